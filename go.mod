@@ -1,0 +1,3 @@
+module bellteam
+
+go 1.26.0
