@@ -1,0 +1,91 @@
+package scripted
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// An offeredTool is a tool that a request lets the model call.
+type offeredTool struct {
+	Type      string        `json:"type"`
+	Name      string        `json:"name"`
+	Members   []offeredTool `json:"tools"` // of a namespace
+	namespace string
+}
+
+func (t offeredTool) fullName() string {
+	switch {
+	case t.namespace != "":
+		return t.namespace + "__" + t.Name
+	case t.Name == "":
+		return t.Type
+	}
+	return t.Name
+}
+
+func (r *Request) offer(tools []offeredTool) {
+	for _, t := range tools {
+		if t.Type != "namespace" {
+			r.tools = append(r.tools, t)
+		}
+		for _, member := range t.Members {
+			member.namespace = t.Name
+			r.tools = append(r.tools, member)
+		}
+	}
+}
+
+// toolEndingIn prefers the shortest name, so that "Search" would not pick "ToolSearch" over "Search".
+func (r *Request) toolEndingIn(suffix string) (best offeredTool, found bool) {
+	for _, t := range r.tools {
+		if name := t.fullName(); strings.HasSuffix(name, suffix) && (!found || len(name) < len(best.fullName())) {
+			best, found = t, true
+		}
+	}
+	return best, found
+}
+
+// A toolCall is what the model sends to run a step.
+type toolCall struct {
+	tool  offeredTool
+	input any
+	// search means that the call only loads the wanted tool, and the step has to run again.
+	search bool
+}
+
+// In code mode, Codex offers its tools only to JavaScript that runs inside the tool "exec".
+const codeModeCall = `const wanted = %s;
+const found = ALL_TOOLS.find(({name}) => name.endsWith(wanted));
+if (!found) throw new Error("scripted: no tool's name ends in " + wanted);
+const result = await tools[found.name](%s);
+text(result?.content ? result.content.map(part => part.text).join("\n") : result?.output ?? result);`
+
+// callFor finds the way to a step's tool, which a CLI may offer outright, in code mode, or after a search.
+func (r *Request) callFor(s step) (toolCall, bool) {
+	suffix, input := s.text, any(s.args)
+	if s.verb == shell {
+		suffix, input = "exec_command", object{"cmd": s.text}
+		if _, claude := r.toolEndingIn("Bash"); claude {
+			suffix, input = "Bash", object{"command": s.text}
+		}
+	}
+	if t, ok := r.toolEndingIn(suffix); ok {
+		return toolCall{tool: t, input: input}, true
+	}
+	if t, ok := r.toolEndingIn("exec"); ok && t.Type == "custom" {
+		return toolCall{tool: t, input: fmt.Sprintf(codeModeCall, toJSON(suffix), toJSON(input))}, true
+	}
+	if s.searched {
+		return toolCall{}, false
+	}
+	if t, ok := r.toolEndingIn("tool_search"); ok {
+		return toolCall{tool: t, input: object{"query": suffix}, search: true}, true
+	}
+	// Claude Code lists deferred tools by name, one a line.
+	deferred := regexp.MustCompile(`(?m)^[\w-]*` + regexp.QuoteMeta(suffix) + `$`).FindString(r.Text())
+	if t, ok := r.toolEndingIn("ToolSearch"); ok && deferred != "" {
+		return toolCall{tool: t, input: object{"query": "select:" + deferred}, search: true}, true
+	}
+	return toolCall{}, false
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package testenv
+
+// Isolate does nothing here: only Linux has network namespaces.
+func Isolate() {}

@@ -1,0 +1,117 @@
+// Package testenv gives tests the real programs, in a place where those reach nothing but loopback.
+//
+//	func TestMain(m *testing.M) { testenv.Main(m) }
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+)
+
+// Main runs a package's tests in a network namespace with only loopback, where the system has them.
+func Main(m *testing.M) {
+	Isolate()
+	os.Exit(m.Run())
+}
+
+// CLIs returns the folder that holds the pinned `claude` and `codex`.
+func CLIs(tb testing.TB) string {
+	tb.Helper()
+	dir, err := FindCLIs()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return dir
+}
+
+// Path returns the PATH for a process under test.
+func Path(tb testing.TB) string {
+	tb.Helper()
+	return CLIs(tb) + ":" + SystemPath
+}
+
+// SystemPath has a shell and its utilities. It leaves out the folders where people install their own AI CLIs.
+const SystemPath = "/usr/bin:/bin"
+
+// FindCLIs is CLIs for programs that are not tests.
+func FindCLIs() (string, error) {
+	root, err := checkout()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(root, ".build", "clis", "node_modules", ".bin")
+	for _, name := range []string{"claude", "codex"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return "", fmt.Errorf("the pinned %s is not installed; run `make clis`: %w", name, err)
+		}
+	}
+	return dir, nil
+}
+
+// Binary returns the path of the real bellteam: BELLTEAM_TEST_BINARY, or else the one that it builds from the checkout.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	if path := os.Getenv("BELLTEAM_TEST_BINARY"); path != "" {
+		return path
+	}
+	path, err := build()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	root, err := checkout()
+	if err != nil {
+		return "", err
+	}
+	if err := dependOnSources(root); err != nil {
+		return "", err
+	}
+	// The tests of several packages may get here at once.
+	lock, err := os.Open(filepath.Join(root, "Makefile"))
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
+	if output, err := exec.Command("make", "-C", root, "build").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("`make build` failed (tests have no network: run it once by hand to fetch modules): %w\n%s", err, output)
+	}
+	return filepath.Join(root, ".build", "bellteam"), nil
+})
+
+// dependOnSources reads every source folder, so that `go test` drops a cached pass when the binary's code changes.
+func dependOnSources(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != root && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
+
+// checkout returns the top of the source tree that the working directory is in.
+func checkout() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.New("the working directory is not inside a checkout of BellTeam")
+}
