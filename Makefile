@@ -1,28 +1,65 @@
-# `make run` needs Go and Node. `.ci/run` shows what the other targets need.
+# `make run` and `make demo` need Go and Node. `.ci/run` installs what the other targets need.
 
-export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -buildvcs=false
+# Set by target, so that `make run` passes none of it on to the bots.
+GO_TARGETS := build test-go test-tools lint vet-darwin bench proto openapi
+$(GO_TARGETS): export CGO_ENABLED := 0
+$(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
+test-go test-web bench: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
-BELLTEAM := $(CURDIR)/.build/bellteam
-CLIS := $(CURDIR)/.build/clis
+.PHONY: help run demo build test test-go test-web lint vet-darwin bench generate proto openapi web \
+  clis web-modules test-tools
 
-# Installs the lock file of folder $1 into folder $2. It compares contents, since a checkout changes every file's time.
-define npm-ci
-cmp -s $1/package-lock.json $2/installed.json || { \
-  mkdir -p $2 && cp $1/package.json $1/package-lock.json $2 && \
-  (cd $2 && npm ci --no-audit --no-fund) && cp $1/package-lock.json $2/installed.json; }
-endef
-
-.PHONY: run build clis proto
+help:
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 run: build clis ## Start BellTeam with the pinned CLIs. ARGS go to `bellteam up`.
-	PATH="$(CLIS)/node_modules/.bin:$$PATH" exec "$(BELLTEAM)" up $(ARGS)
+	@PATH="$(CURDIR)/.build/clis/node_modules/.bin:$$PATH" exec .build/bellteam up $(ARGS)
+
+demo: build clis test-tools ## The same on a scripted model and a scratch folder; needs no AI account.
+	@exec .build/demo $(ARGS)
 
 build: ## Build .build/bellteam.
-	go build -ldflags='-s -w' -o "$(BELLTEAM)" ./cmd/bellteam
+	go build -ldflags='-s -w' -o .build/bellteam ./cmd/bellteam
+
+test: test-go test-web ## Run all tests.
+
+test-go: build clis ## Run the Go tests. ARGS go to `go test`.
+	go test -count=1 -timeout=20m $(ARGS) ./...
+
+test-web: build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
+	cd web && ../.build/isolate npm test -- $(ARGS)
+
+lint: web-modules ## Lint Go, the contracts and the web app.
+	golangci-lint run
+	buf lint
+	buf format --diff --exit-code
+	cd web && npm run lint
+
+vet-darwin:
+	GOOS=darwin GOARCH=arm64 go vet ./...
+
+bench: build clis ## Measure start-up, idle memory and a warm turn.
+	go test -run='^$$' -bench=. -benchtime=1x $(ARGS) ./internal/systest
+
+generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json and the web app's types from proto/.
+	cd web && npm run types
+
+proto:
+	buf generate
+
+web: web-modules ## Rebuild web/dist, which the binary embeds.
+	cd web && npm run build
+
+test-tools:
+	go build -o .build/ ./internal/scripted/demo ./internal/testenv/isolate
+
+# Runs `npm ci` in folder $1 when its lock file has changed. It compares contents, since git changes files' times.
+npm-ci = cd $1 && { cmp -s package-lock.json node_modules/.installed || \
+  { npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed; }; }
 
 clis: ## Install the pinned AI CLIs into .build/clis.
-	@$(call npm-ci,deploy/clis,.build/clis)
+	@mkdir -p .build/clis && cp deploy/clis/package.json deploy/clis/package-lock.json .build/clis/
+	@$(call npm-ci,.build/clis)
 
-proto: ## Generate Go from proto/.
-	buf generate
+web-modules:
+	@$(call npm-ci,web)

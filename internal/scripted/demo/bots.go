@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+var bots = []map[string]string{
+	{
+		"name": "Claude", "position": "scripted demo", "harness": "claude", "color": "rose",
+		"profileText": "A demo bot: the real Claude Code on a scripted model. No AI writes its answers.",
+	},
+	{
+		"name": "Codex", "position": "scripted demo", "harness": "codex", "color": "indigo",
+		"profileText": "A demo bot: the real Codex on a scripted model. No AI writes its answers.",
+	},
+}
+
+func labelledAnswer(text string) string {
+	return "This is a scripted answer, not an AI's. You wrote:\n\n" + text + "\n\n" +
+		"Send one of these to make me act:\n\n" +
+		"- `[[say Let me see.]] [[sleep 2]] [[sh touch hello.txt && ls]]`\n" +
+		"- `[[tool sendmessage {\"target\":\"Codex\",\"message\":\"Hello from a teammate\"}]]`"
+}
+
+func createBots(ctx context.Context, url string) error {
+	for _, bot := range bots {
+		if err := post(ctx, url+"/api/bots", bot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func post(ctx context.Context, url string, body any) error {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusCreated {
+		answer, _ := io.ReadAll(response.Body)
+		return fmt.Errorf("%s: %s", response.Status, answer)
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+// Command demo runs BellTeam and the pinned CLIs on the scripted model, for people without an AI account and for the
+// browser tests. Arguments after -- go to `bellteam up`.
+package main
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"bellteam/internal/scripted"
+	"bellteam/internal/testenv"
+)
+
+type demo struct {
+	bellteam string
+	root     string
+	listen   string
+	bare     bool
+	upArgs   []string
+}
+
+func main() {
+	log.SetFlags(0)
+	var d demo
+	flag.StringVar(&d.bellteam, "bellteam", ".build/bellteam", "the `binary` to run")
+	flag.StringVar(&d.root, "root", "", "the data `folder` (default: a scratch folder, removed at the end)")
+	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
+	flag.BoolVar(&d.bare, "bare", false, `create no bots, and answer just "echo: TEXT"`)
+	flag.Parse()
+	d.upArgs = flag.Args()
+	if err := d.run(); err != nil {
+		log.Fatal("demo: ", err)
+	}
+}
+
+func (d demo) run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	if d.root == "" {
+		scratch, err := os.MkdirTemp("", "bellteam-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		d.root = scratch
+	}
+	var options []scripted.Option
+	if !d.bare {
+		options = append(options, scripted.Answering(labelledAnswer))
+	}
+	model, err := scripted.Start(options...)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	fmt.Println("DEMO: BellTeam and the CLIs are real, but the answers come from a script, not from an AI.")
+	fmt.Println("The scripted model is at", model.URL)
+
+	up, err := d.command(ctx, model)
+	if err != nil {
+		return err
+	}
+	return d.serve(ctx, up)
+}
+
+// command returns `bellteam up` with nothing of this process's environment, so that no login of the user's is used.
+func (d demo) command(ctx context.Context, model *scripted.Model) (*exec.Cmd, error) {
+	clis, err := testenv.FindCLIs()
+	if err != nil {
+		return nil, err
+	}
+	root, err := filepath.Abs(d.root)
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"up", "--root", root, "--listen", d.listen, "--mcp-listen", "127.0.0.1:0"}
+	up := exec.CommandContext(ctx, d.bellteam, append(args, d.upArgs...)...)
+	up.Cancel = func() error { return up.Process.Signal(syscall.SIGTERM) }
+	// In a group of its own it gets one signal on Ctrl-C, ours, and not the terminal's too.
+	up.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	up.Stderr = os.Stderr
+	up.Env, err = model.Env(filepath.Join(root, "home"), clis+":"+testenv.SystemPath)
+	return up, err
+}
+
+// serve runs up to its end and passes its output on, holding the ready line back until the bots exist.
+func (d demo) serve(ctx context.Context, up *exec.Cmd) error {
+	output, err := up.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := up.Start(); err != nil {
+		return err
+	}
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if url, ready := strings.CutPrefix(lines.Text(), "BellTeam is ready at "); ready && !d.bare {
+			if err := createBots(ctx, url); err != nil {
+				log.Print("demo: create the bots: ", err)
+			}
+		}
+		fmt.Println(lines.Text())
+	}
+	if err := up.Wait(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("bellteam up: %w", err)
+	}
+	return nil
+}
