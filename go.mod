@@ -3,3 +3,5 @@ module bellteam
 go 1.26.0
 
 require golang.org/x/sys v0.51.0 // indirect
+
+ignore node_modules
