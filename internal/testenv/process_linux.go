@@ -108,3 +108,6 @@ func raiseLoopback() error {
 	request.SetUint16(unix.IFF_UP)
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }
+
+// EndWithParent gives a child SIGTERM when the test binary dies without cleaning up, as it does on a panic or a timeout.
+func EndWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: unix.SIGTERM} }

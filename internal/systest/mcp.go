@@ -1,0 +1,80 @@
+package systest
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A Seat is an MCP client that calls the tools as a bot's CLI does.
+type Seat struct {
+	Session *mcp.ClientSession
+	tb      testing.TB
+}
+
+// MCPURL returns the address of the bots' tools.
+func (s *Server) MCPURL() string {
+	s.tb.Helper()
+	return "http://" + s.Status().Addresses.MCP + "/mcp"
+}
+
+// Seat connects to the tools as this bot.
+func (b *Bot) Seat() *Seat {
+	tb := b.server.tb
+	tb.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "systest", Version: "0"}, nil).Connect(Context(tb),
+		&mcp.StreamableClientTransport{
+			Endpoint:             b.server.MCPURL(),
+			HTTPClient:           &http.Client{Transport: seatHeader(b.ID)},
+			DisableStandaloneSSE: true,
+		}, nil)
+	must(tb, err)
+	tb.Cleanup(func() { _ = session.Close() })
+	return &Seat{session, tb}
+}
+
+type seatHeader string
+
+func (id seatHeader) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("X-Bellteam-Seat", string(id))
+	return client.Transport.RoundTrip(request)
+}
+
+// Call returns the result of a tool, which must succeed.
+func (s *Seat) Call(tool string, arguments Object) JSON {
+	s.tb.Helper()
+	text, failed := s.call(tool, arguments)
+	if failed {
+		s.tb.Fatalf("%s %v failed: %s", tool, arguments, text)
+	}
+	return JSON{Raw: []byte(text), tb: s.tb, source: tool}
+}
+
+// Refused checks that a tool fails with that code, and with a text that holds each of the words.
+func (s *Seat) Refused(tool string, arguments Object, code string, words ...string) {
+	s.tb.Helper()
+	text, failed := s.call(tool, arguments)
+	for _, word := range append(words, code) {
+		if !failed || !strings.Contains(text, word) {
+			s.tb.Errorf("%s %.200v gave %.500q, want an error that mentions %q", tool, arguments, text, word)
+		}
+	}
+}
+
+func (s *Seat) call(tool string, arguments Object) (text string, failed bool) {
+	s.tb.Helper()
+	if arguments == nil {
+		arguments = Object{}
+	}
+	result, err := s.Session.CallTool(Context(s.tb), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	if err != nil {
+		return err.Error(), true
+	}
+	if len(result.Content) != 1 || !is[*mcp.TextContent](result.Content[0]) {
+		s.tb.Fatalf("%s gave %v, want one text", tool, result.Content)
+	}
+	return result.Content[0].(*mcp.TextContent).Text, result.IsError
+}
