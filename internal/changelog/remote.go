@@ -1,0 +1,53 @@
+package changelog
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// reconnectPause is short because the next call itself waits for a daemon that is restarting.
+	reconnectPause = 20 * time.Millisecond
+	failurePause   = time.Second
+)
+
+// FollowRemote watches another daemon's log until ctx ends, across that daemon's restarts. A nil
+// after starts at the end. Each new connection begins with a WatchStart, and a response that handle
+// fails on comes again.
+func FollowRemote(ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error) {
+	client := pb.NewChangeServiceClient(conn)
+	watch := func() error {
+		watching, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stream, err := client.Watch(watching, &pb.WatchRequest{After: after})
+		for err == nil {
+			var response *pb.WatchResponse
+			if response, err = stream.Recv(); err != nil {
+				break
+			}
+			if err = handle(response); err == nil {
+				after = new(response.GetPosition())
+			}
+		}
+		return err
+	}
+	for {
+		pause := reconnectPause
+		if err := watch(); ctx.Err() == nil && !rpc.IsCutOff(err) && !fault.Is(err, rpc.CodeUnavailable) {
+			slog.WarnContext(ctx, "watch a change log", "error", err)
+			pause = failurePause
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}

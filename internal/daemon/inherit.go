@@ -1,0 +1,71 @@
+package daemon
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// The open files that a process can inherit from the one that starts it.
+const (
+	// FileGRPC is the listening socket of the process's gRPC services.
+	FileGRPC = "grpc"
+	// FileLifeline is a pipe that only the supervisor can write to, so it ends when the supervisor does.
+	FileLifeline = "lifeline"
+	// FileOwnerHTTP is gateway's listening socket for the owner.
+	FileOwnerHTTP = "owner-http"
+	// FileMCPHTTP is mcpd's listening socket.
+	FileMCPHTTP = "mcp-http"
+)
+
+// filesVariable lists the names of the inherited files, from descriptor 3 on.
+const filesVariable = "BELLTEAM_FILES"
+
+// Bequeath passes files to a command by name. Set cmd.Env first.
+func Bequeath(cmd *exec.Cmd, files map[string]*os.File) {
+	var names []string
+	for name, file := range files {
+		names = append(names, name)
+		cmd.ExtraFiles = append(cmd.ExtraFiles, file)
+	}
+	cmd.Env = append(cmd.Environ(), filesVariable+"="+strings.Join(names, ":"))
+}
+
+var inherited = sync.OnceValue(func() map[string]*os.File {
+	files := map[string]*os.File{}
+	for i, name := range strings.FieldsFunc(os.Getenv(filesVariable), func(r rune) bool { return r == ':' }) {
+		syscall.CloseOnExec(3 + i)
+		files[name] = os.NewFile(uintptr(3+i), name)
+	}
+	return files
+})
+
+// Inherited gives a file that was passed with Bequeath.
+func Inherited(name string) (*os.File, error) {
+	file, ok := inherited()[name]
+	if !ok {
+		return nil, fmt.Errorf("no %s file was passed: this command is started by `bellteam up`", name)
+	}
+	return file, nil
+}
+
+// InheritedListener gives a listening socket that was passed with Bequeath. Closing it leaves the
+// supervisor's copy open, so that connections wait for the next process.
+func InheritedListener(name string) (net.Listener, error) {
+	file, err := Inherited(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return net.FileListener(file)
+}
+
+// AwaitSupervisorDeath blocks until the lifeline ends.
+func AwaitSupervisorDeath(lifeline *os.File) {
+	_, _ = io.Copy(io.Discard, lifeline)
+}

@@ -1,0 +1,45 @@
+// Package layout names the places in a data folder.
+package layout
+
+import "path/filepath"
+
+// Root is a data folder's absolute path.
+type Root string
+
+// Path joins names to the root.
+func (r Root) Path(names ...string) string {
+	return filepath.Join(string(r), filepath.Join(names...))
+}
+
+// Bot is a bot's folder, in which its CLI works.
+func (r Root) Bot(id string) string { return r.Path("bots", id) }
+
+// Database is a daemon's SQLite file.
+func (r Root) Database(daemon string) string { return r.Path("state", daemon+".db") }
+
+// Log is a process's log file.
+func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
+
+// Spool holds uploads on their way from gateway to another daemon.
+func (r Root) Spool() string { return r.Path("state", "spool") }
+
+// RunLink is the folder of sockets, or a link to it where they have to be elsewhere.
+func (r Root) RunLink() string { return r.Path("run") }
+
+// Socket is where a process listens. The link is resolved because a socket's path may be only about
+// 100 bytes long.
+func (r Root) Socket(name string) string {
+	dir, err := filepath.EvalSymlinks(r.RunLink())
+	if err != nil {
+		dir = r.RunLink()
+	}
+	return filepath.Join(dir, name+".sock")
+}
+
+// Assets is the folder of the images that someone has sent. owner is "user" or a bot's id.
+func (r Root) Assets(owner string) string {
+	if owner == "user" {
+		return r.Path("owner", "messages", "assets")
+	}
+	return r.Path("bots", owner, "messages", "assets")
+}

@@ -1,0 +1,111 @@
+package rpc
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"bellteam/internal/fault"
+)
+
+// drainGrace is how long a stopping server lets calls finish. It is well within restartWait, and a
+// call that it cuts off is sent again to the next process.
+const drainGrace = 2 * time.Second
+
+// Server is a gRPC server whose handlers may return any error: a fault is sent as it is, and
+// anything else is logged and sent as an internal error.
+type Server struct {
+	*grpc.Server
+	stopping context.Context
+	stop     context.CancelFunc
+}
+
+// NewServer makes a server with no services.
+func NewServer() *Server {
+	s := new(Server)
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.Server = grpc.NewServer(
+		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.SharedWriteBuffer(true),
+		grpc.UnaryInterceptor(serveUnary),
+		grpc.StreamInterceptor(s.serveStream))
+	return s
+}
+
+// Drain ends the streams, lets the calls under way finish for a moment, and stops.
+func (s *Server) Drain() {
+	s.stop()
+	force := time.AfterFunc(drainGrace, s.Stop)
+	defer force.Stop()
+	s.GracefulStop()
+}
+
+func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
+	ctx = incoming(ctx)
+	began := time.Now()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		err = report(ctx, info.FullMethod, began, err)
+	}()
+	return handle(ctx, request)
+}
+
+func (s *Server) serveStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	ctx, cancel := context.WithCancel(incoming(stream.Context()))
+	defer cancel()
+	defer context.AfterFunc(s.stopping, cancel)()
+	began := time.Now()
+	err := handle(service, streamWithContext{stream, ctx})
+	if err != nil && s.stopping.Err() != nil {
+		return status.Error(codes.Unavailable, "stopping")
+	}
+	return report(ctx, info.FullMethod, began, err)
+}
+
+type streamWithContext struct {
+	grpc.ServerStream
+	ctx context.Context
+}
+
+func (s streamWithContext) Context() context.Context { return s.ctx }
+
+// report logs a call and gives the error to send. A fault's sentence can quote the user, so only its
+// code is logged.
+func report(ctx context.Context, fullMethod string, began time.Time, err error) error {
+	method := fullMethod[strings.LastIndex(fullMethod, "/")+1:]
+	shown, isFault := fault.As(err)
+	switch {
+	case err == nil:
+		if !isRead(method) {
+			slog.InfoContext(ctx, "call", "method", method, "ms", time.Since(began).Milliseconds())
+		}
+		return nil
+	case isFault:
+		slog.InfoContext(ctx, "call refused", "method", method, "code", shown.Code)
+		return shown
+	case ctx.Err() != nil:
+		return status.FromContextError(ctx.Err()).Err()
+	default:
+		slog.ErrorContext(ctx, "call failed", "method", method, "error", err)
+		return fault.From(err)
+	}
+}
+
+// isRead tells the calls that would only fill the log.
+func isRead(method string) bool {
+	for _, verb := range []string{"Get", "List", "Find", "Read", "Check", "Acknowledge", "Screen"} {
+		if strings.HasPrefix(method, verb) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+// Package sqlite opens a daemon's database and brings its schema up to date.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"google.golang.org/protobuf/proto"
+	_ "modernc.org/sqlite" // The database/sql driver.
+)
+
+// Querier is a database or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// Open opens or creates the database at path, and applies the numbered SQL files in the folder
+// "migrations" of files. A database from a newer BellTeam is refused, untouched.
+func Open(ctx context.Context, path string, files fs.FS) (*sql.DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate" +
+		"&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)"}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	// Each connection has a page cache of its own.
+	db.SetMaxOpenConns(8)
+	db.SetConnMaxIdleTime(time.Hour)
+	if err := migrate(ctx, db, files); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
+	migrations, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("its schema is version %d, but this BellTeam knows only up to %d: run the newer BellTeam that wrote it", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// All runs a query and reads each row with scan.
+func All[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+// Column scans a row that has one plain column.
+func Column[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// Message scans a row whose one column is a proto message.
+func Message[M any, P interface {
+	*M
+	proto.Message
+}](rows *sql.Rows) (P, error) {
+	message := P(new(M))
+	return message, rows.Scan(Proto{message})
+}

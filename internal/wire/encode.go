@@ -1,0 +1,104 @@
+package wire
+
+import (
+	"encoding/base64"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+// Marshal writes a message as compact JSON, on one line.
+func Marshal(message proto.Message) []byte {
+	return appendObject(nil, message.ProtoReflect())
+}
+
+func appendObject(out []byte, message protoreflect.Message) []byte {
+	out = append(out, '{')
+	for _, field := range Fields(message.Descriptor()) {
+		holder := message
+		for _, step := range field.inlinedBy {
+			holder = holder.Get(step).Message()
+		}
+		isSet := holder.Has(field.FieldDescriptor)
+		if !isSet && !field.AlwaysWritten() {
+			continue
+		}
+		out = append(appendString(out, field.JSONName()), ':')
+		switch value := holder.Get(field.FieldDescriptor); {
+		case !isSet && field.Nullable:
+			out = append(out, "null"...)
+		case field.IsMap():
+			out = appendMap(out, field.MapValue(), value.Map())
+		case field.IsList():
+			out = appendList(out, field, value.List())
+		default:
+			out = appendValue(out, field, value)
+		}
+		out = append(out, ',')
+	}
+	return closeWith(out, '}')
+}
+
+func appendList(out []byte, field protoreflect.FieldDescriptor, list protoreflect.List) []byte {
+	out = append(out, '[')
+	for i := range list.Len() {
+		out = append(appendValue(out, field, list.Get(i)), ',')
+	}
+	return closeWith(out, ']')
+}
+
+func appendMap(out []byte, field protoreflect.FieldDescriptor, entries protoreflect.Map) []byte {
+	var keys []string
+	for key := range entries.Range {
+		keys = append(keys, key.String())
+	}
+	slices.Sort(keys)
+	out = append(out, '{')
+	for _, key := range keys {
+		out = append(appendString(out, key), ':')
+		out = append(appendValue(out, field, entries.Get(protoreflect.ValueOfString(key).MapKey())), ',')
+	}
+	return closeWith(out, '}')
+}
+
+// closeWith ends an object or array in place of its last comma.
+func closeWith(out []byte, bracket byte) []byte {
+	if out[len(out)-1] == ',' {
+		out = out[:len(out)-1]
+	}
+	return append(out, bracket)
+}
+
+func appendValue(out []byte, field protoreflect.FieldDescriptor, value protoreflect.Value) []byte {
+	switch v := value.Interface().(type) {
+	case string:
+		return appendString(out, v)
+	case []byte:
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), v), '"')
+	case protoreflect.EnumNumber:
+		return appendString(out, enumName(field.Enum(), v))
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			v = 0
+		}
+		return strconv.AppendFloat(out, v, 'f', -1, 64)
+	case protoreflect.Message:
+		if at, ok := v.Interface().(*timestamppb.Timestamp); ok {
+			return appendString(out, at.AsTime().Format(TimeFormat))
+		}
+		return appendObject(out, v)
+	default:
+		return append(out, value.String()...)
+	}
+}
+
+func appendString(out []byte, text string) []byte {
+	// The only error is invalid UTF-8, for which it writes the replacement character.
+	out, _ = jsontext.AppendQuote(out, text)
+	return out
+}
