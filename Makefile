@@ -6,6 +6,8 @@ $(GO_TARGETS): export CGO_ENABLED := 0
 $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
 test-go test-web bench: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
+VERSION ?= $(shell git describe --tags --always 2>/dev/null)
+
 .PHONY: help run demo build test test-go test-web lint vet-darwin bench generate proto openapi web \
   clis web-modules test-tools
 
@@ -19,7 +21,7 @@ demo: build clis test-tools ## The same on a scripted model and a scratch folder
 	@exec .build/demo $(ARGS)
 
 build: ## Build .build/bellteam.
-	go build -ldflags='-s -w' -o .build/bellteam ./cmd/bellteam
+	go build -ldflags='-s -w -X bellteam/internal/version.stamp=$(VERSION)' -o .build/bellteam ./cmd/bellteam
 
 test: test-go test-web ## Run all tests.
 
