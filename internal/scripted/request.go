@@ -51,6 +51,21 @@ func (r *Request) Text() string {
 	return text.String()
 }
 
+// Transcript returns what the model reads, in its order and without the tools: the system prompt, then each message.
+func (r *Request) Transcript() string {
+	var body struct {
+		Instructions    string
+		System          content
+		Messages, Input []struct{ Content content }
+	}
+	_ = json.Unmarshal(r.Body, &body) // As in Text.
+	parts := []string{body.Instructions, body.System.text()}
+	for _, message := range append(body.Messages, body.Input...) {
+		parts = append(parts, message.Content.text())
+	}
+	return strings.Join(parts, "\n")
+}
+
 func writeStrings(to *strings.Builder, value any) {
 	switch value := value.(type) {
 	case string:

@@ -3,6 +3,7 @@ package systest
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -30,7 +31,7 @@ func (s *Server) Get(path string) JSON {
 }
 
 // Do sends a request such as "PATCH /api/owner", with headers such as "Origin: http://other.example".
-// A body that is a string or bytes goes as it is, and any other as JSON.
+// A whole URL may stand for the path. A body that is a string or bytes goes as it is, and any other as JSON.
 func (s *Server) Do(line string, body any, headers ...string) *Response {
 	s.tb.Helper()
 	response, err := client.Do(s.Request(line, body, headers...))
@@ -38,30 +39,44 @@ func (s *Server) Do(line string, body any, headers ...string) *Response {
 	defer response.Body.Close()
 	raw, err := io.ReadAll(response.Body)
 	must(s.tb, err)
-	r := &Response{JSON{Raw: raw, tb: s.tb, source: line}, response.StatusCode, response.Header}
+	r := &Response{JSON{Raw: raw, tb: s.tb, source: describe(line, body)}, response.StatusCode, response.Header}
 	if err := s.document().check(response, raw); err != nil {
 		s.tb.Errorf("%s answered %d against the OpenAPI document: %v\n%.3000s", line, r.Status, err, raw)
 	}
 	return r
 }
 
+func describe(line string, body any) string {
+	if body == nil {
+		return line
+	}
+	return fmt.Sprintf("%s %.120s", line, encode(body))
+}
+
+func encode(body any) []byte {
+	switch body := body.(type) {
+	case nil:
+		return nil
+	case []byte:
+		return body
+	case string:
+		return []byte(body)
+	}
+	data, err := json.Marshal(body)
+	if err != nil {
+		panic(err) // a mistake in the test
+	}
+	return data
+}
+
 // Request builds what Do sends, for a test that expects the connection to fail.
 func (s *Server) Request(line string, body any, headers ...string) *http.Request {
 	s.tb.Helper()
-	var data []byte
-	switch body := body.(type) {
-	case nil:
-	case []byte:
-		data = body
-	case string:
-		data = []byte(body)
-	default:
-		var err error
-		data, err = json.Marshal(body)
-		must(s.tb, err)
-	}
 	method, path, _ := strings.Cut(line, " ")
-	request, err := http.NewRequestWithContext(Context(s.tb), method, s.URL+path, bytes.NewReader(data))
+	if strings.HasPrefix(path, "/") {
+		path = s.URL + path
+	}
+	request, err := http.NewRequestWithContext(Context(s.tb), method, path, bytes.NewReader(encode(body)))
 	must(s.tb, err)
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
@@ -83,6 +98,16 @@ func (r *Response) Has(status int) JSON {
 		r.tb.Fatalf("%s answered %d, want %d: %.3000s", r.source, r.Status, status, r.Raw)
 	}
 	return r.JSON
+}
+
+// HasHeaders checks headers such as "Cache-Control: no-store", in which * stands for any text.
+func (r *Response) HasHeaders(headers ...string) {
+	r.tb.Helper()
+	for _, header := range headers {
+		if name, want, _ := strings.Cut(header, ": "); !glob(want, r.Header.Get(name)) {
+			r.tb.Errorf("%s answered with %s: %q, want %q", r.source, name, r.Header.Get(name), want)
+		}
+	}
 }
 
 // Refuses checks for an error with that status and code, and with a sentence that holds each of the words.
