@@ -14,10 +14,21 @@ import (
 
 // Marshal writes a message as compact JSON, on one line.
 func Marshal(message proto.Message) []byte {
-	return appendObject(nil, message.ProtoReflect())
+	return Encoder{}.Marshal(message)
 }
 
-func appendObject(out []byte, message protoreflect.Message) []byte {
+// Encoder writes messages as JSON. The zero value writes every key.
+type Encoder struct {
+	// Omit lists keys that are left out, at any depth.
+	Omit []string
+}
+
+// Marshal writes a message as compact JSON, on one line.
+func (e Encoder) Marshal(message proto.Message) []byte {
+	return e.appendObject(nil, message.ProtoReflect())
+}
+
+func (e Encoder) appendObject(out []byte, message protoreflect.Message) []byte {
 	out = append(out, '{')
 	for _, field := range Fields(message.Descriptor()) {
 		holder := message
@@ -25,7 +36,7 @@ func appendObject(out []byte, message protoreflect.Message) []byte {
 			holder = holder.Get(step).Message()
 		}
 		isSet := holder.Has(field.FieldDescriptor)
-		if !isSet && !field.AlwaysWritten() {
+		if (!isSet && !field.AlwaysWritten()) || slices.Contains(e.Omit, field.JSONName()) {
 			continue
 		}
 		out = append(appendString(out, field.JSONName()), ':')
@@ -33,26 +44,26 @@ func appendObject(out []byte, message protoreflect.Message) []byte {
 		case !isSet && field.Nullable:
 			out = append(out, "null"...)
 		case field.IsMap():
-			out = appendMap(out, field.MapValue(), value.Map())
+			out = e.appendMap(out, field.MapValue(), value.Map())
 		case field.IsList():
-			out = appendList(out, field, value.List())
+			out = e.appendList(out, field, value.List())
 		default:
-			out = appendValue(out, field, value)
+			out = e.appendValue(out, field, value)
 		}
 		out = append(out, ',')
 	}
 	return closeWith(out, '}')
 }
 
-func appendList(out []byte, field protoreflect.FieldDescriptor, list protoreflect.List) []byte {
+func (e Encoder) appendList(out []byte, field protoreflect.FieldDescriptor, list protoreflect.List) []byte {
 	out = append(out, '[')
 	for i := range list.Len() {
-		out = append(appendValue(out, field, list.Get(i)), ',')
+		out = append(e.appendValue(out, field, list.Get(i)), ',')
 	}
 	return closeWith(out, ']')
 }
 
-func appendMap(out []byte, field protoreflect.FieldDescriptor, entries protoreflect.Map) []byte {
+func (e Encoder) appendMap(out []byte, field protoreflect.FieldDescriptor, entries protoreflect.Map) []byte {
 	var keys []string
 	for key := range entries.Range {
 		keys = append(keys, key.String())
@@ -61,7 +72,7 @@ func appendMap(out []byte, field protoreflect.FieldDescriptor, entries protorefl
 	out = append(out, '{')
 	for _, key := range keys {
 		out = append(appendString(out, key), ':')
-		out = append(appendValue(out, field, entries.Get(protoreflect.ValueOfString(key).MapKey())), ',')
+		out = append(e.appendValue(out, field, entries.Get(protoreflect.ValueOfString(key).MapKey())), ',')
 	}
 	return closeWith(out, '}')
 }
@@ -74,7 +85,7 @@ func closeWith(out []byte, bracket byte) []byte {
 	return append(out, bracket)
 }
 
-func appendValue(out []byte, field protoreflect.FieldDescriptor, value protoreflect.Value) []byte {
+func (e Encoder) appendValue(out []byte, field protoreflect.FieldDescriptor, value protoreflect.Value) []byte {
 	switch v := value.Interface().(type) {
 	case string:
 		return appendString(out, v)
@@ -91,7 +102,7 @@ func appendValue(out []byte, field protoreflect.FieldDescriptor, value protorefl
 		if at, ok := v.Interface().(*timestamppb.Timestamp); ok {
 			return appendString(out, at.AsTime().Format(TimeFormat))
 		}
-		return appendObject(out, v)
+		return e.appendObject(out, v)
 	default:
 		return append(out, value.String()...)
 	}

@@ -721,7 +721,7 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xdf\x02\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xe5\x02\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -730,8 +730,8 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\bproposal\x18\x05 \x01(\v2\x15.bellteam.v1.ProposalB\x04\x98\xb5\x18\x01R\bproposal\x12\x18\n" +
 	"\aoptions\x18\x06 \x03(\tR\aoptions\x12*\n" +
 	"\x02at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1c\n" +
-	"\x06answer\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\x06answer\x127\n" +
-	"\tclosed_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\bclosedAt\"8\n" +
+	"\x06answer\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\x06answer\x12=\n" +
+	"\tclosed_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\bclosedAt\"8\n" +
 	"\x0fOpenCardRequest\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"9\n" +
 	"\x10OpenCardResponse\x12%\n" +
