@@ -3,21 +3,93 @@ package seat
 
 import (
 	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
+	"bellteam/deliverd/internal/proctree"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Run serves SeatService on the socket that the process has inherited.
-func Run(ctx context.Context, _ layout.Root) error {
+// SocketPrefix and the launch's id are the name of a seat's socket.
+const SocketPrefix = "seat-"
+
+// limits are how long a seat waits for deliverd.
+type limits struct {
+	// start is for the call that starts the CLI.
+	start time.Duration
+	// exited is for the last events to be saved after the CLI has ended by itself.
+	exited time.Duration
+	// closed is the same after the seat was told to end.
+	closed time.Duration
+}
+
+var defaultLimits = limits{start: time.Minute, exited: 24 * time.Hour, closed: 2 * time.Second}
+
+// Run serves SeatService on the socket that the process has inherited, until the seat has ended.
+func Run(ctx context.Context, root layout.Root) error {
 	listener, err := daemon.InheritedListener(daemon.FileGRPC)
 	if err != nil {
 		return err
 	}
+	lifeline, err := daemon.Inherited(daemon.FileLifeline)
+	if err != nil {
+		return err
+	}
+	launchID := os.Getenv(proctree.Variable)
+	defer os.Remove(root.Socket(SocketPrefix + launchID))
+
+	log := daemon.NewLogger(os.Stderr, "seat").With("launch", launchID)
+	slog.SetDefault(slog.New(warningsOnly{log.Handler()}))
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	orphaned := make(chan struct{})
+	go func() {
+		daemon.AwaitSupervisorDeath(lifeline)
+		close(orphaned)
+	}()
+
+	s := newSeat(ctx, log)
 	server := rpc.NewServer()
-	pb.RegisterSeatServiceServer(server, pb.UnimplementedSeatServiceServer{})
-	defer context.AfterFunc(ctx, server.Drain)()
+	pb.RegisterSeatServiceServer(server, s)
+	go func() {
+		s.live(defaultLimits, orphaned)
+		server.Drain()
+	}()
 	return server.Serve(listener)
 }
+
+// live returns when nothing of the CLI is left, and there is no more reason to wait for deliverd.
+func (s *seat) live(wait limits, orphaned <-chan struct{}) {
+	unstarted := time.AfterFunc(wait.start, s.forgoStart)
+	defer unstarted.Stop()
+	select {
+	case <-s.ended:
+	case <-orphaned:
+	case <-s.closing.Done():
+		s.forgoStart()
+		<-s.ended
+	}
+	select {
+	case <-s.journal.saved:
+	case <-orphaned:
+	case <-time.After(wait.exited):
+	case <-s.closing.Done():
+		select {
+		case <-s.journal.saved:
+		case <-orphaned:
+		case <-time.After(wait.closed):
+		}
+	}
+	s.end()
+}
+
+// warningsOnly keeps a line for every call out of the log that all seats share.
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }

@@ -419,6 +419,7 @@ type SeatEvent_InterimWords struct {
 }
 
 type SeatEvent_PermissionAsked struct {
+	// Can come between turns, from work that the CLI does in the background.
 	PermissionAsked *PermissionAsked `protobuf:"bytes,5,opt,name=permission_asked,json=permissionAsked,proto3,oneof"`
 }
 
@@ -621,11 +622,12 @@ func (x *TurnEnded) GetUsage() *Usage {
 
 // Usage is one turn's share, as far as the CLI reports it.
 type Usage struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	InputTokens       int64                  `protobuf:"varint,1,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
-	CachedInputTokens int64                  `protobuf:"varint,2,opt,name=cached_input_tokens,json=cachedInputTokens,proto3" json:"cached_input_tokens,omitempty"`
-	OutputTokens      int64                  `protobuf:"varint,3,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
-	CostUsd           float64                `protobuf:"fixed64,4,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without the cached ones.
+	InputTokens       int64   `protobuf:"varint,1,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	CachedInputTokens int64   `protobuf:"varint,2,opt,name=cached_input_tokens,json=cachedInputTokens,proto3" json:"cached_input_tokens,omitempty"`
+	OutputTokens      int64   `protobuf:"varint,3,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	CostUsd           float64 `protobuf:"fixed64,4,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -780,7 +782,8 @@ func (x *StartRequest) GetLaunch() *Launch {
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Pid   int32                  `protobuf:"varint,1,opt,name=pid,proto3" json:"pid,omitempty"`
+	// The seat's process, which the CLI does not outlive.
+	Pid int32 `protobuf:"varint,1,opt,name=pid,proto3" json:"pid,omitempty"`
 	// False when a new conversation began.
 	Resumed       bool `protobuf:"varint,2,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -831,6 +834,86 @@ func (x *StartResponse) GetResumed() bool {
 	return false
 }
 
+type AdoptRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdoptRequest) Reset() {
+	*x = AdoptRequest{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdoptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdoptRequest) ProtoMessage() {}
+
+func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
+func (*AdoptRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+}
+
+type AdoptResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pid           int32                  `protobuf:"varint,1,opt,name=pid,proto3" json:"pid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdoptResponse) Reset() {
+	*x = AdoptResponse{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdoptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdoptResponse) ProtoMessage() {}
+
+func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
+func (*AdoptResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AdoptResponse) GetPid() int32 {
+	if x != nil {
+		return x.Pid
+	}
+	return 0
+}
+
 type SendRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         *Input                 `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
@@ -840,7 +923,7 @@ type SendRequest struct {
 
 func (x *SendRequest) Reset() {
 	*x = SendRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +935,7 @@ func (x *SendRequest) String() string {
 func (*SendRequest) ProtoMessage() {}
 
 func (x *SendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +948,7 @@ func (x *SendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
 func (*SendRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SendRequest) GetInput() *Input {
@@ -885,7 +968,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +980,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +993,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SendResponse) GetSteered() bool {
@@ -929,7 +1012,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1024,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1037,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FollowRequest) GetAfter() int64 {
@@ -973,7 +1056,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -985,7 +1068,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -998,7 +1081,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *FollowResponse) GetEvent() *SeatEvent {
@@ -1017,7 +1100,7 @@ type AcknowledgeRequest struct {
 
 func (x *AcknowledgeRequest) Reset() {
 	*x = AcknowledgeRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1112,7 @@ func (x *AcknowledgeRequest) String() string {
 func (*AcknowledgeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1125,7 @@ func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AcknowledgeRequest) GetSequence() int64 {
@@ -1060,7 +1143,7 @@ type AcknowledgeResponse struct {
 
 func (x *AcknowledgeResponse) Reset() {
 	*x = AcknowledgeResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1155,7 @@ func (x *AcknowledgeResponse) String() string {
 func (*AcknowledgeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1168,7 @@ func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
 }
 
 type DecideRequest struct {
@@ -1098,7 +1181,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1110,7 +1193,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1123,7 +1206,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DecideRequest) GetPermissionId() string {
@@ -1148,7 +1231,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1160,7 +1243,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1173,7 +1256,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
 }
 
 type ConfigureRequest struct {
@@ -1186,7 +1269,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1281,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1294,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ConfigureRequest) GetModel() string {
@@ -1236,7 +1319,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1248,7 +1331,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1261,7 +1344,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
 }
 
 type InterruptRequest struct {
@@ -1272,7 +1355,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1367,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1380,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
 }
 
 type InterruptResponse struct {
@@ -1308,7 +1391,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1403,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1333,7 +1416,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
 }
 
 type ScreenRequest struct {
@@ -1344,7 +1427,7 @@ type ScreenRequest struct {
 
 func (x *ScreenRequest) Reset() {
 	*x = ScreenRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1439,7 @@ func (x *ScreenRequest) String() string {
 func (*ScreenRequest) ProtoMessage() {}
 
 func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1369,7 +1452,7 @@ func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenRequest.ProtoReflect.Descriptor instead.
 func (*ScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
 }
 
 type ScreenResponse struct {
@@ -1382,7 +1465,7 @@ type ScreenResponse struct {
 
 func (x *ScreenResponse) Reset() {
 	*x = ScreenResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1394,7 +1477,7 @@ func (x *ScreenResponse) String() string {
 func (*ScreenResponse) ProtoMessage() {}
 
 func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1407,7 +1490,7 @@ func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenResponse.ProtoReflect.Descriptor instead.
 func (*ScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ScreenResponse) GetScreen() string {
@@ -1425,7 +1508,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1520,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1533,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
 }
 
 type CloseResponse struct {
@@ -1461,7 +1544,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1556,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1569,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
@@ -1552,7 +1635,10 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x06launch\x18\x01 \x01(\v2\x13.bellteam.v1.LaunchR\x06launch\";\n" +
 	"\rStartResponse\x12\x10\n" +
 	"\x03pid\x18\x01 \x01(\x05R\x03pid\x12\x18\n" +
-	"\aresumed\x18\x02 \x01(\bR\aresumed\"7\n" +
+	"\aresumed\x18\x02 \x01(\bR\aresumed\"\x0e\n" +
+	"\fAdoptRequest\"!\n" +
+	"\rAdoptResponse\x12\x10\n" +
+	"\x03pid\x18\x01 \x01(\x05R\x03pid\"7\n" +
 	"\vSendRequest\x12(\n" +
 	"\x05input\x18\x01 \x01(\v2\x12.bellteam.v1.InputR\x05input\"(\n" +
 	"\fSendResponse\x12\x18\n" +
@@ -1578,9 +1664,10 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x0eScreenResponse\x12\x16\n" +
 	"\x06screen\x18\x01 \x01(\tR\x06screen\"\x0e\n" +
 	"\fCloseRequest\"\x0f\n" +
-	"\rCloseResponse2\xff\x04\n" +
+	"\rCloseResponse2\xbf\x05\n" +
 	"\vSeatService\x12>\n" +
-	"\x05Start\x12\x19.bellteam.v1.StartRequest\x1a\x1a.bellteam.v1.StartResponse\x12;\n" +
+	"\x05Start\x12\x19.bellteam.v1.StartRequest\x1a\x1a.bellteam.v1.StartResponse\x12>\n" +
+	"\x05Adopt\x12\x19.bellteam.v1.AdoptRequest\x1a\x1a.bellteam.v1.AdoptResponse\x12;\n" +
 	"\x04Send\x12\x18.bellteam.v1.SendRequest\x1a\x19.bellteam.v1.SendResponse\x12C\n" +
 	"\x06Follow\x12\x1a.bellteam.v1.FollowRequest\x1a\x1b.bellteam.v1.FollowResponse0\x01\x12P\n" +
 	"\vAcknowledge\x12\x1f.bellteam.v1.AcknowledgeRequest\x1a .bellteam.v1.AcknowledgeResponse\x12A\n" +
@@ -1602,7 +1689,7 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Launch)(nil),              // 0: bellteam.v1.Launch
 	(*McpServer)(nil),           // 1: bellteam.v1.McpServer
@@ -1615,60 +1702,64 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*SeatExited)(nil),          // 8: bellteam.v1.SeatExited
 	(*StartRequest)(nil),        // 9: bellteam.v1.StartRequest
 	(*StartResponse)(nil),       // 10: bellteam.v1.StartResponse
-	(*SendRequest)(nil),         // 11: bellteam.v1.SendRequest
-	(*SendResponse)(nil),        // 12: bellteam.v1.SendResponse
-	(*FollowRequest)(nil),       // 13: bellteam.v1.FollowRequest
-	(*FollowResponse)(nil),      // 14: bellteam.v1.FollowResponse
-	(*AcknowledgeRequest)(nil),  // 15: bellteam.v1.AcknowledgeRequest
-	(*AcknowledgeResponse)(nil), // 16: bellteam.v1.AcknowledgeResponse
-	(*DecideRequest)(nil),       // 17: bellteam.v1.DecideRequest
-	(*DecideResponse)(nil),      // 18: bellteam.v1.DecideResponse
-	(*ConfigureRequest)(nil),    // 19: bellteam.v1.ConfigureRequest
-	(*ConfigureResponse)(nil),   // 20: bellteam.v1.ConfigureResponse
-	(*InterruptRequest)(nil),    // 21: bellteam.v1.InterruptRequest
-	(*InterruptResponse)(nil),   // 22: bellteam.v1.InterruptResponse
-	(*ScreenRequest)(nil),       // 23: bellteam.v1.ScreenRequest
-	(*ScreenResponse)(nil),      // 24: bellteam.v1.ScreenResponse
-	(*CloseRequest)(nil),        // 25: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),       // 26: bellteam.v1.CloseResponse
-	(Permissions)(0),            // 27: bellteam.v1.Permissions
-	(*Proposal)(nil),            // 28: bellteam.v1.Proposal
-	(*Fault)(nil),               // 29: bellteam.v1.Fault
+	(*AdoptRequest)(nil),        // 11: bellteam.v1.AdoptRequest
+	(*AdoptResponse)(nil),       // 12: bellteam.v1.AdoptResponse
+	(*SendRequest)(nil),         // 13: bellteam.v1.SendRequest
+	(*SendResponse)(nil),        // 14: bellteam.v1.SendResponse
+	(*FollowRequest)(nil),       // 15: bellteam.v1.FollowRequest
+	(*FollowResponse)(nil),      // 16: bellteam.v1.FollowResponse
+	(*AcknowledgeRequest)(nil),  // 17: bellteam.v1.AcknowledgeRequest
+	(*AcknowledgeResponse)(nil), // 18: bellteam.v1.AcknowledgeResponse
+	(*DecideRequest)(nil),       // 19: bellteam.v1.DecideRequest
+	(*DecideResponse)(nil),      // 20: bellteam.v1.DecideResponse
+	(*ConfigureRequest)(nil),    // 21: bellteam.v1.ConfigureRequest
+	(*ConfigureResponse)(nil),   // 22: bellteam.v1.ConfigureResponse
+	(*InterruptRequest)(nil),    // 23: bellteam.v1.InterruptRequest
+	(*InterruptResponse)(nil),   // 24: bellteam.v1.InterruptResponse
+	(*ScreenRequest)(nil),       // 25: bellteam.v1.ScreenRequest
+	(*ScreenResponse)(nil),      // 26: bellteam.v1.ScreenResponse
+	(*CloseRequest)(nil),        // 27: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),       // 28: bellteam.v1.CloseResponse
+	(Permissions)(0),            // 29: bellteam.v1.Permissions
+	(*Proposal)(nil),            // 30: bellteam.v1.Proposal
+	(*Fault)(nil),               // 31: bellteam.v1.Fault
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	27, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	29, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	4,  // 2: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
 	5,  // 3: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
 	6,  // 4: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
 	8,  // 5: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	28, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	29, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	30, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	31, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
 	7,  // 8: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	29, // 9: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	31, // 9: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
 	0,  // 10: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
 	2,  // 11: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
 	3,  // 12: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
 	9,  // 13: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	11, // 14: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	13, // 15: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	15, // 16: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	17, // 17: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	19, // 18: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	21, // 19: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	23, // 20: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	25, // 21: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	10, // 22: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	12, // 23: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	14, // 24: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	16, // 25: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	18, // 26: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	20, // 27: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	22, // 28: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	24, // 29: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	26, // 30: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	22, // [22:31] is the sub-list for method output_type
-	13, // [13:22] is the sub-list for method input_type
+	11, // 14: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	13, // 15: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	15, // 16: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	17, // 17: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	19, // 18: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	21, // 19: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	23, // 20: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	25, // 21: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	27, // 22: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	10, // 23: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	12, // 24: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	14, // 25: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	16, // 26: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	18, // 27: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	20, // 28: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	22, // 29: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	24, // 30: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	26, // 31: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	28, // 32: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	23, // [23:33] is the sub-list for method output_type
+	13, // [13:23] is the sub-list for method input_type
 	13, // [13:13] is the sub-list for extension type_name
 	13, // [13:13] is the sub-list for extension extendee
 	0,  // [0:13] is the sub-list for field type_name
@@ -1697,7 +1788,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

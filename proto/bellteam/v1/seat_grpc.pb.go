@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	SeatService_Start_FullMethodName       = "/bellteam.v1.SeatService/Start"
+	SeatService_Adopt_FullMethodName       = "/bellteam.v1.SeatService/Adopt"
 	SeatService_Send_FullMethodName        = "/bellteam.v1.SeatService/Send"
 	SeatService_Follow_FullMethodName      = "/bellteam.v1.SeatService/Follow"
 	SeatService_Acknowledge_FullMethodName = "/bellteam.v1.SeatService/Acknowledge"
@@ -39,6 +40,9 @@ const (
 type SeatServiceClient interface {
 	// Start launches the CLI and returns when it takes input. A repeat returns the first result.
 	Start(ctx context.Context, in *StartRequest, opts ...grpc.CallOption) (*StartResponse, error)
+	// Adopt waits for a Start under way. SEAT_CLOSED means that there was none or that it failed, and
+	// the seat then ends.
+	Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
 	// SEAT_CLOSED means that the CLI has ended and got nothing.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
@@ -69,6 +73,16 @@ func (c *seatServiceClient) Start(ctx context.Context, in *StartRequest, opts ..
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StartResponse)
 	err := c.cc.Invoke(ctx, SeatService_Start_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *seatServiceClient) Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AdoptResponse)
+	err := c.cc.Invoke(ctx, SeatService_Adopt_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +187,9 @@ func (c *seatServiceClient) Close(ctx context.Context, in *CloseRequest, opts ..
 type SeatServiceServer interface {
 	// Start launches the CLI and returns when it takes input. A repeat returns the first result.
 	Start(context.Context, *StartRequest) (*StartResponse, error)
+	// Adopt waits for a Start under way. SEAT_CLOSED means that there was none or that it failed, and
+	// the seat then ends.
+	Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
 	// SEAT_CLOSED means that the CLI has ended and got nothing.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
@@ -201,6 +218,9 @@ type UnimplementedSeatServiceServer struct{}
 
 func (UnimplementedSeatServiceServer) Start(context.Context, *StartRequest) (*StartResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Start not implemented")
+}
+func (UnimplementedSeatServiceServer) Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Adopt not implemented")
 }
 func (UnimplementedSeatServiceServer) Send(context.Context, *SendRequest) (*SendResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Send not implemented")
@@ -261,6 +281,24 @@ func _SeatService_Start_Handler(srv interface{}, ctx context.Context, dec func(i
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SeatServiceServer).Start(ctx, req.(*StartRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SeatService_Adopt_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AdoptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SeatServiceServer).Adopt(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SeatService_Adopt_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SeatServiceServer).Adopt(ctx, req.(*AdoptRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -412,6 +450,10 @@ var SeatService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Start",
 			Handler:    _SeatService_Start_Handler,
+		},
+		{
+			MethodName: "Adopt",
+			Handler:    _SeatService_Adopt_Handler,
 		},
 		{
 			MethodName: "Send",

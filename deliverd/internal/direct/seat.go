@@ -1,0 +1,167 @@
+package direct
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/peer"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// acknowledgeDelay keeps acknowledgements out of a turn's way, and gathers many into one.
+	acknowledgeDelay = time.Second
+	// closePatience is longer than a seat takes to kill what ignores it.
+	closePatience = 10 * time.Second
+)
+
+var (
+	errClosed    = fault.Conflict(driver.CodeSeatClosed, "The bot's seat has ended. It starts again with the next message.")
+	errUncertain = fault.Upstream(driver.CodeUncertain,
+		"The bot's seat ended as it was given this message, so the bot may not have read it. Send it again if need be.")
+)
+
+// A remoteSeat is deliverd's connection to a seat process.
+type remoteSeat struct {
+	driver   *Driver
+	launchID string
+	pid      int
+	conn     *grpc.ClientConn
+	client   pb.SeatServiceClient
+
+	saved atomic.Int64 // the sequence of the last event saved
+	owed  atomic.Bool  // an acknowledgement is on its timer
+}
+
+func (d *Driver) connect(launchID string) (*remoteSeat, error) {
+	conn, err := rpc.DialOnce(d.socket(launchID))
+	if err != nil {
+		return nil, fmt.Errorf("dial a seat: %w", err)
+	}
+	return &remoteSeat{driver: d, launchID: launchID, conn: conn, client: pb.NewSeatServiceClient(conn)}, nil
+}
+
+func (s *remoteSeat) PID() int { return s.pid }
+
+func (s *remoteSeat) Send(ctx context.Context, input *pb.Input) (bool, error) {
+	// gRPC names the peer only once the call has gone out on a connection.
+	var reached peer.Peer
+	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input}, grpc.Peer(&reached))
+	switch {
+	case !rpc.IsCutOff(err):
+		return sent.GetSteered(), err
+	case reached.Addr == nil:
+		return false, errClosed
+	}
+	return false, errUncertain
+}
+
+func (s *remoteSeat) Confirm(ctx context.Context, input *pb.Input) (bool, error) {
+	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input})
+	if rpc.IsCutOff(err) {
+		return false, errUncertain
+	}
+	return sent.GetSteered(), err
+}
+
+func (s *remoteSeat) Follow(ctx context.Context, after int64, save func(*pb.SeatEvent) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := s.client.Follow(ctx, &pb.FollowRequest{After: after})
+	for err == nil {
+		var next *pb.FollowResponse
+		if next, err = stream.Recv(); err != nil {
+			break
+		}
+		event := next.GetEvent()
+		if err := save(event); err != nil {
+			return err
+		}
+		if event.GetExited() != nil {
+			// The seat waits for this one before it ends.
+			s.acknowledge(ctx, event.GetSequence())
+			return nil
+		}
+		if event.GetSequence() > 0 {
+			s.acknowledgeLater(ctx, event.GetSequence())
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return s.orGone(err)
+}
+
+func (s *remoteSeat) acknowledgeLater(ctx context.Context, sequence int64) {
+	s.saved.Store(sequence)
+	if s.owed.CompareAndSwap(false, true) {
+		time.AfterFunc(acknowledgeDelay, func() {
+			s.owed.Store(false)
+			s.acknowledge(ctx, s.saved.Load())
+		})
+	}
+}
+
+// acknowledge may fail: the seat then only keeps the events a little longer.
+func (s *remoteSeat) acknowledge(ctx context.Context, sequence int64) {
+	_, _ = s.client.Acknowledge(ctx, &pb.AcknowledgeRequest{Sequence: sequence})
+}
+
+func (s *remoteSeat) Decide(ctx context.Context, permissionID string, allow bool) error {
+	_, err := s.client.Decide(ctx, &pb.DecideRequest{PermissionId: permissionID, Allow: allow})
+	return orClosed(err)
+}
+
+func (s *remoteSeat) Configure(ctx context.Context, model, effort string) error {
+	_, err := s.client.Configure(ctx, &pb.ConfigureRequest{Model: model, Effort: effort})
+	return orClosed(err)
+}
+
+func (s *remoteSeat) Interrupt(ctx context.Context) error {
+	_, err := s.client.Interrupt(ctx, &pb.InterruptRequest{})
+	return orClosed(err)
+}
+
+func (s *remoteSeat) Screen(ctx context.Context) (string, error) {
+	shown, err := s.client.Screen(ctx, &pb.ScreenRequest{})
+	return shown.GetScreen(), orClosed(err)
+}
+
+func (s *remoteSeat) Close(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, closePatience)
+	defer cancel()
+	if _, err := s.client.Close(ctx, &pb.CloseRequest{}); err != nil {
+		s.driver.bury(s.launchID)
+	}
+	return nil
+}
+
+func (s *remoteSeat) Release() { _ = s.conn.Close() }
+
+// orGone buries a seat that no longer answers, or never held a CLI.
+func (s *remoteSeat) orGone(err error) error {
+	if !rpc.IsCutOff(err) && !fault.Is(err, driver.CodeSeatClosed) {
+		return err
+	}
+	s.driver.bury(s.launchID)
+	return driver.ErrGone
+}
+
+func orClosed(err error) error {
+	if rpc.IsCutOff(err) {
+		return errClosed
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"bellteam/deliverd/internal/harness"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// permissionArguments puts every bot in manual mode, which lets it read its own folder and run
+// read-only commands, and asks us about the rest. For an auto bot we then allow everything, because
+// bypassPermissions refuses to run as root.
+func permissionArguments(launch *pb.Launch) []string {
+	args := []string{"--permission-mode=manual", "--permission-prompt-tool=stdio"}
+	if harness.Asks(launch) {
+		// Allow rules, hooks and MCP servers would all act with no card. They can come from the bot's
+		// own folder, or from the HOME that it shares with auto bots.
+		args = append(args, "--strict-mcp-config",
+			"--managed-settings="+toJSON(object{"allowManagedPermissionRulesOnly": true, "allowManagedHooksOnly": true}))
+	}
+	return args
+}
+
+type toolRequest struct {
+	Subtype string
+	Tool    string `json:"tool_name"`
+	Input   json.RawMessage
+}
+
+// toolInput has the fields of Bash, Write and Edit.
+type toolInput struct {
+	Command, Description string
+	FilePath             string `json:"file_path"`
+	Content              string
+	Old                  string `json:"old_string"`
+	New                  string `json:"new_string"`
+}
+
+func (s *session) onRequest(id string, request toolRequest) {
+	respond := func(response object) {
+		response["request_id"] = id
+		s.Post(object{"type": "control_response", "response": response})
+	}
+	answer := func(allow bool) {
+		verdict := object{"behavior": "deny", "message": "The owner did not allow this."}
+		if allow {
+			verdict = object{"behavior": "allow", "updatedInput": request.Input}
+		}
+		respond(object{"subtype": "success", "response": verdict})
+	}
+	switch {
+	case request.Subtype != "can_use_tool":
+		respond(object{"subtype": "error", "error": "BellTeam does not answer " + request.Subtype})
+	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool):
+		answer(true)
+	default:
+		s.turns.Ask(id, propose(request), answer)
+	}
+}
+
+func (s *session) isOurs(tool string) bool {
+	return slices.ContainsFunc(s.host.Launch.GetMcpServers(), func(server *pb.McpServer) bool {
+		return strings.HasPrefix(tool, "mcp__"+server.GetName()+"__")
+	})
+}
+
+func propose(request toolRequest) *pb.Proposal {
+	var in toolInput
+	_ = harness.Decode(request.Input, &in)
+	p := &pb.Proposal{Title: request.Tool, Reason: in.Description}
+	switch request.Tool {
+	case "Bash":
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_COMMAND, in.Command
+	case "Write":
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, udiff.Unified(in.FilePath, in.FilePath, readFile(in.FilePath), in.Content)
+	case "Edit":
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, editDiff(in)
+	}
+	if p.GetDetail() == "" {
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_JSON, harness.Indent(request.Input)
+	}
+	p.Detail = strings.ToValidUTF8(p.GetDetail(), "\uFFFD")
+	return p
+}
+
+// editDiff replaces every match: Claude Code refuses an edit with several unless that is what it means.
+func editDiff(in toolInput) string {
+	before, after := in.Old, in.New
+	// The CLI also matches across line endings and kinds of quote. Then only the passage is shown.
+	if file := readFile(in.FilePath); in.Old != "" && strings.Contains(file, in.Old) {
+		before, after = file, strings.ReplaceAll(file, in.Old, in.New)
+	}
+	return udiff.Unified(in.FilePath, in.FilePath, before, after)
+}
+
+// readFile gives "" for what is not a readable file. Reading a pipe or a device might never end.
+func readFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	content, _ := os.ReadFile(path)
+	return string(content)
+}

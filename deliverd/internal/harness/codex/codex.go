@@ -1,0 +1,206 @@
+// Package codex drives Codex through its app-server protocol, as seen in version 0.177.3.
+package codex
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"bellteam/deliverd/internal/harness"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+type object = harness.Object
+
+type session struct {
+	*harness.Conn
+	host          *harness.Host
+	turns         *harness.Turns
+	model, effort string
+
+	// mu guards the rest, and is held while a frame is handled.
+	mu       sync.Mutex
+	threadID string
+	turn     turnState // the running turn, or else the last one
+	promises []promise
+	tokens   tokens              // the thread's total
+	changes  map[string][]change // of the patches under way, by item
+}
+
+func newSession(host *harness.Host, conn *harness.Conn) *session {
+	return &session{
+		Conn: conn, host: host, turns: host.Turns,
+		model: host.Launch.GetModel(), effort: host.Launch.GetEffort(),
+		changes: map[string][]change{},
+	}
+}
+
+// Start resumes the launch's thread, or else begins a new one.
+func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, error) {
+	// Left on, Codex waits for ever for a model that it cannot reach, whatever its retry limits say.
+	process, err := host.Spawn("app-server", "-c", "features.unbounded_connection_retries=false")
+	if err != nil {
+		return nil, false, err
+	}
+	s := newSession(host, harness.NewConn(process))
+	go s.Read(s.handle)
+	if err := s.greet(ctx); err != nil {
+		return nil, false, err
+	}
+	resumed, err := s.openThread(ctx)
+	return s, resumed, err
+}
+
+func (s *session) greet(ctx context.Context) error {
+	err := s.call(ctx, "initialize", object{
+		"clientInfo":   object{"name": "bellteam", "version": "1"},
+		"capabilities": object{"experimentalApi": true}, // for ending commands
+	}, nil)
+	if err != nil {
+		return err
+	}
+	if err := s.Write(object{"method": "initialized"}); err != nil {
+		return err
+	}
+	// Without a login, turns still start, and fail only after many retries.
+	var login struct {
+		Account            any
+		RequiresOpenaiAuth bool
+	}
+	if err := s.call(ctx, "account/read", object{}, &login); err != nil {
+		return err
+	}
+	if login.RequiresOpenaiAuth && login.Account == nil {
+		return s.host.LoggedOut("")
+	}
+	return nil
+}
+
+func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
+	launch := s.host.Launch
+	if id := launch.GetConversationId(); id != "" {
+		params := threadParams(launch)
+		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, launch.GetDir()
+		err := s.enterThread(ctx, "thread/resume", params)
+		// A thread that another process still holds is not lost, so it is not given up.
+		if refusal, refused := errors.AsType[harness.Refusal](err); !refused || strings.Contains(string(refusal), "active writer") {
+			return true, err
+		}
+	}
+	// The folder is the process's. Naming it here would have Codex list it as trusted in config.toml.
+	return false, s.enterThread(ctx, "thread/start", threadParams(launch))
+}
+
+func (s *session) enterThread(ctx context.Context, method string, params object) error {
+	// A resumed thread can begin a turn before the call is answered.
+	if id, ok := params["threadId"].(string); ok {
+		s.setThread(id)
+	}
+	var opened struct{ Thread struct{ ID string } }
+	if err := s.call(ctx, method, params, &opened); err != nil {
+		return err
+	}
+	s.setThread(opened.Thread.ID)
+	return nil
+}
+
+func (s *session) setThread(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.threadID = id
+	s.turns.SetConversation(id)
+}
+
+func threadParams(launch *pb.Launch) object {
+	config := object{}
+	for _, server := range launch.GetMcpServers() {
+		config["mcp_servers."+server.GetName()] = object{
+			"url":                         server.GetUrl(),
+			"http_headers":                object{harness.SeatHeader: launch.GetSeatId()},
+			"default_tools_approval_mode": "approve",
+			"tool_timeout_sec":            harness.ToolTimeoutSeconds,
+			"omit_tools_from":             []string{"deferred"},
+		}
+	}
+	params := permissionParams(launch)
+	params["config"], params["developerInstructions"] = config, launch.GetInstructions()
+	if model := launch.GetModel(); model != "" {
+		params["model"] = model
+	}
+	return params
+}
+
+// Send needs no case for a running turn: turn/start then folds the input into it.
+func (s *session) Send(ctx context.Context, input *pb.Input) error {
+	var items []object
+	if input.GetContext() != "" {
+		items = append(items, object{"type": "text", "text": input.GetContext()})
+	}
+	for _, path := range input.GetImagePaths() {
+		items = append(items, object{"type": "localImage", "path": path})
+	}
+	if input.GetText() != "" {
+		items = append(items, object{"type": "text", "text": input.GetText()})
+	}
+	params := object{"threadId": s.threadID, "clientUserMessageId": input.GetDeliveryId(), "input": items}
+	if s.model != "" {
+		params["model"] = s.model
+	}
+	if s.effort != "" {
+		params["effort"] = s.effort
+	}
+	id := sendPrefix + input.GetDeliveryId()
+	return s.Call(ctx, id, object{"id": id, "method": "turn/start", "params": params}, nil)
+}
+
+func (s *session) Configure(_ context.Context, model, effort string) error {
+	s.model, s.effort = cmp.Or(model, s.model), cmp.Or(effort, s.effort)
+	return nil
+}
+
+func (s *session) Interrupt(ctx context.Context, ended <-chan struct{}) error {
+	s.mu.Lock()
+	turn := s.turn
+	s.mu.Unlock()
+	err := s.call(ctx, "turn/interrupt", object{"threadId": s.threadID, "turnId": turn.id}, nil)
+	// It refuses for a turn that has just ended by itself.
+	if _, refused := errors.AsType[harness.Refusal](err); err != nil && !refused {
+		return err
+	}
+	if err := harness.AwaitEnd(ctx, ended); err != nil {
+		return err
+	}
+	return s.endCommands(ctx, turn.commands)
+}
+
+// endCommands is needed because an interrupt leaves commands running. Those of earlier turns stay.
+func (s *session) endCommands(ctx context.Context, commands map[string]bool) error {
+	var running struct {
+		Data []struct{ ItemID, ProcessID string }
+	}
+	if err := s.call(ctx, "thread/backgroundTerminals/list", object{"threadId": s.threadID}, &running); err != nil {
+		return err
+	}
+	for _, terminal := range running.Data {
+		s.mu.Lock()
+		ours := commands[terminal.ItemID]
+		s.mu.Unlock()
+		if !ours {
+			continue
+		}
+		params := object{"threadId": s.threadID, "processId": terminal.ProcessID}
+		if err := s.call(ctx, "thread/backgroundTerminals/terminate", params, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) call(ctx context.Context, method string, params object, result any) error {
+	id := uuid.NewString()
+	return s.Call(ctx, id, object{"id": id, "method": method, "params": params}, result)
+}

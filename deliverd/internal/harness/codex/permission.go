@@ -1,0 +1,124 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"bellteam/deliverd/internal/harness"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// methodNotFound is JSON-RPC's code for a request that we do not serve.
+const methodNotFound = -32601
+
+// permissionParams chooses "untrusted" for an ask bot, which asks before each command and patch.
+// "on-request" asks only to leave the sandbox, so inside a writable one the bot could change its own
+// bot.json, env.sh and .codex unasked. There is no sandbox on top: what the owner has allowed should
+// run, once and in full, also in a container where the sandbox cannot start.
+func permissionParams(launch *pb.Launch) object {
+	policy := "never"
+	if harness.Asks(launch) {
+		policy = "untrusted"
+	}
+	// The reviewer could be set to a model in config.toml.
+	return object{"approvalPolicy": policy, "approvalsReviewer": "user", "sandbox": "danger-full-access"}
+}
+
+// approval has the fields of the requests for one.
+type approval struct {
+	ItemID, Reason      string
+	Command, Cwd        string
+	Permissions         json.RawMessage
+	ServerName, Message string
+	Meta                struct {
+		Kind      string          `json:"codex_approval_kind"`
+		Arguments json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+}
+
+type change struct {
+	Path string
+	// A unified diff's hunks for an update, and otherwise the whole file.
+	Diff string
+	Kind struct {
+		Type     string
+		MovePath string `json:"move_path"`
+	}
+}
+
+// followApprovals reads the notifications of all threads, since subagents ask too.
+func (s *session) followApprovals(method string, p *params) {
+	switch {
+	case method == "serverRequest/resolved":
+		s.turns.Withdraw(string(p.RequestID))
+	case method == "item/started" && p.Item.Type == "fileChange":
+		// The request names only the item.
+		s.changes[p.Item.ID] = p.Item.Changes
+	case method == "item/completed":
+		delete(s.changes, p.Item.ID)
+	}
+}
+
+func (s *session) onRequest(f *frame) {
+	respond := func(result object) { s.Post(object{"id": f.ID, "result": result}) }
+	a := f.Params.approval
+	ask := func(title, detail string, format pb.DetailFormat, allowed, denied object) {
+		s.turns.Ask(string(f.ID), &pb.Proposal{Title: title, Reason: a.Reason, Detail: detail, Format: format}, func(allow bool) {
+			if allow {
+				respond(allowed)
+			} else {
+				respond(denied)
+			}
+		})
+	}
+	accept, decline := object{"decision": "accept"}, object{"decision": "decline"}
+	switch f.Method {
+	case "item/commandExecution/requestApproval":
+		if a.Cwd != "" && a.Cwd != s.host.Launch.GetDir() {
+			a.Command = fmt.Sprintf("# in %q\n%s", a.Cwd, a.Command)
+		}
+		ask("Shell", a.Command, pb.DetailFormat_DETAIL_FORMAT_COMMAND, accept, decline)
+	case "item/fileChange/requestApproval":
+		ask("Edit", diff(s.changes[a.ItemID]), pb.DetailFormat_DETAIL_FORMAT_DIFF, accept, decline)
+	case "item/permissions/requestApproval":
+		ask("Permissions", harness.Indent(a.Permissions), pb.DetailFormat_DETAIL_FORMAT_JSON,
+			object{"permissions": a.Permissions}, object{"permissions": object{}})
+	case "mcpServer/elicitation/request":
+		if a.Meta.Kind != "mcp_tool_call" {
+			respond(object{"action": "decline"})
+			return
+		}
+		a.Reason = a.Message
+		ask(a.ServerName, harness.Indent(a.Meta.Arguments), pb.DetailFormat_DETAIL_FORMAT_JSON,
+			object{"action": "accept", "content": object{}}, object{"action": "decline"})
+	case "item/tool/requestUserInput":
+		// A bot asks its questions in the chat.
+		respond(object{"answers": object{}})
+	default:
+		s.Post(object{"id": f.ID, "error": object{"code": methodNotFound, "message": "BellTeam does not answer " + f.Method}})
+	}
+}
+
+func diff(changes []change) string {
+	var out strings.Builder
+	for _, c := range changes {
+		from, to, hunks := c.Path, cmp.Or(c.Kind.MovePath, c.Path), c.Diff
+		switch c.Kind.Type {
+		case "add":
+			from, hunks = "/dev/null", hunksBetween("", c.Diff)
+		case "delete":
+			to, hunks = "/dev/null", hunksBetween(c.Diff, "")
+		}
+		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s\n", from, to, strings.TrimSuffix(hunks, "\n"))
+	}
+	return out.String()
+}
+
+// hunksBetween leaves the header to the caller, since an empty file has no hunks but needs one.
+func hunksBetween(before, after string) string {
+	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
+}

@@ -1,0 +1,118 @@
+// Package harness is what an adapter for a kind of CLI implements, and what it is given to work with.
+package harness
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// SeatHeader tells an MCP server which seat calls it.
+const SeatHeader = "X-Bellteam-Seat"
+
+// ToolTimeoutSeconds is how long a BellTeam tool may take. One can wait for the owner, who may be away for days.
+const ToolTimeoutSeconds = 7 * 24 * 60 * 60
+
+var (
+	// ErrNotSent says that the CLI had ended, and did not get a frame.
+	ErrNotSent = errors.New("the CLI has ended")
+	// ErrNoReply says that the CLI ended before it answered.
+	ErrNoReply = errors.New("the CLI ended without a reply")
+)
+
+// Harness is a kind of CLI.
+type Harness struct {
+	// Title is the name that people know it by.
+	Title string
+	// Program is looked for on the launch's PATH.
+	Program string
+	// Install is the command that installs it.
+	Install string
+	// Login holds the arguments that sign it in.
+	Login string
+	// HomeVariable can move its settings and login out of HOME.
+	HomeVariable string
+	// Start returns when the CLI takes input. After a failure the seat ends what was spawned.
+	Start func(context.Context, *Host) (session Session, resumed bool, err error)
+}
+
+// Session is an adapter's hold on a running CLI. It reports what the CLI does to Host.Turns.
+// A seat makes one call at a time.
+type Session interface {
+	// Send returns when the CLI has the input, which Turns already expects.
+	Send(ctx context.Context, input *pb.Input) error
+	// Configure sets the model and effort from the next turn on. An empty one stays as it is.
+	Configure(ctx context.Context, model, effort string) error
+	// Interrupt ends the running turn, the messages that wait behind it and the commands that the CLI
+	// runs for it. It returns when ended is closed, as it is at the end of that turn.
+	Interrupt(ctx context.Context, ended <-chan struct{}) error
+	// Done is closed when the CLI has ended and its last frame has been handled.
+	Done() <-chan struct{}
+}
+
+// Process is a spawned CLI: its standard input and output.
+type Process interface {
+	io.ReadWriter
+	// Wait returns the exit status, or -1 after a signal, once the CLI and its descendants have ended.
+	Wait() int
+}
+
+// Host is the seat as an adapter sees it.
+type Host struct {
+	Harness Harness
+	// Path is where the program was found.
+	Path   string
+	Launch *pb.Launch
+	Turns  *Turns
+	// Spawn runs the CLI in the launch's folder and environment. It ends the one spawned before.
+	Spawn func(args ...string) (Process, error)
+	// Show puts on the screen what no event tells, such as a tool's call.
+	Show func(text string)
+}
+
+// Asks reports whether the CLI needs the owner's permission. Only an explicit auto does not.
+func Asks(launch *pb.Launch) bool {
+	return launch.GetPermissions() != pb.Permissions_PERMISSIONS_AUTO
+}
+
+// Getenv reads a variable of the CLI's environment.
+func Getenv(launch *pb.Launch, name string) string {
+	for _, entry := range slices.Backward(launch.GetEnv()) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// LoggedOut gives the fault for a missing or refused login, with the CLI's words where it had any.
+func (h *Host) LoggedOut(words string) *fault.Error {
+	var command []string
+	for _, name := range []string{"HOME", h.Harness.HomeVariable} {
+		if value := Getenv(h.Launch, name); value != "" {
+			command = append(command, name+"="+shellWord(value))
+		}
+	}
+	command = append(command, shellWord(h.Path), h.Harness.Login)
+	if words != "" {
+		words = " (" + words + ")"
+	}
+	return fault.Upstream(driver.CodeLoggedOut, "%s is not signed in%s. On the server, run `%s`, then send the message again.",
+		h.Harness.Title, words, strings.Join(command, " "))
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,33 @@
+package proctree
+
+import (
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const keepsOrphans = false
+
+// zombie is SZOMB in sys/proc.h.
+const zombie = 5
+
+func adoptOrphans() error { return nil }
+
+func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func list() []process {
+	var all []process
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for _, info := range infos {
+		if info.Proc.P_stat != zombie {
+			all = append(all, process{int(info.Proc.P_pid), int(info.Eproc.Ppid), time.Unix(info.Proc.P_starttime.Unix())})
+		}
+	}
+	return all
+}
+
+func environment(pid int) []byte {
+	argumentsAndVariables, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return argumentsAndVariables
+}

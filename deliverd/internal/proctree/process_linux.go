@@ -1,0 +1,55 @@
+package proctree
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const keepsOrphans = true
+
+// tick is the unit of the times in /proc.
+const tick = 10 * time.Millisecond
+
+func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+// endWithParent uses SIGTERM because Claude Code ends its commands on that, and cannot on SIGKILL.
+func endWithParent() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+}
+
+func list() []process {
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime)
+	boot := time.Now().Add(-time.Duration(uptime.Nano()))
+
+	var all []process
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The name, which can hold anything, ends at the last bracket. See proc_pid_stat(5).
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) < 20 || fields[0] == "Z" {
+			continue
+		}
+		parent, _ := strconv.Atoi(fields[1])
+		ticks, _ := strconv.ParseInt(fields[19], 10, 64)
+		all = append(all, process{pid, parent, boot.Add(time.Duration(ticks) * tick)})
+	}
+	return all
+}
+
+func environment(pid int) []byte {
+	variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return variables
+}

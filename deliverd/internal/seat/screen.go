@@ -1,0 +1,85 @@
+package seat
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	screenLines = 25
+	screenWidth = 160
+	// screenBytes is more than a screen can show of any text.
+	screenBytes = 8 * screenLines * screenWidth
+)
+
+// A screen is the tail of what the CLI was sent, said and ran. Text is laid out only when it is read.
+type screen struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (s *screen) show(event *pb.SeatEvent) {
+	switch e := event.GetEvent().(type) {
+	case *pb.SeatEvent_TextDelta:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.writeLocked(e.TextDelta)
+	case *pb.SeatEvent_InterimWords:
+		s.print("")
+	case *pb.SeatEvent_PermissionAsked:
+		s.print("? Waiting for permission: " + e.PermissionAsked.GetProposal().GetTitle())
+	case *pb.SeatEvent_TurnEnded:
+		if failure := e.TurnEnded.GetFailure(); failure != nil {
+			s.print("! " + failure.GetMessage())
+		}
+	case *pb.SeatEvent_Exited:
+		s.print("! " + e.Exited.GetReason().GetMessage())
+	}
+}
+
+// print puts text on lines of its own.
+func (s *screen) print(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endLineLocked()
+	s.writeLocked(text)
+	s.endLineLocked()
+}
+
+func (s *screen) endLineLocked() {
+	if len(s.text) > 0 && s.text[len(s.text)-1] != '\n' {
+		s.text = append(s.text, '\n')
+	}
+}
+
+func (s *screen) writeLocked(text string) {
+	s.text = append(s.text, text[max(0, len(text)-screenBytes):]...)
+	if len(s.text) > 2*screenBytes {
+		s.text = append(s.text[:0], s.text[len(s.text)-screenBytes:]...)
+	}
+}
+
+func (s *screen) String() string {
+	s.mu.Lock()
+	text := string(s.text)
+	s.mu.Unlock()
+	var lines []string
+	for line := range strings.SplitSeq(strings.TrimRight(plain(text), "\n"), "\n") {
+		runes := []rune(line)
+		for ; len(runes) > screenWidth; runes = runes[screenWidth:] {
+			lines = append(lines, string(runes[:screenWidth]))
+		}
+		lines = append(lines, string(runes))
+	}
+	return strings.Join(lines[max(0, len(lines)-screenLines):], "\n")
+}
+
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]`)
+
+// plain drops colours, control characters and broken UTF-8, which protobuf would refuse to send.
+func plain(text string) string {
+	return terminalCodes.ReplaceAllString(strings.ToValidUTF8(text, ""), "")
+}
