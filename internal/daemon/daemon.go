@@ -6,13 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/oklog/run"
 	"google.golang.org/grpc"
@@ -40,14 +37,6 @@ var Names = []string{Gateway, Deliverd, Roomd, Schedulerd, Notifyd, Mcpd}
 // StorageHealth is the gRPC health service that stops serving while a daemon cannot write.
 const StorageHealth = "storage"
 
-const (
-	// httpGrace is how long a stopping daemon lets HTTP requests finish.
-	httpGrace = 30 * time.Second
-	// httpIdle is longer than the 90 s for which cloudflared keeps a connection, so that we never
-	// close one just as it is used again.
-	httpIdle = 125 * time.Second
-)
-
 // Process is a daemon being put together.
 type Process struct {
 	// GRPC is where the daemon registers its services.
@@ -57,6 +46,7 @@ type Process struct {
 	root    layout.Root
 	health  *health.Server
 	group   run.Group
+	doors   []*door
 	workers []func(context.Context) error
 	closers []func() error
 }
@@ -80,6 +70,10 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 	if err != nil {
 		return err
 	}
+	control, err := InheritedListener(FileControl)
+	if err != nil {
+		return err
+	}
 	lifeline, err := Inherited(FileLifeline)
 	if err != nil {
 		return err
@@ -95,6 +89,7 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 
 	// A group stops its members in the order in which they were added.
 	p.group.Add(func() error { return p.GRPC.Serve(listener) }, func(error) { p.GRPC.Drain() })
+	p.group.Add(func() error { return p.GRPC.Serve(control) }, func(error) {})
 	for _, work := range p.workers {
 		working, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		p.group.Add(func() error { return work(working) }, func(error) { cancel() })
@@ -122,23 +117,6 @@ func (p *Process) Go(work func(context.Context) error) {
 // Defer releases something when everything has stopped, last in first out.
 func (p *Process) Defer(release func() error) {
 	p.closers = append(p.closers, release)
-}
-
-// Serve answers HTTP on a listener. A stop lets the requests under way finish.
-func (p *Process) Serve(listener net.Listener, handler http.Handler) {
-	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 30 * time.Second,
-		IdleTimeout:       httpIdle,
-		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
-	}
-	p.group.Add(func() error { return server.Serve(listener) }, func(error) {
-		ctx, cancel := context.WithTimeout(context.Background(), httpGrace)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			_ = server.Close()
-		}
-	})
 }
 
 // setWritable tells the supervisor, through StorageHealth, whether the daemon can save.

@@ -15,8 +15,13 @@ import (
 const (
 	// FileGRPC is the listening socket of the process's gRPC services.
 	FileGRPC = "grpc"
-	// FileLifeline is a pipe that only the supervisor can write to, so it ends when the supervisor does.
+	// FileControl is a second such socket, on which the supervisor reaches this process and no other.
+	FileControl = "control"
+	// FileLifeline ends when the supervisor does. A supervisor that stops waits until no process has
+	// it open any more, so a seat keeps it to its last moment and never lets its CLI inherit it.
 	FileLifeline = "lifeline"
+	// FileLock keeps a second supervisor off the data folder for as long as a daemon lives.
+	FileLock = "lock"
 	// FileOwnerHTTP is gateway's listening socket for the owner.
 	FileOwnerHTTP = "owner-http"
 	// FileMCPHTTP is mcpd's listening socket.

@@ -8,6 +8,10 @@ import (
 	"bellteam/internal/rpc"
 )
 
+// LastWords is the message under which a daemon logs the error that ends it. The supervisor shows
+// that error in the status.
+const LastWords = "cannot go on"
+
 // NewLogger writes JSON lines that name the process and, given a context, its request.
 func NewLogger(out io.Writer, name string) *slog.Logger {
 	plain := slog.NewJSONHandler(out, nil).WithAttrs([]slog.Attr{slog.String("daemon", name)})

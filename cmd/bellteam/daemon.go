@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/netip"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"bellteam/deliverd"
+	"bellteam/gateway"
+	"bellteam/internal/daemon"
+	"bellteam/internal/layout"
+	"bellteam/mcpd"
+	"bellteam/notifyd"
+	"bellteam/roomd"
+	"bellteam/schedulerd"
+)
+
+// daemonCommand is how the supervisor starts a daemon.
+type daemonCommand struct {
+	Name       string      `arg:"" enum:"gateway,deliverd,roomd,schedulerd,notifyd,mcpd"`
+	MCPAddress string      `name:"mcp-address"`
+	Flags      daemonFlags `embed:""`
+}
+
+func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
+	surviveClosedOutput()
+	if err := c.serve(ctx, root); err != nil {
+		slog.Error(daemon.LastWords, "error", err)
+		os.Exit(1)
+	}
+	return nil
+}
+
+func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
+	switch c.Name {
+	case daemon.Gateway:
+		config := gateway.Config{Root: root, AllowHosts: c.Flags.AllowHost, TrustProxy: c.Flags.TrustProxy}
+		for _, from := range c.Flags.OwnerFrom {
+			config.OwnerFrom = append(config.OwnerFrom, netip.Prefix(from))
+		}
+		return gateway.Run(ctx, config)
+	case daemon.Deliverd:
+		return deliverd.Run(ctx, deliverd.Config{
+			Root:        root,
+			Home:        c.Flags.home(root),
+			Driver:      c.Flags.Driver,
+			Permissions: c.Flags.Permissions,
+			MCPAddress:  c.MCPAddress,
+		})
+	case daemon.Roomd:
+		return roomd.Run(ctx, roomd.Config{Root: root})
+	case daemon.Schedulerd:
+		return schedulerd.Run(ctx, schedulerd.Config{Root: root})
+	case daemon.Notifyd:
+		return notifyd.Run(ctx, notifyd.Config{Root: root})
+	default:
+		return mcpd.Run(ctx, mcpd.Config{Root: root})
+	}
+}
+
+// surviveClosedOutput lets a process clean up after whoever read its output has died. Unlike
+// signal.Ignore, it does not pass on to children.
+func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

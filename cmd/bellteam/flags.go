@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"bellteam/internal/layout"
+)
+
+// daemonFlags are the flags of `up` that it passes on to the daemons.
+type daemonFlags struct {
+	Home        string    `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
+	Driver      string    `env:"BELLTEAM_DRIVER" enum:"auto,direct,aiterm" default:"auto" help:"How CLIs are run: ${enum}."`
+	Permissions string    `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
+	AllowHost   []string  `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
+	OwnerFrom   []network `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
+	TrustProxy  bool      `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
+}
+
+func (f daemonFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Path("home")) }
+
+// arguments is the flags as a command line. A running supervisor gives it to a newer binary, so none
+// of them may be renamed.
+func (f daemonFlags) arguments(root layout.Root) []string {
+	arguments := []string{
+		"--root=" + string(root),
+		"--home=" + f.home(root),
+		"--driver=" + f.Driver,
+		"--permissions=" + f.Permissions,
+		"--trust-proxy=" + strconv.FormatBool(f.TrustProxy),
+	}
+	for _, host := range f.AllowHost {
+		arguments = append(arguments, "--allow-host="+strings.TrimSpace(host))
+	}
+	for _, from := range f.OwnerFrom {
+		arguments = append(arguments, "--owner-from="+netip.Prefix(from).String())
+	}
+	return arguments
+}
+
+// A network is a CIDR range or a single address.
+type network netip.Prefix
+
+func (n *network) UnmarshalText(text []byte) error {
+	given := strings.TrimSpace(string(text))
+	prefix, err := netip.ParsePrefix(given)
+	if address, notAddress := netip.ParseAddr(given); notAddress == nil {
+		prefix, err = address.Prefix(address.BitLen())
+	}
+	if err != nil {
+		return fmt.Errorf("%q is neither an address nor a range such as 192.168.1.0/24", given)
+	}
+	*n = network(prefix.Masked())
+	return nil
+}
+
+// listenFlags say where the server listens.
+type listenFlags struct {
+	Listen    string `env:"BELLTEAM_LISTEN" default:"127.0.0.1:4180" help:"Where the page and the API are served. :4180 is every address."`
+	MCPListen string `env:"BELLTEAM_MCP_LISTEN" name:"mcp-listen" default:"127.0.0.1:4181" help:"The loopback address of the bots' tools and of the metrics."`
+
+	// The original's variables, which name only a port.
+	WebPort      *uint16 `env:"BELLTEAM_WEB_PORT" hidden:""`
+	InternalPort *uint16 `env:"BELLTEAM_INTERNAL_PORT" hidden:""`
+}
+
+// resolve checks the addresses, and puts in the ports of the original's variables.
+func (f *listenFlags) resolve(line *kong.Context) (err error) {
+	if f.Listen, err = withPort(line, "listen", f.Listen, f.WebPort); err != nil {
+		return err
+	}
+	if f.MCPListen, err = withPort(line, "mcp-listen", f.MCPListen, f.InternalPort); err != nil {
+		return err
+	}
+	if host, _, _ := net.SplitHostPort(f.MCPListen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fmt.Errorf("--mcp-listen %s is not a loopback address such as 127.0.0.1:4181: the bots' tools have no login", f.MCPListen)
+	}
+	return nil
+}
+
+func withPort(line *kong.Context, flag, address string, port *uint16) (string, error) {
+	host, ownPort, err := net.SplitHostPort(address)
+	if _, notPort := strconv.ParseUint(ownPort, 10, 16); err != nil || notPort != nil {
+		return "", fmt.Errorf("--%s %q is not HOST:PORT, such as 127.0.0.1:4180 or :4180", flag, address)
+	}
+	typed := slices.ContainsFunc(line.Path, func(step *kong.Path) bool { return step.Flag != nil && step.Flag.Name == flag })
+	if port == nil || typed {
+		return address, nil
+	}
+	return net.JoinHostPort(host, strconv.Itoa(int(*port))), nil
+}

@@ -1,0 +1,63 @@
+// Command bellteam is the server, its daemons and its command line, in one binary.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"bellteam/internal/fault"
+)
+
+type commandLine struct {
+	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
+
+	Up      upCommand      `cmd:"" help:"Run the server until Ctrl-C."`
+	Status  statusCommand  `cmd:"" help:"Show the daemons and the running bots."`
+	Restart restartCommand `cmd:"" help:"Restart a daemon, from the binary as it now is."`
+	Logs    logsCommand    `cmd:"" help:"Print the logs, also while the server is down."`
+	Bots    botsCommand    `cmd:"" help:"List the bots."`
+	Send    sendCommand    `cmd:"" help:"Write to a bot and print its answer."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+
+	Daemon daemonCommand `cmd:"" hidden:""`
+	Seat   seatCommand   `cmd:"" hidden:""`
+}
+
+func main() {
+	unsetEmptyVariables()
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	var line commandLine
+	command := kong.Parse(&line,
+		kong.Name("bellteam"),
+		kong.Description("A messenger for you and your team of AI bots."),
+		kong.Vars{"root": defaultRoot()},
+		kong.BindFor(context.Background()),
+		kong.BindToProvider(line.root))
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bellteam:", printable(sentence(err)))
+		os.Exit(1)
+	}
+}
+
+// unsetEmptyVariables makes NAME= mean the default, as it does in Compose and systemd files.
+func unsetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "BELLTEAM_") && value == "" {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
+// sentence gives an error without gRPC's wrapping.
+func sentence(err error) string {
+	if found, ok := fault.As(err); ok {
+		return found.Error()
+	}
+	return err.Error()
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"bellteam/internal/daemon"
+	"bellteam/internal/layout"
+	"bellteam/internal/supervisor"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+type statusCommand struct {
+	JSON bool `help:"Print JSON, as is done unless the output is a terminal."`
+}
+
+func (c *statusCommand) Run(ctx context.Context, root layout.Root) error {
+	conn, err := connect(root, daemon.Supervisor)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	status, err := pb.NewSupervisorServiceClient(conn).GetStatus(ctx, &pb.GetStatusRequest{})
+	if err != nil {
+		return err
+	}
+	if c.JSON || !isTerminal() {
+		return printJSON(status)
+	}
+	_, err = fmt.Print(statusText(status, time.Now()))
+	return err
+}
+
+func statusText(status *pb.GetStatusResponse, now time.Time) string {
+	var problems string
+	daemons := table{{"DAEMON", "STATE", "FOR", "PID", "RESTARTS"}}
+	for _, d := range status.GetDaemons() {
+		pid := "-"
+		if d.GetPid() != 0 {
+			pid = fmt.Sprint(d.GetPid())
+		}
+		daemons.add(d.GetName(), wire.Name(d.GetState()), now.Sub(d.GetSince().AsTime()).Round(time.Second), pid, d.GetRestarts())
+		if d.GetProblem() != "" {
+			problems += fmt.Sprintf("\n%s: %s\n", d.GetName(), printable(d.GetProblem()))
+		}
+	}
+	text := fmt.Sprintf("BellTeam %s at %s\n\n%s%s\n", status.GetVersion(), supervisor.URL(status.GetAddresses().GetOwner()), &daemons, problems)
+	if len(status.GetSeats()) == 0 {
+		return text + "No bot is running.\n"
+	}
+	seats := table{{"BOT", "SEAT'S PID"}}
+	for _, seat := range status.GetSeats() {
+		seats.add(seat.GetBotId(), seat.GetPid())
+	}
+	return text + seats.String()
+}

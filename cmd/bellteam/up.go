@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"bellteam/internal/layout"
+	"bellteam/internal/supervisor"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+type upCommand struct {
+	Listeners listenFlags   `embed:""`
+	Daemons   daemonFlags   `embed:""`
+	Grace     time.Duration `env:"BELLTEAM_GRACE" default:"1m" help:"How long a stop lets running turns finish."`
+	RunDir    string        `env:"BELLTEAM_RUN_DIR" type:"path" placeholder:"DIR" help:"A private folder for the sockets (default: ROOT/run)."`
+}
+
+func (c *upCommand) Run(line *kong.Context, root layout.Root) error {
+	surviveClosedOutput()
+	if err := c.Listeners.resolve(line); err != nil {
+		return err
+	}
+	if c.Grace < 0 {
+		return fmt.Errorf("--grace %s is negative: 0s stops at once", c.Grace)
+	}
+	return supervisor.Run(supervisor.Config{
+		Root:      root,
+		RunDir:    c.RunDir,
+		Listen:    c.Listeners.Listen,
+		MCPListen: c.Listeners.MCPListen,
+		Grace:     c.Grace,
+		Arguments: func(name string, addresses *pb.Addresses) []string {
+			return append([]string{"daemon", name, "--mcp-address=" + addresses.GetMcp()}, c.Daemons.arguments(root)...)
+		},
+		Stdout: os.Stdout,
+		Stderr: os.Stderr,
+	})
+}

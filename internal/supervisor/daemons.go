@@ -1,0 +1,135 @@
+package supervisor
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"bellteam/internal/daemon"
+	"bellteam/internal/logs"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// A recipe is how to start one daemon.
+type recipe struct {
+	name string
+	// listeners are the held sockets that each of its processes inherits, beside files.
+	listeners map[string]net.Listener
+	files     map[string]*os.File
+	// fresh, where set, gives files for one process alone, and they are closed here once it has them.
+	// A front door's previous process may still be finishing requests when this is called.
+	fresh  func() (map[string]*os.File, error)
+	output *logs.Pipe
+}
+
+// prepareDaemons opens what each daemon inherits, and makes its keeper.
+func (s *supervisor) prepareDaemons(lock *os.File) error {
+	owner, err := s.listenTCP(s.Listen, "--listen")
+	if err != nil {
+		return err
+	}
+	mcp, err := s.listenTCP(s.MCPListen, "--mcp-listen")
+	if err != nil {
+		return err
+	}
+	s.addresses = &pb.Addresses{Owner: owner.Addr().String(), Mcp: mcp.Addr().String()}
+
+	for _, name := range daemon.Names {
+		grpc, err := s.listenUnix(name)
+		if err != nil {
+			return err
+		}
+		r := recipe{
+			name:      name,
+			listeners: map[string]net.Listener{daemon.FileGRPC: grpc},
+			files:     map[string]*os.File{daemon.FileLifeline: s.lifeline.theirs, daemon.FileLock: lock},
+		}
+		switch name {
+		case daemon.Gateway:
+			r.listeners[daemon.FileOwnerHTTP] = owner
+		case daemon.Mcpd:
+			r.listeners[daemon.FileMCPHTTP] = mcp
+		}
+		if r.output, err = logs.NewPipe(s.Root, name); err != nil {
+			return err
+		}
+		s.hold(r.output)
+		s.keepers = append(s.keepers, &keeper{
+			name:       name,
+			frontDoor:  name == daemon.Gateway || name == daemon.Mcpd,
+			launch:     func(serial int32) (*process, error) { return s.launch(r, serial) },
+			output:     r.output,
+			hurried:    s.hurried,
+			state:      pb.DaemonState_DAEMON_STATE_STARTING,
+			since:      time.Now(),
+			requests:   make(chan chan error),
+			firstStart: make(chan error, 1),
+		})
+	}
+	return nil
+}
+
+// launch starts a daemon's next process, from whatever binary is at our path by now.
+func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
+	// The held socket may be answered by the previous process, so health is asked on one of its own.
+	socket := s.Root.Socket(fmt.Sprintf("%s-%d", r.name, serial))
+	control, err := listenUnix(socket)
+	if err != nil {
+		return nil, err
+	}
+	control.SetUnlinkOnClose(false)
+	defer control.Close()
+	listeners := maps.Clone(r.listeners)
+	listeners[daemon.FileControl] = control
+
+	files, err := r.open(listeners)
+	for _, file := range files {
+		defer file.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, r.files)
+	cmd := exec.Command(s.binary, s.Arguments(r.name, s.addresses)...)
+	cmd.Stdout, cmd.Stderr = r.output.Input, r.output.Input
+	daemon.Bequeath(cmd, files)
+	return startProcess(s.reaper, cmd, r.name, socket)
+}
+
+// open gives the files that are made anew for each start. The caller closes them, also on an error.
+func (r recipe) open(listeners map[string]net.Listener) (files map[string]*os.File, err error) {
+	files = map[string]*os.File{}
+	if r.fresh != nil {
+		if files, err = r.fresh(); err != nil {
+			return files, err
+		}
+	}
+	for name, listener := range listeners {
+		file, err := duplicate(listener)
+		if err != nil {
+			return files, err
+		}
+		files[name] = file
+	}
+	return files, nil
+}
+
+// ownPath is the path by which this binary was called. os.Executable follows links, and would miss
+// an upgrade that points one at a new file.
+func ownPath() (string, error) {
+	resolved, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	called, _ := exec.LookPath(os.Args[0])
+	calledFile, _ := os.Stat(called)
+	resolvedFile, _ := os.Stat(resolved)
+	if !os.SameFile(calledFile, resolvedFile) {
+		return resolved, nil
+	}
+	return filepath.Abs(called)
+}

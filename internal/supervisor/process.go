@@ -1,0 +1,144 @@
+package supervisor
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"bellteam/internal/daemon"
+	"bellteam/internal/rpc"
+)
+
+const (
+	// A process hangs when it misses this many checks in a row. Counting checks, not time, keeps a
+	// machine that was asleep or is short of CPU from losing healthy daemons.
+	missesToHang = 4
+	// missesToStart is far more, since a start may have a large database to migrate.
+	missesToStart = 60
+	// checkEvery is also how long a check waits for its answer.
+	checkEvery = 5 * time.Second
+	// frozenPatience is how long a process that was stopped by a signal has to answer.
+	frozenPatience = time.Second
+	// stopPatience is within the time for which callers wait for a daemon to come back.
+	stopPatience = 4 * time.Second
+)
+
+// A process is one run of a daemon.
+type process struct {
+	*child
+	name string
+	// conn reaches this process and no other.
+	conn *grpc.ClientConn
+	// ready is closed when it serves.
+	ready       chan struct{}
+	cannotWrite atomic.Bool
+	hung        atomic.Bool
+}
+
+func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process, error) {
+	conn, err := rpc.DialOnce(socket)
+	if err != nil {
+		return nil, err
+	}
+	release := func() {
+		_ = conn.Close()
+		_ = os.Remove(socket)
+	}
+	child, err := reaper.start(cmd)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	p := &process{child: child, name: name, conn: conn, ready: make(chan struct{})}
+	alive, cancel := context.WithCancel(context.Background())
+	go p.watchStorage(alive)
+	go func() {
+		<-p.exited
+		cancel()
+	}()
+	go func() {
+		defer release()
+		p.watchForHang(alive)
+	}()
+	return p, nil
+}
+
+// watchStorage follows whether the process can write. Its first word on that shows that it serves.
+func (p *process) watchStorage(ctx context.Context) {
+	request := &grpc_health_v1.HealthCheckRequest{Service: daemon.StorageHealth}
+	stream, err := grpc_health_v1.NewHealthClient(p.conn).Watch(ctx, request, grpc.WaitForReady(true))
+	for err == nil {
+		var health *grpc_health_v1.HealthCheckResponse
+		if health, err = stream.Recv(); err == nil {
+			p.cannotWrite.Store(health.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING)
+			if !p.isReady() {
+				close(p.ready)
+			}
+		}
+	}
+}
+
+// watchForHang kills the process when it no longer answers.
+func (p *process) watchForHang(ctx context.Context) {
+	ticker := time.NewTicker(checkEvery)
+	defer ticker.Stop()
+	for misses, allowed := 0, missesToStart; misses < allowed; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.frozen:
+			if !p.answers(ctx, frozenPatience) {
+				misses = missesToStart
+			}
+		case <-ticker.C:
+			if misses++; p.answers(ctx, checkEvery) {
+				misses = 0
+			}
+		}
+		if p.isReady() {
+			allowed = missesToHang
+		}
+	}
+	if ctx.Err() == nil {
+		slog.Error("a daemon hangs", "name", p.name, "pid", p.pid)
+		p.hung.Store(true)
+		p.signal(syscall.SIGKILL)
+	}
+}
+
+func (p *process) answers(ctx context.Context, within time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	_, err := grpc_health_v1.NewHealthClient(p.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+	return err == nil
+}
+
+func (p *process) isReady() bool {
+	select {
+	case <-p.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// stop asks the process to end, and kills it if it takes too long or hurried ends.
+func (p *process) stop(hurried context.Context) {
+	p.signal(syscall.SIGTERM)
+	ctx, cancel := context.WithTimeout(hurried, stopPatience)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { p.signal(syscall.SIGKILL) })()
+	<-p.exited
+}
+
+// wasKilled reports whether something outside ended a process that was serving.
+func (p *process) wasKilled() bool {
+	return p.isReady() && !p.hung.Load() && p.status.Signaled() && p.status.Signal() == syscall.SIGKILL
+}

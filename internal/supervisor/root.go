@@ -1,0 +1,100 @@
+package supervisor
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"bellteam/internal/daemon"
+	"bellteam/internal/layout"
+)
+
+const (
+	// longestRunDir leaves room for a socket's name within the 103 bytes that macOS allows its path.
+	longestRunDir = 54
+	// lockWait is how long the daemons of a supervisor that was just killed may take to go.
+	lockWait = 5 * time.Second
+)
+
+// IsUp reports whether a supervisor runs on the root.
+func IsUp(root layout.Root) bool {
+	conn, err := net.Dial("unix", root.Socket(daemon.Supervisor))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}
+
+// claimRoot makes the data folder ours. The daemons inherit the lock that it returns, so the folder
+// stays locked until the last of them has gone.
+func (s *supervisor) claimRoot() (*os.File, error) {
+	for _, dir := range []string{s.Root.Path("state"), s.Root.Path("logs")} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fmt.Errorf("%w: choose a data folder that this user can write to with --root", err)
+		}
+	}
+	lock, err := os.OpenFile(s.Root.Path("state", "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	s.hold(lock)
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(10 * time.Millisecond) {
+		switch err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
+		case err == nil:
+			return lock, s.makeRunDir()
+		case !errors.Is(err, syscall.EWOULDBLOCK):
+			return nil, fmt.Errorf("lock %s: %w", lock.Name(), err)
+		case IsUp(s.Root) || time.Now().After(deadline):
+			return nil, fmt.Errorf("BellTeam is already running on %s: `bellteam status` shows it, and --root chooses another data folder", s.Root)
+		}
+	}
+}
+
+// makeRunDir makes the folder of sockets, and links to it where it cannot be within the root.
+func (s *supervisor) makeRunDir() error {
+	root, err := filepath.EvalSymlinks(string(s.Root))
+	if err != nil {
+		return err
+	}
+	link, dir := layout.Root(root).RunLink(), s.RunDir
+	if dir == "" || dir == s.Root.RunLink() {
+		dir = link
+	}
+	if dir == link && len(link) > longestRunDir {
+		// Not os.TempDir, which is long on macOS. The name is fixed so that a crash leaves no litter.
+		dir = fmt.Sprintf("/tmp/bellteam-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(root)))
+		s.hold(closerFunc(func() error { return os.RemoveAll(dir) }))
+	}
+	if len(dir) > longestRunDir {
+		return fmt.Errorf("--run-dir %s is too long for the sockets in it: use a path of at most %d bytes", dir, longestRunDir)
+	}
+	// Whatever is there served an earlier run. A link goes, and what it points to stays.
+	if err := os.RemoveAll(link); err != nil {
+		return err
+	}
+	if err := makePrivate(dir); err != nil || dir == link {
+		return err
+	}
+	s.hold(closerFunc(func() error { return os.Remove(link) }))
+	return os.Symlink(dir, link)
+}
+
+// makePrivate makes a folder that only this user can enter: whoever reaches the sockets is the owner.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("%w: choose a folder for the sockets with --run-dir", err)
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return fmt.Errorf("%s is to hold the sockets, but is not a folder of this user's with mode 0700: choose a new folder with --run-dir", dir)
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+// Package supervisor is `bellteam up`: it holds every listening socket, starts the six daemons on
+// them, and keeps them running. While a daemon restarts, connections wait in its socket's backlog.
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/oklog/run"
+
+	"bellteam/internal/daemon"
+	"bellteam/internal/layout"
+	"bellteam/internal/logs"
+	"bellteam/internal/rpc"
+	"bellteam/internal/version"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Config is what the supervisor needs to run.
+type Config struct {
+	Root layout.Root
+	// RunDir is the folder of sockets. Empty means within the root, if its path is short enough.
+	RunDir string
+	// Listen and MCPListen are host:port, where port 0 takes any that is free.
+	Listen, MCPListen string
+	// Grace is how long a stop lets the turns under way finish.
+	Grace time.Duration
+	// Arguments gives the command line of a daemon, once the ports are known.
+	Arguments func(name string, addresses *pb.Addresses) []string
+	// Stdout is told when the server is ready, and Stderr why a stop takes time.
+	Stdout, Stderr io.Writer
+}
+
+type supervisor struct {
+	Config
+	binary    string
+	reaper    *reaper
+	lifeline  *lifeline
+	addresses *pb.Addresses
+	// keepers is in the order of daemon.Names.
+	keepers []*keeper
+	work    pb.WorkServiceClient
+	// hurried ends with the second signal, after which nothing is waited for.
+	hurried context.Context
+	closers []io.Closer
+}
+
+// Run serves until a signal comes, and returns when no process that it started is left.
+func Run(config Config) (err error) {
+	s := &supervisor{Config: config}
+	stopping := s.watchSignals()
+	defer s.release()
+	if s.binary, err = ownPath(); err != nil {
+		return err
+	}
+	lock, err := s.claimRoot()
+	if err != nil {
+		return err
+	}
+	log := logs.NewFile(s.Root, daemon.Supervisor)
+	s.hold(log)
+	slog.SetDefault(daemon.NewLogger(log, daemon.Supervisor))
+	if s.lifeline, err = newLifeline(); err != nil {
+		return err
+	}
+	if err := s.prepareDaemons(lock); err != nil {
+		return err
+	}
+	listener, err := s.listenUnix(daemon.Supervisor)
+	if err != nil {
+		return err
+	}
+	deliverd, err := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
+	if err != nil {
+		return err
+	}
+	s.hold(deliverd)
+	s.work = pb.NewWorkServiceClient(deliverd)
+	server := rpc.NewServer()
+	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
+
+	slog.Info("starting", "version", version.String(), "pid", os.Getpid(), "owner", s.addresses.GetOwner(), "mcp", s.addresses.GetMcp())
+	s.reaper = startReaper()
+	// A group stops its members in the order in which they were added.
+	var group run.Group
+	serving, stopServing := context.WithCancel(stopping)
+	group.Add(func() error { return s.serve(serving) }, func(error) { stopServing() })
+	s.keep(&group, true)
+	s.keep(&group, false)
+	group.Add(func() error { return server.Serve(listener) }, func(error) { server.Drain() })
+	err = group.Run()
+
+	s.lifeline.cut()
+	s.reaper.sweep()
+	slog.Info("stopped", "error", err)
+	return err
+}
+
+// watchSignals returns a context that ends with the first signal to stop. The second ends s.hurried.
+func (s *supervisor) watchSignals() context.Context {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	stopping, stop := context.WithCancel(context.Background())
+	hurried, hurry := context.WithCancel(context.Background())
+	s.hurried = hurried
+	go func() {
+		<-signals
+		stop()
+		<-signals
+		hurry()
+	}()
+	return stopping
+}
+
+// serve announces the server once it is ready, and lets the turns finish when ctx ends.
+func (s *supervisor) serve(ctx context.Context) error {
+	for _, k := range s.keepers {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-k.firstStart:
+			if err != nil {
+				return err
+			}
+		}
+	}
+	slog.Info("ready")
+	fmt.Fprintln(s.Stdout, "BellTeam is ready at", URL(s.addresses.GetOwner()))
+	<-ctx.Done()
+	s.finishTurns()
+	return nil
+}
+
+func (s *supervisor) finishTurns() {
+	if s.Grace == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(s.hurried, s.Grace)
+	defer cancel()
+	explain := time.AfterFunc(300*time.Millisecond, func() {
+		fmt.Fprintf(s.Stderr, "Waiting up to %s for bots to finish their turns. Press Ctrl-C again to stop at once.\n", s.Grace)
+	})
+	defer explain.Stop()
+	slog.Info("letting turns finish", "grace", s.Grace.String())
+	if _, err := s.work.Drain(ctx, &pb.DrainRequest{}); err != nil {
+		slog.Warn("stopping before all turns have finished", "error", err)
+	}
+}
+
+// keep adds the front doors, or the daemons behind them, to the group. The doors stop first, since
+// their last requests need the others.
+func (s *supervisor) keep(group *run.Group, frontDoors bool) {
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	group.Add(func() error {
+		defer close(stopped)
+		var keepers sync.WaitGroup
+		for _, k := range s.keepers {
+			if k.frontDoor == frontDoors {
+				keepers.Go(func() { k.run(ctx) })
+			}
+		}
+		keepers.Wait()
+		return nil
+	}, func(error) {
+		cancel()
+		<-stopped
+	})
+}
+
+// hold keeps something open until Run returns.
+func (s *supervisor) hold(closer io.Closer) { s.closers = append(s.closers, closer) }
+
+func (s *supervisor) release() {
+	for _, closer := range slices.Backward(s.closers) {
+		_ = closer.Close() // The process ends next.
+	}
+}
+
+type closerFunc func() error
+
+func (f closerFunc) Close() error { return f() }
