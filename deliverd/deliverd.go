@@ -5,8 +5,20 @@ package deliverd
 import (
 	"context"
 
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/direct"
+	"bellteam/deliverd/internal/launcher"
+	"bellteam/deliverd/internal/message"
+	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/roster"
+	"bellteam/deliverd/internal/schema"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // Config is what deliverd needs to run.
@@ -14,7 +26,7 @@ type Config struct {
 	Root layout.Root
 	// Home is the CLIs' HOME.
 	Home string
-	// Driver is auto, direct or aiterm.
+	// Driver is auto or direct.
 	Driver string
 	// Permissions is ask or auto: what a new bot gets unless the owner chooses.
 	Permissions string
@@ -24,5 +36,37 @@ type Config struct {
 
 // Run serves until the process is told to stop.
 func Run(ctx context.Context, config Config) error {
-	return daemon.Run(ctx, daemon.Deliverd, config.Root, func(context.Context, *daemon.Process) error { return nil })
+	return daemon.Run(ctx, daemon.Deliverd, config.Root, config.setUp)
+}
+
+func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
+	log, err := p.OpenStore(ctx, schema.Migrations)
+	if err != nil {
+		return err
+	}
+	owners, err := owner.New(c.Root, log)
+	if err != nil {
+		return err
+	}
+	directDriver, err := direct.New(c.Root)
+	if err != nil {
+		return err
+	}
+	bots := &bot.Store{Root: c.Root, Log: log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
+	cards := card.Service{Log: log, Bots: bots}
+	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: &launcher.Launcher{
+		Root: c.Root, Home: c.Home, MCPURL: "http://" + c.MCPAddress + "/mcp", DB: log, Direct: directDriver,
+	}}
+	messages := message.Service{Root: c.Root, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
+
+	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
+	pb.RegisterOwnerServiceServer(p.GRPC, owners)
+	pb.RegisterMessageServiceServer(p.GRPC, messages)
+	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
+	pb.RegisterCardServiceServer(p.GRPC, cards)
+	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
+	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
+	p.Go(dispatcher.Run)
+	p.Go(bots.EmptyTrash)
+	return nil
 }

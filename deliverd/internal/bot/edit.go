@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/picture"
+	"bellteam/internal/userfile"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const codeAvatarInvalid = "BOT_AVATAR_INVALID"
+
+// subfolders are in every new bot's folder.
+var subfolders = []string{"docs", "environment", "assets/character-sheet", "memory"}
+
+// Create makes a bot, unless there is one with this id already: then the request is a repeat.
+func (s *Store) Create(ctx context.Context, id string, profile *pb.BotProfile) (*pb.Bot, error) {
+	fillDefaults(profile)
+	if err := cmp.Or(tidy(profile), picture.CheckAvatar(profile.GetAvatar(), codeAvatarInvalid)); err != nil {
+		return nil, err
+	}
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
+		if err := s.makeFolder(ctx, id, profile); err != nil {
+			return nil, s.Log.Explain(err)
+		}
+	}
+	return s.announce(ctx, id)
+}
+
+// makeFolder writes bot.json last, since that is what makes a folder a bot.
+func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfile) error {
+	if err := s.setPermissions(ctx, id, cmp.Or(profile.GetPermissions(), s.DefaultPermissions)); err != nil {
+		return err
+	}
+	dir := s.Root.Bot(id)
+	for _, name := range subfolders {
+		if err := os.MkdirAll(filepath.Join(dir, name), 0o700); err != nil {
+			return err
+		}
+	}
+	if err := writeFile(dir, profile, nil); err != nil {
+		return err
+	}
+	return userfile.SyncDir(filepath.Dir(dir))
+}
+
+// Update changes the fields that mask names, and gives the bot as it was and as it is.
+func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (before, after *pb.Bot, err error) {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if before, err = s.Get(ctx, id); err != nil {
+		return nil, nil, err
+	}
+	profile, other, err := readFile(before.GetProject())
+	if err != nil {
+		return nil, nil, err
+	}
+	wire.Apply(profile, changes, mask)
+	if err := cmp.Or(tidy(profile), picture.CheckAvatar(changes.GetAvatar(), codeAvatarInvalid)); err != nil {
+		return nil, nil, err
+	}
+	if profile.GetHarness() != before.GetProfile().GetHarness() {
+		forgetUnlessGiven(profile, mask)
+	}
+	if err := writeFile(before.GetProject(), profile, other); err != nil {
+		return nil, nil, s.Log.Explain(err)
+	}
+	if profile.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
+		if err := s.setPermissions(ctx, id, profile.GetPermissions()); err != nil {
+			return nil, nil, err
+		}
+	}
+	after, err = s.announce(ctx, id)
+	return before, after, err
+}
+
+// forgetUnlessGiven drops the old CLI's model and effort, which would make the new one fail.
+func forgetUnlessGiven(profile *pb.BotProfile, mask *fieldmaskpb.FieldMask) {
+	if !slices.Contains(mask.GetPaths(), "model") {
+		profile.Model = ""
+	}
+	if !slices.Contains(mask.GetPaths(), "reasoning_effort") {
+		profile.ReasoningEffort = ""
+	}
+}
+
+func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Permissions) error {
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
+			ON CONFLICT (id) DO UPDATE SET permissions = ?2`, id, wire.Name(permissions))
+		return err
+	})
+}
+
+func (s *Store) announce(ctx context.Context, id string) (*pb.Bot, error) {
+	if err := s.Log.Changed(ctx, ChangeKind, id); err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, id)
+}

@@ -1,0 +1,142 @@
+package bot
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/picture"
+	"bellteam/internal/userfile"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeNotFound is the fault for a bot that is not there, or is in the trash.
+const CodeNotFound = "BOT_NOT_FOUND"
+
+// ChangeKind names a change of a bot in the change log.
+const ChangeKind = "bots"
+
+// Store reads and changes the bots.
+type Store struct {
+	Root layout.Root
+	Log  *changelog.Log
+	// DefaultPermissions are those of a bot for which the owner has not chosen.
+	DefaultPermissions pb.Permissions
+
+	files userfile.Cache[*pb.Bot]
+	// editing is held from reading a bot's folder to writing it, and is taken before a transaction.
+	editing sync.Mutex
+}
+
+func notFound(reference string) error {
+	return fault.NotFound(CodeNotFound, "There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has their ids and names.", reference)
+}
+
+// Get gives a bot without its avatar, which can be megabytes.
+func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
+	if !isID(id) {
+		return nil, notFound(id)
+	}
+	permissions, deleted := wire.Name(s.DefaultPermissions), false
+	err := s.Log.QueryRowContext(ctx, `SELECT permissions, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).Scan(&permissions, &deleted)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	if deleted {
+		return nil, notFound(id)
+	}
+	bot, err := s.files.Get(filepath.Join(s.Root.Bot(id), fileName), func() (*pb.Bot, error) { return s.load(ctx, id) })
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, notFound(id)
+	} else if err != nil {
+		return nil, err
+	}
+	bot = proto.CloneOf(bot)
+	bot.Profile.Permissions = wire.Parse[pb.Permissions](permissions)
+	return bot, nil
+}
+
+func (s *Store) load(ctx context.Context, id string) (*pb.Bot, error) {
+	profile, _, err := readFile(s.Root.Bot(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	notice.Report(ctx, s.Log, "file/bots/"+id, err)
+	if err != nil {
+		return nil, err
+	}
+	bot := &pb.Bot{
+		Id: id, DisplayName: displayName(profile), Profile: profile,
+		AvatarVersion: picture.AvatarVersion(profile.GetAvatar()), Session: id, Project: s.Root.Bot(id),
+	}
+	profile.Avatar = ""
+	return bot, nil
+}
+
+// Avatar gives the data URL that Get leaves out.
+func (s *Store) Avatar(bot *pb.Bot) (string, error) {
+	if bot.GetAvatarVersion() == "" {
+		return "", nil
+	}
+	profile, _, err := readFile(bot.GetProject())
+	return profile.GetAvatar(), err
+}
+
+// List gives the bots by id, but for those whose file is broken: a notice tells of each of these.
+func (s *Store) List(ctx context.Context) ([]*pb.Bot, error) {
+	entries, err := os.ReadDir(s.Root.Path("bots"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var bots []*pb.Bot
+	for _, entry := range entries {
+		switch bot, err := s.Get(ctx, entry.Name()); {
+		case err == nil:
+			bots = append(bots, bot)
+		case !fault.Is(err, CodeNotFound) && !fault.Is(err, CodeFileInvalid):
+			return nil, err
+		}
+	}
+	return bots, nil
+}
+
+// Find resolves an id, a name or a display name.
+func (s *Store) Find(ctx context.Context, reference string) (*pb.Bot, error) {
+	reference = strings.TrimSpace(reference)
+	if bot, err := s.Get(ctx, reference); !fault.Is(err, CodeNotFound) {
+		return bot, err
+	}
+	bots, err := s.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found *pb.Bot
+	var candidates []string
+	for _, bot := range bots {
+		if bot.GetProfile().GetName() == reference || bot.GetDisplayName() == reference {
+			found, candidates = bot, append(candidates, bot.GetId()+" ("+bot.GetDisplayName()+")")
+		}
+	}
+	switch len(candidates) {
+	case 0:
+		return nil, notFound(reference)
+	case 1:
+		return found, nil
+	default:
+		return nil, fault.Invalid("BOT_TARGET_AMBIGUOUS", "Several bots are called %q. Use the id of one: %s. list_bots has their roles.",
+			reference, strings.Join(candidates, ", "))
+	}
+}

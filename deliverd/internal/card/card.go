@@ -1,0 +1,112 @@
+// Package card keeps what waits for the owner's answer. A card is also an item of its bot's timeline.
+package card
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// The options of an approval.
+const (
+	Allow = "allow"
+	Deny  = "deny"
+)
+
+const codeNotFound = "CARD_NOT_FOUND"
+
+// Approval makes a card that asks whether a bot may do something.
+func Approval(id, botID string, proposal *pb.Proposal) *pb.Card {
+	return &pb.Card{Id: id, BotId: botID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Proposal: proposal, Options: []string{Allow, Deny}}
+}
+
+// IsOpen reports whether a card still waits.
+func IsOpen(card *pb.Card) bool { return card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN }
+
+// Open puts a card before the owner, and gives it as it stands if it was opened before. With a seat,
+// it is withdrawn when that seat's turn ends.
+func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (*pb.Card, error) {
+	if known, err := Get(ctx, tx, card.GetId()); !fault.Is(err, codeNotFound) {
+		return known, err
+	}
+	card.Status, card.At = pb.CardStatus_CARD_STATUS_OPEN, timestamppb.Now()
+	_, err := tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, open, card) VALUES (?, ?, ?, 1, ?)`,
+		card.GetId(), card.GetBotId(), seatID, sqlite.Proto{Message: card})
+	if err != nil {
+		return nil, err
+	}
+	announce(tx, card)
+	return card, timeline.Add(ctx, tx, card.GetBotId(), &pb.Item{
+		Id: card.GetId(), Kind: pb.ItemKind_ITEM_KIND_CARD, Direction: pb.Direction_DIRECTION_INCOMING,
+		At: card.GetAt(), Message: card.GetProposal().GetTitle(), Card: card,
+	})
+}
+
+// Get gives a card, open or closed.
+func Get(ctx context.Context, db sqlite.Querier, id string) (*pb.Card, error) {
+	card := new(pb.Card)
+	err := db.QueryRowContext(ctx, `SELECT card FROM cards WHERE id = ?`, id).Scan(sqlite.Proto{Message: card})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fault.NotFound(codeNotFound, "There is no such card. GET /api/cards lists the open ones.")
+	}
+	return card, err
+}
+
+// CountOpen says how many of a bot's cards wait.
+func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (count int32, err error) {
+	err = db.QueryRowContext(ctx, `SELECT count(*) FROM cards WHERE open AND bot_id = ?`, botID).Scan(&count)
+	return count, err
+}
+
+// Withdraw closes a card unanswered, if it is open.
+func Withdraw(ctx context.Context, tx *changelog.Tx, id string) error {
+	return withdraw(ctx, tx, `id = ?`, id)
+}
+
+// WithdrawOfSeat closes the cards that belong to a seat's turn.
+func WithdrawOfSeat(ctx context.Context, tx *changelog.Tx, seatID string) error {
+	return withdraw(ctx, tx, `seat_id = ?`, seatID)
+}
+
+// WithdrawOfBot closes all of a bot's cards.
+func WithdrawOfBot(ctx context.Context, tx *changelog.Tx, botID string) error {
+	return withdraw(ctx, tx, `bot_id = ?`, botID)
+}
+
+func withdraw(ctx context.Context, tx *changelog.Tx, condition, value string) error {
+	cards, err := sqlite.All(ctx, tx, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND `+condition, value)
+	if err != nil {
+		return err
+	}
+	for _, card := range cards {
+		card.Status = pb.CardStatus_CARD_STATUS_WITHDRAWN
+		if err := saveClosed(ctx, tx, card, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequest string) error {
+	card.ClosedAt = timestamppb.Now()
+	_, err := tx.ExecContext(ctx, `UPDATE cards SET open = 0, answer_request = ?, card = ? WHERE id = ?`,
+		answerRequest, sqlite.Proto{Message: card}, card.GetId())
+	if err != nil {
+		return err
+	}
+	announce(tx, card)
+	return timeline.Update(ctx, tx, card.GetId(), func(item *pb.Item) { item.Card = card })
+}
+
+func announce(tx *changelog.Tx, card *pb.Card) {
+	tx.Changed("cards", card.GetId())
+	tx.Changed("bots", card.GetBotId())
+}

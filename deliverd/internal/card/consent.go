@@ -1,0 +1,52 @@
+package card
+
+import (
+	"context"
+	"errors"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+var errClosed = errors.New("the card is closed")
+
+// Consent returns nil at once unless the caller is a bot that has to ask. For such a bot it opens an
+// approval and waits for the owner, as long as the bot's turn lasts. A repeat of the request waits for
+// the same card.
+func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
+	caller := rpc.CallerOf(ctx)
+	if !caller.IsBot() {
+		return nil
+	}
+	asker, err := s.Bots.Get(ctx, caller.BotID)
+	if err != nil || asker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
+		return err
+	}
+	card := Approval(rpc.DeriveID("consent", rpc.RequestID(ctx)), caller.BotID, proposal)
+	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		card, err = Open(ctx, tx, card, caller.SeatID)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	id := card.GetId()
+	err = s.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) (err error) {
+		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != id {
+			return nil
+		}
+		if card, err = Get(ctx, s.Log, id); err == nil && !IsOpen(card) {
+			return errClosed
+		}
+		return err
+	})
+	switch {
+	case !errors.Is(err, errClosed):
+		return err
+	case card.GetAnswer() != Allow:
+		return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+// Package delivery takes each message to its bot's CLI, at most once, and saves what comes back.
+//
+// The database says what is to be done, and one lane for each seat does it. So a start after a crash
+// is the ordinary path: each lane reads where its seat stood, and goes on.
+package delivery
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/changelog"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Launcher says how a bot's CLI is run.
+type Launcher interface {
+	// DriverFor chooses the driver for a bot's next launch.
+	DriverFor(bot *pb.Bot) driver.Driver
+	// DriverNamed gives the driver of an earlier launch, or nil.
+	DriverNamed(name string) driver.Driver
+	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
+	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
+}
+
+// Dispatcher owns the lanes.
+type Dispatcher struct {
+	Log      *changelog.Log
+	Bots     *bot.Store
+	Owner    *owner.Service
+	Launcher Launcher
+
+	draining atomic.Bool
+	// progress flashes when a lane has moved a delivery or a turn on.
+	progress beacon
+	running  sync.WaitGroup
+
+	mu    sync.Mutex // Guards the rest.
+	life  context.Context
+	lanes map[string]*lane
+}
+
+// Run picks up where the last deliverd stopped, and works until ctx ends. The CLIs go on running.
+func (d *Dispatcher) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	d.setLife(ctx)
+	defer d.running.Wait()
+	defer d.setLife(nil)
+	defer stop()
+
+	err := d.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
+		if seen.GetStart() != nil {
+			return d.wakeUnfinished(ctx)
+		}
+		if shown := seen.GetChange().GetBotItem(); shown.GetItem().GetCard() != nil && !card.IsOpen(shown.GetItem().GetCard()) {
+			d.Wake(shown.GetBotId())
+		}
+		return nil
+	})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func (d *Dispatcher) setLife(ctx context.Context) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.life = ctx
+}
+
+func (d *Dispatcher) wakeUnfinished(ctx context.Context) error {
+	seats, err := sqlite.All(ctx, d.Log, sqlite.Column[string], `
+		SELECT id FROM seats WHERE launch_id != '' OR restart_wanted
+		UNION SELECT seat_id FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL
+		UNION SELECT id FROM bots WHERE deleted_at IS NOT NULL`)
+	for _, id := range seats {
+		d.Wake(id)
+	}
+	return err
+}
+
+// Wake makes a bot's lane look at what is stored: its deliveries, its profile, its deletion.
+// Before Run it does nothing, since Run begins by waking every lane that has work.
+func (d *Dispatcher) Wake(botID string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.life == nil {
+		return
+	}
+	l := d.lanes[botID]
+	if l == nil {
+		l = &lane{Dispatcher: d, seatID: botID, botID: botID, wakeUp: make(chan struct{}, 1)}
+		if d.lanes == nil {
+			d.lanes = map[string]*lane{}
+		}
+		d.lanes[botID] = l
+		life := d.life
+		d.running.Go(func() { l.run(life) })
+	}
+	l.wake()
+}
+
+// Restart has a bot begin a new conversation after its current work.
+func (d *Dispatcher) Restart(ctx context.Context, botID string) error {
+	defer d.Wake(botID)
+	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?1, ?1, 1)
+			ON CONFLICT (id) DO UPDATE SET restart_wanted = 1`, botID)
+		return err
+	})
+}
+
+// Seat gives a bot's running CLI, or nil.
+func (d *Dispatcher) Seat(botID string) driver.Seat {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if l := d.lanes[botID]; l != nil {
+		if current := l.current.Load(); current != nil {
+			return current.Seat
+		}
+	}
+	return nil
+}

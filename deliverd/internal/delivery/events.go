@@ -1,0 +1,103 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// follow makes seat the lane's current one, and saves its events until it ends.
+func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, after int64) {
+	ctx, stop := context.WithCancel(ctx)
+	current := &session{Seat: seat, launchID: launchID, stop: stop, ended: make(chan struct{})}
+	l.current.Store(current)
+	go func() {
+		defer l.wake()
+		defer close(current.ended)
+		for {
+			err := seat.Follow(ctx, after, func(event *pb.SeatEvent) error {
+				err := l.save(ctx, launchID, event)
+				if err == nil {
+					after = max(after, event.GetSequence())
+				}
+				return err
+			})
+			if err == nil || errors.Is(err, driver.ErrGone) || ctx.Err() != nil {
+				return
+			}
+			// The seat keeps what was not saved, so a full disk only delays an answer.
+			slog.Error("a seat's event was not saved, and will be read again", "seat", l.seatID, "error", err)
+			select {
+			case <-ctx.Done():
+			case <-time.After(retryPause):
+			}
+		}
+	}()
+}
+
+// save stores an event with its sequence number in one transaction, so that it counts exactly once.
+func (l *lane) save(ctx context.Context, launchID string, event *pb.SeatEvent) error {
+	if event.GetSequence() == 0 {
+		l.Log.Flash(&pb.Delta{BotId: l.botID, Text: event.GetTextDelta()})
+		return nil
+	}
+	err := l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if err := l.apply(ctx, tx, launchID, event); err != nil {
+			return err
+		}
+		return l.setSeat(ctx, tx, `event_sequence = ?`, event.GetSequence())
+	})
+	if event.GetTurnEnded() != nil || event.GetPermissionAsked() != nil {
+		l.wake()
+	}
+	return err
+}
+
+func (l *lane) apply(ctx context.Context, tx *changelog.Tx, launchID string, event *pb.SeatEvent) error {
+	switch happened := event.GetEvent().(type) {
+	case *pb.SeatEvent_TurnStarted:
+		tx.Changed(bot.ChangeKind, l.botID)
+		return l.setSeat(ctx, tx, `conversation_id = ?, turn_started_at = ?`, happened.TurnStarted.GetConversationId(), time.Now().UnixMilli())
+	case *pb.SeatEvent_InterimWords:
+		return l.show(ctx, tx, &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: happened.InterimWords})
+	case *pb.SeatEvent_PermissionAsked:
+		return l.askOwner(ctx, tx, launchID, happened.PermissionAsked)
+	case *pb.SeatEvent_PermissionWithdrawn:
+		return card.Withdraw(ctx, tx, permissionCardID(launchID, happened.PermissionWithdrawn))
+	case *pb.SeatEvent_TurnEnded:
+		return l.endTurn(ctx, tx, happened.TurnEnded)
+	case *pb.SeatEvent_Exited:
+		// A send that is under way gets its own answer from the seat.
+		failed, err := l.failOpen(ctx, tx, happened.Exited.GetReason(), (*record).isAccepted)
+		if err != nil || failed == 0 {
+			return err
+		}
+		return l.showError(ctx, tx, happened.Exited.GetReason())
+	}
+	return nil
+}
+
+// show adds the bot's words to its chat. Blank words get no bubble.
+func (l *lane) show(ctx context.Context, tx *changelog.Tx, item *pb.Item) error {
+	if item.Message = strings.TrimSpace(item.GetMessage()); item.GetMessage() == "" {
+		return nil
+	}
+	item.Id, item.Direction = uuid.NewString(), pb.Direction_DIRECTION_INCOMING
+	return timeline.Add(ctx, tx, l.botID, item)
+}
+
+// showError puts a CLI's failure in the chat, marked so that it cannot pass for an answer.
+func (l *lane) showError(ctx context.Context, tx *changelog.Tx, failure *pb.Fault) error {
+	return l.show(ctx, tx, &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: failure.GetMessage(), Reason: failure.GetCode()})
+}

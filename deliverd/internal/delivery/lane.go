@@ -1,0 +1,152 @@
+package delivery
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// retryPause is the wait after a failure of our own, such as a full disk.
+const retryPause = time.Second
+
+// lane does everything that is done to one seat, one thing at a time.
+type lane struct {
+	*Dispatcher
+	seatID, botID string
+	wakeUp        chan struct{}
+	// current is nil while no CLI runs. Only the lane's goroutine sets it.
+	current atomic.Pointer[session]
+}
+
+func (l *lane) wake() {
+	select {
+	case l.wakeUp <- struct{}{}:
+	default:
+	}
+}
+
+func (l *lane) run(ctx context.Context) {
+	defer l.release()
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.wakeUp:
+		case <-retry:
+		}
+		again, err := l.step(ctx)
+		l.progress.flash()
+		retry = nil
+		if again {
+			l.wake()
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Error("a seat cannot go on, and will try again", "seat", l.seatID, "error", err)
+			retry = time.After(retryPause)
+		}
+	}
+}
+
+// step does the next thing that the stored state asks for, and says whether there may be more.
+func (l *lane) step(ctx context.Context) (again bool, err error) {
+	seat, err := readSeat(ctx, l.Log, l.seatID)
+	if err != nil {
+		return false, err
+	}
+	current := l.current.Load()
+	switch {
+	case current == nil && seat.launchID != "":
+		return done(l.adopt(ctx, seat))
+	case current != nil && current.hasEnded():
+		return done(l.retire(ctx))
+	}
+
+	open, err := openRecords(ctx, l.Log, l.seatID)
+	if err != nil {
+		return false, err
+	}
+	idle := !seat.turnStartedAt.Valid && !slices.ContainsFunc(open, func(r *record) bool { return r.launchID != "" })
+	occupant, botErr := l.Bots.Get(ctx, l.botID)
+	if _, isFault := fault.As(botErr); botErr != nil && !isFault {
+		return false, botErr
+	}
+	deleted := fault.Is(botErr, bot.CodeNotFound)
+	if deleted {
+		// Nobody can see its cards any more, so its turn would never end.
+		if err := l.Log.Write(ctx, func(tx *changelog.Tx) error { return card.WithdrawOfBot(ctx, tx, l.botID) }); err != nil {
+			return false, err
+		}
+	}
+	if err := l.passOnDecisions(ctx); err != nil {
+		return false, err
+	}
+	if idle && botErr == nil {
+		if changed, err := l.applyChanges(ctx, seat, occupant); changed || err != nil {
+			return done(err)
+		}
+	}
+	if next := slices.IndexFunc(open, func(r *record) bool { return !r.isAccepted() }); next >= 0 {
+		if botErr != nil && open[next].launchID == "" {
+			return done(l.refuse(ctx, open[next], botErr))
+		}
+		return done(l.send(ctx, seat, occupant, open[next]))
+	}
+	if idle && deleted {
+		if err := l.retire(ctx); err != nil {
+			return false, err
+		}
+		return false, l.Bots.MoveToTrash(ctx, l.botID)
+	}
+	return false, nil
+}
+
+// done ends a step that has changed something, after which there may be more to do.
+func done(err error) (again bool, _ error) { return err == nil, err }
+
+// applyChanges brings an idle seat in line with its bot, and says whether it had to do anything.
+func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot) (changed bool, err error) {
+	profile, current := occupant.GetProfile(), l.current.Load()
+	backToDefault := (profile.GetModel() == "" && seat.model != "") || (profile.GetReasoningEffort() == "" && seat.effort != "")
+	switch {
+	case seat.restartWanted, current != nil && seat.harness != profile.GetHarness():
+		return true, l.restart(ctx, occupant)
+	case current == nil:
+		return false, nil
+	case backToDefault, seat.permissions != wire.Name(profile.GetPermissions()):
+		// These are fixed at launch. The next delivery resumes the conversation under the new ones.
+		return true, l.retire(ctx)
+	case seat.model != profile.GetModel(), seat.effort != profile.GetReasoningEffort():
+		if err := current.configure(ctx, profile); err != nil {
+			slog.Warn("the CLI did not take new settings, so it is closed", "seat", l.seatID, "code", fault.From(err).Code)
+			return true, l.retire(ctx)
+		}
+		return true, l.saveSeat(ctx, `model = ?, effort = ?`, profile.GetModel(), profile.GetReasoningEffort())
+	}
+	return false, nil
+}
+
+// restart ends the conversation and starts the CLI afresh. No delivery waits for that launch, so its
+// failure is shown in the chat.
+func (l *lane) restart(ctx context.Context, occupant *pb.Bot) error {
+	if err := l.retire(ctx); err != nil {
+		return err
+	}
+	if err := l.saveSeat(ctx, `conversation_id = '', restart_wanted = 0`); err != nil {
+		return err
+	}
+	err := l.launch(ctx, occupant)
+	if refusal, ok := fault.As(err); ok {
+		return l.Log.Write(ctx, func(tx *changelog.Tx) error { return l.showError(ctx, tx, refusal.Proto()) })
+	}
+	return err
+}

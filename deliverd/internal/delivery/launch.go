@@ -1,0 +1,102 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+
+	"github.com/google/uuid"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/prompt"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// launch starts the bot's CLI, resuming its conversation if it has one. A fault says why it would not start.
+func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
+	seat, err := readSeat(ctx, l.Log, l.seatID)
+	if err != nil {
+		return err
+	}
+	profile, instructions := occupant.GetProfile(), prompt.For(ctx, l.Owner, occupant)
+	launch := &pb.Launch{
+		Id: uuid.NewString(), SeatId: l.seatID, Dir: occupant.GetProject(), Instructions: instructions.Shared(),
+		Harness: profile.GetHarness(), Model: profile.GetModel(), Effort: profile.GetReasoningEffort(), Permissions: profile.GetPermissions(),
+	}
+	if seat.harness == launch.GetHarness() {
+		launch.ConversationId = seat.conversationID
+	}
+	if launch.GetConversationId() == "" {
+		seat.told = instructions.Digest()
+	}
+	runner := l.Launcher.DriverFor(occupant)
+	if err := l.recordLaunch(ctx, launch, runner.Name(), seat.told); err != nil {
+		return err
+	}
+
+	started, resumed, err := l.start(ctx, occupant, runner, launch)
+	if err != nil {
+		return l.recordFailedLaunch(ctx, launch, err)
+	}
+	l.follow(ctx, started, launch.GetId(), 0)
+	if launch.GetConversationId() != "" && !resumed {
+		// The conversation is gone. Begin again, so that the new one gets its short-term memory.
+		if err := l.retire(ctx); err != nil {
+			return err
+		}
+		if err := l.saveSeat(ctx, `conversation_id = ''`); err != nil {
+			return err
+		}
+		return l.launch(ctx, occupant)
+	}
+	slog.Info("a CLI started", "seat", l.seatID, "harness", launch.GetHarness(), "pid", started.PID(), "resumed", resumed)
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		tx.Changed(bot.ChangeKind, l.botID)
+		return l.setSeat(ctx, tx, `online = 1`)
+	})
+}
+
+// recordLaunch comes before the launch itself, so that no crash leaves a CLI that nobody knows of.
+func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, told string) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id) VALUES (?, ?) ON CONFLICT (id) DO NOTHING`, l.seatID, l.botID); err != nil {
+			return err
+		}
+		return l.setSeat(ctx, tx, `harness = ?, conversation_id = ?, told = ?, launch_id = ?, driver = ?,
+			model = ?, effort = ?, permissions = ?, event_sequence = 0`,
+			launch.GetHarness(), launch.GetConversationId(), told, launch.GetId(), driverName,
+			launch.GetModel(), launch.GetEffort(), wire.Name(launch.GetPermissions()))
+	})
+}
+
+func (l *lane) start(ctx context.Context, occupant *pb.Bot, runner driver.Driver, launch *pb.Launch) (driver.Seat, bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	if err := l.Launcher.Prepare(ctx, occupant, launch); err != nil {
+		return nil, false, err
+	}
+	return runner.Launch(ctx, launch)
+}
+
+// recordFailedLaunch gives the fault that says why the CLI would not start.
+func (l *lane) recordFailedLaunch(ctx context.Context, launch *pb.Launch, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	refusal, ok := fault.As(l.Log.Explain(cause))
+	if !ok {
+		refusal = fault.Conflict(driver.CodeExited, "The bot's CLI could not be started: %v.", cause)
+	}
+	slog.Warn("a CLI did not start", "seat", l.seatID, "harness", launch.GetHarness(), "code", refusal.Code)
+	err := l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if err := noteHarness(ctx, tx, launch.GetHarness(), refusal.Proto()); err != nil {
+			return err
+		}
+		return l.setSeat(ctx, tx, `launch_id = ''`)
+	})
+	return cmp.Or(err, error(refusal))
+}

@@ -1,0 +1,111 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"time"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeNotFound is the fault for an id that no delivery has.
+const CodeNotFound = "DELIVERY_NOT_FOUND"
+
+// record is a stored delivery. It is saved, then claimed by one launch, then accepted by the CLI, and
+// then it ends. A crash can come between any two of these.
+type record struct {
+	*pb.Delivery
+	envelope   *pb.Envelope
+	senderID   string
+	launchID   string
+	acceptance pb.Acceptance
+	answered   bool
+	createdAt  time.Time
+}
+
+func (r *record) hasEnded() bool {
+	return r.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED || r.GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED
+}
+
+func (r *record) isAccepted() bool { return r.acceptance != pb.Acceptance_ACCEPTANCE_UNSPECIFIED }
+
+func readRecords(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*record, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (*record, error) {
+		r := &record{Delivery: new(pb.Delivery), envelope: new(pb.Envelope)}
+		var cause, state, acceptance string
+		var createdAt int64
+		reason := new(pb.Fault)
+		err := rows.Scan(&r.Id, &r.BotId, &r.SeatId, &r.ChainId, &cause, &r.MessageId, &r.RoomId, &r.senderID,
+			sqlite.Proto{Message: r.envelope}, &state, &reason.Code, &reason.Message, &r.launchID, &acceptance, &r.answered, &createdAt)
+		r.Cause, r.State = wire.Parse[pb.Cause](cause), wire.Parse[pb.DeliveryState](state)
+		r.acceptance, r.createdAt = wire.Parse[pb.Acceptance](acceptance), time.UnixMilli(createdAt)
+		if reason.GetCode() != "" {
+			r.Reason = reason
+		}
+		return r, err
+	}, `SELECT id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id,
+		envelope, state, reason_code, reason_message, launch_id, acceptance, answered, created_at
+		FROM deliveries `+clauses, args...)
+}
+
+func readRecord(ctx context.Context, db sqlite.Querier, id string) (*record, error) {
+	records, err := readRecords(ctx, db, `WHERE id = ?`, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(records) == 0 {
+		return nil, fault.NotFound(CodeNotFound, "There is no such delivery.")
+	}
+	return records[0], nil
+}
+
+// openRecords gives the deliveries of a seat that have not ended, oldest first.
+func openRecords(ctx context.Context, db sqlite.Querier, seatID string) ([]*record, error) {
+	return readRecords(ctx, db, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = ? ORDER BY position`, seatID)
+}
+
+func insertRecord(ctx context.Context, tx *changelog.Tx, d *pb.Delivery, envelope *pb.Envelope) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries
+		(id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, envelope, state, created_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		d.GetId(), d.GetBotId(), d.GetSeatId(), d.GetChainId(), wire.Name(d.GetCause()), d.GetMessageId(), d.GetRoomId(),
+		envelope.GetFrom().GetId(), sqlite.Proto{Message: envelope}, wire.Name(d.GetState()), time.Now().UnixMilli())
+	announce(tx, d)
+	return err
+}
+
+// end settles a delivery, as failed if there is a reason. turnID is the turn that took it, if any.
+func (r *record) end(ctx context.Context, tx *changelog.Tx, turnID string, reason *pb.Fault) error {
+	r.State, r.Reason = pb.DeliveryState_DELIVERY_STATE_DELIVERED, reason
+	if reason != nil {
+		r.State = pb.DeliveryState_DELIVERY_STATE_FAILED
+	}
+	if turnID != "" {
+		r.acceptance = cmp.Or(r.acceptance, pb.Acceptance_ACCEPTANCE_RUNNING)
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE deliveries
+		SET state = ?, reason_code = ?, reason_message = ?, acceptance = ?, turn_id = ?, ended_at = ?, envelope = NULL WHERE id = ?`,
+		wire.Name(r.GetState()), reason.GetCode(), reason.GetMessage(), wire.Name(r.acceptance), turnID, time.Now().UnixMilli(), r.GetId())
+	if err != nil {
+		return err
+	}
+	if err := r.settleContexts(ctx, tx); err != nil {
+		return err
+	}
+	announce(tx, r.Delivery)
+	return timeline.Update(ctx, tx, r.GetId(), func(item *pb.Item) {
+		item.Delivery, item.Reason, item.ReasonMessage = r.GetState(), reason.GetCode(), reason.GetMessage()
+	})
+}
+
+func announce(tx *changelog.Tx, d *pb.Delivery) {
+	tx.Announce(&pb.Change{Change: &pb.Change_Delivery{Delivery: d}})
+	tx.Changed(bot.ChangeKind, d.GetBotId())
+}

@@ -1,0 +1,46 @@
+package delivery
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/sqlite"
+)
+
+// seatRow is what is stored of a seat. The migration that makes the table explains each column.
+type seatRow struct {
+	harness, conversationID, told string
+	restartWanted                 bool
+
+	launchID                           string
+	online                             bool
+	driver, model, effort, permissions string
+	eventSequence                      int64
+	turnStartedAt                      sql.NullInt64
+}
+
+// readSeat gives the zero row for a seat that has never been launched.
+func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error) {
+	var s seatRow
+	err := db.QueryRowContext(ctx, `SELECT harness, conversation_id, told, restart_wanted,
+		launch_id, online, driver, model, effort, permissions, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
+		Scan(&s.harness, &s.conversationID, &s.told, &s.restartWanted,
+			&s.launchID, &s.online, &s.driver, &s.model, &s.effort, &s.permissions, &s.eventSequence, &s.turnStartedAt)
+	if errors.Is(err, sql.ErrNoRows) {
+		return s, nil
+	}
+	return s, err
+}
+
+// setSeat changes columns of the lane's seat.
+func (l *lane) setSeat(ctx context.Context, tx *changelog.Tx, assignments string, args ...any) error {
+	_, err := tx.ExecContext(ctx, `UPDATE seats SET `+assignments+` WHERE id = ?`, append(args, l.seatID)...)
+	return err
+}
+
+// saveSeat is setSeat in a transaction of its own.
+func (l *lane) saveSeat(ctx context.Context, assignments string, args ...any) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error { return l.setSeat(ctx, tx, assignments, args...) })
+}

@@ -1,0 +1,130 @@
+package delivery
+
+import (
+	"context"
+	"log/slog"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/prompt"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// send gives one delivery to the CLI, starting that if need be. If the CLI turns out to have ended,
+// a later step launches another; one that was launched for this very delivery gets no successor.
+func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *record) error {
+	if r.launchID != "" {
+		return l.confirm(ctx, r)
+	}
+	launchedForIt := l.current.Load() == nil
+	if launchedForIt {
+		err := l.launch(ctx, occupant)
+		if _, refused := fault.As(err); refused {
+			return l.refuse(ctx, r, err)
+		} else if err != nil {
+			return err
+		}
+		if seat, err = readSeat(ctx, l.Log, l.seatID); err != nil {
+			return err
+		}
+	}
+
+	current, instructions := l.current.Load(), prompt.For(ctx, l.Owner, occupant)
+	var input *pb.Input
+	err := l.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		if err := r.claim(ctx, tx, current.launchID); err != nil {
+			return err
+		}
+		if err := r.takeContexts(ctx, tx); err != nil {
+			return err
+		}
+		input, err = r.input(ctx, tx, instructions.ChangedSince(seat.told))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	sending, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	steered, err := current.Send(sending, input)
+	if fault.Is(err, driver.CodeSeatClosed) && !launchedForIt {
+		return l.takeBack(ctx, r)
+	}
+	return l.recordOutcome(ctx, r, steered, err, instructions.Digest())
+}
+
+// confirm finishes a send whose outcome was not saved. The seat knows whether it has had the text.
+func (l *lane) confirm(ctx context.Context, r *record) error {
+	current := l.current.Load()
+	if current == nil {
+		return l.settle(ctx)
+	}
+	input, err := r.input(ctx, l.Log, nil)
+	if err != nil {
+		return err
+	}
+	sending, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	steered, err := current.Confirm(sending, input)
+	if fault.Is(err, driver.CodeSeatClosed) {
+		return l.takeBack(ctx, r)
+	}
+	return l.recordOutcome(ctx, r, steered, err, "")
+}
+
+// takeBack frees a delivery that a closed seat did not get.
+func (l *lane) takeBack(ctx context.Context, r *record) error {
+	if err := l.Log.Write(ctx, func(tx *changelog.Tx) error { return r.claim(ctx, tx, "") }); err != nil {
+		return err
+	}
+	return l.retire(ctx)
+}
+
+// recordOutcome saves what became of a send. told, if set, is what the bot now knows of its instructions.
+func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendErr error, told string) error {
+	if sendErr != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if _, refused := fault.As(sendErr); !refused {
+			slog.Warn("a seat did not answer a send", "seat", l.seatID, "delivery", r.GetId(), "error", sendErr)
+			sendErr = fault.Conflict(uncertain.GetCode(), "%s", uncertain.GetMessage())
+		}
+		return l.refuse(ctx, r, sendErr)
+	}
+	acceptance := pb.Acceptance_ACCEPTANCE_RUNNING
+	if steered {
+		acceptance = pb.Acceptance_ACCEPTANCE_STEERED
+	}
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ?`, wire.Name(acceptance), r.GetId()); err != nil || told == "" {
+			return err
+		}
+		return l.setSeat(ctx, tx, `told = ?`, told)
+	})
+}
+
+// refuse fails a delivery that the CLI did not take, unless its turn has ended in the meantime.
+func (l *lane) refuse(ctx context.Context, r *record, reason error) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := l.failOpen(ctx, tx, fault.From(reason).Proto(), func(open *record) bool { return open.GetId() == r.GetId() })
+		return err
+	})
+}
+
+// claim ties the delivery to one launch, before that launch can have seen it.
+func (r *record) claim(ctx context.Context, tx *changelog.Tx, launchID string) error {
+	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET launch_id = ? WHERE id = ?`, launchID, r.GetId())
+	return err
+}
+
+func (r *record) input(ctx context.Context, db sqlite.Querier, changedInstructions []string) (*pb.Input, error) {
+	missed, err := r.contexts(ctx, db)
+	return &pb.Input{
+		DeliveryId: r.GetId(), Context: prompt.Context(changedInstructions, missed),
+		Text: prompt.Message(r.envelope), ImagePaths: r.envelope.GetImagePaths(),
+	}, err
+}

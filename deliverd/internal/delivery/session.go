@@ -1,0 +1,131 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/changelog"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// callLimit bounds a call to a seat, so that a hung one cannot hold its lane for ever.
+	callLimit = 3 * time.Minute
+	// closeLimit is how long a closed seat may take to give its last events.
+	closeLimit = 20 * time.Second
+)
+
+// uncertain is why a delivery fails when its CLI vanishes.
+var uncertain = &pb.Fault{
+	Code:    driver.CodeUncertain,
+	Message: "The bot's CLI stopped without a word, so it is not known how far this message got. Check, and resend it if need be.",
+}
+
+// session is one launch of a seat, with the goroutine that saves its events.
+type session struct {
+	driver.Seat
+	launchID string
+	stop     context.CancelFunc
+	ended    chan struct{}
+}
+
+func (s *session) hasEnded() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *session) configure(ctx context.Context, profile *pb.BotProfile) error {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	return s.Configure(ctx, profile.GetModel(), profile.GetReasoningEffort())
+}
+
+// adopt takes over the launch that an earlier deliverd left, or settles it if it is gone.
+func (l *lane) adopt(ctx context.Context, seat seatRow) error {
+	if runner := l.Launcher.DriverNamed(seat.driver); runner != nil {
+		finding, cancel := context.WithTimeout(ctx, callLimit)
+		defer cancel()
+		found, err := runner.Adopt(finding, l.seatID, seat.launchID)
+		if err != nil && !errors.Is(err, driver.ErrGone) {
+			return err
+		}
+		if err == nil {
+			l.follow(ctx, found, seat.launchID, seat.eventSequence)
+			if seat.online {
+				return nil
+			}
+			// The launch was cut off, and has been given nothing.
+			return l.retire(ctx)
+		}
+	}
+	return l.settle(ctx)
+}
+
+// retire closes the CLI, if one runs, and saves its last events.
+func (l *lane) retire(ctx context.Context) error {
+	current := l.current.Load()
+	if current == nil {
+		return nil
+	}
+	closing, cancel := context.WithTimeout(ctx, closeLimit)
+	defer cancel()
+	if err := current.Close(closing); err != nil && !current.hasEnded() {
+		slog.Warn("close a seat", "seat", l.seatID, "error", err)
+	}
+	select {
+	case <-current.ended:
+	case <-closing.Done():
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	l.release()
+	return l.settle(ctx)
+}
+
+// release lets go of the CLI, running or not.
+func (l *lane) release() {
+	if current := l.current.Swap(nil); current != nil {
+		current.stop()
+		<-current.ended
+		current.Release()
+	}
+}
+
+// settle records that no CLI runs. What the last one was given and did not finish can only fail.
+func (l *lane) settle(ctx context.Context) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		tx.Changed(bot.ChangeKind, l.botID)
+		_, err := l.failOpen(ctx, tx, uncertain, func(r *record) bool { return r.launchID != "" })
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
+			return err
+		}
+		if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
+			return err
+		}
+		return l.setSeat(ctx, tx, `launch_id = '', online = 0, turn_started_at = NULL`)
+	})
+}
+
+// failOpen fails the seat's open deliveries that match, and says how many there were.
+func (l *lane) failOpen(ctx context.Context, tx *changelog.Tx, reason *pb.Fault, matches func(*record) bool) (count int, err error) {
+	open, err := openRecords(ctx, tx, l.seatID)
+	for _, r := range open {
+		if err == nil && matches(r) {
+			count, err = count+1, r.end(ctx, tx, "", reason)
+		}
+	}
+	return count, err
+}

@@ -1,0 +1,95 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/changelog"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// endTurn saves a turn's answer or error, and ends the deliveries that it took.
+func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded) error {
+	seat, err := readSeat(ctx, tx, l.seatID)
+	if err != nil {
+		return err
+	}
+	taken, err := openRecords(ctx, tx, l.seatID)
+	if err != nil {
+		return err
+	}
+	taken = slices.DeleteFunc(taken, func(r *record) bool { return !slices.Contains(turn.GetDeliveryIds(), r.GetId()) })
+
+	if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
+		return err
+	}
+	if err := l.showOutcome(ctx, tx, turn, taken); err != nil {
+		return err
+	}
+	turnID, cause := uuid.NewString(), pb.Cause_CAUSE_UNSPECIFIED
+	for _, r := range taken {
+		cause = cmp.Or(cause, r.GetCause())
+		if err := r.end(ctx, tx, turnID, turn.GetFailure()); err != nil {
+			return err
+		}
+	}
+	now, usage := time.Now().UnixMilli(), turn.GetUsage()
+	_, err = tx.ExecContext(ctx, `INSERT INTO turns (id, bot_id, seat_id, harness, conversation_id, cause, started_at, ended_at,
+		failure_code, input_tokens, cached_input_tokens, output_tokens, cost_usd) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		turnID, l.botID, l.seatID, seat.harness, seat.conversationID, wire.Name(cause), cmp.Or(seat.turnStartedAt.Int64, now), now,
+		turn.GetFailure().GetCode(), usage.GetInputTokens(), usage.GetCachedInputTokens(), usage.GetOutputTokens(), usage.GetCostUsd())
+	if err != nil {
+		return err
+	}
+	if err := noteHarness(ctx, tx, seat.harness, turn.GetFailure()); err != nil {
+		return err
+	}
+	tx.Changed(bot.ChangeKind, l.botID)
+	return l.setSeat(ctx, tx, `turn_started_at = NULL`)
+}
+
+// showOutcome shows a turn's last words: as an answer if the owner waits for one, else as interim
+// words, and not at all if the bot has already answered by tool.
+func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded, taken []*record) error {
+	if turn.GetFailure() != nil {
+		return l.showError(ctx, tx, turn.GetFailure())
+	}
+	if len(taken) > 0 && !slices.ContainsFunc(taken, func(r *record) bool { return !r.answered }) {
+		return nil
+	}
+	item := &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: turn.GetAnswer()}
+	for _, r := range taken {
+		item.Answers = append(item.Answers, r.GetMessageId())
+		if r.answersToOwner() {
+			item.Kind = pb.ItemKind_ITEM_KIND_MESSAGE
+		}
+	}
+	return l.show(ctx, tx, item)
+}
+
+// answersToOwner reports whether the answer to this delivery is meant for the owner's chat.
+func (r *record) answersToOwner() bool {
+	return r.GetRoomId() == "" && (r.GetCause() == pb.Cause_CAUSE_OWNER || r.GetCause() == pb.Cause_CAUSE_SCHEDULE)
+}
+
+// noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,
+// until one of its turns succeeds.
+func noteHarness(ctx context.Context, tx *changelog.Tx, harness string, failure *pb.Fault) error {
+	topic := "harness/" + harness
+	switch failure.GetCode() {
+	case "":
+		return notice.Resolve(ctx, tx, topic)
+	case driver.CodeMissing, driver.CodeLoggedOut:
+		return notice.Post(ctx, tx, &pb.Notice{Topic: topic, Code: failure.GetCode(), Message: failure.GetMessage()})
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package delivery
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/sqlite"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// maxQueueText is how much of a message the queue shows.
+const maxQueueText = 1000
+
+// isWorking is true for a row of seats with a turn under way or about to begin.
+const isWorking = `(turn_started_at IS NOT NULL OR EXISTS
+	(SELECT 1 FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = seats.id AND state = 'running'))`
+
+// Presence says whether a bot's CLI runs, and whether it is at work.
+func (d *Dispatcher) Presence(ctx context.Context, botID string) (online, working bool, err error) {
+	// The bot stands in for a row of seats, which it lacks before its first launch.
+	err = d.Log.QueryRowContext(ctx, `SELECT coalesce(online, 0), `+isWorking+`
+		FROM (SELECT asked.id, online, turn_started_at FROM (SELECT ? AS id) AS asked LEFT JOIN seats USING (id)) AS seats`, botID).
+		Scan(&online, &working)
+	return online, working, err
+}
+
+// Queue gives the deliveries that have not ended, oldest first: one bot's, or everyone's for "".
+func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, error) {
+	open, err := readRecords(ctx, d.Log, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND ? IN ('', bot_id) ORDER BY position`, botID)
+	var items []*pb.QueueItem
+	for _, r := range open {
+		// A bot that was deleted in mid turn has no name any more.
+		target, _ := d.Bots.Get(ctx, r.GetBotId())
+		images := int32(len(r.envelope.GetImagePaths()))
+		item := &pb.QueueItem{
+			Id: r.GetId(), BotId: r.GetBotId(), BotName: target.GetDisplayName(), Status: r.GetState(), StartedAt: timestamppb.New(r.createdAt),
+			Context: "direct", ContextId: r.GetBotId(), GroupId: r.GetMessageId(),
+			From: r.senderID, FromName: r.envelope.GetFrom().GetName(), Target: r.GetBotId(),
+			Message: text.Cut(r.envelope.GetText(), maxQueueText), Image: images > 0, ImageCount: images,
+		}
+		if r.GetRoomId() != "" {
+			item.Context, item.ContextId = "room", r.GetRoomId()
+		}
+		items = append(items, item)
+	}
+	return items, err
+}
+
+// WorkService serves the supervisor.
+type WorkService struct {
+	pb.UnimplementedWorkServiceServer
+	Dispatcher *Dispatcher
+}
+
+// ListSeats gives the running CLIs.
+func (s WorkService) ListSeats(ctx context.Context, _ *pb.ListSeatsRequest) (*pb.ListSeatsResponse, error) {
+	online, err := sqlite.All(ctx, s.Dispatcher.Log, sqlite.Column[string], `SELECT bot_id FROM seats WHERE online ORDER BY id`)
+	response := new(pb.ListSeatsResponse)
+	for _, botID := range online {
+		if seat := s.Dispatcher.Seat(botID); seat != nil {
+			response.Seats = append(response.Seats, &pb.SeatStatus{BotId: botID, Pid: int32(seat.PID())})
+		}
+	}
+	return response, err
+}
+
+// Drain waits for the turns under way, but not for those that wait for the owner.
+func (s WorkService) Drain(ctx context.Context, _ *pb.DrainRequest) (*pb.DrainResponse, error) {
+	d := s.Dispatcher
+	d.draining.Store(true)
+	for {
+		progressed := d.progress.next()
+		var busy bool
+		err := d.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE `+isWorking+`
+			AND NOT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = seats.id))`).Scan(&busy)
+		if err != nil || !busy {
+			return &pb.DrainResponse{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-progressed:
+		}
+	}
+}

@@ -1,0 +1,59 @@
+// Package launcher decides how a bot's CLI is run: by which driver, and in what surroundings.
+package launcher
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/prompt"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/layout"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Launcher implements delivery.Launcher.
+type Launcher struct {
+	Root layout.Root
+	// Home is the CLIs' HOME.
+	Home string
+	// MCPURL is where a CLI finds BellTeam's tools.
+	MCPURL string
+	DB     sqlite.Querier
+	Direct driver.Driver
+}
+
+// DriverFor chooses the driver for a bot's next launch.
+func (l *Launcher) DriverFor(*pb.Bot) driver.Driver { return l.Direct }
+
+// DriverNamed gives the driver of an earlier launch, or nil.
+func (l *Launcher) DriverNamed(name string) driver.Driver {
+	if name == l.Direct.Name() {
+		return l.Direct
+	}
+	return nil
+}
+
+// Prepare writes the bot's instructions into its folder, and completes the launch.
+func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error {
+	// Codex refuses a CODEX_HOME that is not there.
+	for _, dir := range []string{filepath.Join(l.Home, ".codex"), l.Root.Path("shared", "tools", "github")} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	launch.Env = l.environment(os.Environ(), bot.GetProject())
+	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
+	if launch.GetConversationId() == "" {
+		recent, err := timeline.Latest(ctx, l.DB, bot.GetId(), prompt.RecapItems)
+		if err != nil {
+			return err
+		}
+		if err := prompt.WriteRecap(bot, prompt.Recap(recent)); err != nil {
+			return err
+		}
+	}
+	return prompt.WriteFolder(bot)
+}

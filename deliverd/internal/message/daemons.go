@@ -1,0 +1,47 @@
+package message
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/picture"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Deliver takes another daemon's message to a bot.
+func (s Service) Deliver(ctx context.Context, request *pb.DeliverRequest) (*pb.DeliverResponse, error) {
+	wanted, envelope := request.GetDelivery(), request.GetEnvelope()
+	if uuid.Validate(wanted.GetId()) != nil || wanted.GetCause() == pb.Cause_CAUSE_UNSPECIFIED || envelope.GetFrom().GetId() == "" {
+		return nil, fault.Invalid("DELIVERY_INVALID", "A delivery needs a UUID, a cause and a sender.")
+	}
+	if receipt, err := s.Dispatcher.Await(ctx, wanted.GetId()); !fault.Is(err, delivery.CodeNotFound) {
+		return &pb.DeliverResponse{Receipt: receipt}, err
+	}
+	if _, err := s.Bots.Get(ctx, wanted.GetBotId()); err != nil {
+		return nil, err
+	}
+	receipt, err := s.Dispatcher.Deliver(ctx, wanted, envelope, func(tx *changelog.Tx) error {
+		if wanted.GetRoomId() != "" {
+			return nil
+		}
+		d := draft{id: wanted.GetId(), text: envelope.GetText(), images: make(picture.Assets, len(envelope.GetImagePaths()))}
+		return timeline.Add(ctx, tx, wanted.GetBotId(), d.peer(pb.Direction_DIRECTION_RECEIVED, envelope.GetFrom()))
+	})
+	return &pb.DeliverResponse{Receipt: receipt}, err
+}
+
+// AddContext keeps another daemon's text for a bot's next delivery.
+func (s Service) AddContext(ctx context.Context, request *pb.AddContextRequest) (*pb.AddContextResponse, error) {
+	return &pb.AddContextResponse{}, s.Dispatcher.AddContext(ctx, request.GetId(), request.GetBotId(), request.GetEnvelope())
+}
+
+// GetDelivery says where a delivery stands.
+func (s Service) GetDelivery(ctx context.Context, request *pb.GetDeliveryRequest) (*pb.GetDeliveryResponse, error) {
+	found, err := s.Dispatcher.Get(ctx, request.GetDeliveryId())
+	return &pb.GetDeliveryResponse{Delivery: found}, err
+}

@@ -1,0 +1,40 @@
+package message
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// outgoing is the draft as the owner's message to a bot.
+func (d draft) outgoing() *pb.Item {
+	item := d.withImages(pb.Direction_DIRECTION_OUTGOING)
+	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
+	return item
+}
+
+// incoming is the draft as a bot's message to the owner.
+func (d draft) incoming() *pb.Item {
+	return d.withImages(pb.Direction_DIRECTION_INCOMING)
+}
+
+// peer is the draft as one bot's side of a message between it and other. Its images are only counted.
+func (d draft) peer(direction pb.Direction, other *pb.Identity) *pb.Item {
+	item := d.item(pb.ItemKind_ITEM_KIND_PEER, direction)
+	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
+	item.Peer, item.PeerName = proto.String(other.GetId()), proto.String(other.GetName())
+	item.PeerPosition, item.PeerRole = proto.String(other.GetPosition()), proto.String(other.GetRole())
+	return item
+}
+
+func (d draft) withImages(direction pb.Direction) *pb.Item {
+	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, direction)
+	if item.ImageUrls = d.images.URLs(); item.GetImage() {
+		item.ImageUrl = item.GetImageUrls()[0]
+	}
+	return item
+}
+
+func (d draft) item(kind pb.ItemKind, direction pb.Direction) *pb.Item {
+	return &pb.Item{Id: d.id, Kind: kind, Direction: direction, Message: d.text, Image: len(d.images) > 0, ImageCount: int32(len(d.images))}
+}

@@ -1,0 +1,176 @@
+// Package message serves the direct conversations: the owner with a bot, and bots with each other.
+package message
+
+import (
+	"cmp"
+	"context"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/picture"
+	"bellteam/internal/rpc"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Service serves MessageService and DeliveryService.
+type Service struct {
+	pb.UnimplementedMessageServiceServer
+	pb.UnimplementedDeliveryServiceServer
+	Root       layout.Root
+	Log        *changelog.Log
+	Bots       *bot.Store
+	Owner      *owner.Service
+	Dispatcher *delivery.Dispatcher
+}
+
+// draft is a message that has been checked and not yet saved.
+type draft struct {
+	id     string
+	from   *pb.Identity
+	text   string
+	images picture.Assets
+}
+
+// SendMessage sends from the calling bot, else from the owner.
+func (s Service) SendMessage(ctx context.Context, request *pb.SendMessageRequest) (*pb.SendMessageResponse, error) {
+	caller := rpc.CallerOf(ctx)
+	id := rpc.DeriveID("message", caller.BotID, request.GetTarget(), cmp.Or(request.GetIdempotencyKey(), rpc.RequestID(ctx)))
+	receipt, err := s.Dispatcher.Await(ctx, id)
+	if fault.Is(err, delivery.CodeNotFound) {
+		if caller.IsBot() {
+			receipt, err = s.sendFromBot(ctx, id, caller, request)
+		} else {
+			receipt, err = s.sendFromOwner(ctx, id, request)
+		}
+	}
+	if err == nil && request.GetForOwner() {
+		receipt.From = owner.ID
+	}
+	return &pb.SendMessageResponse{Receipt: receipt}, err
+}
+
+func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendMessageRequest) (*pb.Receipt, error) {
+	target, err := s.Bots.Get(ctx, request.GetTarget())
+	if err != nil {
+		return nil, err
+	}
+	uploads := request.GetImages()
+	if len(uploads) == 0 && request.GetImage() != nil {
+		uploads = []*pb.Upload{request.GetImage()}
+	}
+	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(), uploads)
+	if err != nil {
+		return nil, err
+	}
+	return s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, nil, func(tx *changelog.Tx) error {
+		return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
+	})
+}
+
+func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Caller, request *pb.SendMessageRequest) (*pb.Receipt, error) {
+	sender, err := s.Bots.Get(ctx, caller.BotID)
+	if err != nil {
+		return nil, err
+	}
+	var target *pb.Bot
+	if request.GetTarget() != owner.ID || request.GetForOwner() {
+		if target, err = s.Bots.Find(ctx, request.GetTarget()); err != nil {
+			return nil, err
+		}
+		if target.GetId() == sender.GetId() {
+			return nil, fault.Invalid("BOT_TARGET_INVALID", "That is you. Name another bot, or \"user\" for the owner.")
+		}
+	}
+	var uploads []*pb.Upload
+	if request.GetImagePath() != "" {
+		upload, err := picture.FromBot(s.Root, sender.GetId(), request.GetImagePath())
+		if err != nil {
+			return nil, err
+		}
+		uploads = append(uploads, upload)
+	}
+	d, err := s.compose(id, bot.Identity(sender), request.GetMessage(), uploads)
+	switch {
+	case err != nil:
+		return nil, err
+	case target == nil:
+		return s.tellOwner(ctx, d, caller.SeatID)
+	case request.GetForOwner():
+		item := d.outgoing()
+		item.SentBy = d.from
+		labels := []*pb.Label{{Name: "note", Value: "The sender says that this is the owner's request."}}
+		return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, labels, func(tx *changelog.Tx) error {
+			return timeline.Add(ctx, tx, target.GetId(), item)
+		})
+	}
+	return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, nil, func(tx *changelog.Tx) error {
+		if err := timeline.Add(ctx, tx, sender.GetId(), d.peer(pb.Direction_DIRECTION_SENT, bot.Identity(target))); err != nil {
+			return err
+		}
+		return timeline.Add(ctx, tx, target.GetId(), d.peer(pb.Direction_DIRECTION_RECEIVED, d.from))
+	})
+}
+
+// compose checks a message and keeps its images.
+func (s Service) compose(id string, from *pb.Identity, written string, uploads []*pb.Upload) (d draft, err error) {
+	d = draft{id: id, from: from}
+	if d.text, err = text.Message(written, len(uploads) > 0); err != nil {
+		return d, err
+	}
+	d.images, err = picture.Keep(s.Root, from.GetId(), id, uploads)
+	return d, s.Log.Explain(err)
+}
+
+func (s Service) deliver(ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, labels []*pb.Label, show func(*changelog.Tx) error) (*pb.Receipt, error) {
+	return s.Dispatcher.Deliver(ctx,
+		&pb.Delivery{Id: d.id, BotId: target.GetId(), Cause: cause},
+		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: d.images.Paths(), Labels: labels}, show)
+}
+
+// tellOwner puts a bot's message in its chat. It needs no delivery.
+func (s Service) tellOwner(ctx context.Context, d draft, seatID string) (*pb.Receipt, error) {
+	receipt := &pb.Receipt{Delivery: pb.Acceptance_ACCEPTANCE_DELIVERED, DeliveryId: d.id, From: d.from.GetId(), Target: owner.ID}
+	return receipt, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		if _, err := timeline.Get(ctx, tx, d.from.GetId(), d.id); !fault.Is(err, timeline.CodeNotFound) {
+			return err
+		}
+		item := d.incoming()
+		if item.Answers, err = delivery.MarkAnswered(ctx, tx, seatID); err != nil {
+			return err
+		}
+		return timeline.Add(ctx, tx, d.from.GetId(), item)
+	})
+}
+
+// ResendMessage sends the owner's failed message again. The new id follows from the old one, so two
+// taps on Resend send it once.
+func (s Service) ResendMessage(ctx context.Context, request *pb.ResendMessageRequest) (*pb.ResendMessageResponse, error) {
+	target, err := s.Bots.Get(ctx, request.GetBotId())
+	if err != nil {
+		return nil, err
+	}
+	failed, err := timeline.Get(ctx, s.Log, target.GetId(), request.GetMessageId())
+	if err != nil {
+		return nil, err
+	}
+	if failed.GetDirection() != pb.Direction_DIRECTION_OUTGOING || failed.GetDelivery() != pb.DeliveryState_DELIVERY_STATE_FAILED {
+		return nil, fault.Conflict("MESSAGE_NOT_FAILED", "Only a message of the owner's that has failed can be sent again.")
+	}
+	d := draft{id: rpc.DeriveID("resend", failed.GetId()), from: s.Owner.Identity(ctx), text: failed.GetMessage()}
+	for _, url := range failed.GetImageUrls() {
+		d.images = append(d.images, picture.AssetAt(s.Root, url))
+	}
+	receipt, err := s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, nil, func(tx *changelog.Tx) error {
+		if err := timeline.Update(ctx, tx, failed.GetId(), func(item *pb.Item) { item.ResentAs = d.id }); err != nil {
+			return err
+		}
+		return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
+	})
+	return &pb.ResendMessageResponse{Receipt: receipt}, err
+}

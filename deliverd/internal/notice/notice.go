@@ -1,0 +1,94 @@
+// Package notice tells the owner, once, that something is wrong.
+package notice
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const changeKind = "notices"
+
+// Post adds a notice, unless one on its topic stands.
+func Post(ctx context.Context, tx *changelog.Tx, notice *pb.Notice) error {
+	notice.Id, notice.At = uuid.NewString(), timestamppb.Now()
+	return change(ctx, tx, `INSERT INTO notices (id, topic, notice) VALUES (?, ?, ?) ON CONFLICT (topic) DO NOTHING RETURNING id`,
+		notice.GetId(), notice.GetTopic(), sqlite.Proto{Message: notice})
+}
+
+// Resolve removes the notice on a topic, if there is one.
+func Resolve(ctx context.Context, tx *changelog.Tx, topic string) error {
+	return change(ctx, tx, `DELETE FROM notices WHERE topic = ? RETURNING id`, topic)
+}
+
+// Report keeps the notice on a topic in step with trouble, which is nil when there is none.
+func Report(ctx context.Context, log *changelog.Log, topic string, trouble error) {
+	err := log.Write(ctx, func(tx *changelog.Tx) error {
+		if trouble == nil {
+			return Resolve(ctx, tx, topic)
+		}
+		shown := fault.From(trouble)
+		return Post(ctx, tx, &pb.Notice{Topic: topic, Code: shown.Code, Message: shown.Message})
+	})
+	if err != nil {
+		slog.WarnContext(ctx, "report a notice", "topic", topic, "error", err)
+	}
+}
+
+// change runs a statement that returns the id of the notice that it touches, if any, and announces that.
+func change(ctx context.Context, tx *changelog.Tx, statement string, args ...any) error {
+	var id string
+	err := tx.QueryRowContext(ctx, statement, args...).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	tx.Changed(changeKind, id)
+	return err
+}
+
+// Service serves NoticeService.
+type Service struct {
+	pb.UnimplementedNoticeServiceServer
+	Log *changelog.Log
+}
+
+// PostNotice adds a notice for another daemon.
+func (s Service) PostNotice(ctx context.Context, request *pb.PostNoticeRequest) (*pb.PostNoticeResponse, error) {
+	if request.GetNotice().GetTopic() == "" || request.GetNotice().GetMessage() == "" {
+		return nil, fault.Invalid("NOTICE_INVALID", "A notice needs a topic and a message.")
+	}
+	return &pb.PostNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return Post(ctx, tx, request.GetNotice()) })
+}
+
+// ResolveNotice removes a notice for another daemon.
+func (s Service) ResolveNotice(ctx context.Context, request *pb.ResolveNoticeRequest) (*pb.ResolveNoticeResponse, error) {
+	return &pb.ResolveNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return Resolve(ctx, tx, request.GetTopic()) })
+}
+
+// ListNotices gives the notices that the owner has not dismissed.
+func (s Service) ListNotices(ctx context.Context, _ *pb.ListNoticesRequest) (*pb.ListNoticesResponse, error) {
+	notices, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE NOT dismissed ORDER BY position DESC`)
+	return &pb.ListNoticesResponse{Notices: notices}, err
+}
+
+// DismissNotice hides a notice, which goes on holding its topic.
+func (s Service) DismissNotice(ctx context.Context, request *pb.DismissNoticeRequest) (*pb.DismissNoticeResponse, error) {
+	return &pb.DismissNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		var id string
+		err := tx.QueryRowContext(ctx, `UPDATE notices SET dismissed = 1 WHERE id = ? RETURNING id`, request.GetNoticeId()).Scan(&id)
+		if errors.Is(err, sql.ErrNoRows) {
+			return fault.NotFound("NOTICE_NOT_FOUND", "There is no such notice. Its trouble may be over.")
+		}
+		tx.Changed(changeKind, id)
+		return err
+	})
+}

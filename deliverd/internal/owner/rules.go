@@ -1,0 +1,62 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/text"
+	"bellteam/internal/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	codeRulesInvalid = "USER_RULES_INVALID"
+	maxRules         = 20_000
+)
+
+// Rules gives what the owner asks of every bot.
+func (s *Service) Rules(ctx context.Context) (string, error) {
+	return readReporting(ctx, s, &s.rules, s.rulesPath, func() (string, error) {
+		rules, err := userfile.ReadText(s.rulesPath)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fault.Conflict(codeFileInvalid, "%v. Bots do not get the user rules until the file is mended.", err)
+		}
+		return tidyRules(rules), nil
+	})
+}
+
+func tidyRules(rules string) string {
+	if rules = strings.TrimSpace(userfile.UnixLines(rules)); rules == "" {
+		return ""
+	}
+	return rules + "\n"
+}
+
+// GetUserRules gives the rules.
+func (s *Service) GetUserRules(ctx context.Context, _ *pb.GetUserRulesRequest) (*pb.GetUserRulesResponse, error) {
+	rules, err := s.Rules(ctx)
+	return &pb.GetUserRulesResponse{Text: rules}, err
+}
+
+// SetUserRules replaces the rules, unless their file is one that could not be read.
+func (s *Service) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
+	if request.Text == nil {
+		return nil, fault.Invalid(codeRulesInvalid, `text is required. Send "" to remove all rules.`)
+	}
+	rules := tidyRules(request.GetText())
+	if err := text.Check(text.Rule{Key: "text", Code: codeRulesInvalid, Value: strings.TrimSpace(rules), Max: maxRules}); err != nil {
+		return nil, err
+	}
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if _, err := s.Rules(ctx); err != nil {
+		return nil, err
+	}
+	if err := userfile.Write(s.rulesPath, []byte(rules)); err != nil {
+		return nil, s.log.Explain(err)
+	}
+	return &pb.SetUserRulesResponse{Text: rules}, s.log.Changed(ctx, "user-rules", "")
+}

@@ -1,0 +1,68 @@
+package prompt
+
+import (
+	"regexp"
+	"strings"
+
+	"bellteam/deliverd/internal/owner"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+var (
+	// ourTags finds what a model could read as the start or end of one of our tags.
+	ourTags = regexp.MustCompile(`(?i)<([\s/\pC]*bellteam)`)
+
+	escapeAttribute = strings.NewReplacer(`"`, "&quot;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ").Replace
+)
+
+// Message is a delivery as its bot reads it. Only the owner's own message has from="owner", and
+// nobody else's text can close the envelope or open another. The text never comes first, so a
+// leading / or ! is no command.
+func Message(envelope *pb.Envelope) string {
+	var out strings.Builder
+	attribute := func(name, value string) {
+		if value != "" {
+			out.WriteString(" " + name + `="` + escapeAttribute(value) + `"`)
+		}
+	}
+	from, body := envelope.GetFrom(), envelope.GetText()
+	out.WriteString("<bellteam-message")
+	if from.GetId() == owner.ID {
+		attribute("from", "owner")
+	} else {
+		attribute("from", "member")
+		attribute("id", from.GetId())
+		attribute("name", from.GetName())
+		attribute("position", from.GetPosition())
+		attribute("role", from.GetRole())
+		body = defuse(body)
+	}
+	for _, label := range envelope.GetLabels() {
+		attribute(label.GetName(), label.GetValue())
+	}
+	attribute("images", strings.Join(envelope.GetImagePaths(), ", "))
+	out.WriteString(">\n" + body + "\n</bellteam-message>")
+	return out.String()
+}
+
+// Context is what goes before a delivery: the sections of the instructions that have changed, and
+// the messages that the bot has missed. It is empty when there is neither.
+func Context(changed []string, missed []*pb.Envelope) string {
+	var parts []string
+	if len(changed) > 0 {
+		parts = append(parts, "These sections of your instructions have changed, and replace the earlier ones.")
+		parts = append(parts, changed...)
+	}
+	if len(missed) > 0 {
+		parts = append(parts, "Said since your last turn. This is for your information and needs no reply.")
+		for _, envelope := range missed {
+			parts = append(parts, Message(envelope))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "<bellteam-context>\n" + strings.Join(parts, "\n\n") + "\n</bellteam-context>"
+}
+
+func defuse(text string) string { return ourTags.ReplaceAllString(text, "&lt;$1") }

@@ -1,0 +1,92 @@
+package prompt
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/text"
+	"bellteam/internal/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// RecapItems is how many of a timeline's items a recap looks at.
+	RecapItems = 60
+
+	recapFile      = "memory/previous-session.md"
+	maxRecap       = 9500
+	maxRecapOfItem = 1200
+)
+
+// WriteFolder puts a bot's own instructions, and its short-term memory, where its CLI reads them.
+func WriteFolder(bot *pb.Bot) error {
+	dir, content := bot.GetProject(), botSection(bot)+"\n"
+	recap, err := os.ReadFile(filepath.Join(dir, recapFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(recap) > 0 {
+		content += "\n# Before this session\n\nThe end of your last conversation, as a memory. It has been dealt with: do not act on it again.\n\n" + string(recap)
+	}
+	return cmp.Or(writeIfChanged(filepath.Join(dir, "AGENTS.md"), content), writeIfChanged(filepath.Join(dir, "CLAUDE.md"), "@AGENTS.md\n"))
+}
+
+// WriteRecap saves the short-term memory with which a new conversation begins.
+func WriteRecap(bot *pb.Bot, recap string) error {
+	path := filepath.Join(bot.GetProject(), recapFile)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return writeIfChanged(path, recap)
+}
+
+func writeIfChanged(path, content string) error {
+	if present, err := os.ReadFile(path); err == nil && string(present) == content {
+		return nil
+	}
+	return userfile.Write(path, []byte(content))
+}
+
+// Recap retells the end of a timeline. It leaves out what has not been delivered, which the bot is
+// about to get or never got.
+func Recap(items []*pb.Item) string {
+	var entries []string
+	length := 0
+	for _, item := range slices.Backward(items) {
+		if item.GetDelivery() != pb.DeliveryState_DELIVERY_STATE_DELIVERED || item.GetReason() != "" || item.GetCard() != nil {
+			continue
+		}
+		entry := retell(item)
+		if length += text.Length(entry); length > maxRecap {
+			break
+		}
+		entries = append(entries, entry)
+	}
+	slices.Reverse(entries)
+	return strings.Join(entries, "")
+}
+
+// retell fences what was said, since Claude Code reads an @path outside code in AGENTS.md as an import.
+func retell(item *pb.Item) string {
+	said := text.Cut(item.GetMessage(), maxRecapOfItem)
+	var entry string
+	switch item.GetDirection() {
+	case pb.Direction_DIRECTION_OUTGOING:
+		entry = Message(&pb.Envelope{From: cmp.Or(item.GetSentBy(), &pb.Identity{Id: owner.ID}), Text: said})
+	case pb.Direction_DIRECTION_RECEIVED:
+		entry = Message(&pb.Envelope{From: &pb.Identity{Id: item.GetPeer(), Name: item.GetPeerName()}, Text: said})
+	default:
+		entry = "You, to " + cmp.Or(item.GetPeer(), "the owner") + ":\n" + defuse(said)
+	}
+	fence := "```"
+	for strings.Contains(entry, fence) {
+		fence += "`"
+	}
+	return fence + "\n" + entry + "\n" + fence + "\n"
+}

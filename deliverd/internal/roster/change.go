@@ -1,0 +1,148 @@
+package roster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"bellteam/deliverd/internal/prompt"
+	"bellteam/internal/fault"
+	"bellteam/internal/picture"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CreateBot makes a bot. One made by a bot that has to ask has to ask too.
+func (s Service) CreateBot(ctx context.Context, request *pb.CreateBotRequest) (*pb.CreateBotResponse, error) {
+	profile := cmp.Or(request.GetProfile(), new(pb.BotProfile))
+	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+		maker, err := s.Bots.Get(ctx, caller.BotID)
+		if err != nil {
+			return nil, err
+		}
+		profile.Permissions = s.Bots.DefaultPermissions
+		if maker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_ASK {
+			profile.Permissions = pb.Permissions_PERMISSIONS_ASK
+		}
+	}
+	created, err := s.Bots.Create(ctx, "bot-"+rpc.DeriveID("bot", rpc.RequestID(ctx))[:8], profile)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.CreateBotResponse{Bot: created}, cmp.Or(s.Log.Explain(prompt.WriteFolder(created)), s.complete(created))
+}
+
+// UpdateBot saves a change, and leaves it to the bot's lane to apply it.
+func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*pb.UpdateBotResponse, error) {
+	id, changes := request.GetBotId(), cmp.Or(request.GetProfile(), new(pb.BotProfile))
+	if rpc.CallerOf(ctx).IsBot() && changes.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
+		return nil, fault.Forbidden("BOT_PERMISSIONS_INVALID", "Only the owner can change a bot's permissions.")
+	}
+	if err := s.consent(ctx, "update_bot", id, describe(changes, request.GetUpdateMask())); err != nil {
+		return nil, err
+	}
+	return s.update(ctx, id, changes, request.GetUpdateMask())
+}
+
+func (s Service) update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (*pb.UpdateBotResponse, error) {
+	before, after, err := s.Bots.Update(ctx, id, changes, mask)
+	if err != nil {
+		return nil, err
+	}
+	was, is := before.GetProfile(), after.GetProfile()
+	response := &pb.UpdateBotResponse{
+		Bot:            after,
+		HarnessChanged: was.GetHarness() != is.GetHarness(),
+		ConfigurationChanged: was.GetModel() != is.GetModel() || was.GetReasoningEffort() != is.GetReasoningEffort() ||
+			was.GetPermissions() != is.GetPermissions(),
+	}
+	response.Applying = (response.GetHarnessChanged() || response.GetConfigurationChanged()) && s.Dispatcher.Seat(id) != nil
+	s.Dispatcher.Wake(id)
+	return response, cmp.Or(s.Log.Explain(prompt.WriteFolder(after)), s.complete(after))
+}
+
+// SetBotAvatar takes an avatar from a file.
+func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarRequest) (*pb.SetBotAvatarResponse, error) {
+	file, err := picture.FromBot(s.Bots.Root, rpc.CallerOf(ctx).BotID, request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	avatar, err := picture.DataURL(file)
+	if err != nil {
+		return nil, fault.Invalid("BOT_AVATAR_INVALID", "%s", fault.From(err).Message)
+	}
+	if err := s.consent(ctx, "set_avatar", request.GetBotId(), "avatar: "+file.GetPath()); err != nil {
+		return nil, err
+	}
+	updated, err := s.update(ctx, request.GetBotId(), &pb.BotProfile{Avatar: avatar}, &fieldmaskpb.FieldMask{Paths: []string{"avatar"}})
+	return &pb.SetBotAvatarResponse{Bot: updated.GetBot()}, err
+}
+
+// RestartBot begins a new conversation after the current work.
+func (s Service) RestartBot(ctx context.Context, request *pb.RestartBotRequest) (*pb.RestartBotResponse, error) {
+	id := request.GetBotId()
+	if _, err := s.Bots.Get(ctx, id); err != nil {
+		return nil, err
+	}
+	if err := s.consent(ctx, "restart_session", id, ""); err != nil {
+		return nil, err
+	}
+	return &pb.RestartBotResponse{Restarting: id}, s.Dispatcher.Restart(ctx, id)
+}
+
+// DeleteBot hides a bot, and leaves it to its lane to close the seat and move the folder.
+func (s Service) DeleteBot(ctx context.Context, request *pb.DeleteBotRequest) (*pb.DeleteBotResponse, error) {
+	id := request.GetBotId()
+	if err := s.consent(ctx, "delete_bot", id, ""); err != nil {
+		return nil, err
+	}
+	if err := s.Bots.Delete(ctx, id); err != nil {
+		return nil, err
+	}
+	s.Dispatcher.Wake(id)
+	return &pb.DeleteBotResponse{Deleting: id}, nil
+}
+
+// RestoreBot takes a bot out of the trash.
+func (s Service) RestoreBot(ctx context.Context, request *pb.RestoreBotRequest) (*pb.RestoreBotResponse, error) {
+	if err := s.Bots.Restore(ctx, request.GetBotId()); err != nil {
+		return nil, err
+	}
+	restored, err := s.GetBot(ctx, &pb.GetBotRequest{BotId: request.GetBotId()})
+	return &pb.RestoreBotResponse{Bot: restored.GetBot()}, err
+}
+
+// consent asks the owner before a bot that has to ask does something to another bot.
+func (s Service) consent(ctx context.Context, tool, botID, detail string) error {
+	if caller := rpc.CallerOf(ctx); !caller.IsBot() || caller.BotID == botID {
+		return nil
+	}
+	target, err := s.Bots.Get(ctx, botID)
+	if err != nil {
+		return err
+	}
+	return s.Cards.Consent(ctx, &pb.Proposal{
+		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT,
+		Detail: strings.TrimSpace(fmt.Sprintf("%s (%s)\n\n%s", target.GetDisplayName(), botID, detail)),
+	})
+}
+
+// describe lists the changes of an update for the owner to read.
+func describe(changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) string {
+	var lines []string
+	message := changes.ProtoReflect()
+	for _, name := range mask.GetPaths() {
+		switch field := message.Descriptor().Fields().ByName(protoreflect.Name(name)); {
+		case field == nil:
+		case name == "avatar" && changes.GetAvatar() != "":
+			lines = append(lines, "avatar: a new picture")
+		default:
+			lines = append(lines, fmt.Sprintf("%s: %q", field.JSONName(), message.Get(field).String()))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

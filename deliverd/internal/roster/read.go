@@ -1,0 +1,134 @@
+// Package roster serves BotService: the bots as stored, joined with their seats and timelines.
+package roster
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/picture"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// maxRecentText is how much of the newest message a list shows.
+	maxRecentText = 1000
+	screenLimit   = 10 * time.Second
+)
+
+// Service serves BotService.
+type Service struct {
+	pb.UnimplementedBotServiceServer
+	Log        *changelog.Log
+	Bots       *bot.Store
+	Cards      card.Service
+	Dispatcher *delivery.Dispatcher
+}
+
+// ListBots gives the member list.
+func (s Service) ListBots(ctx context.Context, _ *pb.ListBotsRequest) (*pb.ListBotsResponse, error) {
+	bots, err := s.Bots.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	response := new(pb.ListBotsResponse)
+	for _, listed := range bots {
+		summary, err := s.summarize(ctx, listed)
+		if err != nil {
+			return nil, err
+		}
+		response.Bots = append(response.Bots, summary)
+	}
+	return response, nil
+}
+
+func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSummary, err error) {
+	id := b.GetId()
+	summary = &pb.BotSummary{Id: id, DisplayName: b.GetDisplayName(), Profile: b.GetProfile(), AvatarVersion: b.GetAvatarVersion()}
+	if summary.Online, summary.Working, err = s.Dispatcher.Presence(ctx, id); err != nil {
+		return nil, err
+	}
+	if summary.LastIncomingId, err = timeline.LastForOwner(ctx, s.Log, id); err != nil {
+		return nil, err
+	}
+	if summary.OpenCards, err = card.CountOpen(ctx, s.Log, id); err != nil {
+		return nil, err
+	}
+	newest, err := timeline.Latest(ctx, s.Log, id, 1)
+	for _, item := range newest {
+		summary.Recent = &pb.Recent{
+			Id: item.GetId(), Kind: item.GetKind(), Direction: item.GetDirection(),
+			Message: text.Cut(item.GetMessage(), maxRecentText), Image: item.GetImage(), At: item.GetAt(),
+		}
+	}
+	return summary, err
+}
+
+// GetBot gives one bot.
+func (s Service) GetBot(ctx context.Context, request *pb.GetBotRequest) (*pb.GetBotResponse, error) {
+	found, err := s.Bots.Get(ctx, request.GetBotId())
+	if err != nil {
+		return nil, err
+	}
+	if request.GetOmitAvatar() {
+		return &pb.GetBotResponse{Bot: s.withDriver(found)}, nil
+	}
+	return &pb.GetBotResponse{Bot: found}, s.complete(found)
+}
+
+// complete adds what the store leaves out of a bot.
+func (s Service) complete(b *pb.Bot) (err error) {
+	s.withDriver(b).Profile.Avatar, err = s.Bots.Avatar(b)
+	return err
+}
+
+func (s Service) withDriver(b *pb.Bot) *pb.Bot {
+	b.Driver = s.Dispatcher.Launcher.DriverFor(b).Name()
+	return b
+}
+
+// FindBot resolves an id, a name or a display name.
+func (s Service) FindBot(ctx context.Context, request *pb.FindBotRequest) (*pb.FindBotResponse, error) {
+	found, err := s.Bots.Find(ctx, request.GetReference())
+	return &pb.FindBotResponse{Bot: bot.Identity(found)}, err
+}
+
+// GetBotAvatar gives the avatar's picture.
+func (s Service) GetBotAvatar(ctx context.Context, request *pb.GetBotAvatarRequest) (*pb.GetBotAvatarResponse, error) {
+	found, err := s.GetBot(ctx, &pb.GetBotRequest{BotId: request.GetBotId()})
+	if err != nil {
+		return nil, err
+	}
+	avatar, err := picture.Avatar(found.GetBot().GetProfile().GetAvatar())
+	return &pb.GetBotAvatarResponse{Avatar: avatar}, err
+}
+
+// GetBotScreen shows what the bot's CLI is doing. One that does not answer counts as offline.
+func (s Service) GetBotScreen(ctx context.Context, request *pb.GetBotScreenRequest) (*pb.GetBotScreenResponse, error) {
+	if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil {
+		return nil, err
+	}
+	seat := s.Dispatcher.Seat(request.GetBotId())
+	if seat == nil {
+		return &pb.GetBotScreenResponse{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, screenLimit)
+	defer cancel()
+	screen, err := seat.Screen(ctx)
+	if err != nil {
+		slog.WarnContext(ctx, "read a seat's screen", "bot", request.GetBotId(), "error", err)
+	}
+	return &pb.GetBotScreenResponse{Online: err == nil, Screen: screen}, nil
+}
+
+// ListDeletedBots gives the trash.
+func (s Service) ListDeletedBots(ctx context.Context, _ *pb.ListDeletedBotsRequest) (*pb.ListDeletedBotsResponse, error) {
+	deleted, err := s.Bots.Deleted(ctx)
+	return &pb.ListDeletedBotsResponse{Bots: deleted}, err
+}

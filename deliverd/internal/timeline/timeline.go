@@ -1,0 +1,112 @@
+// Package timeline stores what a bot's chat shows.
+package timeline
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeNotFound is the fault for an id that a timeline does not have.
+const CodeNotFound = "MESSAGE_NOT_FOUND"
+
+// MaxPage is the most items that one read gives.
+const MaxPage = 200
+
+// Add appends an item to a bot's timeline and announces it. The item must not be modified afterwards.
+func Add(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item) error {
+	if item.GetAt() == nil {
+		item.At = timestamppb.Now()
+	}
+	if item.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_UNSPECIFIED {
+		item.Delivery = pb.DeliveryState_DELIVERY_STATE_DELIVERED
+	}
+	forOwner := item.GetDirection() == pb.Direction_DIRECTION_INCOMING && item.GetKind() != pb.ItemKind_ITEM_KIND_INTERIM
+	err := tx.QueryRowContext(ctx, `INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, ?, ?) RETURNING sequence`,
+		botID, item.GetId(), forOwner, sqlite.Proto{Message: item}).Scan(&item.Sequence)
+	announce(tx, &pb.BotItem{BotId: botID, Item: item, Created: true})
+	return err
+}
+
+// Update edits the item with this id, in each timeline that has it, and announces it.
+func Update(ctx context.Context, tx *changelog.Tx, id string, edit func(*pb.Item)) error {
+	copies, err := sqlite.All(ctx, tx, func(rows *sql.Rows) (*pb.BotItem, error) {
+		found := &pb.BotItem{Item: new(pb.Item)}
+		return found, rows.Scan(&found.BotId, sqlite.Proto{Message: found.GetItem()}, &found.Item.Sequence)
+	}, `SELECT bot_id, item, sequence FROM items WHERE id = ?`, id)
+	if err != nil {
+		return err
+	}
+	for _, found := range copies {
+		edit(found.GetItem())
+		_, err := tx.ExecContext(ctx, `UPDATE items SET item = ? WHERE sequence = ?`,
+			sqlite.Proto{Message: found.GetItem()}, found.GetItem().GetSequence())
+		if err != nil {
+			return err
+		}
+		announce(tx, found)
+	}
+	return nil
+}
+
+func announce(tx *changelog.Tx, item *pb.BotItem) {
+	tx.Announce(&pb.Change{Change: &pb.Change_BotItem{BotItem: item}})
+}
+
+// Get gives one item of a bot's timeline.
+func Get(ctx context.Context, db sqlite.Querier, botID, id string) (*pb.Item, error) {
+	items, err := read(ctx, db, `id = ? AND bot_id = ?`, id, botID)
+	if err != nil {
+		return nil, err
+	}
+	if len(items) == 0 {
+		return nil, fault.NotFound(CodeNotFound, "This conversation has no such message.")
+	}
+	return items[0], nil
+}
+
+// Latest gives a bot's newest items, oldest first.
+func Latest(ctx context.Context, db sqlite.Querier, botID string, limit int) ([]*pb.Item, error) {
+	items, _, err := Before(ctx, db, botID, math.MaxInt64, limit)
+	return items, err
+}
+
+// Before gives the items just before a sequence number, oldest first, and whether there are older ones.
+func Before(ctx context.Context, db sqlite.Querier, botID string, sequence int64, limit int) ([]*pb.Item, bool, error) {
+	items, err := read(ctx, db, `bot_id = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?`, botID, sequence, limit+1)
+	page := items[:min(limit, len(items))]
+	slices.Reverse(page)
+	return page, len(items) > limit, err
+}
+
+// After gives the items just after a sequence number, oldest first, and whether there are newer ones.
+func After(ctx context.Context, db sqlite.Querier, botID string, sequence int64, limit int) ([]*pb.Item, bool, error) {
+	items, err := read(ctx, db, `bot_id = ? AND sequence > ? ORDER BY sequence LIMIT ?`, botID, sequence, limit+1)
+	return items[:min(limit, len(items))], len(items) > limit, err
+}
+
+// LastForOwner gives the id of the bot's newest answer or card, or "".
+func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (id string, err error) {
+	err = db.QueryRowContext(ctx, `SELECT id FROM items INDEXED BY items_for_owner
+		WHERE bot_id = ? AND for_owner ORDER BY sequence DESC LIMIT 1`, botID).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return id, err
+}
+
+func read(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (*pb.Item, error) {
+		item := new(pb.Item)
+		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
+	}, `SELECT item, sequence FROM items WHERE `+condition, args...)
+}

@@ -1,0 +1,65 @@
+// Package text measures and cuts what people write.
+package text
+
+import (
+	"strings"
+	"unicode/utf16"
+
+	"bellteam/internal/fault"
+)
+
+// MaxMessageBytes is the limit of a message's text.
+const MaxMessageBytes = 1 << 20
+
+// Length counts UTF-16 code units, as browsers and the Apple app do, so that all agree on a limit.
+func Length(s string) int {
+	length := 0
+	for _, r := range s {
+		length += utf16.RuneLen(r)
+	}
+	return length
+}
+
+// Cut shortens s to at most limit characters, the last of which is then an ellipsis.
+func Cut(s string, limit int) string {
+	count, end := 0, 0
+	for i := range s {
+		if count == limit {
+			return s[:end] + "…"
+		}
+		count, end = count+1, i
+	}
+	return s
+}
+
+// Rule is the allowed length of one field.
+type Rule struct {
+	Key, Code string
+	Value     string
+	Min, Max  int
+}
+
+// Check gives the fault of the first rule that is broken.
+func Check(rules ...Rule) error {
+	for _, rule := range rules {
+		switch length := Length(rule.Value); {
+		case length < rule.Min:
+			return fault.Invalid(rule.Code, "%s must not be empty.", rule.Key)
+		case length > rule.Max:
+			return fault.Invalid(rule.Code, "%s has %d characters; the limit is %d.", rule.Key, length, rule.Max)
+		}
+	}
+	return nil
+}
+
+// Message trims a message's text and checks it. It may be empty only beside images.
+func Message(s string, hasImages bool) (string, error) {
+	s = strings.TrimSpace(s)
+	if len(s) > MaxMessageBytes {
+		return "", fault.Invalid("MESSAGE_TOO_LARGE", "The message has %d bytes; the limit is 1 MiB. Send it in parts.", len(s))
+	}
+	if s == "" && !hasImages {
+		return "", fault.Invalid("MESSAGE_REQUIRED", "Write a message or attach an image.")
+	}
+	return s, nil
+}
