@@ -41,7 +41,7 @@ vet-darwin:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
 bench: build clis ## Measure start-up, idle memory and a warm turn.
-	go test -run='^$$' -bench=. -benchtime=1x $(ARGS) ./internal/systest
+	go test -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
 
 generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json and the web app's types from proto/.
 	cd web && npm run types

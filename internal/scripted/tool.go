@@ -36,7 +36,16 @@ func (r *Request) offer(tools []offeredTool) {
 	}
 }
 
-// toolEndingIn prefers the shortest name, so that "Search" would not pick "ToolSearch" over "Search".
+// Tools returns the names of the tools that the request offers.
+func (r *Request) Tools() []string {
+	var names []string
+	for _, t := range r.tools {
+		names = append(names, t.fullName())
+	}
+	return names
+}
+
+// toolEndingIn prefers the shortest name, so that a whole name always picks its own tool.
 func (r *Request) toolEndingIn(suffix string) (best offeredTool, found bool) {
 	for _, t := range r.tools {
 		if name := t.fullName(); strings.HasSuffix(name, suffix) && (!found || len(name) < len(best.fullName())) {
