@@ -43,11 +43,14 @@ vet-darwin:
 bench: build clis ## Measure start-up, idle memory and a warm turn.
 	go test -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
 
-generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json and the web app's types from proto/.
+generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json, docs/tools.md and the web app's types from proto/.
 	cd web && npm run types
 
 proto:
 	buf generate
+
+openapi:
+	go generate ./gateway/... ./mcpd/...
 
 web: web-modules ## Rebuild web/dist, which the binary embeds.
 	cd web && npm run build

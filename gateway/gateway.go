@@ -3,10 +3,18 @@ package gateway
 
 import (
 	"context"
+	"log/slog"
 	"net/netip"
 
+	"bellteam/gateway/internal/access"
+	"bellteam/gateway/internal/api"
+	"bellteam/gateway/internal/events"
+	"bellteam/gateway/internal/spool"
+	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/daemon"
+	"bellteam/internal/handover"
 	"bellteam/internal/layout"
+	"bellteam/web"
 )
 
 // Config is what gateway needs to run.
@@ -22,5 +30,40 @@ type Config struct {
 
 // Run serves until the process is told to stop.
 func Run(ctx context.Context, config Config) error {
-	return daemon.Run(ctx, daemon.Gateway, config.Root, func(context.Context, *daemon.Process) error { return nil })
+	return daemon.Run(ctx, daemon.Gateway, config.Root, config.setUp)
+}
+
+func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
+	listener, err := daemon.InheritedListener(daemon.FileOwnerHTTP)
+	if err != nil {
+		return err
+	}
+	deliverd, err := p.Dial(daemon.Deliverd)
+	if err != nil {
+		return err
+	}
+	supervisor, err := p.Dial(daemon.Supervisor)
+	if err != nil {
+		return err
+	}
+	if err := spool.Clear(c.Root.Spool()); err != nil {
+		slog.Warn("clear the upload spool", "error", err)
+	}
+
+	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
+	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd})
+	if err != nil {
+		return err
+	}
+	p.Go(func(context.Context) error { return hub.HandOver() })
+
+	p.Serve(listener, api.New(api.Config{
+		Root:       c.Root,
+		Access:     access.Policy{OwnerFrom: c.OwnerFrom, AllowHosts: c.AllowHosts, TrustProxy: c.TrustProxy},
+		Deliverd:   deliverd,
+		Supervisor: supervisor,
+		Events:     hub.Open,
+		WebApp:     webapp.New(web.Files),
+	}))
+	return nil
 }

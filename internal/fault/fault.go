@@ -43,6 +43,11 @@ func Forbidden(code, format string, args ...any) *Error {
 	return &Error{codes.PermissionDenied, code, fmt.Sprintf(format, args...)}
 }
 
+// WrongMethod says that a path does not take the request's HTTP method.
+func WrongMethod(code, format string, args ...any) *Error {
+	return &Error{codes.Unimplemented, code, fmt.Sprintf(format, args...)}
+}
+
 // Unavailable says that the same request may succeed later.
 func Unavailable(code, format string, args ...any) *Error {
 	return &Error{codes.Unavailable, code, fmt.Sprintf(format, args...)}

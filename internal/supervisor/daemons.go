@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
+	"bellteam/internal/handover"
 	"bellteam/internal/logs"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -20,10 +21,7 @@ type recipe struct {
 	// listeners are the held sockets that each of its processes inherits, beside files.
 	listeners map[string]net.Listener
 	files     map[string]*os.File
-	// fresh, where set, gives files for one process alone, and they are closed here once it has them.
-	// A front door's previous process may still be finishing requests when this is called.
-	fresh  func() (map[string]*os.File, error)
-	output *logs.Pipe
+	output    *logs.Pipe
 }
 
 // prepareDaemons opens what each daemon inherits, and makes its keeper.
@@ -37,6 +35,9 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		return err
 	}
 	s.addresses = &pb.Addresses{Owner: owner.Addr().String(), Mcp: mcp.Addr().String()}
+	if err := s.keepStreams(); err != nil {
+		return err
+	}
 
 	for _, name := range daemon.Names {
 		grpc, err := s.listenUnix(name)
@@ -73,6 +74,19 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 	return nil
 }
 
+// keepStreams holds the event streams while one gateway gives way to the next.
+func (s *supervisor) keepStreams() error {
+	listener, err := s.listenUnix(handover.SocketName)
+	if err != nil {
+		return err
+	}
+	streams, err := handover.Keep(listener)
+	if err == nil {
+		s.hold(streams)
+	}
+	return err
+}
+
 // launch starts a daemon's next process, from whatever binary is at our path by now.
 func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	// The held socket may be answered by the previous process, so health is asked on one of its own.
@@ -86,7 +100,7 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	listeners := maps.Clone(r.listeners)
 	listeners[daemon.FileControl] = control
 
-	files, err := r.open(listeners)
+	files, err := duplicateAll(listeners)
 	for _, file := range files {
 		defer file.Close()
 	}
@@ -100,14 +114,9 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	return startProcess(s.reaper, cmd, r.name, socket)
 }
 
-// open gives the files that are made anew for each start. The caller closes them, also on an error.
-func (r recipe) open(listeners map[string]net.Listener) (files map[string]*os.File, err error) {
+// duplicateAll gives the listeners as files for one start. The caller closes them, also on an error.
+func duplicateAll(listeners map[string]net.Listener) (files map[string]*os.File, err error) {
 	files = map[string]*os.File{}
-	if r.fresh != nil {
-		if files, err = r.fresh(); err != nil {
-			return files, err
-		}
-	}
 	for name, listener := range listeners {
 		file, err := duplicate(listener)
 		if err != nil {

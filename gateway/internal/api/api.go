@@ -1,0 +1,114 @@
+// Package api is the owner's HTTP API: a table that binds each route to an RPC, and the OpenAPI
+// document that follows from it. Each noun has a file of rows, listed in routes.
+package api
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gorilla/mux"
+	"google.golang.org/grpc"
+
+	"bellteam/gateway/internal/access"
+	"bellteam/internal/fault"
+	"bellteam/internal/frontdoor"
+	"bellteam/internal/layout"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Config is what the routes lead to.
+type Config struct {
+	Root       layout.Root
+	Access     access.Policy
+	Deliverd   grpc.ClientConnInterface
+	Supervisor grpc.ClientConnInterface
+	// Events serves the event streams, and WebApp every path outside the API.
+	Events, WebApp frontdoor.Handler
+}
+
+type api struct {
+	Config
+	bots       pb.BotServiceClient
+	cards      pb.CardServiceClient
+	messages   pb.MessageServiceClient
+	notices    pb.NoticeServiceClient
+	owner      pb.OwnerServiceClient
+	supervisor pb.SupervisorServiceClient
+}
+
+func newAPI(config Config) *api {
+	return &api{
+		Config:     config,
+		bots:       pb.NewBotServiceClient(config.Deliverd),
+		cards:      pb.NewCardServiceClient(config.Deliverd),
+		messages:   pb.NewMessageServiceClient(config.Deliverd),
+		notices:    pb.NewNoticeServiceClient(config.Deliverd),
+		owner:      pb.NewOwnerServiceClient(config.Deliverd),
+		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
+	}
+}
+
+func (a *api) routes() []route {
+	return slices.Concat(
+		a.botRoutes(),
+		a.messageRoutes(),
+		a.imageRoutes(),
+		a.ownerRoutes(),
+		a.cardRoutes(),
+		a.noticeRoutes(),
+		a.eventRoutes(),
+		a.systemRoutes(),
+	)
+}
+
+// New gives the handler of the owner's listener.
+func New(config Config) http.Handler {
+	a := newAPI(config)
+	// Guard has refused the paths that cleaning would redirect.
+	router := mux.NewRouter().SkipClean(true)
+	for _, row := range a.routes() {
+		serve := frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+			return row.handler.serve(exchange{w, r, &row, a.Root.Spool()})
+		})
+		if !row.public {
+			serve = a.ownerOnly(serve)
+		}
+		methods := []string{row.method()}
+		if row.method() == http.MethodGet {
+			methods = append(methods, http.MethodHead)
+		}
+		router.Path(row.path()).Methods(methods...).Handler(serve)
+	}
+	unmatched := a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
+		if allowed := methodsFor(router, r); len(allowed) > 0 {
+			return frontdoor.MethodNotAllowed(w, allowed...)
+		}
+		if r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") {
+			return fault.NotFound("NOT_FOUND", "The API has no such route. GET /api/openapi.json lists them.")
+		}
+		return a.WebApp(w, r)
+	})
+	router.NotFoundHandler, router.MethodNotAllowedHandler = unmatched, unmatched
+	return frontdoor.Guard(router)
+}
+
+func (a *api) ownerOnly(next frontdoor.Handler) frontdoor.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if _, err := a.Access.Admit(r); err != nil {
+			return err
+		}
+		return next(w, r)
+	}
+}
+
+// methodsFor lists the methods under which the request's path has a route.
+func methodsFor(router *mux.Router, r *http.Request) (methods []string) {
+	for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		var match mux.RouteMatch
+		if router.Match(&http.Request{Method: method, URL: r.URL}, &match) && match.MatchErr == nil {
+			methods = append(methods, method)
+		}
+	}
+	return methods
+}

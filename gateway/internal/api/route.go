@@ -1,0 +1,168 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gorilla/mux"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"bellteam/gateway/internal/spool"
+	"bellteam/internal/frontdoor"
+	"bellteam/internal/wire"
+)
+
+const defaultMaxBody = 16 << 20
+
+// A route is one row of the table.
+type route struct {
+	// pattern is a method and a path. {botId} fills the request's field of that name, and
+	// {botId=target} fills target. A POST, PUT or PATCH takes the other fields from its body.
+	pattern string
+	summary string
+	handler handler
+	params  []param
+	status  int   // 200 unless given.
+	maxBody int64 // defaultMaxBody unless given.
+	// public routes answer anyone. All others answer only the owner.
+	public bool
+}
+
+// A param is a query parameter or a header. One that is named after a field of the request fills it,
+// and any other is for the handler to read.
+type param struct{ in, name, description string }
+
+func query(name, description string) param  { return param{"query", name, description} }
+func header(name, description string) param { return param{"header", name, description} }
+
+var variablePattern = regexp.MustCompile(`\{(\w+)(?:=(\w+))?\}`)
+
+func (r *route) method() string {
+	method, _, _ := strings.Cut(r.pattern, " ")
+	return method
+}
+
+func (r *route) path() string {
+	_, path, _ := strings.Cut(r.pattern, " ")
+	return variablePattern.ReplaceAllString(path, "{$1}")
+}
+
+// A variable is a part of the path, and the key of the field that it fills.
+type variable struct{ name, key string }
+
+func (r *route) variables() (variables []variable) {
+	for _, match := range variablePattern.FindAllStringSubmatch(r.pattern, -1) {
+		variables = append(variables, variable{match[1], cmp.Or(match[2], match[1])})
+	}
+	return variables
+}
+
+// bodyFields are those that the body may set. A route with none reads no body.
+func (r *route) bodyFields() []wire.Field {
+	if r.handler.request == nil || r.method() == http.MethodGet || r.method() == http.MethodDelete {
+		return nil
+	}
+	variables := r.variables()
+	return slices.DeleteFunc(slices.Clone(wire.Fields(r.handler.request)), func(field wire.Field) bool {
+		return slices.ContainsFunc(variables, func(v variable) bool { return v.key == field.JSONName() })
+	})
+}
+
+// A handler serves a route, and tells the OpenAPI document what goes in and out.
+type handler struct {
+	request, response protoreflect.MessageDescriptor
+	// mediaType is that of an answer that is no message.
+	mediaType string
+	serve     func(exchange) error
+}
+
+// call binds a route to an RPC.
+func call[Request, Response proto.Message](rpc func(context.Context, Request, ...grpc.CallOption) (Response, error)) handler {
+	return reply(func(r *http.Request, request Request) (Response, error) { return rpc(r.Context(), request) })
+}
+
+// reply binds a route to a function that gives the answer.
+func reply[Request, Response proto.Message](answer func(*http.Request, Request) (Response, error)) handler {
+	return write[Response](func(x exchange, request Request) error {
+		response, err := answer(x.r, request)
+		if err == nil {
+			frontdoor.Reply(x.w, cmp.Or(x.route.status, http.StatusOK), response)
+		}
+		return err
+	})
+}
+
+// write binds a route to a function that writes a Response by itself.
+func write[Response, Request proto.Message](serve func(exchange, Request) error) handler {
+	var response Response
+	h := media("", serve)
+	h.response = response.ProtoReflect().Descriptor()
+	return h
+}
+
+// media binds a route to a function that writes something other than a message.
+func media[Request proto.Message](mediaType string, serve func(exchange, Request) error) handler {
+	var zero Request
+	return handler{request: zero.ProtoReflect().Descriptor(), mediaType: mediaType, serve: func(x exchange) error {
+		uploads := spool.Batch{Dir: x.spoolDir}
+		defer uploads.Remove()
+		request := zero.ProtoReflect().New().Interface().(Request)
+		if err := x.readBody(request, &uploads); err != nil {
+			return err
+		}
+		if err := x.readURL(request); err != nil {
+			return err
+		}
+		return serve(x, request)
+	}}
+}
+
+// raw binds a route to a function that reads the request by itself too.
+func raw(mediaType string, serve frontdoor.Handler) handler {
+	return handler{mediaType: mediaType, serve: func(x exchange) error { return serve(x.w, x.r) }}
+}
+
+// An exchange is one request to a route.
+type exchange struct {
+	w        http.ResponseWriter
+	r        *http.Request
+	route    *route
+	spoolDir string
+}
+
+func (x exchange) readBody(request proto.Message, uploads *spool.Batch) error {
+	fields := x.route.bodyFields()
+	if len(fields) == 0 {
+		return nil
+	}
+	decoder := wire.Decoder{Visit: uploads.Take, Accepts: func(key string) bool {
+		return slices.ContainsFunc(fields, func(field wire.Field) bool { return field.JSONName() == key })
+	}}
+	return frontdoor.ReadBody(x.r, cmp.Or(x.route.maxBody, defaultMaxBody), func(body io.Reader) error {
+		return decoder.Decode(body, request)
+	})
+}
+
+func (x exchange) readURL(request proto.Message) error {
+	for _, v := range x.route.variables() {
+		if err := wire.Set(request, v.key, mux.Vars(x.r)[v.name]); err != nil {
+			return err
+		}
+	}
+	values := x.r.URL.Query()
+	for _, p := range x.route.params {
+		if _, isField := wire.FieldByKey(x.route.handler.request, p.name); isField && values.Get(p.name) != "" {
+			if err := wire.Set(request, p.name, values.Get(p.name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+// Package spool keeps uploads in files for as long as their request lasts, so that they pass to
+// another daemon by path rather than inside a gRPC message.
+package spool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	maxUploadBytes = 25 << 20
+	// maxUploads keeps one body of tiny images from making millions of files.
+	maxUploads = 1000
+)
+
+// Clear removes what a gateway that was killed has left behind. It does nothing while the previous
+// gateway is still finishing an upload.
+func Clear(dir string) error {
+	lock, err := lockDir(dir, syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	names, err := lock.Readdirnames(0)
+	for _, name := range names {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+	}
+	return err
+}
+
+func lockDir(dir string, how int) (*os.File, error) {
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), how); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return lock, nil
+}
+
+// Batch is the uploads of one request.
+type Batch struct {
+	Dir   string
+	lock  *os.File // Keeps Clear away.
+	paths []string
+}
+
+// Take moves an Upload's data to a file. It leaves any other message alone.
+func (b *Batch) Take(message proto.Message) error {
+	upload, ok := message.(*pb.Upload)
+	switch {
+	case !ok:
+		return nil
+	case len(upload.GetData()) > maxUploadBytes:
+		return fault.Invalid("IMAGE_FILE_TOO_LARGE", "Image %d is larger than %d MiB. Send a smaller one.", len(b.paths)+1, maxUploadBytes>>20)
+	case len(b.paths) == maxUploads:
+		return fault.Invalid("IMAGE_INVALID", "A message holds at most %d images. Send the rest in another.", maxUploads)
+	}
+	path, err := b.write(upload.GetData())
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fault.Unavailable(changelog.CodeDiskFull, "The server's disk is full, so nothing was sent. Free some space and try again.")
+	} else if err != nil {
+		return fmt.Errorf("spool an upload: %w", err)
+	}
+	upload.Path, upload.Data = path, nil
+	return nil
+}
+
+func (b *Batch) write(data []byte) (string, error) {
+	if b.lock == nil {
+		err := os.MkdirAll(b.Dir, 0o700)
+		if err == nil {
+			b.lock, err = lockDir(b.Dir, syscall.LOCK_SH)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	file, err := os.CreateTemp(b.Dir, "upload-")
+	if err != nil {
+		return "", err
+	}
+	b.paths = append(b.paths, file.Name())
+	_, err = file.Write(data)
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+// Remove deletes the batch's files.
+func (b *Batch) Remove() {
+	for _, path := range b.paths {
+		_ = os.Remove(path)
+	}
+	if b.lock != nil {
+		_ = b.lock.Close()
+	}
+}

@@ -1,0 +1,100 @@
+// Package webapp serves the web app's files.
+package webapp
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/frontdoor"
+)
+
+// policy stands behind the app's own care with what bots write: nothing runs or loads from elsewhere.
+const policy = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; " +
+	"form-action 'self'; frame-src 'none'; frame-ancestors 'none'"
+
+const (
+	page = "index.html"
+	// hashedDir holds the files whose names change with their content.
+	hashedDir = "assets/"
+)
+
+// textTypes are the files that are worth compressing. The system's own table may lack or misname them.
+var textTypes = map[string]string{
+	".html":        "text/html; charset=utf-8",
+	".css":         "text/css; charset=utf-8",
+	".js":          "text/javascript; charset=utf-8",
+	".json":        "application/json",
+	".svg":         "image/svg+xml",
+	".webmanifest": "application/manifest+json",
+}
+
+var acceptsGzip = regexp.MustCompile(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`)
+
+// New serves files, and the app's page for every other path, since the app has paths of its own.
+func New(files fs.FS) frontdoor.Handler {
+	return (&app{files: files}).serve
+}
+
+type app struct {
+	files fs.FS
+	// compressed is filled on demand, by file name, so that a server that nobody looks at pays nothing.
+	compressed sync.Map
+}
+
+func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return frontdoor.MethodNotAllowed(w, http.MethodGet, http.MethodHead)
+	}
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	hashed := strings.HasPrefix(name, hashedDir)
+	content, err := fs.ReadFile(a.files, name)
+	if err != nil && hashed {
+		return fault.NotFound("NOT_FOUND", "This file belongs to another version of the web app. Reload the page.")
+	} else if err != nil {
+		name = page
+		if content, err = fs.ReadFile(a.files, name); err != nil {
+			return err
+		}
+	}
+
+	header, extension := w.Header(), path.Ext(name)
+	if textTypes[extension] != "" && acceptsGzip.MatchString(r.Header.Get("Accept-Encoding")) {
+		content = a.compress(name, content)
+		header.Set("Content-Encoding", "gzip")
+	}
+	header.Set("Cache-Control", "private, no-cache")
+	if hashed {
+		header.Set("Cache-Control", frontdoor.CacheForever)
+	}
+	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Type", cmp.Or(textTypes[extension], mime.TypeByExtension(extension), "application/octet-stream"))
+	header.Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(content)))
+	header.Set("Vary", "Accept-Encoding")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+	return nil
+}
+
+func (a *app) compress(name string, content []byte) []byte {
+	if known, ok := a.compressed.Load(name); ok {
+		return known.([]byte)
+	}
+	var out bytes.Buffer
+	// The level is valid, and a buffer takes every write.
+	compressor, _ := gzip.NewWriterLevel(&out, gzip.BestCompression)
+	_, _ = compressor.Write(content)
+	_ = compressor.Close()
+	a.compressed.Store(name, out.Bytes())
+	return out.Bytes()
+}

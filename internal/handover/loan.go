@@ -1,0 +1,106 @@
+package handover
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+	"sync"
+)
+
+// Loan is gateway's end.
+type Loan struct {
+	keeper *net.UnixConn
+	table  *table
+	unmap  func() error
+
+	// mu guards used, and keeps the messages about one slot in order.
+	mu   sync.Mutex
+	used [Capacity]bool
+}
+
+// Borrow waits until the previous gateway has let go, and gives the streams that it left.
+func Borrow(socket string) (*Loan, []*Stream, error) {
+	keeper, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	if err != nil {
+		return nil, nil, fmt.Errorf("reach the keeper of streams: %w", err)
+	}
+	l := &Loan{keeper: keeper}
+	var streams []*Stream
+	var lost []int
+	for {
+		number, file, err := receive(keeper)
+		switch {
+		case err != nil:
+		case number == messageTable:
+			l.table, l.unmap, err = mapTable(file)
+		case number == messageEnd:
+			// Not sooner, since the keeper does not read while it sends.
+			for _, number := range lost {
+				l.release(number)
+			}
+			slog.Info("took over the streams", "kept", len(streams), "closed", len(lost))
+			return l, streams, nil
+		default:
+			if stream := l.adopt(number, file); stream != nil {
+				streams = append(streams, stream)
+			} else {
+				lost = append(lost, number)
+			}
+		}
+		_ = file.Close()
+		if err != nil {
+			return nil, nil, errors.Join(fmt.Errorf("take over the streams: %w", err), keeper.Close())
+		}
+	}
+}
+
+// adopt gives nil for a stream that cannot go on.
+func (l *Loan) adopt(number int, file *os.File) *Stream {
+	if file == nil {
+		return nil
+	}
+	conn, err := net.FileConn(file)
+	if err != nil {
+		return nil
+	}
+	stream := &Stream{conn.(*net.TCPConn), l, number, &l.table[number]}
+	if !stream.slot.settle(stream.countWritten) || stream.Note() == "" {
+		_ = conn.Close()
+		return nil
+	}
+	l.used[number] = true
+	return stream
+}
+
+// Open makes a stream of a connection. The stream outlives this process from its first write on.
+func (l *Loan) Open(conn *net.TCPConn) (*Stream, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	number := slices.Index(l.used[:], false)
+	if number < 0 {
+		return nil, errors.New("the table of streams is full")
+	}
+	stream := &Stream{conn, l, number, &l.table[number]}
+	written, _ := stream.countWritten()
+	stream.slot.reset(written)
+	if err := send(l.keeper, number, conn); err != nil {
+		return nil, fmt.Errorf("give the keeper a stream: %w", err)
+	}
+	l.used[number] = true
+	return stream, nil
+}
+
+func (l *Loan) release(number int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_ = send(l.keeper, number, nil) // If the keeper is gone, so is its copy.
+	l.used[number] = false
+}
+
+// Return lets the next gateway borrow. Every stream must have been closed or left.
+func (l *Loan) Return() error {
+	return errors.Join(l.unmap(), l.keeper.Close())
+}
