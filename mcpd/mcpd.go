@@ -6,6 +6,7 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
+	"bellteam/mcpd/internal/tools"
 )
 
 // Config is what mcpd needs to run.
@@ -15,5 +16,18 @@ type Config struct {
 
 // Run serves until the process is told to stop.
 func Run(ctx context.Context, config Config) error {
-	return daemon.Run(ctx, daemon.Mcpd, config.Root, func(context.Context, *daemon.Process) error { return nil })
+	return daemon.Run(ctx, daemon.Mcpd, config.Root, config.setUp)
+}
+
+func (c Config) setUp(_ context.Context, p *daemon.Process) error {
+	listener, err := daemon.InheritedListener(daemon.FileMCPHTTP)
+	if err != nil {
+		return err
+	}
+	deliverd, err := p.Dial(daemon.Deliverd)
+	if err != nil {
+		return err
+	}
+	p.Serve(listener, tools.New(tools.Config{Root: c.Root, URL: "http://" + listener.Addr().String(), Deliverd: deliverd}))
+	return nil
 }

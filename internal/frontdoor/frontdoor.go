@@ -98,15 +98,26 @@ func SetJSON(w http.ResponseWriter) {
 	w.Header().Set("Cache-Control", "no-store")
 }
 
-// ReadBody calls read with a body of at most limit bytes. One that says it is longer is refused unread.
-func ReadBody(r *http.Request, limit int64, read func(io.Reader) error) error {
-	tooLarge := fault.Invalid("REQUEST_TOO_LARGE", "The request is larger than %d MiB, the limit for this route. Send less at once.", limit>>20)
+// CheckLength refuses, unread, a body that says it is longer than limit.
+func CheckLength(r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
-		return tooLarge
+		return tooLarge(limit)
+	}
+	return nil
+}
+
+func tooLarge(limit int64) error {
+	return fault.Invalid("REQUEST_TOO_LARGE", "The request is larger than %d MiB, the limit for this route. Send less at once.", limit>>20)
+}
+
+// ReadBody calls read with a body of at most limit bytes.
+func ReadBody(r *http.Request, limit int64, read func(io.Reader) error) error {
+	if err := CheckLength(r, limit); err != nil {
+		return err
 	}
 	err := read(http.MaxBytesReader(nil, r.Body, limit))
 	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
-		return tooLarge
+		return tooLarge(limit)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.Invalid(wire.CodeInvalidJSON, "The body ended early. Send it again.")

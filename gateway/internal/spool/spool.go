@@ -55,19 +55,23 @@ func lockDir(dir string, how int) (*os.File, error) {
 type Batch struct {
 	Dir   string
 	lock  *os.File // Keeps Clear away.
+	count int
 	paths []string
 }
 
 // Take moves an Upload's data to a file. It leaves any other message alone.
 func (b *Batch) Take(message proto.Message) error {
 	upload, ok := message.(*pb.Upload)
-	switch {
-	case !ok:
+	if !ok {
 		return nil
-	case len(upload.GetData()) > maxUploadBytes:
-		return fault.Invalid("IMAGE_FILE_TOO_LARGE", "Image %d is larger than %d MiB. Send a smaller one.", len(b.paths)+1, maxUploadBytes>>20)
-	case len(b.paths) == maxUploads:
+	}
+	switch b.count++; {
+	case b.count > maxUploads:
 		return fault.Invalid("IMAGE_INVALID", "A message holds at most %d images. Send the rest in another.", maxUploads)
+	case len(upload.GetData()) > maxUploadBytes:
+		return fault.Invalid("IMAGE_FILE_TOO_LARGE", "Image %d is larger than %d MiB. Send a smaller one.", b.count, maxUploadBytes>>20)
+	case len(upload.GetData()) == 0:
+		return nil // It stays without a path, which its daemon refuses.
 	}
 	path, err := b.write(upload.GetData())
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {

@@ -1,0 +1,93 @@
+package tools
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/frontdoor"
+	"bellteam/internal/rpc"
+	"bellteam/mcpd/internal/patient"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	seatHeader = "X-Bellteam-Seat"
+	maxBody    = 16 << 20
+)
+
+// New gives the handler of the bots' listener.
+func New(config Config) http.Handler {
+	t := newTools(config)
+	server := t.server()
+	transport := patient.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody}))
+
+	routes := http.NewServeMux()
+	routes.Handle("/mcp", t.forSeats(transport))
+	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
+	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
+	routes.Handle("/", frontdoor.Handler(func(http.ResponseWriter, *http.Request) error {
+		return fault.NotFound("NOT_FOUND", "This port serves POST /mcp and the avatars that tools link to. The API is on the owner's port.")
+	}))
+	return frontdoor.Guard(frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+		// A CLI does not repeat a call that meets a connection which a killed mcpd has left behind.
+		w.Header().Set("Connection", "close")
+		if !isAddress(r.Host) {
+			return fault.Forbidden("NOT_LOCAL", "This port answers only to its address or to localhost.")
+		}
+		routes.ServeHTTP(w, r)
+		return nil
+	}))
+}
+
+// isAddress is false for a name that a web page's author could point at this machine.
+func isAddress(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	_, err := netip.ParseAddr(name)
+	return err == nil || strings.EqualFold(name, "localhost")
+}
+
+// forSeats passes on the requests of a known seat, marked as its bot's.
+func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if r.Method != http.MethodPost {
+			return frontdoor.MethodNotAllowed(w, http.MethodPost)
+		}
+		if err := frontdoor.CheckLength(r, maxBody); err != nil {
+			return err
+		}
+		caller, err := t.resolveSeat(r.Context(), r.Header.Get(seatHeader))
+		if err != nil {
+			return err
+		}
+		ctx := rpc.WithCaller(r.Context(), caller)
+		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, connectionKey{}, ctx)))
+		return nil
+	}
+}
+
+// connectionKey holds the HTTP request's context, whose end the SDK hides from a tool.
+type connectionKey struct{}
+
+var seatID = regexp.MustCompile(`^[a-z0-9-]+$`)
+
+// resolveSeat finds whose seat calls. A main seat has its bot's id.
+func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Caller, error) {
+	// Not 401 or 403, on which a CLI would begin an OAuth login.
+	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
+	if !seatID.MatchString(seat) {
+		return rpc.Caller{}, unresolved
+	}
+	found, err := t.bots.GetBot(ctx, &pb.GetBotRequest{BotId: seat, OmitAvatar: true})
+	if fault.Is(err, "BOT_NOT_FOUND") {
+		err = unresolved
+	}
+	return rpc.Caller{BotID: found.GetBot().GetId(), SeatID: seat}, err
+}

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"bellteam/internal/wire"
+)
+
+//go:generate go test -run TestManualIsCurrent -update
+
+var update = flag.Bool("update", false, "write the table in docs/tools.md")
+
+// The manual is written by hand up to this line.
+const marker = "<!-- `make generate` writes the rest from the tool table. -->\n"
+
+func TestManualIsCurrent(t *testing.T) {
+	const path = "../../../docs/tools.md"
+	committed, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	introduction, _, _ := strings.Cut(string(committed), marker)
+	switch current := introduction + marker + reference(newTools(Config{}).table()); {
+	case *update:
+		if err := os.WriteFile(path, []byte(current), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case current != string(committed):
+		t.Error("docs/tools.md is stale: run `make generate`")
+	}
+}
+
+func TestNoToolTakesPermissions(t *testing.T) {
+	for _, row := range newTools(Config{}).table() {
+		if _, err := row.read([]byte(`{"permissions":"auto"}`), "bot-1"); err == nil || !strings.Contains(err.Error(), `"permissions"`) {
+			t.Errorf("%s gave %v, want a refusal of permissions", row.name, err)
+		}
+	}
+}
+
+func reference(table []tool) string {
+	var out strings.Builder
+	for _, row := range table {
+		fmt.Fprintf(&out, "\n### %s\n\n%s\n\n", row.name, row.description)
+		schema := row.schema()
+		for _, a := range row.args {
+			line := fmt.Sprintf("- `%s` (%s%s)", a.name, schema.Properties[a.name].Type, map[bool]string{true: ", required"}[a.required])
+			fmt.Fprintln(&out, strings.TrimSuffix(line+": "+a.description, ": "))
+		}
+		if len(row.args) > 0 {
+			fmt.Fprintln(&out)
+		}
+		fmt.Fprintf(&out, "Result: `%s`\n", outline(row.handler.response))
+	}
+	return out.String()
+}
+
+// outline lists a result's keys, with ? on those that may be absent.
+func outline(message protoreflect.MessageDescriptor) string {
+	schema := wire.Schemas{}.Output(message)
+	var keys []string
+	for _, field := range wire.Fields(message) {
+		key := field.JSONName()
+		if slices.Contains(results.Omit, key) || key == "card" {
+			continue
+		}
+		if !slices.Contains(schema.Required, key) {
+			key += "?"
+		}
+		if inner := field.Message(); inner != nil && field.IsList() {
+			key += ": [" + outline(inner) + "]"
+		} else if inner != nil && !field.IsTime() {
+			key += ": " + outline(inner)
+		}
+		keys = append(keys, key)
+	}
+	return "{" + strings.Join(keys, ", ") + "}"
+}

@@ -1,0 +1,100 @@
+package tools
+
+import (
+	"context"
+	"mime"
+	"path"
+	"slices"
+
+	"bellteam/internal/picture"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// These keep a page of history within what a CLI passes on to its model.
+const (
+	maxPageBytes = 32 << 10
+	// pageCharacters are shared among a page's messages, but each may have minCharacters.
+	pageCharacters = 10_000
+	minCharacters  = 1_000
+)
+
+func (t *tools) messageTools() []tool {
+	return []tool{
+		{
+			name: "sendmessage", description: "Send a message to a bot or the owner. Returns at once; an answer comes as a new message.",
+			args: []arg{
+				required("target", `Bot's id or name, or "user"`),
+				required("message", ""),
+				optional("image", "File path"),
+			},
+			handler: reply(t.sendMessage),
+		},
+		{
+			name: "send_user_message", description: "Pass the owner's request on to a bot, as the owner's message. Only when the owner asks you to.",
+			args: []arg{required("target", "Bot's id or name"), required("message", "")}, handler: reply(t.sendForOwner),
+		},
+		{
+			name: "list_messages", description: "Read the latest page of a bot's chat, oldest first. Long texts are cut, less so with a smaller limit.", self: true,
+			args:    []arg{botID, optional("limit", "Default 10"), optional("before", "Item id, for the page before it")},
+			handler: reply(t.listMessages),
+		},
+		{
+			name: "list_queued_messages", description: "List the messages that bots are working on or have waiting.",
+			args: []arg{optional("botId", "Default: all bots")}, handler: call(t.messages.ListQueue),
+		},
+	}
+}
+
+func (t *tools) sendMessage(ctx context.Context, args *pb.SendMessageArguments) (*pb.SendMessageResponse, error) {
+	return t.messages.SendMessage(ctx, &pb.SendMessageRequest{Target: args.GetTarget(), Message: args.GetMessage(), ImagePath: args.GetImage()})
+}
+
+func (t *tools) sendForOwner(ctx context.Context, request *pb.SendMessageRequest) (*pb.SendMessageResponse, error) {
+	request.ForOwner = true
+	return t.messages.SendMessage(ctx, request)
+}
+
+func (t *tools) listMessages(ctx context.Context, request *pb.ListMessagesRequest) (*pb.MessagesResult, error) {
+	for {
+		page, err := t.messages.ListMessages(ctx, request)
+		if err != nil || len(page.GetItems()) == 0 {
+			return new(pb.MessagesResult), err
+		}
+		request.Before = page.GetItems()[0].GetId()
+		// Cards are between the owner and one bot. A page of nothing else would give no id to go on from.
+		items := slices.DeleteFunc(page.GetItems(), func(item *pb.Item) bool { return item.GetKind() == pb.ItemKind_ITEM_KIND_CARD })
+		if len(items) > 0 || !page.GetHasMore() {
+			return t.fit(items, page.GetHasMore()), nil
+		}
+	}
+}
+
+// fit keeps as many of the newest items as a page has room for.
+func (t *tools) fit(items []*pb.Item, hasMore bool) *pb.MessagesResult {
+	result, size := &pb.MessagesResult{HasMore: hasMore}, 0
+	for _, item := range slices.Backward(items) {
+		shown := t.showItem(item, max(pageCharacters/len(items), minCharacters))
+		if size += len(results.Marshal(shown)); size > maxPageBytes && len(result.GetItems()) > 0 {
+			result.HasMore = true
+			break
+		}
+		result.Items = append(result.Items, shown)
+	}
+	slices.Reverse(result.GetItems())
+	return result
+}
+
+func (t *tools) showItem(item *pb.Item, characters int) *pb.ToolItem {
+	whole := item.GetMessage()
+	item.Message = text.Cut(whole, characters)
+	shown := &pb.ToolItem{Item: item, Truncated: item.GetMessage() != whole}
+	for _, url := range item.GetImageUrls() {
+		shown.ImageAssets = append(shown.ImageAssets, &pb.Asset{
+			Owner: path.Base(path.Dir(url)), File: path.Base(url),
+			Mime: mime.TypeByExtension(path.Ext(url)), Path: picture.AssetAt(t.Root, url).Path,
+		})
+		shown.ImageAsset = shown.GetImageAssets()[0]
+	}
+	return shown
+}

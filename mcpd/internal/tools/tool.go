@@ -1,0 +1,135 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/wire"
+)
+
+const codeArgumentInvalid = "TOOL_ARGUMENT_INVALID"
+
+// results leaves out what a bot cannot use: avatars and images come as links and files instead.
+var results = wire.Encoder{Omit: []string{"avatar", "avatarVersion", "image_url", "image_urls", "sequence"}}
+
+// A tool is one row of the table.
+type tool struct {
+	name, description string
+	// args are the fields of the handler's request that a bot may set. Any other key is refused.
+	args    []arg
+	handler handler
+	// self fills the request's botId with the caller's, unless an argument does.
+	self bool
+}
+
+type arg struct {
+	name, description string
+	required          bool
+}
+
+func required(name, description string) arg { return arg{name, description, true} }
+func optional(name, description string) arg { return arg{name, description, false} }
+
+// A handler serves a tool, and tells its schema and the manual what goes in and out.
+type handler struct {
+	request  protoreflect.MessageType
+	response protoreflect.MessageDescriptor
+	serve    func(context.Context, proto.Message) (proto.Message, error)
+}
+
+// call binds a tool to an RPC.
+func call[Request, Response proto.Message](rpc func(context.Context, Request, ...grpc.CallOption) (Response, error)) handler {
+	return reply(func(ctx context.Context, request Request) (Response, error) { return rpc(ctx, request) })
+}
+
+// reply binds a tool to a function that gives the result.
+func reply[Request, Response proto.Message](answer func(context.Context, Request) (Response, error)) handler {
+	var request Request
+	var response Response
+	return handler{request.ProtoReflect().Type(), response.ProtoReflect().Descriptor(),
+		func(ctx context.Context, request proto.Message) (proto.Message, error) {
+			return answer(ctx, request.(Request))
+		}}
+}
+
+func (t tool) schema() *jsonschema.Schema {
+	never := &jsonschema.Schema{Not: new(jsonschema.Schema)}
+	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: never}
+	for _, a := range t.args {
+		field, ok := wire.FieldByKey(t.handler.request.Descriptor(), a.name)
+		if !ok {
+			panic(fmt.Sprintf("the request of %s has no field %s", t.name, a.name))
+		}
+		property := wire.Schemas{}.Field(field)
+		property.Description = a.description
+		schema.Properties[a.name], schema.PropertyOrder = property, append(schema.PropertyOrder, a.name)
+		if a.required {
+			schema.Required = append(schema.Required, a.name)
+		}
+	}
+	return schema
+}
+
+func (t tool) serve(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	// A call ends when its CLI hangs up. It has an id of its own, since one POST may hold several.
+	ctx = rpc.NewRequest(ctx.Value(connectionKey{}).(context.Context))
+	caller := rpc.CallerOf(ctx).BotID
+	message, err := t.read(call.Params.Arguments, caller)
+	if err == nil {
+		message, err = t.handler.serve(ctx, message)
+	}
+	switch shown, isFault := fault.As(err); {
+	case err == nil:
+		slog.InfoContext(ctx, "tool", "name", t.name, "bot", caller)
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(results.Marshal(message))}}}, nil
+	case isFault:
+		slog.InfoContext(ctx, "tool refused", "name", t.name, "bot", caller, "code", shown.Code)
+	case ctx.Err() == nil:
+		slog.ErrorContext(ctx, "tool failed", "name", t.name, "bot", caller, "error", err)
+	}
+	return failure(err), nil
+}
+
+// failure is a result, not a protocol error, since only a result is sure to reach the model.
+func failure(err error) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: fault.From(err).Error()}}}
+}
+
+func (t tool) read(arguments json.RawMessage, caller string) (proto.Message, error) {
+	request := t.handler.request.New().Interface()
+	if t.self {
+		if err := wire.Set(request, "botId", caller); err != nil {
+			return nil, err
+		}
+	}
+	given := map[string]bool{}
+	decoder := wire.Decoder{UnknownKeyCode: codeArgumentInvalid, Accepts: func(key string) bool {
+		given[key] = true
+		return slices.ContainsFunc(t.args, func(a arg) bool { return a.name == key })
+	}}
+	if len(arguments) > 0 && string(arguments) != "null" {
+		if err := decoder.Decode(bytes.NewReader(arguments), request); fault.Is(err, wire.CodeInvalidJSON) {
+			return nil, fault.Invalid(codeArgumentInvalid, "%s", fault.From(err).Message)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	for _, a := range t.args {
+		if a.required && !given[a.name] {
+			return nil, fault.Invalid(codeArgumentInvalid, "%s is required.", a.name)
+		}
+	}
+	return request, nil
+}

@@ -1,0 +1,74 @@
+// Package tools is the bots' MCP server: a table that binds each tool to an RPC. Each noun has a file
+// of rows, listed in table. Every bot pays for every word of it in every turn, so say only what a
+// tool's name and its errors do not.
+package tools
+
+import (
+	"context"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"google.golang.org/grpc"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/version"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const instructions = "Tools for your BellTeam team. botId is you unless given. " +
+	"Changing another bot may wait for the owner's approval."
+
+// Config is what the tools lead to.
+type Config struct {
+	Root layout.Root
+	// URL is where this server listens, for the links that tools give.
+	URL      string
+	Deliverd grpc.ClientConnInterface
+}
+
+type tools struct {
+	Config
+	bots     pb.BotServiceClient
+	messages pb.MessageServiceClient
+	owner    pb.OwnerServiceClient
+}
+
+func newTools(config Config) *tools {
+	return &tools{
+		Config:   config,
+		bots:     pb.NewBotServiceClient(config.Deliverd),
+		messages: pb.NewMessageServiceClient(config.Deliverd),
+		owner:    pb.NewOwnerServiceClient(config.Deliverd),
+	}
+}
+
+func (t *tools) table() []tool {
+	return slices.Concat(
+		t.messageTools(),
+		t.botTools(),
+		t.ownerTools(),
+	)
+}
+
+func (t *tools) server() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "bellteam", Version: version.String()}, &mcp.ServerOptions{
+		Instructions: instructions,
+		// The list never changes, so no client needs to keep a stream open to hear of it.
+		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities)},
+	})
+	known := map[string]bool{}
+	for _, row := range t.table() {
+		known[row.name] = true
+		server.AddTool(&mcp.Tool{Name: row.name, Description: row.description, InputSchema: row.schema()}, row.serve)
+	}
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !known[call.Params.Name] {
+				return failure(fault.NotFound("TOOL_NOT_FOUND", "BellTeam has no tool %.100q. Use one from the list.", call.Params.Name)), nil
+			}
+			return next(ctx, method, request)
+		}
+	})
+	return server
+}
