@@ -4,6 +4,7 @@ package deliverd
 
 import (
 	"context"
+	"time"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
@@ -11,10 +12,12 @@ import (
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/deliverd/internal/message"
+	"bellteam/deliverd/internal/nightly"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
+	"bellteam/internal/botenv"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
 	"bellteam/internal/wire"
@@ -30,6 +33,8 @@ type Config struct {
 	Driver string
 	// Permissions is ask or auto: what a new bot gets unless the owner chooses.
 	Permissions string
+	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
+	IdleClose time.Duration
 	// MCPAddress is the host and port on which mcpd listens.
 	MCPAddress string
 }
@@ -54,9 +59,17 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	bots := &bot.Store{Root: c.Root, Log: log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	cards := card.Service{Log: log, Bots: bots}
-	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: &launcher.Launcher{
-		Root: c.Root, Home: c.Home, MCPURL: "http://" + c.MCPAddress + "/mcp", DB: log, Direct: directDriver,
-	}}
+	launching := &launcher.Launcher{
+		Place: botenv.Place{Root: c.Root, Home: c.Home}, MCPURL: "http://" + c.MCPAddress + "/mcp", DB: log, Direct: directDriver,
+	}
+	if err := launching.MakeFolders(); err != nil {
+		return err
+	}
+	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: launching, IdleClose: c.IdleClose}
+	everyone, err := bots.List(ctx)
+	if err != nil {
+		return err
+	}
 	messages := message.Service{Root: c.Root, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
 
 	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
@@ -67,6 +80,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
 	p.Go(dispatcher.Run)
+	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
+	p.Go(nightly.Restarter{Zone: owners.Timezone, RestartWorn: dispatcher.RestartWorn}.Run)
 	p.Go(bots.EmptyTrash)
 	return nil
 }

@@ -48,6 +48,7 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 			Home:        c.Flags.home(root),
 			Driver:      c.Flags.Driver,
 			Permissions: c.Flags.Permissions,
+			IdleClose:   c.Flags.IdleClose,
 			MCPAddress:  c.MCPAddress,
 		})
 	case daemon.Roomd:

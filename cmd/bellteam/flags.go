@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -16,12 +17,13 @@ import (
 
 // daemonFlags are the flags of `up` that it passes on to the daemons.
 type daemonFlags struct {
-	Home        string    `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
-	Driver      string    `env:"BELLTEAM_DRIVER" enum:"auto,direct,aiterm" default:"auto" help:"How CLIs are run: ${enum}."`
-	Permissions string    `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
-	AllowHost   []string  `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
-	OwnerFrom   []network `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
-	TrustProxy  bool      `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
+	Home        string        `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
+	Driver      string        `env:"BELLTEAM_DRIVER" enum:"auto,direct,aiterm" default:"auto" help:"How CLIs are run: ${enum}."`
+	Permissions string        `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
+	IdleClose   time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
+	AllowHost   []string      `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
+	OwnerFrom   []network     `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
+	TrustProxy  bool          `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 }
 
 func (f daemonFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Path("home")) }
@@ -34,6 +36,7 @@ func (f daemonFlags) arguments(root layout.Root) []string {
 		"--home=" + f.home(root),
 		"--driver=" + f.Driver,
 		"--permissions=" + f.Permissions,
+		"--idle-close=" + f.IdleClose.String(),
 		"--trust-proxy=" + strconv.FormatBool(f.TrustProxy),
 	}
 	for _, host := range f.AllowHost {

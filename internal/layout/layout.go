@@ -23,6 +23,12 @@ func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
 // Spool holds uploads on their way from gateway to another daemon.
 func (r Root) Spool() string { return r.Path("state", "spool") }
 
+// ThisRun is in a folder that the supervisor empties as it starts. What is there outlasts a daemon's
+// restart, and not the server's.
+func (r Root) ThisRun(names ...string) string {
+	return filepath.Join(r.Path("state", "this-run"), filepath.Join(names...))
+}
+
 // RunLink is the folder of sockets, or a link to it where they have to be elsewhere.
 func (r Root) RunLink() string { return r.Path("run") }
 

@@ -46,7 +46,7 @@ func (s *supervisor) claimRoot() (*os.File, error) {
 	for deadline := time.Now().Add(lockWait); ; time.Sleep(10 * time.Millisecond) {
 		switch err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
 		case err == nil:
-			return lock, s.makeRunDir()
+			return lock, errors.Join(os.RemoveAll(s.Root.ThisRun()), os.Mkdir(s.Root.ThisRun(), 0o700), s.makeRunDir())
 		case !errors.Is(err, syscall.EWOULDBLOCK):
 			return nil, fmt.Errorf("lock %s: %w", lock.Name(), err)
 		case IsUp(s.Root) || time.Now().After(deadline):

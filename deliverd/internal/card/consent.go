@@ -12,6 +12,11 @@ import (
 
 var errClosed = errors.New("the card is closed")
 
+// RequestConsent is Consent for another daemon.
+func (s Service) RequestConsent(ctx context.Context, request *pb.RequestConsentRequest) (*pb.RequestConsentResponse, error) {
+	return &pb.RequestConsentResponse{}, s.Consent(ctx, request.GetProposal())
+}
+
 // Consent returns nil at once unless the caller is a bot that has to ask. For such a bot it opens an
 // approval and waits for the owner, as long as the bot's turn lasts. A repeat of the request waits for
 // the same card.

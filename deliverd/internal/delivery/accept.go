@@ -71,6 +71,8 @@ func (d *Dispatcher) Await(ctx context.Context, id string) (*pb.Receipt, error) 
 			return nil, err
 		case r.isAccepted():
 			return &pb.Receipt{Delivery: r.acceptance, DeliveryId: id, From: r.senderID, Target: r.GetBotId()}, nil
+		case r.GetState() == pb.DeliveryState_DELIVERY_STATE_QUEUED:
+			return &pb.Receipt{Delivery: pb.Acceptance_ACCEPTANCE_QUEUED, Reason: r.GetReason().GetCode(), DeliveryId: id, From: r.senderID, Target: r.GetBotId()}, nil
 		case r.hasEnded():
 			return nil, fault.Conflict(r.GetReason().GetCode(), "%s", r.GetReason().GetMessage())
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
@@ -25,6 +26,8 @@ type Launcher interface {
 	DriverFor(bot *pb.Bot) driver.Driver
 	// DriverNamed gives the driver of an earlier launch, or nil.
 	DriverNamed(name string) driver.Driver
+	// Hold gives the reason why a bot cannot be launched yet, or nil.
+	Hold(botID string) *pb.Fault
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
 }
@@ -35,6 +38,8 @@ type Dispatcher struct {
 	Bots     *bot.Store
 	Owner    *owner.Service
 	Launcher Launcher
+	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
+	IdleClose time.Duration
 
 	draining atomic.Bool
 	// progress flashes when a lane has moved a delivery or a turn on.

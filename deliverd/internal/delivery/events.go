@@ -21,12 +21,14 @@ import (
 func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, after int64) {
 	ctx, stop := context.WithCancel(ctx)
 	current := &session{Seat: seat, launchID: launchID, stop: stop, ended: make(chan struct{})}
+	current.touch()
 	l.current.Store(current)
 	go func() {
 		defer l.wake()
 		defer close(current.ended)
 		for {
 			err := seat.Follow(ctx, after, func(event *pb.SeatEvent) error {
+				current.touch()
 				err := l.save(ctx, launchID, event)
 				if err == nil {
 					after = max(after, event.GetSequence())

@@ -43,6 +43,10 @@ func (l *lane) run(ctx context.Context) {
 			return
 		case <-l.wakeUp:
 		case <-retry:
+		case <-l.nextIdleLook():
+			if err := l.closeIfIdle(ctx); err != nil && ctx.Err() == nil {
+				slog.Warn("close an idle seat", "seat", l.seatID, "error", err)
+			}
 		}
 		again, err := l.step(ctx)
 		l.progress.flash()
@@ -90,16 +94,22 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err := l.passOnDecisions(ctx); err != nil {
 		return false, err
 	}
-	if idle && botErr == nil {
+	if idle && botErr == nil && l.holdReason(idle) == nil {
 		if changed, err := l.applyChanges(ctx, seat, occupant); changed || err != nil {
 			return done(err)
 		}
 	}
 	if next := slices.IndexFunc(open, func(r *record) bool { return !r.isAccepted() }); next >= 0 {
-		if botErr != nil && open[next].launchID == "" {
-			return done(l.refuse(ctx, open[next], botErr))
+		r, reason := open[next], l.holdReason(idle)
+		switch {
+		case r.launchID != "":
+			return done(l.confirm(ctx, r))
+		case botErr != nil:
+			return done(l.refuse(ctx, r, botErr))
+		case reason != nil:
+			return false, l.hold(ctx, open, reason)
 		}
-		return done(l.send(ctx, seat, occupant, open[next]))
+		return done(l.send(ctx, seat, occupant, r))
 	}
 	if idle && deleted {
 		if err := l.retire(ctx); err != nil {

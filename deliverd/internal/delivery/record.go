@@ -83,25 +83,34 @@ func insertRecord(ctx context.Context, tx *changelog.Tx, d *pb.Delivery, envelop
 
 // end settles a delivery, as failed if there is a reason. turnID is the turn that took it, if any.
 func (r *record) end(ctx context.Context, tx *changelog.Tx, turnID string, reason *pb.Fault) error {
-	r.State, r.Reason = pb.DeliveryState_DELIVERY_STATE_DELIVERED, reason
-	if reason != nil {
-		r.State = pb.DeliveryState_DELIVERY_STATE_FAILED
-	}
 	if turnID != "" {
 		r.acceptance = cmp.Or(r.acceptance, pb.Acceptance_ACCEPTANCE_RUNNING)
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE deliveries
-		SET state = ?, reason_code = ?, reason_message = ?, acceptance = ?, turn_id = ?, ended_at = ?, envelope = NULL WHERE id = ?`,
-		wire.Name(r.GetState()), reason.GetCode(), reason.GetMessage(), wire.Name(r.acceptance), turnID, time.Now().UnixMilli(), r.GetId())
+	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET acceptance = ?, turn_id = ?, ended_at = ?, envelope = NULL WHERE id = ?`,
+		wire.Name(r.acceptance), turnID, time.Now().UnixMilli(), r.GetId())
 	if err != nil {
 		return err
 	}
 	if err := r.settleContexts(ctx, tx); err != nil {
 		return err
 	}
+	if reason != nil {
+		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_FAILED, reason)
+	}
+	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_DELIVERED, nil)
+}
+
+// setState saves a delivery's state, and shows it wherever its message is.
+func (r *record) setState(ctx context.Context, tx *changelog.Tx, state pb.DeliveryState, reason *pb.Fault) error {
+	r.State, r.Reason = state, reason
+	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET state = ?, reason_code = ?, reason_message = ? WHERE id = ?`,
+		wire.Name(state), reason.GetCode(), reason.GetMessage(), r.GetId())
+	if err != nil {
+		return err
+	}
 	announce(tx, r.Delivery)
 	return timeline.Update(ctx, tx, r.GetId(), func(item *pb.Item) {
-		item.Delivery, item.Reason, item.ReasonMessage = r.GetState(), reason.GetCode(), reason.GetMessage()
+		item.Delivery, item.Reason, item.ReasonMessage = state, reason.GetCode(), reason.GetMessage()
 	})
 }
 

@@ -16,9 +16,6 @@ import (
 // send gives one delivery to the CLI, starting that if need be. If the CLI turns out to have ended,
 // a later step launches another; one that was launched for this very delivery gets no successor.
 func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *record) error {
-	if r.launchID != "" {
-		return l.confirm(ctx, r)
-	}
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
 		err := l.launch(ctx, occupant)
@@ -50,8 +47,8 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 	sending, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	steered, err := current.Send(sending, input)
-	if fault.Is(err, driver.CodeSeatClosed) && !launchedForIt {
-		return l.takeBack(ctx, r)
+	if fault.Is(err, driver.CodeCannotSteer) || (fault.Is(err, driver.CodeSeatClosed) && !launchedForIt) {
+		return l.takeBack(ctx, r, err)
 	}
 	return l.recordOutcome(ctx, r, steered, err, instructions.Digest())
 }
@@ -69,16 +66,20 @@ func (l *lane) confirm(ctx context.Context, r *record) error {
 	sending, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	steered, err := current.Confirm(sending, input)
-	if fault.Is(err, driver.CodeSeatClosed) {
-		return l.takeBack(ctx, r)
+	if fault.Is(err, driver.CodeCannotSteer) || fault.Is(err, driver.CodeSeatClosed) {
+		return l.takeBack(ctx, r, err)
 	}
 	return l.recordOutcome(ctx, r, steered, err, "")
 }
 
-// takeBack frees a delivery that a closed seat did not get.
-func (l *lane) takeBack(ctx context.Context, r *record) error {
+// takeBack frees a delivery that the seat did not get, because it has closed or cannot be steered.
+func (l *lane) takeBack(ctx context.Context, r *record, why error) error {
 	if err := l.Log.Write(ctx, func(tx *changelog.Tx) error { return r.claim(ctx, tx, "") }); err != nil {
 		return err
+	}
+	if fault.Is(why, driver.CodeCannotSteer) {
+		l.current.Load().cannotSteer = fault.From(why).Proto()
+		return nil
 	}
 	return l.retire(ctx)
 }
@@ -118,7 +119,10 @@ func (l *lane) refuse(ctx context.Context, r *record, reason error) error {
 // claim ties the delivery to one launch, before that launch can have seen it.
 func (r *record) claim(ctx context.Context, tx *changelog.Tx, launchID string) error {
 	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET launch_id = ? WHERE id = ?`, launchID, r.GetId())
-	return err
+	if err != nil || r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED {
+		return err
+	}
+	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, nil)
 }
 
 func (r *record) input(ctx context.Context, db sqlite.Querier, changedInstructions []string) (*pb.Input, error) {

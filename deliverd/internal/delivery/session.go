@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"bellteam/deliverd/internal/bot"
@@ -32,6 +33,20 @@ type session struct {
 	launchID string
 	stop     context.CancelFunc
 	ended    chan struct{}
+	// lastActive is when the seat was last seen to do anything.
+	lastActive atomic.Pointer[time.Time]
+	// cannotSteer is set once the CLI has refused input during a turn. Only the lane's goroutine uses it.
+	cannotSteer *pb.Fault
+}
+
+func (s *session) touch() { s.lastActive.Store(new(time.Now())) }
+
+// isBusy is true also when the seat cannot tell.
+func (s *session) isBusy(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, closeLimit)
+	defer cancel()
+	busy, err := s.Busy(ctx)
+	return busy || err != nil
 }
 
 func (s *session) hasEnded() bool {

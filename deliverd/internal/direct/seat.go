@@ -139,6 +139,11 @@ func (s *remoteSeat) Screen(ctx context.Context) (string, error) {
 	return shown.GetScreen(), orClosed(err)
 }
 
+func (s *remoteSeat) Busy(ctx context.Context) (bool, error) {
+	checked, err := s.client.CheckBusy(ctx, &pb.CheckBusyRequest{})
+	return checked.GetBusy(), orClosed(err)
+}
+
 func (s *remoteSeat) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, closePatience)
 	defer cancel()

@@ -12,6 +12,9 @@ import (
 const (
 	// CodeSeatClosed says that a seat had ended and got nothing, so the message may go to a new one.
 	CodeSeatClosed = "SEAT_CLOSED"
+	// CodeCannotSteer says that the CLI takes no input during a turn and got nothing, so the message
+	// may be sent again when the turn has ended.
+	CodeCannotSteer = "TURN_UNDER_WAY"
 	// CodeUncertain says that the CLI may or may not have got a message, which is never sent again.
 	CodeUncertain = "DELIVERY_UNCERTAIN"
 	// CodeMissing says that the CLI is not installed.
@@ -63,6 +66,8 @@ type Seat interface {
 	Interrupt(ctx context.Context) error
 	// Screen gives the last lines of what the CLI is doing.
 	Screen(ctx context.Context) (string, error)
+	// Busy reports whether closing the seat between turns could cut off work in the background.
+	Busy(ctx context.Context) (bool, error)
 	// Close ends the CLI and all its descendants, which ends Follow. It may be repeated.
 	Close(ctx context.Context) error
 	// Release frees what deliverd holds of the seat, and leaves the CLI as it is.

@@ -3,22 +3,18 @@ package launcher
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/layout"
+	"bellteam/internal/botenv"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Launcher implements delivery.Launcher.
 type Launcher struct {
-	Root layout.Root
-	// Home is the CLIs' HOME.
-	Home string
+	botenv.Place
 	// MCPURL is where a CLI finds BellTeam's tools.
 	MCPURL string
 	DB     sqlite.Querier
@@ -37,14 +33,10 @@ func (l *Launcher) DriverNamed(name string) driver.Driver {
 }
 
 // Prepare writes the bot's instructions into its folder, and completes the launch.
-func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error {
-	// Codex refuses a CODEX_HOME that is not there.
-	for _, dir := range []string{filepath.Join(l.Home, ".codex"), l.Root.Path("shared", "tools", "github")} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
+func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) (err error) {
+	if launch.Env, err = l.Environment(ctx, bot.GetId()); err != nil {
+		return err
 	}
-	launch.Env = l.environment(os.Environ(), bot.GetProject())
 	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
 	if launch.GetConversationId() == "" {
 		recent, err := timeline.Latest(ctx, l.DB, bot.GetId(), prompt.RecapItems)

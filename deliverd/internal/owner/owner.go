@@ -76,6 +76,12 @@ func (s *Service) Identity(ctx context.Context) *pb.Identity {
 	return &pb.Identity{Id: ID, Name: cmp.Or(owner.GetDetails().GetName(), defaultName)}
 }
 
+// Timezone gives the owner's, or "" while it is not known.
+func (s *Service) Timezone(ctx context.Context) string {
+	owner, _ := s.Get(ctx)
+	return owner.GetDetails().GetTimezone()
+}
+
 func describe(profile *pb.OwnerProfile) *pb.Owner {
 	return &pb.Owner{Schema: fileSchema, Details: profile, AvatarVersion: picture.AvatarVersion(profile.GetAvatar())}
 }

@@ -9,6 +9,7 @@ import (
 type process struct {
 	pid, parent int
 	started     time.Time
+	name        string
 }
 
 // is tells the same process from a later one with its pid. Listings give its start slightly differently.

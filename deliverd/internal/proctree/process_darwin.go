@@ -21,7 +21,7 @@ func list() []process {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for _, info := range infos {
 		if info.Proc.P_stat != zombie {
-			all = append(all, process{int(info.Proc.P_pid), int(info.Eproc.Ppid), time.Unix(info.Proc.P_starttime.Unix())})
+			all = append(all, process{int(info.Proc.P_pid), int(info.Eproc.Ppid), time.Unix(info.Proc.P_starttime.Unix()), unix.ByteSliceToString(info.Proc.P_comm[:])})
 		}
 	}
 	return all

@@ -44,7 +44,8 @@ func list() []process {
 		}
 		parent, _ := strconv.Atoi(fields[1])
 		ticks, _ := strconv.ParseInt(fields[19], 10, 64)
-		all = append(all, process{pid, parent, boot.Add(time.Duration(ticks) * tick)})
+		name := stat[bytes.IndexByte(stat, '(')+1 : bytes.LastIndexByte(stat, ')')]
+		all = append(all, process{pid, parent, boot.Add(time.Duration(ticks) * tick), string(name)})
 	}
 	return all
 }

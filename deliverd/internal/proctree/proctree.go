@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -101,6 +102,14 @@ func (t *Tree) KillStrays(since time.Time) {
 		return orphan && p.pid != t.pid && !p.started.Before(since)
 	})
 	signal(strays, syscall.SIGKILL)
+}
+
+// HasWork reports whether a descendant that started after the given time is alive, other than the
+// command's own helpers, whose names begin with the prefix.
+func (t *Tree) HasWork(since time.Time, helperPrefix string) bool {
+	return slices.ContainsFunc(members(t.launchID), func(p process) bool {
+		return p.pid != t.pid && p.started.After(since) && !strings.HasPrefix(p.name, helperPrefix)
+	})
 }
 
 // EndLaunch ends what is left of a launch, for a seat that cannot do so itself.

@@ -42,9 +42,10 @@ type seat struct {
 	turns    *harness.Turns
 	session  harness.Session
 
-	// calling is held during each call of the session, and guards receipts.
-	calling  sync.Mutex
-	receipts receipts
+	// calling is held during each call of the session, and guards the rest.
+	calling   sync.Mutex
+	firstSend time.Time
+	receipts  receipts
 }
 
 func newSeat(ctx context.Context, log *slog.Logger) *seat {

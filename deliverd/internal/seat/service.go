@@ -1,9 +1,11 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 
 	"bellteam/deliverd/internal/driver"
@@ -53,6 +55,7 @@ func (s *seat) send(input *pb.Input) (steered bool, err error) {
 			return false, fault.Conflict(driver.CodeTurnError, "An image of this message cannot be read (%v). Send it again.", err)
 		}
 	}
+	s.firstSend = cmp.Or(s.firstSend, time.Now())
 	steered = s.turns.Expect(input.GetDeliveryId())
 	s.screen.print("> " + input.GetText())
 	err = s.session.Send(s.closing, input)
@@ -119,6 +122,16 @@ func (s *seat) Interrupt(ctx context.Context, _ *pb.InterruptRequest) (*pb.Inter
 
 func (s *seat) Screen(context.Context, *pb.ScreenRequest) (*pb.ScreenResponse, error) {
 	return &pb.ScreenResponse{Screen: s.screen.String()}, nil
+}
+
+func (s *seat) CheckBusy(ctx context.Context, _ *pb.CheckBusyRequest) (*pb.CheckBusyResponse, error) {
+	if err := s.awaitStart(ctx); err != nil {
+		return nil, err
+	}
+	s.calling.Lock()
+	defer s.calling.Unlock()
+	busy := !s.firstSend.IsZero() && s.cli.process.tree.HasWork(s.firstSend, filepath.Base(s.cli.path)+"-")
+	return &pb.CheckBusyResponse{Busy: busy}, nil
 }
 
 func (s *seat) Close(context.Context, *pb.CloseRequest) (*pb.CloseResponse, error) {

@@ -447,6 +447,86 @@ func (x *OpenCardResponse) GetCard() *Card {
 	return nil
 }
 
+type RequestConsentRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Proposal      *Proposal              `protobuf:"bytes,1,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestConsentRequest) Reset() {
+	*x = RequestConsentRequest{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestConsentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestConsentRequest) ProtoMessage() {}
+
+func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestConsentRequest.ProtoReflect.Descriptor instead.
+func (*RequestConsentRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RequestConsentRequest) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+type RequestConsentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestConsentResponse) Reset() {
+	*x = RequestConsentResponse{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestConsentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestConsentResponse) ProtoMessage() {}
+
+func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestConsentResponse.ProtoReflect.Descriptor instead.
+func (*RequestConsentResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+}
+
 type ListCardsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -455,7 +535,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +547,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +560,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
 }
 
 type ListCardsResponse struct {
@@ -492,7 +572,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +584,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +597,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -536,7 +616,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +628,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +641,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -580,7 +660,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +672,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +685,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -626,7 +706,7 @@ type AnswerCardRequest struct {
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -638,7 +718,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -651,7 +731,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -677,7 +757,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -689,7 +769,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -702,7 +782,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -735,7 +815,10 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x0fOpenCardRequest\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"9\n" +
 	"\x10OpenCardResponse\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"\x12\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"J\n" +
+	"\x15RequestConsentRequest\x121\n" +
+	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x18\n" +
+	"\x16RequestConsentResponse\"\x12\n" +
 	"\x10ListCardsRequest\"<\n" +
 	"\x11ListCardsResponse\x12'\n" +
 	"\x05cards\x18\x01 \x03(\v2\x11.bellteam.v1.CardR\x05cards\")\n" +
@@ -762,9 +845,10 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x12DETAIL_FORMAT_TEXT\x10\x01\x12\x19\n" +
 	"\x15DETAIL_FORMAT_COMMAND\x10\x02\x12\x16\n" +
 	"\x12DETAIL_FORMAT_DIFF\x10\x03\x12\x16\n" +
-	"\x12DETAIL_FORMAT_JSON\x10\x042\xb7\x02\n" +
+	"\x12DETAIL_FORMAT_JSON\x10\x042\x92\x03\n" +
 	"\vCardService\x12G\n" +
-	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\x12J\n" +
+	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\x12Y\n" +
+	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\x12J\n" +
 	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\x12D\n" +
 	"\aGetCard\x12\x1b.bellteam.v1.GetCardRequest\x1a\x1c.bellteam.v1.GetCardResponse\x12M\n" +
 	"\n" +
@@ -783,48 +867,53 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_bellteam_v1_card_proto_goTypes = []any{
-	(CardKind)(0),                 // 0: bellteam.v1.CardKind
-	(CardStatus)(0),               // 1: bellteam.v1.CardStatus
-	(DetailFormat)(0),             // 2: bellteam.v1.DetailFormat
-	(*Proposal)(nil),              // 3: bellteam.v1.Proposal
-	(*Card)(nil),                  // 4: bellteam.v1.Card
-	(*OpenCardRequest)(nil),       // 5: bellteam.v1.OpenCardRequest
-	(*OpenCardResponse)(nil),      // 6: bellteam.v1.OpenCardResponse
-	(*ListCardsRequest)(nil),      // 7: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),     // 8: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),        // 9: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),       // 10: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),     // 11: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),    // 12: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(CardKind)(0),                  // 0: bellteam.v1.CardKind
+	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
+	(DetailFormat)(0),              // 2: bellteam.v1.DetailFormat
+	(*Proposal)(nil),               // 3: bellteam.v1.Proposal
+	(*Card)(nil),                   // 4: bellteam.v1.Card
+	(*OpenCardRequest)(nil),        // 5: bellteam.v1.OpenCardRequest
+	(*OpenCardResponse)(nil),       // 6: bellteam.v1.OpenCardResponse
+	(*RequestConsentRequest)(nil),  // 7: bellteam.v1.RequestConsentRequest
+	(*RequestConsentResponse)(nil), // 8: bellteam.v1.RequestConsentResponse
+	(*ListCardsRequest)(nil),       // 9: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 10: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 11: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 12: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 13: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 14: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 15: google.protobuf.Timestamp
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
 	3,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	13, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	13, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	15, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	15, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
 	4,  // 6: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
 	4,  // 7: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 8: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	4,  // 9: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 10: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 11: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	7,  // 12: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	9,  // 13: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	11, // 14: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	6,  // 15: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	8,  // 16: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	10, // 17: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	12, // 18: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	15, // [15:19] is the sub-list for method output_type
-	11, // [11:15] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	3,  // 8: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
+	4,  // 9: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	4,  // 10: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	4,  // 11: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 12: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	7,  // 13: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	9,  // 14: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	11, // 15: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	13, // 16: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	6,  // 17: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	8,  // 18: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	10, // 19: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	12, // 20: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	14, // 21: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	17, // [17:22] is the sub-list for method output_type
+	12, // [12:17] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -839,7 +928,7 @@ func file_bellteam_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

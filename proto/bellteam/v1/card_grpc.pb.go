@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CardService_OpenCard_FullMethodName   = "/bellteam.v1.CardService/OpenCard"
-	CardService_ListCards_FullMethodName  = "/bellteam.v1.CardService/ListCards"
-	CardService_GetCard_FullMethodName    = "/bellteam.v1.CardService/GetCard"
-	CardService_AnswerCard_FullMethodName = "/bellteam.v1.CardService/AnswerCard"
+	CardService_OpenCard_FullMethodName       = "/bellteam.v1.CardService/OpenCard"
+	CardService_RequestConsent_FullMethodName = "/bellteam.v1.CardService/RequestConsent"
+	CardService_ListCards_FullMethodName      = "/bellteam.v1.CardService/ListCards"
+	CardService_GetCard_FullMethodName        = "/bellteam.v1.CardService/GetCard"
+	CardService_AnswerCard_FullMethodName     = "/bellteam.v1.CardService/AnswerCard"
 )
 
 // CardServiceClient is the client API for CardService service.
@@ -34,6 +35,9 @@ const (
 type CardServiceClient interface {
 	// OpenCard is for daemons. A repeat with the same id returns the card as it now stands.
 	OpenCard(ctx context.Context, in *OpenCardRequest, opts ...grpc.CallOption) (*OpenCardResponse, error)
+	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
+	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
+	RequestConsent(ctx context.Context, in *RequestConsentRequest, opts ...grpc.CallOption) (*RequestConsentResponse, error)
 	// ListCards gives the open cards, oldest first.
 	ListCards(ctx context.Context, in *ListCardsRequest, opts ...grpc.CallOption) (*ListCardsResponse, error)
 	// GetCard fails with CARD_NOT_FOUND.
@@ -54,6 +58,16 @@ func (c *cardServiceClient) OpenCard(ctx context.Context, in *OpenCardRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(OpenCardResponse)
 	err := c.cc.Invoke(ctx, CardService_OpenCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) RequestConsent(ctx context.Context, in *RequestConsentRequest, opts ...grpc.CallOption) (*RequestConsentResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RequestConsentResponse)
+	err := c.cc.Invoke(ctx, CardService_RequestConsent_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +113,9 @@ func (c *cardServiceClient) AnswerCard(ctx context.Context, in *AnswerCardReques
 type CardServiceServer interface {
 	// OpenCard is for daemons. A repeat with the same id returns the card as it now stands.
 	OpenCard(context.Context, *OpenCardRequest) (*OpenCardResponse, error)
+	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
+	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
+	RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error)
 	// ListCards gives the open cards, oldest first.
 	ListCards(context.Context, *ListCardsRequest) (*ListCardsResponse, error)
 	// GetCard fails with CARD_NOT_FOUND.
@@ -117,6 +134,9 @@ type UnimplementedCardServiceServer struct{}
 
 func (UnimplementedCardServiceServer) OpenCard(context.Context, *OpenCardRequest) (*OpenCardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method OpenCard not implemented")
+}
+func (UnimplementedCardServiceServer) RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestConsent not implemented")
 }
 func (UnimplementedCardServiceServer) ListCards(context.Context, *ListCardsRequest) (*ListCardsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCards not implemented")
@@ -162,6 +182,24 @@ func _CardService_OpenCard_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CardServiceServer).OpenCard(ctx, req.(*OpenCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_RequestConsent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestConsentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).RequestConsent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_RequestConsent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).RequestConsent(ctx, req.(*RequestConsentRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -230,6 +268,10 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "OpenCard",
 			Handler:    _CardService_OpenCard_Handler,
+		},
+		{
+			MethodName: "RequestConsent",
+			Handler:    _CardService_RequestConsent_Handler,
 		},
 		{
 			MethodName: "ListCards",

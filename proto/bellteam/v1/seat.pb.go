@@ -1500,6 +1500,86 @@ func (x *ScreenResponse) GetScreen() string {
 	return ""
 }
 
+type CheckBusyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckBusyRequest) Reset() {
+	*x = CheckBusyRequest{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckBusyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckBusyRequest) ProtoMessage() {}
+
+func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckBusyRequest.ProtoReflect.Descriptor instead.
+func (*CheckBusyRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+}
+
+type CheckBusyResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Busy          bool                   `protobuf:"varint,1,opt,name=busy,proto3" json:"busy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckBusyResponse) Reset() {
+	*x = CheckBusyResponse{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckBusyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckBusyResponse) ProtoMessage() {}
+
+func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckBusyResponse.ProtoReflect.Descriptor instead.
+func (*CheckBusyResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *CheckBusyResponse) GetBusy() bool {
+	if x != nil {
+		return x.Busy
+	}
+	return false
+}
+
 type CloseRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1508,7 +1588,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1520,7 +1600,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1533,7 +1613,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
 }
 
 type CloseResponse struct {
@@ -1544,7 +1624,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1556,7 +1636,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1569,7 +1649,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
@@ -1662,9 +1742,12 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x11InterruptResponse\"\x0f\n" +
 	"\rScreenRequest\"(\n" +
 	"\x0eScreenResponse\x12\x16\n" +
-	"\x06screen\x18\x01 \x01(\tR\x06screen\"\x0e\n" +
+	"\x06screen\x18\x01 \x01(\tR\x06screen\"\x12\n" +
+	"\x10CheckBusyRequest\"'\n" +
+	"\x11CheckBusyResponse\x12\x12\n" +
+	"\x04busy\x18\x01 \x01(\bR\x04busy\"\x0e\n" +
 	"\fCloseRequest\"\x0f\n" +
-	"\rCloseResponse2\xbf\x05\n" +
+	"\rCloseResponse2\x8b\x06\n" +
 	"\vSeatService\x12>\n" +
 	"\x05Start\x12\x19.bellteam.v1.StartRequest\x1a\x1a.bellteam.v1.StartResponse\x12>\n" +
 	"\x05Adopt\x12\x19.bellteam.v1.AdoptRequest\x1a\x1a.bellteam.v1.AdoptResponse\x12;\n" +
@@ -1674,7 +1757,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x06Decide\x12\x1a.bellteam.v1.DecideRequest\x1a\x1b.bellteam.v1.DecideResponse\x12J\n" +
 	"\tConfigure\x12\x1d.bellteam.v1.ConfigureRequest\x1a\x1e.bellteam.v1.ConfigureResponse\x12J\n" +
 	"\tInterrupt\x12\x1d.bellteam.v1.InterruptRequest\x1a\x1e.bellteam.v1.InterruptResponse\x12A\n" +
-	"\x06Screen\x12\x1a.bellteam.v1.ScreenRequest\x1a\x1b.bellteam.v1.ScreenResponse\x12>\n" +
+	"\x06Screen\x12\x1a.bellteam.v1.ScreenRequest\x1a\x1b.bellteam.v1.ScreenResponse\x12J\n" +
+	"\tCheckBusy\x12\x1d.bellteam.v1.CheckBusyRequest\x1a\x1e.bellteam.v1.CheckBusyResponse\x12>\n" +
 	"\x05Close\x12\x19.bellteam.v1.CloseRequest\x1a\x1a.bellteam.v1.CloseResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
@@ -1689,7 +1773,7 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Launch)(nil),              // 0: bellteam.v1.Launch
 	(*McpServer)(nil),           // 1: bellteam.v1.McpServer
@@ -1718,23 +1802,25 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*InterruptResponse)(nil),   // 24: bellteam.v1.InterruptResponse
 	(*ScreenRequest)(nil),       // 25: bellteam.v1.ScreenRequest
 	(*ScreenResponse)(nil),      // 26: bellteam.v1.ScreenResponse
-	(*CloseRequest)(nil),        // 27: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),       // 28: bellteam.v1.CloseResponse
-	(Permissions)(0),            // 29: bellteam.v1.Permissions
-	(*Proposal)(nil),            // 30: bellteam.v1.Proposal
-	(*Fault)(nil),               // 31: bellteam.v1.Fault
+	(*CheckBusyRequest)(nil),    // 27: bellteam.v1.CheckBusyRequest
+	(*CheckBusyResponse)(nil),   // 28: bellteam.v1.CheckBusyResponse
+	(*CloseRequest)(nil),        // 29: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),       // 30: bellteam.v1.CloseResponse
+	(Permissions)(0),            // 31: bellteam.v1.Permissions
+	(*Proposal)(nil),            // 32: bellteam.v1.Proposal
+	(*Fault)(nil),               // 33: bellteam.v1.Fault
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	29, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	31, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	4,  // 2: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
 	5,  // 3: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
 	6,  // 4: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
 	8,  // 5: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	30, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	31, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	32, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	33, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
 	7,  // 8: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	31, // 9: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	33, // 9: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
 	0,  // 10: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
 	2,  // 11: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
 	3,  // 12: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
@@ -1747,19 +1833,21 @@ var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	21, // 19: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
 	23, // 20: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
 	25, // 21: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	27, // 22: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	10, // 23: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	12, // 24: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	14, // 25: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	16, // 26: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	18, // 27: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	20, // 28: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	22, // 29: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	24, // 30: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	26, // 31: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	28, // 32: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	23, // [23:33] is the sub-list for method output_type
-	13, // [13:23] is the sub-list for method input_type
+	27, // 22: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	29, // 23: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	10, // 24: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	12, // 25: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	14, // 26: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	16, // 27: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	18, // 28: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	20, // 29: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	22, // 30: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	24, // 31: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	26, // 32: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	28, // 33: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	30, // 34: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	24, // [24:35] is the sub-list for method output_type
+	13, // [13:24] is the sub-list for method input_type
 	13, // [13:13] is the sub-list for extension type_name
 	13, // [13:13] is the sub-list for extension extendee
 	0,  // [0:13] is the sub-list for field type_name
@@ -1788,7 +1876,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

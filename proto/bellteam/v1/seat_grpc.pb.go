@@ -28,6 +28,7 @@ const (
 	SeatService_Configure_FullMethodName   = "/bellteam.v1.SeatService/Configure"
 	SeatService_Interrupt_FullMethodName   = "/bellteam.v1.SeatService/Interrupt"
 	SeatService_Screen_FullMethodName      = "/bellteam.v1.SeatService/Screen"
+	SeatService_CheckBusy_FullMethodName   = "/bellteam.v1.SeatService/CheckBusy"
 	SeatService_Close_FullMethodName       = "/bellteam.v1.SeatService/Close"
 )
 
@@ -57,6 +58,8 @@ type SeatServiceClient interface {
 	// Interrupt ends the running turn and the commands that it started.
 	Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error)
 	Screen(ctx context.Context, in *ScreenRequest, opts ...grpc.CallOption) (*ScreenResponse, error)
+	// CheckBusy says whether something that a turn started is still running.
+	CheckBusy(ctx context.Context, in *CheckBusyRequest, opts ...grpc.CallOption) (*CheckBusyResponse, error)
 	// Close ends the CLI and every descendant, and then the seat.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
 }
@@ -168,6 +171,16 @@ func (c *seatServiceClient) Screen(ctx context.Context, in *ScreenRequest, opts 
 	return out, nil
 }
 
+func (c *seatServiceClient) CheckBusy(ctx context.Context, in *CheckBusyRequest, opts ...grpc.CallOption) (*CheckBusyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckBusyResponse)
+	err := c.cc.Invoke(ctx, SeatService_CheckBusy_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *seatServiceClient) Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CloseResponse)
@@ -204,6 +217,8 @@ type SeatServiceServer interface {
 	// Interrupt ends the running turn and the commands that it started.
 	Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error)
 	Screen(context.Context, *ScreenRequest) (*ScreenResponse, error)
+	// CheckBusy says whether something that a turn started is still running.
+	CheckBusy(context.Context, *CheckBusyRequest) (*CheckBusyResponse, error)
 	// Close ends the CLI and every descendant, and then the seat.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
 	mustEmbedUnimplementedSeatServiceServer()
@@ -242,6 +257,9 @@ func (UnimplementedSeatServiceServer) Interrupt(context.Context, *InterruptReque
 }
 func (UnimplementedSeatServiceServer) Screen(context.Context, *ScreenRequest) (*ScreenResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Screen not implemented")
+}
+func (UnimplementedSeatServiceServer) CheckBusy(context.Context, *CheckBusyRequest) (*CheckBusyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckBusy not implemented")
 }
 func (UnimplementedSeatServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
@@ -422,6 +440,24 @@ func _SeatService_Screen_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SeatService_CheckBusy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckBusyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SeatServiceServer).CheckBusy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SeatService_CheckBusy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SeatServiceServer).CheckBusy(ctx, req.(*CheckBusyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SeatService_Close_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CloseRequest)
 	if err := dec(in); err != nil {
@@ -478,6 +514,10 @@ var SeatService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Screen",
 			Handler:    _SeatService_Screen_Handler,
+		},
+		{
+			MethodName: "CheckBusy",
+			Handler:    _SeatService_CheckBusy_Handler,
 		},
 		{
 			MethodName: "Close",

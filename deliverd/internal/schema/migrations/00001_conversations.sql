@@ -100,6 +100,7 @@ CREATE TABLE turns (
   output_tokens       INTEGER NOT NULL,
   cost_usd            REAL NOT NULL
 ) STRICT;
+CREATE INDEX turns_by_conversation ON turns (seat_id, conversation_id);
 
 CREATE TABLE cards (
   position       INTEGER PRIMARY KEY,

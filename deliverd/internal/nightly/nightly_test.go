@@ -1,0 +1,40 @@
+package nightly_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+	_ "time/tzdata"
+
+	"bellteam/deliverd/internal/nightly"
+)
+
+func TestRestartsOnceANightAtThreeInTheOwnersZone(t *testing.T) {
+	// The fake clock starts at 2000-01-01 00:00 UTC.
+	for zone, want := range map[string][]string{
+		"":                 {"01-01 18:00", "01-02 18:00"},
+		"America/New_York": {"01-01 08:00", "01-02 08:00"},
+		"Asia/Kathmandu":   {"01-01 21:15", "01-02 21:15"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), 48*time.Hour)
+			defer cancel()
+			var got []string
+			err := nightly.Restarter{
+				Zone: func(context.Context) string { return zone },
+				RestartWorn: func(_ context.Context, turns int) error {
+					if turns != 20 {
+						t.Errorf("asked for conversations of %d turns, want 20", turns)
+					}
+					got = append(got, time.Now().UTC().Format("01-02 15:04"))
+					return nil
+				},
+			}.Run(ctx)
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("zone %q: restarted at %v UTC (error %v), want %v", zone, got, err, want)
+			}
+		})
+	}
+}
