@@ -79,6 +79,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterCardServiceServer(p.GRPC, cards)
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
+	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	p.Go(dispatcher.Run)
 	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
 	p.Go(nightly.Restarter{Zone: owners.Timezone, RestartWorn: dispatcher.RestartWorn}.Run)

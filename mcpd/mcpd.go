@@ -6,7 +6,9 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
+	"bellteam/internal/metrics"
 	"bellteam/mcpd/internal/tools"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // Config is what mcpd needs to run.
@@ -28,6 +30,15 @@ func (c Config) setUp(_ context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	p.Serve(listener, tools.New(tools.Config{Root: c.Root, URL: "http://" + listener.Addr().String(), Deliverd: deliverd}))
+	supervisor, err := p.Dial(daemon.Supervisor)
+	if err != nil {
+		return err
+	}
+	p.Serve(listener, tools.New(tools.Config{
+		Root:     c.Root,
+		URL:      "http://" + listener.Addr().String(),
+		Deliverd: deliverd,
+		Metrics:  metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),
+	}))
 	return nil
 }

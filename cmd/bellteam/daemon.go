@@ -45,8 +45,8 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 	case daemon.Deliverd:
 		return deliverd.Run(ctx, deliverd.Config{
 			Root:        root,
-			Home:        c.Flags.home(root),
-			Driver:      c.Flags.Driver,
+			Home:        c.Flags.CLIs.home(root),
+			Driver:      c.Flags.CLIs.Driver,
 			Permissions: c.Flags.Permissions,
 			IdleClose:   c.Flags.IdleClose,
 			MCPAddress:  c.MCPAddress,

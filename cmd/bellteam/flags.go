@@ -15,10 +15,17 @@ import (
 	"bellteam/internal/layout"
 )
 
+// cliFlags say how the AI CLIs are run.
+type cliFlags struct {
+	Home   string `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
+	Driver string `env:"BELLTEAM_DRIVER" enum:"auto,direct" default:"auto" help:"How CLIs are run: ${enum}."`
+}
+
+func (f cliFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Path("home")) }
+
 // daemonFlags are the flags of `up` that it passes on to the daemons.
 type daemonFlags struct {
-	Home        string        `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
-	Driver      string        `env:"BELLTEAM_DRIVER" enum:"auto,direct,aiterm" default:"auto" help:"How CLIs are run: ${enum}."`
+	CLIs        cliFlags      `embed:""`
 	Permissions string        `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
 	IdleClose   time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
 	AllowHost   []string      `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
@@ -26,15 +33,13 @@ type daemonFlags struct {
 	TrustProxy  bool          `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 }
 
-func (f daemonFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Path("home")) }
-
 // arguments is the flags as a command line. A running supervisor gives it to a newer binary, so none
 // of them may be renamed.
 func (f daemonFlags) arguments(root layout.Root) []string {
 	arguments := []string{
 		"--root=" + string(root),
-		"--home=" + f.home(root),
-		"--driver=" + f.Driver,
+		"--home=" + f.CLIs.home(root),
+		"--driver=" + f.CLIs.Driver,
 		"--permissions=" + f.Permissions,
 		"--idle-close=" + f.IdleClose.String(),
 		"--trust-proxy=" + strconv.FormatBool(f.TrustProxy),

@@ -12,7 +12,7 @@ import (
 const followEvery = 100 * time.Millisecond
 
 type logsCommand struct {
-	Daemon string `arg:"" optional:"" help:"A daemon, or supervisor. Without it, all logs are merged by time."`
+	Daemon string `arg:"" optional:"" help:"A daemon, supervisor or seats. Without it, all logs are merged by time."`
 	Follow bool   `short:"f" help:"Keep printing new lines."`
 	Lines  uint32 `short:"n" default:"100" help:"How many of the newest lines to print first."`
 	JSON   bool   `help:"Print the JSON lines as they are stored, as is done unless the output is a terminal."`

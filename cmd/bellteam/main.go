@@ -19,6 +19,7 @@ type commandLine struct {
 	Status  statusCommand  `cmd:"" help:"Show the daemons and the running bots."`
 	Restart restartCommand `cmd:"" help:"Restart a daemon, from the binary as it now is."`
 	Logs    logsCommand    `cmd:"" help:"Print the logs, also while the server is down."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the CLIs, ports, disk and databases, and say how to mend each fault."`
 	Bots    botsCommand    `cmd:"" help:"List the bots."`
 	Send    sendCommand    `cmd:"" help:"Write to a bot and print its answer."`
 	Version versionCommand `cmd:"" help:"Print the version."`

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"bellteam/internal/layout"
+	"bellteam/internal/metrics"
 	"bellteam/internal/rpc"
 )
 
@@ -65,6 +66,7 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 		}
 	}()
 	grpc_health_v1.RegisterHealthServer(p.GRPC, p.health)
+	metrics.Register(p.GRPC)
 	p.setWritable(true)
 	listener, err := InheritedListener(FileGRPC)
 	if err != nil {

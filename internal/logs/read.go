@@ -123,10 +123,12 @@ func (t *tail) next() ([]string, error) {
 	text, err := io.ReadAll(io.NewSectionReader(t.file, t.offset, opened.Size()-t.offset))
 	lines, length := wholeLines(text)
 	t.offset += length
-	if !os.SameFile(named, opened) {
-		t.close()
+	if err != nil || os.SameFile(named, opened) {
+		return lines, err
 	}
-	return lines, err
+	t.close()
+	newer, err := t.next()
+	return append(lines, newer...), err
 }
 
 func (t *tail) open() error {

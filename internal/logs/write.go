@@ -29,8 +29,11 @@ const (
 	quietWait = 50 * time.Millisecond
 )
 
-// Names lists the processes that have a log.
-var Names = append([]string{daemon.Supervisor}, daemon.Names...)
+// Seats is the log that all seats share. They write it themselves, as they outlive deliverd.
+const Seats = "seats"
+
+// Names lists the logs.
+var Names = slices.Concat([]string{daemon.Supervisor}, daemon.Names, []string{Seats})
 
 // CheckName fails with DAEMON_NOT_FOUND unless the name is in Names.
 func CheckName(name string) error {
@@ -109,7 +112,7 @@ func (p *Pipe) copy(file io.Writer, output io.Reader, logger *slog.Logger) {
 func (p *Pipe) remember(cause string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.lastError = cause
+	p.lastError = strings.ToValidUTF8(cause, "\uFFFD") // It travels in a proto string.
 }
 
 // Forget clears LastError.

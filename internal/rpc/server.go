@@ -23,6 +23,7 @@ const drainGrace = 2 * time.Second
 // anything else is logged and sent as an internal error.
 type Server struct {
 	*grpc.Server
+	tally
 	stopping context.Context
 	stop     context.CancelFunc
 }
@@ -34,7 +35,7 @@ func NewServer() *Server {
 	s.Server = grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.SharedWriteBuffer(true),
-		grpc.UnaryInterceptor(serveUnary),
+		grpc.UnaryInterceptor(s.serveUnary),
 		grpc.StreamInterceptor(s.serveStream))
 	return s
 }
@@ -47,7 +48,7 @@ func (s *Server) Drain() {
 	s.GracefulStop()
 }
 
-func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
+func (s *Server) serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
 	ctx = incoming(ctx)
 	began := time.Now()
 	defer func() {
@@ -55,6 +56,7 @@ func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, ha
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 		err = report(ctx, info.FullMethod, began, err)
+		s.add(info.FullMethod, err)
 	}()
 	return handle(ctx, request)
 }
@@ -68,7 +70,9 @@ func (s *Server) serveStream(service any, stream grpc.ServerStream, info *grpc.S
 	if err != nil && s.stopping.Err() != nil {
 		return status.Error(codes.Unavailable, "stopping")
 	}
-	return report(ctx, info.FullMethod, began, err)
+	err = report(ctx, info.FullMethod, began, err)
+	s.add(info.FullMethod, err)
+	return err
 }
 
 type streamWithContext struct {

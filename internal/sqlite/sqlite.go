@@ -13,9 +13,13 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sys/unix"
 	"google.golang.org/protobuf/proto"
 	_ "modernc.org/sqlite" // The database/sql driver.
 )
+
+// ErrNewer marks a database that a newer BellTeam has migrated.
+var ErrNewer = errors.New("run the newer BellTeam that wrote it")
 
 // Querier is a database or a transaction.
 type Querier interface {
@@ -45,22 +49,55 @@ func Open(ctx context.Context, path string, files fs.FS) (*sql.DB, error) {
 }
 
 func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
-	migrations, err := fs.Sub(files, "migrations")
+	provider, err := migrator(ctx, db, files)
 	if err != nil {
 		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// migrator fails with ErrNewer.
+func migrator(ctx context.Context, db *sql.DB, files fs.FS) (*goose.Provider, error) {
+	migrations, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return nil, err
 	}
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	stored, known, err := provider.GetVersions(ctx)
+	if err == nil && stored > known {
+		err = fmt.Errorf("its schema is version %d, but this BellTeam knows only up to %d: %w", stored, known, ErrNewer)
+	}
+	return provider, err
+}
+
+// Check reads the whole of a database, which may be in use, and says what is wrong with it.
+func Check(ctx context.Context, path string, files fs.FS) error {
+	// Asked without opening: closing a descriptor would drop this process's locks on the file.
+	if err := unix.Access(path, unix.R_OK|unix.W_OK); err != nil {
+		return &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
+	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return err
 	}
-	if stored > known {
-		return fmt.Errorf("its schema is version %d, but this BellTeam knows only up to %d: run the newer BellTeam that wrote it", stored, known)
+	defer db.Close()
+	var verdict string
+	var pages int
+	err = db.QueryRowContext(ctx, `SELECT quick_check, page_count FROM pragma_quick_check(1), pragma_page_count`).Scan(&verdict, &pages)
+	switch {
+	case err != nil:
+		return err
+	case verdict != "ok":
+		return errors.New(verdict)
+	case pages <= 1: // No table has been made yet.
+		return nil
 	}
-	_, err = provider.Up(ctx)
+	_, err = migrator(ctx, db, files)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
@@ -72,6 +73,7 @@ func (k *keeper) run(ctx context.Context) {
 			k.retire(ctx, p)
 			continue
 		}
+		k.enter(pb.DaemonState_DAEMON_STATE_STARTING, nil)
 		slog.Error("a daemon ended", "name", k.name, "pid", p.pid, "how", p.ending())
 		if p.wasKilled() || p.status.ExitStatus() == 0 && p.isReady() {
 			continue // It was told to go, so the next one will do no worse.
@@ -196,6 +198,16 @@ func (k *keeper) status() *pb.DaemonStatus {
 		status.Pid = int32(k.current.pid)
 	}
 	return status
+}
+
+// serving gives the connection to the process that serves, or nil.
+func (k *keeper) serving() *grpc.ClientConn {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.state != pb.DaemonState_DAEMON_STATE_READY {
+		return nil
+	}
+	return k.current.conn
 }
 
 func (k *keeper) problemLocked() string {

@@ -16,24 +16,12 @@ import (
 	"bellteam/internal/rpc"
 )
 
-const (
-	// A process hangs when it misses this many checks in a row. Counting checks, not time, keeps a
-	// machine that was asleep or is short of CPU from losing healthy daemons.
-	missesToHang = 4
-	// missesToStart is far more, since a start may have a large database to migrate.
-	missesToStart = 60
-	// checkEvery is also how long a check waits for its answer.
-	checkEvery = 5 * time.Second
-	// frozenPatience is how long a process that was stopped by a signal has to answer.
-	frozenPatience = time.Second
-	// stopPatience is within the time for which callers wait for a daemon to come back.
-	stopPatience = 4 * time.Second
-)
+// stopPatience is within the time for which callers wait for a daemon to come back.
+const stopPatience = 4 * time.Second
 
 // A process is one run of a daemon.
 type process struct {
 	*child
-	name string
 	// conn reaches this process and no other.
 	conn *grpc.ClientConn
 	// ready is closed when it serves.
@@ -56,7 +44,7 @@ func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process,
 		release()
 		return nil, err
 	}
-	p := &process{child: child, name: name, conn: conn, ready: make(chan struct{})}
+	p := &process{child: child, conn: conn, ready: make(chan struct{})}
 	alive, cancel := context.WithCancel(context.Background())
 	go p.watchStorage(alive)
 	go func() {
@@ -65,7 +53,11 @@ func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process,
 	}()
 	go func() {
 		defer release()
-		p.watchForHang(alive)
+		if awaitHang(alive, p, p.frozen) {
+			slog.Error("a daemon hangs", "name", name, "pid", p.pid)
+			p.hung.Store(true)
+			p.signal(syscall.SIGKILL)
+		}
 	}()
 	return p, nil
 }
@@ -82,34 +74,6 @@ func (p *process) watchStorage(ctx context.Context) {
 				close(p.ready)
 			}
 		}
-	}
-}
-
-// watchForHang kills the process when it no longer answers.
-func (p *process) watchForHang(ctx context.Context) {
-	ticker := time.NewTicker(checkEvery)
-	defer ticker.Stop()
-	for misses, allowed := 0, missesToStart; misses < allowed; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-p.frozen:
-			if !p.answers(ctx, frozenPatience) {
-				misses = missesToStart
-			}
-		case <-ticker.C:
-			if misses++; p.answers(ctx, checkEvery) {
-				misses = 0
-			}
-		}
-		if p.isReady() {
-			allowed = missesToHang
-		}
-	}
-	if ctx.Err() == nil {
-		slog.Error("a daemon hangs", "name", p.name, "pid", p.pid)
-		p.hung.Store(true)
-		p.signal(syscall.SIGKILL)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -65,23 +66,52 @@ func (s *supervisor) makeRunDir() error {
 	if dir == "" || dir == s.Root.RunLink() {
 		dir = link
 	}
-	if dir == link && len(link) > longestRunDir {
+	borrowed := dir == link && len(link) > longestRunDir
+	if borrowed {
 		// Not os.TempDir, which is long on macOS. The name is fixed so that a crash leaves no litter.
 		dir = fmt.Sprintf("/tmp/bellteam-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(root)))
-		s.hold(closerFunc(func() error { return os.RemoveAll(dir) }))
 	}
 	if len(dir) > longestRunDir {
 		return fmt.Errorf("--run-dir %s is too long for the sockets in it: use a path of at most %d bytes", dir, longestRunDir)
 	}
-	// Whatever is there served an earlier run. A link goes, and what it points to stays.
-	if err := os.RemoveAll(link); err != nil {
+	if info, err := os.Lstat(link); err == nil && info.IsDir() && dir == link {
+		// It stays as it is, since deliverd tells from a dead seat's socket what to clean up after.
+		// Only the mode may have been lost, as when the root was copied.
+		return os.Chmod(link, 0o700)
+	}
+	if err := removeRunDir(link); err != nil {
 		return err
 	}
 	if err := makePrivate(dir); err != nil || dir == link {
 		return err
 	}
+	if borrowed {
+		s.hold(closerFunc(func() error { return removeRunDir(dir) }))
+	}
 	s.hold(closerFunc(func() error { return os.Remove(link) }))
 	return os.Symlink(dir, link)
+}
+
+// removeRunDir removes a link, or a folder that holds nothing but sockets.
+func removeRunDir(path string) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil && info.IsDir() {
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if entry.Type() == fs.ModeSocket {
+				_ = os.Remove(filepath.Join(path, entry.Name()))
+			}
+		}
+	} else if err == nil && info.Mode().IsRegular() {
+		return fmt.Errorf("%s is a file, but BellTeam needs that name for its sockets: move it away", path)
+	}
+	if err := os.Remove(path); err != nil {
+		return fmt.Errorf("%w: BellTeam needs that name for its sockets, so move it away", err)
+	}
+	return nil
 }
 
 // makePrivate makes a folder that only this user can enter: whoever reaches the sockets is the owner.

@@ -30,9 +30,8 @@ type service struct {
 func (s service) GetStatus(ctx context.Context, request *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
 	status := &pb.GetStatusResponse{Version: version.String(), Addresses: s.addresses}
 	for _, k := range s.keepers {
-		one := k.status()
-		status.Daemons = append(status.Daemons, one)
-		if k.name == daemon.Deliverd && one.GetState() == pb.DaemonState_DAEMON_STATE_READY && !request.GetOmitSeats() {
+		status.Daemons = append(status.Daemons, k.status())
+		if k.name == daemon.Deliverd && k.serving() != nil && !request.GetOmitSeats() {
 			status.Seats = s.seats(ctx)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
 	"bellteam/internal/logs"
+	"bellteam/internal/metrics"
 	"bellteam/internal/rpc"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
@@ -86,6 +87,7 @@ func Run(config Config) (err error) {
 	s.work = pb.NewWorkServiceClient(deliverd)
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
+	metrics.Register(server)
 
 	slog.Info("starting", "version", version.String(), "pid", os.Getpid(), "owner", s.addresses.GetOwner(), "mcp", s.addresses.GetMcp())
 	s.reaper = startReaper()
@@ -100,7 +102,10 @@ func Run(config Config) (err error) {
 
 	s.lifeline.cut()
 	s.reaper.sweep()
-	slog.Info("stopped", "error", err)
+	if err != nil {
+		slog.Error(daemon.LastWords, "error", err)
+	}
+	slog.Info("stopped")
 	return err
 }
 

@@ -19,13 +19,14 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
 	"bellteam/internal/layout"
+	"bellteam/internal/logs"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
 	// logName is the log that all seats append to. They write it themselves, as they outlive deliverd.
-	logName     = "seats"
+	logName     = logs.Seats
 	maxLogBytes = 1 << 20
 )
 

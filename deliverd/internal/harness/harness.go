@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,6 +43,19 @@ type Harness struct {
 	HomeVariable string
 	// Start returns when the CLI takes input. After a failure the seat ends what was spawned.
 	Start func(context.Context, *Host) (session Session, resumed bool, err error)
+	// CheckLogin fails with Host.LoggedOut unless the CLI could reach a model. It starts no turn.
+	CheckLogin func(context.Context, *Host) error
+}
+
+// Locate looks for the program on the launch's PATH. A relative folder there does not count, as the
+// bot could fill it.
+func (h Harness) Locate(launch *pb.Launch) (path string, found bool) {
+	for _, dir := range filepath.SplitList(Getenv(launch, "PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, h.Program)); err == nil && filepath.IsAbs(dir) {
+			return path, true
+		}
+	}
+	return "", false
 }
 
 // Session is an adapter's hold on a running CLI. It reports what the CLI does to Host.Turns.
@@ -94,18 +109,22 @@ func Getenv(launch *pb.Launch, name string) string {
 
 // LoggedOut gives the fault for a missing or refused login, with the CLI's words where it had any.
 func (h *Host) LoggedOut(words string) *fault.Error {
+	if words != "" {
+		words = " (" + words + ")"
+	}
+	return fault.Upstream(driver.CodeLoggedOut, "%s is not signed in%s. On the server, run `%s`, then send the message again.",
+		h.Harness.Title, words, h.LoginCommand())
+}
+
+// LoginCommand is the shell command that signs the CLI in for BellTeam.
+func (h *Host) LoginCommand() string {
 	var command []string
 	for _, name := range []string{"HOME", h.Harness.HomeVariable} {
 		if value := Getenv(h.Launch, name); value != "" {
 			command = append(command, name+"="+shellWord(value))
 		}
 	}
-	command = append(command, shellWord(h.Path), h.Harness.Login)
-	if words != "" {
-		words = " (" + words + ")"
-	}
-	return fault.Upstream(driver.CodeLoggedOut, "%s is not signed in%s. On the server, run `%s`, then send the message again.",
-		h.Harness.Title, words, strings.Join(command, " "))
+	return strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " ")
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -33,12 +32,9 @@ type cli struct {
 	process     *process
 }
 
-// findCLI looks on the launch's PATH. A relative folder there does not count, as the bot could fill it.
 func findCLI(kind harness.Harness, launch *pb.Launch, show func(string)) (*cli, error) {
-	for _, dir := range filepath.SplitList(harness.Getenv(launch, "PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, kind.Program)); err == nil && filepath.IsAbs(dir) {
-			return &cli{title: kind.Title, path: path, launch: launch, show: show}, nil
-		}
+	if path, found := kind.Locate(launch); found {
+		return &cli{title: kind.Title, path: path, launch: launch, show: show}, nil
 	}
 	return nil, fault.Upstream(driver.CodeMissing,
 		"%s is not installed: there is no %s on BellTeam's PATH. On the server, run `%s`, then send the message again.",

@@ -33,8 +33,9 @@ func New(config Config) http.Handler {
 	routes.Handle("/mcp", t.forSeats(transport))
 	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
+	routes.Handle("GET /metrics", config.Metrics)
 	routes.Handle("/", frontdoor.Handler(func(http.ResponseWriter, *http.Request) error {
-		return fault.NotFound("NOT_FOUND", "This port serves POST /mcp and the avatars that tools link to. The API is on the owner's port.")
+		return fault.NotFound("NOT_FOUND", "This port serves POST /mcp, GET /metrics and the avatars that tools link to. The API is on the owner's port.")
 	}))
 	return frontdoor.Guard(frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
 		// A CLI does not repeat a call that meets a connection which a killed mcpd has left behind.

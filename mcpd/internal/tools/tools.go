@@ -5,6 +5,7 @@ package tools
 
 import (
 	"context"
+	"net/http"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +26,8 @@ type Config struct {
 	// URL is where this server listens, for the links that tools give.
 	URL      string
 	Deliverd grpc.ClientConnInterface
+	// Metrics shares the listener, as the one port that is always on loopback.
+	Metrics http.Handler
 }
 
 type tools struct {

@@ -569,6 +569,156 @@ func (x *ReadLogResponse) GetLines() []string {
 	return nil
 }
 
+type GetMetricsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMetricsRequest) Reset() {
+	*x = GetMetricsRequest{}
+	mi := &file_bellteam_v1_system_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMetricsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMetricsRequest) ProtoMessage() {}
+
+func (x *GetMetricsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_system_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMetricsRequest.ProtoReflect.Descriptor instead.
+func (*GetMetricsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{9}
+}
+
+type GetMetricsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Processes     []*ProcessMetrics      `protobuf:"bytes,1,rep,name=processes,proto3" json:"processes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMetricsResponse) Reset() {
+	*x = GetMetricsResponse{}
+	mi := &file_bellteam_v1_system_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMetricsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMetricsResponse) ProtoMessage() {}
+
+func (x *GetMetricsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_system_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMetricsResponse.ProtoReflect.Descriptor instead.
+func (*GetMetricsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetMetricsResponse) GetProcesses() []*ProcessMetrics {
+	if x != nil {
+		return x.Processes
+	}
+	return nil
+}
+
+type ProcessMetrics struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// It serves, and has no problem.
+	Up       bool  `protobuf:"varint,2,opt,name=up,proto3" json:"up,omitempty"`
+	Restarts int32 `protobuf:"varint,3,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	// Unset for a process that did not answer.
+	Gauges        *Gauges `protobuf:"bytes,4,opt,name=gauges,proto3" json:"gauges,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProcessMetrics) Reset() {
+	*x = ProcessMetrics{}
+	mi := &file_bellteam_v1_system_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProcessMetrics) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProcessMetrics) ProtoMessage() {}
+
+func (x *ProcessMetrics) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_system_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProcessMetrics.ProtoReflect.Descriptor instead.
+func (*ProcessMetrics) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ProcessMetrics) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ProcessMetrics) GetUp() bool {
+	if x != nil {
+		return x.Up
+	}
+	return false
+}
+
+func (x *ProcessMetrics) GetRestarts() int32 {
+	if x != nil {
+		return x.Restarts
+	}
+	return 0
+}
+
+func (x *ProcessMetrics) GetGauges() *Gauges {
+	if x != nil {
+		return x.Gauges
+	}
+	return nil
+}
+
 type ListSeatsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -577,7 +727,7 @@ type ListSeatsRequest struct {
 
 func (x *ListSeatsRequest) Reset() {
 	*x = ListSeatsRequest{}
-	mi := &file_bellteam_v1_system_proto_msgTypes[9]
+	mi := &file_bellteam_v1_system_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +739,7 @@ func (x *ListSeatsRequest) String() string {
 func (*ListSeatsRequest) ProtoMessage() {}
 
 func (x *ListSeatsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_system_proto_msgTypes[9]
+	mi := &file_bellteam_v1_system_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +752,7 @@ func (x *ListSeatsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSeatsRequest.ProtoReflect.Descriptor instead.
 func (*ListSeatsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{12}
 }
 
 type ListSeatsResponse struct {
@@ -614,7 +764,7 @@ type ListSeatsResponse struct {
 
 func (x *ListSeatsResponse) Reset() {
 	*x = ListSeatsResponse{}
-	mi := &file_bellteam_v1_system_proto_msgTypes[10]
+	mi := &file_bellteam_v1_system_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +776,7 @@ func (x *ListSeatsResponse) String() string {
 func (*ListSeatsResponse) ProtoMessage() {}
 
 func (x *ListSeatsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_system_proto_msgTypes[10]
+	mi := &file_bellteam_v1_system_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +789,7 @@ func (x *ListSeatsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSeatsResponse.ProtoReflect.Descriptor instead.
 func (*ListSeatsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListSeatsResponse) GetSeats() []*SeatStatus {
@@ -657,7 +807,7 @@ type DrainRequest struct {
 
 func (x *DrainRequest) Reset() {
 	*x = DrainRequest{}
-	mi := &file_bellteam_v1_system_proto_msgTypes[11]
+	mi := &file_bellteam_v1_system_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +819,7 @@ func (x *DrainRequest) String() string {
 func (*DrainRequest) ProtoMessage() {}
 
 func (x *DrainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_system_proto_msgTypes[11]
+	mi := &file_bellteam_v1_system_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +832,7 @@ func (x *DrainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrainRequest.ProtoReflect.Descriptor instead.
 func (*DrainRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{14}
 }
 
 type DrainResponse struct {
@@ -693,7 +843,7 @@ type DrainResponse struct {
 
 func (x *DrainResponse) Reset() {
 	*x = DrainResponse{}
-	mi := &file_bellteam_v1_system_proto_msgTypes[12]
+	mi := &file_bellteam_v1_system_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +855,7 @@ func (x *DrainResponse) String() string {
 func (*DrainResponse) ProtoMessage() {}
 
 func (x *DrainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_system_proto_msgTypes[12]
+	mi := &file_bellteam_v1_system_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,14 +868,14 @@ func (x *DrainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrainResponse.ProtoReflect.Descriptor instead.
 func (*DrainResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_system_proto_rawDescGZIP(), []int{15}
 }
 
 var File_bellteam_v1_system_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/system.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd2\x01\n" +
+	"\x18bellteam/v1/system.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/metrics.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd2\x01\n" +
 	"\fDaemonStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\x05R\x03pid\x12.\n" +
@@ -756,7 +906,15 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05lines\x18\x02 \x01(\x05R\x05lines\"'\n" +
 	"\x0fReadLogResponse\x12\x14\n" +
-	"\x05lines\x18\x01 \x03(\tR\x05lines\"\x12\n" +
+	"\x05lines\x18\x01 \x03(\tR\x05lines\"\x13\n" +
+	"\x11GetMetricsRequest\"O\n" +
+	"\x12GetMetricsResponse\x129\n" +
+	"\tprocesses\x18\x01 \x03(\v2\x1b.bellteam.v1.ProcessMetricsR\tprocesses\"}\n" +
+	"\x0eProcessMetrics\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
+	"\x02up\x18\x02 \x01(\bR\x02up\x12\x1a\n" +
+	"\brestarts\x18\x03 \x01(\x05R\brestarts\x12+\n" +
+	"\x06gauges\x18\x04 \x01(\v2\x13.bellteam.v1.GaugesR\x06gauges\"\x12\n" +
 	"\x10ListSeatsRequest\"B\n" +
 	"\x11ListSeatsResponse\x12-\n" +
 	"\x05seats\x18\x01 \x03(\v2\x17.bellteam.v1.SeatStatusR\x05seats\"\x0e\n" +
@@ -767,11 +925,13 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\x15DAEMON_STATE_STARTING\x10\x01\x12\x16\n" +
 	"\x12DAEMON_STATE_READY\x10\x02\x12\x19\n" +
 	"\x15DAEMON_STATE_STOPPING\x10\x03\x12\x18\n" +
-	"\x14DAEMON_STATE_BACKOFF\x10\x042\xfd\x01\n" +
+	"\x14DAEMON_STATE_BACKOFF\x10\x042\xcc\x02\n" +
 	"\x11SupervisorService\x12J\n" +
 	"\tGetStatus\x12\x1d.bellteam.v1.GetStatusRequest\x1a\x1e.bellteam.v1.GetStatusResponse\x12V\n" +
 	"\rRestartDaemon\x12!.bellteam.v1.RestartDaemonRequest\x1a\".bellteam.v1.RestartDaemonResponse\x12D\n" +
-	"\aReadLog\x12\x1b.bellteam.v1.ReadLogRequest\x1a\x1c.bellteam.v1.ReadLogResponse2\x99\x01\n" +
+	"\aReadLog\x12\x1b.bellteam.v1.ReadLogRequest\x1a\x1c.bellteam.v1.ReadLogResponse\x12M\n" +
+	"\n" +
+	"GetMetrics\x12\x1e.bellteam.v1.GetMetricsRequest\x1a\x1f.bellteam.v1.GetMetricsResponse2\x99\x01\n" +
 	"\vWorkService\x12J\n" +
 	"\tListSeats\x12\x1d.bellteam.v1.ListSeatsRequest\x1a\x1e.bellteam.v1.ListSeatsResponse\x12>\n" +
 	"\x05Drain\x12\x19.bellteam.v1.DrainRequest\x1a\x1a.bellteam.v1.DrainResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
@@ -789,7 +949,7 @@ func file_bellteam_v1_system_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_system_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_system_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_bellteam_v1_system_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_bellteam_v1_system_proto_goTypes = []any{
 	(DaemonState)(0),              // 0: bellteam.v1.DaemonState
 	(*DaemonStatus)(nil),          // 1: bellteam.v1.DaemonStatus
@@ -801,35 +961,43 @@ var file_bellteam_v1_system_proto_goTypes = []any{
 	(*RestartDaemonResponse)(nil), // 7: bellteam.v1.RestartDaemonResponse
 	(*ReadLogRequest)(nil),        // 8: bellteam.v1.ReadLogRequest
 	(*ReadLogResponse)(nil),       // 9: bellteam.v1.ReadLogResponse
-	(*ListSeatsRequest)(nil),      // 10: bellteam.v1.ListSeatsRequest
-	(*ListSeatsResponse)(nil),     // 11: bellteam.v1.ListSeatsResponse
-	(*DrainRequest)(nil),          // 12: bellteam.v1.DrainRequest
-	(*DrainResponse)(nil),         // 13: bellteam.v1.DrainResponse
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*GetMetricsRequest)(nil),     // 10: bellteam.v1.GetMetricsRequest
+	(*GetMetricsResponse)(nil),    // 11: bellteam.v1.GetMetricsResponse
+	(*ProcessMetrics)(nil),        // 12: bellteam.v1.ProcessMetrics
+	(*ListSeatsRequest)(nil),      // 13: bellteam.v1.ListSeatsRequest
+	(*ListSeatsResponse)(nil),     // 14: bellteam.v1.ListSeatsResponse
+	(*DrainRequest)(nil),          // 15: bellteam.v1.DrainRequest
+	(*DrainResponse)(nil),         // 16: bellteam.v1.DrainResponse
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*Gauges)(nil),                // 18: bellteam.v1.Gauges
 }
 var file_bellteam_v1_system_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.DaemonStatus.state:type_name -> bellteam.v1.DaemonState
-	14, // 1: bellteam.v1.DaemonStatus.since:type_name -> google.protobuf.Timestamp
+	17, // 1: bellteam.v1.DaemonStatus.since:type_name -> google.protobuf.Timestamp
 	1,  // 2: bellteam.v1.GetStatusResponse.daemons:type_name -> bellteam.v1.DaemonStatus
 	2,  // 3: bellteam.v1.GetStatusResponse.seats:type_name -> bellteam.v1.SeatStatus
 	5,  // 4: bellteam.v1.GetStatusResponse.addresses:type_name -> bellteam.v1.Addresses
 	1,  // 5: bellteam.v1.RestartDaemonResponse.daemon:type_name -> bellteam.v1.DaemonStatus
-	2,  // 6: bellteam.v1.ListSeatsResponse.seats:type_name -> bellteam.v1.SeatStatus
-	3,  // 7: bellteam.v1.SupervisorService.GetStatus:input_type -> bellteam.v1.GetStatusRequest
-	6,  // 8: bellteam.v1.SupervisorService.RestartDaemon:input_type -> bellteam.v1.RestartDaemonRequest
-	8,  // 9: bellteam.v1.SupervisorService.ReadLog:input_type -> bellteam.v1.ReadLogRequest
-	10, // 10: bellteam.v1.WorkService.ListSeats:input_type -> bellteam.v1.ListSeatsRequest
-	12, // 11: bellteam.v1.WorkService.Drain:input_type -> bellteam.v1.DrainRequest
-	4,  // 12: bellteam.v1.SupervisorService.GetStatus:output_type -> bellteam.v1.GetStatusResponse
-	7,  // 13: bellteam.v1.SupervisorService.RestartDaemon:output_type -> bellteam.v1.RestartDaemonResponse
-	9,  // 14: bellteam.v1.SupervisorService.ReadLog:output_type -> bellteam.v1.ReadLogResponse
-	11, // 15: bellteam.v1.WorkService.ListSeats:output_type -> bellteam.v1.ListSeatsResponse
-	13, // 16: bellteam.v1.WorkService.Drain:output_type -> bellteam.v1.DrainResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	12, // 6: bellteam.v1.GetMetricsResponse.processes:type_name -> bellteam.v1.ProcessMetrics
+	18, // 7: bellteam.v1.ProcessMetrics.gauges:type_name -> bellteam.v1.Gauges
+	2,  // 8: bellteam.v1.ListSeatsResponse.seats:type_name -> bellteam.v1.SeatStatus
+	3,  // 9: bellteam.v1.SupervisorService.GetStatus:input_type -> bellteam.v1.GetStatusRequest
+	6,  // 10: bellteam.v1.SupervisorService.RestartDaemon:input_type -> bellteam.v1.RestartDaemonRequest
+	8,  // 11: bellteam.v1.SupervisorService.ReadLog:input_type -> bellteam.v1.ReadLogRequest
+	10, // 12: bellteam.v1.SupervisorService.GetMetrics:input_type -> bellteam.v1.GetMetricsRequest
+	13, // 13: bellteam.v1.WorkService.ListSeats:input_type -> bellteam.v1.ListSeatsRequest
+	15, // 14: bellteam.v1.WorkService.Drain:input_type -> bellteam.v1.DrainRequest
+	4,  // 15: bellteam.v1.SupervisorService.GetStatus:output_type -> bellteam.v1.GetStatusResponse
+	7,  // 16: bellteam.v1.SupervisorService.RestartDaemon:output_type -> bellteam.v1.RestartDaemonResponse
+	9,  // 17: bellteam.v1.SupervisorService.ReadLog:output_type -> bellteam.v1.ReadLogResponse
+	11, // 18: bellteam.v1.SupervisorService.GetMetrics:output_type -> bellteam.v1.GetMetricsResponse
+	14, // 19: bellteam.v1.WorkService.ListSeats:output_type -> bellteam.v1.ListSeatsResponse
+	16, // 20: bellteam.v1.WorkService.Drain:output_type -> bellteam.v1.DrainResponse
+	15, // [15:21] is the sub-list for method output_type
+	9,  // [9:15] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_system_proto_init() }
@@ -837,6 +1005,7 @@ func file_bellteam_v1_system_proto_init() {
 	if File_bellteam_v1_system_proto != nil {
 		return
 	}
+	file_bellteam_v1_metrics_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -844,7 +1013,7 @@ func file_bellteam_v1_system_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_system_proto_rawDesc), len(file_bellteam_v1_system_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

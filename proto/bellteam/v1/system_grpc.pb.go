@@ -22,6 +22,7 @@ const (
 	SupervisorService_GetStatus_FullMethodName     = "/bellteam.v1.SupervisorService/GetStatus"
 	SupervisorService_RestartDaemon_FullMethodName = "/bellteam.v1.SupervisorService/RestartDaemon"
 	SupervisorService_ReadLog_FullMethodName       = "/bellteam.v1.SupervisorService/ReadLog"
+	SupervisorService_GetMetrics_FullMethodName    = "/bellteam.v1.SupervisorService/GetMetrics"
 )
 
 // SupervisorServiceClient is the client API for SupervisorService service.
@@ -35,6 +36,8 @@ type SupervisorServiceClient interface {
 	RestartDaemon(ctx context.Context, in *RestartDaemonRequest, opts ...grpc.CallOption) (*RestartDaemonResponse, error)
 	// ReadLog gives the last lines of a daemon's log.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (*ReadLogResponse, error)
+	// GetMetrics gathers the figures of the supervisor and the daemons.
+	GetMetrics(ctx context.Context, in *GetMetricsRequest, opts ...grpc.CallOption) (*GetMetricsResponse, error)
 }
 
 type supervisorServiceClient struct {
@@ -75,6 +78,16 @@ func (c *supervisorServiceClient) ReadLog(ctx context.Context, in *ReadLogReques
 	return out, nil
 }
 
+func (c *supervisorServiceClient) GetMetrics(ctx context.Context, in *GetMetricsRequest, opts ...grpc.CallOption) (*GetMetricsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetMetricsResponse)
+	err := c.cc.Invoke(ctx, SupervisorService_GetMetrics_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SupervisorServiceServer is the server API for SupervisorService service.
 // All implementations must embed UnimplementedSupervisorServiceServer
 // for forward compatibility.
@@ -86,6 +99,8 @@ type SupervisorServiceServer interface {
 	RestartDaemon(context.Context, *RestartDaemonRequest) (*RestartDaemonResponse, error)
 	// ReadLog gives the last lines of a daemon's log.
 	ReadLog(context.Context, *ReadLogRequest) (*ReadLogResponse, error)
+	// GetMetrics gathers the figures of the supervisor and the daemons.
+	GetMetrics(context.Context, *GetMetricsRequest) (*GetMetricsResponse, error)
 	mustEmbedUnimplementedSupervisorServiceServer()
 }
 
@@ -104,6 +119,9 @@ func (UnimplementedSupervisorServiceServer) RestartDaemon(context.Context, *Rest
 }
 func (UnimplementedSupervisorServiceServer) ReadLog(context.Context, *ReadLogRequest) (*ReadLogResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadLog not implemented")
+}
+func (UnimplementedSupervisorServiceServer) GetMetrics(context.Context, *GetMetricsRequest) (*GetMetricsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetMetrics not implemented")
 }
 func (UnimplementedSupervisorServiceServer) mustEmbedUnimplementedSupervisorServiceServer() {}
 func (UnimplementedSupervisorServiceServer) testEmbeddedByValue()                           {}
@@ -180,6 +198,24 @@ func _SupervisorService_ReadLog_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SupervisorService_GetMetrics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetMetricsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SupervisorServiceServer).GetMetrics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SupervisorService_GetMetrics_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SupervisorServiceServer).GetMetrics(ctx, req.(*GetMetricsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SupervisorService_ServiceDesc is the grpc.ServiceDesc for SupervisorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -198,6 +234,10 @@ var SupervisorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ReadLog",
 			Handler:    _SupervisorService_ReadLog_Handler,
+		},
+		{
+			MethodName: "GetMetrics",
+			Handler:    _SupervisorService_GetMetrics_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

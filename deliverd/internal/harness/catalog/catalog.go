@@ -21,6 +21,7 @@ var harnesses = map[string]harness.Harness{
 		Login:        "auth login",
 		HomeVariable: "CLAUDE_CONFIG_DIR",
 		Start:        claude.Start,
+		CheckLogin:   claude.CheckLogin,
 	},
 	"codex": {
 		Title:        "Codex",
@@ -29,6 +30,7 @@ var harnesses = map[string]harness.Harness{
 		Login:        "login --device-auth",
 		HomeVariable: "CODEX_HOME",
 		Start:        codex.Start,
+		CheckLogin:   codex.CheckLogin,
 	},
 }
 

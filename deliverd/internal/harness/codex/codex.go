@@ -41,18 +41,30 @@ func newSession(host *harness.Host, conn *harness.Conn) *session {
 
 // Start resumes the launch's thread, or else begins a new one.
 func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, error) {
-	// Left on, Codex waits for ever for a model that it cannot reach, whatever its retry limits say.
-	process, err := host.Spawn("app-server", "-c", "features.unbounded_connection_retries=false")
+	s, err := connect(ctx, host)
 	if err != nil {
-		return nil, false, err
-	}
-	s := newSession(host, harness.NewConn(process))
-	go s.Read(s.handle)
-	if err := s.greet(ctx); err != nil {
 		return nil, false, err
 	}
 	resumed, err := s.openThread(ctx)
 	return s, resumed, err
+}
+
+// CheckLogin asks the app server, since `codex login status` wants a login also where the configured
+// provider needs none.
+func CheckLogin(ctx context.Context, host *harness.Host) error {
+	_, err := connect(ctx, host)
+	return err
+}
+
+func connect(ctx context.Context, host *harness.Host) (*session, error) {
+	// Left on, Codex waits for ever for a model that it cannot reach, whatever its retry limits say.
+	process, err := host.Spawn("app-server", "-c", "features.unbounded_connection_retries=false")
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(host, harness.NewConn(process))
+	go s.Read(s.handle)
+	return s, s.greet(ctx)
 }
 
 func (s *session) greet(ctx context.Context) error {

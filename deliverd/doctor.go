@@ -1,0 +1,28 @@
+package deliverd
+
+import (
+	"context"
+	"io/fs"
+
+	"bellteam/deliverd/internal/checkup"
+	"bellteam/deliverd/internal/schema"
+	"bellteam/internal/botenv"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Migrations is the schema of deliverd's database, for checking one without running deliverd.
+var Migrations fs.FS = schema.Migrations
+
+// CheckCLIs says of each AI CLI whether it is installed and signed in, as seen from this process.
+func CheckCLIs(ctx context.Context, config Config) []*pb.Finding {
+	return append(checkup.CLIs(ctx, botenv.Place{Root: config.Root, Home: config.Home}), checkup.Driver(config.Driver))
+}
+
+type doctorService struct {
+	pb.UnimplementedDoctorServiceServer
+	config Config
+}
+
+func (s doctorService) CheckCLIs(ctx context.Context, _ *pb.CheckCLIsRequest) (*pb.CheckCLIsResponse, error) {
+	return &pb.CheckCLIsResponse{Findings: CheckCLIs(ctx, s.config)}, nil
+}

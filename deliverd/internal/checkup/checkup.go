@@ -1,0 +1,95 @@
+// Package checkup tries each AI CLI as a seat would run it, for `bellteam doctor`.
+package checkup
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
+	"bellteam/deliverd/internal/harness/catalog"
+	"bellteam/internal/botenv"
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// patience is how long a CLI may take over all its answers.
+const patience = time.Minute
+
+// CLIs gives a finding for each harness. One that works is enough, so trouble with another is a
+// warning.
+func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
+	if err := place.MakeFolders(); err != nil {
+		return []*pb.Finding{{
+			Subject: "CLIs' home", Verdict: pb.Verdict_VERDICT_FAULT, Detail: err.Error() + ".",
+			Fix: "Choose folders that this user can write to, with --root and --home.",
+		}}
+	}
+	names := catalog.Names()
+	findings := make([]*pb.Finding, len(names))
+	var trying sync.WaitGroup
+	for i, name := range names {
+		kind, _ := catalog.Find(name)
+		trying.Go(func() { findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.Shared()}) })
+	}
+	trying.Wait()
+	if !slices.ContainsFunc(findings, func(f *pb.Finding) bool { return f.GetVerdict() == pb.Verdict_VERDICT_OK }) {
+		for _, finding := range findings {
+			finding.Verdict = pb.Verdict_VERDICT_FAULT
+		}
+	}
+	return findings
+}
+
+// Driver says what the --driver flag comes to.
+func Driver(chosen string) *pb.Finding {
+	return &pb.Finding{Subject: "driver", Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("direct (--driver %s).", chosen)}
+}
+
+func try(ctx context.Context, kind harness.Harness, launch *pb.Launch) *pb.Finding {
+	trouble := func(detail, fix string) *pb.Finding {
+		return &pb.Finding{Subject: kind.Title, Verdict: pb.Verdict_VERDICT_WARNING, Detail: detail, Fix: fix}
+	}
+	path, found := kind.Locate(launch)
+	if !found {
+		return trouble(fmt.Sprintf("Not installed: there is no %s on PATH.", kind.Program), fmt.Sprintf("Run `%s`.", kind.Install))
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	runs := &runner{path: path, launch: launch}
+	defer runs.endAll()
+	host := &harness.Host{
+		Harness: kind, Path: path, Launch: launch,
+		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
+		Spawn: func(args ...string) (harness.Process, error) { return runs.spawn(ctx, args...) },
+		Show:  func(string) {},
+	}
+	version, err := versionOf(host)
+	if err == nil {
+		err = kind.CheckLogin(ctx, host)
+	}
+	switch {
+	case fault.Is(err, driver.CodeLoggedOut):
+		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fmt.Sprintf("Run `%s`.", host.LoginCommand()))
+	case err != nil:
+		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()), fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
+	}
+	return &pb.Finding{Subject: kind.Title, Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("%s at %s is signed in.", version, path)}
+}
+
+func versionOf(host *harness.Host) (string, error) {
+	process, err := host.Spawn("--version")
+	if err != nil {
+		return "", err
+	}
+	printed, err := io.ReadAll(io.LimitReader(process, 200))
+	if status := process.Wait(); status != 0 {
+		return "", fmt.Errorf("--version ended with status %d", status)
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(string(printed), "")), err
+}

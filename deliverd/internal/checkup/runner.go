@@ -1,0 +1,79 @@
+package checkup
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"bellteam/deliverd/internal/harness"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	lastWordsBytes = 300
+	// killDelay is how long a CLI has to end after SIGTERM.
+	killDelay = 2 * time.Second
+)
+
+// A runner runs one CLI's short commands, one after another.
+type runner struct {
+	path   string
+	launch *pb.Launch
+	runs   []*run
+}
+
+type run struct {
+	io.Reader
+	io.Writer
+	stop   context.CancelFunc
+	wait   func() int
+	stderr bytes.Buffer
+}
+
+func (r *run) Wait() int { return r.wait() }
+
+func (r *runner) spawn(ctx context.Context, args ...string) (harness.Process, error) {
+	ctx, stop := context.WithCancel(ctx)
+	one := &run{stop: stop}
+	cmd := exec.CommandContext(ctx, r.path, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = r.launch.GetDir(), r.launch.GetEnv(), &one.stderr
+	// A launcher script has the real program as its child.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = killDelay
+	var inErr, outErr error
+	one.Writer, inErr = cmd.StdinPipe()
+	one.Reader, outErr = cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		stop()
+		return nil, err
+	}
+	one.wait = sync.OnceValue(func() int {
+		_ = cmd.Wait() // The status says it all.
+		return cmd.ProcessState.ExitCode()
+	})
+	r.runs = append(r.runs, one)
+	return one, nil
+}
+
+func (r *runner) endAll() {
+	for _, one := range r.runs {
+		one.stop()
+		one.Wait()
+	}
+}
+
+// lastWords ends the commands, and gives the end of what the last one wrote to standard error.
+func (r *runner) lastWords() string {
+	if r.endAll(); len(r.runs) == 0 {
+		return ""
+	}
+	said := strings.TrimSpace(r.runs[len(r.runs)-1].stderr.String())
+	return strings.ToValidUTF8(said[max(0, len(said)-lastWordsBytes):], "")
+}

@@ -1,0 +1,26 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"bellteam/deliverd/internal/harness"
+)
+
+// CheckLogin counts any API key as a login, as the CLI does: only a turn would show that it is wrong.
+func CheckLogin(_ context.Context, host *harness.Host) error {
+	process, err := host.Spawn("auth", "status")
+	if err != nil {
+		return err
+	}
+	var status struct{ LoggedIn bool }
+	if err := json.NewDecoder(process).Decode(&status); err != nil {
+		return fmt.Errorf("read `claude auth status`: %w", err)
+	}
+	// Ending it early could leave a lock on its settings behind.
+	if process.Wait(); !status.LoggedIn {
+		return host.LoggedOut("")
+	}
+	return nil
+}

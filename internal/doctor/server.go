@@ -1,0 +1,67 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"bellteam/deliverd"
+	"bellteam/internal/daemon"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func checkServer(_ context.Context, p *patient) (findings []*pb.Finding) {
+	const subject = "server"
+	if !p.up {
+		return []*pb.Finding{warning(subject, fmt.Sprintf("Not running on %s.", p.Root), "Start it with `bellteam up`.")}
+	}
+	if p.status == nil {
+		return []*pb.Finding{broken(subject, "The supervisor runs, but does not answer.", "Kill `bellteam up` and start it again.")}
+	}
+	findings = append(findings, ok(subject, "BellTeam %s runs on %s.", p.status.GetVersion(), p.Root))
+	for _, d := range p.status.GetDaemons() {
+		if d.GetProblem() != "" {
+			fix := fmt.Sprintf("`bellteam logs %[1]s` shows more. Once the cause is mended it recovers by itself, or at once with `bellteam restart %[1]s`.", d.GetName())
+			findings = append(findings, broken(d.GetName(), d.GetProblem(), fix))
+		}
+	}
+	return findings
+}
+
+func checkPorts(_ context.Context, p *patient) (findings []*pb.Finding) {
+	for _, port := range []struct{ subject, flag, wanted, held string }{
+		{"owner's port", "--listen", p.Listen, p.status.GetAddresses().GetOwner()},
+		{"MCP port", "--mcp-listen", p.MCPListen, p.status.GetAddresses().GetMcp()},
+	} {
+		switch {
+		case port.held != "":
+			findings = append(findings, ok(port.subject, "BellTeam listens on %s.", port.held))
+		case !p.up:
+			findings = append(findings, checkFree(port.subject, port.flag, port.wanted))
+		}
+	}
+	return findings
+}
+
+func checkFree(subject, flag, address string) *pb.Finding {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return broken(subject, err.Error()+".", fmt.Sprintf("Stop the program that listens there, or choose another address with %s.", flag))
+	}
+	defer listener.Close()
+	return ok(subject, "%s is free.", address)
+}
+
+// checkCLIs asks deliverd where it can, since a service has another PATH than its owner's shell.
+func checkCLIs(ctx context.Context, p *patient) []*pb.Finding {
+	if p.status != nil {
+		if conn, err := rpc.Dial(daemon.Deliverd, p.Root.Socket(daemon.Deliverd)); err == nil {
+			defer conn.Close()
+			if checked, err := pb.NewDoctorServiceClient(conn).CheckCLIs(ctx, &pb.CheckCLIsRequest{}); err == nil {
+				return checked.GetFindings()
+			}
+		}
+	}
+	return deliverd.CheckCLIs(ctx, p.Deliverd)
+}

@@ -1,0 +1,82 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+
+	"bellteam/deliverd"
+	"bellteam/internal/daemon"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// leastRoom is about what the largest send needs, which is spooled and then stored.
+	leastRoom = 200 << 20
+	easyRoom  = 1 << 30
+)
+
+// databases has a row for each daemon that keeps one.
+var databases = []struct {
+	daemon     string
+	migrations fs.FS
+}{
+	{daemon.Deliverd, deliverd.Migrations},
+}
+
+func checkDisk(_ context.Context, p *patient) []*pb.Finding {
+	const subject = "disk"
+	// Before the first start, what counts is the folder in which the root will be made.
+	dir := p.Root.Path("state")
+	for errors.Is(unix.Access(dir, unix.F_OK), fs.ErrNotExist) {
+		dir = filepath.Dir(dir)
+	}
+	var disk unix.Statfs_t
+	if err := unix.Access(dir+"/", unix.W_OK|unix.X_OK); err != nil {
+		fix := fmt.Sprintf("Make it a folder that user %d can write to, or choose another with --root.", os.Getuid())
+		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot write to %s: %v.", dir, err), fix)}
+	}
+	if err := unix.Statfs(dir, &disk); err != nil {
+		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot measure %s: %v.", dir, err), "Check that its disk is mounted.")}
+	}
+	room := disk.Bavail * uint64(disk.Bsize)
+	detail := fmt.Sprintf("%s free for %s.", humanize.IBytes(room), p.Root)
+	const fix = "Free some space: messages are refused while the disk is full."
+	switch {
+	case room < leastRoom:
+		return []*pb.Finding{broken(subject, detail, fix)}
+	case room < easyRoom:
+		return []*pb.Finding{warning(subject, detail, fix)}
+	}
+	return []*pb.Finding{ok(subject, "%s", detail)}
+}
+
+func checkDatabases(ctx context.Context, p *patient) (findings []*pb.Finding) {
+	for _, db := range databases {
+		path := p.Root.Database(db.daemon)
+		subject := filepath.Base(path)
+		var finding *pb.Finding
+		switch err := sqlite.Check(ctx, path, db.migrations); {
+		case err == nil:
+			finding = ok(subject, "Sound.")
+		case errors.Is(err, fs.ErrNotExist):
+			finding = ok(subject, "Made at the first start.")
+		case errors.Is(err, fs.ErrPermission):
+			finding = broken(subject, err.Error()+".", "Run BellTeam and its doctor as the user who owns the data folder.")
+		case errors.Is(err, sqlite.ErrNewer):
+			finding = broken(subject, "A newer BellTeam wrote it.", "Install that version again.")
+		default:
+			fix := fmt.Sprintf("Stop BellTeam and put back a copy of %s. Without one, move it and its -wal file away: the history in it is lost, and profiles stay.", path)
+			finding = broken(subject, fmt.Sprintf("Damaged: %v.", err), fix)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
