@@ -100,7 +100,7 @@ func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, er
 	}
 	adopted, err := s.client.Adopt(ctx, &pb.AdoptRequest{})
 	if err != nil {
-		s.Release()
+		defer s.Release()
 		return nil, s.orGone(err)
 	}
 	s.pid = int(adopted.GetPid())

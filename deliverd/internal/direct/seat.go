@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/peer"
 
 	"bellteam/deliverd/internal/driver"
@@ -157,7 +158,8 @@ func (s *remoteSeat) Release() { _ = s.conn.Close() }
 
 // orGone buries a seat that no longer answers, or never held a CLI.
 func (s *remoteSeat) orGone(err error) error {
-	if !rpc.IsCutOff(err) && !fault.Is(err, driver.CodeSeatClosed) {
+	released := s.conn.GetState() == connectivity.Shutdown
+	if released || !rpc.IsCutOff(err) && !fault.Is(err, driver.CodeSeatClosed) {
 		return err
 	}
 	s.driver.bury(s.launchID)

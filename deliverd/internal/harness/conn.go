@@ -14,10 +14,10 @@ import (
 // Object is a JSON object on its way to a CLI.
 type Object = map[string]any
 
-// Refusal is a CLI's error in answer to a call, in its own words.
-type Refusal string //nolint:errname // It reads as what it is.
+// RefusalError is a CLI's error in answer to a call, in its own words.
+type RefusalError string
 
-func (r Refusal) Error() string { return string(r) }
+func (r RefusalError) Error() string { return string(r) }
 
 // Conn speaks to a CLI in lines of JSON, and pairs replies with calls.
 type Conn struct {

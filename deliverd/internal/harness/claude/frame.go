@@ -68,7 +68,7 @@ type turnState struct {
 	running   bool
 	messageID string   // of the model's latest reply
 	errorKind string   // why the latest reply failed
-	cancelled []string // messages that will get no turn of their own
+	cancelled []string // messages that the CLI is done with, perhaps without having taken them
 }
 
 func (s *session) handle(line []byte) {
@@ -84,7 +84,7 @@ func (s *session) handle(line []byte) {
 	case "control_response":
 		var refusal error
 		if f.Response.Subtype == "error" {
-			refusal = harness.Refusal(f.Response.Error)
+			refusal = harness.RefusalError(f.Response.Error)
 		}
 		s.Resolve(f.Response.RequestID, f.Response.Response, refusal)
 	case "control_request":
@@ -96,7 +96,9 @@ func (s *session) handle(line []byte) {
 	case "system":
 		s.onSystem(&f)
 	case "stream_event":
-		s.turns.Stream(f.Event.Delta.Text)
+		if s.turn.running {
+			s.turns.Stream(f.Event.Delta.Text)
+		}
 	case "assistant":
 		s.onAssistant(&f)
 	case "user":
@@ -173,6 +175,10 @@ func (s *session) onToolResults(f *frame) {
 }
 
 func (s *session) onResult(f *frame) {
+	// A conversation that cannot be resumed is reported as a result too.
+	if !s.turn.running && len(f.UserMessages) == 0 {
+		return
+	}
 	s.begin(f.UserMessages...)
 	failure := s.failure(f)
 	if failure.GetCode() == driver.CodeStopped {

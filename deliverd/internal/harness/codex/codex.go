@@ -86,10 +86,14 @@ func (s *session) greet(ctx context.Context) error {
 	if err := s.call(ctx, "account/read", object{}, &login); err != nil {
 		return err
 	}
-	if login.RequiresOpenaiAuth && login.Account == nil {
-		return s.host.LoggedOut("")
+	if !login.RequiresOpenaiAuth || login.Account != nil {
+		return nil
 	}
-	return nil
+	// With a config.toml that does not parse, Codex runs on its defaults, and so can look logged out.
+	if err := s.call(ctx, "config/read", object{}, nil); err != nil {
+		return err
+	}
+	return s.host.LoggedOut("")
 }
 
 func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
@@ -99,7 +103,7 @@ func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
 		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, launch.GetDir()
 		err := s.enterThread(ctx, "thread/resume", params)
 		// A thread that another process still holds is not lost, so it is not given up.
-		if refusal, refused := errors.AsType[harness.Refusal](err); !refused || strings.Contains(string(refusal), "active writer") {
+		if refusal, refused := errors.AsType[harness.RefusalError](err); !refused || strings.Contains(string(refusal), "active writer") {
 			return true, err
 		}
 	}
@@ -128,7 +132,8 @@ func (s *session) setThread(id string) {
 }
 
 func threadParams(launch *pb.Launch) object {
-	config := object{}
+	// Without this, a first turn waits only a moment for its tools, and then goes without them.
+	config := object{"mcp_optional_startup_grace_ms": 0}
 	for _, server := range launch.GetMcpServers() {
 		config["mcp_servers."+server.GetName()] = object{
 			"url":                         server.GetUrl(),
@@ -138,8 +143,15 @@ func threadParams(launch *pb.Launch) object {
 			"omit_tools_from":             []string{"deferred"},
 		}
 	}
-	params := permissionParams(launch)
-	params["config"], params["developerInstructions"] = config, launch.GetInstructions()
+	// No sandbox: what the owner has allowed should run, once and in full, also in a container where
+	// the sandbox cannot start.
+	params := object{
+		"approvalPolicy": "never", "sandbox": "danger-full-access",
+		"config": config, "developerInstructions": launch.GetInstructions(),
+	}
+	if harness.Asks(launch) {
+		makeAsk(launch, params, config)
+	}
 	if model := launch.GetModel(); model != "" {
 		params["model"] = model
 	}
@@ -180,7 +192,7 @@ func (s *session) Interrupt(ctx context.Context, ended <-chan struct{}) error {
 	s.mu.Unlock()
 	err := s.call(ctx, "turn/interrupt", object{"threadId": s.threadID, "turnId": turn.id}, nil)
 	// It refuses for a turn that has just ended by itself.
-	if _, refused := errors.AsType[harness.Refusal](err); err != nil && !refused {
+	if _, refused := errors.AsType[harness.RefusalError](err); err != nil && !refused {
 		return err
 	}
 	if err := harness.AwaitEnd(ctx, ended); err != nil {

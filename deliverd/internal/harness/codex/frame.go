@@ -94,7 +94,7 @@ func (s *session) handle(line []byte) {
 func (s *session) onReply(f *frame) {
 	id := strings.Trim(string(f.ID), `"`)
 	if f.Error != nil {
-		s.Resolve(id, nil, harness.Refusal(f.Error.Message))
+		s.Resolve(id, nil, harness.RefusalError(f.Error.Message))
 		return
 	}
 	if deliveryID, ok := strings.CutPrefix(id, sendPrefix); ok {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -15,17 +17,20 @@ import (
 // methodNotFound is JSON-RPC's code for a request that we do not serve.
 const methodNotFound = -32601
 
-// permissionParams chooses "untrusted" for an ask bot, which asks before each command and patch.
-// "on-request" asks only to leave the sandbox, so inside a writable one the bot could change its own
-// bot.json, env.sh and .codex unasked. There is no sandbox on top: what the owner has allowed should
-// run, once and in full, also in a container where the sandbox cannot start.
-func permissionParams(launch *pb.Launch) object {
-	policy := "never"
-	if harness.Asks(launch) {
-		policy = "untrusted"
+// makeAsk changes a thread's parameters so that Codex asks before each command and patch.
+func makeAsk(launch *pb.Launch, params, config object) {
+	// "on-request" asks only to leave the sandbox, so inside a writable one the bot could change its
+	// own bot.json, env.sh and .codex unasked. And config.toml could name a model as the reviewer.
+	params["approvalPolicy"], params["approvalsReviewer"] = "untrusted", "user"
+	// With a terminal, the bot could go on typing commands into a shell that was allowed once.
+	config["features.unified_exec_tty"] = false
+	// Where config.toml trusts the folder, its .codex can allow commands and start servers. Distrust
+	// hides AGENTS.md as well, so it is kept for the folders that need it.
+	if _, err := os.Lstat(filepath.Join(launch.GetDir(), ".codex")); err == nil {
+		config["projects"] = object{launch.GetDir(): object{"trust_level": "untrusted"}}
+		own, _ := os.ReadFile(filepath.Join(launch.GetDir(), "AGENTS.md"))
+		params["developerInstructions"] = launch.GetInstructions() + "\n\n" + string(own)
 	}
-	// The reviewer could be set to a model in config.toml.
-	return object{"approvalPolicy": policy, "approvalsReviewer": "user", "sandbox": "danger-full-access"}
 }
 
 // approval has the fields of the requests for one.

@@ -1,0 +1,66 @@
+package direct
+
+import (
+	"context"
+	"log"
+	"os"
+	"testing"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/seat"
+	"bellteam/internal/layout"
+	"bellteam/internal/testenv"
+)
+
+// TestMain serves as the seat too, since the driver starts the program that it runs in.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 4 && os.Args[1] == "seat" {
+		if err := seat.Run(context.Background(), layout.Root(os.Args[3])); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	testenv.Main(m)
+}
+
+// A server is the data folder and the lifeline that a supervisor would provide.
+type server struct {
+	t                    testing.TB
+	root                 layout.Root
+	lifeline, supervisor *os.File
+}
+
+func newServer(t testing.TB) *server {
+	t.Helper()
+	// Not t.TempDir, whose path can be too long for a socket.
+	dir, err := os.MkdirTemp("/tmp", "direct")
+	must(t, err)
+	s := &server{t: t, root: layout.Root(dir)}
+	must(t, os.Mkdir(s.root.RunLink(), 0o700))
+	must(t, os.Mkdir(s.root.Path("logs"), 0o700))
+	s.lifeline, s.supervisor, err = os.Pipe()
+	must(t, err)
+	t.Cleanup(func() {
+		if logged, _ := os.ReadFile(s.root.Log(logName)); t.Failed() {
+			t.Logf("the seats' log:\n%s", logged)
+		}
+		_ = s.supervisor.Close()
+		_ = s.lifeline.Close()
+		_ = os.RemoveAll(dir)
+	})
+	return s
+}
+
+// start gives the driver of a deliverd that has just started.
+func (s *server) start() driver.Driver {
+	d, err := newDriver(s.root, s.lifeline)
+	must(s.t, err)
+	return d
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,84 @@
+package drivertest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"bellteam/internal/systest"
+)
+
+// Stubborn is a shell command that leaves behind a process which ignores SIGTERM, in a session of its
+// own. That process writes its pid to the named file.
+func Stubborn(file string) string {
+	return `perl -MPOSIX -e 'exit if fork; setsid; $SIG{TERM} = $SIG{HUP} = "IGNORE"; open F, ">` + file +
+		`"; print F "$$\n"; close F; sleep 600' </dev/null >/dev/null 2>&1; ` + awaitFile(file)
+}
+
+// Sleeper is a shell command that writes its pid to the named file and does not end.
+func Sleeper(file string) string { return `sh -c 'echo $$ >` + file + `; exec sleep 600'` }
+
+func awaitFile(name string) string { return "until test -s " + name + "; do sleep 0.05; done" }
+
+// PID waits for a command to write its pid to a file in the bot's folder.
+func (b *Bot) PID(file string) (pid int) {
+	b.t.Helper()
+	systest.Eventually(b.t, func() error {
+		written, err := os.ReadFile(b.Path(file))
+		if err == nil {
+			pid, err = strconv.Atoi(strings.TrimSpace(string(written)))
+		}
+		return err
+	})
+	return pid
+}
+
+// Exists reports whether there is such a process, be it a zombie.
+func Exists(pid int) bool { return syscall.Kill(pid, 0) == nil }
+
+// AwaitGone waits until the processes have ended and been collected.
+func AwaitGone(t testing.TB, pids ...int) {
+	t.Helper()
+	systest.Eventually(t, func() error {
+		for _, pid := range pids {
+			if Exists(pid) {
+				return fmt.Errorf("process %d of %v exists", pid, pids)
+			}
+		}
+		return nil
+	})
+}
+
+func writeFile(t testing.TB, path, content string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func contains(t testing.TB, what, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("%s lacks %q: %.2000q", what, part, got)
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package drivertest
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/scripted"
+	"bellteam/internal/systest"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func conversation(t *testing.T, b *Bot) {
+	b.Launch.Instructions = "The owner is called \"Aoi\".\n日本語で話す。"
+	b.Write("AGENTS.md", "You keep the garden.\n")
+	b.Write("CLAUDE.md", "@AGENTS.md\n")
+	b.Launch.McpServers = serveTools(t)
+	equal(t, "resumed", b.Start(), false)
+	walk(t, b,
+		step{"AnswersWithLiveTextAndUsage", answers},
+		step{"InterimWordsAreNotTheAnswer", interimWords},
+		step{"ToolsKnowTheSeat", toolsKnowTheSeat},
+		step{"TextStaysText", textStaysText},
+		step{"ImagesAndContextArrive", imagesAndContext},
+		step{"SteerDuringAToolIsAnsweredOnce", steerDuringTool},
+		step{"SteersDuringTheAnswerAreEachInOneTurn", steersDuringAnswer},
+		step{"ErrorsAreNoAnswers", errorsAreNoAnswers},
+		step{"ModelAndEffortChangeInPlace", configure},
+		step{"ScreenShowsTheLastLines", screen},
+		step{"SubagentsAndSelfStartedTurns", background},
+	)
+}
+
+// serveTools offers whoami, which answers with the caller's seat.
+func serveTools(t *testing.T) []*pb.McpServer {
+	server := mcp.NewServer(&mcp.Implementation{Name: "bellteam"}, &mcp.ServerOptions{Instructions: "Tools of the team."})
+	server.AddTool(&mcp.Tool{Name: "whoami", Description: "Names the caller.", InputSchema: map[string]any{"type": "object"}},
+		func(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call.Extra.Header.Get("X-Bellteam-Seat")}}}, nil
+		})
+	listening := httptest.NewServer(mcp.NewStreamableHTTPHandler(
+		func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	t.Cleanup(listening.Close)
+	return []*pb.McpServer{{Name: "bellteam", Url: listening.URL}}
+}
+
+func answers(t *testing.T, b *Bot) {
+	id, steered := b.Send("good morning")
+	equal(t, "steered", steered, false)
+	if first := b.Next(); first.GetTurnStarted().GetConversationId() == "" {
+		t.Fatalf("the first event is %v, want the start of a turn in a conversation", first)
+	}
+	turn := b.Turn()
+	equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
+	equal(t, "answer", turn.GetAnswer(), "echo: good morning")
+	equal(t, "live text", turn.Live, "echo: good morning")
+	equal(t, "interim words", turn.Interim, nil)
+	contains(t, "the first request", b.Request("good morning").Text(),
+		b.Launch.GetInstructions(), "You keep the garden.", "Names the caller.", "Tools of the team.")
+
+	for _, usage := range []*pb.Usage{turn.GetUsage(), b.Chat("again").GetUsage()} {
+		equal(t, "input tokens", usage.GetInputTokens(), scripted.InputTokens)
+		equal(t, "output tokens", usage.GetOutputTokens(), scripted.OutputTokens)
+	}
+}
+
+func interimWords(t *testing.T, b *Bot) {
+	turn := b.Chat("[[think hm]] [[say Looking.]] [[sh touch made]] [[say Still looking.]] [[sh true]] [[say Found it.]]")
+	equal(t, "interim words", turn.Interim, []string{"Looking.", "Still looking."})
+	equal(t, "answer", turn.GetAnswer(), "Found it.")
+	equal(t, "output tokens", turn.GetUsage().GetOutputTokens(), 3*scripted.OutputTokens)
+	equal(t, "the command ran", b.Has("made"), true)
+}
+
+func toolsKnowTheSeat(t *testing.T, b *Bot) {
+	contains(t, "the answer", b.Chat("[[tool whoami]]").GetAnswer(), b.Launch.GetSeatId())
+}
+
+func textStaysText(t *testing.T, b *Bot) {
+	b.Write("diary.txt", "a private thought")
+	for _, text := range []string{"/clear", "/compact now", "!touch banged", "see @diary.txt", "\"\\ <b>\u2028 🔔\n2"} {
+		equal(t, "answer", b.Chat(text).GetAnswer(), "echo: "+text)
+	}
+	equal(t, "the command ran", b.Has("banged"), false)
+	equal(t, "the file was read", strings.Contains(b.Request("🔔").Text(), "a private thought"), false)
+}
+
+func imagesAndContext(t *testing.T, b *Bot) {
+	b.Write("a picture.png", string(systest.PNG(1).Data))
+	input := &pb.Input{
+		DeliveryId: uuid.NewString(), Context: "It is raining.", Text: "two pictures",
+		ImagePaths: []string{b.Path("a picture.png"), b.Path("gone.png")},
+	}
+	if _, err := b.Seat.Send(systest.Context(t), input); err == nil || !strings.Contains(err.Error(), "gone.png") {
+		t.Fatalf("a missing image gave %v, want a fault that names it", err)
+	}
+
+	input.DeliveryId, input.ImagePaths[1] = uuid.NewString(), input.GetImagePaths()[0]
+	steered, err := b.Seat.Send(systest.Context(t), input)
+	must(t, err)
+	equal(t, "steered", steered, false)
+	equal(t, "answer", b.Turn().GetAnswer(), "echo: two pictures")
+	request := b.Request("two pictures")
+	equal(t, "images", request.Images, 2)
+	equal(t, "texts", request.Prompts, []string{"It is raining.", "two pictures"})
+}
+
+func steerDuringTool(t *testing.T, b *Bot) {
+	first, _ := b.Send("[[sh echo $$ >working; " + awaitFile("go-on") + "]]")
+	b.PID("working")
+	second, steered := b.Send("one more thing")
+	equal(t, "steered", steered, true)
+	b.Write("go-on", "now")
+	equal(t, "times answered", strings.Count(b.settle(first, second), "echo: one more thing"), 1)
+}
+
+func steersDuringAnswer(t *testing.T, b *Bot) {
+	first, _ := b.Send("[[say First answer.]] [[hold answer]]")
+	for b.Next().GetTextDelta() != "answer." {
+		continue
+	}
+	second, _ := b.Send("second")
+	third, _ := b.Send("third")
+	b.Model.Release("answer")
+	said := b.settle(first, second, third)
+	equal(t, "first answers", strings.Count(said, "First answer."), 1)
+	equal(t, "last answers", strings.Count(said, "third"), 1)
+	b.Request("second")
+}
+
+// settle reads turns until each delivery has been in one, and returns all that was said.
+func (b *Bot) settle(deliveries ...string) (said string) {
+	b.t.Helper()
+	var ended []string
+	for len(ended) < len(deliveries) {
+		turn := b.Turn()
+		equal(b.t, "failure", turn.GetFailure().GetMessage(), "")
+		ended = append(ended, turn.GetDeliveryIds()...)
+		said += strings.Join(append(turn.Interim, turn.GetAnswer()), "\n") + "\n"
+	}
+	equal(b.t, "deliveries", ended, deliveries)
+	return said
+}
+
+func errorsAreNoAnswers(t *testing.T, b *Bot) {
+	for status, code := range map[string]string{"500": driver.CodeTurnError, "429": driver.CodeRateLimited, "401": driver.CodeLoggedOut} {
+		turn := b.Chat("[[error " + status + "]]")
+		equal(t, "the code for "+status+" in "+turn.GetFailure().GetMessage(), turn.GetFailure().GetCode(), code)
+		equal(t, "the failure has words", turn.GetFailure().GetMessage() != "", true)
+		equal(t, "answer", turn.GetAnswer(), "")
+		equal(t, "interim words", turn.Interim, nil)
+		equal(t, "the next answer", b.Chat("[[say Better.]]").GetAnswer(), "Better.")
+	}
+}
+
+func configure(t *testing.T, b *Bot) {
+	model := map[string]string{"claude": "sonnet", "codex": "gpt-5.5"}[b.Launch.GetHarness()]
+	must(t, b.Seat.Configure(systest.Context(t), model, "low"))
+	b.Chat("with less effort")
+	must(t, b.Seat.Configure(systest.Context(t), "", "high"))
+	b.Chat("with more effort")
+	for text, effort := range map[string]string{"less effort": "low", "more effort": "high"} {
+		contains(t, "the model", b.Request(text).Model, model)
+		equal(t, "effort", b.Request(text).Effort, effort)
+	}
+}
+
+func screen(t *testing.T, b *Bot) {
+	b.Chat(`[[sh seq 40; printf '\033[31mred\033[0m']] [[say Counted.]]`)
+	shown, err := b.Seat.Screen(systest.Context(t))
+	must(t, err)
+	lines := strings.Split(shown, "\n")
+	equal(t, "lines", len(lines), 25)
+	equal(t, "the last lines", lines[22:], []string{"40", "red", "Counted."})
+}
+
+func background(t *testing.T, b *Bot) {
+	if b.Launch.GetHarness() != "claude" {
+		t.Skip("only Claude Code wakes itself")
+	}
+	turn := b.Chat(`[[tool Agent {"description":"Dig","run_in_background":true,"prompt":"[[say Digging.]] [[sh true]] [[hold agent]] [[say Dug.]]"}]] [[say Sent off.]]`)
+	equal(t, "answer", turn.GetAnswer(), "Sent off.")
+	b.Model.Release("agent")
+	equal(t, "a turn starts", b.Next().GetTurnStarted() != nil, true)
+	woken := b.Turn()
+	equal(t, "deliveries", woken.GetDeliveryIds(), nil)
+	contains(t, "the answer", woken.GetAnswer(), "Dig")
+	equal(t, "interim words", slices.Concat(turn.Interim, woken.Interim), nil)
+	equal(t, "live text", turn.Live+woken.Live, turn.GetAnswer()+woken.GetAnswer())
+}

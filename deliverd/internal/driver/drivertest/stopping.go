@@ -1,0 +1,94 @@
+package drivertest
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/systest"
+)
+
+func stopping(t *testing.T, b *Bot) {
+	b.Start()
+	walk(t, b,
+		step{"AnIdleBotIgnoresIt", stopIdle},
+		step{"EndsTheTurnsCommandsAndNoOthers", stopCommands},
+		step{"EndsWhatWaitedBehindTheTurn", stopSteers},
+		step{"EndsATurnThatHasHardlyBegun", stopAtOnce},
+		step{"EachMessageOfABurstEndsInOneTurn", burst},
+	)
+}
+
+func stopIdle(t *testing.T, b *Bot) {
+	must(t, b.Seat.Interrupt(systest.Context(t)))
+	equal(t, "answer", b.Chat("still there?").GetAnswer(), "echo: still there?")
+}
+
+// inBackground is a call that leaves a command running under the CLI's care.
+func (b *Bot) inBackground(command string) string {
+	if b.Launch.GetHarness() == "claude" {
+		return `[[tool Bash {"run_in_background":true,"command":"` + command + `"}]]`
+	}
+	return `[[tool exec_command {"yield_time_ms":250,"cmd":"` + command + `"}]]`
+}
+
+func stopCommands(t *testing.T, b *Bot) {
+	b.Chat(b.inBackground(Sleeper("server")) + "[[sh " + Stubborn("daemon") + "]] [[say Serving.]]")
+	earlier := []int{b.PID("server"), b.PID("daemon")}
+
+	id, _ := b.Send(b.inBackground(Sleeper("behind")) + "[[sh " + Stubborn("stray") + "; " + Sleeper("sleeper") + "]]")
+	commands := []int{b.PID("behind"), b.PID("stray"), b.PID("sleeper")}
+	b.stop(id)
+	AwaitGone(t, commands...)
+	for _, pid := range earlier {
+		equal(t, "an earlier turn's command lives", Exists(pid), true)
+	}
+}
+
+func stopSteers(t *testing.T, b *Bot) {
+	first, _ := b.Send("[[hold first]]")
+	must(t, b.Model.AwaitHold(systest.Context(t), "first"))
+	second, _ := b.Send("[[hold second]]")
+	b.stop(first, second)
+}
+
+func stopAtOnce(_ *testing.T, b *Bot) {
+	id, _ := b.Send("[[hold never]]")
+	b.stop(id)
+}
+
+// burst sends and stops at uneven moments, to meet the CLI as a turn begins and ends.
+func burst(t *testing.T, b *Bot) {
+	random := rand.New(rand.NewPCG(1, 2))
+	texts := []string{"hello", "[[say One.]] [[sleep 0.02]] [[say Two.]]", "[[sh true]]", "[[error 500 1]]"}
+	var sent, ended []string
+	for range 30 {
+		id, _ := b.Send(texts[random.IntN(len(texts))])
+		sent = append(sent, id)
+		time.Sleep(time.Duration(random.IntN(80)) * time.Millisecond)
+		if random.IntN(5) == 0 {
+			must(t, b.Seat.Interrupt(systest.Context(t)))
+		}
+	}
+	for len(ended) < len(sent) {
+		ended = append(ended, b.Turn().GetDeliveryIds()...)
+	}
+	equal(t, "deliveries", slices.Sorted(slices.Values(ended)), slices.Sorted(slices.Values(sent)))
+}
+
+// stop interrupts, and checks that the deliveries fail and that the conversation goes on.
+func (b *Bot) stop(deliveries ...string) {
+	b.t.Helper()
+	must(b.t, b.Seat.Interrupt(systest.Context(b.t)))
+	var ended []string
+	for len(ended) < len(deliveries) {
+		turn := b.Turn()
+		equal(b.t, "failure", turn.GetFailure().GetCode(), driver.CodeStopped)
+		equal(b.t, "answer", turn.GetAnswer(), "")
+		ended = append(ended, turn.GetDeliveryIds()...)
+	}
+	equal(b.t, "deliveries", ended, deliveries)
+	contains(b.t, "the next answer", b.Chat("are you there?").GetAnswer(), "echo: ")
+}
