@@ -25,6 +25,8 @@ func WriteFile(tb testing.TB, path, text string) {
 type Gate struct {
 	// Command waits until the gate is open. It has no quotes, so it can stand inside JSON.
 	Command string
+	// Dir is empty until the command has started.
+	Dir string
 
 	tb              testing.TB
 	reached, opened string
@@ -33,7 +35,7 @@ type Gate struct {
 // NewGate returns a closed gate.
 func NewGate(tb testing.TB) *Gate {
 	dir := tb.TempDir()
-	g := &Gate{tb: tb, reached: filepath.Join(dir, "reached"), opened: filepath.Join(dir, "opened")}
+	g := &Gate{Dir: dir, tb: tb, reached: filepath.Join(dir, "reached"), opened: filepath.Join(dir, "opened")}
 	// It also gives up when the test is over and its folder gone.
 	g.Command = fmt.Sprintf("touch %s; while test -e %[1]s -a ! -e %s; do sleep 0.05; done", g.reached, g.opened)
 	return g

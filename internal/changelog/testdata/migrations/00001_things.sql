@@ -1,0 +1,2 @@
+-- +goose Up
+CREATE TABLE things (name TEXT PRIMARY KEY) STRICT;

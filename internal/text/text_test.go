@@ -1,0 +1,18 @@
+package text_test
+
+import (
+	"testing"
+
+	"bellteam/internal/text"
+)
+
+func TestTextIsMeasuredAsBrowsersDoAndCutBetweenCharacters(t *testing.T) {
+	if got := text.Length("aあ🔔"); got != 4 {
+		t.Errorf("the length is %d, want 4", got)
+	}
+	for whole, want := range map[string]string{"": "", "あい🔔": "あい🔔", "あ🔔うえ": "あ🔔…"} {
+		if got := text.Cut(whole, 3); got != want {
+			t.Errorf("%q is cut to %q, want %q", whole, got, want)
+		}
+	}
+}
