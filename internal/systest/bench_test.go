@@ -1,0 +1,151 @@
+package systest_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bellteam/internal/systest"
+	"bellteam/internal/testenv"
+)
+
+// BenchmarkReady times `bellteam up` on a new root, from its start to its ready line.
+func BenchmarkReady(b *testing.B) {
+	var times []float64
+	for b.Loop() {
+		s := systest.New(b)
+		times = append(times, milliseconds(s.Start))
+		s.Stop()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(times), "median-ms")
+	b.ReportMetric(slices.Max(times), "slowest-ms")
+}
+
+// BenchmarkIdleMemory adds up the PSS of the supervisor and the six daemons: once they are ready, and again after a
+// bot has answered one message per iteration and its CLI has ended.
+func BenchmarkIdleMemory(b *testing.B) {
+	s := systest.New(b)
+	// PSS divides a file's pages among all who map it, so no other server may share the binary.
+	binary := filepath.Join(b.TempDir(), "bellteam")
+	if err := os.WriteFile(binary, []byte(systest.ReadFile(b, s.Binary)), 0o700); err != nil {
+		b.Fatal(err)
+	}
+	s.Binary = binary
+	s.Start()
+	fresh := serverPSS(b, s)
+
+	s.Get("/")
+	s.DetailEvents()
+	bot := s.CreateBot("Mio", "claude")
+	for b.Loop() {
+		bot.Ask("hello")
+	}
+	bot.KillCLI()
+	systest.Eventually(b, func() error {
+		if len(s.Status().Seats) > 0 {
+			return errors.New("the seat is running")
+		}
+		return nil
+	})
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(fresh, "fresh-MiB")
+	b.ReportMetric(serverPSS(b, s), "used-MiB")
+}
+
+func serverPSS(b *testing.B, s *systest.Server) (mebibytes float64) {
+	pids := []int{s.PID()}
+	for _, daemon := range s.Status().Daemons {
+		pids = append(pids, daemon.PID)
+	}
+	for _, pid := range pids {
+		_, line, _ := strings.Cut(systest.ReadFile(b, fmt.Sprintf("/proc/%d/smaps_rollup", pid)), "\nPss:")
+		var kibibytes float64
+		if _, err := fmt.Sscan(line, &kibibytes); err != nil {
+			b.Fatal(err)
+		}
+		mebibytes += kibibytes / 1024
+	}
+	return mebibytes
+}
+
+// BenchmarkWarmTurn times a turn from its POST to the answer on the stream, and a turn of a bare Claude Code that has
+// the same tools. They take turns, so that both meet the same load.
+func BenchmarkWarmTurn(b *testing.B) {
+	s := systest.Start(b, "--permissions", "auto")
+	bot, stream := s.CreateBot("Mio", "claude"), s.DetailEvents()
+	askBot := func(text string) {
+		bot.Send(text)
+		stream.Await("item", `{"item":{"direction":"incoming", "message":"echo: %s"}}`, text)
+	}
+	askBare := startBareClaude(b, s, bot)
+	for range 5 {
+		askBot("warm the bot")
+		askBare("warm the bare CLI")
+	}
+	if ours, bare := s.AwaitRequest("the bot").Tools(), s.AwaitRequest("the bare CLI").Tools(); !slices.Equal(ours, bare) {
+		b.Fatalf("the tools differ:\n%v\n%v", ours, bare)
+	}
+
+	var ours, bare []float64
+	for b.Loop() {
+		text := fmt.Sprint("turn ", len(ours))
+		ours = append(ours, milliseconds(func() { askBot(text) }))
+		bot.AwaitIdle()
+		bare = append(bare, milliseconds(func() { askBare(text) }))
+		bot.AwaitIdle() // the same breather for both
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(ours), "bellteam-ms")
+	b.ReportMetric(median(bare), "bare-ms")
+	b.ReportMetric(median(ours)/median(bare), "times-bare")
+}
+
+// startBareClaude runs Claude Code with a bot's tools and nothing else of BellTeam.
+func startBareClaude(b *testing.B, s *systest.Server, bot *systest.Bot) (ask func(text string)) {
+	tools := fmt.Sprintf(`{"mcpServers":{"bellteam":{"type":"http", "url":%q, "headers":{"X-Bellteam-Seat":%q}, "alwaysLoad":true}}}`,
+		s.MCPURL(), bot.ID)
+	claude := exec.Command(filepath.Join(testenv.CLIs(b), "claude"), "-p", "--verbose", "--input-format", "stream-json",
+		"--output-format", "stream-json", "--permission-prompt-tool", "stdio", "--mcp-config", tools)
+	claude.Dir, claude.Env = b.TempDir(), s.Env
+	stdin, inErr := claude.StdinPipe()
+	stdout, outErr := claude.StdoutPipe()
+	if err := errors.Join(inErr, outErr, claude.Start()); err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() {
+		_ = stdin.Close()
+		_ = claude.Wait()
+	})
+	frames := json.NewDecoder(stdout)
+	return func(text string) {
+		fmt.Fprintf(stdin, `{"type":"user", "message":{"role":"user", "content":%q}}`+"\n", text)
+		var frame struct{ Type, Result string }
+		for frame.Type != "result" {
+			if err := frames.Decode(&frame); err != nil {
+				b.Fatal(err)
+			}
+		}
+		if frame.Result != "echo: "+text {
+			b.Fatalf("the bare CLI answered %q", frame.Result)
+		}
+	}
+}
+
+func milliseconds(work func()) float64 {
+	start := time.Now()
+	work()
+	return time.Since(start).Seconds() * 1000
+}
+
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}

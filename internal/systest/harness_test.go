@@ -1,0 +1,51 @@
+package systest_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"bellteam/internal/systest"
+	"bellteam/internal/testenv"
+)
+
+func TestAMissingCLIFailsTheDeliveryAndWorksOnceInstalled(t *testing.T) {
+	t.Parallel()
+	s := systest.New(t)
+	path := t.TempDir()
+	s.Env = append(s.Env, "PATH="+path)
+	s.Start()
+
+	for _, harness := range systest.Harnesses {
+		bot := s.CreateBot("Mio", harness)
+		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_MISSING", harness, "nstall")
+		bot.ChatIs("owner (failed HARNESS_MISSING): hello")
+		bot.Summary().Is(`{"online":false}`)
+
+		if err := os.Symlink(filepath.Join(testenv.CLIs(t), harness), filepath.Join(path, harness)); err != nil {
+			t.Fatal(err)
+		}
+		bot.Send("again")
+		bot.ChatIs("owner (failed HARNESS_MISSING): hello", "owner: again", "bot: echo: again")
+	}
+}
+
+func TestALoggedOutCLIFailsTheDeliveryAndSaysHowToLogIn(t *testing.T) {
+	t.Parallel()
+	s := systest.New(t)
+	s.Env = slices.DeleteFunc(s.Env, func(variable string) bool { return strings.Contains(variable, "_API_KEY=") })
+	config := filepath.Join(s.Home, ".codex", "config.toml")
+	systest.WriteFile(t, config, strings.Replace(systest.ReadFile(t, config), `env_key = "SCRIPTED_API_KEY"`, "requires_openai_auth = true", 1))
+	s.Start()
+
+	for harness, command := range map[string]string{"claude": "claude auth login", "codex": "codex login"} {
+		bot := s.CreateBot("Mio", harness)
+		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT", command, s.Home)
+		bot.AwaitItem(`{"message":"hello", "delivery":"failed", "reason":"HARNESS_LOGGED_OUT", "reasonMessage":"*%s*"}`, command)
+	}
+	if requests := s.Model.Requests(); len(requests) > 0 {
+		t.Errorf("the model got %d requests", len(requests))
+	}
+}

@@ -1,0 +1,55 @@
+package systest_test
+
+import (
+	"bytes"
+	"testing"
+
+	"bellteam/internal/systest"
+)
+
+func TestAnyNumberOfImagesReachTheModelAndStayInTheChat(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		pictures := []systest.Picture{systest.PNG(1), systest.JPEG(2), systest.GIF(3), systest.PNG(4), systest.PNG(5)}
+		id := bot.Post(systest.Object{"message": "five pictures", "images": pictures}).Has(200).Text("delivery_id")
+
+		bot.ChatIs("owner: five pictures", "bot: echo: five pictures")
+		if got := s.AwaitRequest("five pictures").Images; got != len(pictures) {
+			t.Errorf("the model got %d images", got)
+		}
+		var item struct {
+			URLs []string `json:"image_urls"`
+		}
+		bot.Items()[0].Is(`{"image":true, "image_count":5, "image_url":"/api/message-images/user/%s-1.png",
+			"image_urls":["*-1.png", "*-2.jp*g", "*-3.gif", "*-4.png", "*-5.png"]}`, id).Decode(&item)
+		for i, url := range item.URLs {
+			response := s.Do("GET "+url, nil)
+			response.HasHeaders("Content-Type: "+pictures[i].MIME, "X-Content-Type-Options: nosniff", "Cache-Control: private*immutable")
+			if !bytes.Equal(response.Has(200).Raw, pictures[i].Data) {
+				t.Errorf("%s is not the picture that was sent", url)
+			}
+		}
+
+		// As older apps send it, and without words.
+		bot.Post(systest.Object{"message": "", "image": systest.PNG(6)}).Has(200)
+		bot.AwaitIdle()
+		bot.Items()[2].Is(`{"message":"", "image":true, "image_urls":["*"], "delivery":"delivered"}`)
+		if requests := s.Model.Requests(); requests[len(requests)-1].Images != 1 {
+			t.Error("the model did not get the image that came alone")
+		}
+	})
+}
+
+func TestABotShowsTheOwnerAnImageInOneBubble(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		picture := systest.PNG(1)
+		systest.WriteFile(t, bot.Dir+"/chart.png", string(picture.Data))
+
+		bot.Send(`[[tool sendmessage {"target":"user", "message":"Here it is.", "image":"chart.png"}]] [[say I sent the chart.]]`)
+
+		bot.ChatIs("owner: *", "bot: Here it is.")
+		url := bot.Items()[1].Is(`{"image":true, "image_url":"/api/message-images/%s/*.png"}`, bot.ID).Text("image_url")
+		if !bytes.Equal(s.Get(url).Raw, picture.Data) {
+			t.Errorf("%s is not the bot's picture", url)
+		}
+	})
+}
