@@ -121,7 +121,8 @@ func (d *Driver) spawn(launchID string) error {
 	defer socket.Close()
 
 	cmd := exec.Command(d.program, "seat", "--root", string(d.root))
-	cmd.Env = []string{proctree.Variable + "=" + launchID}
+	// A seat only passes frames on, which more threads make slower and dearer.
+	cmd.Env = []string{proctree.Variable + "=" + launchID, "GOMAXPROCS=1"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// A log that cannot be written is no reason to leave a message unanswered.
 	if log, err := d.openLog(); err == nil {

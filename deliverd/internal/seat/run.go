@@ -19,17 +19,15 @@ import (
 // SocketPrefix and the launch's id are the name of a seat's socket.
 const SocketPrefix = "seat-"
 
-// limits are how long a seat waits for deliverd.
-type limits struct {
-	// start is for the call that starts the CLI.
-	start time.Duration
-	// exited is for the last events to be saved after the CLI has ended by itself.
-	exited time.Duration
-	// closed is the same after the seat was told to end.
-	closed time.Duration
-}
-
-var defaultLimits = limits{start: time.Minute, exited: 24 * time.Hour, closed: 2 * time.Second}
+// How long a seat without a CLI waits for deliverd.
+const (
+	// unstartedPatience is for the call that starts the CLI.
+	unstartedPatience = time.Minute
+	// exitedPatience is for the last events to be saved after the CLI has ended by itself.
+	exitedPatience = 24 * time.Hour
+	// closedPatience is the same after the seat was told to end.
+	closedPatience = 2 * time.Second
+)
 
 // Run serves SeatService on the socket that the process has inherited, until the seat has ended.
 func Run(ctx context.Context, root layout.Root) error {
@@ -58,15 +56,15 @@ func Run(ctx context.Context, root layout.Root) error {
 	server := rpc.NewServer()
 	pb.RegisterSeatServiceServer(server, s)
 	go func() {
-		s.live(defaultLimits, orphaned)
+		s.live(orphaned)
 		server.Drain()
 	}()
 	return server.Serve(listener)
 }
 
 // live returns when nothing of the CLI is left, and there is no more reason to wait for deliverd.
-func (s *seat) live(wait limits, orphaned <-chan struct{}) {
-	unstarted := time.AfterFunc(wait.start, s.forgoStart)
+func (s *seat) live(orphaned <-chan struct{}) {
+	unstarted := time.AfterFunc(unstartedPatience, s.forgoStart)
 	defer unstarted.Stop()
 	select {
 	case <-s.ended:
@@ -78,12 +76,12 @@ func (s *seat) live(wait limits, orphaned <-chan struct{}) {
 	select {
 	case <-s.journal.saved:
 	case <-orphaned:
-	case <-time.After(wait.exited):
+	case <-time.After(exitedPatience):
 	case <-s.closing.Done():
 		select {
 		case <-s.journal.saved:
 		case <-orphaned:
-		case <-time.After(wait.closed):
+		case <-time.After(closedPatience):
 		}
 	}
 	s.end()
