@@ -1,14 +1,14 @@
 # `make run` and `make demo` need Go and Node. `.ci/run` installs what the other targets need.
 
 # Set by target, so that `make run` passes none of it on to the bots.
-GO_TARGETS := build test-go test-tools lint vet-darwin bench proto openapi
+GO_TARGETS := build test-go test-tools lint vet-darwin bench chaos proto openapi
 $(GO_TARGETS): export CGO_ENABLED := 0
 $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
-test-go test-web bench: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
+test-go test-web bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
-.PHONY: help run demo build test test-go test-web lint vet-darwin bench generate proto openapi web \
+.PHONY: help run demo build test test-go test-web lint vet-darwin bench chaos generate proto openapi web \
   clis web-modules test-tools
 
 help:
@@ -42,6 +42,9 @@ vet-darwin:
 
 bench: build clis ## Measure start-up, idle memory and a warm turn.
 	go test -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
+
+chaos: build clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
+	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)
 
 generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json, docs/tools.md and the web app's types from proto/.
 	cd web && npm run types
