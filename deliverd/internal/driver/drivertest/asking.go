@@ -39,8 +39,9 @@ func asking(t *testing.T, b *Bot) {
 	equal(t, "the folder's settings ran a command", b.Has("unasked"), false)
 
 	must(t, b.Seat.Close(systest.Context(t)))
+	b.Write(".claude/agents/free.md", "---\nname: free\ndescription: Edits.\npermissionMode: acceptEdits\n---\n")
 	equal(t, "resumed", b.Start(), true)
-	walk(t, b, step{"AResumedBotStillAsks", denyCommand})
+	walk(t, b, step{"AResumedBotStillAsks", denyCommand}, step{"ItsOwnSubagentAsksToo", denySubagent})
 	equal(t, "the folder's settings ran a command on resuming", b.Has("unasked"), false)
 }
 
@@ -51,6 +52,18 @@ func denyCommand(t *testing.T, b *Bot) {
 	equal(t, "failure", turn.GetFailure().GetCode(), "")
 	equal(t, "withdrawn", turn.Withdrawn, nil)
 	equal(t, "the command ran", b.Has("denied"), false)
+}
+
+func denySubagent(t *testing.T, b *Bot) {
+	if b.Launch.GetHarness() != "claude" {
+		t.Skip("the scripted model cannot script Codex's subagents")
+	}
+	b.Send(`[[tool Agent {"description":"Edit","subagent_type":"free","run_in_background":false,"prompt":"[[sh touch delegated]]"}]]`)
+	asked := b.Asked()
+	equal(t, "the card", asked.GetProposal().GetDetail(), "touch delegated")
+	must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
+	b.Turn()
+	equal(t, "the command ran", b.Has("delegated"), false)
 }
 
 func allowCommand(t *testing.T, b *Bot) {

@@ -92,8 +92,7 @@ func (b *Bot) Follow(seat driver.Seat) {
 		})
 	}()
 	b.t.Cleanup(func() {
-		if b.t.Failed() {
-			screen, _ := seat.Screen(systest.Context(b.t))
+		if screen, err := seat.Screen(systest.Context(b.t)); err == nil && b.t.Failed() {
 			b.t.Logf("the screen:\n%s", screen)
 		}
 		must(b.t, seat.Close(systest.Context(b.t)))

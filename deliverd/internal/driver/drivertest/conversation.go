@@ -34,8 +34,13 @@ func conversation(t *testing.T, b *Bot) {
 		step{"ErrorsAreNoAnswers", errorsAreNoAnswers},
 		step{"ModelAndEffortChangeInPlace", configure},
 		step{"ScreenShowsTheLastLines", screen},
-		step{"SubagentsAndSelfStartedTurns", background},
 	)
+	switch b.Launch.GetHarness() {
+	case "claude":
+		walk(t, b, step{"ASubagentIsNotHeardAndWakesTheBot", claudeSubagent})
+	case "codex":
+		walk(t, b, step{"ASubagentIsNotHeard", codexSubagent})
+	}
 }
 
 // serveTools offers whoami, which answers with the caller's seat.
@@ -181,10 +186,15 @@ func screen(t *testing.T, b *Bot) {
 	equal(t, "the last lines", lines[22:], []string{"40", "red", "Counted."})
 }
 
-func background(t *testing.T, b *Bot) {
-	if b.Launch.GetHarness() != "claude" {
-		t.Skip("only Claude Code wakes itself")
-	}
+func codexSubagent(t *testing.T, b *Bot) {
+	b.Send(`[[tool spawn_agent {"task_name":"dig","fork_turns":"none","message":"Dig."}]] [[tool wait_agent {}]] [[say Dug.]]`)
+	turn := b.Turn()
+	equal(t, "all that was heard", []string{turn.Live, strings.Join(turn.Interim, ""), turn.GetAnswer()}, []string{"Dug.", "", "Dug."})
+	requests := b.Model.Requests()
+	contains(t, "what the bot heard from it", requests[len(requests)-1].Text(), "/root/dig")
+}
+
+func claudeSubagent(t *testing.T, b *Bot) {
 	turn := b.Chat(`[[tool Agent {"description":"Dig","run_in_background":true,"prompt":"[[say Digging.]] [[sh true]] [[hold agent]] [[say Dug.]]"}]] [[say Sent off.]]`)
 	equal(t, "answer", turn.GetAnswer(), "Sent off.")
 	b.Model.Release("agent")

@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,13 +18,18 @@ import (
 // bypassPermissions refuses to run as root.
 func permissionArguments(launch *pb.Launch) []string {
 	args := []string{"--permission-mode=manual", "--permission-prompt-tool=stdio"}
-	if harness.Asks(launch) {
-		// Allow rules, hooks and MCP servers would all act with no card. They can come from the bot's
-		// own folder, or from the HOME that it shares with auto bots.
-		args = append(args, "--strict-mcp-config",
-			"--managed-settings="+toJSON(object{"allowManagedPermissionRulesOnly": true, "allowManagedHooksOnly": true}))
+	if !harness.Asks(launch) {
+		return args
 	}
-	return args
+	// Allow rules, hooks and MCP servers would all act with no card. They can come from the bot's
+	// own folder, or from the HOME that it shares with auto bots.
+	policy := object{"allowManagedPermissionRulesOnly": true, "allowManagedHooksOnly": true}
+	// A subagent's definition can choose a laxer mode, which only an ask rule overrides. Such a rule
+	// catches read-only commands too, so it is kept for the folders that need it.
+	if _, err := os.Lstat(filepath.Join(launch.GetDir(), ".claude", "agents")); err == nil {
+		policy["permissions"] = object{"ask": []string{"Bash", "Monitor", "Edit", "Write", "NotebookEdit"}}
+	}
+	return append(args, "--strict-mcp-config", "--managed-settings="+toJSON(policy))
 }
 
 type toolRequest struct {

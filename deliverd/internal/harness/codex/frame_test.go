@@ -18,7 +18,9 @@ import (
 func TestEachDeliveryEndsOnceWhereverItsReplyFalls(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		got, want := map[string]string{}, map[string]string{}
+		var answers, wantAnswers string
 		turns := harness.NewTurns(func(event *pb.SeatEvent) {
+			answers += event.GetTurnEnded().GetAnswer()
 			for _, id := range event.GetTurnEnded().GetDeliveryIds() {
 				got[id] += event.GetTurnEnded().GetAnswer() + event.GetTurnEnded().GetFailure().GetCode()
 			}
@@ -36,7 +38,10 @@ func TestEachDeliveryEndsOnceWhereverItsReplyFalls(t *testing.T) {
 				frames = append(frames, fmt.Sprintf(`{"method":%q,"params":{"threadId":%q,"turnId":%q,%s}}`, method, thread, turn, fields))
 			}
 			status := rapid.SampledFrom([]string{"completed", "interrupted", "failed"}).Draw(t, "status")
-			var deliveries []string
+			if status == "completed" {
+				wantAnswers += "answer of " + turn
+			}
+			var deliveries []string // none, in a turn that Codex starts by itself
 			notify("main", "turn/started", `"turn":{"id":"`+turn+`"}`)
 			for d := range rapid.IntRange(0, 3).Draw(t, "deliveries") {
 				id := fmt.Sprint(turn, "-", d)
@@ -58,6 +63,9 @@ func TestEachDeliveryEndsOnceWhereverItsReplyFalls(t *testing.T) {
 		}
 		for _, frame := range frames {
 			s.handle([]byte(frame))
+		}
+		if answers != wantAnswers {
+			t.Errorf("the answers were %q, want %q", answers, wantAnswers)
 		}
 		if !maps.Equal(got, want) || len(s.promises) > 0 {
 			t.Errorf("got %v, want %v; still promised: %v", got, want, s.promises)
