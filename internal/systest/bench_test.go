@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -27,54 +25,6 @@ func BenchmarkReady(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(times), "median-ms")
 	b.ReportMetric(slices.Max(times), "slowest-ms")
-}
-
-// BenchmarkIdleMemory adds up the PSS of the supervisor and the six daemons: once they are ready, and again after a
-// bot has answered one message per iteration and its CLI has ended.
-func BenchmarkIdleMemory(b *testing.B) {
-	s := systest.New(b)
-	// PSS divides a file's pages among all who map it, so no other server may share the binary.
-	binary := filepath.Join(b.TempDir(), "bellteam")
-	if err := os.WriteFile(binary, []byte(systest.ReadFile(b, s.Binary)), 0o700); err != nil {
-		b.Fatal(err)
-	}
-	s.Binary = binary
-	s.Start()
-	fresh := serverPSS(b, s)
-
-	s.Get("/")
-	s.DetailEvents()
-	bot := s.CreateBot("Mio", "claude")
-	for b.Loop() {
-		bot.Ask("hello")
-	}
-	bot.KillCLI()
-	systest.Eventually(b, func() error {
-		if len(s.Status().Seats) > 0 {
-			return errors.New("the seat is running")
-		}
-		return nil
-	})
-
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(fresh, "fresh-MiB")
-	b.ReportMetric(serverPSS(b, s), "used-MiB")
-}
-
-func serverPSS(b *testing.B, s *systest.Server) (mebibytes float64) {
-	pids := []int{s.PID()}
-	for _, daemon := range s.Status().Daemons {
-		pids = append(pids, daemon.PID)
-	}
-	for _, pid := range pids {
-		_, line, _ := strings.Cut(systest.ReadFile(b, fmt.Sprintf("/proc/%d/smaps_rollup", pid)), "\nPss:")
-		var kibibytes float64
-		if _, err := fmt.Sscan(line, &kibibytes); err != nil {
-			b.Fatal(err)
-		}
-		mebibytes += kibibytes / 1024
-	}
-	return mebibytes
 }
 
 // BenchmarkWarmTurn times a turn from its POST to the answer on the stream, and a turn of a bare Claude Code that has

@@ -71,7 +71,7 @@ func TestABadProfileIsRefusedAndChangesNothing(t *testing.T) {
 			}
 		}
 	}
-	s.Do("PATCH "+bot.Path, `{"nmae":"Ren"}`).Refuses(400, "BOT_UPDATE_FIELD_INVALID", "nmae")
+	s.Do("PATCH "+bot.Path, `{"nickname":"Ren"}`).Refuses(400, "BOT_UPDATE_FIELD_INVALID", "nickname")
 	s.Do("PATCH "+bot.Path, `[]`).Refuses(400, "BOT_UPDATE_INVALID")
 	s.Do("POST /api/bots", `{"harness":"claude"}`).Refuses(400, "BOT_NAME_INVALID")
 

@@ -15,11 +15,12 @@ func TestBothStreamsFollowATurn(t *testing.T) {
 
 		plain.Await("messages", `{"at":"<time>"}`)
 		running := detail.Await("item", `{"kind":"bots", "id":%q, "item":{"id":%q, "delivery":"running"}}`, bot.ID, id)
-		var live string
-		for live != "One two three." {
-			if live += detail.Await("delta", `{"botId":%q}`, bot.ID).Text("text"); !strings.HasPrefix("One two three.", live) {
-				t.Fatalf("the live text is %q", live)
+		for rest := "One two three."; rest != ""; {
+			text := detail.Await("delta", `{"botId":%q}`, bot.ID).Text("text")
+			if !strings.HasPrefix(rest, text) {
+				t.Fatalf("the live text goes on with %q, want %q", text, rest)
 			}
+			rest = rest[len(text):]
 		}
 		s.Model.Release("work")
 		answer := detail.Await("item", `{"item":{"kind":"message", "direction":"incoming"}}`)

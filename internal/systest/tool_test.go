@@ -36,7 +36,7 @@ func TestBotsManageBotsWithTools(t *testing.T) {
 		"hasAvatar":false, "avatar":"<absent>", "avatarUrl":"<absent>"}}`, mio.ID, mio.Dir)
 	seat.Call("update_self", systest.Object{"role": "Keeps notes"}).Is(`{"bot":{"name":"Mio", "role":"Keeps notes"}}`)
 	seat.Refused("update_self", systest.Object{"name": 7}, "BOT_NAME_INVALID")
-	seat.Refused("update_self", systest.Object{"nmae": "Ren"}, "TOOL_ARGUMENT_INVALID", "nmae")
+	seat.Refused("update_self", systest.Object{"nickname": "Ren"}, "TOOL_ARGUMENT_INVALID", "nickname")
 
 	picture := systest.PNG(1)
 	systest.WriteFile(t, filepath.Join(mio.Dir, "face.png"), string(picture.Data))

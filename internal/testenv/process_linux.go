@@ -109,5 +109,5 @@ func raiseLoopback() error {
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }
 
-// EndWithParent gives a child SIGTERM when the test binary dies without cleaning up, as it does on a panic or a timeout.
+// EndWithParent gives a child SIGTERM when its parent dies without cleaning up, as a test does on a panic or a timeout.
 func EndWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: unix.SIGTERM} }

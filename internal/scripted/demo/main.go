@@ -7,6 +7,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -25,26 +26,27 @@ type demo struct {
 	listen   string
 	bare     bool
 	upArgs   []string
+	out      io.Writer
 }
 
 func main() {
 	log.SetFlags(0)
-	var d demo
+	d := demo{out: os.Stdout}
 	flag.StringVar(&d.bellteam, "bellteam", ".build/bellteam", "the `binary` to run")
 	flag.StringVar(&d.root, "root", "", "the data `folder` (default: a scratch folder, removed at the end)")
 	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
 	flag.BoolVar(&d.bare, "bare", false, `create no bots, and answer just "echo: TEXT"`)
 	flag.Parse()
 	d.upArgs = flag.Args()
-	if err := d.run(); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := d.run(ctx)
+	stop()
+	if err != nil {
 		log.Fatal("demo: ", err)
 	}
 }
 
-func (d demo) run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-
+func (d demo) run(ctx context.Context) error {
 	if d.root == "" {
 		scratch, err := os.MkdirTemp("", "bellteam-demo-")
 		if err != nil {
@@ -62,8 +64,8 @@ func (d demo) run() error {
 		return err
 	}
 	defer model.Close()
-	fmt.Println("DEMO: BellTeam and the CLIs are real, but the answers come from a script, not from an AI.")
-	fmt.Println("The scripted model is at", model.URL)
+	fmt.Fprintln(d.out, "DEMO: BellTeam and the CLIs are real, but the answers come from a script, not from an AI.")
+	fmt.Fprintln(d.out, "The scripted model is at", model.URL)
 
 	up, err := d.command(ctx, model)
 	if err != nil {
@@ -85,8 +87,9 @@ func (d demo) command(ctx context.Context, model *scripted.Model) (*exec.Cmd, er
 	args := []string{"up", "--root", root, "--listen", d.listen, "--mcp-listen", "127.0.0.1:0"}
 	up := exec.CommandContext(ctx, d.bellteam, append(args, d.upArgs...)...)
 	up.Cancel = func() error { return up.Process.Signal(syscall.SIGTERM) }
+	up.SysProcAttr = testenv.EndWithParent()
 	// In a group of its own it gets one signal on Ctrl-C, ours, and not the terminal's too.
-	up.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	up.SysProcAttr.Setpgid = true
 	up.Stderr = os.Stderr
 	up.Env, err = model.Env(filepath.Join(root, "home"), clis+":"+testenv.SystemPath)
 	return up, err
@@ -107,7 +110,7 @@ func (d demo) serve(ctx context.Context, up *exec.Cmd) error {
 				log.Print("demo: create the bots: ", err)
 			}
 		}
-		fmt.Println(lines.Text())
+		fmt.Fprintln(d.out, lines.Text())
 	}
 	if err := up.Wait(); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("bellteam up: %w", err)
