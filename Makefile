@@ -40,7 +40,7 @@ lint: web-modules ## Lint Go, the contracts and the web app.
 vet-darwin:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
-bench: build clis ## Measure start-up, idle memory and a warm turn.
+bench: build clis ## Measure start-up, memory, a warm turn, restarts and leaks.
 	go test -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
 
 chaos: build clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.

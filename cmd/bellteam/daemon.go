@@ -37,7 +37,10 @@ func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
 func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 	switch c.Name {
 	case daemon.Gateway:
-		config := gateway.Config{Root: root, AllowHosts: c.Flags.AllowHost, TrustProxy: c.Flags.TrustProxy}
+		config := gateway.Config{Root: root, TrustProxy: c.Flags.TrustProxy}
+		for _, host := range c.Flags.AllowHost {
+			config.AllowHosts = append(config.AllowHosts, string(host))
+		}
 		for _, from := range c.Flags.OwnerFrom {
 			config.OwnerFrom = append(config.OwnerFrom, netip.Prefix(from))
 		}

@@ -28,7 +28,7 @@ type daemonFlags struct {
 	CLIs        cliFlags      `embed:""`
 	Permissions string        `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
 	IdleClose   time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
-	AllowHost   []string      `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
+	AllowHost   []hostName    `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
 	OwnerFrom   []network     `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
 	TrustProxy  bool          `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 }
@@ -45,12 +45,24 @@ func (f daemonFlags) arguments(root layout.Root) []string {
 		"--trust-proxy=" + strconv.FormatBool(f.TrustProxy),
 	}
 	for _, host := range f.AllowHost {
-		arguments = append(arguments, "--allow-host="+strings.TrimSpace(host))
+		arguments = append(arguments, "--allow-host="+string(host))
 	}
 	for _, from := range f.OwnerFrom {
 		arguments = append(arguments, "--owner-from="+netip.Prefix(from).String())
 	}
 	return arguments
+}
+
+// A hostName is what a browser sends as Host.
+type hostName string
+
+func (h *hostName) UnmarshalText(text []byte) error {
+	given := strings.TrimSpace(string(text))
+	if strings.ContainsAny(given, "/*@ ") {
+		return fmt.Errorf("%q is not a plain host name such as bell.example.com", given)
+	}
+	*h = hostName(given)
+	return nil
 }
 
 // A network is a CIDR range or a single address.

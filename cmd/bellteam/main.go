@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
@@ -29,21 +30,30 @@ type commandLine struct {
 }
 
 func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bellteam:", printable(sentence(err)))
+		os.Exit(1)
+	}
+}
+
+func run() error {
 	unsetEmptyVariables()
+	for _, argument := range os.Args[1:] {
+		if !utf8.ValidString(argument) { // The parser would change it without a word.
+			return fmt.Errorf("%.40q is not UTF-8", argument)
+		}
+	}
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
 	var line commandLine
-	command := kong.Parse(&line,
+	return kong.Parse(&line,
 		kong.Name("bellteam"),
 		kong.Description("A messenger for you and your team of AI bots."),
 		kong.Vars{"root": defaultRoot()},
 		kong.BindFor(context.Background()),
-		kong.BindToProvider(line.root))
-	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bellteam:", printable(sentence(err)))
-		os.Exit(1)
-	}
+		kong.BindToProvider(line.root),
+	).Run()
 }
 
 // unsetEmptyVariables makes NAME= mean the default, as it does in Compose and systemd files.

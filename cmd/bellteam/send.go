@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"google.golang.org/grpc"
 
@@ -25,9 +24,6 @@ type sendCommand struct {
 }
 
 func (c *sendCommand) Run(ctx context.Context, root layout.Root) error {
-	if !utf8.ValidString(c.Bot) || !utf8.ValidString(c.Text) {
-		return errors.New("the bot's name and the message must be UTF-8")
-	}
 	conn, err := connect(root, daemon.Deliverd)
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"os"
 	"time"
 
@@ -24,8 +24,8 @@ func (c *upCommand) Run(line *kong.Context, root layout.Root) error {
 	if err := c.Listeners.resolve(line); err != nil {
 		return err
 	}
-	if c.Grace < 0 {
-		return fmt.Errorf("--grace %s is negative: 0s stops at once", c.Grace)
+	if c.Grace < 0 || c.Daemons.IdleClose < 0 {
+		return errors.New("--grace and --idle-close cannot be negative")
 	}
 	return supervisor.Run(supervisor.Config{
 		Root:      root,

@@ -88,7 +88,7 @@ func Check(ctx context.Context, path string, files fs.FS) error {
 	defer db.Close()
 	var verdict string
 	var pages int
-	err = db.QueryRowContext(ctx, `SELECT quick_check, page_count FROM pragma_quick_check(1), pragma_page_count`).Scan(&verdict, &pages)
+	err = db.QueryRowContext(ctx, `SELECT quick_check, page_count FROM pragma_quick_check, pragma_page_count`).Scan(&verdict, &pages)
 	switch {
 	case err != nil:
 		return err

@@ -57,8 +57,8 @@ type Status struct {
 
 // A Daemon is one row of Status.
 type Daemon struct {
-	Name, State   string
-	PID, Restarts int
+	Name, State, Problem string
+	PID, Restarts        int
 }
 
 // Status runs `bellteam status`.

@@ -12,6 +12,7 @@ package systest
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,14 +133,31 @@ func (s *Server) Stop() {
 func (s *Server) StopWith(signal os.Signal) *os.ProcessState {
 	s.tb.Helper()
 	must(s.tb, s.up.Process.Signal(signal))
+	return s.Wait()
+}
+
+// Wait returns when the supervisor, which has been told to stop, has ended.
+func (s *Server) Wait() *os.ProcessState {
+	s.tb.Helper()
 	select {
 	case <-s.exited:
 	case <-Context(s.tb).Done():
-		s.tb.Errorf("`bellteam up` did not end on %v", signal)
+		s.tb.Error("`bellteam up` did not end")
 		_ = s.up.Process.Kill()
 		<-s.exited
 	}
 	return s.up.ProcessState
+}
+
+// AwaitOutput waits until `bellteam up` has printed the text.
+func (s *Server) AwaitOutput(text string) {
+	s.tb.Helper()
+	Eventually(s.tb, func() error {
+		if printed := ReadFile(s.tb, s.output); !strings.Contains(printed, text) {
+			return fmt.Errorf("`bellteam up` has printed %q, not %q", printed, text)
+		}
+		return nil
+	})
 }
 
 func (s *Server) running() bool {

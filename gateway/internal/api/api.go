@@ -3,6 +3,7 @@
 package api
 
 import (
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func New(config Config) http.Handler {
 		if row.method() == http.MethodGet {
 			methods = append(methods, http.MethodHead)
 		}
-		router.Path(row.path()).Methods(methods...).Handler(serve)
+		router.Path(row.path()).Methods(methods...).Handler(logged(row.pattern, serve))
 	}
 	unmatched := a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
@@ -99,6 +100,19 @@ func (a *api) ownerOnly(next frontdoor.Handler) frontdoor.Handler {
 			return err
 		}
 		return next(w, r)
+	}
+}
+
+// logged notes writes and refusals. It names the route, as a path or a fault's sentence can quote the user.
+func logged(route string, next frontdoor.Handler) frontdoor.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		err := next(w, r)
+		if shown, isFault := fault.As(err); isFault {
+			slog.InfoContext(r.Context(), "request refused", "route", route, "code", shown.Code)
+		} else if err == nil && r.Method != http.MethodGet && r.Method != http.MethodHead {
+			slog.InfoContext(r.Context(), "request", "route", route)
+		}
+		return err
 	}
 }
 
