@@ -54,6 +54,25 @@ func TestABadMessageIsRefusedBeforeAnyCLISeesIt(t *testing.T) {
 	bot.ChatIs("owner: hello", "bot: echo: hello")
 }
 
+func TestTheLongestMessageReachesTheBotWhole(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		const script = "[[say Read.]] "
+		text := script + strings.Repeat("x", 1<<20-len(script))
+
+		bot.Send(text)
+
+		bot.ChatIs("owner: "+text, "bot: *")
+		got := s.AwaitRequest("").Prompt()
+		if bot.Harness == "codex" { // It takes no input this long, and is told of a file.
+			_, file, _ := strings.Cut(got, " in ")
+			got = systest.ReadFile(t, filepath.Join(bot.Dir, file))
+		}
+		if !strings.Contains(got, text) {
+			t.Errorf("the bot got %d of %d bytes", len(got), len(text))
+		}
+	})
+}
+
 func TestUnknownAndMalformedIDsAreRefused(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)

@@ -160,6 +160,10 @@ func threadParams(launch *pb.Launch) object {
 
 // Send needs no case for a running turn: turn/start then folds the input into it.
 func (s *session) Send(ctx context.Context, input *pb.Input) error {
+	input, err := typeable(input, s.host.Launch.GetDir())
+	if err != nil {
+		return err
+	}
 	var items []object
 	if input.GetContext() != "" {
 		items = append(items, object{"type": "text", "text": input.GetContext()})
