@@ -15,6 +15,7 @@ func TestBotsAreCreatedListedEditedAndDeleted(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
 	s.Get("/api/bots").Is(`{"bots":[]}`)
+	s.Do("GET /api/bots", nil).HasHeaders("Content-Type: application/json; charset=utf-8", "Cache-Control: no-store")
 
 	created := s.Do("POST /api/bots", `{"name":" Mio ","harness":"claude","position":"Clerk","role":"Keeps notes","unknown":1}`).Has(201)
 	bot := s.Bot(created.Text("bot.id"))
@@ -41,6 +42,10 @@ func TestBotsAreCreatedListedEditedAndDeleted(t *testing.T) {
 	s.Do("DELETE "+bot.Path, nil).Has(202).Is(`{"deleting":%q}`, bot.ID)
 	s.Do("GET "+bot.Path, nil).Refuses(404, "BOT_NOT_FOUND")
 	s.Get("/api/bots").Is(`{"bots":[]}`)
+
+	s.Get("/api/trash/bots").Is(`{"bots":[{"id":%q, "displayName":"Mio", "deletedAt":"<time>", "expiresAt":"<time>"}]}`, bot.ID)
+	s.Do("POST "+bot.Path+"/restore", nil).Has(200).Is(`{"bot":{"id":%q, "name":"Mio", "harness":"codex"}}`, bot.ID)
+	s.Get("/api/trash/bots").Is(`{"bots":[]}`)
 }
 
 func TestABadProfileIsRefusedAndChangesNothing(t *testing.T) {
@@ -181,6 +186,10 @@ func TestDeletingABotWaitsForItsWorkAndEndsItsCLI(t *testing.T) {
 		if _, err := os.Stat(finished); err != nil {
 			t.Errorf("the work was cut off: %v", err)
 		}
+
+		s.Do("POST "+bot.Path+"/restore", nil).Has(200)
+		bot.Send("back again")
+		bot.ChatIs("owner: [[hold work]]*", "bot: result:*", "owner: back again", "bot: echo: back again")
 	})
 }
 

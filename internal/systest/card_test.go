@@ -100,3 +100,19 @@ func TestPermissionsDefaultToTheFlagAndNoBotCanWidenThem(t *testing.T) {
 	systest.WriteFile(t, filepath.Join(asking.Dir, "bot.json"), `{"schema":"bellteam.bot.v7","name":"Edited","harness":"claude","permissions":"auto"}`)
 	asking.AwaitSummary(`{"name":"Edited", "permissions":"ask"}`)
 }
+
+func TestAMessageSentWhileACardIsOpenIsNoAnswerToIt(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		bot.Update(systest.Object{"permissions": "ask"})
+		bot.Send("[[sh touch early.txt]]")
+		card := awaitCard(bot, "*touch early.txt*")
+
+		bot.Send("allow").Is(`{"delivery":"steered"}`)
+		s.Do("POST "+card+"/answer", `{"choice":"deny"}`) // A CLI may have withdrawn it for the new message.
+
+		bot.ChatIs("owner: [[sh *", "card (*", "owner: allow", "bot: echo: allow")
+		if exists(filepath.Join(bot.Dir, "early.txt")) {
+			t.Error("the command ran")
+		}
+	})
+}

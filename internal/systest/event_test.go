@@ -10,6 +10,9 @@ import (
 func TestBothStreamsFollowATurn(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		plain, detail := s.Events(), s.DetailEvents()
+		if kind, cache := plain.Header.Get("Content-Type"), plain.Header.Get("Cache-Control"); kind != "text/event-stream" || cache != "no-cache, no-transform" {
+			t.Errorf("the stream's headers are %v", plain.Header)
+		}
 
 		id := bot.Send("[[say One two three.]] [[hold work]]").Text("delivery_id")
 

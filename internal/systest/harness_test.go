@@ -23,12 +23,14 @@ func TestAMissingCLIFailsTheDeliveryAndWorksOnceInstalled(t *testing.T) {
 		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_MISSING", harness, "nstall")
 		bot.ChatIs("owner (failed HARNESS_MISSING): hello")
 		bot.Summary().Is(`{"online":false}`)
+		s.Get("/api/notices").Is(`{"notices":[{"id":"*", "code":"HARNESS_MISSING", "message":"*%s*", "at":"<time>"}]}`, harness)
 
 		if err := os.Symlink(filepath.Join(testenv.CLIs(t), harness), filepath.Join(path, harness)); err != nil {
 			t.Fatal(err)
 		}
 		bot.Send("again")
 		bot.ChatIs("owner (failed HARNESS_MISSING): hello", "owner: again", "bot: echo: again")
+		s.Get("/api/notices").Is(`{"notices":[]}`)
 	}
 }
 
@@ -45,6 +47,17 @@ func TestALoggedOutCLIFailsTheDeliveryAndSaysHowToLogIn(t *testing.T) {
 		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT", command, s.Home)
 		bot.AwaitItem(`{"message":"hello", "delivery":"failed", "reason":"HARNESS_LOGGED_OUT", "reasonMessage":"*%s*"}`, command)
 	}
+
+	// The owner is told once for each CLI, however many bots use it, and not again after dismissing that.
+	other := s.CreateBot("Ren", "claude")
+	other.Post(`{"message":"hello"}`).Has(409)
+	notices := s.Get("/api/notices").Is(`{"notices":[{"code":"HARNESS_LOGGED_OUT"}, {"code":"HARNESS_LOGGED_OUT"}]}`)
+	for _, notice := range notices.List("notices") {
+		s.Do("POST /api/notices/"+notice.Text("id")+"/dismiss", nil).Has(200)
+	}
+	other.Post(`{"message":"hello"}`).Has(409)
+	s.Get("/api/notices").Is(`{"notices":[]}`)
+
 	if requests := s.Model.Requests(); len(requests) > 0 {
 		t.Errorf("the model got %d requests", len(requests))
 	}

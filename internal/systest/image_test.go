@@ -2,6 +2,9 @@ package systest_test
 
 import (
 	"bytes"
+	"image"
+	"image/jpeg"
+	"math/rand/v2"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -52,4 +55,24 @@ func TestABotShowsTheOwnerAnImageInOneBubble(t *testing.T) {
 			t.Errorf("%s is not the bot's picture", url)
 		}
 	})
+}
+
+func TestAPhotoOfACamerasSizeIsScaledDownForClaude(t *testing.T) {
+	t.Parallel()
+	photo := image.NewGray(image.Rect(0, 0, 4000, 3000))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(photo.Pix) // Noise does not compress.
+	var file bytes.Buffer
+	if err := jpeg.Encode(&file, photo, &jpeg.Options{Quality: 90}); err != nil {
+		t.Fatal(err)
+	}
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude")
+
+	bot.Post(systest.Object{"message": "look", "image": systest.Picture{MIME: "image/jpeg", Data: file.Bytes()}}).Has(200)
+
+	bot.ChatIs("owner: look", "bot: echo: look")
+	// Anthropic's API takes far less than BellTeam does, and the scripted model would not mind.
+	if r := s.AwaitRequest("look"); r.Images != 1 || len(r.Body) > 5_000_000 {
+		t.Errorf("of a photo of %d bytes, the model got %d images in %d bytes", file.Len(), r.Images, len(r.Body))
+	}
 }

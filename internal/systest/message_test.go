@@ -3,6 +3,7 @@ package systest_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -31,6 +32,7 @@ func TestAMessageRunsIsAnsweredAndIsDelivered(t *testing.T) {
 
 		const answer = `"id":"<uuid>", "kind":"message", "direction":"incoming", "at":"<time>", "message":"こんにちは, <b>owner</b>"`
 		s.Get(bot.Path+"/messages").Is(`{"items":[{"id":%q, "delivery":"delivered"}, {`+answer+`, "image":false, "delivery":"delivered"}]}`, id)
+		s.Get(bot.Path+"/messages/"+id).Is(`{"item":{"id":%q, "delivery":"delivered"}}`, id)
 		s.Get("/api/queue").Is(`{"items":[]}`)
 		bot.Summary().Is(`{"online":true, "recent":{` + answer + `}}`)
 		s.Get(bot.Path + "/screen").Is(`{"online":true, "screen":"*こんにちは*"}`)
@@ -50,9 +52,14 @@ func TestTextThatLooksLikeACommandReachesTheModelAsText(t *testing.T) {
 func TestARepeatedIdempotencyKeySendsNothing(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		const body, key = `{"message":"[[hold work]] [[say Paid.]]"}`, "Idempotency-Key: pay-once"
-		first := bot.Post(body, key).Has(200)
+		// The repeat comes while the first request still waits for the CLI to start.
+		var first, repeat *systest.Response
+		var both sync.WaitGroup
+		both.Go(func() { first = bot.Post(body, key) })
+		both.Go(func() { repeat = bot.Post(body, key) })
+		both.Wait()
 
-		bot.Post(body, key).Has(200).Is(string(first.Raw))
+		repeat.Has(200).Is(string(first.Has(200).Raw))
 		s.Model.Release("work")
 		bot.AwaitIdle()
 		bot.Post(body, key).Has(200).Is(string(first.Raw))

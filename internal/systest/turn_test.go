@@ -2,6 +2,7 @@ package systest_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -28,11 +29,14 @@ func TestAMessageDuringAToolCallIsFoldedIntoTheTurn(t *testing.T) {
 		first := bot.Send("[[sh " + gate.Command + "]]").Text("delivery_id")
 		gate.Await()
 
-		second := bot.Send("and this").Is(`{"delivery":"steered"}`).Text("delivery_id")
+		second := bot.Post(systest.Object{"message": "and this", "image": systest.PNG(1)}).Has(200).Is(`{"delivery":"steered"}`).Text("delivery_id")
 		gate.Open()
 
 		bot.ChatIs("owner: [[sh *", "owner: and this", "bot: echo: and this")
 		bot.Items()[2].Is(`{"answers":[%q, %q]}`, first, second)
+		if s.AwaitRequest("and this").Images != 1 {
+			t.Error("the steered message lost its image")
+		}
 	})
 }
 
@@ -56,9 +60,14 @@ func TestAMessageDuringTheLastWordsLosesAndDoublesNoAnswer(t *testing.T) {
 func TestEveryMessageOfABurstIsAnsweredExactlyOnce(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		// Sent without a pause, messages land at every point of a turn: its start, its middle and its end.
+		random := rand.New(rand.NewPCG(1, 2))
+		scripts := []string{"", "", "[[say Working.]] [[sh true]] [[say Done.]]", "[[think Hm.]] [[tool get_self]]"}
 		var sent []string
-		for i := range 25 {
-			sent = append(sent, bot.Send(fmt.Sprintf("number %d.", i)).Text("delivery_id"))
+		for i := range 40 {
+			sent = append(sent, bot.Send(fmt.Sprintf("number %d. %s", i, scripts[random.IntN(len(scripts))])).Text("delivery_id"))
+			if random.IntN(8) == 0 {
+				bot.AwaitIdle()
+			}
 		}
 		bot.AwaitIdle()
 
@@ -71,9 +80,9 @@ func TestEveryMessageOfABurstIsAnsweredExactlyOnce(t *testing.T) {
 		if !slices.Equal(answered, sent) {
 			t.Errorf("answered\n%v\nof\n%v\nin %q", answered, sent, bot.Chat())
 		}
-		conversation := s.AwaitRequest("number 24.").Text()
+		conversation := s.AwaitRequest("number 39.").Text()
 		for i := range sent {
-			if times := strings.Count(conversation, fmt.Sprintf("\nnumber %d.\n", i)); times != 1 {
+			if times := strings.Count(conversation, fmt.Sprintf("\">\nnumber %d.", i)); times != 1 {
 				t.Errorf("the model got message %d %d times", i, times)
 			}
 		}
