@@ -133,6 +133,9 @@ func TestRepeatedDeliveryIsSentOnceAndSettingsStayUntouched(t *testing.T) {
 				claude, _ := os.ReadFile(filepath.Join(b.Home, ".claude", "settings.json"))
 				return string(codex) + string(claude)
 			}
+			// Codex records its trust in a folder that looks like a project.
+			b.Write(".git/HEAD", "ref: refs/heads/main\n")
+			b.Write(".codex/config.toml", "")
 			before := settings()
 			for range 2 { // The second launch resumes.
 				b.Start()

@@ -14,7 +14,7 @@ import (
 
 func asking(t *testing.T, b *Bot) {
 	b.Launch.Permissions = pb.Permissions_PERMISSIONS_ASK
-	b.Launch.McpServers = serveTools(t)
+	b.Launch.McpServers = serveTools(t, 0)
 	b.Write("AGENTS.md", "You keep the garden.\n")
 	b.Write("CLAUDE.md", "@AGENTS.md\n")
 	// What a bot could have left in its folder to get round the owner.

@@ -6,7 +6,9 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,7 +23,7 @@ func conversation(t *testing.T, b *Bot) {
 	b.Launch.Instructions = "The owner is called \"Aoi\".\n日本語で話す。"
 	b.Write("AGENTS.md", "You keep the garden.\n")
 	b.Write("CLAUDE.md", "@AGENTS.md\n")
-	b.Launch.McpServers = serveTools(t)
+	b.Launch.McpServers = serveTools(t, slowStart)
 	equal(t, "resumed", b.Start(), false)
 	walk(t, b,
 		step{"AnswersWithLiveTextAndUsage", answers},
@@ -43,15 +45,19 @@ func conversation(t *testing.T, b *Bot) {
 	}
 }
 
-// serveTools offers whoami, which answers with the caller's seat.
-func serveTools(t *testing.T) []*pb.McpServer {
+// slowStart is longer than Codex would wait for a server's tools by default.
+const slowStart = 2 * time.Second
+
+// serveTools offers whoami, which answers with the caller's seat. Its first reply comes after a delay.
+func serveTools(t *testing.T, delay time.Duration) []*pb.McpServer {
 	server := mcp.NewServer(&mcp.Implementation{Name: "bellteam"}, &mcp.ServerOptions{Instructions: "Tools of the team."})
 	server.AddTool(&mcp.Tool{Name: "whoami", Description: "Names the caller.", InputSchema: map[string]any{"type": "object"}},
 		func(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call.Extra.Header.Get("X-Bellteam-Seat")}}}, nil
 		})
+	start := sync.OnceFunc(func() { time.Sleep(delay) })
 	listening := httptest.NewServer(mcp.NewStreamableHTTPHandler(
-		func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
+		func(*http.Request) *mcp.Server { start(); return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(listening.Close)
 	return []*pb.McpServer{{Name: "bellteam", Url: listening.URL}}
 }
