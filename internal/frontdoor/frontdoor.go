@@ -31,10 +31,13 @@ type Handler func(http.ResponseWriter, *http.Request) error
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body := r.Body
 	err := h(w, r)
-	if err == nil || r.Context().Err() != nil {
+	if err == nil {
 		return
 	}
 	if _, isFault := fault.As(err); !isFault {
+		if r.Context().Err() != nil {
+			panic(http.ErrAbortHandler) // The client has hung up. If it still reads, a return would tell it 200.
+		}
 		slog.ErrorContext(r.Context(), "request failed", "method", r.Method, "error", err)
 	}
 	shown := fault.From(err)

@@ -111,15 +111,15 @@ func randomMessage(message protoreflect.Message, random *rand.Rand) protoreflect
 
 func randomValue(field protoreflect.FieldDescriptor, empty protoreflect.Value, random *rand.Rand) protoreflect.Value {
 	pieces := []string{"a", " ", "\n", `"`, `\`, "\x00", "鈴", "🔔", "\u2028", "null"}
-	text := ""
+	var built []byte
 	for range random.IntN(4) {
-		text += pieces[random.IntN(len(pieces))]
+		built = append(built, pieces[random.IntN(len(pieces))]...)
 	}
 	switch field.Kind() {
 	case protoreflect.StringKind:
-		return protoreflect.ValueOf(text)
+		return protoreflect.ValueOf(string(built))
 	case protoreflect.BytesKind:
-		return protoreflect.ValueOf([]byte(text))
+		return protoreflect.ValueOf(built)
 	case protoreflect.BoolKind:
 		return protoreflect.ValueOf(random.IntN(2) == 0)
 	case protoreflect.Int32Kind:

@@ -95,7 +95,7 @@ func TestBadInputGetsACodeAndItsCause(t *testing.T) {
 		{send, `{"images":[{},null]}`, "IMAGE_INVALID", "images/1 must be an object"},
 		{send, `{"image":{"data":"data:image/png;base64,AQI="}}`, "IMAGE_INVALID", "no data: prefix"},
 		{update, `null`, "BOT_UPDATE_INVALID", "must be an object"},
-		{update, `{"nmae":"Mio"}`, "BOT_UPDATE_FIELD_INVALID", `"nmae"`},
+		{update, `{"nickname":"Mio"}`, "BOT_UPDATE_FIELD_INVALID", `"nickname"`},
 		{update, `{"name":null}`, "BOT_NAME_INVALID", "name must be text"},
 		{update, `{"permissions":""}`, "BOT_PERMISSIONS_INVALID", "one of ask, auto"},
 		{new(pb.ListMessagesRequest), `{"limit":1.5}`, "INVALID_JSON", "whole number"},

@@ -13,6 +13,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/frontdoor"
+	"bellteam/internal/text"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -57,6 +58,10 @@ func (a *api) sendMessage(r *http.Request, request *pb.SendMessageRequest) (*pb.
 		return nil, fault.Invalid("IDEMPOTENCY_KEY_INVALID", "Idempotency-Key must be text of at most %d bytes, such as a UUID.", maxKeyBytes)
 	}
 	request.IdempotencyKey = key
+	// deliverd checks this too, but should not have to receive 96 MiB in order to refuse it.
+	if _, err := text.Message(request.GetMessage(), true); err != nil {
+		return nil, err
+	}
 	return a.messages.SendMessage(r.Context(), request)
 }
 

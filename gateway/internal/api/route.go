@@ -6,8 +6,10 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gorilla/mux"
 	"google.golang.org/grpc"
@@ -19,7 +21,11 @@ import (
 	"bellteam/internal/wire"
 )
 
-const defaultMaxBody = 16 << 20
+const (
+	defaultMaxBody = 16 << 20
+	// bulkyBody is a size that is worth giving memory back for, which Go would put off for minutes.
+	bulkyBody = 8 << 20
+)
 
 // A route is one row of the table.
 type route struct {
@@ -111,6 +117,9 @@ func write[Response, Request proto.Message](serve func(exchange, Request) error)
 func media[Request proto.Message](mediaType string, serve func(exchange, Request) error) handler {
 	var zero Request
 	return handler{request: zero.ProtoReflect().Descriptor(), mediaType: mediaType, serve: func(x exchange) error {
+		if x.r.ContentLength > bulkyBody {
+			defer time.AfterFunc(time.Second, debug.FreeOSMemory)
+		}
 		uploads := spool.Batch{Dir: x.spoolDir}
 		defer uploads.Remove()
 		request := zero.ProtoReflect().New().Interface().(Request)

@@ -94,7 +94,7 @@ func (r *rig) open(lastID string) *client {
 	r.Cleanup(func() { _ = conn.Close() })
 	_ = conn.SetDeadline(time.Now().Add(3 * time.Minute))
 	fmt.Fprintf(conn, "GET /?detail=1 HTTP/1.1\r\nHost: x\r\nLast-Event-ID: %s\r\n\r\n", lastID)
-	response := must(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // conn is closed
+	response := must(http.ReadResponse(bufio.NewReader(conn), nil))
 	return &client{r, response, conn, bufio.NewReader(response.Body)}
 }
 

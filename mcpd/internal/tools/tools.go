@@ -18,7 +18,7 @@ import (
 )
 
 const instructions = "Tools for your BellTeam team. botId is you unless given. " +
-	"Changing another bot may wait for the owner's approval."
+	"Changing another bot may need the owner's approval: wait for the call to return, since ending your turn withdraws it."
 
 // Config is what the tools lead to.
 type Config struct {
