@@ -28,6 +28,10 @@ const (
 	FileMCPHTTP = "mcp-http"
 )
 
+// OutlivesServer is a variable that marks the processes which a stopping supervisor leaves running,
+// for the next server to adopt.
+const OutlivesServer = "BELLTEAM_OUTLIVES_SERVER=1"
+
 // filesVariable lists the names of the inherited files, from descriptor 3 on.
 const filesVariable = "BELLTEAM_FILES"
 

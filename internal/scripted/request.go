@@ -114,6 +114,8 @@ func (c content) text() string {
 var (
 	bellteamContext = regexp.MustCompile(`(?s)<bellteam-context\b.*?</bellteam-context>`)
 	bellteamMessage = regexp.MustCompile(`(?s)<bellteam-message\b[^\n]*>\n(.*?)\n?</bellteam-message>`)
+	// The line with which the Aiterm driver begins what it types.
+	bellteamOpening = regexp.MustCompile(`(?m)^Via BellTeam <<'\w+'\n`)
 
 	// What Claude Code 2.1 and Codex 0.177 add to a conversation in the user's name.
 	cliSteer   = regexp.MustCompile(`(?s)The user sent a new message while you were working:\n(.*?)(?:\n\nThis is how|\z)`)
@@ -138,7 +140,7 @@ func (r *Request) add(role string, blocks content) {
 }
 
 func promptsIn(role, text string) []string {
-	text = strings.TrimSpace(bellteamContext.ReplaceAllString(text, ""))
+	text = strings.TrimSpace(bellteamContext.ReplaceAllString(bellteamOpening.ReplaceAllString(text, ""), ""))
 	for _, wrapper := range []*regexp.Regexp{cliSteer, cliWakeUp} {
 		var prompts []string
 		for _, inner := range captures(wrapper, text) {

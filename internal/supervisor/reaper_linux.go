@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"bellteam/internal/daemon"
 )
 
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
@@ -20,6 +22,7 @@ func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// ownChildren leaves out those that are meant to outlive the server.
 func ownChildren() (pids []int) {
 	self := strconv.Itoa(os.Getpid())
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
@@ -27,9 +30,14 @@ func ownChildren() (pids []int) {
 		// The line is "pid (name) state parent ...", and a name can hold anything.
 		stat, _ := os.ReadFile(path)
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && len(fields) > 1 && fields[1] == self {
+		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && len(fields) > 1 && fields[1] == self && !outlivesServer(pid) {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
+}
+
+func outlivesServer(pid int) bool {
+	variables, _ := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), "environ"))
+	return bytes.Contains(variables, []byte(daemon.OutlivesServer+"\x00"))
 }

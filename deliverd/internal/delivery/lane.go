@@ -135,6 +135,8 @@ func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot)
 	case backToDefault, seat.permissions != wire.Name(profile.GetPermissions()):
 		// These are fixed at launch. The next delivery resumes the conversation under the new ones.
 		return true, l.retire(ctx)
+	case seat.driver != l.Launcher.DriverFor(occupant).Name():
+		return true, l.retire(ctx)
 	case seat.model != profile.GetModel(), seat.effort != profile.GetReasoningEffort():
 		if err := current.configure(ctx, profile); err != nil {
 			slog.Warn("the CLI did not take new settings, so it is closed", "seat", l.seatID, "code", fault.From(err).Code)

@@ -27,13 +27,13 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		Id: uuid.NewString(), SeatId: l.seatID, Dir: occupant.GetProject(), Instructions: instructions.Shared(),
 		Harness: profile.GetHarness(), Model: profile.GetModel(), Effort: profile.GetReasoningEffort(), Permissions: profile.GetPermissions(),
 	}
-	if seat.harness == launch.GetHarness() {
+	runner := l.Launcher.DriverFor(occupant)
+	if seat.harness == launch.GetHarness() && seat.driver == runner.Name() && runner.Resumes() {
 		launch.ConversationId = seat.conversationID
 	}
 	if launch.GetConversationId() == "" {
 		seat.told = instructions.Digest()
 	}
-	runner := l.Launcher.DriverFor(occupant)
 	if err := l.recordLaunch(ctx, launch, runner.Name(), seat.told); err != nil {
 		return err
 	}

@@ -67,6 +67,9 @@ func Supports(harness string) bool {
 // Name implements driver.Driver.
 func (*Driver) Name() string { return "direct" }
 
+// Resumes implements driver.Driver.
+func (*Driver) Resumes() bool { return true }
+
 // Launch implements driver.Driver.
 func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
 	if _, err := catalog.Find(launch.GetHarness()); err != nil {

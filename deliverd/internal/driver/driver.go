@@ -40,6 +40,8 @@ var ErrGone = errors.New("the seat is gone")
 type Driver interface {
 	// Name is stored with each launch, so that the same driver adopts it.
 	Name() string
+	// Resumes reports whether a launch can take up an earlier conversation.
+	Resumes() bool
 	// Launch starts a CLI and returns when it takes input. A failure leaves nothing running, and is
 	// a fault that says how to fix it. resumed is false when a new conversation began.
 	Launch(ctx context.Context, launch *pb.Launch) (seat Seat, resumed bool, err error)

@@ -17,8 +17,9 @@ func (p process) is(other process) bool {
 	return p.pid == other.pid && p.started.Sub(other.started).Abs() < time.Second
 }
 
-func (p process) bears(launchID string) bool {
-	return bytes.Contains(environment(p.pid), []byte(Variable+"="+launchID+"\x00"))
+// bears reports whether the process has a variable, given as NAME=value.
+func (p process) bears(mark string) bool {
+	return bytes.Contains(environment(p.pid), []byte(mark+"\x00"))
 }
 
 // withDescendants picks the roots out of all, with everything below them.

@@ -14,7 +14,8 @@ const zombie = 5
 
 func adoptOrphans() error { return nil }
 
-func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// EndWithParent can only give a child a group of its own here.
+func EndWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func list() []process {
 	var all []process

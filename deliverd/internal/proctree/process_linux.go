@@ -19,8 +19,9 @@ const tick = 10 * time.Millisecond
 
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-// endWithParent uses SIGTERM because Claude Code ends its commands on that, and cannot on SIGKILL.
-func endWithParent() *syscall.SysProcAttr {
+// EndWithParent keeps a child from outliving this process. It uses SIGTERM because Claude Code ends
+// its commands on that, and cannot on SIGKILL.
+func EndWithParent() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 }
 

@@ -45,7 +45,7 @@ func Start(cmd *exec.Cmd, launchID string) (*Tree, error) {
 		return nil, fmt.Errorf("become a subreaper: %w", err)
 	}
 	cmd.Env = append(slices.Clip(cmd.Env), Variable+"="+launchID)
-	cmd.SysProcAttr = endWithParent()
+	cmd.SysProcAttr = EndWithParent()
 	t := &Tree{launchID: launchID, exited: make(chan struct{}), reaped: make(chan struct{})}
 	started := make(chan error)
 	go func() {
@@ -113,12 +113,24 @@ func (t *Tree) HasWork(since time.Time, helperPrefix string) bool {
 }
 
 // EndLaunch ends what is left of a launch, for a seat that cannot do so itself.
-func EndLaunch(launchID string) {
+func EndLaunch(launchID string) { EndMarked(Variable + "=" + launchID) }
+
+// FirstMarked gives the oldest process that has a variable, given as NAME=value, or 0.
+func FirstMarked(mark string) int {
+	marked := slices.DeleteFunc(list(), func(p process) bool { return !p.bears(mark) })
+	if len(marked) == 0 {
+		return 0
+	}
+	return slices.MinFunc(marked, func(a, b process) int { return a.started.Compare(b.started) }).pid
+}
+
+// EndMarked ends the processes that have a variable, given as NAME=value, and their descendants.
+func EndMarked(mark string) {
 	// A process without the mark is found only while its parent lives, so it has to be remembered.
 	var known []process
 	end(func() []process {
 		known = withDescendants(list(), func(p process) bool {
-			return slices.ContainsFunc(known, p.is) || p.bears(launchID)
+			return slices.ContainsFunc(known, p.is) || p.bears(mark)
 		})
 		return known
 	}, func() bool { return true })
@@ -151,7 +163,7 @@ func signal(processes []process, sig syscall.Signal) {
 func members(launchID string) []process {
 	self := os.Getpid()
 	return withDescendants(list(), func(p process) bool {
-		return p.parent == self || !keepsOrphans && p.pid != self && p.bears(launchID)
+		return p.parent == self || !keepsOrphans && p.pid != self && p.bears(Variable+"="+launchID)
 	})
 }
 
