@@ -36,7 +36,7 @@ func (e Encoder) appendObject(out []byte, message protoreflect.Message) []byte {
 			holder = holder.Get(step).Message()
 		}
 		isSet := holder.Has(field.FieldDescriptor)
-		if (!isSet && !field.AlwaysWritten()) || slices.Contains(e.Omit, field.JSONName()) {
+		if (!isSet && !field.AlwaysWritten()) || (field.conditional && !holder.IsValid()) || slices.Contains(e.Omit, field.JSONName()) {
 			continue
 		}
 		out = append(appendString(out, field.JSONName()), ':')

@@ -33,6 +33,8 @@ type Field struct {
 
 	// inlinedBy leads from the outermost message to the one that has the field.
 	inlinedBy []protoreflect.FieldDescriptor
+	// conditional is set for a key that is written only while the message that has it is set.
+	conditional bool
 }
 
 // IsTime reports whether the field holds a Timestamp.
@@ -70,6 +72,7 @@ func Fields(message protoreflect.MessageDescriptor) []Field {
 		case option(pb.E_Inline).(bool):
 			for _, inner := range Fields(descriptor.Message()) {
 				inner.inlinedBy = append([]protoreflect.FieldDescriptor{descriptor}, inner.inlinedBy...)
+				inner.conditional = inner.conditional || option(pb.E_OmitEmpty).(bool)
 				fields = append(fields, inner)
 			}
 		default:

@@ -17,7 +17,7 @@ func (s Schemas) Output(message protoreflect.MessageDescriptor) *jsonschema.Sche
 	return s.named(message, func() *jsonschema.Schema {
 		object := s.object(Fields(message))
 		for _, field := range Fields(message) {
-			if field.Nullable || (!field.OmitEmpty && field.ContainingOneof() == nil) {
+			if !field.conditional && (field.Nullable || (!field.OmitEmpty && field.ContainingOneof() == nil)) {
 				object.Required = append(object.Required, field.JSONName())
 			}
 		}

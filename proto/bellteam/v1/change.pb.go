@@ -29,6 +29,7 @@ type Change struct {
 	//	*Change_Changed
 	//	*Change_BotItem
 	//	*Change_Delivery
+	//	*Change_RoomItem
 	Change        isChange_Change `protobuf_oneof:"change"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -98,6 +99,15 @@ func (x *Change) GetDelivery() *Delivery {
 	return nil
 }
 
+func (x *Change) GetRoomItem() *RoomItem {
+	if x != nil {
+		if x, ok := x.Change.(*Change_RoomItem); ok {
+			return x.RoomItem
+		}
+	}
+	return nil
+}
+
 type isChange_Change interface {
 	isChange_Change()
 }
@@ -115,16 +125,23 @@ type Change_Delivery struct {
 	Delivery *Delivery `protobuf:"bytes,3,opt,name=delivery,proto3,oneof"`
 }
 
+type Change_RoomItem struct {
+	RoomItem *RoomItem `protobuf:"bytes,10,opt,name=room_item,json=roomItem,proto3,oneof"`
+}
+
 func (*Change_Changed) isChange_Change() {}
 
 func (*Change_BotItem) isChange_Change() {}
 
 func (*Change_Delivery) isChange_Change() {}
 
+func (*Change_RoomItem) isChange_Change() {}
+
 // Changed says that something should be read again.
 type Changed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// bots (a profile, presence or work, also creation and deletion), owner, user-rules, cards or notices.
+	// bots (a profile, presence or work, also creation and deletion), rooms (likewise), owner,
+	// user-rules, settings, cards or notices.
 	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Empty where there is only one.
 	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
@@ -238,6 +255,68 @@ func (x *BotItem) GetCreated() bool {
 	return false
 }
 
+// RoomItem is a new or changed item of a room's timeline.
+type RoomItem struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	RoomId string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	Item   *Item                  `protobuf:"bytes,2,opt,name=item,proto3" json:"item,omitempty"`
+	// False when an item that was announced before has changed.
+	Created       bool `protobuf:"varint,3,opt,name=created,proto3" json:"created,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RoomItem) Reset() {
+	*x = RoomItem{}
+	mi := &file_bellteam_v1_change_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoomItem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoomItem) ProtoMessage() {}
+
+func (x *RoomItem) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_change_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoomItem.ProtoReflect.Descriptor instead.
+func (*RoomItem) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RoomItem) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *RoomItem) GetItem() *Item {
+	if x != nil {
+		return x.Item
+	}
+	return nil
+}
+
+func (x *RoomItem) GetCreated() bool {
+	if x != nil {
+		return x.Created
+	}
+	return false
+}
+
 // Delta is text that a bot is writing. It is never stored, and a slow watcher does not get it.
 type Delta struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -249,7 +328,7 @@ type Delta struct {
 
 func (x *Delta) Reset() {
 	*x = Delta{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[3]
+	mi := &file_bellteam_v1_change_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -261,7 +340,7 @@ func (x *Delta) String() string {
 func (*Delta) ProtoMessage() {}
 
 func (x *Delta) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[3]
+	mi := &file_bellteam_v1_change_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -274,7 +353,7 @@ func (x *Delta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Delta.ProtoReflect.Descriptor instead.
 func (*Delta) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Delta) GetBotId() string {
@@ -301,7 +380,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[4]
+	mi := &file_bellteam_v1_change_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -313,7 +392,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[4]
+	mi := &file_bellteam_v1_change_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -326,7 +405,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *WatchRequest) GetAfter() int64 {
@@ -352,7 +431,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	mi := &file_bellteam_v1_change_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -364,7 +443,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	mi := &file_bellteam_v1_change_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -377,7 +456,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WatchResponse) GetPosition() int64 {
@@ -457,7 +536,7 @@ type WatchStart struct {
 
 func (x *WatchStart) Reset() {
 	*x = WatchStart{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[6]
+	mi := &file_bellteam_v1_change_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -469,7 +548,7 @@ func (x *WatchStart) String() string {
 func (*WatchStart) ProtoMessage() {}
 
 func (x *WatchStart) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[6]
+	mi := &file_bellteam_v1_change_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -482,7 +561,7 @@ func (x *WatchStart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStart.ProtoReflect.Descriptor instead.
 func (*WatchStart) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WatchStart) GetResync() bool {
@@ -503,17 +582,23 @@ var File_bellteam_v1_change_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\"\xac\x01\n" +
+	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\"\xe2\x01\n" +
 	"\x06Change\x120\n" +
 	"\achanged\x18\x01 \x01(\v2\x14.bellteam.v1.ChangedH\x00R\achanged\x121\n" +
 	"\bbot_item\x18\x02 \x01(\v2\x14.bellteam.v1.BotItemH\x00R\abotItem\x123\n" +
-	"\bdelivery\x18\x03 \x01(\v2\x15.bellteam.v1.DeliveryH\x00R\bdeliveryB\b\n" +
+	"\bdelivery\x18\x03 \x01(\v2\x15.bellteam.v1.DeliveryH\x00R\bdelivery\x124\n" +
+	"\troom_item\x18\n" +
+	" \x01(\v2\x15.bellteam.v1.RoomItemH\x00R\broomItemB\b\n" +
 	"\x06change\"-\n" +
 	"\aChanged\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\"a\n" +
 	"\aBotItem\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12%\n" +
+	"\x04item\x18\x02 \x01(\v2\x11.bellteam.v1.ItemR\x04item\x12\x18\n" +
+	"\acreated\x18\x03 \x01(\bR\acreated\"d\n" +
+	"\bRoomItem\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12%\n" +
 	"\x04item\x18\x02 \x01(\v2\x11.bellteam.v1.ItemR\x04item\x12\x18\n" +
 	"\acreated\x18\x03 \x01(\bR\acreated\"2\n" +
 	"\x05Delta\x12\x15\n" +
@@ -547,33 +632,36 @@ func file_bellteam_v1_change_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_change_proto_rawDescData
 }
 
-var file_bellteam_v1_change_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_bellteam_v1_change_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_bellteam_v1_change_proto_goTypes = []any{
 	(*Change)(nil),        // 0: bellteam.v1.Change
 	(*Changed)(nil),       // 1: bellteam.v1.Changed
 	(*BotItem)(nil),       // 2: bellteam.v1.BotItem
-	(*Delta)(nil),         // 3: bellteam.v1.Delta
-	(*WatchRequest)(nil),  // 4: bellteam.v1.WatchRequest
-	(*WatchResponse)(nil), // 5: bellteam.v1.WatchResponse
-	(*WatchStart)(nil),    // 6: bellteam.v1.WatchStart
-	(*Delivery)(nil),      // 7: bellteam.v1.Delivery
-	(*Item)(nil),          // 8: bellteam.v1.Item
+	(*RoomItem)(nil),      // 3: bellteam.v1.RoomItem
+	(*Delta)(nil),         // 4: bellteam.v1.Delta
+	(*WatchRequest)(nil),  // 5: bellteam.v1.WatchRequest
+	(*WatchResponse)(nil), // 6: bellteam.v1.WatchResponse
+	(*WatchStart)(nil),    // 7: bellteam.v1.WatchStart
+	(*Delivery)(nil),      // 8: bellteam.v1.Delivery
+	(*Item)(nil),          // 9: bellteam.v1.Item
 }
 var file_bellteam_v1_change_proto_depIdxs = []int32{
-	1, // 0: bellteam.v1.Change.changed:type_name -> bellteam.v1.Changed
-	2, // 1: bellteam.v1.Change.bot_item:type_name -> bellteam.v1.BotItem
-	7, // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
-	8, // 3: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
-	6, // 4: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
-	0, // 5: bellteam.v1.WatchResponse.change:type_name -> bellteam.v1.Change
-	3, // 6: bellteam.v1.WatchResponse.delta:type_name -> bellteam.v1.Delta
-	4, // 7: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
-	5, // 8: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	1,  // 0: bellteam.v1.Change.changed:type_name -> bellteam.v1.Changed
+	2,  // 1: bellteam.v1.Change.bot_item:type_name -> bellteam.v1.BotItem
+	8,  // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
+	3,  // 3: bellteam.v1.Change.room_item:type_name -> bellteam.v1.RoomItem
+	9,  // 4: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
+	9,  // 5: bellteam.v1.RoomItem.item:type_name -> bellteam.v1.Item
+	7,  // 6: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
+	0,  // 7: bellteam.v1.WatchResponse.change:type_name -> bellteam.v1.Change
+	4,  // 8: bellteam.v1.WatchResponse.delta:type_name -> bellteam.v1.Delta
+	5,  // 9: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
+	6,  // 10: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
+	10, // [10:11] is the sub-list for method output_type
+	9,  // [9:10] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_change_proto_init() }
@@ -587,9 +675,10 @@ func file_bellteam_v1_change_proto_init() {
 		(*Change_Changed)(nil),
 		(*Change_BotItem)(nil),
 		(*Change_Delivery)(nil),
+		(*Change_RoomItem)(nil),
 	}
-	file_bellteam_v1_change_proto_msgTypes[4].OneofWrappers = []any{}
-	file_bellteam_v1_change_proto_msgTypes[5].OneofWrappers = []any{
+	file_bellteam_v1_change_proto_msgTypes[5].OneofWrappers = []any{}
+	file_bellteam_v1_change_proto_msgTypes[6].OneofWrappers = []any{
 		(*WatchResponse_Start)(nil),
 		(*WatchResponse_Change)(nil),
 		(*WatchResponse_Delta)(nil),
@@ -600,7 +689,7 @@ func file_bellteam_v1_change_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_change_proto_rawDesc), len(file_bellteam_v1_change_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -414,10 +414,14 @@ func (x *DeliverResponse) GetReceipt() *Receipt {
 }
 
 type AddContextRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	BotId         string                 `protobuf:"bytes,2,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
-	Envelope      *Envelope              `protobuf:"bytes,3,opt,name=envelope,proto3" json:"envelope,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	BotId    string                 `protobuf:"bytes,2,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	Envelope *Envelope              `protobuf:"bytes,3,opt,name=envelope,proto3" json:"envelope,omitempty"`
+	// Set for a post that the bot has missed. Of a long backlog in one room the bot gets the newest,
+	// and a post that is delivered to it after all is not given twice.
+	RoomId        string `protobuf:"bytes,4,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	MessageId     string `protobuf:"bytes,5,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -471,6 +475,20 @@ func (x *AddContextRequest) GetEnvelope() *Envelope {
 		return x.Envelope
 	}
 	return nil
+}
+
+func (x *AddContextRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *AddContextRequest) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
 }
 
 type AddContextResponse struct {
@@ -597,6 +615,104 @@ func (x *GetDeliveryResponse) GetDelivery() *Delivery {
 	return nil
 }
 
+type GetSeatWorkRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SeatId        string                 `protobuf:"bytes,1,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSeatWorkRequest) Reset() {
+	*x = GetSeatWorkRequest{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSeatWorkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSeatWorkRequest) ProtoMessage() {}
+
+func (x *GetSeatWorkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSeatWorkRequest.ProtoReflect.Descriptor instead.
+func (*GetSeatWorkRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GetSeatWorkRequest) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
+	}
+	return ""
+}
+
+type GetSeatWorkResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that the CLI was given and that have not ended, oldest first.
+	Deliveries []*Delivery `protobuf:"bytes,1,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
+	// The chain that a message from this seat continues. Empty if it was never given one.
+	ChainId       string `protobuf:"bytes,2,opt,name=chain_id,json=chainId,proto3" json:"chain_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSeatWorkResponse) Reset() {
+	*x = GetSeatWorkResponse{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSeatWorkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSeatWorkResponse) ProtoMessage() {}
+
+func (x *GetSeatWorkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSeatWorkResponse.ProtoReflect.Descriptor instead.
+func (*GetSeatWorkResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetSeatWorkResponse) GetDeliveries() []*Delivery {
+	if x != nil {
+		return x.Deliveries
+	}
+	return nil
+}
+
+func (x *GetSeatWorkResponse) GetChainId() string {
+	if x != nil {
+		return x.ChainId
+	}
+	return ""
+}
+
 var File_bellteam_v1_delivery_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_delivery_proto_rawDesc = "" +
@@ -626,29 +742,40 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\bdelivery\x18\x01 \x01(\v2\x15.bellteam.v1.DeliveryR\bdelivery\x121\n" +
 	"\benvelope\x18\x02 \x01(\v2\x15.bellteam.v1.EnvelopeR\benvelope\"A\n" +
 	"\x0fDeliverResponse\x12.\n" +
-	"\areceipt\x18\x01 \x01(\v2\x14.bellteam.v1.ReceiptR\areceipt\"m\n" +
+	"\areceipt\x18\x01 \x01(\v2\x14.bellteam.v1.ReceiptR\areceipt\"\xa5\x01\n" +
 	"\x11AddContextRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x121\n" +
-	"\benvelope\x18\x03 \x01(\v2\x15.bellteam.v1.EnvelopeR\benvelope\"\x14\n" +
+	"\benvelope\x18\x03 \x01(\v2\x15.bellteam.v1.EnvelopeR\benvelope\x12\x17\n" +
+	"\aroom_id\x18\x04 \x01(\tR\x06roomId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x05 \x01(\tR\tmessageId\"\x14\n" +
 	"\x12AddContextResponse\"5\n" +
 	"\x12GetDeliveryRequest\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\"H\n" +
 	"\x13GetDeliveryResponse\x121\n" +
-	"\bdelivery\x18\x01 \x01(\v2\x15.bellteam.v1.DeliveryR\bdelivery*b\n" +
+	"\bdelivery\x18\x01 \x01(\v2\x15.bellteam.v1.DeliveryR\bdelivery\"-\n" +
+	"\x12GetSeatWorkRequest\x12\x17\n" +
+	"\aseat_id\x18\x01 \x01(\tR\x06seatId\"g\n" +
+	"\x13GetSeatWorkResponse\x125\n" +
+	"\n" +
+	"deliveries\x18\x01 \x03(\v2\x15.bellteam.v1.DeliveryR\n" +
+	"deliveries\x12\x19\n" +
+	"\bchain_id\x18\x02 \x01(\tR\achainId*b\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
 	"\tCAUSE_BOT\x10\x02\x12\x12\n" +
 	"\x0eCAUSE_SCHEDULE\x10\x03\x12\x0e\n" +
 	"\n" +
-	"CAUSE_ROOM\x10\x042\xf8\x01\n" +
+	"CAUSE_ROOM\x10\x042\xca\x02\n" +
 	"\x0fDeliveryService\x12D\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\x12M\n" +
 	"\n" +
 	"AddContext\x12\x1e.bellteam.v1.AddContextRequest\x1a\x1f.bellteam.v1.AddContextResponse\x12P\n" +
-	"\vGetDelivery\x12\x1f.bellteam.v1.GetDeliveryRequest\x1a .bellteam.v1.GetDeliveryResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\vGetDelivery\x12\x1f.bellteam.v1.GetDeliveryRequest\x1a .bellteam.v1.GetDeliveryResponse\x12P\n" +
+	"\vGetSeatWork\x12\x1f.bellteam.v1.GetSeatWorkRequest\x1a .bellteam.v1.GetSeatWorkResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_delivery_proto_rawDescOnce sync.Once
@@ -663,7 +790,7 @@ func file_bellteam_v1_delivery_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_delivery_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_bellteam_v1_delivery_proto_goTypes = []any{
 	(Cause)(0),                  // 0: bellteam.v1.Cause
 	(*Delivery)(nil),            // 1: bellteam.v1.Delivery
@@ -675,33 +802,38 @@ var file_bellteam_v1_delivery_proto_goTypes = []any{
 	(*AddContextResponse)(nil),  // 7: bellteam.v1.AddContextResponse
 	(*GetDeliveryRequest)(nil),  // 8: bellteam.v1.GetDeliveryRequest
 	(*GetDeliveryResponse)(nil), // 9: bellteam.v1.GetDeliveryResponse
-	(DeliveryState)(0),          // 10: bellteam.v1.DeliveryState
-	(*Fault)(nil),               // 11: bellteam.v1.Fault
-	(*Identity)(nil),            // 12: bellteam.v1.Identity
-	(*Receipt)(nil),             // 13: bellteam.v1.Receipt
+	(*GetSeatWorkRequest)(nil),  // 10: bellteam.v1.GetSeatWorkRequest
+	(*GetSeatWorkResponse)(nil), // 11: bellteam.v1.GetSeatWorkResponse
+	(DeliveryState)(0),          // 12: bellteam.v1.DeliveryState
+	(*Fault)(nil),               // 13: bellteam.v1.Fault
+	(*Identity)(nil),            // 14: bellteam.v1.Identity
+	(*Receipt)(nil),             // 15: bellteam.v1.Receipt
 }
 var file_bellteam_v1_delivery_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Delivery.cause:type_name -> bellteam.v1.Cause
-	10, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
-	11, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
-	12, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
+	12, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
+	13, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
+	14, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
 	3,  // 4: bellteam.v1.Envelope.labels:type_name -> bellteam.v1.Label
 	1,  // 5: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
 	2,  // 6: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
-	13, // 7: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
+	15, // 7: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
 	2,  // 8: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
 	1,  // 9: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
-	4,  // 10: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
-	6,  // 11: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
-	8,  // 12: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
-	5,  // 13: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
-	7,  // 14: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
-	9,  // 15: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
-	13, // [13:16] is the sub-list for method output_type
-	10, // [10:13] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	1,  // 10: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
+	4,  // 11: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
+	6,  // 12: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
+	8,  // 13: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
+	10, // 14: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
+	5,  // 15: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
+	7,  // 16: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
+	9,  // 17: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
+	11, // 18: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
+	15, // [15:19] is the sub-list for method output_type
+	11, // [11:15] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_delivery_proto_init() }
@@ -717,7 +849,7 @@ func file_bellteam_v1_delivery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_delivery_proto_rawDesc), len(file_bellteam_v1_delivery_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

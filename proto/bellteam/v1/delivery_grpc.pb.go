@@ -22,6 +22,7 @@ const (
 	DeliveryService_Deliver_FullMethodName     = "/bellteam.v1.DeliveryService/Deliver"
 	DeliveryService_AddContext_FullMethodName  = "/bellteam.v1.DeliveryService/AddContext"
 	DeliveryService_GetDelivery_FullMethodName = "/bellteam.v1.DeliveryService/GetDelivery"
+	DeliveryService_GetSeatWork_FullMethodName = "/bellteam.v1.DeliveryService/GetSeatWork"
 )
 
 // DeliveryServiceClient is the client API for DeliveryService service.
@@ -38,6 +39,8 @@ type DeliveryServiceClient interface {
 	AddContext(ctx context.Context, in *AddContextRequest, opts ...grpc.CallOption) (*AddContextResponse, error)
 	// GetDelivery fails with DELIVERY_NOT_FOUND.
 	GetDelivery(ctx context.Context, in *GetDeliveryRequest, opts ...grpc.CallOption) (*GetDeliveryResponse, error)
+	// GetSeatWork says what a seat's CLI is at work on.
+	GetSeatWork(ctx context.Context, in *GetSeatWorkRequest, opts ...grpc.CallOption) (*GetSeatWorkResponse, error)
 }
 
 type deliveryServiceClient struct {
@@ -78,6 +81,16 @@ func (c *deliveryServiceClient) GetDelivery(ctx context.Context, in *GetDelivery
 	return out, nil
 }
 
+func (c *deliveryServiceClient) GetSeatWork(ctx context.Context, in *GetSeatWorkRequest, opts ...grpc.CallOption) (*GetSeatWorkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSeatWorkResponse)
+	err := c.cc.Invoke(ctx, DeliveryService_GetSeatWork_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DeliveryServiceServer is the server API for DeliveryService service.
 // All implementations must embed UnimplementedDeliveryServiceServer
 // for forward compatibility.
@@ -92,6 +105,8 @@ type DeliveryServiceServer interface {
 	AddContext(context.Context, *AddContextRequest) (*AddContextResponse, error)
 	// GetDelivery fails with DELIVERY_NOT_FOUND.
 	GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error)
+	// GetSeatWork says what a seat's CLI is at work on.
+	GetSeatWork(context.Context, *GetSeatWorkRequest) (*GetSeatWorkResponse, error)
 	mustEmbedUnimplementedDeliveryServiceServer()
 }
 
@@ -110,6 +125,9 @@ func (UnimplementedDeliveryServiceServer) AddContext(context.Context, *AddContex
 }
 func (UnimplementedDeliveryServiceServer) GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetDelivery not implemented")
+}
+func (UnimplementedDeliveryServiceServer) GetSeatWork(context.Context, *GetSeatWorkRequest) (*GetSeatWorkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSeatWork not implemented")
 }
 func (UnimplementedDeliveryServiceServer) mustEmbedUnimplementedDeliveryServiceServer() {}
 func (UnimplementedDeliveryServiceServer) testEmbeddedByValue()                         {}
@@ -186,6 +204,24 @@ func _DeliveryService_GetDelivery_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DeliveryService_GetSeatWork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSeatWorkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeliveryServiceServer).GetSeatWork(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeliveryService_GetSeatWork_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeliveryServiceServer).GetSeatWork(ctx, req.(*GetSeatWorkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DeliveryService_ServiceDesc is the grpc.ServiceDesc for DeliveryService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -204,6 +240,10 @@ var DeliveryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetDelivery",
 			Handler:    _DeliveryService_GetDelivery_Handler,
+		},
+		{
+			MethodName: "GetSeatWork",
+			Handler:    _DeliveryService_GetSeatWork_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -366,8 +366,12 @@ func (x *ItemEvent) GetItem() *Item {
 
 // MessagesEvent says, on the plain stream, that something has changed.
 type MessagesEvent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	At            *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set unless it is a setting that has changed.
+	At *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	// settings, with the feature's id.
+	Type          string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	FeatureId     string `protobuf:"bytes,3,opt,name=feature_id,json=featureId,proto3" json:"feature_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -409,11 +413,25 @@ func (x *MessagesEvent) GetAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *MessagesEvent) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *MessagesEvent) GetFeatureId() string {
+	if x != nil {
+		return x.FeatureId
+	}
+	return ""
+}
+
 var File_bellteam_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/gateway.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"c\n" +
+	"\x19bellteam/v1/gateway.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"c\n" +
 	"\aSession\x12$\n" +
 	"\rauthenticated\x18\x01 \x01(\bR\rauthenticated\x122\n" +
 	"\tauth_mode\x18\x02 \x01(\x0e2\x15.bellteam.v1.AuthModeR\bauthMode\" \n" +
@@ -432,9 +450,12 @@ const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"\tItemEvent\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12%\n" +
-	"\x04item\x18\x03 \x01(\v2\x11.bellteam.v1.ItemR\x04item\";\n" +
-	"\rMessagesEvent\x12*\n" +
-	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at*T\n" +
+	"\x04item\x18\x03 \x01(\v2\x11.bellteam.v1.ItemR\x04item\"\x80\x01\n" +
+	"\rMessagesEvent\x120\n" +
+	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\x02at\x12\x18\n" +
+	"\x04type\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x04type\x12#\n" +
+	"\n" +
+	"feature_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\tfeatureId*T\n" +
 	"\bAuthMode\x12\x19\n" +
 	"\x15AUTH_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fAUTH_MODE_LOCAL\x10\x01\x12\x18\n" +
@@ -485,6 +506,7 @@ func file_bellteam_v1_gateway_proto_init() {
 		return
 	}
 	file_bellteam_v1_message_proto_init()
+	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

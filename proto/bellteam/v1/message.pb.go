@@ -26,23 +26,26 @@ type ItemKind int32
 
 const (
 	ItemKind_ITEM_KIND_UNSPECIFIED ItemKind = 0
-	// The owner's message, or a bot's answer to the owner.
+	// The owner's message, a bot's answer to the owner, or a post in a room.
 	ItemKind_ITEM_KIND_MESSAGE ItemKind = 1
 	// Words in the middle of a turn, an error, or the answer of a turn that the owner did not begin.
 	ItemKind_ITEM_KIND_INTERIM ItemKind = 2
 	// A message between this bot and anyone but the owner.
 	ItemKind_ITEM_KIND_PEER ItemKind = 3
 	ItemKind_ITEM_KIND_CARD ItemKind = 4
+	// A post that a room's schedule has made.
+	ItemKind_ITEM_KIND_SCHEDULE ItemKind = 10
 )
 
 // Enum value maps for ItemKind.
 var (
 	ItemKind_name = map[int32]string{
-		0: "ITEM_KIND_UNSPECIFIED",
-		1: "ITEM_KIND_MESSAGE",
-		2: "ITEM_KIND_INTERIM",
-		3: "ITEM_KIND_PEER",
-		4: "ITEM_KIND_CARD",
+		0:  "ITEM_KIND_UNSPECIFIED",
+		1:  "ITEM_KIND_MESSAGE",
+		2:  "ITEM_KIND_INTERIM",
+		3:  "ITEM_KIND_PEER",
+		4:  "ITEM_KIND_CARD",
+		10: "ITEM_KIND_SCHEDULE",
 	}
 	ItemKind_value = map[string]int32{
 		"ITEM_KIND_UNSPECIFIED": 0,
@@ -50,6 +53,7 @@ var (
 		"ITEM_KIND_INTERIM":     2,
 		"ITEM_KIND_PEER":        3,
 		"ITEM_KIND_CARD":        4,
+		"ITEM_KIND_SCHEDULE":    10,
 	}
 )
 
@@ -194,6 +198,131 @@ func (DeliveryState) EnumDescriptor() ([]byte, []int) {
 	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{2}
 }
 
+type RoutingStatus int32
+
+const (
+	RoutingStatus_ROUTING_STATUS_UNSPECIFIED RoutingStatus = 0
+	RoutingStatus_ROUTING_STATUS_PENDING     RoutingStatus = 1
+	RoutingStatus_ROUTING_STATUS_READY       RoutingStatus = 2
+	RoutingStatus_ROUTING_STATUS_FAILED      RoutingStatus = 3
+)
+
+// Enum value maps for RoutingStatus.
+var (
+	RoutingStatus_name = map[int32]string{
+		0: "ROUTING_STATUS_UNSPECIFIED",
+		1: "ROUTING_STATUS_PENDING",
+		2: "ROUTING_STATUS_READY",
+		3: "ROUTING_STATUS_FAILED",
+	}
+	RoutingStatus_value = map[string]int32{
+		"ROUTING_STATUS_UNSPECIFIED": 0,
+		"ROUTING_STATUS_PENDING":     1,
+		"ROUTING_STATUS_READY":       2,
+		"ROUTING_STATUS_FAILED":      3,
+	}
+)
+
+func (x RoutingStatus) Enum() *RoutingStatus {
+	p := new(RoutingStatus)
+	*p = x
+	return p
+}
+
+func (x RoutingStatus) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RoutingStatus) Descriptor() protoreflect.EnumDescriptor {
+	return file_bellteam_v1_message_proto_enumTypes[3].Descriptor()
+}
+
+func (RoutingStatus) Type() protoreflect.EnumType {
+	return &file_bellteam_v1_message_proto_enumTypes[3]
+}
+
+func (x RoutingStatus) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RoutingStatus.Descriptor instead.
+func (RoutingStatus) EnumDescriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{3}
+}
+
+// RoutingMethod says how the responders were chosen.
+type RoutingMethod int32
+
+const (
+	RoutingMethod_ROUTING_METHOD_UNSPECIFIED RoutingMethod = 0
+	// The sender gave them.
+	RoutingMethod_ROUTING_METHOD_TARGETS RoutingMethod = 1
+	// Jev chose one, or found that no answer is needed.
+	RoutingMethod_ROUTING_METHOD_JEV RoutingMethod = 2
+	// The text names the member.
+	RoutingMethod_ROUTING_METHOD_NAMED          RoutingMethod = 3
+	RoutingMethod_ROUTING_METHOD_REPRESENTATIVE RoutingMethod = 4
+	RoutingMethod_ROUTING_METHOD_LAST_SPEAKER   RoutingMethod = 5
+	RoutingMethod_ROUTING_METHOD_FIRST_MEMBER   RoutingMethod = 6
+	// A bot's post with no targets, or a room with no members.
+	RoutingMethod_ROUTING_METHOD_NOBODY RoutingMethod = 7
+	// The owner picked them afterwards.
+	RoutingMethod_ROUTING_METHOD_PICKED RoutingMethod = 8
+)
+
+// Enum value maps for RoutingMethod.
+var (
+	RoutingMethod_name = map[int32]string{
+		0: "ROUTING_METHOD_UNSPECIFIED",
+		1: "ROUTING_METHOD_TARGETS",
+		2: "ROUTING_METHOD_JEV",
+		3: "ROUTING_METHOD_NAMED",
+		4: "ROUTING_METHOD_REPRESENTATIVE",
+		5: "ROUTING_METHOD_LAST_SPEAKER",
+		6: "ROUTING_METHOD_FIRST_MEMBER",
+		7: "ROUTING_METHOD_NOBODY",
+		8: "ROUTING_METHOD_PICKED",
+	}
+	RoutingMethod_value = map[string]int32{
+		"ROUTING_METHOD_UNSPECIFIED":    0,
+		"ROUTING_METHOD_TARGETS":        1,
+		"ROUTING_METHOD_JEV":            2,
+		"ROUTING_METHOD_NAMED":          3,
+		"ROUTING_METHOD_REPRESENTATIVE": 4,
+		"ROUTING_METHOD_LAST_SPEAKER":   5,
+		"ROUTING_METHOD_FIRST_MEMBER":   6,
+		"ROUTING_METHOD_NOBODY":         7,
+		"ROUTING_METHOD_PICKED":         8,
+	}
+)
+
+func (x RoutingMethod) Enum() *RoutingMethod {
+	p := new(RoutingMethod)
+	*p = x
+	return p
+}
+
+func (x RoutingMethod) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RoutingMethod) Descriptor() protoreflect.EnumDescriptor {
+	return file_bellteam_v1_message_proto_enumTypes[4].Descriptor()
+}
+
+func (RoutingMethod) Type() protoreflect.EnumType {
+	return &file_bellteam_v1_message_proto_enumTypes[4]
+}
+
+func (x RoutingMethod) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RoutingMethod.Descriptor instead.
+func (RoutingMethod) EnumDescriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{4}
+}
+
 // Acceptance says what became of a message when it was sent.
 type Acceptance int32
 
@@ -238,11 +367,11 @@ func (x Acceptance) String() string {
 }
 
 func (Acceptance) Descriptor() protoreflect.EnumDescriptor {
-	return file_bellteam_v1_message_proto_enumTypes[3].Descriptor()
+	return file_bellteam_v1_message_proto_enumTypes[5].Descriptor()
 }
 
 func (Acceptance) Type() protoreflect.EnumType {
-	return &file_bellteam_v1_message_proto_enumTypes[3]
+	return &file_bellteam_v1_message_proto_enumTypes[5]
 }
 
 func (x Acceptance) Number() protoreflect.EnumNumber {
@@ -251,7 +380,7 @@ func (x Acceptance) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Acceptance.Descriptor instead.
 func (Acceptance) EnumDescriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{5}
 }
 
 // Identity is someone as they were when a message was sent. The owner's id is "user".
@@ -385,12 +514,13 @@ func (x *Upload) GetPath() string {
 	return ""
 }
 
-// Item is one entry of a bot's timeline. It is stored in this encoding, so numbers are for good.
+// Item is one entry of a bot's or a room's timeline. It is stored in this encoding, so numbers are for good.
 // A message between two bots is in both timelines under one id.
 type Item struct {
-	state      protoimpl.MessageState `protogen:"open.v1"`
-	Id         string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Kind       ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=bellteam.v1.ItemKind" json:"kind,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Kind  ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=bellteam.v1.ItemKind" json:"kind,omitempty"`
+	// A post in a room has none.
 	Direction  Direction              `protobuf:"varint,3,opt,name=direction,proto3,enum=bellteam.v1.Direction" json:"direction,omitempty"`
 	At         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
 	Message    string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
@@ -417,7 +547,10 @@ type Item struct {
 	// The bot that sent an outgoing message on the owner's behalf.
 	SentBy *Identity `protobuf:"bytes,20,opt,name=sent_by,json=sentBy,proto3" json:"sent_by,omitempty"`
 	// Grows with each new item of a timeline. Clients order by it, since times can tie.
-	Sequence      int64 `protobuf:"varint,21,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Sequence int64 `protobuf:"varint,21,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// Who made a post in a room.
+	Sender        *Identity `protobuf:"bytes,30,opt,name=sender,proto3" json:"sender,omitempty"`
+	Post          *Post     `protobuf:"bytes,31,opt,name=post,proto3" json:"post,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +732,448 @@ func (x *Item) GetSequence() int64 {
 	return 0
 }
 
+func (x *Item) GetSender() *Identity {
+	if x != nil {
+		return x.Sender
+	}
+	return nil
+}
+
+func (x *Item) GetPost() *Post {
+	if x != nil {
+		return x.Post
+	}
+	return nil
+}
+
+// Post is what an item has besides when it is in a room.
+type Post struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Always bellteam.room-message.v1.
+	Schema string        `protobuf:"bytes,1,opt,name=schema,proto3" json:"schema,omitempty"`
+	Room   *RoomSnapshot `protobuf:"bytes,2,opt,name=room,proto3" json:"room,omitempty"`
+	// The responders that the sender chose.
+	Targets  []*Identity   `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
+	Schedule *ScheduleMark `protobuf:"bytes,4,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	// The id of the post that this one replies to.
+	ResponseTo string   `protobuf:"bytes,5,opt,name=response_to,json=responseTo,proto3" json:"response_to,omitempty"`
+	Routing    *Routing `protobuf:"bytes,6,opt,name=routing,proto3" json:"routing,omitempty"`
+	// One for each member.
+	Deliveries    []*MemberDelivery `protobuf:"bytes,7,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
+	ChainId       string            `protobuf:"bytes,8,opt,name=chain_id,json=chainId,proto3" json:"chain_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Post) Reset() {
+	*x = Post{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Post) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Post) ProtoMessage() {}
+
+func (x *Post) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Post.ProtoReflect.Descriptor instead.
+func (*Post) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Post) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
+func (x *Post) GetRoom() *RoomSnapshot {
+	if x != nil {
+		return x.Room
+	}
+	return nil
+}
+
+func (x *Post) GetTargets() []*Identity {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Post) GetSchedule() *ScheduleMark {
+	if x != nil {
+		return x.Schedule
+	}
+	return nil
+}
+
+func (x *Post) GetResponseTo() string {
+	if x != nil {
+		return x.ResponseTo
+	}
+	return ""
+}
+
+func (x *Post) GetRouting() *Routing {
+	if x != nil {
+		return x.Routing
+	}
+	return nil
+}
+
+func (x *Post) GetDeliveries() []*MemberDelivery {
+	if x != nil {
+		return x.Deliveries
+	}
+	return nil
+}
+
+func (x *Post) GetChainId() string {
+	if x != nil {
+		return x.ChainId
+	}
+	return ""
+}
+
+// RoomSnapshot is a room as it was when a post was made.
+type RoomSnapshot struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Id             string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name           string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Purpose        string                 `protobuf:"bytes,3,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	Representative *Identity              `protobuf:"bytes,4,opt,name=representative,proto3" json:"representative,omitempty"`
+	Members        []*Identity            `protobuf:"bytes,5,rep,name=members,proto3" json:"members,omitempty"`
+	Listeners      string                 `protobuf:"bytes,6,opt,name=listeners,proto3" json:"listeners,omitempty"`
+	Owner          *Identity              `protobuf:"bytes,7,opt,name=owner,proto3" json:"owner,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RoomSnapshot) Reset() {
+	*x = RoomSnapshot{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoomSnapshot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoomSnapshot) ProtoMessage() {}
+
+func (x *RoomSnapshot) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoomSnapshot.ProtoReflect.Descriptor instead.
+func (*RoomSnapshot) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RoomSnapshot) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RoomSnapshot) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RoomSnapshot) GetPurpose() string {
+	if x != nil {
+		return x.Purpose
+	}
+	return ""
+}
+
+func (x *RoomSnapshot) GetRepresentative() *Identity {
+	if x != nil {
+		return x.Representative
+	}
+	return nil
+}
+
+func (x *RoomSnapshot) GetMembers() []*Identity {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *RoomSnapshot) GetListeners() string {
+	if x != nil {
+		return x.Listeners
+	}
+	return ""
+}
+
+func (x *RoomSnapshot) GetOwner() *Identity {
+	if x != nil {
+		return x.Owner
+	}
+	return nil
+}
+
+type ScheduleMark struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScheduleMark) Reset() {
+	*x = ScheduleMark{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScheduleMark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScheduleMark) ProtoMessage() {}
+
+func (x *ScheduleMark) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScheduleMark.ProtoReflect.Descriptor instead.
+func (*ScheduleMark) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ScheduleMark) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ScheduleMark) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// Routing is the choice of who answers a post.
+type Routing struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Status RoutingStatus          `protobuf:"varint,1,opt,name=status,proto3,enum=bellteam.v1.RoutingStatus" json:"status,omitempty"`
+	// Members' ids.
+	Responders []string      `protobuf:"bytes,2,rep,name=responders,proto3" json:"responders,omitempty"`
+	Method     RoutingMethod `protobuf:"varint,3,opt,name=method,proto3,enum=bellteam.v1.RoutingMethod" json:"method,omitempty"`
+	// The code for why it failed.
+	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	// The error in words.
+	ErrorMessage  string `protobuf:"bytes,5,opt,name=error_message,json=errorMessage,proto3" json:"error_message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Routing) Reset() {
+	*x = Routing{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Routing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Routing) ProtoMessage() {}
+
+func (x *Routing) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Routing.ProtoReflect.Descriptor instead.
+func (*Routing) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Routing) GetStatus() RoutingStatus {
+	if x != nil {
+		return x.Status
+	}
+	return RoutingStatus_ROUTING_STATUS_UNSPECIFIED
+}
+
+func (x *Routing) GetResponders() []string {
+	if x != nil {
+		return x.Responders
+	}
+	return nil
+}
+
+func (x *Routing) GetMethod() RoutingMethod {
+	if x != nil {
+		return x.Method
+	}
+	return RoutingMethod_ROUTING_METHOD_UNSPECIFIED
+}
+
+func (x *Routing) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *Routing) GetErrorMessage() string {
+	if x != nil {
+		return x.ErrorMessage
+	}
+	return ""
+}
+
+// MemberDelivery is where a post stands with one member.
+type MemberDelivery struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Target   string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Delivery DeliveryState          `protobuf:"varint,2,opt,name=delivery,proto3,enum=bellteam.v1.DeliveryState" json:"delivery,omitempty"`
+	// The member takes no turn: the post is kept for its next delivery.
+	CatchUp bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
+	// The code for why the delivery failed or waits.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The reason in words.
+	ReasonMessage string `protobuf:"bytes,5,opt,name=reason_message,json=reasonMessage,proto3" json:"reason_message,omitempty"`
+	// The id of the member's reply.
+	ReplyId string `protobuf:"bytes,6,opt,name=reply_id,json=replyId,proto3" json:"reply_id,omitempty"`
+	// It was chosen to answer, and its turn has ended without a reply.
+	NoReply       bool `protobuf:"varint,7,opt,name=no_reply,json=noReply,proto3" json:"no_reply,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MemberDelivery) Reset() {
+	*x = MemberDelivery{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MemberDelivery) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MemberDelivery) ProtoMessage() {}
+
+func (x *MemberDelivery) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MemberDelivery.ProtoReflect.Descriptor instead.
+func (*MemberDelivery) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *MemberDelivery) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *MemberDelivery) GetDelivery() DeliveryState {
+	if x != nil {
+		return x.Delivery
+	}
+	return DeliveryState_DELIVERY_STATE_UNSPECIFIED
+}
+
+func (x *MemberDelivery) GetCatchUp() bool {
+	if x != nil {
+		return x.CatchUp
+	}
+	return false
+}
+
+func (x *MemberDelivery) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *MemberDelivery) GetReasonMessage() string {
+	if x != nil {
+		return x.ReasonMessage
+	}
+	return ""
+}
+
+func (x *MemberDelivery) GetReplyId() string {
+	if x != nil {
+		return x.ReplyId
+	}
+	return ""
+}
+
+func (x *MemberDelivery) GetNoReply() bool {
+	if x != nil {
+		return x.NoReply
+	}
+	return false
+}
+
 type Receipt struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Delivery Acceptance             `protobuf:"varint,1,opt,name=delivery,proto3,enum=bellteam.v1.Acceptance" json:"delivery,omitempty"`
@@ -613,7 +1188,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[3]
+	mi := &file_bellteam_v1_message_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -625,7 +1200,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[3]
+	mi := &file_bellteam_v1_message_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -638,7 +1213,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Receipt) GetDelivery() Acceptance {
@@ -702,7 +1277,7 @@ type QueueItem struct {
 
 func (x *QueueItem) Reset() {
 	*x = QueueItem{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	mi := &file_bellteam_v1_message_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -714,7 +1289,7 @@ func (x *QueueItem) String() string {
 func (*QueueItem) ProtoMessage() {}
 
 func (x *QueueItem) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	mi := &file_bellteam_v1_message_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -727,7 +1302,7 @@ func (x *QueueItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueueItem.ProtoReflect.Descriptor instead.
 func (*QueueItem) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *QueueItem) GetId() string {
@@ -848,7 +1423,7 @@ type SendMessageRequest struct {
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	mi := &file_bellteam_v1_message_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +1435,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	mi := &file_bellteam_v1_message_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +1448,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SendMessageRequest) GetTarget() string {
@@ -934,7 +1509,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	mi := &file_bellteam_v1_message_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -946,7 +1521,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	mi := &file_bellteam_v1_message_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -959,7 +1534,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SendMessageResponse) GetReceipt() *Receipt {
@@ -979,7 +1554,7 @@ type ResendMessageRequest struct {
 
 func (x *ResendMessageRequest) Reset() {
 	*x = ResendMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	mi := &file_bellteam_v1_message_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -991,7 +1566,7 @@ func (x *ResendMessageRequest) String() string {
 func (*ResendMessageRequest) ProtoMessage() {}
 
 func (x *ResendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	mi := &file_bellteam_v1_message_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1004,7 +1579,7 @@ func (x *ResendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendMessageRequest.ProtoReflect.Descriptor instead.
 func (*ResendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ResendMessageRequest) GetBotId() string {
@@ -1030,7 +1605,7 @@ type ResendMessageResponse struct {
 
 func (x *ResendMessageResponse) Reset() {
 	*x = ResendMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[8]
+	mi := &file_bellteam_v1_message_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1042,7 +1617,7 @@ func (x *ResendMessageResponse) String() string {
 func (*ResendMessageResponse) ProtoMessage() {}
 
 func (x *ResendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[8]
+	mi := &file_bellteam_v1_message_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1055,7 +1630,7 @@ func (x *ResendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendMessageResponse.ProtoReflect.Descriptor instead.
 func (*ResendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ResendMessageResponse) GetReceipt() *Receipt {
@@ -1083,7 +1658,7 @@ type ListMessagesRequest struct {
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[9]
+	mi := &file_bellteam_v1_message_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +1670,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[9]
+	mi := &file_bellteam_v1_message_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1683,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListMessagesRequest) GetBotId() string {
@@ -1159,7 +1734,7 @@ type ListMessagesResponse struct {
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[10]
+	mi := &file_bellteam_v1_message_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1746,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[10]
+	mi := &file_bellteam_v1_message_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1759,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListMessagesResponse) GetItems() []*Item {
@@ -1218,7 +1793,7 @@ type GetMessageRequest struct {
 
 func (x *GetMessageRequest) Reset() {
 	*x = GetMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[11]
+	mi := &file_bellteam_v1_message_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1230,7 +1805,7 @@ func (x *GetMessageRequest) String() string {
 func (*GetMessageRequest) ProtoMessage() {}
 
 func (x *GetMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[11]
+	mi := &file_bellteam_v1_message_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1243,7 +1818,7 @@ func (x *GetMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMessageRequest.ProtoReflect.Descriptor instead.
 func (*GetMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetMessageRequest) GetBotId() string {
@@ -1269,7 +1844,7 @@ type GetMessageResponse struct {
 
 func (x *GetMessageResponse) Reset() {
 	*x = GetMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[12]
+	mi := &file_bellteam_v1_message_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1856,7 @@ func (x *GetMessageResponse) String() string {
 func (*GetMessageResponse) ProtoMessage() {}
 
 func (x *GetMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[12]
+	mi := &file_bellteam_v1_message_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1869,7 @@ func (x *GetMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMessageResponse.ProtoReflect.Descriptor instead.
 func (*GetMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetMessageResponse) GetItem() *Item {
@@ -1314,7 +1889,7 @@ type ListQueueRequest struct {
 
 func (x *ListQueueRequest) Reset() {
 	*x = ListQueueRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[13]
+	mi := &file_bellteam_v1_message_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1901,7 @@ func (x *ListQueueRequest) String() string {
 func (*ListQueueRequest) ProtoMessage() {}
 
 func (x *ListQueueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[13]
+	mi := &file_bellteam_v1_message_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1914,7 @@ func (x *ListQueueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListQueueRequest.ProtoReflect.Descriptor instead.
 func (*ListQueueRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListQueueRequest) GetBotId() string {
@@ -1358,7 +1933,7 @@ type ListQueueResponse struct {
 
 func (x *ListQueueResponse) Reset() {
 	*x = ListQueueResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[14]
+	mi := &file_bellteam_v1_message_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1370,7 +1945,7 @@ func (x *ListQueueResponse) String() string {
 func (*ListQueueResponse) ProtoMessage() {}
 
 func (x *ListQueueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[14]
+	mi := &file_bellteam_v1_message_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1383,7 +1958,7 @@ func (x *ListQueueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListQueueResponse.ProtoReflect.Descriptor instead.
 func (*ListQueueResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListQueueResponse) GetItems() []*QueueItem {
@@ -1406,11 +1981,11 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x06Upload\x12%\n" +
 	"\x04mime\x18\x01 \x01(\tB\x11\xaa\xb5\x18\rIMAGE_INVALIDR\x04mime\x12%\n" +
 	"\x04data\x18\x02 \x01(\fB\x11\xaa\xb5\x18\rIMAGE_INVALIDR\x04data\x12\x18\n" +
-	"\x04path\x18\x03 \x01(\tB\x04\xa0\xb5\x18\x01R\x04path:\x11\x92\xb5\x18\rIMAGE_INVALID\"\xce\x06\n" +
+	"\x04path\x18\x03 \x01(\tB\x04\xa0\xb5\x18\x01R\x04path:\x11\x92\xb5\x18\rIMAGE_INVALID\"\xba\a\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x124\n" +
-	"\tdirection\x18\x03 \x01(\x0e2\x16.bellteam.v1.DirectionR\tdirection\x12*\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x12:\n" +
+	"\tdirection\x18\x03 \x01(\x0e2\x16.bellteam.v1.DirectionB\x04\x90\xb5\x18\x01R\tdirection\x12*\n" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\tR\amessage\x12\x14\n" +
 	"\x05image\x18\x06 \x01(\bR\x05image\x12&\n" +
@@ -1431,13 +2006,54 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\aanswers\x18\x12 \x03(\tB\x04\x90\xb5\x18\x01R\aanswers\x12!\n" +
 	"\tresent_as\x18\x13 \x01(\tB\x04\x90\xb5\x18\x01R\bresentAs\x124\n" +
 	"\asent_by\x18\x14 \x01(\v2\x15.bellteam.v1.IdentityB\x04\x90\xb5\x18\x01R\x06sentBy\x12\x1a\n" +
-	"\bsequence\x18\x15 \x01(\x03R\bsequenceB\a\n" +
+	"\bsequence\x18\x15 \x01(\x03R\bsequence\x123\n" +
+	"\x06sender\x18\x1e \x01(\v2\x15.bellteam.v1.IdentityB\x04\x90\xb5\x18\x01R\x06sender\x12/\n" +
+	"\x04post\x18\x1f \x01(\v2\x11.bellteam.v1.PostB\b\x90\xb5\x18\x01\x98\xb5\x18\x01R\x04postB\a\n" +
 	"\x05_peerB\f\n" +
 	"\n" +
 	"_peer_nameB\x10\n" +
 	"\x0e_peer_positionB\f\n" +
 	"\n" +
-	"_peer_role\"\xaa\x01\n" +
+	"_peer_role\"\xf0\x02\n" +
+	"\x04Post\x12\x16\n" +
+	"\x06schema\x18\x01 \x01(\tR\x06schema\x12-\n" +
+	"\x04room\x18\x02 \x01(\v2\x19.bellteam.v1.RoomSnapshotR\x04room\x12/\n" +
+	"\atargets\x18\x03 \x03(\v2\x15.bellteam.v1.IdentityR\atargets\x12;\n" +
+	"\bschedule\x18\x04 \x01(\v2\x19.bellteam.v1.ScheduleMarkB\x04\x88\xb5\x18\x01R\bschedule\x12%\n" +
+	"\vresponse_to\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"responseTo\x12.\n" +
+	"\arouting\x18\x06 \x01(\v2\x14.bellteam.v1.RoutingR\arouting\x12;\n" +
+	"\n" +
+	"deliveries\x18\a \x03(\v2\x1b.bellteam.v1.MemberDeliveryR\n" +
+	"deliveries\x12\x1f\n" +
+	"\bchain_id\x18\b \x01(\tB\x04\xa0\xb5\x18\x01R\achainId\"\x99\x02\n" +
+	"\fRoomSnapshot\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\apurpose\x18\x03 \x01(\tR\apurpose\x12C\n" +
+	"\x0erepresentative\x18\x04 \x01(\v2\x15.bellteam.v1.IdentityB\x04\x88\xb5\x18\x01R\x0erepresentative\x12/\n" +
+	"\amembers\x18\x05 \x03(\v2\x15.bellteam.v1.IdentityR\amembers\x12\"\n" +
+	"\tlisteners\x18\x06 \x01(\tB\x04\xa0\xb5\x18\x01R\tlisteners\x121\n" +
+	"\x05owner\x18\a \x01(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x05owner\"2\n" +
+	"\fScheduleMark\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\xde\x01\n" +
+	"\aRouting\x122\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x1a.bellteam.v1.RoutingStatusR\x06status\x12\x1e\n" +
+	"\n" +
+	"responders\x18\x02 \x03(\tR\n" +
+	"responders\x128\n" +
+	"\x06method\x18\x03 \x01(\x0e2\x1a.bellteam.v1.RoutingMethodB\x04\x90\xb5\x18\x01R\x06method\x12\x1a\n" +
+	"\x05error\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01R\x05error\x12)\n" +
+	"\rerror_message\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\ferrorMessage\"\x8e\x02\n" +
+	"\x0eMemberDelivery\x12\x16\n" +
+	"\x06target\x18\x01 \x01(\tR\x06target\x126\n" +
+	"\bdelivery\x18\x02 \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\bdelivery\x12\x1f\n" +
+	"\bcatch_up\x18\x03 \x01(\bB\x04\x90\xb5\x18\x01R\acatchUp\x12\x1c\n" +
+	"\x06reason\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12+\n" +
+	"\x0ereason_message\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\x12\x1f\n" +
+	"\breply_id\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\areplyId\x12\x1f\n" +
+	"\bno_reply\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\anoReply\"\xaa\x01\n" +
 	"\aReceipt\x123\n" +
 	"\bdelivery\x18\x01 \x01(\x0e2\x17.bellteam.v1.AcceptanceR\bdelivery\x12 \n" +
 	"\vdelivery_id\x18\x02 \x01(\tR\vdelivery_id\x12\x12\n" +
@@ -1500,13 +2116,15 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x10ListQueueRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"A\n" +
 	"\x11ListQueueResponse\x12,\n" +
-	"\x05items\x18\x01 \x03(\v2\x16.bellteam.v1.QueueItemR\x05items*{\n" +
+	"\x05items\x18\x01 \x03(\v2\x16.bellteam.v1.QueueItemR\x05items*\x93\x01\n" +
 	"\bItemKind\x12\x19\n" +
 	"\x15ITEM_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ITEM_KIND_MESSAGE\x10\x01\x12\x15\n" +
 	"\x11ITEM_KIND_INTERIM\x10\x02\x12\x12\n" +
 	"\x0eITEM_KIND_PEER\x10\x03\x12\x12\n" +
-	"\x0eITEM_KIND_CARD\x10\x04*\x82\x01\n" +
+	"\x0eITEM_KIND_CARD\x10\x04\x12\x16\n" +
+	"\x12ITEM_KIND_SCHEDULE\x10\n" +
+	"*\x82\x01\n" +
 	"\tDirection\x12\x19\n" +
 	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12DIRECTION_OUTGOING\x10\x01\x12\x16\n" +
@@ -1518,7 +2136,22 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x15DELIVERY_STATE_QUEUED\x10\x01\x12\x1a\n" +
 	"\x16DELIVERY_STATE_RUNNING\x10\x02\x12\x1c\n" +
 	"\x18DELIVERY_STATE_DELIVERED\x10\x03\x12\x19\n" +
-	"\x15DELIVERY_STATE_FAILED\x10\x04*\x89\x01\n" +
+	"\x15DELIVERY_STATE_FAILED\x10\x04*\x80\x01\n" +
+	"\rRoutingStatus\x12\x1e\n" +
+	"\x1aROUTING_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16ROUTING_STATUS_PENDING\x10\x01\x12\x18\n" +
+	"\x14ROUTING_STATUS_READY\x10\x02\x12\x19\n" +
+	"\x15ROUTING_STATUS_FAILED\x10\x03*\x98\x02\n" +
+	"\rRoutingMethod\x12\x1e\n" +
+	"\x1aROUTING_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16ROUTING_METHOD_TARGETS\x10\x01\x12\x16\n" +
+	"\x12ROUTING_METHOD_JEV\x10\x02\x12\x18\n" +
+	"\x14ROUTING_METHOD_NAMED\x10\x03\x12!\n" +
+	"\x1dROUTING_METHOD_REPRESENTATIVE\x10\x04\x12\x1f\n" +
+	"\x1bROUTING_METHOD_LAST_SPEAKER\x10\x05\x12\x1f\n" +
+	"\x1bROUTING_METHOD_FIRST_MEMBER\x10\x06\x12\x19\n" +
+	"\x15ROUTING_METHOD_NOBODY\x10\a\x12\x19\n" +
+	"\x15ROUTING_METHOD_PICKED\x10\b*\x89\x01\n" +
 	"\n" +
 	"Acceptance\x12\x1a\n" +
 	"\x16ACCEPTANCE_UNSPECIFIED\x10\x00\x12\x16\n" +
@@ -1546,63 +2179,83 @@ func file_bellteam_v1_message_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_message_proto_rawDescData
 }
 
-var file_bellteam_v1_message_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_bellteam_v1_message_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_bellteam_v1_message_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_bellteam_v1_message_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_bellteam_v1_message_proto_goTypes = []any{
 	(ItemKind)(0),                 // 0: bellteam.v1.ItemKind
 	(Direction)(0),                // 1: bellteam.v1.Direction
 	(DeliveryState)(0),            // 2: bellteam.v1.DeliveryState
-	(Acceptance)(0),               // 3: bellteam.v1.Acceptance
-	(*Identity)(nil),              // 4: bellteam.v1.Identity
-	(*Upload)(nil),                // 5: bellteam.v1.Upload
-	(*Item)(nil),                  // 6: bellteam.v1.Item
-	(*Receipt)(nil),               // 7: bellteam.v1.Receipt
-	(*QueueItem)(nil),             // 8: bellteam.v1.QueueItem
-	(*SendMessageRequest)(nil),    // 9: bellteam.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),   // 10: bellteam.v1.SendMessageResponse
-	(*ResendMessageRequest)(nil),  // 11: bellteam.v1.ResendMessageRequest
-	(*ResendMessageResponse)(nil), // 12: bellteam.v1.ResendMessageResponse
-	(*ListMessagesRequest)(nil),   // 13: bellteam.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),  // 14: bellteam.v1.ListMessagesResponse
-	(*GetMessageRequest)(nil),     // 15: bellteam.v1.GetMessageRequest
-	(*GetMessageResponse)(nil),    // 16: bellteam.v1.GetMessageResponse
-	(*ListQueueRequest)(nil),      // 17: bellteam.v1.ListQueueRequest
-	(*ListQueueResponse)(nil),     // 18: bellteam.v1.ListQueueResponse
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Card)(nil),                  // 20: bellteam.v1.Card
+	(RoutingStatus)(0),            // 3: bellteam.v1.RoutingStatus
+	(RoutingMethod)(0),            // 4: bellteam.v1.RoutingMethod
+	(Acceptance)(0),               // 5: bellteam.v1.Acceptance
+	(*Identity)(nil),              // 6: bellteam.v1.Identity
+	(*Upload)(nil),                // 7: bellteam.v1.Upload
+	(*Item)(nil),                  // 8: bellteam.v1.Item
+	(*Post)(nil),                  // 9: bellteam.v1.Post
+	(*RoomSnapshot)(nil),          // 10: bellteam.v1.RoomSnapshot
+	(*ScheduleMark)(nil),          // 11: bellteam.v1.ScheduleMark
+	(*Routing)(nil),               // 12: bellteam.v1.Routing
+	(*MemberDelivery)(nil),        // 13: bellteam.v1.MemberDelivery
+	(*Receipt)(nil),               // 14: bellteam.v1.Receipt
+	(*QueueItem)(nil),             // 15: bellteam.v1.QueueItem
+	(*SendMessageRequest)(nil),    // 16: bellteam.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),   // 17: bellteam.v1.SendMessageResponse
+	(*ResendMessageRequest)(nil),  // 18: bellteam.v1.ResendMessageRequest
+	(*ResendMessageResponse)(nil), // 19: bellteam.v1.ResendMessageResponse
+	(*ListMessagesRequest)(nil),   // 20: bellteam.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),  // 21: bellteam.v1.ListMessagesResponse
+	(*GetMessageRequest)(nil),     // 22: bellteam.v1.GetMessageRequest
+	(*GetMessageResponse)(nil),    // 23: bellteam.v1.GetMessageResponse
+	(*ListQueueRequest)(nil),      // 24: bellteam.v1.ListQueueRequest
+	(*ListQueueResponse)(nil),     // 25: bellteam.v1.ListQueueResponse
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(*Card)(nil),                  // 27: bellteam.v1.Card
 }
 var file_bellteam_v1_message_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Item.kind:type_name -> bellteam.v1.ItemKind
 	1,  // 1: bellteam.v1.Item.direction:type_name -> bellteam.v1.Direction
-	19, // 2: bellteam.v1.Item.at:type_name -> google.protobuf.Timestamp
+	26, // 2: bellteam.v1.Item.at:type_name -> google.protobuf.Timestamp
 	2,  // 3: bellteam.v1.Item.delivery:type_name -> bellteam.v1.DeliveryState
-	20, // 4: bellteam.v1.Item.card:type_name -> bellteam.v1.Card
-	4,  // 5: bellteam.v1.Item.sent_by:type_name -> bellteam.v1.Identity
-	3,  // 6: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
-	2,  // 7: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
-	19, // 8: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
-	5,  // 9: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
-	5,  // 10: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
-	7,  // 11: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	7,  // 12: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	6,  // 13: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
-	6,  // 14: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
-	8,  // 15: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
-	9,  // 16: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
-	11, // 17: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
-	13, // 18: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
-	15, // 19: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
-	17, // 20: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
-	10, // 21: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
-	12, // 22: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
-	14, // 23: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
-	16, // 24: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
-	18, // 25: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
-	21, // [21:26] is the sub-list for method output_type
-	16, // [16:21] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	27, // 4: bellteam.v1.Item.card:type_name -> bellteam.v1.Card
+	6,  // 5: bellteam.v1.Item.sent_by:type_name -> bellteam.v1.Identity
+	6,  // 6: bellteam.v1.Item.sender:type_name -> bellteam.v1.Identity
+	9,  // 7: bellteam.v1.Item.post:type_name -> bellteam.v1.Post
+	10, // 8: bellteam.v1.Post.room:type_name -> bellteam.v1.RoomSnapshot
+	6,  // 9: bellteam.v1.Post.targets:type_name -> bellteam.v1.Identity
+	11, // 10: bellteam.v1.Post.schedule:type_name -> bellteam.v1.ScheduleMark
+	12, // 11: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
+	13, // 12: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
+	6,  // 13: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
+	6,  // 14: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
+	6,  // 15: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
+	3,  // 16: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
+	4,  // 17: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
+	2,  // 18: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
+	5,  // 19: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
+	2,  // 20: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
+	26, // 21: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
+	7,  // 22: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
+	7,  // 23: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
+	14, // 24: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	14, // 25: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	8,  // 26: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
+	8,  // 27: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
+	15, // 28: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
+	16, // 29: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
+	18, // 30: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
+	20, // 31: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
+	22, // 32: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
+	24, // 33: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
+	17, // 34: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
+	19, // 35: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
+	21, // 36: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
+	23, // 37: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
+	25, // 38: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
+	34, // [34:39] is the sub-list for method output_type
+	29, // [29:34] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_message_proto_init() }
@@ -1613,14 +2266,14 @@ func file_bellteam_v1_message_proto_init() {
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_message_proto_msgTypes[2].OneofWrappers = []any{}
-	file_bellteam_v1_message_proto_msgTypes[9].OneofWrappers = []any{}
+	file_bellteam_v1_message_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_message_proto_rawDesc), len(file_bellteam_v1_message_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   15,
+			NumEnums:      6,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

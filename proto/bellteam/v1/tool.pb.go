@@ -706,11 +706,220 @@ func (x *MessagesResult) GetHasMore() bool {
 	return false
 }
 
+type ToolRoom struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Room          *Room                  `protobuf:"bytes,1,opt,name=room,proto3" json:"room,omitempty"`
+	HasAvatar     bool                   `protobuf:"varint,2,opt,name=has_avatar,json=hasAvatar,proto3" json:"has_avatar,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ToolRoom) Reset() {
+	*x = ToolRoom{}
+	mi := &file_bellteam_v1_tool_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ToolRoom) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ToolRoom) ProtoMessage() {}
+
+func (x *ToolRoom) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_tool_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ToolRoom.ProtoReflect.Descriptor instead.
+func (*ToolRoom) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_tool_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ToolRoom) GetRoom() *Room {
+	if x != nil {
+		return x.Room
+	}
+	return nil
+}
+
+func (x *ToolRoom) GetHasAvatar() bool {
+	if x != nil {
+		return x.HasAvatar
+	}
+	return false
+}
+
+type RoomResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Room          *ToolRoom              `protobuf:"bytes,1,opt,name=room,proto3" json:"room,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RoomResult) Reset() {
+	*x = RoomResult{}
+	mi := &file_bellteam_v1_tool_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoomResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoomResult) ProtoMessage() {}
+
+func (x *RoomResult) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_tool_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoomResult.ProtoReflect.Descriptor instead.
+func (*RoomResult) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_tool_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *RoomResult) GetRoom() *ToolRoom {
+	if x != nil {
+		return x.Room
+	}
+	return nil
+}
+
+type RoomsResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rooms         []*ToolRoom            `protobuf:"bytes,1,rep,name=rooms,proto3" json:"rooms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RoomsResult) Reset() {
+	*x = RoomsResult{}
+	mi := &file_bellteam_v1_tool_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoomsResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoomsResult) ProtoMessage() {}
+
+func (x *RoomsResult) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_tool_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoomsResult.ProtoReflect.Descriptor instead.
+func (*RoomsResult) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_tool_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *RoomsResult) GetRooms() []*ToolRoom {
+	if x != nil {
+		return x.Rooms
+	}
+	return nil
+}
+
+type SendRoomMessageArguments struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Room    string                 `protobuf:"bytes,1,opt,name=room,proto3" json:"room,omitempty"`
+	Message string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// A file's path.
+	Image         string   `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	Targets       []string `protobuf:"bytes,4,rep,name=targets,proto3" json:"targets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SendRoomMessageArguments) Reset() {
+	*x = SendRoomMessageArguments{}
+	mi := &file_bellteam_v1_tool_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SendRoomMessageArguments) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SendRoomMessageArguments) ProtoMessage() {}
+
+func (x *SendRoomMessageArguments) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_tool_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SendRoomMessageArguments.ProtoReflect.Descriptor instead.
+func (*SendRoomMessageArguments) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_tool_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SendRoomMessageArguments) GetRoom() string {
+	if x != nil {
+		return x.Room
+	}
+	return ""
+}
+
+func (x *SendRoomMessageArguments) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *SendRoomMessageArguments) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *SendRoomMessageArguments) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
 var File_bellteam_v1_tool_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_tool_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/tool.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x19bellteam/v1/message.proto\x1a\x17bellteam/v1/owner.proto\x1a\x16bellteam/v1/wire.proto\"\x8c\x01\n" +
+	"\x16bellteam/v1/tool.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x19bellteam/v1/message.proto\x1a\x17bellteam/v1/owner.proto\x1a\x16bellteam/v1/room.proto\x1a\x16bellteam/v1/wire.proto\"\x8c\x01\n" +
 	"\x14SendMessageArguments\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12.\n" +
 	"\amessage\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\amessage\x12,\n" +
@@ -765,7 +974,21 @@ const file_bellteam_v1_tool_proto_rawDesc = "" +
 	"\ttruncated\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\ttruncated\"Y\n" +
 	"\x0eMessagesResult\x12+\n" +
 	"\x05items\x18\x01 \x03(\v2\x15.bellteam.v1.ToolItemR\x05items\x12\x1a\n" +
-	"\bhas_more\x18\x02 \x01(\bR\bhas_moreB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\bhas_more\x18\x02 \x01(\bR\bhas_more\"V\n" +
+	"\bToolRoom\x12+\n" +
+	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomB\x04\x98\xb5\x18\x01R\x04room\x12\x1d\n" +
+	"\n" +
+	"has_avatar\x18\x02 \x01(\bR\thasAvatar\"7\n" +
+	"\n" +
+	"RoomResult\x12)\n" +
+	"\x04room\x18\x01 \x01(\v2\x15.bellteam.v1.ToolRoomR\x04room\":\n" +
+	"\vRoomsResult\x12+\n" +
+	"\x05rooms\x18\x01 \x03(\v2\x15.bellteam.v1.ToolRoomR\x05rooms\"\xbf\x01\n" +
+	"\x18SendRoomMessageArguments\x12\x12\n" +
+	"\x04room\x18\x01 \x01(\tR\x04room\x12.\n" +
+	"\amessage\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\amessage\x12,\n" +
+	"\x05image\x18\x03 \x01(\tB\x16\xaa\xb5\x18\x12IMAGE_PATH_INVALIDR\x05image\x121\n" +
+	"\atargets\x18\x04 \x03(\tB\x17\xaa\xb5\x18\x13ROOM_TARGET_INVALIDR\atargetsB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_tool_proto_rawDescOnce sync.Once
@@ -779,40 +1002,48 @@ func file_bellteam_v1_tool_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_tool_proto_rawDescData
 }
 
-var file_bellteam_v1_tool_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_bellteam_v1_tool_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_bellteam_v1_tool_proto_goTypes = []any{
-	(*SendMessageArguments)(nil), // 0: bellteam.v1.SendMessageArguments
-	(*AvatarLink)(nil),           // 1: bellteam.v1.AvatarLink
-	(*ToolBot)(nil),              // 2: bellteam.v1.ToolBot
-	(*BotResult)(nil),            // 3: bellteam.v1.BotResult
-	(*Teammate)(nil),             // 4: bellteam.v1.Teammate
-	(*TeamResult)(nil),           // 5: bellteam.v1.TeamResult
-	(*ToolOwner)(nil),            // 6: bellteam.v1.ToolOwner
-	(*OwnerResult)(nil),          // 7: bellteam.v1.OwnerResult
-	(*Asset)(nil),                // 8: bellteam.v1.Asset
-	(*ToolItem)(nil),             // 9: bellteam.v1.ToolItem
-	(*MessagesResult)(nil),       // 10: bellteam.v1.MessagesResult
-	(*Bot)(nil),                  // 11: bellteam.v1.Bot
-	(*Owner)(nil),                // 12: bellteam.v1.Owner
-	(*Item)(nil),                 // 13: bellteam.v1.Item
+	(*SendMessageArguments)(nil),     // 0: bellteam.v1.SendMessageArguments
+	(*AvatarLink)(nil),               // 1: bellteam.v1.AvatarLink
+	(*ToolBot)(nil),                  // 2: bellteam.v1.ToolBot
+	(*BotResult)(nil),                // 3: bellteam.v1.BotResult
+	(*Teammate)(nil),                 // 4: bellteam.v1.Teammate
+	(*TeamResult)(nil),               // 5: bellteam.v1.TeamResult
+	(*ToolOwner)(nil),                // 6: bellteam.v1.ToolOwner
+	(*OwnerResult)(nil),              // 7: bellteam.v1.OwnerResult
+	(*Asset)(nil),                    // 8: bellteam.v1.Asset
+	(*ToolItem)(nil),                 // 9: bellteam.v1.ToolItem
+	(*MessagesResult)(nil),           // 10: bellteam.v1.MessagesResult
+	(*ToolRoom)(nil),                 // 11: bellteam.v1.ToolRoom
+	(*RoomResult)(nil),               // 12: bellteam.v1.RoomResult
+	(*RoomsResult)(nil),              // 13: bellteam.v1.RoomsResult
+	(*SendRoomMessageArguments)(nil), // 14: bellteam.v1.SendRoomMessageArguments
+	(*Bot)(nil),                      // 15: bellteam.v1.Bot
+	(*Owner)(nil),                    // 16: bellteam.v1.Owner
+	(*Item)(nil),                     // 17: bellteam.v1.Item
+	(*Room)(nil),                     // 18: bellteam.v1.Room
 }
 var file_bellteam_v1_tool_proto_depIdxs = []int32{
-	11, // 0: bellteam.v1.ToolBot.bot:type_name -> bellteam.v1.Bot
+	15, // 0: bellteam.v1.ToolBot.bot:type_name -> bellteam.v1.Bot
 	1,  // 1: bellteam.v1.ToolBot.link:type_name -> bellteam.v1.AvatarLink
 	2,  // 2: bellteam.v1.BotResult.bot:type_name -> bellteam.v1.ToolBot
 	4,  // 3: bellteam.v1.TeamResult.bots:type_name -> bellteam.v1.Teammate
-	12, // 4: bellteam.v1.ToolOwner.owner:type_name -> bellteam.v1.Owner
+	16, // 4: bellteam.v1.ToolOwner.owner:type_name -> bellteam.v1.Owner
 	1,  // 5: bellteam.v1.ToolOwner.link:type_name -> bellteam.v1.AvatarLink
 	6,  // 6: bellteam.v1.OwnerResult.owner:type_name -> bellteam.v1.ToolOwner
-	13, // 7: bellteam.v1.ToolItem.item:type_name -> bellteam.v1.Item
+	17, // 7: bellteam.v1.ToolItem.item:type_name -> bellteam.v1.Item
 	8,  // 8: bellteam.v1.ToolItem.image_asset:type_name -> bellteam.v1.Asset
 	8,  // 9: bellteam.v1.ToolItem.image_assets:type_name -> bellteam.v1.Asset
 	9,  // 10: bellteam.v1.MessagesResult.items:type_name -> bellteam.v1.ToolItem
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	18, // 11: bellteam.v1.ToolRoom.room:type_name -> bellteam.v1.Room
+	11, // 12: bellteam.v1.RoomResult.room:type_name -> bellteam.v1.ToolRoom
+	11, // 13: bellteam.v1.RoomsResult.rooms:type_name -> bellteam.v1.ToolRoom
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_tool_proto_init() }
@@ -823,6 +1054,7 @@ func file_bellteam_v1_tool_proto_init() {
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_owner_proto_init()
+	file_bellteam_v1_room_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_tool_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
@@ -831,7 +1063,7 @@ func file_bellteam_v1_tool_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_tool_proto_rawDesc), len(file_bellteam_v1_tool_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

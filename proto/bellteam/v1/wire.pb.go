@@ -146,7 +146,8 @@ var (
 	//
 	// optional bool omit_empty = 50002;
 	E_OmitEmpty = &file_bellteam_v1_wire_proto_extTypes[1]
-	// The fields of this message field stand in the enclosing object.
+	// The fields of this message field stand in the enclosing object. With omit_empty, none of them
+	// is written while it is unset.
 	//
 	// optional bool inline = 50003;
 	E_Inline = &file_bellteam_v1_wire_proto_extTypes[2]
