@@ -1,3 +1,15 @@
 import { defineConfig } from "vite";
 
-export default defineConfig({});
+export default defineConfig({
+  build: {
+    target: ["chrome123", "firefox121", "safari17.5"],
+    modulePreload: { polyfill: false },
+    // One small style sheet, so that a lazy screen needs one request and the order of rules never varies.
+    cssCodeSplit: false,
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } },
+    },
+  },
+  // `npm run dev` serves the source in front of `make run` or `make demo`.
+  server: { proxy: { "/api": { target: "http://127.0.0.1:4180", changeOrigin: false } } },
+});

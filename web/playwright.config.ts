@@ -1,0 +1,35 @@
+import { defineConfig } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+
+const chromium = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+
+const desk = { viewport: { width: 1440, height: 900 } };
+const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+export default defineConfig({
+  testDir: "tests",
+  workers: 1,
+  forbidOnly: true,
+  reporter: "list",
+  // Tests wait for conditions, so long deadlines cost nothing unless one fails.
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  use: {
+    actionTimeout: 30_000,
+    locale: "en-US",
+    timezoneId: "Asia/Tokyo",
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: chromium,
+      // Under this name the server is what it is on a LAN: plain HTTP/1.1, and not a secure context.
+      args: ["--host-resolver-rules=MAP bellteam.local 127.0.0.1", "--disable-gpu", "--disable-quic"],
+    },
+  },
+  // A test runs at both sizes, unless it is tagged @desk or @phone.
+  projects: process.env.BENCH
+    ? [{ name: "bench", testMatch: "*.bench.ts", use: desk }]
+    : [
+        { name: "desk", use: desk, grepInvert: /@phone/ },
+        { name: "phone", use: phone, grepInvert: /@desk/ },
+      ],
+});

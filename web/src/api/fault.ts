@@ -1,0 +1,35 @@
+import { language, texts } from "../lib/i18n";
+import { japaneseFaults, japaneseSummaries } from "./faults.ja";
+
+/** A code for programs and a sentence for people, from the server or from this page. */
+export class Fault extends Error {
+  constructor(
+    readonly code: string,
+    message = "",
+    /** The HTTP status, or 0 where no answer came. */
+    readonly status = 0,
+  ) {
+    super(message);
+  }
+}
+
+export const asFault = (error: unknown): Fault =>
+  error instanceof Fault ? error : new Fault("PAGE_ERROR", error instanceof Error ? error.message : String(error));
+
+const own = texts<Record<string, string>>({
+  en: {
+    UNREACHABLE: "BellTeam cannot be reached. Check the connection and try again.",
+    SIGNED_OUT: "You are signed out. Sign in and try again.",
+  },
+  ja: {
+    UNREACHABLE: "BellTeamに接続できません。通信を確認して、もう一度お試しください。",
+    SIGNED_OUT: "ログインが切れています。ログインしてから、もう一度お試しください。",
+  },
+});
+
+/** The fault in the owner's language where we have the words, and else in the server's. */
+export function explain({ code, message }: { code: string; message?: string }): string {
+  const bare = code.replace(/:.*/s, "");
+  const sentence = own[bare] ?? (message || code);
+  return language.value === "ja" ? (japaneseFaults[bare] ?? (japaneseSummaries[bare] ?? "") + sentence) : sentence;
+}

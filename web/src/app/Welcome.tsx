@@ -1,0 +1,27 @@
+import { Compass, Plus } from "lucide-preact";
+import { bots } from "../features/bots/store";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/states";
+import { t } from "./text";
+
+export function Welcome() {
+  const team = bots.data.value?.bots;
+  const logo = <img src="/icon.svg" alt="" width={76} height={76} />;
+  if (!team) return null;
+  if (team.length > 0) return <Empty picture={logo} title={t.choose} text={t.chooseHint} />;
+  return (
+    <Empty picture={logo} title={t.welcome} text={t.firstBot}>
+      <Button variant="primary" icon={Plus} href="/new/bot">
+        {t.createFirst}
+      </Button>
+    </Empty>
+  );
+}
+
+export function NotFound({ title = t.notFound }: { title?: string }) {
+  return (
+    <Empty icon={Compass} title={title}>
+      <Button href="/">{t.toList}</Button>
+    </Empty>
+  );
+}

@@ -1,0 +1,45 @@
+import { signal } from "@preact/signals";
+
+export const pathname = signal(location.pathname);
+
+interface Visit {
+  /** The paths that the entries before this one have, oldest first. */
+  trail: string[];
+}
+
+const trail = () => (history.state as Visit | null)?.trail ?? [];
+
+export const cameFrom = (path: string) => trail().at(-1) === path;
+
+export function navigate(to: string, { replace = false } = {}): void {
+  if (to === location.pathname + location.search + location.hash) return;
+  if (replace) history.replaceState({ trail: trail() }, "", to);
+  else history.pushState({ trail: [...trail().slice(-20), location.pathname] }, "", to);
+  pathname.value = location.pathname;
+}
+
+/** Goes to a screen above this one. If the owner came from there it steps back, so that Back stays sensible. */
+export function goUp(to: string): void {
+  if (to === location.pathname) return;
+  const steps = trail().toReversed().indexOf(to) + 1;
+  if (steps > 0 && steps < history.length) history.go(-steps);
+  else navigate(to, { replace: true });
+}
+
+/** The values of a pattern's `:name` parts, if the path fits it. */
+export function match(pattern: string, path: string): Record<string, string> | undefined {
+  const found = new RegExp(`^${pattern.replace(/:(\w+)/g, "(?<$1>[\\w.-]+)")}/?$`).exec(path);
+  return found ? { ...found.groups } : undefined;
+}
+
+addEventListener("popstate", () => (pathname.value = location.pathname));
+
+// Any plain link within the app is followed without a page load.
+addEventListener("click", (event) => {
+  const link = (event.target as Element).closest("a");
+  const modified = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
+  if (!link || modified || event.defaultPrevented || link.target || link.hasAttribute("download")) return;
+  if (link.origin !== location.origin || link.pathname.startsWith("/api/")) return;
+  event.preventDefault();
+  navigate(link.pathname + link.search + link.hash);
+});

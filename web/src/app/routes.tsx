@@ -1,0 +1,62 @@
+import type { ComponentChildren } from "preact";
+import { BotConversation } from "../features/bots/BotConversation";
+import { conversationUrl, type Conversation } from "../features/conversation/conversation";
+import { detailsPinned } from "../features/details/DetailsButton";
+import { wide } from "../lib/viewport";
+import { lazy } from "../ui/lazy";
+import { match } from "./router";
+import { NotFound, Welcome } from "./Welcome";
+
+const Details = lazy(() => import("../features/details/Details"), "Details");
+const NewBot = lazy(() => import("../features/bots/NewBot"), "NewBot");
+const SettingsMenu = lazy(() => import("../features/settings/Settings"), "SettingsMenu");
+const SettingsScreen = lazy(() => import("../features/settings/Settings"), "SettingsScreen");
+
+/** What the three panes show. A phone shows only the one in front. */
+export interface Screen {
+  /** The list of conversations, unless given. */
+  side?: ComponentChildren;
+  main: ComponentChildren;
+  details?: ComponentChildren;
+  front: "side" | "main" | "details";
+}
+
+type Route = [pattern: string, screen: (params: Record<string, string>) => Screen];
+
+const routes: Route[] = [
+  ["/", () => ({ main: <Welcome />, front: "side" })],
+  ["/new/bot", () => ({ main: <NewBot />, front: "main" })],
+  ...conversationRoutes("bots", (id) => <BotConversation key={id} id={id} />),
+  ["/settings", () => ({ side: <SettingsMenu />, main: <SettingsScreen />, front: "side" })],
+  [
+    "/settings/:section",
+    ({ section }) => ({
+      side: <SettingsMenu section={section} />,
+      main: <SettingsScreen section={section} />,
+      front: "main",
+    }),
+  ],
+];
+
+export function screenAt(path: string): Screen {
+  for (const [pattern, screen] of routes) {
+    const params = match(pattern, path);
+    if (params) return screen(params);
+  }
+  return { main: <NotFound />, front: "main" };
+}
+
+/** A conversation at /kind/id, and each section of its details below that. */
+function conversationRoutes(kind: Conversation["kind"], view: (id: string) => ComponentChildren): Route[] {
+  const screen: Route[1] = ({ id = "", section }) => ({
+    main: view(id),
+    details: (section ?? (wide.value && detailsPinned.value)) && (
+      <Details key={conversationUrl({ kind, id })} conversation={{ kind, id }} section={section} />
+    ),
+    front: section ? "details" : "main",
+  });
+  return [
+    [`/${kind}/:id`, screen],
+    [`/${kind}/:id/:section`, screen],
+  ];
+}

@@ -1,0 +1,22 @@
+import { texts } from "../../lib/i18n";
+
+export const t = texts({
+  en: {
+    title: "Appearance",
+    theme: "Theme",
+    language: "Language",
+    auto: "Automatic",
+    light: "Light",
+    dark: "Dark",
+    hint: "These apply to this device only.",
+  },
+  ja: {
+    title: "表示",
+    theme: "テーマ",
+    language: "言語",
+    auto: "自動",
+    light: "ライト",
+    dark: "ダーク",
+    hint: "この端末だけの設定です。",
+  },
+});

@@ -1,0 +1,44 @@
+import { CalendarClock, ChevronDown, CircleAlert } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { explain } from "../../api/fault";
+import type { Item } from "../../api/schema";
+import { dateAndTime } from "../../lib/time";
+import { Avatar } from "../../ui/Avatar";
+import { DeliveryNote } from "../conversation/Delivery";
+import { t as words } from "../conversation/text";
+import { Images } from "../images/Images";
+import { Markdown } from "../markdown/Markdown";
+import { botById, faceOf } from "./store";
+import { t } from "./text";
+
+/** A message between this bot and anyone but the owner: one line, which opens on a tap. */
+export function Activity({ item }: { item: Item }) {
+  const [open, setOpen] = useState(false);
+  const name = [item.peerName || item.peer, item.peerPosition].filter(Boolean).join(" ");
+  const peer = botById(item.peer ?? "");
+  const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };
+  const failed = item.delivery === "failed";
+
+  return (
+    <div class="activity">
+      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Avatar face={face} size={20} />
+        <span class="truncate">{item.direction === "sent" ? t.sentTo(name) : t.receivedFrom(name)}</span>
+        {failed && <CircleAlert size={14} class="activity-failed" role="img" aria-label={words.failed} />}
+        <ChevronDown size={14} aria-hidden />
+      </button>
+      {open && (
+        <div class="activity-body">
+          <time class="muted small" dateTime={item.at}>
+            {dateAndTime(item.at)}
+          </time>
+          <Markdown text={item.message} />
+          <Images urls={item.image_urls ?? []} count={item.image_count ?? Number(item.image)} />
+          {item.reason && (
+            <DeliveryNote failed={failed}>{explain({ code: item.reason, message: item.reasonMessage })}</DeliveryNote>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

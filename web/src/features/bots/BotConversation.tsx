@@ -1,0 +1,74 @@
+import "./bots.css";
+import { SquareTerminal } from "lucide-preact";
+import { useMemo } from "preact/hooks";
+import { path } from "../../api/client";
+import type { BotSummary, Item } from "../../api/schema";
+import { NotFound } from "../../app/Welcome";
+import { Avatar } from "../../ui/Avatar";
+import { IconButton } from "../../ui/Button";
+import { Empty, Loaded } from "../../ui/states";
+import { ConversationHeader } from "../conversation/ConversationHeader";
+import { ConversationView } from "../conversation/ConversationView";
+import { Message, Typing } from "../conversation/Message";
+import type { Timeline } from "../conversation/timeline";
+import { useTimeline } from "../conversation/useTimeline";
+import { presenceText } from "../list/text";
+import { BotContext, BotItem } from "./BotItem";
+import { liveText } from "./liveText";
+import { botById, bots, faceOf, presenceOf } from "./store";
+import { t } from "./text";
+
+const unsettled = ({ delivery, card }: Item) =>
+  delivery === "queued" || delivery === "running" || card?.status === "open";
+
+function author(item: Item): string {
+  if (item.kind === "peer") return "peer";
+  if (item.card) return item.id;
+  return item.direction === "outgoing" ? "user" : "bot";
+}
+
+export function BotConversation({ id }: { id: string }) {
+  const timeline = useTimeline<Item>({ kind: "bots", id }, unsettled);
+  const bot = botById(id);
+  return bot ? (
+    <Chat bot={bot} timeline={timeline} />
+  ) : (
+    <Loaded from={bots}>{() => <NotFound title={t.gone} />}</Loaded>
+  );
+}
+
+function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) {
+  const conversation = { kind: "bots", id: bot.id } as const;
+  const [face, presence] = [faceOf(bot), presenceOf(bot)];
+  const context = useMemo(() => ({ id: bot.id, name: bot.name, timeline }), [bot.name, timeline]);
+
+  const header = (
+    <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={presenceText[presence]}>
+      <IconButton icon={SquareTerminal} label={t.screen} href={path`/bots/${bot.id}/screen`} />
+    </ConversationHeader>
+  );
+  return (
+    <BotContext.Provider value={context}>
+      <ConversationView
+        {...{ conversation, timeline, author, header }}
+        name={bot.name}
+        Row={BotItem}
+        empty={
+          <Empty picture={<Avatar face={face} size={72} />} title={t.sayHello(bot.name)} text={t.startsOnMessage} />
+        }
+        footer={bot.working && <Writing bot={bot} />}
+      />
+    </BotContext.Provider>
+  );
+}
+
+function Writing({ bot }: { bot: BotSummary }) {
+  const text = liveText.value[bot.id]?.trim();
+  // A bot that waits for the owner's answer is not writing.
+  if (!text && bot.openCards > 0) return null;
+  return (
+    <div class="timeline-row">
+      {text ? <Message class="message-live" speaker={bot.name} text={text} /> : <Typing label={t.working(bot.name)} />}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import { Bot } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import type { BotSummary } from "../../api/schema";
+import { ChoiceField, Form, SelectField, TextField, useFields } from "../../ui/form";
+import { Group } from "../../ui/Pane";
+import { AvatarField } from "../images/AvatarField";
+import { t } from "./profileText";
+import { harnessNames } from "./store";
+
+export type BotFields = Pick<
+  BotSummary,
+  | "name"
+  | "position"
+  | "role"
+  | "avatar"
+  | "color"
+  | "profileText"
+  | "personality"
+  | "speechStyle"
+  | "harness"
+  | "model"
+  | "reasoningEffort"
+> & { permissions: "ask" | "auto" | "default" };
+
+interface Props {
+  saved: BotFields;
+  onSubmit: (edits: Partial<BotFields>) => Promise<unknown>;
+  submitLabel?: string;
+  /** Beside the button that chooses the avatar. */
+  avatarActions?: ComponentChildren;
+}
+
+export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) {
+  const { values, edits, bind } = useFields(saved);
+  const face = { name: values.name, color: values.color, icon: values.name.trim() ? undefined : Bot };
+  const colors = (["rose", "indigo", "violet"] as const).map((value) => ({
+    value,
+    label: [<span class="swatch" data-color={value} />, t[value]],
+  }));
+  const harnesses = Object.entries({ [saved.harness]: saved.harness, ...harnessNames }).map(([value, label]) => ({
+    value,
+    label,
+  }));
+  const permissions = [
+    ...(saved.permissions === "default" ? [{ value: "default" as const, label: t.serverDefault }] : []),
+    { value: "ask" as const, label: t.ask },
+    { value: "auto" as const, label: t.auto },
+  ];
+
+  // One CLI's model means nothing to another.
+  function changeHarness(harness: string) {
+    bind("harness").onChange(harness);
+    bind("model").onChange(harness === saved.harness ? saved.model : "");
+    bind("reasoningEffort").onChange(harness === saved.harness ? saved.reasoningEffort : "");
+  }
+
+  return (
+    <Form onSubmit={() => onSubmit(edits)} submitLabel={submitLabel}>
+      <AvatarField face={face} {...bind("avatar")}>
+        {avatarActions}
+      </AvatarField>
+      <Group>
+        <div class="field-pair">
+          <TextField label={t.name} required {...bind("name")} />
+          <TextField label={t.position} placeholder={t.positionExample} {...bind("position")} />
+        </div>
+        <TextField label={t.role} hint={t.roleHint} rows={2} {...bind("role")} />
+        <ChoiceField label={t.color} options={colors} {...bind("color")} />
+      </Group>
+      <Group title={t.ai}>
+        <SelectField label={t.harness} options={harnesses} value={values.harness} onChange={changeHarness} />
+        <div class="field-pair">
+          <TextField label={t.model} placeholder={t.cliDefault} {...bind("model")} />
+          <TextField label={t.effort} placeholder={t.cliDefault} {...bind("reasoningEffort")} />
+        </div>
+        <ChoiceField
+          label={t.permissions}
+          hint={t[`${values.permissions}Hint`]}
+          options={permissions}
+          {...bind("permissions")}
+        />
+      </Group>
+      <Group title={t.character}>
+        <TextField label={t.profileText} rows={2} {...bind("profileText")} />
+        <TextField label={t.personality} rows={2} {...bind("personality")} />
+        <TextField label={t.speechStyle} rows={2} {...bind("speechStyle")} />
+      </Group>
+    </Form>
+  );
+}

@@ -1,0 +1,75 @@
+import { RotateCw } from "lucide-preact";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { GetMessageResponse, Item } from "../../api/schema";
+import { Button } from "../../ui/Button";
+import { CardView } from "../cards/CardView";
+import { draftOf } from "../composer/draft";
+import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
+import { Message } from "../conversation/Message";
+import type { RowProps } from "../conversation/Rows";
+import { t as words } from "../conversation/text";
+import type { Timeline } from "../conversation/timeline";
+import { Activity } from "./Activity";
+import { t } from "./text";
+
+/** The bot whose conversation this is. */
+export const BotContext = createContext<{ id: string; name: string; timeline?: Timeline<Item> }>({ id: "", name: "" });
+
+export function BotItem({ item }: RowProps<Item>) {
+  const bot = useContext(BotContext);
+  if (item.card) return <CardView card={item.card} />;
+  if (item.kind === "peer") return <Activity item={item} />;
+
+  const content = { text: item.message, at: item.at, images: item.image_urls, imageCount: item.image_count };
+  if (item.direction !== "outgoing") {
+    return <Message {...content} speaker={bot.name} class={item.reason && "message-error"} />;
+  }
+  return (
+    <Message
+      {...content}
+      own
+      speaker={words.you}
+      heading={item.sentBy && t.sentBy(item.sentBy.name)}
+      mark={item.delivery && <DeliveryMark stage={item.delivery} />}
+    >
+      <Trouble item={item} />
+    </Message>
+  );
+}
+
+/** Why the owner's message waits or failed. */
+function Trouble({ item }: { item: Item }) {
+  const { id, timeline } = useContext(BotContext);
+  if (!item.reason || (item.delivery !== "failed" && item.delivery !== "queued")) return null;
+  const reason = explain({ code: item.reason, message: item.reasonMessage });
+  if (item.delivery === "queued") return <DeliveryNote>{reason}</DeliveryNote>;
+  if (item.resentAs) return <DeliveryNote>{t.resent}</DeliveryNote>;
+
+  async function resend() {
+    // A refused message is also back in the box, and must not go twice.
+    const draft = draftOf({ kind: "bots", id });
+    if (draft.problem.value?.refused && draft.text.value === item.message) draft.take();
+    const url = path`/api/bots/${id}/messages/${item.id}`;
+    try {
+      await api.post(`${url}/resend`);
+    } finally {
+      await timeline?.sync();
+    }
+    const { item: resent } = await api.get<GetMessageResponse>(url);
+    if (resent) timeline?.accept(resent);
+  }
+
+  const action = (
+    <Button small icon={RotateCw} onClick={resend}>
+      {t.resend}
+    </Button>
+  );
+  return (
+    <DeliveryNote failed action={action}>
+      {reason}
+    </DeliveryNote>
+  );
+}

@@ -1,0 +1,57 @@
+import { RotateCw, Trash2 } from "lucide-preact";
+import { api } from "../../api/client";
+import { navigate } from "../../app/router";
+import { confirm } from "../../ui/Dialog";
+import { Group, Row } from "../../ui/Pane";
+import { Badge } from "../../ui/states";
+import { common } from "../../ui/text";
+import { toast, toastFault } from "../../ui/toast";
+import { conversationApi } from "../conversation/conversation";
+import { Profile } from "../details/Profile";
+import type { DetailsProps } from "../details/sections";
+import { t } from "./profileText";
+import { botById, bots, faceOf, harnessNames, presenceOf } from "./store";
+
+export function BotProfile({ conversation }: DetailsProps) {
+  const bot = botById(conversation.id);
+  if (!bot) return null;
+  const facts = (["role", "profileText", "personality", "speechStyle"] as const).map((key): [string, string] => [
+    t[key],
+    bot[key],
+  ]);
+  const model = [bot.model, bot.reasoningEffort].filter(Boolean).join(" · ");
+  return (
+    <Profile face={faceOf(bot)} presence={presenceOf(bot)} subtitle={bot.position} facts={facts}>
+      <Badge>{harnessNames[bot.harness] ?? bot.harness}</Badge>
+      {model && <Badge>{model}</Badge>}
+      {bot.permissions === "auto" ? <Badge tone="warning">{t.auto}</Badge> : <Badge>{t.ask}</Badge>}
+    </Profile>
+  );
+}
+
+export function BotActions({ conversation }: DetailsProps) {
+  const name = botById(conversation.id)?.name;
+  if (name === undefined) return null;
+
+  const restart = async () => {
+    if (!(await confirm({ title: t.restartTitle(name), text: t.restartText, action: t.restart }))) return;
+    await api.post(`${conversationApi(conversation)}/restart`);
+    toast(t.restarting);
+  };
+
+  const remove = async () => {
+    if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
+      return;
+    await api.delete(conversationApi(conversation));
+    navigate("/", { replace: true });
+    toast(t.deleted(name));
+    await bots.reload();
+  };
+
+  return (
+    <Group>
+      <Row icon={RotateCw} title={t.restart} onClick={() => void restart().catch(toastFault)} />
+      <Row icon={Trash2} title={t.delete} danger onClick={() => void remove().catch(toastFault)} />
+    </Group>
+  );
+}

@@ -1,0 +1,35 @@
+import { api, path } from "../../api/client";
+import type { CreateBotResponse } from "../../api/schema";
+import { navigate } from "../../app/router";
+import { BackButton, Pane } from "../../ui/Pane";
+import { BotForm, type BotFields } from "./BotForm";
+import { t as profile } from "./profileText";
+import { bots } from "./store";
+import { t } from "./text";
+
+const COLORS = ["indigo", "rose", "violet"];
+
+export function NewBot() {
+  const team = bots.data.value?.bots ?? [];
+  const blank: BotFields = {
+    ...{ name: "", position: "", role: "", avatar: "", profileText: "", personality: "", speechStyle: "" },
+    ...{ model: "", reasoningEffort: "", permissions: "default" },
+    color: COLORS[team.length % COLORS.length] ?? "",
+    // A CLI that the team already uses is one that is signed in.
+    harness: team[0]?.harness ?? "claude",
+  };
+
+  async function create(edits: Partial<BotFields>) {
+    const { permissions, ...fields } = { ...blank, ...edits };
+    const body = permissions === "default" ? fields : { ...fields, permissions };
+    const { bot } = await api.post<CreateBotResponse>("/api/bots", body);
+    await bots.reload();
+    navigate(path`/bots/${bot?.id ?? ""}`, { replace: true });
+  }
+
+  return (
+    <Pane title={t.newBot} lead={<BackButton to="/" phoneOnly />}>
+      <BotForm saved={blank} onSubmit={create} submitLabel={profile.create} />
+    </Pane>
+  );
+}

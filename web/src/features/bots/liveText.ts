@@ -1,0 +1,21 @@
+import { signal } from "@preact/signals";
+import type { Item } from "../../api/schema";
+import { on } from "../../live/events";
+import { bots } from "./store";
+
+/** What each bot has written of its next message. */
+export const liveText = signal<Record<string, string>>({});
+
+function end(botId: string): void {
+  if (liveText.peek()[botId]) liveText.value = { ...liveText.peek(), [botId]: "" };
+}
+
+on("delta", ({ botId, text }) => {
+  liveText.value = { ...liveText.value, [botId]: (liveText.value[botId] ?? "") + text };
+});
+
+on("item", ({ kind, id, item }) => {
+  if (kind === "bots" && (item as Item).direction === "incoming" && !(item as Item).card) end(id);
+});
+
+bots.data.subscribe((list) => list?.bots.forEach((bot) => bot.working || end(bot.id)));

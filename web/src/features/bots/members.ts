@@ -1,0 +1,38 @@
+import { computed } from "@preact/signals";
+import { Bot } from "lucide-preact";
+import type { Recent } from "../../api/schema";
+import type { ListSection } from "../list/entry";
+import { trackUnread } from "../list/unread";
+import { plainPreview } from "../markdown/parse";
+import { bots, faceOf, presenceOf } from "./store";
+import { t } from "./text";
+
+const entries = computed(() =>
+  bots.data.value?.bots.map((bot) => ({
+    conversation: { kind: "bots" as const, id: bot.id },
+    face: faceOf(bot),
+    position: bot.position,
+    presence: presenceOf(bot),
+    preview: bot.recent ? preview(bot.recent) : "",
+    at: bot.recent?.at,
+    lastIncomingId: bot.lastIncomingId,
+    openCards: bot.openCards,
+  })),
+);
+
+trackUnread("bots", () => entries.value);
+
+function preview({ kind, direction, message, image }: Recent): string {
+  const text = plainPreview(message) || (image ? t.image : "");
+  if (kind === "card") return t.cardPreview(text);
+  if (kind === "peer") return `${direction === "sent" ? "↗\ufe0e" : "↙\ufe0e"} ${text}`;
+  return direction === "outgoing" ? t.ownPreview(text) : text;
+}
+
+export const members: ListSection = {
+  title: () => t.members,
+  source: bots,
+  entries,
+  create: { href: "/new/bot", label: () => t.newBot },
+  empty: { icon: Bot, title: () => t.noBots, text: () => t.noBotsHint },
+};

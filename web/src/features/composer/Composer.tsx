@@ -1,0 +1,112 @@
+import "./composer.css";
+import { ArrowUp, ImagePlus, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { explain } from "../../api/fault";
+import { hasMouse } from "../../lib/viewport";
+import { IconButton } from "../../ui/Button";
+import { FilePicker } from "../../ui/FilePicker";
+import { Alert } from "../../ui/states";
+import { common } from "../../ui/text";
+import type { Conversation } from "../conversation/conversation";
+import { useObjectUrls } from "../images/useObjectUrls";
+import { draftOf } from "./draft";
+import { send } from "./outbox";
+import { t } from "./text";
+
+interface Props {
+  conversation: Conversation;
+  name: string;
+  fields?: () => object;
+  onSend: () => void;
+  children?: ComponentChildren;
+}
+
+const SEND_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘↩" : "Ctrl+Enter";
+
+export function Composer({ conversation, name, fields, onSend, children }: Props) {
+  const draft = draftOf(conversation);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const text = draft.text.value;
+  const ready = draft.preparing.value === 0 && (text.trim() !== "" || draft.images.value.length > 0);
+
+  useEffect(() => {
+    if (hasMouse.value) box.current?.focus();
+  }, []);
+
+  useLayoutEffect(() => {
+    if (!box.current || CSS.supports("field-sizing", "content")) return;
+    box.current.style.height = "0";
+    box.current.style.height = `${box.current.scrollHeight}px`;
+  }, [text]);
+
+  function submit(event: Event) {
+    event.preventDefault();
+    if (!ready) return;
+    send(conversation, draft.take(), fields?.());
+    onSend();
+    if (hasMouse.value) box.current?.focus();
+  }
+
+  return (
+    <form class="composer" onSubmit={submit}>
+      <Problem conversation={conversation} />
+      {children}
+      <div class="composer-box">
+        <Attachments conversation={conversation} />
+        <FilePicker accept="image/*" multiple onPick={(files) => void draft.attach(files)}>
+          {(open) => <IconButton icon={ImagePlus} label={t.attach} onClick={open} />}
+        </FilePicker>
+        <textarea
+          ref={box}
+          rows={1}
+          value={text}
+          aria-label={t.message(name)}
+          placeholder={t.message(name)}
+          onInput={(event) => (draft.text.value = event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
+        />
+        {ready && <kbd aria-hidden>{SEND_KEYS}</kbd>}
+        {/* The box keeps the focus, and so a phone keeps its keyboard. */}
+        <span onMouseDown={(event) => event.preventDefault()}>
+          <IconButton type="submit" variant="primary" icon={ArrowUp} label={t.send} disabled={!ready} />
+        </span>
+      </div>
+    </form>
+  );
+}
+
+function Problem({ conversation }: { conversation: Conversation }) {
+  const { problem } = draftOf(conversation);
+  if (!problem.value) return null;
+  const { fault, refused } = problem.value;
+  const dismiss = <IconButton small icon={X} label={common.dismiss} onClick={() => (problem.value = undefined)} />;
+  return (
+    <Alert action={dismiss}>
+      {refused && <strong>{t.notSent(fault.code)} </strong>}
+      {explain(fault)}
+    </Alert>
+  );
+}
+
+function Attachments({ conversation }: { conversation: Conversation }) {
+  const draft = draftOf(conversation);
+  const urls = useObjectUrls(draft.images.value);
+  const preparing = draft.preparing.value > 0;
+  if (urls.length === 0 && !preparing) return null;
+  return (
+    <ul class="attachments" aria-label={t.attached}>
+      {urls.map((url, index) => (
+        <li>
+          <img src={url} alt="" />
+          <IconButton small icon={X} label={t.detach(index + 1)} onClick={() => draft.detach(index)} />
+        </li>
+      ))}
+      {preparing && (
+        <li aria-label={common.loading}>
+          <span class="spinner" />
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,69 @@
+import { useEffect, useRef } from "preact/hooks";
+import { Button } from "../../ui/Button";
+import type { Conversation } from "../conversation/conversation";
+import type { ConversationItem } from "../conversation/ConversationView";
+import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
+import { Message } from "../conversation/Message";
+import { t as words } from "../conversation/text";
+import type { Timeline } from "../conversation/timeline";
+import { useObjectUrls } from "../images/useObjectUrls";
+import { outboxOf, type Send } from "./outbox";
+import { t } from "./text";
+
+interface Props<T extends ConversationItem> {
+  conversation: Conversation;
+  timeline: Timeline<T>;
+  author: (item: T) => string;
+}
+
+/** The messages that are on their way, each shown until the timeline has it. */
+export function Outgoing<T extends ConversationItem>({ conversation, timeline, author }: Props<T>) {
+  const outbox = outboxOf(conversation);
+  const sends = outbox.sends.value;
+  const items = timeline.items.value;
+
+  useEffect(() => {
+    outbox.onAnswer = timeline.sync;
+    return () => (outbox.onAnswer = undefined);
+  }, [outbox, timeline]);
+
+  // The server announces a message when it is saved, but answers only once the bot has started, and the item does
+  // not carry our key. So the first send counts as arrived when the owner's words show up after it set out.
+  const first = sends[0];
+  const setOut = useRef<{ send?: Send; after?: number }>({});
+  if (setOut.current.send !== first) setOut.current = { send: first, after: items?.at(-1)?.sequence };
+  const { after = -Infinity } = setOut.current;
+  const arrived =
+    first && items?.some((item) => item.sequence > after && author(item) === "user" && item.message === first.text);
+
+  const waiting = outbox.stalled.value;
+  return (
+    <>
+      {sends.slice(arrived ? 1 : 0).map((send) => (
+        <Pending key={send.key} send={send} takeBack={waiting ? () => outbox.takeBack(send) : undefined} />
+      ))}
+    </>
+  );
+}
+
+function Pending({ send, takeBack }: { send: Send; takeBack?: () => void }) {
+  const images = useObjectUrls(send.images);
+  const at = new Date(send.at).toISOString();
+  return (
+    <div class="timeline-row">
+      <Message own speaker={words.you} text={send.text} images={images} at={at} mark={<DeliveryMark stage="sending" />}>
+        {takeBack && (
+          <DeliveryNote
+            action={
+              <Button small onClick={takeBack}>
+                {t.takeBack}
+              </Button>
+            }
+          >
+            {t.waiting}
+          </DeliveryNote>
+        )}
+      </Message>
+    </div>
+  );
+}

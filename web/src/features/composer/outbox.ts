@@ -1,0 +1,99 @@
+import { signal } from "@preact/signals";
+import { api } from "../../api/client";
+import { asFault, Fault } from "../../api/fault";
+import { backoff, sleep } from "../../lib/async";
+import { dataUrl, randomKey } from "../../lib/browser";
+import { conversationApi, perConversation, type Conversation } from "../conversation/conversation";
+import { draftOf, type Content } from "./draft";
+import { shelf } from "./shelf";
+import { t } from "./text";
+
+/** A message that has left the box, and that the server has not yet answered for. */
+export interface Send extends Content {
+  /** Its Idempotency-Key, which makes any number of attempts one message. */
+  key: string;
+  conversation: Conversation;
+  fields?: object;
+  at: number;
+}
+
+const LARGEST_SEND = 96 * 2 ** 20;
+
+const saved = shelf<Send>("outbox");
+
+/** Sends a conversation's messages in order. Each ends with the server, or back in the box with the reason. */
+class Outbox {
+  readonly sends = signal<Send[]>([]);
+  /** The first send found no server, and will be tried again. */
+  readonly stalled = signal(false);
+  /** Runs when the server has answered, before the send is dropped: the open timeline shows it by then. */
+  onAnswer?: () => Promise<void>;
+  private draining = false;
+
+  add(send: Send): void {
+    this.sends.value = [...this.sends.value, send];
+    void saved.put(send.key, send);
+    if (!this.draining) void this.drain();
+  }
+
+  takeBack(send: Send, fault?: Fault): void {
+    if (!this.holds(send)) return;
+    draftOf(send.conversation).giveBack(send, fault);
+    this.drop(send);
+  }
+
+  private async drain(): Promise<void> {
+    this.draining = true;
+    for (let send; (send = this.sends.value[0]);) {
+      const fault = await this.deliver(send).then(() => undefined, asFault);
+      this.stalled.value = false;
+      if (fault) this.takeBack(send, fault);
+      await this.onAnswer?.();
+      this.drop(send);
+    }
+    this.draining = false;
+  }
+
+  private async deliver(send: Send): Promise<void> {
+    const body = await bodyOf(send);
+    for (let failures = 0; this.holds(send); failures++) {
+      try {
+        await api.post(`${conversationApi(send.conversation)}/messages`, body, { key: send.key });
+        return;
+      } catch (error) {
+        if (asFault(error).code !== "UNREACHABLE") throw error;
+      }
+      this.stalled.value = true;
+      await sleep(backoff(failures));
+    }
+  }
+
+  private holds(send: Send): boolean {
+    return this.sends.value.includes(send);
+  }
+
+  private drop(send: Send): void {
+    this.sends.value = this.sends.value.filter((other) => other !== send);
+    void saved.remove(send.key);
+  }
+}
+
+export const outboxOf = perConversation(() => new Outbox());
+
+export function send(conversation: Conversation, content: Content, fields?: object): void {
+  outboxOf(conversation).add({ ...content, conversation, fields, key: randomKey(), at: Date.now() });
+}
+
+/** Carries on with what was unanswered when the page last closed. */
+export async function resumeSending(): Promise<void> {
+  const sends = await saved.all();
+  for (const send of sends.sort((a, b) => a.at - b.at)) outboxOf(send.conversation).add(send);
+}
+
+async function bodyOf({ text, images, fields }: Send): Promise<object> {
+  // The server would hang up in mid upload, which looks like a broken connection and would be retried for ever.
+  const size = new Blob([text]).size + (new Blob(images).size * 4) / 3 + 100 * images.length;
+  if (size > LARGEST_SEND) throw new Fault("REQUEST_TOO_LARGE", t.tooLarge);
+  const encode = async (image: Blob) => ({ mime: image.type, data: (await dataUrl(image)).split(",")[1] });
+  return { ...fields, message: text, images: await Promise.all(images.map(encode)) };
+}

@@ -1,0 +1,74 @@
+import "./message.css";
+import type { ComponentChildren } from "preact";
+import { classes } from "../../lib/classes";
+import { clockTime, dateAndTime } from "../../lib/time";
+import { CopyButton } from "../../ui/CopyButton";
+import { Images } from "../images/Images";
+import { Markdown } from "../markdown/Markdown";
+import { t } from "./text";
+
+interface Props {
+  /** By the owner, and so on the right. */
+  own?: boolean;
+  /** For screen readers, which cannot tell the sides apart. */
+  speaker: string;
+  text: string;
+  images?: string[];
+  /** How many images there were, where they were not kept. */
+  imageCount?: number;
+  at?: string;
+  /** After the time. */
+  mark?: ComponentChildren;
+  /** Above the text, inside the bubble. */
+  heading?: ComponentChildren;
+  class?: string;
+  /** Below the bubble. */
+  children?: ComponentChildren;
+}
+
+export function Message({ own, speaker, text, images = [], imageCount, at, mark, heading, ...rest }: Props) {
+  const meta = (at ?? mark) && (
+    <span class="message-meta">
+      {at && <Time at={at} />}
+      {mark}
+    </span>
+  );
+  return (
+    <div class={classes("message", own && "message-own", rest.class)}>
+      <span class="visually-hidden">{speaker}: </span>
+      <Images urls={images} count={imageCount} />
+      {text ? (
+        <div class="message-line">
+          <div class="bubble">
+            {heading && <div class="bubble-heading">{heading}</div>}
+            <Markdown text={text} />
+            {meta}
+          </div>
+          {at && <CopyButton class="message-copy" text={text} label={t.copyMessage} />}
+        </div>
+      ) : (
+        meta
+      )}
+      {rest.children}
+    </div>
+  );
+}
+
+export function Time({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={dateAndTime(at)}>
+      {clockTime(at)}
+    </time>
+  );
+}
+
+/** Three dots in a bubble. */
+export function Typing({ label }: { label: string }) {
+  return (
+    <div class="typing bubble" role="img" aria-label={label}>
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import { texts } from "../../lib/i18n";
+
+export const t = texts({
+  en: {
+    messagesWith: (name: string) => `Messages with ${name}`,
+    olderFailed: "Earlier messages did not load.",
+    newMessages: "New messages",
+    toLatest: "Go to the latest message",
+    copyMessage: "Copy message",
+    you: "You",
+    sending: "Sending",
+    queued: "Waiting",
+    running: "Being worked on",
+    delivered: "Delivered",
+    failed: "Failed",
+  },
+  ja: {
+    messagesWith: (name) => `${name}との会話`,
+    olderFailed: "前のメッセージを読み込めませんでした。",
+    newMessages: "新着メッセージ",
+    toLatest: "最新のメッセージへ",
+    copyMessage: "メッセージをコピー",
+    you: "あなた",
+    sending: "送信中",
+    queued: "待機中",
+    running: "処理中",
+    delivered: "配送済み",
+    failed: "失敗",
+  },
+});

@@ -1,0 +1,122 @@
+import { batch, signal } from "@preact/signals";
+import { asFault, type Fault } from "../../api/fault";
+import { coalesced } from "../../lib/async";
+
+export interface TimelineItem {
+  id: string;
+  at: string;
+  sequence: number;
+}
+
+export interface Page<T> {
+  items: T[];
+  has_more: boolean;
+}
+
+export type PageQuery = { limit: number; before?: string } | { after: string };
+
+const FIRST_PAGE = 10;
+const OLDER_PAGE = 20;
+
+/**
+ * The part of a conversation that the page holds: from some item to the newest, in order, with no gap and no double.
+ * Pages and announced items may arrive in any order, and announcements may be missed as long as `sync` follows.
+ */
+export class Timeline<T extends TimelineItem> {
+  /** Undefined until the first page. An item is replaced when it changes, never altered. */
+  readonly items = signal<T[]>();
+  readonly hasOlder = signal(false);
+  readonly loadingOlder = signal(false);
+  readonly fault = signal<Fault>();
+  readonly olderFault = signal<Fault>();
+
+  /** Everything up to here came in pages. Announced items lie beyond it, possibly with gaps between them. */
+  private readThrough = -Infinity;
+  /** What was announced while a page was on its way, and so may be newer than the page's copy. */
+  private readonly overtaking = new Set<Map<string, T>>();
+
+  constructor(
+    private readonly fetchPage: (query: PageQuery) => Promise<Page<T>>,
+    /** Whether an item can still change, and so must be read again after a break. */
+    private readonly unsettled: (item: T) => boolean,
+  ) {}
+
+  /** Reads the newest page at first, and later whatever may have been missed. It never rejects. */
+  readonly sync = coalesced(async () => {
+    try {
+      await this.catchUp();
+      this.fault.value = undefined;
+    } catch (error) {
+      this.fault.value = asFault(error);
+    }
+  });
+
+  /** Takes a new or changed item from the event stream. */
+  accept(item: T): void {
+    for (const announced of this.overtaking) announced.set(item.id, item);
+    if (this.items.peek()) this.merge([item], this.oldestWanted());
+  }
+
+  async loadOlder(): Promise<void> {
+    const oldest = this.items.peek()?.[0];
+    if (!oldest || !this.hasOlder.peek() || this.loadingOlder.peek()) return;
+    this.loadingOlder.value = true;
+    this.olderFault.value = undefined;
+    try {
+      await this.read({ limit: OLDER_PAGE, before: oldest.id }, true);
+    } catch (error) {
+      this.olderFault.value = asFault(error);
+    } finally {
+      this.loadingOlder.value = false;
+    }
+  }
+
+  private async catchUp(): Promise<void> {
+    const read = this.items.peek()?.filter((item) => item.sequence <= this.readThrough) ?? [];
+    const unsettled = read.findIndex(this.unsettled);
+    const from = read.at(unsettled < 0 ? -1 : Math.max(unsettled - 1, 0));
+    const newest = await this.read(from ? { after: from.id } : { limit: FIRST_PAGE }, !from);
+    this.readThrough = Math.max(this.readThrough, newest?.sequence ?? -Infinity);
+    if (from && unsettled === 0) {
+      // The oldest item held has no id before it to read after, so it is read as the one before the next.
+      const next = this.items.peek()?.find((item) => item.sequence > from.sequence);
+      await this.read({ limit: 1, before: next?.id }, false);
+    }
+  }
+
+  /** Merges a page in and returns its newest item. One that `extendsBack` sets where the timeline begins. */
+  private async read(query: PageQuery, extendsBack: boolean): Promise<T | undefined> {
+    const announced = new Map<string, T>();
+    this.overtaking.add(announced);
+    try {
+      const page = await this.fetchPage(query);
+      batch(() => {
+        if (extendsBack) this.hasOlder.value = page.has_more;
+        const from = extendsBack && page.has_more ? page.items[0]?.sequence : undefined;
+        this.merge([...page.items, ...announced.values()], from ?? this.oldestWanted());
+      });
+      return page.items.at(-1);
+    } finally {
+      this.overtaking.delete(announced);
+    }
+  }
+
+  /** A change to an item before this one is of no use: holding it would leave a gap. */
+  private oldestWanted(): number {
+    return (this.hasOlder.peek() ? this.items.peek()?.[0]?.sequence : undefined) ?? -Infinity;
+  }
+
+  private merge(arrivals: T[], from: number): void {
+    const held = this.items.peek();
+    const byId = new Map(held?.map((item) => [item.id, item]));
+    let changed = !held;
+    for (const item of arrivals) {
+      if (JSON.stringify(byId.get(item.id)) === JSON.stringify(item)) continue;
+      byId.set(item.id, item);
+      changed = true;
+    }
+    if (!changed) return;
+    const items = [...byId.values()].filter((item) => item.sequence >= from);
+    this.items.value = items.sort((a, b) => a.sequence - b.sequence);
+  }
+}

@@ -1,0 +1,44 @@
+import { Download, X } from "lucide-preact";
+import { wide } from "../../lib/viewport";
+import { IconButton } from "../../ui/Button";
+import { BackButton, Group, Pane, Row } from "../../ui/Pane";
+import { conversationApi, conversationUrl, type Conversation } from "../conversation/conversation";
+import { detailsUrl, hideDetails } from "./DetailsButton";
+import { detailsSections, overviews } from "./sections";
+import { t } from "./text";
+
+export function Details({ conversation, section }: { conversation: Conversation; section?: string }) {
+  const url = conversationUrl(conversation);
+  const sections = detailsSections.filter(({ kinds }) => kinds.includes(conversation.kind));
+  const open = sections.find(({ id }) => id === section);
+
+  if (open) {
+    return (
+      <div class="pane details-section" key={open.id}>
+        <Pane title={open.title()} lead={<BackButton to={detailsUrl(conversation)} orTo={url} />}>
+          <open.View conversation={conversation} />
+        </Pane>
+      </div>
+    );
+  }
+
+  const overview = overviews[conversation.kind];
+  const close = <IconButton icon={X} label={t.closeDetails} onClick={() => hideDetails(conversation)} />;
+  return (
+    <Pane title={t.details} lead={!wide.value && <BackButton to={url} />} actions={wide.value && close}>
+      {overview && <overview.Profile conversation={conversation} />}
+      <Group>
+        {sections.map(({ id, icon, title }) => (
+          <Row icon={icon} title={title()} href={`${url}/${id}`} />
+        ))}
+        <Row
+          icon={Download}
+          title={t.export}
+          href={`${conversationApi(conversation)}/export`}
+          download={`${conversation.id}.json`}
+        />
+      </Group>
+      {overview && <overview.Actions conversation={conversation} />}
+    </Pane>
+  );
+}

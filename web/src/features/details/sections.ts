@@ -1,0 +1,33 @@
+import { Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
+import type { ComponentType } from "preact";
+import { lazy } from "../../ui/lazy";
+import { BotActions, BotProfile } from "../bots/BotProfile";
+import { t as bots } from "../bots/text";
+import type { Conversation } from "../conversation/conversation";
+
+export interface DetailsProps {
+  conversation: Conversation;
+}
+
+/** The top and the bottom of a conversation's details. The sections are listed between them. */
+export const overviews: Partial<
+  Record<Conversation["kind"], { Profile: ComponentType<DetailsProps>; Actions: ComponentType<DetailsProps> }>
+> = {
+  bots: { Profile: BotProfile, Actions: BotActions },
+};
+
+export interface DetailsSection {
+  /** The last part of its address: /bots/:id/<id>. */
+  id: string;
+  kinds: Conversation["kind"][];
+  icon: LucideIcon;
+  title: () => string;
+  /** Only the content: the pane has the header and scrolls. */
+  View: ComponentType<DetailsProps>;
+}
+
+// prettier-ignore
+export const detailsSections: DetailsSection[] = [
+  { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
+  { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
+];

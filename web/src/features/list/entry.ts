@@ -1,0 +1,47 @@
+import type { LucideIcon } from "lucide-preact";
+import type { ReadonlySignal } from "@preact/signals";
+import type { Resource } from "../../live/resource";
+import type { Face, Presence } from "../../ui/Avatar";
+import type { Conversation } from "../conversation/conversation";
+
+/** A row of the list. */
+export interface Entry {
+  conversation: Conversation;
+  face: Face;
+  position?: string;
+  presence?: Presence;
+  /** The last action in one line. */
+  preview: string;
+  /** When the last action was. */
+  at?: string;
+  /** The newest item that would mark the conversation unread: a bot's words to the owner. */
+  lastIncomingId?: string | null;
+  /** How many cards wait for the owner. */
+  openCards?: number;
+}
+
+/** One kind of conversation in the list. */
+export interface ListSection {
+  title: () => string;
+  source: Resource<unknown>;
+  /** Undefined until the source has loaded. */
+  entries: ReadonlySignal<Entry[] | undefined>;
+  create: { href: string; label: () => string };
+  /** Shown in place of the rows while there are none. Without it the section is only its heading. */
+  empty?: { icon: LucideIcon; title: () => string; text: () => string };
+}
+
+/** The latest action first, those with none last, and ties as they were. */
+export const byLastAction = (entries: Entry[]) => entries.toSorted((a, b) => timeOf(b) - timeOf(a));
+
+const timeOf = ({ at }: Entry) => (at ? Date.parse(at) : 0);
+
+/** Ignores case, width and the difference between hiragana and katakana. */
+const fold = (text: string) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60));
+
+export const matches = ({ face, position = "" }: Entry, filter: string) =>
+  fold(`${face.name} ${position}`).includes(fold(filter).trim());

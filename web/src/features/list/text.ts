@@ -1,0 +1,25 @@
+import { texts } from "../../lib/i18n";
+
+export const t = texts({
+  en: {
+    settings: "Settings",
+    filter: "Filter by name",
+    noMatch: (filter: string) => `No name has “${filter}” in it.`,
+    unread: "Unread",
+    openCards: (n: number) => (n === 1 ? "1 card waits for you" : `${n} cards wait for you`),
+    noMessages: "No messages yet",
+  },
+  ja: {
+    settings: "設定",
+    filter: "名前で絞り込む",
+    noMatch: (filter) => `「${filter}」に一致する名前はありません。`,
+    unread: "未読",
+    openCards: (n) => `回答待ちのカード${n}件`,
+    noMessages: "メッセージはまだありません",
+  },
+});
+
+export const presenceText = texts({
+  en: { idle: "Online", working: "Working…", offline: "Offline" },
+  ja: { idle: "待機中", working: "仕事中…", offline: "オフライン" },
+});

@@ -1,0 +1,54 @@
+import { effect } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { stored } from "../../lib/stored";
+import { pageVisible } from "../../lib/viewport";
+import { conversationUrl, isOpen, type Conversation } from "../conversation/conversation";
+import type { Entry } from "./entry";
+
+/**
+ * For each conversation, the newest ids that this device has seen. It keeps several because the list and the
+ * timeline learn of an item at different moments, and the owner may leave in between.
+ */
+const seen = stored<Record<string, string[]>>("seen", {});
+const KEPT = 12;
+
+/** The kinds of conversation that this device has listed before. */
+const known = stored<string[]>("known", []);
+
+export const isUnread = ({ conversation, lastIncomingId }: Entry) =>
+  !!lastIncomingId && !inView(conversation) && !seen.value[conversationUrl(conversation)]?.includes(lastIncomingId);
+
+export const needsOwner = (entry: Entry) => isUnread(entry) || !!entry.openCards;
+
+const inView = (conversation: Conversation) => pageVisible.value && isOpen(conversation);
+
+function markSeen(conversation: Conversation, ids: string[]): void {
+  const key = conversationUrl(conversation);
+  const before = seen.peek()[key] ?? [];
+  const fresh = ids.filter((id) => !before.includes(id));
+  if (fresh.length > 0) seen.value = { ...seen.peek(), [key]: [...before, ...fresh].slice(-KEPT) };
+}
+
+/** Keeps the marks of one kind of conversation in step with its list. A device new to it starts with none unread. */
+export function trackUnread(kind: Conversation["kind"], entries: () => Entry[] | undefined): void {
+  effect(() => {
+    const listed = entries();
+    if (!listed) return;
+    const first = !known.peek().includes(kind);
+    if (first) known.value = [...known.peek(), kind];
+    for (const { conversation, lastIncomingId } of listed) {
+      // Reading `seen` runs this again when the timeline's ids have pushed the list's out.
+      const marked = lastIncomingId && seen.value[conversationUrl(conversation)]?.includes(lastIncomingId);
+      if (lastIncomingId && !marked && (first || inView(conversation))) markSeen(conversation, [lastIncomingId]);
+    }
+  });
+}
+
+/** Marks what the open conversation shows as read. */
+export function useMarkRead(conversation: Conversation, items: { id: string }[] = []): void {
+  const newest = items.slice(-3).map(({ id }) => id);
+  const visible = pageVisible.value;
+  useLayoutEffect(() => {
+    if (visible) markSeen(conversation, newest);
+  }, [newest.at(-1), visible]);
+}

@@ -1,0 +1,115 @@
+import "./markdown.css";
+import type { MarkedToken, Token, Tokens } from "marked";
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { CodeBlock } from "./CodeBlock";
+import { parse, safeHref } from "./parse";
+
+/** Draws Markdown as elements. No text of the message is ever parsed as HTML, and nothing in it is fetched. */
+export function Markdown({ text }: { text: string }) {
+  return useMemo(() => {
+    const tokens = parse(text);
+    return <div class="markdown">{tokens ? draw(tokens) : <p class="verbatim">{text}</p>}</div>;
+  }, [text]);
+}
+
+const DEEPEST = 40;
+
+function draw(tokens: Token[], depth = 0): ComponentChildren {
+  return tokens.map((token) => (depth < DEEPEST ? drawToken(token as MarkedToken, depth + 1) : token.raw));
+}
+
+function drawToken(token: MarkedToken, depth: number): ComponentChildren {
+  const inner = (parent: { tokens: Token[] }) => draw(parent.tokens, depth);
+  switch (token.type) {
+    case "space":
+    case "def":
+      return null;
+    case "paragraph":
+      return <p>{inner(token)}</p>;
+    case "heading":
+      // The page's own headings take the first three levels.
+      return (
+        <p class="markdown-heading" data-depth={token.depth} role="heading" aria-level={Math.min(token.depth + 3, 6)}>
+          {inner(token)}
+        </p>
+      );
+    case "blockquote":
+      return <blockquote>{inner(token)}</blockquote>;
+    case "list": {
+      const items = token.items.map((item) => <li>{inner(item)}</li>);
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case "checkbox":
+      return <span class="markdown-check">{token.checked ? "☑" : "☐"} </span>;
+    case "table":
+      return drawTable(token, inner);
+    case "code":
+      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0]} />;
+    case "hr":
+      return <hr />;
+    case "br":
+      return <br />;
+    case "strong":
+      return <strong>{inner(token)}</strong>;
+    case "em":
+      return <em>{inner(token)}</em>;
+    case "del":
+      return <del>{inner(token)}</del>;
+    case "codespan":
+      return <code>{token.text}</code>;
+    case "link":
+      return drawLink(token.href, inner(token));
+    case "image":
+      return drawLink(token.href, token.text || token.href);
+    case "escape":
+      return token.text;
+    case "text":
+      return token.tokens ? draw(token.tokens, depth) : decodeEntities(token.text);
+    default:
+      return token.raw;
+  }
+}
+
+function drawLink(target: string, label: ComponentChildren) {
+  const href = safeHref(target);
+  if (!href) return label;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {label}
+    </a>
+  );
+}
+
+function drawTable({ header, rows }: Tokens.Table, inner: (cell: Tokens.TableCell) => ComponentChildren) {
+  return (
+    <div class="markdown-table" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {header.map((cell) => (
+              <th data-align={cell.align}>{inner(cell)}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell) => (
+                <td data-align={cell.align}>{inner(cell)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+/** The parser leaves `&amp;` and its kind to whoever reads its HTML. */
+function decodeEntities(text: string): string {
+  return text.replace(
+    /&#?\w{1,32};/g,
+    (entity) => new DOMParser().parseFromString(`<p>${entity}`, "text/html").body.textContent ?? entity,
+  );
+}

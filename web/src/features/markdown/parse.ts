@@ -1,0 +1,41 @@
+import { Marked, Tokenizer, type MarkedToken } from "marked";
+import cjkFriendly from "marked-cjk-friendly";
+
+// The parser is slower than linear on some inputs, and a message may have a mebibyte.
+const LONGEST_MARKDOWN = 64_000;
+
+// Japanese has no spaces, so an address ends where Japanese punctuation begins.
+const JAPANESE_PUNCTUATION = /[\u3000-\u3003\u3008-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1f]/;
+
+const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly(), {
+  tokenizer: {
+    url(source) {
+      if (!/^(https?:|www\.)/i.test(source)) return false;
+      return Tokenizer.prototype.url.call(this, source.split(JAPANESE_PUNCTUATION, 1)[0] ?? source);
+    },
+    // Raw HTML is no part of our Markdown, so `<b>` and `List<T>` stay text.
+    html: () => undefined,
+    tag: () => undefined,
+  },
+});
+
+/** The text's tokens, or undefined where it is better shown as it is. */
+export function parse(text: string): MarkedToken[] | undefined {
+  if (text.length > LONGEST_MARKDOWN) return undefined;
+  try {
+    return marked.lexer(text) as MarkedToken[];
+  } catch {
+    // Thousands of nested quotes overflow the stack.
+    return undefined;
+  }
+}
+
+/** The address, if following it only opens a page or a mail. */
+export const safeHref = (href: string) => (/^(https?:\/\/|mailto:)/i.test(href) ? href : undefined);
+
+/** Text without the commonest marks, for a one-line preview. */
+export const plainPreview = (text: string) =>
+  text
+    .replace(/!?\[([^\]\n]*)\]\([^)\n]*\)/g, "$1")
+    .replace(/^ {0,3}(#{1,6} |> |[-*] |```.*)|\*\*|~~|`/gm, "")
+    .replace(/\s+/g, " ");

@@ -1,0 +1,51 @@
+import "./notices.css";
+import { X } from "lucide-preact";
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { ListNoticesResponse, Notice } from "../../api/schema";
+import { texts } from "../../lib/i18n";
+import { briefTime } from "../../lib/time";
+import { resource } from "../../live/resource";
+import { IconButton } from "../../ui/Button";
+import { Alert } from "../../ui/states";
+import { botById } from "../bots/store";
+
+const t = texts({
+  en: { notices: "Notices", dismiss: "Dismiss the notice" },
+  ja: { notices: "お知らせ", dismiss: "お知らせを閉じる" },
+});
+
+const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
+
+/** Where the owner can put the trouble right, by the first part of a notice's topic. */
+const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {};
+
+function linkOf(notice: Notice) {
+  const bot = botById(notice.botId ?? "");
+  const remedy = remedies[notice.topic.split("/")[0] ?? ""]?.(notice);
+  return remedy ?? (bot && { href: path`/bots/${bot.id}`, label: bot.displayName });
+}
+
+export function Notices() {
+  return (
+    <div class="notices" role="log" aria-label={t.notices}>
+      {notices.data.value?.notices.map((notice) => (
+        <NoticeRow key={notice.id} notice={notice} />
+      ))}
+    </div>
+  );
+}
+
+function NoticeRow({ notice }: { notice: Notice }) {
+  const link = linkOf(notice);
+  const dismiss = () => api.post(path`/api/notices/${notice.id}/dismiss`).then(notices.reload);
+  return (
+    <Alert tone="warning" action={<IconButton small icon={X} label={t.dismiss} onClick={dismiss} />}>
+      <p>{explain(notice)}</p>
+      <p class="notice-meta">
+        {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
+        {link && <a href={link.href}>{link.label}</a>}
+      </p>
+    </Alert>
+  );
+}

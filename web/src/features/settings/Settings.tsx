@@ -1,0 +1,34 @@
+import { t } from "../../app/text";
+import { NotFound } from "../../app/Welcome";
+import { media } from "../../lib/viewport";
+import { BackButton, Group, Pane, Row } from "../../ui/Pane";
+import { Profile } from "../details/Profile";
+import { ownerFace } from "../owner/store";
+import { settingsSections } from "./sections";
+
+const FIRST = "profile";
+
+const besideMenu = media("(min-width: 760px)");
+
+export function SettingsMenu({ section = besideMenu.value ? FIRST : "" }: { section?: string }) {
+  return (
+    <Pane title={t.settings} lead={<BackButton to="/" />}>
+      <Profile face={ownerFace.value} facts={[]} />
+      <Group>
+        {settingsSections.map(({ id, icon, title }) => (
+          <Row icon={icon} title={title()} href={`/settings/${id}`} current={id === section} />
+        ))}
+      </Group>
+    </Pane>
+  );
+}
+
+export function SettingsScreen({ section = FIRST }: { section?: string }) {
+  const open = settingsSections.find(({ id }) => id === section);
+  if (!open) return <NotFound />;
+  return (
+    <Pane key={open.id} title={open.title()} lead={<BackButton to="/settings" phoneOnly />}>
+      <open.View />
+    </Pane>
+  );
+}

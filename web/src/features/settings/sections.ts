@@ -1,0 +1,24 @@
+import { Activity, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
+import type { ComponentType } from "preact";
+import { lazy } from "../../ui/lazy";
+import { t as appearance } from "../appearance/text";
+import { t as owner } from "../owner/text";
+import { t as system } from "../system/text";
+import { t as trash } from "../trash/text";
+
+export interface SettingsSection {
+  /** The last part of its address: /settings/<id>. */
+  id: string;
+  icon: LucideIcon;
+  title: () => string;
+  /** Only the content: the pane has the header and scrolls. */
+  View: ComponentType;
+}
+
+// prettier-ignore
+export const settingsSections: SettingsSection[] = [
+  { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
+  { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
+  { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
+  { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
+];

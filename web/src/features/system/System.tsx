@@ -1,0 +1,90 @@
+import "./system.css";
+import { RotateCw, ScrollText } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { DaemonStatus, GetStatusResponse, ReadLogResponse } from "../../api/schema";
+import { briefTime } from "../../lib/time";
+import { useResource } from "../../live/resource";
+import { IconButton } from "../../ui/Button";
+import { Group, Row } from "../../ui/Pane";
+import { Alert, Badge, Loaded } from "../../ui/states";
+import { Terminal } from "../../ui/Terminal";
+import { toast } from "../../ui/toast";
+import { jobs, t } from "./text";
+
+const tones = { ready: "good", starting: "warning", stopping: "warning", backoff: "danger" } as const;
+
+export function System() {
+  const status = useResource<GetStatusResponse>("/api/system", { every: 2000 });
+  return (
+    <Loaded from={status}>
+      {({ daemons, seats, version, addresses }) => (
+        <>
+          {status.fault.value && <Alert>{explain(status.fault.value)}</Alert>}
+          <Group title={t.daemons} hint={t.hint}>
+            {daemons.map((daemon) => (
+              <Daemon key={daemon.name} daemon={daemon} reload={status.reload} />
+            ))}
+          </Group>
+          <Group title={t.server}>
+            <Fact label={t.version} value={version} />
+            <Fact label={t.address} value={addresses?.owner} />
+            <Fact label={t.seats} value={seats.length} />
+          </Group>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Fact({ label, value }: { label: string; value?: string | number }) {
+  return (
+    <Row title={label}>
+      <span class="system-fact muted truncate">{value}</span>
+    </Row>
+  );
+}
+
+function Daemon({ daemon, reload }: { daemon: DaemonStatus; reload: () => Promise<void> }) {
+  const { name, state = "starting", restarts, since, problem } = daemon;
+  const [showsLog, setShowsLog] = useState(false);
+  const facts = [jobs[name], since && t.since(briefTime(since)), restarts > 0 && t.restarts(restarts)];
+
+  async function restart() {
+    await api.post(path`/api/system/daemons/${name}/restart`);
+    await reload();
+    toast(t.restarted(name));
+  }
+
+  const title = (
+    <span class="cluster">
+      <strong>{name}</strong>
+      <Badge tone={problem ? "danger" : tones[state]}>{t[state]}</Badge>
+    </span>
+  );
+  return (
+    <div class="daemon" role="group" aria-label={name}>
+      <Row title={title} detail={facts.filter(Boolean).join(" · ")}>
+        <IconButton
+          icon={ScrollText}
+          label={t.log(name)}
+          aria-expanded={showsLog}
+          onClick={() => setShowsLog(!showsLog)}
+        />
+        <IconButton icon={RotateCw} label={t.restart(name)} onClick={restart} />
+      </Row>
+      {problem && <Alert>{problem}</Alert>}
+      {showsLog && <Log name={name} />}
+    </div>
+  );
+}
+
+function Log({ name }: { name: string }) {
+  const log = useResource<ReadLogResponse>(path`/api/system/daemons/${name}/log`, { every: 2000 });
+  return (
+    <Loaded from={log}>
+      {({ lines }) => <Terminal label={t.log(name)} text={lines.join("\n") || t.emptyLog} hint={t.logHint} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,63 @@
+import { texts } from "../../lib/i18n";
+
+export const t = texts({
+  en: {
+    title: "System",
+    daemons: "Daemons",
+    hint: "Restarting a daemon loses no message, and bots keep working.",
+    starting: "Starting",
+    ready: "Ready",
+    stopping: "Stopping",
+    backoff: "Down",
+    restarts: (n: number) => (n === 1 ? "1 restart" : `${n} restarts`),
+    since: (time: string) => `since ${time}`,
+    log: (name: string) => `Log of ${name}`,
+    logHint: "The last 200 lines",
+    emptyLog: "The log is empty.",
+    restart: (name: string) => `Restart ${name}`,
+    restarted: (name: string) => `${name} is ready again.`,
+    server: "Server",
+    version: "Version",
+    seats: "Running bots",
+    address: "Address",
+  },
+  ja: {
+    title: "システム",
+    daemons: "デーモン",
+    hint: "デーモンを再起動してもメッセージは失われず、Botは仕事を続けます。",
+    starting: "起動中",
+    ready: "稼働中",
+    stopping: "停止中",
+    backoff: "停止",
+    restarts: (n) => `再起動${n}回`,
+    since: (time) => `${time}から`,
+    log: (name) => `${name}のログ`,
+    logHint: "末尾の200行",
+    emptyLog: "ログは空です。",
+    restart: (name) => `${name}を再起動`,
+    restarted: (name) => `${name}を再起動しました。`,
+    server: "サーバー",
+    version: "バージョン",
+    seats: "起動中のBot",
+    address: "アドレス",
+  },
+});
+
+export const jobs = texts<Record<string, string>>({
+  en: {
+    gateway: "This app and the API",
+    deliverd: "Bots and their messages",
+    roomd: "Rooms",
+    schedulerd: "Schedules",
+    notifyd: "Notifications",
+    mcpd: "The bots’ tools",
+  },
+  ja: {
+    gateway: "この画面とAPI",
+    deliverd: "Botとメッセージ",
+    roomd: "ルーム",
+    schedulerd: "予定",
+    notifyd: "通知",
+    mcpd: "Botの道具",
+  },
+});

@@ -1,0 +1,90 @@
+// Keeps the server's event stream open. This file runs in a shared worker, or in the page where there is none.
+import { backoff } from "../lib/async";
+
+export type StreamState = "connecting" | "live" | "reconnecting" | "polling" | "signedOut";
+
+export type StreamMessage = { state: StreamState } | { event: string; data: unknown };
+
+export interface Stream {
+  /** Cuts short the wait before the next attempt. */
+  wake(): void;
+  close(): void;
+}
+
+const EVENTS = ["ready", "ping", "item", "delta", "changed", "resync"];
+// The server speaks as soon as a stream opens, and pings every 15 s.
+const FIRST_EVENT_WITHIN = 5_000;
+const NEXT_EVENT_WITHIN = 35_000;
+const RETRY_WHILE_POLLING = 30_000;
+const FAILURES_BEFORE_POLLING = 4;
+
+export function openStream(emit: (message: StreamMessage) => void): Stream {
+  let source: EventSource | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let state: StreamState | undefined;
+  let failures = 0;
+  let waiting = false;
+  let closed = false;
+
+  const enter = (next: StreamState) => {
+    if (next !== state) emit({ state: (state = next) });
+  };
+  const after = (ms: number, action: () => void) => {
+    clearTimeout(timer);
+    timer = setTimeout(action, ms);
+  };
+
+  function listen() {
+    waiting = false;
+    source = new EventSource("/api/events?detail=1");
+    source.onerror = () => void recover("broken");
+    after(FIRST_EVENT_WITHIN, () => void recover("silent"));
+    for (const event of EVENTS) {
+      source.addEventListener(event, ({ data }: MessageEvent<string>) => {
+        after(NEXT_EVENT_WITHIN, () => void recover("silent"));
+        failures = 0;
+        enter("live");
+        emit({ event, data: JSON.parse(data || "{}") });
+      });
+    }
+  }
+
+  async function recover(cause: "broken" | "silent") {
+    clearTimeout(timer);
+    source?.close();
+    failures++;
+    if (state === "live") enter("reconnecting");
+    const server = await probe();
+    if (closed) return;
+    // Where plain requests pass and the stream does not, something on the way buffers or refuses it.
+    const blocked =
+      server === "up" && (cause === "silent" || state === "polling" || failures > FAILURES_BEFORE_POLLING);
+    if (server === "down") failures = Math.min(failures, FAILURES_BEFORE_POLLING - 1);
+    enter(server === "signedOut" ? "signedOut" : blocked ? "polling" : "reconnecting");
+    waiting = true;
+    after(blocked ? RETRY_WHILE_POLLING : backoff(failures), listen);
+  }
+
+  listen();
+  return {
+    wake: () => void (waiting && listen()),
+    close() {
+      closed = true;
+      waiting = false;
+      clearTimeout(timer);
+      source?.close();
+    },
+  };
+}
+
+async function probe(): Promise<"up" | "down" | "signedOut"> {
+  try {
+    const response = await fetch("/api/session", { redirect: "manual", signal: AbortSignal.timeout(10_000) });
+    if (response.type === "opaqueredirect" || response.status === 401) return "signedOut";
+    if (!response.ok) return "down";
+    const { authenticated } = (await response.json()) as { authenticated: boolean };
+    return authenticated ? "up" : "signedOut";
+  } catch {
+    return "down";
+  }
+}

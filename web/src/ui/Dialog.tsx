@@ -1,0 +1,70 @@
+import "./overlay.css";
+import { render, type ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "./Button";
+import { common } from "./text";
+
+interface ModalProps {
+  onClose: () => void;
+  class: string;
+  "aria-label"?: string;
+  "aria-labelledby"?: string;
+  onKeyDown?: (event: KeyboardEvent) => void;
+  children: ComponentChildren;
+}
+
+/** A bare modal, open while it is rendered. The browser keeps the focus inside it and closes it on Escape. */
+export function Modal({ onClose, ...rest }: ModalProps) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    // Only closing gives the focus back to where it was; removing the element does not.
+    return () => dialog?.close();
+  }, []);
+  return <dialog {...rest} ref={ref} onClose={onClose} />;
+}
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, onClose, actions, children }: DialogProps) {
+  const id = useId();
+  return (
+    <Modal class="dialog" aria-labelledby={id} onClose={onClose}>
+      <h2 id={id}>{title}</h2>
+      {children}
+      {actions && <div class="dialog-actions">{actions}</div>}
+    </Modal>
+  );
+}
+
+/** Asks before a step that is hard to undo. */
+export function confirm(question: { title: string; text: string; action: string; danger?: boolean }): Promise<boolean> {
+  const host = document.body.appendChild(document.createElement("div"));
+  return new Promise((resolve) => {
+    const answer = (confirmed: boolean) => () => {
+      render(null, host);
+      host.remove();
+      resolve(confirmed);
+    };
+    const actions = (
+      <>
+        <Button onClick={answer(false)}>{common.cancel}</Button>
+        <Button variant={question.danger ? "danger" : "primary"} onClick={answer(true)}>
+          {question.action}
+        </Button>
+      </>
+    );
+    render(
+      <Dialog title={question.title} onClose={answer(false)} actions={actions}>
+        <p class="muted">{question.text}</p>
+      </Dialog>,
+      host,
+    );
+  });
+}

@@ -1,0 +1,87 @@
+import { test as base, expect, type Page } from "@playwright/test";
+import type { ListBotsResponse } from "../../src/api/schema";
+import { Proxy } from "./proxy";
+import { Server } from "./server";
+
+export { expect };
+
+interface Fixtures {
+  /** The server, with no bots at the start of each test. */
+  server: Server;
+  /** A proxy in front of the server. Open `proxy.origin + path` to go through it. */
+  proxy: Proxy;
+  chat: Chat;
+}
+
+export const test = base.extend<Fixtures, { sharedServer: Server }>({
+  sharedServer: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const server = await Server.start();
+      await use(server);
+      await server.stop();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+
+  server: async ({ sharedServer: server }, use) => {
+    await use(server);
+    const { bots } = await server.api<ListBotsResponse>("GET /api/bots");
+    for (const { id } of bots) await server.api(`DELETE /api/bots/${id}`);
+  },
+
+  baseURL: ({ server }, use) => use(`http://bellteam.local:${server.port}`),
+
+  proxy: async ({ server }, use) => {
+    const proxy = await Proxy.start(server.port);
+    await use(proxy);
+    proxy.stop();
+  },
+
+  // Any test fails on an uncaught error, a breach of the CSP or a request to another host.
+  context: async ({ context }, use) => {
+    const faults: string[] = [];
+    context.on("weberror", (error) => faults.push(String(error.error().stack)));
+    context.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
+    context.on("request", (request) => {
+      if (!/^(data:|(blob:)?http:\/\/bellteam\.local:)/.test(request.url())) faults.push(`Fetched ${request.url()}`);
+    });
+    await use(context);
+    expect(faults).toEqual([]);
+  },
+
+  chat: ({ page }, use) => use(new Chat(page)),
+});
+
+/** The open conversation, as the owner sees it. */
+export class Chat {
+  readonly box;
+  readonly sendButton;
+  readonly scroller;
+  /** The text of each bubble, those still on their way included. */
+  readonly bubbles;
+
+  constructor(readonly page: Page) {
+    const main = page.getByRole("main");
+    this.box = main.locator(".composer textarea");
+    this.sendButton = main.locator(".composer [type=submit]");
+    this.scroller = main.locator(".timeline");
+    this.bubbles = main.locator(".bubble > .markdown");
+  }
+
+  async send(text: string): Promise<void> {
+    await this.box.fill(text);
+    await this.sendButton.click();
+  }
+
+  row(text: string | RegExp) {
+    return this.scroller.locator(".timeline-row").filter({ hasText: text });
+  }
+
+  /** Brings the details into view, where they are not there already. */
+  async details() {
+    const button = this.page.getByRole("button", { name: /^(Details|詳細)$/ });
+    if ((await button.getAttribute("aria-expanded")) === "false") await button.click();
+    return this.page.getByRole("complementary");
+  }
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { createServer, request, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+
+export type Mode =
+  | "pass"
+  /** Connections break. */
+  | "down"
+  /** The event stream's bytes are held back. */
+  | "buffer"
+  /** Everything is sent to a login page, and visiting that signs in. */
+  | "login"
+  /** A send reaches the server, and the connection breaks before its answer. */
+  | "loseAnswers";
+
+/** A reverse proxy that misbehaves in the ways that real ones and real networks do. */
+export class Proxy {
+  /** Every request, as "GET /path". */
+  readonly seen: string[] = [];
+  private mode: Mode = "pass";
+  private readonly streams = new Set<ServerResponse>();
+  private readonly listener = createServer((incoming, outgoing) => this.serve(incoming, outgoing));
+
+  private constructor(private readonly upstream: number) {}
+
+  static async start(upstream: number): Promise<Proxy> {
+    const proxy = new Proxy(upstream);
+    await once(proxy.listener.listen(0, "127.0.0.1"), "listening");
+    return proxy;
+  }
+
+  get origin(): string {
+    return `http://bellteam.local:${(this.listener.address() as AddressInfo).port}`;
+  }
+
+  get openStreams(): number {
+    return this.streams.size;
+  }
+
+  become(mode: Mode): void {
+    this.mode = mode;
+    if (mode === "down" || mode === "login") this.listener.closeAllConnections();
+  }
+
+  stop(): void {
+    this.listener.close().closeAllConnections();
+  }
+
+  private serve(incoming: IncomingMessage, outgoing: ServerResponse): void {
+    const { method, url = "", headers } = incoming;
+    this.seen.push(`${method} ${url}`);
+    if (this.mode === "down") return void outgoing.destroy();
+    if (this.mode === "login") return this.login(url, outgoing);
+
+    const isStream = url.startsWith("/api/events");
+    if (isStream) this.streams.add(outgoing);
+    const forwarded = request({ host: "127.0.0.1", port: this.upstream, method, path: url, headers }, (answer) => {
+      if (this.mode === "loseAnswers" && method === "POST") return void outgoing.destroy();
+      outgoing.writeHead(answer.statusCode ?? 502, answer.headers);
+      answer.on("data", (chunk) => (isStream && this.mode === "buffer") || outgoing.write(chunk));
+      answer.on("end", () => outgoing.end());
+      answer.on("error", () => outgoing.destroy());
+    });
+    forwarded.on("error", () => outgoing.destroy());
+    outgoing.on("close", () => {
+      this.streams.delete(outgoing);
+      forwarded.destroy();
+    });
+    incoming.pipe(forwarded);
+  }
+
+  private login(url: string, outgoing: ServerResponse): void {
+    const back = new URL(url, this.origin).searchParams.get("back");
+    if (back) this.mode = "pass";
+    outgoing.writeHead(302, { Location: back ?? `/login?back=${encodeURIComponent(url)}` }).end();
+  }
+}

@@ -1,0 +1,103 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import type { GetStatusResponse, Item } from "../../src/api/schema";
+
+const repository = resolve(import.meta.dirname, "../../..");
+
+/** The real server and the pinned CLIs, on the scripted model. `make test-web` builds what it needs. */
+export class Server {
+  private constructor(
+    private readonly process: ChildProcess,
+    /** The data folder. */
+    readonly root: string,
+    readonly port: number,
+    private readonly model: string,
+  ) {}
+
+  static async start(...flags: string[]): Promise<Server> {
+    const root = mkdtempSync(join(tmpdir(), "bellteam-web-"));
+    const args = ["--bare", "--root", root, "--listen", "127.0.0.1:0", "--", ...flags];
+    const demo = spawn(".build/demo", args, { cwd: repository, stdio: ["ignore", "pipe", "inherit"] });
+    let model = "";
+    for await (const line of createInterface(demo.stdout)) {
+      model = /scripted model is at (\S+)/.exec(line)?.[1] ?? model;
+      const port = /is ready at http:\S+:(\d+)/.exec(line)?.[1];
+      if (!port) continue;
+      demo.stdout.resume();
+      return new Server(demo, root, Number(port), model);
+    }
+    throw new Error("The server ended before it was ready.");
+  }
+
+  async stop(): Promise<void> {
+    this.process.kill();
+    await once(this.process, "exit");
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  /** Calls the API past the page and any proxy: api("PATCH /api/owner", body). */
+  async api<T>(route: string, body?: object): Promise<T> {
+    const [method, path] = route.split(" ");
+    const response = await fetch(`http://127.0.0.1:${this.port}${path}`, { method, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${route}: ${response.status} ${text}`);
+    return JSON.parse(text || "{}") as T;
+  }
+
+  async createBot(name: string, profile: object = {}): Promise<Bot> {
+    const { bot } = await this.api<{ bot: { id: string } }>("POST /api/bots", { name, harness: "claude", ...profile });
+    const { addresses } = await this.api<GetStatusResponse>("GET /api/system");
+    return new Bot(this, bot.id, `http://${addresses?.mcp}/mcp`);
+  }
+
+  /** Lets a reply go on from its `[[hold NAME]]`. */
+  async release(name: string): Promise<void> {
+    await fetch(`${this.model}/release/${name}`, { method: "POST" });
+  }
+}
+
+export class Bot {
+  /** Its conversation in the app. */
+  readonly url: string;
+
+  constructor(
+    private readonly server: Server,
+    readonly id: string,
+    private readonly mcp: string,
+  ) {
+    this.url = `/bots/${id}`;
+  }
+
+  /** Writes to the bot as the owner would from another device. */
+  async send(message: string): Promise<void> {
+    await this.server.api(`POST /api${this.url}/messages`, { message });
+  }
+
+  /** Calls a tool as the bot's CLI would, without starting one. */
+  async call(name: string, args: object): Promise<void> {
+    const response = await fetch(this.mcp, {
+      method: "POST",
+      headers: {
+        "Content-Type": "application/json",
+        Accept: "application/json, text/event-stream",
+        "X-Bellteam-Seat": this.id,
+      },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
+    });
+    const text = await response.text();
+    if (!response.ok || /"isError":true|"error":\{/.test(text)) throw new Error(`${name}: ${text}`);
+  }
+
+  /** Has the bot write to the owner, one message after another. */
+  async say(...messages: string[]): Promise<void> {
+    for (const message of messages) await this.call("sendmessage", { target: "user", message });
+  }
+
+  async items(): Promise<Item[]> {
+    return (await this.server.api<{ messages: Item[] }>(`GET /api${this.url}/export`)).messages;
+  }
+}
