@@ -8,6 +8,7 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/control"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/launcher"
@@ -35,6 +36,8 @@ type Config struct {
 	Permissions string
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
+	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
+	StuckAfter time.Duration
 	// MCPAddress is the host and port on which mcpd listens.
 	MCPAddress string
 }
@@ -65,7 +68,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err := launching.MakeFolders(); err != nil {
 		return err
 	}
-	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: launching, IdleClose: c.IdleClose}
+	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: launching, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
+	controls := control.Service{Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
+	dispatcher.Gate = controls
 	everyone, err := bots.List(ctx)
 	if err != nil {
 		return err
@@ -77,12 +82,13 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterCardServiceServer(p.GRPC, cards)
+	pb.RegisterControlServiceServer(p.GRPC, controls)
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	p.Go(dispatcher.Run)
 	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
-	p.Go(nightly.Restarter{Zone: owners.Timezone, RestartWorn: dispatcher.RestartWorn}.Run)
+	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
 	p.Go(bots.EmptyTrash)
 	return nil
 }

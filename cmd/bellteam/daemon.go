@@ -52,6 +52,7 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 			Driver:      c.Flags.CLIs.Driver,
 			Permissions: c.Flags.Permissions,
 			IdleClose:   c.Flags.IdleClose,
+			StuckAfter:  c.Flags.StuckAfter,
 			MCPAddress:  c.MCPAddress,
 		})
 	case daemon.Roomd:

@@ -26,6 +26,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 )
 
 // A Model serves from Start until Close.
@@ -35,14 +36,16 @@ type Model struct {
 	answer func(text string) string
 	server *http.Server
 
-	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced whenever a field below changes
-	requests []*Request
-	header   http.Header
-	reached  map[string]bool   // holds, by name
-	released map[string]bool   // holds, by name
-	rest     map[string][]step // what is left of a script, by the id of the call that it waits for
-	failures map[string]int    // how often each scripted error has been given
+	mu         sync.Mutex
+	changed    chan struct{} // closed and replaced whenever a field below changes
+	requests   []*Request
+	header     http.Header
+	reached    map[string]bool   // holds, by name
+	released   map[string]bool   // holds, by name
+	rest       map[string][]step // what is left of a script, by the id of the call that it waits for
+	failures   map[string]int    // how often each scripted error has been given
+	aliases    map[string]string
+	spentUntil time.Time
 }
 
 // An Option changes a Model before it serves.
@@ -67,6 +70,7 @@ func Start(options ...Option) (*Model, error) {
 		reached:  map[string]bool{},
 		released: map[string]bool{},
 		rest:     map[string][]step{},
+		aliases:  map[string]string{},
 		failures: map[string]int{},
 	}
 	for _, option := range options {
@@ -117,6 +121,12 @@ func (m *Model) AwaitHold(ctx context.Context, name string) error {
 // Release lets every reply past [[hold name]], now and later. Over HTTP it is POST /release/NAME.
 func (m *Model) Release(name string) {
 	m.change(func() { m.released[name] = true })
+}
+
+// Alias plays a script for every message that is exactly this text. Two aliases can make bots answer
+// each other for ever.
+func (m *Model) Alias(text, script string) {
+	m.change(func() { m.aliases[text] = script })
 }
 
 // SetHeader adds a header to all later replies. The CLIs read their rate limits from headers.
@@ -177,6 +187,9 @@ func (m *Model) serveModel(w http.ResponseWriter, r *http.Request, a api) {
 	request := &Request{API: a.name, Header: r.Header, Body: body}
 	if err := errors.Join(err, a.read(request)); err != nil {
 		writeError(w, http.StatusBadRequest, "scripted: unreadable request: "+err.Error())
+		return
+	}
+	if m.refuseIfSpent(w) {
 		return
 	}
 	var steps []step

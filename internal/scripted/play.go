@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -40,7 +41,7 @@ func (m *Model) planLocked(r *Request) []step {
 }
 
 func (m *Model) scriptOf(prompt string) []step {
-	steps, err := parseScript(prompt)
+	steps, err := parseScript(cmp.Or(m.aliases[prompt], prompt))
 	if err != nil {
 		return saying("scripted: " + err.Error())
 	}

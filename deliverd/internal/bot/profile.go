@@ -37,7 +37,7 @@ func Identity(bot *pb.Bot) *pb.Identity {
 
 // isID is false for the ids of senders that are no bots, so that no folder can pass for one.
 func isID(id string) bool {
-	return len(id) <= 64 && idPattern.MatchString(id) && id != "user" && id != "scheduler"
+	return len(id) <= 64 && idPattern.MatchString(id) && id != "user" && id != "scheduler" && id != "bellteam"
 }
 
 func displayName(profile *pb.BotProfile) string {

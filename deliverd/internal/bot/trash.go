@@ -26,7 +26,7 @@ import (
 const trashLife = 30 * 24 * time.Hour
 
 // tablesByBot hold rows that go when their bot goes for good. Its turns stay, as a record of usage.
-var tablesByBot = []string{"items", "seats", "deliveries", "contexts", "cards"}
+var tablesByBot = []string{"items", "seats", "deliveries", "contexts", "cards", "allowances"}
 
 func (s *Store) trashDir(id string) string { return s.Root.Path("trash", "bots", id) }
 

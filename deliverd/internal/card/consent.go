@@ -50,6 +50,8 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	switch {
 	case !errors.Is(err, errClosed):
 		return err
+	case card.GetAnswer() == "":
+		return fault.Conflict("APPROVAL_WITHDRAWN", "Your turn ended before the owner had decided, so nothing was done.")
 	case card.GetAnswer() != Allow:
 		return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
 	}

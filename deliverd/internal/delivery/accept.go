@@ -3,13 +3,11 @@ package delivery
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
@@ -25,20 +23,10 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 		if d.draining.Load() && delivery.GetCause() == pb.Cause_CAUSE_OWNER {
 			return fault.Unavailable("SERVER_STOPPING", "BellTeam is shutting down, so the message was not sent. Send it again when it is back.")
 		}
-		saved := proto.CloneOf(delivery)
-		saved.SeatId, saved.State = saved.GetBotId(), pb.DeliveryState_DELIVERY_STATE_RUNNING
-		saved.MessageId = cmp.Or(saved.GetMessageId(), saved.GetId())
-		if saved.GetChainId() == "" {
-			inherited, err := chainOf(ctx, tx, envelope.GetFrom().GetId())
-			if err != nil {
-				return err
-			}
-			saved.ChainId = cmp.Or(inherited, saved.GetMessageId())
-		}
 		if err := show(tx); err != nil {
 			return err
 		}
-		return insertRecord(ctx, tx, saved, envelope)
+		return save(ctx, tx, delivery, envelope)
 	})
 	if err != nil {
 		return nil, err
@@ -47,18 +35,34 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 	return d.Await(ctx, delivery.GetId())
 }
 
-// chainOf gives the chain that a sender's message continues: that of the last delivery that its CLI
-// was given. The owner, and senders that are no bots, have none.
-func chainOf(ctx context.Context, tx *changelog.Tx, senderID string) (chain string, err error) {
-	if senderID == owner.ID {
-		return "", nil
+// Prompt saves a request of BellTeam's own to a bot, which shows in its chat as a line of activity.
+// The caller wakes the bot's lane, unless it is that lane.
+func Prompt(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
+	from := &pb.Identity{Id: "bellteam", Name: "BellTeam"}
+	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{
+		Id: delivery.GetId(), Kind: pb.ItemKind_ITEM_KIND_PEER, Direction: pb.Direction_DIRECTION_RECEIVED,
+		Message: text, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
+		Peer: &from.Id, PeerName: &from.Name, PeerPosition: &from.Position, PeerRole: &from.Role,
+	})
+	if err != nil {
+		return err
 	}
-	err = tx.QueryRowContext(ctx, `SELECT chain_id FROM deliveries WHERE seat_id = ? AND launch_id != ''
-		ORDER BY position DESC LIMIT 1`, senderID).Scan(&chain)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
+	return save(ctx, tx, delivery, &pb.Envelope{From: from, Text: text})
+}
+
+func save(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope *pb.Envelope) error {
+	saved := proto.CloneOf(delivery)
+	saved.SeatId, saved.State = saved.GetBotId(), pb.DeliveryState_DELIVERY_STATE_RUNNING
+	saved.MessageId = cmp.Or(saved.GetMessageId(), saved.GetId())
+	if saved.GetChainId() == "" {
+		// A sender that is no bot has no seat, and so begins a chain.
+		sender, err := readSeat(ctx, tx, envelope.GetFrom().GetId())
+		if err != nil {
+			return err
+		}
+		saved.ChainId = cmp.Or(sender.chainID, saved.GetMessageId())
 	}
-	return chain, err
+	return insertRecord(ctx, tx, saved, envelope)
 }
 
 // Await waits until a saved delivery has been taken or refused. It fails with CodeNotFound.

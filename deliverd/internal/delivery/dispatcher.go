@@ -20,6 +20,9 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// ControlChange names, in the change log, a change after which a Gate may decide otherwise.
+const ControlChange = "control"
+
 // Launcher says how a bot's CLI is run.
 type Launcher interface {
 	// DriverFor chooses the driver for a bot's next launch.
@@ -38,8 +41,11 @@ type Dispatcher struct {
 	Bots     *bot.Store
 	Owner    *owner.Service
 	Launcher Launcher
+	Gate     Gate
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
+	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
+	StuckAfter time.Duration
 
 	draining atomic.Bool
 	// progress flashes when a lane has moved a delivery or a turn on.
@@ -65,6 +71,9 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		}
 		if shown := seen.GetChange().GetBotItem(); shown.GetItem().GetCard() != nil && !card.IsOpen(shown.GetItem().GetCard()) {
 			d.Wake(shown.GetBotId())
+		}
+		if kind := seen.GetChange().GetChanged().GetKind(); kind == bot.ChangeKind || kind == ControlChange {
+			return d.wakeWaiting(ctx)
 		}
 		return nil
 	})

@@ -2,13 +2,84 @@ package delivery
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// holdReason says why the lane's next delivery has to wait, or is nil. Whatever ends a reason wakes the lane.
-func (l *lane) holdReason(idle bool) *pb.Fault {
+// Gate decides whether a delivery may go now. It is asked again at every change of a bot, a card or
+// the controls.
+type Gate interface {
+	// Check gives nil for a delivery that may go.
+	Check(ctx context.Context, next Candidate) (*Hold, error)
+	// TurnEnded is called in the transaction that saves a turn's end.
+	TurnEnded(ctx context.Context, tx *changelog.Tx, turn Turn) error
+}
+
+// Candidate is a delivery that no CLI has been given.
+type Candidate struct {
+	*pb.Delivery
+	SenderID string
+	SavedAt  time.Time
+	Bot      *pb.Bot
+	// JoinsTurn is true when the bot is at work already.
+	JoinsTurn bool
+}
+
+// Turn is one that has ended.
+type Turn struct {
+	*pb.TurnEnded
+	BotID, Harness, ChainID string
+}
+
+// Hold keeps a delivery from its CLI.
+type Hold struct {
+	Reason *pb.Fault
+	// Until, if set, is when to ask again even though nothing has changed.
+	Until time.Time
+	// Final fails the delivery, where it would otherwise be queued.
+	Final bool
+}
+
+// longestHold bounds a wait for a time, since timers do not follow a clock that is set.
+const longestHold = time.Minute
+
+var cancelled = &pb.Fault{Code: "CANCELLED", Message: "The owner cancelled this message while it waited."}
+
+// sendNext sends the oldest delivery that may go, and shows why those before it wait.
+func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
+	for _, r := range waiting {
+		held := &Hold{Reason: l.seatHold(idle)}
+		if held.Reason == nil {
+			held, err = l.Gate.Check(ctx, Candidate{r.Delivery, r.senderID, r.createdAt, occupant, !idle})
+		}
+		switch {
+		case err != nil:
+			return false, err
+		case held == nil:
+			return done(l.send(ctx, seat, occupant, r))
+		case held.Final:
+			return done(l.fail(ctx, r.GetId(), held.Reason))
+		}
+		if !held.Until.IsZero() {
+			l.lookAgainIn(min(time.Until(held.Until), longestHold))
+		}
+		if err := l.queue(ctx, r, held.Reason); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// seatHold says why the seat itself can take nothing now, or is nil.
+func (l *lane) seatHold(idle bool) *pb.Fault {
 	switch current := l.current.Load(); {
 	case current == nil:
 		return l.Launcher.Hold(l.botID)
@@ -18,16 +89,61 @@ func (l *lane) holdReason(idle bool) *pb.Fault {
 	return nil
 }
 
-// hold shows every delivery that no launch has claimed as queued, for this reason.
-func (l *lane) hold(ctx context.Context, open []*record, reason *pb.Fault) error {
+func (l *lane) queue(ctx context.Context, r *record, reason *pb.Fault) error {
+	if proto.Equal(r.GetReason(), reason) {
+		return nil
+	}
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		for _, r := range open {
-			if r.launchID == "" && r.GetReason().GetCode() != reason.GetCode() {
-				if err := r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_QUEUED, reason); err != nil {
-					return err
-				}
+		if now, err := readRecord(ctx, tx, r.GetId()); err != nil || now.hasEnded() {
+			return err
+		}
+		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_QUEUED, reason)
+	})
+}
+
+// wakeWaiting has every lane with a queued delivery ask again.
+func (d *Dispatcher) wakeWaiting(ctx context.Context) error {
+	bots, err := sqlite.All(ctx, d.Log, sqlite.Column[string],
+		`SELECT DISTINCT bot_id FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND state = 'queued'`)
+	for _, id := range bots {
+		d.Wake(id)
+	}
+	return err
+}
+
+// Cancel fails a delivery that is queued.
+func (d *Dispatcher) Cancel(ctx context.Context, id string) error {
+	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
+		switch r, err := readRecord(ctx, tx, id); {
+		case err != nil || r.GetReason().GetCode() == cancelled.GetCode():
+			return err
+		case r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED:
+			return fault.Conflict("DELIVERY_NOT_QUEUED", "This message no longer waits. If its bot is working on it, stop the bot.")
+		default:
+			return r.end(ctx, tx, "", cancelled)
+		}
+	})
+}
+
+// Stop ends a bot's turn, and fails what was about to join it. It reports whether there was either.
+func (d *Dispatcher) Stop(ctx context.Context, botID string) (stopped bool, err error) {
+	if _, stopped, err = d.Presence(ctx, botID); err != nil || !stopped {
+		return false, err
+	}
+	defer d.progress.flash()
+	err = d.Log.Write(ctx, func(tx *changelog.Tx) error {
+		open, err := openRecords(ctx, tx, botID)
+		for _, r := range slices.DeleteFunc(open, func(r *record) bool { return r.isClaimed() || r.GetReason() != nil }) {
+			if err == nil {
+				err = r.end(ctx, tx, "", &pb.Fault{Code: driver.CodeStopped, Message: "The bot was stopped before it got this message."})
 			}
 		}
-		return nil
+		return err
 	})
+	if seat := d.Seat(botID); err == nil && seat != nil {
+		if err = seat.Interrupt(ctx); fault.Is(err, driver.CodeSeatClosed) {
+			err = nil
+		}
+	}
+	return true, err
 }

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -9,34 +10,31 @@ import (
 	"bellteam/internal/sqlite"
 )
 
-// idleLooks is how many times in a row a seat must be found idle within IdleClose.
-const idleLooks = 6
-
-// nextIdleLook fires when the seat should be looked at, or never.
-func (l *lane) nextIdleLook() <-chan time.Time {
-	if l.IdleClose <= 0 || l.current.Load() == nil {
-		return nil
-	}
-	return time.After(l.IdleClose / idleLooks)
+// watchInterval is short enough for a seat to be found idle several times in a row before it closes.
+func (l *lane) watchInterval() time.Duration {
+	return min(cmp.Or(l.IdleClose, time.Hour), cmp.Or(l.StuckAfter, time.Hour)) / 6
 }
 
-// closeIfIdle frees the memory of a CLI that has had nothing to do for IdleClose. The conversation
-// stays, and the next message resumes it.
-func (l *lane) closeIfIdle(ctx context.Context) error {
+// watch looks for a seat that is stuck, or has had nothing to do for IdleClose. Closing that one frees
+// its memory; the conversation stays, and the next message resumes it.
+func (l *lane) watch(ctx context.Context) error {
 	current := l.current.Load()
-	_, working, err := l.Presence(ctx, l.botID)
-	if err != nil {
+	if current == nil {
+		return nil
+	}
+	switch _, working, err := l.Presence(ctx, l.botID); {
+	case err != nil:
 		return err
-	}
-	if working || current.isBusy(ctx) {
+	case working:
+		return l.noteIfStuck(ctx, current)
+	case l.IdleClose <= 0:
+	case current.isBusy(ctx):
 		current.touch()
-		return nil
+	case current.quietFor() >= l.IdleClose:
+		slog.Info("closing an idle seat", "seat", l.seatID)
+		return l.retire(ctx)
 	}
-	if time.Since(*current.lastActive.Load()) < l.IdleClose {
-		return nil
-	}
-	slog.Info("closing an idle seat", "seat", l.seatID)
-	return l.retire(ctx)
+	return nil
 }
 
 // RestartWorn begins a new conversation for each running bot that has nothing to do and whose

@@ -24,7 +24,8 @@ type lane struct {
 	seatID, botID string
 	wakeUp        chan struct{}
 	// current is nil while no CLI runs. Only the lane's goroutine sets it.
-	current atomic.Pointer[session]
+	current  atomic.Pointer[session]
+	nextLook time.Time
 }
 
 func (l *lane) wake() {
@@ -34,29 +35,40 @@ func (l *lane) wake() {
 	}
 }
 
+// lookAgainIn has the lane take a step after a while at the latest. Each step begins with no such wish.
+func (l *lane) lookAgainIn(wait time.Duration) {
+	if at := time.Now().Add(wait); l.nextLook.IsZero() || at.Before(l.nextLook) {
+		l.nextLook = at
+	}
+}
+
 func (l *lane) run(ctx context.Context) {
 	defer l.release()
-	var retry <-chan time.Time
+	watching := time.Tick(l.watchInterval())
+	var due <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-l.wakeUp:
-		case <-retry:
-		case <-l.nextIdleLook():
-			if err := l.closeIfIdle(ctx); err != nil && ctx.Err() == nil {
-				slog.Warn("close an idle seat", "seat", l.seatID, "error", err)
+		case <-due:
+		case <-watching:
+			if err := l.watch(ctx); err != nil && ctx.Err() == nil {
+				slog.Warn("look at a seat", "seat", l.seatID, "error", err)
 			}
 		}
+		l.nextLook, due = time.Time{}, nil
 		again, err := l.step(ctx)
 		l.progress.flash()
-		retry = nil
 		if again {
 			l.wake()
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.Error("a seat cannot go on, and will try again", "seat", l.seatID, "error", err)
-			retry = time.After(retryPause)
+			l.lookAgainIn(retryPause)
+		}
+		if !l.nextLook.IsZero() {
+			due = time.After(time.Until(l.nextLook))
 		}
 	}
 }
@@ -79,7 +91,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	idle := !seat.turnStartedAt.Valid && !slices.ContainsFunc(open, func(r *record) bool { return r.launchID != "" })
+	idle := !seat.turnStartedAt.Valid && !slices.ContainsFunc(open, (*record).isClaimed)
 	occupant, botErr := l.Bots.Get(ctx, l.botID)
 	if _, isFault := fault.As(botErr); botErr != nil && !isFault {
 		return false, botErr
@@ -94,22 +106,19 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err := l.passOnDecisions(ctx); err != nil {
 		return false, err
 	}
-	if idle && botErr == nil && l.holdReason(idle) == nil {
+	if idle && botErr == nil && l.seatHold(idle) == nil {
 		if changed, err := l.applyChanges(ctx, seat, occupant); changed || err != nil {
 			return done(err)
 		}
 	}
-	if next := slices.IndexFunc(open, func(r *record) bool { return !r.isAccepted() }); next >= 0 {
-		r, reason := open[next], l.holdReason(idle)
-		switch {
-		case r.launchID != "":
-			return done(l.confirm(ctx, r))
-		case botErr != nil:
-			return done(l.refuse(ctx, r, botErr))
-		case reason != nil:
-			return false, l.hold(ctx, open, reason)
+	if waiting := slices.DeleteFunc(open, (*record).isAccepted); len(waiting) > 0 {
+		if inDoubt := slices.IndexFunc(waiting, (*record).isClaimed); inDoubt >= 0 {
+			return done(l.confirm(ctx, waiting[inDoubt]))
 		}
-		return done(l.send(ctx, seat, occupant, r))
+		if botErr != nil {
+			return done(l.fail(ctx, waiting[0].GetId(), fault.From(botErr).Proto()))
+		}
+		return l.sendNext(ctx, seat, occupant, waiting, idle)
 	}
 	if idle && deleted {
 		if err := l.retire(ctx); err != nil {

@@ -34,6 +34,8 @@ func (r *record) hasEnded() bool {
 	return r.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED || r.GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED
 }
 
+func (r *record) isClaimed() bool { return r.launchID != "" }
+
 func (r *record) isAccepted() bool { return r.acceptance != pb.Acceptance_ACCEPTANCE_UNSPECIFIED }
 
 func readRecords(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*record, error) {

@@ -19,8 +19,8 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
 		err := l.launch(ctx, occupant)
-		if _, refused := fault.As(err); refused {
-			return l.refuse(ctx, r, err)
+		if refusal, refused := fault.As(err); refused {
+			return l.fail(ctx, r.GetId(), refusal.Proto())
 		} else if err != nil {
 			return err
 		}
@@ -32,6 +32,13 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 	current, instructions := l.current.Load(), prompt.For(ctx, l.Owner, occupant)
 	var input *pb.Input
 	err := l.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		// The owner may have stopped or cancelled it since it was read.
+		if r, err = readRecord(ctx, tx, r.GetId()); err != nil || r.hasEnded() {
+			return err
+		}
+		if err := l.setSeat(ctx, tx, `chain_id = ?`, r.GetChainId()); err != nil {
+			return err
+		}
 		if err := r.claim(ctx, tx, current.launchID); err != nil {
 			return err
 		}
@@ -41,9 +48,10 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 		input, err = r.input(ctx, tx, instructions.ChangedSince(seat.told))
 		return err
 	})
-	if err != nil {
+	if err != nil || input == nil {
 		return err
 	}
+	current.touch()
 	sending, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	steered, err := current.Send(sending, input)
@@ -94,7 +102,7 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 			slog.Warn("a seat did not answer a send", "seat", l.seatID, "delivery", r.GetId(), "error", sendErr)
 			sendErr = fault.Conflict(uncertain.GetCode(), "%s", uncertain.GetMessage())
 		}
-		return l.refuse(ctx, r, sendErr)
+		return l.fail(ctx, r.GetId(), fault.From(sendErr).Proto())
 	}
 	acceptance := pb.Acceptance_ACCEPTANCE_RUNNING
 	if steered {
@@ -108,10 +116,10 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 	})
 }
 
-// refuse fails a delivery that the CLI did not take, unless its turn has ended in the meantime.
-func (l *lane) refuse(ctx context.Context, r *record, reason error) error {
+// fail ends a delivery that the CLI did not take, unless it has ended in the meantime.
+func (l *lane) fail(ctx context.Context, id string, reason *pb.Fault) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := l.failOpen(ctx, tx, fault.From(reason).Proto(), func(open *record) bool { return open.GetId() == r.GetId() })
+		_, err := l.failOpen(ctx, tx, reason, func(open *record) bool { return open.GetId() == id })
 		return err
 	})
 }

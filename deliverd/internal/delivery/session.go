@@ -10,6 +10,7 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -40,6 +41,8 @@ type session struct {
 }
 
 func (s *session) touch() { s.lastActive.Store(new(time.Now())) }
+
+func (s *session) quietFor() time.Duration { return time.Since(*s.lastActive.Load()) }
 
 // isBusy is true also when the seat cannot tell.
 func (s *session) isBusy(ctx context.Context) bool {
@@ -120,11 +123,14 @@ func (l *lane) release() {
 func (l *lane) settle(ctx context.Context) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(bot.ChangeKind, l.botID)
-		_, err := l.failOpen(ctx, tx, uncertain, func(r *record) bool { return r.launchID != "" })
+		_, err := l.failOpen(ctx, tx, uncertain, (*record).isClaimed)
 		if err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
+			return err
+		}
+		if err := notice.Resolve(ctx, tx, l.stuckTopic()); err != nil {
 			return err
 		}
 		if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {

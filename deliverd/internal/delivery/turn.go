@@ -53,6 +53,12 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err := noteHarness(ctx, tx, seat.harness, turn.GetFailure()); err != nil {
 		return err
 	}
+	if err := notice.Resolve(ctx, tx, l.stuckTopic()); err != nil {
+		return err
+	}
+	if err := l.Gate.TurnEnded(ctx, tx, Turn{turn, l.botID, seat.harness, seat.chainID}); err != nil {
+		return err
+	}
 	tx.Changed(bot.ChangeKind, l.botID)
 	return l.setSeat(ctx, tx, `turn_started_at = NULL`)
 }
@@ -78,7 +84,7 @@ func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, turn *pb.TurnE
 
 // answersToOwner reports whether the answer to this delivery is meant for the owner's chat.
 func (r *record) answersToOwner() bool {
-	return r.GetRoomId() == "" && (r.GetCause() == pb.Cause_CAUSE_OWNER || r.GetCause() == pb.Cause_CAUSE_SCHEDULE)
+	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_BOT
 }
 
 // noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,

@@ -19,8 +19,12 @@ const isWorking = `(turn_started_at IS NOT NULL OR EXISTS
 
 // Presence says whether a bot's CLI runs, and whether it is at work.
 func (d *Dispatcher) Presence(ctx context.Context, botID string) (online, working bool, err error) {
+	return presence(ctx, d.Log, botID)
+}
+
+func presence(ctx context.Context, db sqlite.Querier, botID string) (online, working bool, err error) {
 	// The bot stands in for a row of seats, which it lacks before its first launch.
-	err = d.Log.QueryRowContext(ctx, `SELECT coalesce(online, 0), `+isWorking+`
+	err = db.QueryRowContext(ctx, `SELECT coalesce(online, 0), `+isWorking+`
 		FROM (SELECT asked.id, online, turn_started_at FROM (SELECT ? AS id) AS asked LEFT JOIN seats USING (id)) AS seats`, botID).
 		Scan(&online, &working)
 	return online, working, err
@@ -39,6 +43,7 @@ func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, 
 			Context: "direct", ContextId: r.GetBotId(), GroupId: r.GetMessageId(),
 			From: r.senderID, FromName: r.envelope.GetFrom().GetName(), Target: r.GetBotId(),
 			Message: text.Cut(r.envelope.GetText(), maxQueueText), Image: images > 0, ImageCount: images,
+			Reason: r.GetReason().GetCode(), ReasonMessage: r.GetReason().GetMessage(),
 		}
 		if r.GetRoomId() != "" {
 			item.Context, item.ContextId = "room", r.GetRoomId()

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"bellteam/deliverd/internal/driver"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -25,6 +27,7 @@ type Turns struct {
 	turn         *Turn
 	requests     []request
 	asked        int
+	windows      []*pb.UsageWindow
 }
 
 // Turn is one that has begun.
@@ -35,7 +38,8 @@ type Turn struct {
 
 	deliveries []string
 	held       []string // words that are the answer unless more work follows
-	streaming  bool     // live text has come since the last finished words
+	limit      *pb.UsageLimit
+	streaming  bool // live text has come since the last finished words
 }
 
 // NewTurns reports to emit, which must not block. Unless asks is set, it allows every request itself.
@@ -134,6 +138,29 @@ func (t *Turns) GoOn() {
 	t.goOnLocked()
 }
 
+// SetWindows says how much of the subscription has been used.
+func (t *Turns) SetWindows(windows []*pb.UsageWindow) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.windows = windows
+}
+
+// HitLimit says that the running turn is failing because the subscription is spent. resetsAt is in
+// Unix seconds, or 0.
+func (t *Turns) HitLimit(resetsAt int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.beginLocked().limit = &pb.UsageLimit{ResetsAt: UnixTime(resetsAt)}
+}
+
+// UnixTime reads a CLI's Unix seconds, of which 0 means unknown.
+func UnixTime(seconds int64) *timestamppb.Timestamp {
+	if seconds == 0 {
+		return nil
+	}
+	return &timestamppb.Timestamp{Seconds: seconds}
+}
+
 // End ends the running turn. failure and usage may be nil.
 func (t *Turns) End(failure *pb.Fault, usage *pb.Usage) {
 	t.mu.Lock()
@@ -196,6 +223,7 @@ func (t *Turns) endLocked(failure *pb.Fault, usage *pb.Usage) {
 	open := t.withdrawAllLocked()
 	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: &pb.TurnEnded{
 		DeliveryIds: t.turn.deliveries, Answer: t.releaseLocked(), Failure: failure, Usage: usage,
+		Windows: t.windows, UsageLimit: t.turn.limit,
 	}}})
 	t.finishLocked()
 	// A card ends with its turn, but an agent in the background would wait for its answer for ever.

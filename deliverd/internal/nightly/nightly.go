@@ -3,16 +3,14 @@
 package nightly
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
 )
 
 const (
-	hour        = 3
-	wornTurns   = 20
-	defaultZone = "Asia/Tokyo"
+	hour      = 3
+	wornTurns = 20
 	// lookEvery bounds a sleep, so that a new time zone, a set clock or a suspended machine is noticed.
 	lookEvery = 10 * time.Minute
 	// lateness is how far past the hour a restart still happens. A machine that wakes later skips the night.
@@ -21,8 +19,8 @@ const (
 
 // Restarter is told once a night to restart the bots.
 type Restarter struct {
-	// Zone gives the owner's time zone, or "".
-	Zone func(context.Context) string
+	// Zone gives the owner's time zone.
+	Zone func() *time.Location
 	// RestartWorn restarts the idle bots whose conversations have had this many turns.
 	RestartWorn func(ctx context.Context, turns int) error
 }
@@ -30,11 +28,7 @@ type Restarter struct {
 // Run acts at 03:00 each night until ctx ends.
 func (r Restarter) Run(ctx context.Context) error {
 	for {
-		zone, err := time.LoadLocation(cmp.Or(r.Zone(ctx), defaultZone))
-		if err != nil {
-			zone = time.UTC
-		}
-		due := next(time.Now().In(zone))
+		due := next(time.Now().In(r.Zone()))
 		select {
 		case <-ctx.Done():
 			return nil

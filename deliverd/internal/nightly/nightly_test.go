@@ -14,7 +14,7 @@ import (
 func TestRestartsOnceANightAtThreeInTheOwnersZone(t *testing.T) {
 	// The fake clock starts at 2000-01-01 00:00 UTC.
 	for zone, want := range map[string][]string{
-		"":                 {"01-01 18:00", "01-02 18:00"},
+		"Asia/Tokyo":       {"01-01 18:00", "01-02 18:00"},
 		"America/New_York": {"01-01 08:00", "01-02 08:00"},
 		"Asia/Kathmandu":   {"01-01 21:15", "01-02 21:15"},
 	} {
@@ -22,8 +22,9 @@ func TestRestartsOnceANightAtThreeInTheOwnersZone(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 48*time.Hour)
 			defer cancel()
 			var got []string
+			location, _ := time.LoadLocation(zone)
 			err := nightly.Restarter{
-				Zone: func(context.Context) string { return zone },
+				Zone: func() *time.Location { return location },
 				RestartWorn: func(_ context.Context, turns int) error {
 					if turns != 20 {
 						t.Errorf("asked for conversations of %d turns, want 20", turns)

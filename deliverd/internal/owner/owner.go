@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -31,6 +32,7 @@ type Service struct {
 	profilePath string
 	rulesPath   string
 	profiles    userfile.Cache[*pb.Owner]
+	zones       userfile.Cache[*time.Location]
 	rules       userfile.Cache[string]
 	// editing is held from reading a file to writing it.
 	editing sync.Mutex
@@ -76,10 +78,17 @@ func (s *Service) Identity(ctx context.Context) *pb.Identity {
 	return &pb.Identity{Id: ID, Name: cmp.Or(owner.GetDetails().GetName(), defaultName)}
 }
 
-// Timezone gives the owner's, or "" while it is not known.
-func (s *Service) Timezone(ctx context.Context) string {
-	owner, _ := s.Get(ctx)
-	return owner.GetDetails().GetTimezone()
+// Location gives the owner's time zone, and the API's default one while that is not known. It posts no
+// notice, so it may be called within a transaction.
+func (s *Service) Location() *time.Location {
+	zone, err := s.zones.Get(s.profilePath, func() (*time.Location, error) {
+		profile, _, _ := readFile(s.profilePath)
+		return time.LoadLocation(cmp.Or(profile.GetTimezone(), defaultZone))
+	})
+	if err != nil {
+		zone, _ = time.LoadLocation(defaultZone) // The zone data is built in.
+	}
+	return zone
 }
 
 func describe(profile *pb.OwnerProfile) *pb.Owner {

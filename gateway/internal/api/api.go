@@ -32,6 +32,7 @@ type api struct {
 	Config
 	bots       pb.BotServiceClient
 	cards      pb.CardServiceClient
+	control    pb.ControlServiceClient
 	messages   pb.MessageServiceClient
 	notices    pb.NoticeServiceClient
 	owner      pb.OwnerServiceClient
@@ -43,6 +44,7 @@ func newAPI(config Config) *api {
 		Config:     config,
 		bots:       pb.NewBotServiceClient(config.Deliverd),
 		cards:      pb.NewCardServiceClient(config.Deliverd),
+		control:    pb.NewControlServiceClient(config.Deliverd),
 		messages:   pb.NewMessageServiceClient(config.Deliverd),
 		notices:    pb.NewNoticeServiceClient(config.Deliverd),
 		owner:      pb.NewOwnerServiceClient(config.Deliverd),
@@ -58,6 +60,7 @@ func (a *api) routes() []route {
 		a.ownerRoutes(),
 		a.cardRoutes(),
 		a.noticeRoutes(),
+		a.controlRoutes(),
 		a.eventRoutes(),
 		a.systemRoutes(),
 	)

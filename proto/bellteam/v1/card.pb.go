@@ -28,6 +28,9 @@ const (
 	CardKind_CARD_KIND_UNSPECIFIED CardKind = 0
 	// A bot wants to do something. The options are allow and deny.
 	CardKind_CARD_KIND_APPROVAL CardKind = 1
+	// A chain has reached its limit. The options are continue and drop, and the detail has the id of
+	// each sender in it on a line.
+	CardKind_CARD_KIND_LOOP_BRAKE CardKind = 2
 )
 
 // Enum value maps for CardKind.
@@ -35,10 +38,12 @@ var (
 	CardKind_name = map[int32]string{
 		0: "CARD_KIND_UNSPECIFIED",
 		1: "CARD_KIND_APPROVAL",
+		2: "CARD_KIND_LOOP_BRAKE",
 	}
 	CardKind_value = map[string]int32{
 		"CARD_KIND_UNSPECIFIED": 0,
 		"CARD_KIND_APPROVAL":    1,
+		"CARD_KIND_LOOP_BRAKE":  2,
 	}
 )
 
@@ -830,10 +835,11 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\acard_id\x18\x01 \x01(\tR\x06cardId\x12/\n" +
 	"\x06choice\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06choice\";\n" +
 	"\x12AnswerCardResponse\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card*=\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card*W\n" +
 	"\bCardKind\x12\x19\n" +
 	"\x15CARD_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
-	"\x12CARD_KIND_APPROVAL\x10\x01*t\n" +
+	"\x12CARD_KIND_APPROVAL\x10\x01\x12\x18\n" +
+	"\x14CARD_KIND_LOOP_BRAKE\x10\x02*t\n" +
 	"\n" +
 	"CardStatus\x12\x1b\n" +
 	"\x17CARD_STATUS_UNSPECIFIED\x10\x00\x12\x14\n" +

@@ -30,6 +30,8 @@ const (
 	Cause_CAUSE_BOT         Cause = 2
 	Cause_CAUSE_SCHEDULE    Cause = 3
 	Cause_CAUSE_ROOM        Cause = 4
+	// BellTeam asks a bot to go on after a usage limit.
+	Cause_CAUSE_CARRY_ON Cause = 5
 )
 
 // Enum value maps for Cause.
@@ -40,6 +42,7 @@ var (
 		2: "CAUSE_BOT",
 		3: "CAUSE_SCHEDULE",
 		4: "CAUSE_ROOM",
+		5: "CAUSE_CARRY_ON",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -47,6 +50,7 @@ var (
 		"CAUSE_BOT":         2,
 		"CAUSE_SCHEDULE":    3,
 		"CAUSE_ROOM":        4,
+		"CAUSE_CARRY_ON":    5,
 	}
 )
 
@@ -762,14 +766,15 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\n" +
 	"deliveries\x18\x01 \x03(\v2\x15.bellteam.v1.DeliveryR\n" +
 	"deliveries\x12\x19\n" +
-	"\bchain_id\x18\x02 \x01(\tR\achainId*b\n" +
+	"\bchain_id\x18\x02 \x01(\tR\achainId*v\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
 	"\tCAUSE_BOT\x10\x02\x12\x12\n" +
 	"\x0eCAUSE_SCHEDULE\x10\x03\x12\x0e\n" +
 	"\n" +
-	"CAUSE_ROOM\x10\x042\xca\x02\n" +
+	"CAUSE_ROOM\x10\x04\x12\x12\n" +
+	"\x0eCAUSE_CARRY_ON\x10\x052\xca\x02\n" +
 	"\x0fDeliveryService\x12D\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\x12M\n" +
 	"\n" +

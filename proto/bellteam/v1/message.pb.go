@@ -1268,9 +1268,12 @@ type QueueItem struct {
 	FromName string `protobuf:"bytes,10,opt,name=from_name,json=fromName,proto3" json:"from_name,omitempty"`
 	Target   string `protobuf:"bytes,11,opt,name=target,proto3" json:"target,omitempty"`
 	// Cut short.
-	Message       string `protobuf:"bytes,12,opt,name=message,proto3" json:"message,omitempty"`
-	Image         bool   `protobuf:"varint,13,opt,name=image,proto3" json:"image,omitempty"`
-	ImageCount    int32  `protobuf:"varint,14,opt,name=image_count,proto3" json:"image_count,omitempty"`
+	Message    string `protobuf:"bytes,12,opt,name=message,proto3" json:"message,omitempty"`
+	Image      bool   `protobuf:"varint,13,opt,name=image,proto3" json:"image,omitempty"`
+	ImageCount int32  `protobuf:"varint,14,opt,name=image_count,proto3" json:"image_count,omitempty"`
+	// Why it is queued: a code, and the same in words.
+	Reason        string `protobuf:"bytes,15,opt,name=reason,proto3" json:"reason,omitempty"`
+	ReasonMessage string `protobuf:"bytes,16,opt,name=reason_message,json=reasonMessage,proto3" json:"reason_message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1401,6 +1404,20 @@ func (x *QueueItem) GetImageCount() int32 {
 		return x.ImageCount
 	}
 	return 0
+}
+
+func (x *QueueItem) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *QueueItem) GetReasonMessage() string {
+	if x != nil {
+		return x.ReasonMessage
+	}
+	return ""
 }
 
 type SendMessageRequest struct {
@@ -2059,7 +2076,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\vdelivery_id\x18\x02 \x01(\tR\vdelivery_id\x12\x12\n" +
 	"\x04from\x18\x03 \x01(\tR\x04from\x12\x16\n" +
 	"\x06target\x18\x04 \x01(\tR\x06target\x12\x1c\n" +
-	"\x06reason\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\"\xb1\x03\n" +
+	"\x06reason\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\"\xfc\x03\n" +
 	"\tQueueItem\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12\x19\n" +
@@ -2077,7 +2094,9 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x06target\x18\v \x01(\tR\x06target\x12\x18\n" +
 	"\amessage\x18\f \x01(\tR\amessage\x12\x14\n" +
 	"\x05image\x18\r \x01(\bR\x05image\x12&\n" +
-	"\vimage_count\x18\x0e \x01(\x05B\x04\x90\xb5\x18\x01R\vimage_count\"\xd1\x02\n" +
+	"\vimage_count\x18\x0e \x01(\x05B\x04\x90\xb5\x18\x01R\vimage_count\x12\x1c\n" +
+	"\x06reason\x18\x0f \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12+\n" +
+	"\x0ereason_message\x18\x10 \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\"\xd1\x02\n" +
 	"\x12SendMessageRequest\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12.\n" +
 	"\amessage\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\amessage\x12>\n" +

@@ -9,6 +9,7 @@ package bellteamv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -289,6 +290,7 @@ type SeatEvent struct {
 	//	*SeatEvent_PermissionWithdrawn
 	//	*SeatEvent_TurnEnded
 	//	*SeatEvent_Exited
+	//	*SeatEvent_Dialog
 	Event         isSeatEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -401,6 +403,15 @@ func (x *SeatEvent) GetExited() *SeatExited {
 	return nil
 }
 
+func (x *SeatEvent) GetDialog() string {
+	if x != nil {
+		if x, ok := x.Event.(*SeatEvent_Dialog); ok {
+			return x.Dialog
+		}
+	}
+	return ""
+}
+
 type isSeatEvent_Event interface {
 	isSeatEvent_Event()
 }
@@ -436,6 +447,11 @@ type SeatEvent_Exited struct {
 	Exited *SeatExited `protobuf:"bytes,8,opt,name=exited,proto3,oneof"`
 }
 
+type SeatEvent_Dialog struct {
+	// The CLI sits on a dialog that only a person can answer, of this kind.
+	Dialog string `protobuf:"bytes,9,opt,name=dialog,proto3,oneof"`
+}
+
 func (*SeatEvent_TurnStarted) isSeatEvent_Event() {}
 
 func (*SeatEvent_TextDelta) isSeatEvent_Event() {}
@@ -449,6 +465,8 @@ func (*SeatEvent_PermissionWithdrawn) isSeatEvent_Event() {}
 func (*SeatEvent_TurnEnded) isSeatEvent_Event() {}
 
 func (*SeatEvent_Exited) isSeatEvent_Event() {}
+
+func (*SeatEvent_Dialog) isSeatEvent_Event() {}
 
 // TurnStarted comes once before a turn's other events, also when the CLI began the turn by itself.
 type TurnStarted struct {
@@ -556,8 +574,12 @@ type TurnEnded struct {
 	// May be empty, and is empty after a failure.
 	Answer string `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
 	// HARNESS_LOGGED_OUT, TURN_RATE_LIMITED, TURN_ERROR or STOPPED, with the CLI's words.
-	Failure       *Fault `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
-	Usage         *Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	Failure *Fault `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
+	Usage   *Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	// The subscription's windows, where the CLI has reported them.
+	Windows []*UsageWindow `protobuf:"bytes,5,rep,name=windows,proto3" json:"windows,omitempty"`
+	// Set when the turn failed because the subscription is spent, and not for a passing 429.
+	UsageLimit    *UsageLimit `protobuf:"bytes,6,opt,name=usage_limit,json=usageLimit,proto3" json:"usage_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,6 +642,127 @@ func (x *TurnEnded) GetUsage() *Usage {
 	return nil
 }
 
+func (x *TurnEnded) GetWindows() []*UsageWindow {
+	if x != nil {
+		return x.Windows
+	}
+	return nil
+}
+
+func (x *TurnEnded) GetUsageLimit() *UsageLimit {
+	if x != nil {
+		return x.UsageLimit
+	}
+	return nil
+}
+
+// UsageWindow is a stretch of time for which a subscription allows so much.
+type UsageWindow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The CLI's name for it, such as five_hour.
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	UsedPercent   float64                `protobuf:"fixed64,2,opt,name=used_percent,json=usedPercent,proto3" json:"used_percent,omitempty"`
+	ResetsAt      *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsageWindow) Reset() {
+	*x = UsageWindow{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsageWindow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsageWindow) ProtoMessage() {}
+
+func (x *UsageWindow) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsageWindow.ProtoReflect.Descriptor instead.
+func (*UsageWindow) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *UsageWindow) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UsageWindow) GetUsedPercent() float64 {
+	if x != nil {
+		return x.UsedPercent
+	}
+	return 0
+}
+
+func (x *UsageWindow) GetResetsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResetsAt
+	}
+	return nil
+}
+
+type UsageLimit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset where the CLI does not say.
+	ResetsAt      *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsageLimit) Reset() {
+	*x = UsageLimit{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsageLimit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsageLimit) ProtoMessage() {}
+
+func (x *UsageLimit) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsageLimit.ProtoReflect.Descriptor instead.
+func (*UsageLimit) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *UsageLimit) GetResetsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResetsAt
+	}
+	return nil
+}
+
 // Usage is one turn's share, as far as the CLI reports it.
 type Usage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -634,7 +777,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -646,7 +789,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -659,7 +802,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -701,7 +844,7 @@ type SeatExited struct {
 
 func (x *SeatExited) Reset() {
 	*x = SeatExited{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +856,7 @@ func (x *SeatExited) String() string {
 func (*SeatExited) ProtoMessage() {}
 
 func (x *SeatExited) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +869,7 @@ func (x *SeatExited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatExited.ProtoReflect.Descriptor instead.
 func (*SeatExited) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SeatExited) GetReason() *Fault {
@@ -745,7 +888,7 @@ type StartRequest struct {
 
 func (x *StartRequest) Reset() {
 	*x = StartRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +900,7 @@ func (x *StartRequest) String() string {
 func (*StartRequest) ProtoMessage() {}
 
 func (x *StartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +913,7 @@ func (x *StartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRequest.ProtoReflect.Descriptor instead.
 func (*StartRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StartRequest) GetLaunch() *Launch {
@@ -792,7 +935,7 @@ type StartResponse struct {
 
 func (x *StartResponse) Reset() {
 	*x = StartResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +947,7 @@ func (x *StartResponse) String() string {
 func (*StartResponse) ProtoMessage() {}
 
 func (x *StartResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +960,7 @@ func (x *StartResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartResponse.ProtoReflect.Descriptor instead.
 func (*StartResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StartResponse) GetPid() int32 {
@@ -842,7 +985,7 @@ type AdoptRequest struct {
 
 func (x *AdoptRequest) Reset() {
 	*x = AdoptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +997,7 @@ func (x *AdoptRequest) String() string {
 func (*AdoptRequest) ProtoMessage() {}
 
 func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +1010,7 @@ func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
 func (*AdoptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
 }
 
 type AdoptResponse struct {
@@ -879,7 +1022,7 @@ type AdoptResponse struct {
 
 func (x *AdoptResponse) Reset() {
 	*x = AdoptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +1034,7 @@ func (x *AdoptResponse) String() string {
 func (*AdoptResponse) ProtoMessage() {}
 
 func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +1047,7 @@ func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
 func (*AdoptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AdoptResponse) GetPid() int32 {
@@ -923,7 +1066,7 @@ type SendRequest struct {
 
 func (x *SendRequest) Reset() {
 	*x = SendRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1078,7 @@ func (x *SendRequest) String() string {
 func (*SendRequest) ProtoMessage() {}
 
 func (x *SendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1091,7 @@ func (x *SendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
 func (*SendRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SendRequest) GetInput() *Input {
@@ -968,7 +1111,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -980,7 +1123,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -993,7 +1136,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SendResponse) GetSteered() bool {
@@ -1012,7 +1155,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +1167,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +1180,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *FollowRequest) GetAfter() int64 {
@@ -1056,7 +1199,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1211,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1224,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *FollowResponse) GetEvent() *SeatEvent {
@@ -1100,7 +1243,7 @@ type AcknowledgeRequest struct {
 
 func (x *AcknowledgeRequest) Reset() {
 	*x = AcknowledgeRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1255,7 @@ func (x *AcknowledgeRequest) String() string {
 func (*AcknowledgeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1268,7 @@ func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AcknowledgeRequest) GetSequence() int64 {
@@ -1143,7 +1286,7 @@ type AcknowledgeResponse struct {
 
 func (x *AcknowledgeResponse) Reset() {
 	*x = AcknowledgeResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1155,7 +1298,7 @@ func (x *AcknowledgeResponse) String() string {
 func (*AcknowledgeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1168,7 +1311,7 @@ func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
 }
 
 type DecideRequest struct {
@@ -1181,7 +1324,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1193,7 +1336,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1206,7 +1349,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DecideRequest) GetPermissionId() string {
@@ -1231,7 +1374,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1243,7 +1386,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1256,7 +1399,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
 }
 
 type ConfigureRequest struct {
@@ -1269,7 +1412,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1424,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1437,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ConfigureRequest) GetModel() string {
@@ -1319,7 +1462,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1474,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1487,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
 }
 
 type InterruptRequest struct {
@@ -1355,7 +1498,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1510,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1523,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
 }
 
 type InterruptResponse struct {
@@ -1391,7 +1534,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1546,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1559,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
 }
 
 type ScreenRequest struct {
@@ -1427,7 +1570,7 @@ type ScreenRequest struct {
 
 func (x *ScreenRequest) Reset() {
 	*x = ScreenRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1439,7 +1582,7 @@ func (x *ScreenRequest) String() string {
 func (*ScreenRequest) ProtoMessage() {}
 
 func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1452,7 +1595,7 @@ func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenRequest.ProtoReflect.Descriptor instead.
 func (*ScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
 }
 
 type ScreenResponse struct {
@@ -1465,7 +1608,7 @@ type ScreenResponse struct {
 
 func (x *ScreenResponse) Reset() {
 	*x = ScreenResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1620,7 @@ func (x *ScreenResponse) String() string {
 func (*ScreenResponse) ProtoMessage() {}
 
 func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,7 +1633,7 @@ func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenResponse.ProtoReflect.Descriptor instead.
 func (*ScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ScreenResponse) GetScreen() string {
@@ -1508,7 +1651,7 @@ type CheckBusyRequest struct {
 
 func (x *CheckBusyRequest) Reset() {
 	*x = CheckBusyRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1520,7 +1663,7 @@ func (x *CheckBusyRequest) String() string {
 func (*CheckBusyRequest) ProtoMessage() {}
 
 func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1533,7 +1676,7 @@ func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyRequest.ProtoReflect.Descriptor instead.
 func (*CheckBusyRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
 }
 
 type CheckBusyResponse struct {
@@ -1545,7 +1688,7 @@ type CheckBusyResponse struct {
 
 func (x *CheckBusyResponse) Reset() {
 	*x = CheckBusyResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1557,7 +1700,7 @@ func (x *CheckBusyResponse) String() string {
 func (*CheckBusyResponse) ProtoMessage() {}
 
 func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1570,7 +1713,7 @@ func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyResponse.ProtoReflect.Descriptor instead.
 func (*CheckBusyResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CheckBusyResponse) GetBusy() bool {
@@ -1588,7 +1731,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1600,7 +1743,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1613,7 +1756,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
 }
 
 type CloseResponse struct {
@@ -1624,7 +1767,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1636,7 +1779,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1649,14 +1792,14 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\"\xdf\x02\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x02\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -1680,7 +1823,7 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1f\n" +
 	"\vimage_paths\x18\x04 \x03(\tR\n" +
-	"imagePaths\"\xa3\x03\n" +
+	"imagePaths\"\xbd\x03\n" +
 	"\tSeatEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12=\n" +
 	"\fturn_started\x18\x02 \x01(\v2\x18.bellteam.v1.TurnStartedH\x00R\vturnStarted\x12\x1f\n" +
@@ -1691,18 +1834,29 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x14permission_withdrawn\x18\x06 \x01(\tH\x00R\x13permissionWithdrawn\x127\n" +
 	"\n" +
 	"turn_ended\x18\a \x01(\v2\x16.bellteam.v1.TurnEndedH\x00R\tturnEnded\x121\n" +
-	"\x06exited\x18\b \x01(\v2\x17.bellteam.v1.SeatExitedH\x00R\x06exitedB\a\n" +
+	"\x06exited\x18\b \x01(\v2\x17.bellteam.v1.SeatExitedH\x00R\x06exited\x12\x18\n" +
+	"\x06dialog\x18\t \x01(\tH\x00R\x06dialogB\a\n" +
 	"\x05event\"6\n" +
 	"\vTurnStarted\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"T\n" +
 	"\x0fPermissionAsked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
-	"\bproposal\x18\x02 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x9e\x01\n" +
+	"\bproposal\x18\x02 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x8c\x02\n" +
 	"\tTurnEnded\x12!\n" +
 	"\fdelivery_ids\x18\x01 \x03(\tR\vdeliveryIds\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12,\n" +
 	"\afailure\x18\x03 \x01(\v2\x12.bellteam.v1.FaultR\afailure\x12(\n" +
-	"\x05usage\x18\x04 \x01(\v2\x12.bellteam.v1.UsageR\x05usage\"\x9a\x01\n" +
+	"\x05usage\x18\x04 \x01(\v2\x12.bellteam.v1.UsageR\x05usage\x122\n" +
+	"\awindows\x18\x05 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x128\n" +
+	"\vusage_limit\x18\x06 \x01(\v2\x17.bellteam.v1.UsageLimitR\n" +
+	"usageLimit\"\x83\x01\n" +
+	"\vUsageWindow\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
+	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12=\n" +
+	"\tresets_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\bresetsAt\"E\n" +
+	"\n" +
+	"UsageLimit\x127\n" +
+	"\tresets_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bresetsAt\"\x9a\x01\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12.\n" +
 	"\x13cached_input_tokens\x18\x02 \x01(\x03R\x11cachedInputTokens\x12#\n" +
@@ -1773,84 +1927,91 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_bellteam_v1_seat_proto_goTypes = []any{
-	(*Launch)(nil),              // 0: bellteam.v1.Launch
-	(*McpServer)(nil),           // 1: bellteam.v1.McpServer
-	(*Input)(nil),               // 2: bellteam.v1.Input
-	(*SeatEvent)(nil),           // 3: bellteam.v1.SeatEvent
-	(*TurnStarted)(nil),         // 4: bellteam.v1.TurnStarted
-	(*PermissionAsked)(nil),     // 5: bellteam.v1.PermissionAsked
-	(*TurnEnded)(nil),           // 6: bellteam.v1.TurnEnded
-	(*Usage)(nil),               // 7: bellteam.v1.Usage
-	(*SeatExited)(nil),          // 8: bellteam.v1.SeatExited
-	(*StartRequest)(nil),        // 9: bellteam.v1.StartRequest
-	(*StartResponse)(nil),       // 10: bellteam.v1.StartResponse
-	(*AdoptRequest)(nil),        // 11: bellteam.v1.AdoptRequest
-	(*AdoptResponse)(nil),       // 12: bellteam.v1.AdoptResponse
-	(*SendRequest)(nil),         // 13: bellteam.v1.SendRequest
-	(*SendResponse)(nil),        // 14: bellteam.v1.SendResponse
-	(*FollowRequest)(nil),       // 15: bellteam.v1.FollowRequest
-	(*FollowResponse)(nil),      // 16: bellteam.v1.FollowResponse
-	(*AcknowledgeRequest)(nil),  // 17: bellteam.v1.AcknowledgeRequest
-	(*AcknowledgeResponse)(nil), // 18: bellteam.v1.AcknowledgeResponse
-	(*DecideRequest)(nil),       // 19: bellteam.v1.DecideRequest
-	(*DecideResponse)(nil),      // 20: bellteam.v1.DecideResponse
-	(*ConfigureRequest)(nil),    // 21: bellteam.v1.ConfigureRequest
-	(*ConfigureResponse)(nil),   // 22: bellteam.v1.ConfigureResponse
-	(*InterruptRequest)(nil),    // 23: bellteam.v1.InterruptRequest
-	(*InterruptResponse)(nil),   // 24: bellteam.v1.InterruptResponse
-	(*ScreenRequest)(nil),       // 25: bellteam.v1.ScreenRequest
-	(*ScreenResponse)(nil),      // 26: bellteam.v1.ScreenResponse
-	(*CheckBusyRequest)(nil),    // 27: bellteam.v1.CheckBusyRequest
-	(*CheckBusyResponse)(nil),   // 28: bellteam.v1.CheckBusyResponse
-	(*CloseRequest)(nil),        // 29: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),       // 30: bellteam.v1.CloseResponse
-	(Permissions)(0),            // 31: bellteam.v1.Permissions
-	(*Proposal)(nil),            // 32: bellteam.v1.Proposal
-	(*Fault)(nil),               // 33: bellteam.v1.Fault
+	(*Launch)(nil),                // 0: bellteam.v1.Launch
+	(*McpServer)(nil),             // 1: bellteam.v1.McpServer
+	(*Input)(nil),                 // 2: bellteam.v1.Input
+	(*SeatEvent)(nil),             // 3: bellteam.v1.SeatEvent
+	(*TurnStarted)(nil),           // 4: bellteam.v1.TurnStarted
+	(*PermissionAsked)(nil),       // 5: bellteam.v1.PermissionAsked
+	(*TurnEnded)(nil),             // 6: bellteam.v1.TurnEnded
+	(*UsageWindow)(nil),           // 7: bellteam.v1.UsageWindow
+	(*UsageLimit)(nil),            // 8: bellteam.v1.UsageLimit
+	(*Usage)(nil),                 // 9: bellteam.v1.Usage
+	(*SeatExited)(nil),            // 10: bellteam.v1.SeatExited
+	(*StartRequest)(nil),          // 11: bellteam.v1.StartRequest
+	(*StartResponse)(nil),         // 12: bellteam.v1.StartResponse
+	(*AdoptRequest)(nil),          // 13: bellteam.v1.AdoptRequest
+	(*AdoptResponse)(nil),         // 14: bellteam.v1.AdoptResponse
+	(*SendRequest)(nil),           // 15: bellteam.v1.SendRequest
+	(*SendResponse)(nil),          // 16: bellteam.v1.SendResponse
+	(*FollowRequest)(nil),         // 17: bellteam.v1.FollowRequest
+	(*FollowResponse)(nil),        // 18: bellteam.v1.FollowResponse
+	(*AcknowledgeRequest)(nil),    // 19: bellteam.v1.AcknowledgeRequest
+	(*AcknowledgeResponse)(nil),   // 20: bellteam.v1.AcknowledgeResponse
+	(*DecideRequest)(nil),         // 21: bellteam.v1.DecideRequest
+	(*DecideResponse)(nil),        // 22: bellteam.v1.DecideResponse
+	(*ConfigureRequest)(nil),      // 23: bellteam.v1.ConfigureRequest
+	(*ConfigureResponse)(nil),     // 24: bellteam.v1.ConfigureResponse
+	(*InterruptRequest)(nil),      // 25: bellteam.v1.InterruptRequest
+	(*InterruptResponse)(nil),     // 26: bellteam.v1.InterruptResponse
+	(*ScreenRequest)(nil),         // 27: bellteam.v1.ScreenRequest
+	(*ScreenResponse)(nil),        // 28: bellteam.v1.ScreenResponse
+	(*CheckBusyRequest)(nil),      // 29: bellteam.v1.CheckBusyRequest
+	(*CheckBusyResponse)(nil),     // 30: bellteam.v1.CheckBusyResponse
+	(*CloseRequest)(nil),          // 31: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),         // 32: bellteam.v1.CloseResponse
+	(Permissions)(0),              // 33: bellteam.v1.Permissions
+	(*Proposal)(nil),              // 34: bellteam.v1.Proposal
+	(*Fault)(nil),                 // 35: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	31, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	33, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	4,  // 2: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
 	5,  // 3: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
 	6,  // 4: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
-	8,  // 5: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	32, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	33, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	7,  // 8: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	33, // 9: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 10: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	2,  // 11: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	3,  // 12: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	9,  // 13: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	11, // 14: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	13, // 15: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	15, // 16: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	17, // 17: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	19, // 18: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	21, // 19: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	23, // 20: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	25, // 21: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	27, // 22: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	29, // 23: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	10, // 24: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	12, // 25: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	14, // 26: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	16, // 27: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	18, // 28: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	20, // 29: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	22, // 30: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	24, // 31: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	26, // 32: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	28, // 33: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	30, // 34: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	24, // [24:35] is the sub-list for method output_type
-	13, // [13:24] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 5: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
+	34, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	35, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	9,  // 8: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	7,  // 9: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	8,  // 10: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	36, // 11: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	36, // 12: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	35, // 13: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 14: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	2,  // 15: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	3,  // 16: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	11, // 17: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	13, // 18: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	15, // 19: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	17, // 20: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	19, // 21: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	21, // 22: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	23, // 23: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	25, // 24: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	27, // 25: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	29, // 26: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	31, // 27: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	12, // 28: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	14, // 29: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	16, // 30: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	18, // 31: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	20, // 32: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	22, // 33: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	24, // 34: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	26, // 35: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	28, // 36: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	30, // 37: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	32, // 38: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	28, // [28:39] is the sub-list for method output_type
+	17, // [17:28] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -1869,6 +2030,7 @@ func file_bellteam_v1_seat_proto_init() {
 		(*SeatEvent_PermissionWithdrawn)(nil),
 		(*SeatEvent_TurnEnded)(nil),
 		(*SeatEvent_Exited)(nil),
+		(*SeatEvent_Dialog)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1876,7 +2038,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -23,7 +23,8 @@ type session struct {
 	turns *harness.Turns
 
 	// Only the reader uses these.
-	turn turnState
+	limit rateLimit
+	turn  turnState
 
 	mu    sync.Mutex
 	tasks []string // the background tasks that the latest turn has started

@@ -34,6 +34,9 @@ type frame struct {
 	// system
 	TaskID string `json:"task_id"`
 
+	// rate_limit_event
+	RateLimit rateLimit `json:"rate_limit_info"`
+
 	// stream_event
 	Event struct{ Delta struct{ Text string } }
 
@@ -99,6 +102,9 @@ func (s *session) handle(line []byte) {
 		if s.turn.running {
 			s.turns.Stream(f.Event.Delta.Text)
 		}
+	case "rate_limit_event":
+		s.limit = f.RateLimit
+		s.turns.SetWindows(s.limit.windows())
 	case "assistant":
 		s.onAssistant(&f)
 	case "user":
@@ -183,6 +189,9 @@ func (s *session) onResult(f *frame) {
 	failure := s.failure(f)
 	if failure.GetCode() == driver.CodeStopped {
 		s.begin(s.turn.cancelled...)
+	}
+	if failure.GetCode() == driver.CodeRateLimited && s.limit.Status == "rejected" {
+		s.turns.HitLimit(s.limit.ResetsAt)
 	}
 	usage := new(pb.Usage)
 	for _, model := range f.Usage {

@@ -25,6 +25,7 @@ type session struct {
 	// mu guards the rest, and is held while a frame is handled.
 	mu       sync.Mutex
 	threadID string
+	limits   rateLimits
 	turn     turnState // the running turn, or else the last one
 	promises []promise
 	tokens   tokens              // the thread's total

@@ -34,6 +34,7 @@ type params struct {
 	}
 	TokenUsage struct{ Total, Last tokens }
 	Error      turnError
+	RateLimits rateLimits
 	WillRetry  bool
 	RequestID  json.RawMessage
 	approval
@@ -82,6 +83,9 @@ func (s *session) handle(line []byte) {
 		s.onReply(&f)
 	case f.ID != nil:
 		s.onRequest(&f)
+	case f.Method == "account/rateLimits/updated":
+		s.limits = f.Params.RateLimits
+		s.turns.SetWindows(s.limits.windows())
 	default:
 		s.followApprovals(f.Method, &f.Params)
 		// Subagents have threads of their own.
@@ -197,6 +201,9 @@ func (s *session) onTurnCompleted(p *params) {
 		return made.turnID == s.turn.id
 	})
 	s.turns.Begin(promised...)
+	if planSpent.Match(p.Turn.Error.CodexErrorInfo) {
+		s.turns.HitLimit(s.limits.resetsAt())
+	}
 	s.turns.End(s.turn.failure, s.turn.usage)
 }
 

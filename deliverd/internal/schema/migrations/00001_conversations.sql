@@ -32,6 +32,8 @@ CREATE TABLE seats (
   conversation_id TEXT NOT NULL DEFAULT '',
   -- A digest of each section of the instructions, as the conversation last heard it.
   told            TEXT NOT NULL DEFAULT '',
+  -- That of the last delivery that it was given, which its own messages continue.
+  chain_id        TEXT NOT NULL DEFAULT '',
   restart_wanted  INTEGER NOT NULL DEFAULT 0,
   -- The launch. Its id is saved before it begins, and is '' while no CLI runs.
   launch_id       TEXT NOT NULL DEFAULT '',
@@ -70,7 +72,6 @@ CREATE TABLE deliveries (
   created_at     INTEGER NOT NULL,
   ended_at       INTEGER
 ) STRICT;
-CREATE INDEX deliveries_by_seat ON deliveries (seat_id, position);
 CREATE INDEX deliveries_open ON deliveries (seat_id, position) WHERE ended_at IS NULL;
 
 -- Text that rides a bot's next delivery.

@@ -1,0 +1,81 @@
+// Package control keeps the bots' work within the bounds that the owner sets: the pause, the loop
+// brake, usage limits, allowances and the number of bots at work.
+package control
+
+import (
+	"context"
+	"time"
+
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const maxChainLimit = 10_000
+
+// Service serves ControlService, and is the dispatcher's Gate.
+type Service struct {
+	pb.UnimplementedControlServiceServer
+	Log        *changelog.Log
+	Bots       *bot.Store
+	Owner      *owner.Service
+	Dispatcher *delivery.Dispatcher
+}
+
+func read(ctx context.Context, db sqlite.Querier) (*pb.Control, error) {
+	c := new(pb.Control)
+	return c, db.QueryRowContext(ctx, `SELECT paused, chain_limit, max_working FROM control`).Scan(&c.Paused, &c.ChainLimit, &c.MaxWorking)
+}
+
+// GetControl gives the switch and the limits.
+func (s Service) GetControl(ctx context.Context, _ *pb.GetControlRequest) (*pb.GetControlResponse, error) {
+	control, err := read(ctx, s.Log)
+	return &pb.GetControlResponse{Control: control}, err
+}
+
+// UpdateControl changes the fields that the mask names.
+func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlRequest) (*pb.UpdateControlResponse, error) {
+	response := new(pb.UpdateControlResponse)
+	return response, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		c, err := read(ctx, tx)
+		if err != nil {
+			return err
+		}
+		wire.Apply(c, request.GetControl(), request.GetUpdateMask())
+		if c.GetChainLimit() < 1 || c.GetChainLimit() > maxChainLimit {
+			return fault.Invalid("CONTROL_CHAIN_LIMIT_INVALID", "chainLimit must be from 1 to %d.", maxChainLimit)
+		}
+		if c.GetMaxWorking() < 0 {
+			return fault.Invalid("CONTROL_MAX_WORKING_INVALID", "maxWorking must be a number of bots, or 0 for no limit.")
+		}
+		response.Control = c
+		tx.Changed(delivery.ControlChange, "")
+		_, err = tx.ExecContext(ctx, `UPDATE control SET paused = ?, chain_limit = ?, max_working = ?`, c.GetPaused(), c.GetChainLimit(), c.GetMaxWorking())
+		return err
+	})
+}
+
+// StopBot ends a bot's turn.
+func (s Service) StopBot(ctx context.Context, request *pb.StopBotRequest) (*pb.StopBotResponse, error) {
+	if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
+		return nil, err
+	}
+	stopped, err := s.Dispatcher.Stop(ctx, request.GetBotId())
+	return &pb.StopBotResponse{Stopped: stopped}, err
+}
+
+// CancelDelivery fails a delivery that waits.
+func (s Service) CancelDelivery(ctx context.Context, request *pb.CancelDeliveryRequest) (*pb.CancelDeliveryResponse, error) {
+	return &pb.CancelDeliveryResponse{Cancelled: request.GetDeliveryId()}, s.Dispatcher.Cancel(ctx, request.GetDeliveryId())
+}
+
+// today gives the start of the owner's day.
+func (s Service) today() time.Time {
+	now := time.Now().In(s.Owner.Location())
+	return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+}

@@ -1,0 +1,121 @@
+package control
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/changelog"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	codeUsageLimit = "USAGE_LIMIT"
+	// unknownReset is the wait for a limit whose CLI gives no time, or one that has passed.
+	unknownReset = 30 * time.Minute
+	carryOn      = "Your last turn was cut off by a usage limit, which has now reset. Carry on with what you were doing."
+)
+
+func limitTopic(harness string) string { return "usage-limit/" + harness }
+
+func readSubscription(ctx context.Context, db sqlite.Querier, harness string) (*pb.Subscription, error) {
+	found := &pb.Subscription{Harness: harness}
+	err := db.QueryRowContext(ctx, `SELECT subscription FROM subscriptions WHERE harness = ?`, harness).Scan(sqlite.Proto{Message: found})
+	if errors.Is(err, sql.ErrNoRows) {
+		return found, nil
+	}
+	return found, err
+}
+
+func saveSubscription(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription) error {
+	tx.Changed(delivery.ControlChange, "")
+	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO subscriptions (harness, subscription) VALUES (?, ?)`,
+		subscription.GetHarness(), sqlite.Proto{Message: subscription})
+	return err
+}
+
+func isLimited(subscription *pb.Subscription) bool {
+	return subscription.GetLimitedUntil().AsTime().After(time.Now())
+}
+
+func (s Service) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
+	subscription, err := readSubscription(ctx, s.Log, next.Bot.GetProfile().GetHarness())
+	if err != nil || !isLimited(subscription) {
+		return nil, err
+	}
+	held := wait(codeUsageLimit, "%s", describeLimit(subscription, s.Owner.Location()))
+	held.Until = subscription.GetLimitedUntil().AsTime()
+	return held, nil
+}
+
+func describeLimit(subscription *pb.Subscription, zone *time.Location) string {
+	return fmt.Sprintf("The %s CLI has reached its usage limit. Its bots' work waits, and goes on by itself at %s.",
+		subscription.GetHarness(), subscription.GetLimitedUntil().AsTime().In(zone).Format("2006-01-02 15:04 MST"))
+}
+
+// TurnEnded keeps what the CLI has said of its plan. At a limit it tells the owner, and queues one
+// request for the bot to carry on.
+func (s Service) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
+	before, err := readSubscription(ctx, tx, turn.Harness)
+	if err != nil {
+		return err
+	}
+	subscription := proto.CloneOf(before)
+	if len(turn.GetWindows()) > 0 {
+		subscription.Windows = turn.GetWindows()
+	}
+	switch limit := turn.GetUsageLimit(); {
+	case limit != nil:
+		if subscription.LimitedUntil = limit.GetResetsAt(); !isLimited(subscription) {
+			subscription.LimitedUntil = timestamppb.New(time.Now().Add(unknownReset))
+		}
+		err = s.waitOut(ctx, tx, turn, subscription)
+	case turn.GetFailure() == nil && subscription.GetLimitedUntil() != nil && !isLimited(subscription):
+		subscription.LimitedUntil = nil
+		err = notice.Resolve(ctx, tx, limitTopic(turn.Harness))
+	}
+	if err != nil || proto.Equal(before, subscription) {
+		return err
+	}
+	return saveSubscription(ctx, tx, subscription)
+}
+
+func (s Service) waitOut(ctx context.Context, tx *changelog.Tx, turn delivery.Turn, subscription *pb.Subscription) error {
+	err := notice.Post(ctx, tx, &pb.Notice{
+		Topic: limitTopic(turn.Harness), Code: codeUsageLimit, Message: describeLimit(subscription, s.Owner.Location()),
+	})
+	if err != nil {
+		return err
+	}
+	var asked bool
+	err = tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_open
+		WHERE ended_at IS NULL AND seat_id = ? AND cause = 'carry_on')`, turn.BotID).Scan(&asked)
+	if err != nil || asked {
+		return err
+	}
+	return delivery.Prompt(ctx, tx, &pb.Delivery{Id: uuid.NewString(), BotId: turn.BotID, ChainId: turn.ChainID, Cause: pb.Cause_CAUSE_CARRY_ON}, carryOn)
+}
+
+// LiftUsageLimit ends the wait for a CLI's limit.
+func (s Service) LiftUsageLimit(ctx context.Context, request *pb.LiftUsageLimitRequest) (*pb.LiftUsageLimitResponse, error) {
+	return &pb.LiftUsageLimitResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		subscription, err := readSubscription(ctx, tx, request.GetHarness())
+		if err != nil || subscription.GetLimitedUntil() == nil {
+			return err
+		}
+		if err := notice.Resolve(ctx, tx, limitTopic(request.GetHarness())); err != nil {
+			return err
+		}
+		subscription.LimitedUntil = nil
+		return saveSubscription(ctx, tx, subscription)
+	})
+}

@@ -1,0 +1,206 @@
+package systest_test
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"bellteam/internal/systest"
+)
+
+// tell is a script that makes a bot send a message to another.
+func tell(to *systest.Bot, message string) string {
+	return fmt.Sprintf(`[[tool sendmessage {"target":%q,"message":%q}]]`, to.ID, message)
+}
+
+func setControl(s *systest.Server, fields string) {
+	s.Do("PATCH /api/control", fields).Has(http.StatusOK).Is(fields)
+}
+
+func TestStopEndsTheTurnAndItsCommandAndTheConversationGoesOn(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		s.Do("POST "+bot.Path+"/stop", nil).Has(http.StatusOK).Is(`{"stopped":false}`)
+		gate := systest.NewGate(t)
+		gate.Open()
+		bot.Send("[[sh echo $$ > pid; " + gate.Command + "; exec sleep 600]]")
+		gate.Await()
+		pid, _ := strconv.Atoi(strings.TrimSpace(systest.ReadFile(t, filepath.Join(bot.Dir, "pid"))))
+
+		s.Do("POST "+bot.Path+"/stop", nil).Has(http.StatusOK).Is(`{"stopped":true}`)
+
+		systest.Eventually(t, func() error {
+			if syscall.Kill(pid, 0) == nil {
+				return fmt.Errorf("the command, process %d, still runs", pid)
+			}
+			return nil
+		})
+		bot.AwaitIdle()
+		bot.Send("and now?")
+		bot.ChatIs("owner (failed STOPPED): *", "error STOPPED: *", "owner: and now?", "bot: echo: and now?")
+	})
+}
+
+func TestPauseHoldsAllButTheOwnerAcrossARestartAndResumingKeepsTheOrder(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	sender, first, second := s.CreateBot("Sender", "claude"), s.CreateBot("First", "claude"), s.CreateBot("Second", "claude")
+	s.Get("/api/control").Is(`{"paused":false, "chainLimit":30, "maxWorking":0}`)
+	s.Do("PATCH /api/control", `{"chainLimit":0}`).Refuses(http.StatusBadRequest, "CONTROL_CHAIN_LIMIT_INVALID")
+	s.Do("PATCH /api/control", `{"pause":true}`).Refuses(http.StatusBadRequest, "CONTROL_FIELD_INVALID", "pause")
+	setControl(s, `{"paused":true}`)
+	send := func(to *systest.Bot, text string) string {
+		return sender.Seat().Call("sendmessage", systest.Object{"target": to.ID, "message": text}).
+			Is(`{"delivery":"queued", "reason":"PAUSED"}`).Text("delivery_id")
+	}
+	early := send(second, "one")
+	late := send(first, "two")
+	s.Do("DELETE /api/queue/"+send(first, "never"), nil).Has(http.StatusOK)
+
+	s.Stop()
+	s.Start()
+	first.Send("from the owner")
+	first.AwaitItem(`{"message":"echo: from the owner"}`)
+	s.Get("/api/queue").Is(`{"items":[{"id":%q, "status":"queued", "reason":"PAUSED", "reasonMessage":"*paused*"}, {"id":%q}]}`, early, late)
+
+	stream := s.DetailEvents()
+	setControl(s, `{"paused":false}`)
+	// The older message goes first, though its bot has to be launched and the other is ready.
+	stream.Await("item", `{"item":{"id":%q, "delivery":"running"}}`, early)
+	stream.Await("item", `{"item":{"id":%q, "delivery":"running"}}`, late)
+	first.ChatIs("from Sender: two", "from Sender (failed CANCELLED): never", "owner: from the owner", "bot: *", "interim: echo: two")
+	s.Do("DELETE /api/queue/"+late, nil).Refuses(http.StatusConflict, "DELIVERY_NOT_QUEUED")
+}
+
+func TestBotsThatAnswerEachOtherForEverHaltWithOneCard(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	a, b := s.CreateBot("A", "claude"), s.CreateBot("B", "codex")
+	s.Model.Alias("thanks, A", tell(b, "thanks, B"))
+	s.Model.Alias("thanks, B", tell(a, "thanks, A"))
+	setControl(s, `{"chainLimit":3}`)
+	haltsAfter := func(messages int) (card string) {
+		systest.Eventually(t, func() error {
+			return s.Get("/api/queue").Fits(`{"items":[{"status":"queued", "reason":"LOOP_BRAKE"}]}`)
+		})
+		// The first "thanks" is the owner's.
+		if heard := timesAsked(s, "thanks, A") + timesAsked(s, "thanks, B") - 1; heard != messages {
+			t.Fatalf("the model got %d of the bots' messages, want %d", heard, messages)
+		}
+		return s.Get("/api/cards").Is(`{"cards":[{"kind":"loop_brake", "options":["continue","drop"], "detail":"%s\n%s"}]}`, a.ID, b.ID).Text("cards.0.id")
+	}
+
+	a.Send("thanks, A")
+	s.Do("POST /api/cards/"+haltsAfter(3)+"/answer", `{"choice":"continue"}`).Has(http.StatusOK)
+	systest.Eventually(t, func() error { return s.Get("/api/cards").Fits(`{"cards":[{}]}`) })
+	s.Do("POST /api/cards/"+haltsAfter(6)+"/answer", `{"choice":"drop"}`).Has(http.StatusOK)
+	b.AwaitItem(`{"delivery":"failed", "reason":"CHAIN_DROPPED"}`)
+
+	// The owner's next message begins a chain of its own, and an ordinary hand-off is left alone.
+	a.Ask(tell(b, tell(a, "done")))
+	a.AwaitItem(`{"message":"done", "delivery":"delivered"}`)
+	s.Get("/api/cards").Is(`{"cards":[]}`)
+}
+
+func TestFanOutCountsAgainstOneChain(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	a, b, c := s.CreateBot("A", "claude"), s.CreateBot("B", "claude"), s.CreateBot("C", "claude")
+	setControl(s, `{"chainLimit":1}`)
+	a.Send(tell(b, "one") + tell(c, "two") + tell(b, "three"))
+	systest.Eventually(t, func() error {
+		return s.Get("/api/queue").Fits(`{"items":[{"message":"two", "reason":"LOOP_BRAKE"}, {"message":"three", "reason":"LOOP_BRAKE"}]}`)
+	})
+	s.Get("/api/cards").Is(`{"cards":[{"kind":"loop_brake"}]}`)
+	c.Summary().Is(`{"online":false}`)
+}
+
+// startSubscribed starts a server whose Claude Code believes that it has a subscription, since it
+// reports limits only then.
+func startSubscribed(t *testing.T) *systest.Server {
+	s := systest.New(t)
+	s.Flags, s.Env = []string{"--permissions", "auto"}, append(s.Env, "ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=scripted")
+	s.Start()
+	return s
+}
+
+func TestAUsageLimitHoldsOnlyItsCLIWithOneNoticeAndTheBotCarriesOn(t *testing.T) {
+	t.Parallel()
+	for limited, other := range map[string]string{"claude": "codex", "codex": "claude"} {
+		t.Run(limited, func(t *testing.T) {
+			t.Parallel()
+			s := startSubscribed(t)
+			hit, waiting, free := s.CreateBot("Hit", limited), s.CreateBot("Waiting", limited), s.CreateBot("Free", other)
+			reset := time.Now().Add(time.Hour).UTC().Truncate(time.Minute)
+			s.Do("PATCH /api/owner", `{"timezone":"UTC"}`).Has(http.StatusOK)
+
+			s.Model.SpendPlan(reset)
+			hit.Send("work")
+			hit.AwaitItem(`{"message":"work", "delivery":"failed", "reason":"TURN_RATE_LIMITED"}`)
+			s.Model.SpendPlan(time.Time{})
+			waiting.Send("later").Is(`{"delivery":"queued", "reason":"USAGE_LIMIT"}`)
+			free.Ask("now")
+			s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*%s*"}]}`, reset.Format("2006-01-02 15:04"))
+			s.Get("/api/usage").Is(`{"subscriptions":[{"harness":%q, "limitedUntil":%q, "windows":[{"name":"five_hour", "usedPercent":100}]}]}`,
+				limited, reset.Format("2006-01-02T15:04:05.000Z"))
+			waiting.Summary().Is(`{"online":false, "working":false}`)
+
+			s.Do("DELETE /api/usage/limits/"+limited, nil).Has(http.StatusOK)
+			hit.ChatIs("owner (failed *): work", "error TURN_RATE_LIMITED: *", "from BellTeam: *Carry on*", "bot: echo: *Carry on*")
+			waiting.ChatIs("owner: later", "bot: echo: later")
+			s.Get("/api/notices").Is(`{"notices":[]}`)
+		})
+	}
+}
+
+func TestUsageIsCountedByCauseAndASpentAllowanceHoldsAllButTheOwner(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	bot, peer := s.CreateBot("Mio", "claude"), s.CreateBot("Peer", "claude")
+	// A zone in which it is about noon, so that the day does not end during the test.
+	s.Do("PATCH /api/owner", systest.Object{"timezone": fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)}).Has(http.StatusOK)
+	s.Do("PUT "+bot.Path+"/allowance", `{}`).Refuses(http.StatusBadRequest, "ALLOWANCE_INVALID")
+	s.Do("PUT "+bot.Path+"/allowance", `{"dailyTurns":1}`).Has(http.StatusOK)
+	bot.Ask("one")
+	bot.Ask("two")
+	peer.Seat().Call("sendmessage", systest.Object{"target": bot.ID, "message": "three"}).Is(`{"delivery":"queued", "reason":"ALLOWANCE_SPENT"}`)
+
+	s.Do("PUT "+bot.Path+"/allowance", `{"dailyTurns":5}`).Has(http.StatusOK)
+	bot.AwaitIdle()
+	usage := s.Get("/api/usage?days=1")
+	usage.Is(`{"allowances":[{"botId":%[1]q, "dailyTurns":5, "usedToday":3}], "rows":[
+		{"botId":%[1]q, "day":%[2]q, "cause":"bot", "turns":1, "inputTokens":100, "outputTokens":10, "costUsd":"<number>"},
+		{"botId":%[1]q, "day":%[2]q, "cause":"owner", "turns":2, "inputTokens":200, "outputTokens":20}]}`, bot.ID, usage.Text("to"))
+}
+
+func TestMaxWorkingQueuesTheRestAndABotThatWaitsForTheOwnerGivesUpItsPlace(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	first, second := s.CreateBot("First", "claude"), s.CreateBot("Second", "claude")
+	setControl(s, `{"maxWorking":1}`)
+	first.Send("[[hold work]] [[sh touch made]]")
+	s.AwaitHold("work")
+	second.Send("hello").Is(`{"delivery":"queued", "reason":"MAX_WORKING"}`)
+	first.Send("one more thing").Is(`{"delivery":"steered"}`)
+
+	s.Model.Release("work")
+	second.ChatIs("owner: hello", "bot: echo: hello")
+	first.Summary().Is(`{"working":true, "openCards":1}`)
+}
+
+func TestASilentTurnTellsTheOwnerOnceUntilItEnds(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto", "--stuck-after", "300ms")
+	bot := s.CreateBot("Mio", "claude")
+	bot.Send("[[hold work]] [[say Done.]]")
+	systest.Eventually(t, func() error {
+		return s.Get("/api/notices").Fits(`{"notices":[{"code":"BOT_STUCK", "botId":%q}]}`, bot.ID)
+	})
+	s.Model.Release("work")
+	bot.AwaitIdle()
+	s.Get("/api/notices").Is(`{"notices":[]}`)
+}
