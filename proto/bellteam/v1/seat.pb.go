@@ -41,7 +41,9 @@ type Launch struct {
 	// The CLI's conversation to resume. Where it is empty or cannot be found, a new one begins.
 	ConversationId string `protobuf:"bytes,10,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	// Their tools need no permission. Each gets the seat's id in the header X-Bellteam-Seat.
-	McpServers    []*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
+	McpServers []*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
+	// Set where the harness is one that the owner has added.
+	Agent         *Agent `protobuf:"bytes,12,opt,name=agent,proto3" json:"agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -153,6 +155,67 @@ func (x *Launch) GetMcpServers() []*McpServer {
 	return nil
 }
 
+func (x *Launch) GetAgent() *Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return nil
+}
+
+// Agent is a program that speaks ACP.
+type Agent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// The program and its arguments.
+	Command       []string `protobuf:"bytes,2,rep,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Agent) Reset() {
+	*x = Agent{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Agent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Agent) ProtoMessage() {}
+
+func (x *Agent) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Agent.ProtoReflect.Descriptor instead.
+func (*Agent) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Agent) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Agent) GetCommand() []string {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
 type McpServer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -163,7 +226,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[1]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +238,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[1]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +251,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{1}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *McpServer) GetName() string {
@@ -220,7 +283,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[2]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -232,7 +295,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[2]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -245,7 +308,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Input) GetDeliveryId() string {
@@ -298,7 +361,7 @@ type SeatEvent struct {
 
 func (x *SeatEvent) Reset() {
 	*x = SeatEvent{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[3]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -310,7 +373,7 @@ func (x *SeatEvent) String() string {
 func (*SeatEvent) ProtoMessage() {}
 
 func (x *SeatEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[3]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -323,7 +386,7 @@ func (x *SeatEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatEvent.ProtoReflect.Descriptor instead.
 func (*SeatEvent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SeatEvent) GetSequence() int64 {
@@ -479,7 +542,7 @@ type TurnStarted struct {
 
 func (x *TurnStarted) Reset() {
 	*x = TurnStarted{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[4]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +554,7 @@ func (x *TurnStarted) String() string {
 func (*TurnStarted) ProtoMessage() {}
 
 func (x *TurnStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[4]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +567,7 @@ func (x *TurnStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnStarted.ProtoReflect.Descriptor instead.
 func (*TurnStarted) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *TurnStarted) GetConversationId() string {
@@ -525,7 +588,7 @@ type PermissionAsked struct {
 
 func (x *PermissionAsked) Reset() {
 	*x = PermissionAsked{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[5]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -537,7 +600,7 @@ func (x *PermissionAsked) String() string {
 func (*PermissionAsked) ProtoMessage() {}
 
 func (x *PermissionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[5]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -550,7 +613,7 @@ func (x *PermissionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionAsked.ProtoReflect.Descriptor instead.
 func (*PermissionAsked) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PermissionAsked) GetId() string {
@@ -586,7 +649,7 @@ type TurnEnded struct {
 
 func (x *TurnEnded) Reset() {
 	*x = TurnEnded{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[6]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -598,7 +661,7 @@ func (x *TurnEnded) String() string {
 func (*TurnEnded) ProtoMessage() {}
 
 func (x *TurnEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[6]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -611,7 +674,7 @@ func (x *TurnEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnEnded.ProtoReflect.Descriptor instead.
 func (*TurnEnded) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TurnEnded) GetDeliveryIds() []string {
@@ -669,7 +732,7 @@ type UsageWindow struct {
 
 func (x *UsageWindow) Reset() {
 	*x = UsageWindow{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +744,7 @@ func (x *UsageWindow) String() string {
 func (*UsageWindow) ProtoMessage() {}
 
 func (x *UsageWindow) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +757,7 @@ func (x *UsageWindow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageWindow.ProtoReflect.Descriptor instead.
 func (*UsageWindow) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UsageWindow) GetName() string {
@@ -728,7 +791,7 @@ type UsageLimit struct {
 
 func (x *UsageLimit) Reset() {
 	*x = UsageLimit{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -740,7 +803,7 @@ func (x *UsageLimit) String() string {
 func (*UsageLimit) ProtoMessage() {}
 
 func (x *UsageLimit) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -753,7 +816,7 @@ func (x *UsageLimit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageLimit.ProtoReflect.Descriptor instead.
 func (*UsageLimit) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UsageLimit) GetResetsAt() *timestamppb.Timestamp {
@@ -777,7 +840,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +852,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +865,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -844,7 +907,7 @@ type SeatExited struct {
 
 func (x *SeatExited) Reset() {
 	*x = SeatExited{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -856,7 +919,7 @@ func (x *SeatExited) String() string {
 func (*SeatExited) ProtoMessage() {}
 
 func (x *SeatExited) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -869,7 +932,7 @@ func (x *SeatExited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatExited.ProtoReflect.Descriptor instead.
 func (*SeatExited) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SeatExited) GetReason() *Fault {
@@ -888,7 +951,7 @@ type StartRequest struct {
 
 func (x *StartRequest) Reset() {
 	*x = StartRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -900,7 +963,7 @@ func (x *StartRequest) String() string {
 func (*StartRequest) ProtoMessage() {}
 
 func (x *StartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -913,7 +976,7 @@ func (x *StartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRequest.ProtoReflect.Descriptor instead.
 func (*StartRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StartRequest) GetLaunch() *Launch {
@@ -935,7 +998,7 @@ type StartResponse struct {
 
 func (x *StartResponse) Reset() {
 	*x = StartResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +1010,7 @@ func (x *StartResponse) String() string {
 func (*StartResponse) ProtoMessage() {}
 
 func (x *StartResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1023,7 @@ func (x *StartResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartResponse.ProtoReflect.Descriptor instead.
 func (*StartResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartResponse) GetPid() int32 {
@@ -985,7 +1048,7 @@ type AdoptRequest struct {
 
 func (x *AdoptRequest) Reset() {
 	*x = AdoptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -997,7 +1060,7 @@ func (x *AdoptRequest) String() string {
 func (*AdoptRequest) ProtoMessage() {}
 
 func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1010,7 +1073,7 @@ func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
 func (*AdoptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
 }
 
 type AdoptResponse struct {
@@ -1022,7 +1085,7 @@ type AdoptResponse struct {
 
 func (x *AdoptResponse) Reset() {
 	*x = AdoptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1034,7 +1097,7 @@ func (x *AdoptResponse) String() string {
 func (*AdoptResponse) ProtoMessage() {}
 
 func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1047,7 +1110,7 @@ func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
 func (*AdoptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AdoptResponse) GetPid() int32 {
@@ -1066,7 +1129,7 @@ type SendRequest struct {
 
 func (x *SendRequest) Reset() {
 	*x = SendRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1141,7 @@ func (x *SendRequest) String() string {
 func (*SendRequest) ProtoMessage() {}
 
 func (x *SendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1154,7 @@ func (x *SendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
 func (*SendRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SendRequest) GetInput() *Input {
@@ -1111,7 +1174,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1186,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1199,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SendResponse) GetSteered() bool {
@@ -1155,7 +1218,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1230,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1243,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *FollowRequest) GetAfter() int64 {
@@ -1199,7 +1262,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1211,7 +1274,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1224,7 +1287,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FollowResponse) GetEvent() *SeatEvent {
@@ -1243,7 +1306,7 @@ type AcknowledgeRequest struct {
 
 func (x *AcknowledgeRequest) Reset() {
 	*x = AcknowledgeRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1318,7 @@ func (x *AcknowledgeRequest) String() string {
 func (*AcknowledgeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1331,7 @@ func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AcknowledgeRequest) GetSequence() int64 {
@@ -1286,7 +1349,7 @@ type AcknowledgeResponse struct {
 
 func (x *AcknowledgeResponse) Reset() {
 	*x = AcknowledgeResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1361,7 @@ func (x *AcknowledgeResponse) String() string {
 func (*AcknowledgeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1374,7 @@ func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
 }
 
 type DecideRequest struct {
@@ -1324,7 +1387,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1336,7 +1399,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1349,7 +1412,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DecideRequest) GetPermissionId() string {
@@ -1374,7 +1437,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1386,7 +1449,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1399,7 +1462,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
 }
 
 type ConfigureRequest struct {
@@ -1412,7 +1475,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1424,7 +1487,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1437,7 +1500,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ConfigureRequest) GetModel() string {
@@ -1462,7 +1525,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1537,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1550,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
 }
 
 type InterruptRequest struct {
@@ -1498,7 +1561,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1510,7 +1573,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1523,7 +1586,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
 }
 
 type InterruptResponse struct {
@@ -1534,7 +1597,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1609,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1622,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
 }
 
 type ScreenRequest struct {
@@ -1570,7 +1633,7 @@ type ScreenRequest struct {
 
 func (x *ScreenRequest) Reset() {
 	*x = ScreenRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1582,7 +1645,7 @@ func (x *ScreenRequest) String() string {
 func (*ScreenRequest) ProtoMessage() {}
 
 func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1595,7 +1658,7 @@ func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenRequest.ProtoReflect.Descriptor instead.
 func (*ScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
 }
 
 type ScreenResponse struct {
@@ -1608,7 +1671,7 @@ type ScreenResponse struct {
 
 func (x *ScreenResponse) Reset() {
 	*x = ScreenResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +1683,7 @@ func (x *ScreenResponse) String() string {
 func (*ScreenResponse) ProtoMessage() {}
 
 func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +1696,7 @@ func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenResponse.ProtoReflect.Descriptor instead.
 func (*ScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ScreenResponse) GetScreen() string {
@@ -1651,7 +1714,7 @@ type CheckBusyRequest struct {
 
 func (x *CheckBusyRequest) Reset() {
 	*x = CheckBusyRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1663,7 +1726,7 @@ func (x *CheckBusyRequest) String() string {
 func (*CheckBusyRequest) ProtoMessage() {}
 
 func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +1739,7 @@ func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyRequest.ProtoReflect.Descriptor instead.
 func (*CheckBusyRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
 }
 
 type CheckBusyResponse struct {
@@ -1688,7 +1751,7 @@ type CheckBusyResponse struct {
 
 func (x *CheckBusyResponse) Reset() {
 	*x = CheckBusyResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1700,7 +1763,7 @@ func (x *CheckBusyResponse) String() string {
 func (*CheckBusyResponse) ProtoMessage() {}
 
 func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1713,7 +1776,7 @@ func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyResponse.ProtoReflect.Descriptor instead.
 func (*CheckBusyResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CheckBusyResponse) GetBusy() bool {
@@ -1731,7 +1794,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1743,7 +1806,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1756,7 +1819,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
 }
 
 type CloseResponse struct {
@@ -1767,7 +1830,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1779,7 +1842,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1792,14 +1855,14 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{33}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x02\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -1813,7 +1876,11 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x0fconversation_id\x18\n" +
 	" \x01(\tR\x0econversationId\x127\n" +
 	"\vmcp_servers\x18\v \x03(\v2\x16.bellteam.v1.McpServerR\n" +
-	"mcpServers\"1\n" +
+	"mcpServers\x12(\n" +
+	"\x05agent\x18\f \x01(\v2\x12.bellteam.v1.AgentR\x05agent\"7\n" +
+	"\x05Agent\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
+	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +
 	"\tMcpServer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\"w\n" +
@@ -1927,91 +1994,93 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Launch)(nil),                // 0: bellteam.v1.Launch
-	(*McpServer)(nil),             // 1: bellteam.v1.McpServer
-	(*Input)(nil),                 // 2: bellteam.v1.Input
-	(*SeatEvent)(nil),             // 3: bellteam.v1.SeatEvent
-	(*TurnStarted)(nil),           // 4: bellteam.v1.TurnStarted
-	(*PermissionAsked)(nil),       // 5: bellteam.v1.PermissionAsked
-	(*TurnEnded)(nil),             // 6: bellteam.v1.TurnEnded
-	(*UsageWindow)(nil),           // 7: bellteam.v1.UsageWindow
-	(*UsageLimit)(nil),            // 8: bellteam.v1.UsageLimit
-	(*Usage)(nil),                 // 9: bellteam.v1.Usage
-	(*SeatExited)(nil),            // 10: bellteam.v1.SeatExited
-	(*StartRequest)(nil),          // 11: bellteam.v1.StartRequest
-	(*StartResponse)(nil),         // 12: bellteam.v1.StartResponse
-	(*AdoptRequest)(nil),          // 13: bellteam.v1.AdoptRequest
-	(*AdoptResponse)(nil),         // 14: bellteam.v1.AdoptResponse
-	(*SendRequest)(nil),           // 15: bellteam.v1.SendRequest
-	(*SendResponse)(nil),          // 16: bellteam.v1.SendResponse
-	(*FollowRequest)(nil),         // 17: bellteam.v1.FollowRequest
-	(*FollowResponse)(nil),        // 18: bellteam.v1.FollowResponse
-	(*AcknowledgeRequest)(nil),    // 19: bellteam.v1.AcknowledgeRequest
-	(*AcknowledgeResponse)(nil),   // 20: bellteam.v1.AcknowledgeResponse
-	(*DecideRequest)(nil),         // 21: bellteam.v1.DecideRequest
-	(*DecideResponse)(nil),        // 22: bellteam.v1.DecideResponse
-	(*ConfigureRequest)(nil),      // 23: bellteam.v1.ConfigureRequest
-	(*ConfigureResponse)(nil),     // 24: bellteam.v1.ConfigureResponse
-	(*InterruptRequest)(nil),      // 25: bellteam.v1.InterruptRequest
-	(*InterruptResponse)(nil),     // 26: bellteam.v1.InterruptResponse
-	(*ScreenRequest)(nil),         // 27: bellteam.v1.ScreenRequest
-	(*ScreenResponse)(nil),        // 28: bellteam.v1.ScreenResponse
-	(*CheckBusyRequest)(nil),      // 29: bellteam.v1.CheckBusyRequest
-	(*CheckBusyResponse)(nil),     // 30: bellteam.v1.CheckBusyResponse
-	(*CloseRequest)(nil),          // 31: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),         // 32: bellteam.v1.CloseResponse
-	(Permissions)(0),              // 33: bellteam.v1.Permissions
-	(*Proposal)(nil),              // 34: bellteam.v1.Proposal
-	(*Fault)(nil),                 // 35: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
+	(*Agent)(nil),                 // 1: bellteam.v1.Agent
+	(*McpServer)(nil),             // 2: bellteam.v1.McpServer
+	(*Input)(nil),                 // 3: bellteam.v1.Input
+	(*SeatEvent)(nil),             // 4: bellteam.v1.SeatEvent
+	(*TurnStarted)(nil),           // 5: bellteam.v1.TurnStarted
+	(*PermissionAsked)(nil),       // 6: bellteam.v1.PermissionAsked
+	(*TurnEnded)(nil),             // 7: bellteam.v1.TurnEnded
+	(*UsageWindow)(nil),           // 8: bellteam.v1.UsageWindow
+	(*UsageLimit)(nil),            // 9: bellteam.v1.UsageLimit
+	(*Usage)(nil),                 // 10: bellteam.v1.Usage
+	(*SeatExited)(nil),            // 11: bellteam.v1.SeatExited
+	(*StartRequest)(nil),          // 12: bellteam.v1.StartRequest
+	(*StartResponse)(nil),         // 13: bellteam.v1.StartResponse
+	(*AdoptRequest)(nil),          // 14: bellteam.v1.AdoptRequest
+	(*AdoptResponse)(nil),         // 15: bellteam.v1.AdoptResponse
+	(*SendRequest)(nil),           // 16: bellteam.v1.SendRequest
+	(*SendResponse)(nil),          // 17: bellteam.v1.SendResponse
+	(*FollowRequest)(nil),         // 18: bellteam.v1.FollowRequest
+	(*FollowResponse)(nil),        // 19: bellteam.v1.FollowResponse
+	(*AcknowledgeRequest)(nil),    // 20: bellteam.v1.AcknowledgeRequest
+	(*AcknowledgeResponse)(nil),   // 21: bellteam.v1.AcknowledgeResponse
+	(*DecideRequest)(nil),         // 22: bellteam.v1.DecideRequest
+	(*DecideResponse)(nil),        // 23: bellteam.v1.DecideResponse
+	(*ConfigureRequest)(nil),      // 24: bellteam.v1.ConfigureRequest
+	(*ConfigureResponse)(nil),     // 25: bellteam.v1.ConfigureResponse
+	(*InterruptRequest)(nil),      // 26: bellteam.v1.InterruptRequest
+	(*InterruptResponse)(nil),     // 27: bellteam.v1.InterruptResponse
+	(*ScreenRequest)(nil),         // 28: bellteam.v1.ScreenRequest
+	(*ScreenResponse)(nil),        // 29: bellteam.v1.ScreenResponse
+	(*CheckBusyRequest)(nil),      // 30: bellteam.v1.CheckBusyRequest
+	(*CheckBusyResponse)(nil),     // 31: bellteam.v1.CheckBusyResponse
+	(*CloseRequest)(nil),          // 32: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),         // 33: bellteam.v1.CloseResponse
+	(Permissions)(0),              // 34: bellteam.v1.Permissions
+	(*Proposal)(nil),              // 35: bellteam.v1.Proposal
+	(*Fault)(nil),                 // 36: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 37: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	33, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
-	1,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
-	4,  // 2: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
-	5,  // 3: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
-	6,  // 4: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
-	10, // 5: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	34, // 6: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	35, // 7: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	9,  // 8: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	7,  // 9: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	8,  // 10: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	36, // 11: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	36, // 12: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	35, // 13: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 14: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	2,  // 15: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	3,  // 16: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	11, // 17: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	13, // 18: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	15, // 19: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	17, // 20: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	19, // 21: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	21, // 22: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	23, // 23: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	25, // 24: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	27, // 25: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	29, // 26: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	31, // 27: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	12, // 28: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	14, // 29: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	16, // 30: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	18, // 31: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	20, // 32: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	22, // 33: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	24, // 34: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	26, // 35: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	28, // 36: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	30, // 37: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	32, // 38: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	28, // [28:39] is the sub-list for method output_type
-	17, // [17:28] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	34, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	2,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
+	1,  // 2: bellteam.v1.Launch.agent:type_name -> bellteam.v1.Agent
+	5,  // 3: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
+	6,  // 4: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
+	7,  // 5: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
+	11, // 6: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
+	35, // 7: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	36, // 8: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	10, // 9: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	8,  // 10: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	9,  // 11: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	37, // 12: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	37, // 13: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	36, // 14: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 15: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 16: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 17: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	12, // 18: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	14, // 19: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	16, // 20: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	18, // 21: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	20, // 22: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	22, // 23: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	24, // 24: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	26, // 25: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	28, // 26: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	30, // 27: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	32, // 28: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	13, // 29: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	15, // 30: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	17, // 31: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	19, // 32: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	21, // 33: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	23, // 34: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	25, // 35: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	27, // 36: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	29, // 37: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	31, // 38: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	33, // 39: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	29, // [29:40] is the sub-list for method output_type
+	18, // [18:29] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2022,7 +2091,7 @@ func file_bellteam_v1_seat_proto_init() {
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_wire_proto_init()
-	file_bellteam_v1_seat_proto_msgTypes[3].OneofWrappers = []any{
+	file_bellteam_v1_seat_proto_msgTypes[4].OneofWrappers = []any{
 		(*SeatEvent_TurnStarted)(nil),
 		(*SeatEvent_TextDelta)(nil),
 		(*SeatEvent_InterimWords)(nil),
@@ -2038,7 +2107,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   33,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
