@@ -1,14 +1,13 @@
 import "./overlay.css";
 import { render, type ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./Button";
 import { common } from "./text";
 
 interface ModalProps {
   onClose: () => void;
   class: string;
-  "aria-label"?: string;
-  "aria-labelledby"?: string;
+  "aria-label": string;
   onKeyDown?: (event: KeyboardEvent) => void;
   children: ComponentChildren;
 }
@@ -33,10 +32,9 @@ interface DialogProps {
 }
 
 export function Dialog({ title, onClose, actions, children }: DialogProps) {
-  const id = useId();
   return (
-    <Modal class="dialog" aria-labelledby={id} onClose={onClose}>
-      <h2 id={id}>{title}</h2>
+    <Modal class="dialog" aria-label={title} onClose={onClose}>
+      <h2>{title}</h2>
       {children}
       {actions && <div class="dialog-actions">{actions}</div>}
     </Modal>

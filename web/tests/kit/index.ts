@@ -8,8 +8,8 @@ export { expect };
 interface Fixtures {
   /** The server, with no bots at the start of each test. */
   server: Server;
-  /** A proxy in front of the server. Open `proxy.origin + path` to go through it. */
-  proxy: Proxy;
+  /** A proxy in front of the server. Open `front.origin + path` to go through it. */
+  front: Proxy;
   chat: Chat;
 }
 
@@ -32,7 +32,7 @@ export const test = base.extend<Fixtures, { sharedServer: Server }>({
 
   baseURL: ({ server }, use) => use(`http://bellteam.local:${server.port}`),
 
-  proxy: async ({ server }, use) => {
+  front: async ({ server }, use) => {
     const proxy = await Proxy.start(server.port);
     await use(proxy);
     proxy.stop();
