@@ -7,6 +7,17 @@ export const japaneseFaults: Record<string, string> = {
   DAEMON_UNAVAILABLE: "サーバーの一部が応答しません。少し待ってから、もう一度お試しください。",
   SERVER_STOPPING: "BellTeamは終了処理中です。起動してから送り直してください。",
   DISK_FULL: "サーバーのディスクがいっぱいです。空きを作ってください。",
+  PAUSED: "チームは一時停止中です。再開すると届きます。",
+  LOOP_BRAKE: "Bot同士のメッセージが続いたため、あなたの判断を待っています。",
+  CHAIN_DROPPED: "やりとりを打ち切ったため、届けていません。",
+  ALLOWANCE_SPENT: "このBotは今日の上限に達しました。明日か、上限を上げた時に届きます。",
+  MAX_WORKING: "同時に働けるBotの数に達しています。どれかが終わると届きます。",
+  CANCELLED: "待機中に取り消しました。",
+  DELIVERY_NOT_QUEUED: "このメッセージはもう待機していません。処理中なら、Botを停止してください。",
+  BOT_STUCK: "このBotはターンの途中で止まっているようです。画面を確かめて、停止か再起動をしてください。",
+  CONTROL_CHAIN_LIMIT_INVALID: "ループの歯止めは1〜10000の整数で入力してください。",
+  CONTROL_MAX_WORKING_INVALID: "同時に働くBotの数は0以上の整数で入力してください。",
+  ALLOWANCE_INVALID: "1日のターン数は0以上の整数で入力してください。",
   MESSAGE_TOO_LARGE: "本文は1 MiBまでです。分けて送ってください。",
   MESSAGE_REQUIRED: "本文か画像を入れてください。",
   MESSAGE_NOT_FOUND: "メッセージが見つかりません。",
@@ -35,6 +46,7 @@ export const japaneseFaults: Record<string, string> = {
 
 /** These go before the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
+  USAGE_LIMIT: "AIの利用上限に達しました。リセット後に自動で再開します。",
   HARNESS_MISSING: "AIのCLIがインストールされていません。",
   HARNESS_LOGGED_OUT: "AIの認証が切れています。",
   HARNESS_UNSUPPORTED: "このCLIは今の設定では起動できません。",

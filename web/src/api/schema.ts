@@ -161,6 +161,49 @@ export interface paths {
         };
         trace?: never;
     };
+    "/api/bots/{botId}/allowance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set how many turns a bot may take in a day. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetAllowanceRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetAllowanceResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/avatar": {
         parameters: {
             query?: never;
@@ -564,6 +607,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a bot's turn and the commands that it started. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StopBotResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards": {
         parameters: {
             query?: never;
@@ -681,6 +763,68 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/control": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the pause switch and the limits. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetControlResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change the fields that are sent. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateControlRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateControlResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         trace?: never;
     };
     "/api/events": {
@@ -1033,6 +1177,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/queue/{deliveryId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Cancel a delivery that waits. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    deliveryId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CancelDeliveryResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/session": {
         parameters: {
             query?: never;
@@ -1225,6 +1408,85 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read turns, tokens and cost by day, bot and cause, and each subscription's windows. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description 30 unless given, and at most 366. */
+                    days?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetUsageResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/limits/{harness}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop waiting for a CLI's usage limit to reset. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LiftUsageLimitResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/user-rules": {
         parameters: {
             query?: never;
@@ -1371,6 +1633,11 @@ export interface components {
             owner: string;
             mcp: string;
         };
+        Allowance: {
+            botId: string;
+            dailyTurns: number;
+            usedToday: number;
+        };
         AnswerCardRequest: {
             choice?: string;
         };
@@ -1421,6 +1688,9 @@ export interface components {
             lastIncomingId: string | null;
             openCards: number;
         };
+        CancelDeliveryResponse: {
+            cancelled: string;
+        };
         Card: {
             id: string;
             botId: string;
@@ -1438,9 +1708,11 @@ export interface components {
             closedAt?: string;
         };
         /** @enum {string} */
-        CardKind: "approval";
+        CardKind: "approval" | "loop_brake";
         /** @enum {string} */
         CardStatus: "open" | "answered" | "withdrawn";
+        /** @enum {string} */
+        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on";
         Changed: {
             kind: string;
             id: string;
@@ -1523,6 +1795,11 @@ export interface components {
         GetCardResponse: {
             card: components["schemas"]["Card"];
         };
+        GetControlResponse: {
+            paused: boolean;
+            chainLimit: number;
+            maxWorking: number;
+        };
         GetMessageResponse: {
             item: components["schemas"]["Item"];
         };
@@ -1534,6 +1811,13 @@ export interface components {
             seats: components["schemas"]["SeatStatus"][];
             version: string;
             addresses: components["schemas"]["Addresses"];
+        };
+        GetUsageResponse: {
+            from: string;
+            to: string;
+            rows: components["schemas"]["UsageRow"][];
+            subscriptions: components["schemas"]["Subscription"][];
+            allowances: components["schemas"]["Allowance"][];
         };
         GetUserRulesResponse: {
             text: string;
@@ -1586,6 +1870,7 @@ export interface components {
         };
         /** @enum {string} */
         ItemKind: "message" | "interim" | "peer" | "card" | "schedule";
+        LiftUsageLimitResponse: Record<string, never>;
         Link: {
             label: string;
             url: string;
@@ -1662,6 +1947,8 @@ export interface components {
             message: string;
             image: boolean;
             image_count?: number;
+            reason?: string;
+            reasonMessage?: string;
         };
         ReadLogResponse: {
             lines: string[];
@@ -1733,11 +2020,25 @@ export interface components {
             authenticated: boolean;
             authMode: components["schemas"]["AuthMode"];
         };
+        SetAllowanceRequest: {
+            dailyTurns?: number;
+        };
+        SetAllowanceResponse: {
+            allowance: components["schemas"]["Allowance"];
+        };
         SetUserRulesRequest: {
             text?: string;
         };
         SetUserRulesResponse: {
             text: string;
+        };
+        StopBotResponse: {
+            stopped: boolean;
+        };
+        Subscription: {
+            harness: string;
+            windows: components["schemas"]["UsageWindow"][];
+            limitedUntil: string | null;
         };
         UpdateBotRequest: {
             name?: string;
@@ -1759,6 +2060,16 @@ export interface components {
             configurationChanged: boolean;
             applying: boolean;
         };
+        UpdateControlRequest: {
+            paused?: boolean;
+            chainLimit?: number;
+            maxWorking?: number;
+        };
+        UpdateControlResponse: {
+            paused: boolean;
+            chainLimit: number;
+            maxWorking: number;
+        };
         UpdateOwnerRequest: {
             name?: string;
             profile?: string;
@@ -1774,6 +2085,21 @@ export interface components {
         Upload: {
             mime: string;
             data: string;
+        };
+        UsageRow: {
+            botId: string;
+            day: string;
+            cause: components["schemas"]["Cause"] | null;
+            turns: number;
+            inputTokens: number;
+            cachedInputTokens: number;
+            outputTokens: number;
+            costUsd: number;
+        };
+        UsageWindow: {
+            name: string;
+            usedPercent: number;
+            resetsAt: string | null;
         };
     };
     responses: {
@@ -1794,14 +2120,17 @@ export interface components {
 }
 export type Acceptance = components['schemas']['Acceptance'];
 export type Addresses = components['schemas']['Addresses'];
+export type Allowance = components['schemas']['Allowance'];
 export type AnswerCardRequest = components['schemas']['AnswerCardRequest'];
 export type AnswerCardResponse = components['schemas']['AnswerCardResponse'];
 export type AuthMode = components['schemas']['AuthMode'];
 export type Bot = components['schemas']['Bot'];
 export type BotSummary = components['schemas']['BotSummary'];
+export type CancelDeliveryResponse = components['schemas']['CancelDeliveryResponse'];
 export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
+export type Cause = components['schemas']['Cause'];
 export type Changed = components['schemas']['Changed'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
@@ -1821,15 +2150,18 @@ export type Fault = components['schemas']['Fault'];
 export type GetBotResponse = components['schemas']['GetBotResponse'];
 export type GetBotScreenResponse = components['schemas']['GetBotScreenResponse'];
 export type GetCardResponse = components['schemas']['GetCardResponse'];
+export type GetControlResponse = components['schemas']['GetControlResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
+export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
 export type Health = components['schemas']['Health'];
 export type Identity = components['schemas']['Identity'];
 export type Item = components['schemas']['Item'];
 export type ItemEvent = components['schemas']['ItemEvent'];
 export type ItemKind = components['schemas']['ItemKind'];
+export type LiftUsageLimitResponse = components['schemas']['LiftUsageLimitResponse'];
 export type Link = components['schemas']['Link'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
@@ -1858,13 +2190,21 @@ export type SeatStatus = components['schemas']['SeatStatus'];
 export type SendMessageRequest = components['schemas']['SendMessageRequest'];
 export type SendMessageResponse = components['schemas']['SendMessageResponse'];
 export type Session = components['schemas']['Session'];
+export type SetAllowanceRequest = components['schemas']['SetAllowanceRequest'];
+export type SetAllowanceResponse = components['schemas']['SetAllowanceResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
+export type StopBotResponse = components['schemas']['StopBotResponse'];
+export type Subscription = components['schemas']['Subscription'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];
 export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];
+export type UpdateControlRequest = components['schemas']['UpdateControlRequest'];
+export type UpdateControlResponse = components['schemas']['UpdateControlResponse'];
 export type UpdateOwnerRequest = components['schemas']['UpdateOwnerRequest'];
 export type UpdateOwnerResponse = components['schemas']['UpdateOwnerResponse'];
 export type Upload = components['schemas']['Upload'];
+export type UsageRow = components['schemas']['UsageRow'];
+export type UsageWindow = components['schemas']['UsageWindow'];
 export type ResponseFault = components['responses']['Fault'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;

@@ -1,5 +1,6 @@
 import "./shell.css";
 import { useEffect, useRef } from "preact/hooks";
+import { PauseBanner } from "../features/control/Pause";
 import { ConversationList } from "../features/list/ConversationList";
 import { Toasts } from "../ui/toast";
 import { ConnectionBanner } from "./ConnectionBanner";
@@ -27,6 +28,7 @@ export function App() {
   return (
     <div class="app">
       <ConnectionBanner />
+      <PauseBanner />
       <div class="shell" data-front={front} ref={shell}>
         <nav class="shell-side" aria-label={side ? t.settings : t.conversations} tabIndex={-1}>
           {side ?? <ConversationList />}

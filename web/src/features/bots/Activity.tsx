@@ -4,6 +4,7 @@ import { explain } from "../../api/fault";
 import type { Item } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Avatar } from "../../ui/Avatar";
+import { CancelButton } from "../control/buttons";
 import { DeliveryNote } from "../conversation/Delivery";
 import { t as words } from "../conversation/text";
 import { Images } from "../images/Images";
@@ -18,6 +19,7 @@ export function Activity({ item }: { item: Item }) {
   const peer = botById(item.peer ?? "");
   const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };
   const failed = item.delivery === "failed";
+  const reason = item.reason && explain({ code: item.reason, message: item.reasonMessage });
 
   return (
     <div class="activity">
@@ -34,10 +36,11 @@ export function Activity({ item }: { item: Item }) {
           </time>
           <Markdown text={item.message} />
           <Images urls={item.image_urls ?? []} count={item.image_count ?? Number(item.image)} />
-          {item.reason && (
-            <DeliveryNote failed={failed}>{explain({ code: item.reason, message: item.reasonMessage })}</DeliveryNote>
-          )}
+          {failed && <DeliveryNote failed>{reason}</DeliveryNote>}
         </div>
+      )}
+      {item.delivery === "queued" && (
+        <DeliveryNote action={<CancelButton deliveryId={item.id} />}>{reason}</DeliveryNote>
       )}
     </div>
   );

@@ -7,6 +7,7 @@ import { NotFound } from "../../app/Welcome";
 import { Avatar } from "../../ui/Avatar";
 import { IconButton } from "../../ui/Button";
 import { Empty, Loaded } from "../../ui/states";
+import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
 import { ConversationView } from "../conversation/ConversationView";
 import { Message, Typing } from "../conversation/Message";
@@ -44,6 +45,7 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
 
   const header = (
     <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={presenceText[presence]}>
+      {bot.working && <StopButton botId={bot.id} />}
       <IconButton icon={SquareTerminal} label={t.screen} href={path`/bots/${bot.id}/screen`} />
     </ConversationHeader>
   );

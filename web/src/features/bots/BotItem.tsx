@@ -7,6 +7,7 @@ import type { GetMessageResponse, Item } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { CardView } from "../cards/CardView";
 import { draftOf } from "../composer/draft";
+import { CancelButton } from "../control/buttons";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
 import { Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
@@ -45,7 +46,9 @@ function Trouble({ item }: { item: Item }) {
   const { id, timeline } = useContext(BotContext);
   if (!item.reason || (item.delivery !== "failed" && item.delivery !== "queued")) return null;
   const reason = explain({ code: item.reason, message: item.reasonMessage });
-  if (item.delivery === "queued") return <DeliveryNote>{reason}</DeliveryNote>;
+  if (item.delivery === "queued") {
+    return <DeliveryNote action={<CancelButton deliveryId={item.id} />}>{reason}</DeliveryNote>;
+  }
   if (item.resentAs) return <DeliveryNote>{t.resent}</DeliveryNote>;
 
   async function resend() {

@@ -2,6 +2,7 @@ import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import { api, path } from "../../api/client";
 import type { AnswerCardResponse, Card } from "../../api/schema";
+import { LoopBrakeCard } from "../control/LoopBrakeCard";
 import { ApprovalCard } from "./ApprovalCard";
 
 export interface CardProps {
@@ -12,6 +13,7 @@ export interface CardProps {
 
 const views: Partial<Record<string, ComponentType<CardProps>>> = {
   approval: ApprovalCard,
+  loop_brake: LoopBrakeCard,
 };
 
 /** A card of any kind, in a bot's timeline or a room's. */

@@ -1,9 +1,10 @@
-import { Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
+import { Gauge, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import type { Conversation } from "../conversation/conversation";
+import { t as usage } from "../usage/text";
 
 export interface DetailsProps {
   conversation: Conversation;
@@ -29,5 +30,6 @@ export interface DetailsSection {
 // prettier-ignore
 export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
+  { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];

@@ -6,6 +6,7 @@ import { Avatar } from "../../ui/Avatar";
 import { Button, IconButton } from "../../ui/Button";
 import { PaneHeader } from "../../ui/Pane";
 import { Empty, Loaded } from "../../ui/states";
+import { PauseButton } from "../control/Pause";
 import { conversationUrl } from "../conversation/conversation";
 import { Notices } from "../notices/Notices";
 import { ownerFace } from "../owner/store";
@@ -34,6 +35,7 @@ export function ConversationList() {
           <Settings size={16} aria-hidden />
         </a>
         <h1 class="pane-title">BellTeam</h1>
+        <PauseButton />
       </PaneHeader>
       <label class="list-filter">
         <Search size={16} aria-hidden />

@@ -9,6 +9,8 @@ import { resource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
 import { Alert } from "../../ui/states";
 import { botById } from "../bots/store";
+import { StopAndRestartButton, StopButton } from "../control/buttons";
+import { t as usage } from "../usage/text";
 
 const t = texts({
   en: { notices: "Notices", dismiss: "Dismiss the notice" },
@@ -18,7 +20,9 @@ const t = texts({
 const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
 
 /** Where the owner can put the trouble right, by the first part of a notice's topic. */
-const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {};
+const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {
+  "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),
+};
 
 function linkOf(notice: Notice) {
   const bot = botById(notice.botId ?? "");
@@ -46,6 +50,12 @@ function NoticeRow({ notice }: { notice: Notice }) {
         {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
         {link && <a href={link.href}>{link.label}</a>}
       </p>
+      {notice.code === "BOT_STUCK" && notice.botId && (
+        <p class="notice-meta">
+          <StopButton botId={notice.botId} />
+          <StopAndRestartButton botId={notice.botId} />
+        </p>
+      )}
     </Alert>
   );
 }

@@ -1,10 +1,12 @@
-import { Activity, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
+import { Activity, ChartColumn, Gauge, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { t as appearance } from "../appearance/text";
+import { t as control } from "../control/text";
 import { t as owner } from "../owner/text";
 import { t as system } from "../system/text";
 import { t as trash } from "../trash/text";
+import { t as usage } from "../usage/text";
 
 export interface SettingsSection {
   /** The last part of its address: /settings/<id>. */
@@ -19,6 +21,8 @@ export interface SettingsSection {
 export const settingsSections: SettingsSection[] = [
   { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
   { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
+  { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
+  { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
   { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
   { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
 ];

@@ -1,0 +1,70 @@
+import { explain } from "../../api/fault";
+import type { GetControlResponse, ListQueueResponse } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Form, SwitchField, TextField, useFields } from "../../ui/form";
+import { Group, Row } from "../../ui/Pane";
+import { Loaded } from "../../ui/states";
+import { toast, toastFault } from "../../ui/toast";
+import { CancelButton } from "./buttons";
+import { control, updateControl } from "./store";
+import { t } from "./text";
+
+export function ControlSettings() {
+  return (
+    <Loaded from={control}>
+      {(saved) => (
+        <>
+          <Group>
+            <SwitchField
+              label={t.pause}
+              hint={t.pauseHint}
+              value={saved.paused}
+              onChange={(paused) => void updateControl({ paused }).catch(toastFault)}
+            />
+          </Group>
+          <Waiting />
+          <Limits saved={saved} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Limits({ saved }: { saved: GetControlResponse }) {
+  const { values, bind, reset } = useFields({ chainLimit: `${saved.chainLimit}`, maxWorking: `${saved.maxWorking}` });
+  async function save() {
+    await updateControl({ chainLimit: Number(values.chainLimit), maxWorking: Number(values.maxWorking) });
+    reset();
+    toast(t.saved);
+  }
+  return (
+    <Form onSubmit={save}>
+      <Group>
+        <TextField type="number" required label={t.chainLimit} hint={t.chainLimitHint} {...bind("chainLimit")} />
+        <TextField type="number" required label={t.maxWorking} hint={t.maxWorkingHint} {...bind("maxWorking")} />
+      </Group>
+    </Form>
+  );
+}
+
+function Waiting() {
+  const queue = useResource<ListQueueResponse>("/api/queue", { changes: ["bots"] });
+  const rows = ({ items }: ListQueueResponse) => {
+    const queued = items.filter((item) => item.status === "queued");
+    if (queued.length === 0) return <Row title={<span class="muted">{t.nothingWaits}</span>} />;
+    return queued.map(({ id, fromName, botName, message, reason = "", reasonMessage }) => (
+      <Row
+        key={id}
+        title={`${t.route(fromName, botName)}: ${message.slice(0, 80)}`}
+        detail={explain({ code: reason, message: reasonMessage })}
+      >
+        <CancelButton deliveryId={id} />
+      </Row>
+    ));
+  };
+  return (
+    <Group title={t.waiting}>
+      <Loaded from={queue}>{rows}</Loaded>
+    </Group>
+  );
+}

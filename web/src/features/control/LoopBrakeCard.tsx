@@ -1,0 +1,35 @@
+import { Play, Repeat, X } from "lucide-preact";
+import { Button } from "../../ui/Button";
+import { Badge } from "../../ui/states";
+import { botById } from "../bots/store";
+import { CardFrame } from "../cards/CardFrame";
+import type { CardProps } from "../cards/CardView";
+import { t } from "./text";
+
+export function LoopBrakeCard({ card, answer }: CardProps) {
+  const open = card.status === "open";
+  const senders = card.detail.split("\n").map((id) => botById(id)?.name ?? id);
+  const buttons = (
+    <>
+      <Button variant="primary" icon={Play} onClick={() => answer({ choice: "continue" })}>
+        {t.continue}
+      </Button>
+      <Button icon={X} onClick={() => answer({ choice: "drop" })}>
+        {t.drop}
+      </Button>
+    </>
+  );
+  const outcome = card.answer === "continue" ? <Badge tone="good">{t.continued}</Badge> : <Badge>{t.dropped}</Badge>;
+  return (
+    <CardFrame
+      icon={Repeat}
+      title={t.brake}
+      subtitle={senders.join(" · ")}
+      at={card.at}
+      open={open}
+      footer={open ? buttons : outcome}
+    >
+      {open && <p>{t.brakeText}</p>}
+    </CardFrame>
+  );
+}

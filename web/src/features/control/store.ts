@@ -1,0 +1,10 @@
+import { api, path } from "../../api/client";
+import type { GetControlResponse } from "../../api/schema";
+import { resource } from "../../live/resource";
+
+export const control = resource<GetControlResponse>("/api/control", { changes: ["control"] });
+
+export const updateControl = (changes: Partial<GetControlResponse>) =>
+  api.patch("/api/control", changes).then(control.reload);
+
+export const stopBot = (id: string) => api.post(path`/api/bots/${id}/stop`);

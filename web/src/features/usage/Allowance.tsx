@@ -1,0 +1,31 @@
+import { api, path } from "../../api/client";
+import type { GetUsageResponse } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Form, TextField, useFields } from "../../ui/form";
+import { Group } from "../../ui/Pane";
+import { Loaded } from "../../ui/states";
+import { toast } from "../../ui/toast";
+import type { DetailsProps } from "../details/sections";
+import { t } from "./text";
+
+export function Allowance({ conversation: { id } }: DetailsProps) {
+  const today = useResource<GetUsageResponse>("/api/usage?days=1", { changes: ["control", "bots"] });
+  return <Loaded from={today}>{(usage) => <AllowanceForm botId={id} usage={usage} />}</Loaded>;
+}
+
+function AllowanceForm({ botId, usage }: { botId: string; usage: GetUsageResponse }) {
+  const saved = usage.allowances.find((allowance) => allowance.botId === botId)?.dailyTurns ?? 0;
+  const used = usage.rows.filter((row) => row.botId === botId).reduce((sum, row) => sum + row.turns, 0);
+  const { values, bind } = useFields({ dailyTurns: `${saved}` });
+  async function save() {
+    await api.put(path`/api/bots/${botId}/allowance`, { dailyTurns: Number(values.dailyTurns) });
+    toast(t.saved);
+  }
+  return (
+    <Form onSubmit={save}>
+      <Group hint={t.usedToday(used)}>
+        <TextField type="number" required label={t.dailyTurns} hint={t.allowanceHint} {...bind("dailyTurns")} />
+      </Group>
+    </Form>
+  );
+}

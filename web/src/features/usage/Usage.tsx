@@ -1,0 +1,127 @@
+import "./usage.css";
+import { ChartColumn } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { GetUsageResponse, UsageRow } from "../../api/schema";
+import { language } from "../../lib/i18n";
+import { shortDate } from "../../lib/time";
+import { useResource } from "../../live/resource";
+import { ChoiceField } from "../../ui/form";
+import { Group, Row } from "../../ui/Pane";
+import { Empty, Loaded } from "../../ui/states";
+import { botById } from "../bots/store";
+import { Subscriptions } from "./Subscriptions";
+import { causes, t } from "./text";
+
+interface Measure {
+  of: (row: UsageRow) => number;
+  format: Intl.NumberFormatOptions;
+}
+
+const measures = {
+  turns: { of: (row) => row.turns, format: {} },
+  tokens: { of: (row) => row.inputTokens + row.cachedInputTokens + row.outputTokens, format: { notation: "compact" } },
+  cost: { of: (row) => row.costUsd, format: { style: "currency", currency: "USD" } },
+} satisfies Record<string, Measure>;
+
+const show = (value: number, measure: Measure) => value.toLocaleString(language.value, measure.format);
+
+function sumBy(rows: UsageRow[], measure: Measure, keyOf: (row: UsageRow) => string): Map<string, number> {
+  const sums = new Map<string, number>();
+  for (const row of rows) sums.set(keyOf(row), (sums.get(keyOf(row)) ?? 0) + measure.of(row));
+  return sums;
+}
+
+export function Usage() {
+  const usage = useResource<GetUsageResponse>("/api/usage", { changes: ["control"], every: 10_000 });
+  const [chosen, choose] = useState<keyof typeof measures>("turns");
+  const measure = measures[chosen];
+  return (
+    <Loaded from={usage}>
+      {(data) => (
+        <>
+          <Subscriptions subscriptions={data.subscriptions} />
+          {data.rows.length === 0 ? (
+            <Empty icon={ChartColumn} title={t.none} />
+          ) : (
+            <>
+              <Group hint={t.asReported}>
+                <ChoiceField
+                  label={t.measure}
+                  value={chosen}
+                  onChange={choose}
+                  options={(["turns", "tokens", "cost"] as const).map((value) => ({ value, label: t[value] }))}
+                />
+                <Days usage={data} measure={measure} />
+              </Group>
+              <Shares
+                title={t.byBot}
+                sums={sumBy(data.rows, measure, (row) => row.botId)}
+                nameOf={(id) => botById(id)?.displayName ?? t.deletedBot}
+                measure={measure}
+              />
+              <Shares
+                title={t.byCause}
+                sums={sumBy(data.rows, measure, (row) => row.cause ?? "self")}
+                nameOf={(cause) => causes[cause] ?? cause}
+                measure={measure}
+              />
+            </>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Days({ usage: { from, to, rows }, measure }: { usage: GetUsageResponse; measure: Measure }) {
+  const sums = sumBy(rows, measure, (row) => row.day);
+  const days: string[] = [];
+  for (let at = Date.parse(from); at <= Date.parse(to); at += 86_400_000) {
+    days.push(new Date(at).toISOString().slice(0, 10));
+  }
+  const [most, total] = [Math.max(...sums.values()), [...sums.values()].reduce((a, b) => a + b)];
+  // Noon without a zone is that day on any device.
+  const label = (day: string) => shortDate(`${day}T12:00`);
+  return (
+    <figure class="usage-chart">
+      <figcaption>{t.lastDays(show(total, measure))}</figcaption>
+      <div class="usage-days">
+        {days.map((day) => {
+          const value = sums.get(day) ?? 0;
+          const words = `${label(day)}: ${show(value, measure)}`;
+          return (
+            <span key={day} role="img" aria-label={words} title={words} style={{ "--share": value / most || 0 }} />
+          );
+        })}
+      </div>
+      <div class="usage-axis muted small" aria-hidden>
+        <span>{label(from)}</span>
+        <span>{label(to)}</span>
+      </div>
+    </figure>
+  );
+}
+
+function Shares(props: {
+  title: string;
+  sums: Map<string, number>;
+  nameOf: (key: string) => string;
+  measure: Measure;
+}) {
+  const most = Math.max(...props.sums.values());
+  return (
+    <Group title={props.title}>
+      {[...props.sums]
+        .sort(([, a], [, b]) => b - a)
+        .map(([key, value]) => (
+          <Row
+            key={key}
+            title={props.nameOf(key)}
+            detail={<span class="usage-bar" style={{ "--share": value / most || 0 }} />}
+          >
+            <span class="usage-figure">{show(value, props.measure)}</span>
+          </Row>
+        ))}
+    </Group>
+  );
+}
