@@ -1,18 +1,18 @@
 # `make run` and `make demo` need Go and Node. `.ci/run` installs what the other targets need.
 
 # Set by target, so that `make run` passes none of it on to the bots.
-GO_TARGETS := build test-go test-tools lint vet-darwin bench chaos proto openapi
+GO_TARGETS := build test-go test-image test-tools lint vet-darwin bench chaos proto openapi
 $(GO_TARGETS): export CGO_ENABLED := 0
 $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
-test-go test-web bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
+test-go test-web test-image bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
-.PHONY: help run demo build test test-go test-web lint vet-darwin bench chaos generate proto openapi web \
+.PHONY: help run demo build test test-go test-web test-image lint vet-darwin bench chaos generate proto openapi web \
   clis web-modules test-tools
 
 help:
-	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
 
 run: build clis ## Start BellTeam with the pinned CLIs. ARGS go to `bellteam up`.
 	@PATH="$(CURDIR)/.build/clis/node_modules/.bin:$$PATH" exec .build/bellteam up $(ARGS)
@@ -30,6 +30,9 @@ test-go: build clis ## Run the Go tests. ARGS go to `go test`.
 
 test-web: build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
 	cd web && ../.build/isolate npm test -- $(ARGS)
+
+test-image: build clis ## Build the container image with podman, and test it. Needs root.
+	deploy/test-image.sh
 
 lint: web-modules ## Lint Go, the contracts and the web app.
 	golangci-lint run

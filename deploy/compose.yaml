@@ -1,0 +1,42 @@
+# `docker compose up -d` in this folder is the whole install. Settings go in a file .env beside this one.
+name: bellteam
+
+services:
+  bellteam:
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      # Each is taken from .env if it is there.
+      args: [CLAUDE_CODE_VERSION, CODEX_VERSION, EXTRAS, VERSION]
+    restart: unless-stopped
+    env_file:
+      - path: .env
+        required: false
+    ports:
+      # IPv4 only: Docker would relay IPv6 from an address of its own, which passes for the LAN.
+      - ${PUBLISH:-0.0.0.0:18891}:4180
+    # BELLTEAM_GRACE, a minute by default, and half a minute to close everything.
+    stop_grace_period: ${STOP_GRACE_PERIOD:-90s}
+
+    read_only: true
+    user: bell
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    tmpfs:
+      - /tmp:exec,size=8g
+      - /run:size=64m
+    volumes:
+      - data:/srv/bellteam
+      - home:/home/bell
+      - local:/home/bell/.local
+
+    healthcheck:
+      test: [CMD, curl, --silent, --show-error, --fail-with-body, --noproxy, "*", "http://127.0.0.1:4180/healthz"]
+      interval: 30s
+      timeout: 10s
+      start_period: 30s
+
+volumes:
+  data: # bots, conversations and logs
+  home: # the CLIs' logins and their own records
+  local: # CLIs that the owner has updated
