@@ -59,7 +59,8 @@ func CheckLogin(ctx context.Context, host *harness.Host) error {
 
 func connect(ctx context.Context, host *harness.Host) (*session, error) {
 	// Left on, Codex waits for ever for a model that it cannot reach, whatever its retry limits say.
-	process, err := host.Spawn("app-server", "-c", "features.unbounded_connection_retries=false")
+	// A login shell would lose the bot's PATH, which Debian's /etc/profile sets anew.
+	process, err := host.Spawn("app-server", "-c", "features.unbounded_connection_retries=false", "-c", "allow_login_shell=false")
 	if err != nil {
 		return nil, err
 	}
