@@ -44,7 +44,7 @@ vet-darwin:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
 bench: build clis ## Measure start-up, memory, a warm turn, restarts and leaks.
-	go test -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
+	go test -timeout=30m -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
 
 chaos: build clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)

@@ -28,7 +28,7 @@ type daemonCommand struct {
 func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
 	surviveClosedOutput()
 	if err := c.serve(ctx, root); err != nil {
-		slog.Error(daemon.LastWords, "error", err)
+		daemon.LogLastWords(slog.Default(), err)
 		os.Exit(1)
 	}
 	return nil

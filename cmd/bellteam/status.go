@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"bellteam/internal/daemon"
@@ -34,7 +35,7 @@ func (c *statusCommand) Run(ctx context.Context, root layout.Root) error {
 }
 
 func statusText(status *pb.GetStatusResponse, now time.Time) string {
-	var problems string
+	var problems strings.Builder
 	daemons := table{{"DAEMON", "STATE", "FOR", "PID", "RESTARTS"}}
 	for _, d := range status.GetDaemons() {
 		pid := "-"
@@ -43,10 +44,10 @@ func statusText(status *pb.GetStatusResponse, now time.Time) string {
 		}
 		daemons.add(d.GetName(), wire.Name(d.GetState()), now.Sub(d.GetSince().AsTime()).Round(time.Second), pid, d.GetRestarts())
 		if d.GetProblem() != "" {
-			problems += fmt.Sprintf("\n%s: %s\n", d.GetName(), printable(d.GetProblem()))
+			fmt.Fprintf(&problems, "\n%s: %s\n", d.GetName(), printable(d.GetProblem()))
 		}
 	}
-	text := fmt.Sprintf("BellTeam %s at %s\n\n%s%s\n", status.GetVersion(), supervisor.URL(status.GetAddresses().GetOwner()), &daemons, problems)
+	text := fmt.Sprintf("BellTeam %s at %s\n\n%s%s\n", status.GetVersion(), supervisor.URL(status.GetAddresses().GetOwner()), &daemons, &problems)
 	if len(status.GetSeats()) == 0 {
 		return text + "No bot is running.\n"
 	}

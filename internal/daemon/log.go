@@ -12,6 +12,9 @@ import (
 // that error in the status.
 const LastWords = "cannot go on"
 
+// LogLastWords logs the error that ends the process.
+func LogLastWords(logger *slog.Logger, err error) { logger.Error(LastWords, "error", err) }
+
 // NewLogger writes JSON lines that name the process and, given a context, its request.
 func NewLogger(out io.Writer, name string) *slog.Logger {
 	plain := slog.NewJSONHandler(out, nil).WithAttrs([]slog.Attr{slog.String("daemon", name)})

@@ -42,7 +42,6 @@ func DialOnce(socket string, options ...grpc.DialOption) (*grpc.ClientConn, erro
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes)),
-		grpc.WithSharedWriteBuffer(true),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 5 * time.Millisecond, Multiplier: 2, MaxDelay: 250 * time.Millisecond},
 			MinConnectTimeout: time.Minute,

@@ -34,7 +34,6 @@ func NewServer() *Server {
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.Server = grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
-		grpc.SharedWriteBuffer(true),
 		grpc.UnaryInterceptor(s.serveUnary),
 		grpc.StreamInterceptor(s.serveStream))
 	return s

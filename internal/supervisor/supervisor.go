@@ -103,7 +103,7 @@ func Run(config Config) (err error) {
 	s.lifeline.cut()
 	s.reaper.sweep()
 	if err != nil {
-		slog.Error(daemon.LastWords, "error", err)
+		daemon.LogLastWords(slog.Default(), err)
 	}
 	slog.Info("stopped")
 	return err

@@ -69,14 +69,14 @@ func TestTheImageAnswersReadOnlyAndWithoutRootAndKeepsWhatBotsInstall(t *testing
 	inside := func(script string) string { t.Helper(); return podman(script, "exec", "-i", name, "sh") }
 	t.Cleanup(func() { podman("", "volume", "rm", "--force", name+"-data", name+"-home", name+"-local") })
 
-	options := strings.ReplaceAll(asInCompose, "NAME", name)
+	options := []string{strings.ReplaceAll(asInCompose, "NAME", name)}
 	for _, variable := range s.Env {
 		if key, _, _ := strings.Cut(variable, "="); !slices.Contains([]string{"HOME", "CODEX_HOME", "TMPDIR", "PATH"}, key) {
-			options += " -e " + variable
+			options = append(options, "-e", variable)
 		}
 	}
 	s.Binary, s.Env = filepath.Join(t.TempDir(), "bellteam"), []string{"PATH=" + os.Getenv("PATH")}
-	succeed(t, os.WriteFile(s.Binary, fmt.Appendf(nil, throughPodman, *imagePodman, name, options), 0o700))
+	succeed(t, os.WriteFile(s.Binary, fmt.Appendf(nil, throughPodman, *imagePodman, name, strings.Join(options, " ")), 0o700))
 	s.Flags = []string{"--grace", "1h"}
 	s.Start()
 	defer s.Stop()

@@ -91,8 +91,8 @@ func TestLogsFollowARequestAcrossDaemonsAndHoldNoText(t *testing.T) {
 		}
 		var record struct{ Daemon, Request string }
 		succeed(t, json.Unmarshal(lines.Bytes(), &record))
-		seen := append(daemons[record.Request], record.Daemon)
-		daemons[record.Request] = seen
+		daemons[record.Request] = append(daemons[record.Request], record.Daemon)
+		seen := daemons[record.Request]
 		followed = record.Request != "" && slices.Contains(seen, "gateway") && slices.Contains(seen, "deliverd")
 	}
 	s.Get("/api/system/daemons/roomd/log?lines=1").Is(`{"lines":["*serving*"]}`)

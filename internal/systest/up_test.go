@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,7 +72,7 @@ func TestVariablesStandInForFlags(t *testing.T) {
 		"BELLTEAM_MCP_LISTEN=127.0.0.1:" + port: "--listen",
 		"BELLTEAM_INTERNAL_PORT=" + port:        "--listen",
 	} {
-		s.Env = append(plain[:len(plain):len(plain)], variable)
+		s.Env = append(slices.Clip(plain), variable)
 		commandFails(t, s.Try("up", flag, "127.0.0.1:0"), "127.0.0.1:"+port+" is in use")
 	}
 
