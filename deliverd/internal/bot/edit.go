@@ -103,6 +103,15 @@ func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Pe
 	})
 }
 
+// Assign gives a bot a task of BellTeam's own, which it cannot edit. An empty one ends that.
+func (s *Store) Assign(ctx context.Context, id, assignment string) error {
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions, assignment) VALUES (?1, ?2, ?3)
+			ON CONFLICT (id) DO UPDATE SET assignment = ?3`, id, wire.Name(s.DefaultPermissions), assignment)
+		return err
+	})
+}
+
 func (s *Store) announce(ctx context.Context, id string) (*pb.Bot, error) {
 	if err := s.Log.Changed(ctx, ChangeKind, id); err != nil {
 		return nil, err

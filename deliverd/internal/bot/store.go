@@ -50,8 +50,9 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 	if !isID(id) {
 		return nil, notFound(id)
 	}
-	permissions, deleted := wire.Name(s.DefaultPermissions), false
-	err := s.Log.QueryRowContext(ctx, `SELECT permissions, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).Scan(&permissions, &deleted)
+	permissions, assignment, deleted := wire.Name(s.DefaultPermissions), "", false
+	err := s.Log.QueryRowContext(ctx, `SELECT permissions, assignment, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
+		Scan(&permissions, &assignment, &deleted)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 		return nil, err
 	}
 	bot = proto.CloneOf(bot)
-	bot.Profile.Permissions = wire.Parse[pb.Permissions](permissions)
+	bot.Profile.Permissions, bot.Assignment = wire.Parse[pb.Permissions](permissions), assignment
 	return bot, nil
 }
 

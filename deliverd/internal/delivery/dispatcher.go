@@ -131,6 +131,21 @@ func (d *Dispatcher) Restart(ctx context.Context, botID string) error {
 	})
 }
 
+// Outdate has each running CLI of a harness closed after its current work, so that its next delivery
+// launches it anew, in the same conversation.
+func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
+	var botIDs []string
+	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		botIDs, err = sqlite.All(ctx, tx, sqlite.Column[string],
+			`UPDATE seats SET outdated = 1 WHERE launch_id != '' AND harness = ? RETURNING bot_id`, harness)
+		return err
+	})
+	for _, botID := range botIDs {
+		d.Wake(botID)
+	}
+	return err
+}
+
 // Seat gives a bot's running CLI, or nil.
 func (d *Dispatcher) Seat(botID string) driver.Seat {
 	d.mu.Lock()

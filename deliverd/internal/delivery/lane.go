@@ -141,7 +141,7 @@ func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot)
 		return true, l.restart(ctx, occupant)
 	case current == nil:
 		return false, nil
-	case backToDefault, seat.permissions != wire.Name(profile.GetPermissions()):
+	case seat.outdated, backToDefault, seat.permissions != wire.Name(profile.GetPermissions()):
 		// These are fixed at launch. The next delivery resumes the conversation under the new ones.
 		return true, l.retire(ctx)
 	case seat.driver != l.Launcher.DriverFor(occupant).Name():

@@ -67,7 +67,7 @@ func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, 
 			return err
 		}
 		return l.setSeat(ctx, tx, `harness = ?, conversation_id = ?, told = ?, launch_id = ?, driver = ?,
-			model = ?, effort = ?, permissions = ?, event_sequence = 0`,
+			model = ?, effort = ?, permissions = ?, outdated = 0, event_sequence = 0`,
 			launch.GetHarness(), launch.GetConversationId(), told, launch.GetId(), driverName,
 			launch.GetModel(), launch.GetEffort(), wire.Name(launch.GetPermissions()))
 	})

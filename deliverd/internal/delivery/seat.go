@@ -17,6 +17,7 @@ type seatRow struct {
 	launchID                           string
 	online                             bool
 	driver, model, effort, permissions string
+	outdated                           bool
 	eventSequence                      int64
 	turnStartedAt                      sql.NullInt64
 }
@@ -25,9 +26,9 @@ type seatRow struct {
 func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error) {
 	var s seatRow
 	err := db.QueryRowContext(ctx, `SELECT harness, conversation_id, told, chain_id, restart_wanted,
-		launch_id, online, driver, model, effort, permissions, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
+		launch_id, online, driver, model, effort, permissions, outdated, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
 		Scan(&s.harness, &s.conversationID, &s.told, &s.chainID, &s.restartWanted,
-			&s.launchID, &s.online, &s.driver, &s.model, &s.effort, &s.permissions, &s.eventSequence, &s.turnStartedAt)
+			&s.launchID, &s.online, &s.driver, &s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt)
 	if errors.Is(err, sql.ErrNoRows) {
 		return s, nil
 	}

@@ -90,7 +90,7 @@ func (r *record) answersToOwner() bool {
 // noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,
 // until one of its turns succeeds.
 func noteHarness(ctx context.Context, tx *changelog.Tx, harness string, failure *pb.Fault) error {
-	topic := "harness/" + harness
+	topic := notice.HarnessTopic(harness)
 	switch failure.GetCode() {
 	case "":
 		return notice.Resolve(ctx, tx, topic)

@@ -39,6 +39,11 @@ type Harness struct {
 	Install string
 	// Login holds the arguments that sign it in.
 	Login string
+	// LoginForgets says that starting a login ends the present one, even if it is then cancelled.
+	LoginForgets bool
+	// KeyVariable is where it looks for an API key. For a CLI that has none, KeyLogin holds the
+	// arguments with which it reads a key from standard input and keeps it.
+	KeyVariable, KeyLogin string
 	// HomeVariable can move its settings and login out of HOME.
 	HomeVariable string
 	// Start returns when the CLI takes input. After a failure the seat ends what was spawned.
@@ -112,7 +117,8 @@ func (h *Host) LoggedOut(words string) *fault.Error {
 	if words != "" {
 		words = " (" + words + ")"
 	}
-	return fault.Upstream(driver.CodeLoggedOut, "%s is not signed in%s. On the server, run `%s`, then send the message again.",
+	return fault.Upstream(driver.CodeLoggedOut,
+		"%s is not signed in%s. Sign in under Settings, AI sign-in, or run `%s` on the server. Then send the message again.",
 		h.Harness.Title, words, h.LoginCommand())
 }
 

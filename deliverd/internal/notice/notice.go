@@ -18,6 +18,18 @@ import (
 
 const changeKind = "notices"
 
+// HarnessTopic is the topic of the one notice for a CLI that is missing or signed out.
+func HarnessTopic(harness string) string { return "harness/" + harness }
+
+// Code gives the code of the notice that holds a topic, dismissed or not, or "".
+func Code(ctx context.Context, db sqlite.Querier, topic string) (string, error) {
+	held, err := sqlite.All(ctx, db, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE topic = ?`, topic)
+	if len(held) == 0 {
+		return "", err
+	}
+	return held[0].GetCode(), err
+}
+
 // Post adds a notice, unless one on its topic stands.
 func Post(ctx context.Context, tx *changelog.Tx, notice *pb.Notice) error {
 	notice.Id, notice.At = uuid.NewString(), timestamppb.Now()

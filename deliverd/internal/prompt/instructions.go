@@ -89,6 +89,7 @@ func botSection(bot *pb.Bot) string {
 		[][2]string{
 			{"Profile", profile.GetProfileText()}, {"Personality", profile.GetPersonality()},
 			{"Speech style", profile.GetSpeechStyle()}, {"Role", profile.GetRole()},
+			{"Assignment from BellTeam", bot.GetAssignment()},
 			{"Procedures", "Your working procedures are in `docs/`."},
 		}))
 }

@@ -226,7 +226,9 @@ type Bot struct {
 	// The bot's folder.
 	Project string `protobuf:"bytes,6,opt,name=project,proto3" json:"project,omitempty"`
 	// The driver that runs, or would run, the bot's CLI.
-	Driver        string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
+	Driver string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
+	// What BellTeam has asked the bot to do for now. It is a part of the bot's instructions.
+	Assignment    string `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -306,6 +308,13 @@ func (x *Bot) GetProject() string {
 func (x *Bot) GetDriver() string {
 	if x != nil {
 		return x.Driver
+	}
+	return ""
+}
+
+func (x *Bot) GetAssignment() string {
+	if x != nil {
+		return x.Assignment
 	}
 	return ""
 }
@@ -1715,7 +1724,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x04role\x18\n" +
 	" \x01(\tB\x14\xaa\xb5\x18\x10BOT_ROLE_INVALIDR\x04role\x12.\n" +
 	"\x06avatar\x18\v \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x06avatar\x12W\n" +
-	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xe4\x01\n" +
+	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\x8a\x02\n" +
 	"\x03Bot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x127\n" +
@@ -1723,7 +1732,10 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x0eavatar_version\x18\x04 \x01(\tR\ravatarVersion\x12\x18\n" +
 	"\asession\x18\x05 \x01(\tR\asession\x12\x18\n" +
 	"\aproject\x18\x06 \x01(\tR\aproject\x12\x16\n" +
-	"\x06driver\x18\a \x01(\tR\x06driver\"\xd3\x02\n" +
+	"\x06driver\x18\a \x01(\tR\x06driver\x12$\n" +
+	"\n" +
+	"assignment\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\n" +
+	"assignment\"\xd3\x02\n" +
 	"\n" +
 	"BotSummary\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +

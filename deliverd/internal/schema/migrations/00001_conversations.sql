@@ -7,6 +7,7 @@
 CREATE TABLE bots (
   id             TEXT PRIMARY KEY,
   permissions    TEXT NOT NULL,
+  assignment     TEXT NOT NULL DEFAULT '',
   deleted_at     INTEGER,
   -- The request that deleted the bot, so that its repeat succeeds.
   delete_request TEXT NOT NULL DEFAULT ''
@@ -42,6 +43,8 @@ CREATE TABLE seats (
   model           TEXT NOT NULL DEFAULT '',
   effort          TEXT NOT NULL DEFAULT '',
   permissions     TEXT NOT NULL DEFAULT '',
+  -- The launch began before the CLI's login changed.
+  outdated        INTEGER NOT NULL DEFAULT 0,
   -- The last event of the launch that was saved.
   event_sequence  INTEGER NOT NULL DEFAULT 0,
   -- When the turn under way began.
