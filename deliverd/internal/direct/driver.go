@@ -14,12 +14,12 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness/catalog"
-	"bellteam/deliverd/internal/proctree"
 	"bellteam/deliverd/internal/seat"
 	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
 	"bellteam/internal/layout"
 	"bellteam/internal/logs"
+	"bellteam/internal/proctree"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -12,8 +12,8 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
-	"bellteam/deliverd/internal/proctree"
 	"bellteam/internal/fault"
+	"bellteam/internal/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"time"
 
-	"bellteam/deliverd/internal/proctree"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
+	"bellteam/internal/proctree"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )

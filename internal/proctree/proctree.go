@@ -1,4 +1,5 @@
-// Package proctree runs a CLI so that all its descendants can be found and ended.
+// Package proctree runs a CLI or a scheduled command so that all its descendants can be found and
+// ended.
 //
 // On Linux a seat is a subreaper, so no descendant can leave its tree. On macOS, and after a seat
 // has been killed, descendants are found by a variable that they inherit, which misses an orphan
