@@ -36,7 +36,7 @@ type file struct {
 	ReasoningEffort string `json:"reasoningEffort"`
 	Avatar          string `json:"avatar"`
 	// Other keeps the keys that someone has added by hand.
-	Other map[string]jsontext.Value `json:",embed"`
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 // readFile gives the profile in a bot's folder, and the keys that are not part of it.

@@ -62,7 +62,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	d.setLife(ctx)
 	defer d.running.Wait()
-	defer d.setLife(nil)
+	defer d.setLife(nil) //nolint:staticcheck // nil stands for "not running"
 	defer stop()
 
 	err := d.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {

@@ -1,8 +1,6 @@
 package message
 
 import (
-	"google.golang.org/protobuf/proto"
-
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -22,8 +20,8 @@ func (d draft) incoming() *pb.Item {
 func (d draft) peer(direction pb.Direction, other *pb.Identity) *pb.Item {
 	item := d.item(pb.ItemKind_ITEM_KIND_PEER, direction)
 	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
-	item.Peer, item.PeerName = proto.String(other.GetId()), proto.String(other.GetName())
-	item.PeerPosition, item.PeerRole = proto.String(other.GetPosition()), proto.String(other.GetRole())
+	item.Peer, item.PeerName = new(other.GetId()), new(other.GetName())
+	item.PeerPosition, item.PeerRole = new(other.GetPosition()), new(other.GetRole())
 	return item
 }
 

@@ -29,7 +29,7 @@ type file struct {
 	Timezone  string `json:"timezone"`
 	Avatar    string `json:"avatar"`
 	// Other keeps the keys that someone has added by hand.
-	Other map[string]jsontext.Value `json:",embed"`
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 type link struct {
