@@ -12,12 +12,14 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/launcher"
+	"bellteam/deliverd/internal/login"
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/nightly"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
+	"bellteam/deliverd/internal/setup"
 	"bellteam/internal/botenv"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
@@ -76,6 +78,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	messages := message.Service{Root: c.Root, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
+	logins := &login.Service{Place: launching.Place, Log: log, Bots: bots, AuthenticatorFor: launching.AuthenticatorFor, Outdate: dispatcher.Outdate}
 
 	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
 	pb.RegisterOwnerServiceServer(p.GRPC, owners)
@@ -83,6 +86,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterCardServiceServer(p.GRPC, cards)
 	pb.RegisterControlServiceServer(p.GRPC, controls)
+	pb.RegisterLoginServiceServer(p.GRPC, logins)
+	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: log, Bots: bots, Dispatcher: dispatcher, Logins: logins})
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
@@ -90,5 +95,6 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
 	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
 	p.Go(bots.EmptyTrash)
+	p.Go(logins.Run)
 	return nil
 }

@@ -3,8 +3,6 @@ package systest_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -37,14 +35,12 @@ func TestAMissingCLIFailsTheDeliveryAndWorksOnceInstalled(t *testing.T) {
 func TestALoggedOutCLIFailsTheDeliveryAndSaysHowToLogIn(t *testing.T) {
 	t.Parallel()
 	s := systest.New(t)
-	s.Env = slices.DeleteFunc(s.Env, func(variable string) bool { return strings.Contains(variable, "_API_KEY=") })
-	config := filepath.Join(s.Home, ".codex", "config.toml")
-	systest.WriteFile(t, config, strings.Replace(systest.ReadFile(t, config), `env_key = "SCRIPTED_API_KEY"`, "requires_openai_auth = true", 1))
+	s.SignOut()
 	s.Start()
 
 	for harness, command := range map[string]string{"claude": "claude auth login", "codex": "codex login"} {
 		bot := s.CreateBot("Mio", harness)
-		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT", command, s.Home)
+		bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT", command, s.Home, "Settings, AI sign-in")
 		bot.AwaitItem(`{"message":"hello", "delivery":"failed", "reason":"HARNESS_LOGGED_OUT", "reasonMessage":"*%s*"}`, command)
 	}
 

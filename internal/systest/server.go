@@ -79,6 +79,17 @@ func New(tb testing.TB) *Server {
 	return s
 }
 
+// SignOut, before a Start, leaves both CLIs without a login, and returns where they can get one.
+func (s *Server) SignOut() *scripted.Provider {
+	s.tb.Helper()
+	provider, err := scripted.StartProvider()
+	must(s.tb, err)
+	s.tb.Cleanup(provider.Close)
+	s.Env, err = provider.SignOut(s.Home, s.Env)
+	must(s.tb, err)
+	return provider
+}
+
 // Start runs `bellteam up` and returns when it says that it is ready.
 func (s *Server) Start() {
 	s.tb.Helper()

@@ -35,7 +35,9 @@ func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
 	var trying sync.WaitGroup
 	for i, name := range names {
 		kind, _ := catalog.Find(name)
-		trying.Go(func() { findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.Shared()}) })
+		trying.Go(func() {
+			findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.WithKey(place.Shared(), name)})
+		})
 	}
 	trying.Wait()
 	if !slices.ContainsFunc(findings, func(f *pb.Finding) bool { return f.GetVerdict() == pb.Verdict_VERDICT_OK }) {
@@ -63,19 +65,14 @@ func try(ctx context.Context, kind harness.Harness, launch *pb.Launch) *pb.Findi
 	defer cancel()
 	runs := &runner{path: path, launch: launch}
 	defer runs.endAll()
-	host := &harness.Host{
-		Harness: kind, Path: path, Launch: launch,
-		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
-		Spawn: func(args ...string) (harness.Process, error) { return runs.spawn(ctx, args...) },
-		Show:  func(string) {},
-	}
+	host := runs.host(ctx, kind)
 	version, err := versionOf(host)
 	if err == nil {
 		err = kind.CheckLogin(ctx, host)
 	}
 	switch {
 	case fault.Is(err, driver.CodeLoggedOut):
-		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fmt.Sprintf("Run `%s`.", host.LoginCommand()))
+		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fmt.Sprintf("Run `%s`, or sign in under Settings, AI sign-in.", host.LoginCommand()))
 	case err != nil:
 		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()), fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
 	}

@@ -38,6 +38,16 @@ type run struct {
 
 func (r *run) Wait() int { return r.wait() }
 
+// host stands in for a seat.
+func (r *runner) host(ctx context.Context, kind harness.Harness) *harness.Host {
+	return &harness.Host{
+		Harness: kind, Path: r.path, Launch: r.launch,
+		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
+		Spawn: func(args ...string) (harness.Process, error) { return r.spawn(ctx, args...) },
+		Show:  func(string) {},
+	}
+}
+
 func (r *runner) spawn(ctx context.Context, args ...string) (harness.Process, error) {
 	ctx, stop := context.WithCancel(ctx)
 	one := &run{stop: stop}

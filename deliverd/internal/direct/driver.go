@@ -151,8 +151,9 @@ func (d *Driver) openLog() (*os.File, error) {
 
 func (d *Driver) socket(launchID string) string { return d.root.Socket(seat.SocketPrefix + launchID) }
 
-// sweep buries the seats whose sockets nobody listens on.
+// sweep buries the seats whose sockets nobody listens on, and the logins that nobody relays.
 func (d *Driver) sweep() error {
+	proctree.EndMarked(d.loginMark())
 	entries, err := os.ReadDir(d.root.RunLink())
 	if err != nil {
 		return fmt.Errorf("look for seats: %w", err)

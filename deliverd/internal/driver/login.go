@@ -38,6 +38,8 @@ type LoginState struct {
 	URL, UserCode string
 	// InputRequired says that the CLI waits for text or a key.
 	InputRequired bool
+	// TextOnly says that the login has no menu, so that no keys are offered.
+	TextOnly bool
 	// Message holds the CLI's or the driver's own words.
 	Message string
 }

@@ -63,6 +63,11 @@ func (h Harness) Locate(launch *pb.Launch) (path string, found bool) {
 	return "", false
 }
 
+// Missing gives the fault for a CLI that cannot be signed in because it is not installed.
+func (h Harness) Missing() *fault.Error {
+	return fault.Upstream(driver.CodeMissing, "%s is not installed. On the server, run `%s`, then try again.", h.Title, h.Install)
+}
+
 // Session is an adapter's hold on a running CLI. It reports what the CLI does to Host.Turns.
 // A seat makes one call at a time.
 type Session interface {

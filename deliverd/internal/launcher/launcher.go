@@ -37,6 +37,7 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if launch.Env, err = l.Environment(ctx, bot.GetId()); err != nil {
 		return err
 	}
+	launch.Env = l.WithKey(launch.GetEnv(), launch.GetHarness())
 	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
 	if launch.GetConversationId() == "" {
 		recent, err := timeline.Latest(ctx, l.DB, bot.GetId(), prompt.RecapItems)

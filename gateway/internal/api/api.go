@@ -33,9 +33,11 @@ type api struct {
 	bots       pb.BotServiceClient
 	cards      pb.CardServiceClient
 	control    pb.ControlServiceClient
+	logins     pb.LoginServiceClient
 	messages   pb.MessageServiceClient
 	notices    pb.NoticeServiceClient
 	owner      pb.OwnerServiceClient
+	setup      pb.SetupServiceClient
 	supervisor pb.SupervisorServiceClient
 }
 
@@ -45,9 +47,11 @@ func newAPI(config Config) *api {
 		bots:       pb.NewBotServiceClient(config.Deliverd),
 		cards:      pb.NewCardServiceClient(config.Deliverd),
 		control:    pb.NewControlServiceClient(config.Deliverd),
+		logins:     pb.NewLoginServiceClient(config.Deliverd),
 		messages:   pb.NewMessageServiceClient(config.Deliverd),
 		notices:    pb.NewNoticeServiceClient(config.Deliverd),
 		owner:      pb.NewOwnerServiceClient(config.Deliverd),
+		setup:      pb.NewSetupServiceClient(config.Deliverd),
 		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
 	}
 }
@@ -60,6 +64,8 @@ func (a *api) routes() []route {
 		a.ownerRoutes(),
 		a.cardRoutes(),
 		a.noticeRoutes(),
+		a.setupRoutes(),
+		a.loginRoutes(),
 		a.controlRoutes(),
 		a.eventRoutes(),
 		a.systemRoutes(),

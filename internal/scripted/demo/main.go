@@ -16,17 +16,19 @@ import (
 	"strings"
 	"syscall"
 
+	"bellteam/internal/botenv"
 	"bellteam/internal/scripted"
 	"bellteam/internal/testenv"
 )
 
 type demo struct {
-	bellteam string
-	root     string
-	listen   string
-	bare     bool
-	upArgs   []string
-	out      io.Writer
+	bellteam  string
+	root      string
+	listen    string
+	bare      bool
+	signedOut bool
+	upArgs    []string
+	out       io.Writer
 }
 
 func main() {
@@ -36,6 +38,7 @@ func main() {
 	flag.StringVar(&d.root, "root", "", "the data `folder` (default: a scratch folder, removed at the end)")
 	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
 	flag.BoolVar(&d.bare, "bare", false, `create no bots, and answer just "echo: TEXT"`)
+	flag.BoolVar(&d.signedOut, "signed-out", false, "leave the CLIs without a login; Claude Code's takes the code "+scripted.ClaudeCode)
 	flag.Parse()
 	d.upArgs = flag.Args()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -70,6 +73,16 @@ func (d demo) run(ctx context.Context) error {
 	up, err := d.command(ctx, model)
 	if err != nil {
 		return err
+	}
+	if d.signedOut {
+		provider, err := scripted.StartProvider()
+		if err != nil {
+			return err
+		}
+		defer provider.Close()
+		if up.Env, err = provider.SignOut(botenv.Variables(up.Env).Get("HOME"), up.Env); err != nil {
+			return err
+		}
 	}
 	return d.serve(ctx, up)
 }

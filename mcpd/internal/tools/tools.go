@@ -35,6 +35,7 @@ type tools struct {
 	bots     pb.BotServiceClient
 	messages pb.MessageServiceClient
 	owner    pb.OwnerServiceClient
+	setup    pb.SetupServiceClient
 }
 
 func newTools(config Config) *tools {
@@ -43,6 +44,7 @@ func newTools(config Config) *tools {
 		bots:     pb.NewBotServiceClient(config.Deliverd),
 		messages: pb.NewMessageServiceClient(config.Deliverd),
 		owner:    pb.NewOwnerServiceClient(config.Deliverd),
+		setup:    pb.NewSetupServiceClient(config.Deliverd),
 	}
 }
 
@@ -51,6 +53,7 @@ func (t *tools) table() []tool {
 		t.messageTools(),
 		t.botTools(),
 		t.ownerTools(),
+		t.setupTools(),
 	)
 }
 

@@ -872,6 +872,269 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/harness-auth": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the CLIs, and how each is signed in. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListLoginsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harness-auth/{harness}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the login under way, or else ask the CLI whether it is signed in. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetLoginResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harness-auth/{harness}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the login under way. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CancelLoginResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harness-auth/{harness}/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give the login a line of text or a key. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AnswerLoginRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AnswerLoginResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harness-auth/{harness}/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Have the CLI use an API key, which cannot be read back. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetApiKeyRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetApiKeyResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Remove the API key that BellTeam holds for the CLI. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DeleteApiKeyResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harness-auth/{harness}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the CLI's official login, or join the one under way. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StartLoginResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/message-images/{owner}/{file}": {
         parameters: {
             query?: never;
@@ -1247,6 +1510,240 @@ export interface paths {
         };
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how far the first run has come. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetSetupResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/auth/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give that login a line of text or a key. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AnswerSetupLoginRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AnswerSetupLoginResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/complete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the first run, once the guide has started. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CompleteSetupResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/harness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Choose an AI, which makes the guide and starts a login if one is needed. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ChooseHarnessRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ChooseHarnessResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/skip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the first run without the guide. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SkipSetupResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the guide greet the owner. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["StartGuideRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StartGuideResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -1644,8 +2141,39 @@ export interface components {
         AnswerCardResponse: {
             card: components["schemas"]["Card"];
         };
+        AnswerLoginRequest: {
+            text?: string;
+            key?: string;
+        };
+        AnswerLoginResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
+        };
+        AnswerSetupLoginRequest: {
+            text?: string;
+            key?: string;
+        };
+        AnswerSetupLoginResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
+        };
+        Auth: {
+            status: components["schemas"]["AuthStatus"];
+            url: string | null;
+            user_code: string | null;
+            input_required: boolean;
+            message: string | null;
+            running?: boolean;
+            text_only?: boolean;
+        };
         /** @enum {string} */
         AuthMode: "local" | "cloudflare";
+        /** @enum {string} */
+        AuthStatus: "waiting" | "authenticated" | "blocked" | "failed";
         Bot: {
             id: string;
             displayName: string;
@@ -1691,6 +2219,10 @@ export interface components {
         CancelDeliveryResponse: {
             cancelled: string;
         };
+        CancelLoginResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
+        };
         Card: {
             id: string;
             botId: string;
@@ -1716,6 +2248,26 @@ export interface components {
         Changed: {
             kind: string;
             id: string;
+        };
+        ChooseHarnessRequest: {
+            harness?: string;
+            language?: string;
+        };
+        ChooseHarnessResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
+        };
+        CompleteSetupResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
         };
         CreateBotRequest: {
             name?: string;
@@ -1744,6 +2296,10 @@ export interface components {
             /** Format: date-time */
             since: string;
             problem?: string;
+        };
+        DeleteApiKeyResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
         };
         DeleteBotResponse: {
             deleting: string;
@@ -1800,11 +2356,23 @@ export interface components {
             chainLimit: number;
             maxWorking: number;
         };
+        GetLoginResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
+        };
         GetMessageResponse: {
             item: components["schemas"]["Item"];
         };
         GetOwnerResponse: {
             owner: components["schemas"]["Owner"];
+        };
+        GetSetupResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
         };
         GetStatusResponse: {
             daemons: components["schemas"]["DaemonStatus"][];
@@ -1884,6 +2452,10 @@ export interface components {
         ListDeletedBotsResponse: {
             bots: components["schemas"]["DeletedBot"][];
         };
+        ListLoginsResponse: {
+            harnesses: components["schemas"]["LoginOffer"][];
+            otherHarnesses: components["schemas"]["LoginOffer"][];
+        };
         ListMessagesResponse: {
             items: components["schemas"]["Item"][];
             has_more: boolean;
@@ -1893,6 +2465,19 @@ export interface components {
         };
         ListQueueResponse: {
             items: components["schemas"]["QueueItem"][];
+        };
+        LoginOffer: {
+            id: string;
+            name: string;
+            members: number;
+            startWarning: string | null;
+            title: string;
+            installed: boolean;
+            installCommand: string;
+            loginCommand: string;
+            takesKey: boolean;
+            hasKey: boolean;
+            refused: boolean;
         };
         MemberDelivery: {
             target: string;
@@ -2026,11 +2611,47 @@ export interface components {
         SetAllowanceResponse: {
             allowance: components["schemas"]["Allowance"];
         };
+        SetApiKeyRequest: {
+            apiKey?: string;
+        };
+        SetApiKeyResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
+        };
         SetUserRulesRequest: {
             text?: string;
         };
         SetUserRulesResponse: {
             text: string;
+        };
+        SetupHarness: {
+            id: string;
+            name: string;
+        };
+        /** @enum {string} */
+        SetupPhase: "select_harness" | "authenticate" | "ready";
+        SkipSetupResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
+        };
+        StartGuideRequest: {
+            language?: string;
+        };
+        StartGuideResponse: {
+            phase: components["schemas"]["SetupPhase"];
+            harness: string | null;
+            harnesses: components["schemas"]["SetupHarness"][];
+            guideBotId: string | null;
+            complete: boolean;
+            auth: components["schemas"]["Auth"] | null;
+        };
+        StartLoginResponse: {
+            harness: string;
+            auth: components["schemas"]["Auth"] | null;
         };
         StopBotResponse: {
             stopped: boolean;
@@ -2123,19 +2744,30 @@ export type Addresses = components['schemas']['Addresses'];
 export type Allowance = components['schemas']['Allowance'];
 export type AnswerCardRequest = components['schemas']['AnswerCardRequest'];
 export type AnswerCardResponse = components['schemas']['AnswerCardResponse'];
+export type AnswerLoginRequest = components['schemas']['AnswerLoginRequest'];
+export type AnswerLoginResponse = components['schemas']['AnswerLoginResponse'];
+export type AnswerSetupLoginRequest = components['schemas']['AnswerSetupLoginRequest'];
+export type AnswerSetupLoginResponse = components['schemas']['AnswerSetupLoginResponse'];
+export type Auth = components['schemas']['Auth'];
 export type AuthMode = components['schemas']['AuthMode'];
+export type AuthStatus = components['schemas']['AuthStatus'];
 export type Bot = components['schemas']['Bot'];
 export type BotSummary = components['schemas']['BotSummary'];
 export type CancelDeliveryResponse = components['schemas']['CancelDeliveryResponse'];
+export type CancelLoginResponse = components['schemas']['CancelLoginResponse'];
 export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
 export type Changed = components['schemas']['Changed'];
+export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
+export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
+export type CompleteSetupResponse = components['schemas']['CompleteSetupResponse'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
 export type DaemonState = components['schemas']['DaemonState'];
 export type DaemonStatus = components['schemas']['DaemonStatus'];
+export type DeleteApiKeyResponse = components['schemas']['DeleteApiKeyResponse'];
 export type DeleteBotResponse = components['schemas']['DeleteBotResponse'];
 export type DeletedBot = components['schemas']['DeletedBot'];
 export type DeliveryState = components['schemas']['DeliveryState'];
@@ -2151,8 +2783,10 @@ export type GetBotResponse = components['schemas']['GetBotResponse'];
 export type GetBotScreenResponse = components['schemas']['GetBotScreenResponse'];
 export type GetCardResponse = components['schemas']['GetCardResponse'];
 export type GetControlResponse = components['schemas']['GetControlResponse'];
+export type GetLoginResponse = components['schemas']['GetLoginResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
+export type GetSetupResponse = components['schemas']['GetSetupResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
 export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
@@ -2166,9 +2800,11 @@ export type Link = components['schemas']['Link'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
+export type ListLoginsResponse = components['schemas']['ListLoginsResponse'];
 export type ListMessagesResponse = components['schemas']['ListMessagesResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
 export type ListQueueResponse = components['schemas']['ListQueueResponse'];
+export type LoginOffer = components['schemas']['LoginOffer'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
 export type MessagesEvent = components['schemas']['MessagesEvent'];
 export type Notice = components['schemas']['Notice'];
@@ -2192,8 +2828,16 @@ export type SendMessageResponse = components['schemas']['SendMessageResponse'];
 export type Session = components['schemas']['Session'];
 export type SetAllowanceRequest = components['schemas']['SetAllowanceRequest'];
 export type SetAllowanceResponse = components['schemas']['SetAllowanceResponse'];
+export type SetApiKeyRequest = components['schemas']['SetApiKeyRequest'];
+export type SetApiKeyResponse = components['schemas']['SetApiKeyResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
+export type SetupHarness = components['schemas']['SetupHarness'];
+export type SetupPhase = components['schemas']['SetupPhase'];
+export type SkipSetupResponse = components['schemas']['SkipSetupResponse'];
+export type StartGuideRequest = components['schemas']['StartGuideRequest'];
+export type StartGuideResponse = components['schemas']['StartGuideResponse'];
+export type StartLoginResponse = components['schemas']['StartLoginResponse'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type Subscription = components['schemas']['Subscription'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];

@@ -1,0 +1,140 @@
+package scripted
+
+import (
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// What an owner would read off the providers' pages, and the token that Claude Code then gets.
+const (
+	ClaudeCode  = "granted#state"
+	ClaudeToken = "scripted-oauth-token"
+	DeviceCode  = "BELL-TEAM1"
+)
+
+var providerHosts = []string{"platform.claude.com", "api.anthropic.com", "auth.openai.com", "chatgpt.com"}
+
+// A Provider stands in for Anthropic's and OpenAI's sign-in servers. The CLIs reach it as a proxy, so
+// their login commands run unchanged. It connects to nothing but itself.
+type Provider struct {
+	proxy, site *httptest.Server
+	authority   []byte
+	// deviceStatus answers Codex as it polls for the owner's decision.
+	deviceStatus atomic.Int32
+}
+
+// StartProvider listens on loopback.
+func StartProvider() (*Provider, error) {
+	authority, certificate, err := issue(providerHosts)
+	if err != nil {
+		return nil, err
+	}
+	p := &Provider{authority: authority}
+	p.site = httptest.NewUnstartedServer(p.routes())
+	p.site.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	p.site.StartTLS()
+	p.proxy = httptest.NewServer(http.HandlerFunc(p.tunnel))
+	return p, nil
+}
+
+// Close stops listening.
+func (p *Provider) Close() {
+	p.proxy.Close()
+	p.site.Close()
+}
+
+// Approve is the owner entering DeviceCode on OpenAI's page.
+func (p *Provider) Approve() { p.deviceStatus.Store(http.StatusOK) }
+
+// Deny makes Codex's login fail.
+func (p *Provider) Deny() { p.deviceStatus.Store(http.StatusUnauthorized) }
+
+// SignOut changes what Model.Env has set up, so that both CLIs need a login and get it here.
+func (p *Provider) SignOut(home string, env []string) ([]string, error) {
+	configPath, authorityPath := filepath.Join(home, ".codex", "config.toml"), filepath.Join(home, "provider.pem")
+	config, err := os.ReadFile(configPath)
+	if err != nil {
+		return nil, err
+	}
+	wantsLogin := strings.Replace(string(config), `env_key = "SCRIPTED_API_KEY"`, "requires_openai_auth = true", 1)
+	if err := os.WriteFile(configPath, []byte(wantsLogin), 0o600); err != nil {
+		return nil, err
+	}
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.Contains(entry, "_API_KEY=") })
+	env = append(env, "HTTPS_PROXY="+p.proxy.URL, "NO_PROXY=127.0.0.1", "NODE_EXTRA_CA_CERTS="+authorityPath, "SSL_CERT_FILE="+authorityPath)
+	return env, os.WriteFile(authorityPath, p.authority, 0o600)
+}
+
+func (p *Provider) tunnel(w http.ResponseWriter, _ *http.Request) {
+	site, err := net.Dial("tcp", p.site.Listener.Addr().String())
+	if err != nil {
+		w.WriteHeader(http.StatusBadGateway)
+		return
+	}
+	defer site.Close()
+	client, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		defer client.Close()
+		_, _ = io.Copy(client, site)
+	}()
+	_, _ = io.Copy(site, client)
+}
+
+// routes has what Claude Code 2.1.358 and Codex 0.177.3 were seen to need.
+func (p *Provider) routes() http.Handler {
+	routes := http.NewServeMux()
+	serve := func(pattern string, answer func(*http.Request) (status int, body string)) {
+		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			status, body := answer(r)
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+		})
+	}
+	serve("POST /v1/oauth/token", func(r *http.Request) (int, string) {
+		var grant struct{ Code string }
+		if json.NewDecoder(r.Body).Decode(&grant) != nil || !strings.HasPrefix(ClaudeCode, grant.Code+"#") {
+			return http.StatusBadRequest, `{"error":"invalid_grant"}`
+		}
+		return http.StatusOK, `{"access_token":"` + ClaudeToken + `","refresh_token":"r","expires_in":86400,"scope":"user:inference user:profile"}`
+	})
+	serve("POST /api/accounts/deviceauth/usercode", func(*http.Request) (int, string) {
+		p.deviceStatus.Store(http.StatusForbidden) // Its word for "not yet".
+		return http.StatusOK, `{"device_auth_id":"d","user_code":"` + DeviceCode + `","interval":"1"}`
+	})
+	serve("POST /api/accounts/deviceauth/token", func(*http.Request) (int, string) {
+		return int(p.deviceStatus.Load()), `{"authorization_code":"c","code_challenge":"x","code_verifier":"y"}`
+	})
+	serve("POST /oauth/token", func(*http.Request) (int, string) {
+		return http.StatusOK, fmt.Sprintf(`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"r"}`, chatGPTToken())
+	})
+	serve("GET /backend-api/wham/accounts/check", func(*http.Request) (int, string) {
+		return http.StatusOK, `{"default_account_id":"a","account_ordering":["a"],"accounts":[{"id":"a","plan_type":"plus",
+			"structure":"personal","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`
+	})
+	return routes
+}
+
+// chatGPTToken is a JWT with no real signature, which Codex reads and does not check.
+func chatGPTToken() string {
+	claims := fmt.Sprintf(`{"email":"owner@example.com","exp":%d,"https://api.openai.com/auth":{"chatgpt_account_id":"a","chatgpt_plan_type":"plus"}}`,
+		time.Now().Add(24*time.Hour).Unix())
+	encode := func(part string) string { return base64.RawURLEncoding.EncodeToString([]byte(part)) }
+	return encode(`{"alg":"none"}`) + "." + encode(claims) + "." + encode("unsigned")
+}
