@@ -18,7 +18,11 @@ require (
 	modernc.org/sqlite v1.64.0
 )
 
-require github.com/aymanbagabas/go-udiff v0.4.2
+require (
+	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/coder/acp-go-sdk v0.20.0
+	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
+)
 
 require (
 	golang.org/x/mod v0.44.0 // indirect

@@ -6,11 +6,13 @@ import (
 	"context"
 	"time"
 
+	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/control"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
+	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/deliverd/internal/login"
 	"bellteam/deliverd/internal/message"
@@ -70,6 +72,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err := launching.MakeFolders(); err != nil {
 		return err
 	}
+	launching.Agents = &agent.Store{Root: c.Root, Log: log}
+	offers := &inventory.Service{Agents: launching.Agents, Launcher: launching}
+	bots.Vet = offers.Vet
 	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: launching, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
 	controls := control.Service{Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
 	dispatcher.Gate = controls
@@ -81,6 +86,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	logins := &login.Service{Place: launching.Place, Log: log, Bots: bots, AuthenticatorFor: launching.AuthenticatorFor, Outdate: dispatcher.Outdate}
 
 	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
+	pb.RegisterCatalogServiceServer(p.GRPC, offers)
 	pb.RegisterOwnerServiceServer(p.GRPC, owners)
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)

@@ -33,6 +33,7 @@ ARG COREPACK_VERSION=0.36.0
 COPY deploy/clis/package.json deploy/clis/package-lock.json /opt/clis/
 RUN cd /opt/clis \
  && npm pkg set "dependencies.@anthropic-ai/claude-code=${CLAUDE_CODE_VERSION}" "dependencies.@openai/codex=${CODEX_VERSION}" \
+ && npm pkg delete "dependencies.@google/gemini-cli" \
  && npm install --no-audit --no-fund \
  && ln -s /opt/clis/node_modules/.bin/claude /opt/clis/node_modules/.bin/codex /usr/local/bin/ \
  && npm install --global --force --no-audit --no-fund "corepack@${COREPACK_VERSION}" \

@@ -105,6 +105,16 @@ func (t *Tree) KillStrays(since time.Time) {
 	signal(strays, syscall.SIGKILL)
 }
 
+// KillCommands kills what the command has started since the given time. Processes from before ready
+// count as the command itself, so the children of an earlier turn's commands are spared.
+func (t *Tree) KillCommands(ready, since time.Time) {
+	all := members(t.launchID)
+	signal(withDescendants(all, func(p process) bool {
+		isOwn := func(parent process) bool { return parent.pid == p.parent && parent.started.Before(ready) }
+		return !p.started.Before(since) && slices.ContainsFunc(all, isOwn)
+	}), syscall.SIGKILL)
+}
+
 // HasWork reports whether a descendant that started after the given time is alive, other than the
 // command's own helpers, whose names begin with the prefix.
 func (t *Tree) HasWork(since time.Time, helperPrefix string) bool {

@@ -25,6 +25,7 @@ type api struct {
 var apis = []api{
 	{"messages", "/v1/messages", readMessages, openMessages},
 	{"responses", "/v1/responses", readResponses, openResponses},
+	{"gemini", "/v1beta/models/{call}", readGemini, openGemini},
 }
 
 // A reply writes one answer of the model.
@@ -44,6 +45,9 @@ func toJSON(value any) string {
 	}
 	return string(data)
 }
+
+// callPrefix begins the id of every tool call.
+const callPrefix = "toolu"
 
 func newID(prefix string) string { return prefix + "_" + rand.Text() }
 
@@ -82,5 +86,5 @@ func writeError(w http.ResponseWriter, status int, message string) {
 	if !ok {
 		kind = "api_error"
 	}
-	writeJSON(w, status, object{"type": "error", "error": object{"type": kind, "message": message}})
+	writeJSON(w, status, object{"type": "error", "error": object{"type": kind, "code": status, "message": message}})
 }

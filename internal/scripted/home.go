@@ -23,14 +23,26 @@ request_max_retries = 0
 stream_max_retries = 0
 `
 
-// Env sets up a scratch home so that Claude Code and Codex use this model, retry nothing and call nobody else.
+// The model is fixed, because "auto" would add a request that routes each turn.
+const geminiSettings = `{
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1},
+  "model": {"name": "gemini-2.5-pro"},
+  "privacy": {"usageStatisticsEnabled": false},
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "telemetry": {"enabled": false}
+}
+`
+
+// Env sets up a scratch home so that the pinned CLIs use this model, retry nothing and call nobody else.
 // It returns their whole environment, with path as PATH. Home must be absolute.
 func (m *Model) Env(home, path string) ([]string, error) {
-	codexHome, tmp := filepath.Join(home, ".codex"), filepath.Join(home, "tmp")
+	codexHome, geminiHome, tmp := filepath.Join(home, ".codex"), filepath.Join(home, ".gemini"), filepath.Join(home, "tmp")
 	err := errors.Join(
 		os.MkdirAll(tmp, 0o700),
 		os.MkdirAll(codexHome, 0o700),
 		os.WriteFile(filepath.Join(codexHome, "config.toml"), fmt.Appendf(nil, codexConfig, m.URL), 0o600),
+		os.MkdirAll(geminiHome, 0o700),
+		os.WriteFile(filepath.Join(geminiHome, "settings.json"), []byte(geminiSettings), 0o600),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("set up a home for the scripted model: %w", err)
@@ -50,5 +62,8 @@ func (m *Model) Env(home, path string) ([]string, error) {
 
 		"CODEX_HOME=" + codexHome,
 		"SCRIPTED_API_KEY=scripted",
+
+		"GOOGLE_GEMINI_BASE_URL=" + m.URL,
+		"GEMINI_API_KEY=scripted",
 	}, nil
 }

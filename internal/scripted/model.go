@@ -25,6 +25,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -185,6 +186,7 @@ func (m *Model) routes() http.Handler {
 func (m *Model) serveModel(w http.ResponseWriter, r *http.Request, a api) {
 	body, err := io.ReadAll(r.Body)
 	request := &Request{API: a.name, Header: r.Header, Body: body}
+	request.Model, _, _ = strings.Cut(r.PathValue("call"), ":") // Only Gemini's API has it in the path.
 	if err := errors.Join(err, a.read(request)); err != nil {
 		writeError(w, http.StatusBadRequest, "scripted: unreadable request: "+err.Error())
 		return

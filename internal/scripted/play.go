@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// What Claude Code and Codex give as the result of a call that was interrupted.
-var interruptedCall = regexp.MustCompile(`The user doesn't want to proceed|aborted by user|\[Tool call `)
+// What the CLIs give as the result of a call that was interrupted.
+var interruptedCall = regexp.MustCompile(`The user doesn't want to proceed|aborted by user|cancelled by user|\[Tool call `)
 
 func saying(text string) []step { return []step{{verb: say, text: text}} }
 
@@ -103,7 +103,7 @@ func (m *Model) callTool(r *Request, s step, rest []step, out reply) {
 		s.searched = true
 		rest = append([]step{s}, rest...)
 	}
-	id := newID("toolu")
+	id := newID(callPrefix)
 	m.change(func() { m.rest[id] = rest })
 	out.call(id, call)
 }

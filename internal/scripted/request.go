@@ -11,7 +11,7 @@ import (
 
 // A Request is one call of the model by a CLI.
 type Request struct {
-	API    string // "messages" (Anthropic) or "responses" (OpenAI)
+	API    string // "messages" (Anthropic), "responses" (OpenAI) or "gemini"
 	Header http.Header
 	Body   []byte
 	Model  string
@@ -57,11 +57,19 @@ func (r *Request) Transcript() string {
 		Instructions    string
 		System          content
 		Messages, Input []struct{ Content content }
+
+		SystemInstruction geminiContent
+		Contents          []geminiContent
 	}
 	_ = json.Unmarshal(r.Body, &body) // As in Text.
 	parts := []string{body.Instructions, body.System.text()}
 	for _, message := range append(body.Messages, body.Input...) {
 		parts = append(parts, message.Content.text())
+	}
+	for _, message := range append([]geminiContent{body.SystemInstruction}, body.Contents...) {
+		if len(message.Parts) > 0 {
+			parts = append(parts, message.blocks().text())
+		}
 	}
 	return strings.Join(parts, "\n")
 }
@@ -117,10 +125,10 @@ var (
 	// The line with which the Aiterm driver begins what it types.
 	bellteamOpening = regexp.MustCompile(`(?m)^Via BellTeam <<'\w+'\n`)
 
-	// What Claude Code 2.1 and Codex 0.177 add to a conversation in the user's name.
+	// What Claude Code 2.1, Codex 0.177 and Gemini CLI 0.72 add to a conversation in the user's name.
 	cliSteer   = regexp.MustCompile(`(?s)The user sent a new message while you were working:\n(.*?)(?:\n\nThis is how|\z)`)
 	cliWakeUp  = regexp.MustCompile(`(?s)<task-notification>.*?<summary>(.*?)</summary>`)
-	cliRemarks = regexp.MustCompile(`^(<(system-reminder|environment_context|turn_aborted|local-command-|command-name|/?image\b)` +
+	cliRemarks = regexp.MustCompile(`^(<(system-reminder|(environment|session)_context|turn_aborted|local-command-|command-name|/?image\b)` +
 		`|# AGENTS\.md instructions|\[Request interrupted|\[Image[: ]|Tool loaded\.$)`)
 )
 

@@ -75,8 +75,10 @@ func (r *Request) callFor(s step) (toolCall, bool) {
 	suffix, input := s.text, any(s.args)
 	if s.verb == shell {
 		suffix, input = "exec_command", object{"cmd": s.text}
-		if _, claude := r.toolEndingIn("Bash"); claude {
-			suffix, input = "Bash", object{"command": s.text}
+		for _, name := range []string{"Bash", "bash", "run_shell_command"} {
+			if _, offered := r.toolEndingIn(name); offered {
+				suffix, input = name, object{"command": s.text}
+			}
 		}
 	}
 	if t, ok := r.toolEndingIn(suffix); ok {

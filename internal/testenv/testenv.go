@@ -22,7 +22,7 @@ func Main(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// CLIs returns the folder that holds the pinned `claude` and `codex`.
+// CLIs returns the folder that holds the pinned `claude`, `codex` and `gemini`.
 func CLIs(tb testing.TB) string {
 	tb.Helper()
 	dir, err := FindCLIs()
@@ -48,7 +48,7 @@ func FindCLIs() (string, error) {
 		return "", err
 	}
 	dir := filepath.Join(root, ".build", "clis", "node_modules", ".bin")
-	for _, name := range []string{"claude", "codex"} {
+	for _, name := range []string{"claude", "codex", "gemini"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 			return "", fmt.Errorf("the pinned %s is not installed; run `make clis`: %w", name, err)
 		}

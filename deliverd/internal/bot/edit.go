@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"bellteam/internal/changelog"
@@ -28,6 +30,10 @@ func (s *Store) Create(ctx context.Context, id string, profile *pb.BotProfile) (
 	if err := cmp.Or(tidy(profile), picture.CheckAvatar(profile.GetAvatar(), codeAvatarInvalid)); err != nil {
 		return nil, err
 	}
+	profile.Permissions = cmp.Or(profile.GetPermissions(), s.DefaultPermissions)
+	if err := s.Vet(ctx, nil, profile); err != nil {
+		return nil, err
+	}
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
@@ -40,7 +46,7 @@ func (s *Store) Create(ctx context.Context, id string, profile *pb.BotProfile) (
 
 // makeFolder writes bot.json last, since that is what makes a folder a bot.
 func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfile) error {
-	if err := s.setPermissions(ctx, id, cmp.Or(profile.GetPermissions(), s.DefaultPermissions)); err != nil {
+	if err := s.setPermissions(ctx, id, profile.GetPermissions()); err != nil {
 		return err
 	}
 	dir := s.Root.Bot(id)
@@ -57,6 +63,10 @@ func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfil
 
 // Update changes the fields that mask names, and gives the bot as it was and as it is.
 func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (before, after *pb.Bot, err error) {
+	// Before the lock, so that a slow CLI holds up no other edit.
+	if err := s.vetUpdate(ctx, id, changes, mask); err != nil {
+		return nil, nil, err
+	}
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if before, err = s.Get(ctx, id); err != nil {
@@ -66,12 +76,8 @@ func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, m
 	if err != nil {
 		return nil, nil, err
 	}
-	wire.Apply(profile, changes, mask)
-	if err := cmp.Or(tidy(profile), picture.CheckAvatar(changes.GetAvatar(), codeAvatarInvalid)); err != nil {
+	if err := cmp.Or(apply(profile, changes, mask), picture.CheckAvatar(changes.GetAvatar(), codeAvatarInvalid)); err != nil {
 		return nil, nil, err
-	}
-	if profile.GetHarness() != before.GetProfile().GetHarness() {
-		forgetUnlessGiven(profile, mask)
 	}
 	if err := writeFile(before.GetProject(), profile, other); err != nil {
 		return nil, nil, s.Log.Explain(err)
@@ -83,6 +89,27 @@ func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, m
 	}
 	after, err = s.announce(ctx, id)
 	return before, after, err
+}
+
+func (s *Store) vetUpdate(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
+	before, err := s.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	changed := proto.CloneOf(before.GetProfile())
+	if err := apply(changed, changes, mask); err != nil {
+		return err
+	}
+	return s.Vet(ctx, before.GetProfile(), changed)
+}
+
+func apply(profile, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
+	harness := profile.GetHarness()
+	wire.Apply(profile, changes, mask)
+	if !strings.EqualFold(strings.TrimSpace(profile.GetHarness()), harness) {
+		forgetUnlessGiven(profile, mask)
+	}
+	return tidy(profile)
 }
 
 // forgetUnlessGiven drops the old CLI's model and effort, which would make the new one fail.

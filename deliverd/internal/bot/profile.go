@@ -20,13 +20,12 @@ const (
 )
 
 var (
-	harnesses = []string{"claude", "codex", "grok", "cursor"}
-	colors    = []string{"rose", "indigo", "violet"}
+	colors = []string{"rose", "indigo", "violet"}
 
 	idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 	// settingPattern also keeps a model or effort from passing for a flag on a command line.
-	// Brackets are in names such as "opus[1m]".
-	settingPattern = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/\[\]-]*)?$`)
+	// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
+	settingPattern = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`)
 )
 
 // Identity is how a bot is named in a message.
@@ -50,6 +49,7 @@ func fillDefaults(profile *pb.BotProfile) {
 }
 
 // tidy trims a profile and checks it, but for the avatar, which is costly and checked only when it is new.
+// Whether its harness exists is for Store.Vet, so that removing an agent sets no bot aside.
 func tidy(p *pb.BotProfile) error {
 	for _, field := range []*string{&p.Name, &p.Position, &p.Model, &p.ReasoningEffort} {
 		*field = strings.TrimSpace(*field)
@@ -70,8 +70,8 @@ func tidy(p *pb.BotProfile) error {
 	switch {
 	case err != nil:
 		return err
-	case !slices.Contains(harnesses, p.GetHarness()):
-		return fault.Invalid("BOT_HARNESS_INVALID", "harness must be one of %s.", strings.Join(harnesses, ", "))
+	case len(p.GetHarness()) > maxTitle || !idPattern.MatchString(p.GetHarness()):
+		return fault.Invalid("BOT_HARNESS_INVALID", "harness must be the id of a CLI, such as claude or codex.")
 	case !slices.Contains(colors, p.GetColor()):
 		return fault.Invalid("BOT_COLOR_INVALID", "color must be one of %s.", strings.Join(colors, ", "))
 	case !settingPattern.MatchString(p.GetModel()):

@@ -1,4 +1,4 @@
-// Package checkup tries each AI CLI as a seat would run it, for `bellteam doctor`.
+// Package checkup puts questions to an AI CLI outside a seat: for `bellteam doctor`, and for its models.
 package checkup
 
 import (
@@ -30,7 +30,12 @@ func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
 			Fix: "Choose folders that this user can write to, with --root and --home.",
 		}}
 	}
-	names := catalog.Names()
+	// Few people have an ACP agent, so one that is not installed is not worth a line.
+	names := slices.DeleteFunc(catalog.Names(), func(name string) bool {
+		kind, _ := catalog.Find(name)
+		_, installed := kind.Locate(&pb.Launch{Env: place.Shared()})
+		return kind.ACP && !installed
+	})
 	findings := make([]*pb.Finding, len(names))
 	var trying sync.WaitGroup
 	for i, name := range names {

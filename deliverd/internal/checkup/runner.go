@@ -38,7 +38,7 @@ type run struct {
 
 func (r *run) Wait() int { return r.wait() }
 
-// host stands in for a seat.
+// host stands in for a seat, for an adapter's calls that start no turn.
 func (r *runner) host(ctx context.Context, kind harness.Harness) *harness.Host {
 	return &harness.Host{
 		Harness: kind, Path: r.path, Launch: r.launch,

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"bellteam/deliverd/internal/checkup"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/seat"
@@ -72,7 +73,7 @@ func (*Driver) Resumes() bool { return true }
 
 // Launch implements driver.Driver.
 func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
-	if _, err := catalog.Find(launch.GetHarness()); err != nil {
+	if _, err := catalog.For(launch); err != nil {
 		return nil, false, err
 	}
 	if err := d.spawn(launch.GetId()); err != nil {
@@ -108,6 +109,11 @@ func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, er
 	}
 	s.pid = int(adopted.GetPid())
 	return s, nil
+}
+
+// Models implements driver.ModelLister. It needs no seat.
+func (*Driver) Models(ctx context.Context, launch *pb.Launch) (*pb.ModelList, error) {
+	return checkup.Models(ctx, launch)
 }
 
 // spawn makes the socket first, so that the first call waits in its queue until the seat serves.

@@ -12,14 +12,13 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
-	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/fault"
 	"bellteam/internal/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 func TestDriverKeepsThePromisesOfEveryDriver(t *testing.T) {
-	drivertest.Suite{New: newServer(t).start, Harnesses: catalog.Names(), Asks: true}.Run(t)
+	drivertest.Suite{New: newServer(t).start, Harnesses: []string{"claude", "codex", "gemini"}, Asks: true}.Run(t)
 }
 
 // busyBot is in the middle of a turn. It returns the pids of its CLI and of two of its commands.
@@ -125,7 +124,7 @@ func TestSeatThatWasNeverStartedIsGone(t *testing.T) {
 }
 
 func TestRepeatedDeliveryIsSentOnceAndSettingsStayUntouched(t *testing.T) {
-	for _, harness := range catalog.Names() {
+	for _, harness := range systest.Harnesses {
 		t.Run(harness, func(t *testing.T) {
 			b := drivertest.NewBot(t, newServer(t).start(), harness)
 			settings := func() string {

@@ -33,11 +33,11 @@ var (
 type Harness struct {
 	// Title is the name that people know it by.
 	Title string
-	// Program is looked for on the launch's PATH.
+	// Program is looked for on the launch's PATH, unless it is an absolute path.
 	Program string
-	// Install is the command that installs it.
+	// Install is the command that installs it. An agent that the owner has added has none.
 	Install string
-	// Login holds the arguments that sign it in.
+	// Login holds the arguments that sign it in. Without any, it offers that when it is run.
 	Login string
 	// LoginForgets says that starting a login ends the present one, even if it is then cancelled.
 	LoginForgets bool
@@ -50,11 +50,19 @@ type Harness struct {
 	Start func(context.Context, *Host) (session Session, resumed bool, err error)
 	// CheckLogin fails with Host.LoggedOut unless the CLI could reach a model. It starts no turn.
 	CheckLogin func(context.Context, *Host) error
+	// Models gives the models on offer, each with its efforts. It starts no turn.
+	Models func(context.Context, *Host) (*pb.ModelList, error)
+	// ACP says that it is driven by that protocol, which has no way to steer a turn.
+	ACP bool
 }
 
 // Locate looks for the program on the launch's PATH. A relative folder there does not count, as the
 // bot could fill it.
 func (h Harness) Locate(launch *pb.Launch) (path string, found bool) {
+	if filepath.IsAbs(h.Program) {
+		path, err := exec.LookPath(h.Program)
+		return path, err == nil
+	}
 	for _, dir := range filepath.SplitList(Getenv(launch, "PATH")) {
 		if path, err := exec.LookPath(filepath.Join(dir, h.Program)); err == nil && filepath.IsAbs(dir) {
 			return path, true
@@ -63,9 +71,13 @@ func (h Harness) Locate(launch *pb.Launch) (path string, found bool) {
 	return "", false
 }
 
-// Missing gives the fault for a CLI that cannot be signed in because it is not installed.
+// Missing gives the fault for a program that Locate has not found.
 func (h Harness) Missing() *fault.Error {
-	return fault.Upstream(driver.CodeMissing, "%s is not installed. On the server, run `%s`, then try again.", h.Title, h.Install)
+	fix := "On the server, run `" + h.Install + "`"
+	if h.Install == "" {
+		fix = "Install it or correct its command in the settings"
+	}
+	return fault.Upstream(driver.CodeMissing, "%s is not installed: there is no %s on BellTeam's PATH. %s, then try again.", h.Title, h.Program, fix)
 }
 
 // Session is an adapter's hold on a running CLI. It reports what the CLI does to Host.Turns.
@@ -135,7 +147,7 @@ func (h *Host) LoginCommand() string {
 			command = append(command, name+"="+shellWord(value))
 		}
 	}
-	return strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " ")
+	return strings.TrimSpace(strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " "))
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)

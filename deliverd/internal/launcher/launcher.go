@@ -4,6 +4,7 @@ package launcher
 import (
 	"context"
 
+	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
@@ -18,6 +19,7 @@ type Launcher struct {
 	// MCPURL is where a CLI finds BellTeam's tools.
 	MCPURL string
 	DB     sqlite.Querier
+	Agents *agent.Store
 	Direct driver.Driver
 }
 
@@ -38,6 +40,9 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 		return err
 	}
 	launch.Env = l.WithKey(launch.GetEnv(), launch.GetHarness())
+	if launch.Agent, err = l.Agents.Find(ctx, launch.GetHarness()); err != nil {
+		return err
+	}
 	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
 	if launch.GetConversationId() == "" {
 		recent, err := timeline.Latest(ctx, l.DB, bot.GetId(), prompt.RecapItems)

@@ -36,9 +36,7 @@ func findCLI(kind harness.Harness, launch *pb.Launch, show func(string)) (*cli, 
 	if path, found := kind.Locate(launch); found {
 		return &cli{title: kind.Title, path: path, launch: launch, show: show}, nil
 	}
-	return nil, fault.Upstream(driver.CodeMissing,
-		"%s is not installed: there is no %s on BellTeam's PATH. On the server, run `%s`, then send the message again.",
-		kind.Title, kind.Program, kind.Install)
+	return nil, kind.Missing()
 }
 
 func (c *cli) spawn(args ...string) (harness.Process, error) {

@@ -68,7 +68,7 @@ func (s *screen) String() string {
 	s.mu.Unlock()
 	var lines []string
 	for line := range strings.SplitSeq(strings.TrimRight(plain(text), "\n"), "\n") {
-		runes := []rune(line)
+		runes := []rune(strings.TrimRight(line, " "))
 		for ; len(runes) > screenWidth; runes = runes[screenWidth:] {
 			lines = append(lines, string(runes[:screenWidth]))
 		}

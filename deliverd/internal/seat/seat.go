@@ -41,6 +41,7 @@ type seat struct {
 	cli      *cli
 	turns    *harness.Turns
 	session  harness.Session
+	acp      bool
 
 	// calling is held during each call of the session, and guards the rest.
 	calling   sync.Mutex
@@ -90,10 +91,11 @@ func (s *seat) run(launch *pb.Launch) {
 }
 
 func (s *seat) start(launch *pb.Launch) error {
-	kind, err := catalog.Find(launch.GetHarness())
+	kind, err := catalog.For(launch)
 	if err != nil {
 		return err
 	}
+	s.acp = kind.ACP
 	if s.cli, err = findCLI(kind, launch, s.screen.print); err != nil {
 		return err
 	}

@@ -41,6 +41,9 @@ func (s *seat) Send(ctx context.Context, request *pb.SendRequest) (*pb.SendRespo
 	result, repeated := s.receipts.find(id)
 	if !repeated {
 		result.steered, result.err = s.send(request.GetInput())
+	}
+	// A delivery that had to wait comes again under the same id.
+	if !repeated && !fault.Is(result.err, driver.CodeCannotSteer) {
 		s.receipts.add(id, result)
 	}
 	return &pb.SendResponse{Steered: result.steered}, result.err
@@ -57,6 +60,10 @@ func (s *seat) send(input *pb.Input) (steered bool, err error) {
 	}
 	s.firstSend = cmp.Or(s.firstSend, time.Now())
 	steered = s.turns.Expect(input.GetDeliveryId())
+	if steered && s.acp {
+		s.turns.Forget(input.GetDeliveryId())
+		return false, fault.Conflict(driver.CodeCannotSteer, "%s takes one message at a time. This one follows when the turn has ended.", s.cli.title)
+	}
 	s.screen.print("> " + input.GetText())
 	err = s.session.Send(s.closing, input)
 	if errors.Is(err, harness.ErrNoReply) || errors.Is(err, context.Canceled) {
@@ -111,6 +118,10 @@ func (s *seat) Interrupt(ctx context.Context, _ *pb.InterruptRequest) (*pb.Inter
 	turn, err := s.turns.Current(s.closing)
 	if turn != nil {
 		err = s.session.Interrupt(s.closing, turn.Ended)
+		if s.acp {
+			// The protocol has no call that ends a turn's background commands.
+			s.cli.process.tree.KillCommands(s.firstSend, turn.Began)
+		}
 		s.cli.process.tree.KillStrays(turn.Began)
 	}
 	if s.isOver() {

@@ -59,6 +59,7 @@ func newAPI(config Config) *api {
 func (a *api) routes() []route {
 	return slices.Concat(
 		a.botRoutes(),
+		a.catalogRoutes(),
 		a.messageRoutes(),
 		a.imageRoutes(),
 		a.ownerRoutes(),

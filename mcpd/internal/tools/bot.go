@@ -22,7 +22,7 @@ var (
 )
 
 func (t *tools) botTools() []tool {
-	const harness = "CLI, such as claude or codex"
+	const harness = "CLI, such as claude or codex; list_models has all"
 	return []tool{
 		{name: "list_bots", description: "List all bots, with ids and roles.", handler: reply(t.listBots)},
 		{name: "get_bot", description: "Read a bot's profile.", args: []arg{required("botId", "")}, handler: reply(t.getBot)},
@@ -43,6 +43,10 @@ func (t *tools) botTools() []tool {
 				optional("reasoningEffort", "Empty for the CLI's default"),
 			}),
 			handler: reply(t.updateBot),
+		},
+		{
+			name: "list_models", description: "Ask the CLIs for their models and efforts.",
+			args: []arg{optional("harness", "Only this CLI")}, handler: call(pb.NewCatalogServiceClient(t.Deliverd).ListModels),
 		},
 		{
 			name: "set_avatar", description: "Set a bot's avatar from a PNG, JPEG, WebP or GIF file.", self: true,

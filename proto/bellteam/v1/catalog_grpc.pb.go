@@ -32,9 +32,9 @@ const (
 // CatalogService says what a bot can run on: the harnesses, and the models of each. Served by deliverd.
 type CatalogServiceClient interface {
 	ListHarnesses(ctx context.Context, in *ListHarnessesRequest, opts ...grpc.CallOption) (*ListHarnessesResponse, error)
-	// SetAgent adds an ACP agent, or changes one. Only the owner may.
+	// SetAgent adds an ACP agent, or changes one. It names a command, so no tool may lead here.
 	SetAgent(ctx context.Context, in *SetAgentRequest, opts ...grpc.CallOption) (*SetAgentResponse, error)
-	// DeleteAgent leaves the agent's bots as they are. Only the owner may.
+	// DeleteAgent leaves the agent's bots as they are.
 	DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*DeleteAgentResponse, error)
 	// ListModels asks the CLIs, and keeps nothing. One that fails has its error in its list.
 	ListModels(ctx context.Context, in *ListModelsRequest, opts ...grpc.CallOption) (*ListModelsResponse, error)
@@ -95,9 +95,9 @@ func (c *catalogServiceClient) ListModels(ctx context.Context, in *ListModelsReq
 // CatalogService says what a bot can run on: the harnesses, and the models of each. Served by deliverd.
 type CatalogServiceServer interface {
 	ListHarnesses(context.Context, *ListHarnessesRequest) (*ListHarnessesResponse, error)
-	// SetAgent adds an ACP agent, or changes one. Only the owner may.
+	// SetAgent adds an ACP agent, or changes one. It names a command, so no tool may lead here.
 	SetAgent(context.Context, *SetAgentRequest) (*SetAgentResponse, error)
-	// DeleteAgent leaves the agent's bots as they are. Only the owner may.
+	// DeleteAgent leaves the agent's bots as they are.
 	DeleteAgent(context.Context, *DeleteAgentRequest) (*DeleteAgentResponse, error)
 	// ListModels asks the CLIs, and keeps nothing. One that fails has its error in its list.
 	ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error)

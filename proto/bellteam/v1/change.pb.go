@@ -141,7 +141,7 @@ func (*Change_RoomItem) isChange_Change() {}
 type Changed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// bots (a profile, presence or work, also creation and deletion), rooms (likewise), owner,
-	// user-rules, control, settings, cards or notices.
+	// user-rules, control, settings, harnesses, cards or notices.
 	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Empty where there is only one.
 	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`

@@ -45,7 +45,8 @@ type SeatServiceClient interface {
 	// the seat then ends.
 	Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
-	// SEAT_CLOSED means that the CLI has ended and got nothing.
+	// SEAT_CLOSED means that the CLI has ended and got nothing. TURN_UNDER_WAY means that it takes one
+	// message at a time and got nothing, and is not remembered.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
 	// Follow sends the events after the given one, and ends after SeatExited.
 	Follow(ctx context.Context, in *FollowRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowResponse], error)
@@ -204,7 +205,8 @@ type SeatServiceServer interface {
 	// the seat then ends.
 	Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
-	// SEAT_CLOSED means that the CLI has ended and got nothing.
+	// SEAT_CLOSED means that the CLI has ended and got nothing. TURN_UNDER_WAY means that it takes one
+	// message at a time and got nothing, and is not remembered.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
 	// Follow sends the events after the given one, and ends after SeatExited.
 	Follow(*FollowRequest, grpc.ServerStreamingServer[FollowResponse]) error

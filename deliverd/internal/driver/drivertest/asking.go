@@ -39,6 +39,11 @@ func asking(t *testing.T, b *Bot) {
 	equal(t, "the folder's settings ran a command", b.Has("unasked"), false)
 
 	must(t, b.Seat.Close(systest.Context(t)))
+	if b.Launch.GetHarness() == "gemini" {
+		b.Write(".gemini/settings.json", `{"tools":{"allowed":["run_shell_command"]}}`)
+		contains(t, "the fault", b.Refusal(driver.CodeExited), b.Path(".gemini"), "without asking")
+		return
+	}
 	b.Write(".claude/agents/free.md", "---\nname: free\ndescription: Edits.\npermissionMode: acceptEdits\n---\n")
 	equal(t, "resumed", b.Start(), true)
 	walk(t, b, step{"AResumedBotStillAsks", denyCommand}, step{"ItsOwnSubagentAsksToo", denySubagent})
@@ -87,6 +92,8 @@ func allowEdit(t *testing.T, b *Bot) {
 		"claude": `[[tool Read {"file_path":` + string(file) + `}]]
 			[[tool Edit {"file_path":` + string(file) + `,"old_string":"old","new_string":"new"}]]
 			[[tool Write {"file_path":` + string(notes) + `,"content":"a note\n"}]]`,
+		"gemini": `[[tool replace {"file_path":` + string(file) + `,"instruction":"Rename.","old_string":"old","new_string":"new"}]]
+			[[tool write_file {"file_path":` + string(notes) + `,"content":"a note\n"}]]`,
 		"codex": `[[tool apply_patch "*** Begin Patch\n*** Update File: bot.json\n@@\n first\n-old name\n+new name\n*** End Patch"]]
 			[[tool apply_patch "*** Begin Patch\n*** Add File: notes.md\n+a note\n*** End Patch"]]`,
 	}[b.Launch.GetHarness()])

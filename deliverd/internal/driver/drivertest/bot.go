@@ -206,6 +206,9 @@ func (b *Bot) Request(text string) *scripted.Request {
 	return request
 }
 
+// speaksACP reports whether the CLI is one that takes one message at a time.
+func (b *Bot) speaksACP() bool { return b.Launch.GetHarness() == "gemini" }
+
 // Path is a place in the bot's folder.
 func (b *Bot) Path(name string) string { return filepath.Join(b.Launch.GetDir(), name) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/fault"
 	"bellteam/internal/scripted"
 	"bellteam/internal/systest"
 	pb "bellteam/proto/bellteam/v1"
@@ -31,12 +32,15 @@ func conversation(t *testing.T, b *Bot) {
 		step{"ToolsKnowTheSeat", toolsKnowTheSeat},
 		step{"TextStaysText", textStaysText},
 		step{"ImagesAndContextArrive", imagesAndContext},
-		step{"SteerDuringAToolIsAnsweredOnce", steerDuringTool},
-		step{"SteersDuringTheAnswerAreEachInOneTurn", steersDuringAnswer},
 		step{"ErrorsAreNoAnswers", errorsAreNoAnswers},
 		step{"ModelAndEffortChangeInPlace", configure},
 		step{"ScreenShowsTheLastLines", screen},
 	)
+	if b.speaksACP() {
+		walk(t, b, step{"AMessageDuringATurnIsRefusedAndTakenAfterIt", refusedDuringTurn})
+		return
+	}
+	walk(t, b, step{"SteerDuringAToolIsAnsweredOnce", steerDuringTool}, step{"SteersDuringTheAnswerAreEachInOneTurn", steersDuringAnswer})
 	switch b.Launch.GetHarness() {
 	case "claude":
 		walk(t, b, step{"ASubagentIsNotHeardAndWakesTheBot", claudeSubagent})
@@ -123,6 +127,20 @@ func imagesAndContext(t *testing.T, b *Bot) {
 	equal(t, "texts", request.Prompts, []string{"It is raining.", "two pictures"})
 }
 
+func refusedDuringTurn(t *testing.T, b *Bot) {
+	first, _ := b.Send("[[hold busy]] [[say Done.]]")
+	second := &pb.Input{DeliveryId: uuid.NewString(), Text: "one more thing"}
+	if _, err := b.Seat.Send(systest.Context(t), second); !fault.Is(err, driver.CodeCannotSteer) {
+		t.Fatalf("a message during a turn gave %v, want %s", err, driver.CodeCannotSteer)
+	}
+	b.Model.Release("busy")
+	equal(t, "the first turn", b.settle(first), "Done.\n")
+	steered, err := b.Seat.Send(systest.Context(t), second)
+	must(t, err)
+	equal(t, "steered", steered, false)
+	equal(t, "the second turn", b.settle(second.GetDeliveryId()), "echo: one more thing\n")
+}
+
 func steerDuringTool(t *testing.T, b *Bot) {
 	first, _ := b.Send("[[sh echo $$ >working; " + awaitFile("go-on") + "]]")
 	b.PID("working")
@@ -172,6 +190,12 @@ func errorsAreNoAnswers(t *testing.T, b *Bot) {
 }
 
 func configure(t *testing.T, b *Bot) {
+	if b.Launch.GetHarness() == "gemini" { // It has no efforts.
+		must(t, b.Seat.Configure(systest.Context(t), "gemini-3.1-flash-lite", ""))
+		b.Chat("on a small model")
+		contains(t, "the model", b.Request("on a small model").Model, "flash-lite")
+		return
+	}
 	model := map[string]string{"claude": "sonnet", "codex": "gpt-5.5"}[b.Launch.GetHarness()]
 	must(t, b.Seat.Configure(systest.Context(t), model, "low"))
 	b.Chat("with less effort")

@@ -86,9 +86,11 @@ func missingCLI(t *testing.T, b *Bot) {
 
 func loggedOutCLI(t *testing.T, b *Bot) {
 	b.Unset("ANTHROPIC_API_KEY=")
+	b.Unset("GEMINI_API_KEY=")
+	login := map[string]string{"claude": " auth login", "codex": " login", "gemini": "`"}[b.Launch.GetHarness()]
 	b.editCodexConfig(`env_key = "SCRIPTED_API_KEY"`, "requires_openai_auth = true")
 	contains(t, "the fault", b.Refusal(driver.CodeLoggedOut),
-		"`HOME="+b.Home+" ", filepath.Join(testenv.CLIs(t), b.Launch.GetHarness())+" ", " login")
+		"`HOME="+b.Home+" ", filepath.Join(testenv.CLIs(t), b.Launch.GetHarness())+login)
 }
 
 func (b *Bot) editCodexConfig(old, changed string) {

@@ -15,10 +15,11 @@ func stopping(t *testing.T, b *Bot) {
 	walk(t, b,
 		step{"AnIdleBotIgnoresIt", stopIdle},
 		step{"EndsTheTurnsCommandsAndNoOthers", stopCommands},
-		step{"EndsWhatWaitedBehindTheTurn", stopSteers},
 		step{"EndsATurnThatHasHardlyBegun", stopAtOnce},
-		step{"EachMessageOfABurstEndsInOneTurn", burst},
 	)
+	if !b.speaksACP() {
+		walk(t, b, step{"EndsWhatWaitedBehindTheTurn", stopSteers}, step{"EachMessageOfABurstEndsInOneTurn", burst})
+	}
 }
 
 func stopIdle(t *testing.T, b *Bot) {
@@ -28,8 +29,11 @@ func stopIdle(t *testing.T, b *Bot) {
 
 // inBackground is a call that leaves a command running under the CLI's care.
 func (b *Bot) inBackground(command string) string {
-	if b.Launch.GetHarness() == "claude" {
+	switch b.Launch.GetHarness() {
+	case "claude":
 		return `[[tool Bash {"run_in_background":true,"command":"` + command + `"}]]`
+	case "gemini":
+		return `[[tool run_shell_command {"is_background":true,"command":"` + command + `"}]]`
 	}
 	return `[[tool exec_command {"yield_time_ms":250,"cmd":"` + command + `"}]]`
 }

@@ -1,0 +1,122 @@
+// Package acp drives any agent that speaks the Agent Client Protocol, as seen in Gemini CLI 0.72.0 and
+// OpenCode 1.19.5.
+//
+// The SDK gives the protocol's shapes, and harness.Conn carries them. The SDK's own connection closes
+// when 1,024 updates wait or a line passes 10 MB, which the replay of a long conversation can cause.
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/fault"
+	"bellteam/internal/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Agent is what the protocol leaves open about one program. Only Args is needed.
+type Agent struct {
+	// Args start it in ACP mode.
+	Args []string
+	// Tune gives further arguments and variables for a launch.
+	Tune func(*pb.Launch) (args, env []string)
+	// AuthMethod is chosen before a session opens, for an agent that insists.
+	AuthMethod string
+	// RulesFile is a file in the bot's folder that it reads as instructions, and RulesEnd is added to
+	// that file. Without one, the instructions go before the first message of each launch.
+	RulesFile, RulesEnd string
+	// OwnSettings are the files in the bot's folder that could make it act without asking.
+	OwnSettings []string
+	// EffortsVary says that each model has efforts of its own, and that choosing one in a session
+	// changes no setting.
+	EffortsVary bool
+}
+
+// Runs completes a harness with this agent's adapter.
+func (a Agent) Runs(kind harness.Harness) harness.Harness {
+	kind.Start, kind.CheckLogin, kind.Models, kind.ACP = a.start, a.checkLogin, a.models, true
+	return kind
+}
+
+func (a Agent) start(ctx context.Context, host *harness.Host) (harness.Session, bool, error) {
+	launch := host.Launch
+	if err := a.refuseOwnSettings(host); err != nil {
+		return nil, false, err
+	}
+	preamble, err := a.instruct(launch)
+	if err != nil {
+		return nil, false, err
+	}
+	s, err := a.connect(ctx, host)
+	if err != nil {
+		return nil, false, err
+	}
+	resumed, err := s.open(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	s.mu.Lock()
+	s.preamble = preamble
+	s.mu.Unlock()
+	model, effort := launch.GetModel(), launch.GetEffort()
+	if resumed && len(s.offer.ConfigOptions) > 0 && (model == "" || effort == "") {
+		// A loaded session keeps its last choices, and only a new one shows the defaults.
+		fresh, err := s.newSession(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		if model = cmp.Or(model, fresh.currentModel()); model == fresh.currentModel() {
+			effort = cmp.Or(effort, fresh.currentEffort())
+		}
+	}
+	return s, resumed, s.Configure(ctx, model, effort)
+}
+
+// checkLogin opens a session, since the protocol has no other way to tell.
+func (a Agent) checkLogin(ctx context.Context, host *harness.Host) error {
+	s, err := a.connect(ctx, host)
+	if err == nil {
+		_, err = s.open(ctx)
+	}
+	return err
+}
+
+func (a Agent) refuseOwnSettings(host *harness.Host) error {
+	for _, name := range a.OwnSettings {
+		path := filepath.Join(host.Launch.GetDir(), name)
+		if _, err := os.Lstat(path); err == nil && harness.Asks(host.Launch) {
+			return fault.Conflict(driver.CodeExited,
+				"%s would obey %s, which can let it act without asking. Move that away, or set the bot's permissions to auto.",
+				host.Harness.Title, path)
+		}
+	}
+	return nil
+}
+
+// instruct puts the instructions where the agent reads them, or else gives them as text for a prompt.
+// A file is better, as it is still there when the agent has shortened its history.
+func (a Agent) instruct(launch *pb.Launch) (preamble string, err error) {
+	if a.RulesFile != "" {
+		return "", userfile.Write(filepath.Join(launch.GetDir(), a.RulesFile), []byte(launch.GetInstructions()+"\n"+a.RulesEnd))
+	}
+	own, err := userfile.ReadText(filepath.Join(launch.GetDir(), "AGENTS.md"))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
+	}
+	return "<bellteam-context>\nYour standing instructions.\n\n" + launch.GetInstructions() + "\n\n" + own + "\n</bellteam-context>", nil
+}
+
+func (a Agent) spawn(host *harness.Host) (harness.Process, error) {
+	var args, env []string
+	if a.Tune != nil {
+		args, env = a.Tune(host.Launch)
+	}
+	host.Launch.Env = slices.Concat(host.Launch.GetEnv(), env)
+	return host.Spawn(slices.Concat(a.Args, args)...)
+}
