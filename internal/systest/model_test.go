@@ -63,13 +63,13 @@ func TestGoingBackToTheDefaultModelAndEffortReachesTheCLI(t *testing.T) {
 		bot.Ask("third")
 
 		first, second, third := s.AwaitRequest("first"), s.AwaitRequest("second"), s.AwaitRequest("third")
-		if !strings.Contains(second.Model, chosen) || second.Effort != "xhigh" || !strings.Contains(second.Transcript(), "echo: first") {
-			t.Errorf("the same conversation did not go on with %s at xhigh, but with %s at %q", chosen, second.Model, second.Effort)
+		if !strings.Contains(second.Model, chosen) || second.Effort != "xhigh" || strings.Contains(second.Text(), "Before this session") {
+			t.Errorf("the model is %s at %q, want %s at xhigh in the same conversation", second.Model, second.Effort, chosen)
 		}
 		if third.Model != first.Model || third.Effort != first.Effort {
 			t.Errorf("the model is %s at %q, want the default %s at %q", third.Model, third.Effort, first.Model, first.Effort)
 		}
-		if !strings.Contains(third.Transcript(), "echo: second") {
+		if !strings.Contains(third.Text(), "echo: second") {
 			t.Error("the bot has forgotten what was said")
 		}
 	})

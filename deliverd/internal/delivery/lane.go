@@ -135,14 +135,13 @@ func done(err error) (again bool, _ error) { return err == nil, err }
 // applyChanges brings an idle seat in line with its bot, and says whether it had to do anything.
 func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot) (changed bool, err error) {
 	profile, current := occupant.GetProfile(), l.current.Load()
-	backToDefault := (profile.GetModel() == "" && seat.model != "") || (profile.GetReasoningEffort() == "" && seat.effort != "")
 	switch {
-	case seat.restartWanted, current != nil && seat.harness != profile.GetHarness():
+	case seat.restartWanted, current != nil && !seat.canGoOnAs(profile):
 		return true, l.restart(ctx, occupant)
 	case current == nil:
 		return false, nil
-	case seat.outdated, backToDefault, seat.permissions != wire.Name(profile.GetPermissions()):
-		// These are fixed at launch. The next delivery resumes the conversation under the new ones.
+	case seat.outdated, seat.permissions != wire.Name(profile.GetPermissions()):
+		// They are fixed at launch. The next delivery resumes the conversation under the new ones.
 		return true, l.retire(ctx)
 	case seat.driver != l.Launcher.DriverFor(occupant).Name():
 		return true, l.retire(ctx)

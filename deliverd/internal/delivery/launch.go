@@ -28,7 +28,7 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		Harness: profile.GetHarness(), Model: profile.GetModel(), Effort: profile.GetReasoningEffort(), Permissions: profile.GetPermissions(),
 	}
 	runner := l.Launcher.DriverFor(occupant)
-	if seat.harness == launch.GetHarness() && seat.driver == runner.Name() && runner.Resumes() {
+	if seat.canGoOnAs(profile) && seat.driver == runner.Name() && runner.Resumes() {
 		launch.ConversationId = seat.conversationID
 	}
 	if launch.GetConversationId() == "" {
@@ -58,6 +58,13 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		tx.Changed(bot.ChangeKind, l.botID)
 		return l.setSeat(ctx, tx, `online = 1`)
 	})
+}
+
+// canGoOnAs reports whether the seat's conversation suits a profile. A resumed conversation keeps its
+// last model and effort unless others are named, so going back to a default takes a new one.
+func (seat seatRow) canGoOnAs(profile *pb.BotProfile) bool {
+	backToDefault := (profile.GetModel() == "" && seat.model != "") || (profile.GetReasoningEffort() == "" && seat.effort != "")
+	return seat.harness == profile.GetHarness() && !backToDefault
 }
 
 // recordLaunch comes before the launch itself, so that no crash leaves a CLI that nobody knows of.

@@ -6,7 +6,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -64,18 +63,7 @@ func (a Agent) start(ctx context.Context, host *harness.Host) (harness.Session, 
 	s.mu.Lock()
 	s.preamble = preamble
 	s.mu.Unlock()
-	model, effort := launch.GetModel(), launch.GetEffort()
-	if resumed && len(s.offer.ConfigOptions) > 0 && (model == "" || effort == "") {
-		// A loaded session keeps its last choices, and only a new one shows the defaults.
-		fresh, err := s.newSession(ctx)
-		if err != nil {
-			return nil, false, err
-		}
-		if model = cmp.Or(model, fresh.currentModel()); model == fresh.currentModel() {
-			effort = cmp.Or(effort, fresh.currentEffort())
-		}
-	}
-	return s, resumed, s.Configure(ctx, model, effort)
+	return s, resumed, s.Configure(ctx, launch.GetModel(), launch.GetEffort())
 }
 
 // checkLogin opens a session, since the protocol has no other way to tell.

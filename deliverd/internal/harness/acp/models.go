@@ -51,8 +51,6 @@ func (o offer) currentModel() string {
 	return o.Models.CurrentModelID
 }
 
-func (o offer) currentEffort() string { return o.effort().CurrentValue }
-
 func (o option) choices() (choices []choice) {
 	for _, c := range o.Options {
 		if c.Value != "" {

@@ -83,7 +83,7 @@ func (s *session) open(ctx context.Context) (resumed bool, err error) {
 		resumed = !lost
 	}
 	if !resumed {
-		s.offer, err = s.newSession(ctx)
+		err = s.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: launch.GetDir(), McpServers: s.mcpServers()}, &s.offer)
 		s.mu.Lock()
 		s.id, s.cost = s.offer.SessionID, new(float64)
 		s.mu.Unlock()
@@ -94,11 +94,6 @@ func (s *session) open(ctx context.Context) (resumed bool, err error) {
 	}
 	s.turns.SetConversation(string(s.id))
 	return resumed, err
-}
-
-func (s *session) newSession(ctx context.Context) (opened offer, err error) {
-	err = s.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: s.host.Launch.GetDir(), McpServers: s.mcpServers()}, &opened)
-	return opened, err
 }
 
 func (s *session) mcpServers() []sdk.McpServer {
