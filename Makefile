@@ -1,7 +1,7 @@
 # `make run` and `make demo` need Go and Node. `.ci/run` installs what the other targets need.
 
 # Set by target, so that `make run` passes none of it on to the bots.
-GO_TARGETS := build test-go test-image test-tools lint vet-darwin bench chaos proto openapi
+GO_TARGETS := build standin test-go test-image test-tools lint vet-darwin bench chaos proto openapi
 $(GO_TARGETS): export CGO_ENABLED := 0
 $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
 test-go test-web test-image bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
@@ -9,7 +9,7 @@ test-go test-web test-image bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
 .PHONY: help run demo build test test-go test-web test-image lint vet-darwin bench chaos generate proto openapi web \
-  clis web-modules test-tools
+  clis web-modules test-tools standin
 
 help:
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -25,7 +25,7 @@ build: ## Build .build/bellteam.
 
 test: test-go test-web ## Run all tests.
 
-test-go: build clis ## Run the Go tests. ARGS go to `go test`.
+test-go: build standin clis ## Run the Go tests. ARGS go to `go test`.
 	go test -count=1 -timeout=20m $(ARGS) ./...
 
 test-web: build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
@@ -60,6 +60,10 @@ openapi:
 
 web: web-modules ## Rebuild web/dist, which the binary embeds.
 	cd web && npm run build
+
+# Plays Aiterm and Throughline in tests.
+standin:
+	go build -ldflags='-s -w' -o .build/standin ./deliverd/internal/aiterm/standin
 
 test-tools:
 	go build -o .build/ ./internal/scripted/demo ./internal/testenv/isolate

@@ -25,8 +25,9 @@ require (
 )
 
 require (
-	golang.org/x/mod v0.44.0 // indirect
-	golang.org/x/tools v0.53.0 // indirect
+	github.com/pelletier/go-toml/v2 v2.4.3
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	golang.org/x/mod v0.44.0
 )
 
 require (

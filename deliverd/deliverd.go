@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/agent"
+	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/control"
@@ -23,6 +24,7 @@ import (
 	"bellteam/deliverd/internal/schema"
 	"bellteam/deliverd/internal/setup"
 	"bellteam/internal/botenv"
+	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
 	"bellteam/internal/wire"
@@ -34,7 +36,7 @@ type Config struct {
 	Root layout.Root
 	// Home is the CLIs' HOME.
 	Home string
-	// Driver is auto or direct.
+	// Driver is auto, direct or aiterm.
 	Driver string
 	// Permissions is ask or auto: what a new bot gets unless the owner chooses.
 	Permissions string
@@ -66,10 +68,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	bots := &bot.Store{Root: c.Root, Log: log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	cards := card.Service{Log: log, Bots: bots}
-	launching := &launcher.Launcher{
-		Place: botenv.Place{Root: c.Root, Home: c.Home}, MCPURL: "http://" + c.MCPAddress + "/mcp", DB: log, Direct: directDriver,
-	}
-	if err := launching.MakeFolders(); err != nil {
+	launching, err := c.newLauncher(ctx, log, directDriver)
+	if err != nil {
 		return err
 	}
 	launching.Agents = &agent.Store{Root: c.Root, Log: log}
@@ -97,10 +97,23 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
+	p.Go(launching.StartHome())
 	p.Go(dispatcher.Run)
 	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
 	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
 	p.Go(bots.EmptyTrash)
 	p.Go(logins.Run)
 	return nil
+}
+
+func (c Config) place() botenv.Place { return botenv.Place{Root: c.Root, Home: c.Home} }
+
+func (c Config) newLauncher(ctx context.Context, log *changelog.Log, directDriver *direct.Driver) (*launcher.Launcher, error) {
+	l := &launcher.Launcher{Place: c.place(), MCPURL: "http://" + c.MCPAddress + "/mcp", Log: log, Direct: directDriver}
+	if err := l.MakeFolders(); err != nil {
+		return nil, err
+	}
+	l.Aiterm = &aiterm.Driver{Dir: c.Root.Path("state", "aiterm"), Env: l.Shared(), ToolsAt: l.MCPURL}
+	l.Choice = launcher.Choose(ctx, c.Driver, l.Aiterm)
+	return l, nil
 }

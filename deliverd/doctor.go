@@ -6,7 +6,6 @@ import (
 
 	"bellteam/deliverd/internal/checkup"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -15,7 +14,7 @@ var Migrations fs.FS = schema.Migrations
 
 // CheckCLIs says of each AI CLI whether it is installed and signed in, as seen from this process.
 func CheckCLIs(ctx context.Context, config Config) []*pb.Finding {
-	return append(checkup.CLIs(ctx, botenv.Place{Root: config.Root, Home: config.Home}), checkup.Driver(config.Driver))
+	return append(checkup.CLIs(ctx, config.place()), checkup.Driver(ctx, config.place(), config.Driver))
 }
 
 type doctorService struct {

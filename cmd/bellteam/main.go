@@ -27,6 +27,7 @@ type commandLine struct {
 
 	Daemon daemonCommand `cmd:"" hidden:""`
 	Seat   seatCommand   `cmd:"" hidden:""`
+	Hook   hookCommand   `cmd:"" hidden:""`
 }
 
 func main() {

@@ -3,6 +3,7 @@ package systest_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"bellteam/internal/systest"
 )
@@ -34,7 +35,9 @@ func conversations(c *chaos) func() {
 				var receipt struct {
 					ID string `json:"delivery_id"`
 				}
-				if err := c.call("POST "+bot.Path+"/messages", key, systest.Object{"message": text}, &receipt); err != nil {
+				if err := c.call("POST "+bot.Path+"/messages", key, systest.Object{"message": text}, &receipt); isUncertain(err) {
+					receipt.ID = text // The chat has it as failed, under an id that nobody was told.
+				} else if err != nil {
 					return err
 				}
 				accepted[i][receipt.ID] = text
@@ -53,6 +56,11 @@ func conversations(c *chaos) func() {
 	}
 }
 
+// isUncertain is true for a send that was cut off where its driver cannot tell what was typed.
+func isUncertain(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "DELIVERY_UNCERTAIN")
+}
+
 func checkConversation(c *chaos, bot *systest.Bot, accepted map[string]string, heard map[string]int) {
 	var export struct{ Messages []chaosItem }
 	c.s.Get(bot.Path + "/export").Decode(&export)
@@ -66,7 +74,7 @@ func checkConversation(c *chaos, bot *systest.Bot, accepted map[string]string, h
 	for _, item := range export.Messages {
 		switch item.Direction {
 		case "outgoing":
-			if fromOwner++; accepted[item.ID] != item.Message {
+			if fromOwner++; accepted[item.ID] != item.Message && (item.Delivery != "failed" || accepted[item.Message] == "") {
 				c.t.Errorf("the chat has %q, which was not accepted under the id %s", item.Message, item.ID)
 			}
 		case "received":

@@ -69,7 +69,14 @@ func Binary(tb testing.TB) string {
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) {
+var build = builder("build", "bellteam")
+
+// builder gives the function that makes a target once, and returns the path of its program.
+func builder(target, program string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) { return makeTarget(target, program) })
+}
+
+func makeTarget(target, program string) (string, error) {
 	root, err := checkout()
 	if err != nil {
 		return "", err
@@ -86,11 +93,11 @@ var build = sync.OnceValues(func() (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	if output, err := exec.Command("make", "-C", root, "build").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("`make build` failed (tests have no network: run it once by hand to fetch modules): %w\n%s", err, output)
+	if output, err := exec.Command("make", "-C", root, target).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("`make %s` failed (tests have no network: run it once by hand to fetch modules): %w\n%s", target, err, output)
 	}
-	return filepath.Join(root, ".build", "bellteam"), nil
-})
+	return filepath.Join(root, ".build", program), nil
+}
 
 // dependOnSources reads every source folder, so that `go test` drops a cached pass when the binary's code changes.
 func dependOnSources(root string) error {

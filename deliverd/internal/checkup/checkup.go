@@ -53,11 +53,6 @@ func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
 	return findings
 }
 
-// Driver says what the --driver flag comes to.
-func Driver(chosen string) *pb.Finding {
-	return &pb.Finding{Subject: "driver", Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("direct (--driver %s).", chosen)}
-}
-
 func try(ctx context.Context, kind harness.Harness, launch *pb.Launch) *pb.Finding {
 	trouble := func(detail, fix string) *pb.Finding {
 		return &pb.Finding{Subject: kind.Title, Verdict: pb.Verdict_VERDICT_WARNING, Detail: detail, Fix: fix}

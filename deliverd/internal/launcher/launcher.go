@@ -5,11 +5,11 @@ import (
 	"context"
 
 	"bellteam/deliverd/internal/agent"
+	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
-	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/botenv"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -18,20 +18,17 @@ type Launcher struct {
 	botenv.Place
 	// MCPURL is where a CLI finds BellTeam's tools.
 	MCPURL string
-	DB     sqlite.Querier
 	Agents *agent.Store
+	Log    *changelog.Log
 	Direct driver.Driver
+	Aiterm *aiterm.Driver
+	Choice
+
+	homeReady chan struct{}
 }
 
-// DriverFor chooses the driver for a bot's next launch.
-func (l *Launcher) DriverFor(*pb.Bot) driver.Driver { return l.Direct }
-
-// DriverNamed gives the driver of an earlier launch, or nil.
-func (l *Launcher) DriverNamed(name string) driver.Driver {
-	if name == l.Direct.Name() {
-		return l.Direct
-	}
-	return nil
+func (l *Launcher) mcpServers() []*pb.McpServer {
+	return []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
 }
 
 // Prepare writes the bot's instructions into its folder, and completes the launch.
@@ -43,13 +40,16 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if launch.Agent, err = l.Agents.Find(ctx, launch.GetHarness()); err != nil {
 		return err
 	}
-	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
+	launch.McpServers = l.mcpServers()
+	if err := l.prepareHome(ctx, bot, launch); err != nil {
+		return err
+	}
 	if launch.GetConversationId() == "" {
-		recent, err := timeline.Latest(ctx, l.DB, bot.GetId(), prompt.RecapItems)
+		recap, err := l.recap(ctx, bot)
 		if err != nil {
 			return err
 		}
-		if err := prompt.WriteRecap(bot, prompt.Recap(recent)); err != nil {
+		if err := prompt.WriteRecap(bot, recap); err != nil {
 			return err
 		}
 	}

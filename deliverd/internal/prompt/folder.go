@@ -72,7 +72,6 @@ func Recap(items []*pb.Item) string {
 	return strings.Join(entries, "")
 }
 
-// retell fences what was said, since Claude Code reads an @path outside code in AGENTS.md as an import.
 func retell(item *pb.Item) string {
 	said := text.Cut(item.GetMessage(), maxRecapOfItem)
 	var entry string
@@ -84,6 +83,12 @@ func retell(item *pb.Item) string {
 	default:
 		entry = "You, to " + cmp.Or(item.GetPeer(), "the owner") + ":\n" + defuse(said)
 	}
+	return Fence(entry)
+}
+
+// Fence makes what was said a block of code, since Claude Code reads an @path outside code in AGENTS.md
+// as an import.
+func Fence(entry string) string {
 	fence := "```"
 	for strings.Contains(entry, fence) {
 		fence += "`"

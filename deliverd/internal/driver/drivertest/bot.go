@@ -29,6 +29,7 @@ type Bot struct {
 
 	t        testing.TB
 	driver   driver.Driver
+	terminal bool
 	events   chan *pb.SeatEvent
 	followed chan error
 	unfollow context.CancelFunc

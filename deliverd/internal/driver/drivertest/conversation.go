@@ -75,11 +75,14 @@ func answers(t *testing.T, b *Bot) {
 	turn := b.Turn()
 	equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
 	equal(t, "answer", turn.GetAnswer(), "echo: good morning")
-	equal(t, "live text", turn.Live, "echo: good morning")
 	equal(t, "interim words", turn.Interim, nil)
 	contains(t, "the first request", b.Request("good morning").Text(),
 		b.Launch.GetInstructions(), "You keep the garden.", "Names the caller.", "Tools of the team.")
+	if b.terminal {
+		return
+	}
 
+	equal(t, "live text", turn.Live, "echo: good morning")
 	for _, usage := range []*pb.Usage{turn.GetUsage(), b.Chat("again").GetUsage()} {
 		equal(t, "input tokens", usage.GetInputTokens(), scripted.InputTokens)
 		equal(t, "output tokens", usage.GetOutputTokens(), scripted.OutputTokens)
@@ -90,8 +93,10 @@ func interimWords(t *testing.T, b *Bot) {
 	turn := b.Chat("[[think hm]] [[say Looking.]] [[sh touch made]] [[say Still looking.]] [[sh true]] [[say Found it.]]")
 	equal(t, "interim words", turn.Interim, []string{"Looking.", "Still looking."})
 	equal(t, "answer", turn.GetAnswer(), "Found it.")
-	equal(t, "output tokens", turn.GetUsage().GetOutputTokens(), 3*scripted.OutputTokens)
 	equal(t, "the command ran", b.Has("made"), true)
+	if !b.terminal {
+		equal(t, "output tokens", turn.GetUsage().GetOutputTokens(), 3*scripted.OutputTokens)
+	}
 }
 
 func toolsKnowTheSeat(t *testing.T, b *Bot) {
@@ -121,8 +126,12 @@ func imagesAndContext(t *testing.T, b *Bot) {
 	steered, err := b.Seat.Send(systest.Context(t), input)
 	must(t, err)
 	equal(t, "steered", steered, false)
-	equal(t, "answer", b.Turn().GetAnswer(), "echo: two pictures")
-	request := b.Request("two pictures")
+	answer, request := b.Turn().GetAnswer(), b.Request("two pictures")
+	if b.terminal {
+		contains(t, "the prompt", request.Prompt(), "It is raining.\n\ntwo pictures", b.Path("a picture.png"))
+		return
+	}
+	equal(t, "answer", answer, "echo: two pictures")
 	equal(t, "images", request.Images, 2)
 	equal(t, "texts", request.Prompts, []string{"It is raining.", "two pictures"})
 }
@@ -152,7 +161,8 @@ func steerDuringTool(t *testing.T, b *Bot) {
 
 func steersDuringAnswer(t *testing.T, b *Bot) {
 	first, _ := b.Send("[[say First answer.]] [[hold answer]]")
-	for b.Next().GetTextDelta() != "answer." {
+	must(t, b.Model.AwaitHold(systest.Context(t), "answer"))
+	for !b.terminal && b.Next().GetTextDelta() != "answer." {
 		continue
 	}
 	second, _ := b.Send("second")
@@ -213,13 +223,19 @@ func screen(t *testing.T, b *Bot) {
 	must(t, err)
 	lines := strings.Split(shown, "\n")
 	equal(t, "lines", len(lines), 25)
-	equal(t, "the last lines", lines[22:], []string{"40", "red", "Counted."})
+	equal(t, "the last line", lines[24], "Counted.")
+	if !b.terminal { // A terminal shows what the CLI draws.
+		equal(t, "the command's last lines", lines[22:24], []string{"40", "red"})
+	}
 }
 
 func codexSubagent(t *testing.T, b *Bot) {
 	b.Send(`[[tool spawn_agent {"task_name":"dig","fork_turns":"none","message":"Dig."}]] [[tool wait_agent {}]] [[say Dug.]]`)
 	turn := b.Turn()
-	equal(t, "all that was heard", []string{turn.Live, strings.Join(turn.Interim, ""), turn.GetAnswer()}, []string{"Dug.", "", "Dug."})
+	equal(t, "all that was heard", append(turn.Interim, turn.GetAnswer()), []string{"Dug."})
+	if !b.terminal {
+		equal(t, "live text", turn.Live, "Dug.")
+	}
 	requests := b.Model.Requests()
 	contains(t, "what the bot heard from it", requests[len(requests)-1].Text(), "/root/dig")
 }
@@ -233,5 +249,7 @@ func claudeSubagent(t *testing.T, b *Bot) {
 	equal(t, "deliveries", woken.GetDeliveryIds(), nil)
 	contains(t, "the answer", woken.GetAnswer(), "Dig")
 	equal(t, "interim words", slices.Concat(turn.Interim, woken.Interim), nil)
-	equal(t, "live text", turn.Live+woken.Live, turn.GetAnswer()+woken.GetAnswer())
+	if !b.terminal {
+		equal(t, "live text", turn.Live+woken.Live, turn.GetAnswer()+woken.GetAnswer())
+	}
 }

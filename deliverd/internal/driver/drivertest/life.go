@@ -31,7 +31,12 @@ func (s Suite) life(t *testing.T, b *Bot) {
 	}
 
 	conversationID := b.Launch.GetConversationId()
-	equal(t, "resumed", b.Start(), true)
+	equal(t, "resumed", b.Start(), b.driver.Resumes())
+	if !b.driver.Resumes() {
+		equal(t, "answer", b.Chat("what were they?").GetAnswer(), "echo: what were they?")
+		equal(t, "the conversation is a new one", b.Launch.GetConversationId() != conversationID, true)
+		return
+	}
 	equal(t, "output tokens", b.Chat("what were they?").GetUsage().GetOutputTokens(), scripted.OutputTokens)
 	contains(t, "the history", b.Request("what were they?").Text(), "remember the tulips", "While you were away.")
 	equal(t, "the conversation", b.Launch.GetConversationId(), conversationID)
@@ -65,6 +70,9 @@ func closeEndsEverything(t *testing.T, b *Bot) {
 	commands := []int{b.PID("stubborn"), b.PID("sleeper")}
 	for range 2 {
 		must(t, b.Seat.Close(systest.Context(t)))
+	}
+	if b.terminal { // They are no children of the driver's, so another process collects them.
+		AwaitGone(t, commands...)
 	}
 	for _, pid := range commands {
 		equal(t, "a command exists after Close", Exists(pid), false)

@@ -12,6 +12,15 @@ import (
 
 func stopping(t *testing.T, b *Bot) {
 	b.Start()
+	if b.terminal {
+		walk(t, b,
+			step{"AnIdleBotIgnoresIt", stopIdle},
+			step{"EndsTheSeatWithItsCommandsAndWhatWaited", stopSeat},
+		)
+		b.Start()
+		walk(t, b, step{"EachMessageOfABurstEndsInOneTurn", burst})
+		return
+	}
 	walk(t, b,
 		step{"AnIdleBotIgnoresIt", stopIdle},
 		step{"EndsTheTurnsCommandsAndNoOthers", stopCommands},
@@ -58,6 +67,15 @@ func stopSteers(t *testing.T, b *Bot) {
 	b.stop(first, second)
 }
 
+func stopSeat(t *testing.T, b *Bot) {
+	first, _ := b.Send("[[sh " + Stubborn("stray") + "; " + Sleeper("sleeper") + "]]")
+	commands := []int{b.PID("stray"), b.PID("sleeper")}
+	second, _ := b.Send("[[hold second]]")
+	b.interrupt(first, second)
+	AwaitGone(t, commands...)
+	equal(t, "the seat has ended", b.Next().GetExited() != nil, true)
+}
+
 func stopAtOnce(_ *testing.T, b *Bot) {
 	id, _ := b.Send("[[hold never]]")
 	b.stop(id)
@@ -72,7 +90,7 @@ func burst(t *testing.T, b *Bot) {
 		id, _ := b.Send(texts[random.IntN(len(texts))])
 		sent = append(sent, id)
 		time.Sleep(time.Duration(random.IntN(80)) * time.Millisecond)
-		if random.IntN(5) == 0 {
+		if random.IntN(5) == 0 && !b.terminal {
 			must(t, b.Seat.Interrupt(systest.Context(t)))
 		}
 	}
@@ -85,6 +103,12 @@ func burst(t *testing.T, b *Bot) {
 // stop interrupts, and checks that the deliveries fail and that the conversation goes on.
 func (b *Bot) stop(deliveries ...string) {
 	b.t.Helper()
+	b.interrupt(deliveries...)
+	contains(b.t, "the next answer", b.Chat("are you there?").GetAnswer(), "echo: ")
+}
+
+func (b *Bot) interrupt(deliveries ...string) {
+	b.t.Helper()
 	must(b.t, b.Seat.Interrupt(systest.Context(b.t)))
 	var ended []string
 	for len(ended) < len(deliveries) {
@@ -94,5 +118,4 @@ func (b *Bot) stop(deliveries ...string) {
 		ended = append(ended, turn.GetDeliveryIds()...)
 	}
 	equal(b.t, "deliveries", ended, deliveries)
-	contains(b.t, "the next answer", b.Chat("are you there?").GetAnswer(), "echo: ")
 }

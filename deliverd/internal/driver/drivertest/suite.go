@@ -15,6 +15,11 @@ type Suite struct {
 	Harnesses []string
 	// Asks says that the driver can run bots whose permissions are ask.
 	Asks bool
+	// Terminal says that the driver types into the CLI's terminal. It then has no live text and no usage,
+	// hands images over as paths, and stops a turn by closing the seat.
+	Terminal bool
+	// Prepare, if set, completes each bot.
+	Prepare func(*testing.T, *Bot)
 }
 
 // A step checks one promise, and leaves the bot idle.
@@ -40,7 +45,13 @@ func (s Suite) Run(t *testing.T) {
 		t.Run(harness, func(t *testing.T) {
 			t.Parallel()
 			for _, scenario := range scenarios {
-				t.Run(scenario.promise, func(t *testing.T) { scenario.check(t, NewBot(t, s.New(), harness)) })
+				t.Run(scenario.promise, func(t *testing.T) {
+					b := NewBot(t, s.New(), harness)
+					if b.terminal = s.Terminal; s.Prepare != nil {
+						s.Prepare(t, b)
+					}
+					scenario.check(t, b)
+				})
 			}
 		})
 	}

@@ -1,0 +1,183 @@
+package aiterm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bellteam/internal/botenv"
+	"bellteam/internal/daemon"
+	"bellteam/internal/proctree"
+	"bellteam/internal/version"
+)
+
+const (
+	// callLimit allows for a send that queues, waits for the input box, and then for Cursor's hooks.
+	callLimit = 3 * time.Minute
+	// startLimit is for Aiterm to answer its handshake.
+	startLimit = 30 * time.Second
+	// protocolVersion is one that begins with initialize, whose answer has Aiterm's version.
+	protocolVersion = "2025-06-18"
+)
+
+// errUnreachable says that a call did not go out.
+var errUnreachable = errors.New("Aiterm would not start") //nolint:staticcheck // It is a name.
+
+type object = map[string]any
+
+// A refusalError is a tool's failure. Aiterm has no codes, so its Japanese text is matched.
+type refusalError string
+
+func (r refusalError) Error() string { return string(r) }
+
+// refusedWith reports whether err is a refusal with any of these words in it.
+func refusedWith(err error, words ...string) bool {
+	refusal, _ := errors.AsType[refusalError](err)
+	for _, word := range words {
+		if strings.Contains(string(refusal), word) {
+			return true
+		}
+	}
+	return false
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusalError](err)
+	return refused
+}
+
+// A client runs one Aiterm process, from the first call on, and another when that has died.
+type client struct {
+	program string
+	env     botenv.Variables
+	// mortal ends the process with deliverd. Otherwise it finishes what it is typing.
+	mortal bool
+
+	mu      sync.Mutex
+	session *mcp.ClientSession
+	process *os.Process
+}
+
+func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.session != nil {
+		return c.session, c.process, nil
+	}
+	// The tmux server inherits the mark.
+	cmd := c.env.With(daemon.OutlivesServer).Command(context.WithoutCancel(ctx), c.program)
+	if c.mortal {
+		cmd.SysProcAttr = proctree.EndWithParent()
+	}
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	// A client named after a CLI would get "parent delivery" in place of a waiter.
+	us := mcp.NewClient(&mcp.Implementation{Name: "bellteam", Version: version.String()}, nil)
+	session, err := us.Connect(ctx, &mcp.CommandTransport{Command: cmd, MaxLineLength: -1}, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", errUnreachable, err)
+	}
+	c.session, c.process = session, cmd.Process
+	go func() {
+		_ = session.Wait() // The next call starts another, however this one ended.
+		c.drop(session)
+	}()
+	return session, cmd.Process, nil
+}
+
+func (c *client) drop(session *mcp.ClientSession) {
+	c.mu.Lock()
+	if c.session == session {
+		c.session = nil
+	}
+	c.mu.Unlock()
+	go session.Close()
+}
+
+// close ends the process. The seats stay.
+func (c *client) close() {
+	c.mu.Lock()
+	session := c.session
+	c.mu.Unlock()
+	if session != nil {
+		c.drop(session)
+	}
+}
+
+// call decodes a tool's result, which a refusal can have too. result may be nil.
+func (c *client) call(ctx context.Context, tool string, arguments object, result any) error {
+	_, err := c.callWith(ctx, nil, tool, arguments, result)
+	return err
+}
+
+// callWith is call for the features that Aiterm offers in _meta.
+func (c *client) callWith(ctx context.Context, meta mcp.Meta, tool string, arguments object, result any) (mcp.Meta, error) {
+	session, process, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hung := time.AfterFunc(callLimit, func() { _ = process.Kill() })
+	defer hung.Stop()
+	answer, err := session.CallTool(ctx, &mcp.CallToolParams{Meta: meta, Name: tool, Arguments: arguments})
+	if err != nil {
+		if ctx.Err() == nil {
+			c.drop(session)
+		}
+		return nil, fmt.Errorf("call Aiterm's %s: %w", tool, err)
+	}
+	if result != nil {
+		err = convert(answer.StructuredContent, result)
+	}
+	if answer.IsError {
+		var words strings.Builder
+		for _, content := range answer.Content {
+			if said, ok := content.(*mcp.TextContent); ok {
+				words.WriteString(said.Text)
+			}
+		}
+		err = refusalError(strings.TrimPrefix(words.String(), "aiterm: "))
+	}
+	return answer.Meta, err
+}
+
+func convert(decoded, into any) error {
+	encoded, err := json.Marshal(decoded)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(encoded, into)
+}
+
+// A pool shares one client among the seats that are in one place, and runs none for no seat.
+type pool struct {
+	mu      sync.Mutex
+	clients map[string]*client
+	users   map[string]int
+}
+
+func (p *pool) borrow(program string, env botenv.Variables) (shared *client, giveBack func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.clients == nil {
+		p.clients, p.users = map[string]*client{}, map[string]int{}
+	}
+	key := strings.Join(placeOf(env), "\x00")
+	if p.users[key]++; p.users[key] == 1 {
+		p.clients[key] = &client{program: program, env: env}
+	}
+	return p.clients[key], sync.OnceFunc(func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.users[key]--; p.users[key] == 0 {
+			p.clients[key].close()
+			delete(p.clients, key)
+		}
+	})
+}

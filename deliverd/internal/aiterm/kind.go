@@ -1,0 +1,84 @@
+package aiterm
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
+	"bellteam/deliverd/internal/harness/catalog"
+	"bellteam/internal/botenv"
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// The harnesses that Aiterm treats differently.
+const (
+	claude = "claude"
+	codex  = "codex"
+	cursor = "cursor"
+)
+
+// A kind is a harness as Aiterm knows it.
+type kind struct {
+	id string
+	// override names the program, for which Aiterm would otherwise look in HOME before PATH.
+	override string
+}
+
+var kinds = map[string]kind{
+	claude: {"claude-code", "CLAUDE_BIN"},
+	codex:  {"codex-cli", "CODEX_BIN"},
+	"grok": {"grok-cli", "GROK_BIN"},
+	cursor: {"cursor-cli", "CURSOR_AGENT_BIN"},
+}
+
+// Harnesses lists the kinds of CLI that Aiterm can run.
+func Harnesses() []string { return slices.Sorted(maps.Keys(kinds)) }
+
+// Supports reports whether Aiterm can run this kind of CLI.
+func Supports(name string) bool { return kinds[name].id != "" }
+
+// withPrograms points Aiterm at the CLIs on env's PATH, which are the ones that a direct seat runs.
+func withPrograms(env botenv.Variables) botenv.Variables {
+	for name, kind := range kinds {
+		if path := env.Find(describe(name).Program); path != "" && env.Get(kind.override) == "" {
+			env = env.With(kind.override + "=" + path)
+		}
+	}
+	return env
+}
+
+// describe gives a harness's title, and how it is installed and signed in.
+func describe(name string) harness.Harness {
+	known, _ := catalog.Find(name) // It has every kind that Aiterm knows.
+	return known
+}
+
+// noProgram is how Aiterm says that a CLI is not installed.
+const noProgram = "の CLI が見つかりません"
+
+func missing(name string) *fault.Error { return describe(name).Missing() }
+
+func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
+	host := harness.Host{Harness: describe(name), Path: withPrograms(env).Get(kinds[name].override), Launch: &pb.Launch{Harness: name, Env: env}}
+	return host.LoggedOut(words)
+}
+
+// Aiterm passes on a CLI's error as text.
+var (
+	loginWords = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
+	limitWords = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
+)
+
+// failure classifies the words with which a turn failed.
+func (s *seat) failure(words string) *pb.Fault {
+	switch {
+	case limitWords.MatchString(words):
+		return &pb.Fault{Code: driver.CodeRateLimited, Message: words}
+	case loginWords.MatchString(words):
+		return loggedOut(s.Harness, s.env, words).Proto()
+	}
+	return &pb.Fault{Code: driver.CodeTurnError, Message: words}
+}

@@ -1,0 +1,141 @@
+package aiterm
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"bellteam/deliverd/internal/clihome"
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/botenv"
+	"bellteam/internal/fault"
+	"bellteam/internal/proctree"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// lateEffort is one that agent_models offers for Claude Code and agent_configure takes, but agent_launch does not.
+const lateEffort = "ultracode"
+
+// namedVariables are passed by name as well as inherited, so that no profile of the pane's shell can move
+// them. Aiterm types their values on the screen, so none of a bot's own may be among them.
+var namedVariables = []string{"HOME", "CODEX_HOME", "GROK_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PATH"}
+
+// Launch implements driver.Driver.
+func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
+	if err := launchable(launch); err != nil {
+		return nil, false, err
+	}
+	// A seat inherits all of the environment of the Aiterm that launches it, so each launch has its own.
+	env := withPrograms(launch.GetEnv())
+	launching := d.alone(env)
+	defer launching.close()
+	version, err := launching.check(ctx)
+	if err != nil {
+		return nil, false, fault.Upstream(CodeUnusable, "%s On the server, run `%s`, then send the message again.", fault.From(err).Message, Install)
+	}
+	home := clihome.Home{Env: d.at(placeOf(env))}
+	if err := errors.Join(home.Register(launch.GetHarness(), launch.GetMcpServers()), home.Instruct(launch.GetHarness(), launch.GetInstructions())); err != nil {
+		return nil, false, err
+	}
+
+	s := d.newSeat(ledger{
+		launched: launched{
+			SeatID: launch.GetSeatId(), LaunchID: launch.GetId(), Harness: launch.GetHarness(), Folder: launch.GetDir(),
+			Place: placeOf(env), ToolsAt: d.ToolsAt, Version: version, Began: time.Now(),
+		},
+		Model: launch.GetModel(),
+	})
+	if err := s.start(ctx, launching, launch); err != nil {
+		s.abandon(ctx)
+		return nil, false, err
+	}
+	return s, false, nil
+}
+
+func launchable(launch *pb.Launch) error {
+	switch {
+	case !Supports(launch.GetHarness()):
+		return fault.Conflict(driver.CodeUnsupported, "Aiterm cannot run %q.", launch.GetHarness())
+	case harness.Asks(launch):
+		return fault.Conflict(driver.CodeUnsupported, "Aiterm runs every CLI with its permission prompts off, so it cannot run a bot that asks.")
+	case launch.GetHarness() == cursor && launch.GetEffort() != "" && launch.GetModel() == "":
+		return fault.Conflict(driver.CodeExited, "Cursor takes an effort only with a model. Choose a model for the bot, or clear its effort.")
+	}
+	return nil
+}
+
+func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) error {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	if err := s.commit(); err != nil {
+		return err
+	}
+	// A session of this name may be left, with a dead CLI or without its registration.
+	if err := s.closeSession(ctx); err != nil {
+		return err
+	}
+	var result struct {
+		Startup struct{ Status, Reason string }
+	}
+	err := launching.call(ctx, "agent_launch", launchArguments(launch), &result)
+	switch {
+	case result.Startup.Status == "blocked":
+		return blocked(launch, result.Startup.Reason)
+	case refusedWith(err, noProgram):
+		return missing(s.Harness)
+	case isRefusal(err) && loginWords.MatchString(err.Error()):
+		return loggedOut(s.Harness, launch.GetEnv(), "")
+	case isRefusal(err):
+		return fault.Upstream(driver.CodeExited, "Aiterm would not launch %s: %v", describe(s.Harness).Title, err)
+	case err != nil:
+		return err
+	}
+
+	seen, err := s.observe(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if seen.LaunchID == "" || seen.isDead() {
+		return blocked(launch, seen.Reason)
+	}
+	if launch.GetEffort() == lateEffort {
+		if err := s.configure(ctx, "", lateEffort); err != nil {
+			return err
+		}
+	}
+	s.AitermLaunchID = seen.LaunchID
+	s.Pid = proctree.FirstMarked(s.mark())
+	return s.commit()
+}
+
+func launchArguments(launch *pb.Launch) object {
+	named := []string{}
+	for _, name := range namedVariables {
+		if botenv.Variables(launch.GetEnv()).Get(name) != "" {
+			named = append(named, name)
+		}
+	}
+	arguments := object{
+		"harness": kinds[launch.GetHarness()].id, "session_name": launch.GetSeatId(), "cwd": launch.GetDir(),
+		"env_vars": named, "trust_project": true,
+	}
+	// An empty string is an error, and not the default.
+	if model := launch.GetModel(); model != "" {
+		arguments["model"] = model
+	}
+	if effort := launch.GetEffort(); effort != "" && effort != lateEffort {
+		arguments["reasoning_effort"] = effort
+	}
+	return arguments
+}
+
+func blocked(launch *pb.Launch, reason string) error {
+	if reason == "startup_dialog" || reason == "vendor_onboarding_required" {
+		return loggedOut(launch.GetHarness(), launch.GetEnv(), "it stopped at a dialog as it started, so its login may have expired")
+	}
+	return fault.Upstream(driver.CodeExited, "%s did not get as far as taking input (%s). Its login may have expired: check it, then send the message again.",
+		describe(launch.GetHarness()).Title, reason)
+}

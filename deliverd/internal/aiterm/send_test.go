@@ -1,0 +1,181 @@
+package aiterm
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/driver/drivertest"
+	"bellteam/internal/fault"
+	"bellteam/internal/scripted"
+	"bellteam/internal/systest"
+	"bellteam/internal/testenv"
+)
+
+// commands would each leave a file, if a shell ran them.
+const commands = "touch ran\n$(touch ran) `touch ran`\n'\nEND\nEOF\n\x03touch ran"
+
+func (r *rig) killCLI() {
+	r.t.Helper()
+	r.Chat("[[sh echo $PPID >cli]]")
+	must(r.t, syscall.Kill(r.PID("cli"), syscall.SIGKILL))
+	drivertest.AwaitGone(r.t, r.PID("cli"))
+}
+
+func TestNothingIsTypedIntoTheShellThatADeadCLILeaves(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, claude)
+	r.driver.poll = defaultPoll // No patrol may find it first.
+	r.Start()
+	r.killCLI()
+
+	// This is the trap: Aiterm takes the text, and the shell runs it.
+	var got receipt
+	must(t, r.Seat.(*seat).aiterm.call(t.Context(), "pty_send", object{"session_id": "bot-1", "text": "touch trapped", "require_agent": true}, &got))
+	equal(t, "what Aiterm reports", got.Mode, "agent_dispatch")
+	equal(t, "the shell ran it", r.Has("trapped"), true)
+
+	r.refused(message(commands), driver.CodeSeatClosed)
+	equal(t, "sends", r.sends("touch ran"), 0)
+	contains(t, "the reason", r.exits(), "harness_exited")
+	equal(t, "the shell is left", r.hasSession(), false)
+}
+
+func TestAShellThatGetsAMessageAllTheSameRunsNoneOfIt(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, claude)
+	r.trouble("cli-dies", "")
+	r.Send(commands)
+	r.exits()
+	equal(t, "sends", r.sends("touch ran"), 1)
+	equal(t, "the shell ran it", r.Has("ran"), false)
+}
+
+func TestARefusalThatTypedNothingSaysSoAndLeavesTheSeat(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, codex)
+	for refusal, code := range map[string]string{
+		"not-ready": "BOT_INPUT_NOT_READY", "not-ready-later": "BOT_INPUT_NOT_READY", "limit-dialog": "BOT_INPUT_NOT_READY",
+		"menu": "BOT_INPUT_NOT_READY", "busy": "BOT_SEND_BUSY",
+	} {
+		r.trouble("refuse", refusal)
+		input := message("after " + refusal + ".")
+		contains(t, "the fault", r.refused(input, code), "was not sent", "send it again")
+		equal(t, "sends", r.sends(input.GetText()), 1)
+	}
+	r.trouble("refuse", "hook")
+	contains(t, "the fault", r.refused(message("hooked"), driver.CodeTurnError), "hook")
+	equal(t, "answer", r.Chat("hello").GetAnswer(), "echo: hello")
+}
+
+func TestAMissingSeatGetsNothingInAnyOfItsShapes(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ harness, trouble string }{
+		"registration lost":                   {codex, "unregistered"},
+		"session gone, which looks not ready": {codex, "session-dies"},
+		"session gone after a turn of Claude": {claude, "session-dies"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := startRig(t, c.harness)
+			r.Chat("hello")
+			r.trouble(c.trouble, "")
+			r.refused(message("anybody?"), driver.CodeSeatClosed)
+			r.exits()
+			equal(t, "a session is left", r.hasSession(), false)
+			equal(t, "requests to the model", len(r.Model.Requests()), 1)
+		})
+	}
+}
+
+func TestTextThatMayHaveBeenTypedIsNeverSentAgain(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, codex)
+	for _, trouble := range [][2]string{{"refuse", "steer"}, {"die", "after"}, {"die", "before"}} {
+		first := r.hold(trouble[1])
+		r.trouble(trouble[0], trouble[1])
+		input := message("steered, " + trouble[1])
+		r.refused(input, driver.CodeUncertain)
+		if trouble[1] == "before" {
+			r.Leave()
+			r.adopt()
+			_, err := r.Seat.Confirm(systest.Context(t), input)
+			equal(t, "Confirm", fault.From(err).Code, driver.CodeUncertain)
+		}
+		equal(t, "sends", r.sends(input.GetText()), 1)
+		r.Model.Release(trouble[1])
+		equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first})
+	}
+}
+
+func TestADispatchWhoseReceiptIsLostIsFoundAndAnswered(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, claude)
+	for _, trouble := range [][2]string{{"die", "after"}, {"refuse", "unheard-of"}} {
+		r.trouble(trouble[0], trouble[1])
+		equal(t, "answer", r.Chat(trouble[1]).GetAnswer(), "echo: "+trouble[1])
+		equal(t, "sends", r.sends(trouble[1]), 1)
+	}
+
+	release, input := r.trouble("hold-receipt", ""), message("as deliverd died")
+	dying, die := context.WithCancel(t.Context())
+	go func() {
+		_, _ = r.Model.Await(dying, func(request *scripted.Request) bool { return request.Prompt() == input.GetText() })
+		die()
+	}()
+	_, err := r.Seat.Send(dying, input)
+	equal(t, "the cut-off send", fault.From(err).Code, driver.CodeUncertain)
+	r.Leave()
+	release()
+	r.adopt()
+	_, err = r.Seat.Confirm(systest.Context(t), input)
+	must(t, err)
+	turn := r.Turn()
+	equal(t, "deliveries", turn.GetDeliveryIds(), []string{input.GetDeliveryId()})
+	equal(t, "answer", turn.GetAnswer(), "echo: as deliverd died")
+	equal(t, "sends", r.sends(input.GetText()), 1)
+
+	// deliverd can also die between its claim and the send.
+	_, err = r.Seat.Confirm(systest.Context(t), message("never typed"))
+	must(t, err)
+	equal(t, "answer", r.Turn().GetAnswer(), "echo: never typed")
+}
+
+func TestTextOverTheLimitGoesAsAFileAndALongAnswerComesWhole(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, codex)
+	long := strings.Repeat("あ", 22_000)
+	named := regexp.MustCompile(`/\S+\.txt$`).FindString(r.Chat(long).GetAnswer())
+	equal(t, "the file", systest.ReadFile(t, named), long)
+
+	lines := strings.Repeat("a line\n", 200) + "the end"
+	equal(t, "answer", r.Chat(lines).GetAnswer(), "echo: "+lines)
+
+	must(t, r.Seat.Close(systest.Context(t)))
+	r.exits()
+	_, err := os.Stat(named)
+	equal(t, "the file goes with the seat", os.IsNotExist(err), true)
+}
+
+func TestTextLeftInTheInputBoxFailsAndJoinsNoLaterMessage(t *testing.T) {
+	t.Parallel()
+	r := startRig(t, codex)
+	r.trouble("residue", "")
+	equal(t, "failure", r.Chat("stuck").GetFailure().GetCode(), driver.CodeUncertain)
+	contains(t, "the reason", r.exits(), "input box")
+	equal(t, "sends", r.sends("stuck"), 1)
+}
+
+func TestASeatWhoseToolsHaveMovedIsReplaced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, codex, testenv.Throughline...)
+	r.driver.ToolsAt = "http://127.0.0.1:4181/mcp"
+	r.Start()
+	r.Leave()
+	r.adopt()
+	r.refused(message("hello"), driver.CodeSeatClosed)
+	equal(t, "sends", r.sends("hello"), 0)
+}

@@ -1,0 +1,56 @@
+package launcher
+
+import (
+	"context"
+
+	"bellteam/deliverd/internal/aiterm"
+	"bellteam/deliverd/internal/driver"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Choice is what the --driver flag comes to on this machine.
+type Choice struct {
+	UseAiterm bool
+	// Version is that of an Aiterm that has passed its check, and Trouble is why one has not.
+	Version string
+	Trouble error
+}
+
+// Choose takes Aiterm where the flag insists, or is auto and Aiterm passes its check.
+func Choose(ctx context.Context, flag string, candidate *aiterm.Driver) (choice Choice) {
+	insists := flag == candidate.Name()
+	if insists || flag == "auto" && candidate.Installed() {
+		choice.Version, choice.Trouble = candidate.Check(ctx)
+		choice.UseAiterm = insists || choice.Trouble == nil
+	}
+	return choice
+}
+
+// Fix says how to mend Trouble, and what becomes of the bots meanwhile.
+func (c Choice) Fix() string {
+	meanwhile := "the direct driver runs every bot."
+	if c.UseAiterm {
+		meanwhile = "or a start with --driver direct, only the bots that ask for permission can run."
+	}
+	return "Run `" + aiterm.Install + "` and `bellteam restart deliverd`. Until then, " + meanwhile
+}
+
+// DriverFor chooses the driver for a bot's next launch. Aiterm cannot relay a request for permission.
+func (l *Launcher) DriverFor(bot *pb.Bot) driver.Driver {
+	profile := bot.GetProfile()
+	if l.UseAiterm && profile.GetPermissions() == pb.Permissions_PERMISSIONS_AUTO && aiterm.Supports(profile.GetHarness()) {
+		return l.Aiterm
+	}
+	return l.Direct
+}
+
+// DriverNamed gives the driver of an earlier launch, or nil. One that is no longer chosen still has
+// its seats to finish and close.
+func (l *Launcher) DriverNamed(name string) driver.Driver {
+	for _, known := range []driver.Driver{l.Direct, l.Aiterm} {
+		if known.Name() == name {
+			return known
+		}
+	}
+	return nil
+}
