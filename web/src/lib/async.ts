@@ -13,7 +13,5 @@ export function coalesced(task: () => Promise<void>): () => Promise<void> {
   return () => next ?? (running ? (next = running.then(runAgain, runAgain)) : run());
 }
 
-export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));
-
 /** How long to wait after so many failures in a row. */
 export const backoff = (failures: number) => Math.min(250 * 2 ** failures, 8000);

@@ -1,7 +1,7 @@
-import { batch, signal, type ReadonlySignal } from "@preact/signals";
+import { batch, effect, signal, type ReadonlySignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import { asFault, type Fault } from "../api/fault";
+import { asFault, isPassing, type Fault } from "../api/fault";
 import { coalesced } from "../lib/async";
 import { on } from "./events";
 
@@ -52,8 +52,20 @@ function create<T>(url: string): Resource<T> {
   return { data, fault, reload };
 }
 
-function keepFresh({ reload }: Resource<unknown>, { changes = [], every }: Freshness): () => void {
+const RETRY_AFTER = 3_000;
+
+/** Reads again while `fault` is a passing one, since no later event need come to prompt it. */
+export function retryWhilePassing(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
+  return effect(() => {
+    if (!fault.value || !isPassing(fault.value)) return;
+    const timer = setTimeout(() => void read(), RETRY_AFTER);
+    return () => clearTimeout(timer);
+  });
+}
+
+function keepFresh({ fault, reload }: Resource<unknown>, { changes = [], every }: Freshness): () => void {
   const stops = [
+    retryWhilePassing(fault, reload),
     on("resync", () => void reload()),
     on("changed", ({ kind }) => changes.includes(kind) && void reload()),
   ];

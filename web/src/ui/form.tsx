@@ -106,7 +106,7 @@ export function TextField({ label, hint, rows, type, suggestions, onChange, ...r
               {...control}
               {...rest}
               class="input"
-              type={type as "text"}
+              type={type}
               list={suggestions && `${control.id}-list`}
               autocomplete="off"
               onInput={onInput}

@@ -5,6 +5,9 @@ import { Server } from "./server";
 
 export { expect };
 
+/** The profile of a bot whose CLI is not among the pinned ones, so that every send to it is refused. */
+export const withoutCli = { harness: "cursor" };
+
 interface Fixtures {
   /** The server, with no bots at the start of each test. */
   server: Server;

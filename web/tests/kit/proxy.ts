@@ -50,7 +50,7 @@ export class Proxy {
     const { method, url = "", headers } = incoming;
     this.seen.push(`${method} ${url}`);
     if (this.mode === "down") return void outgoing.destroy();
-    if (this.mode === "login") return this.login(url, outgoing);
+    if (this.mode === "login") return this.login(incoming, outgoing);
 
     const isStream = url.startsWith("/api/events");
     if (isStream) this.streams.add(outgoing);
@@ -69,8 +69,9 @@ export class Proxy {
     incoming.pipe(forwarded);
   }
 
-  private login(url: string, outgoing: ServerResponse): void {
+  private login({ url = "", headers }: IncomingMessage, outgoing: ServerResponse): void {
     const back = new URL(url, this.origin).searchParams.get("back");
+    if (back && !headers.accept?.includes("text/html")) return void outgoing.end("A person signs in here.");
     if (back) this.mode = "pass";
     outgoing.writeHead(302, { Location: back ?? `/login?back=${encodeURIComponent(url)}` }).end();
   }

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Item } from "../../api/schema";
+import { connection } from "../../live/connection";
 import { on } from "../../live/events";
 import { bots } from "./store";
 
@@ -17,5 +18,8 @@ on("delta", ({ botId, text }) => {
 on("item", ({ kind, id, item }) => {
   if (kind === "bots" && (item as Item).direction === "incoming" && !(item as Item).card) end(id);
 });
+
+// What is written during a break is never replayed, and a text with a hole in it is worse than none.
+connection.subscribe(() => (liveText.value = {}));
 
 bots.data.subscribe((list) => list?.bots.forEach((bot) => bot.working || end(bot.id)));

@@ -83,8 +83,8 @@ function Problem({ conversation }: { conversation: Conversation }) {
   const dismiss = <IconButton small icon={X} label={common.dismiss} onClick={() => (problem.value = undefined)} />;
   return (
     <Alert action={dismiss}>
-      {refused && <strong>{t.notSent(fault.code)} </strong>}
-      {explain(fault)}
+      {refused && <strong>{t.notSent(fault.code)}</strong>}
+      <p>{explain(fault)}</p>
     </Alert>
   );
 }

@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { api } from "../../api/client";
-import { asFault, Fault } from "../../api/fault";
-import { backoff, sleep } from "../../lib/async";
+import { asFault, Fault, isPassing } from "../../api/fault";
+import { backoff } from "../../lib/async";
 import { dataUrl, randomKey } from "../../lib/browser";
+import { on } from "../../live/events";
 import { conversationApi, perConversation, type Conversation } from "../conversation/conversation";
 import { draftOf, type Content } from "./draft";
 import { shelf } from "./shelf";
@@ -61,10 +62,10 @@ class Outbox {
         await api.post(`${conversationApi(send.conversation)}/messages`, body, { key: send.key });
         return;
       } catch (error) {
-        if (asFault(error).code !== "UNREACHABLE") throw error;
+        if (!isPassing(asFault(error))) throw error;
       }
       this.stalled.value = true;
-      await sleep(backoff(failures));
+      await nextChance(backoff(failures));
     }
   }
 
@@ -88,6 +89,19 @@ export function send(conversation: Conversation, content: Content, fields?: obje
 export async function resumeSending(): Promise<void> {
   const sends = await saved.all();
   for (const send of sends.sort((a, b) => a.at - b.at)) outboxOf(send.conversation).add(send);
+}
+
+/** Waits that long, or until the connection is back. */
+function nextChance(ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      stop();
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    const stop = on("resync", done);
+  });
 }
 
 async function bodyOf({ text, images, fields }: Send): Promise<object> {

@@ -8,7 +8,7 @@ export const t = texts({
     attached: "Attached images",
     detach: (n: number) => `Remove image ${n}`,
     drop: "Drop images to attach them",
-    notSent: (code: string) => `Could not send (${code}).`,
+    notSent: (code: string) => `Could not send (${code})`,
     tooLarge: "One message can carry 96 MiB. Send fewer images at a time.",
     waiting: "Waiting for the connection",
     takeBack: "Cancel",

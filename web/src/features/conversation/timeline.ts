@@ -1,5 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { asFault, type Fault } from "../../api/fault";
+import type { Fault } from "../../api/fault";
 import { coalesced } from "../../lib/async";
 
 export interface TimelineItem {
@@ -33,9 +33,11 @@ export class Timeline<T extends TimelineItem> {
   /** Everything up to here came in pages. Announced items lie beyond it, possibly with gaps between them. */
   private readThrough = -Infinity;
   /** What was announced while a page was on its way, and so may be newer than the page's copy. */
-  private readonly overtaking = new Set<Map<string, T>>();
+  private overtaking?: T[];
+  private reading: Promise<unknown> = Promise.resolve();
 
   constructor(
+    /** Rejects with a Fault. */
     private readonly fetchPage: (query: PageQuery) => Promise<Page<T>>,
     /** Whether an item can still change, and so must be read again after a break. */
     private readonly unsettled: (item: T) => boolean,
@@ -44,31 +46,35 @@ export class Timeline<T extends TimelineItem> {
   /** Reads the newest page at first, and later whatever may have been missed. It never rejects. */
   readonly sync = coalesced(async () => {
     try {
-      await this.catchUp();
+      await this.inTurn(() => this.catchUp());
       this.fault.value = undefined;
     } catch (error) {
-      this.fault.value = asFault(error);
+      this.fault.value = error as Fault;
     }
   });
 
   /** Takes a new or changed item from the event stream. */
   accept(item: T): void {
-    for (const announced of this.overtaking) announced.set(item.id, item);
+    this.overtaking?.push(item);
     if (this.items.peek()) this.merge([item], this.oldestWanted());
   }
 
   async loadOlder(): Promise<void> {
-    const oldest = this.items.peek()?.[0];
-    if (!oldest || !this.hasOlder.peek() || this.loadingOlder.peek()) return;
+    if (!this.hasOlder.peek() || this.loadingOlder.peek()) return;
     this.loadingOlder.value = true;
     this.olderFault.value = undefined;
     try {
-      await this.read({ limit: OLDER_PAGE, before: oldest.id }, true);
+      await this.inTurn(() => this.read({ limit: OLDER_PAGE, before: this.items.peek()?.[0]?.id }, true));
     } catch (error) {
-      this.olderFault.value = asFault(error);
+      this.olderFault.value = error as Fault;
     } finally {
       this.loadingOlder.value = false;
     }
+  }
+
+  /** One read at a time: an older page that was late would bring in items that a catch-up has just passed over. */
+  private inTurn(read: () => Promise<unknown>): Promise<unknown> {
+    return (this.reading = this.reading.then(read, read));
   }
 
   private async catchUp(): Promise<void> {
@@ -86,18 +92,17 @@ export class Timeline<T extends TimelineItem> {
 
   /** Merges a page in and returns its newest item. One that `extendsBack` sets where the timeline begins. */
   private async read(query: PageQuery, extendsBack: boolean): Promise<T | undefined> {
-    const announced = new Map<string, T>();
-    this.overtaking.add(announced);
+    const announced: T[] = (this.overtaking = []);
     try {
       const page = await this.fetchPage(query);
       batch(() => {
         if (extendsBack) this.hasOlder.value = page.has_more;
         const from = extendsBack && page.has_more ? page.items[0]?.sequence : undefined;
-        this.merge([...page.items, ...announced.values()], from ?? this.oldestWanted());
+        this.merge([...page.items, ...announced], from ?? this.oldestWanted());
       });
       return page.items.at(-1);
     } finally {
-      this.overtaking.delete(announced);
+      this.overtaking = undefined;
     }
   }
 

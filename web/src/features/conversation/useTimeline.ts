@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
 import { on } from "../../live/events";
+import { retryWhilePassing } from "../../live/resource";
 import { conversationApi, conversationUrl, type Conversation } from "./conversation";
 import { Timeline, type Page, type PageQuery, type TimelineItem } from "./timeline";
 
@@ -16,6 +17,7 @@ export function useTimeline<T extends TimelineItem>(conversation: Conversation, 
 
   useLayoutEffect(() => {
     const stops = [
+      retryWhilePassing(timeline.fault, timeline.sync),
       on("resync", () => void timeline.sync()),
       on("item", ({ kind, id, item }) => {
         if (kind === conversation.kind && id === conversation.id) timeline.accept(item as T);

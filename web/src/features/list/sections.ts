@@ -1,7 +1,13 @@
 import { computed } from "@preact/signals";
 import { members } from "../bots/members";
+import { isOpen } from "../conversation/conversation";
 import type { ListSection } from "./entry";
 
 export const listSections: ListSection[] = [members];
 
 export const entries = computed(() => listSections.flatMap((section) => section.entries.value ?? []));
+
+/** The lists have loaded, and the address is that of none of their conversations. */
+export const openIsUnlisted = computed(
+  () => listSections.every((section) => section.entries.value) && !entries.value.some((it) => isOpen(it.conversation)),
+);

@@ -11,6 +11,7 @@ import { Group, Row } from "../../ui/Pane";
 import { Alert, Badge, Loaded } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { toast } from "../../ui/toast";
+import { readable } from "./logLine";
 import { jobs, t } from "./text";
 
 const tones = { ready: "good", starting: "warning", stopping: "warning", backoff: "danger" } as const;
@@ -84,7 +85,9 @@ function Log({ name }: { name: string }) {
   const log = useResource<ReadLogResponse>(path`/api/system/daemons/${name}/log`, { every: 2000 });
   return (
     <Loaded from={log}>
-      {({ lines }) => <Terminal label={t.log(name)} text={lines.join("\n") || t.emptyLog} hint={t.logHint} />}
+      {({ lines }) => (
+        <Terminal label={t.log(name)} text={lines.map(readable).join("\n") || t.emptyLog} hint={t.logHint} />
+      )}
     </Loaded>
   );
 }
