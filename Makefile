@@ -8,7 +8,7 @@ test-go test-web test-image bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
-.PHONY: help run demo build test test-go test-web test-image lint vet-darwin bench chaos generate proto openapi web \
+.PHONY: help run demo build test test-go test-web test-image lint vet-darwin bench bench-web chaos generate proto openapi web \
   clis web-modules test-tools standin
 
 help:
@@ -45,6 +45,9 @@ vet-darwin:
 
 bench: build clis ## Measure start-up, memory, a warm turn, restarts and leaks.
 	go test -timeout=30m -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
+
+bench-web: build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
+	cd web && ../.build/isolate npm run bench
 
 chaos: build clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)

@@ -28,6 +28,7 @@ test("HTML, script links and remote images in a message or a name do nothing @de
   await bot.say(
     html,
     "[one](javascript:alert(1)) [two]( JaVaScRiPt:alert(1)) <javascript:alert(1)> [three](data:text/html,x)",
+    "[note]: # 'for bots only'",
     "![a chart](http://remote.invalid/b.png)",
     "```html\n<img src=x onerror=x()>\n```",
     `${">".repeat(20_000)} deep`,
@@ -36,7 +37,8 @@ test("HTML, script links and remote images in a message or a name do nothing @de
   const response = await page.goto(bot.url);
 
   expect(response?.headers()["content-security-policy"]).toMatch(/^default-src 'self'; img-src 'self' data: blob:/);
-  await expect(chat.bubbles).toHaveCount(6);
+  await expect(chat.bubbles).toHaveCount(7);
+  await expect(chat.row("for bots only")).toBeVisible();
   await expect(chat.bubbles.first().locator("p")).toHaveText(html.split("\n\n"));
   await expect(chat.bubbles.locator(".hljs-name")).toHaveText("img");
   await expect(chat.bubbles.locator("img, script")).toHaveCount(0);

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { BotConversation } from "../features/bots/BotConversation";
 import { conversationUrl, type Conversation } from "../features/conversation/conversation";
 import { detailsPinned } from "../features/details/DetailsButton";
+import { openIsUnlisted } from "../features/list/sections";
 import { wide } from "../lib/viewport";
 import { lazy } from "../ui/lazy";
 import { match } from "./router";
@@ -48,13 +49,12 @@ export function screenAt(path: string): Screen {
 
 /** A conversation at /kind/id, and each section of its details below that. */
 function conversationRoutes(kind: Conversation["kind"], view: (id: string) => ComponentChildren): Route[] {
-  const screen: Route[1] = ({ id = "", section }) => ({
-    main: view(id),
-    details: (section ?? (wide.value && detailsPinned.value)) && (
+  const screen: Route[1] = ({ id = "", section }) => {
+    const details = !openIsUnlisted.value && (section ?? (wide.value && detailsPinned.value)) && (
       <Details key={conversationUrl({ kind, id })} conversation={{ kind, id }} section={section} />
-    ),
-    front: section ? "details" : "main",
-  });
+    );
+    return { main: view(id), details, front: details && section ? "details" : "main" };
+  };
   return [
     [`/${kind}/:id`, screen],
     [`/${kind}/:id/:section`, screen],

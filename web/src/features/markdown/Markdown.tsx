@@ -23,7 +23,6 @@ function drawToken(token: MarkedToken, depth: number): ComponentChildren {
   const inner = (parent: { tokens: Token[] }) => draw(parent.tokens, depth);
   switch (token.type) {
     case "space":
-    case "def":
       return null;
     case "paragraph":
       return <p>{inner(token)}</p>;

@@ -16,6 +16,8 @@ const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly(), {
     // Raw HTML is no part of our Markdown, so `<b>` and `List<T>` stay text.
     html: () => undefined,
     tag: () => undefined,
+    // A link definition is not drawn, so it could carry words that bots read and the owner never sees.
+    def: () => undefined,
   },
 });
 
