@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/handover"
 	"bellteam/internal/layout"
+	"bellteam/internal/settings"
 	"bellteam/web"
 )
 
@@ -42,6 +43,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	roomd, err := p.Dial(daemon.Roomd)
+	if err != nil {
+		return err
+	}
 	supervisor, err := p.Dial(daemon.Supervisor)
 	if err != nil {
 		return err
@@ -51,16 +56,21 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
-	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd})
+	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd})
 	if err != nil {
 		return err
 	}
 	p.Go(func(context.Context) error { return hub.HandOver() })
+	p.Go(func(ctx context.Context) error {
+		settings.Follow(ctx, supervisor, hub.SettingChanged)
+		return nil
+	})
 
 	p.Serve(listener, api.New(api.Config{
 		Root:       c.Root,
 		Access:     access.Policy{OwnerFrom: c.OwnerFrom, AllowHosts: c.AllowHosts, TrustProxy: c.TrustProxy},
 		Deliverd:   deliverd,
+		Roomd:      roomd,
 		Supervisor: supervisor,
 		Events:     hub.Open,
 		WebApp:     webapp.New(web.Files),

@@ -30,15 +30,21 @@ func (c Config) setUp(_ context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	roomd, err := p.Dial(daemon.Roomd)
+	if err != nil {
+		return err
+	}
 	supervisor, err := p.Dial(daemon.Supervisor)
 	if err != nil {
 		return err
 	}
 	p.Serve(listener, tools.New(tools.Config{
-		Root:     c.Root,
-		URL:      "http://" + listener.Addr().String(),
-		Deliverd: deliverd,
-		Metrics:  metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),
+		Root:       c.Root,
+		URL:        "http://" + listener.Addr().String(),
+		Deliverd:   deliverd,
+		Roomd:      roomd,
+		Supervisor: supervisor,
+		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),
 	}))
 	return nil
 }

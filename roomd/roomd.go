@@ -1,12 +1,29 @@
-// Package roomd is the daemon that keeps the rooms. So far it serves only its health.
+// Package roomd is the daemon that keeps the rooms, chooses who answers each post, and takes it to
+// the members through deliverd.
 package roomd
 
 import (
 	"context"
+	"io/fs"
 
+	"google.golang.org/grpc"
+
+	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
+	"bellteam/internal/jev"
 	"bellteam/internal/layout"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/fanout"
+	"bellteam/roomd/internal/lobby"
+	"bellteam/roomd/internal/post"
+	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/routing"
+	"bellteam/roomd/internal/schema"
+	"bellteam/roomd/internal/team"
 )
+
+// Migrations is the schema of roomd's database, for checking one without running roomd.
+var Migrations fs.FS = schema.Migrations
 
 // Config is what roomd needs to run.
 type Config struct {
@@ -15,5 +32,41 @@ type Config struct {
 
 // Run serves until the process is told to stop.
 func Run(ctx context.Context, config Config) error {
-	return daemon.Run(ctx, daemon.Roomd, config.Root, func(context.Context, *daemon.Process) error { return nil })
+	return daemon.Run(ctx, daemon.Roomd, config.Root, config.setUp)
+}
+
+func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
+	log, err := p.OpenStore(ctx, schema.Migrations)
+	if err != nil {
+		return err
+	}
+	deliverd, err := p.Dial(daemon.Deliverd)
+	if err != nil {
+		return err
+	}
+	supervisor, err := p.Dial(daemon.Supervisor)
+	if err != nil {
+		return err
+	}
+	people, deliveries := team.New(deliverd), pb.NewDeliveryServiceClient(deliverd)
+	rooms := &room.Store{Root: c.Root, Log: log, Team: people}
+	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
+	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries}
+
+	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms})
+	pb.RegisterPostServiceServer(p.GRPC, post.Service{Root: c.Root, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
+	p.Go(outbox.Run)
+	p.Go(follow(deliverd, outbox.Hear))
+	p.Go(follow(deliverd, rooms.Hear))
+	p.Go(rooms.EmptyTrash)
+	return nil
+}
+
+// follow watches deliverd's log from its end. Neither listener keeps a position: as each watch
+// starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
+func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) })
+		return nil
+	}
 }

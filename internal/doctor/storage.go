@@ -15,6 +15,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd"
 )
 
 const (
@@ -29,6 +30,7 @@ var databases = []struct {
 	migrations fs.FS
 }{
 	{daemon.Deliverd, deliverd.Migrations},
+	{daemon.Roomd, roomd.Migrations},
 }
 
 func checkDisk(_ context.Context, p *patient) []*pb.Finding {

@@ -1,7 +1,15 @@
 // Package layout names the places in a data folder.
 package layout
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"regexp"
+)
+
+var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
+
+// IsID reports whether id can name a bot's or a room's folder.
+func IsID(id string) bool { return len(id) <= 64 && idPattern.MatchString(id) }
 
 // Root is a data folder's absolute path.
 type Root string
@@ -13,6 +21,9 @@ func (r Root) Path(names ...string) string {
 
 // Bot is a bot's folder, in which its CLI works.
 func (r Root) Bot(id string) string { return r.Path("bots", id) }
+
+// Room is a room's folder.
+func (r Root) Room(id string) string { return r.Path("rooms", id) }
 
 // Database is a daemon's SQLite file.
 func (r Root) Database(daemon string) string { return r.Path("state", daemon+".db") }

@@ -12,6 +12,7 @@
 //	[[error STATUS N]]    the same for the first N tries, then go on
 //
 // A message without directives is answered "echo: TEXT", and a script that ends in a call "result: OUTPUT".
+// In a room that answer goes through respond_to_room, and a bot that is told not to answer keeps silent.
 // Directives inside another's argument are plain text, so one bot can send another a script. A message steered into a
 // turn plays after the rest of that turn's script. An interrupted call drops the rest.
 package scripted

@@ -31,7 +31,7 @@ func (m *Model) planLocked(r *Request) []step {
 	switch {
 	case len(r.Prompts) > 0:
 		// A message that failed or was interrupted comes again before the next, so only the newest counts.
-		return append(steps, m.scriptOf(r.Prompt())...)
+		return append(steps, m.scriptOf(r)...)
 	case len(steps) > 0:
 		return steps
 	case len(outputs) > 0:
@@ -40,10 +40,18 @@ func (m *Model) planLocked(r *Request) []step {
 	return saying(m.answer(""))
 }
 
-func (m *Model) scriptOf(prompt string) []step {
+func (m *Model) scriptOf(r *Request) []step {
+	prompt := r.Prompt()
+	postID, listens := r.lastPost()
+	if listens {
+		return responding(object{"action": "silent", "messageId": postID}, "Noted.")
+	}
 	steps, err := parseScript(cmp.Or(m.aliases[prompt], prompt))
 	if err != nil {
 		return saying("scripted: " + err.Error())
+	}
+	if len(steps) == 0 && postID != "" {
+		return responding(object{"action": "reply", "messageId": postID, "message": m.answer(prompt)}, "I answered in the room.")
 	}
 	if len(steps) == 0 {
 		return saying(m.answer(prompt))

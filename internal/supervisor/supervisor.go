@@ -21,6 +21,7 @@ import (
 	"bellteam/internal/logs"
 	"bellteam/internal/metrics"
 	"bellteam/internal/rpc"
+	"bellteam/internal/settings"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -69,6 +70,9 @@ func Run(config Config) (err error) {
 	log := logs.NewFile(s.Root, daemon.Supervisor)
 	s.hold(log)
 	slog.SetDefault(daemon.NewLogger(log, daemon.Supervisor))
+	if err := settings.Seed(s.Root, os.Getenv); err != nil {
+		return err
+	}
 	if s.lifeline, err = newLifeline(); err != nil {
 		return err
 	}
@@ -87,6 +91,7 @@ func Run(config Config) (err error) {
 	s.work = pb.NewWorkServiceClient(deliverd)
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
+	pb.RegisterSettingServiceServer(server, &settings.Service{Root: s.Root, Cards: pb.NewCardServiceClient(deliverd)})
 	metrics.Register(server)
 
 	slog.Info("starting", "version", version.String(), "pid", os.Getpid(), "owner", s.addresses.GetOwner(), "mcp", s.addresses.GetMcp())

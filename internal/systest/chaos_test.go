@@ -33,7 +33,7 @@ var (
 // when the killing is over.
 type workload func(c *chaos) (check func())
 
-var workloads = []workload{conversations}
+var workloads = []workload{conversations, rooms}
 
 func TestKillingDaemonsAtRandomLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/layout"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -22,7 +23,6 @@ const (
 var (
 	colors = []string{"rose", "indigo", "violet"}
 
-	idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 	// settingPattern also keeps a model or effort from passing for a flag on a command line.
 	// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
 	settingPattern = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`)
@@ -36,7 +36,7 @@ func Identity(bot *pb.Bot) *pb.Identity {
 
 // isID is false for the ids of senders that are no bots, so that no folder can pass for one.
 func isID(id string) bool {
-	return len(id) <= 64 && idPattern.MatchString(id) && id != "user" && id != "scheduler" && id != "bellteam"
+	return layout.IsID(id) && id != "user" && id != "scheduler" && id != "bellteam"
 }
 
 func displayName(profile *pb.BotProfile) string {
@@ -70,7 +70,7 @@ func tidy(p *pb.BotProfile) error {
 	switch {
 	case err != nil:
 		return err
-	case len(p.GetHarness()) > maxTitle || !idPattern.MatchString(p.GetHarness()):
+	case len(p.GetHarness()) > maxTitle || !layout.IsID(p.GetHarness()):
 		return fault.Invalid("BOT_HARNESS_INVALID", "harness must be the id of a CLI, such as claude or codex.")
 	case !slices.Contains(colors, p.GetColor()):
 		return fault.Invalid("BOT_COLOR_INVALID", "color must be one of %s.", strings.Join(colors, ", "))

@@ -3,7 +3,6 @@ package delivery
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -68,7 +67,7 @@ func save(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope
 // Await waits until a saved delivery has been taken or refused. It fails with CodeNotFound.
 func (d *Dispatcher) Await(ctx context.Context, id string) (*pb.Receipt, error) {
 	for {
-		progressed := d.progress.next()
+		progressed := d.progress.Next()
 		r, err := readRecord(ctx, d.Log, id)
 		switch {
 		case err != nil:
@@ -111,29 +110,4 @@ func MarkAnswered(ctx context.Context, tx *changelog.Tx, seatID string) ([]strin
 	}
 	_, err = tx.ExecContext(ctx, `UPDATE deliveries SET answered = 1 WHERE id = ?`, r.GetId())
 	return []string{r.GetMessageId()}, err
-}
-
-// beacon wakes everyone who waits for something to have happened.
-type beacon struct {
-	mu      sync.Mutex
-	waiting chan struct{}
-}
-
-// next gives a channel that closes at the next flash. Take it before looking, so as to miss nothing.
-func (b *beacon) next() <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.waiting == nil {
-		b.waiting = make(chan struct{})
-	}
-	return b.waiting
-}
-
-func (b *beacon) flash() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.waiting != nil {
-		close(b.waiting)
-		b.waiting = nil
-	}
 }

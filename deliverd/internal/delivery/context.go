@@ -2,20 +2,32 @@ package delivery
 
 import (
 	"context"
+	"database/sql"
 
+	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// A bot gets this much of one room's backlog, newest first.
+const (
+	maxBacklogPosts = 50
+	maxBacklogBytes = 48 << 10
+)
+
 // AddContext keeps an envelope for the bot's next delivery. A repeated id adds nothing.
-func (d *Dispatcher) AddContext(ctx context.Context, id, botID string, envelope *pb.Envelope) error {
-	if _, err := d.Bots.Get(ctx, botID); err != nil {
+func (d *Dispatcher) AddContext(ctx context.Context, added *pb.AddContextRequest) error {
+	// A bot whose file is being mended must miss nothing.
+	if _, err := d.Bots.Get(ctx, added.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
 		return err
 	}
 	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO contexts (id, bot_id, envelope) VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-			id, botID, sqlite.Proto{Message: envelope})
+		_, err := tx.ExecContext(ctx, `INSERT INTO contexts (id, bot_id, room_id, message_id, envelope) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT (id) DO NOTHING`,
+			added.GetId(), added.GetBotId(), added.GetRoomId(), added.GetMessageId(), sqlite.Proto{Message: added.GetEnvelope()})
 		return err
 	})
 }
@@ -27,10 +39,27 @@ func (r *record) takeContexts(ctx context.Context, tx *changelog.Tx) error {
 	return err
 }
 
-// contexts gives those that ride this delivery, oldest first.
-func (r *record) contexts(ctx context.Context, db sqlite.Querier) ([]*pb.Envelope, error) {
-	return sqlite.All(ctx, db, sqlite.Message[pb.Envelope], `SELECT envelope FROM contexts
-		WHERE envelope IS NOT NULL AND bot_id = ? AND delivery_id = ? ORDER BY position`, r.GetBotId(), r.GetId())
+// riding has the contexts of a delivery, but for the one that holds its own message. Those that fit
+// are the newest of each room, and all that belong to no room.
+const riding = `WITH riding AS (
+	SELECT position, room_id, room_id = '' OR row_number() OVER newest = 1 OR
+		(row_number() OVER newest <= ?4 AND sum(length(envelope)) OVER newest <= ?5) AS fits
+	FROM contexts WHERE envelope IS NOT NULL AND bot_id = ?1 AND delivery_id = ?2 AND message_id != ?3
+	WINDOW newest AS (PARTITION BY room_id ORDER BY position DESC)) `
+
+// contexts gives those that ride this delivery, oldest first, and how many posts each room has besides.
+func (r *record) contexts(ctx context.Context, db sqlite.Querier) (missed prompt.Missed, err error) {
+	args := []any{r.GetBotId(), r.GetId(), r.GetMessageId(), maxBacklogPosts, maxBacklogBytes}
+	missed.Messages, err = sqlite.All(ctx, db, sqlite.Message[pb.Envelope],
+		riding+`SELECT envelope FROM riding JOIN contexts USING (position) WHERE fits ORDER BY position`, args...)
+	if err != nil || len(missed.Messages) == 0 {
+		return missed, err
+	}
+	missed.Cuts, err = sqlite.All(ctx, db, func(rows *sql.Rows) (cut prompt.Cut, err error) {
+		err = rows.Scan(&cut.RoomID, &cut.Posts)
+		return cut, err
+	}, riding+`SELECT room_id, count(*) FROM riding WHERE NOT fits GROUP BY room_id`, args...)
+	return missed, err
 }
 
 // settleContexts drops the contexts that the CLI got with this delivery, or leaves them for the next.

@@ -15,6 +15,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/beacon"
 	"bellteam/internal/changelog"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -49,7 +50,7 @@ type Dispatcher struct {
 
 	draining atomic.Bool
 	// progress flashes when a lane has moved a delivery or a turn on.
-	progress beacon
+	progress beacon.Beacon
 	running  sync.WaitGroup
 
 	mu    sync.Mutex // Guards the rest.

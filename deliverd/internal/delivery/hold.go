@@ -130,7 +130,7 @@ func (d *Dispatcher) Stop(ctx context.Context, botID string) (stopped bool, err 
 	if _, stopped, err = d.Presence(ctx, botID); err != nil || !stopped {
 		return false, err
 	}
-	defer d.progress.flash()
+	defer d.progress.Flash()
 	err = d.Log.Write(ctx, func(tx *changelog.Tx) error {
 		open, err := openRecords(ctx, tx, botID)
 		for _, r := range slices.DeleteFunc(open, func(r *record) bool { return r.isClaimed() || r.GetReason() != nil }) {

@@ -59,7 +59,7 @@ func (l *lane) run(ctx context.Context) {
 		}
 		l.nextLook, due = time.Time{}, nil
 		again, err := l.step(ctx)
-		l.progress.flash()
+		l.progress.Flash()
 		if again {
 			l.wake()
 		}

@@ -53,6 +53,23 @@ func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, 
 	return items, err
 }
 
+// SeatWork gives the open deliveries that a seat's CLI was given, and the chain that it works on.
+func (d *Dispatcher) SeatWork(ctx context.Context, seatID string) (*pb.GetSeatWorkResponse, error) {
+	open, err := openRecords(ctx, d.Log, seatID)
+	if err != nil {
+		return nil, err
+	}
+	work := new(pb.GetSeatWorkResponse)
+	for _, r := range open {
+		if r.isClaimed() {
+			work.Deliveries = append(work.Deliveries, r.Delivery)
+		}
+	}
+	seat, err := readSeat(ctx, d.Log, seatID)
+	work.ChainId = seat.chainID
+	return work, err
+}
+
 // WorkService serves the supervisor.
 type WorkService struct {
 	pb.UnimplementedWorkServiceServer
@@ -76,7 +93,7 @@ func (s WorkService) Drain(ctx context.Context, _ *pb.DrainRequest) (*pb.DrainRe
 	d := s.Dispatcher
 	d.draining.Store(true)
 	for {
-		progressed := d.progress.next()
+		progressed := d.progress.Next()
 		var busy bool
 		err := d.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE `+isWorking+`
 			AND NOT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = seats.id))`).Scan(&busy)

@@ -37,11 +37,16 @@ func (s Service) Deliver(ctx context.Context, request *pb.DeliverRequest) (*pb.D
 
 // AddContext keeps another daemon's text for a bot's next delivery.
 func (s Service) AddContext(ctx context.Context, request *pb.AddContextRequest) (*pb.AddContextResponse, error) {
-	return &pb.AddContextResponse{}, s.Dispatcher.AddContext(ctx, request.GetId(), request.GetBotId(), request.GetEnvelope())
+	return &pb.AddContextResponse{}, s.Dispatcher.AddContext(ctx, request)
 }
 
 // GetDelivery says where a delivery stands.
 func (s Service) GetDelivery(ctx context.Context, request *pb.GetDeliveryRequest) (*pb.GetDeliveryResponse, error) {
 	found, err := s.Dispatcher.Get(ctx, request.GetDeliveryId())
 	return &pb.GetDeliveryResponse{Delivery: found}, err
+}
+
+// GetSeatWork says what a seat's CLI is at work on.
+func (s Service) GetSeatWork(ctx context.Context, request *pb.GetSeatWorkRequest) (*pb.GetSeatWorkResponse, error) {
+	return s.Dispatcher.SeatWork(ctx, request.GetSeatId())
 }

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -45,17 +46,32 @@ func Message(envelope *pb.Envelope) string {
 	return out.String()
 }
 
+// Missed is what was said since a bot's last turn.
+type Missed struct {
+	Messages []*pb.Envelope
+	Cuts     []Cut
+}
+
+// Cut counts the older posts of a room that are left out of a long backlog.
+type Cut struct {
+	RoomID string
+	Posts  int
+}
+
 // Context is what goes before a delivery: the sections of the instructions that have changed, and
 // the messages that the bot has missed. It is empty when there is neither.
-func Context(changed []string, missed []*pb.Envelope) string {
+func Context(changed []string, missed Missed) string {
 	var parts []string
 	if len(changed) > 0 {
 		parts = append(parts, "These sections of your instructions have changed, and replace the earlier ones.")
 		parts = append(parts, changed...)
 	}
-	if len(missed) > 0 {
+	if len(missed.Messages) > 0 {
 		parts = append(parts, "Said since your last turn. This is for your information and needs no reply.")
-		for _, envelope := range missed {
+		for _, cut := range missed.Cuts {
+			parts = append(parts, fmt.Sprintf("Earlier posts in %s left out: %d. list_room_messages has them.", cut.RoomID, cut.Posts))
+		}
+		for _, envelope := range missed.Messages {
 			parts = append(parts, Message(envelope))
 		}
 	}

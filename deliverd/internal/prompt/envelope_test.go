@@ -33,7 +33,7 @@ func TestOnlyTheSectionsThatChangedAreToldAgain(t *testing.T) {
 	before := prompt.Instructions{Owner: "owner", UserRules: "old rules", ProductRules: "product", Bot: "bot"}
 	after := before
 	after.UserRules = "new rules"
-	if got := prompt.Context(before.ChangedSince(before.Digest()), nil); got != "" {
+	if got := prompt.Context(before.ChangedSince(before.Digest()), prompt.Missed{}); got != "" {
 		t.Errorf("with no change, the context is %q", got)
 	}
 	if got := after.ChangedSince(before.Digest()); len(got) != 1 || got[0] != "new rules" {

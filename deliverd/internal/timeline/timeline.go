@@ -5,22 +5,17 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"math"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/changelog"
-	"bellteam/internal/fault"
+	"bellteam/internal/paging"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // CodeNotFound is the fault for an id that a timeline does not have.
-const CodeNotFound = "MESSAGE_NOT_FOUND"
-
-// MaxPage is the most items that one read gives.
-const MaxPage = 200
+const CodeNotFound = paging.CodeNotFound
 
 // Add appends an item to a bot's timeline and announces it. The item must not be modified afterwards.
 func Add(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item) error {
@@ -62,36 +57,19 @@ func announce(tx *changelog.Tx, item *pb.BotItem) {
 	tx.Announce(&pb.Change{Change: &pb.Change_BotItem{BotItem: item}})
 }
 
+// Of gives a bot's timeline, for reading.
+func Of(db sqlite.Querier, botID string) paging.Timeline {
+	return paging.Timeline{DB: db, Column: "bot_id", ID: botID}
+}
+
 // Get gives one item of a bot's timeline.
 func Get(ctx context.Context, db sqlite.Querier, botID, id string) (*pb.Item, error) {
-	items, err := read(ctx, db, `id = ? AND bot_id = ?`, id, botID)
-	if err != nil {
-		return nil, err
-	}
-	if len(items) == 0 {
-		return nil, fault.NotFound(CodeNotFound, "This conversation has no such message.")
-	}
-	return items[0], nil
+	return Of(db, botID).Get(ctx, id)
 }
 
 // Latest gives a bot's newest items, oldest first.
 func Latest(ctx context.Context, db sqlite.Querier, botID string, limit int) ([]*pb.Item, error) {
-	items, _, err := Before(ctx, db, botID, math.MaxInt64, limit)
-	return items, err
-}
-
-// Before gives the items just before a sequence number, oldest first, and whether there are older ones.
-func Before(ctx context.Context, db sqlite.Querier, botID string, sequence int64, limit int) ([]*pb.Item, bool, error) {
-	items, err := read(ctx, db, `bot_id = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?`, botID, sequence, limit+1)
-	page := items[:min(limit, len(items))]
-	slices.Reverse(page)
-	return page, len(items) > limit, err
-}
-
-// After gives the items just after a sequence number, oldest first, and whether there are newer ones.
-func After(ctx context.Context, db sqlite.Querier, botID string, sequence int64, limit int) ([]*pb.Item, bool, error) {
-	items, err := read(ctx, db, `bot_id = ? AND sequence > ? ORDER BY sequence LIMIT ?`, botID, sequence, limit+1)
-	return items[:min(limit, len(items))], len(items) > limit, err
+	return Of(db, botID).Latest(ctx, limit)
 }
 
 // LastForOwner gives the id of the bot's newest answer or card, or "".
@@ -102,11 +80,4 @@ func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (id stri
 		return "", nil
 	}
 	return id, err
-}
-
-func read(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error) {
-	return sqlite.All(ctx, db, func(rows *sql.Rows) (*pb.Item, error) {
-		item := new(pb.Item)
-		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
-	}, `SELECT item, sequence FROM items WHERE `+condition, args...)
 }

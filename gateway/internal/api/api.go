@@ -23,6 +23,7 @@ type Config struct {
 	Root       layout.Root
 	Access     access.Policy
 	Deliverd   grpc.ClientConnInterface
+	Roomd      grpc.ClientConnInterface
 	Supervisor grpc.ClientConnInterface
 	// Events serves the event streams, and WebApp every path outside the API.
 	Events, WebApp frontdoor.Handler
@@ -38,6 +39,9 @@ type api struct {
 	notices    pb.NoticeServiceClient
 	owner      pb.OwnerServiceClient
 	setup      pb.SetupServiceClient
+	posts      pb.PostServiceClient
+	rooms      pb.RoomServiceClient
+	settings   pb.SettingServiceClient
 	supervisor pb.SupervisorServiceClient
 }
 
@@ -52,6 +56,9 @@ func newAPI(config Config) *api {
 		notices:    pb.NewNoticeServiceClient(config.Deliverd),
 		owner:      pb.NewOwnerServiceClient(config.Deliverd),
 		setup:      pb.NewSetupServiceClient(config.Deliverd),
+		posts:      pb.NewPostServiceClient(config.Roomd),
+		rooms:      pb.NewRoomServiceClient(config.Roomd),
+		settings:   pb.NewSettingServiceClient(config.Supervisor),
 		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
 	}
 }
@@ -61,6 +68,8 @@ func (a *api) routes() []route {
 		a.botRoutes(),
 		a.catalogRoutes(),
 		a.messageRoutes(),
+		a.roomRoutes(),
+		a.postRoutes(),
 		a.imageRoutes(),
 		a.ownerRoutes(),
 		a.cardRoutes(),
@@ -68,6 +77,7 @@ func (a *api) routes() []route {
 		a.setupRoutes(),
 		a.loginRoutes(),
 		a.controlRoutes(),
+		a.settingRoutes(),
 		a.eventRoutes(),
 		a.systemRoutes(),
 	)

@@ -65,8 +65,12 @@ func (a *api) document() ([]byte, error) {
 
 func (r *route) operation(schemas wire.Schemas) object {
 	status := cmp.Or(r.status, http.StatusOK)
+	success := object{"description": http.StatusText(status)}
+	if status != http.StatusNoContent {
+		success["content"] = r.handler.content(schemas)
+	}
 	responses := object{
-		strconv.Itoa(status): object{"description": http.StatusText(status), "content": r.handler.content(schemas)},
+		strconv.Itoa(status): success,
 		"default":            object{"$ref": "#/components/responses/Fault"},
 	}
 	if slices.Contains(r.params, ifNoneMatch) {

@@ -98,7 +98,9 @@ func call[Request, Response proto.Message](rpc func(context.Context, Request, ..
 func reply[Request, Response proto.Message](answer func(*http.Request, Request) (Response, error)) handler {
 	return write[Response](func(x exchange, request Request) error {
 		response, err := answer(x.r, request)
-		if err == nil {
+		if err == nil && x.route.status == http.StatusNoContent {
+			x.w.WriteHeader(http.StatusNoContent)
+		} else if err == nil {
 			frontdoor.Reply(x.w, cmp.Or(x.route.status, http.StatusOK), response)
 		}
 		return err

@@ -60,6 +60,8 @@ func changeFrame(change *pb.Change, at cursor) *frame {
 		return newFrame("changed", at.String(), change.Changed)
 	case *pb.Change_BotItem:
 		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "bots", Id: change.BotItem.GetBotId(), Item: change.BotItem.GetItem()})
+	case *pb.Change_RoomItem:
+		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "rooms", Id: change.RoomItem.GetRoomId(), Item: change.RoomItem.GetItem()})
 	default:
 		return nil
 	}

@@ -116,6 +116,18 @@ func (h *Hub) hear(log string, response *pb.WatchResponse) {
 	}
 }
 
+// SettingChanged tells the streams of a feature's setting. Settings have no log, so the event has no
+// id and is not replayed.
+func (h *Hub) SettingChanged(featureID string) {
+	if featureID == "" {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.publishLocked(detailForm, newFrame("changed", "", &pb.Changed{Kind: "settings", Id: featureID}))
+	h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: featureID}))
+}
+
 func (h *Hub) announceMerged() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"bellteam/internal/wire"
@@ -51,7 +52,7 @@ func reference(table []tool) string {
 		fmt.Fprintf(&out, "\n### %s\n\n%s\n\n", row.name, row.description)
 		schema := row.schema()
 		for _, a := range row.args {
-			line := fmt.Sprintf("- `%s` (%s%s)", a.name, schema.Properties[a.name].Type, map[bool]string{true: ", required"}[a.required])
+			line := fmt.Sprintf("- `%s` (%s%s)", a.name, typeOf(schema.Properties[a.name]), map[bool]string{true: ", required"}[a.required])
 			fmt.Fprintln(&out, strings.TrimSuffix(line+": "+a.description, ": "))
 		}
 		if len(row.args) > 0 {
@@ -60,6 +61,13 @@ func reference(table []tool) string {
 		fmt.Fprintf(&out, "Result: `%s`\n", outline(row.handler.response))
 	}
 	return out.String()
+}
+
+func typeOf(schema *jsonschema.Schema) string {
+	if len(schema.AnyOf) > 0 {
+		return schema.AnyOf[0].Type + " or null"
+	}
+	return schema.Type
 }
 
 // outline lists a result's keys, with ? on those that may be absent.

@@ -24,8 +24,10 @@ const instructions = "Tools for your BellTeam team. botId is you unless given. "
 type Config struct {
 	Root layout.Root
 	// URL is where this server listens, for the links that tools give.
-	URL      string
-	Deliverd grpc.ClientConnInterface
+	URL        string
+	Deliverd   grpc.ClientConnInterface
+	Roomd      grpc.ClientConnInterface
+	Supervisor grpc.ClientConnInterface
 	// Metrics shares the listener, as the one port that is always on loopback.
 	Metrics http.Handler
 }
@@ -36,6 +38,9 @@ type tools struct {
 	messages pb.MessageServiceClient
 	owner    pb.OwnerServiceClient
 	setup    pb.SetupServiceClient
+	posts    pb.PostServiceClient
+	rooms    pb.RoomServiceClient
+	settings pb.SettingServiceClient
 }
 
 func newTools(config Config) *tools {
@@ -45,15 +50,20 @@ func newTools(config Config) *tools {
 		messages: pb.NewMessageServiceClient(config.Deliverd),
 		owner:    pb.NewOwnerServiceClient(config.Deliverd),
 		setup:    pb.NewSetupServiceClient(config.Deliverd),
+		posts:    pb.NewPostServiceClient(config.Roomd),
+		rooms:    pb.NewRoomServiceClient(config.Roomd),
+		settings: pb.NewSettingServiceClient(config.Supervisor),
 	}
 }
 
 func (t *tools) table() []tool {
 	return slices.Concat(
 		t.messageTools(),
+		t.roomTools(),
 		t.botTools(),
 		t.ownerTools(),
 		t.setupTools(),
+		t.settingTools(),
 	)
 }
 

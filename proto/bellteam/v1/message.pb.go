@@ -1090,7 +1090,9 @@ type MemberDelivery struct {
 	// The id of the member's reply.
 	ReplyId string `protobuf:"bytes,6,opt,name=reply_id,json=replyId,proto3" json:"reply_id,omitempty"`
 	// It was chosen to answer, and its turn has ended without a reply.
-	NoReply       bool `protobuf:"varint,7,opt,name=no_reply,json=noReply,proto3" json:"no_reply,omitempty"`
+	NoReply bool `protobuf:"varint,7,opt,name=no_reply,json=noReply,proto3" json:"no_reply,omitempty"`
+	// Set while the delivery waits, so that it can be cancelled.
+	DeliveryId    string `protobuf:"bytes,8,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1172,6 +1174,13 @@ func (x *MemberDelivery) GetNoReply() bool {
 		return x.NoReply
 	}
 	return false
+}
+
+func (x *MemberDelivery) GetDeliveryId() string {
+	if x != nil {
+		return x.DeliveryId
+	}
+	return ""
 }
 
 type Receipt struct {
@@ -2062,7 +2071,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"responders\x128\n" +
 	"\x06method\x18\x03 \x01(\x0e2\x1a.bellteam.v1.RoutingMethodB\x04\x90\xb5\x18\x01R\x06method\x12\x1a\n" +
 	"\x05error\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01R\x05error\x12)\n" +
-	"\rerror_message\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\ferrorMessage\"\x8e\x02\n" +
+	"\rerror_message\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\ferrorMessage\"\xb5\x02\n" +
 	"\x0eMemberDelivery\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x126\n" +
 	"\bdelivery\x18\x02 \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\bdelivery\x12\x1f\n" +
@@ -2070,7 +2079,9 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12+\n" +
 	"\x0ereason_message\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\x12\x1f\n" +
 	"\breply_id\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\areplyId\x12\x1f\n" +
-	"\bno_reply\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\anoReply\"\xaa\x01\n" +
+	"\bno_reply\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\anoReply\x12%\n" +
+	"\vdelivery_id\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"deliveryId\"\xaa\x01\n" +
 	"\aReceipt\x123\n" +
 	"\bdelivery\x18\x01 \x01(\x0e2\x17.bellteam.v1.AcceptanceR\bdelivery\x12 \n" +
 	"\vdelivery_id\x18\x02 \x01(\tR\vdelivery_id\x12\x12\n" +

@@ -1135,6 +1135,109 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/harnesses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the CLIs that a bot can run on. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListHarnessesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/harnesses/{harnessId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Add an ACP agent by its command, or change one. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harnessId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetAgentRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetAgentResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Remove an ACP agent. Its bots stay. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harnessId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DeleteAgentResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/message-images/{owner}/{file}": {
         parameters: {
             query?: never;
@@ -1162,6 +1265,46 @@ export interface paths {
                     };
                     content: {
                         "image/*": unknown;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ask the CLIs for their models and efforts. One that fails has an error in its list. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Ask only this CLI. */
+                    harness?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListModelsResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -1479,6 +1622,490 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rooms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the rooms, by id. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description `omit` leaves the data URL empty; `avatarVersion` still says whether there is one. */
+                    avatar?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListRoomsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Create a room. Only the name is required. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateRoomRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a room. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description `omit` leaves the data URL empty; `avatarVersion` still says whether there is one. */
+                    avatar?: string;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        /** Move a room to the trash. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Change the fields that are sent. Other keys are refused. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateRoomRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/avatar": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a room's avatar. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `avatarVersion`. With it, the answer may be cached for good. */
+                    v?: string;
+                };
+                header?: {
+                    /** @description The ETag of the copy at hand. */
+                    "If-None-Match"?: string;
+                };
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "image/*": unknown;
+                    };
+                };
+                /** @description Not Modified */
+                304: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a room's whole timeline. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Export"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a room's timeline, oldest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description 10 unless given, and held within 1 to 200. */
+                    limit?: number;
+                    /** @description An item's id: gives the page before it. An unknown id is ignored. */
+                    before?: string;
+                    /** @description An item's id: gives everything later, whatever the limit. An unknown id gives the newest page. */
+                    after?: string;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListMessagesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Post text and images. With a JEV_ error the post is kept, but has no responder. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description A repeat with the same key gives the first result and sends nothing. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SendPostRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SendPostResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/messages/{messageId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one post. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    messageId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetPostResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/messages/{messageId}/responders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask members to answer a stored post. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    messageId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PickRespondersRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["PickRespondersResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the deliveries of a room's posts that have not ended. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListQueueResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring a room back from the trash. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RestoreRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/session": {
         parameters: {
             query?: never;
@@ -1514,6 +2141,86 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the optional features. A secret's value is never given. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSettingsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/settings/{featureId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Switch a feature, or change the values that are sent. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    featureId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateSettingRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateSettingResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         trace?: never;
     };
     "/api/setup": {
@@ -1892,6 +2599,43 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["ListDeletedBotsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trash/rooms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the deleted rooms, newest first. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListDeletedRoomsResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -2286,6 +3030,17 @@ export interface components {
         CreateBotResponse: {
             bot: components["schemas"]["Bot"];
         };
+        CreateRoomRequest: {
+            name?: string;
+            purpose?: string;
+            representativeId?: string | null;
+            memberIds?: string[];
+            avatar?: string;
+            listeners?: string;
+        };
+        CreateRoomResponse: {
+            room: components["schemas"]["Room"];
+        };
         /** @enum {string} */
         DaemonState: "starting" | "ready" | "stopping" | "backoff";
         DaemonStatus: {
@@ -2297,6 +3052,7 @@ export interface components {
             since: string;
             problem?: string;
         };
+        DeleteAgentResponse: Record<string, never>;
         DeleteApiKeyResponse: {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
@@ -2308,6 +3064,14 @@ export interface components {
             id: string;
             displayName: string;
             color: string;
+            /** Format: date-time */
+            deletedAt: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
+        DeletedRoom: {
+            id: string;
+            name: string;
             /** Format: date-time */
             deletedAt: string;
             /** Format: date-time */
@@ -2336,6 +3100,11 @@ export interface components {
             kind: string;
             id: string;
             name: string;
+        };
+        FailedTarget: {
+            id: string;
+            error: string;
+            message?: string;
         };
         Fault: {
             error: string;
@@ -2366,6 +3135,12 @@ export interface components {
         GetOwnerResponse: {
             owner: components["schemas"]["Owner"];
         };
+        GetPostResponse: {
+            item: components["schemas"]["Item"];
+        };
+        GetRoomResponse: {
+            room: components["schemas"]["Room"];
+        };
         GetSetupResponse: {
             phase: components["schemas"]["SetupPhase"];
             harness: string | null;
@@ -2389,6 +3164,12 @@ export interface components {
         };
         GetUserRulesResponse: {
             text: string;
+        };
+        Harness: {
+            id: string;
+            title: string;
+            installed: boolean;
+            command?: string;
         };
         Health: {
             status: string;
@@ -2452,6 +3233,12 @@ export interface components {
         ListDeletedBotsResponse: {
             bots: components["schemas"]["DeletedBot"][];
         };
+        ListDeletedRoomsResponse: {
+            rooms: components["schemas"]["DeletedRoom"][];
+        };
+        ListHarnessesResponse: {
+            harnesses: components["schemas"]["Harness"][];
+        };
         ListLoginsResponse: {
             harnesses: components["schemas"]["LoginOffer"][];
             otherHarnesses: components["schemas"]["LoginOffer"][];
@@ -2460,11 +3247,22 @@ export interface components {
             items: components["schemas"]["Item"][];
             has_more: boolean;
         };
+        ListModelsResponse: {
+            models: {
+                [key: string]: components["schemas"]["ModelList"];
+            };
+        };
         ListNoticesResponse: {
             notices: components["schemas"]["Notice"][];
         };
         ListQueueResponse: {
             items: components["schemas"]["QueueItem"][];
+        };
+        ListRoomsResponse: {
+            rooms: components["schemas"]["RoomSummary"][];
+        };
+        ListSettingsResponse: {
+            settings: components["schemas"]["Setting"][];
         };
         LoginOffer: {
             id: string;
@@ -2487,12 +3285,31 @@ export interface components {
             reasonMessage?: string;
             replyId?: string;
             noReply?: boolean;
+            deliveryId?: string;
         };
         MessagesEvent: {
             /** Format: date-time */
             at?: string;
             type?: string;
             featureId?: string;
+        };
+        Model: {
+            id: string;
+            displayName?: string;
+            efforts: string[];
+            defaultEffort?: string;
+        };
+        ModelList: {
+            efforts: string[];
+            models: components["schemas"]["Model"][];
+            source?: string;
+            harnessVersion: string | null;
+            defaultModel: string | null;
+            error?: components["schemas"]["ModelListError"];
+        };
+        ModelListError: {
+            code: string;
+            message: string;
         };
         Notice: {
             id: string;
@@ -2516,6 +3333,19 @@ export interface components {
         };
         /** @enum {string} */
         Permissions: "ask" | "auto";
+        PickRespondersRequest: {
+            targets?: string[];
+        };
+        PickRespondersResponse: {
+            id: string;
+            room: string;
+            targets: string[];
+            delivery: components["schemas"]["PostOutcome"];
+            failedTargets?: components["schemas"]["FailedTarget"][];
+            routingError?: components["schemas"]["Fault"];
+        };
+        /** @enum {string} */
+        PostOutcome: "running" | "steered" | "queued" | "posted" | "posted_with_failed_deliveries" | "already_posted" | "suppressed";
         QueueItem: {
             id: string;
             botId: string;
@@ -2563,12 +3393,38 @@ export interface components {
         RestoreBotResponse: {
             bot: components["schemas"]["Bot"];
         };
+        RestoreRoomResponse: {
+            room: components["schemas"]["Room"];
+        };
+        Room: {
+            id: string;
+            name: string;
+            purpose: string;
+            representativeId: string | null;
+            memberIds: string[];
+            avatar: string;
+            listeners: string;
+            avatarVersion: string;
+        };
         RoomSnapshot: {
             id: string;
             name: string;
             purpose: string;
             representative: components["schemas"]["Identity"] | null;
             members: components["schemas"]["Identity"][];
+        };
+        RoomSummary: {
+            id: string;
+            name: string;
+            purpose: string;
+            representativeId: string | null;
+            memberIds: string[];
+            avatar: string;
+            listeners: string;
+            avatarVersion: string;
+            recent: components["schemas"]["Item"] | null;
+            lastIncomingId: string | null;
+            workingIds: string[];
         };
         Routing: {
             status: components["schemas"]["RoutingStatus"];
@@ -2601,9 +3457,30 @@ export interface components {
             target: string;
             reason?: string;
         };
+        SendPostRequest: {
+            message?: string;
+            images?: components["schemas"]["Upload"][];
+            image?: components["schemas"]["Upload"];
+            targets?: string[];
+        };
+        SendPostResponse: {
+            id: string;
+            room: string;
+            targets: string[];
+            delivery: components["schemas"]["PostOutcome"];
+            failedTargets?: components["schemas"]["FailedTarget"][];
+            routingError?: components["schemas"]["Fault"];
+        };
         Session: {
             authenticated: boolean;
             authMode: components["schemas"]["AuthMode"];
+        };
+        SetAgentRequest: {
+            title?: string;
+            command?: string;
+        };
+        SetAgentResponse: {
+            harness: components["schemas"]["Harness"];
         };
         SetAllowanceRequest: {
             dailyTurns?: number;
@@ -2624,6 +3501,27 @@ export interface components {
         SetUserRulesResponse: {
             text: string;
         };
+        Setting: {
+            id: string;
+            title: string;
+            enabled: boolean;
+            status: components["schemas"]["SettingStatus"];
+            error?: components["schemas"]["SettingError"];
+            fields: components["schemas"]["SettingField"][];
+        };
+        SettingError: {
+            code: string;
+            message: string;
+        };
+        SettingField: {
+            key: string;
+            label: string;
+            secret: boolean;
+            value: string;
+            configured: boolean;
+        };
+        /** @enum {string} */
+        SettingStatus: "unconfigured" | "disabled" | "enabled";
         SetupHarness: {
             id: string;
             name: string;
@@ -2703,6 +3601,26 @@ export interface components {
         UpdateOwnerResponse: {
             owner: components["schemas"]["Owner"];
         };
+        UpdateRoomRequest: {
+            name?: string;
+            purpose?: string;
+            representativeId?: string | null;
+            memberIds?: string[];
+            avatar?: string;
+            listeners?: string;
+        };
+        UpdateRoomResponse: {
+            room: components["schemas"]["Room"];
+        };
+        UpdateSettingRequest: {
+            enabled?: boolean;
+            values?: {
+                [key: string]: string;
+            };
+        };
+        UpdateSettingResponse: {
+            setting: components["schemas"]["Setting"];
+        };
         Upload: {
             mime: string;
             data: string;
@@ -2765,11 +3683,15 @@ export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse
 export type CompleteSetupResponse = components['schemas']['CompleteSetupResponse'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
+export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
+export type CreateRoomResponse = components['schemas']['CreateRoomResponse'];
 export type DaemonState = components['schemas']['DaemonState'];
 export type DaemonStatus = components['schemas']['DaemonStatus'];
+export type DeleteAgentResponse = components['schemas']['DeleteAgentResponse'];
 export type DeleteApiKeyResponse = components['schemas']['DeleteApiKeyResponse'];
 export type DeleteBotResponse = components['schemas']['DeleteBotResponse'];
 export type DeletedBot = components['schemas']['DeletedBot'];
+export type DeletedRoom = components['schemas']['DeletedRoom'];
 export type DeliveryState = components['schemas']['DeliveryState'];
 export type Delta = components['schemas']['Delta'];
 export type DetailFormat = components['schemas']['DetailFormat'];
@@ -2778,6 +3700,7 @@ export type DismissNoticeResponse = components['schemas']['DismissNoticeResponse
 export type Empty = components['schemas']['Empty'];
 export type Export = components['schemas']['Export'];
 export type ExportTarget = components['schemas']['ExportTarget'];
+export type FailedTarget = components['schemas']['FailedTarget'];
 export type Fault = components['schemas']['Fault'];
 export type GetBotResponse = components['schemas']['GetBotResponse'];
 export type GetBotScreenResponse = components['schemas']['GetBotScreenResponse'];
@@ -2786,10 +3709,13 @@ export type GetControlResponse = components['schemas']['GetControlResponse'];
 export type GetLoginResponse = components['schemas']['GetLoginResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
+export type GetPostResponse = components['schemas']['GetPostResponse'];
+export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GetSetupResponse = components['schemas']['GetSetupResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
 export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
+export type Harness = components['schemas']['Harness'];
 export type Health = components['schemas']['Health'];
 export type Identity = components['schemas']['Identity'];
 export type Item = components['schemas']['Item'];
@@ -2800,16 +3726,27 @@ export type Link = components['schemas']['Link'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
+export type ListDeletedRoomsResponse = components['schemas']['ListDeletedRoomsResponse'];
+export type ListHarnessesResponse = components['schemas']['ListHarnessesResponse'];
 export type ListLoginsResponse = components['schemas']['ListLoginsResponse'];
 export type ListMessagesResponse = components['schemas']['ListMessagesResponse'];
+export type ListModelsResponse = components['schemas']['ListModelsResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
 export type ListQueueResponse = components['schemas']['ListQueueResponse'];
+export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
+export type ListSettingsResponse = components['schemas']['ListSettingsResponse'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
 export type MessagesEvent = components['schemas']['MessagesEvent'];
+export type Model = components['schemas']['Model'];
+export type ModelList = components['schemas']['ModelList'];
+export type ModelListError = components['schemas']['ModelListError'];
 export type Notice = components['schemas']['Notice'];
 export type Owner = components['schemas']['Owner'];
 export type Permissions = components['schemas']['Permissions'];
+export type PickRespondersRequest = components['schemas']['PickRespondersRequest'];
+export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
+export type PostOutcome = components['schemas']['PostOutcome'];
 export type QueueItem = components['schemas']['QueueItem'];
 export type ReadLogResponse = components['schemas']['ReadLogResponse'];
 export type Recent = components['schemas']['Recent'];
@@ -2817,7 +3754,10 @@ export type ResendMessageResponse = components['schemas']['ResendMessageResponse
 export type RestartBotResponse = components['schemas']['RestartBotResponse'];
 export type RestartDaemonResponse = components['schemas']['RestartDaemonResponse'];
 export type RestoreBotResponse = components['schemas']['RestoreBotResponse'];
+export type RestoreRoomResponse = components['schemas']['RestoreRoomResponse'];
+export type Room = components['schemas']['Room'];
 export type RoomSnapshot = components['schemas']['RoomSnapshot'];
+export type RoomSummary = components['schemas']['RoomSummary'];
 export type Routing = components['schemas']['Routing'];
 export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
@@ -2825,13 +3765,21 @@ export type ScheduleMark = components['schemas']['ScheduleMark'];
 export type SeatStatus = components['schemas']['SeatStatus'];
 export type SendMessageRequest = components['schemas']['SendMessageRequest'];
 export type SendMessageResponse = components['schemas']['SendMessageResponse'];
+export type SendPostRequest = components['schemas']['SendPostRequest'];
+export type SendPostResponse = components['schemas']['SendPostResponse'];
 export type Session = components['schemas']['Session'];
+export type SetAgentRequest = components['schemas']['SetAgentRequest'];
+export type SetAgentResponse = components['schemas']['SetAgentResponse'];
 export type SetAllowanceRequest = components['schemas']['SetAllowanceRequest'];
 export type SetAllowanceResponse = components['schemas']['SetAllowanceResponse'];
 export type SetApiKeyRequest = components['schemas']['SetApiKeyRequest'];
 export type SetApiKeyResponse = components['schemas']['SetApiKeyResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
+export type Setting = components['schemas']['Setting'];
+export type SettingError = components['schemas']['SettingError'];
+export type SettingField = components['schemas']['SettingField'];
+export type SettingStatus = components['schemas']['SettingStatus'];
 export type SetupHarness = components['schemas']['SetupHarness'];
 export type SetupPhase = components['schemas']['SetupPhase'];
 export type SkipSetupResponse = components['schemas']['SkipSetupResponse'];
@@ -2846,6 +3794,10 @@ export type UpdateControlRequest = components['schemas']['UpdateControlRequest']
 export type UpdateControlResponse = components['schemas']['UpdateControlResponse'];
 export type UpdateOwnerRequest = components['schemas']['UpdateOwnerRequest'];
 export type UpdateOwnerResponse = components['schemas']['UpdateOwnerResponse'];
+export type UpdateRoomRequest = components['schemas']['UpdateRoomRequest'];
+export type UpdateRoomResponse = components['schemas']['UpdateRoomResponse'];
+export type UpdateSettingRequest = components['schemas']['UpdateSettingRequest'];
+export type UpdateSettingResponse = components['schemas']['UpdateSettingResponse'];
 export type Upload = components['schemas']['Upload'];
 export type UsageRow = components['schemas']['UsageRow'];
 export type UsageWindow = components['schemas']['UsageWindow'];

@@ -82,6 +82,9 @@ CREATE TABLE contexts (
   position    INTEGER PRIMARY KEY,
   id          TEXT NOT NULL UNIQUE,
   bot_id      TEXT NOT NULL,
+  -- Set for a post that the bot has missed.
+  room_id     TEXT NOT NULL,
+  message_id  TEXT NOT NULL,
   envelope    BLOB, -- Envelope, until its delivery ends
   delivery_id TEXT NOT NULL DEFAULT ''
 ) STRICT;

@@ -1,0 +1,151 @@
+// Package settings keeps the settings of the optional features, in a file that the supervisor alone
+// writes. A secret goes in through the owner's API, and comes out only to the daemon that uses it.
+package settings
+
+import (
+	"errors"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// The features, by id.
+const (
+	Routing       = "routing"
+	CallBridge    = "callBridge"
+	Cloudflare    = "cloudflare"
+	Diagnostics   = "diagnostics"
+	Notifications = "notifications"
+)
+
+// RoutingKey is the field that holds the key for Jev.
+const RoutingKey = "apiKey"
+
+const (
+	codeValueInvalid = "FEATURE_VALUE_INVALID"
+	maxValueBytes    = 4096
+)
+
+type feature struct {
+	id, title string
+	fields    []field
+}
+
+type field struct {
+	key, label       string
+	secret, optional bool
+	// variable gives the first value, while there is no file.
+	variable string
+	// check says, in words that follow the key, what is wrong with a value that is not empty.
+	check func(string) error
+}
+
+var features = []feature{
+	{Routing, "Choose responders with Jev", []field{
+		{key: RoutingKey, label: "TypeSafe API key", secret: true, variable: "TYPESAFE_API_KEY", check: checkToken},
+	}},
+	{CallBridge, "Call bridge", []field{
+		{key: "url", label: "MCP URL", variable: "BELLTEAM_CALL_BRIDGE_MCP_URL", check: checkURL},
+		{key: "token", label: "Token", secret: true, check: checkToken},
+	}},
+	{Cloudflare, "Cloudflare Access", []field{
+		{key: "teamDomain", label: "Team domain", variable: "BELLTEAM_CF_TEAM_DOMAIN", check: checkHost},
+		{key: "audience", label: "Audience tag", variable: "BELLTEAM_CF_AUD", check: checkToken},
+		{key: "publicUrl", label: "Public URL", optional: true, check: checkURL},
+	}},
+	{Diagnostics, "Diagnostics", []field{
+		{key: "key", label: "Admin key", secret: true, variable: "BELLTEAM_BUGHUB_KEY", check: checkToken},
+	}},
+	{Notifications, "Notifications", []field{
+		{key: "relayUrl", label: "Relay URL", optional: true, check: checkURL},
+	}},
+}
+
+func find(id string) (feature, error) {
+	var ids []string
+	for _, f := range features {
+		if f.id == id {
+			return f, nil
+		}
+		ids = append(ids, f.id)
+	}
+	return feature{}, fault.NotFound("FEATURE_NOT_FOUND", "There is no feature %.40q. The features are %s.", id, strings.Join(ids, ", "))
+}
+
+// validate never quotes the value, which may be a secret in the wrong place.
+func (f field) validate(value string) error {
+	if len(value) > maxValueBytes {
+		return fault.Invalid(codeValueInvalid, "%s has %d bytes; the limit is %d.", f.key, len(value), maxValueBytes)
+	}
+	if value == "" {
+		return nil
+	}
+	if err := f.check(value); err != nil {
+		return fault.Invalid(codeValueInvalid, "%s %v.", f.key, err)
+	}
+	return nil
+}
+
+// problem says why the feature could not work with these values.
+func (f feature) problem(values map[string]string) error {
+	for _, field := range f.fields {
+		if values[field.key] == "" && !field.optional {
+			return fault.Invalid("FEATURE_UNCONFIGURED", "%s needs %s while it is switched on.", f.id, field.key)
+		}
+		if err := field.validate(values[field.key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// describe leaves the secrets out.
+func (f feature) describe(s state) *pb.Setting {
+	setting := &pb.Setting{Id: f.id, Title: f.title, Enabled: s.enabled, Status: pb.SettingStatus_SETTING_STATUS_DISABLED}
+	if problem := f.problem(s.values); problem != nil {
+		if setting.Status = pb.SettingStatus_SETTING_STATUS_UNCONFIGURED; s.enabled {
+			setting.Error = &pb.SettingError{Code: fault.From(problem).Code, Message: fault.From(problem).Message}
+		}
+	} else if s.enabled {
+		setting.Status = pb.SettingStatus_SETTING_STATUS_ENABLED
+	}
+	for _, field := range f.fields {
+		shown := &pb.SettingField{Key: field.key, Label: field.label, Secret: field.secret, Configured: s.values[field.key] != ""}
+		if !field.secret {
+			shown.Value = s.values[field.key]
+		}
+		setting.Fields = append(setting.Fields, shown)
+	}
+	return setting
+}
+
+var (
+	tokenPattern = regexp.MustCompile(`^[!-~]+$`)
+	hostPattern  = regexp.MustCompile(`^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`)
+)
+
+// checkToken passes what can stand in an HTTP header.
+func checkToken(value string) error {
+	if !tokenPattern.MatchString(value) {
+		return errors.New("must be one word of ASCII letters, digits and signs")
+	}
+	return nil
+}
+
+func checkHost(value string) error {
+	if !hostPattern.MatchString(value) {
+		return errors.New("must be a bare host name, with no https:// and no path")
+	}
+	return nil
+}
+
+func checkURL(value string) error {
+	parsed, err := url.Parse(value)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" || parsed.User != nil {
+		return errors.New("must be an http or https URL with no user name or password")
+	}
+	return nil
+}

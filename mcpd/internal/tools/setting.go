@@ -1,0 +1,12 @@
+package tools
+
+func (t *tools) settingTools() []tool {
+	return []tool{
+		{name: "get_settings", description: "List BellTeam's optional features.", handler: call(t.settings.ListSettings)},
+		{
+			name: "update_settings", description: "Switch or configure a feature, when the owner asks.",
+			args:    []arg{required("featureId", ""), optional("enabled", ""), optional("values", "By field key; no secrets")},
+			handler: call(t.settings.UpdateSetting),
+		},
+	}
+}

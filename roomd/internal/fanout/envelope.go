@@ -1,0 +1,51 @@
+package fanout
+
+import (
+	"cmp"
+	"strings"
+
+	"bellteam/internal/picture"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// maxMissedText is how much of one post a member gets when it only catches up.
+const maxMissedText = 8000
+
+// envelope is a post as a member is told it. One that rides another delivery is kept short.
+func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
+	room := post.GetPost().GetRoom()
+	envelope := &pb.Envelope{From: post.GetSender(), Text: post.GetMessage()}
+	for _, url := range post.GetImageUrls() {
+		envelope.ImagePaths = append(envelope.ImagePaths, picture.AssetAt(o.Root, url).Path)
+	}
+	label := func(name, value string) {
+		envelope.Labels = append(envelope.Labels, &pb.Label{Name: name, Value: value})
+	}
+	label("room", room.GetName())
+	label("room_id", room.GetId())
+	if schedule := post.GetPost().GetSchedule(); schedule != nil {
+		label("schedule", cmp.Or(schedule.GetName(), schedule.GetId()))
+		label("set_by", room.GetRepresentative().GetName())
+	}
+	if d == catchUp {
+		if envelope.Text = text.Cut(post.GetMessage(), maxMissedText); envelope.GetText() != post.GetMessage() {
+			label("note", "Cut short.")
+		}
+		return envelope
+	}
+
+	names := []string{room.GetOwner().GetName() + " (owner)"}
+	for _, member := range room.GetMembers() {
+		names = append(names, member.GetName())
+	}
+	label("purpose", room.GetPurpose())
+	label("members", strings.Join(names, ", "))
+	label("message_id", post.GetId())
+	if d == answer {
+		label("note", "You are to answer, with respond_to_room.")
+	} else {
+		label("note", "You are not to answer. Call only respond_to_room with action silent and this message_id.")
+	}
+	return envelope
+}

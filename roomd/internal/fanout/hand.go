@@ -1,0 +1,105 @@
+package fanout
+
+import (
+	"context"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/team"
+)
+
+// handNext gives deliverd the oldest parcel of a member's line.
+func (o *Outbox) handNext(ctx context.Context, l line) (idle bool, err error) {
+	waiting, err := readParcels(ctx, o.Log,
+		`INDEXED BY parcels_waiting WHERE NOT handed AND room_id = ? AND bot_id = ? ORDER BY position LIMIT 1`, l.roomID, l.botID)
+	if err != nil || len(waiting) == 0 {
+		return true, err
+	}
+	p := waiting[0]
+	post, err := event.GetPost(ctx, o.Log, p.postID)
+	if err != nil {
+		return false, err
+	}
+	if p.duty.takesTurn() {
+		p.acceptance, err = o.deliver(ctx, p, post)
+	} else {
+		err = o.keepForLater(ctx, p, post)
+	}
+	if team.IsRefusal(err) {
+		p.refusal = fault.From(err).Proto()
+	} else if err != nil {
+		return false, err
+	}
+	return false, o.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE parcels SET handed = 1, acceptance = ?, refusal = ? WHERE id = ?`,
+			wire.Name(p.acceptance), sqlite.Proto{Message: p.refusal}, p.id)
+		if err != nil || p.refusal.GetCode() == "" {
+			return err
+		}
+		return p.show(ctx, tx, pb.DeliveryState_DELIVERY_STATE_FAILED, p.refusal)
+	})
+}
+
+func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Acceptance, error) {
+	taken, err := o.Deliveries.Deliver(ctx, &pb.DeliverRequest{
+		Delivery: &pb.Delivery{
+			Id: p.id, BotId: p.botID, Cause: pb.Cause_CAUSE_ROOM,
+			ChainId: post.GetPost().GetChainId(), MessageId: p.postID, RoomId: p.roomID,
+		},
+		Envelope: o.envelope(post, p.duty),
+	})
+	// A member whose CLI surely never got the post has missed it, like any other.
+	if team.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && p.botID != post.GetSender().GetId() {
+		if kept := o.keepForLater(ctx, p, post); kept != nil && !team.IsRefusal(kept) {
+			err = kept
+		}
+	}
+	return taken.GetReceipt().GetDelivery(), err
+}
+
+func (o *Outbox) keepForLater(ctx context.Context, p parcel, post *pb.Item) error {
+	_, err := o.Deliveries.AddContext(ctx, &pb.AddContextRequest{
+		Id: rpc.DeriveID("missed", p.postID, p.botID), BotId: p.botID,
+		RoomId: p.roomID, MessageId: p.postID, Envelope: o.envelope(post, catchUp),
+	})
+	return err
+}
+
+// Hear follows deliverd's log, and shows on each post how its deliveries stand.
+func (o *Outbox) Hear(ctx context.Context, seen *pb.WatchResponse) error {
+	if delivery := seen.GetChange().GetDelivery(); delivery.GetRoomId() != "" {
+		return o.refresh(ctx, `WHERE open AND id = ?`, delivery.GetId())
+	}
+	if seen.GetStart() != nil {
+		return o.refresh(ctx, `INDEXED BY parcels_open WHERE open`)
+	}
+	return nil
+}
+
+// refresh asks for each delivery's state, since the one in the log may be older than what is shown.
+func (o *Outbox) refresh(ctx context.Context, clauses string, args ...any) error {
+	open, err := readParcels(ctx, o.Log, clauses, args...)
+	for _, p := range open {
+		found, err := o.Deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: p.id})
+		if fault.Is(err, "DELIVERY_NOT_FOUND") {
+			continue // It is still to be handed over.
+		} else if err != nil {
+			return err
+		}
+		err = o.Log.Write(ctx, func(tx *changelog.Tx) error {
+			if still, err := readParcels(ctx, tx, `WHERE open AND id = ?`, p.id); err != nil || len(still) == 0 {
+				return err
+			}
+			return p.show(ctx, tx, found.GetDelivery().GetState(), found.GetDelivery().GetReason())
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,90 @@
+package fanout
+
+import (
+	"context"
+	"database/sql"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+)
+
+// A duty is what a member is to do with a post.
+type duty string
+
+const (
+	answer duty = "answer"
+	// listen is a turn in which the member keeps silent.
+	listen duty = "listen"
+	// catchUp takes no turn: the post rides the member's next delivery.
+	catchUp duty = "catch-up"
+	// none is for a sender, who knows its own post.
+	none duty = ""
+)
+
+func (d duty) takesTurn() bool { return d == answer || d == listen }
+
+// A parcel is one post on its way to one member: a row of the outbox.
+type parcel struct {
+	id, roomID, postID, botID string
+	duty                      duty
+	acceptance                pb.Acceptance
+	// refusal has no code unless deliverd refused the parcel.
+	refusal *pb.Fault
+}
+
+func readParcels(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]parcel, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (parcel, error) {
+		p, acceptance := parcel{refusal: new(pb.Fault)}, ""
+		err := rows.Scan(&p.id, &p.roomID, &p.postID, &p.botID, &p.duty, &acceptance, sqlite.Proto{Message: p.refusal})
+		p.acceptance = wire.Parse[pb.Acceptance](acceptance)
+		return p, err
+	}, `SELECT id, room_id, post_id, bot_id, duty, acceptance, refusal FROM parcels `+clauses, args...)
+}
+
+// pack puts a post in a member's line, and sets the member's state to match. The caller saves the post.
+func pack(ctx context.Context, tx *changelog.Tx, post *pb.Item, member *pb.MemberDelivery, id string, d duty) error {
+	member.Delivery, member.CatchUp = pb.DeliveryState_DELIVERY_STATE_DELIVERED, d == catchUp
+	member.Reason, member.ReasonMessage, member.DeliveryId, member.NoReply = "", "", "", false
+	if d == none {
+		return nil
+	}
+	if d.takesTurn() {
+		member.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open) VALUES (?, ?, ?, ?, ?, ?)`,
+		id, event.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn())
+	return err
+}
+
+// show puts a parcel's state on its post, unless the member has been asked again since.
+func (p parcel) show(ctx context.Context, tx *changelog.Tx, state pb.DeliveryState, reason *pb.Fault) error {
+	queued := state == pb.DeliveryState_DELIVERY_STATE_QUEUED
+	open := queued || state == pb.DeliveryState_DELIVERY_STATE_RUNNING
+	if _, err := tx.ExecContext(ctx, `UPDATE parcels SET open = ?, queued = ? WHERE id = ?`, open, queued, p.id); err != nil {
+		return err
+	}
+	if !open {
+		tx.Changed(event.ChangeKind, p.roomID)
+	}
+	latest, err := readParcels(ctx, tx, `WHERE post_id = ? AND bot_id = ? ORDER BY position DESC LIMIT 1`, p.postID, p.botID)
+	if err != nil || len(latest) == 0 || latest[0].id != p.id {
+		return err
+	}
+	post, err := event.GetPost(ctx, tx, p.postID)
+	if err != nil {
+		return err
+	}
+	member := event.DeliveryTo(post, p.botID)
+	if member.GetDelivery() == state && member.GetReason() == reason.GetCode() {
+		return nil
+	}
+	member.Delivery, member.Reason, member.ReasonMessage = state, reason.GetCode(), reason.GetMessage()
+	if member.DeliveryId = ""; queued {
+		member.DeliveryId = p.id
+	}
+	member.NoReply = p.duty == answer && state == pb.DeliveryState_DELIVERY_STATE_DELIVERED && member.GetReplyId() == ""
+	return event.SavePost(ctx, tx, post)
+}

@@ -1,0 +1,148 @@
+// Package post serves PostService: the conversation in a room.
+package post
+
+import (
+	"cmp"
+	"context"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/paging"
+	"bellteam/internal/picture"
+	"bellteam/internal/rpc"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/fanout"
+	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/team"
+)
+
+const postSchema = "bellteam.room-message.v1"
+
+// Service serves PostService.
+type Service struct {
+	pb.UnimplementedPostServiceServer
+	Root       layout.Root
+	Log        *changelog.Log
+	Rooms      *room.Store
+	Team       team.Team
+	Outbox     *fanout.Outbox
+	Deliveries pb.DeliveryServiceClient
+}
+
+// SendPost posts for a schedule, the calling bot or the owner.
+func (s Service) SendPost(ctx context.Context, request *pb.SendPostRequest) (*pb.SendPostResponse, error) {
+	id := rpc.DeriveID("post", request.GetRoomId(), senderID(ctx, request), cmp.Or(request.GetIdempotencyKey(), rpc.RequestID(ctx)))
+	if err := s.store(ctx, id, request, nil); err != nil {
+		return nil, err
+	}
+	receipt, err := s.Outbox.Send(ctx, request.GetRoomId(), id)
+	return &pb.SendPostResponse{Receipt: receipt}, err
+}
+
+func senderID(ctx context.Context, request *pb.SendPostRequest) string {
+	if request.GetSchedule() != nil {
+		return team.SchedulerID
+	}
+	return cmp.Or(rpc.CallerOf(ctx).BotID, team.OwnerID)
+}
+
+func isStored(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
+	_, err := event.GetPost(ctx, db, id)
+	if fault.Is(err, paging.CodeNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// store checks a post and adds it to its room's log, unless its id is there. question is the post
+// that it replies to, if any.
+func (s Service) store(ctx context.Context, id string, request *pb.SendPostRequest, question *pb.Item) error {
+	if stored, err := isStored(ctx, s.Log, id); err != nil || stored {
+		return err
+	}
+	current, snapshot, err := s.Rooms.Snapshot(ctx, request.GetRoomId())
+	if err != nil {
+		return err
+	}
+	post, err := s.compose(ctx, id, snapshot, request)
+	if err != nil {
+		return err
+	}
+	post.Post.ResponseTo = question.GetId()
+	if post.Post.ChainId, err = s.chainOf(ctx, post, question); err != nil {
+		return err
+	}
+	if err := s.attach(post, request); err != nil {
+		return err
+	}
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if stored, err := isStored(ctx, tx, id); err != nil || stored {
+			return err
+		}
+		if err := event.NoteMembers(ctx, tx, current); err != nil {
+			return err
+		}
+		if err := event.AddPost(ctx, tx, post); err != nil || question == nil {
+			return err
+		}
+		return markReplied(ctx, tx, post)
+	})
+}
+
+func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapshot, request *pb.SendPostRequest) (post *pb.Item, err error) {
+	post = &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Post: &pb.Post{
+		Schema: postSchema, Room: snapshot, Schedule: request.GetSchedule(),
+		Routing: &pb.Routing{Status: pb.RoutingStatus_ROUTING_STATUS_PENDING},
+	}}
+	switch from := senderID(ctx, request); from {
+	case team.OwnerID:
+		post.Sender = snapshot.GetOwner()
+	case team.SchedulerID:
+		post.Kind, post.Sender = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.Identity{Id: from, Name: "Schedule", Role: "BellTeam"}
+	default:
+		if post.Sender = memberOf(snapshot, from); post.GetSender() == nil {
+			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. invite_to_room lets you join it.")
+		}
+	}
+	for _, member := range snapshot.GetMembers() {
+		post.Post.Deliveries = append(post.Post.Deliveries, &pb.MemberDelivery{Target: member.GetId(), Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING})
+	}
+	hasImages := len(request.GetImages()) > 0 || request.GetImage() != nil || request.GetImagePath() != ""
+	if post.Message, err = text.Message(request.GetMessage(), hasImages); err != nil {
+		return nil, err
+	}
+	post.Post.Targets, err = s.resolve(ctx, snapshot, request.GetTargets())
+	return post, err
+}
+
+// chainOf gives the chain that a post continues. The owner and a schedule begin one.
+func (s Service) chainOf(ctx context.Context, post, question *pb.Item) (string, error) {
+	if question != nil || !team.IsBot(post.GetSender().GetId()) {
+		return cmp.Or(question.GetPost().GetChainId(), post.GetId()), nil
+	}
+	work, err := s.Deliveries.GetSeatWork(ctx, &pb.GetSeatWorkRequest{SeatId: rpc.CallerOf(ctx).SeatID})
+	return cmp.Or(work.GetChainId(), post.GetId()), err
+}
+
+// attach checks a post's images and keeps them.
+func (s Service) attach(post *pb.Item, request *pb.SendPostRequest) error {
+	uploads := request.GetImages()
+	if request.GetImagePath() != "" {
+		upload, err := picture.FromBot(s.Root, post.GetSender().GetId(), request.GetImagePath())
+		if err != nil {
+			return err
+		}
+		uploads = []*pb.Upload{upload}
+	} else if len(uploads) == 0 && request.GetImage() != nil {
+		uploads = []*pb.Upload{request.GetImage()}
+	}
+	images, err := picture.Keep(s.Root, post.GetSender().GetId(), post.GetId(), uploads)
+	if err == nil && len(images) > 0 {
+		post.Image, post.ImageCount, post.ImageUrl, post.ImageUrls = true, int32(len(images)), images[0].URL, images.URLs()
+	}
+	return s.Log.Explain(err)
+}

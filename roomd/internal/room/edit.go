@@ -1,0 +1,99 @@
+package room
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/picture"
+	"bellteam/internal/userfile"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/team"
+)
+
+// Create makes a room, unless there is one with this id already: then the request is a repeat.
+func (s *Store) Create(ctx context.Context, id string, profile *pb.RoomProfile) (*pb.Room, error) {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
+		if err := s.check(ctx, nil, profile); err != nil {
+			return nil, err
+		}
+		if err := makeFolder(s.Root.Room(id), profile); err != nil {
+			return nil, s.Log.Explain(err)
+		}
+	}
+	return s.announce(ctx, id)
+}
+
+func makeFolder(dir string, profile *pb.RoomProfile) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := writeFile(dir, profile, nil); err != nil {
+		return err
+	}
+	return userfile.SyncDir(filepath.Dir(dir))
+}
+
+// Edit saves what change makes of a room's profile, if that is sound.
+func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*pb.Room, error) {
+	s.editing.Lock()
+	defer s.editing.Unlock()
+	if _, err := s.Get(ctx, id); err != nil {
+		return nil, err
+	}
+	before, other, err := readFile(s.Root.Room(id))
+	if err != nil {
+		return nil, err
+	}
+	after := proto.CloneOf(before)
+	change(after)
+	if err := s.check(ctx, before, after); err != nil {
+		return nil, err
+	}
+	if !proto.Equal(before, after) {
+		if err := writeFile(s.Root.Room(id), after, other); err != nil {
+			return nil, s.Log.Explain(err)
+		}
+	}
+	return s.announce(ctx, id)
+}
+
+// check tidies a profile, and looks into what is new in it.
+func (s *Store) check(ctx context.Context, before, after *pb.RoomProfile) error {
+	if err := tidy(after); err != nil {
+		return err
+	}
+	for _, id := range after.GetMemberIds() {
+		if slices.Contains(before.GetMemberIds(), id) {
+			continue
+		}
+		if _, err := s.Team.Bot(ctx, id); fault.Is(err, team.CodeBotNotFound) {
+			return fault.Invalid(codeMembersInvalid, "There is no bot with the id %.100q. memberIds takes ids, not names.", id)
+		} else if err != nil {
+			return err
+		}
+	}
+	if after.GetAvatar() == before.GetAvatar() {
+		return nil
+	}
+	return picture.CheckAvatar(after.GetAvatar(), "ROOM_AVATAR_INVALID")
+}
+
+func (s *Store) announce(ctx context.Context, id string) (*pb.Room, error) {
+	room, err := s.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return room, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		tx.Changed(event.ChangeKind, id)
+		return event.NoteMembers(ctx, tx, room)
+	})
+}

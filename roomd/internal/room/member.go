@@ -1,0 +1,68 @@
+package room
+
+import (
+	"context"
+	"slices"
+
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/team"
+)
+
+// Hear follows deliverd's log, and takes each deleted bot out of its rooms.
+func (s *Store) Hear(ctx context.Context, seen *pb.WatchResponse) error {
+	if changed := seen.GetChange().GetChanged(); changed.GetKind() == "bots" {
+		if _, err := s.Team.Bot(ctx, changed.GetId()); !fault.Is(err, team.CodeBotNotFound) {
+			return err
+		}
+	} else if seen.GetStart() == nil {
+		return nil
+	}
+	return s.dropDeletedBots(ctx)
+}
+
+// dropDeletedBots goes by the trash, and not by who cannot be found: a bot.json is also missing for a
+// moment while some editors save it.
+func (s *Store) dropDeletedBots(ctx context.Context) error {
+	deleted, err := s.Team.Deleted(ctx)
+	if err != nil || len(deleted) == 0 {
+		return err
+	}
+	rooms, err := s.List(ctx)
+	for _, room := range rooms {
+		if !slices.ContainsFunc(deleted, func(id string) bool { return HasMember(room, id) }) {
+			continue
+		}
+		_, err := s.Edit(ctx, room.GetId(), func(profile *pb.RoomProfile) { RemoveMembers(profile, deleted...) })
+		if err != nil && !isUnusable(err) {
+			return err
+		}
+	}
+	return err
+}
+
+// Snapshot gives a room and the people in it as they are now. A member that is no bot, as after a
+// slip in room.json, stays in, so that each post shows its failure.
+func (s *Store) Snapshot(ctx context.Context, id string) (*pb.Room, *pb.RoomSnapshot, error) {
+	// Hear may not have got to a bot that was deleted a moment ago.
+	if err := s.dropDeletedBots(ctx); err != nil {
+		return nil, nil, err
+	}
+	room, err := s.Get(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	profile := room.GetProfile()
+	snapshot := &pb.RoomSnapshot{Id: id, Name: profile.GetName(), Purpose: profile.GetPurpose(), Listeners: profile.GetListeners()}
+	for _, botID := range profile.GetMemberIds() {
+		member, err := s.Team.Bot(ctx, botID)
+		if err != nil && !fault.Is(err, team.CodeBotNotFound) {
+			return nil, nil, err
+		}
+		if snapshot.Members = append(snapshot.Members, member); botID == profile.GetRepresentativeId() {
+			snapshot.Representative = member
+		}
+	}
+	snapshot.Owner, err = s.Team.Owner(ctx)
+	return room, snapshot, err
+}

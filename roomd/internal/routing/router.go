@@ -1,0 +1,62 @@
+// Package routing chooses who answers a post: its targets, else Jev where it is switched on, else a
+// fixed rule.
+package routing
+
+import (
+	"context"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/jev"
+	"bellteam/internal/settings"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/team"
+)
+
+// Router chooses responders.
+type Router struct {
+	DB       sqlite.Querier
+	Settings pb.SettingServiceClient
+	Jev      jev.Client
+}
+
+// Route decides for a stored post. That no choice could be made is a result too; an error means that
+// it is worth trying again.
+func (r Router) Route(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
+	if targets := post.GetPost().GetTargets(); len(targets) > 0 {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_TARGETS, targets...), nil
+	}
+	if len(post.GetPost().GetRoom().GetMembers()) == 0 {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
+	}
+	routing, err := r.choose(ctx, post)
+	if team.IsRefusal(err) {
+		failure := fault.From(err)
+		return &pb.Routing{
+			Status: pb.RoutingStatus_ROUTING_STATUS_FAILED, Method: pb.RoutingMethod_ROUTING_METHOD_JEV,
+			Error: failure.Code, ErrorMessage: failure.Message,
+		}, nil
+	}
+	return routing, err
+}
+
+// choose reads the setting for each post, so that a change holds from the very next one.
+func (r Router) choose(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
+	feature, err := r.Settings.GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Routing})
+	switch {
+	case err != nil:
+		return nil, err
+	case feature.GetEnabled():
+		return r.byJev(ctx, feature.GetValues()[settings.RoutingKey], post)
+	default:
+		return r.byRule(ctx, post)
+	}
+}
+
+func chosen(method pb.RoutingMethod, responders ...*pb.Identity) *pb.Routing {
+	routing := &pb.Routing{Status: pb.RoutingStatus_ROUTING_STATUS_READY, Method: method}
+	for _, responder := range responders {
+		routing.Responders = append(routing.Responders, responder.GetId())
+	}
+	return routing
+}

@@ -1,0 +1,34 @@
+package routing
+
+import (
+	"context"
+
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/team"
+)
+
+// byRule never wakes anyone for a bot's post, since nothing here could tell when a talk is over.
+func (r Router) byRule(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
+	room := post.GetPost().GetRoom()
+	if team.IsBot(post.GetSender().GetId()) {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
+	}
+	if named := Named(post.GetMessage(), room.GetMembers()); named != nil {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_NAMED, named), nil
+	}
+	if room.GetRepresentative() != nil {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_REPRESENTATIVE, room.GetRepresentative()), nil
+	}
+	routing, latest := chosen(pb.RoutingMethod_ROUTING_METHOD_FIRST_MEMBER, room.GetMembers()[0]), int64(0)
+	for _, member := range room.GetMembers() {
+		spoke, err := event.LastSpoke(ctx, r.DB, post, member.GetId())
+		if err != nil {
+			return nil, err
+		}
+		if spoke > latest {
+			routing, latest = chosen(pb.RoutingMethod_ROUTING_METHOD_LAST_SPEAKER, member), spoke
+		}
+	}
+	return routing, nil
+}
