@@ -2,12 +2,16 @@ import "./shell.css";
 import { useEffect, useRef } from "preact/hooks";
 import { PauseBanner } from "../features/control/Pause";
 import { ConversationList } from "../features/list/ConversationList";
+import { isFirstRun } from "../features/setup/store";
+import { lazy } from "../ui/lazy";
 import { Toasts } from "../ui/toast";
 import { ConnectionBanner } from "./ConnectionBanner";
 import { pathname } from "./router";
 import { screenAt } from "./routes";
 import { t } from "./text";
 import { useTitle } from "./title";
+
+const FirstRun = lazy(() => import("../features/setup/FirstRun"), "FirstRun");
 
 export function App() {
   const path = pathname.value;
@@ -25,6 +29,15 @@ export function App() {
     shell.current?.querySelector<HTMLElement>(`.shell-${front}`)?.focus();
   }, [path]);
 
+  if (path === "/" && isFirstRun.value) {
+    return (
+      <div class="app">
+        <ConnectionBanner />
+        <FirstRun />
+        <Toasts />
+      </div>
+    );
+  }
   return (
     <div class="app">
       <ConnectionBanner />

@@ -18,9 +18,21 @@ export class Server {
     private readonly model: string,
   ) {}
 
+  /** A server that is past its first run. The flags go to `bellteam up`. */
   static async start(...flags: string[]): Promise<Server> {
+    const server = await Server.launch("--", ...flags);
+    await server.api("POST /api/setup/skip");
+    return server;
+  }
+
+  /** A server as a newcomer has it: an empty data folder, and no CLI signed in. */
+  static startNew(): Promise<Server> {
+    return Server.launch("--signed-out");
+  }
+
+  private static async launch(...flags: string[]): Promise<Server> {
     const root = mkdtempSync(join(tmpdir(), "bellteam-web-"));
-    const args = ["--bare", "--root", root, "--listen", "127.0.0.1:0", "--", ...flags];
+    const args = ["--bare", "--root", root, "--listen", "127.0.0.1:0", ...flags];
     const demo = spawn(".build/demo", args, { cwd: repository, stdio: ["ignore", "pipe", "inherit"] });
     let model = "";
     for await (const line of createInterface(demo.stdout)) {

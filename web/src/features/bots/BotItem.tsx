@@ -66,9 +66,16 @@ function Trouble({ item }: { item: Item }) {
   }
 
   const action = (
-    <Button small icon={RotateCw} onClick={resend}>
-      {t.resend}
-    </Button>
+    <>
+      {item.reason === "HARNESS_LOGGED_OUT" && (
+        <Button small href="/settings/logins">
+          {t.signIn}
+        </Button>
+      )}
+      <Button small icon={RotateCw} onClick={resend}>
+        {t.resend}
+      </Button>
+    </>
   );
   return (
     <DeliveryNote failed action={action}>

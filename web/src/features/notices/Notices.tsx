@@ -13,14 +13,15 @@ import { StopAndRestartButton, StopButton } from "../control/buttons";
 import { t as usage } from "../usage/text";
 
 const t = texts({
-  en: { notices: "Notices", dismiss: "Dismiss the notice" },
-  ja: { notices: "お知らせ", dismiss: "お知らせを閉じる" },
+  en: { notices: "Notices", logins: "AI sign-in", dismiss: "Dismiss the notice" },
+  ja: { notices: "お知らせ", logins: "AIの認証", dismiss: "お知らせを閉じる" },
 });
 
 const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
 
 /** Where the owner can put the trouble right, by the first part of a notice's topic. */
 const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {
+  harness: () => ({ href: "/settings/logins", label: t.logins }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),
 };
 

@@ -1,8 +1,9 @@
-import { Activity, ChartColumn, Gauge, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
+import { Activity, ChartColumn, Gauge, KeyRound, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { t as appearance } from "../appearance/text";
 import { t as control } from "../control/text";
+import { t as logins } from "../logins/text";
 import { t as owner } from "../owner/text";
 import { t as system } from "../system/text";
 import { t as trash } from "../trash/text";
@@ -20,6 +21,7 @@ export interface SettingsSection {
 // prettier-ignore
 export const settingsSections: SettingsSection[] = [
   { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
+  { id: "logins", icon: KeyRound, title: () => logins.title, View: lazy(() => import("../logins/Logins"), "Logins") },
   { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
   { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
   { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
