@@ -28,7 +28,7 @@ func awaitAuth(t *testing.T, s *systest.Server, path, shape string) {
 func credentialOf(s *systest.Server, bot *systest.Bot, text string) string {
 	bot.Ask(text)
 	header := s.AwaitRequest(text).Header
-	return header.Get("X-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
+	return header.Get("X-Api-Key") + header.Get("X-Goog-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
 }
 
 func TestClaudeCodeSignsInWithAPastedCodeOrAKeyAndItsBotsFollow(t *testing.T) {
@@ -131,6 +131,25 @@ func TestCodexSignsInWithADeviceCodeOrAKeyAndSeesNoOtherKey(t *testing.T) {
 	process = awaitLoginProcess(t, s)
 	s.AwaitReady("deliverd", s.SignalDaemon("deliverd", syscall.SIGKILL).PID)
 	systest.Eventually(t, func() error { return systest.Ended(t, process) })
+}
+
+func TestGeminiCLITakesAKeyAndHasNoLoginToRelay(t *testing.T) {
+	t.Parallel()
+	s := systest.New(t)
+	s.SignOut()
+	s.Start()
+	const geminiAuth, key = "/api/harness-auth/gemini", "gemini-key-0123456789"
+	s.Get("/api/harness-auth").Is(`{
+		"harnesses":[{"id":"claude"}, {"id":"codex"}, {"id":"grok", "startWarning":"*"}, {"id":"cursor", "startWarning":null, "installed":false}],
+		"otherHarnesses":[{"id":"gemini", "installed":true, "takesKey":true}, {"id":"opencode", "takesKey":false}]}`)
+	s.Do("PUT /api/harness-auth/opencode/key", `{"apiKey":"k"}`).Refuses(400, "HARNESS_AUTH_KEY_INVALID", "takes no API key")
+
+	s.Do("POST /api/setup/harness", `{"harness":"gemini"}`).Has(200).Is(`{"auth":{"status":"blocked", "url":null}}`)
+	s.Do("POST "+geminiAuth+"/start", nil).Refuses(409, "HARNESS_AUTH_RELOGIN_UNSUPPORTED", "terminal")
+	s.Do("PUT "+geminiAuth+"/key", systest.Object{"apiKey": key}).Has(200).Is(`{"auth":{"status":"authenticated"}}`)
+	if got := credentialOf(s, s.Bot("bot-guide"), "with the key"); got != key {
+		t.Errorf("the model was called with %q", got)
+	}
 }
 
 func awaitLoginProcess(t *testing.T, s *systest.Server) systest.Process {

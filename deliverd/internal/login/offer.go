@@ -47,7 +47,7 @@ func (s *Service) ListLogins(ctx context.Context, _ *pb.ListLoginsRequest) (*pb.
 	for _, name := range slices.Concat(Relayed, slices.DeleteFunc(catalog.Names(), IsRelayed)) {
 		kind, err := Find(name)
 		if err != nil {
-			continue
+			return nil, err
 		}
 		trouble, err := notice.Code(ctx, s.Log, notice.HarnessTopic(name))
 		if err != nil {

@@ -23,10 +23,13 @@ const own = texts<Record<string, string>>({
   en: {
     UNREACHABLE: "BellTeam cannot be reached. Check the connection and try again.",
     SIGNED_OUT: "You are signed out. Sign in and try again.",
+    // The server's sentence has a long command, which that screen shows too.
+    HARNESS_LOGGED_OUT: "The AI is not signed in. Sign in under Settings, AI sign-in.",
   },
   ja: {
     UNREACHABLE: "BellTeamに接続できません。通信を確認して、もう一度お試しください。",
     SIGNED_OUT: "ログインが切れています。ログインしてから、もう一度お試しください。",
+    HARNESS_LOGGED_OUT: "AIの認証が切れています。設定の「AIの認証」から認証してください。",
   },
 });
 

@@ -53,7 +53,6 @@ export const japaneseFaults: Record<string, string> = {
 export const japaneseSummaries: Record<string, string> = {
   USAGE_LIMIT: "AIの利用上限に達しました。リセット後に自動で再開します。",
   HARNESS_MISSING: "AIのCLIがインストールされていません。",
-  HARNESS_LOGGED_OUT: "AIの認証が切れています。設定の「AIの認証」から認証してください。",
   HARNESS_AUTH_RELOGIN_UNSUPPORTED: "この画面からは認証できません。サーバーのターミナルで認証してください。",
   HARNESS_AUTH_RESPONSE_INVALID: "認証の状態を確認できませんでした。",
   SETUP_AUTH_RESPONSE_INVALID: "認証の状態を確認できませんでした。",

@@ -58,6 +58,7 @@ var harnesses = map[string]harness.Harness{
 		Program:      "grok",
 		Install:      "curl -fsSL https://x.ai/cli/install.sh | bash",
 		Login:        "login --device-auth",
+		LoginForgets: true,
 		KeyVariable:  "XAI_API_KEY",
 		HomeVariable: "GROK_HOME",
 	}),

@@ -37,6 +37,7 @@ export function Logins() {
                 ))}
               </Group>
             )}
+            <p class="muted small">{t.addedHint}</p>
           </>
         );
       }}

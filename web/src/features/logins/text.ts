@@ -4,6 +4,7 @@ export const t = texts({
   en: {
     title: "AI sign-in",
     hint: "All bots on one AI share its login. After a new one, each picks it up when its current work is done.",
+    addedHint: "An ACP agent that you added signs in from a terminal on the server, with BellTeam’s HOME.",
     notInstalledGroup: "Not installed",
     members: (count: number) => (count === 1 ? "1 bot" : `${count} bots`),
     checking: "Checking…",
@@ -46,6 +47,7 @@ export const t = texts({
   ja: {
     title: "AIの認証",
     hint: "同じAIを使うBotは、認証を共有します。認証し直すと、各Botは今の作業を終えてから切り替わります。",
+    addedHint: "自分で追加したACPエージェントは、サーバーのターミナルで、BellTeamのHOMEを指定して認証します。",
     notInstalledGroup: "未インストール",
     members: (count) => `Bot ${count}人`,
     checking: "確認しています…",

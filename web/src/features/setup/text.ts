@@ -7,7 +7,7 @@ export const t = texts({
     steps: "Steps",
     stepNames: ["Choose an AI", "Sign in", "Meet your guide"],
     choose: "Which AI should your team start with?",
-    chooseHint: "You need an account or an API key for it. Each bot can be given another later.",
+    chooseHint: "You need an account or an API key for it. You can add others later.",
     installed: "Installed",
     notInstalled: "Not installed",
     another: "Choose another AI",
