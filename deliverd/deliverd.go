@@ -13,6 +13,7 @@ import (
 	"bellteam/deliverd/internal/control"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
+	"bellteam/deliverd/internal/heldchange"
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/deliverd/internal/login"
@@ -20,8 +21,10 @@ import (
 	"bellteam/deliverd/internal/nightly"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/question"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
+	"bellteam/deliverd/internal/secret"
 	"bellteam/deliverd/internal/setup"
 	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
@@ -58,6 +61,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	supervisor, err := p.Dial(daemon.Supervisor)
+	if err != nil {
+		return err
+	}
 	owners, err := owner.New(c.Root, log)
 	if err != nil {
 		return err
@@ -67,17 +74,19 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	bots := &bot.Store{Root: c.Root, Log: log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
-	cards := card.Service{Log: log, Bots: bots}
+	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
+	cards := card.Service{Log: log, Bots: bots, Courier: dispatcher}
+	heldChanges := heldchange.Service{Cards: cards, Settings: pb.NewSettingServiceClient(supervisor)}
 	launching, err := c.newLauncher(ctx, log, directDriver)
 	if err != nil {
 		return err
 	}
+	launching.Review = cards.ReviewScript
 	launching.Agents = &agent.Store{Root: c.Root, Log: log}
 	offers := &inventory.Service{Agents: launching.Agents, Launcher: launching}
 	bots.Vet = offers.Vet
-	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, Launcher: launching, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
 	controls := control.Service{Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
-	dispatcher.Gate = controls
+	dispatcher.Launcher, dispatcher.Gate = launching, controls
 	everyone, err := bots.List(ctx)
 	if err != nil {
 		return err
@@ -87,10 +96,13 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 
 	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
 	pb.RegisterCatalogServiceServer(p.GRPC, offers)
-	pb.RegisterOwnerServiceServer(p.GRPC, owners)
+	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: owners, Cards: cards})
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterCardServiceServer(p.GRPC, cards)
+	pb.RegisterQuestionServiceServer(p.GRPC, question.Service{Cards: cards})
+	pb.RegisterSecretServiceServer(p.GRPC, secret.Service{Root: c.Root, Cards: cards, Dispatcher: dispatcher})
+	pb.RegisterHeldChangeServiceServer(p.GRPC, heldChanges)
 	pb.RegisterControlServiceServer(p.GRPC, controls)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
 	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: log, Bots: bots, Dispatcher: dispatcher, Logins: logins})
@@ -99,8 +111,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	p.Go(launching.StartHome())
 	p.Go(dispatcher.Run)
-	p.Go(launching.StartSetups(log, everyone, dispatcher.Wake))
+	p.Go(launching.StartSetups(ctx, log, everyone, dispatcher.Wake))
 	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
+	p.Go(heldChanges.Run)
 	p.Go(bots.EmptyTrash)
 	p.Go(logins.Run)
 	return nil

@@ -21,10 +21,13 @@ var withheld = []string{"BELLTEAM_", "TYPESAFE_", "AITERM_AGENT_", "CLAUDECODE="
 type Place struct {
 	Root layout.Root
 	Home string
+	// Review says whether a bot's script may run. Only a Place that runs none can do without.
+	Review Reviewer
 }
 
 // Environment gives all of a bot's variables as NAME=value, with those of its env.sh. It waits while
-// the bot's setup.sh runs. An env.sh that cannot be run gives the fault CodeEnvFailed.
+// the bot's setup.sh runs. An env.sh that cannot be run gives the fault CodeEnvFailed, and one
+// that waits for the owner CodeAwaitsApproval.
 func (p Place) Environment(ctx context.Context, botID string) ([]string, error) {
 	if err := p.AwaitSetup(ctx, botID); err != nil {
 		return nil, err

@@ -35,10 +35,13 @@ func shell() string {
 
 // script gives the path to run for one of a bot's scripts. A shell stumbles over a byte order mark or
 // CRLF, so for a file with either it is a clean copy, kept beside it so that relative paths hold.
-func (p Place) script(botID, name string) (string, error) {
+func (p Place) script(ctx context.Context, botID, name string) (string, error) {
 	path := filepath.Join(p.Root.Bot(botID), "environment", name)
 	clean, err := userfile.ReadText(path)
 	if err != nil {
+		return "", err
+	}
+	if err := p.review(ctx, botID, name, clean); err != nil {
 		return "", err
 	}
 	if saved, err := os.ReadFile(path); err != nil || string(saved) == clean {
@@ -50,9 +53,11 @@ func (p Place) script(botID, name string) (string, error) {
 
 // source gives the variables as the bot's env.sh leaves them.
 func (p Place) source(ctx context.Context, botID string, variables []string) ([]string, error) {
-	path, err := p.script(botID, "env.sh")
+	path, err := p.script(ctx, botID, "env.sh")
 	if errors.Is(err, fs.ErrNotExist) {
 		return variables, nil
+	} else if _, isFault := fault.As(err); isFault {
+		return nil, err
 	} else if err != nil {
 		return nil, fault.Conflict(CodeEnvFailed, "%v. Mend the file and try again.", err)
 	}

@@ -35,7 +35,15 @@ func (p Place) setupLog(botID string) string {
 }
 
 // StartSetup starts a bot's setup.sh, unless it has none or it has run since the server started.
-func (p Place) StartSetup(botID string) error {
+// While the script waits for the owner it fails with CodeAwaitsApproval, and can be called again.
+func (p Place) StartSetup(ctx context.Context, botID string) error {
+	if _, err := os.Stat(p.mark(botID)); err == nil {
+		return nil
+	}
+	path, unusable := p.script(ctx, botID, "setup.sh")
+	if _, isFault := fault.As(unusable); isFault {
+		return unusable
+	}
 	mark, err := os.OpenFile(p.mark(botID), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
@@ -43,11 +51,10 @@ func (p Place) StartSetup(botID string) error {
 		return err
 	}
 	defer mark.Close()
-	path, err := p.script(botID, "setup.sh")
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(unusable, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
-		return fault.Conflict(codeSetupFailed, "%v. The script was not run.", err)
+	} else if unusable != nil {
+		return fault.Conflict(codeSetupFailed, "%v. The script was not run.", unusable)
 	}
 	if err := syscall.Flock(int(mark.Fd()), syscall.LOCK_EX); err != nil {
 		return err

@@ -22,11 +22,22 @@ func (s *Server) MCPURL() string {
 
 // Seat connects to the tools as this bot.
 func (b *Bot) Seat() *Seat {
+	b.server.tb.Helper()
+	return b.connect("")
+}
+
+// OwnerSeat connects to bellteam-owner as this bot.
+func (b *Bot) OwnerSeat() *Seat {
+	b.server.tb.Helper()
+	return b.connect("/owner")
+}
+
+func (b *Bot) connect(path string) *Seat {
 	tb := b.server.tb
 	tb.Helper()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "systest", Version: "0"}, nil).Connect(Context(tb),
 		&mcp.StreamableClientTransport{
-			Endpoint:             b.server.MCPURL(),
+			Endpoint:             b.server.MCPURL() + path,
 			HTTPClient:           &http.Client{Transport: seatHeader(b.ID)},
 			DisableStandaloneSSE: true,
 		}, nil)
@@ -62,6 +73,16 @@ func (s *Seat) Refused(tool string, arguments Object, code string, words ...stri
 			s.tb.Errorf("%s %.200v gave %.500q, want an error that mentions %q", tool, arguments, text, word)
 		}
 	}
+}
+
+// Begin calls a tool that may wait. The function that it returns gives the text of its result or error.
+func (s *Seat) Begin(tool string, arguments Object) (await func() string) {
+	ended := make(chan string, 1)
+	go func() {
+		text, _ := s.call(tool, arguments)
+		ended <- text
+	}()
+	return func() string { return <-ended }
 }
 
 func (s *Seat) call(tool string, arguments Object) (text string, failed bool) {

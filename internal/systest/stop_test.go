@@ -101,7 +101,7 @@ func TestNothingOutlivesAKilledSupervisor(t *testing.T) {
 
 func TestOrphansAreCollectedAndEndWithTheServer(t *testing.T) {
 	needsLinux(t)
-	s := systest.Start(t)
+	s := systest.Start(t, "--permissions", "auto")
 	environment := filepath.Join(s.CreateBot("Mio", "claude").Dir, "environment")
 	succeed(t, os.MkdirAll(environment, 0o700))
 	systest.WriteFile(t, filepath.Join(environment, "setup.sh"), "sleep 654 &\n"+stubbornChild+"\n")

@@ -122,14 +122,6 @@ func forgetUnlessGiven(profile *pb.BotProfile, mask *fieldmaskpb.FieldMask) {
 	}
 }
 
-func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Permissions) error {
-	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
-			ON CONFLICT (id) DO UPDATE SET permissions = ?2`, id, wire.Name(permissions))
-		return err
-	})
-}
-
 // Assign gives a bot a task of BellTeam's own, which it cannot edit. An empty one ends that.
 func (s *Store) Assign(ctx context.Context, id, assignment string) error {
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {

@@ -54,8 +54,9 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 		return nil, notFound(id)
 	}
 	permissions, assignment, deleted := wire.Name(s.DefaultPermissions), "", false
-	err := s.Log.QueryRowContext(ctx, `SELECT permissions, assignment, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
-		Scan(&permissions, &assignment, &deleted)
+	grants := new(pb.Grants)
+	err := s.Log.QueryRowContext(ctx, `SELECT permissions, assignment, edits_user_rules, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
+		Scan(&permissions, &assignment, &grants.UserRules, &deleted)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 		return nil, err
 	}
 	bot = proto.CloneOf(bot)
-	bot.Profile.Permissions, bot.Assignment = wire.Parse[pb.Permissions](permissions), assignment
+	bot.Profile.Permissions, bot.Assignment, bot.Grants = wire.Parse[pb.Permissions](permissions), assignment, grants
 	return bot, nil
 }
 
@@ -88,6 +89,14 @@ func (s *Store) load(ctx context.Context, id string) (*pb.Bot, error) {
 	}
 	profile.Avatar = ""
 	return bot, nil
+}
+
+// Name gives a bot's name, or else its id. Unlike Get, it can be used in a transaction.
+func (s *Store) Name(id string) string {
+	if profile, _, err := readFile(s.Root.Bot(id)); err == nil {
+		return profile.GetName()
+	}
+	return id
 }
 
 // Avatar gives the data URL that Get leaves out.

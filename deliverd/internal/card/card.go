@@ -1,4 +1,5 @@
-// Package card keeps what waits for the owner's answer. A card is also an item of its bot's timeline.
+// Package card keeps what waits for the owner's answer. A card is also an item of its bot's timeline,
+// unless it belongs to a room.
 package card
 
 import (
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/cardview"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/sqlite"
@@ -23,9 +25,11 @@ const (
 
 const codeNotFound = "CARD_NOT_FOUND"
 
+var errNotFound = fault.NotFound(codeNotFound, "There is no such card. GET /api/cards lists the open ones.")
+
 // Approval makes a card that asks whether a bot may do something.
 func Approval(id, botID string, proposal *pb.Proposal) *pb.Card {
-	return &pb.Card{Id: id, BotId: botID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Proposal: proposal, Options: []string{Allow, Deny}}
+	return &pb.Card{Id: id, BotId: botID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Proposal: proposal, Options: []string{Allow, Deny}, OffersAlways: true}
 }
 
 // IsOpen reports whether a card still waits.
@@ -44,10 +48,10 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 		return nil, err
 	}
 	announce(tx, card)
-	return card, timeline.Add(ctx, tx, card.GetBotId(), &pb.Item{
-		Id: card.GetId(), Kind: pb.ItemKind_ITEM_KIND_CARD, Direction: pb.Direction_DIRECTION_INCOMING,
-		At: card.GetAt(), Message: card.GetProposal().GetTitle(), Card: card,
-	})
+	if card.GetRoomId() != "" {
+		return card, nil
+	}
+	return card, timeline.Add(ctx, tx, card.GetBotId(), cardview.Item(card))
 }
 
 // Get gives a card, open or closed.
@@ -55,7 +59,16 @@ func Get(ctx context.Context, db sqlite.Querier, id string) (*pb.Card, error) {
 	card := new(pb.Card)
 	err := db.QueryRowContext(ctx, `SELECT card FROM cards WHERE id = ?`, id).Scan(sqlite.Proto{Message: card})
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound(codeNotFound, "There is no such card. GET /api/cards lists the open ones.")
+		return nil, errNotFound
+	}
+	return card, err
+}
+
+// GetOfKind is Get, but finds no card of another kind.
+func GetOfKind(ctx context.Context, db sqlite.Querier, id string, kind pb.CardKind) (*pb.Card, error) {
+	card, err := Get(ctx, db, id)
+	if err == nil && card.GetKind() != kind {
+		return nil, errNotFound
 	}
 	return card, err
 }
@@ -64,6 +77,10 @@ func Get(ctx context.Context, db sqlite.Querier, id string) (*pb.Card, error) {
 func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (count int32, err error) {
 	err = db.QueryRowContext(ctx, `SELECT count(*) FROM cards WHERE open AND bot_id = ?`, botID).Scan(&count)
 	return count, err
+}
+
+func openOfBot(ctx context.Context, db sqlite.Querier, botID string) ([]*pb.Card, error) {
+	return sqlite.All(ctx, db, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND bot_id = ?`, botID)
 }
 
 // Withdraw closes a card unanswered, if it is open.
@@ -103,7 +120,7 @@ func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequ
 		return err
 	}
 	announce(tx, card)
-	return timeline.Update(ctx, tx, card.GetId(), func(item *pb.Item) { item.Card = card })
+	return timeline.Update(ctx, tx, card.GetId(), func(item *pb.Item) { cardview.Show(item, card) })
 }
 
 func announce(tx *changelog.Tx, card *pb.Card) {

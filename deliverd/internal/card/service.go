@@ -2,8 +2,6 @@ package card
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/internal/changelog"
@@ -16,8 +14,15 @@ import (
 // Service serves CardService.
 type Service struct {
 	pb.UnimplementedCardServiceServer
-	Log  *changelog.Log
-	Bots *bot.Store
+	Log     *changelog.Log
+	Bots    *bot.Store
+	Courier Courier
+}
+
+// Courier takes the owner's answers to the bots.
+type Courier interface {
+	// SendFromOwner saves a message and its delivery in tx.
+	SendFromOwner(ctx context.Context, tx *changelog.Tx, id, botID, text string) error
 }
 
 // OpenCard opens a card for another daemon.
@@ -48,31 +53,19 @@ func (s Service) GetCard(ctx context.Context, request *pb.GetCardRequest) (*pb.G
 	return &pb.GetCardResponse{Card: card}, err
 }
 
-// AnswerCard takes the first answer, and refuses any other.
-func (s Service) AnswerCard(ctx context.Context, request *pb.AnswerCardRequest) (*pb.AnswerCardResponse, error) {
-	response := new(pb.AnswerCardResponse)
-	return response, s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		card, err := Get(ctx, tx, request.GetCardId())
-		if err != nil {
+// OpenForCaller opens a card of the calling bot's that outlasts its turn. A repeat of the request
+// gives the same card. also, if set, runs in the transaction that first opens it.
+func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*changelog.Tx) error) (opened *pb.Card, err error) {
+	asker, err := s.Bots.Get(ctx, rpc.CallerOf(ctx).BotID)
+	if err != nil {
+		return nil, err
+	}
+	card.Id, card.BotId, card.BotName = rpc.DeriveID("card", rpc.RequestID(ctx)), asker.GetId(), asker.GetProfile().GetName()
+	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		if opened, err = Open(ctx, tx, card, ""); err != nil || opened != card || also == nil {
 			return err
 		}
-		response.Card = card
-		if !IsOpen(card) {
-			return refuseUnlessRepeat(ctx, tx, card)
-		}
-		if !slices.Contains(card.GetOptions(), request.GetChoice()) {
-			return fault.Invalid("CARD_ANSWER_INVALID", "choice must be one of %s.", strings.Join(card.GetOptions(), ", "))
-		}
-		card.Status, card.Answer = pb.CardStatus_CARD_STATUS_ANSWERED, request.GetChoice()
-		return saveClosed(ctx, tx, card, rpc.RequestID(ctx))
+		return also(tx)
 	})
-}
-
-func refuseUnlessRepeat(ctx context.Context, db sqlite.Querier, card *pb.Card) error {
-	var isRepeat bool
-	err := db.QueryRowContext(ctx, `SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId()).Scan(&isRepeat)
-	if err != nil || isRepeat {
-		return err
-	}
-	return fault.Conflict("CARD_CLOSED", "This card has been answered already, or nobody waits for it any more.")
+	return opened, err
 }

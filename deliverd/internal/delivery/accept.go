@@ -12,6 +12,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+var errStopping = fault.Unavailable("SERVER_STOPPING", "BellTeam is shutting down, so the message was not sent. Send it again when it is back.")
+
 // Deliver saves a delivery, together with whatever show adds to timelines, and waits until the CLI has
 // taken it. If its id is known, it saves nothing and gives the first result.
 func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelope *pb.Envelope, show func(*changelog.Tx) error) (*pb.Receipt, error) {
@@ -20,7 +22,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 			return err
 		}
 		if d.draining.Load() && delivery.GetCause() == pb.Cause_CAUSE_OWNER {
-			return fault.Unavailable("SERVER_STOPPING", "BellTeam is shutting down, so the message was not sent. Send it again when it is back.")
+			return errStopping
 		}
 		if err := show(tx); err != nil {
 			return err

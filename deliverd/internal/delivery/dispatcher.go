@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/bot"
-	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/beacon"
@@ -31,7 +30,7 @@ type Launcher interface {
 	// DriverNamed gives the driver of an earlier launch, or nil.
 	DriverNamed(name string) driver.Driver
 	// Hold gives the reason why a bot cannot be launched yet, or nil.
-	Hold(botID string) *pb.Fault
+	Hold(ctx context.Context, botID string) *pb.Fault
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
 }
@@ -70,7 +69,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		if seen.GetStart() != nil {
 			return d.wakeUnfinished(ctx)
 		}
-		if shown := seen.GetChange().GetBotItem(); shown.GetItem().GetCard() != nil && !card.IsOpen(shown.GetItem().GetCard()) {
+		if shown := seen.GetChange().GetBotItem(); isOwnersWord(shown) {
 			d.Wake(shown.GetBotId())
 		}
 		if kind := seen.GetChange().GetChanged().GetKind(); kind == bot.ChangeKind || kind == ControlChange {
@@ -144,6 +143,12 @@ func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
 	for _, botID := range botIDs {
 		d.Wake(botID)
 	}
+	return err
+}
+
+// OutdateBot is Outdate for one bot. The caller wakes its lane.
+func OutdateBot(ctx context.Context, tx *changelog.Tx, botID string) error {
+	_, err := tx.ExecContext(ctx, `UPDATE seats SET outdated = 1 WHERE launch_id != '' AND bot_id = ?`, botID)
 	return err
 }
 

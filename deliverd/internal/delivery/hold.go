@@ -56,7 +56,7 @@ var cancelled = &pb.Fault{Code: "CANCELLED", Message: "The owner cancelled this 
 // sendNext sends the oldest delivery that may go, and shows why those before it wait.
 func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
 	for _, r := range waiting {
-		held := &Hold{Reason: l.seatHold(idle)}
+		held := &Hold{Reason: l.seatHold(ctx, idle)}
 		if held.Reason == nil {
 			held, err = l.Gate.Check(ctx, Candidate{r.Delivery, r.senderID, r.createdAt, occupant, !idle})
 		}
@@ -79,10 +79,10 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, wai
 }
 
 // seatHold says why the seat itself can take nothing now, or is nil.
-func (l *lane) seatHold(idle bool) *pb.Fault {
+func (l *lane) seatHold(ctx context.Context, idle bool) *pb.Fault {
 	switch current := l.current.Load(); {
 	case current == nil:
-		return l.Launcher.Hold(l.botID)
+		return l.Launcher.Hold(ctx, l.botID)
 	case !idle:
 		return current.cannotSteer
 	}

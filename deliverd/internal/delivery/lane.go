@@ -106,7 +106,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err := l.passOnDecisions(ctx); err != nil {
 		return false, err
 	}
-	if idle && botErr == nil && l.seatHold(idle) == nil {
+	if idle && botErr == nil && l.seatHold(ctx, idle) == nil {
 		if changed, err := l.applyChanges(ctx, seat, occupant); changed || err != nil {
 			return done(err)
 		}

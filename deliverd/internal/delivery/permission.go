@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/changelog"
 	"bellteam/internal/rpc"
 	"bellteam/internal/sqlite"
@@ -15,15 +16,36 @@ func permissionCardID(launchID, permissionID string) string {
 	return rpc.DeriveID("permission", launchID, permissionID)
 }
 
-// askOwner turns a CLI's request for permission into a card.
+// askOwner turns a CLI's question or request for permission into a card. A CLI goes on asking for
+// permission until it is launched anew, so the card is waived for a bot that no longer has to.
 func (l *lane) askOwner(ctx context.Context, tx *changelog.Tx, launchID string, asked *pb.PermissionAsked) error {
-	cardID := permissionCardID(launchID, asked.GetId())
-	if _, err := card.Open(ctx, tx, card.Approval(cardID, l.botID, asked.GetProposal()), l.seatID); err != nil {
+	asks, err := l.Bots.HasToAsk(ctx, tx, l.botID)
+	if err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO permission_requests (card_id, seat_id, permission_id) VALUES (?, ?, ?)`,
-		cardID, l.seatID, asked.GetId())
+	opened, waived := card.Approval(permissionCardID(launchID, asked.GetId()), l.botID, asked.GetProposal()), !asks
+	if question := asked.GetQuestion(); question != nil {
+		opened, waived = &pb.Card{
+			Id: opened.GetId(), BotId: l.botID, BotName: l.Bots.Name(l.botID), Kind: pb.CardKind_CARD_KIND_QUESTION, FromCli: true,
+			Proposal: &pb.Proposal{Title: question.GetText(), Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
+			Options:  question.GetOptions(), Choosing: question.GetChoosing(),
+		}, false
+	}
+	if !waived {
+		if _, err := card.Open(ctx, tx, opened, l.seatID); err != nil {
+			return err
+		}
+	}
+	_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO permission_requests (card_id, seat_id, permission_id, waived) VALUES (?, ?, ?, ?)`,
+		opened.GetId(), l.seatID, asked.GetId(), waived)
 	return err
+}
+
+// A decision is what a CLI is still to be told.
+type decision struct {
+	cardID, permissionID string
+	waived               bool
+	card                 *pb.Card
 }
 
 // passOnDecisions tells the CLI of each of its cards that has closed. One that closed unanswered is a no.
@@ -32,28 +54,21 @@ func (l *lane) passOnDecisions(ctx context.Context) error {
 	if current == nil {
 		return nil
 	}
-	type decision struct {
-		permissionID string
-		card         *pb.Card
-	}
 	decisions, err := sqlite.All(ctx, l.Log, func(rows *sql.Rows) (decision, error) {
 		d := decision{card: new(pb.Card)}
-		err := rows.Scan(&d.permissionID, sqlite.Proto{Message: d.card})
+		err := rows.Scan(&d.cardID, &d.permissionID, &d.waived, sqlite.Proto{Message: d.card})
 		return d, err
-	}, `SELECT permission_id, card FROM permission_requests AS asked CROSS JOIN cards ON cards.id = asked.card_id
-		WHERE asked.seat_id = ? AND NOT open`, l.seatID)
+	}, `SELECT card_id, permission_id, waived, coalesce(card, x'') FROM permission_requests AS asked LEFT JOIN cards ON cards.id = asked.card_id
+		WHERE asked.seat_id = ? AND (waived OR NOT open)`, l.seatID)
 	if err != nil {
 		return err
 	}
 	for _, d := range decisions {
-		deciding, cancel := context.WithTimeout(ctx, callLimit)
-		err := current.Decide(deciding, d.permissionID, d.card.GetAnswer() == card.Allow)
-		cancel()
-		if err != nil {
+		if err := d.tell(ctx, current.Seat); err != nil {
 			return err
 		}
 		err = l.Log.Write(ctx, func(tx *changelog.Tx) error {
-			_, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE card_id = ?`, d.card.GetId())
+			_, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE card_id = ?`, d.cardID)
 			return err
 		})
 		if err != nil {
@@ -61,4 +76,13 @@ func (l *lane) passOnDecisions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (d decision) tell(ctx context.Context, seat driver.Seat) error {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	if questioner, ok := seat.(driver.Questioner); ok && d.card.GetKind() == pb.CardKind_CARD_KIND_QUESTION {
+		return questioner.Answer(ctx, d.permissionID, d.card.GetAnswer())
+	}
+	return seat.Decide(ctx, d.permissionID, d.waived || d.card.GetAnswer() == card.Allow)
 }

@@ -125,6 +125,11 @@ func (s *remoteSeat) Decide(ctx context.Context, permissionID string, allow bool
 	return orClosed(err)
 }
 
+func (s *remoteSeat) Answer(ctx context.Context, questionID, answer string) error {
+	_, err := s.client.Decide(ctx, &pb.DecideRequest{PermissionId: questionID, Answer: answer})
+	return orClosed(err)
+}
+
 func (s *remoteSeat) Configure(ctx context.Context, model, effort string) error {
 	_, err := s.client.Configure(ctx, &pb.ConfigureRequest{Model: model, Effort: effort})
 	return orClosed(err)

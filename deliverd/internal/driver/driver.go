@@ -75,3 +75,9 @@ type Seat interface {
 	// Release frees what deliverd holds of the seat, and leaves the CLI as it is.
 	Release()
 }
+
+// Questioner is a Seat whose CLI's own questions come as events.
+type Questioner interface {
+	// Answer gives the CLI the owner's answer to a question, or "" for none.
+	Answer(ctx context.Context, questionID, answer string) error
+}

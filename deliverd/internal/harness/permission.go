@@ -7,12 +7,15 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// A request is a CLI waiting for permission.
+// A request is a CLI waiting for permission, or for the answer to a question.
 type request struct {
 	id       string // ours, new each time that it is put to the owner
 	key      string // the CLI's
 	proposal *pb.Proposal
 	answer   func(allow bool)
+	// A question has these in place of a proposal. Its answer is called only when it gets no reply.
+	question *pb.Question
+	reply    func(text string)
 }
 
 // Ask puts a proposal to the owner. answer is called at most once, and must not block.
@@ -48,7 +51,7 @@ func (t *Turns) askLocked(r request) {
 	t.asked++
 	r.id = strconv.Itoa(t.asked)
 	t.requests = append(t.requests, r)
-	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_PermissionAsked{PermissionAsked: &pb.PermissionAsked{Id: r.id, Proposal: r.proposal}}})
+	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_PermissionAsked{PermissionAsked: &pb.PermissionAsked{Id: r.id, Proposal: r.proposal, Question: r.question}}})
 }
 
 func (t *Turns) closeLocked(match func(request) bool) (r request, open bool) {

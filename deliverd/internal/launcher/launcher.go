@@ -3,6 +3,7 @@ package launcher
 
 import (
 	"context"
+	"sync"
 
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
@@ -25,6 +26,8 @@ type Launcher struct {
 	Choice
 
 	homeReady chan struct{}
+	// unapprovedSetups has, by bot, the *pb.Fault that says that its setup.sh waits for the owner.
+	unapprovedSetups sync.Map
 }
 
 func (l *Launcher) mcpServers() []*pb.McpServer {
@@ -43,6 +46,9 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	launch.McpServers = l.mcpServers()
 	if err := l.prepareHome(ctx, bot, launch); err != nil {
 		return err
+	}
+	if bot.GetGrants().GetUserRules() {
+		launch.McpServers = append(launch.McpServers, &pb.McpServer{Name: "bellteam-owner", Url: l.MCPURL + "/owner"})
 	}
 	if launch.GetConversationId() == "" {
 		recap, err := l.recap(ctx, bot)

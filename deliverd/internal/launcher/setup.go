@@ -2,34 +2,50 @@ package launcher
 
 import (
 	"context"
+	"errors"
 	"sync"
 
+	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 )
 
+var errDecided = errors.New("the script no longer waits")
+
 // Hold gives the reason why a bot cannot be launched yet, or nil.
-func (l *Launcher) Hold(botID string) *pb.Fault {
-	if !l.IsSettingUp(botID) {
-		return nil
+func (l *Launcher) Hold(ctx context.Context, botID string) *pb.Fault {
+	if waits, held := l.unapprovedSetups.Load(botID); held {
+		return waits.(*pb.Fault)
 	}
-	return &pb.Fault{Code: "SETUP_RUNNING", Message: "The bot's environment/setup.sh is still running. The message goes when it has ended."}
+	if l.IsSettingUp(botID) {
+		return &pb.Fault{Code: "SETUP_RUNNING", Message: "The bot's environment/setup.sh is still running. The message goes when it has ended."}
+	}
+	if waits := l.EnvAwaitsApproval(ctx, botID); waits != nil {
+		return waits.Proto()
+	}
+	return nil
 }
 
-// StartSetups starts the bots' setup.sh, side by side. The worker that it gives waits for each, reports
-// a failure, and calls release for the bot.
-func (l *Launcher) StartSetups(log *changelog.Log, bots []*pb.Bot, release func(botID string)) func(context.Context) error {
+// StartSetups starts the bots' setup.sh, side by side. The worker that it gives starts those that had
+// to wait for the owner, waits for each, reports a failure, and calls release for the bot.
+func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*pb.Bot, release func(botID string)) func(context.Context) error {
 	troubles := map[string]error{}
-	for _, bot := range bots {
-		troubles[bot.GetId()] = l.StartSetup(bot.GetId())
+	for _, listed := range bots {
+		troubles[listed.GetId()] = l.trySetup(ctx, listed.GetId())
 	}
 	return func(ctx context.Context) error {
 		var waiting sync.WaitGroup
 		defer waiting.Wait()
 		for id, trouble := range troubles {
 			waiting.Go(func() {
-				if l.AwaitSetup(ctx, id) != nil {
+				if fault.Is(trouble, botenv.CodeAwaitsApproval) {
+					trouble = l.startSetupOnceDecided(ctx, log, id)
+					release(id)
+				}
+				if l.AwaitSetup(ctx, id) != nil || ctx.Err() != nil {
 					return
 				}
 				if trouble == nil {
@@ -42,4 +58,35 @@ func (l *Launcher) StartSetups(log *changelog.Log, bots []*pb.Bot, release func(
 		<-ctx.Done()
 		return nil
 	}
+}
+
+// trySetup starts a bot's setup.sh, or holds the bot while the script waits for the owner.
+func (l *Launcher) trySetup(ctx context.Context, botID string) error {
+	err := l.StartSetup(ctx, botID)
+	if fault.Is(err, botenv.CodeAwaitsApproval) {
+		l.unapprovedSetups.Store(botID, fault.From(err).Proto())
+	} else {
+		l.unapprovedSetups.Delete(botID)
+	}
+	return err
+}
+
+// startSetupOnceDecided tries again at each change of the bot, which a card's answer is too.
+func (l *Launcher) startSetupOnceDecided(ctx context.Context, log *changelog.Log, botID string) (trouble error) {
+	err := log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
+		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != botID {
+			return nil
+		}
+		if trouble = l.trySetup(ctx, botID); fault.Is(trouble, botenv.CodeAwaitsApproval) {
+			return nil
+		}
+		return errDecided
+	})
+	switch {
+	case !errors.Is(err, errDecided):
+		return err
+	case fault.Is(trouble, bot.CodeNotFound):
+		return nil
+	}
+	return trouble
 }

@@ -41,13 +41,19 @@ func (s *Service) GetUserRules(ctx context.Context, _ *pb.GetUserRulesRequest) (
 	return &pb.GetUserRulesResponse{Text: rules}, err
 }
 
-// SetUserRules replaces the rules, unless their file is one that could not be read.
-func (s *Service) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
+// CheckRules gives the rules as a request would save them.
+func CheckRules(request *pb.SetUserRulesRequest) (string, error) {
 	if request.Text == nil {
-		return nil, fault.Invalid(codeRulesInvalid, `text is required. Send "" to remove all rules.`)
+		return "", fault.Invalid(codeRulesInvalid, `text is required. Send "" to remove all rules.`)
 	}
 	rules := tidyRules(request.GetText())
-	if err := text.Check(text.Rule{Key: "text", Code: codeRulesInvalid, Value: strings.TrimSpace(rules), Max: maxRules}); err != nil {
+	return rules, text.Check(text.Rule{Key: "text", Code: codeRulesInvalid, Value: strings.TrimSpace(rules), Max: maxRules})
+}
+
+// SetUserRules replaces the rules, unless their file is one that could not be read.
+func (s *Service) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
+	rules, err := CheckRules(request)
+	if err != nil {
 		return nil, err
 	}
 	s.editing.Lock()

@@ -93,7 +93,11 @@ func (s *seat) Decide(ctx context.Context, request *pb.DecideRequest) (*pb.Decid
 	if err := s.awaitStart(ctx); err != nil {
 		return nil, err
 	}
-	s.turns.Decide(request.GetPermissionId(), request.GetAllow())
+	if answer := request.GetAnswer(); answer != "" {
+		s.turns.Answer(request.GetPermissionId(), answer)
+	} else {
+		s.turns.Decide(request.GetPermissionId(), request.GetAllow())
+	}
 	return &pb.DecideResponse{}, nil
 }
 

@@ -42,6 +42,8 @@ type api struct {
 	posts      pb.PostServiceClient
 	rooms      pb.RoomServiceClient
 	settings   pb.SettingServiceClient
+	questions  pb.QuestionServiceClient
+	secrets    pb.SecretServiceClient
 	supervisor pb.SupervisorServiceClient
 }
 
@@ -59,6 +61,8 @@ func newAPI(config Config) *api {
 		posts:      pb.NewPostServiceClient(config.Roomd),
 		rooms:      pb.NewRoomServiceClient(config.Roomd),
 		settings:   pb.NewSettingServiceClient(config.Supervisor),
+		questions:  pb.NewQuestionServiceClient(config.Deliverd),
+		secrets:    pb.NewSecretServiceClient(config.Deliverd),
 		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
 	}
 }
@@ -73,6 +77,7 @@ func (a *api) routes() []route {
 		a.imageRoutes(),
 		a.ownerRoutes(),
 		a.cardRoutes(),
+		a.secretRoutes(),
 		a.noticeRoutes(),
 		a.setupRoutes(),
 		a.loginRoutes(),

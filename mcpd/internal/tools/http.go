@@ -25,12 +25,9 @@ const (
 // New gives the handler of the bots' listener.
 func New(config Config) http.Handler {
 	t := newTools(config)
-	server := t.server()
-	transport := patient.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
-		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody}))
-
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", t.forSeats(transport))
+	routes.Handle("/mcp", t.forSeats(transport(newServer("bellteam", instructions, t.table()))))
+	routes.Handle("/mcp/owner", t.forSeats(transport(newServer("bellteam-owner", "", t.grantedTools()))))
 	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
 	routes.Handle("GET /metrics", config.Metrics)
@@ -46,6 +43,11 @@ func New(config Config) http.Handler {
 		routes.ServeHTTP(w, r)
 		return nil
 	}))
+}
+
+func transport(server *mcp.Server) http.Handler {
+	return patient.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody}))
 }
 
 // isAddress is false for a name that a web page's author could point at this machine.

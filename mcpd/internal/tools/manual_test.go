@@ -28,7 +28,8 @@ func TestManualIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	introduction, _, _ := strings.Cut(string(committed), marker)
-	switch current := introduction + marker + reference(newTools(Config{}).table()); {
+	all := newTools(Config{})
+	switch current := introduction + marker + reference(all.table()) + "\n## bellteam-owner\n" + reference(all.grantedTools()); {
 	case *update:
 		if err := os.WriteFile(path, []byte(current), 0o644); err != nil {
 			t.Fatal(err)
@@ -76,7 +77,7 @@ func outline(message protoreflect.MessageDescriptor) string {
 	var keys []string
 	for _, field := range wire.Fields(message) {
 		key := field.JSONName()
-		if slices.Contains(results.Omit, key) || key == "card" {
+		if slices.Contains(results.Omit, key) || slices.Contains([]string{"card", "owner_question", "secret_request"}, key) {
 			continue
 		}
 		if !slices.Contains(schema.Required, key) {

@@ -63,7 +63,7 @@ func (t *tools) listMessages(ctx context.Context, request *pb.ListMessagesReques
 		}
 		request.Before = page.GetItems()[0].GetId()
 		// Cards are between the owner and one bot. A page of nothing else would give no id to go on from.
-		items := slices.DeleteFunc(page.GetItems(), func(item *pb.Item) bool { return item.GetKind() == pb.ItemKind_ITEM_KIND_CARD })
+		items := slices.DeleteFunc(page.GetItems(), func(item *pb.Item) bool { return item.GetCard() != nil })
 		if len(items) > 0 || !page.GetHasMore() {
 			return t.fit(items, page.GetHasMore()), nil
 		}

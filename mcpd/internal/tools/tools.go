@@ -34,25 +34,29 @@ type Config struct {
 
 type tools struct {
 	Config
-	bots     pb.BotServiceClient
-	messages pb.MessageServiceClient
-	owner    pb.OwnerServiceClient
-	setup    pb.SetupServiceClient
-	posts    pb.PostServiceClient
-	rooms    pb.RoomServiceClient
-	settings pb.SettingServiceClient
+	bots      pb.BotServiceClient
+	messages  pb.MessageServiceClient
+	owner     pb.OwnerServiceClient
+	setup     pb.SetupServiceClient
+	posts     pb.PostServiceClient
+	rooms     pb.RoomServiceClient
+	settings  pb.SettingServiceClient
+	questions pb.QuestionServiceClient
+	secrets   pb.SecretServiceClient
 }
 
 func newTools(config Config) *tools {
 	return &tools{
-		Config:   config,
-		bots:     pb.NewBotServiceClient(config.Deliverd),
-		messages: pb.NewMessageServiceClient(config.Deliverd),
-		owner:    pb.NewOwnerServiceClient(config.Deliverd),
-		setup:    pb.NewSetupServiceClient(config.Deliverd),
-		posts:    pb.NewPostServiceClient(config.Roomd),
-		rooms:    pb.NewRoomServiceClient(config.Roomd),
-		settings: pb.NewSettingServiceClient(config.Supervisor),
+		Config:    config,
+		bots:      pb.NewBotServiceClient(config.Deliverd),
+		messages:  pb.NewMessageServiceClient(config.Deliverd),
+		owner:     pb.NewOwnerServiceClient(config.Deliverd),
+		setup:     pb.NewSetupServiceClient(config.Deliverd),
+		posts:     pb.NewPostServiceClient(config.Roomd),
+		rooms:     pb.NewRoomServiceClient(config.Roomd),
+		settings:  pb.NewSettingServiceClient(config.Supervisor),
+		questions: pb.NewQuestionServiceClient(config.Deliverd),
+		secrets:   pb.NewSecretServiceClient(config.Deliverd),
 	}
 }
 
@@ -60,6 +64,7 @@ func (t *tools) table() []tool {
 	return slices.Concat(
 		t.messageTools(),
 		t.roomTools(),
+		t.cardTools(),
 		t.botTools(),
 		t.ownerTools(),
 		t.setupTools(),
@@ -67,14 +72,14 @@ func (t *tools) table() []tool {
 	)
 }
 
-func (t *tools) server() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "bellteam", Version: version.String()}, &mcp.ServerOptions{
+func newServer(name, instructions string, table []tool) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: name, Version: version.String()}, &mcp.ServerOptions{
 		Instructions: instructions,
 		// The list never changes, so no client needs to keep a stream open to hear of it.
 		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities)},
 	})
 	known := map[string]bool{}
-	for _, row := range t.table() {
+	for _, row := range table {
 		known[row.name] = true
 		server.AddTool(&mcp.Tool{Name: row.name, Description: row.description, InputSchema: row.schema()}, row.serve)
 	}

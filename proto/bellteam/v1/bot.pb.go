@@ -228,7 +228,8 @@ type Bot struct {
 	// The driver that runs, or would run, the bot's CLI.
 	Driver string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
 	// What BellTeam has asked the bot to do for now. It is a part of the bot's instructions.
-	Assignment    string `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Assignment    string  `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Grants        *Grants `protobuf:"bytes,21,opt,name=grants,proto3" json:"grants,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -319,6 +320,59 @@ func (x *Bot) GetAssignment() string {
 	return ""
 }
 
+func (x *Bot) GetGrants() *Grants {
+	if x != nil {
+		return x.Grants
+	}
+	return nil
+}
+
+// Grants are what the owner lets one bot do that others cannot. They are kept in the database.
+type Grants struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It has the MCP server bellteam-owner, whose tool replaces the user rules.
+	UserRules     bool `protobuf:"varint,1,opt,name=user_rules,json=userRules,proto3" json:"user_rules,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Grants) Reset() {
+	*x = Grants{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Grants) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Grants) ProtoMessage() {}
+
+func (x *Grants) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Grants.ProtoReflect.Descriptor instead.
+func (*Grants) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Grants) GetUserRules() bool {
+	if x != nil {
+		return x.UserRules
+	}
+	return false
+}
+
 // BotSummary is a row of the member list. deliverd leaves the avatar out.
 type BotSummary struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -342,7 +396,7 @@ type BotSummary struct {
 
 func (x *BotSummary) Reset() {
 	*x = BotSummary{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +408,7 @@ func (x *BotSummary) String() string {
 func (*BotSummary) ProtoMessage() {}
 
 func (x *BotSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +421,7 @@ func (x *BotSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSummary.ProtoReflect.Descriptor instead.
 func (*BotSummary) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *BotSummary) GetId() string {
@@ -447,7 +501,7 @@ type Recent struct {
 
 func (x *Recent) Reset() {
 	*x = Recent{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -459,7 +513,7 @@ func (x *Recent) String() string {
 func (*Recent) ProtoMessage() {}
 
 func (x *Recent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -472,7 +526,7 @@ func (x *Recent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Recent.ProtoReflect.Descriptor instead.
 func (*Recent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Recent) GetId() string {
@@ -531,7 +585,7 @@ type DeletedBot struct {
 
 func (x *DeletedBot) Reset() {
 	*x = DeletedBot{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -543,7 +597,7 @@ func (x *DeletedBot) String() string {
 func (*DeletedBot) ProtoMessage() {}
 
 func (x *DeletedBot) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -556,7 +610,7 @@ func (x *DeletedBot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletedBot.ProtoReflect.Descriptor instead.
 func (*DeletedBot) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DeletedBot) GetId() string {
@@ -602,7 +656,7 @@ type ListBotsRequest struct {
 
 func (x *ListBotsRequest) Reset() {
 	*x = ListBotsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +668,7 @@ func (x *ListBotsRequest) String() string {
 func (*ListBotsRequest) ProtoMessage() {}
 
 func (x *ListBotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +681,7 @@ func (x *ListBotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBotsRequest.ProtoReflect.Descriptor instead.
 func (*ListBotsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{6}
 }
 
 type ListBotsResponse struct {
@@ -640,7 +694,7 @@ type ListBotsResponse struct {
 
 func (x *ListBotsResponse) Reset() {
 	*x = ListBotsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -652,7 +706,7 @@ func (x *ListBotsResponse) String() string {
 func (*ListBotsResponse) ProtoMessage() {}
 
 func (x *ListBotsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -665,7 +719,7 @@ func (x *ListBotsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBotsResponse.ProtoReflect.Descriptor instead.
 func (*ListBotsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListBotsResponse) GetBots() []*BotSummary {
@@ -686,7 +740,7 @@ type GetBotRequest struct {
 
 func (x *GetBotRequest) Reset() {
 	*x = GetBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -698,7 +752,7 @@ func (x *GetBotRequest) String() string {
 func (*GetBotRequest) ProtoMessage() {}
 
 func (x *GetBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -711,7 +765,7 @@ func (x *GetBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotRequest.ProtoReflect.Descriptor instead.
 func (*GetBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetBotRequest) GetBotId() string {
@@ -737,7 +791,7 @@ type GetBotResponse struct {
 
 func (x *GetBotResponse) Reset() {
 	*x = GetBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +803,7 @@ func (x *GetBotResponse) String() string {
 func (*GetBotResponse) ProtoMessage() {}
 
 func (x *GetBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +816,7 @@ func (x *GetBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotResponse.ProtoReflect.Descriptor instead.
 func (*GetBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetBotResponse) GetBot() *Bot {
@@ -781,7 +835,7 @@ type FindBotRequest struct {
 
 func (x *FindBotRequest) Reset() {
 	*x = FindBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +847,7 @@ func (x *FindBotRequest) String() string {
 func (*FindBotRequest) ProtoMessage() {}
 
 func (x *FindBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +860,7 @@ func (x *FindBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindBotRequest.ProtoReflect.Descriptor instead.
 func (*FindBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FindBotRequest) GetReference() string {
@@ -825,7 +879,7 @@ type FindBotResponse struct {
 
 func (x *FindBotResponse) Reset() {
 	*x = FindBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +891,7 @@ func (x *FindBotResponse) String() string {
 func (*FindBotResponse) ProtoMessage() {}
 
 func (x *FindBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +904,7 @@ func (x *FindBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindBotResponse.ProtoReflect.Descriptor instead.
 func (*FindBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FindBotResponse) GetBot() *Identity {
@@ -869,7 +923,7 @@ type CreateBotRequest struct {
 
 func (x *CreateBotRequest) Reset() {
 	*x = CreateBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +935,7 @@ func (x *CreateBotRequest) String() string {
 func (*CreateBotRequest) ProtoMessage() {}
 
 func (x *CreateBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +948,7 @@ func (x *CreateBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateBotRequest.ProtoReflect.Descriptor instead.
 func (*CreateBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CreateBotRequest) GetProfile() *BotProfile {
@@ -913,7 +967,7 @@ type CreateBotResponse struct {
 
 func (x *CreateBotResponse) Reset() {
 	*x = CreateBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +979,7 @@ func (x *CreateBotResponse) String() string {
 func (*CreateBotResponse) ProtoMessage() {}
 
 func (x *CreateBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +992,7 @@ func (x *CreateBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateBotResponse.ProtoReflect.Descriptor instead.
 func (*CreateBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateBotResponse) GetBot() *Bot {
@@ -960,7 +1014,7 @@ type UpdateBotRequest struct {
 
 func (x *UpdateBotRequest) Reset() {
 	*x = UpdateBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1026,7 @@ func (x *UpdateBotRequest) String() string {
 func (*UpdateBotRequest) ProtoMessage() {}
 
 func (x *UpdateBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1039,7 @@ func (x *UpdateBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBotRequest.ProtoReflect.Descriptor instead.
 func (*UpdateBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *UpdateBotRequest) GetBotId() string {
@@ -1023,7 +1077,7 @@ type UpdateBotResponse struct {
 
 func (x *UpdateBotResponse) Reset() {
 	*x = UpdateBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1035,7 +1089,7 @@ func (x *UpdateBotResponse) String() string {
 func (*UpdateBotResponse) ProtoMessage() {}
 
 func (x *UpdateBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1048,7 +1102,7 @@ func (x *UpdateBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBotResponse.ProtoReflect.Descriptor instead.
 func (*UpdateBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *UpdateBotResponse) GetBot() *Bot {
@@ -1079,6 +1133,102 @@ func (x *UpdateBotResponse) GetApplying() bool {
 	return false
 }
 
+type SetBotGrantsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	Grants        *Grants                `protobuf:"bytes,2,opt,name=grants,proto3" json:"grants,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBotGrantsRequest) Reset() {
+	*x = SetBotGrantsRequest{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBotGrantsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBotGrantsRequest) ProtoMessage() {}
+
+func (x *SetBotGrantsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBotGrantsRequest.ProtoReflect.Descriptor instead.
+func (*SetBotGrantsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SetBotGrantsRequest) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *SetBotGrantsRequest) GetGrants() *Grants {
+	if x != nil {
+		return x.Grants
+	}
+	return nil
+}
+
+type SetBotGrantsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Grants        *Grants                `protobuf:"bytes,1,opt,name=grants,proto3" json:"grants,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBotGrantsResponse) Reset() {
+	*x = SetBotGrantsResponse{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBotGrantsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBotGrantsResponse) ProtoMessage() {}
+
+func (x *SetBotGrantsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBotGrantsResponse.ProtoReflect.Descriptor instead.
+func (*SetBotGrantsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SetBotGrantsResponse) GetGrants() *Grants {
+	if x != nil {
+		return x.Grants
+	}
+	return nil
+}
+
 type RestartBotRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
@@ -1088,7 +1238,7 @@ type RestartBotRequest struct {
 
 func (x *RestartBotRequest) Reset() {
 	*x = RestartBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1250,7 @@ func (x *RestartBotRequest) String() string {
 func (*RestartBotRequest) ProtoMessage() {}
 
 func (x *RestartBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1263,7 @@ func (x *RestartBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestartBotRequest.ProtoReflect.Descriptor instead.
 func (*RestartBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RestartBotRequest) GetBotId() string {
@@ -1132,7 +1282,7 @@ type RestartBotResponse struct {
 
 func (x *RestartBotResponse) Reset() {
 	*x = RestartBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1294,7 @@ func (x *RestartBotResponse) String() string {
 func (*RestartBotResponse) ProtoMessage() {}
 
 func (x *RestartBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1307,7 @@ func (x *RestartBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestartBotResponse.ProtoReflect.Descriptor instead.
 func (*RestartBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RestartBotResponse) GetRestarting() string {
@@ -1176,7 +1326,7 @@ type DeleteBotRequest struct {
 
 func (x *DeleteBotRequest) Reset() {
 	*x = DeleteBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1338,7 @@ func (x *DeleteBotRequest) String() string {
 func (*DeleteBotRequest) ProtoMessage() {}
 
 func (x *DeleteBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1351,7 @@ func (x *DeleteBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteBotRequest.ProtoReflect.Descriptor instead.
 func (*DeleteBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DeleteBotRequest) GetBotId() string {
@@ -1220,7 +1370,7 @@ type DeleteBotResponse struct {
 
 func (x *DeleteBotResponse) Reset() {
 	*x = DeleteBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1232,7 +1382,7 @@ func (x *DeleteBotResponse) String() string {
 func (*DeleteBotResponse) ProtoMessage() {}
 
 func (x *DeleteBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1245,7 +1395,7 @@ func (x *DeleteBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteBotResponse.ProtoReflect.Descriptor instead.
 func (*DeleteBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DeleteBotResponse) GetDeleting() string {
@@ -1263,7 +1413,7 @@ type ListDeletedBotsRequest struct {
 
 func (x *ListDeletedBotsRequest) Reset() {
 	*x = ListDeletedBotsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1425,7 @@ func (x *ListDeletedBotsRequest) String() string {
 func (*ListDeletedBotsRequest) ProtoMessage() {}
 
 func (x *ListDeletedBotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1438,7 @@ func (x *ListDeletedBotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedBotsRequest.ProtoReflect.Descriptor instead.
 func (*ListDeletedBotsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{22}
 }
 
 type ListDeletedBotsResponse struct {
@@ -1301,7 +1451,7 @@ type ListDeletedBotsResponse struct {
 
 func (x *ListDeletedBotsResponse) Reset() {
 	*x = ListDeletedBotsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1313,7 +1463,7 @@ func (x *ListDeletedBotsResponse) String() string {
 func (*ListDeletedBotsResponse) ProtoMessage() {}
 
 func (x *ListDeletedBotsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1326,7 +1476,7 @@ func (x *ListDeletedBotsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedBotsResponse.ProtoReflect.Descriptor instead.
 func (*ListDeletedBotsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListDeletedBotsResponse) GetBots() []*DeletedBot {
@@ -1345,7 +1495,7 @@ type RestoreBotRequest struct {
 
 func (x *RestoreBotRequest) Reset() {
 	*x = RestoreBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1357,7 +1507,7 @@ func (x *RestoreBotRequest) String() string {
 func (*RestoreBotRequest) ProtoMessage() {}
 
 func (x *RestoreBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1370,7 +1520,7 @@ func (x *RestoreBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreBotRequest.ProtoReflect.Descriptor instead.
 func (*RestoreBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RestoreBotRequest) GetBotId() string {
@@ -1389,7 +1539,7 @@ type RestoreBotResponse struct {
 
 func (x *RestoreBotResponse) Reset() {
 	*x = RestoreBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1551,7 @@ func (x *RestoreBotResponse) String() string {
 func (*RestoreBotResponse) ProtoMessage() {}
 
 func (x *RestoreBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1564,7 @@ func (x *RestoreBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreBotResponse.ProtoReflect.Descriptor instead.
 func (*RestoreBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RestoreBotResponse) GetBot() *Bot {
@@ -1433,7 +1583,7 @@ type GetBotAvatarRequest struct {
 
 func (x *GetBotAvatarRequest) Reset() {
 	*x = GetBotAvatarRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1445,7 +1595,7 @@ func (x *GetBotAvatarRequest) String() string {
 func (*GetBotAvatarRequest) ProtoMessage() {}
 
 func (x *GetBotAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1458,7 +1608,7 @@ func (x *GetBotAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotAvatarRequest.ProtoReflect.Descriptor instead.
 func (*GetBotAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *GetBotAvatarRequest) GetBotId() string {
@@ -1477,7 +1627,7 @@ type GetBotAvatarResponse struct {
 
 func (x *GetBotAvatarResponse) Reset() {
 	*x = GetBotAvatarResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1639,7 @@ func (x *GetBotAvatarResponse) String() string {
 func (*GetBotAvatarResponse) ProtoMessage() {}
 
 func (x *GetBotAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1652,7 @@ func (x *GetBotAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotAvatarResponse.ProtoReflect.Descriptor instead.
 func (*GetBotAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetBotAvatarResponse) GetAvatar() *Avatar {
@@ -1523,7 +1673,7 @@ type SetBotAvatarRequest struct {
 
 func (x *SetBotAvatarRequest) Reset() {
 	*x = SetBotAvatarRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1535,7 +1685,7 @@ func (x *SetBotAvatarRequest) String() string {
 func (*SetBotAvatarRequest) ProtoMessage() {}
 
 func (x *SetBotAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1548,7 +1698,7 @@ func (x *SetBotAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotAvatarRequest.ProtoReflect.Descriptor instead.
 func (*SetBotAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SetBotAvatarRequest) GetBotId() string {
@@ -1574,7 +1724,7 @@ type SetBotAvatarResponse struct {
 
 func (x *SetBotAvatarResponse) Reset() {
 	*x = SetBotAvatarResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1586,7 +1736,7 @@ func (x *SetBotAvatarResponse) String() string {
 func (*SetBotAvatarResponse) ProtoMessage() {}
 
 func (x *SetBotAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1599,7 +1749,7 @@ func (x *SetBotAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotAvatarResponse.ProtoReflect.Descriptor instead.
 func (*SetBotAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SetBotAvatarResponse) GetBot() *Bot {
@@ -1618,7 +1768,7 @@ type GetBotScreenRequest struct {
 
 func (x *GetBotScreenRequest) Reset() {
 	*x = GetBotScreenRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1630,7 +1780,7 @@ func (x *GetBotScreenRequest) String() string {
 func (*GetBotScreenRequest) ProtoMessage() {}
 
 func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1643,7 +1793,7 @@ func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenRequest.ProtoReflect.Descriptor instead.
 func (*GetBotScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *GetBotScreenRequest) GetBotId() string {
@@ -1663,7 +1813,7 @@ type GetBotScreenResponse struct {
 
 func (x *GetBotScreenResponse) Reset() {
 	*x = GetBotScreenResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1825,7 @@ func (x *GetBotScreenResponse) String() string {
 func (*GetBotScreenResponse) ProtoMessage() {}
 
 func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1838,7 @@ func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenResponse.ProtoReflect.Descriptor instead.
 func (*GetBotScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *GetBotScreenResponse) GetOnline() bool {
@@ -1724,7 +1874,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x04role\x18\n" +
 	" \x01(\tB\x14\xaa\xb5\x18\x10BOT_ROLE_INVALIDR\x04role\x12.\n" +
 	"\x06avatar\x18\v \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x06avatar\x12W\n" +
-	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\x8a\x02\n" +
+	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xb7\x02\n" +
 	"\x03Bot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x127\n" +
@@ -1735,7 +1885,11 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06driver\x18\a \x01(\tR\x06driver\x12$\n" +
 	"\n" +
 	"assignment\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\n" +
-	"assignment\"\xd3\x02\n" +
+	"assignment\x12+\n" +
+	"\x06grants\x18\x15 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\"?\n" +
+	"\x06Grants\x125\n" +
+	"\n" +
+	"user_rules\x18\x01 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\tuserRules\"\xd3\x02\n" +
 	"\n" +
 	"BotSummary\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
@@ -1790,7 +1944,12 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12'\n" +
 	"\x0fharness_changed\x18\x02 \x01(\bR\x0eharnessChanged\x123\n" +
 	"\x15configuration_changed\x18\x03 \x01(\bR\x14configurationChanged\x12\x1a\n" +
-	"\bapplying\x18\x04 \x01(\bR\bapplying\"*\n" +
+	"\bapplying\x18\x04 \x01(\bR\bapplying\"\x8d\x01\n" +
+	"\x13SetBotGrantsRequest\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x121\n" +
+	"\x06grants\x18\x02 \x01(\v2\x13.bellteam.v1.GrantsB\x04\x98\xb5\x18\x01R\x06grants:,\x8a\xb5\x18\x12BOT_GRANTS_INVALID\x92\xb5\x18\x12BOT_GRANTS_INVALID\"C\n" +
+	"\x14SetBotGrantsResponse\x12+\n" +
+	"\x06grants\x18\x01 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\"*\n" +
 	"\x11RestartBotRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"4\n" +
 	"\x12RestartBotResponse\x12\x1e\n" +
@@ -1825,14 +1984,15 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\vPermissions\x12\x1b\n" +
 	"\x17PERMISSIONS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPERMISSIONS_ASK\x10\x01\x12\x14\n" +
-	"\x10PERMISSIONS_AUTO\x10\x022\xbd\a\n" +
+	"\x10PERMISSIONS_AUTO\x10\x022\x92\b\n" +
 	"\n" +
 	"BotService\x12G\n" +
 	"\bListBots\x12\x1c.bellteam.v1.ListBotsRequest\x1a\x1d.bellteam.v1.ListBotsResponse\x12A\n" +
 	"\x06GetBot\x12\x1a.bellteam.v1.GetBotRequest\x1a\x1b.bellteam.v1.GetBotResponse\x12D\n" +
 	"\aFindBot\x12\x1b.bellteam.v1.FindBotRequest\x1a\x1c.bellteam.v1.FindBotResponse\x12J\n" +
 	"\tCreateBot\x12\x1d.bellteam.v1.CreateBotRequest\x1a\x1e.bellteam.v1.CreateBotResponse\x12J\n" +
-	"\tUpdateBot\x12\x1d.bellteam.v1.UpdateBotRequest\x1a\x1e.bellteam.v1.UpdateBotResponse\x12M\n" +
+	"\tUpdateBot\x12\x1d.bellteam.v1.UpdateBotRequest\x1a\x1e.bellteam.v1.UpdateBotResponse\x12S\n" +
+	"\fSetBotGrants\x12 .bellteam.v1.SetBotGrantsRequest\x1a!.bellteam.v1.SetBotGrantsResponse\x12M\n" +
 	"\n" +
 	"RestartBot\x12\x1e.bellteam.v1.RestartBotRequest\x1a\x1f.bellteam.v1.RestartBotResponse\x12J\n" +
 	"\tDeleteBot\x12\x1d.bellteam.v1.DeleteBotRequest\x1a\x1e.bellteam.v1.DeleteBotResponse\x12\\\n" +
@@ -1856,96 +2016,104 @@ func file_bellteam_v1_bot_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_bellteam_v1_bot_proto_goTypes = []any{
 	(Permissions)(0),                // 0: bellteam.v1.Permissions
 	(*BotProfile)(nil),              // 1: bellteam.v1.BotProfile
 	(*Bot)(nil),                     // 2: bellteam.v1.Bot
-	(*BotSummary)(nil),              // 3: bellteam.v1.BotSummary
-	(*Recent)(nil),                  // 4: bellteam.v1.Recent
-	(*DeletedBot)(nil),              // 5: bellteam.v1.DeletedBot
-	(*ListBotsRequest)(nil),         // 6: bellteam.v1.ListBotsRequest
-	(*ListBotsResponse)(nil),        // 7: bellteam.v1.ListBotsResponse
-	(*GetBotRequest)(nil),           // 8: bellteam.v1.GetBotRequest
-	(*GetBotResponse)(nil),          // 9: bellteam.v1.GetBotResponse
-	(*FindBotRequest)(nil),          // 10: bellteam.v1.FindBotRequest
-	(*FindBotResponse)(nil),         // 11: bellteam.v1.FindBotResponse
-	(*CreateBotRequest)(nil),        // 12: bellteam.v1.CreateBotRequest
-	(*CreateBotResponse)(nil),       // 13: bellteam.v1.CreateBotResponse
-	(*UpdateBotRequest)(nil),        // 14: bellteam.v1.UpdateBotRequest
-	(*UpdateBotResponse)(nil),       // 15: bellteam.v1.UpdateBotResponse
-	(*RestartBotRequest)(nil),       // 16: bellteam.v1.RestartBotRequest
-	(*RestartBotResponse)(nil),      // 17: bellteam.v1.RestartBotResponse
-	(*DeleteBotRequest)(nil),        // 18: bellteam.v1.DeleteBotRequest
-	(*DeleteBotResponse)(nil),       // 19: bellteam.v1.DeleteBotResponse
-	(*ListDeletedBotsRequest)(nil),  // 20: bellteam.v1.ListDeletedBotsRequest
-	(*ListDeletedBotsResponse)(nil), // 21: bellteam.v1.ListDeletedBotsResponse
-	(*RestoreBotRequest)(nil),       // 22: bellteam.v1.RestoreBotRequest
-	(*RestoreBotResponse)(nil),      // 23: bellteam.v1.RestoreBotResponse
-	(*GetBotAvatarRequest)(nil),     // 24: bellteam.v1.GetBotAvatarRequest
-	(*GetBotAvatarResponse)(nil),    // 25: bellteam.v1.GetBotAvatarResponse
-	(*SetBotAvatarRequest)(nil),     // 26: bellteam.v1.SetBotAvatarRequest
-	(*SetBotAvatarResponse)(nil),    // 27: bellteam.v1.SetBotAvatarResponse
-	(*GetBotScreenRequest)(nil),     // 28: bellteam.v1.GetBotScreenRequest
-	(*GetBotScreenResponse)(nil),    // 29: bellteam.v1.GetBotScreenResponse
-	(ItemKind)(0),                   // 30: bellteam.v1.ItemKind
-	(Direction)(0),                  // 31: bellteam.v1.Direction
-	(*timestamppb.Timestamp)(nil),   // 32: google.protobuf.Timestamp
-	(*Identity)(nil),                // 33: bellteam.v1.Identity
-	(*fieldmaskpb.FieldMask)(nil),   // 34: google.protobuf.FieldMask
-	(*Avatar)(nil),                  // 35: bellteam.v1.Avatar
+	(*Grants)(nil),                  // 3: bellteam.v1.Grants
+	(*BotSummary)(nil),              // 4: bellteam.v1.BotSummary
+	(*Recent)(nil),                  // 5: bellteam.v1.Recent
+	(*DeletedBot)(nil),              // 6: bellteam.v1.DeletedBot
+	(*ListBotsRequest)(nil),         // 7: bellteam.v1.ListBotsRequest
+	(*ListBotsResponse)(nil),        // 8: bellteam.v1.ListBotsResponse
+	(*GetBotRequest)(nil),           // 9: bellteam.v1.GetBotRequest
+	(*GetBotResponse)(nil),          // 10: bellteam.v1.GetBotResponse
+	(*FindBotRequest)(nil),          // 11: bellteam.v1.FindBotRequest
+	(*FindBotResponse)(nil),         // 12: bellteam.v1.FindBotResponse
+	(*CreateBotRequest)(nil),        // 13: bellteam.v1.CreateBotRequest
+	(*CreateBotResponse)(nil),       // 14: bellteam.v1.CreateBotResponse
+	(*UpdateBotRequest)(nil),        // 15: bellteam.v1.UpdateBotRequest
+	(*UpdateBotResponse)(nil),       // 16: bellteam.v1.UpdateBotResponse
+	(*SetBotGrantsRequest)(nil),     // 17: bellteam.v1.SetBotGrantsRequest
+	(*SetBotGrantsResponse)(nil),    // 18: bellteam.v1.SetBotGrantsResponse
+	(*RestartBotRequest)(nil),       // 19: bellteam.v1.RestartBotRequest
+	(*RestartBotResponse)(nil),      // 20: bellteam.v1.RestartBotResponse
+	(*DeleteBotRequest)(nil),        // 21: bellteam.v1.DeleteBotRequest
+	(*DeleteBotResponse)(nil),       // 22: bellteam.v1.DeleteBotResponse
+	(*ListDeletedBotsRequest)(nil),  // 23: bellteam.v1.ListDeletedBotsRequest
+	(*ListDeletedBotsResponse)(nil), // 24: bellteam.v1.ListDeletedBotsResponse
+	(*RestoreBotRequest)(nil),       // 25: bellteam.v1.RestoreBotRequest
+	(*RestoreBotResponse)(nil),      // 26: bellteam.v1.RestoreBotResponse
+	(*GetBotAvatarRequest)(nil),     // 27: bellteam.v1.GetBotAvatarRequest
+	(*GetBotAvatarResponse)(nil),    // 28: bellteam.v1.GetBotAvatarResponse
+	(*SetBotAvatarRequest)(nil),     // 29: bellteam.v1.SetBotAvatarRequest
+	(*SetBotAvatarResponse)(nil),    // 30: bellteam.v1.SetBotAvatarResponse
+	(*GetBotScreenRequest)(nil),     // 31: bellteam.v1.GetBotScreenRequest
+	(*GetBotScreenResponse)(nil),    // 32: bellteam.v1.GetBotScreenResponse
+	(ItemKind)(0),                   // 33: bellteam.v1.ItemKind
+	(Direction)(0),                  // 34: bellteam.v1.Direction
+	(*timestamppb.Timestamp)(nil),   // 35: google.protobuf.Timestamp
+	(*Identity)(nil),                // 36: bellteam.v1.Identity
+	(*fieldmaskpb.FieldMask)(nil),   // 37: google.protobuf.FieldMask
+	(*Avatar)(nil),                  // 38: bellteam.v1.Avatar
 }
 var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.BotProfile.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Bot.profile:type_name -> bellteam.v1.BotProfile
-	1,  // 2: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
-	4,  // 3: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
-	30, // 4: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
-	31, // 5: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
-	32, // 6: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
-	32, // 7: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
-	32, // 8: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
-	3,  // 9: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
-	2,  // 10: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
-	33, // 11: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
-	1,  // 12: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	2,  // 13: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
-	1,  // 14: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	34, // 15: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
-	2,  // 16: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
-	5,  // 17: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
-	2,  // 18: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	35, // 19: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	2,  // 20: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	6,  // 21: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	8,  // 22: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	10, // 23: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	12, // 24: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	14, // 25: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	16, // 26: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	18, // 27: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	20, // 28: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	22, // 29: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	24, // 30: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	26, // 31: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	28, // 32: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	7,  // 33: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	9,  // 34: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	11, // 35: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	13, // 36: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	15, // 37: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	17, // 38: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	19, // 39: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	21, // 40: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	23, // 41: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	25, // 42: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	27, // 43: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	29, // 44: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	33, // [33:45] is the sub-list for method output_type
-	21, // [21:33] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	3,  // 2: bellteam.v1.Bot.grants:type_name -> bellteam.v1.Grants
+	1,  // 3: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
+	5,  // 4: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
+	33, // 5: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
+	34, // 6: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
+	35, // 7: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
+	35, // 8: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
+	35, // 9: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
+	4,  // 10: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
+	2,  // 11: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
+	36, // 12: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
+	1,  // 13: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	2,  // 14: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
+	1,  // 15: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	37, // 16: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
+	2,  // 17: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
+	3,  // 18: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
+	3,  // 19: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
+	6,  // 20: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
+	2,  // 21: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
+	38, // 22: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	2,  // 23: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
+	7,  // 24: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	9,  // 25: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	11, // 26: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	13, // 27: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	15, // 28: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	17, // 29: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	19, // 30: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	21, // 31: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	23, // 32: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	25, // 33: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	27, // 34: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	29, // 35: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	31, // 36: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	8,  // 37: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	10, // 38: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	12, // 39: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	14, // 40: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	16, // 41: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	18, // 42: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	20, // 43: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	22, // 44: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	24, // 45: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	26, // 46: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	28, // 47: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	30, // 48: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	32, // 49: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	37, // [37:50] is the sub-list for method output_type
+	24, // [24:37] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }
@@ -1962,7 +2130,7 @@ func file_bellteam_v1_bot_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_bot_proto_rawDesc), len(file_bellteam_v1_bot_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,7 @@ const (
 	BotService_FindBot_FullMethodName         = "/bellteam.v1.BotService/FindBot"
 	BotService_CreateBot_FullMethodName       = "/bellteam.v1.BotService/CreateBot"
 	BotService_UpdateBot_FullMethodName       = "/bellteam.v1.BotService/UpdateBot"
+	BotService_SetBotGrants_FullMethodName    = "/bellteam.v1.BotService/SetBotGrants"
 	BotService_RestartBot_FullMethodName      = "/bellteam.v1.BotService/RestartBot"
 	BotService_DeleteBot_FullMethodName       = "/bellteam.v1.BotService/DeleteBot"
 	BotService_ListDeletedBots_FullMethodName = "/bellteam.v1.BotService/ListDeletedBots"
@@ -49,6 +50,8 @@ type BotServiceClient interface {
 	CreateBot(ctx context.Context, in *CreateBotRequest, opts ...grpc.CallOption) (*CreateBotResponse, error)
 	// UpdateBot saves at once. A new CLI, model, effort or permissions applies after the current work.
 	UpdateBot(ctx context.Context, in *UpdateBotRequest, opts ...grpc.CallOption) (*UpdateBotResponse, error)
+	// SetBotGrants is for the owner. A running CLI gets or loses the tools after its current work.
+	SetBotGrants(ctx context.Context, in *SetBotGrantsRequest, opts ...grpc.CallOption) (*SetBotGrantsResponse, error)
 	// RestartBot begins a new conversation after the current work.
 	RestartBot(ctx context.Context, in *RestartBotRequest, opts ...grpc.CallOption) (*RestartBotResponse, error)
 	// DeleteBot hides the bot at once, and moves its folder to the trash after the current work.
@@ -115,6 +118,16 @@ func (c *botServiceClient) UpdateBot(ctx context.Context, in *UpdateBotRequest, 
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UpdateBotResponse)
 	err := c.cc.Invoke(ctx, BotService_UpdateBot_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *botServiceClient) SetBotGrants(ctx context.Context, in *SetBotGrantsRequest, opts ...grpc.CallOption) (*SetBotGrantsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetBotGrantsResponse)
+	err := c.cc.Invoke(ctx, BotService_SetBotGrants_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -207,6 +220,8 @@ type BotServiceServer interface {
 	CreateBot(context.Context, *CreateBotRequest) (*CreateBotResponse, error)
 	// UpdateBot saves at once. A new CLI, model, effort or permissions applies after the current work.
 	UpdateBot(context.Context, *UpdateBotRequest) (*UpdateBotResponse, error)
+	// SetBotGrants is for the owner. A running CLI gets or loses the tools after its current work.
+	SetBotGrants(context.Context, *SetBotGrantsRequest) (*SetBotGrantsResponse, error)
 	// RestartBot begins a new conversation after the current work.
 	RestartBot(context.Context, *RestartBotRequest) (*RestartBotResponse, error)
 	// DeleteBot hides the bot at once, and moves its folder to the trash after the current work.
@@ -243,6 +258,9 @@ func (UnimplementedBotServiceServer) CreateBot(context.Context, *CreateBotReques
 }
 func (UnimplementedBotServiceServer) UpdateBot(context.Context, *UpdateBotRequest) (*UpdateBotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateBot not implemented")
+}
+func (UnimplementedBotServiceServer) SetBotGrants(context.Context, *SetBotGrantsRequest) (*SetBotGrantsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetBotGrants not implemented")
 }
 func (UnimplementedBotServiceServer) RestartBot(context.Context, *RestartBotRequest) (*RestartBotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RestartBot not implemented")
@@ -372,6 +390,24 @@ func _BotService_UpdateBot_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(BotServiceServer).UpdateBot(ctx, req.(*UpdateBotRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BotService_SetBotGrants_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetBotGrantsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BotServiceServer).SetBotGrants(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BotService_SetBotGrants_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BotServiceServer).SetBotGrants(ctx, req.(*SetBotGrantsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -528,6 +564,10 @@ var BotService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateBot",
 			Handler:    _BotService_UpdateBot_Handler,
+		},
+		{
+			MethodName: "SetBotGrants",
+			Handler:    _BotService_SetBotGrants_Handler,
 		},
 		{
 			MethodName: "RestartBot",

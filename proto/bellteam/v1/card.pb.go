@@ -31,6 +31,10 @@ const (
 	// A chain has reached its limit. The options are continue and drop, and the detail has the id of
 	// each sender in it on a line.
 	CardKind_CARD_KIND_LOOP_BRAKE CardKind = 2
+	// A bot asks something. The title is the question.
+	CardKind_CARD_KIND_QUESTION CardKind = 3
+	// A bot needs a secret, which the title names. SecretService closes it, as submitted or cancelled.
+	CardKind_CARD_KIND_SECRET CardKind = 4
 )
 
 // Enum value maps for CardKind.
@@ -39,11 +43,15 @@ var (
 		0: "CARD_KIND_UNSPECIFIED",
 		1: "CARD_KIND_APPROVAL",
 		2: "CARD_KIND_LOOP_BRAKE",
+		3: "CARD_KIND_QUESTION",
+		4: "CARD_KIND_SECRET",
 	}
 	CardKind_value = map[string]int32{
 		"CARD_KIND_UNSPECIFIED": 0,
 		"CARD_KIND_APPROVAL":    1,
 		"CARD_KIND_LOOP_BRAKE":  2,
+		"CARD_KIND_QUESTION":    3,
+		"CARD_KIND_SECRET":      4,
 	}
 )
 
@@ -183,6 +191,60 @@ func (DetailFormat) EnumDescriptor() ([]byte, []int) {
 	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
 }
 
+// ScriptVerdict says whether a script may run.
+type ScriptVerdict int32
+
+const (
+	ScriptVerdict_SCRIPT_VERDICT_UNSPECIFIED ScriptVerdict = 0
+	ScriptVerdict_SCRIPT_VERDICT_ALLOWED     ScriptVerdict = 1
+	// Its card is open.
+	ScriptVerdict_SCRIPT_VERDICT_PENDING ScriptVerdict = 2
+	ScriptVerdict_SCRIPT_VERDICT_DENIED  ScriptVerdict = 3
+)
+
+// Enum value maps for ScriptVerdict.
+var (
+	ScriptVerdict_name = map[int32]string{
+		0: "SCRIPT_VERDICT_UNSPECIFIED",
+		1: "SCRIPT_VERDICT_ALLOWED",
+		2: "SCRIPT_VERDICT_PENDING",
+		3: "SCRIPT_VERDICT_DENIED",
+	}
+	ScriptVerdict_value = map[string]int32{
+		"SCRIPT_VERDICT_UNSPECIFIED": 0,
+		"SCRIPT_VERDICT_ALLOWED":     1,
+		"SCRIPT_VERDICT_PENDING":     2,
+		"SCRIPT_VERDICT_DENIED":      3,
+	}
+)
+
+func (x ScriptVerdict) Enum() *ScriptVerdict {
+	p := new(ScriptVerdict)
+	*p = x
+	return p
+}
+
+func (x ScriptVerdict) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ScriptVerdict) Descriptor() protoreflect.EnumDescriptor {
+	return file_bellteam_v1_card_proto_enumTypes[3].Descriptor()
+}
+
+func (ScriptVerdict) Type() protoreflect.EnumType {
+	return &file_bellteam_v1_card_proto_enumTypes[3]
+}
+
+func (x ScriptVerdict) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ScriptVerdict.Descriptor instead.
+func (ScriptVerdict) EnumDescriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
+}
+
 // Proposal is what a card puts before the owner.
 type Proposal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -256,16 +318,31 @@ func (x *Proposal) GetFormat() DetailFormat {
 }
 
 type Card struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	BotId         string                 `protobuf:"bytes,2,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
-	Kind          CardKind               `protobuf:"varint,3,opt,name=kind,proto3,enum=bellteam.v1.CardKind" json:"kind,omitempty"`
-	Status        CardStatus             `protobuf:"varint,4,opt,name=status,proto3,enum=bellteam.v1.CardStatus" json:"status,omitempty"`
-	Proposal      *Proposal              `protobuf:"bytes,5,opt,name=proposal,proto3" json:"proposal,omitempty"`
-	Options       []string               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`
-	At            *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=at,proto3" json:"at,omitempty"`
-	Answer        string                 `protobuf:"bytes,8,opt,name=answer,proto3" json:"answer,omitempty"`
-	ClosedAt      *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=closed_at,json=closedAt,proto3" json:"closed_at,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	BotId    string                 `protobuf:"bytes,2,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	Kind     CardKind               `protobuf:"varint,3,opt,name=kind,proto3,enum=bellteam.v1.CardKind" json:"kind,omitempty"`
+	Status   CardStatus             `protobuf:"varint,4,opt,name=status,proto3,enum=bellteam.v1.CardStatus" json:"status,omitempty"`
+	Proposal *Proposal              `protobuf:"bytes,5,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	Options  []string               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`
+	At       *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=at,proto3" json:"at,omitempty"`
+	Answer   string                 `protobuf:"bytes,8,opt,name=answer,proto3" json:"answer,omitempty"`
+	ClosedAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=closed_at,json=closedAt,proto3" json:"closed_at,omitempty"`
+	Choosing *Choosing              `protobuf:"bytes,10,opt,name=choosing,proto3" json:"choosing,omitempty"`
+	// The answer is the owner's own text.
+	Other bool `protobuf:"varint,11,opt,name=other,proto3" json:"other,omitempty"`
+	// The owner can allow everything for this bot with this card, and has done so.
+	OffersAlways bool `protobuf:"varint,12,opt,name=offers_always,json=offersAlways,proto3" json:"offers_always,omitempty"`
+	Always       bool `protobuf:"varint,13,opt,name=always,proto3" json:"always,omitempty"`
+	// Set for a card that shows in a room, and not in its bot's chat.
+	RoomId string `protobuf:"bytes,14,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	// A secret's folder in shared/tools, and its file once it has been submitted.
+	ToolId string `protobuf:"bytes,15,opt,name=tool_id,json=toolId,proto3" json:"tool_id,omitempty"`
+	Path   string `protobuf:"bytes,16,opt,name=path,proto3" json:"path,omitempty"`
+	// The CLI itself has asked and takes the answer, so no message carries it.
+	FromCli bool `protobuf:"varint,17,opt,name=from_cli,json=fromCli,proto3" json:"from_cli,omitempty"`
+	// The bot's name when it asked.
+	BotName       string `protobuf:"bytes,18,opt,name=bot_name,json=botName,proto3" json:"bot_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -363,6 +440,133 @@ func (x *Card) GetClosedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Card) GetChoosing() *Choosing {
+	if x != nil {
+		return x.Choosing
+	}
+	return nil
+}
+
+func (x *Card) GetOther() bool {
+	if x != nil {
+		return x.Other
+	}
+	return false
+}
+
+func (x *Card) GetOffersAlways() bool {
+	if x != nil {
+		return x.OffersAlways
+	}
+	return false
+}
+
+func (x *Card) GetAlways() bool {
+	if x != nil {
+		return x.Always
+	}
+	return false
+}
+
+func (x *Card) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *Card) GetToolId() string {
+	if x != nil {
+		return x.ToolId
+	}
+	return ""
+}
+
+func (x *Card) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Card) GetFromCli() bool {
+	if x != nil {
+		return x.FromCli
+	}
+	return false
+}
+
+func (x *Card) GetBotName() string {
+	if x != nil {
+		return x.BotName
+	}
+	return ""
+}
+
+// Choosing says how a question may be answered.
+type Choosing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The owner may write an answer in place of an option.
+	AllowOther bool `protobuf:"varint,1,opt,name=allow_other,json=allowOther,proto3" json:"allow_other,omitempty"`
+	// Several options may hold. They are sent as text, joined by ", ".
+	Multiple bool `protobuf:"varint,2,opt,name=multiple,proto3" json:"multiple,omitempty"`
+	// What each option means, in the options' order.
+	OptionNotes   []string `protobuf:"bytes,3,rep,name=option_notes,json=optionNotes,proto3" json:"option_notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Choosing) Reset() {
+	*x = Choosing{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Choosing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Choosing) ProtoMessage() {}
+
+func (x *Choosing) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Choosing.ProtoReflect.Descriptor instead.
+func (*Choosing) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Choosing) GetAllowOther() bool {
+	if x != nil {
+		return x.AllowOther
+	}
+	return false
+}
+
+func (x *Choosing) GetMultiple() bool {
+	if x != nil {
+		return x.Multiple
+	}
+	return false
+}
+
+func (x *Choosing) GetOptionNotes() []string {
+	if x != nil {
+		return x.OptionNotes
+	}
+	return nil
+}
+
 type OpenCardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id, bot, kind, proposal and options count.
@@ -373,7 +577,7 @@ type OpenCardRequest struct {
 
 func (x *OpenCardRequest) Reset() {
 	*x = OpenCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -385,7 +589,7 @@ func (x *OpenCardRequest) String() string {
 func (*OpenCardRequest) ProtoMessage() {}
 
 func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -398,7 +602,7 @@ func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardRequest.ProtoReflect.Descriptor instead.
 func (*OpenCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *OpenCardRequest) GetCard() *Card {
@@ -417,7 +621,7 @@ type OpenCardResponse struct {
 
 func (x *OpenCardResponse) Reset() {
 	*x = OpenCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -429,7 +633,7 @@ func (x *OpenCardResponse) String() string {
 func (*OpenCardResponse) ProtoMessage() {}
 
 func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -442,7 +646,7 @@ func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardResponse.ProtoReflect.Descriptor instead.
 func (*OpenCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *OpenCardResponse) GetCard() *Card {
@@ -461,7 +665,7 @@ type RequestConsentRequest struct {
 
 func (x *RequestConsentRequest) Reset() {
 	*x = RequestConsentRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -473,7 +677,7 @@ func (x *RequestConsentRequest) String() string {
 func (*RequestConsentRequest) ProtoMessage() {}
 
 func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -486,7 +690,7 @@ func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentRequest.ProtoReflect.Descriptor instead.
 func (*RequestConsentRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RequestConsentRequest) GetProposal() *Proposal {
@@ -504,7 +708,7 @@ type RequestConsentResponse struct {
 
 func (x *RequestConsentResponse) Reset() {
 	*x = RequestConsentResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +720,7 @@ func (x *RequestConsentResponse) String() string {
 func (*RequestConsentResponse) ProtoMessage() {}
 
 func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +733,208 @@ func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentResponse.ProtoReflect.Descriptor instead.
 func (*RequestConsentResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+}
+
+type ReviewScriptRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	// env.sh or setup.sh.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Text          string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewScriptRequest) Reset() {
+	*x = ReviewScriptRequest{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewScriptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewScriptRequest) ProtoMessage() {}
+
+func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewScriptRequest.ProtoReflect.Descriptor instead.
+func (*ReviewScriptRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReviewScriptRequest) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *ReviewScriptRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ReviewScriptRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+type ReviewScriptResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Verdict       ScriptVerdict          `protobuf:"varint,1,opt,name=verdict,proto3,enum=bellteam.v1.ScriptVerdict" json:"verdict,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewScriptResponse) Reset() {
+	*x = ReviewScriptResponse{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewScriptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewScriptResponse) ProtoMessage() {}
+
+func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewScriptResponse.ProtoReflect.Descriptor instead.
+func (*ReviewScriptResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ReviewScriptResponse) GetVerdict() ScriptVerdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return ScriptVerdict_SCRIPT_VERDICT_UNSPECIFIED
+}
+
+type HoldChangeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Proposal      *Proposal              `protobuf:"bytes,1,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	Change        *UpdateSettingRequest  `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldChangeRequest) Reset() {
+	*x = HoldChangeRequest{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldChangeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldChangeRequest) ProtoMessage() {}
+
+func (x *HoldChangeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldChangeRequest.ProtoReflect.Descriptor instead.
+func (*HoldChangeRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *HoldChangeRequest) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+func (x *HoldChangeRequest) GetChange() *UpdateSettingRequest {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+type HoldChangeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CardId        string                 `protobuf:"bytes,1,opt,name=card_id,json=cardId,proto3" json:"card_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldChangeResponse) Reset() {
+	*x = HoldChangeResponse{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldChangeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldChangeResponse) ProtoMessage() {}
+
+func (x *HoldChangeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldChangeResponse.ProtoReflect.Descriptor instead.
+func (*HoldChangeResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *HoldChangeResponse) GetCardId() string {
+	if x != nil {
+		return x.CardId
+	}
+	return ""
 }
 
 type ListCardsRequest struct {
@@ -540,7 +945,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +957,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +970,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
 }
 
 type ListCardsResponse struct {
@@ -577,7 +982,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +994,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +1007,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -621,7 +1026,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -633,7 +1038,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -646,7 +1051,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -665,7 +1070,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +1082,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +1095,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -704,14 +1109,18 @@ type AnswerCardRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	CardId string                 `protobuf:"bytes,1,opt,name=card_id,json=cardId,proto3" json:"card_id,omitempty"`
 	// One of the card's options.
-	Choice        string `protobuf:"bytes,2,opt,name=choice,proto3" json:"choice,omitempty"`
+	Choice string `protobuf:"bytes,2,opt,name=choice,proto3" json:"choice,omitempty"`
+	// In place of a choice, where the card has allowOther.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// With allow, where the card has offersAlways: the bot's permissions become auto.
+	Always        bool `protobuf:"varint,4,opt,name=always,proto3" json:"always,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +1132,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +1145,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -753,6 +1162,20 @@ func (x *AnswerCardRequest) GetChoice() string {
 	return ""
 }
 
+func (x *AnswerCardRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *AnswerCardRequest) GetAlways() bool {
+	if x != nil {
+		return x.Always
+	}
+	return false
+}
+
 type AnswerCardResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Card          *Card                  `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
@@ -762,7 +1185,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +1197,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +1210,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -801,12 +1224,12 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xe5\x02\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xa1\x05\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -816,30 +1239,60 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\aoptions\x18\x06 \x03(\tR\aoptions\x12*\n" +
 	"\x02at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1c\n" +
 	"\x06answer\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\x06answer\x12=\n" +
-	"\tclosed_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\bclosedAt\"8\n" +
+	"\tclosed_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\bclosedAt\x12;\n" +
+	"\bchoosing\x18\n" +
+	" \x01(\v2\x15.bellteam.v1.ChoosingB\b\x90\xb5\x18\x01\x98\xb5\x18\x01R\bchoosing\x12\x1a\n" +
+	"\x05other\x18\v \x01(\bB\x04\x90\xb5\x18\x01R\x05other\x12)\n" +
+	"\roffers_always\x18\f \x01(\bB\x04\x90\xb5\x18\x01R\foffersAlways\x12\x1c\n" +
+	"\x06always\x18\r \x01(\bB\x04\x90\xb5\x18\x01R\x06always\x12\x1d\n" +
+	"\aroom_id\x18\x0e \x01(\tB\x04\x90\xb5\x18\x01R\x06roomId\x12\x1d\n" +
+	"\atool_id\x18\x0f \x01(\tB\x04\x90\xb5\x18\x01R\x06toolId\x12\x18\n" +
+	"\x04path\x18\x10 \x01(\tB\x04\x90\xb5\x18\x01R\x04path\x12\x1f\n" +
+	"\bfrom_cli\x18\x11 \x01(\bB\x04\xa0\xb5\x18\x01R\afromCli\x12\x1f\n" +
+	"\bbot_name\x18\x12 \x01(\tB\x04\xa0\xb5\x18\x01R\abotName\"v\n" +
+	"\bChoosing\x12\x1f\n" +
+	"\vallow_other\x18\x01 \x01(\bR\n" +
+	"allowOther\x12 \n" +
+	"\bmultiple\x18\x02 \x01(\bB\x04\x90\xb5\x18\x01R\bmultiple\x12'\n" +
+	"\foption_notes\x18\x03 \x03(\tB\x04\x90\xb5\x18\x01R\voptionNotes\"8\n" +
 	"\x0fOpenCardRequest\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"9\n" +
 	"\x10OpenCardResponse\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"J\n" +
 	"\x15RequestConsentRequest\x121\n" +
 	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x18\n" +
-	"\x16RequestConsentResponse\"\x12\n" +
+	"\x16RequestConsentResponse\"T\n" +
+	"\x13ReviewScriptRequest\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\"L\n" +
+	"\x14ReviewScriptResponse\x124\n" +
+	"\averdict\x18\x01 \x01(\x0e2\x1a.bellteam.v1.ScriptVerdictR\averdict\"\x81\x01\n" +
+	"\x11HoldChangeRequest\x121\n" +
+	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\x129\n" +
+	"\x06change\x18\x02 \x01(\v2!.bellteam.v1.UpdateSettingRequestR\x06change\"-\n" +
+	"\x12HoldChangeResponse\x12\x17\n" +
+	"\acard_id\x18\x01 \x01(\tR\x06cardId\"\x12\n" +
 	"\x10ListCardsRequest\"<\n" +
 	"\x11ListCardsResponse\x12'\n" +
 	"\x05cards\x18\x01 \x03(\v2\x11.bellteam.v1.CardR\x05cards\")\n" +
 	"\x0eGetCardRequest\x12\x17\n" +
 	"\acard_id\x18\x01 \x01(\tR\x06cardId\"8\n" +
 	"\x0fGetCardResponse\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"]\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"\xbb\x01\n" +
 	"\x11AnswerCardRequest\x12\x17\n" +
 	"\acard_id\x18\x01 \x01(\tR\x06cardId\x12/\n" +
-	"\x06choice\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06choice\";\n" +
+	"\x06choice\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06choice\x12+\n" +
+	"\x04text\x18\x03 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x04text\x12/\n" +
+	"\x06always\x18\x04 \x01(\bB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06always\";\n" +
 	"\x12AnswerCardResponse\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card*W\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card*\x85\x01\n" +
 	"\bCardKind\x12\x19\n" +
 	"\x15CARD_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CARD_KIND_APPROVAL\x10\x01\x12\x18\n" +
-	"\x14CARD_KIND_LOOP_BRAKE\x10\x02*t\n" +
+	"\x14CARD_KIND_LOOP_BRAKE\x10\x02\x12\x16\n" +
+	"\x12CARD_KIND_QUESTION\x10\x03\x12\x14\n" +
+	"\x10CARD_KIND_SECRET\x10\x04*t\n" +
 	"\n" +
 	"CardStatus\x12\x1b\n" +
 	"\x17CARD_STATUS_UNSPECIFIED\x10\x00\x12\x14\n" +
@@ -851,14 +1304,23 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x12DETAIL_FORMAT_TEXT\x10\x01\x12\x19\n" +
 	"\x15DETAIL_FORMAT_COMMAND\x10\x02\x12\x16\n" +
 	"\x12DETAIL_FORMAT_DIFF\x10\x03\x12\x16\n" +
-	"\x12DETAIL_FORMAT_JSON\x10\x042\x92\x03\n" +
+	"\x12DETAIL_FORMAT_JSON\x10\x04*\x82\x01\n" +
+	"\rScriptVerdict\x12\x1e\n" +
+	"\x1aSCRIPT_VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16SCRIPT_VERDICT_ALLOWED\x10\x01\x12\x1a\n" +
+	"\x16SCRIPT_VERDICT_PENDING\x10\x02\x12\x19\n" +
+	"\x15SCRIPT_VERDICT_DENIED\x10\x032\xe7\x03\n" +
 	"\vCardService\x12G\n" +
 	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\x12Y\n" +
-	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\x12J\n" +
+	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\x12S\n" +
+	"\fReviewScript\x12 .bellteam.v1.ReviewScriptRequest\x1a!.bellteam.v1.ReviewScriptResponse\x12J\n" +
 	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\x12D\n" +
 	"\aGetCard\x12\x1b.bellteam.v1.GetCardRequest\x1a\x1c.bellteam.v1.GetCardResponse\x12M\n" +
 	"\n" +
-	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponse2b\n" +
+	"\x11HeldChangeService\x12M\n" +
+	"\n" +
+	"HoldChange\x12\x1e.bellteam.v1.HoldChangeRequest\x1a\x1f.bellteam.v1.HoldChangeResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_card_proto_rawDescOnce sync.Once
@@ -872,54 +1334,69 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_card_proto_rawDescData
 }
 
-var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_bellteam_v1_card_proto_goTypes = []any{
 	(CardKind)(0),                  // 0: bellteam.v1.CardKind
 	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
 	(DetailFormat)(0),              // 2: bellteam.v1.DetailFormat
-	(*Proposal)(nil),               // 3: bellteam.v1.Proposal
-	(*Card)(nil),                   // 4: bellteam.v1.Card
-	(*OpenCardRequest)(nil),        // 5: bellteam.v1.OpenCardRequest
-	(*OpenCardResponse)(nil),       // 6: bellteam.v1.OpenCardResponse
-	(*RequestConsentRequest)(nil),  // 7: bellteam.v1.RequestConsentRequest
-	(*RequestConsentResponse)(nil), // 8: bellteam.v1.RequestConsentResponse
-	(*ListCardsRequest)(nil),       // 9: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),      // 10: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),         // 11: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),        // 12: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),      // 13: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),     // 14: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil),  // 15: google.protobuf.Timestamp
+	(ScriptVerdict)(0),             // 3: bellteam.v1.ScriptVerdict
+	(*Proposal)(nil),               // 4: bellteam.v1.Proposal
+	(*Card)(nil),                   // 5: bellteam.v1.Card
+	(*Choosing)(nil),               // 6: bellteam.v1.Choosing
+	(*OpenCardRequest)(nil),        // 7: bellteam.v1.OpenCardRequest
+	(*OpenCardResponse)(nil),       // 8: bellteam.v1.OpenCardResponse
+	(*RequestConsentRequest)(nil),  // 9: bellteam.v1.RequestConsentRequest
+	(*RequestConsentResponse)(nil), // 10: bellteam.v1.RequestConsentResponse
+	(*ReviewScriptRequest)(nil),    // 11: bellteam.v1.ReviewScriptRequest
+	(*ReviewScriptResponse)(nil),   // 12: bellteam.v1.ReviewScriptResponse
+	(*HoldChangeRequest)(nil),      // 13: bellteam.v1.HoldChangeRequest
+	(*HoldChangeResponse)(nil),     // 14: bellteam.v1.HoldChangeResponse
+	(*ListCardsRequest)(nil),       // 15: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 16: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 17: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 18: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 19: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 20: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
+	(*UpdateSettingRequest)(nil),   // 22: bellteam.v1.UpdateSettingRequest
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
-	3,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	15, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	15, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
-	4,  // 6: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
-	4,  // 7: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
-	3,  // 8: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
-	4,  // 9: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	4,  // 10: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 11: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 12: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	7,  // 13: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
-	9,  // 14: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	11, // 15: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	13, // 16: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	6,  // 17: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	8,  // 18: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
-	10, // 19: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	12, // 20: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	14, // 21: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	17, // [17:22] is the sub-list for method output_type
-	12, // [12:17] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	4,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
+	21, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	21, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	6,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
+	5,  // 7: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
+	5,  // 8: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
+	4,  // 9: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
+	3,  // 10: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
+	4,  // 11: bellteam.v1.HoldChangeRequest.proposal:type_name -> bellteam.v1.Proposal
+	22, // 12: bellteam.v1.HoldChangeRequest.change:type_name -> bellteam.v1.UpdateSettingRequest
+	5,  // 13: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	5,  // 14: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 15: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	7,  // 16: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	9,  // 17: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	11, // 18: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
+	15, // 19: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	17, // 20: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	19, // 21: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	13, // 22: bellteam.v1.HeldChangeService.HoldChange:input_type -> bellteam.v1.HoldChangeRequest
+	8,  // 23: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	10, // 24: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	12, // 25: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
+	16, // 26: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	18, // 27: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	20, // 28: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	14, // 29: bellteam.v1.HeldChangeService.HoldChange:output_type -> bellteam.v1.HoldChangeResponse
+	23, // [23:30] is the sub-list for method output_type
+	16, // [16:23] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -927,16 +1404,17 @@ func file_bellteam_v1_card_proto_init() {
 	if File_bellteam_v1_card_proto != nil {
 		return
 	}
+	file_bellteam_v1_setting_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   12,
+			NumEnums:      4,
+			NumMessages:   17,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_bellteam_v1_card_proto_goTypes,
 		DependencyIndexes: file_bellteam_v1_card_proto_depIdxs,

@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	CardService_OpenCard_FullMethodName       = "/bellteam.v1.CardService/OpenCard"
 	CardService_RequestConsent_FullMethodName = "/bellteam.v1.CardService/RequestConsent"
+	CardService_ReviewScript_FullMethodName   = "/bellteam.v1.CardService/ReviewScript"
 	CardService_ListCards_FullMethodName      = "/bellteam.v1.CardService/ListCards"
 	CardService_GetCard_FullMethodName        = "/bellteam.v1.CardService/GetCard"
 	CardService_AnswerCard_FullMethodName     = "/bellteam.v1.CardService/AnswerCard"
@@ -38,6 +39,9 @@ type CardServiceClient interface {
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(ctx context.Context, in *RequestConsentRequest, opts ...grpc.CallOption) (*RequestConsentResponse, error)
+	// ReviewScript says whether a bot's env.sh or setup.sh may run as it now reads. For a bot that has
+	// to ask, a text that differs from the last one opens an approval.
+	ReviewScript(ctx context.Context, in *ReviewScriptRequest, opts ...grpc.CallOption) (*ReviewScriptResponse, error)
 	// ListCards gives the open cards, oldest first.
 	ListCards(ctx context.Context, in *ListCardsRequest, opts ...grpc.CallOption) (*ListCardsResponse, error)
 	// GetCard fails with CARD_NOT_FOUND.
@@ -68,6 +72,16 @@ func (c *cardServiceClient) RequestConsent(ctx context.Context, in *RequestConse
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RequestConsentResponse)
 	err := c.cc.Invoke(ctx, CardService_RequestConsent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) ReviewScript(ctx context.Context, in *ReviewScriptRequest, opts ...grpc.CallOption) (*ReviewScriptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewScriptResponse)
+	err := c.cc.Invoke(ctx, CardService_ReviewScript_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +130,9 @@ type CardServiceServer interface {
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error)
+	// ReviewScript says whether a bot's env.sh or setup.sh may run as it now reads. For a bot that has
+	// to ask, a text that differs from the last one opens an approval.
+	ReviewScript(context.Context, *ReviewScriptRequest) (*ReviewScriptResponse, error)
 	// ListCards gives the open cards, oldest first.
 	ListCards(context.Context, *ListCardsRequest) (*ListCardsResponse, error)
 	// GetCard fails with CARD_NOT_FOUND.
@@ -137,6 +154,9 @@ func (UnimplementedCardServiceServer) OpenCard(context.Context, *OpenCardRequest
 }
 func (UnimplementedCardServiceServer) RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RequestConsent not implemented")
+}
+func (UnimplementedCardServiceServer) ReviewScript(context.Context, *ReviewScriptRequest) (*ReviewScriptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReviewScript not implemented")
 }
 func (UnimplementedCardServiceServer) ListCards(context.Context, *ListCardsRequest) (*ListCardsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCards not implemented")
@@ -200,6 +220,24 @@ func _CardService_RequestConsent_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CardServiceServer).RequestConsent(ctx, req.(*RequestConsentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_ReviewScript_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewScriptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).ReviewScript(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_ReviewScript_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).ReviewScript(ctx, req.(*ReviewScriptRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -274,6 +312,10 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _CardService_RequestConsent_Handler,
 		},
 		{
+			MethodName: "ReviewScript",
+			Handler:    _CardService_ReviewScript_Handler,
+		},
+		{
 			MethodName: "ListCards",
 			Handler:    _CardService_ListCards_Handler,
 		},
@@ -284,6 +326,116 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AnswerCard",
 			Handler:    _CardService_AnswerCard_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "bellteam/v1/card.proto",
+}
+
+const (
+	HeldChangeService_HoldChange_FullMethodName = "/bellteam.v1.HeldChangeService/HoldChange"
+)
+
+// HeldChangeServiceClient is the client API for HeldChangeService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// HeldChangeService keeps the changes of a setting that no bot may make alone. Served by deliverd.
+type HeldChangeServiceClient interface {
+	// HoldChange opens an approval for the calling bot and returns at once. If the owner allows it,
+	// the change goes to the supervisor as the owner's. Either way the bot gets a message.
+	HoldChange(ctx context.Context, in *HoldChangeRequest, opts ...grpc.CallOption) (*HoldChangeResponse, error)
+}
+
+type heldChangeServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewHeldChangeServiceClient(cc grpc.ClientConnInterface) HeldChangeServiceClient {
+	return &heldChangeServiceClient{cc}
+}
+
+func (c *heldChangeServiceClient) HoldChange(ctx context.Context, in *HoldChangeRequest, opts ...grpc.CallOption) (*HoldChangeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(HoldChangeResponse)
+	err := c.cc.Invoke(ctx, HeldChangeService_HoldChange_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// HeldChangeServiceServer is the server API for HeldChangeService service.
+// All implementations must embed UnimplementedHeldChangeServiceServer
+// for forward compatibility.
+//
+// HeldChangeService keeps the changes of a setting that no bot may make alone. Served by deliverd.
+type HeldChangeServiceServer interface {
+	// HoldChange opens an approval for the calling bot and returns at once. If the owner allows it,
+	// the change goes to the supervisor as the owner's. Either way the bot gets a message.
+	HoldChange(context.Context, *HoldChangeRequest) (*HoldChangeResponse, error)
+	mustEmbedUnimplementedHeldChangeServiceServer()
+}
+
+// UnimplementedHeldChangeServiceServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedHeldChangeServiceServer struct{}
+
+func (UnimplementedHeldChangeServiceServer) HoldChange(context.Context, *HoldChangeRequest) (*HoldChangeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method HoldChange not implemented")
+}
+func (UnimplementedHeldChangeServiceServer) mustEmbedUnimplementedHeldChangeServiceServer() {}
+func (UnimplementedHeldChangeServiceServer) testEmbeddedByValue()                           {}
+
+// UnsafeHeldChangeServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to HeldChangeServiceServer will
+// result in compilation errors.
+type UnsafeHeldChangeServiceServer interface {
+	mustEmbedUnimplementedHeldChangeServiceServer()
+}
+
+func RegisterHeldChangeServiceServer(s grpc.ServiceRegistrar, srv HeldChangeServiceServer) {
+	// If the following call panics, it indicates UnimplementedHeldChangeServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&HeldChangeService_ServiceDesc, srv)
+}
+
+func _HeldChangeService_HoldChange_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(HoldChangeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HeldChangeServiceServer).HoldChange(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HeldChangeService_HoldChange_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HeldChangeServiceServer).HoldChange(ctx, req.(*HoldChangeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// HeldChangeService_ServiceDesc is the grpc.ServiceDesc for HeldChangeService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var HeldChangeService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "bellteam.v1.HeldChangeService",
+	HandlerType: (*HeldChangeServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "HoldChange",
+			Handler:    _HeldChangeService_HoldChange_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

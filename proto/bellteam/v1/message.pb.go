@@ -32,7 +32,10 @@ const (
 	ItemKind_ITEM_KIND_INTERIM ItemKind = 2
 	// A message between this bot and anyone but the owner.
 	ItemKind_ITEM_KIND_PEER ItemKind = 3
-	ItemKind_ITEM_KIND_CARD ItemKind = 4
+	// A card of any kind but the next two.
+	ItemKind_ITEM_KIND_CARD           ItemKind = 4
+	ItemKind_ITEM_KIND_OWNER_QUESTION ItemKind = 5
+	ItemKind_ITEM_KIND_SECRET_REQUEST ItemKind = 6
 	// A post that a room's schedule has made.
 	ItemKind_ITEM_KIND_SCHEDULE ItemKind = 10
 )
@@ -45,15 +48,19 @@ var (
 		2:  "ITEM_KIND_INTERIM",
 		3:  "ITEM_KIND_PEER",
 		4:  "ITEM_KIND_CARD",
+		5:  "ITEM_KIND_OWNER_QUESTION",
+		6:  "ITEM_KIND_SECRET_REQUEST",
 		10: "ITEM_KIND_SCHEDULE",
 	}
 	ItemKind_value = map[string]int32{
-		"ITEM_KIND_UNSPECIFIED": 0,
-		"ITEM_KIND_MESSAGE":     1,
-		"ITEM_KIND_INTERIM":     2,
-		"ITEM_KIND_PEER":        3,
-		"ITEM_KIND_CARD":        4,
-		"ITEM_KIND_SCHEDULE":    10,
+		"ITEM_KIND_UNSPECIFIED":    0,
+		"ITEM_KIND_MESSAGE":        1,
+		"ITEM_KIND_INTERIM":        2,
+		"ITEM_KIND_PEER":           3,
+		"ITEM_KIND_CARD":           4,
+		"ITEM_KIND_OWNER_QUESTION": 5,
+		"ITEM_KIND_SECRET_REQUEST": 6,
+		"ITEM_KIND_SCHEDULE":       10,
 	}
 )
 
@@ -548,9 +555,12 @@ type Item struct {
 	SentBy *Identity `protobuf:"bytes,20,opt,name=sent_by,json=sentBy,proto3" json:"sent_by,omitempty"`
 	// Grows with each new item of a timeline. Clients order by it, since times can tie.
 	Sequence int64 `protobuf:"varint,21,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	// Who made a post in a room.
-	Sender        *Identity `protobuf:"bytes,30,opt,name=sender,proto3" json:"sender,omitempty"`
-	Post          *Post     `protobuf:"bytes,31,opt,name=post,proto3" json:"post,omitempty"`
+	// Who made a post in a room, or opened a question or a secret request.
+	Sender *Identity `protobuf:"bytes,30,opt,name=sender,proto3" json:"sender,omitempty"`
+	Post   *Post     `protobuf:"bytes,31,opt,name=post,proto3" json:"post,omitempty"`
+	// The card again, as the Apple apps read it.
+	OwnerQuestion *OwnerQuestion `protobuf:"bytes,40,opt,name=owner_question,proto3" json:"owner_question,omitempty"`
+	SecretRequest *SecretRequest `protobuf:"bytes,41,opt,name=secret_request,proto3" json:"secret_request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -742,6 +752,20 @@ func (x *Item) GetSender() *Identity {
 func (x *Item) GetPost() *Post {
 	if x != nil {
 		return x.Post
+	}
+	return nil
+}
+
+func (x *Item) GetOwnerQuestion() *OwnerQuestion {
+	if x != nil {
+		return x.OwnerQuestion
+	}
+	return nil
+}
+
+func (x *Item) GetSecretRequest() *SecretRequest {
+	if x != nil {
+		return x.SecretRequest
 	}
 	return nil
 }
@@ -1998,7 +2022,7 @@ var File_bellteam_v1_message_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/message.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"^\n" +
+	"\x19bellteam/v1/message.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/card.proto\x1a\x1abellteam/v1/question.proto\x1a\x18bellteam/v1/secret.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"^\n" +
 	"\bIdentity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -2007,7 +2031,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x06Upload\x12%\n" +
 	"\x04mime\x18\x01 \x01(\tB\x11\xaa\xb5\x18\rIMAGE_INVALIDR\x04mime\x12%\n" +
 	"\x04data\x18\x02 \x01(\fB\x11\xaa\xb5\x18\rIMAGE_INVALIDR\x04data\x12\x18\n" +
-	"\x04path\x18\x03 \x01(\tB\x04\xa0\xb5\x18\x01R\x04path:\x11\x92\xb5\x18\rIMAGE_INVALID\"\xba\a\n" +
+	"\x04path\x18\x03 \x01(\tB\x04\xa0\xb5\x18\x01R\x04path:\x11\x92\xb5\x18\rIMAGE_INVALID\"\xce\b\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x12:\n" +
@@ -2034,7 +2058,9 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\asent_by\x18\x14 \x01(\v2\x15.bellteam.v1.IdentityB\x04\x90\xb5\x18\x01R\x06sentBy\x12\x1a\n" +
 	"\bsequence\x18\x15 \x01(\x03R\bsequence\x123\n" +
 	"\x06sender\x18\x1e \x01(\v2\x15.bellteam.v1.IdentityB\x04\x90\xb5\x18\x01R\x06sender\x12/\n" +
-	"\x04post\x18\x1f \x01(\v2\x11.bellteam.v1.PostB\b\x90\xb5\x18\x01\x98\xb5\x18\x01R\x04postB\a\n" +
+	"\x04post\x18\x1f \x01(\v2\x11.bellteam.v1.PostB\b\x90\xb5\x18\x01\x98\xb5\x18\x01R\x04post\x12H\n" +
+	"\x0eowner_question\x18( \x01(\v2\x1a.bellteam.v1.OwnerQuestionB\x04\x90\xb5\x18\x01R\x0eowner_question\x12H\n" +
+	"\x0esecret_request\x18) \x01(\v2\x1a.bellteam.v1.SecretRequestB\x04\x90\xb5\x18\x01R\x0esecret_requestB\a\n" +
 	"\x05_peerB\f\n" +
 	"\n" +
 	"_peer_nameB\x10\n" +
@@ -2146,13 +2172,15 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x10ListQueueRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"A\n" +
 	"\x11ListQueueResponse\x12,\n" +
-	"\x05items\x18\x01 \x03(\v2\x16.bellteam.v1.QueueItemR\x05items*\x93\x01\n" +
+	"\x05items\x18\x01 \x03(\v2\x16.bellteam.v1.QueueItemR\x05items*\xcf\x01\n" +
 	"\bItemKind\x12\x19\n" +
 	"\x15ITEM_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ITEM_KIND_MESSAGE\x10\x01\x12\x15\n" +
 	"\x11ITEM_KIND_INTERIM\x10\x02\x12\x12\n" +
 	"\x0eITEM_KIND_PEER\x10\x03\x12\x12\n" +
-	"\x0eITEM_KIND_CARD\x10\x04\x12\x16\n" +
+	"\x0eITEM_KIND_CARD\x10\x04\x12\x1c\n" +
+	"\x18ITEM_KIND_OWNER_QUESTION\x10\x05\x12\x1c\n" +
+	"\x18ITEM_KIND_SECRET_REQUEST\x10\x06\x12\x16\n" +
 	"\x12ITEM_KIND_SCHEDULE\x10\n" +
 	"*\x82\x01\n" +
 	"\tDirection\x12\x19\n" +
@@ -2240,6 +2268,8 @@ var file_bellteam_v1_message_proto_goTypes = []any{
 	(*ListQueueResponse)(nil),     // 25: bellteam.v1.ListQueueResponse
 	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
 	(*Card)(nil),                  // 27: bellteam.v1.Card
+	(*OwnerQuestion)(nil),         // 28: bellteam.v1.OwnerQuestion
+	(*SecretRequest)(nil),         // 29: bellteam.v1.SecretRequest
 }
 var file_bellteam_v1_message_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Item.kind:type_name -> bellteam.v1.ItemKind
@@ -2250,42 +2280,44 @@ var file_bellteam_v1_message_proto_depIdxs = []int32{
 	6,  // 5: bellteam.v1.Item.sent_by:type_name -> bellteam.v1.Identity
 	6,  // 6: bellteam.v1.Item.sender:type_name -> bellteam.v1.Identity
 	9,  // 7: bellteam.v1.Item.post:type_name -> bellteam.v1.Post
-	10, // 8: bellteam.v1.Post.room:type_name -> bellteam.v1.RoomSnapshot
-	6,  // 9: bellteam.v1.Post.targets:type_name -> bellteam.v1.Identity
-	11, // 10: bellteam.v1.Post.schedule:type_name -> bellteam.v1.ScheduleMark
-	12, // 11: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
-	13, // 12: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
-	6,  // 13: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
-	6,  // 14: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
-	6,  // 15: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
-	3,  // 16: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
-	4,  // 17: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
-	2,  // 18: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
-	5,  // 19: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
-	2,  // 20: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
-	26, // 21: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
-	7,  // 22: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
-	7,  // 23: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
-	14, // 24: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	14, // 25: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	8,  // 26: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
-	8,  // 27: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
-	15, // 28: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
-	16, // 29: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
-	18, // 30: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
-	20, // 31: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
-	22, // 32: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
-	24, // 33: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
-	17, // 34: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
-	19, // 35: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
-	21, // 36: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
-	23, // 37: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
-	25, // 38: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
-	34, // [34:39] is the sub-list for method output_type
-	29, // [29:34] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	28, // 8: bellteam.v1.Item.owner_question:type_name -> bellteam.v1.OwnerQuestion
+	29, // 9: bellteam.v1.Item.secret_request:type_name -> bellteam.v1.SecretRequest
+	10, // 10: bellteam.v1.Post.room:type_name -> bellteam.v1.RoomSnapshot
+	6,  // 11: bellteam.v1.Post.targets:type_name -> bellteam.v1.Identity
+	11, // 12: bellteam.v1.Post.schedule:type_name -> bellteam.v1.ScheduleMark
+	12, // 13: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
+	13, // 14: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
+	6,  // 15: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
+	6,  // 16: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
+	6,  // 17: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
+	3,  // 18: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
+	4,  // 19: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
+	2,  // 20: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
+	5,  // 21: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
+	2,  // 22: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
+	26, // 23: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
+	7,  // 24: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
+	7,  // 25: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
+	14, // 26: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	14, // 27: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	8,  // 28: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
+	8,  // 29: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
+	15, // 30: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
+	16, // 31: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
+	18, // 32: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
+	20, // 33: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
+	22, // 34: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
+	24, // 35: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
+	17, // 36: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
+	19, // 37: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
+	21, // 38: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
+	23, // 39: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
+	25, // 40: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
+	36, // [36:41] is the sub-list for method output_type
+	31, // [31:36] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_message_proto_init() }
@@ -2294,6 +2326,8 @@ func file_bellteam_v1_message_proto_init() {
 		return
 	}
 	file_bellteam_v1_card_proto_init()
+	file_bellteam_v1_question_proto_init()
+	file_bellteam_v1_secret_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_message_proto_msgTypes[2].OneofWrappers = []any{}
 	file_bellteam_v1_message_proto_msgTypes[14].OneofWrappers = []any{}

@@ -580,8 +580,10 @@ func (x *TurnStarted) GetConversationId() string {
 type PermissionAsked struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique within the launch.
-	Id            string    `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Proposal      *Proposal `protobuf:"bytes,2,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	Id       string    `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Proposal *Proposal `protobuf:"bytes,2,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	// Set, in place of the proposal, when the CLI wants an answer and not a yes or no.
+	Question      *Question `protobuf:"bytes,3,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -630,6 +632,74 @@ func (x *PermissionAsked) GetProposal() *Proposal {
 	return nil
 }
 
+func (x *PermissionAsked) GetQuestion() *Question {
+	if x != nil {
+		return x.Question
+	}
+	return nil
+}
+
+// Question is one that a CLI asks with a tool of its own.
+type Question struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Options       []string               `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
+	Choosing      *Choosing              `protobuf:"bytes,3,opt,name=choosing,proto3" json:"choosing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Question) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Question) GetOptions() []string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *Question) GetChoosing() *Choosing {
+	if x != nil {
+		return x.Choosing
+	}
+	return nil
+}
+
 type TurnEnded struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The deliveries that the turn took. Each one sent is in exactly one turn, unless the CLI exits first.
@@ -649,7 +719,7 @@ type TurnEnded struct {
 
 func (x *TurnEnded) Reset() {
 	*x = TurnEnded{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -661,7 +731,7 @@ func (x *TurnEnded) String() string {
 func (*TurnEnded) ProtoMessage() {}
 
 func (x *TurnEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[7]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -674,7 +744,7 @@ func (x *TurnEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnEnded.ProtoReflect.Descriptor instead.
 func (*TurnEnded) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TurnEnded) GetDeliveryIds() []string {
@@ -732,7 +802,7 @@ type UsageWindow struct {
 
 func (x *UsageWindow) Reset() {
 	*x = UsageWindow{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +814,7 @@ func (x *UsageWindow) String() string {
 func (*UsageWindow) ProtoMessage() {}
 
 func (x *UsageWindow) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[8]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +827,7 @@ func (x *UsageWindow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageWindow.ProtoReflect.Descriptor instead.
 func (*UsageWindow) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UsageWindow) GetName() string {
@@ -791,7 +861,7 @@ type UsageLimit struct {
 
 func (x *UsageLimit) Reset() {
 	*x = UsageLimit{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -803,7 +873,7 @@ func (x *UsageLimit) String() string {
 func (*UsageLimit) ProtoMessage() {}
 
 func (x *UsageLimit) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -816,7 +886,7 @@ func (x *UsageLimit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageLimit.ProtoReflect.Descriptor instead.
 func (*UsageLimit) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UsageLimit) GetResetsAt() *timestamppb.Timestamp {
@@ -840,7 +910,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +922,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +935,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -907,7 +977,7 @@ type SeatExited struct {
 
 func (x *SeatExited) Reset() {
 	*x = SeatExited{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +989,7 @@ func (x *SeatExited) String() string {
 func (*SeatExited) ProtoMessage() {}
 
 func (x *SeatExited) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1002,7 @@ func (x *SeatExited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatExited.ProtoReflect.Descriptor instead.
 func (*SeatExited) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SeatExited) GetReason() *Fault {
@@ -951,7 +1021,7 @@ type StartRequest struct {
 
 func (x *StartRequest) Reset() {
 	*x = StartRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -963,7 +1033,7 @@ func (x *StartRequest) String() string {
 func (*StartRequest) ProtoMessage() {}
 
 func (x *StartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -976,7 +1046,7 @@ func (x *StartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRequest.ProtoReflect.Descriptor instead.
 func (*StartRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartRequest) GetLaunch() *Launch {
@@ -998,7 +1068,7 @@ type StartResponse struct {
 
 func (x *StartResponse) Reset() {
 	*x = StartResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1080,7 @@ func (x *StartResponse) String() string {
 func (*StartResponse) ProtoMessage() {}
 
 func (x *StartResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1093,7 @@ func (x *StartResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartResponse.ProtoReflect.Descriptor instead.
 func (*StartResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartResponse) GetPid() int32 {
@@ -1048,7 +1118,7 @@ type AdoptRequest struct {
 
 func (x *AdoptRequest) Reset() {
 	*x = AdoptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1130,7 @@ func (x *AdoptRequest) String() string {
 func (*AdoptRequest) ProtoMessage() {}
 
 func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1143,7 @@ func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
 func (*AdoptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
 }
 
 type AdoptResponse struct {
@@ -1085,7 +1155,7 @@ type AdoptResponse struct {
 
 func (x *AdoptResponse) Reset() {
 	*x = AdoptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1097,7 +1167,7 @@ func (x *AdoptResponse) String() string {
 func (*AdoptResponse) ProtoMessage() {}
 
 func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1110,7 +1180,7 @@ func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
 func (*AdoptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AdoptResponse) GetPid() int32 {
@@ -1129,7 +1199,7 @@ type SendRequest struct {
 
 func (x *SendRequest) Reset() {
 	*x = SendRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1211,7 @@ func (x *SendRequest) String() string {
 func (*SendRequest) ProtoMessage() {}
 
 func (x *SendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1224,7 @@ func (x *SendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
 func (*SendRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SendRequest) GetInput() *Input {
@@ -1174,7 +1244,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1256,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1269,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SendResponse) GetSteered() bool {
@@ -1218,7 +1288,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1230,7 +1300,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1243,7 +1313,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FollowRequest) GetAfter() int64 {
@@ -1262,7 +1332,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1274,7 +1344,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1287,7 +1357,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *FollowResponse) GetEvent() *SeatEvent {
@@ -1306,7 +1376,7 @@ type AcknowledgeRequest struct {
 
 func (x *AcknowledgeRequest) Reset() {
 	*x = AcknowledgeRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1318,7 +1388,7 @@ func (x *AcknowledgeRequest) String() string {
 func (*AcknowledgeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1331,7 +1401,7 @@ func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AcknowledgeRequest) GetSequence() int64 {
@@ -1349,7 +1419,7 @@ type AcknowledgeResponse struct {
 
 func (x *AcknowledgeResponse) Reset() {
 	*x = AcknowledgeResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1431,7 @@ func (x *AcknowledgeResponse) String() string {
 func (*AcknowledgeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,20 +1444,22 @@ func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
 }
 
 type DecideRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PermissionId  string                 `protobuf:"bytes,1,opt,name=permission_id,json=permissionId,proto3" json:"permission_id,omitempty"`
-	Allow         bool                   `protobuf:"varint,2,opt,name=allow,proto3" json:"allow,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	PermissionId string                 `protobuf:"bytes,1,opt,name=permission_id,json=permissionId,proto3" json:"permission_id,omitempty"`
+	Allow        bool                   `protobuf:"varint,2,opt,name=allow,proto3" json:"allow,omitempty"`
+	// The answer to a question. Empty where the owner gave none.
+	Answer        string `protobuf:"bytes,3,opt,name=answer,proto3" json:"answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1399,7 +1471,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1412,7 +1484,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DecideRequest) GetPermissionId() string {
@@ -1429,6 +1501,13 @@ func (x *DecideRequest) GetAllow() bool {
 	return false
 }
 
+func (x *DecideRequest) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
 type DecideResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1437,7 +1516,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1449,7 +1528,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1462,7 +1541,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
 }
 
 type ConfigureRequest struct {
@@ -1475,7 +1554,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1566,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1579,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ConfigureRequest) GetModel() string {
@@ -1525,7 +1604,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1537,7 +1616,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1550,7 +1629,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
 }
 
 type InterruptRequest struct {
@@ -1561,7 +1640,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1652,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1665,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
 }
 
 type InterruptResponse struct {
@@ -1597,7 +1676,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1688,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1701,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
 }
 
 type ScreenRequest struct {
@@ -1633,7 +1712,7 @@ type ScreenRequest struct {
 
 func (x *ScreenRequest) Reset() {
 	*x = ScreenRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +1724,7 @@ func (x *ScreenRequest) String() string {
 func (*ScreenRequest) ProtoMessage() {}
 
 func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +1737,7 @@ func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenRequest.ProtoReflect.Descriptor instead.
 func (*ScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
 }
 
 type ScreenResponse struct {
@@ -1671,7 +1750,7 @@ type ScreenResponse struct {
 
 func (x *ScreenResponse) Reset() {
 	*x = ScreenResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1683,7 +1762,7 @@ func (x *ScreenResponse) String() string {
 func (*ScreenResponse) ProtoMessage() {}
 
 func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1696,7 +1775,7 @@ func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenResponse.ProtoReflect.Descriptor instead.
 func (*ScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ScreenResponse) GetScreen() string {
@@ -1714,7 +1793,7 @@ type CheckBusyRequest struct {
 
 func (x *CheckBusyRequest) Reset() {
 	*x = CheckBusyRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1726,7 +1805,7 @@ func (x *CheckBusyRequest) String() string {
 func (*CheckBusyRequest) ProtoMessage() {}
 
 func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1739,7 +1818,7 @@ func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyRequest.ProtoReflect.Descriptor instead.
 func (*CheckBusyRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
 }
 
 type CheckBusyResponse struct {
@@ -1751,7 +1830,7 @@ type CheckBusyResponse struct {
 
 func (x *CheckBusyResponse) Reset() {
 	*x = CheckBusyResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +1842,7 @@ func (x *CheckBusyResponse) String() string {
 func (*CheckBusyResponse) ProtoMessage() {}
 
 func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +1855,7 @@ func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyResponse.ProtoReflect.Descriptor instead.
 func (*CheckBusyResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CheckBusyResponse) GetBusy() bool {
@@ -1794,7 +1873,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1806,7 +1885,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1819,7 +1898,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{33}
 }
 
 type CloseResponse struct {
@@ -1830,7 +1909,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1842,7 +1921,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1855,7 +1934,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{33}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{34}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
@@ -1905,10 +1984,15 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x06dialog\x18\t \x01(\tH\x00R\x06dialogB\a\n" +
 	"\x05event\"6\n" +
 	"\vTurnStarted\x12'\n" +
-	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"T\n" +
+	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"\x87\x01\n" +
 	"\x0fPermissionAsked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
-	"\bproposal\x18\x02 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x8c\x02\n" +
+	"\bproposal\x18\x02 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\x121\n" +
+	"\bquestion\x18\x03 \x01(\v2\x15.bellteam.v1.QuestionR\bquestion\"k\n" +
+	"\bQuestion\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
+	"\aoptions\x18\x02 \x03(\tR\aoptions\x121\n" +
+	"\bchoosing\x18\x03 \x01(\v2\x15.bellteam.v1.ChoosingR\bchoosing\"\x8c\x02\n" +
 	"\tTurnEnded\x12!\n" +
 	"\fdelivery_ids\x18\x01 \x03(\tR\vdeliveryIds\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12,\n" +
@@ -1950,10 +2034,11 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x05event\x18\x01 \x01(\v2\x16.bellteam.v1.SeatEventR\x05event\"0\n" +
 	"\x12AcknowledgeRequest\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\"\x15\n" +
-	"\x13AcknowledgeResponse\"J\n" +
+	"\x13AcknowledgeResponse\"b\n" +
 	"\rDecideRequest\x12#\n" +
 	"\rpermission_id\x18\x01 \x01(\tR\fpermissionId\x12\x14\n" +
-	"\x05allow\x18\x02 \x01(\bR\x05allow\"\x10\n" +
+	"\x05allow\x18\x02 \x01(\bR\x05allow\x12\x16\n" +
+	"\x06answer\x18\x03 \x01(\tR\x06answer\"\x10\n" +
 	"\x0eDecideResponse\"@\n" +
 	"\x10ConfigureRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
@@ -1994,7 +2079,7 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Launch)(nil),                // 0: bellteam.v1.Launch
 	(*Agent)(nil),                 // 1: bellteam.v1.Agent
@@ -2003,84 +2088,88 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*SeatEvent)(nil),             // 4: bellteam.v1.SeatEvent
 	(*TurnStarted)(nil),           // 5: bellteam.v1.TurnStarted
 	(*PermissionAsked)(nil),       // 6: bellteam.v1.PermissionAsked
-	(*TurnEnded)(nil),             // 7: bellteam.v1.TurnEnded
-	(*UsageWindow)(nil),           // 8: bellteam.v1.UsageWindow
-	(*UsageLimit)(nil),            // 9: bellteam.v1.UsageLimit
-	(*Usage)(nil),                 // 10: bellteam.v1.Usage
-	(*SeatExited)(nil),            // 11: bellteam.v1.SeatExited
-	(*StartRequest)(nil),          // 12: bellteam.v1.StartRequest
-	(*StartResponse)(nil),         // 13: bellteam.v1.StartResponse
-	(*AdoptRequest)(nil),          // 14: bellteam.v1.AdoptRequest
-	(*AdoptResponse)(nil),         // 15: bellteam.v1.AdoptResponse
-	(*SendRequest)(nil),           // 16: bellteam.v1.SendRequest
-	(*SendResponse)(nil),          // 17: bellteam.v1.SendResponse
-	(*FollowRequest)(nil),         // 18: bellteam.v1.FollowRequest
-	(*FollowResponse)(nil),        // 19: bellteam.v1.FollowResponse
-	(*AcknowledgeRequest)(nil),    // 20: bellteam.v1.AcknowledgeRequest
-	(*AcknowledgeResponse)(nil),   // 21: bellteam.v1.AcknowledgeResponse
-	(*DecideRequest)(nil),         // 22: bellteam.v1.DecideRequest
-	(*DecideResponse)(nil),        // 23: bellteam.v1.DecideResponse
-	(*ConfigureRequest)(nil),      // 24: bellteam.v1.ConfigureRequest
-	(*ConfigureResponse)(nil),     // 25: bellteam.v1.ConfigureResponse
-	(*InterruptRequest)(nil),      // 26: bellteam.v1.InterruptRequest
-	(*InterruptResponse)(nil),     // 27: bellteam.v1.InterruptResponse
-	(*ScreenRequest)(nil),         // 28: bellteam.v1.ScreenRequest
-	(*ScreenResponse)(nil),        // 29: bellteam.v1.ScreenResponse
-	(*CheckBusyRequest)(nil),      // 30: bellteam.v1.CheckBusyRequest
-	(*CheckBusyResponse)(nil),     // 31: bellteam.v1.CheckBusyResponse
-	(*CloseRequest)(nil),          // 32: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),         // 33: bellteam.v1.CloseResponse
-	(Permissions)(0),              // 34: bellteam.v1.Permissions
-	(*Proposal)(nil),              // 35: bellteam.v1.Proposal
-	(*Fault)(nil),                 // 36: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 37: google.protobuf.Timestamp
+	(*Question)(nil),              // 7: bellteam.v1.Question
+	(*TurnEnded)(nil),             // 8: bellteam.v1.TurnEnded
+	(*UsageWindow)(nil),           // 9: bellteam.v1.UsageWindow
+	(*UsageLimit)(nil),            // 10: bellteam.v1.UsageLimit
+	(*Usage)(nil),                 // 11: bellteam.v1.Usage
+	(*SeatExited)(nil),            // 12: bellteam.v1.SeatExited
+	(*StartRequest)(nil),          // 13: bellteam.v1.StartRequest
+	(*StartResponse)(nil),         // 14: bellteam.v1.StartResponse
+	(*AdoptRequest)(nil),          // 15: bellteam.v1.AdoptRequest
+	(*AdoptResponse)(nil),         // 16: bellteam.v1.AdoptResponse
+	(*SendRequest)(nil),           // 17: bellteam.v1.SendRequest
+	(*SendResponse)(nil),          // 18: bellteam.v1.SendResponse
+	(*FollowRequest)(nil),         // 19: bellteam.v1.FollowRequest
+	(*FollowResponse)(nil),        // 20: bellteam.v1.FollowResponse
+	(*AcknowledgeRequest)(nil),    // 21: bellteam.v1.AcknowledgeRequest
+	(*AcknowledgeResponse)(nil),   // 22: bellteam.v1.AcknowledgeResponse
+	(*DecideRequest)(nil),         // 23: bellteam.v1.DecideRequest
+	(*DecideResponse)(nil),        // 24: bellteam.v1.DecideResponse
+	(*ConfigureRequest)(nil),      // 25: bellteam.v1.ConfigureRequest
+	(*ConfigureResponse)(nil),     // 26: bellteam.v1.ConfigureResponse
+	(*InterruptRequest)(nil),      // 27: bellteam.v1.InterruptRequest
+	(*InterruptResponse)(nil),     // 28: bellteam.v1.InterruptResponse
+	(*ScreenRequest)(nil),         // 29: bellteam.v1.ScreenRequest
+	(*ScreenResponse)(nil),        // 30: bellteam.v1.ScreenResponse
+	(*CheckBusyRequest)(nil),      // 31: bellteam.v1.CheckBusyRequest
+	(*CheckBusyResponse)(nil),     // 32: bellteam.v1.CheckBusyResponse
+	(*CloseRequest)(nil),          // 33: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),         // 34: bellteam.v1.CloseResponse
+	(Permissions)(0),              // 35: bellteam.v1.Permissions
+	(*Proposal)(nil),              // 36: bellteam.v1.Proposal
+	(*Choosing)(nil),              // 37: bellteam.v1.Choosing
+	(*Fault)(nil),                 // 38: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	34, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	35, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	2,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	1,  // 2: bellteam.v1.Launch.agent:type_name -> bellteam.v1.Agent
 	5,  // 3: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
 	6,  // 4: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
-	7,  // 5: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
-	11, // 6: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	35, // 7: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	36, // 8: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	10, // 9: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	8,  // 10: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	9,  // 11: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	37, // 12: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	37, // 13: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	36, // 14: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 15: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	3,  // 16: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	4,  // 17: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	12, // 18: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	14, // 19: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	16, // 20: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	18, // 21: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	20, // 22: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	22, // 23: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	24, // 24: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	26, // 25: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	28, // 26: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	30, // 27: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	32, // 28: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	13, // 29: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	15, // 30: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	17, // 31: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	19, // 32: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	21, // 33: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	23, // 34: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	25, // 35: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	27, // 36: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	29, // 37: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	31, // 38: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	33, // 39: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	29, // [29:40] is the sub-list for method output_type
-	18, // [18:29] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	8,  // 5: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
+	12, // 6: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
+	36, // 7: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	7,  // 8: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
+	37, // 9: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
+	38, // 10: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	11, // 11: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	9,  // 12: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	10, // 13: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	39, // 14: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	39, // 15: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	38, // 16: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 17: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 18: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 19: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	13, // 20: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	15, // 21: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	17, // 22: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	19, // 23: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	21, // 24: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	23, // 25: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	25, // 26: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	27, // 27: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	29, // 28: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	31, // 29: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	33, // 30: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	14, // 31: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	16, // 32: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	18, // 33: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	20, // 34: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	22, // 35: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	24, // 36: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	26, // 37: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	28, // 38: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	30, // 39: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	32, // 40: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	34, // 41: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	31, // [31:42] is the sub-list for method output_type
+	20, // [20:31] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2107,7 +2196,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   34,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -52,7 +52,7 @@ type SeatServiceClient interface {
 	Follow(ctx context.Context, in *FollowRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowResponse], error)
 	// Acknowledge lets the seat forget events that deliverd has saved.
 	Acknowledge(ctx context.Context, in *AcknowledgeRequest, opts ...grpc.CallOption) (*AcknowledgeResponse, error)
-	// Decide answers a permission request. One that is no longer open is ignored.
+	// Decide answers a permission request or a question. One that is no longer open is ignored.
 	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
 	// Configure sets the model and effort from the next turn on.
 	Configure(ctx context.Context, in *ConfigureRequest, opts ...grpc.CallOption) (*ConfigureResponse, error)
@@ -212,7 +212,7 @@ type SeatServiceServer interface {
 	Follow(*FollowRequest, grpc.ServerStreamingServer[FollowResponse]) error
 	// Acknowledge lets the seat forget events that deliverd has saved.
 	Acknowledge(context.Context, *AcknowledgeRequest) (*AcknowledgeResponse, error)
-	// Decide answers a permission request. One that is no longer open is ignored.
+	// Decide answers a permission request or a question. One that is no longer open is ignored.
 	Decide(context.Context, *DecideRequest) (*DecideResponse, error)
 	// Configure sets the model and effort from the next turn on.
 	Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error)

@@ -375,9 +375,11 @@ type UpdateSettingRequest struct {
 	FeatureId string                 `protobuf:"bytes,1,opt,name=feature_id,json=featureId,proto3" json:"feature_id,omitempty"`
 	Enabled   *bool                  `protobuf:"varint,2,opt,name=enabled,proto3,oneof" json:"enabled,omitempty"`
 	// By the key of a field. An empty value removes the stored one.
-	Values        map[string]string `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Values map[string]string `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A submitted secret request for the tool bellteam-settings, whose value fills the feature's secret.
+	SecretRequestId string `protobuf:"bytes,4,opt,name=secret_request_id,json=secretRequestId,proto3" json:"secret_request_id,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *UpdateSettingRequest) Reset() {
@@ -431,11 +433,20 @@ func (x *UpdateSettingRequest) GetValues() map[string]string {
 	return nil
 }
 
+func (x *UpdateSettingRequest) GetSecretRequestId() string {
+	if x != nil {
+		return x.SecretRequestId
+	}
+	return ""
+}
+
 type UpdateSettingResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Setting       *Setting               `protobuf:"bytes,1,opt,name=setting,proto3" json:"setting,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Setting *Setting               `protobuf:"bytes,1,opt,name=setting,proto3" json:"setting,omitempty"`
+	// Set when nothing has changed yet: the id of the card that holds the change.
+	AwaitingApproval string `protobuf:"bytes,2,opt,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *UpdateSettingResponse) Reset() {
@@ -473,6 +484,13 @@ func (x *UpdateSettingResponse) GetSetting() *Setting {
 		return x.Setting
 	}
 	return nil
+}
+
+func (x *UpdateSettingResponse) GetAwaitingApproval() string {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return ""
 }
 
 type GetFeatureRequest struct {
@@ -686,19 +704,21 @@ const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"configured\"\x15\n" +
 	"\x13ListSettingsRequest\"H\n" +
 	"\x14ListSettingsResponse\x120\n" +
-	"\bsettings\x18\x01 \x03(\v2\x14.bellteam.v1.SettingR\bsettings\"\xcc\x02\n" +
+	"\bsettings\x18\x01 \x03(\v2\x14.bellteam.v1.SettingR\bsettings\"\x9c\x03\n" +
 	"\x14UpdateSettingRequest\x12\x1d\n" +
 	"\n" +
 	"feature_id\x18\x01 \x01(\tR\tfeatureId\x128\n" +
 	"\aenabled\x18\x02 \x01(\bB\x19\xaa\xb5\x18\x15FEATURE_INPUT_INVALIDH\x00R\aenabled\x88\x01\x01\x12`\n" +
-	"\x06values\x18\x03 \x03(\v2-.bellteam.v1.UpdateSettingRequest.ValuesEntryB\x19\xaa\xb5\x18\x15FEATURE_VALUE_INVALIDR\x06values\x1a9\n" +
+	"\x06values\x18\x03 \x03(\v2-.bellteam.v1.UpdateSettingRequest.ValuesEntryB\x19\xaa\xb5\x18\x15FEATURE_VALUE_INVALIDR\x06values\x12N\n" +
+	"\x11secret_request_id\x18\x04 \x01(\tB\"\xaa\xb5\x18\x1eFEATURE_SECRET_REQUEST_INVALIDR\x0fsecretRequestId\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01:2\x8a\xb5\x18\x15FEATURE_INPUT_INVALID\x92\xb5\x18\x15FEATURE_INPUT_INVALIDB\n" +
 	"\n" +
-	"\b_enabled\"G\n" +
+	"\b_enabled\"z\n" +
 	"\x15UpdateSettingResponse\x12.\n" +
-	"\asetting\x18\x01 \x01(\v2\x14.bellteam.v1.SettingR\asetting\"2\n" +
+	"\asetting\x18\x01 \x01(\v2\x14.bellteam.v1.SettingR\asetting\x121\n" +
+	"\x11awaiting_approval\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10awaitingApproval\"2\n" +
 	"\x11GetFeatureRequest\x12\x1d\n" +
 	"\n" +
 	"feature_id\x18\x01 \x01(\tR\tfeatureId\"\xdc\x01\n" +

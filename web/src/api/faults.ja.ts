@@ -40,6 +40,11 @@ export const japaneseFaults: Record<string, string> = {
   HARNESS_AUTH_INPUT_INVALID: "コードは1行で入力してください。",
   HARNESS_AUTH_KEY_INVALID: "APIキーだけを、空白を含まない半角文字で入力してください。",
   STOPPED: "停止しました。",
+  SCRIPT_AWAITS_APPROVAL: "Botの environment にあるスクリプトが変わったため、あなたの許可を待っています。",
+  CARD_ANSWER_INVALID: "選択肢を選ぶか、4000文字以内で答えてください。",
+  SECRET_REQUEST_CLOSED: "この依頼はすでに閉じています。",
+  SECRET_VALUE_INVALID: "秘密情報は16 KiB以内のテキストで入力してください。",
+  SECRET_HTTPS_REQUIRED: "外部から秘密情報を送るには、HTTPSで接続してください。",
   CARD_CLOSED: "このカードはすでに閉じています。",
   OWNER_NAME_INVALID: "名前は1〜100文字で入力してください。",
   OWNER_X_URL_INVALID: "XのURLは https://x.com/ユーザー名 の形で入力してください。",
@@ -52,6 +57,7 @@ export const japaneseFaults: Record<string, string> = {
 /** These go before the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
   USAGE_LIMIT: "AIの利用上限に達しました。リセット後に自動で再開します。",
+  SECRET_OPERATION_FAILED: "秘密情報を保存できませんでした。",
   HARNESS_MISSING: "AIのCLIがインストールされていません。",
   HARNESS_AUTH_RELOGIN_UNSUPPORTED: "この画面からは認証できません。サーバーのターミナルで認証してください。",
   HARNESS_AUTH_RESPONSE_INVALID: "認証の状態を確認できませんでした。",

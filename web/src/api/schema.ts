@@ -295,6 +295,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace what the bot may do that others may not. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetBotGrantsRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetBotGrantsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/messages": {
         parameters: {
             query?: never;
@@ -731,7 +774,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Answer a card with one of its options. */
+        /** Answer a card with one of its options, or with text. */
         post: {
             parameters: {
                 query?: never;
@@ -1496,6 +1539,88 @@ export interface paths {
         };
         trace?: never;
     };
+    "/api/owner-questions/{questionId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a question card. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    questionId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetQuestionResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/owner-questions/{questionId}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer a question with a choice or a text. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    questionId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AnswerQuestionRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AnswerQuestionResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/owner/avatar": {
         parameters: {
             query?: never;
@@ -2095,6 +2220,127 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["RestoreRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secret-requests/{requestId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a request for a secret, never its value. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    requestId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DescribeSecretResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secret-requests/{requestId}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Tell the bot that it gets no secret. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    requestId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CancelSecretResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secret-requests/{requestId}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save the secret in a file, and send the bot its path. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    requestId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SubmitSecretRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SubmitSecretResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -2881,6 +3127,8 @@ export interface components {
         };
         AnswerCardRequest: {
             choice?: string;
+            text?: string;
+            always?: boolean;
         };
         AnswerCardResponse: {
             card: components["schemas"]["Card"];
@@ -2892,6 +3140,13 @@ export interface components {
         AnswerLoginResponse: {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
+        };
+        AnswerQuestionRequest: {
+            choice?: string;
+            text?: string;
+        };
+        AnswerQuestionResponse: {
+            question: components["schemas"]["OwnerQuestion"];
         };
         AnswerSetupLoginRequest: {
             text?: string;
@@ -2937,6 +3192,7 @@ export interface components {
             session: string;
             project: string;
             driver: string;
+            grants: components["schemas"]["Grants"];
         };
         BotSummary: {
             id: string;
@@ -2967,6 +3223,9 @@ export interface components {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
         };
+        CancelSecretResponse: {
+            request: components["schemas"]["SecretRequest"];
+        };
         Card: {
             id: string;
             botId: string;
@@ -2982,9 +3241,18 @@ export interface components {
             answer?: string;
             /** Format: date-time */
             closedAt?: string;
+            allowOther?: boolean;
+            multiple?: boolean;
+            optionNotes?: string[];
+            other?: boolean;
+            offersAlways?: boolean;
+            always?: boolean;
+            roomId?: string;
+            toolId?: string;
+            path?: string;
         };
         /** @enum {string} */
-        CardKind: "approval" | "loop_brake";
+        CardKind: "approval" | "loop_brake" | "question" | "secret";
         /** @enum {string} */
         CardStatus: "open" | "answered" | "withdrawn";
         /** @enum {string} */
@@ -3083,6 +3351,9 @@ export interface components {
             botId: string;
             text: string;
         };
+        DescribeSecretResponse: {
+            request: components["schemas"]["SecretRequest"];
+        };
         /** @enum {string} */
         DetailFormat: "text" | "command" | "diff" | "json";
         /** @enum {string} */
@@ -3138,6 +3409,9 @@ export interface components {
         GetPostResponse: {
             item: components["schemas"]["Item"];
         };
+        GetQuestionResponse: {
+            question: components["schemas"]["OwnerQuestion"];
+        };
         GetRoomResponse: {
             room: components["schemas"]["Room"];
         };
@@ -3164,6 +3438,9 @@ export interface components {
         };
         GetUserRulesResponse: {
             text: string;
+        };
+        Grants: {
+            userRules: boolean;
         };
         Harness: {
             id: string;
@@ -3211,6 +3488,8 @@ export interface components {
             responseTo?: string;
             routing?: components["schemas"]["Routing"];
             deliveries?: components["schemas"]["MemberDelivery"][];
+            owner_question?: components["schemas"]["OwnerQuestion"];
+            secret_request?: components["schemas"]["SecretRequest"];
         };
         ItemEvent: {
             kind: string;
@@ -3218,7 +3497,7 @@ export interface components {
             item: components["schemas"]["Item"];
         };
         /** @enum {string} */
-        ItemKind: "message" | "interim" | "peer" | "card" | "schedule";
+        ItemKind: "message" | "interim" | "peer" | "card" | "owner_question" | "secret_request" | "schedule";
         LiftUsageLimitResponse: Record<string, never>;
         Link: {
             label: string;
@@ -3330,6 +3609,20 @@ export interface components {
             links: components["schemas"]["Link"][];
             timezone: string;
             avatarVersion: string;
+        };
+        OwnerQuestion: {
+            id: string;
+            botId: string;
+            question: string;
+            options: string[];
+            allowOther: boolean;
+            /** Format: date-time */
+            at: string;
+            status: components["schemas"]["CardStatus"];
+            answer?: string;
+            /** Format: date-time */
+            answeredAt?: string;
+            other?: boolean;
         };
         /** @enum {string} */
         Permissions: "ask" | "auto";
@@ -3445,6 +3738,23 @@ export interface components {
             botId: string;
             pid: number;
         };
+        /** @enum {string} */
+        SecretNotification: "pending" | "sent" | "failed";
+        SecretRequest: {
+            id: string;
+            botId: string;
+            roomId: string | null;
+            toolId: string;
+            label: string;
+            message: string;
+            /** Format: date-time */
+            at: string;
+            status: components["schemas"]["SecretStatus"];
+            path?: string;
+            notification?: components["schemas"]["SecretNotification"];
+        };
+        /** @enum {string} */
+        SecretStatus: "pending" | "submitted" | "cancelled";
         SendMessageRequest: {
             message?: string;
             images?: components["schemas"]["Upload"][];
@@ -3494,6 +3804,12 @@ export interface components {
         SetApiKeyResponse: {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
+        };
+        SetBotGrantsRequest: {
+            userRules?: boolean;
+        };
+        SetBotGrantsResponse: {
+            grants: components["schemas"]["Grants"];
         };
         SetUserRulesRequest: {
             text?: string;
@@ -3553,6 +3869,12 @@ export interface components {
         };
         StopBotResponse: {
             stopped: boolean;
+        };
+        SubmitSecretRequest: {
+            value?: string;
+        };
+        SubmitSecretResponse: {
+            request: components["schemas"]["SecretRequest"];
         };
         Subscription: {
             harness: string;
@@ -3617,9 +3939,11 @@ export interface components {
             values?: {
                 [key: string]: string;
             };
+            secretRequestId?: string;
         };
         UpdateSettingResponse: {
             setting: components["schemas"]["Setting"];
+            awaitingApproval?: string;
         };
         Upload: {
             mime: string;
@@ -3664,6 +3988,8 @@ export type AnswerCardRequest = components['schemas']['AnswerCardRequest'];
 export type AnswerCardResponse = components['schemas']['AnswerCardResponse'];
 export type AnswerLoginRequest = components['schemas']['AnswerLoginRequest'];
 export type AnswerLoginResponse = components['schemas']['AnswerLoginResponse'];
+export type AnswerQuestionRequest = components['schemas']['AnswerQuestionRequest'];
+export type AnswerQuestionResponse = components['schemas']['AnswerQuestionResponse'];
 export type AnswerSetupLoginRequest = components['schemas']['AnswerSetupLoginRequest'];
 export type AnswerSetupLoginResponse = components['schemas']['AnswerSetupLoginResponse'];
 export type Auth = components['schemas']['Auth'];
@@ -3673,6 +3999,7 @@ export type Bot = components['schemas']['Bot'];
 export type BotSummary = components['schemas']['BotSummary'];
 export type CancelDeliveryResponse = components['schemas']['CancelDeliveryResponse'];
 export type CancelLoginResponse = components['schemas']['CancelLoginResponse'];
+export type CancelSecretResponse = components['schemas']['CancelSecretResponse'];
 export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
@@ -3694,6 +4021,7 @@ export type DeletedBot = components['schemas']['DeletedBot'];
 export type DeletedRoom = components['schemas']['DeletedRoom'];
 export type DeliveryState = components['schemas']['DeliveryState'];
 export type Delta = components['schemas']['Delta'];
+export type DescribeSecretResponse = components['schemas']['DescribeSecretResponse'];
 export type DetailFormat = components['schemas']['DetailFormat'];
 export type Direction = components['schemas']['Direction'];
 export type DismissNoticeResponse = components['schemas']['DismissNoticeResponse'];
@@ -3710,11 +4038,13 @@ export type GetLoginResponse = components['schemas']['GetLoginResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
 export type GetPostResponse = components['schemas']['GetPostResponse'];
+export type GetQuestionResponse = components['schemas']['GetQuestionResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GetSetupResponse = components['schemas']['GetSetupResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
 export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
+export type Grants = components['schemas']['Grants'];
 export type Harness = components['schemas']['Harness'];
 export type Health = components['schemas']['Health'];
 export type Identity = components['schemas']['Identity'];
@@ -3743,6 +4073,7 @@ export type ModelList = components['schemas']['ModelList'];
 export type ModelListError = components['schemas']['ModelListError'];
 export type Notice = components['schemas']['Notice'];
 export type Owner = components['schemas']['Owner'];
+export type OwnerQuestion = components['schemas']['OwnerQuestion'];
 export type Permissions = components['schemas']['Permissions'];
 export type PickRespondersRequest = components['schemas']['PickRespondersRequest'];
 export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
@@ -3763,6 +4094,9 @@ export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
 export type ScheduleMark = components['schemas']['ScheduleMark'];
 export type SeatStatus = components['schemas']['SeatStatus'];
+export type SecretNotification = components['schemas']['SecretNotification'];
+export type SecretRequest = components['schemas']['SecretRequest'];
+export type SecretStatus = components['schemas']['SecretStatus'];
 export type SendMessageRequest = components['schemas']['SendMessageRequest'];
 export type SendMessageResponse = components['schemas']['SendMessageResponse'];
 export type SendPostRequest = components['schemas']['SendPostRequest'];
@@ -3774,6 +4108,8 @@ export type SetAllowanceRequest = components['schemas']['SetAllowanceRequest'];
 export type SetAllowanceResponse = components['schemas']['SetAllowanceResponse'];
 export type SetApiKeyRequest = components['schemas']['SetApiKeyRequest'];
 export type SetApiKeyResponse = components['schemas']['SetApiKeyResponse'];
+export type SetBotGrantsRequest = components['schemas']['SetBotGrantsRequest'];
+export type SetBotGrantsResponse = components['schemas']['SetBotGrantsResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
 export type Setting = components['schemas']['Setting'];
@@ -3787,6 +4123,8 @@ export type StartGuideRequest = components['schemas']['StartGuideRequest'];
 export type StartGuideResponse = components['schemas']['StartGuideResponse'];
 export type StartLoginResponse = components['schemas']['StartLoginResponse'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
+export type SubmitSecretRequest = components['schemas']['SubmitSecretRequest'];
+export type SubmitSecretResponse = components['schemas']['SubmitSecretResponse'];
 export type Subscription = components['schemas']['Subscription'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];
 export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];

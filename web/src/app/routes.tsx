@@ -9,6 +9,7 @@ import { match } from "./router";
 import { NotFound, Welcome } from "./Welcome";
 
 const Details = lazy(() => import("../features/details/Details"), "Details");
+const Inbox = lazy(() => import("../features/cards/Inbox"), "Inbox");
 const NewBot = lazy(() => import("../features/bots/NewBot"), "NewBot");
 const SettingsMenu = lazy(() => import("../features/settings/Settings"), "SettingsMenu");
 const SettingsScreen = lazy(() => import("../features/settings/Settings"), "SettingsScreen");
@@ -26,6 +27,7 @@ type Route = [pattern: string, screen: (params: Record<string, string>) => Scree
 
 const routes: Route[] = [
   ["/", () => ({ main: <Welcome />, front: "side" })],
+  ["/inbox", () => ({ main: <Inbox />, front: "main" })],
   ["/new/bot", () => ({ main: <NewBot />, front: "main" })],
   ...conversationRoutes("bots", (id) => <BotConversation key={id} id={id} />),
   ["/settings", () => ({ side: <SettingsMenu />, main: <SettingsScreen />, front: "side" })],

@@ -17,6 +17,7 @@ interface Common {
   class?: string;
   "aria-label"?: string;
   "aria-expanded"?: boolean;
+  "aria-pressed"?: boolean;
 }
 
 interface ButtonProps extends Common {

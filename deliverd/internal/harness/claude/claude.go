@@ -69,8 +69,8 @@ func arguments(launch *pb.Launch) []string {
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages",
 		// Otherwise a resumed conversation keeps the instructions that it began with.
 		"--system-prompt-snapshot=off",
-		// These wait for a dialog. A bot asks its questions in the chat.
-		"--disallowedTools=AskUserQuestion,EnterPlanMode,ExitPlanMode",
+		// These wait for a dialog.
+		"--disallowedTools=EnterPlanMode,ExitPlanMode",
 		"--mcp-config=" + mcpConfig(launch),
 	}
 	args = append(args, permissionArguments(launch)...)

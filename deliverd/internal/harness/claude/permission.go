@@ -62,6 +62,8 @@ func (s *session) onRequest(id string, request toolRequest) {
 	switch {
 	case request.Subtype != "can_use_tool":
 		respond(object{"subtype": "error", "error": "BellTeam does not answer " + request.Subtype})
+	case request.Tool == "AskUserQuestion":
+		s.askQuestions(id, request.Input, func(verdict object) { respond(object{"subtype": "success", "response": verdict}) })
 	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool):
 		answer(true)
 	default:

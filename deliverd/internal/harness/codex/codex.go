@@ -136,6 +136,8 @@ func (s *session) setThread(id string) {
 func threadParams(launch *pb.Launch) object {
 	// Without this, a first turn waits only a moment for its tools, and then goes without them.
 	config := object{"mcp_optional_startup_grace_ms": 0}
+	// Otherwise it offers request_user_input, and refuses it outside plan mode.
+	config["features.default_mode_request_user_input"] = true
 	for _, server := range launch.GetMcpServers() {
 		config["mcp_servers."+server.GetName()] = object{
 			"url":                         server.GetUrl(),

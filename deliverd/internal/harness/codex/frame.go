@@ -37,6 +37,7 @@ type params struct {
 	RateLimits rateLimits
 	WillRetry  bool
 	RequestID  json.RawMessage
+	Questions  []question
 	approval
 }
 

@@ -105,8 +105,7 @@ func (s *session) onRequest(f *frame) {
 		ask(a.ServerName, harness.Indent(a.Meta.Arguments), pb.DetailFormat_DETAIL_FORMAT_JSON,
 			object{"action": "accept", "content": object{}}, object{"action": "decline"})
 	case "item/tool/requestUserInput":
-		// A bot asks its questions in the chat.
-		respond(object{"answers": object{}})
+		s.askQuestions(string(f.ID), f.Params.Questions, respond)
 	default:
 		s.Post(object{"id": f.ID, "error": object{"code": methodNotFound, "message": "BellTeam does not answer " + f.Method}})
 	}

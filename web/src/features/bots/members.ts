@@ -24,7 +24,7 @@ trackUnread("bots", () => entries.value);
 
 function preview({ kind, direction, message, image }: Recent): string {
   const text = plainPreview(message) || (image ? t.image : "");
-  if (kind === "card") return t.cardPreview(text);
+  if (["card", "owner_question", "secret_request"].includes(kind ?? "")) return t.cardPreview(text);
   if (kind === "peer") return `${direction === "sent" ? "↗\ufe0e" : "↙\ufe0e"} ${text}`;
   return direction === "outgoing" ? t.ownPreview(text) : text;
 }

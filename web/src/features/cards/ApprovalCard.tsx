@@ -1,18 +1,24 @@
 import { Check, ShieldQuestion, X } from "lucide-preact";
 import type { Card } from "../../api/schema";
 import { Button } from "../../ui/Button";
+import { confirm } from "../../ui/Dialog";
 import { Badge } from "../../ui/states";
-import { botById } from "../bots/store";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { CardFrame } from "./CardFrame";
 import type { CardProps } from "./CardView";
 import { revealHidden } from "./reveal";
-import { t } from "./text";
+import { askerOf, t } from "./text";
 
 const languages: Partial<Record<string, string>> = { command: "shell", diff: "diff", json: "json" };
 
 export function ApprovalCard({ card, answer }: CardProps) {
   const open = card.status === "open";
+  async function allowEverything() {
+    if (
+      await confirm({ title: t.alwaysTitle(askerOf(card)), text: t.alwaysText, action: t.alwaysAction, danger: true })
+    )
+      await answer({ choice: "allow", always: true });
+  }
   const buttons = (
     <>
       <Button variant="primary" icon={Check} onClick={() => answer({ choice: "allow" })}>
@@ -21,12 +27,17 @@ export function ApprovalCard({ card, answer }: CardProps) {
       <Button icon={X} onClick={() => answer({ choice: "deny" })}>
         {t.deny}
       </Button>
+      {card.offersAlways && (
+        <Button variant="quiet" onClick={allowEverything}>
+          {t.always}
+        </Button>
+      )}
     </>
   );
   return (
     <CardFrame
       icon={ShieldQuestion}
-      title={t.asks(botById(card.botId)?.name ?? card.botId)}
+      title={t.asks(askerOf(card))}
       subtitle={card.title}
       at={card.at}
       open={open}
@@ -40,5 +51,6 @@ export function ApprovalCard({ card, answer }: CardProps) {
 
 function Outcome({ card }: { card: Card }) {
   if (card.status === "withdrawn") return <Badge>{t.withdrawn}</Badge>;
+  if (card.always) return <Badge tone="warning">{t.allowedAlways}</Badge>;
   return card.answer === "allow" ? <Badge tone="good">{t.allowed}</Badge> : <Badge tone="danger">{t.denied}</Badge>;
 }

@@ -28,7 +28,7 @@ export function CardFrame({ icon: Icon, title, subtitle, at, open, footer, child
         <span class="message-meta">{at && <Time at={at} />}</span>
       </div>
       {children}
-      <div class="cluster">{footer}</div>
+      {footer && <div class="cluster">{footer}</div>}
     </div>
   );
 }

@@ -1,4 +1,8 @@
+import type { Card } from "../../api/schema";
 import { texts } from "../../lib/i18n";
+import { botById } from "../bots/store";
+
+export const askerOf = (card: Card) => botById(card.botId)?.name ?? card.botId;
 
 export const t = texts({
   en: {
@@ -8,6 +12,29 @@ export const t = texts({
     allowed: "Allowed",
     denied: "Denied",
     withdrawn: "No longer needed",
+    always: "Always allow…",
+    alwaysTitle: (name: string) => `Allow everything for ${name} from now on?`,
+    alwaysText:
+      "It will run commands and change files, bots and settings without asking. You can undo this under Edit in its details.",
+    alwaysAction: "Allow everything",
+    allowedAlways: "Allowed, and everything from now on",
+    question: (name: string) => `${name} asks you`,
+    ownWords: "In your own words",
+    answer: "Answer",
+    answered: "Answered",
+    secret: (name: string) => `${name} needs a secret`,
+    secretHint: "Saved in a file on the server, never in the chat. The bot is told the file's path.",
+    decline: "Decline",
+    declined: "Declined",
+    saved: "Saved",
+    inbox: "Needs you",
+    inboxEmpty: "Nothing waits for you",
+    inboxHint: "Questions, approvals and requests for secrets from all your bots gather here.",
+    toChat: (name: string) => `Open the chat with ${name}`,
+    toRoom: "Open the room",
+    grants: "Grants",
+    userRules: "May rewrite the user rules",
+    userRulesHint: "Every bot follows those rules. A bot that asks for permission shows you the change first.",
   },
   ja: {
     asks: (name) => `${name}が許可を求めています`,
@@ -16,5 +43,28 @@ export const t = texts({
     allowed: "許可しました",
     denied: "拒否しました",
     withdrawn: "回答は不要になりました",
+    always: "今後すべて許可…",
+    alwaysTitle: (name) => `${name}の操作を今後すべて許可しますか？`,
+    alwaysText:
+      "コマンドの実行や、ファイル・Bot・設定の変更を、確認なしで行うようになります。詳細の編集画面で元に戻せます。",
+    alwaysAction: "すべて許可",
+    allowedAlways: "今後の操作もすべて許可しました",
+    question: (name) => `${name}からの質問`,
+    ownWords: "文章で答える",
+    answer: "回答する",
+    answered: "回答済み",
+    secret: (name) => `${name}が秘密情報を求めています`,
+    secretHint: "サーバーのファイルに保存し、会話には残しません。Botにはファイルの場所を伝えます。",
+    decline: "断る",
+    declined: "断りました",
+    saved: "保存しました",
+    inbox: "回答待ち",
+    inboxEmpty: "回答待ちのカードはありません",
+    inboxHint: "すべてのBotからの質問、許可の確認、秘密情報の依頼がここに集まります。",
+    toChat: (name) => `${name}との会話を開く`,
+    toRoom: "ルームを開く",
+    grants: "特別な権限",
+    userRules: "ユーザー規範の書き換えを許可",
+    userRulesHint: "すべてのBotが従う規範です。許可を求める設定のBotは、先に変更内容を見せます。",
   },
 });

@@ -1,8 +1,9 @@
-import { Gauge, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
+import { Gauge, KeySquare, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
+import { t as cards } from "../cards/text";
 import type { Conversation } from "../conversation/conversation";
 import { t as usage } from "../usage/text";
 
@@ -31,5 +32,6 @@ export interface DetailsSection {
 export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
   { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
+  { id: "grants", kinds: ["bots"], icon: KeySquare, title: () => cards.grants, View: lazy(() => import("../cards/Grants"), "Grants") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];

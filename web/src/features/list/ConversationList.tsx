@@ -6,6 +6,7 @@ import { Avatar } from "../../ui/Avatar";
 import { Button, IconButton } from "../../ui/Button";
 import { PaneHeader } from "../../ui/Pane";
 import { Empty, Loaded } from "../../ui/states";
+import { InboxLink } from "../cards/InboxLink";
 import { PauseButton } from "../control/Pause";
 import { conversationUrl } from "../conversation/conversation";
 import { Notices } from "../notices/Notices";
@@ -50,6 +51,7 @@ export function ConversationList() {
       </label>
       <div class="pane-body">
         <Notices />
+        <InboxLink />
         {listSections.map((section) => (
           <Section section={section} filter={filter} />
         ))}

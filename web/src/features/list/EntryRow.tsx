@@ -28,6 +28,7 @@ export function EntryRow({ entry }: { entry: Entry }) {
           {!!openCards && (
             <span class="entry-cards" role="img" aria-label={t.openCards(openCards)} title={t.openCards(openCards)}>
               <Hand size={13} aria-hidden />
+              {t.needsYou}
             </span>
           )}
           {unread && <span class="entry-unread" role="img" aria-label={t.unread} />}

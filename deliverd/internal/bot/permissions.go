@@ -1,0 +1,36 @@
+package bot
+
+import (
+	"context"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// HasToAsk reports whether a bot needs the owner's permission. Unlike Get, it can be used in a transaction.
+func (s *Store) HasToAsk(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
+	var permissions string
+	err := db.QueryRowContext(ctx, `SELECT coalesce((SELECT permissions FROM bots WHERE id = ?), ?)`, id, wire.Name(s.DefaultPermissions)).Scan(&permissions)
+	return wire.Parse[pb.Permissions](permissions) != pb.Permissions_PERMISSIONS_AUTO, err
+}
+
+// SetPermissions saves whether a bot has to ask. The caller announces the change.
+func SetPermissions(ctx context.Context, tx *changelog.Tx, id string, permissions pb.Permissions) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
+		ON CONFLICT (id) DO UPDATE SET permissions = ?2`, id, wire.Name(permissions))
+	return err
+}
+
+func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Permissions) error {
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error { return SetPermissions(ctx, tx, id, permissions) })
+}
+
+// SetGrants saves and announces what the owner grants a bot.
+func (s *Store) SetGrants(ctx context.Context, tx *changelog.Tx, id string, grants *pb.Grants) error {
+	tx.Changed(ChangeKind, id)
+	_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions, edits_user_rules) VALUES (?1, ?2, ?3)
+		ON CONFLICT (id) DO UPDATE SET edits_user_rules = ?3`, id, wire.Name(s.DefaultPermissions), grants.GetUserRules())
+	return err
+}

@@ -1,0 +1,45 @@
+package delivery
+
+import (
+	"context"
+
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// SendFromOwner saves the owner's answer to a card as a message with its delivery. The lane hears of
+// it from the change log.
+func (d *Dispatcher) SendFromOwner(ctx context.Context, tx *changelog.Tx, id, botID, text string) error {
+	if d.draining.Load() {
+		return errStopping
+	}
+	err := timeline.Add(ctx, tx, botID, &pb.Item{
+		Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Direction: pb.Direction_DIRECTION_OUTGOING,
+		Message: text, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
+	})
+	if err != nil {
+		return err
+	}
+	envelope := &pb.Envelope{From: &pb.Identity{Id: owner.ID, Name: "Owner"}, Text: text}
+	return save(ctx, tx, &pb.Delivery{Id: id, BotId: botID, Cause: pb.Cause_CAUSE_OWNER}, envelope)
+}
+
+// isOwnersWord is true for what a lane has to act on: a card that has closed, or a new message of the owner's.
+func isOwnersWord(shown *pb.BotItem) bool {
+	if asked := shown.GetItem().GetCard(); asked != nil {
+		return !card.IsOpen(asked)
+	}
+	return shown.GetCreated() && shown.GetItem().GetDirection() == pb.Direction_DIRECTION_OUTGOING
+}
+
+// Reached says whether a CLI has taken a delivery, and whether the delivery has ended.
+func (d *Dispatcher) Reached(ctx context.Context, id string) (taken, ended bool, err error) {
+	r, err := readRecord(ctx, d.Log, id)
+	if err != nil {
+		return false, false, err
+	}
+	return r.isAccepted() || r.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED, r.hasEnded(), nil
+}

@@ -1,0 +1,79 @@
+// Package question serves the cards with which a bot asks the owner something and ends its turn.
+package question
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"bellteam/deliverd/internal/card"
+	"bellteam/internal/cardview"
+	"bellteam/internal/fault"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	codePrefix  = "OWNER_QUESTION"
+	codeInvalid = "OWNER_QUESTION_INVALID"
+
+	maxQuestion            = 2000
+	maxOption              = 200
+	minOptions, maxOptions = 2, 8
+)
+
+// Service serves QuestionService.
+type Service struct {
+	pb.UnimplementedQuestionServiceServer
+	Cards card.Service
+}
+
+// AskOwner opens a question of the calling bot's.
+func (s Service) AskOwner(ctx context.Context, request *pb.AskOwnerRequest) (*pb.AskOwnerResponse, error) {
+	question := strings.TrimSpace(request.GetQuestion())
+	if err := text.Check(text.Rule{Key: "question", Code: codeInvalid, Value: question, Min: 1, Max: maxQuestion}); err != nil {
+		return nil, err
+	}
+	options, err := tidyOptions(request.GetOptions())
+	if err != nil {
+		return nil, err
+	}
+	opened, err := s.Cards.OpenForCaller(ctx, &pb.Card{
+		Kind: pb.CardKind_CARD_KIND_QUESTION, Proposal: &pb.Proposal{Title: question, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
+		Options: options, Choosing: &pb.Choosing{AllowOther: request.AllowOther == nil || request.GetAllowOther()},
+	}, nil)
+	return &pb.AskOwnerResponse{Question: cardview.Question(opened)}, err
+}
+
+func tidyOptions(given []string) (options []string, err error) {
+	if len(given) < minOptions || len(given) > maxOptions {
+		return nil, fault.Invalid(codeInvalid, "Give %d to %d options, not %d.", minOptions, maxOptions, len(given))
+	}
+	for _, option := range given {
+		option = strings.TrimSpace(option)
+		if err := text.Check(text.Rule{Key: "An option", Code: codeInvalid, Value: option, Min: 1, Max: maxOption}); err != nil {
+			return nil, err
+		}
+		if slices.Contains(options, option) {
+			return nil, fault.Invalid(codeInvalid, "The option %q is there twice.", option)
+		}
+		options = append(options, option)
+	}
+	return options, nil
+}
+
+// GetQuestion gives a question, open or closed.
+func (s Service) GetQuestion(ctx context.Context, request *pb.GetQuestionRequest) (*pb.GetQuestionResponse, error) {
+	found, err := card.GetOfKind(ctx, s.Cards.Log, request.GetQuestionId(), pb.CardKind_CARD_KIND_QUESTION)
+	return &pb.GetQuestionResponse{Question: cardview.Question(found)}, card.Recode(err, codePrefix)
+}
+
+// AnswerQuestion takes the first answer, and refuses any other.
+func (s Service) AnswerQuestion(ctx context.Context, request *pb.AnswerQuestionRequest) (*pb.AnswerQuestionResponse, error) {
+	id := request.GetQuestionId()
+	if _, err := s.GetQuestion(ctx, &pb.GetQuestionRequest{QuestionId: id}); err != nil {
+		return nil, err
+	}
+	answered, err := s.Cards.AnswerCard(ctx, &pb.AnswerCardRequest{CardId: id, Choice: request.GetChoice(), Text: request.GetText()})
+	return &pb.AnswerQuestionResponse{Question: cardview.Question(answered.GetCard())}, card.Recode(err, codePrefix)
+}

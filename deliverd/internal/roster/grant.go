@@ -1,0 +1,67 @@
+package roster
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/aymanbagabas/go-udiff"
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// SetBotGrants saves the grants. A CLI gets its MCP servers as it starts, so one that runs is outdated.
+func (s Service) SetBotGrants(ctx context.Context, request *pb.SetBotGrantsRequest) (*pb.SetBotGrantsResponse, error) {
+	id, grants := request.GetBotId(), cmp.Or(request.GetGrants(), new(pb.Grants))
+	before, err := s.Bots.Get(ctx, id)
+	if err != nil || proto.Equal(before.GetGrants(), grants) {
+		return &pb.SetBotGrantsResponse{Grants: grants}, err
+	}
+	defer s.Dispatcher.Wake(id)
+	return &pb.SetBotGrantsResponse{Grants: grants}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		return cmp.Or(s.Bots.SetGrants(ctx, tx, id, grants), delivery.OutdateBot(ctx, tx, id))
+	})
+}
+
+// GuardedOwner serves OwnerService, and lets only a bot with the grant replace the user rules.
+type GuardedOwner struct {
+	*owner.Service
+	Cards card.Service
+}
+
+// SetUserRules asks the owner first for a bot that has to ask, since the rules steer every other bot.
+func (g GuardedOwner) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
+	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+		if err := g.admit(ctx, caller.BotID, request); err != nil {
+			return nil, err
+		}
+	}
+	return g.Service.SetUserRules(ctx, request)
+}
+
+func (g GuardedOwner) admit(ctx context.Context, botID string, request *pb.SetUserRulesRequest) error {
+	editor, err := g.Cards.Bots.Get(ctx, botID)
+	if err != nil {
+		return err
+	}
+	if !editor.GetGrants().GetUserRules() {
+		return fault.Forbidden("USER_RULES_NOT_GRANTED", "The owner has not let you change the user rules. Suggest the change to the owner instead.")
+	}
+	after, err := owner.CheckRules(request)
+	if err != nil {
+		return err
+	}
+	before, err := g.Rules(ctx)
+	if err != nil {
+		return err
+	}
+	return g.Cards.Consent(ctx, &pb.Proposal{
+		Title: "update_user_rules", Format: pb.DetailFormat_DETAIL_FORMAT_DIFF, Detail: udiff.Unified("user-rules.md", "user-rules.md", before, after),
+	})
+}

@@ -1,0 +1,160 @@
+// Package secret serves the cards with which a bot asks the owner for a secret. The value goes into
+// a file of its own and nowhere else: no card, error or log line may hold it.
+package secret
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+
+	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/internal/cardview"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/rpc"
+	"bellteam/internal/text"
+	"bellteam/internal/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	codePrefix       = "SECRET_REQUEST"
+	codeInvalid      = "SECRET_REQUEST_INVALID"
+	codeValueInvalid = "SECRET_VALUE_INVALID"
+
+	maxLabel      = 80
+	maxMessage    = 1000
+	maxValueBytes = 16 << 10
+)
+
+var toolID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+
+// Service serves SecretService.
+type Service struct {
+	pb.UnimplementedSecretServiceServer
+	Root       layout.Root
+	Cards      card.Service
+	Dispatcher *delivery.Dispatcher
+}
+
+// RequestSecret opens a request of the calling bot's.
+func (s Service) RequestSecret(ctx context.Context, request *pb.RequestSecretRequest) (*pb.RequestSecretResponse, error) {
+	if !toolID.MatchString(request.GetToolId()) {
+		return nil, fault.Invalid(codeInvalid, "toolId names a folder: 1 to 64 of a-z, 0-9 and -, and no - first.")
+	}
+	label, message := strings.TrimSpace(request.GetLabel()), strings.TrimSpace(request.GetMessage())
+	err := text.Check(
+		text.Rule{Key: "label", Code: codeInvalid, Value: label, Min: 1, Max: maxLabel},
+		text.Rule{Key: "message", Code: codeInvalid, Value: message, Min: 1, Max: maxMessage})
+	if err != nil {
+		return nil, err
+	}
+	opened, err := s.Cards.OpenForCaller(ctx, &pb.Card{
+		Kind: pb.CardKind_CARD_KIND_SECRET, ToolId: request.GetToolId(), RoomId: request.GetRoomId(),
+		Proposal: &pb.Proposal{Title: label, Reason: message, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
+	}, nil)
+	return &pb.RequestSecretResponse{Request: cardview.Secret(opened)}, err
+}
+
+// DescribeSecret gives a request to the owner, or to the bot that made it.
+func (s Service) DescribeSecret(ctx context.Context, request *pb.DescribeSecretRequest) (*pb.DescribeSecretResponse, error) {
+	found, err := s.get(ctx, request.GetRequestId())
+	if err != nil {
+		return nil, err
+	}
+	described, err := s.describe(ctx, found)
+	return &pb.DescribeSecretResponse{Request: described}, err
+}
+
+// SubmitSecret saves the value exactly as it was sent, and sends the bot its path.
+func (s Service) SubmitSecret(ctx context.Context, request *pb.SubmitSecretRequest) (*pb.SubmitSecretResponse, error) {
+	closed, err := s.close(ctx, request.GetRequestId(), func(asked *pb.Card) (string, error) {
+		value := request.GetValue()
+		if value == "" || len(value) > maxValueBytes || strings.ContainsRune(value, 0) {
+			return "", fault.Invalid(codeValueInvalid, "value must be 1 to %d bytes of text, with no NUL.", maxValueBytes)
+		}
+		asked.Answer, asked.Path = "submitted", s.path(asked)
+		err := cmp.Or(os.MkdirAll(filepath.Dir(asked.GetPath()), 0o700), userfile.Write(asked.GetPath(), []byte(value)))
+		return fmt.Sprintf("The secret is in the file `%s`. Have commands read it from there, and never print it.", asked.GetPath()), explain(err)
+	})
+	return &pb.SubmitSecretResponse{Request: closed}, err
+}
+
+// CancelSecret tells the bot that it gets none.
+func (s Service) CancelSecret(ctx context.Context, request *pb.CancelSecretRequest) (*pb.CancelSecretResponse, error) {
+	closed, err := s.close(ctx, request.GetRequestId(), func(asked *pb.Card) (message string, err error) {
+		asked.Answer = "cancelled"
+		// A submission that was cut off may have left its file.
+		if _, missing := os.Lstat(s.path(asked)); missing == nil {
+			err = os.Remove(s.path(asked))
+		}
+		return "I have cancelled this request for a secret.", explain(err)
+	})
+	return &pb.CancelSecretResponse{Request: closed}, err
+}
+
+func explain(fileErr error) error {
+	if fileErr == nil {
+		return nil
+	}
+	return &fault.Error{Class: codes.Internal, Code: "SECRET_OPERATION_FAILED", Message: fmt.Sprintf("The request is still open: %v.", fileErr)}
+}
+
+func (s Service) path(asked *pb.Card) string {
+	return s.Root.Path("shared", "tools", asked.GetToolId(), "secrets", asked.GetId())
+}
+
+func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
+	found, err := card.GetOfKind(ctx, s.Cards.Log, id, pb.CardKind_CARD_KIND_SECRET)
+	if caller := rpc.CallerOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err, "CARD_NOT_FOUND")) {
+		return nil, fault.NotFound(codePrefix+"_NOT_FOUND", "You have made no such request. Use the id that request_secret gave you.")
+	}
+	return found, card.Recode(err, codePrefix)
+}
+
+// close runs settle inside the card's transaction, so that of two submissions only one is written.
+func (s Service) close(ctx context.Context, id string, settle func(*pb.Card) (message string, err error)) (*pb.SecretRequest, error) {
+	if _, err := s.get(ctx, id); err != nil {
+		return nil, err
+	}
+	closed, err := s.Cards.Close(ctx, id, func(tx *changelog.Tx, asked *pb.Card) error {
+		message, err := settle(asked)
+		if err != nil {
+			return err
+		}
+		message += "\n\nrequestId: " + id
+		if asked.GetRoomId() != "" {
+			message += ", roomId: " + asked.GetRoomId()
+		}
+		return s.Cards.Tell(ctx, tx, asked, message)
+	})
+	if err != nil {
+		return nil, card.Recode(err, codePrefix)
+	}
+	return s.describe(ctx, closed)
+}
+
+func (s Service) describe(ctx context.Context, asked *pb.Card) (*pb.SecretRequest, error) {
+	request := cardview.Secret(asked)
+	if asked.GetStatus() != pb.CardStatus_CARD_STATUS_ANSWERED {
+		return request, nil
+	}
+	taken, ended, err := s.Dispatcher.Reached(ctx, card.MessageID(asked))
+	switch {
+	case taken:
+		request.Notification = pb.SecretNotification_SECRET_NOTIFICATION_SENT
+	case ended:
+		request.Notification = pb.SecretNotification_SECRET_NOTIFICATION_FAILED
+	default:
+		request.Notification = pb.SecretNotification_SECRET_NOTIFICATION_PENDING
+	}
+	return request, err
+}

@@ -1,0 +1,48 @@
+package botenv
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"google.golang.org/grpc"
+
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeAwaitsApproval is the fault of a script whose card is open.
+const CodeAwaitsApproval = "SCRIPT_AWAITS_APPROVAL"
+
+// A Reviewer is CardService.ReviewScript.
+type Reviewer func(context.Context, *pb.ReviewScriptRequest) (*pb.ReviewScriptResponse, error)
+
+// ReviewAt is the Reviewer for a daemon other than deliverd.
+func ReviewAt(deliverd grpc.ClientConnInterface) Reviewer {
+	return func(ctx context.Context, request *pb.ReviewScriptRequest) (*pb.ReviewScriptResponse, error) {
+		return pb.NewCardServiceClient(deliverd).ReviewScript(ctx, request)
+	}
+}
+
+// review passes a script that may run. One that the owner has denied counts as not there.
+func (p Place) review(ctx context.Context, botID, name, text string) error {
+	if p.Review == nil {
+		return errors.New("no script runs without botenv.Place.Review")
+	}
+	reviewed, err := p.Review(ctx, &pb.ReviewScriptRequest{BotId: botID, Name: name, Text: text})
+	switch {
+	case err != nil, reviewed.GetVerdict() == pb.ScriptVerdict_SCRIPT_VERDICT_ALLOWED:
+		return err
+	case reviewed.GetVerdict() == pb.ScriptVerdict_SCRIPT_VERDICT_DENIED:
+		return fs.ErrNotExist
+	}
+	return fault.Conflict(CodeAwaitsApproval, "The bot's environment/%s has changed, and waits for the owner's approval.", name)
+}
+
+// EnvAwaitsApproval gives the fault with which Environment would refuse for that reason, or nil.
+func (p Place) EnvAwaitsApproval(ctx context.Context, botID string) *fault.Error {
+	if _, err := p.script(ctx, botID, "env.sh"); fault.Is(err, CodeAwaitsApproval) {
+		return fault.From(err)
+	}
+	return nil
+}

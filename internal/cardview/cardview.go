@@ -1,0 +1,54 @@
+// Package cardview gives a card the shapes in which clients and bots read it.
+package cardview
+
+import pb "bellteam/proto/bellteam/v1"
+
+// Item is a card as an entry of a bot's or a room's timeline.
+func Item(card *pb.Card) *pb.Item {
+	item := &pb.Item{
+		Id: card.GetId(), Kind: pb.ItemKind_ITEM_KIND_CARD, Direction: pb.Direction_DIRECTION_INCOMING,
+		At: card.GetAt(), Message: card.GetProposal().GetTitle(),
+	}
+	Show(item, card)
+	return item
+}
+
+// Show brings a card's item up to date.
+func Show(item *pb.Item, card *pb.Card) {
+	item.Card = card
+	sender := &pb.Identity{Id: card.GetBotId(), Name: card.GetBotName()}
+	switch card.GetKind() {
+	case pb.CardKind_CARD_KIND_QUESTION:
+		item.Kind, item.Sender, item.OwnerQuestion = pb.ItemKind_ITEM_KIND_OWNER_QUESTION, sender, Question(card)
+	case pb.CardKind_CARD_KIND_SECRET:
+		item.Kind, item.Sender, item.SecretRequest = pb.ItemKind_ITEM_KIND_SECRET_REQUEST, sender, Secret(card)
+	default:
+	}
+}
+
+// Question is the shape of a question card.
+func Question(card *pb.Card) *pb.OwnerQuestion {
+	question := &pb.OwnerQuestion{
+		Id: card.GetId(), BotId: card.GetBotId(), Question: card.GetProposal().GetTitle(), Options: card.GetOptions(),
+		AllowOther: card.GetChoosing().GetAllowOther(), At: card.GetAt(), Status: card.GetStatus(),
+	}
+	if card.GetStatus() == pb.CardStatus_CARD_STATUS_ANSWERED {
+		question.Answer, question.AnsweredAt, question.Other = new(card.GetAnswer()), card.GetClosedAt(), new(card.GetOther())
+	}
+	return question
+}
+
+// Secret is the shape of a secret card. One that was withdrawn counts as cancelled.
+func Secret(card *pb.Card) *pb.SecretRequest {
+	request := &pb.SecretRequest{
+		Id: card.GetId(), BotId: card.GetBotId(), RoomId: card.GetRoomId(), ToolId: card.GetToolId(),
+		Label: card.GetProposal().GetTitle(), Message: card.GetProposal().GetReason(), At: card.GetAt(),
+		Status: pb.SecretStatus_SECRET_STATUS_CANCELLED, Path: card.GetPath(),
+	}
+	if card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN {
+		request.Status = pb.SecretStatus_SECRET_STATUS_PENDING
+	} else if card.GetPath() != "" {
+		request.Status = pb.SecretStatus_SECRET_STATUS_SUBMITTED
+	}
+	return request
+}

@@ -1,0 +1,36 @@
+import { CheckCheck } from "lucide-preact";
+import type { Card } from "../../api/schema";
+import { BackButton, Pane } from "../../ui/Pane";
+import { Empty, Loaded } from "../../ui/states";
+import { conversationUrl } from "../conversation/conversation";
+import { CardView } from "./CardView";
+import { openCards } from "./store";
+import { askerOf, t } from "./text";
+
+export function Inbox() {
+  return (
+    <Pane title={t.inbox} lead={<BackButton to="/" phoneOnly />}>
+      <Loaded from={openCards}>
+        {({ cards }) =>
+          cards.length === 0 ? (
+            <Empty icon={CheckCheck} title={t.inboxEmpty} text={t.inboxHint} />
+          ) : (
+            cards.map((card) => <InboxCard key={card.id} card={card} />)
+          )
+        }
+      </Loaded>
+    </Pane>
+  );
+}
+
+function InboxCard({ card }: { card: Card }) {
+  const home = conversationUrl(card.roomId ? { kind: "rooms", id: card.roomId } : { kind: "bots", id: card.botId });
+  return (
+    <div class="inbox-card">
+      <CardView card={card} />
+      <a class="small" href={home}>
+        {card.roomId ? t.toRoom : t.toChat(askerOf(card))}
+      </a>
+    </div>
+  );
+}

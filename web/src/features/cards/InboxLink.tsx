@@ -1,0 +1,20 @@
+import "./cards.css";
+import { Hand } from "lucide-preact";
+import { pathname } from "../../app/router";
+import { Row } from "../../ui/Pane";
+import { Badge } from "../../ui/states";
+import { openCards } from "./store";
+import { t } from "./text";
+
+/** The way to the inbox, at the top of the list while a card waits. */
+export function InboxLink() {
+  const count = openCards.data.value?.cards.length;
+  if (!count) return null;
+  return (
+    <div class="inbox-link">
+      <Row icon={Hand} title={t.inbox} href="/inbox" current={pathname.value === "/inbox"}>
+        <Badge tone="warning">{count}</Badge>
+      </Row>
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { KeyRound } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, path } from "../../api/client";
+import { Button } from "../../ui/Button";
+import { Field, Form } from "../../ui/form";
+import { Badge } from "../../ui/states";
+import { CardFrame } from "./CardFrame";
+import type { CardProps } from "./CardView";
+import { askerOf, t } from "./text";
+
+export function SecretCard({ card, reread }: CardProps) {
+  const open = card.status === "open";
+  const outcome = card.path ? (
+    <Badge tone="good">{t.saved}</Badge>
+  ) : (
+    <Badge>{card.status === "withdrawn" ? t.withdrawn : t.declined}</Badge>
+  );
+  return (
+    <CardFrame
+      icon={KeyRound}
+      title={t.secret(askerOf(card))}
+      subtitle={open ? card.toolId : card.title}
+      at={card.at}
+      open={open}
+      footer={!open && outcome}
+    >
+      <p class="verbatim">{card.reason}</p>
+      {open && <SecretForm card={card} reread={reread} />}
+    </CardFrame>
+  );
+}
+
+/** The value lives only here, so it is gone from the page once the card has closed. */
+function SecretForm({ card, reread }: Pick<CardProps, "card" | "reread">) {
+  const [value, setValue] = useState("");
+  const request = path`/api/secret-requests/${card.id}`;
+  const decline = <Button onClick={() => api.post(`${request}/cancel`, {}).then(reread)}>{t.decline}</Button>;
+  return (
+    <Form onSubmit={() => api.post(`${request}/submit`, { value }).then(reread)} actions={decline}>
+      <Field label={card.title} hint={t.secretHint}>
+        {(control) => (
+          // A password field would drop a private key's line breaks, and have the browser offer to keep it.
+          <textarea
+            {...control}
+            class="input card-secret"
+            rows={1}
+            style={{ "--rows": 1 }}
+            required
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck={false}
+            value={value}
+            onInput={(event) => setValue(event.currentTarget.value)}
+          />
+        )}
+      </Field>
+    </Form>
+  );
+}

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./kit";
+
+const tool = (name: string, input: object) => `[[tool ${name} ${JSON.stringify(input)}]]`;
+
+test("a question and a secret go from a CLI to the page and back @phone", async ({ page, server, chat }) => {
+  const bot = await server.createBot("Planner");
+  await page.goto(bot.url);
+  await chat.send(tool("ask_owner", { question: "Which <b>day</b>?", options: ["Mon", "Tue"] }) + "[[say Asked.]]");
+  const question = page.getByRole("group", { name: "Planner asks you" });
+  await expect(question).toContainText("Which <b>day</b>?");
+  await expect(chat.bubbles.last()).toHaveText("Asked.");
+  await question.getByRole("button", { name: "Tue" }).click();
+  await expect(chat.bubbles.last()).toHaveText(/^echo: .*Which.*Tue$/s);
+  await expect(question.getByRole("button")).toHaveCount(0);
+
+  const options = ["Tea", "Cake", "Soup"].map((label) => ({ label, description: `Some ${label}` }));
+  await chat.send(
+    tool("AskUserQuestion", { questions: [{ question: "What?", header: "Food", multiSelect: true, options }] }),
+  );
+  await question.getByRole("button", { name: "Soup" }).click();
+  await question.getByRole("button", { name: "Tea" }).click();
+  await question.getByLabel("In your own words").fill("rice");
+  await question.getByRole("button", { name: "Answer" }).click();
+  await expect(chat.bubbles.last()).toHaveText(/^result: .*Tea, Soup, rice/s);
+
+  await chat.send(
+    tool("request_secret", { toolId: "weather", label: "Private key", message: "To sign" }) + "[[say Waiting.]]",
+  );
+  await expect(chat.bubbles.last()).toHaveText("Waiting.");
+  await page.getByLabel("Private key").fill("s3cr3t\nsecond line");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(chat.bubbles.last()).toHaveText(/^echo: .*shared\/tools\/weather\/secrets\//s);
+  const file = (await bot.items()).find((item) => item.secret_request)?.secret_request?.path ?? "";
+  expect(readFileSync(file, "utf8")).toBe("s3cr3t\nsecond line");
+  await expect(page.getByLabel("Private key")).toHaveCount(0);
+  expect(await page.evaluate(() => document.body.innerHTML + JSON.stringify(localStorage))).not.toContain("s3cr3t");
+});
+
+test("the inbox has every bot's cards, and one of them allows everything @desk", async ({ page, server }) => {
+  const builder = await server.createBot("Builder", { harness: "codex", permissions: "ask" });
+  const mailer = await server.createBot("Mailer");
+  await page.goto("/");
+  await builder.send("[[sh touch first]] [[sh touch second]] [[say Built.]]");
+  await mailer.call("request_secret", { toolId: "mail", label: "Password", message: "To read mail" });
+  await expect(page.locator(".entry").filter({ hasText: "Needs you" })).toHaveCount(2);
+
+  await page.getByRole("link", { name: "Needs you 2" }).click();
+  await page.getByRole("group", { name: "Mailer needs a secret" }).getByRole("button", { name: "Decline" }).click();
+  await expect(page.getByRole("group", { name: "Builder asks for permission" })).toContainText("touch first");
+  await page.getByRole("button", { name: "Always allow…" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Allow everything" }).click();
+  await expect(page.locator(".entry").filter({ hasText: "Builder" })).toContainText("Built.");
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  expect(existsSync(join(server.root, "bots", builder.id, "second"))).toBe(true);
+
+  await page.goto(`${mailer.url}/grants`);
+  await page.getByRole("switch", { name: "May rewrite the user rules" }).click();
+  await expect.poll(() => server.api(`GET /api${mailer.url}`)).toMatchObject({ bot: { grants: { userRules: true } } });
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP" });
+
+  test("a question takes the owner's own words from the inbox @phone", async ({ page, server }) => {
+    const bot = await server.createBot("ミオ");
+    await bot.call("ask_owner", { question: "会議はいつにしますか？", options: ["月曜", "火曜"] });
+    await page.goto("/");
+    await page.getByRole("link", { name: "回答待ち 1" }).click();
+    await page.getByLabel("文章で答える").fill("来週の金曜");
+    await page.getByRole("button", { name: "回答する" }).click();
+    await expect(page.getByText("回答待ちのカードはありません")).toBeVisible();
+    await expect.poll(async () => (await bot.items()).at(-1)?.message).toMatch(/^echo: .*会議.*来週の金曜$/s);
+  });
+});
