@@ -152,6 +152,29 @@ func TestGeminiCLITakesAKeyAndHasNoLoginToRelay(t *testing.T) {
 	}
 }
 
+func TestALoginGoesThroughAitermWhereThatRunsTheBots(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t)
+	s.TroubleAiterm("logged-out", "")
+	s.Do("POST /api/setup/harness", `{"harness":"claude"}`).Has(200).Is(`{"auth":{"status":"blocked",
+		"url":"https://example.com/device", "user_code":"ABCD-1234", "input_required":true, "text_only":"<absent>"}}`)
+	s.Do("POST /api/setup/auth/input", `{"key":"Down"}`).Has(200).Is(`{"auth":{"status":"blocked"}}`)
+	s.Do("POST /api/setup/auth/input", `{"text":"open sesame"}`).Has(200).Is(`{"auth":{"status":"authenticated"}}`)
+	s.Do("POST /api/setup/start", `{}`).Has(200)
+	guide := s.Bot("bot-guide")
+	guide.ChatIs("bot: echo: *greet them*")
+	s.Get(guide.Path).Is(`{"bot":{"driver":"aiterm"}}`)
+
+	s.TroubleAiterm("without", "agent_auth.relogin")
+	s.Do("POST "+claudeAuth+"/start", nil).Refuses(409, "HARNESS_AUTH_RELOGIN_UNSUPPORTED", "auth login")
+
+	s.Do("PUT "+claudeAuth+"/key", `{"apiKey":"sk-ant-direct"}`).Has(200)
+	if got := credentialOf(s, guide, "with the key"); got != "sk-ant-direct" {
+		t.Errorf("the model was called with %q", got)
+	}
+	s.Get(guide.Path).Is(`{"bot":{"driver":"direct"}}`)
+}
+
 func awaitLoginProcess(t *testing.T, s *systest.Server) systest.Process {
 	t.Helper()
 	return s.AwaitDescendant(filepath.Join(testenv.CLIs(t), "codex") + " login --device-auth")

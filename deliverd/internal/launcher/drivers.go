@@ -35,14 +35,26 @@ func (c Choice) Fix() string {
 	return "Run `" + aiterm.Install + "` and `bellteam restart deliverd`. Until then, " + meanwhile
 }
 
-// DriverFor chooses the driver for a bot's next launch. Aiterm cannot relay a request for permission.
+// DriverFor chooses the driver for a bot's next launch. Aiterm cannot relay a request for permission,
+// nor the question that a CLI in a terminal may ask about an API key.
 func (l *Launcher) DriverFor(bot *pb.Bot) driver.Driver {
-	profile := bot.GetProfile()
-	if l.UseAiterm && profile.GetPermissions() == pb.Permissions_PERMISSIONS_AUTO && aiterm.Supports(profile.GetHarness()) {
+	harness, permissions := bot.GetProfile().GetHarness(), bot.GetProfile().GetPermissions()
+	if l.aitermRuns(harness) && permissions == pb.Permissions_PERMISSIONS_AUTO && !l.HasKey(harness) {
 		return l.Aiterm
 	}
 	return l.Direct
 }
+
+// AuthenticatorFor prefers Aiterm, whose login also gets a CLI past the first screens that would stop
+// its seats. The seats of both drivers share the login.
+func (l *Launcher) AuthenticatorFor(harness string) driver.Authenticator {
+	if l.aitermRuns(harness) {
+		return l.Aiterm
+	}
+	return l.Direct
+}
+
+func (l *Launcher) aitermRuns(harness string) bool { return l.UseAiterm && aiterm.Supports(harness) }
 
 // DriverNamed gives the driver of an earlier launch, or nil. One that is no longer chosen still has
 // its seats to finish and close.

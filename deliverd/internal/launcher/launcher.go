@@ -21,7 +21,10 @@ type Launcher struct {
 	MCPURL string
 	Agents *agent.Store
 	Log    *changelog.Log
-	Direct driver.Driver
+	Direct interface {
+		driver.Driver
+		driver.Authenticator
+	}
 	Aiterm *aiterm.Driver
 	Choice
 

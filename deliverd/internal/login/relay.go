@@ -58,9 +58,12 @@ func (r *relay) check(ctx context.Context) (driver.LoginState, error) {
 	if !r.isInstalled(r.kind) {
 		return r.missing(), nil
 	}
+	if r.Place.HasKey(r.name) {
+		return driver.LoginState{Status: driver.LoginDone, Message: r.kind.Title + " has an API key."}, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	found, err := r.AuthenticatorFor(r.name).CheckLogin(ctx, r.name, r.Place.WithKey(r.Place.Shared(), r.name))
+	found, err := r.AuthenticatorFor(r.name).CheckLogin(ctx, r.name, r.Place.Shared())
 	state := driver.LoginState{Status: found.Status}
 	switch found.Status {
 	case driver.LoginDone:

@@ -33,37 +33,32 @@ export function FirstRun() {
       await setup.reload();
     } catch (error) {
       setFault(asFault(error));
+      setStarting(false);
     }
   }
 
   function rethink() {
     setRethinking(true);
-    setStarting(false);
     setFault(undefined);
   }
 
   function content(all: Offer[]) {
     const offer = all.find(({ id }) => id === chosen);
     if (!offer) return <Choice offers={all} onChosen={() => setRethinking(false)} />;
-    if (fault)
-      return (
-        <Alert
-          action={
-            <Button small onClick={meetGuide}>
-              {common.retry}
-            </Button>
-          }
-        >
-          {explain(fault)}
-        </Alert>
-      );
-    if (!starting)
-      return <LoginCard key={offer.id} offer={{ ...offer, members: 0 }} onSignedIn={() => void meetGuide()} />;
+    // A CLI that looks signed in can still fail to start, which a new login may mend.
+    const onSignedIn = () => void (!starting && !(fault && offer.refused) && meetGuide());
+    const retry = <Button small onClick={meetGuide}>{common.retry}</Button>;
     return (
-      <p class="first-run-wait" role="status">
-        <span class="spinner" />
-        {t.starting}
-      </p>
+      <>
+        {fault && <Alert action={retry}>{explain(fault)}</Alert>}
+        <div hidden={starting}>
+          <LoginCard key={offer.id} offer={{ ...offer, members: 0 }} onSignedIn={onSignedIn} />
+        </div>
+        <p class="first-run-wait" role="status" hidden={!starting}>
+          <span class="spinner" />
+          {t.starting}
+        </p>
+      </>
     );
   }
 
@@ -84,7 +79,7 @@ export function FirstRun() {
           ))}
         </ol>
         <Loaded from={offers}>{(list) => content(offersOf(list))}</Loaded>
-        {(!starting || fault) && (
+        {!starting && (
           <footer class="cluster">
             {chosen && (
               <Button small variant="quiet" icon={ArrowLeft} onClick={rethink}>
