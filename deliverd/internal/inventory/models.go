@@ -14,8 +14,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// patience is how long a CLI may take to give its list.
-const patience = time.Minute
+// patience is how long a CLI may take to give its list. The web app gives a read a minute.
+const patience = 50 * time.Second
 
 // ListModels asks each CLI through the driver that would run an auto bot on it.
 func (s *Service) ListModels(ctx context.Context, request *pb.ListModelsRequest) (*pb.ListModelsResponse, error) {
@@ -104,7 +104,7 @@ func explain(ctx context.Context, name string, err error) *pb.ModelListError {
 	if known, explained := fault.As(err); explained {
 		failure.Message = known.Message
 	} else if ctx.Err() != nil {
-		failure.Message = name + " did not list its models within a minute. Check that it runs on the server."
+		failure.Message = name + " did not list its models in " + patience.String() + ". Check that it runs on the server."
 	}
 	if fault.Is(err, driver.CodeModelsInvalid) {
 		failure.Code = driver.CodeModelsInvalid

@@ -1,11 +1,12 @@
 import { Bot } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { BotSummary } from "../../api/schema";
-import { ChoiceField, Form, SelectField, TextField, useFields } from "../../ui/form";
+import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
+import { HarnessField } from "../harnesses/HarnessField";
+import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";
 import { t } from "./profileText";
-import { harnessNames } from "./store";
 
 export type BotFields = Pick<
   BotSummary,
@@ -37,10 +38,6 @@ export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) 
     value,
     label: [<span class="swatch" data-color={value} />, t[value]],
   }));
-  const harnesses = Object.entries({ [saved.harness]: saved.harness, ...harnessNames }).map(([value, label]) => ({
-    value,
-    label,
-  }));
   const permissions = [
     ...(saved.permissions === "default" ? [{ value: "default" as const, label: t.serverDefault }] : []),
     { value: "ask" as const, label: t.ask },
@@ -68,11 +65,13 @@ export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) 
         <ChoiceField label={t.color} options={colors} {...bind("color")} />
       </Group>
       <Group title={t.ai}>
-        <SelectField label={t.harness} options={harnesses} value={values.harness} onChange={changeHarness} />
-        <div class="field-pair">
-          <TextField label={t.model} placeholder={t.cliDefault} {...bind("model")} />
-          <TextField label={t.effort} placeholder={t.cliDefault} {...bind("reasoningEffort")} />
-        </div>
+        <HarnessField saved={saved.harness} value={values.harness} onChange={changeHarness} />
+        <ModelFields
+          key={values.harness}
+          harness={values.harness}
+          model={bind("model")}
+          effort={bind("reasoningEffort")}
+        />
         <ChoiceField
           label={t.permissions}
           hint={t[`${values.permissions}Hint`]}

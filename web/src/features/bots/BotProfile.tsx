@@ -9,8 +9,9 @@ import { toast, toastFault } from "../../ui/toast";
 import { conversationApi } from "../conversation/conversation";
 import { Profile } from "../details/Profile";
 import type { DetailsProps } from "../details/sections";
+import { harnessTitle } from "../harnesses/store";
 import { t } from "./profileText";
-import { botById, bots, faceOf, harnessNames, presenceOf } from "./store";
+import { botById, bots, faceOf, presenceOf } from "./store";
 
 export function BotProfile({ conversation }: DetailsProps) {
   const bot = botById(conversation.id);
@@ -22,7 +23,7 @@ export function BotProfile({ conversation }: DetailsProps) {
   const model = [bot.model, bot.reasoningEffort].filter(Boolean).join(" · ");
   return (
     <Profile face={faceOf(bot)} presence={presenceOf(bot)} subtitle={bot.position} facts={facts}>
-      <Badge>{harnessNames[bot.harness] ?? bot.harness}</Badge>
+      <Badge>{harnessTitle(bot.harness)}</Badge>
       {model && <Badge>{model}</Badge>}
       {bot.permissions === "auto" ? <Badge tone="warning">{t.auto}</Badge> : <Badge>{t.ask}</Badge>}
     </Profile>

@@ -6,8 +6,8 @@ import { Alert, Badge, Empty, Loaded } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { conversationApi } from "../conversation/conversation";
 import type { DetailsProps } from "../details/sections";
+import { harnessTitle } from "../harnesses/store";
 import { t } from "./profileText";
-import { harnessNames } from "./store";
 import { t as words } from "./text";
 
 export function BotScreen({ conversation }: DetailsProps) {
@@ -20,7 +20,7 @@ export function BotScreen({ conversation }: DetailsProps) {
         <>
           {bot && (
             <div class="cluster">
-              <Badge>{harnessNames[bot.harness] ?? bot.harness}</Badge>
+              <Badge>{harnessTitle(bot.harness)}</Badge>
               <Badge>{t.driver(bot.driver)}</Badge>
             </div>
           )}

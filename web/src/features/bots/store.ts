@@ -17,10 +17,3 @@ export const faceOf = ({ id, name, color, avatarVersion }: BotSummary): Face => 
 });
 
 export const presenceOf = (bot: BotSummary): Presence => (bot.working ? "working" : bot.online ? "idle" : "offline");
-
-export const harnessNames: Record<string, string> = {
-  claude: "Claude Code",
-  codex: "Codex",
-  grok: "Grok",
-  cursor: "Cursor",
-};

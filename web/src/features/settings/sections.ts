@@ -1,9 +1,20 @@
-import { Activity, ChartColumn, Gauge, KeyRound, Palette, Trash2, UserRound, type LucideIcon } from "lucide-preact";
+import {
+  Activity,
+  ChartColumn,
+  Gauge,
+  KeyRound,
+  Palette,
+  Plug,
+  Trash2,
+  UserRound,
+  type LucideIcon,
+} from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { t as appearance } from "../appearance/text";
 import { t as control } from "../control/text";
 import { t as logins } from "../logins/text";
+import { t as agents } from "../harnesses/text";
 import { t as owner } from "../owner/text";
 import { t as system } from "../system/text";
 import { t as trash } from "../trash/text";
@@ -25,6 +36,7 @@ export const settingsSections: SettingsSection[] = [
   { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
   { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
   { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
+  { id: "agents", icon: Plug, title: () => agents.title, View: lazy(() => import("../harnesses/Agents"), "Agents") },
   { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
   { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
 ];

@@ -3,7 +3,7 @@ import type { Subscription } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Button } from "../../ui/Button";
 import { Group, Row } from "../../ui/Pane";
-import { harnessNames } from "../bots/store";
+import { harnessTitle } from "../harnesses/store";
 import { t, windowNames } from "./text";
 
 export function Subscriptions({ subscriptions }: { subscriptions: Subscription[] }) {
@@ -18,7 +18,7 @@ export function Subscriptions({ subscriptions }: { subscriptions: Subscription[]
 }
 
 function Plan({ harness, windows, limitedUntil }: Subscription) {
-  const name = harnessNames[harness] ?? harness;
+  const name = harnessTitle(harness);
   return (
     <>
       {limitedUntil && (

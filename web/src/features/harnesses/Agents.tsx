@@ -1,0 +1,76 @@
+import { Pencil, Plus, X } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { api, path } from "../../api/client";
+import { Fault } from "../../api/fault";
+import type { Harness } from "../../api/schema";
+import { Button, IconButton } from "../../ui/Button";
+import { confirm } from "../../ui/Dialog";
+import { Form, TextField, useFields } from "../../ui/form";
+import { Group, Row } from "../../ui/Pane";
+import { Badge, Loaded } from "../../ui/states";
+import { common } from "../../ui/text";
+import { harnesses } from "./store";
+import { t } from "./text";
+
+const BLANK = { id: "", title: "", command: "" };
+type Agent = typeof BLANK;
+
+export function Agents() {
+  const [open, setOpen] = useState<Agent>();
+  useEffect(() => void harnesses.reload(), []);
+  if (open) return <AgentForm saved={open} onClose={() => setOpen(undefined)} />;
+  return (
+    <Loaded from={harnesses}>
+      {(list) => (
+        <Group hint={t.about}>
+          {list.harnesses.map(
+            ({ command, ...one }) =>
+              command && (
+                <Row key={one.id} title={one.title} detail={<code>{command}</code>}>
+                  {!one.installed && <Badge tone="warning">{t.notInstalled}</Badge>}
+                  <IconButton
+                    icon={Pencil}
+                    label={t.editNamed(one.title)}
+                    onClick={() => setOpen({ ...one, command })}
+                  />
+                  <IconButton icon={X} label={t.removeNamed(one.title)} onClick={() => remove(one)} />
+                </Row>
+              ),
+          )}
+          <Row icon={Plus} title={t.add} onClick={() => setOpen(BLANK)} />
+        </Group>
+      )}
+    </Loaded>
+  );
+}
+
+async function remove({ id, title }: Harness) {
+  if (!(await confirm({ title: t.removeTitle(title), text: t.removeText, action: common.remove, danger: true })))
+    return;
+  await api.delete(path`/api/harnesses/${id}`);
+  await harnesses.reload();
+}
+
+function AgentForm({ saved, onClose }: { saved: Agent; onClose: () => void }) {
+  const { values, bind } = useFields(saved);
+  const isNew = saved === BLANK;
+
+  async function save() {
+    const id = values.id.trim().toLowerCase();
+    if (isNew && harnesses.data.value?.harnesses.some((one) => one.id === id)) throw new Fault("ID_TAKEN", t.taken);
+    if (!/^[a-z0-9-]+$/.test(id)) throw new Fault("ID_INVALID", `${t.id}: ${t.idHint}`);
+    await api.put(path`/api/harnesses/${id}`, { title: values.title, command: values.command });
+    await harnesses.reload();
+    onClose();
+  }
+
+  return (
+    <Form onSubmit={save} actions={<Button onClick={onClose}>{common.cancel}</Button>}>
+      <Group title={isNew ? t.add : saved.id} hint={t.about}>
+        {isNew && <TextField label={t.id} hint={t.idHint} required {...bind("id")} />}
+        <TextField label={t.name} {...bind("title")} />
+        <TextField label={t.command} hint={t.commandHint} placeholder="my-agent --acp" required {...bind("command")} />
+      </Group>
+    </Form>
+  );
+}

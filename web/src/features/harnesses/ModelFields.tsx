@@ -1,0 +1,83 @@
+import { useState } from "preact/hooks";
+import { path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { ListModelsResponse } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Button } from "../../ui/Button";
+import { SelectField, TextField } from "../../ui/form";
+import { Alert } from "../../ui/states";
+import { common } from "../../ui/text";
+import { t } from "./text";
+
+/** No model's id has a space. */
+const OTHER = " other";
+
+interface Bound {
+  value: string;
+  onChange: (value: string) => void;
+}
+
+/** A model and an effort from the CLI's live list. The form does not wait for that list. */
+export function ModelFields({ harness, model, effort }: { harness: string; model: Bound; effort: Bound }) {
+  const asked = useResource<ListModelsResponse>(path`/api/models?harness=${harness}`);
+  const [typing, setTyping] = useState(false);
+  const list = asked.data.value?.models[harness];
+  const failure = asked.fault.value ?? list?.error;
+  const loading = !list && !failure;
+
+  const listed = (id: string) => list?.models.find((one) => one.id === id);
+  const effortsOf = (id: string) => listed(id)?.efforts ?? list?.efforts ?? [];
+  const unlisted = model.value !== "" && !listed(model.value);
+  const other = typing || (unlisted && !loading);
+
+  const models = [
+    { value: "", label: t.cliDefault },
+    ...(list?.models ?? []).map(({ id, displayName }) => ({ value: id, label: displayName ?? id })),
+    ...(unlisted && !other ? [{ value: model.value, label: model.value }] : []),
+    { value: OTHER, label: t.other },
+  ];
+  const efforts = [...new Set(["", ...effortsOf(model.value), effort.value])].map((value) => ({
+    value,
+    label: value || t.cliDefault,
+  }));
+
+  function choose(id: string) {
+    setTyping(id === OTHER);
+    if (id === OTHER) return;
+    model.onChange(id);
+    if (list && !failure && effort.value && !effortsOf(id).includes(effort.value)) effort.onChange("");
+  }
+
+  function type(id: string) {
+    setTyping(true);
+    model.onChange(id);
+  }
+
+  const retry = (
+    <Button small onClick={asked.reload}>
+      {common.retry}
+    </Button>
+  );
+  return (
+    <>
+      <div class="field-pair">
+        <SelectField
+          label={t.model}
+          hint={loading ? t.asking : undefined}
+          options={models}
+          value={other ? OTHER : model.value}
+          onChange={choose}
+        />
+        <SelectField label={t.effort} options={efforts} {...effort} />
+      </div>
+      {other && <TextField label={t.modelId} value={model.value} onChange={type} />}
+      {failure && (
+        <div class="field">
+          <Alert tone="warning" action={retry}>
+            {explain(failure)}
+          </Alert>
+        </div>
+      )}
+    </>
+  );
+}
