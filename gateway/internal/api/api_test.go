@@ -40,6 +40,7 @@ func (d door) knock(t *testing.T, pattern string, changes ...func(*http.Request)
 	method, path, _ := strings.Cut(variablePattern.ReplaceAllString(pattern, "x"), " ")
 	r := httptest.NewRequest(method, path, strings.NewReader("{}"))
 	r.RemoteAddr, r.Host = "127.0.0.1:5", "localhost:4180"
+	r.Header.Set("Content-Type", jsonType)
 	for _, change := range changes {
 		change(r)
 	}
