@@ -49,7 +49,7 @@ bench: build clis ## Measure start-up, memory, a warm turn, restarts and leaks.
 bench-web: build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
-chaos: build clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
+chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)
 
 generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json, docs/tools.md and the web app's types from proto/.

@@ -153,3 +153,28 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 		t.Errorf("doctor says\n%s", report)
 	}
 }
+
+func TestStopIdleClosingModelsAndSignInGoThroughAiterm(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t, "--idle-close", "1s")
+	bot := s.CreateBot("Mio", "claude")
+	bot.Send("[[hold never]]")
+	s.AwaitHold("never")
+	s.Do("POST "+bot.Path+"/stop", nil).Has(http.StatusOK).Is(`{"stopped":true}`)
+	bot.ChatIs("owner (failed STOPPED): [[hold never]]", "error STOPPED: *")
+	if answer := bot.Ask("hello"); answer != "echo: hello" {
+		t.Errorf("after the stop it answered %q", answer)
+	}
+	bot.AwaitSummary(`{"online":false}`)
+
+	s.Get("/api/models").Is(`{"models":{
+		"claude":{"source":"aiterm", "models":[{"id":"m1"}, {"id":"m2", "efforts":[]}]},
+		"grok":{"source":"aiterm", "error":{"code":"MODEL_CATALOG_UNAVAILABLE", "message":"Grok is not installed*"}},
+		"opencode":{"source":"direct"}}}`)
+
+	s.TroubleAiterm("logged-out", "")
+	s.Do("POST "+claudeAuth+"/start", nil).Has(http.StatusOK)
+	awaitAuth(t, s, claudeAuth, `{"status":"blocked", "url":"https://example.com/device", "user_code":"ABCD-1234", "input_required":true}`)
+	s.Do("POST "+claudeAuth+"/input", systest.Object{"text": "open sesame"}).Has(http.StatusOK)
+	awaitAuth(t, s, claudeAuth, `{"status":"authenticated"}`)
+}

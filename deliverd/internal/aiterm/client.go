@@ -1,6 +1,7 @@
 package aiterm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,6 +17,7 @@ import (
 	"bellteam/internal/botenv"
 	"bellteam/internal/daemon"
 	"bellteam/internal/proctree"
+	"bellteam/internal/text"
 	"bellteam/internal/version"
 )
 
@@ -25,6 +28,7 @@ const (
 	startLimit = 30 * time.Second
 	// protocolVersion is one that begins with initialize, whose answer has Aiterm's version.
 	protocolVersion = "2025-06-18"
+	maxComplaint    = 500
 )
 
 // errUnreachable says that a call did not go out.
@@ -53,6 +57,17 @@ func isRefusal(err error) bool {
 	return refused
 }
 
+// firstWords keeps the start of Aiterm's standard error, which says why it would not start. The rest
+// stays out of the log, as it could quote messages.
+type firstWords struct{ kept atomic.Pointer[string] }
+
+func (f *firstWords) Write(data []byte) (int, error) {
+	f.kept.CompareAndSwap(nil, new(text.Cut(strings.ToValidUTF8(strings.TrimSpace(string(data)), ""), maxComplaint)))
+	return len(data), nil
+}
+
+func (f *firstWords) String() string { return *cmp.Or(f.kept.Load(), new("")) }
+
 // A client runs one Aiterm process, from the first call on, and another when that has died.
 type client struct {
 	program string
@@ -73,8 +88,9 @@ func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, 
 	}
 	// The tmux server inherits the mark.
 	cmd := c.env.With(daemon.OutlivesServer).Command(context.WithoutCancel(ctx), c.program)
-	if c.mortal {
-		cmd.SysProcAttr = proctree.EndWithParent()
+	complaint := new(firstWords)
+	if c.mortal { // For the other kind, a broken pipe could cut a paste short.
+		cmd.SysProcAttr, cmd.Stderr = proctree.EndWithParent(), complaint
 	}
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
@@ -82,7 +98,7 @@ func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, 
 	us := mcp.NewClient(&mcp.Implementation{Name: "bellteam", Version: version.String()}, nil)
 	session, err := us.Connect(ctx, &mcp.CommandTransport{Command: cmd, MaxLineLength: -1}, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: %w", errUnreachable, err)
+		return nil, nil, fmt.Errorf("%w: %s", errUnreachable, cmp.Or(complaint.String(), err.Error()))
 	}
 	c.session, c.process = session, cmd.Process
 	go func() {

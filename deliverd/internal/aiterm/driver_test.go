@@ -48,6 +48,11 @@ func TestCheckNamesWhatAnAitermLacks(t *testing.T) {
 		contains(t, "the check", err.Error(), c.want)
 		contains(t, "a launch", r.Refusal(CodeUnusable), c.want, Install)
 	}
+
+	broken := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(broken, programName), []byte("#!/bin/sh\necho 'node: not found' >&2; exit 127"), 0o700))
+	_, err := (&Driver{Env: []string{"PATH=" + broken}}).Check(systest.Context(t))
+	contains(t, "the check", err.Error(), "would not start: node: not found")
 	contains(t, "a new argument", fits(object{"required": []string{"token"}}, nil).Error(), "needs the new argument token")
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"crypto/rand"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,9 +35,7 @@ type login struct{ Typed string }
 func auth(c call) *mcp.CallToolResult {
 	state := func(status, id string, more object) *mcp.CallToolResult {
 		fields := object{"harness": c.Harness, "status": status, "session_id": orNull(id), "url": nil, "user_code": nil, "input_required": false, "message": nil}
-		for name, value := range more {
-			fields[name] = value
-		}
+		maps.Copy(fields, more)
 		return result("agent-auth-result", fields)
 	}
 	_, absent := findCLI(c.Harness)
