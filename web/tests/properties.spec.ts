@@ -67,6 +67,7 @@ test("a timeline ends as the tail of the history, whatever is late, lost or out 
         await settled();
       }
       actions.mend();
+      await settled();
       while (requests.length > 0) {
         takeRequest(requests.length - 1)?.answer();
         await settled();

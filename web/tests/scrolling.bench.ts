@@ -10,22 +10,30 @@ test("frames while scrolling back through 5,000 messages, and down again", async
   await page.goto(bot.url);
   await expect(chat.row(`Note ${MESSAGES}.`)).toBeInViewport();
 
-  for (const step of [-200, 200]) {
+  const cdp = await page.context().newCDPSession(page);
+  await cdp.send("Performance.enable");
+  const cpuSeconds = async () =>
+    (await cdp.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN;
+
+  for (const step of [-400, 400]) {
+    const before = await cpuSeconds();
     const frames = await chat.scroller.evaluate(async (view, step) => {
       const arrived = () =>
         step < 0
           ? view.scrollTop === 0 && !view.firstElementChild?.firstElementChild?.matches(".timeline-older")
           : view.scrollHeight - view.scrollTop - view.clientHeight < 2;
-      const times = [];
+      const times: number[] = [];
       while (!arrived()) {
         view.scrollBy(0, step);
         times.push(await new Promise<number>(requestAnimationFrame));
       }
-      return times.slice(1).map((time, n, later) => time - (later[n - 1] ?? time));
+      return times.slice(1).map((time, n) => time - (times[n] ?? time));
     }, step);
+    const cpu = (((await cpuSeconds()) - before) * 1000) / frames.length;
     frames.sort((a, b) => a - b);
     const at = (share: number) => frames[Math.floor((frames.length - 1) * share)]?.toFixed(0);
     const way = step < 0 ? "up" : "down";
+    console.log(`${way}: ${cpu.toFixed(1)} ms of the main thread's CPU time a frame`);
     console.log(`${way}: ${frames.length} frames, median ${at(0.5)} ms, 99th percentile ${at(0.99)} ms`);
   }
   await expect(chat.bubbles).toHaveCount(MESSAGES);

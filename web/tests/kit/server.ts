@@ -20,7 +20,7 @@ export class Server {
 
   /** A server that is past its first run. The flags go to `bellteam up`. */
   static async start(...flags: string[]): Promise<Server> {
-    const server = await Server.launch("--", ...flags);
+    const server = await Server.launch("--", "--grace", "1s", ...flags);
     await server.api("POST /api/setup/skip");
     return server;
   }
