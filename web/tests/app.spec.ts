@@ -81,7 +81,7 @@ test("the first load is within 120 KB gzipped @desk", async ({ page, server, fro
   await expect(page.getByText("Delete bot")).toBeVisible();
 
   // The proxy has seen the worker's script too, which the page's own list of requests lacks.
-  const files = new Set(front.seen.map((request) => request.slice(4)).filter((path) => !path.startsWith("/api/")));
+  const files = new Set(front.seen.flatMap((request) => /^GET (\/(?!api\/).*)/.exec(request)?.[1] ?? []));
   let total = 0;
   for (const path of files) {
     const response = await fetch(`http://127.0.0.1:${server.port}${path}`);

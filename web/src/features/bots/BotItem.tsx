@@ -5,6 +5,7 @@ import { api, path } from "../../api/client";
 import { explain } from "../../api/fault";
 import type { GetMessageResponse, Item } from "../../api/schema";
 import { Button } from "../../ui/Button";
+import { Sentence } from "../../ui/Sentence";
 import { CardView } from "../cards/CardView";
 import { draftOf } from "../composer/draft";
 import { CancelButton } from "../control/buttons";
@@ -45,7 +46,7 @@ export function BotItem({ item }: RowProps<Item>) {
 function Trouble({ item }: { item: Item }) {
   const { id, timeline } = useContext(BotContext);
   if (!item.reason || (item.delivery !== "failed" && item.delivery !== "queued")) return null;
-  const reason = explain({ code: item.reason, message: item.reasonMessage });
+  const reason = <Sentence text={explain({ code: item.reason, message: item.reasonMessage })} />;
   if (item.delivery === "queued") {
     return <DeliveryNote action={<CancelButton deliveryId={item.id} />}>{reason}</DeliveryNote>;
   }

@@ -6,6 +6,7 @@ import { explain } from "../../api/fault";
 import { hasMouse } from "../../lib/viewport";
 import { IconButton } from "../../ui/Button";
 import { FilePicker } from "../../ui/FilePicker";
+import { Sentence } from "../../ui/Sentence";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import type { Conversation } from "../conversation/conversation";
@@ -84,7 +85,9 @@ function Problem({ conversation }: { conversation: Conversation }) {
   return (
     <Alert action={dismiss}>
       {refused && <strong>{t.notSent(fault.code)}</strong>}
-      <p>{explain(fault)}</p>
+      <p>
+        <Sentence text={explain(fault)} />
+      </p>
     </Alert>
   );
 }

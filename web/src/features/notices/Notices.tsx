@@ -7,6 +7,7 @@ import { texts } from "../../lib/i18n";
 import { briefTime } from "../../lib/time";
 import { resource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
+import { Sentence } from "../../ui/Sentence";
 import { Alert } from "../../ui/states";
 import { botById } from "../bots/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
@@ -46,7 +47,9 @@ function NoticeRow({ notice }: { notice: Notice }) {
   const dismiss = () => api.post(path`/api/notices/${notice.id}/dismiss`).then(notices.reload);
   return (
     <Alert tone="warning" action={<IconButton small icon={X} label={t.dismiss} onClick={dismiss} />}>
-      <p>{explain(notice)}</p>
+      <p>
+        <Sentence text={explain(notice)} />
+      </p>
       <p class="notice-meta">
         {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
         {link && <a href={link.href}>{link.label}</a>}
