@@ -22,6 +22,7 @@ import (
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/question"
+	"bellteam/deliverd/internal/report"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
 	"bellteam/deliverd/internal/secret"
@@ -29,6 +30,7 @@ import (
 	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
+	"bellteam/internal/jev"
 	"bellteam/internal/layout"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -87,14 +89,16 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	bots.Vet = offers.Vet
 	controls := control.Service{Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
 	dispatcher.Launcher, dispatcher.Gate = launching, controls
+	reports := report.New(report.Checker{Log: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment(), Wake: dispatcher.Wake})
+	dispatcher.Observers = append(dispatcher.Observers, controls.TurnEnded, reports.TurnEnded)
 	everyone, err := bots.List(ctx)
 	if err != nil {
 		return err
 	}
-	messages := message.Service{Root: c.Root, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
+	messages := message.Service{Place: launching.Place, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
 	logins := &login.Service{Place: launching.Place, Log: log, Bots: bots, AuthenticatorFor: launching.AuthenticatorFor, Outdate: dispatcher.Outdate}
 
-	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
+	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Place: launching.Place, Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
 	pb.RegisterCatalogServiceServer(p.GRPC, offers)
 	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: owners, Cards: cards})
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
@@ -111,6 +115,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	p.Go(launching.StartHome())
 	p.Go(dispatcher.Run)
+	p.Go(reports.Run)
+	p.Go(launching.FollowCallBridge(ctx, supervisor, func(ctx context.Context) error { return dispatcher.Outdate(ctx, "") }))
 	p.Go(launching.StartSetups(ctx, log, everyone, dispatcher.Wake))
 	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
 	p.Go(heldChanges.Run)

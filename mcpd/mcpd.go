@@ -7,6 +7,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
 	"bellteam/internal/metrics"
+	"bellteam/mcpd/internal/bridge"
 	"bellteam/mcpd/internal/tools"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -14,6 +15,8 @@ import (
 // Config is what mcpd needs to run.
 type Config struct {
 	Root layout.Root
+	// CallBridgeSocket is where calls come in. Empty, none do.
+	CallBridgeSocket string
 }
 
 // Run serves until the process is told to stop.
@@ -21,7 +24,7 @@ func Run(ctx context.Context, config Config) error {
 	return daemon.Run(ctx, daemon.Mcpd, config.Root, config.setUp)
 }
 
-func (c Config) setUp(_ context.Context, p *daemon.Process) error {
+func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	listener, err := daemon.InheritedListener(daemon.FileMCPHTTP)
 	if err != nil {
 		return err
@@ -44,7 +47,13 @@ func (c Config) setUp(_ context.Context, p *daemon.Process) error {
 		Deliverd:   deliverd,
 		Roomd:      roomd,
 		Supervisor: supervisor,
+		CallBridge: bridge.Relay{Settings: pb.NewSettingServiceClient(supervisor), Stopping: ctx}.Serve,
 		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),
 	}))
+	if c.CallBridgeSocket != "" {
+		incoming := bridge.Incoming{Bots: pb.NewBotServiceClient(deliverd), Deliveries: pb.NewDeliveryServiceClient(deliverd)}
+		socket := &bridge.Socket{Path: c.CallBridgeSocket, Handler: incoming.Handler(), Supervisor: supervisor, Notices: pb.NewNoticeServiceClient(deliverd)}
+		p.Go(socket.Run)
+	}
 	return nil
 }

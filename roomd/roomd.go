@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
@@ -28,6 +29,8 @@ var Migrations fs.FS = schema.Migrations
 // Config is what roomd needs to run.
 type Config struct {
 	Root layout.Root
+	// Home is the CLIs' HOME.
+	Home string
 }
 
 // Run serves until the process is told to stop.
@@ -54,7 +57,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries}
 
 	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms})
-	pb.RegisterPostServiceServer(p.GRPC, post.Service{Root: c.Root, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
+	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
 	p.Go(outbox.Run)
 	p.Go(follow(deliverd, outbox.Hear))
 	p.Go(follow(deliverd, rooms.Hear))

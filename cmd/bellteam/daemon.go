@@ -56,13 +56,13 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 			MCPAddress:  c.MCPAddress,
 		})
 	case daemon.Roomd:
-		return roomd.Run(ctx, roomd.Config{Root: root})
+		return roomd.Run(ctx, roomd.Config{Root: root, Home: c.Flags.CLIs.home(root)})
 	case daemon.Schedulerd:
 		return schedulerd.Run(ctx, schedulerd.Config{Root: root})
 	case daemon.Notifyd:
 		return notifyd.Run(ctx, notifyd.Config{Root: root})
 	default:
-		return mcpd.Run(ctx, mcpd.Config{Root: root})
+		return mcpd.Run(ctx, mcpd.Config{Root: root, CallBridgeSocket: c.Flags.CallBridgeSocket})
 	}
 }
 

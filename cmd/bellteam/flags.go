@@ -25,13 +25,14 @@ func (f cliFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Pat
 
 // daemonFlags are the flags of `up` that it passes on to the daemons.
 type daemonFlags struct {
-	CLIs        cliFlags      `embed:""`
-	Permissions string        `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
-	IdleClose   time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
-	StuckAfter  time.Duration `env:"BELLTEAM_STUCK_AFTER" default:"15m" help:"How long a turn may be silent before the owner is told. 0 never tells."`
-	AllowHost   []hostName    `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
-	OwnerFrom   []network     `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
-	TrustProxy  bool          `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
+	CLIs             cliFlags      `embed:""`
+	Permissions      string        `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
+	IdleClose        time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
+	StuckAfter       time.Duration `env:"BELLTEAM_STUCK_AFTER" default:"15m" help:"How long a turn may be silent before the owner is told. 0 never tells."`
+	CallBridgeSocket string        `env:"BELLTEAM_CALL_BRIDGE_SOCKET" placeholder:"FILE" help:"The Unix socket on which calls come in while the call bridge is on."`
+	AllowHost        []hostName    `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
+	OwnerFrom        []network     `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
+	TrustProxy       bool          `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 }
 
 // arguments is the flags as a command line. A running supervisor gives it to a newer binary, so none
@@ -44,6 +45,7 @@ func (f daemonFlags) arguments(root layout.Root) []string {
 		"--permissions=" + f.Permissions,
 		"--idle-close=" + f.IdleClose.String(),
 		"--stuck-after=" + f.StuckAfter.String(),
+		"--call-bridge-socket=" + f.CallBridgeSocket,
 		"--trust-proxy=" + strconv.FormatBool(f.TrustProxy),
 	}
 	for _, host := range f.AllowHost {

@@ -25,6 +25,11 @@ func (r Root) Bot(id string) string { return r.Path("bots", id) }
 // Room is a room's folder.
 func (r Root) Room(id string) string { return r.Path("rooms", id) }
 
+// CharacterSheets is the folder of the pictures that the owner has chosen for a bot.
+func (r Root) CharacterSheets(id string) string {
+	return r.Path("bots", id, "assets", "character-sheet")
+}
+
 // Database is a daemon's SQLite file.
 func (r Root) Database(daemon string) string { return r.Path("state", daemon+".db") }
 

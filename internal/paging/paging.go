@@ -91,6 +91,13 @@ func (t Timeline) Before(ctx context.Context, sequence int64, limit int) ([]*pb.
 	return items, err
 }
 
+// Between gives the items after one sequence number and up to another, oldest first: at most the last page of them.
+func (t Timeline) Between(ctx context.Context, after, through int64) ([]*pb.Item, error) {
+	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, after, through, maxPage)
+	slices.Reverse(items)
+	return items, err
+}
+
 func (t Timeline) read(ctx context.Context, condition string, args ...any) ([]*pb.Item, error) {
 	return sqlite.All(ctx, t.DB, func(rows *sql.Rows) (*pb.Item, error) {
 		item := new(pb.Item)

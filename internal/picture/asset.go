@@ -82,18 +82,6 @@ func Keep(root layout.Root, senderID, messageID string, files []*pb.Upload) (ass
 	return assets, nil
 }
 
-// FromBot resolves the path that a bot gives for an image: absolute, or within its folder.
-func FromBot(root layout.Root, botID, name string) (*pb.Upload, error) {
-	if !filepath.IsAbs(name) {
-		if !filepath.IsLocal(name) {
-			return nil, fault.Invalid("IMAGE_PATH_INVALID", "A relative image path must stay inside your folder. Give an absolute path instead.")
-		}
-		name = filepath.Join(root.Bot(botID), name)
-	}
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
-	return &pb.Upload{Path: name, Mime: "image/" + strings.Replace(extension, "jpg", "jpeg", 1)}, nil
-}
-
 // read gives the bytes of a sound image file. subject begins a fault's sentence.
 func read(file *pb.Upload, subject string) ([]byte, error) {
 	if extensions[file.GetMime()] == "" {

@@ -18,8 +18,9 @@ func TestInterimWordsShowButThoughtsAndEmptyAnswersDoNot(t *testing.T) {
 		s.Model.Release("work")
 		bot.ChatIs("owner: *", "interim: Let me look.", "bot: Found it.")
 
+		// The only bubble is the answer to the reminder that follows.
 		bot.Send("[[say ]]")
-		bot.ChatIs("owner: *", "interim: Let me look.", "bot: Found it.", "owner: [[say ]]")
+		bot.ChatIs("owner: *", "interim: Let me look.", "bot: Found it.", "owner: [[say ]]", "bot: echo: The owner saw nothing*")
 	})
 }
 

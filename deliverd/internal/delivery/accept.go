@@ -9,6 +9,7 @@ import (
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -36,19 +37,26 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 	return d.Await(ctx, delivery.GetId())
 }
 
-// Prompt saves a request of BellTeam's own to a bot, which shows in its chat as a line of activity.
-// The caller wakes the bot's lane, unless it is that lane.
+// bellTeam is the sender of BellTeam's own requests.
+var bellTeam = &pb.Identity{Id: "bellteam", Name: "BellTeam"}
+
+// Whisper saves a request of BellTeam's own to a bot, which its chat does not show. The caller wakes
+// the bot's lane, unless it is that lane.
+func Whisper(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
+	return save(ctx, tx, delivery, &pb.Envelope{From: bellTeam, Text: text})
+}
+
+// Prompt is Whisper with a line of activity in the bot's chat.
 func Prompt(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
-	from := &pb.Identity{Id: "bellteam", Name: "BellTeam"}
 	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{
 		Id: delivery.GetId(), Kind: pb.ItemKind_ITEM_KIND_PEER, Direction: pb.Direction_DIRECTION_RECEIVED,
 		Message: text, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
-		Peer: &from.Id, PeerName: &from.Name, PeerPosition: &from.Position, PeerRole: &from.Role,
+		Peer: &bellTeam.Id, PeerName: &bellTeam.Name, PeerPosition: &bellTeam.Position, PeerRole: &bellTeam.Role,
 	})
 	if err != nil {
 		return err
 	}
-	return save(ctx, tx, delivery, &pb.Envelope{From: from, Text: text})
+	return Whisper(ctx, tx, delivery, text)
 }
 
 func save(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope *pb.Envelope) error {
@@ -62,6 +70,13 @@ func save(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope
 			return err
 		}
 		saved.ChainId = cmp.Or(sender.chainID, saved.GetMessageId())
+	}
+	if saved.GetCause() == pb.Cause_CAUSE_CALL {
+		called, err := readSeat(ctx, tx, saved.GetSeatId())
+		if err != nil {
+			return err
+		}
+		saved.ChainId = rpc.DeriveID(saved.GetChainId(), called.ownerChainID)
 	}
 	return insertRecord(ctx, tx, saved, envelope)
 }

@@ -42,6 +42,8 @@ type Dispatcher struct {
 	Owner    *owner.Service
 	Launcher Launcher
 	Gate     Gate
+	// Observers are called in the transaction that saves the end of a turn.
+	Observers []func(context.Context, *changelog.Tx, Turn) error
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
 	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
@@ -133,11 +135,12 @@ func (d *Dispatcher) Restart(ctx context.Context, botID string) error {
 
 // Outdate has each running CLI of a harness closed after its current work, so that its next delivery
 // launches it anew, in the same conversation.
+// An empty harness stands for all.
 func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
 	var botIDs []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		botIDs, err = sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE seats SET outdated = 1 WHERE launch_id != '' AND harness = ? RETURNING bot_id`, harness)
+			`UPDATE seats SET outdated = 1 WHERE launch_id != '' AND ? IN ('', harness) RETURNING bot_id`, harness)
 		return err
 	})
 	for _, botID := range botIDs {

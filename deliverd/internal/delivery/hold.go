@@ -19,8 +19,6 @@ import (
 type Gate interface {
 	// Check gives nil for a delivery that may go.
 	Check(ctx context.Context, next Candidate) (*Hold, error)
-	// TurnEnded is called in the transaction that saves a turn's end.
-	TurnEnded(ctx context.Context, tx *changelog.Tx, turn Turn) error
 }
 
 // Candidate is a delivery that no CLI has been given.
@@ -31,12 +29,6 @@ type Candidate struct {
 	Bot      *pb.Bot
 	// JoinsTurn is true when the bot is at work already.
 	JoinsTurn bool
-}
-
-// Turn is one that has ended.
-type Turn struct {
-	*pb.TurnEnded
-	BotID, Harness, ChainID string
 }
 
 // Hold keeps a delivery from its CLI.

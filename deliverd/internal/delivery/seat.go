@@ -11,8 +11,10 @@ import (
 
 // seatRow is what is stored of a seat. The migration that makes the table explains each column.
 type seatRow struct {
-	harness, conversationID, told, chainID string
-	restartWanted                          bool
+	harness, conversationID, told string
+	chainID, ownerChainID         string
+	itemsThrough                  int64
+	restartWanted                 bool
 
 	launchID                           string
 	online                             bool
@@ -25,9 +27,9 @@ type seatRow struct {
 // readSeat gives the zero row for a seat that has never been launched.
 func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error) {
 	var s seatRow
-	err := db.QueryRowContext(ctx, `SELECT harness, conversation_id, told, chain_id, restart_wanted,
+	err := db.QueryRowContext(ctx, `SELECT harness, conversation_id, told, chain_id, owner_chain_id, items_through, restart_wanted,
 		launch_id, online, driver, model, effort, permissions, outdated, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
-		Scan(&s.harness, &s.conversationID, &s.told, &s.chainID, &s.restartWanted,
+		Scan(&s.harness, &s.conversationID, &s.told, &s.chainID, &s.ownerChainID, &s.itemsThrough, &s.restartWanted,
 			&s.launchID, &s.online, &s.driver, &s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt)
 	if errors.Is(err, sql.ErrNoRows) {
 		return s, nil

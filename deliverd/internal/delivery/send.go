@@ -36,7 +36,7 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 		if r, err = readRecord(ctx, tx, r.GetId()); err != nil || r.hasEnded() {
 			return err
 		}
-		if err := l.setSeat(ctx, tx, `chain_id = ?`, r.GetChainId()); err != nil {
+		if err := l.setSeat(ctx, tx, `chain_id = ?1, owner_chain_id = iif(?2, ?1, owner_chain_id)`, r.GetChainId(), r.GetCause() == pb.Cause_CAUSE_OWNER); err != nil {
 			return err
 		}
 		if err := r.claim(ctx, tx, current.launchID); err != nil {

@@ -12,10 +12,21 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
+
+// Turn is one that has ended.
+type Turn struct {
+	*pb.TurnEnded
+	ID, BotID, Harness, ChainID string
+	// Deliveries are those that it took, oldest first.
+	Deliveries []*pb.Delivery
+	// ItemsAfter and ItemsThrough bound what the bot's timeline has gained since the turn before.
+	ItemsAfter, ItemsThrough int64
+}
 
 // endTurn saves a turn's answer or error, and ends the deliveries that it took.
 func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded) error {
@@ -56,11 +67,20 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err := notice.Resolve(ctx, tx, l.stuckTopic()); err != nil {
 		return err
 	}
-	if err := l.Gate.TurnEnded(ctx, tx, Turn{turn, l.botID, seat.harness, seat.chainID}); err != nil {
+	ended := Turn{TurnEnded: turn, ID: turnID, BotID: l.botID, Harness: seat.harness, ChainID: seat.chainID, ItemsAfter: seat.itemsThrough}
+	for _, r := range taken {
+		ended.Deliveries = append(ended.Deliveries, r.Delivery)
+	}
+	if ended.ItemsThrough, err = timeline.End(ctx, tx); err != nil {
 		return err
 	}
+	for _, observe := range l.Observers {
+		if err := observe(ctx, tx, ended); err != nil {
+			return err
+		}
+	}
 	tx.Changed(bot.ChangeKind, l.botID)
-	return l.setSeat(ctx, tx, `turn_started_at = NULL`)
+	return l.setSeat(ctx, tx, `turn_started_at = NULL, items_through = ?`, ended.ItemsThrough)
 }
 
 // showOutcome shows a turn's last words: as an answer if the owner waits for one, else as interim
@@ -84,7 +104,7 @@ func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, turn *pb.TurnE
 
 // answersToOwner reports whether the answer to this delivery is meant for the owner's chat.
 func (r *record) answersToOwner() bool {
-	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_BOT
+	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_BOT && r.GetCause() != pb.Cause_CAUSE_CALL
 }
 
 // noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,

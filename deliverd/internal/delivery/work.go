@@ -45,6 +45,9 @@ func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, 
 			Message: text.Cut(r.envelope.GetText(), maxQueueText), Image: images > 0, ImageCount: images,
 			Reason: r.GetReason().GetCode(), ReasonMessage: r.GetReason().GetMessage(),
 		}
+		if r.GetCause() == pb.Cause_CAUSE_REPORT {
+			item.Context = "report"
+		}
 		if r.GetRoomId() != "" {
 			item.Context, item.ContextId = "room", r.GetRoomId()
 		}

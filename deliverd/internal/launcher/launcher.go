@@ -4,6 +4,7 @@ package launcher
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
@@ -28,13 +29,18 @@ type Launcher struct {
 	Aiterm *aiterm.Driver
 	Choice
 
-	homeReady chan struct{}
+	callBridge atomic.Bool
+	homeReady  chan struct{}
 	// unapprovedSetups has, by bot, the *pb.Fault that says that its setup.sh waits for the owner.
 	unapprovedSetups sync.Map
 }
 
 func (l *Launcher) mcpServers() []*pb.McpServer {
-	return []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
+	servers := []*pb.McpServer{{Name: "bellteam", Url: l.MCPURL}}
+	if l.callBridge.Load() {
+		servers = append(servers, &pb.McpServer{Name: "call-bridge", Url: l.MCPURL + "/call-bridge"})
+	}
+	return servers
 }
 
 // Prepare writes the bot's instructions into its folder, and completes the launch.

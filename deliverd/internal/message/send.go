@@ -9,9 +9,9 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
 	"bellteam/internal/text"
@@ -22,7 +22,7 @@ import (
 type Service struct {
 	pb.UnimplementedMessageServiceServer
 	pb.UnimplementedDeliveryServiceServer
-	Root       layout.Root
+	botenv.Place
 	Log        *changelog.Log
 	Bots       *bot.Store
 	Owner      *owner.Service
@@ -89,7 +89,7 @@ func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Caller, 
 	}
 	var uploads []*pb.Upload
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Root, sender.GetId(), request.GetImagePath())
+		upload, err := picture.FromBot(s.Place, sender.GetId(), request.GetImagePath())
 		if err != nil {
 			return nil, err
 		}

@@ -31,7 +31,7 @@ func Message(envelope *pb.Envelope) string {
 	if from.GetId() == owner.ID {
 		attribute("from", "owner")
 	} else {
-		attribute("from", "member")
+		attribute("from", senderKind(from.GetId()))
 		attribute("id", from.GetId())
 		attribute("name", from.GetName())
 		attribute("position", from.GetPosition())
@@ -44,6 +44,17 @@ func Message(envelope *pb.Envelope) string {
 	attribute("images", strings.Join(envelope.GetImagePaths(), ", "))
 	out.WriteString(">\n" + body + "\n</bellteam-message>")
 	return out.String()
+}
+
+// senderKind tells the senders that are no bots by their ids, which no bot can have.
+func senderKind(id string) string {
+	switch {
+	case id == "scheduler", id == "bellteam":
+		return id
+	case strings.HasPrefix(id, "call-bridge:"):
+		return "caller"
+	}
+	return "member"
 }
 
 // Missed is what was said since a bot's last turn.

@@ -10,6 +10,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
 	"bellteam/internal/picture"
 	"bellteam/internal/text"
@@ -25,6 +26,7 @@ const (
 // Service serves BotService.
 type Service struct {
 	pb.UnimplementedBotServiceServer
+	Place      botenv.Place
 	Log        *changelog.Log
 	Bots       *bot.Store
 	Cards      card.Service

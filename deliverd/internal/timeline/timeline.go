@@ -72,6 +72,12 @@ func Latest(ctx context.Context, db sqlite.Querier, botID string, limit int) ([]
 	return Of(db, botID).Latest(ctx, limit)
 }
 
+// End gives the sequence number of the newest item of any timeline.
+func End(ctx context.Context, db sqlite.Querier) (sequence int64, err error) {
+	err = db.QueryRowContext(ctx, `SELECT coalesce(max(sequence), 0) FROM items`).Scan(&sequence)
+	return sequence, err
+}
+
 // LastForOwner gives the id of the bot's newest answer or card, or "".
 func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (id string, err error) {
 	err = db.QueryRowContext(ctx, `SELECT id FROM items INDEXED BY items_for_owner

@@ -4,14 +4,16 @@ import (
 	"encoding/base64"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
-	"time"
 
 	"github.com/gorilla/mux"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/frontdoor"
+	"bellteam/internal/picture"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -26,6 +28,8 @@ func (a *api) imageRoutes() []route {
 	return []route{
 		{pattern: "GET /api/bots/{botId}/avatar", summary: "Read a bot's avatar.", handler: media(imageType, a.serveBotAvatar), params: cached},
 		{pattern: "GET /api/owner/avatar", summary: "Read the owner's avatar.", handler: media(imageType, a.serveOwnerAvatar), params: cached},
+		{pattern: "GET /api/bots/{botId}/character-sheet", summary: "List a bot's character sheets.", handler: call(a.bots.ListCharacterSheets)},
+		{pattern: "GET /api/bots/{botId}/character-sheet/{file}", summary: "Read a character sheet.", handler: raw(imageType, a.serveCharacterSheet)},
 		{pattern: "GET /api/message-images/{owner}/{file}", summary: "Read an image of a message, at one of its `image_urls`.", handler: raw(imageType, a.serveMessageImage)},
 	}
 }
@@ -59,17 +63,39 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 	if !assetOwner.MatchString(owner) || !assetFile.MatchString(name) {
 		return fault.Invalid("IMAGE_ASSET_INVALID", "That is not the name of a stored image. Use one of the message's image_urls.")
 	}
-	notFound := fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its bot may have been deleted.")
-	// A bot can write to its folder, so what has the name may be a link to elsewhere, or a pipe.
-	file, err := os.OpenFile(a.Root.Assets(owner)+"/"+name, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if !serveImageFile(w, r, filepath.Join(a.Root.Assets(owner), name), frontdoor.CacheForever) {
+		return fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its bot may have been deleted.")
+	}
+	return nil
+}
+
+func (a *api) serveCharacterSheet(w http.ResponseWriter, r *http.Request) error {
+	id, name := mux.Vars(r)["botId"], mux.Vars(r)["file"]
+	if _, err := a.bots.GetBot(r.Context(), &pb.GetBotRequest{BotId: strings.ToValidUTF8(id, "?"), OmitAvatar: true}); err != nil {
+		return err
+	}
+	if !picture.IsSheetName(name) {
+		return fault.Invalid("CHARACTER_SHEET_INVALID", "That is not the name of a character sheet. Use a url from the list.")
+	}
+	if !serveImageFile(w, r, filepath.Join(a.Root.CharacterSheets(id), name), "private, no-cache") {
+		return fault.NotFound("CHARACTER_SHEET_NOT_FOUND", "The bot has no character sheet of that name.")
+	}
+	return nil
+}
+
+// serveImageFile reports whether there was a plain file to serve. A bot can write to its folder, so
+// what has the name may be a link to elsewhere, or a pipe.
+func serveImageFile(w http.ResponseWriter, r *http.Request, path, cacheControl string) bool {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return notFound
+		return false
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return notFound
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return false
 	}
-	w.Header().Set("Cache-Control", frontdoor.CacheForever)
-	http.ServeContent(w, r, name, time.Time{}, file)
-	return nil
+	w.Header().Set("Cache-Control", cacheControl)
+	http.ServeContent(w, r, path, info.ModTime(), file)
+	return true
 }

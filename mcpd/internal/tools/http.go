@@ -26,8 +26,9 @@ const (
 func New(config Config) http.Handler {
 	t := newTools(config)
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", t.forSeats(transport(newServer("bellteam", instructions, t.table()))))
-	routes.Handle("/mcp/owner", t.forSeats(transport(newServer("bellteam-owner", "", t.grantedTools()))))
+	routes.Handle("/mcp", postOnly(t.forSeats(transport(newServer("bellteam", instructions, t.table())))))
+	routes.Handle("/mcp/owner", postOnly(t.forSeats(transport(newServer("bellteam-owner", "", t.grantedTools())))))
+	routes.Handle("/mcp/call-bridge", t.forSeats(config.CallBridge))
 	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
 	routes.Handle("GET /metrics", config.Metrics)
@@ -57,12 +58,18 @@ func isAddress(host string) bool {
 	return err == nil || strings.EqualFold(name, "localhost")
 }
 
-// forSeats passes on the requests of a known seat, marked as its bot's.
-func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
+func postOnly(next frontdoor.Handler) frontdoor.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if r.Method != http.MethodPost {
 			return frontdoor.MethodNotAllowed(w, http.MethodPost)
 		}
+		return next(w, r)
+	}
+}
+
+// forSeats passes on the requests of a known seat, marked as its bot's.
+func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if err := frontdoor.CheckLength(r, maxBody); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/frontdoor"
 	"bellteam/internal/layout"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
@@ -28,6 +29,8 @@ type Config struct {
 	Deliverd   grpc.ClientConnInterface
 	Roomd      grpc.ClientConnInterface
 	Supervisor grpc.ClientConnInterface
+	// CallBridge relays the calls of a known seat.
+	CallBridge frontdoor.Handler
 	// Metrics shares the listener, as the one port that is always on loopback.
 	Metrics http.Handler
 }

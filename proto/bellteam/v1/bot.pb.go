@@ -1759,6 +1759,162 @@ func (x *SetBotAvatarResponse) GetBot() *Bot {
 	return nil
 }
 
+type CharacterSheet struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Size          int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	Url           string                 `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CharacterSheet) Reset() {
+	*x = CharacterSheet{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CharacterSheet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CharacterSheet) ProtoMessage() {}
+
+func (x *CharacterSheet) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CharacterSheet.ProtoReflect.Descriptor instead.
+func (*CharacterSheet) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *CharacterSheet) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *CharacterSheet) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *CharacterSheet) GetUpdatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UpdatedAt
+	}
+	return nil
+}
+
+func (x *CharacterSheet) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+type ListCharacterSheetsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCharacterSheetsRequest) Reset() {
+	*x = ListCharacterSheetsRequest{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCharacterSheetsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCharacterSheetsRequest) ProtoMessage() {}
+
+func (x *ListCharacterSheetsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCharacterSheetsRequest.ProtoReflect.Descriptor instead.
+func (*ListCharacterSheetsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *ListCharacterSheetsRequest) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+type ListCharacterSheetsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sheets        []*CharacterSheet      `protobuf:"bytes,1,rep,name=sheets,proto3" json:"sheets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCharacterSheetsResponse) Reset() {
+	*x = ListCharacterSheetsResponse{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCharacterSheetsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCharacterSheetsResponse) ProtoMessage() {}
+
+func (x *ListCharacterSheetsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCharacterSheetsResponse.ProtoReflect.Descriptor instead.
+func (*ListCharacterSheetsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *ListCharacterSheetsResponse) GetSheets() []*CharacterSheet {
+	if x != nil {
+		return x.Sheets
+	}
+	return nil
+}
+
 type GetBotScreenRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
@@ -1768,7 +1924,7 @@ type GetBotScreenRequest struct {
 
 func (x *GetBotScreenRequest) Reset() {
 	*x = GetBotScreenRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1780,7 +1936,7 @@ func (x *GetBotScreenRequest) String() string {
 func (*GetBotScreenRequest) ProtoMessage() {}
 
 func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1793,7 +1949,7 @@ func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenRequest.ProtoReflect.Descriptor instead.
 func (*GetBotScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *GetBotScreenRequest) GetBotId() string {
@@ -1813,7 +1969,7 @@ type GetBotScreenResponse struct {
 
 func (x *GetBotScreenResponse) Reset() {
 	*x = GetBotScreenResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1825,7 +1981,7 @@ func (x *GetBotScreenResponse) String() string {
 func (*GetBotScreenResponse) ProtoMessage() {}
 
 func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1838,7 +1994,7 @@ func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenResponse.ProtoReflect.Descriptor instead.
 func (*GetBotScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetBotScreenResponse) GetOnline() bool {
@@ -1975,7 +2131,17 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12*\n" +
 	"\x04path\x18\x02 \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x04path\":\n" +
 	"\x14SetBotAvatarResponse\x12\"\n" +
-	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\",\n" +
+	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\x85\x01\n" +
+	"\x0eCharacterSheet\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x129\n" +
+	"\n" +
+	"updated_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x10\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\"3\n" +
+	"\x1aListCharacterSheetsRequest\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"R\n" +
+	"\x1bListCharacterSheetsResponse\x123\n" +
+	"\x06sheets\x18\x01 \x03(\v2\x1b.bellteam.v1.CharacterSheetR\x06sheets\",\n" +
 	"\x13GetBotScreenRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"F\n" +
 	"\x14GetBotScreenResponse\x12\x16\n" +
@@ -1984,7 +2150,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\vPermissions\x12\x1b\n" +
 	"\x17PERMISSIONS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPERMISSIONS_ASK\x10\x01\x12\x14\n" +
-	"\x10PERMISSIONS_AUTO\x10\x022\x92\b\n" +
+	"\x10PERMISSIONS_AUTO\x10\x022\xfc\b\n" +
 	"\n" +
 	"BotService\x12G\n" +
 	"\bListBots\x12\x1c.bellteam.v1.ListBotsRequest\x1a\x1d.bellteam.v1.ListBotsResponse\x12A\n" +
@@ -2000,7 +2166,8 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\n" +
 	"RestoreBot\x12\x1e.bellteam.v1.RestoreBotRequest\x1a\x1f.bellteam.v1.RestoreBotResponse\x12S\n" +
 	"\fGetBotAvatar\x12 .bellteam.v1.GetBotAvatarRequest\x1a!.bellteam.v1.GetBotAvatarResponse\x12S\n" +
-	"\fSetBotAvatar\x12 .bellteam.v1.SetBotAvatarRequest\x1a!.bellteam.v1.SetBotAvatarResponse\x12S\n" +
+	"\fSetBotAvatar\x12 .bellteam.v1.SetBotAvatarRequest\x1a!.bellteam.v1.SetBotAvatarResponse\x12h\n" +
+	"\x13ListCharacterSheets\x12'.bellteam.v1.ListCharacterSheetsRequest\x1a(.bellteam.v1.ListCharacterSheetsResponse\x12S\n" +
 	"\fGetBotScreen\x12 .bellteam.v1.GetBotScreenRequest\x1a!.bellteam.v1.GetBotScreenResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
@@ -2016,47 +2183,50 @@ func file_bellteam_v1_bot_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_bellteam_v1_bot_proto_goTypes = []any{
-	(Permissions)(0),                // 0: bellteam.v1.Permissions
-	(*BotProfile)(nil),              // 1: bellteam.v1.BotProfile
-	(*Bot)(nil),                     // 2: bellteam.v1.Bot
-	(*Grants)(nil),                  // 3: bellteam.v1.Grants
-	(*BotSummary)(nil),              // 4: bellteam.v1.BotSummary
-	(*Recent)(nil),                  // 5: bellteam.v1.Recent
-	(*DeletedBot)(nil),              // 6: bellteam.v1.DeletedBot
-	(*ListBotsRequest)(nil),         // 7: bellteam.v1.ListBotsRequest
-	(*ListBotsResponse)(nil),        // 8: bellteam.v1.ListBotsResponse
-	(*GetBotRequest)(nil),           // 9: bellteam.v1.GetBotRequest
-	(*GetBotResponse)(nil),          // 10: bellteam.v1.GetBotResponse
-	(*FindBotRequest)(nil),          // 11: bellteam.v1.FindBotRequest
-	(*FindBotResponse)(nil),         // 12: bellteam.v1.FindBotResponse
-	(*CreateBotRequest)(nil),        // 13: bellteam.v1.CreateBotRequest
-	(*CreateBotResponse)(nil),       // 14: bellteam.v1.CreateBotResponse
-	(*UpdateBotRequest)(nil),        // 15: bellteam.v1.UpdateBotRequest
-	(*UpdateBotResponse)(nil),       // 16: bellteam.v1.UpdateBotResponse
-	(*SetBotGrantsRequest)(nil),     // 17: bellteam.v1.SetBotGrantsRequest
-	(*SetBotGrantsResponse)(nil),    // 18: bellteam.v1.SetBotGrantsResponse
-	(*RestartBotRequest)(nil),       // 19: bellteam.v1.RestartBotRequest
-	(*RestartBotResponse)(nil),      // 20: bellteam.v1.RestartBotResponse
-	(*DeleteBotRequest)(nil),        // 21: bellteam.v1.DeleteBotRequest
-	(*DeleteBotResponse)(nil),       // 22: bellteam.v1.DeleteBotResponse
-	(*ListDeletedBotsRequest)(nil),  // 23: bellteam.v1.ListDeletedBotsRequest
-	(*ListDeletedBotsResponse)(nil), // 24: bellteam.v1.ListDeletedBotsResponse
-	(*RestoreBotRequest)(nil),       // 25: bellteam.v1.RestoreBotRequest
-	(*RestoreBotResponse)(nil),      // 26: bellteam.v1.RestoreBotResponse
-	(*GetBotAvatarRequest)(nil),     // 27: bellteam.v1.GetBotAvatarRequest
-	(*GetBotAvatarResponse)(nil),    // 28: bellteam.v1.GetBotAvatarResponse
-	(*SetBotAvatarRequest)(nil),     // 29: bellteam.v1.SetBotAvatarRequest
-	(*SetBotAvatarResponse)(nil),    // 30: bellteam.v1.SetBotAvatarResponse
-	(*GetBotScreenRequest)(nil),     // 31: bellteam.v1.GetBotScreenRequest
-	(*GetBotScreenResponse)(nil),    // 32: bellteam.v1.GetBotScreenResponse
-	(ItemKind)(0),                   // 33: bellteam.v1.ItemKind
-	(Direction)(0),                  // 34: bellteam.v1.Direction
-	(*timestamppb.Timestamp)(nil),   // 35: google.protobuf.Timestamp
-	(*Identity)(nil),                // 36: bellteam.v1.Identity
-	(*fieldmaskpb.FieldMask)(nil),   // 37: google.protobuf.FieldMask
-	(*Avatar)(nil),                  // 38: bellteam.v1.Avatar
+	(Permissions)(0),                    // 0: bellteam.v1.Permissions
+	(*BotProfile)(nil),                  // 1: bellteam.v1.BotProfile
+	(*Bot)(nil),                         // 2: bellteam.v1.Bot
+	(*Grants)(nil),                      // 3: bellteam.v1.Grants
+	(*BotSummary)(nil),                  // 4: bellteam.v1.BotSummary
+	(*Recent)(nil),                      // 5: bellteam.v1.Recent
+	(*DeletedBot)(nil),                  // 6: bellteam.v1.DeletedBot
+	(*ListBotsRequest)(nil),             // 7: bellteam.v1.ListBotsRequest
+	(*ListBotsResponse)(nil),            // 8: bellteam.v1.ListBotsResponse
+	(*GetBotRequest)(nil),               // 9: bellteam.v1.GetBotRequest
+	(*GetBotResponse)(nil),              // 10: bellteam.v1.GetBotResponse
+	(*FindBotRequest)(nil),              // 11: bellteam.v1.FindBotRequest
+	(*FindBotResponse)(nil),             // 12: bellteam.v1.FindBotResponse
+	(*CreateBotRequest)(nil),            // 13: bellteam.v1.CreateBotRequest
+	(*CreateBotResponse)(nil),           // 14: bellteam.v1.CreateBotResponse
+	(*UpdateBotRequest)(nil),            // 15: bellteam.v1.UpdateBotRequest
+	(*UpdateBotResponse)(nil),           // 16: bellteam.v1.UpdateBotResponse
+	(*SetBotGrantsRequest)(nil),         // 17: bellteam.v1.SetBotGrantsRequest
+	(*SetBotGrantsResponse)(nil),        // 18: bellteam.v1.SetBotGrantsResponse
+	(*RestartBotRequest)(nil),           // 19: bellteam.v1.RestartBotRequest
+	(*RestartBotResponse)(nil),          // 20: bellteam.v1.RestartBotResponse
+	(*DeleteBotRequest)(nil),            // 21: bellteam.v1.DeleteBotRequest
+	(*DeleteBotResponse)(nil),           // 22: bellteam.v1.DeleteBotResponse
+	(*ListDeletedBotsRequest)(nil),      // 23: bellteam.v1.ListDeletedBotsRequest
+	(*ListDeletedBotsResponse)(nil),     // 24: bellteam.v1.ListDeletedBotsResponse
+	(*RestoreBotRequest)(nil),           // 25: bellteam.v1.RestoreBotRequest
+	(*RestoreBotResponse)(nil),          // 26: bellteam.v1.RestoreBotResponse
+	(*GetBotAvatarRequest)(nil),         // 27: bellteam.v1.GetBotAvatarRequest
+	(*GetBotAvatarResponse)(nil),        // 28: bellteam.v1.GetBotAvatarResponse
+	(*SetBotAvatarRequest)(nil),         // 29: bellteam.v1.SetBotAvatarRequest
+	(*SetBotAvatarResponse)(nil),        // 30: bellteam.v1.SetBotAvatarResponse
+	(*CharacterSheet)(nil),              // 31: bellteam.v1.CharacterSheet
+	(*ListCharacterSheetsRequest)(nil),  // 32: bellteam.v1.ListCharacterSheetsRequest
+	(*ListCharacterSheetsResponse)(nil), // 33: bellteam.v1.ListCharacterSheetsResponse
+	(*GetBotScreenRequest)(nil),         // 34: bellteam.v1.GetBotScreenRequest
+	(*GetBotScreenResponse)(nil),        // 35: bellteam.v1.GetBotScreenResponse
+	(ItemKind)(0),                       // 36: bellteam.v1.ItemKind
+	(Direction)(0),                      // 37: bellteam.v1.Direction
+	(*timestamppb.Timestamp)(nil),       // 38: google.protobuf.Timestamp
+	(*Identity)(nil),                    // 39: bellteam.v1.Identity
+	(*fieldmaskpb.FieldMask)(nil),       // 40: google.protobuf.FieldMask
+	(*Avatar)(nil),                      // 41: bellteam.v1.Avatar
 }
 var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.BotProfile.permissions:type_name -> bellteam.v1.Permissions
@@ -2064,56 +2234,60 @@ var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	3,  // 2: bellteam.v1.Bot.grants:type_name -> bellteam.v1.Grants
 	1,  // 3: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
 	5,  // 4: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
-	33, // 5: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
-	34, // 6: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
-	35, // 7: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
-	35, // 8: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
-	35, // 9: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
+	36, // 5: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
+	37, // 6: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
+	38, // 7: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
+	38, // 8: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
+	38, // 9: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
 	4,  // 10: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
 	2,  // 11: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
-	36, // 12: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
+	39, // 12: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
 	1,  // 13: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
 	2,  // 14: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
 	1,  // 15: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	37, // 16: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
+	40, // 16: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
 	2,  // 17: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
 	3,  // 18: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
 	3,  // 19: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
 	6,  // 20: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
 	2,  // 21: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	38, // 22: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	41, // 22: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
 	2,  // 23: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	7,  // 24: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	9,  // 25: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	11, // 26: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	13, // 27: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	15, // 28: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	17, // 29: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
-	19, // 30: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	21, // 31: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	23, // 32: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	25, // 33: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	27, // 34: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	29, // 35: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	31, // 36: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	8,  // 37: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	10, // 38: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	12, // 39: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	14, // 40: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	16, // 41: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	18, // 42: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
-	20, // 43: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	22, // 44: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	24, // 45: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	26, // 46: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	28, // 47: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	30, // 48: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	32, // 49: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	37, // [37:50] is the sub-list for method output_type
-	24, // [24:37] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	38, // 24: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
+	31, // 25: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
+	7,  // 26: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	9,  // 27: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	11, // 28: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	13, // 29: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	15, // 30: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	17, // 31: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	19, // 32: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	21, // 33: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	23, // 34: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	25, // 35: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	27, // 36: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	29, // 37: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	32, // 38: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
+	34, // 39: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	8,  // 40: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	10, // 41: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	12, // 42: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	14, // 43: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	16, // 44: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	18, // 45: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	20, // 46: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	22, // 47: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	24, // 48: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	26, // 49: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	28, // 50: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	30, // 51: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	33, // 52: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
+	35, // 53: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	40, // [40:54] is the sub-list for method output_type
+	26, // [26:40] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }
@@ -2130,7 +2304,7 @@ func file_bellteam_v1_bot_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_bot_proto_rawDesc), len(file_bellteam_v1_bot_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   32,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,19 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BotService_ListBots_FullMethodName        = "/bellteam.v1.BotService/ListBots"
-	BotService_GetBot_FullMethodName          = "/bellteam.v1.BotService/GetBot"
-	BotService_FindBot_FullMethodName         = "/bellteam.v1.BotService/FindBot"
-	BotService_CreateBot_FullMethodName       = "/bellteam.v1.BotService/CreateBot"
-	BotService_UpdateBot_FullMethodName       = "/bellteam.v1.BotService/UpdateBot"
-	BotService_SetBotGrants_FullMethodName    = "/bellteam.v1.BotService/SetBotGrants"
-	BotService_RestartBot_FullMethodName      = "/bellteam.v1.BotService/RestartBot"
-	BotService_DeleteBot_FullMethodName       = "/bellteam.v1.BotService/DeleteBot"
-	BotService_ListDeletedBots_FullMethodName = "/bellteam.v1.BotService/ListDeletedBots"
-	BotService_RestoreBot_FullMethodName      = "/bellteam.v1.BotService/RestoreBot"
-	BotService_GetBotAvatar_FullMethodName    = "/bellteam.v1.BotService/GetBotAvatar"
-	BotService_SetBotAvatar_FullMethodName    = "/bellteam.v1.BotService/SetBotAvatar"
-	BotService_GetBotScreen_FullMethodName    = "/bellteam.v1.BotService/GetBotScreen"
+	BotService_ListBots_FullMethodName            = "/bellteam.v1.BotService/ListBots"
+	BotService_GetBot_FullMethodName              = "/bellteam.v1.BotService/GetBot"
+	BotService_FindBot_FullMethodName             = "/bellteam.v1.BotService/FindBot"
+	BotService_CreateBot_FullMethodName           = "/bellteam.v1.BotService/CreateBot"
+	BotService_UpdateBot_FullMethodName           = "/bellteam.v1.BotService/UpdateBot"
+	BotService_SetBotGrants_FullMethodName        = "/bellteam.v1.BotService/SetBotGrants"
+	BotService_RestartBot_FullMethodName          = "/bellteam.v1.BotService/RestartBot"
+	BotService_DeleteBot_FullMethodName           = "/bellteam.v1.BotService/DeleteBot"
+	BotService_ListDeletedBots_FullMethodName     = "/bellteam.v1.BotService/ListDeletedBots"
+	BotService_RestoreBot_FullMethodName          = "/bellteam.v1.BotService/RestoreBot"
+	BotService_GetBotAvatar_FullMethodName        = "/bellteam.v1.BotService/GetBotAvatar"
+	BotService_SetBotAvatar_FullMethodName        = "/bellteam.v1.BotService/SetBotAvatar"
+	BotService_ListCharacterSheets_FullMethodName = "/bellteam.v1.BotService/ListCharacterSheets"
+	BotService_GetBotScreen_FullMethodName        = "/bellteam.v1.BotService/GetBotScreen"
 )
 
 // BotServiceClient is the client API for BotService service.
@@ -62,6 +63,8 @@ type BotServiceClient interface {
 	GetBotAvatar(ctx context.Context, in *GetBotAvatarRequest, opts ...grpc.CallOption) (*GetBotAvatarResponse, error)
 	// SetBotAvatar takes the picture from a file that the calling bot can name.
 	SetBotAvatar(ctx context.Context, in *SetBotAvatarRequest, opts ...grpc.CallOption) (*SetBotAvatarResponse, error)
+	// ListCharacterSheets gives the pictures from which a bot draws itself, by name.
+	ListCharacterSheets(ctx context.Context, in *ListCharacterSheetsRequest, opts ...grpc.CallOption) (*ListCharacterSheetsResponse, error)
 	// GetBotScreen gives the last lines of what the bot's CLI is doing.
 	GetBotScreen(ctx context.Context, in *GetBotScreenRequest, opts ...grpc.CallOption) (*GetBotScreenResponse, error)
 }
@@ -194,6 +197,16 @@ func (c *botServiceClient) SetBotAvatar(ctx context.Context, in *SetBotAvatarReq
 	return out, nil
 }
 
+func (c *botServiceClient) ListCharacterSheets(ctx context.Context, in *ListCharacterSheetsRequest, opts ...grpc.CallOption) (*ListCharacterSheetsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCharacterSheetsResponse)
+	err := c.cc.Invoke(ctx, BotService_ListCharacterSheets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *botServiceClient) GetBotScreen(ctx context.Context, in *GetBotScreenRequest, opts ...grpc.CallOption) (*GetBotScreenResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetBotScreenResponse)
@@ -232,6 +245,8 @@ type BotServiceServer interface {
 	GetBotAvatar(context.Context, *GetBotAvatarRequest) (*GetBotAvatarResponse, error)
 	// SetBotAvatar takes the picture from a file that the calling bot can name.
 	SetBotAvatar(context.Context, *SetBotAvatarRequest) (*SetBotAvatarResponse, error)
+	// ListCharacterSheets gives the pictures from which a bot draws itself, by name.
+	ListCharacterSheets(context.Context, *ListCharacterSheetsRequest) (*ListCharacterSheetsResponse, error)
 	// GetBotScreen gives the last lines of what the bot's CLI is doing.
 	GetBotScreen(context.Context, *GetBotScreenRequest) (*GetBotScreenResponse, error)
 	mustEmbedUnimplementedBotServiceServer()
@@ -279,6 +294,9 @@ func (UnimplementedBotServiceServer) GetBotAvatar(context.Context, *GetBotAvatar
 }
 func (UnimplementedBotServiceServer) SetBotAvatar(context.Context, *SetBotAvatarRequest) (*SetBotAvatarResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetBotAvatar not implemented")
+}
+func (UnimplementedBotServiceServer) ListCharacterSheets(context.Context, *ListCharacterSheetsRequest) (*ListCharacterSheetsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCharacterSheets not implemented")
 }
 func (UnimplementedBotServiceServer) GetBotScreen(context.Context, *GetBotScreenRequest) (*GetBotScreenResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetBotScreen not implemented")
@@ -520,6 +538,24 @@ func _BotService_SetBotAvatar_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BotService_ListCharacterSheets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCharacterSheetsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BotServiceServer).ListCharacterSheets(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BotService_ListCharacterSheets_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BotServiceServer).ListCharacterSheets(ctx, req.(*ListCharacterSheetsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BotService_GetBotScreen_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetBotScreenRequest)
 	if err := dec(in); err != nil {
@@ -592,6 +628,10 @@ var BotService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetBotAvatar",
 			Handler:    _BotService_SetBotAvatar_Handler,
+		},
+		{
+			MethodName: "ListCharacterSheets",
+			Handler:    _BotService_ListCharacterSheets_Handler,
 		},
 		{
 			MethodName: "GetBotScreen",

@@ -32,6 +32,10 @@ const (
 	Cause_CAUSE_ROOM        Cause = 4
 	// BellTeam asks a bot to go on after a usage limit.
 	Cause_CAUSE_CARRY_ON Cause = 5
+	// BellTeam reminds a bot to tell the owner what it did.
+	Cause_CAUSE_REPORT Cause = 6
+	// An outside agent calls. Its chain begins anew each time that the owner has written to the bot.
+	Cause_CAUSE_CALL Cause = 7
 )
 
 // Enum value maps for Cause.
@@ -43,6 +47,8 @@ var (
 		3: "CAUSE_SCHEDULE",
 		4: "CAUSE_ROOM",
 		5: "CAUSE_CARRY_ON",
+		6: "CAUSE_REPORT",
+		7: "CAUSE_CALL",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -51,6 +57,8 @@ var (
 		"CAUSE_SCHEDULE":    3,
 		"CAUSE_ROOM":        4,
 		"CAUSE_CARRY_ON":    5,
+		"CAUSE_REPORT":      6,
+		"CAUSE_CALL":        7,
 	}
 )
 
@@ -766,7 +774,7 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\n" +
 	"deliveries\x18\x01 \x03(\v2\x15.bellteam.v1.DeliveryR\n" +
 	"deliveries\x12\x19\n" +
-	"\bchain_id\x18\x02 \x01(\tR\achainId*v\n" +
+	"\bchain_id\x18\x02 \x01(\tR\achainId*\x98\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
@@ -774,7 +782,10 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\x0eCAUSE_SCHEDULE\x10\x03\x12\x0e\n" +
 	"\n" +
 	"CAUSE_ROOM\x10\x04\x12\x12\n" +
-	"\x0eCAUSE_CARRY_ON\x10\x052\xca\x02\n" +
+	"\x0eCAUSE_CARRY_ON\x10\x05\x12\x10\n" +
+	"\fCAUSE_REPORT\x10\x06\x12\x0e\n" +
+	"\n" +
+	"CAUSE_CALL\x10\a2\xca\x02\n" +
 	"\x0fDeliveryService\x12D\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\x12M\n" +
 	"\n" +

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 
+	"bellteam/internal/botenv"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/paging"
 	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
@@ -25,7 +25,7 @@ const postSchema = "bellteam.room-message.v1"
 // Service serves PostService.
 type Service struct {
 	pb.UnimplementedPostServiceServer
-	Root       layout.Root
+	botenv.Place
 	Log        *changelog.Log
 	Rooms      *room.Store
 	Team       team.Team
@@ -132,7 +132,7 @@ func (s Service) chainOf(ctx context.Context, post, question *pb.Item) (string, 
 func (s Service) attach(post *pb.Item, request *pb.SendPostRequest) error {
 	uploads := request.GetImages()
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Root, post.GetSender().GetId(), request.GetImagePath())
+		upload, err := picture.FromBot(s.Place, post.GetSender().GetId(), request.GetImagePath())
 		if err != nil {
 			return err
 		}

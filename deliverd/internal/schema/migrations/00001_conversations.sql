@@ -35,6 +35,10 @@ CREATE TABLE seats (
   told            TEXT NOT NULL DEFAULT '',
   -- That of the last delivery that it was given, which its own messages continue.
   chain_id        TEXT NOT NULL DEFAULT '',
+  -- That of the owner's last message to it.
+  owner_chain_id  TEXT NOT NULL DEFAULT '',
+  -- The newest item of any timeline when its last turn ended.
+  items_through   INTEGER NOT NULL DEFAULT 0,
   restart_wanted  INTEGER NOT NULL DEFAULT 0,
   -- The launch. Its id is saved before it begins, and is '' while no CLI runs.
   launch_id       TEXT NOT NULL DEFAULT '',

@@ -7,6 +7,7 @@ import { toast } from "../../ui/toast";
 import { conversationApi } from "../conversation/conversation";
 import { detailsUrl } from "../details/DetailsButton";
 import type { DetailsProps } from "../details/sections";
+import { CharacterSheets } from "../sheets/CharacterSheets";
 import { BotForm, type BotFields } from "./BotForm";
 import { t } from "./profileText";
 import { botById, bots, faceOf } from "./store";
@@ -24,6 +25,6 @@ export function EditBot({ conversation }: DetailsProps) {
   }
 
   return (
-    <BotForm saved={{ ...bot, avatar: faceOf(bot).src ?? "", permissions: bot.permissions ?? "ask" }} onSubmit={save} />
+    <BotForm saved={{ ...bot, avatar: faceOf(bot).src ?? "", permissions: bot.permissions ?? "ask" }} onSubmit={save} avatarActions={<CharacterSheets botId={bot.id} />} />
   );
 }

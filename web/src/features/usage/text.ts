@@ -56,6 +56,8 @@ export const causes = texts<Record<string, string>>({
     schedule: "Schedules",
     room: "Rooms",
     carry_on: "Carrying on after a limit",
+    report: "Reminders to report",
+    call: "Calls",
     self: "Begun by the CLI",
   },
   ja: {
@@ -64,6 +66,8 @@ export const causes = texts<Record<string, string>>({
     schedule: "予定",
     room: "ルーム",
     carry_on: "上限のあとの再開",
+    report: "報告の催促",
+    call: "通話",
     self: "CLIが自分で開始",
   },
 });
