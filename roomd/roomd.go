@@ -52,7 +52,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	people, deliveries := team.New(deliverd), pb.NewDeliveryServiceClient(deliverd)
-	rooms := &room.Store{Root: c.Root, Log: log, Team: people}
+	notices := &team.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
+	rooms := &room.Store{Root: c.Root, Log: log, Team: people, Notices: notices}
 	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
 	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries}
 
@@ -62,6 +63,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(follow(deliverd, outbox.Hear))
 	p.Go(follow(deliverd, rooms.Hear))
 	p.Go(rooms.EmptyTrash)
+	p.Go(notices.Run)
 	return nil
 }
 

@@ -37,7 +37,7 @@ func TestRoomsAreMadeEditedAndRestored(t *testing.T) {
 	} {
 		s.Do("PATCH "+room.Path, body).Refuses(400, code)
 	}
-	s.Do("POST /api/rooms", `{"name":"Other", "memberIds":["Mio"]}`).Refuses(400, "ROOM_MEMBERS_INVALID", "Mio")
+	s.Do("POST /api/rooms", `{"name":"Other", "memberIds":["Mio"]}`).Refuses(400, "ROOM_MEMBERS_INVALID", "not names")
 	room.Update(systest.Object{"memberIds": systest.IDs(mio)}).Is(`{"room":{"name":"Desk", "representativeId":null, "avatar":%q}}`, picture.DataURL())
 
 	room.Update(systest.Object{"memberIds": []string{}})
@@ -92,14 +92,14 @@ func TestAHandEditOfARoomIsPickedUpOrReported(t *testing.T) {
 	systest.WriteFile(t, file, broken)
 	s.Get("/api/rooms").Is(`{"rooms":[{"id":%q}]}`, other.ID)
 	s.Do("PATCH "+room.Path, `{"name":"Desk"}`).Refuses(409, "ROOM_FILE_INVALID", "room.json", "line")
-	s.Get("/api/notices").Is(`{"notices":[{"code":"ROOM_FILE_INVALID"}]}`)
+	systest.Eventually(t, func() error { return s.Get("/api/notices").Fits(`{"notices":[{"code":"ROOM_FILE_INVALID"}]}`) })
 	if systest.ReadFile(t, file) != broken {
 		t.Error("the broken file was overwritten")
 	}
 
 	systest.WriteFile(t, file, `{"name":"Desk", "memberIds":["bot-mistyped"]}`)
 	room.Send("Anyone?").Is(`{"delivery":"posted_with_failed_deliveries", "failedTargets":[{"id":"bot-mistyped", "error":"BOT_NOT_FOUND"}]}`)
-	s.Get("/api/notices").Is(`{"notices":[]}`)
+	systest.Eventually(t, func() error { return s.Get("/api/notices").Fits(`{"notices":[]}`) })
 }
 
 func TestBotsManageRoomsWithTools(t *testing.T) {

@@ -70,7 +70,7 @@ func tidy(p *pb.BotProfile) error {
 	switch {
 	case err != nil:
 		return err
-	case len(p.GetHarness()) > maxTitle || !layout.IsID(p.GetHarness()):
+	case !layout.IsID(p.GetHarness()):
 		return fault.Invalid("BOT_HARNESS_INVALID", "harness must be the id of a CLI, such as claude or codex.")
 	case !slices.Contains(colors, p.GetColor()):
 		return fault.Invalid("BOT_COLOR_INVALID", "color must be one of %s.", strings.Join(colors, ", "))

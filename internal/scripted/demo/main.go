@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -17,6 +18,7 @@ import (
 	"syscall"
 
 	"bellteam/internal/botenv"
+	"bellteam/internal/jev/jevtest"
 	"bellteam/internal/scripted"
 	"bellteam/internal/testenv"
 )
@@ -37,7 +39,7 @@ func main() {
 	flag.StringVar(&d.bellteam, "bellteam", ".build/bellteam", "the `binary` to run")
 	flag.StringVar(&d.root, "root", "", "the data `folder` (default: a scratch folder, removed at the end)")
 	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
-	flag.BoolVar(&d.bare, "bare", false, `create no bots, and answer just "echo: TEXT"`)
+	flag.BoolVar(&d.bare, "bare", false, `create no bots, answer just "echo: TEXT", and stand in for Jev`)
 	flag.BoolVar(&d.signedOut, "signed-out", false, "leave the CLIs without a login; Claude Code's takes the code "+scripted.ClaudeCode)
 	flag.Parse()
 	d.upArgs = flag.Args()
@@ -73,6 +75,11 @@ func (d demo) run(ctx context.Context) error {
 	up, err := d.command(ctx, model)
 	if err != nil {
 		return err
+	}
+	if d.bare {
+		jev := httptest.NewServer(new(jevtest.Jev))
+		defer jev.Close()
+		up.Env = append(up.Env, "TYPESAFE_BASE_URL="+jev.URL)
 	}
 	if d.signedOut {
 		provider, err := scripted.StartProvider()

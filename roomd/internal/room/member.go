@@ -44,25 +44,33 @@ func (s *Store) dropDeletedBots(ctx context.Context) error {
 // Snapshot gives a room and the people in it as they are now. A member that is no bot, as after a
 // slip in room.json, stays in, so that each post shows its failure.
 func (s *Store) Snapshot(ctx context.Context, id string) (*pb.Room, *pb.RoomSnapshot, error) {
-	// Hear may not have got to a bot that was deleted a moment ago.
-	if err := s.dropDeletedBots(ctx); err != nil {
-		return nil, nil, err
+	room, members, anyMissing, err := s.withMembers(ctx, id)
+	if anyMissing {
+		// Hear may not have got to a bot that was deleted a moment ago.
+		if err = s.dropDeletedBots(ctx); err == nil {
+			room, members, _, err = s.withMembers(ctx, id)
+		}
 	}
-	room, err := s.Get(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
 	profile := room.GetProfile()
-	snapshot := &pb.RoomSnapshot{Id: id, Name: profile.GetName(), Purpose: profile.GetPurpose(), Listeners: profile.GetListeners()}
-	for _, botID := range profile.GetMemberIds() {
-		member, err := s.Team.Bot(ctx, botID)
-		if err != nil && !fault.Is(err, team.CodeBotNotFound) {
-			return nil, nil, err
-		}
-		if snapshot.Members = append(snapshot.Members, member); botID == profile.GetRepresentativeId() {
-			snapshot.Representative = member
-		}
+	snapshot := &pb.RoomSnapshot{Id: id, Name: profile.GetName(), Purpose: profile.GetPurpose(), Listeners: profile.GetListeners(), Members: members}
+	if i := slices.Index(profile.GetMemberIds(), profile.GetRepresentativeId()); i >= 0 {
+		snapshot.Representative = members[i]
 	}
 	snapshot.Owner, err = s.Team.Owner(ctx)
 	return room, snapshot, err
+}
+
+func (s *Store) withMembers(ctx context.Context, id string) (room *pb.Room, members []*pb.Identity, anyMissing bool, err error) {
+	room, err = s.Get(ctx, id)
+	for _, botID := range room.GetProfile().GetMemberIds() {
+		member, err := s.Team.Bot(ctx, botID)
+		if err != nil && !fault.Is(err, team.CodeBotNotFound) {
+			return nil, nil, false, err
+		}
+		members, anyMissing = append(members, member), anyMissing || err != nil
+	}
+	return room, members, anyMissing, err
 }

@@ -25,9 +25,10 @@ const CodeNotFound = "ROOM_NOT_FOUND"
 
 // Store reads and changes the rooms.
 type Store struct {
-	Root layout.Root
-	Log  *changelog.Log
-	Team team.Team
+	Root    layout.Root
+	Log     *changelog.Log
+	Team    team.Team
+	Notices *team.Notices
 
 	files userfile.Cache[*pb.Room]
 	// editing is held from reading a room's folder to writing it, and is taken before a transaction.
@@ -50,19 +51,19 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Room, error) {
 	} else if deleted {
 		return nil, notFound(id)
 	}
-	room, err := s.files.Get(filepath.Join(s.Root.Room(id), fileName), func() (*pb.Room, error) { return s.load(ctx, id) })
+	room, err := s.files.Get(filepath.Join(s.Root.Room(id), fileName), func() (*pb.Room, error) { return s.load(id) })
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, notFound(id)
 	}
 	return proto.CloneOf(room), err
 }
 
-func (s *Store) load(ctx context.Context, id string) (*pb.Room, error) {
+func (s *Store) load(id string) (*pb.Room, error) {
 	profile, _, err := readFile(s.Root.Room(id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s.Team.Report(ctx, fileTopic(id), err)
+	s.Notices.Report(fileTopic(id), err)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	s.Team.Report(ctx, fileTopic(id), nil)
+	s.Notices.Report(fileTopic(id), nil)
 	return s.bin().MoveFolder(ctx, id)
 }
 

@@ -3,7 +3,6 @@ package team
 
 import (
 	"context"
-	"log/slog"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -26,14 +25,13 @@ const (
 
 // Team asks deliverd.
 type Team struct {
-	bots    pb.BotServiceClient
-	owner   pb.OwnerServiceClient
-	notices pb.NoticeServiceClient
+	bots  pb.BotServiceClient
+	owner pb.OwnerServiceClient
 }
 
 // New makes a Team.
 func New(deliverd grpc.ClientConnInterface) Team {
-	return Team{pb.NewBotServiceClient(deliverd), pb.NewOwnerServiceClient(deliverd), pb.NewNoticeServiceClient(deliverd)}
+	return Team{pb.NewBotServiceClient(deliverd), pb.NewOwnerServiceClient(deliverd)}
 }
 
 // IsBot tells a bot's id from that of another sender.
@@ -73,20 +71,6 @@ func (t Team) Deleted(ctx context.Context) (ids []string, err error) {
 		ids = append(ids, bot.GetId())
 	}
 	return ids, err
-}
-
-// Report keeps the notice on a topic in step with trouble, which is nil when there is none.
-func (t Team) Report(ctx context.Context, topic string, trouble error) {
-	var err error
-	if trouble == nil {
-		_, err = t.notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
-	} else {
-		shown := fault.From(trouble)
-		_, err = t.notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{Topic: topic, Code: shown.Code, Message: shown.Message}})
-	}
-	if err != nil {
-		slog.WarnContext(ctx, "report a notice", "topic", topic, "error", err)
-	}
 }
 
 // IsRefusal tells another daemon's final answer from a failure after which it is worth asking again.

@@ -3,6 +3,7 @@ import { BotConversation } from "../features/bots/BotConversation";
 import { conversationUrl, type Conversation } from "../features/conversation/conversation";
 import { detailsPinned } from "../features/details/DetailsButton";
 import { openIsUnlisted } from "../features/list/sections";
+import { RoomConversation } from "../features/rooms/RoomConversation";
 import { wide } from "../lib/viewport";
 import { lazy } from "../ui/lazy";
 import { match } from "./router";
@@ -11,6 +12,7 @@ import { NotFound, Welcome } from "./Welcome";
 const Details = lazy(() => import("../features/details/Details"), "Details");
 const Inbox = lazy(() => import("../features/cards/Inbox"), "Inbox");
 const NewBot = lazy(() => import("../features/bots/NewBot"), "NewBot");
+const NewRoom = lazy(() => import("../features/rooms/NewRoom"), "NewRoom");
 const SettingsMenu = lazy(() => import("../features/settings/Settings"), "SettingsMenu");
 const SettingsScreen = lazy(() => import("../features/settings/Settings"), "SettingsScreen");
 
@@ -30,6 +32,8 @@ const routes: Route[] = [
   ["/inbox", () => ({ main: <Inbox />, front: "main" })],
   ["/new/bot", () => ({ main: <NewBot />, front: "main" })],
   ...conversationRoutes("bots", (id) => <BotConversation key={id} id={id} />),
+  ["/new/room", () => ({ main: <NewRoom />, front: "main" })],
+  ...conversationRoutes("rooms", (id) => <RoomConversation key={id} id={id} />),
   ["/settings", () => ({ side: <SettingsMenu />, main: <SettingsScreen />, front: "side" })],
   [
     "/settings/:section",

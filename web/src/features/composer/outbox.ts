@@ -62,6 +62,7 @@ class Outbox {
         await api.post(`${conversationApi(send.conversation)}/messages`, body, { key: send.key });
         return;
       } catch (error) {
+        if (isKept(asFault(error))) return;
         if (!isPassing(asFault(error))) throw error;
       }
       this.stalled.value = true;
@@ -78,6 +79,9 @@ class Outbox {
     void saved.remove(send.key);
   }
 }
+
+/** A room has stored the post, and shows there that no responder could be chosen. */
+const isKept = ({ code }: Fault) => /^(JEV|FEATURE)_/.test(code);
 
 export const outboxOf = perConversation(() => new Outbox());
 

@@ -5,6 +5,8 @@ import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import { t as cards } from "../cards/text";
 import type { Conversation } from "../conversation/conversation";
+import { RoomActions, RoomProfile } from "../rooms/RoomProfile";
+import { t as rooms } from "../rooms/text";
 import { t as usage } from "../usage/text";
 
 export interface DetailsProps {
@@ -16,6 +18,7 @@ export const overviews: Partial<
   Record<Conversation["kind"], { Profile: ComponentType<DetailsProps>; Actions: ComponentType<DetailsProps> }>
 > = {
   bots: { Profile: BotProfile, Actions: BotActions },
+  rooms: { Profile: RoomProfile, Actions: RoomActions },
 };
 
 export interface DetailsSection {
@@ -31,6 +34,7 @@ export interface DetailsSection {
 // prettier-ignore
 export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
+  { id: "edit", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
   { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "grants", kinds: ["bots"], icon: KeySquare, title: () => cards.grants, View: lazy(() => import("../cards/Grants"), "Grants") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },

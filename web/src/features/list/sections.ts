@@ -1,9 +1,10 @@
 import { computed } from "@preact/signals";
 import { members } from "../bots/members";
 import { isOpen } from "../conversation/conversation";
+import { roomList } from "../rooms/roomList";
 import type { ListSection } from "./entry";
 
-export const listSections: ListSection[] = [members];
+export const listSections: ListSection[] = [members, roomList];
 
 export const entries = computed(() => listSections.flatMap((section) => section.entries.value ?? []));
 

@@ -4,6 +4,7 @@ import {
   Gauge,
   KeyRound,
   Palette,
+  Puzzle,
   Plug,
   Trash2,
   UserRound,
@@ -15,6 +16,7 @@ import { t as appearance } from "../appearance/text";
 import { t as control } from "../control/text";
 import { t as logins } from "../logins/text";
 import { t as agents } from "../harnesses/text";
+import { t as optional } from "../optional/text";
 import { t as owner } from "../owner/text";
 import { t as system } from "../system/text";
 import { t as trash } from "../trash/text";
@@ -37,6 +39,7 @@ export const settingsSections: SettingsSection[] = [
   { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
   { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
   { id: "agents", icon: Plug, title: () => agents.title, View: lazy(() => import("../harnesses/Agents"), "Agents") },
+  { id: "features", icon: Puzzle, title: () => optional.title, View: lazy(() => import("../optional/OptionalFeatures"), "OptionalFeatures") },
   { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
   { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
 ];

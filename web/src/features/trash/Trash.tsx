@@ -1,6 +1,6 @@
-import { Trash2 } from "lucide-preact";
+import { Trash2, Users } from "lucide-preact";
 import { api, path } from "../../api/client";
-import type { ListDeletedBotsResponse } from "../../api/schema";
+import type { ListDeletedBotsResponse, ListDeletedRoomsResponse } from "../../api/schema";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Avatar, type Face } from "../../ui/Avatar";
@@ -11,27 +11,32 @@ import { toast } from "../../ui/toast";
 import { t } from "./text";
 
 export function Trash() {
-  const deleted = useResource<ListDeletedBotsResponse>("/api/trash/bots", { changes: ["bots"] });
-  return (
-    <Loaded from={deleted}>
-      {({ bots }) =>
-        bots.length === 0 ? (
-          <Empty icon={Trash2} title={t.empty} text={t.hint} />
-        ) : (
-          <Group hint={t.hint}>
-            {bots.map(({ id, displayName, color, expiresAt }) => (
-              <Deleted
-                key={id}
-                face={{ name: displayName, color }}
-                expiresAt={expiresAt}
-                restore={() => api.post(path`/api/bots/${id}/restore`).then(deleted.reload)}
-              />
-            ))}
-          </Group>
-        )
-      }
-    </Loaded>
-  );
+  const bots = useResource<ListDeletedBotsResponse>("/api/trash/bots", { changes: ["bots"] });
+  const rooms = useResource<ListDeletedRoomsResponse>("/api/trash/rooms", { changes: ["rooms"] });
+  const rows = (deleted: ListDeletedBotsResponse & ListDeletedRoomsResponse) =>
+    deleted.bots.length + deleted.rooms.length === 0 ? (
+      <Empty icon={Trash2} title={t.empty} text={t.hint} />
+    ) : (
+      <Group hint={t.hint}>
+        {deleted.bots.map(({ id, displayName, color, expiresAt }) => (
+          <Deleted
+            key={id}
+            face={{ name: displayName, color }}
+            expiresAt={expiresAt}
+            restore={() => api.post(path`/api/bots/${id}/restore`).then(bots.reload)}
+          />
+        ))}
+        {deleted.rooms.map(({ id, name, expiresAt }) => (
+          <Deleted
+            key={id}
+            face={{ name, icon: Users, color: "brass" }}
+            expiresAt={expiresAt}
+            restore={() => api.post(path`/api/rooms/${id}/restore`).then(rooms.reload)}
+          />
+        ))}
+      </Group>
+    );
+  return <Loaded from={bots}>{(some) => <Loaded from={rooms}>{(more) => rows({ ...some, ...more })}</Loaded>}</Loaded>;
 }
 
 function Deleted({ face, expiresAt, restore }: { face: Face; expiresAt?: string; restore: () => Promise<void> }) {

@@ -1,0 +1,63 @@
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { ListSettingsResponse, Setting } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Button } from "../../ui/Button";
+import { Form, SwitchField, TextField, useFields } from "../../ui/form";
+import { Group } from "../../ui/Pane";
+import { Alert, Loaded } from "../../ui/states";
+import { common } from "../../ui/text";
+import { toast } from "../../ui/toast";
+import { features, type FeatureText } from "./features";
+import { t } from "./text";
+
+export function OptionalFeatures() {
+  const all = useResource<ListSettingsResponse>("/api/settings", { changes: ["settings"] });
+  const forms = ({ settings }: ListSettingsResponse) =>
+    settings.map((setting) => {
+      const text = features.shown[setting.id];
+      return text && <Feature key={setting.id} setting={setting} text={text} reload={all.reload} />;
+    });
+  return <Loaded from={all}>{forms}</Loaded>;
+}
+
+function Feature({ setting, text, reload }: { setting: Setting; text: FeatureText; reload: () => Promise<void> }) {
+  const switches = useFields({ enabled: setting.enabled });
+  const fields = useFields(Object.fromEntries(setting.fields.map(({ key, value }) => [key, value])));
+  const secret = setting.fields.find((field) => field.secret);
+
+  async function save(change: object) {
+    await api.patch(path`/api/settings/${setting.id}`, change);
+    await reload();
+    switches.reset();
+    fields.reset();
+    toast(common.saved);
+  }
+
+  // A secret's box that is left empty keeps what is stored.
+  const typed = Object.entries(fields.edits).filter(([key, value]) => key !== secret?.key || value);
+  const forget = secret?.configured && (
+    <Button variant="quiet" onClick={() => save({ enabled: false, values: { [secret.key]: "" } })}>
+      {t.forget}
+    </Button>
+  );
+  return (
+    <Form onSubmit={() => save({ ...switches.edits, values: Object.fromEntries(typed) })} actions={forget}>
+      {setting.error && <Alert>{explain(setting.error)}</Alert>}
+      <Group>
+        <SwitchField label={text.title} hint={text.hint} {...switches.bind("enabled")} />
+        {setting.fields.map(({ key, label, secret, configured }) => (
+          <TextField
+            key={key}
+            label={text.fields[key] ?? label}
+            type={secret ? "password" : "text"}
+            hint={secret ? t.secretHint : undefined}
+            placeholder={secret && configured ? t.secretStored : undefined}
+            value={fields.values[key] ?? ""}
+            onChange={fields.bind(key).onChange}
+          />
+        ))}
+      </Group>
+    </Form>
+  );
+}

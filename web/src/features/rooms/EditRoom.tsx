@@ -1,0 +1,25 @@
+import { api } from "../../api/client";
+import { goUp } from "../../app/router";
+import { Loading } from "../../ui/states";
+import { common } from "../../ui/text";
+import { toast } from "../../ui/toast";
+import { conversationApi } from "../conversation/conversation";
+import { detailsUrl } from "../details/DetailsButton";
+import type { DetailsProps } from "../details/sections";
+import { RoomForm, type RoomFields } from "./RoomForm";
+import { roomById, roomFace, rooms } from "./store";
+
+export function EditRoom({ conversation }: DetailsProps) {
+  const room = roomById(conversation.id);
+  if (!room) return <Loading />;
+
+  async function save(edits: Partial<RoomFields>) {
+    await api.patch(conversationApi(conversation), edits);
+    await rooms.reload();
+    toast(common.saved);
+    goUp(detailsUrl(conversation));
+  }
+
+  const saved = { ...room, avatar: roomFace(room).src ?? "", representativeId: room.representativeId ?? "" };
+  return <RoomForm saved={saved} onSubmit={save} />;
+}

@@ -1,0 +1,55 @@
+import type { ComponentChildren } from "preact";
+import type { Item } from "../../api/schema";
+import { Avatar, type Face } from "../../ui/Avatar";
+import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
+import { Message } from "../conversation/Message";
+import type { RowProps } from "../conversation/Rows";
+import { t as words } from "../conversation/text";
+import { PostStatus } from "./PostStatus";
+import { senderFace } from "./store";
+import { t } from "./text";
+import { tintOf } from "./tint";
+
+export function Post({ item, continues }: RowProps<Item>) {
+  const content = { text: item.message, at: item.at, images: item.image_urls, imageCount: item.image_count };
+  const { sender, schedule } = item;
+  if (!sender || sender.id === "user") {
+    return (
+      <Message {...content} own speaker={words.you} mark={<DeliveryMark stage={stageOf(item)} />}>
+        <PostStatus post={item} />
+      </Message>
+    );
+  }
+  const setBy = item.room?.representative?.name;
+  const name = schedule ? schedule.name || t.schedule : sender.name;
+  const aside = schedule ? (setBy ? t.setBy(setBy) : t.schedule) : sender.position;
+  return (
+    <Speaker face={senderFace(sender)} continues={continues}>
+      {!continues && (
+        <p class="speaker-name truncate" aria-hidden>
+          {name} {aside !== name && <span class="position">{aside}</span>}
+        </p>
+      )}
+      <Message {...content} speaker={name}>
+        <PostStatus post={item} />
+      </Message>
+    </Speaker>
+  );
+}
+
+/** An avatar, and beside it bubbles that are edged in its colour. */
+export function Speaker(props: { face: Face; continues?: boolean; children: ComponentChildren }) {
+  const { face, continues, children } = props;
+  return (
+    <div class="speaker" data-color={face.color} style={{ "--tint": face.src && tintOf(face.src) }}>
+      {!continues && <Avatar face={face} size={34} />}
+      <div class="speaker-words">{children}</div>
+    </div>
+  );
+}
+
+function stageOf({ routing, deliveries = [] }: Item): DeliveryStage {
+  if (routing?.status === "failed") return "failed";
+  const stages = ["failed", "queued", "running"] as const;
+  return stages.find((stage) => deliveries.some(({ delivery }) => delivery === stage)) ?? "delivered";
+}

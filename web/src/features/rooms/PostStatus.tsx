@@ -1,0 +1,78 @@
+import { RotateCw } from "lucide-preact";
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { Item, MemberDelivery } from "../../api/schema";
+import { Button } from "../../ui/Button";
+import { toastFault } from "../../ui/toast";
+import { botById } from "../bots/store";
+import { CancelButton } from "../control/buttons";
+import { DeliveryNote } from "../conversation/Delivery";
+import { Chip } from "./Chip";
+import { membersOf, roomById } from "./store";
+import { t } from "./text";
+
+/** Below a post: who answers it and why, and whatever went wrong. */
+export function PostStatus({ post }: { post: Item }) {
+  return (
+    <>
+      <Routing post={post} />
+      {post.deliveries?.map((member) => (
+        <Trouble key={member.target} post={post} member={member} />
+      ))}
+    </>
+  );
+}
+
+const nameIn = (post: Item, botId: string) =>
+  (post.room?.members.find(({ id }) => id === botId) ?? botById(botId))?.name ?? botId;
+
+const ask = (post: Item, botId: string) =>
+  api.post(path`/api/rooms/${post.room?.id ?? ""}/messages/${post.id}/responders`, { targets: [botId] });
+
+function Routing({ post }: { post: Item }) {
+  const { status, method, responders = [], error = "", errorMessage } = post.routing ?? {};
+  const byBot = post.sender?.id !== "user" && !post.schedule;
+  if (status === "failed") {
+    return (
+      <>
+        <DeliveryNote failed>
+          {explain({ code: error, message: errorMessage })} {t.pickOne}
+        </DeliveryNote>
+        <div class="chips" role="group" aria-label={t.pickOne}>
+          {membersOf(roomById(post.room?.id ?? "")).map((bot) => (
+            <Chip key={bot.id} bot={bot} onClick={() => void ask(post, bot.id).catch(toastFault)} />
+          ))}
+        </div>
+      </>
+    );
+  }
+  if (responders.length > 0 && method) {
+    const names = responders.map((id) => nameIn(post, id));
+    return <p class="post-routing">{t.routed(names, t.methods[method])}</p>;
+  }
+  // That a bot's post wakes nobody is how every exchange ends, and needs no word.
+  if (byBot) return null;
+  return <p class="post-routing">{status === "pending" ? t.choosing : method === "jev" ? t.noNeed : t.noMembers}</p>;
+}
+
+function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
+  const { target, delivery, reason = "", reasonMessage, noReply, replyId, deliveryId } = member;
+  if (delivery !== "failed" && delivery !== "queued" && !noReply) return null;
+  const name = nameIn(post, target);
+  const why = `${name}: ${explain({ code: reason, message: reasonMessage })}`;
+  if (delivery === "queued") {
+    return <DeliveryNote action={deliveryId && <CancelButton deliveryId={deliveryId} />}>{why}</DeliveryNote>;
+  }
+  const canAsk =
+    !replyId && post.routing?.responders.includes(target) && roomById(post.room?.id ?? "")?.memberIds.includes(target);
+  const again = canAsk && (
+    <Button small icon={RotateCw} aria-label={t.askNamedAgain(name)} onClick={() => ask(post, target)}>
+      {t.askAgain}
+    </Button>
+  );
+  return (
+    <DeliveryNote failed={!noReply} action={again}>
+      {noReply ? <a href={path`/bots/${target}`}>{t.noReply(name)}</a> : why}
+    </DeliveryNote>
+  );
+}

@@ -1,0 +1,86 @@
+import "./rooms.css";
+import { path } from "../../api/client";
+import type { BotSummary, Item, RoomSummary } from "../../api/schema";
+import { NotFound } from "../../app/Welcome";
+import { Avatar } from "../../ui/Avatar";
+import { Button } from "../../ui/Button";
+import { Empty, Loaded } from "../../ui/states";
+import { faceOf } from "../bots/store";
+import { t as bots } from "../bots/text";
+import { StopButton } from "../control/buttons";
+import { ConversationHeader } from "../conversation/ConversationHeader";
+import { ConversationView } from "../conversation/ConversationView";
+import { Typing } from "../conversation/Message";
+import type { Timeline } from "../conversation/timeline";
+import { useTimeline } from "../conversation/useTimeline";
+import { Post, Speaker } from "./Post";
+import { chosenIn, Responders } from "./Responders";
+import { membersOf, roomById, roomFace, rooms } from "./store";
+import { t } from "./text";
+
+// A post that failed or went unanswered changes again when someone is asked.
+const unsettled = ({ routing, deliveries = [] }: Item) =>
+  routing?.status !== "ready" || deliveries.some(({ delivery, noReply }) => delivery !== "delivered" || noReply);
+
+const author = ({ sender, schedule }: Item) => schedule?.id ?? sender?.id ?? "";
+
+export function RoomConversation({ id }: { id: string }) {
+  const timeline = useTimeline<Item>({ kind: "rooms", id }, unsettled);
+  const room = roomById(id);
+  return room ? (
+    <Talk room={room} timeline={timeline} />
+  ) : (
+    <Loaded from={rooms}>{() => <NotFound title={t.gone} />}</Loaded>
+  );
+}
+
+function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> }) {
+  const conversation = { kind: "rooms", id: room.id } as const;
+  const face = roomFace(room);
+  const deserted = room.memberIds.length === 0;
+  const working = membersOf(room).filter(({ id }) => room.workingIds.includes(id));
+  return (
+    <ConversationView
+      {...{ conversation, timeline, author }}
+      name={room.name}
+      Row={Post}
+      header={<ConversationHeader {...{ conversation, face }} status={t.count(room.memberIds.length)} />}
+      empty={
+        <Empty
+          picture={<Avatar face={face} size={72} />}
+          title={room.name}
+          text={deserted ? t.noMembers : t.howItWorks}
+        >
+          {deserted && <Button href={path`/rooms/${room.id}/edit`}>{t.edit}</Button>}
+        </Empty>
+      }
+      footer={working.map((bot) => (
+        <Working key={bot.id} bot={bot} />
+      ))}
+      composerTools={<Responders room={room} />}
+      sendFields={() => ({ targets: chosenIn(room) })}
+    />
+  );
+}
+
+function Working({ bot }: { bot: BotSummary }) {
+  return (
+    <div class="timeline-row">
+      <Speaker face={faceOf(bot)}>
+        <p class="speaker-name truncate" aria-hidden>
+          {bot.name}
+        </p>
+        <div class="cluster">
+          {bot.openCards > 0 ? (
+            <Button small variant="primary" href={path`/bots/${bot.id}`}>
+              {t.waitsForYou(bot.name)}
+            </Button>
+          ) : (
+            <Typing label={bots.working(bot.name)} />
+          )}
+          <StopButton botId={bot.id} />
+        </div>
+      </Speaker>
+    </div>
+  );
+}

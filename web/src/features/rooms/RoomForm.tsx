@@ -1,0 +1,72 @@
+import { Users } from "lucide-preact";
+import { useId } from "preact/hooks";
+import type { Room } from "../../api/schema";
+import { ChoiceField, Form, SelectField, TextField, useFields } from "../../ui/form";
+import { Group } from "../../ui/Pane";
+import { botById, bots } from "../bots/store";
+import { AvatarField } from "../images/AvatarField";
+import { Chip, toggled } from "./Chip";
+import { t } from "./profileText";
+
+/** No representative is "". */
+export type RoomFields = Pick<Room, "name" | "purpose" | "avatar" | "memberIds" | "listeners"> & {
+  representativeId: string;
+};
+
+interface Props {
+  saved: RoomFields;
+  onSubmit: (edits: Partial<RoomFields>) => Promise<unknown>;
+  submitLabel?: string;
+}
+
+export function RoomForm({ saved, onSubmit, submitLabel }: Props) {
+  const { values, edits, bind } = useFields(saved);
+  const labelId = useId();
+  const team = bots.data.value?.bots.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];
+  const representatives = [
+    { value: "", label: t.nobody },
+    ...values.memberIds.map((id) => ({ value: id, label: botById(id)?.displayName ?? id })),
+  ];
+  const listeners = [
+    { value: "catch-up", label: t.catchUp },
+    { value: "wake", label: t.wake },
+  ];
+
+  function toggle(id: string) {
+    bind("memberIds").onChange(toggled(values.memberIds, id));
+    if (id === values.representativeId) bind("representativeId").onChange("");
+  }
+
+  return (
+    <Form onSubmit={() => onSubmit(edits)} submitLabel={submitLabel}>
+      <AvatarField face={{ name: values.name, icon: Users, color: "brass" }} {...bind("avatar")} />
+      <Group>
+        <TextField label={t.name} required {...bind("name")} />
+        <TextField label={t.purpose} hint={t.purposeHint} rows={2} {...bind("purpose")} />
+      </Group>
+      <Group>
+        <div class="field" role="group" aria-labelledby={labelId}>
+          <span id={labelId}>{t.members}</span>
+          <div class="chips">
+            {team.map((bot) => (
+              <Chip key={bot.id} bot={bot} pressed={values.memberIds.includes(bot.id)} onClick={() => toggle(bot.id)} />
+            ))}
+          </div>
+          {team.length === 0 && <p>{t.noBots}</p>}
+        </div>
+        <SelectField
+          label={t.representative}
+          hint={t.representativeHint}
+          options={representatives}
+          {...bind("representativeId")}
+        />
+        <ChoiceField
+          label={t.listeners}
+          hint={values.listeners === "wake" ? t.wakeHint : t.catchUpHint}
+          options={listeners}
+          {...bind("listeners")}
+        />
+      </Group>
+    </Form>
+  );
+}

@@ -1,0 +1,63 @@
+import { Trash2 } from "lucide-preact";
+import { api, path } from "../../api/client";
+import { navigate } from "../../app/router";
+import { Avatar } from "../../ui/Avatar";
+import { confirm } from "../../ui/Dialog";
+import { Group, Row } from "../../ui/Pane";
+import { Badge } from "../../ui/states";
+import { common } from "../../ui/text";
+import { toast, toastFault } from "../../ui/toast";
+import { faceOf, presenceOf } from "../bots/store";
+import { draftOf } from "../composer/draft";
+import { conversationApi } from "../conversation/conversation";
+import { Profile } from "../details/Profile";
+import type { DetailsProps } from "../details/sections";
+import { t } from "./profileText";
+import { membersOf, roomById, roomFace, rooms } from "./store";
+
+export function RoomProfile({ conversation }: DetailsProps) {
+  const room = roomById(conversation.id);
+  if (!room) return null;
+  const members = membersOf(room);
+  return (
+    <>
+      <Profile face={roomFace(room)} facts={[[t.purpose, room.purpose]]} />
+      {members.length > 0 && (
+        <Group title={t.members}>
+          {members.map((bot) => (
+            <Row
+              key={bot.id}
+              picture={<Avatar face={faceOf(bot)} size={32} presence={presenceOf(bot)} />}
+              title={bot.name}
+              detail={bot.position}
+              href={path`/bots/${bot.id}`}
+            >
+              {bot.id === room.representativeId && <Badge>{t.representative}</Badge>}
+            </Row>
+          ))}
+        </Group>
+      )}
+    </>
+  );
+}
+
+export function RoomActions({ conversation }: DetailsProps) {
+  const name = roomById(conversation.id)?.name;
+  if (name === undefined) return null;
+
+  const remove = async () => {
+    if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
+      return;
+    await api.delete(conversationApi(conversation));
+    draftOf(conversation).take();
+    navigate("/", { replace: true });
+    toast(t.deleted(name));
+    await rooms.reload();
+  };
+
+  return (
+    <Group>
+      <Row icon={Trash2} title={t.delete} danger onClick={() => void remove().catch(toastFault)} />
+    </Group>
+  );
+}

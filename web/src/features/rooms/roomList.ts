@@ -1,0 +1,33 @@
+import { computed } from "@preact/signals";
+import type { Item } from "../../api/schema";
+import { t as bots } from "../bots/text";
+import type { ListSection } from "../list/entry";
+import { trackUnread } from "../list/unread";
+import { plainPreview } from "../markdown/parse";
+import { roomFace, rooms } from "./store";
+import { t } from "./text";
+
+const entries = computed(() =>
+  rooms.data.value?.rooms.map((room) => ({
+    conversation: { kind: "rooms" as const, id: room.id },
+    face: roomFace(room),
+    presence: room.workingIds.length > 0 ? ("working" as const) : undefined,
+    preview: room.recent ? preview(room.recent) : "",
+    at: room.recent?.at,
+    lastIncomingId: room.lastIncomingId,
+  })),
+);
+
+trackUnread("rooms", () => entries.value);
+
+function preview({ sender, schedule, message, image }: Item): string {
+  const text = plainPreview(message) || (image ? bots.image : "");
+  return sender?.id === "user" ? bots.ownPreview(text) : `${schedule ? t.schedule : sender?.name}: ${text}`;
+}
+
+export const roomList: ListSection = {
+  title: () => t.rooms,
+  source: rooms,
+  entries,
+  create: { href: "/new/room", label: () => t.newRoom },
+};

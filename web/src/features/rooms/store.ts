@@ -1,0 +1,26 @@
+import { CalendarClock, Users } from "lucide-preact";
+import { path } from "../../api/client";
+import type { Identity, ListRoomsResponse, RoomSummary } from "../../api/schema";
+import { resource } from "../../live/resource";
+import { avatarSrc, type Face } from "../../ui/Avatar";
+import { botById, faceOf } from "../bots/store";
+
+export const rooms = resource<ListRoomsResponse>("/api/rooms?avatar=omit", { changes: ["rooms"] });
+
+export const roomById = (id: string) => rooms.data.value?.rooms.find((room) => room.id === id);
+
+export const roomFace = ({ id, name, avatarVersion }: RoomSummary): Face => ({
+  name,
+  icon: Users,
+  color: "brass",
+  src: avatarSrc(path`/api/rooms/${id}`, avatarVersion),
+});
+
+/** The members that the list of bots has. */
+export const membersOf = (room?: RoomSummary) => room?.memberIds.flatMap((id) => botById(id) ?? []) ?? [];
+
+/** The sender's picture as it is now, under the name that it had then. */
+export function senderFace({ id, name }: Pick<Identity, "id" | "name">): Face {
+  const bot = botById(id);
+  return bot ? { ...faceOf(bot), name } : { name, icon: id === "scheduler" ? CalendarClock : undefined };
+}

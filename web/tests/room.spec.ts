@@ -1,0 +1,72 @@
+import type { CreateRoomResponse, ListRoomsResponse } from "../src/api/schema";
+import { expect, test } from "./kit";
+
+test.afterEach(async ({ server }) => {
+  await server.api("PATCH /api/settings/routing", { enabled: false, values: { apiKey: "" } });
+  const { rooms } = await server.api<ListRoomsResponse>("GET /api/rooms");
+  for (const { id } of rooms) await server.api(`DELETE /api/rooms/${id}`);
+});
+
+test("a room is made, talked in, deleted and restored @desk", async ({ page, server, chat }) => {
+  await server.createBot("Planner");
+  const green = await page.evaluate(() => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
+    const brush = canvas.getContext("2d");
+    if (brush) brush.fillStyle = "rgb(20 160 80)";
+    brush?.fillRect(0, 0, 8, 8);
+    return canvas.toDataURL();
+  });
+  await server.createBot("Writer", { avatar: green });
+  await page.goto("/new/room");
+  const main = page.getByRole("main");
+  await main.getByLabel("Name", { exact: true }).fill("Desk");
+  for (const name of ["Planner", "Writer"]) await main.getByRole("button", { name }).click();
+  await main.getByLabel("Representative").selectOption("Planner");
+  await main.getByRole("button", { name: "Create" }).click();
+  await expect(main.getByText("2 members")).toBeVisible();
+
+  await chat.send("hello");
+  await expect(chat.bubbles).toHaveText(["hello", "echo: hello"]);
+  await expect(main.getByText("To Planner · the representative")).toBeVisible();
+
+  await main.getByRole("group", { name: "Who answers", exact: true }).getByRole("button", { name: "Writer" }).click();
+  await chat.send("your turn");
+  await expect(main.getByText("To Writer · chosen by the sender")).toBeVisible();
+  await expect(chat.row("echo: your turn").locator(".speaker")).toHaveCSS("--tint", "rgb(20 160 80)");
+  await expect(main.getByRole("img", { name: "Writer is working" })).toBeHidden();
+
+  await chat.send("[[hold room]] [[say Only in my own chat.]]");
+  await expect(main.getByRole("img", { name: "Writer is working" })).toBeVisible();
+  await server.release("room");
+  await expect(main.getByRole("link", { name: "Writer finished without replying here." })).toBeVisible();
+
+  await (await chat.details()).getByRole("button", { name: "Delete room" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByRole("region", { name: "Rooms" }).getByText("Desk")).toBeHidden();
+  await page.goto("/settings/trash");
+  await page.getByRole("button", { name: "Restore Desk" }).click();
+  await expect(page.getByText("Desk is back.")).toBeVisible();
+  await page.goto("/");
+  await page.getByRole("link", { name: /Desk/ }).click();
+  await expect(chat.bubbles).toHaveCount(5);
+});
+
+test("when Jev fails, the post stays and one tap picks who answers @phone", async ({ page, server, chat }) => {
+  const memberIds = [(await server.createBot("Planner")).id, (await server.createBot("Writer")).id];
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Jev", memberIds });
+  await page.goto("/settings/features");
+  await page.getByRole("switch").check();
+  await page.getByLabel("TypeSafe API key").fill("not-the-key");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("button", { name: "Remove the key" })).toBeVisible();
+  await expect(page.getByLabel("TypeSafe API key")).toHaveValue("");
+
+  await page.goto(`/rooms/${room?.id}`);
+  await chat.send("anyone?");
+  await expect(page.getByText("Jev refused the API key.")).toBeVisible();
+  await server.api("PATCH /api/settings/routing", { enabled: false });
+  await page.getByRole("group", { name: "Pick who answers:" }).getByRole("button", { name: "Writer" }).click();
+  await expect(chat.bubbles).toHaveText(["anyone?", "echo: anyone?"]);
+  await expect(page.getByText("To Writer · picked by you")).toBeVisible();
+  await expect(chat.box).toHaveValue("");
+});
