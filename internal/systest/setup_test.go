@@ -96,8 +96,10 @@ func TestAMissingCLISaysHowToInstallItAndTheGuideCanBeSkipped(t *testing.T) {
 	s.Get("/api/setup").Is(`{"phase":"ready", "complete":true}`)
 
 	file := filepath.Join(s.Root, "shared", "onboarding.json")
-	systest.WriteFile(t, file, "\ufeff{\"Harness\":\"codex\",\r\n\"guideBotId\":null, \"authSession\":null, \"started\":true, \"complete\":false}\r\n")
+	systest.WriteFile(t, file, "\ufeff{\"Harness\":\" Codex\",\r\n\"guideBotId\":null, \"authSession\":null, \"started\":true, \"complete\":false}\r\n")
 	s.Get("/api/setup").Is(`{"phase":"ready", "harness":"codex", "complete":false}`)
+	systest.WriteFile(t, file, `{"harness":"codex."}`)
+	s.Do("GET /api/setup", nil).Refuses(409, "SETUP_FILE_INVALID", "onboarding.json", "harness must be")
 	systest.WriteFile(t, file, "{\n\"started\":yes}")
 	s.Do("POST /api/setup/skip", nil).Refuses(409, "SETUP_FILE_INVALID", "onboarding.json", "2")
 

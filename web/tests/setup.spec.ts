@@ -1,4 +1,5 @@
 import { expect, test as base } from "./kit";
+import { expectAccessible } from "./kit/axe";
 import { Server } from "./kit/server";
 
 // A data folder has only one first run, so each test has a server of its own.
@@ -14,7 +15,11 @@ const test = base.extend({
 test("a newcomer goes from an empty data folder to the guide's first answer @phone", async ({ page, chat }) => {
   await page.goto("/");
   await expect(page.getByRole("heading", { name: "Welcome to BellTeam" })).toBeVisible();
+  await expectAccessible(page);
 
+  await page.getByRole("button", { name: /^OpenCode/ }).click();
+  await expect(page.getByText("npm install -g opencode-ai")).toBeVisible();
+  await page.getByRole("button", { name: "Choose another AI" }).click();
   await page.getByRole("button", { name: /^Codex/ }).click();
   await expect(page.getByText("BELL-TEAM1")).toBeVisible();
   await page.getByRole("button", { name: "Choose another AI" }).click();
@@ -48,7 +53,7 @@ test.describe("in Japanese", () => {
     await page.goto(bot.url);
     await chat.send("hello");
     await expect(chat.row("hello").getByRole("link", { name: "認証する" })).toBeVisible();
-    await page.getByRole("log", { name: "お知らせ" }).getByRole("link", { name: "AIの認証" }).click();
+    await page.getByRole("log", { name: "お知らせ" }).getByRole("link", { name: "Codexを認証する" }).click();
 
     const codex = page.getByRole("region", { name: "Codex" });
     await expect(codex).toContainText("未認証");

@@ -7,12 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"bellteam/deliverd/internal/login"
 	"bellteam/internal/fault"
 	"bellteam/internal/userfile"
 )
 
-const fileSchema = "bellteam.onboarding.v1"
+const (
+	fileSchema      = "bellteam.onboarding.v1"
+	codeFileInvalid = "SETUP_FILE_INVALID"
+)
 
 // progress is shared/onboarding.json.
 type progress struct {
@@ -30,7 +35,11 @@ func (s *Service) path() string { return s.Bots.Root.Path("shared", "onboarding.
 // read counts a team that was made without the guide as set up.
 func (s *Service) read() (p progress, err error) {
 	if err := userfile.ReadJSON(s.path(), &p); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return p, fault.Conflict("SETUP_FILE_INVALID", "%v. Mend the file, or remove it.", err)
+		return p, fault.Conflict(codeFileInvalid, "%v. Mend the file, or remove it.", err)
+	}
+	p.Harness = strings.ToLower(strings.TrimSpace(p.Harness))
+	if _, err := login.Find(p.Harness); err != nil && p.Harness != "" {
+		return p, fault.Conflict(codeFileInvalid, "%s: %s Mend the file, or remove it.", s.path(), fault.From(err).Message)
 	}
 	if !p.Started && !p.Complete {
 		p.Complete = s.hasBotsBesides(p.GuideID)

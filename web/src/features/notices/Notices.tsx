@@ -10,19 +10,20 @@ import { IconButton } from "../../ui/Button";
 import { Sentence } from "../../ui/Sentence";
 import { Alert } from "../../ui/states";
 import { botById } from "../bots/store";
+import { harnessTitle } from "../harnesses/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
 import { t as usage } from "../usage/text";
 
 const t = texts({
-  en: { notices: "Notices", logins: "AI sign-in", dismiss: "Dismiss the notice" },
-  ja: { notices: "お知らせ", logins: "AIの認証", dismiss: "お知らせを閉じる" },
+  en: { notices: "Notices", signIn: (ai: string) => `Sign in to ${ai}`, dismiss: "Dismiss the notice" },
+  ja: { notices: "お知らせ", signIn: (ai) => `${ai}を認証する`, dismiss: "お知らせを閉じる" },
 });
 
 const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
 
 /** Where the owner can put the trouble right, by the first part of a notice's topic. */
 const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {
-  harness: () => ({ href: "/settings/logins", label: t.logins }),
+  harness: ({ topic }) => ({ href: "/settings/logins", label: t.signIn(harnessTitle(topic.split("/")[1] ?? "")) }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),
 };
 

@@ -47,7 +47,11 @@ export function FirstRun() {
     if (!offer) return <Choice offers={all} onChosen={() => setRethinking(false)} />;
     // A CLI that looks signed in can still fail to start, which a new login may mend.
     const onSignedIn = () => void (!starting && !(fault && offer.refused) && meetGuide());
-    const retry = <Button small onClick={meetGuide}>{common.retry}</Button>;
+    const retry = (
+      <Button small onClick={meetGuide}>
+        {common.retry}
+      </Button>
+    );
     return (
       <>
         {fault && <Alert action={retry}>{explain(fault)}</Alert>}
