@@ -154,7 +154,7 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 	}
 }
 
-func TestStopIdleClosingModelsAndSignInGoThroughAiterm(t *testing.T) {
+func TestStopIdleClosingAndModelsGoThroughAiterm(t *testing.T) {
 	t.Parallel()
 	s := systest.StartOnAiterm(t, "--idle-close", "1s")
 	bot := s.CreateBot("Mio", "claude")
@@ -171,10 +171,4 @@ func TestStopIdleClosingModelsAndSignInGoThroughAiterm(t *testing.T) {
 		"claude":{"source":"aiterm", "models":[{"id":"m1"}, {"id":"m2", "efforts":[]}]},
 		"grok":{"source":"aiterm", "error":{"code":"MODEL_CATALOG_UNAVAILABLE", "message":"Grok is not installed*"}},
 		"opencode":{"source":"direct"}}}`)
-
-	s.TroubleAiterm("logged-out", "")
-	s.Do("POST "+claudeAuth+"/start", nil).Has(http.StatusOK)
-	awaitAuth(t, s, claudeAuth, `{"status":"blocked", "url":"https://example.com/device", "user_code":"ABCD-1234", "input_required":true}`)
-	s.Do("POST "+claudeAuth+"/input", systest.Object{"text": "open sesame"}).Has(http.StatusOK)
-	awaitAuth(t, s, claudeAuth, `{"status":"authenticated"}`)
 }

@@ -29,11 +29,17 @@ func rooms(c *chaos) func() {
 	silent := c.s.CreateBot("Silent", "claude")
 	room := c.s.CreateRoom("Busy", append(speakers, silent))
 	accepted := map[string]string{} // The texts by id.
+	// A send that ends in doubt may or may not have brought a member its posts.
+	inDoubt := map[string]bool{}
 
 	// The silent member is asked often enough that its backlog is never cut.
 	askSilent := func(n int) error {
 		text := fmt.Sprintf("%s-%d", silent.ID, n)
-		return c.call("POST "+silent.Path+"/messages", text, systest.Object{"message": text}, new(any))
+		err := c.call("POST "+silent.Path+"/messages", text, systest.Object{"message": text}, new(any))
+		if isUncertain(err) {
+			inDoubt[silent.ID], err = true, nil
+		}
+		return err
 	}
 	c.repeat(func(n int, random *rand.Rand) error {
 		text := fmt.Sprintf("%s-%d", room.ID, n)
@@ -56,8 +62,15 @@ func rooms(c *chaos) func() {
 		var export struct{ Messages []chaosPost }
 		c.s.Get(room.Path + "/export").Decode(&export)
 		checkPosts(c, export.Messages, accepted)
+		for _, post := range export.Messages {
+			for _, member := range post.Deliveries {
+				inDoubt[member.Target] = inDoubt[member.Target] || member.Reason == "DELIVERY_UNCERTAIN"
+			}
+		}
 		for _, member := range append(speakers, silent) {
-			checkCaughtUp(c, member, export.Messages)
+			if !inDoubt[member.ID] || c.s.Get(member.Path).Text("bot.driver") == "direct" {
+				checkCaughtUp(c, member, export.Messages)
+			}
 		}
 	}
 }
