@@ -21,7 +21,7 @@ test("axe finds nothing serious on any screen, in either theme", async ({ page, 
   await expect(page.getByRole("button", { name: "Resend" })).toBeVisible();
   await expectAccessible(page);
   await chat.send("[[sh touch file]]");
-  await expect(page.getByRole("button", { name: "Allow" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Allow", exact: true })).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("button", { name: "Deny" }).click();
   await page.getByRole("button", { name: "Open 2 images" }).click();

@@ -49,7 +49,7 @@ test("a card shows the whole command, and the owner allows or denies it", async 
   await expect(page.getByRole("img", { name: "Delivered" })).toHaveCount(1);
 
   await chat.send("[[sh touch allowed]]");
-  await cards.getByRole("button", { name: "Allow" }).click();
+  await cards.getByRole("button", { name: "Allow", exact: true }).click();
   await expect(cards.last()).toContainText("Allowed");
   await expect(page.getByRole("img", { name: "Delivered" })).toHaveCount(2);
   expect([made("denied"), made("allowed")]).toEqual([false, true]);
@@ -60,7 +60,7 @@ test("a card shows the whole command, and the owner allows or denies it", async 
   const { seats } = await server.api<{ seats: { botId: string; pid: number }[] }>("GET /api/system");
   process.kill(seats.find(({ botId }) => botId === bot.id)?.pid ?? NaN);
   await expect(cards.last()).toContainText("No longer needed");
-  await expect(cards.getByRole("button", { name: "Allow" })).toHaveCount(0);
+  await expect(cards.getByRole("button", { name: "Allow", exact: true })).toHaveCount(0);
   await expect(page.locator(".entry-cards")).toHaveCount(0);
 });
 
@@ -73,7 +73,7 @@ test("a refused message comes back with the reason, and can be resent", async ({
   await expect(chat.box).toHaveValue("Are you there?");
   await expect(chat.bubbles).toHaveText(["Are you there?"]);
   const [failed] = await bot.items();
-  await expect(chat.row("Are you there?")).toContainText(failed?.reasonMessage ?? "a reason");
+  await expect(chat.row("Are you there?")).toContainText(failed?.reasonMessage?.replaceAll("`", "") ?? "a reason");
 
   await server.api(`PATCH /api${bot.url}`, { harness: "codex" });
   await page.getByRole("button", { name: "Resend" }).click();

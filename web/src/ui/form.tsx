@@ -94,6 +94,8 @@ interface TextFieldProps extends FieldProps<string> {
 }
 
 export function TextField({ label, hint, rows, type, suggestions, onChange, ...rest }: TextFieldProps) {
+  // Preact types each kind of input apart, and takes no union of them.
+  const inputType = type as "text";
   const onInput = (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value);
   return (
     <Field label={label} hint={hint}>
@@ -106,7 +108,7 @@ export function TextField({ label, hint, rows, type, suggestions, onChange, ...r
               {...control}
               {...rest}
               class="input"
-              type={type}
+              type={inputType}
               list={suggestions && `${control.id}-list`}
               autocomplete="off"
               onInput={onInput}
