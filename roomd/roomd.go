@@ -18,6 +18,7 @@ import (
 	"bellteam/roomd/internal/lobby"
 	"bellteam/roomd/internal/post"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/roomcard"
 	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/schema"
 	"bellteam/roomd/internal/team"
@@ -56,18 +57,21 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	rooms := &room.Store{Root: c.Root, Log: log, Team: people, Notices: notices}
 	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
 	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries}
+	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd)}
 
 	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
+	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
 	p.Go(outbox.Run)
 	p.Go(follow(deliverd, outbox.Hear))
 	p.Go(follow(deliverd, rooms.Hear))
+	p.Go(follow(deliverd, cards.Hear))
 	p.Go(rooms.EmptyTrash)
 	p.Go(notices.Run)
 	return nil
 }
 
-// follow watches deliverd's log from its end. Neither listener keeps a position: as each watch
+// follow watches deliverd's log from its end. No listener keeps a position: as each watch
 // starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
 func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error) func(context.Context) error {
 	return func(ctx context.Context) error {

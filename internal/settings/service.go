@@ -1,8 +1,8 @@
 package settings
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +19,10 @@ import (
 type Service struct {
 	pb.UnimplementedSettingServiceServer
 	Root layout.Root
-	// Cards asks the owner about a bot's change.
-	Cards pb.CardServiceClient
+	// These put a bot's change before the owner, and find the secret that it names.
+	Cards       pb.CardServiceClient
+	HeldChanges pb.HeldChangeServiceClient
+	Secrets     pb.SecretServiceClient
 
 	editing sync.Mutex // Held from reading the file to writing it.
 	saved   beacon.Beacon
@@ -76,7 +78,23 @@ func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRe
 	if err := f.checkChange(request.GetValues(), byBot); err != nil {
 		return nil, err
 	}
+	values := map[string]string{}
+	maps.Copy(values, request.GetValues())
+	if id := request.GetSecretRequestId(); id != "" {
+		key, secret, err := s.requestedSecret(ctx, f, id)
+		if err != nil {
+			return nil, err
+		}
+		values[key] = secret
+	}
 	if byBot {
+		_, before, after, err := s.merge(f, request.Enabled, values)
+		if err != nil {
+			return nil, err
+		}
+		if f.weakensAccess(before, after) {
+			return s.hold(ctx, request, f.describe(before))
+		}
 		if _, err := s.Cards.RequestConsent(ctx, &pb.RequestConsentRequest{Proposal: propose(request)}); err != nil {
 			return nil, err
 		}
@@ -84,22 +102,32 @@ func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRe
 
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	doc, stored, err := s.read(f)
+	doc, before, after, err := s.merge(f, request.Enabled, values)
 	if err != nil {
 		return nil, err
 	}
-	for key, value := range request.GetValues() {
-		stored.values[key] = strings.TrimSpace(value)
+	// Access may have been switched on while the bot waited.
+	if byBot && f.weakensAccess(before, after) {
+		return s.hold(ctx, request, f.describe(before))
 	}
-	if request.Enabled != nil {
-		stored.enabled = request.GetEnabled()
-	}
-	if problem := f.problem(stored.values); stored.enabled && problem != nil {
-		return nil, problem
-	}
-	doc.set(f, stored)
+	doc.set(f, after)
 	defer s.saved.Flash()
-	return &pb.UpdateSettingResponse{Setting: f.describe(stored)}, writeFile(filePath(s.Root), doc)
+	return &pb.UpdateSettingResponse{Setting: f.describe(after)}, writeFile(filePath(s.Root), doc)
+}
+
+// merge gives a feature as it is stored and as a change would leave it. It refuses one that could not work.
+func (s *Service) merge(f feature, enabled *bool, values map[string]string) (doc document, before, after state, err error) {
+	if doc, before, err = s.read(f); err != nil {
+		return nil, before, after, err
+	}
+	after = state{enabled: *cmp.Or(enabled, &before.enabled), values: maps.Clone(before.values)}
+	for key, value := range values {
+		after.values[key] = strings.TrimSpace(value)
+	}
+	if after.enabled {
+		err = f.problem(after.values)
+	}
+	return doc, before, after, err
 }
 
 func (f feature) checkChange(values map[string]string, byBot bool) error {
@@ -109,22 +137,11 @@ func (f feature) checkChange(values map[string]string, byBot bool) error {
 			return fault.Invalid(codeValueInvalid, "%s has no field %.40q.", f.id, key)
 		}
 		if byBot && f.fields[i].secret {
-			return fault.Invalid("FEATURE_SECRET_VALUE_FORBIDDEN", "%s is a secret, which must not pass through a chat. Ask the owner to enter it in the settings.", key)
+			return fault.Invalid("FEATURE_SECRET_VALUE_FORBIDDEN", "%s is a secret, which must not pass through a chat. Use request_secret with toolId %q, and then secretRequestId.", key, secretTool)
 		}
 		if err := f.fields[i].validate(strings.TrimSpace(values[key])); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func propose(request *pb.UpdateSettingRequest) *pb.Proposal {
-	lines := []string{request.GetFeatureId(), ""}
-	if request.Enabled != nil {
-		lines = append(lines, fmt.Sprintf("enabled: %t", request.GetEnabled()))
-	}
-	for _, key := range slices.Sorted(maps.Keys(request.GetValues())) {
-		lines = append(lines, fmt.Sprintf("%s: %q", key, request.GetValues()[key]))
-	}
-	return &pb.Proposal{Title: "update_settings", Detail: strings.Join(lines, "\n"), Format: pb.DetailFormat_DETAIL_FORMAT_TEXT}
 }

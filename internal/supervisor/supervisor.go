@@ -91,7 +91,10 @@ func Run(config Config) (err error) {
 	s.work = pb.NewWorkServiceClient(deliverd)
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
-	pb.RegisterSettingServiceServer(server, &settings.Service{Root: s.Root, Cards: pb.NewCardServiceClient(deliverd)})
+	pb.RegisterSettingServiceServer(server, &settings.Service{
+		Root: s.Root, Cards: pb.NewCardServiceClient(deliverd),
+		HeldChanges: pb.NewHeldChangeServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd),
+	})
 	metrics.Register(server)
 
 	slog.Info("starting", "version", version.String(), "pid", os.Getpid(), "owner", s.addresses.GetOwner(), "mcp", s.addresses.GetMcp())

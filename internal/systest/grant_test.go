@@ -104,3 +104,35 @@ func TestAnAskBotsChangedScriptsRunOnlyAfterTheirCards(t *testing.T) {
 	ran("swapped\nenv\nswapped\n")
 	s.Get("/api/cards").Is(`{"cards":[]}`)
 }
+
+func TestNoBotWeakensAccessWithoutTheOwner(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	bot := s.CreateBot("Mio", "claude")
+	seat := bot.Seat()
+	update := func(enabled bool, values systest.Object) systest.JSON {
+		return seat.Call("update_settings", systest.Object{"featureId": "cloudflare", "enabled": enabled, "values": values})
+	}
+	access := func() systest.JSON { return s.Get("/api/settings").At("settings.2") }
+	update(true, systest.Object{"teamDomain": "home.example", "audience": "ours"}).Is(`{"setting":{"status":"enabled"}, "awaitingApproval":"<absent>"}`)
+	update(true, systest.Object{"audience": "ours", "publicUrl": "https://bell.example"}).Is(`{"awaitingApproval":"<absent>"}`)
+	before := string(access().Raw)
+
+	for _, values := range []systest.Object{{"audience": "theirs"}, {"teamDomain": "other.example"}} {
+		card := "/api/cards/" + update(true, values).Text("awaitingApproval")
+		s.Do("POST "+card+"/answer", `{"choice":"allow", "always":true}`).Refuses(400, "CARD_ANSWER_INVALID")
+		s.Do("POST "+card+"/answer", `{"choice":"deny"}`).Has(200)
+	}
+	bot.AwaitItem(`{"direction":"outgoing", "message":"*did not allow*cloudflare*"}`)
+	bot.AwaitIdle()
+	bot.Ask(`[[tool update_settings {"featureId":"cloudflare", "enabled":false}]]`)
+	s.Stop()
+	s.Start()
+	if now := string(access().Raw); now != before {
+		t.Errorf("Access was changed from %s to %s", before, now)
+	}
+
+	s.Do("POST "+awaitCard(bot, "cloudflare*enabled: false")+"/answer", `{"choice":"allow"}`).Has(200)
+	bot.AwaitItem(`{"direction":"incoming", "message":"echo: *has been made*"}`)
+	access().Is(`{"id":"cloudflare", "status":"disabled"}`)
+}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -115,4 +116,61 @@ func TestASecretRequestIsItsBotsOwnAndCanBeCancelled(t *testing.T) {
 	s.Do("POST "+request+"/cancel", `{}`).Has(200).Is(`{"request":{"status":"cancelled", "path":"<absent>"}}`)
 	s.Do("POST "+request+"/submit", `{"value":"a"}`).Refuses(409, "SECRET_REQUEST_CLOSED")
 	bot.ChatIs("secret_request: Password", "owner: > Password\n\n*cancelled*"+id, "bot: echo: *")
+}
+
+func TestASecretCanBeRequestedInARoom(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	room := s.CreateRoom("Ops", []*systest.Bot{mio})
+	inRoom := func(id string) systest.Object {
+		return systest.Object{"toolId": "deploy", "label": "Token", "message": "To deploy", "roomId": id}
+	}
+	ren.Seat().Refused("request_secret", inRoom(room.ID), "SECRET_ROOM_INVALID")
+	seat := mio.Seat()
+	seat.Refused("request_secret", inRoom("room-unknown"), "SECRET_ROOM_INVALID")
+
+	id := seat.Call("request_secret", inRoom(room.ID)).Is(`{"request":{"roomId":%q, "status":"pending"}}`, room.ID).Text("request.id")
+	room.Item(id).Is(`{"kind":"secret_request", "direction":"incoming", "sender":{"id":%q, "name":"Mio"}, "secret_request":{"status":"pending"}}`, mio.ID)
+	s.Get("/api/rooms").Is(`{"rooms":[{"openCards":1}]}`)
+	s.Get("/api/cards").Is(`{"cards":[{"id":%q, "roomId":%q}]}`, id, room.ID)
+	mio.ChatIs()
+	seat.Refused("respond_to_room", systest.Object{"action": "reply", "messageId": id, "message": "Hm."}, "ROOM_RESPONSE_CONTEXT_MISSING")
+
+	// roomd misses the answer, and has to catch up.
+	stopped := s.SignalDaemon("roomd", syscall.SIGSTOP)
+	s.Do("POST /api/secret-requests/"+id+"/submit", `{"value":"abc"}`).Has(200)
+	succeed(t, syscall.Kill(stopped.PID, syscall.SIGKILL))
+	s.AwaitReady("roomd", stopped.PID)
+	systest.Eventually(t, func() error { return room.Item(id).Fits(`{"secret_request":{"status":"submitted"}}`) })
+	s.Get("/api/rooms").Is(`{"rooms":[{"openCards":0}]}`)
+	seat.Call("list_room_messages", systest.Object{"roomId": room.ID}).Is(`{"items":[{"kind":"secret_request", "secret_request":"<absent>"}]}`)
+	mio.ChatIs("owner: > Token*roomId: "+room.ID, "bot: echo: *")
+}
+
+func TestASettingTakesItsSecretFromARequest(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	seat := s.CreateBot("Mio", "claude").Seat()
+	request := func(toolID string) string {
+		return seat.Call("request_secret", systest.Object{"toolId": toolID, "label": "Key", "message": "For Jev"}).Text("request.id")
+	}
+	with := func(feature, id string) systest.Object {
+		return systest.Object{"featureId": feature, "enabled": true, "secretRequestId": id}
+	}
+	const key = "ts-4b1d9e77"
+	right, forAnotherTool, pending := request("bellteam-settings"), request("mail"), request("bellteam-settings")
+	path := s.Do("POST /api/secret-requests/"+right+"/submit", systest.Object{"value": key + "\n"}).Has(200).Text("request.path")
+	s.Do("POST /api/secret-requests/"+forAnotherTool+"/submit", `{"value":"other"}`).Has(200)
+
+	for _, bad := range []systest.Object{with("routing", forAnotherTool), with("routing", pending), with("routing", "unknown"), with("notifications", right)} {
+		seat.Refused("update_settings", bad, "FEATURE_SECRET_REQUEST_INVALID")
+	}
+	s.CreateBot("Ren", "claude").Seat().Refused("update_settings", with("routing", right), "FEATURE_SECRET_REQUEST_INVALID")
+
+	seat.Call("update_settings", with("routing", right)).Is(`{"setting":{"status":"enabled", "fields":[{"key":"apiKey", "value":"", "configured":true}]}}`)
+	want := []string{path, filepath.Join(s.Root, "shared", "tools", "bellteam-settings", "settings.json")}
+	if found := filesHolding(t, s.Root, key); !slices.Equal(found, want) {
+		t.Errorf("the key is in %q, want %q", found, want)
+	}
 }

@@ -42,8 +42,8 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 		return known, err
 	}
 	card.Status, card.At = pb.CardStatus_CARD_STATUS_OPEN, timestamppb.Now()
-	_, err := tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, open, card) VALUES (?, ?, ?, 1, ?)`,
-		card.GetId(), card.GetBotId(), seatID, sqlite.Proto{Message: card})
+	_, err := tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, room_id, open, card) VALUES (?, ?, ?, ?, 1, ?)`,
+		card.GetId(), card.GetBotId(), seatID, card.GetRoomId(), sqlite.Proto{Message: card})
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,9 @@ func GetOfKind(ctx context.Context, db sqlite.Querier, id string, kind pb.CardKi
 	return card, err
 }
 
-// CountOpen says how many of a bot's cards wait.
+// CountOpen says how many cards wait in a bot's chat.
 func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (count int32, err error) {
-	err = db.QueryRowContext(ctx, `SELECT count(*) FROM cards WHERE open AND bot_id = ?`, botID).Scan(&count)
+	err = db.QueryRowContext(ctx, `SELECT count(*) FROM cards WHERE open AND bot_id = ? AND room_id = ''`, botID).Scan(&count)
 	return count, err
 }
 

@@ -1,5 +1,11 @@
 package tools
 
+import (
+	"context"
+
+	pb "bellteam/proto/bellteam/v1"
+)
+
 func (t *tools) cardTools() []tool {
 	return []tool{
 		{
@@ -14,11 +20,19 @@ func (t *tools) cardTools() []tool {
 				required("toolId", "What it is for: a-z, 0-9, -"), required("label", ""), required("message", "Why, and where to get it"),
 				optional("roomId", "Ask in this room"),
 			},
-			handler: call(t.secrets.RequestSecret),
+			handler: reply(t.requestSecret),
 		},
 		{
 			name: "get_secret_request", description: "Read the status and file path of a request_secret of yours.",
 			args: []arg{required("requestId", "")}, handler: call(t.secrets.DescribeSecret),
 		},
 	}
+}
+
+func (t *tools) requestSecret(ctx context.Context, request *pb.RequestSecretRequest) (*pb.RequestSecretResponse, error) {
+	if request.GetRoomId() == "" {
+		return t.secrets.RequestSecret(ctx, request)
+	}
+	opened, err := t.roomCards.RequestRoomSecret(ctx, &pb.RequestRoomSecretRequest{Secret: request})
+	return &pb.RequestSecretResponse{Request: opened.GetRequest()}, err
 }

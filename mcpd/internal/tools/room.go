@@ -83,6 +83,11 @@ func (t *tools) sendPost(ctx context.Context, args *pb.SendRoomMessageArguments)
 func (t *tools) listPosts(ctx context.Context, request *pb.ListPostsRequest) (*pb.MessagesResult, error) {
 	found, err := t.posts.ListPosts(ctx, request)
 	for _, post := range found.GetPage().GetItems() {
+		if post.GetCard() != nil {
+			// The members learn that a secret was asked for. Where its file is, only the bot that asked is told.
+			post.Card, post.SecretRequest = nil, nil
+			continue
+		}
 		// Repeated on every post, the room's purpose and everyone's role would fill the page.
 		room := post.GetPost().GetRoom()
 		room.Purpose = ""

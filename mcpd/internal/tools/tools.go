@@ -46,6 +46,7 @@ type tools struct {
 	settings  pb.SettingServiceClient
 	questions pb.QuestionServiceClient
 	secrets   pb.SecretServiceClient
+	roomCards pb.RoomCardServiceClient
 }
 
 func newTools(config Config) *tools {
@@ -60,6 +61,7 @@ func newTools(config Config) *tools {
 		settings:  pb.NewSettingServiceClient(config.Supervisor),
 		questions: pb.NewQuestionServiceClient(config.Deliverd),
 		secrets:   pb.NewSecretServiceClient(config.Deliverd),
+		roomCards: pb.NewRoomCardServiceClient(config.Roomd),
 	}
 }
 

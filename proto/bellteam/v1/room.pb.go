@@ -254,7 +254,9 @@ type RoomSummary struct {
 	// The id of the newest post by a bot, for unread marks.
 	LastIncomingId string `protobuf:"bytes,3,opt,name=last_incoming_id,json=lastIncomingId,proto3" json:"last_incoming_id,omitempty"`
 	// The members that are at work on a post.
-	WorkingIds    []string `protobuf:"bytes,4,rep,name=working_ids,json=workingIds,proto3" json:"working_ids,omitempty"`
+	WorkingIds []string `protobuf:"bytes,4,rep,name=working_ids,json=workingIds,proto3" json:"working_ids,omitempty"`
+	// How many of its cards wait for the owner.
+	OpenCards     int32 `protobuf:"varint,20,opt,name=open_cards,json=openCards,proto3" json:"open_cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -315,6 +317,13 @@ func (x *RoomSummary) GetWorkingIds() []string {
 		return x.WorkingIds
 	}
 	return nil
+}
+
+func (x *RoomSummary) GetOpenCards() int32 {
+	if x != nil {
+		return x.OpenCards
+	}
+	return 0
 }
 
 type DeletedRoom struct {
@@ -2130,13 +2139,15 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\x04Room\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x128\n" +
 	"\aprofile\x18\x02 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile\x12%\n" +
-	"\x0eavatar_version\x18\x03 \x01(\tR\ravatarVersion\"\xbc\x01\n" +
+	"\x0eavatar_version\x18\x03 \x01(\tR\ravatarVersion\"\xdb\x01\n" +
 	"\vRoomSummary\x12+\n" +
 	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomB\x04\x98\xb5\x18\x01R\x04room\x12/\n" +
 	"\x06recent\x18\x02 \x01(\v2\x11.bellteam.v1.ItemB\x04\x88\xb5\x18\x01R\x06recent\x12.\n" +
 	"\x10last_incoming_id\x18\x03 \x01(\tB\x04\x88\xb5\x18\x01R\x0elastIncomingId\x12\x1f\n" +
 	"\vworking_ids\x18\x04 \x03(\tR\n" +
-	"workingIds\"\xa7\x01\n" +
+	"workingIds\x12\x1d\n" +
+	"\n" +
+	"open_cards\x18\x14 \x01(\x05R\topenCards\"\xa7\x01\n" +
 	"\vDeletedRoom\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x129\n" +

@@ -359,6 +359,94 @@ func (x *RequestSecretResponse) GetRequest() *SecretRequest {
 	return nil
 }
 
+type RequestRoomSecretRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Secret        *RequestSecretRequest  `protobuf:"bytes,1,opt,name=secret,proto3" json:"secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestRoomSecretRequest) Reset() {
+	*x = RequestRoomSecretRequest{}
+	mi := &file_bellteam_v1_secret_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestRoomSecretRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestRoomSecretRequest) ProtoMessage() {}
+
+func (x *RequestRoomSecretRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_secret_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestRoomSecretRequest.ProtoReflect.Descriptor instead.
+func (*RequestRoomSecretRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RequestRoomSecretRequest) GetSecret() *RequestSecretRequest {
+	if x != nil {
+		return x.Secret
+	}
+	return nil
+}
+
+type RequestRoomSecretResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       *SecretRequest         `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestRoomSecretResponse) Reset() {
+	*x = RequestRoomSecretResponse{}
+	mi := &file_bellteam_v1_secret_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestRoomSecretResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestRoomSecretResponse) ProtoMessage() {}
+
+func (x *RequestRoomSecretResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_secret_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestRoomSecretResponse.ProtoReflect.Descriptor instead.
+func (*RequestRoomSecretResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RequestRoomSecretResponse) GetRequest() *SecretRequest {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
 type DescribeSecretRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RequestId     string                 `protobuf:"bytes,1,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -368,7 +456,7 @@ type DescribeSecretRequest struct {
 
 func (x *DescribeSecretRequest) Reset() {
 	*x = DescribeSecretRequest{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[3]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +468,7 @@ func (x *DescribeSecretRequest) String() string {
 func (*DescribeSecretRequest) ProtoMessage() {}
 
 func (x *DescribeSecretRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[3]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +481,7 @@ func (x *DescribeSecretRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeSecretRequest.ProtoReflect.Descriptor instead.
 func (*DescribeSecretRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DescribeSecretRequest) GetRequestId() string {
@@ -412,7 +500,7 @@ type DescribeSecretResponse struct {
 
 func (x *DescribeSecretResponse) Reset() {
 	*x = DescribeSecretResponse{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[4]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -424,7 +512,7 @@ func (x *DescribeSecretResponse) String() string {
 func (*DescribeSecretResponse) ProtoMessage() {}
 
 func (x *DescribeSecretResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[4]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -437,7 +525,7 @@ func (x *DescribeSecretResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeSecretResponse.ProtoReflect.Descriptor instead.
 func (*DescribeSecretResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *DescribeSecretResponse) GetRequest() *SecretRequest {
@@ -457,7 +545,7 @@ type SubmitSecretRequest struct {
 
 func (x *SubmitSecretRequest) Reset() {
 	*x = SubmitSecretRequest{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[5]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -469,7 +557,7 @@ func (x *SubmitSecretRequest) String() string {
 func (*SubmitSecretRequest) ProtoMessage() {}
 
 func (x *SubmitSecretRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[5]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -482,7 +570,7 @@ func (x *SubmitSecretRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitSecretRequest.ProtoReflect.Descriptor instead.
 func (*SubmitSecretRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SubmitSecretRequest) GetRequestId() string {
@@ -508,7 +596,7 @@ type SubmitSecretResponse struct {
 
 func (x *SubmitSecretResponse) Reset() {
 	*x = SubmitSecretResponse{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[6]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +608,7 @@ func (x *SubmitSecretResponse) String() string {
 func (*SubmitSecretResponse) ProtoMessage() {}
 
 func (x *SubmitSecretResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[6]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +621,7 @@ func (x *SubmitSecretResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitSecretResponse.ProtoReflect.Descriptor instead.
 func (*SubmitSecretResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SubmitSecretResponse) GetRequest() *SecretRequest {
@@ -552,7 +640,7 @@ type CancelSecretRequest struct {
 
 func (x *CancelSecretRequest) Reset() {
 	*x = CancelSecretRequest{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[7]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -564,7 +652,7 @@ func (x *CancelSecretRequest) String() string {
 func (*CancelSecretRequest) ProtoMessage() {}
 
 func (x *CancelSecretRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[7]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -577,7 +665,7 @@ func (x *CancelSecretRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelSecretRequest.ProtoReflect.Descriptor instead.
 func (*CancelSecretRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CancelSecretRequest) GetRequestId() string {
@@ -596,7 +684,7 @@ type CancelSecretResponse struct {
 
 func (x *CancelSecretResponse) Reset() {
 	*x = CancelSecretResponse{}
-	mi := &file_bellteam_v1_secret_proto_msgTypes[8]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -608,7 +696,7 @@ func (x *CancelSecretResponse) String() string {
 func (*CancelSecretResponse) ProtoMessage() {}
 
 func (x *CancelSecretResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_secret_proto_msgTypes[8]
+	mi := &file_bellteam_v1_secret_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -621,7 +709,7 @@ func (x *CancelSecretResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelSecretResponse.ProtoReflect.Descriptor instead.
 func (*CancelSecretResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_secret_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CancelSecretResponse) GetRequest() *SecretRequest {
@@ -654,6 +742,10 @@ const file_bellteam_v1_secret_proto_rawDesc = "" +
 	"\amessage\x18\x03 \x01(\tB\x1a\xaa\xb5\x18\x16SECRET_REQUEST_INVALIDR\amessage\x120\n" +
 	"\aroom_id\x18\x04 \x01(\tB\x17\xaa\xb5\x18\x13SECRET_ROOM_INVALIDR\x06roomId\"M\n" +
 	"\x15RequestSecretResponse\x124\n" +
+	"\arequest\x18\x01 \x01(\v2\x1a.bellteam.v1.SecretRequestR\arequest\"U\n" +
+	"\x18RequestRoomSecretRequest\x129\n" +
+	"\x06secret\x18\x01 \x01(\v2!.bellteam.v1.RequestSecretRequestR\x06secret\"Q\n" +
+	"\x19RequestRoomSecretResponse\x124\n" +
 	"\arequest\x18\x01 \x01(\v2\x1a.bellteam.v1.SecretRequestR\arequest\"6\n" +
 	"\x15DescribeSecretRequest\x12\x1d\n" +
 	"\n" +
@@ -685,7 +777,9 @@ const file_bellteam_v1_secret_proto_rawDesc = "" +
 	"\rRequestSecret\x12!.bellteam.v1.RequestSecretRequest\x1a\".bellteam.v1.RequestSecretResponse\x12Y\n" +
 	"\x0eDescribeSecret\x12\".bellteam.v1.DescribeSecretRequest\x1a#.bellteam.v1.DescribeSecretResponse\x12S\n" +
 	"\fSubmitSecret\x12 .bellteam.v1.SubmitSecretRequest\x1a!.bellteam.v1.SubmitSecretResponse\x12S\n" +
-	"\fCancelSecret\x12 .bellteam.v1.CancelSecretRequest\x1a!.bellteam.v1.CancelSecretResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\fCancelSecret\x12 .bellteam.v1.CancelSecretRequest\x1a!.bellteam.v1.CancelSecretResponse2u\n" +
+	"\x0fRoomCardService\x12b\n" +
+	"\x11RequestRoomSecret\x12%.bellteam.v1.RequestRoomSecretRequest\x1a&.bellteam.v1.RequestRoomSecretResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_secret_proto_rawDescOnce sync.Once
@@ -700,42 +794,48 @@ func file_bellteam_v1_secret_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_secret_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_bellteam_v1_secret_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_bellteam_v1_secret_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_bellteam_v1_secret_proto_goTypes = []any{
-	(SecretStatus)(0),              // 0: bellteam.v1.SecretStatus
-	(SecretNotification)(0),        // 1: bellteam.v1.SecretNotification
-	(*SecretRequest)(nil),          // 2: bellteam.v1.SecretRequest
-	(*RequestSecretRequest)(nil),   // 3: bellteam.v1.RequestSecretRequest
-	(*RequestSecretResponse)(nil),  // 4: bellteam.v1.RequestSecretResponse
-	(*DescribeSecretRequest)(nil),  // 5: bellteam.v1.DescribeSecretRequest
-	(*DescribeSecretResponse)(nil), // 6: bellteam.v1.DescribeSecretResponse
-	(*SubmitSecretRequest)(nil),    // 7: bellteam.v1.SubmitSecretRequest
-	(*SubmitSecretResponse)(nil),   // 8: bellteam.v1.SubmitSecretResponse
-	(*CancelSecretRequest)(nil),    // 9: bellteam.v1.CancelSecretRequest
-	(*CancelSecretResponse)(nil),   // 10: bellteam.v1.CancelSecretResponse
-	(*timestamppb.Timestamp)(nil),  // 11: google.protobuf.Timestamp
+	(SecretStatus)(0),                 // 0: bellteam.v1.SecretStatus
+	(SecretNotification)(0),           // 1: bellteam.v1.SecretNotification
+	(*SecretRequest)(nil),             // 2: bellteam.v1.SecretRequest
+	(*RequestSecretRequest)(nil),      // 3: bellteam.v1.RequestSecretRequest
+	(*RequestSecretResponse)(nil),     // 4: bellteam.v1.RequestSecretResponse
+	(*RequestRoomSecretRequest)(nil),  // 5: bellteam.v1.RequestRoomSecretRequest
+	(*RequestRoomSecretResponse)(nil), // 6: bellteam.v1.RequestRoomSecretResponse
+	(*DescribeSecretRequest)(nil),     // 7: bellteam.v1.DescribeSecretRequest
+	(*DescribeSecretResponse)(nil),    // 8: bellteam.v1.DescribeSecretResponse
+	(*SubmitSecretRequest)(nil),       // 9: bellteam.v1.SubmitSecretRequest
+	(*SubmitSecretResponse)(nil),      // 10: bellteam.v1.SubmitSecretResponse
+	(*CancelSecretRequest)(nil),       // 11: bellteam.v1.CancelSecretRequest
+	(*CancelSecretResponse)(nil),      // 12: bellteam.v1.CancelSecretResponse
+	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
 }
 var file_bellteam_v1_secret_proto_depIdxs = []int32{
-	11, // 0: bellteam.v1.SecretRequest.at:type_name -> google.protobuf.Timestamp
+	13, // 0: bellteam.v1.SecretRequest.at:type_name -> google.protobuf.Timestamp
 	0,  // 1: bellteam.v1.SecretRequest.status:type_name -> bellteam.v1.SecretStatus
 	1,  // 2: bellteam.v1.SecretRequest.notification:type_name -> bellteam.v1.SecretNotification
 	2,  // 3: bellteam.v1.RequestSecretResponse.request:type_name -> bellteam.v1.SecretRequest
-	2,  // 4: bellteam.v1.DescribeSecretResponse.request:type_name -> bellteam.v1.SecretRequest
-	2,  // 5: bellteam.v1.SubmitSecretResponse.request:type_name -> bellteam.v1.SecretRequest
-	2,  // 6: bellteam.v1.CancelSecretResponse.request:type_name -> bellteam.v1.SecretRequest
-	3,  // 7: bellteam.v1.SecretService.RequestSecret:input_type -> bellteam.v1.RequestSecretRequest
-	5,  // 8: bellteam.v1.SecretService.DescribeSecret:input_type -> bellteam.v1.DescribeSecretRequest
-	7,  // 9: bellteam.v1.SecretService.SubmitSecret:input_type -> bellteam.v1.SubmitSecretRequest
-	9,  // 10: bellteam.v1.SecretService.CancelSecret:input_type -> bellteam.v1.CancelSecretRequest
-	4,  // 11: bellteam.v1.SecretService.RequestSecret:output_type -> bellteam.v1.RequestSecretResponse
-	6,  // 12: bellteam.v1.SecretService.DescribeSecret:output_type -> bellteam.v1.DescribeSecretResponse
-	8,  // 13: bellteam.v1.SecretService.SubmitSecret:output_type -> bellteam.v1.SubmitSecretResponse
-	10, // 14: bellteam.v1.SecretService.CancelSecret:output_type -> bellteam.v1.CancelSecretResponse
-	11, // [11:15] is the sub-list for method output_type
-	7,  // [7:11] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	3,  // 4: bellteam.v1.RequestRoomSecretRequest.secret:type_name -> bellteam.v1.RequestSecretRequest
+	2,  // 5: bellteam.v1.RequestRoomSecretResponse.request:type_name -> bellteam.v1.SecretRequest
+	2,  // 6: bellteam.v1.DescribeSecretResponse.request:type_name -> bellteam.v1.SecretRequest
+	2,  // 7: bellteam.v1.SubmitSecretResponse.request:type_name -> bellteam.v1.SecretRequest
+	2,  // 8: bellteam.v1.CancelSecretResponse.request:type_name -> bellteam.v1.SecretRequest
+	3,  // 9: bellteam.v1.SecretService.RequestSecret:input_type -> bellteam.v1.RequestSecretRequest
+	7,  // 10: bellteam.v1.SecretService.DescribeSecret:input_type -> bellteam.v1.DescribeSecretRequest
+	9,  // 11: bellteam.v1.SecretService.SubmitSecret:input_type -> bellteam.v1.SubmitSecretRequest
+	11, // 12: bellteam.v1.SecretService.CancelSecret:input_type -> bellteam.v1.CancelSecretRequest
+	5,  // 13: bellteam.v1.RoomCardService.RequestRoomSecret:input_type -> bellteam.v1.RequestRoomSecretRequest
+	4,  // 14: bellteam.v1.SecretService.RequestSecret:output_type -> bellteam.v1.RequestSecretResponse
+	8,  // 15: bellteam.v1.SecretService.DescribeSecret:output_type -> bellteam.v1.DescribeSecretResponse
+	10, // 16: bellteam.v1.SecretService.SubmitSecret:output_type -> bellteam.v1.SubmitSecretResponse
+	12, // 17: bellteam.v1.SecretService.CancelSecret:output_type -> bellteam.v1.CancelSecretResponse
+	6,  // 18: bellteam.v1.RoomCardService.RequestRoomSecret:output_type -> bellteam.v1.RequestRoomSecretResponse
+	14, // [14:19] is the sub-list for method output_type
+	9,  // [9:14] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_secret_proto_init() }
@@ -750,9 +850,9 @@ func file_bellteam_v1_secret_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_secret_proto_rawDesc), len(file_bellteam_v1_secret_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_bellteam_v1_secret_proto_goTypes,
 		DependencyIndexes: file_bellteam_v1_secret_proto_depIdxs,

@@ -251,3 +251,111 @@ var SecretService_ServiceDesc = grpc.ServiceDesc{
 	Streams:  []grpc.StreamDesc{},
 	Metadata: "bellteam/v1/secret.proto",
 }
+
+const (
+	RoomCardService_RequestRoomSecret_FullMethodName = "/bellteam.v1.RoomCardService/RequestRoomSecret"
+)
+
+// RoomCardServiceClient is the client API for RoomCardService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// RoomCardService opens the cards that show in a room. Served by roomd.
+type RoomCardServiceClient interface {
+	// RequestRoomSecret is RequestSecret for a member of the room. It fails with SECRET_ROOM_INVALID.
+	RequestRoomSecret(ctx context.Context, in *RequestRoomSecretRequest, opts ...grpc.CallOption) (*RequestRoomSecretResponse, error)
+}
+
+type roomCardServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewRoomCardServiceClient(cc grpc.ClientConnInterface) RoomCardServiceClient {
+	return &roomCardServiceClient{cc}
+}
+
+func (c *roomCardServiceClient) RequestRoomSecret(ctx context.Context, in *RequestRoomSecretRequest, opts ...grpc.CallOption) (*RequestRoomSecretResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RequestRoomSecretResponse)
+	err := c.cc.Invoke(ctx, RoomCardService_RequestRoomSecret_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// RoomCardServiceServer is the server API for RoomCardService service.
+// All implementations must embed UnimplementedRoomCardServiceServer
+// for forward compatibility.
+//
+// RoomCardService opens the cards that show in a room. Served by roomd.
+type RoomCardServiceServer interface {
+	// RequestRoomSecret is RequestSecret for a member of the room. It fails with SECRET_ROOM_INVALID.
+	RequestRoomSecret(context.Context, *RequestRoomSecretRequest) (*RequestRoomSecretResponse, error)
+	mustEmbedUnimplementedRoomCardServiceServer()
+}
+
+// UnimplementedRoomCardServiceServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedRoomCardServiceServer struct{}
+
+func (UnimplementedRoomCardServiceServer) RequestRoomSecret(context.Context, *RequestRoomSecretRequest) (*RequestRoomSecretResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestRoomSecret not implemented")
+}
+func (UnimplementedRoomCardServiceServer) mustEmbedUnimplementedRoomCardServiceServer() {}
+func (UnimplementedRoomCardServiceServer) testEmbeddedByValue()                         {}
+
+// UnsafeRoomCardServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to RoomCardServiceServer will
+// result in compilation errors.
+type UnsafeRoomCardServiceServer interface {
+	mustEmbedUnimplementedRoomCardServiceServer()
+}
+
+func RegisterRoomCardServiceServer(s grpc.ServiceRegistrar, srv RoomCardServiceServer) {
+	// If the following call panics, it indicates UnimplementedRoomCardServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&RoomCardService_ServiceDesc, srv)
+}
+
+func _RoomCardService_RequestRoomSecret_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestRoomSecretRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RoomCardServiceServer).RequestRoomSecret(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RoomCardService_RequestRoomSecret_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RoomCardServiceServer).RequestRoomSecret(ctx, req.(*RequestRoomSecretRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// RoomCardService_ServiceDesc is the grpc.ServiceDesc for RoomCardService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var RoomCardService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "bellteam.v1.RoomCardService",
+	HandlerType: (*RoomCardServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "RequestRoomSecret",
+			Handler:    _RoomCardService_RequestRoomSecret_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "bellteam/v1/secret.proto",
+}

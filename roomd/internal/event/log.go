@@ -1,4 +1,4 @@
-// Package event stores each room as one ordered log of typed events. Posts are the events that the
+// Package event stores each room as one ordered log of typed events. Posts and cards are the events that the
 // room's timeline shows.
 package event
 

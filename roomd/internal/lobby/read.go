@@ -51,6 +51,11 @@ func (s Service) summarize(ctx context.Context, r *pb.Room) (summary *pb.RoomSum
 	if summary.WorkingIds, err = fanout.Working(ctx, s.Log, r.GetId()); err != nil {
 		return nil, err
 	}
+	cards, err := event.OpenCards(ctx, s.Log, r.GetId())
+	if err != nil {
+		return nil, err
+	}
+	summary.OpenCards = int32(len(cards))
 	newest, err := event.Timeline(s.Log, r.GetId()).Latest(ctx, 1)
 	for _, post := range newest {
 		post.Message, summary.Recent = text.Cut(post.GetMessage(), maxRecentText), post

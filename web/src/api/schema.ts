@@ -256,6 +256,85 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/character-sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a bot's character sheets. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListCharacterSheetsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/character-sheet/{file}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a character sheet. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    file: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "image/*": unknown;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/export": {
         parameters: {
             query?: never;
@@ -3256,10 +3335,17 @@ export interface components {
         /** @enum {string} */
         CardStatus: "open" | "answered" | "withdrawn";
         /** @enum {string} */
-        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on";
+        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call";
         Changed: {
             kind: string;
             id: string;
+        };
+        CharacterSheet: {
+            file: string;
+            size: number;
+            /** Format: date-time */
+            updatedAt: string;
+            url: string;
         };
         ChooseHarnessRequest: {
             harness?: string;
@@ -3509,6 +3595,9 @@ export interface components {
         ListCardsResponse: {
             cards: components["schemas"]["Card"][];
         };
+        ListCharacterSheetsResponse: {
+            sheets: components["schemas"]["CharacterSheet"][];
+        };
         ListDeletedBotsResponse: {
             bots: components["schemas"]["DeletedBot"][];
         };
@@ -3718,6 +3807,7 @@ export interface components {
             recent: components["schemas"]["Item"] | null;
             lastIncomingId: string | null;
             workingIds: string[];
+            openCards: number;
         };
         Routing: {
             status: components["schemas"]["RoutingStatus"];
@@ -4005,6 +4095,7 @@ export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
 export type Changed = components['schemas']['Changed'];
+export type CharacterSheet = components['schemas']['CharacterSheet'];
 export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
 export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
 export type CompleteSetupResponse = components['schemas']['CompleteSetupResponse'];
@@ -4055,6 +4146,7 @@ export type LiftUsageLimitResponse = components['schemas']['LiftUsageLimitRespon
 export type Link = components['schemas']['Link'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
+export type ListCharacterSheetsResponse = components['schemas']['ListCharacterSheetsResponse'];
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
 export type ListDeletedRoomsResponse = components['schemas']['ListDeletedRoomsResponse'];
 export type ListHarnessesResponse = components['schemas']['ListHarnessesResponse'];

@@ -3,6 +3,9 @@
 -- The owner lets the bot replace the user rules.
 ALTER TABLE bots ADD COLUMN edits_user_rules INTEGER NOT NULL DEFAULT 0;
 
+-- Set for a card that shows in a room, and not in its bot's chat.
+ALTER TABLE cards ADD COLUMN room_id TEXT NOT NULL DEFAULT '';
+
 -- The request has no card, because the bot had been allowed everything by then.
 ALTER TABLE permission_requests ADD COLUMN waived INTEGER NOT NULL DEFAULT 0;
 

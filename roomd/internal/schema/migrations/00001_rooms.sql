@@ -21,15 +21,18 @@ CREATE TABLE events (
   at        INTEGER NOT NULL,
   -- A post whose responders are still to be chosen.
   unrouted  INTEGER NOT NULL,
-  body      BLOB NOT NULL, -- Item for a post; Membership for member_joined and member_left
+  -- A card that still waits for the owner.
+  open_card INTEGER NOT NULL DEFAULT 0,
+  body      BLOB NOT NULL, -- Item for a post or a card; Membership for member_joined and member_left
   PRIMARY KEY (room_id, cursor)
 ) STRICT;
 CREATE INDEX events_unrouted ON events (room_id, cursor) WHERE unrouted;
+CREATE INDEX open_cards ON events (room_id) WHERE open_card;
 CREATE INDEX posts_by_sender ON events (room_id, sender_id, cursor) WHERE type = 'post';
 CREATE INDEX posts_for_owner ON events (room_id, cursor) WHERE type = 'post' AND sender_id NOT IN ('user', 'scheduler');
 
 -- The events that a room's timeline shows.
-CREATE VIEW items AS SELECT room_id, id, cursor AS sequence, body AS item FROM events WHERE type = 'post';
+CREATE VIEW items AS SELECT room_id, id, cursor AS sequence, body AS item FROM events WHERE type IN ('post', 'card');
 
 -- Who is in a room, as its log last told.
 CREATE TABLE members (

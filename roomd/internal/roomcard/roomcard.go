@@ -1,0 +1,72 @@
+// Package roomcard opens the cards that belong to a room, and keeps the room's copy of each current.
+// The cards themselves, and their answers, are deliverd's.
+package roomcard
+
+import (
+	"context"
+	"slices"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/room"
+)
+
+// Service serves RoomCardService.
+type Service struct {
+	pb.UnimplementedRoomCardServiceServer
+	Log     *changelog.Log
+	Rooms   *room.Store
+	Cards   pb.CardServiceClient
+	Secrets pb.SecretServiceClient
+}
+
+// RequestRoomSecret opens a member's request for a secret, in the room.
+func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomSecretRequest) (*pb.RequestRoomSecretResponse, error) {
+	found, err := s.Rooms.Get(ctx, request.GetSecret().GetRoomId())
+	if fault.Is(err, "ROOM_NOT_FOUND") || err == nil && !room.HasMember(found, rpc.CallerOf(ctx).BotID) {
+		return nil, fault.Invalid("SECRET_ROOM_INVALID", "You are in no such room. Leave roomId out, or take one from list_rooms.")
+	} else if err != nil {
+		return nil, err
+	}
+	opened, err := s.Secrets.RequestSecret(ctx, request.GetSecret())
+	if err != nil {
+		return nil, err
+	}
+	// The second look finds an answer that came before the room had the card to listen for.
+	for range 2 {
+		if err := s.refresh(ctx, opened.GetRequest().GetId()); err != nil {
+			return nil, err
+		}
+	}
+	return &pb.RequestRoomSecretResponse{Request: opened.GetRequest()}, nil
+}
+
+// Hear follows deliverd's log. As a watch starts, any open card may have closed.
+func (s Service) Hear(ctx context.Context, seen *pb.WatchResponse) error {
+	changed := seen.GetChange().GetChanged()
+	if seen.GetStart() == nil && changed.GetKind() != "cards" {
+		return nil
+	}
+	open, err := event.OpenCards(ctx, s.Log, "")
+	if seen.GetStart() == nil {
+		open = slices.DeleteFunc(open, func(id string) bool { return id != changed.GetId() })
+	}
+	for _, id := range open {
+		// A card goes with a bot that is removed for good.
+		if err := s.refresh(ctx, id); err != nil && !fault.Is(err, "CARD_NOT_FOUND") {
+			return err
+		}
+	}
+	return err
+}
+
+func (s Service) refresh(ctx context.Context, id string) error {
+	found, err := s.Cards.GetCard(ctx, &pb.GetCardRequest{CardId: id})
+	if err != nil {
+		return err
+	}
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error { return event.ShowCard(ctx, tx, found.GetCard()) })
+}
