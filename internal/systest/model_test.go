@@ -74,3 +74,16 @@ func TestGoingBackToTheDefaultModelAndEffortReachesTheCLI(t *testing.T) {
 		}
 	})
 }
+
+func TestModelsComeThroughAitermForTheBotsThatItRuns(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t)
+	s.Get("/api/models?harness=codex").Is(`{"models":{"codex":{"source":"aiterm", "efforts":["low","high"], "defaultModel":null,
+		"models":[{"id":"m1", "efforts":["low","high"]}, {"id":"m2", "efforts":[]}]}}}`)
+	s.Get("/api/models?harness=grok").Is(`{"models":{"grok":{"models":[], "error":{"code":"MODEL_CATALOG_UNAVAILABLE"}}}}`)
+
+	// An ask bot runs direct, where the real Codex has more efforts than the stand-in.
+	s.Do("POST /api/bots", `{"name":"Mio","harness":"codex","permissions":"auto","reasoningEffort":"medium"}`).
+		Refuses(400, "BOT_REASONING_EFFORT_INVALID", "low, high")
+	s.CreateBot("Mio", "codex", systest.Object{"permissions": "ask", "reasoningEffort": "medium"})
+}

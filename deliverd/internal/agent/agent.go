@@ -39,12 +39,12 @@ type Agent struct {
 	Title   string `json:"title"`
 	Command string `json:"command"`
 	// Other keeps the keys that someone has added by hand.
-	Other map[string]jsontext.Value `json:",embed"`
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 type file struct {
 	Agents []Agent                   `json:"agents"`
-	Other  map[string]jsontext.Value `json:",embed"`
+	Other  map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 // ForLaunch is the agent as a driver needs it.

@@ -23,7 +23,7 @@ import (
 // A standIn is an agent made of the SDK, for what the pinned Gemini CLI does not do. It wants Cursor's
 // login, and has OpenCode's options and cost.
 type standIn struct {
-	signedOut bool
+	signedOut, loadsNothing bool
 
 	mu            sync.Mutex
 	conn          *sdk.Connection
@@ -46,7 +46,7 @@ func (a *standIn) handle(ctx context.Context, method string, raw json.RawMessage
 	case method == "authenticate" && !a.signedOut:
 		a.authenticated = params.MethodID == "cursor_login"
 		return struct{}{}, nil
-	case !a.authenticated:
+	case !a.authenticated, method == "session/load" && a.loadsNothing:
 		return nil, sdk.NewAuthRequired(nil)
 	case method == "session/load":
 		for range 3000 {
@@ -148,6 +148,13 @@ func TestALongConversationIsResumedWithItsOptionsAndEachTurnHasItsOwnCost(t *tes
 	}
 	if err := session.Configure(t.Context(), "small", "low"); err == nil {
 		t.Error("an effort was taken for a model that has none")
+	}
+}
+
+func TestAnAgentThatWantsALoginOnlyToLoadBeginsAnew(t *testing.T) {
+	host, _ := (&standIn{loadsNothing: true}).host(t, &pb.Launch{ConversationId: "s"})
+	if _, resumed, err := acp.Cursor.Runs(harness.Harness{}).Start(t.Context(), host); resumed || err != nil {
+		t.Errorf("Start gave %v, %v", resumed, err)
 	}
 }
 

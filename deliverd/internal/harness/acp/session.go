@@ -10,7 +10,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/google/uuid"
 
+	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/fault"
 )
 
 // authPatience ends the wait for an agent that is signed out, and so waits for a browser.
@@ -80,7 +82,8 @@ func (s *session) open(ctx context.Context) (resumed bool, err error) {
 		load := sdk.LoadSessionRequest{SessionId: s.id, Cwd: launch.GetDir(), McpServers: s.mcpServers()}
 		err = s.call(ctx, sdk.AgentMethodSessionLoad, load, &s.offer)
 		_, lost := errors.AsType[harness.RefusalError](err)
-		resumed = !lost
+		// With only a key and no kind of login in its settings, Gemini CLI opens sessions but loads none.
+		resumed = !lost && !fault.Is(err, driver.CodeLoggedOut)
 	}
 	if !resumed {
 		err = s.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: launch.GetDir(), McpServers: s.mcpServers()}, &s.offer)
