@@ -18,6 +18,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/botenv"
+	"bellteam/internal/proctree"
 )
 
 const programName = "aiterm-mcp"
@@ -97,8 +98,14 @@ func (d *Driver) pollInterval() time.Duration { return cmp.Or(d.poll, defaultPol
 
 // abandon undoes a launch that did not finish. A session left at a dialog would pass for a seat.
 func (s *seat) abandon(ctx context.Context) {
-	if err := s.closeSession(context.WithoutCancel(ctx)); err != nil {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
+	defer cancel()
+	seen, _ := s.observe(ctx, nil) // If this fails, so does the close.
+	if err := s.closeSession(ctx); err != nil {
 		slog.Warn("close a session that did not start", "seat", s.SeatID, "error", err)
+	}
+	if s.AitermLaunchID = seen.LaunchID; seen.LaunchID != "" {
+		proctree.EndMarked(s.mark())
 	}
 	_ = os.RemoveAll(s.dir)
 	s.Release()

@@ -137,7 +137,7 @@ func TestALaunchThatWasCutOffIsClosedAndGone(t *testing.T) {
 	unfinished := r.Seat.(*seat)
 	unfinished.AitermLaunchID = ""
 	must(t, unfinished.commit())
-	unfinished.Ended = true // Its mark is gone, so the clean-up must not look for it.
+	unfinished.Ended = true // Its mark is gone, so the test's clean-up must not look for it.
 
 	if _, err := r.newDriver().Adopt(systest.Context(t), "bot-1", r.Launch.GetId()); !errors.Is(err, driver.ErrGone) {
 		t.Errorf("Adopt gave %v, want ErrGone", err)

@@ -60,6 +60,9 @@ func runPane() error {
 	var code string
 	if err := p.startCLI(); err != nil {
 		p.cli, code = nil, fault.From(err).Code
+		if p.tree != nil {
+			p.tree.End()
+		}
 	}
 	store(sessionFile(p.Session), session{os.Getpid(), listener.Addr().String()})
 	printLine(code)
