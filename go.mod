@@ -25,10 +25,14 @@ require (
 )
 
 require (
+	github.com/go-co-op/gocron/v2 v2.23.2
+	github.com/jonboulle/clockwork v0.5.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	golang.org/x/mod v0.44.0
 )
+
+require github.com/robfig/cron/v3 v3.0.1 // indirect
 
 require (
 	github.com/alecthomas/kong v1.17.0

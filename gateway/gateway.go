@@ -47,6 +47,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	schedulerd, err := p.Dial(daemon.Schedulerd)
+	if err != nil {
+		return err
+	}
 	supervisor, err := p.Dial(daemon.Supervisor)
 	if err != nil {
 		return err
@@ -56,7 +60,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
-	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd})
+	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd})
 	if err != nil {
 		return err
 	}
@@ -71,6 +75,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Access:     access.Policy{OwnerFrom: c.OwnerFrom, AllowHosts: c.AllowHosts, TrustProxy: c.TrustProxy},
 		Deliverd:   deliverd,
 		Roomd:      roomd,
+		Schedulerd: schedulerd,
 		Supervisor: supervisor,
 		Events:     hub.Open,
 		WebApp:     webapp.New(web.Files),

@@ -37,6 +37,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	schedulerd, err := p.Dial(daemon.Schedulerd)
+	if err != nil {
+		return err
+	}
 	supervisor, err := p.Dial(daemon.Supervisor)
 	if err != nil {
 		return err
@@ -46,6 +50,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		URL:        "http://" + listener.Addr().String(),
 		Deliverd:   deliverd,
 		Roomd:      roomd,
+		Schedulerd: schedulerd,
 		Supervisor: supervisor,
 		CallBridge: bridge.Relay{Settings: pb.NewSettingServiceClient(supervisor), Stopping: ctx}.Serve,
 		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),

@@ -1,19 +1,65 @@
-// Package schedulerd is the daemon that runs the schedules. So far it serves only its health.
+// Package schedulerd is the daemon that keeps the schedules of bots and rooms, and runs them.
 package schedulerd
 
 import (
 	"context"
+	"io/fs"
 
+	"github.com/jonboulle/clockwork"
+
+	"bellteam/internal/botenv"
 	"bellteam/internal/daemon"
 	"bellteam/internal/layout"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/action"
+	"bellteam/schedulerd/internal/command"
+	"bellteam/schedulerd/internal/planner"
+	"bellteam/schedulerd/internal/schema"
+	"bellteam/schedulerd/internal/service"
 )
+
+// Migrations is the schema of schedulerd's database, for checking one without running schedulerd.
+var Migrations fs.FS = schema.Migrations
 
 // Config is what schedulerd needs to run.
 type Config struct {
 	Root layout.Root
+	// Home is the HOME of the bots' commands.
+	Home string
 }
 
 // Run serves until the process is told to stop.
 func Run(ctx context.Context, config Config) error {
-	return daemon.Run(ctx, daemon.Schedulerd, config.Root, func(context.Context, *daemon.Process) error { return nil })
+	return daemon.Run(ctx, daemon.Schedulerd, config.Root, config.setUp)
+}
+
+// RunMinder is the process that holds one scheduled command.
+func RunMinder(ctx context.Context) error { return command.Mind(ctx) }
+
+func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
+	log, err := p.OpenStore(ctx, schema.Migrations)
+	if err != nil {
+		return err
+	}
+	world := action.World{Place: botenv.Place{Root: c.Root, Home: c.Home}}
+	if world.Deliverd, err = p.Dial(daemon.Deliverd); err != nil {
+		return err
+	}
+	world.Place.Review = botenv.ReviewAt(world.Deliverd)
+	if world.Roomd, err = p.Dial(daemon.Roomd); err != nil {
+		return err
+	}
+	if world.Commands, err = command.NewRunner(c.Root); err != nil {
+		return err
+	}
+	plans, err := planner.New(ctx, c.Root, log, world, clockwork.NewRealClock())
+	if err != nil {
+		return err
+	}
+	schedules := service.Service{Planner: plans, World: world}
+
+	pb.RegisterScheduleServiceServer(p.GRPC, schedules)
+	p.Go(plans.Run)
+	p.Go(schedules.FollowRooms)
+	return nil
 }

@@ -28,6 +28,7 @@ type commandLine struct {
 	Daemon daemonCommand `cmd:"" hidden:""`
 	Seat   seatCommand   `cmd:"" hidden:""`
 	Hook   hookCommand   `cmd:"" hidden:""`
+	Minder minderCommand `cmd:"" hidden:""`
 }
 
 func main() {

@@ -16,6 +16,7 @@ import (
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd"
+	"bellteam/schedulerd"
 )
 
 const (
@@ -31,6 +32,7 @@ var databases = []struct {
 }{
 	{daemon.Deliverd, deliverd.Migrations},
 	{daemon.Roomd, roomd.Migrations},
+	{daemon.Schedulerd, schedulerd.Migrations},
 }
 
 func checkDisk(_ context.Context, p *patient) []*pb.Finding {

@@ -33,7 +33,7 @@ var (
 // when the killing is over.
 type workload func(c *chaos) (check func())
 
-var workloads = []workload{conversations, rooms}
+var workloads = []workload{conversations, rooms, schedules}
 
 func TestKillingDaemonsAtRandomLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()

@@ -24,6 +24,7 @@ type Config struct {
 	Access     access.Policy
 	Deliverd   grpc.ClientConnInterface
 	Roomd      grpc.ClientConnInterface
+	Schedulerd grpc.ClientConnInterface
 	Supervisor grpc.ClientConnInterface
 	// Events serves the event streams, and WebApp every path outside the API.
 	Events, WebApp frontdoor.Handler
@@ -41,6 +42,7 @@ type api struct {
 	setup      pb.SetupServiceClient
 	posts      pb.PostServiceClient
 	rooms      pb.RoomServiceClient
+	schedules  pb.ScheduleServiceClient
 	settings   pb.SettingServiceClient
 	questions  pb.QuestionServiceClient
 	secrets    pb.SecretServiceClient
@@ -60,6 +62,7 @@ func newAPI(config Config) *api {
 		setup:      pb.NewSetupServiceClient(config.Deliverd),
 		posts:      pb.NewPostServiceClient(config.Roomd),
 		rooms:      pb.NewRoomServiceClient(config.Roomd),
+		schedules:  pb.NewScheduleServiceClient(config.Schedulerd),
 		settings:   pb.NewSettingServiceClient(config.Supervisor),
 		questions:  pb.NewQuestionServiceClient(config.Deliverd),
 		secrets:    pb.NewSecretServiceClient(config.Deliverd),
@@ -74,6 +77,7 @@ func (a *api) routes() []route {
 		a.messageRoutes(),
 		a.roomRoutes(),
 		a.postRoutes(),
+		a.scheduleRoutes(),
 		a.imageRoutes(),
 		a.ownerRoutes(),
 		a.cardRoutes(),

@@ -77,7 +77,11 @@ func (r *route) bodyFields() []wire.Field {
 	}
 	variables := r.variables()
 	return slices.DeleteFunc(slices.Clone(wire.Fields(r.handler.request)), func(field wire.Field) bool {
-		return slices.ContainsFunc(variables, func(v variable) bool { return v.key == field.JSONName() })
+		return slices.ContainsFunc(variables, func(v variable) bool {
+			// A path that fills one field of a oneof has settled the others too.
+			filled, isField := wire.FieldByKey(r.handler.request, v.key)
+			return v.key == field.JSONName() || (isField && field.ContainingOneof() != nil && field.ContainingOneof() == filled.ContainingOneof())
+		})
 	})
 }
 

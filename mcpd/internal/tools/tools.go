@@ -28,6 +28,7 @@ type Config struct {
 	URL        string
 	Deliverd   grpc.ClientConnInterface
 	Roomd      grpc.ClientConnInterface
+	Schedulerd grpc.ClientConnInterface
 	Supervisor grpc.ClientConnInterface
 	// CallBridge relays the calls of a known seat.
 	CallBridge frontdoor.Handler
@@ -43,6 +44,7 @@ type tools struct {
 	setup     pb.SetupServiceClient
 	posts     pb.PostServiceClient
 	rooms     pb.RoomServiceClient
+	schedules pb.ScheduleServiceClient
 	settings  pb.SettingServiceClient
 	questions pb.QuestionServiceClient
 	secrets   pb.SecretServiceClient
@@ -58,6 +60,7 @@ func newTools(config Config) *tools {
 		setup:     pb.NewSetupServiceClient(config.Deliverd),
 		posts:     pb.NewPostServiceClient(config.Roomd),
 		rooms:     pb.NewRoomServiceClient(config.Roomd),
+		schedules: pb.NewScheduleServiceClient(config.Schedulerd),
 		settings:  pb.NewSettingServiceClient(config.Supervisor),
 		questions: pb.NewQuestionServiceClient(config.Deliverd),
 		secrets:   pb.NewSecretServiceClient(config.Deliverd),
@@ -71,6 +74,7 @@ func (t *tools) table() []tool {
 		t.roomTools(),
 		t.cardTools(),
 		t.botTools(),
+		t.scheduleTools(),
 		t.ownerTools(),
 		t.setupTools(),
 		t.settingTools(),

@@ -690,6 +690,249 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the schedules. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSchedulesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add a schedule, or with an id replace it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/schedules/{scheduleId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a schedule. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Delete a schedule, and end its command if that is running. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Switch a schedule on or off. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SwitchScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SwitchScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/bots/{botId}/schedules/{scheduleId}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a schedule once, now. It stays as it is. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Accepted */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/schedules/{scheduleId}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a schedule's runs, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description How many. Without it, all that are kept. */
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListScheduleRunsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/screen": {
         parameters: {
             query?: never;
@@ -2310,6 +2553,290 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rooms/{roomId}/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the schedules. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSchedulesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add a schedule, or with an id replace it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/schedules/{scheduleId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a schedule. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Delete a schedule, and end its command if that is running. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Switch a schedule on or off. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SwitchScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SwitchScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/schedules/{scheduleId}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a schedule once, now. It stays as it is. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Accepted */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/schedules/{scheduleId}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a schedule's runs, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description How many. Without it, all that are kept. */
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListScheduleRunsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check a timing, and give its next five due times. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PreviewScheduleRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["PreviewScheduleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/secret-requests/{requestId}": {
         parameters: {
             query?: never;
@@ -3629,6 +4156,12 @@ export interface components {
         ListRoomsResponse: {
             rooms: components["schemas"]["RoomSummary"][];
         };
+        ListScheduleRunsResponse: {
+            runs: components["schemas"]["ScheduleRun"][];
+        };
+        ListSchedulesResponse: {
+            schedules: components["schemas"]["Schedule"][];
+        };
         ListSettingsResponse: {
             settings: components["schemas"]["Setting"][];
         };
@@ -3728,6 +4261,23 @@ export interface components {
         };
         /** @enum {string} */
         PostOutcome: "running" | "steered" | "queued" | "posted" | "posted_with_failed_deliveries" | "already_posted" | "suppressed";
+        PreviewScheduleRequest: {
+            kind?: components["schemas"]["ScheduleKind"];
+            /** Format: date-time */
+            at?: string;
+            expression?: string;
+            intervalDays?: number;
+            startDate?: string;
+            time?: string;
+            intervalHours?: number;
+            startHour?: number;
+            endHour?: number;
+            minute?: number;
+            timezone?: string;
+        };
+        PreviewScheduleResponse: {
+            nextRuns: string[];
+        };
         QueueItem: {
             id: string;
             botId: string;
@@ -3820,9 +4370,58 @@ export interface components {
         RoutingMethod: "targets" | "jev" | "named" | "representative" | "last_speaker" | "first_member" | "nobody" | "picked";
         /** @enum {string} */
         RoutingStatus: "pending" | "ready" | "failed";
+        RunScheduleResponse: {
+            ran: string;
+            skipped?: boolean;
+        };
+        /** @enum {string} */
+        RunStatus: "running" | "ok" | "failed" | "missed" | "skipped";
+        Schedule: {
+            id: string;
+            name: string;
+            kind: components["schemas"]["ScheduleKind"];
+            /** Format: date-time */
+            at?: string;
+            expression?: string;
+            intervalDays?: number;
+            startDate?: string;
+            time?: string;
+            intervalHours?: number;
+            startHour?: number;
+            endHour?: number;
+            minute?: number;
+            timezone?: string;
+            prompt?: string;
+            command?: string;
+            timeoutSeconds?: number;
+            targets?: string[];
+            enabled?: boolean;
+            lastRunAt: string | null;
+            nextRunAt: string | null;
+            running?: boolean;
+            failures?: number;
+        };
+        /** @enum {string} */
+        ScheduleKind: "once" | "cron" | "interval_days" | "interval_hours";
         ScheduleMark: {
             id: string;
             name: string;
+        };
+        ScheduleRun: {
+            id: string;
+            /** Format: date-time */
+            dueAt: string;
+            status: components["schemas"]["RunStatus"];
+            manual?: boolean;
+            /** Format: date-time */
+            startedAt?: string;
+            /** Format: date-time */
+            endedAt?: string;
+            reason?: string;
+            reasonMessage?: string;
+            output?: string;
+            /** Format: date-time */
+            through?: string;
         };
         SeatStatus: {
             botId: string;
@@ -3901,6 +4500,34 @@ export interface components {
         SetBotGrantsResponse: {
             grants: components["schemas"]["Grants"];
         };
+        SetScheduleRequest: {
+            id?: string;
+            name?: string;
+            kind?: components["schemas"]["ScheduleKind"];
+            /** Format: date-time */
+            at?: string;
+            expression?: string;
+            intervalDays?: number;
+            startDate?: string;
+            time?: string;
+            intervalHours?: number;
+            startHour?: number;
+            endHour?: number;
+            minute?: number;
+            timezone?: string;
+            prompt?: string;
+            command?: string;
+            timeoutSeconds?: number;
+            targets?: string[];
+            enabled?: boolean;
+            lastRunAt?: string | null;
+            nextRunAt?: string | null;
+            running?: boolean;
+            failures?: number;
+        };
+        SetScheduleResponse: {
+            schedule: components["schemas"]["Schedule"];
+        };
         SetUserRulesRequest: {
             text?: string;
         };
@@ -3970,6 +4597,12 @@ export interface components {
             harness: string;
             windows: components["schemas"]["UsageWindow"][];
             limitedUntil: string | null;
+        };
+        SwitchScheduleRequest: {
+            enabled?: boolean;
+        };
+        SwitchScheduleResponse: {
+            schedule: components["schemas"]["Schedule"];
         };
         UpdateBotRequest: {
             name?: string;
@@ -4156,6 +4789,8 @@ export type ListModelsResponse = components['schemas']['ListModelsResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
 export type ListQueueResponse = components['schemas']['ListQueueResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
+export type ListScheduleRunsResponse = components['schemas']['ListScheduleRunsResponse'];
+export type ListSchedulesResponse = components['schemas']['ListSchedulesResponse'];
 export type ListSettingsResponse = components['schemas']['ListSettingsResponse'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
@@ -4170,6 +4805,8 @@ export type Permissions = components['schemas']['Permissions'];
 export type PickRespondersRequest = components['schemas']['PickRespondersRequest'];
 export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
 export type PostOutcome = components['schemas']['PostOutcome'];
+export type PreviewScheduleRequest = components['schemas']['PreviewScheduleRequest'];
+export type PreviewScheduleResponse = components['schemas']['PreviewScheduleResponse'];
 export type QueueItem = components['schemas']['QueueItem'];
 export type ReadLogResponse = components['schemas']['ReadLogResponse'];
 export type Recent = components['schemas']['Recent'];
@@ -4184,7 +4821,12 @@ export type RoomSummary = components['schemas']['RoomSummary'];
 export type Routing = components['schemas']['Routing'];
 export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
+export type RunScheduleResponse = components['schemas']['RunScheduleResponse'];
+export type RunStatus = components['schemas']['RunStatus'];
+export type Schedule = components['schemas']['Schedule'];
+export type ScheduleKind = components['schemas']['ScheduleKind'];
 export type ScheduleMark = components['schemas']['ScheduleMark'];
+export type ScheduleRun = components['schemas']['ScheduleRun'];
 export type SeatStatus = components['schemas']['SeatStatus'];
 export type SecretNotification = components['schemas']['SecretNotification'];
 export type SecretRequest = components['schemas']['SecretRequest'];
@@ -4202,6 +4844,8 @@ export type SetApiKeyRequest = components['schemas']['SetApiKeyRequest'];
 export type SetApiKeyResponse = components['schemas']['SetApiKeyResponse'];
 export type SetBotGrantsRequest = components['schemas']['SetBotGrantsRequest'];
 export type SetBotGrantsResponse = components['schemas']['SetBotGrantsResponse'];
+export type SetScheduleRequest = components['schemas']['SetScheduleRequest'];
+export type SetScheduleResponse = components['schemas']['SetScheduleResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
 export type Setting = components['schemas']['Setting'];
@@ -4218,6 +4862,8 @@ export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type SubmitSecretRequest = components['schemas']['SubmitSecretRequest'];
 export type SubmitSecretResponse = components['schemas']['SubmitSecretResponse'];
 export type Subscription = components['schemas']['Subscription'];
+export type SwitchScheduleRequest = components['schemas']['SwitchScheduleRequest'];
+export type SwitchScheduleResponse = components['schemas']['SwitchScheduleResponse'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];
 export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];
 export type UpdateControlRequest = components['schemas']['UpdateControlRequest'];

@@ -1,4 +1,4 @@
-import { Gauge, KeySquare, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
+import { CalendarClock, Gauge, KeySquare, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { BotActions, BotProfile } from "../bots/BotProfile";
@@ -7,6 +7,7 @@ import { t as cards } from "../cards/text";
 import type { Conversation } from "../conversation/conversation";
 import { RoomActions, RoomProfile } from "../rooms/RoomProfile";
 import { t as rooms } from "../rooms/text";
+import { t as schedules } from "../schedules/text";
 import { t as usage } from "../usage/text";
 
 export interface DetailsProps {
@@ -35,6 +36,7 @@ export interface DetailsSection {
 export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
   { id: "edit", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
+  { id: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
   { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "grants", kinds: ["bots"], icon: KeySquare, title: () => cards.grants, View: lazy(() => import("../cards/Grants"), "Grants") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },

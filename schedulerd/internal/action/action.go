@@ -1,0 +1,164 @@
+// Package action does what a schedule says, through the daemons that own bots and rooms. Every call
+// is idempotent by the run's id, so a job that is taken up again after a crash is not done twice.
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"bellteam/internal/botenv"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/command"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+// retryPause is short because a call itself waits for a daemon that is restarting.
+const retryPause = time.Second
+
+// scheduler is who a bot's scheduled prompt is from.
+var scheduler = &pb.Identity{Id: "scheduler", Name: "Scheduler", Role: "BellTeam"}
+
+// World is the planner's world.
+type World struct {
+	Deliverd, Roomd grpc.ClientConnInterface
+	Place           botenv.Place
+	Commands        *command.Runner
+}
+
+// Confirm asks the daemon that owns the holder.
+func (w World) Confirm(ctx context.Context, holder schedule.Holder) (err error) {
+	if holder.Kind == schedule.Rooms {
+		_, err = w.Room(ctx, holder.ID, false)
+	} else {
+		_, err = w.Bot(ctx, holder.ID)
+	}
+	return err
+}
+
+// Bot gives a bot that is not in the trash.
+func (w World) Bot(ctx context.Context, id string) (*pb.Bot, error) {
+	found, err := pb.NewBotServiceClient(w.Deliverd).GetBot(ctx, &pb.GetBotRequest{BotId: id, OmitAvatar: true})
+	return found.GetBot(), err
+}
+
+// Room gives a room, of which a calling bot must be a member or the representative.
+func (w World) Room(ctx context.Context, id string, asRepresentative bool) (*pb.Room, error) {
+	found, err := pb.NewRoomServiceClient(w.Roomd).GetRoom(ctx, &pb.GetRoomRequest{RoomId: id, OmitAvatar: true, AsRepresentative: asRepresentative})
+	return found.GetRoom(), err
+}
+
+// Notify posts or resolves a notice.
+func (w World) Notify(ctx context.Context, topic string, notice *pb.Notice) (err error) {
+	if notices := pb.NewNoticeServiceClient(w.Deliverd); notice == nil {
+		_, err = notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
+	} else {
+		_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: notice})
+	}
+	return err
+}
+
+// Perform waits out a daemon that is down, since the job may be half done.
+func (w World) Perform(ctx context.Context, job schedule.Job) (output string, err error) {
+	for {
+		switch {
+		case job.Holder.Kind == schedule.Rooms:
+			err = w.post(ctx, job)
+		case job.Schedule.Command != nil:
+			output, err = w.runCommand(ctx, job)
+		default:
+			err = w.deliver(ctx, job)
+		}
+		if !fault.Is(err, rpc.CodeUnavailable) {
+			return output, err
+		}
+		select {
+		case <-ctx.Done():
+			return output, ctx.Err()
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+// Forget removes what a command has left on disk.
+func (w World) Forget(job schedule.Job) { w.Commands.Forget(job.RunID) }
+
+func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]", job.Schedule.GetId()) }
+
+// deliver lasts until the bot's turn is over. So prompts do not pile up behind a slow or paused bot,
+// and a turn that fails counts as a failure.
+func (w World) deliver(ctx context.Context, job schedule.Job) error {
+	deliveries := pb.NewDeliveryServiceClient(w.Deliverd)
+	_, err := deliveries.Deliver(ctx, &pb.DeliverRequest{
+		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
+		Envelope: &pb.Envelope{
+			From: scheduler, Text: tag(job) + " " + job.Schedule.GetPrompt(),
+			Labels: []*pb.Label{{Name: "schedule", Value: schedule.Title(job.Schedule)}},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	concerns := func(change *pb.Change) bool { return change.GetDelivery().GetId() == job.RunID }
+	return w.await(ctx, concerns, func() error {
+		found, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: job.RunID})
+		switch delivery := found.GetDelivery(); {
+		case err != nil || delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED:
+			return err
+		case delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED:
+			return fault.Upstream(delivery.GetReason().GetCode(), "%s", delivery.GetReason().GetMessage())
+		}
+		return errNotYet
+	})
+}
+
+func (w World) post(ctx context.Context, job schedule.Job) error {
+	room, err := w.Room(ctx, job.Holder.ID, false)
+	if err != nil {
+		return err
+	}
+	sent, err := pb.NewPostServiceClient(w.Roomd).SendPost(ctx, &pb.SendPostRequest{
+		RoomId: job.Holder.ID, Message: job.Schedule.GetPrompt(), IdempotencyKey: job.RunID,
+		Schedule: &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
+		Targets: slices.DeleteFunc(slices.Clone(job.Schedule.GetTargets()), func(id string) bool {
+			return !slices.Contains(room.GetProfile().GetMemberIds(), id)
+		}),
+	})
+	trouble := sent.GetReceipt().GetRoutingError()
+	if failed := sent.GetReceipt().GetFailedTargets(); len(failed) > 0 {
+		trouble = failed[0].GetReason()
+	}
+	if trouble != nil {
+		return fault.Upstream(trouble.GetCode(), "%s", trouble.GetMessage())
+	}
+	return err
+}
+
+var errNotYet = errors.New("not yet")
+
+// await gives the first result of check that is not errNotYet. It checks at once, and after each
+// change in deliverd that concerns it.
+func (w World) await(ctx context.Context, concerns func(*pb.Change) bool, check func() error) error {
+	watching, done := context.WithCancel(ctx)
+	defer done()
+	result := errNotYet
+	changelog.FollowRemote(watching, w.Deliverd, nil, func(seen *pb.WatchResponse) error {
+		if errors.Is(result, errNotYet) && (seen.GetStart() != nil || concerns(seen.GetChange())) {
+			if result = check(); !errors.Is(result, errNotYet) {
+				done()
+			}
+		}
+		return nil
+	})
+	if errors.Is(result, errNotYet) {
+		return ctx.Err()
+	}
+	return result
+}

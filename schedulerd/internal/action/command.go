@@ -1,0 +1,100 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"bellteam/internal/botenv"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/command"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+const codeDenied = "APPROVAL_DENIED"
+
+func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error) {
+	output, err := w.Commands.Run(ctx, job.RunID, func() (order command.Order, err error) {
+		if err := w.approve(ctx, job); err != nil {
+			return order, err
+		}
+		order = command.Order{Command: job.Schedule.GetCommand(), Dir: w.Place.Root.Bot(job.Holder.ID), Limit: schedule.Timeout(job.Schedule)}
+		order.Env, err = w.environment(ctx, job.Holder.ID)
+		return order, err
+	})
+	if err == nil || ctx.Err() != nil || fault.Is(err, rpc.CodeUnavailable) || fault.Is(err, codeDenied) {
+		return output, err
+	}
+	_, unsent := pb.NewMessageServiceClient(w.Deliverd).SendMessage(rpc.WithCaller(ctx, rpc.Caller{BotID: job.Holder.ID}),
+		&pb.SendMessageRequest{Target: "user", Message: failureMessage(job, fault.From(err).Message, output), IdempotencyKey: job.RunID})
+	if fault.Is(unsent, rpc.CodeUnavailable) {
+		return output, unsent
+	} else if unsent != nil && ctx.Err() == nil {
+		slog.Warn("tell of a failed command", "holder", job.Holder, "error", unsent)
+	}
+	return output, err
+}
+
+// environment waits while the owner is being asked about the bot's env.sh.
+func (w World) environment(ctx context.Context, botID string) (variables []string, err error) {
+	check := func() error {
+		if variables, err = w.Place.Environment(ctx, botID); fault.Is(err, botenv.CodeAwaitsApproval) {
+			return errNotYet
+		}
+		return err
+	}
+	if errors.Is(check(), errNotYet) {
+		err = w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetKind() == "cards" }, check)
+	}
+	return variables, err
+}
+
+// failureMessage is Markdown, in which the output stays plain text whatever it holds.
+func failureMessage(job schedule.Job, reason, output string) string {
+	message := fmt.Sprintf("%s “%s” failed. %s", tag(job), schedule.Title(job.Schedule), reason)
+	if output == "" {
+		return message
+	}
+	fence := "```"
+	for strings.Contains(output, fence) {
+		fence += "`"
+	}
+	return message + "\n\n" + fence + "\n" + output + "\n" + fence
+}
+
+// approve asks the owner about a command that appeared in the file of a bot that has to ask, since
+// the bot can write that file. The card is the same for the same command, so the answer holds.
+func (w World) approve(ctx context.Context, job schedule.Job) error {
+	if job.Approved {
+		return nil
+	}
+	bot, err := w.Bot(ctx, job.Holder.ID)
+	if err != nil || bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
+		return err
+	}
+	cards, id := pb.NewCardServiceClient(w.Deliverd), rpc.DeriveID("scheduled command", job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
+	_, err = cards.OpenCard(ctx, &pb.OpenCardRequest{Card: &pb.Card{
+		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"},
+		Proposal: &pb.Proposal{
+			Title: "schedule.json", Detail: job.Schedule.GetCommand(), Format: pb.DetailFormat_DETAIL_FORMAT_COMMAND,
+			Reason: fmt.Sprintf("The schedule “%s” is due, and its command was written into the file. If you allow it, it runs now and whenever it is due.", schedule.Title(job.Schedule)),
+		},
+	}})
+	if err != nil {
+		return err
+	}
+	return w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetId() == id }, func() error {
+		found, err := cards.GetCard(ctx, &pb.GetCardRequest{CardId: id})
+		switch card := found.GetCard(); {
+		case err != nil || card.GetAnswer() == "allow":
+			return err
+		case card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN:
+			return errNotYet
+		}
+		return fault.Forbidden(codeDenied, "The owner has not allowed this command. Saving the schedule in the app allows it.")
+	})
+}

@@ -1,0 +1,173 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/userfile"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+// noFile is what a holder without a schedule.json has.
+var noFile = new(schedule.File)
+
+// A book is one holder's schedules.
+type book struct {
+	*Planner
+	holder schedule.Holder
+	// alarm is the gocron job that rings at the earliest due time.
+	alarm uuid.UUID
+	// firing is held while the alarm is answered. It is taken before mu.
+	firing sync.Mutex
+
+	mu    sync.Mutex // Guards the rest, and is taken before a transaction.
+	cache userfile.Cache[*schedule.File]
+	// file is the reading that entries follow.
+	file     *schedule.File
+	entries  []*entry
+	earliest millis
+	// running has a way to end each run under way, by its schedule's id.
+	running map[string]context.CancelCauseFunc
+	// behind says that a run has outdated the file.
+	behind bool
+	// trouble is what the last sweep found wrong with the file, and reported what the owner knows.
+	trouble, reported string
+	// rest is how long the holder is left alone after it could not be confirmed.
+	rest time.Duration
+}
+
+// An amendment is what a request changes of one schedule's state, besides what follows from the file.
+type amendment struct {
+	id    string
+	apply func(*state)
+}
+
+func (b *book) findLocked(id string) *entry {
+	if i := slices.IndexFunc(b.entries, func(e *entry) bool { return e.GetId() == id }); i >= 0 {
+		return b.entries[i]
+	}
+	return nil
+}
+
+// refreshLocked follows the file if it has changed. While it is broken, the states stay as they are.
+func (b *book) refreshLocked(ctx context.Context, amend amendment) error {
+	path := b.holder.File(b.root)
+	file, err := b.cache.Get(path, func() (*schedule.File, error) { return schedule.Read(b.root, b.holder) })
+	switch _, isFault := fault.As(err); {
+	case errors.Is(err, fs.ErrNotExist):
+		file = noFile
+		if _, err := os.Stat(filepath.Dir(path)); len(b.running) > 0 && errors.Is(err, fs.ErrNotExist) {
+			for _, end := range b.running {
+				end(schedule.ErrRemoved)
+			}
+		}
+	case isFault:
+		return err
+	case err != nil:
+		return schedule.Unreadable(err)
+	}
+	if file == b.file {
+		return nil
+	}
+	return b.adoptLocked(ctx, file, amend)
+}
+
+func (b *book) adoptLocked(ctx context.Context, file *schedule.File, amend amendment) error {
+	stored, err := readStates(ctx, b.log, b.holder)
+	if err != nil {
+		return err
+	}
+	now := b.clock.Now()
+	changed, entries := map[string]state{}, make([]*entry, len(file.Entries))
+	for i, defined := range file.Entries {
+		id := defined.GetId()
+		entries[i] = &entry{defined, stored[id]}
+		if id == amend.id {
+			amend.apply(&entries[i].state)
+		}
+		if entries[i].follow(now); entries[i].state != stored[id] {
+			changed[id] = entries[i].state
+		}
+		delete(stored, id)
+	}
+	// A state outlasts its schedule, which may come back from the trash or from an editor's undo.
+	for id, left := range stored {
+		if left.goneAt == 0 {
+			if left.goneAt, left.due = millisOf(now), 0; id == amend.id {
+				amend.apply(&left)
+			}
+			changed[id] = left
+		}
+	}
+	if len(changed) > 0 || b.file != nil {
+		if err := b.log.Write(ctx, func(tx *changelog.Tx) error { return b.store(ctx, tx, changed) }); err != nil {
+			return err
+		}
+	}
+	b.file, b.entries, b.rest = file, entries, 0
+	b.behind = (b.behind && len(entries) > 0) || slices.ContainsFunc(entries, (*entry).isBehind)
+	b.armLocked()
+	return nil
+}
+
+func (b *book) store(ctx context.Context, tx *changelog.Tx, states map[string]state) error {
+	tx.Changed(changeKind, b.holder.ID)
+	for id, s := range states {
+		if err := writeState(ctx, tx, b.holder, id, s); err != nil {
+			return err
+		}
+		if s.failures == 0 || s.goneAt != 0 {
+			if err := resolveNotice(ctx, tx, b.failingTopic(id)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// saveLocked replaces the file, and then follows it as it would a hand edit.
+func (b *book) saveLocked(ctx context.Context, entries []*entry, amend amendment) error {
+	file := &schedule.File{Extra: b.file.Extra}
+	for _, e := range entries {
+		file.Entries = append(file.Entries, schedule.Entry{Schedule: e.view(), Extra: e.Extra})
+	}
+	if err := schedule.Write(b.root, b.holder, file); errors.Is(err, fs.ErrNotExist) {
+		return fault.NotFound(codeNotFound, "The folder %s has gone, with its schedules.", b.holder)
+	} else if err != nil {
+		return b.log.Explain(err)
+	}
+	b.behind = false
+	return b.refreshLocked(context.WithoutCancel(ctx), amend)
+}
+
+func (b *book) sweep(ctx context.Context) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	err := b.refreshLocked(ctx, amendment{})
+	b.reportLocked(ctx, err)
+	if err != nil {
+		return
+	}
+	if b.behind {
+		if err := b.saveLocked(ctx, b.entries, amendment{}); err != nil && ctx.Err() == nil {
+			b.behind = false // The next run tries again. Nothing depends on it.
+			slog.Warn("bring schedule.json up to date", "holder", b.holder, "error", err)
+		}
+	}
+	// An alarm counts elapsed time, so it is late after a jump of the clock or a sleep of the machine.
+	if b.rest -= sweepEvery; b.rest <= 0 && b.isDueLocked() && b.firing.TryLock() {
+		b.firing.Unlock()
+		b.armLocked()
+	}
+}

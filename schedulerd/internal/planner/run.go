@@ -1,0 +1,143 @@
+package planner
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+const (
+	// maxFailures in a row switch a schedule off.
+	maxFailures = 10
+	// historyLength is how many runs of a schedule are kept.
+	historyLength = 500
+)
+
+// addRun reports false, and stores nothing, for a run that is known.
+func addRun(ctx context.Context, tx *changelog.Tx, job schedule.Job, run *pb.ScheduleRun) (bool, error) {
+	var running any
+	if run.GetStatus() == pb.RunStatus_RUN_STATUS_RUNNING {
+		running = sqlite.Proto{Message: job.Schedule}
+	}
+	result, err := tx.ExecContext(ctx, `INSERT INTO runs (id, holder, schedule_id, run, running, approved) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO NOTHING`, run.GetId(), job.Holder.String(), job.Schedule.GetId(), sqlite.Proto{Message: run}, running, job.Approved)
+	if err != nil {
+		return false, err
+	}
+	added, err := result.RowsAffected()
+	return added > 0, err
+}
+
+func pruneRuns(ctx context.Context, tx *changelog.Tx, holder schedule.Holder, id string) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM runs WHERE holder = ?1 AND schedule_id = ?2 AND running IS NULL AND position <= (
+		SELECT position FROM runs WHERE holder = ?1 AND schedule_id = ?2 ORDER BY position DESC LIMIT 1 OFFSET ?3)`,
+		holder.String(), id, historyLength)
+	return err
+}
+
+func (p *Planner) resume(ctx context.Context) error {
+	type unfinished struct {
+		job schedule.Job
+		run *pb.ScheduleRun
+	}
+	all, err := sqlite.All(ctx, p.log, func(rows *sql.Rows) (unfinished, error) {
+		var holder string
+		u := unfinished{schedule.Job{Schedule: new(pb.Schedule)}, new(pb.ScheduleRun)}
+		err := rows.Scan(&u.job.RunID, &holder, sqlite.Proto{Message: u.run}, sqlite.Proto{Message: u.job.Schedule}, &u.job.Approved)
+		u.job.Holder = schedule.ParseHolder(holder)
+		return u, err
+	}, `SELECT id, holder, run, running, approved FROM runs WHERE running IS NOT NULL`)
+	for _, u := range all {
+		b := p.book(u.job.Holder)
+		b.mu.Lock()
+		b.startLocked(u.job, u.run)
+		b.mu.Unlock()
+	}
+	return err
+}
+
+// startLocked gives a run a goroutine of its own, so that it holds up no other.
+func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun) {
+	ctx, end := context.WithCancelCause(b.living)
+	b.running[job.Schedule.GetId()] = end
+	b.spawn(func() {
+		defer end(nil)
+		output, err := b.world.Perform(ctx, job)
+		switch {
+		case err == nil:
+		case errors.Is(context.Cause(ctx), schedule.ErrRemoved):
+			err = fault.Conflict("SCHEDULE_REMOVED", "The schedule was deleted during the run.")
+		case ctx.Err() != nil:
+			return
+		}
+		run.Status, run.Output, run.EndedAt = pb.RunStatus_RUN_STATUS_OK, output, millisOf(b.clock.Now()).proto()
+		if err != nil {
+			shown := fault.From(err)
+			if shown.Code == fault.CodeInternal {
+				slog.Error("run a schedule", "holder", b.holder, "schedule", job.Schedule.GetId(), "error", err)
+			}
+			run.Status, run.Reason, run.ReasonMessage = pb.RunStatus_RUN_STATUS_FAILED, shown.Code, shown.Message
+		}
+		// A full disk must not leave the schedule running for ever.
+		for b.finish(job, run) != nil {
+			select {
+			case <-b.living.Done():
+				return
+			case <-b.clock.After(sweepEvery):
+			}
+		}
+		b.world.Forget(job)
+	})
+}
+
+func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	ctx, id := context.WithoutCancel(b.living), job.Schedule.GetId()
+	_ = b.refreshLocked(ctx, amendment{}) // A run that was taken up again can end before the first sweep.
+	e := b.findLocked(id)
+	var after state
+	if e != nil {
+		after = e.state
+	}
+	err := b.log.Write(ctx, func(tx *changelog.Tx) error {
+		tx.Changed(changeKind, b.holder.ID)
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET run = ?, running = NULL WHERE id = ?`, sqlite.Proto{Message: run}, run.GetId())
+		if err != nil || e == nil || run.GetManual() {
+			return err
+		}
+		if after.failures++; run.GetStatus() == pb.RunStatus_RUN_STATUS_OK {
+			after.failures = 0
+		}
+		if after.failures >= maxFailures && after.due != 0 {
+			after.due = 0
+			if err := postNotice(ctx, tx, b.switchedOff(e, run)); err != nil {
+				return err
+			}
+		}
+		return writeState(ctx, tx, b.holder, id, after)
+	})
+	if err != nil {
+		return err
+	}
+	delete(b.running, id)
+	if e != nil {
+		b.behind = b.behind || after.due != e.due
+		e.state = after
+	}
+	return nil
+}
+
+func (b *book) switchedOff(e *entry, last *pb.ScheduleRun) *pb.Notice {
+	return b.notice(b.failingTopic(e.GetId()), "SCHEDULE_SWITCHED_OFF", fmt.Sprintf(
+		"The schedule %q of %s failed %d times in a row and has been switched off. The last time: %s Switch it on again when that is mended.",
+		schedule.Title(e.Schedule), b.holder, maxFailures, last.GetReasonMessage()))
+}

@@ -1,0 +1,165 @@
+package schedule
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/layout"
+	"bellteam/internal/rpc"
+	"bellteam/internal/userfile"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeFileInvalid is the fault of a holder whose schedule.json cannot be understood.
+const CodeFileInvalid = "SCHEDULE_FILE_INVALID"
+
+const schemaName = "bellteam.schedule.v1"
+
+// idPattern keeps an id fit for a URL. BellTeam's own are UUIDs.
+var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,99}$`)
+
+// Members are the keys and values of a JSON object.
+type Members = map[string]jsontext.Value
+
+// A File is what a schedule.json holds.
+type File struct {
+	Entries []Entry
+	// Extra is what else it says, which a rewrite keeps.
+	Extra Members
+}
+
+type document[E any] struct {
+	Schema    string  `json:"schema"`
+	Schedules []E     `json:"schedules"`
+	Extra     Members `json:",embed"`
+}
+
+// placed is one schedule's object, with where in the text it ends.
+type placed struct {
+	text jsontext.Value
+	end  int
+}
+
+func (p *placed) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	p.text, p.end = value.Clone(), int(decoder.InputOffset())
+	return err
+}
+
+// Read reads a holder's file. It fails with fs.ErrNotExist or CodeFileInvalid.
+func Read(root layout.Root, holder Holder) (*File, error) {
+	file, err := read(holder.File(root), holder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, Unreadable(err)
+	}
+	return file, err
+}
+
+// Unreadable is the fault for a file that cannot be used for the given cause.
+func Unreadable(cause error) error {
+	return fault.Conflict(CodeFileInvalid, "%s. None of its schedules runs until the file is mended.", strings.TrimSuffix(cause.Error(), "."))
+}
+
+func read(path string, holder Holder) (*File, error) {
+	var saved document[placed]
+	if err := userfile.ReadJSON(path, &saved); err != nil {
+		return nil, err
+	}
+	if len(saved.Schedules) > MaxPerHolder {
+		return nil, fmt.Errorf("%s has %d schedules; the limit is %d", path, len(saved.Schedules), MaxPerHolder)
+	}
+	file, taken := &File{Extra: saved.Extra}, map[string]bool{}
+	for _, object := range saved.Schedules {
+		entry, err := decode(holder.Kind, object.text)
+		if err == nil {
+			err = identify(entry, holder, taken)
+		}
+		if err != nil {
+			content, _ := userfile.ReadText(path)
+			line := 1 + strings.Count(content[:min(object.end-len(object.text), len(content))], "\n")
+			return nil, &userfile.ParseError{Path: path, Line: line, Reason: "in the schedule that begins here, " + fault.From(err).Message}
+		}
+		file.Entries = append(file.Entries, entry)
+	}
+	return file, nil
+}
+
+// decode takes keys in any case, as userfile.ReadJSON does.
+func decode(kind string, object jsontext.Value) (Entry, error) {
+	var members, extra Members
+	if err := json.Unmarshal(object, &members); err != nil {
+		return Entry{}, fault.Invalid(CodeFileInvalid, "there must be an object.")
+	}
+	given, known := new(pb.Schedule), Members{}
+	fields := wire.Fields(given.ProtoReflect().Descriptor())
+	for key, value := range members {
+		i := slices.IndexFunc(fields, func(field wire.Field) bool { return strings.EqualFold(field.JSONName(), key) })
+		switch {
+		case i >= 0 && known[fields[i].JSONName()] != nil:
+			return Entry{}, fault.Invalid(CodeFileInvalid, "%s is given twice.", fields[i].JSONName())
+		case i >= 0:
+			known[fields[i].JSONName()] = value
+		case extra == nil:
+			extra = Members{key: value}
+		default:
+			extra[key] = value
+		}
+	}
+	plain, err := json.Marshal(known)
+	if err != nil {
+		return Entry{}, err
+	}
+	if err := (wire.Decoder{}).Decode(bytes.NewReader(plain), given); err != nil {
+		return Entry{}, err
+	}
+	entry, err := Check(kind, given)
+	entry.Extra = extra
+	return entry, err
+}
+
+// identify checks an entry's id. One that was written without gets an id that follows from what it
+// says, so that it is the same on every reading until the file is next saved with it.
+func identify(entry Entry, holder Holder, taken map[string]bool) error {
+	if entry.GetId() == "" {
+		said := string(wire.Marshal(entry.Schedule))
+		for twin := 0; entry.GetId() == "" || taken[entry.GetId()]; twin++ {
+			entry.Id = rpc.DeriveID("schedule", holder.String(), said, strconv.Itoa(twin))
+		}
+	}
+	switch id := entry.GetId(); {
+	case taken[id]:
+		return fault.Invalid(CodeFileInvalid, "the id %q is that of an earlier schedule. Change it or leave it out.", id)
+	case !idPattern.MatchString(id):
+		return fault.Invalid(CodeFileInvalid, "the id may have only letters, digits, dots, - and _, and at most 100.")
+	}
+	taken[entry.GetId()] = true
+	return nil
+}
+
+// Write replaces a holder's file. It fails with fs.ErrNotExist if the folder has gone.
+func Write(root layout.Root, holder Holder, file *File) error {
+	saved := document[jsontext.Value]{Schema: schemaName, Extra: file.Extra}
+	for _, entry := range file.Entries {
+		object := wire.Encoder{Omit: []string{"running", "failures"}}.Marshal(entry.Schedule)
+		if len(entry.Extra) > 0 {
+			extra, err := json.Marshal(entry.Extra, json.Deterministic(true))
+			if err != nil {
+				return err
+			}
+			object = slices.Concat(object[:len(object)-1], []byte(","), extra[1:])
+		}
+		saved.Schedules = append(saved.Schedules, object)
+	}
+	return userfile.WriteJSON(holder.File(root), saved)
+}

@@ -1,0 +1,116 @@
+// Package service serves ScheduleService: it settles who may do what, and leaves the rest to the planner.
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/action"
+	"bellteam/schedulerd/internal/planner"
+	"bellteam/schedulerd/internal/rule"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+const previewLength = 5
+
+// Service serves ScheduleService.
+type Service struct {
+	pb.UnimplementedScheduleServiceServer
+	Planner *planner.Planner
+	World   action.World
+}
+
+// ListSchedules gives a holder's schedules.
+func (s Service) ListSchedules(ctx context.Context, request *pb.ListSchedulesRequest) (*pb.ListSchedulesResponse, error) {
+	holder, _, err := s.admit(ctx, request.GetHolder(), toRead)
+	if err != nil {
+		return nil, err
+	}
+	schedules, err := s.Planner.List(ctx, holder)
+	return &pb.ListSchedulesResponse{Schedules: schedules}, err
+}
+
+// SetSchedule adds or replaces a schedule.
+func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest) (*pb.SetScheduleResponse, error) {
+	holder, members, err := s.admit(ctx, request.GetHolder(), toChange)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := schedule.Check(holder.Kind, request.GetSchedule())
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range wanted.GetTargets() {
+		if !slices.Contains(members, target) {
+			return nil, fault.Invalid("ROOM_MEMBERS_INVALID", "targets must be ids of the room's members, and %.100q is not one.", target)
+		}
+	}
+	if err := s.consent(ctx, holder, "set_schedule", wanted.Schedule, wanted.Command != nil); err != nil {
+		return nil, err
+	}
+	saved, err := s.Planner.Set(ctx, holder, wanted)
+	return &pb.SetScheduleResponse{Schedule: saved}, err
+}
+
+// SwitchSchedule switches a schedule on or off.
+func (s Service) SwitchSchedule(ctx context.Context, request *pb.SwitchScheduleRequest) (*pb.SwitchScheduleResponse, error) {
+	if request.Enabled == nil {
+		return nil, fault.Invalid("SCHEDULE_ENABLED_INVALID", "enabled must be true or false.")
+	}
+	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "switch_schedule", request.GetEnabled())
+	if err != nil {
+		return nil, err
+	}
+	saved, err := s.Planner.Switch(ctx, holder, request.GetId(), request.GetEnabled())
+	return &pb.SwitchScheduleResponse{Schedule: saved}, err
+}
+
+// RemoveSchedule deletes a schedule.
+func (s Service) RemoveSchedule(ctx context.Context, request *pb.RemoveScheduleRequest) (*pb.RemoveScheduleResponse, error) {
+	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "remove_schedule", false)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.RemoveScheduleResponse{Removed: request.GetId()}, s.Planner.Remove(ctx, holder, request.GetId())
+}
+
+// RunSchedule starts one extra run.
+func (s Service) RunSchedule(ctx context.Context, request *pb.RunScheduleRequest) (*pb.RunScheduleResponse, error) {
+	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "run_schedule", true)
+	if err != nil {
+		return nil, err
+	}
+	skipped, err := s.Planner.RunNow(ctx, holder, request.GetId())
+	return &pb.RunScheduleResponse{Ran: request.GetId(), Skipped: skipped}, err
+}
+
+// ListScheduleRuns gives a schedule's history.
+func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleRunsRequest) (*pb.ListScheduleRunsResponse, error) {
+	holder, _, err := s.admit(ctx, request.GetHolder(), toRead)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.Planner.Runs(ctx, holder, request.GetId(), int(request.GetLimit()))
+	return &pb.ListScheduleRunsResponse{Runs: runs}, err
+}
+
+// PreviewSchedule gives a timing's next due times. A single time is due even if it has passed.
+func (Service) PreviewSchedule(_ context.Context, request *pb.PreviewScheduleRequest) (*pb.PreviewScheduleResponse, error) {
+	compiled, timing, err := rule.Compile(request.GetTiming())
+	if err != nil {
+		return nil, err
+	}
+	if timing.GetAt() != nil {
+		return &pb.PreviewScheduleResponse{NextRuns: []*timestamppb.Timestamp{timing.GetAt()}}, nil
+	}
+	preview := new(pb.PreviewScheduleResponse)
+	for _, due := range rule.Upcoming(compiled, time.Now(), previewLength) {
+		preview.NextRuns = append(preview.NextRuns, timestamppb.New(due))
+	}
+	return preview, nil
+}

@@ -1,0 +1,65 @@
+import { useState } from "preact/hooks";
+import { explain } from "../../api/fault";
+import type { ListScheduleRunsResponse, ScheduleRun } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Button } from "../../ui/Button";
+import { Badge, Loaded, type Tone } from "../../ui/states";
+import { Terminal } from "../../ui/Terminal";
+import { t } from "./text";
+import { dueTime } from "./words";
+
+const FIRST_PAGE = 5;
+
+const tones: Record<NonNullable<ScheduleRun["status"]>, Tone> = {
+  running: "warning",
+  ok: "good",
+  failed: "danger",
+  missed: "neutral",
+  skipped: "neutral",
+};
+
+export function History({ url, timezone }: { url: string; timezone?: string }) {
+  const [limit, setLimit] = useState(FIRST_PAGE);
+  // One more than is shown tells whether there are older ones.
+  const history = useResource<ListScheduleRunsResponse>(`${url}/runs?limit=${limit + 1}`, { changes: ["schedules"] });
+  return (
+    <Loaded from={history}>
+      {({ runs }) => (
+        <>
+          <ol class="schedule-runs" aria-label={t.history}>
+            {runs.slice(0, limit).map((run) => (
+              <Run key={run.id} run={run} timezone={timezone} />
+            ))}
+            {runs.length === 0 && <li class="muted">{t.noRuns}</li>}
+          </ol>
+          {runs.length > limit && (
+            <Button small variant="quiet" onClick={() => setLimit(limit * 10)}>
+              {t.older}
+            </Button>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
+  const { dueAt, through, status = "running", manual, reason, reasonMessage, output } = run;
+  return (
+    <li>
+      <div class="schedule-head">
+        <time dateTime={dueAt}>{dueAt && dueTime(dueAt, timezone)}</time>
+        <Badge tone={tones[status]}>{t.statuses[status]}</Badge>
+      </div>
+      {manual && <p class="muted">{t.manual}</p>}
+      {through && <p class="muted">{t.through(dueTime(through, timezone))}</p>}
+      {reason && <p class="muted">{explain({ code: reason, message: reasonMessage })}</p>}
+      {output && (
+        <details>
+          <summary>{t.output}</summary>
+          <Terminal label={t.output} text={output} />
+        </details>
+      )}
+    </li>
+  );
+}

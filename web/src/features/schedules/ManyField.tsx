@@ -1,0 +1,30 @@
+import { useId } from "preact/hooks";
+
+interface ManyProps<T> {
+  label: string;
+  hint?: string;
+  options: { value: T; label: string }[];
+  value: T[];
+  onChange: (value: T[]) => void;
+}
+
+/** Any number of a few options, all in view. */
+export function ManyField<T>({ label, hint, options, value, onChange }: ManyProps<T>) {
+  const id = useId();
+  const toggle = (toggled: T) =>
+    onChange(options.map((option) => option.value).filter((one) => value.includes(one) !== (one === toggled)));
+  return (
+    <div class="field" role="group" aria-labelledby={id}>
+      <span id={id}>{label}</span>
+      <div class="choices schedule-many">
+        {options.map((option) => (
+          <label>
+            <input type="checkbox" checked={value.includes(option.value)} onChange={() => toggle(option.value)} />
+            {option.label}
+          </label>
+        ))}
+      </div>
+      {hint && <p>{hint}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { api, path } from "../../api/client";
+import { Fault } from "../../api/fault";
+import type { GetRoomResponse, Schedule } from "../../api/schema";
+import { useResource } from "../../live/resource";
+import { Button } from "../../ui/Button";
+import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
+import { Group } from "../../ui/Pane";
+import { common } from "../../ui/text";
+import { botById } from "../bots/store";
+import { conversationApi, type Conversation } from "../conversation/conversation";
+import { ManyField } from "./ManyField";
+import { Preview } from "./Preview";
+import { t } from "./text";
+import { fieldsOf, timingOf } from "./timing";
+import { TimingForm } from "./TimingForm";
+
+interface EditorProps {
+  conversation: Conversation;
+  saved?: Schedule;
+  onDone: () => Promise<void>;
+}
+
+export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
+  const when = useFields(fieldsOf(saved));
+  const { values, bind } = useFields({
+    name: saved?.name ?? "",
+    action: saved?.command ? "command" : "prompt",
+    prompt: saved?.prompt ?? "",
+    command: saved?.command ?? "",
+    minutes: `${Math.ceil((saved?.timeoutSeconds ?? 3600) / 60)}`,
+    targets: saved?.targets ?? [],
+  });
+  const timing = timingOf(when.values, saved);
+  const lacksDays = when.values.frequency === "weekly" && when.values.weekdays.length === 0;
+
+  async function save() {
+    if (lacksDays) throw new Fault("NO_DAYS", t.chooseDays);
+    const { name, action, prompt, command, minutes, targets } = values;
+    const keepsLimit = Number(minutes) === Math.ceil((saved?.timeoutSeconds ?? 3600) / 60);
+    const timeoutSeconds = keepsLimit ? saved?.timeoutSeconds : Number(minutes) * 60;
+    // Whoever gives a spent schedule a new time wants it to run.
+    const enabled = saved?.enabled !== false || (saved.kind === "once" && timing.at !== saved.at);
+    const body = {
+      name,
+      enabled,
+      ...timing,
+      ...(action === "command" ? { command, timeoutSeconds } : { prompt, targets }),
+    };
+    const url = `${conversationApi(conversation)}/schedules`;
+    await (saved ? api.put(url + path`/${saved.id}`, body) : api.post(url, body));
+    await onDone();
+  }
+
+  const actions = [
+    { value: "prompt", label: t.prompt },
+    { value: "command", label: t.command },
+  ];
+  return (
+    <Form onSubmit={save} actions={<Button onClick={onDone}>{common.cancel}</Button>}>
+      <Group>
+        <TextField label={t.name} {...bind("name")} />
+        {conversation.kind === "bots" && <ChoiceField label={t.action} options={actions} {...bind("action")} />}
+        {values.action === "command" ? (
+          <>
+            <TextField required rows={3} label={t.command} hint={t.commandHint} {...bind("command")} />
+            <TextField required type="number" label={t.timeLimit} {...bind("minutes")} />
+          </>
+        ) : (
+          <TextField required rows={3} label={t.prompt} hint={t.promptHint} {...bind("prompt")} />
+        )}
+        {conversation.kind === "rooms" && <Targets room={conversation} {...bind("targets")} />}
+      </Group>
+      <TimingForm {...when} />
+      {lacksDays ? <p class="muted small">{t.chooseDays}</p> : <Preview timing={timing} />}
+    </Form>
+  );
+}
+
+function Targets({ room, ...field }: { room: Conversation; value: string[]; onChange: (ids: string[]) => void }) {
+  const found = useResource<GetRoomResponse>(`${conversationApi(room)}?avatar=omit`, {
+    changes: ["rooms"],
+  });
+  const options = (found.data.value?.room.memberIds ?? []).map((id) => ({ value: id, label: botById(id)?.name ?? id }));
+  return <ManyField label={t.targets} hint={t.targetsHint} options={options} {...field} />;
+}

@@ -1,0 +1,137 @@
+import "./schedules.css";
+import { CalendarClock, History as HistoryIcon, Pencil, Play, Plus, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, path } from "../../api/client";
+import { explain } from "../../api/fault";
+import type { ListSchedulesResponse, RunScheduleResponse, Schedule } from "../../api/schema";
+import { classes } from "../../lib/classes";
+import { useResource } from "../../live/resource";
+import { Button, IconButton } from "../../ui/Button";
+import { confirm } from "../../ui/Dialog";
+import { Alert, Badge, Empty, Loaded } from "../../ui/states";
+import { common } from "../../ui/text";
+import { toast, toastFault } from "../../ui/toast";
+import { botById } from "../bots/store";
+import { conversationApi } from "../conversation/conversation";
+import type { DetailsProps } from "../details/sections";
+import { History } from "./History";
+import { ScheduleEditor } from "./ScheduleEditor";
+import { t } from "./text";
+import { describe, dueTime } from "./words";
+
+export function Schedules({ conversation }: DetailsProps) {
+  const url = `${conversationApi(conversation)}/schedules`;
+  const list = useResource<ListSchedulesResponse>(url, { changes: ["schedules"] });
+  const [editing, setEditing] = useState<{ url: string; schedule?: Schedule }>();
+
+  if (editing?.url === url) {
+    const done = () => list.reload().then(() => setEditing(undefined));
+    return <ScheduleEditor conversation={conversation} saved={editing.schedule} onDone={done} />;
+  }
+  const add = (
+    <Button variant="primary" icon={Plus} onClick={() => setEditing({ url })}>
+      {t.add}
+    </Button>
+  );
+  const fault = list.fault.value;
+  if (fault?.code === "SCHEDULE_FILE_INVALID") return <Alert>{explain(fault)}</Alert>;
+  return (
+    <Loaded from={list}>
+      {({ schedules }) =>
+        schedules.length === 0 ? (
+          <Empty icon={CalendarClock} title={t.empty} text={t.emptyHint}>
+            {add}
+          </Empty>
+        ) : (
+          <>
+            {add}
+            {schedules.map((schedule) => (
+              <ScheduleCard
+                key={schedule.id}
+                url={url + path`/${schedule.id}`}
+                schedule={schedule}
+                onEdit={() => setEditing({ url, schedule })}
+                onChanged={list.reload}
+              />
+            ))}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+interface CardProps {
+  url: string;
+  schedule: Schedule;
+  onEdit: () => void;
+  onChanged: () => Promise<void>;
+}
+
+function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
+  const [showsHistory, setShowsHistory] = useState(false);
+  const { name, prompt, command, targets, enabled, nextRunAt, timezone, running, failures } = schedule;
+  const title = name || describe(schedule);
+
+  function toggle({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
+    api.patch(url, { enabled: box.checked }).then(onChanged, (error) => {
+      box.checked = !!enabled;
+      toastFault(error);
+    });
+  }
+  async function run() {
+    const { skipped } = await api.post<RunScheduleResponse>(`${url}/run`);
+    toast(skipped ? t.stillRunning : t.started, skipped);
+    setShowsHistory(true);
+  }
+  async function remove() {
+    if (await confirm({ title: t.deleteTitle, text: t.deleteText, action: common.delete, danger: true })) {
+      await api.delete(url).then(onChanged);
+    }
+  }
+
+  return (
+    <article class="schedule" aria-label={title}>
+      <div class="schedule-head">
+        <div>
+          <h3>{title}</h3>
+          {name && <p class="small">{describe(schedule)}</p>}
+        </div>
+        <input
+          class="switch"
+          type="checkbox"
+          role="switch"
+          aria-label={t.enable(title)}
+          checked={enabled}
+          onChange={toggle}
+        />
+      </div>
+      <p class={classes("schedule-action verbatim", command && "schedule-command")}>{command ?? prompt}</p>
+      {targets && (
+        <p class="muted small">
+          {t.targets}: {targets.map((id) => botById(id)?.name ?? id).join(", ")}
+        </p>
+      )}
+      <div class="cluster">
+        <span class="muted small">{nextRunAt ? t.next(dueTime(nextRunAt, timezone)) : t.off}</span>
+        {running && <Badge tone="warning">{t.statuses.running}</Badge>}
+        {failures && <Badge tone="danger">{t.failures(failures)}</Badge>}
+      </div>
+      <div class="schedule-buttons">
+        <Button small icon={Play} onClick={run}>
+          {t.runNow}
+        </Button>
+        <IconButton
+          small
+          icon={HistoryIcon}
+          label={t.history}
+          aria-expanded={showsHistory}
+          onClick={() => setShowsHistory(!showsHistory)}
+        />
+        <IconButton small icon={Pencil} label={common.edit} onClick={onEdit} />
+        <IconButton small icon={Trash2} label={common.delete} onClick={remove} />
+      </div>
+      {showsHistory && <History url={url} timezone={timezone} />}
+    </article>
+  );
+}

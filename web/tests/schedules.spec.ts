@@ -1,0 +1,53 @@
+import { expect, test } from "./kit";
+
+test("a schedule is previewed, saved, edited in place, run and deleted", async ({ page, server }) => {
+  const bot = await server.createBot("Clerk");
+  await page.goto(`${bot.url}/schedules`);
+  await page.getByRole("button", { name: "New schedule" }).click();
+  await page.getByLabel("Name").fill("News");
+  await page.getByRole("textbox", { name: "Prompt" }).fill("Read the <b>news</b>");
+  await page.getByLabel("Repeat").selectOption("On days of the week");
+  await expect(page.getByText("On weekdays at 09:00")).toBeVisible();
+  for (const day of ["Tue", "Wed", "Thu"]) await page.getByRole("checkbox", { name: day }).uncheck();
+  await page.getByLabel("Time zone").fill("Europe/Berlin");
+  await expect(page.getByText("Every Mon, Fri at 09:00 (Europe/Berlin)")).toBeVisible();
+  const preview = page.getByRole("list", { name: "Next runs" }).getByRole("listitem");
+  await expect(preview).toHaveText(Array.from({ length: 5 }, () => /^(Mon|Fri), .*09:00$/));
+  await page.getByRole("button", { name: "Save" }).click();
+
+  const card = page.getByRole("article", { name: "News" });
+  await expect(card).toContainText("Read the <b>news</b>");
+  await card.getByRole("button", { name: "Edit" }).click();
+  await expect(page.getByRole("checkbox", { checked: true })).toHaveCount(2);
+  await page.getByLabel("Repeat").selectOption("Cron expression");
+  await page.getByLabel("Expression", { exact: true }).fill("0 9 30 2 *");
+  await expect(page.getByRole("note")).toContainText("is never due");
+  await page.getByLabel("Expression", { exact: true }).fill("0 9 L * *");
+  await page.getByRole("radio", { name: "Command" }).check();
+  await page.getByRole("textbox", { name: "Command" }).fill("echo no disk; exit 2");
+  await page.getByRole("button", { name: "Save" }).click();
+
+  await expect(card).toContainText("On the last day of every month at 09:00");
+  await card.getByRole("button", { name: "Run now" }).click();
+  await expect(card.getByRole("listitem")).toContainText("exit status 2");
+  await card.getByText("Output").click();
+  await expect(card.getByRole("region", { name: "Output" })).toHaveText("no disk");
+  await card.getByRole("switch").uncheck();
+  await expect(card.getByText("Off", { exact: true })).toBeVisible();
+  await card.getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByText("No schedules yet")).toBeVisible();
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP" });
+
+  test("what a bot schedules shows at once, in words @desk", async ({ page, server }) => {
+    const bot = await server.createBot("Clerk");
+    await page.goto(`${bot.url}/schedules`);
+    await expect(page.getByText("予定はまだありません")).toBeVisible();
+    const window = { kind: "interval_hours", intervalHours: 3, startHour: 22, endHour: 5 };
+    await bot.call("set_schedule", { ...window, command: "true" });
+    await expect(page.getByRole("article", { name: "22:00から翌05:00まで3時間おき" })).toContainText("次回");
+  });
+});
