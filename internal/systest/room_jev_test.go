@@ -50,9 +50,13 @@ func TestAChainOfRepliesThatJevRoutesEndsByItself(t *testing.T) {
 	jev.Set(jevtest.Judge(0, mio.ID))
 	room.Ask("[[say no reply]]", mio)
 	room.Update(systest.Object{"memberIds": systest.IDs(mio)})
+	mio.Seat().Call("request_secret", systest.Object{"toolId": "deploy", "label": "Token", "message": "Only for the owner", "roomId": room.ID})
 	room.Send(strings.Repeat("長", 300_000)).Is(`{"targets":[], "delivery":"posted"}`)
 	if requests = jev.Requests(); len(requests) != 5 || len(requests[4].Questions) != 1 {
-		t.Errorf("want one more request, with one question; have %d in all", len(requests))
+		t.Fatalf("want one more request, with one question; have %d in all", len(requests))
+	}
+	if state := string(requests[4].State); !strings.HasSuffix(state, `echo: Mio?"},{"speaker":"Owner","text":"[[say no reply]]"}]}`) {
+		t.Errorf("the posts before it must pass over the card: %s", state[len(state)-200:])
 	}
 }
 

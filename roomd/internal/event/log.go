@@ -1,5 +1,5 @@
-// Package event stores each room as one ordered log of typed events. Posts and cards are the events that the
-// room's timeline shows.
+// Package event stores each room as one ordered log of typed events. Posts and cards are the events that
+// the room's timeline shows.
 package event
 
 import (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -79,6 +80,14 @@ func readPost(ctx context.Context, db sqlite.Querier, from string, args ...any) 
 		return nil, nil
 	}
 	return post, err
+}
+
+// PostsBefore gives the posts just before one, oldest first. Cards are passed over.
+func PostsBefore(ctx context.Context, db sqlite.Querier, post *pb.Item, limit int) ([]*pb.Item, error) {
+	posts, err := sqlite.All(ctx, db, sqlite.Message[pb.Item], `SELECT body FROM events
+		WHERE room_id = ? AND cursor < ? AND +type = 'post' ORDER BY cursor DESC LIMIT ?`, RoomOf(post), post.GetSequence(), limit)
+	slices.Reverse(posts)
+	return posts, err
 }
 
 // LastSpoke gives the cursor of a member's last post before the given one, or 0.

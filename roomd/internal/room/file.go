@@ -30,7 +30,7 @@ type file struct {
 	Listeners        string   `json:"listeners"`
 	Avatar           string   `json:"avatar"`
 	// Other keeps the keys that someone has added by hand.
-	Other map[string]jsontext.Value `json:",embed"`
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 // readFile gives the profile in a room's folder, and the keys that are not part of it.

@@ -56,7 +56,7 @@ type (
 )
 
 func (r Router) byJev(ctx context.Context, key string, post *pb.Item) (*pb.Routing, error) {
-	preceding, err := event.Timeline(r.DB, event.RoomOf(post)).Before(ctx, post.GetSequence(), 2)
+	preceding, err := event.PostsBefore(ctx, r.DB, post, 2)
 	if err != nil {
 		return nil, err
 	}
