@@ -17,6 +17,7 @@ import (
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/deliverd/internal/login"
+	"bellteam/deliverd/internal/memory"
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/nightly"
 	"bellteam/deliverd/internal/notice"
@@ -97,6 +98,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	messages := message.Service{Place: launching.Place, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
 	logins := &login.Service{Place: launching.Place, Log: log, Bots: bots, AuthenticatorFor: launching.AuthenticatorFor, Outdate: dispatcher.Outdate}
+	memories := memory.New(c.Root, log, bots)
+	p.Defer(memories.Close)
 
 	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Place: launching.Place, Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
 	pb.RegisterCatalogServiceServer(p.GRPC, offers)
@@ -110,6 +113,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterControlServiceServer(p.GRPC, controls)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
 	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: log, Bots: bots, Dispatcher: dispatcher, Logins: logins})
+	pb.RegisterMemoryServiceServer(p.GRPC, memories)
+	pb.RegisterKnowledgeServiceServer(p.GRPC, memories)
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
@@ -122,6 +127,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(heldChanges.Run)
 	p.Go(bots.EmptyTrash)
 	p.Go(logins.Run)
+	p.Go(memories.Run)
 	return nil
 }
 

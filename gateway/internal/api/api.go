@@ -86,6 +86,7 @@ func (a *api) routes() []route {
 		a.setupRoutes(),
 		a.loginRoutes(),
 		a.controlRoutes(),
+		a.memoryRoutes(),
 		a.settingRoutes(),
 		a.eventRoutes(),
 		a.systemRoutes(),

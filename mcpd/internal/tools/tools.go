@@ -75,6 +75,7 @@ func (t *tools) table() []tool {
 		t.cardTools(),
 		t.botTools(),
 		t.scheduleTools(),
+		t.memoryTools(),
 		t.ownerTools(),
 		t.setupTools(),
 		t.settingTools(),

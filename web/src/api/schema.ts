@@ -417,6 +417,612 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/knowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search a bot's notes, or the shared ones. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Words that must all match. */
+                    query?: string;
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SearchKnowledgeResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Save a note. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RecordKnowledgeRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SavedKnowledge"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/knowledge/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List notes, newest first, 20 at a time. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                    /** @description How many to skip. */
+                    offset?: number;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListKnowledgeResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/knowledge/entries/{noteId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a note. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    noteId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetKnowledgeResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        /** Replace a note's title and text. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    noteId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CorrectKnowledgeRequest"];
+                };
+            };
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Delete a note. */
+        delete: {
+            parameters: {
+                query?: {
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    noteId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search a bot's memories, or the shared ones. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Words that must all match. */
+                    query?: string;
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RecallMemoryResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Save a memory. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RememberRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SavedMemory"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/candidates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the finished turns that wait to be sorted, oldest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description 20 unless given, and at most 100. */
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListMemoryCandidatesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/candidates/{candidateId}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close a candidate and keep nothing. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    candidateId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DismissMemoryCandidateResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/candidates/{candidateId}/organize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close a candidate with the memories that it gives. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    candidateId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["OrganizeMemoryCandidateRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OrganizeMemoryCandidateResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/consolidate-growth": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge memories into one of the kind growth. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ConsolidateGrowthRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SavedMemory"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List memories, newest first, 20 at a time. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                    /** @description How many to skip. */
+                    offset?: number;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListMemoriesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/{memoryId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a memory and its earlier revisions. */
+        delete: {
+            parameters: {
+                query?: {
+                    /** @description personal unless given. */
+                    scope?: components["schemas"]["MemoryScope"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    memoryId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Replace a memory with a revision, which has a new id. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    memoryId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ReviseMemoryRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SavedMemory"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/bots/{botId}/memory/{memoryId}/pin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pin or unpin a memory. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    memoryId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PinMemoryRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MemoryPin"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/messages": {
         parameters: {
             query?: never;
@@ -3894,6 +4500,17 @@ export interface components {
             complete: boolean;
             auth: components["schemas"]["Auth"] | null;
         };
+        ConsolidateGrowthRequest: {
+            memoryIds?: string[];
+            content?: string;
+            scope?: components["schemas"]["MemoryScope"];
+            importance?: number;
+        };
+        CorrectKnowledgeRequest: {
+            title?: string;
+            content?: string;
+            scope?: components["schemas"]["MemoryScope"];
+        };
         CreateBotRequest: {
             name?: string;
             harness?: string;
@@ -3971,6 +4588,10 @@ export interface components {
         DetailFormat: "text" | "command" | "diff" | "json";
         /** @enum {string} */
         Direction: "outgoing" | "incoming" | "sent" | "received";
+        DismissMemoryCandidateResponse: {
+            id: string;
+            status: string;
+        };
         DismissNoticeResponse: Record<string, never>;
         Empty: Record<string, never>;
         Export: {
@@ -4008,6 +4629,18 @@ export interface components {
             paused: boolean;
             chainLimit: number;
             maxWorking: number;
+        };
+        GetKnowledgeResponse: {
+            id: string;
+            title: string;
+            excerpt: string;
+            path: string;
+            source: string;
+            tags: string[];
+            confidence: string;
+            /** Format: date-time */
+            createdAt: string;
+            content: string;
         };
         GetLoginResponse: {
             harness: string;
@@ -4111,6 +4744,17 @@ export interface components {
         };
         /** @enum {string} */
         ItemKind: "message" | "interim" | "peer" | "card" | "owner_question" | "secret_request" | "schedule";
+        Knowledge: {
+            id: string;
+            title: string;
+            excerpt: string;
+            path: string;
+            source: string;
+            tags: string[];
+            confidence: string;
+            /** Format: date-time */
+            createdAt: string;
+        };
         LiftUsageLimitResponse: Record<string, never>;
         Link: {
             label: string;
@@ -4134,9 +4778,23 @@ export interface components {
         ListHarnessesResponse: {
             harnesses: components["schemas"]["Harness"][];
         };
+        ListKnowledgeResponse: {
+            items: components["schemas"]["Knowledge"][];
+            hasMore: boolean;
+        };
         ListLoginsResponse: {
             harnesses: components["schemas"]["LoginOffer"][];
             otherHarnesses: components["schemas"]["LoginOffer"][];
+        };
+        ListMemoriesResponse: {
+            items: components["schemas"]["Memory"][];
+            hasMore: boolean;
+        };
+        ListMemoryCandidatesResponse: {
+            status: string;
+            imported: number;
+            resynced: boolean;
+            items: components["schemas"]["MemoryCandidate"][];
         };
         ListMessagesResponse: {
             items: components["schemas"]["Item"][];
@@ -4188,6 +4846,45 @@ export interface components {
             noReply?: boolean;
             deliveryId?: string;
         };
+        Memory: {
+            id: string;
+            kind: components["schemas"]["MemoryKind"];
+            content: string;
+            importance: number;
+            /** Format: date-time */
+            observedAt: string;
+            metadata: components["schemas"]["MemoryMetadata"];
+        };
+        MemoryCandidate: {
+            id: string;
+            user: string;
+            from: string[];
+            assistant: string;
+            /** Format: date-time */
+            completedAt: string;
+            truncated: boolean;
+        };
+        MemoryDraft: {
+            content: string;
+            kind?: components["schemas"]["MemoryKind"];
+            scope?: components["schemas"]["MemoryScope"];
+            importance?: number;
+        };
+        /** @enum {string} */
+        MemoryKind: "fact" | "preference" | "policy" | "task" | "config" | "incident" | "relationship" | "episode" | "growth";
+        MemoryMetadata: {
+            pinned?: boolean;
+            supersedesId?: string;
+            sourceMemoryIds?: string[];
+            candidateId?: string;
+        };
+        MemoryPin: {
+            id: string;
+            pinned: boolean;
+            scope: components["schemas"]["MemoryScope"];
+        };
+        /** @enum {string} */
+        MemoryScope: "personal" | "shared";
         MessagesEvent: {
             /** Format: date-time */
             at?: string;
@@ -4220,6 +4917,14 @@ export interface components {
             botId: string | null;
             /** Format: date-time */
             at: string;
+        };
+        OrganizeMemoryCandidateRequest: {
+            memories?: components["schemas"]["MemoryDraft"][];
+        };
+        OrganizeMemoryCandidateResponse: {
+            id: string;
+            status: string;
+            memories: components["schemas"]["SavedMemory"][];
         };
         Owner: {
             schema: string;
@@ -4258,6 +4963,10 @@ export interface components {
             delivery: components["schemas"]["PostOutcome"];
             failedTargets?: components["schemas"]["FailedTarget"][];
             routingError?: components["schemas"]["Fault"];
+        };
+        PinMemoryRequest: {
+            pinned?: boolean;
+            scope?: components["schemas"]["MemoryScope"];
         };
         /** @enum {string} */
         PostOutcome: "running" | "steered" | "queued" | "posted" | "posted_with_failed_deliveries" | "already_posted" | "suppressed";
@@ -4300,6 +5009,10 @@ export interface components {
         ReadLogResponse: {
             lines: string[];
         };
+        RecallMemoryResponse: {
+            scope: components["schemas"]["MemoryScope"];
+            items: components["schemas"]["Memory"][];
+        };
         Recent: {
             id: string;
             kind: components["schemas"]["ItemKind"];
@@ -4308,6 +5021,20 @@ export interface components {
             image: boolean;
             /** Format: date-time */
             at: string;
+        };
+        RecordKnowledgeRequest: {
+            title?: string;
+            content?: string;
+            source?: string;
+            tags?: string[];
+            confidence?: string;
+            scope?: components["schemas"]["MemoryScope"];
+        };
+        RememberRequest: {
+            content?: string;
+            kind?: components["schemas"]["MemoryKind"];
+            scope?: components["schemas"]["MemoryScope"];
+            importance?: number;
         };
         ResendMessageResponse: {
             delivery: components["schemas"]["Acceptance"];
@@ -4327,6 +5054,12 @@ export interface components {
         };
         RestoreRoomResponse: {
             room: components["schemas"]["Room"];
+        };
+        ReviseMemoryRequest: {
+            content?: string;
+            kind?: components["schemas"]["MemoryKind"];
+            scope?: components["schemas"]["MemoryScope"];
+            importance?: number;
         };
         Room: {
             id: string;
@@ -4376,6 +5109,25 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "running" | "ok" | "failed" | "missed" | "skipped";
+        SavedKnowledge: {
+            id: string;
+            title: string;
+            path: string;
+            scope: components["schemas"]["MemoryScope"];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        SavedMemory: {
+            id: string;
+            supersedesId?: string;
+            kind: components["schemas"]["MemoryKind"];
+            content: string;
+            scope: components["schemas"]["MemoryScope"];
+            /** Format: date-time */
+            observedAt: string;
+            duplicate?: boolean;
+            sourceMemoryIds?: string[];
+        };
         Schedule: {
             id: string;
             name: string;
@@ -4422,6 +5174,10 @@ export interface components {
             output?: string;
             /** Format: date-time */
             through?: string;
+        };
+        SearchKnowledgeResponse: {
+            scope: components["schemas"]["MemoryScope"];
+            items: components["schemas"]["Knowledge"][];
         };
         SeatStatus: {
             botId: string;
@@ -4732,6 +5488,8 @@ export type CharacterSheet = components['schemas']['CharacterSheet'];
 export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
 export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
 export type CompleteSetupResponse = components['schemas']['CompleteSetupResponse'];
+export type ConsolidateGrowthRequest = components['schemas']['ConsolidateGrowthRequest'];
+export type CorrectKnowledgeRequest = components['schemas']['CorrectKnowledgeRequest'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
 export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
@@ -4748,6 +5506,7 @@ export type Delta = components['schemas']['Delta'];
 export type DescribeSecretResponse = components['schemas']['DescribeSecretResponse'];
 export type DetailFormat = components['schemas']['DetailFormat'];
 export type Direction = components['schemas']['Direction'];
+export type DismissMemoryCandidateResponse = components['schemas']['DismissMemoryCandidateResponse'];
 export type DismissNoticeResponse = components['schemas']['DismissNoticeResponse'];
 export type Empty = components['schemas']['Empty'];
 export type Export = components['schemas']['Export'];
@@ -4758,6 +5517,7 @@ export type GetBotResponse = components['schemas']['GetBotResponse'];
 export type GetBotScreenResponse = components['schemas']['GetBotScreenResponse'];
 export type GetCardResponse = components['schemas']['GetCardResponse'];
 export type GetControlResponse = components['schemas']['GetControlResponse'];
+export type GetKnowledgeResponse = components['schemas']['GetKnowledgeResponse'];
 export type GetLoginResponse = components['schemas']['GetLoginResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
@@ -4775,6 +5535,7 @@ export type Identity = components['schemas']['Identity'];
 export type Item = components['schemas']['Item'];
 export type ItemEvent = components['schemas']['ItemEvent'];
 export type ItemKind = components['schemas']['ItemKind'];
+export type Knowledge = components['schemas']['Knowledge'];
 export type LiftUsageLimitResponse = components['schemas']['LiftUsageLimitResponse'];
 export type Link = components['schemas']['Link'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
@@ -4783,7 +5544,10 @@ export type ListCharacterSheetsResponse = components['schemas']['ListCharacterSh
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
 export type ListDeletedRoomsResponse = components['schemas']['ListDeletedRoomsResponse'];
 export type ListHarnessesResponse = components['schemas']['ListHarnessesResponse'];
+export type ListKnowledgeResponse = components['schemas']['ListKnowledgeResponse'];
 export type ListLoginsResponse = components['schemas']['ListLoginsResponse'];
+export type ListMemoriesResponse = components['schemas']['ListMemoriesResponse'];
+export type ListMemoryCandidatesResponse = components['schemas']['ListMemoryCandidatesResponse'];
 export type ListMessagesResponse = components['schemas']['ListMessagesResponse'];
 export type ListModelsResponse = components['schemas']['ListModelsResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
@@ -4794,27 +5558,41 @@ export type ListSchedulesResponse = components['schemas']['ListSchedulesResponse
 export type ListSettingsResponse = components['schemas']['ListSettingsResponse'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
+export type Memory = components['schemas']['Memory'];
+export type MemoryCandidate = components['schemas']['MemoryCandidate'];
+export type MemoryDraft = components['schemas']['MemoryDraft'];
+export type MemoryKind = components['schemas']['MemoryKind'];
+export type MemoryMetadata = components['schemas']['MemoryMetadata'];
+export type MemoryPin = components['schemas']['MemoryPin'];
+export type MemoryScope = components['schemas']['MemoryScope'];
 export type MessagesEvent = components['schemas']['MessagesEvent'];
 export type Model = components['schemas']['Model'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelListError = components['schemas']['ModelListError'];
 export type Notice = components['schemas']['Notice'];
+export type OrganizeMemoryCandidateRequest = components['schemas']['OrganizeMemoryCandidateRequest'];
+export type OrganizeMemoryCandidateResponse = components['schemas']['OrganizeMemoryCandidateResponse'];
 export type Owner = components['schemas']['Owner'];
 export type OwnerQuestion = components['schemas']['OwnerQuestion'];
 export type Permissions = components['schemas']['Permissions'];
 export type PickRespondersRequest = components['schemas']['PickRespondersRequest'];
 export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
+export type PinMemoryRequest = components['schemas']['PinMemoryRequest'];
 export type PostOutcome = components['schemas']['PostOutcome'];
 export type PreviewScheduleRequest = components['schemas']['PreviewScheduleRequest'];
 export type PreviewScheduleResponse = components['schemas']['PreviewScheduleResponse'];
 export type QueueItem = components['schemas']['QueueItem'];
 export type ReadLogResponse = components['schemas']['ReadLogResponse'];
+export type RecallMemoryResponse = components['schemas']['RecallMemoryResponse'];
 export type Recent = components['schemas']['Recent'];
+export type RecordKnowledgeRequest = components['schemas']['RecordKnowledgeRequest'];
+export type RememberRequest = components['schemas']['RememberRequest'];
 export type ResendMessageResponse = components['schemas']['ResendMessageResponse'];
 export type RestartBotResponse = components['schemas']['RestartBotResponse'];
 export type RestartDaemonResponse = components['schemas']['RestartDaemonResponse'];
 export type RestoreBotResponse = components['schemas']['RestoreBotResponse'];
 export type RestoreRoomResponse = components['schemas']['RestoreRoomResponse'];
+export type ReviseMemoryRequest = components['schemas']['ReviseMemoryRequest'];
 export type Room = components['schemas']['Room'];
 export type RoomSnapshot = components['schemas']['RoomSnapshot'];
 export type RoomSummary = components['schemas']['RoomSummary'];
@@ -4823,10 +5601,13 @@ export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
 export type RunScheduleResponse = components['schemas']['RunScheduleResponse'];
 export type RunStatus = components['schemas']['RunStatus'];
+export type SavedKnowledge = components['schemas']['SavedKnowledge'];
+export type SavedMemory = components['schemas']['SavedMemory'];
 export type Schedule = components['schemas']['Schedule'];
 export type ScheduleKind = components['schemas']['ScheduleKind'];
 export type ScheduleMark = components['schemas']['ScheduleMark'];
 export type ScheduleRun = components['schemas']['ScheduleRun'];
+export type SearchKnowledgeResponse = components['schemas']['SearchKnowledgeResponse'];
 export type SeatStatus = components['schemas']['SeatStatus'];
 export type SecretNotification = components['schemas']['SecretNotification'];
 export type SecretRequest = components['schemas']['SecretRequest'];

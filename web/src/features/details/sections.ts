@@ -1,10 +1,11 @@
-import { CalendarClock, Gauge, KeySquare, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
+import { Brain, CalendarClock, Gauge, KeySquare, Pencil, SquareTerminal, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui/lazy";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import { t as cards } from "../cards/text";
 import type { Conversation } from "../conversation/conversation";
+import { t as memory } from "../memory/text";
 import { RoomActions, RoomProfile } from "../rooms/RoomProfile";
 import { t as rooms } from "../rooms/text";
 import { t as schedules } from "../schedules/text";
@@ -37,6 +38,7 @@ export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
   { id: "edit", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
   { id: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
+  { id: "memory", kinds: ["bots"], icon: Brain, title: () => memory.title, View: lazy(() => import("../memory/Memories"), "Memories") },
   { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "grants", kinds: ["bots"], icon: KeySquare, title: () => cards.grants, View: lazy(() => import("../cards/Grants"), "Grants") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },

@@ -1,0 +1,76 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"bellteam/deliverd/internal/shelf"
+	"bellteam/internal/fts"
+)
+
+func notesIn(t *testing.T) *shelf.Shelf[*note] {
+	notes := &shelf.Shelf[*note]{
+		Base: t.TempDir(), Index: filepath.Join(t.TempDir(), "index.db"), Parse: parseNote,
+		Report: func(_ context.Context, _ string, trouble error) { t.Error(trouble) },
+	}
+	t.Cleanup(func() { _ = notes.Close() })
+	return notes
+}
+
+func write(t rapid.TB, path, content string) {
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestANoteIsReadBackAsItWasWritten(t *testing.T) {
+	notes := notesIn(t)
+	awkward := rapid.Custom(func(t *rapid.T) string {
+		return rapid.SampledFrom([]string{"", "---\n", "# ", "null", "2026-01-31", `"`, "a: b\r\n"}).Draw(t, "start") + rapid.String().Draw(t, "rest")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		want := &note{ID: "n", Source: awkward.Draw(t, "source"), Tags: rapid.SliceOf(awkward).Draw(t, "tags"), CreatedAt: shelf.Time{Time: time.Unix(1, 0)}}
+		if want.write(awkward.Draw(t, "title"), awkward.Draw(t, "body")) != nil {
+			t.Skip("it is empty")
+		}
+		content, err := want.Markdown()
+		if err != nil {
+			t.Fatal(err)
+		}
+		write(t, notes.Path("n"), string(content))
+		got, err := notes.Get("n")
+		if err != nil || got.Title != want.Title || got.body != want.body || got.Source != want.Source ||
+			!slices.Equal(got.Tags, want.Tags) || !got.CreatedAt.Equal(want.CreatedAt.Time) {
+			t.Fatalf("%s\nis read as %+v, %v", content, got, err)
+		}
+	})
+}
+
+func TestADamagedIndexOfManyFilesIsRebuiltAndNothingStaleIsShown(t *testing.T) {
+	notes := notesIn(t)
+	write(t, notes.Index, "This is no database, though it is long enough to be taken for the start of one.")
+	for i := range 1200 {
+		write(t, notes.Path(fmt.Sprint(i)), fmt.Sprintf("word%dx", i))
+	}
+	query, _ := fts.Parse("word1199x")
+	for _, want := range []int{1, 0} {
+		err := notes.Use(t.Context(), func() error {
+			found, err := notes.Search(t.Context(), query)
+			if len(found) != want {
+				t.Errorf("found %d notes, want %d", len(found), want)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = os.Remove(notes.Path("1199"))
+	}
+}

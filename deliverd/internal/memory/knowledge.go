@@ -1,0 +1,132 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/deliverd/internal/shelf"
+	"bellteam/internal/fault"
+	"bellteam/internal/fts"
+	"bellteam/internal/rpc"
+	"bellteam/internal/text"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// maxLabels bounds what every search result repeats in full.
+const maxLabels = 2000
+
+// RecordKnowledge saves a note.
+func (s *Service) RecordKnowledge(ctx context.Context, request *pb.RecordKnowledgeRequest) (*pb.RecordKnowledgeResponse, error) {
+	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
+	if err != nil {
+		return nil, err
+	}
+	n := &note{
+		ID: "knowledge-" + rpc.DeriveID("knowledge", rpc.RequestID(ctx)), CreatedAt: shelf.Time{Time: time.Now()},
+		Source: oneLine(request.GetSource()), Confidence: cmp.Or(oneLine(request.GetConfidence()), defaultConfidence),
+	}
+	for _, tag := range request.GetTags() {
+		if tag = oneLine(tag); tag != "" {
+			n.Tags = append(n.Tags, tag)
+		}
+	}
+	const code = "KNOWLEDGE_CONTENT_INVALID"
+	err = cmp.Or(n.write(request.GetTitle(), request.GetContent()), text.Check(
+		text.Rule{Key: "source", Code: code, Value: n.Source, Max: maxLabels},
+		text.Rule{Key: "confidence", Code: code, Value: n.Confidence, Max: maxLabels},
+		text.Rule{Key: "tags", Code: code, Value: strings.Join(n.Tags, " "), Max: maxLabels},
+	))
+	if err != nil {
+		return nil, err
+	}
+	saved := &pb.SavedKnowledge{Id: n.ID, Title: n.Title, Path: in.notes.Path(n.ID), Scope: in.scope, CreatedAt: timestamppb.New(n.CreatedAt.Time)}
+	return &pb.RecordKnowledgeResponse{Knowledge: saved}, s.announce(ctx, in, in.notes.Use(ctx, func() error { return in.notes.Put(ctx, n.ID, n) }))
+}
+
+// SearchKnowledge searches the notes.
+func (s *Service) SearchKnowledge(ctx context.Context, request *pb.SearchKnowledgeRequest) (*pb.SearchKnowledgeResponse, error) {
+	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
+	if err != nil {
+		return nil, err
+	}
+	query, err := fts.Parse(request.GetQuery())
+	if err != nil {
+		return nil, err
+	}
+	response := &pb.SearchKnowledgeResponse{Scope: in.scope}
+	return response, in.notes.Use(ctx, func() error {
+		found, err := in.notes.Search(ctx, query)
+		response.Items = in.showNotes(query, found...)
+		return err
+	})
+}
+
+// ListKnowledge gives a page of notes.
+func (s *Service) ListKnowledge(ctx context.Context, request *pb.ListKnowledgeRequest) (*pb.ListKnowledgeResponse, error) {
+	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
+	if err != nil {
+		return nil, err
+	}
+	response := new(pb.ListKnowledgeResponse)
+	return response, in.notes.Use(ctx, func() error {
+		found, hasMore, err := in.notes.List(ctx, int(request.GetOffset()))
+		response.Items, response.HasMore = in.showNotes(fts.Query{}, found...), hasMore
+		return err
+	})
+}
+
+// GetKnowledge gives a note with its text.
+func (s *Service) GetKnowledge(ctx context.Context, request *pb.GetKnowledgeRequest) (*pb.GetKnowledgeResponse, error) {
+	response := new(pb.GetKnowledgeResponse)
+	return response, s.withNote(ctx, request, func(in *shelves, n *note) error {
+		response.Knowledge, response.Content = in.showNotes(fts.Query{}, n)[0], n.body
+		return nil
+	})
+}
+
+// CorrectKnowledge rewrites a note in place.
+func (s *Service) CorrectKnowledge(ctx context.Context, request *pb.CorrectKnowledgeRequest) (*pb.CorrectKnowledgeResponse, error) {
+	return &pb.CorrectKnowledgeResponse{}, s.withNote(ctx, request, func(in *shelves, n *note) error {
+		if err := n.write(request.GetTitle(), request.GetContent()); err != nil {
+			return err
+		}
+		return s.announce(ctx, in, in.notes.Put(ctx, n.ID, n))
+	})
+}
+
+// DeleteKnowledge removes a note's file.
+func (s *Service) DeleteKnowledge(ctx context.Context, request *pb.DeleteKnowledgeRequest) (*pb.DeleteKnowledgeResponse, error) {
+	return &pb.DeleteKnowledgeResponse{}, s.withNote(ctx, request, func(in *shelves, n *note) error {
+		return s.announce(ctx, in, in.notes.Remove(ctx, n.ID))
+	})
+}
+
+// noteRequest names one note.
+type noteRequest interface {
+	GetBotId() string
+	GetScope() pb.MemoryScope
+	GetId() string
+}
+
+func (s *Service) withNote(ctx context.Context, request noteRequest, work func(*shelves, *note) error) error {
+	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
+	if err != nil {
+		return err
+	}
+	return in.notes.Use(ctx, func() error {
+		n, err := in.notes.Get(request.GetId())
+		if errors.Is(err, fs.ErrNotExist) {
+			return fault.NotFound("KNOWLEDGE_NOT_FOUND", "There is no %s note %.100q. It may have been deleted.", wire.Name(in.scope), request.GetId())
+		} else if err != nil {
+			return err
+		}
+		return work(in, n)
+	})
+}

@@ -1,0 +1,81 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
+	"bellteam/internal/sqlite"
+	"bellteam/internal/text"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	candidatePrefix = "turn-"
+	maxTurnText     = 1200
+	itemsPerImport  = 200
+)
+
+// importTurns makes candidates of the turns that ended in the next stretch of a timeline.
+func (s *Service) importTurns(ctx context.Context, botID string, after int64) (cursor int64, imported int, more bool, err error) {
+	items, err := sqlite.All(ctx, s.log, func(rows *sql.Rows) (*pb.Item, error) {
+		item := new(pb.Item)
+		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
+	}, `SELECT item, sequence FROM items WHERE bot_id = ? AND sequence > ? ORDER BY sequence LIMIT ?`, botID, after, itemsPerImport)
+	if len(items) == 0 {
+		return after, 0, false, err
+	}
+	var turns []int64
+	for _, item := range items {
+		// A turn that took only a room's posts has nothing here that it answered.
+		if taken, err := s.takenBy(ctx, botID, item); err != nil {
+			return after, 0, false, err
+		} else if len(taken) > 0 {
+			turns = append(turns, item.GetSequence())
+		}
+	}
+	cursor = items[len(items)-1].GetSequence()
+	return cursor, len(turns), len(items) == itemsPerImport, s.log.Write(ctx, func(tx *changelog.Tx) error {
+		for _, sequence := range turns {
+			if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO memory_candidates (sequence, bot_id) VALUES (?, ?)`, sequence, botID); err != nil {
+				return err
+			}
+		}
+		_, err := tx.ExecContext(ctx, `REPLACE INTO memory_cursors (bot_id, sequence) VALUES (?, ?)`, botID, cursor)
+		return err
+	})
+}
+
+// takenBy gives the messages of a timeline that an answer's turn took.
+func (s *Service) takenBy(ctx context.Context, botID string, answer *pb.Item) (taken []*pb.Item, err error) {
+	for _, id := range answer.GetAnswers() {
+		if item, err := timeline.Get(ctx, s.log, botID, id); err == nil {
+			taken = append(taken, item)
+		} else if !fault.Is(err, timeline.CodeNotFound) {
+			return nil, err
+		}
+	}
+	return taken, nil
+}
+
+func (s *Service) candidateOf(ctx context.Context, botID string, answer *pb.Item) (*pb.MemoryCandidate, error) {
+	taken, err := s.takenBy(ctx, botID, answer)
+	var messages, senders []string
+	for _, item := range taken {
+		messages = append(messages, item.GetMessage())
+		if sender := cmp.Or(item.GetPeer(), item.GetSentBy().GetId(), "user"); !slices.Contains(senders, sender) {
+			senders = append(senders, sender)
+		}
+	}
+	told := strings.Join(messages, "\n\n")
+	user, assistant := text.Cut(told, maxTurnText), text.Cut(answer.GetMessage(), maxTurnText)
+	return &pb.MemoryCandidate{
+		Id: candidatePrefix + answer.GetId(), User: user, From: senders, Assistant: assistant,
+		CompletedAt: answer.GetAt(), Truncated: user != told || assistant != answer.GetMessage(),
+	}, err
+}

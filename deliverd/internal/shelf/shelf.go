@@ -1,0 +1,150 @@
+// Package shelf keeps a folder of Markdown files that can be searched. The files are the truth, and
+// people may edit them. The index only says which files to read, and is made again when it is lost.
+package shelf
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/userfile"
+)
+
+// CodeFileInvalid is the fault of a file that cannot be understood.
+const CodeFileInvalid = "MEMORY_FILE_INVALID"
+
+const (
+	extension    = ".md"
+	maxFileBytes = 4 << 20
+)
+
+// Item is what a file holds.
+type Item interface {
+	Listing() Listing
+	Markdown() ([]byte, error)
+}
+
+// Listing is how an item is found.
+type Listing struct {
+	// A match counts most in the title and least in the label.
+	Title, Body, Label string
+	// Weight, from 0 to 20, lifts an item above others that match as well.
+	Weight int
+	At     time.Time
+	// A retired item is found only by its id.
+	Retired bool
+}
+
+// Shelf is one folder. Its methods may be called only within Use.
+type Shelf[T Item] struct {
+	// Folder is relative to Base. It is made when first needed, and Base never is.
+	Base, Folder string
+	// Index is the path of the database.
+	Index string
+	Parse func(Page) (T, error)
+	// Report hears of a file that is broken, and with a nil error when it no longer is.
+	Report func(ctx context.Context, path string, trouble error)
+	// Later runs work apart from the request that asks for it, or drops it.
+	Later func(work func(context.Context) error)
+
+	mu       sync.Mutex // Held during Use. Guards the rest.
+	db       *sql.DB
+	files    int // How many the last scan saw.
+	nextScan time.Time
+}
+
+// Use runs work alone on the shelf, after looking for hand edits.
+func (s *Shelf[T]) Use(ctx context.Context, work func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A first indexing may outlast its caller's patience, and the next caller will want it done.
+	if err := s.catchUp(context.WithoutCancel(ctx)); err != nil {
+		return errors.Join(err, s.closeIndex())
+	}
+	return work()
+}
+
+// Close closes the index. The next use opens it again.
+func (s *Shelf[T]) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closeIndex()
+}
+
+// Path is where the file with this id is.
+func (s *Shelf[T]) Path(id string) string { return filepath.Join(s.Base, s.Folder, id+extension) }
+
+// isID keeps an id from leading out of the folder, and passes over editors' hidden files.
+func isID(id string) bool {
+	return id != "" && len(id) <= 250 && id[0] != '.' && utf8.ValidString(id) && !strings.ContainsAny(id, "/\x00")
+}
+
+// Get reads an item. It fails with fs.ErrNotExist, or with the fault CodeFileInvalid.
+func (s *Shelf[T]) Get(id string) (item T, err error) {
+	if !isID(id) {
+		return item, fs.ErrNotExist
+	}
+	item, err = s.read(id)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return item, err
+	}
+	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), s.Path(id)+", ")
+	return item, fault.Conflict(CodeFileInvalid, "%s, %s. The file is left out until it is mended.", s.Path(id), reason)
+}
+
+func (s *Shelf[T]) read(id string) (item T, err error) {
+	file, err := os.Lstat(s.Path(id))
+	switch {
+	case err != nil:
+		return item, err
+	case !file.Mode().IsRegular(): // A link would let a bot read any file without asking.
+		return item, errors.New("it is not a plain file")
+	case file.Size() > maxFileBytes:
+		return item, errors.New("it is over the limit of 4 MiB")
+	}
+	content, err := userfile.ReadText(s.Path(id))
+	if err != nil {
+		return item, err
+	}
+	page, err := parsePage(id, content, file.ModTime())
+	if err != nil {
+		return item, err
+	}
+	return s.Parse(page)
+}
+
+// Put writes an item, in place of the one with its id.
+func (s *Shelf[T]) Put(ctx context.Context, id string, item T) error {
+	content, err := item.Markdown()
+	if err != nil {
+		return err
+	}
+	base, err := os.OpenRoot(s.Base)
+	if err != nil {
+		return err
+	}
+	defer base.Close()
+	if err := base.MkdirAll(s.Folder, 0o700); err != nil {
+		return err
+	}
+	if err := userfile.Write(s.Path(id), content); err != nil {
+		return err
+	}
+	return s.reindex(context.WithoutCancel(ctx), []string{id})
+}
+
+// Remove deletes the file of an item that Get has found.
+func (s *Shelf[T]) Remove(ctx context.Context, id string) error {
+	if err := os.Remove(s.Path(id)); err != nil {
+		return err
+	}
+	return errors.Join(userfile.SyncDir(filepath.Dir(s.Path(id))), s.reindex(context.WithoutCancel(ctx), []string{id}))
+}

@@ -1,0 +1,70 @@
+import "./memory.css";
+import { useEffect, useState } from "preact/hooks";
+import { path } from "../../api/client";
+import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
+import { shortDate } from "../../lib/time";
+import { ChoiceField, TextField } from "../../ui/form";
+import { Group, Row } from "../../ui/Pane";
+import { Badge } from "../../ui/states";
+import type { DetailsProps } from "../details/sections";
+import { EditMemory, EditNote } from "./editors";
+import { Shelf } from "./Shelf";
+import { t } from "./text";
+
+const TYPING_PAUSE = 200;
+
+export function Memories({ conversation: { id } }: DetailsProps) {
+  const [shown, setShown] = useState<"memory" | "knowledge">("memory");
+  const [scope, setScope] = useState<MemoryScope>("personal");
+  const [typed, setTyped] = useState("");
+  const [query, setQuery] = useState("");
+  const [open, setOpen] = useState<Memory | Knowledge>();
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [typed]);
+
+  const place = { url: path`/api/bots/${id}/${shown}`, scope };
+  if (open) {
+    const editor = { ...place, onClose: () => setOpen(undefined) };
+    return "kind" in open ? <EditMemory {...editor} memory={open} /> : <EditNote {...editor} id={open.id} />;
+  }
+  return (
+    <>
+      <Group>
+        <ChoiceField
+          label={t.show}
+          value={shown}
+          onChange={setShown}
+          options={[
+            { value: "memory", label: t.memories },
+            { value: "knowledge", label: t.notes },
+          ]}
+        />
+        <ChoiceField
+          label={t.whose}
+          value={scope}
+          onChange={setScope}
+          options={[
+            { value: "personal", label: t.personal },
+            { value: "shared", label: t.shared },
+          ]}
+        />
+        <TextField label={t.search} value={typed} onChange={setTyped} />
+      </Group>
+      <Shelf<Memory | Knowledge> key={`${shown} ${scope} ${query}`} {...place} query={query}>
+        {(item) => <ItemRow key={item.id} item={item} onClick={() => setOpen(item)} />}
+      </Shelf>
+    </>
+  );
+}
+
+function ItemRow({ item, onClick }: { item: Memory | Knowledge; onClick: () => void }) {
+  if (!("kind" in item)) return <Row title={item.title} detail={item.excerpt} onClick={onClick} />;
+  const facts = [t.kinds[item.kind], t.importanceOf(item.importance), shortDate(item.observedAt)];
+  return (
+    <Row title={<span class="memory-text">{item.content}</span>} detail={facts.join(" · ")} onClick={onClick}>
+      {item.metadata.pinned && <Badge>{t.pinned}</Badge>}
+    </Row>
+  );
+}
