@@ -68,6 +68,7 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 	grpc_health_v1.RegisterHealthServer(p.GRPC, p.health)
 	metrics.Register(p.GRPC)
 	p.setWritable(true)
+	p.Go(TrimWhenQuiet)
 	listener, err := InheritedListener(FileGRPC)
 	if err != nil {
 		return err

@@ -101,8 +101,10 @@ func Run(config Config) (err error) {
 	s.reaper = startReaper()
 	// A group stops its members in the order in which they were added.
 	var group run.Group
+	trimming, stopTrimming := context.WithCancel(context.Background())
 	serving, stopServing := context.WithCancel(stopping)
 	group.Add(func() error { return s.serve(serving) }, func(error) { stopServing() })
+	group.Add(func() error { return daemon.TrimWhenQuiet(trimming) }, func(error) { stopTrimming() })
 	s.keep(&group, true)
 	s.keep(&group, false)
 	group.Add(func() error { return server.Serve(listener) }, func(error) { server.Drain() })

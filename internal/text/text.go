@@ -3,6 +3,7 @@ package text
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"bellteam/internal/fault"
@@ -32,11 +33,13 @@ func Cut(s string, limit int) string {
 	return s
 }
 
-// Rule is the allowed length of one field.
+// Rule is what one field may hold.
 type Rule struct {
 	Key, Code string
 	Value     string
 	Min, Max  int
+	// OneLine refuses line breaks and other control characters, for a name that stands in lists and terminals.
+	OneLine bool
 }
 
 // Check gives the fault of the first rule that is broken.
@@ -47,6 +50,8 @@ func Check(rules ...Rule) error {
 			return fault.Invalid(rule.Code, "%s must not be empty.", rule.Key)
 		case length > rule.Max:
 			return fault.Invalid(rule.Code, "%s has %d characters; the limit is %d.", rule.Key, length, rule.Max)
+		case rule.OneLine && strings.ContainsFunc(rule.Value, unicode.IsControl):
+			return fault.Invalid(rule.Code, "%s must be one line, with no tabs or control characters.", rule.Key)
 		}
 	}
 	return nil

@@ -16,3 +16,11 @@ func TestTextIsMeasuredAsBrowsersDoAndCutBetweenCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestANameIsOneLine(t *testing.T) {
+	for name, isRefused := range map[string]bool{"経理 🧑\u200d💼": false, "two\nlines": true, "a\x00": true, "\x1b[2J": true} {
+		if err := text.Check(text.Rule{Key: "name", Value: name, Max: 100, OneLine: true}); (err != nil) != isRefused {
+			t.Errorf("%q gave %v", name, err)
+		}
+	}
+}

@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -107,7 +109,12 @@ func (l *ledger) emitWords(words string) {
 }
 
 func (l *ledger) emitEnd(deliveryIDs []string, answer string, failure *pb.Fault) {
-	l.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: &pb.TurnEnded{DeliveryIds: deliveryIDs, Answer: answer, Failure: failure}}})
+	ended := &pb.TurnEnded{DeliveryIds: deliveryIDs, Answer: answer, Failure: failure}
+	// Aiterm has a limit only as the CLI's words, so the time of its reset stays unknown.
+	if failure.GetCode() == driver.CodeRateLimited && !strings.Contains(failure.GetMessage(), "429") {
+		ended.UsageLimit = new(pb.UsageLimit)
+	}
+	l.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: ended}})
 }
 
 func (l *ledger) track(t *turn) {

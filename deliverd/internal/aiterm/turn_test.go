@@ -51,6 +51,7 @@ func TestEveryOutcomeOfAWaiter(t *testing.T) {
 		turn := r.Chat(text)
 		equal(t, "the failure after "+c.line, turn.GetFailure().GetCode(), c.code)
 		contains(t, "the failure", turn.GetFailure().GetMessage(), c.words)
+		equal(t, "that it is a usage limit", turn.GetUsageLimit() != nil, c.code == driver.CodeRateLimited)
 		if c.code == "" {
 			equal(t, "answer", turn.GetAnswer(), "echo: "+text)
 		}

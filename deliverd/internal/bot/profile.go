@@ -58,8 +58,8 @@ func tidy(p *pb.BotProfile) error {
 		*field = strings.ToLower(strings.TrimSpace(*field))
 	}
 	err := text.Check(
-		text.Rule{Key: "name", Code: "BOT_NAME_INVALID", Value: p.GetName(), Min: 1, Max: maxTitle},
-		text.Rule{Key: "position", Code: "BOT_POSITION_INVALID", Value: p.GetPosition(), Max: maxTitle},
+		text.Rule{Key: "name", Code: "BOT_NAME_INVALID", Value: p.GetName(), Min: 1, Max: maxTitle, OneLine: true},
+		text.Rule{Key: "position", Code: "BOT_POSITION_INVALID", Value: p.GetPosition(), Max: maxTitle, OneLine: true},
 		text.Rule{Key: "profileText", Code: "BOT_PROFILETEXT_INVALID", Value: p.GetProfileText(), Max: maxProse},
 		text.Rule{Key: "personality", Code: "BOT_PERSONALITY_INVALID", Value: p.GetPersonality(), Max: maxProse},
 		text.Rule{Key: "speechStyle", Code: "BOT_SPEECHSTYLE_INVALID", Value: p.GetSpeechStyle(), Max: maxProse},

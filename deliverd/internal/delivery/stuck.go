@@ -27,13 +27,10 @@ func (l *lane) noteIfStuck(ctx context.Context, current *session) error {
 		if _, working, err := presence(ctx, tx, l.botID); err != nil || !working {
 			return err
 		}
-		return l.noteStuck(ctx, tx, fmt.Sprintf("has been silent for %s in the middle of a turn", l.StuckAfter.Round(time.Second)))
-	})
-}
-
-func (l *lane) noteStuck(ctx context.Context, tx *changelog.Tx, how string) error {
-	return notice.Post(ctx, tx, &pb.Notice{
-		Topic: l.stuckTopic(), Code: "BOT_STUCK", BotId: l.botID,
-		Message: "This bot " + how + ". Look at its screen, and stop or restart it if it is stuck.",
+		return notice.Post(ctx, tx, &pb.Notice{
+			Topic: l.stuckTopic(), Code: "BOT_STUCK", BotId: l.botID,
+			Message: fmt.Sprintf("This bot has been silent for %s in the middle of a turn. Look at its screen, and stop or restart it if it is stuck.",
+				l.StuckAfter.Round(time.Second)),
+		})
 	})
 }

@@ -21,7 +21,7 @@ const (
 func tidy(p *pb.OwnerProfile) error {
 	p.Name, p.Timezone = strings.TrimSpace(p.GetName()), strings.TrimSpace(p.GetTimezone())
 	err := text.Check(
-		text.Rule{Key: "name", Code: "OWNER_NAME_INVALID", Value: p.GetName(), Min: 1, Max: 100},
+		text.Rule{Key: "name", Code: "OWNER_NAME_INVALID", Value: p.GetName(), Min: 1, Max: 100, OneLine: true},
 		text.Rule{Key: "profile", Code: "OWNER_PROFILE_INVALID", Value: p.GetProfile(), Max: 8000},
 	)
 	_, zoneErr := time.LoadLocation(p.GetTimezone())

@@ -74,7 +74,7 @@ func tidy(p *pb.RoomProfile) error {
 		return fault.Invalid("ROOM_LISTENERS_INVALID", "listeners must be %s or %s.", CatchUp, Wake)
 	}
 	return text.Check(
-		text.Rule{Key: "name", Code: "ROOM_NAME_INVALID", Value: p.GetName(), Min: 1, Max: 100},
+		text.Rule{Key: "name", Code: "ROOM_NAME_INVALID", Value: p.GetName(), Min: 1, Max: 100, OneLine: true},
 		text.Rule{Key: "purpose", Code: "ROOM_PURPOSE_INVALID", Value: p.GetPurpose(), Max: 8000},
 	)
 }
