@@ -60,6 +60,20 @@ test("the inbox has every bot's cards, and one of them allows everything @desk",
   await expect.poll(() => server.api(`GET /api${mailer.url}`)).toMatchObject({ bot: { grants: { userRules: true } } });
 });
 
+test("a secret that is asked for in a room is given there @desk", async ({ page, server }) => {
+  const bot = await server.createBot("Deployer");
+  const { room } = await server.api<{ room: { id: string } }>("POST /api/rooms", { name: "Ops", memberIds: [bot.id] });
+  await page.goto(`/rooms/${room.id}`);
+  await bot.call("request_secret", { toolId: "deploy", label: "Token", message: "To deploy", roomId: room.id });
+  const mark = page.locator(".entry").filter({ hasText: "Ops" }).getByText("Needs you");
+  await expect(mark).toBeVisible();
+  await page.getByLabel("Token").fill("abc");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("group", { name: "Deployer needs a secret" })).toContainText("Saved");
+  await expect(mark).toBeHidden();
+  await server.api(`DELETE /api/rooms/${room.id}`);
+});
+
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP" });
 

@@ -3,10 +3,7 @@ package roster
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"bellteam/deliverd/internal/prompt"
@@ -28,6 +25,9 @@ func (s Service) CreateBot(ctx context.Context, request *pb.CreateBotRequest) (*
 		if maker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_ASK {
 			profile.Permissions = pb.Permissions_PERMISSIONS_ASK
 		}
+		if err := s.consentToHarness(ctx, "create_bot", profile); err != nil {
+			return nil, err
+		}
 	}
 	created, err := s.Bots.Create(ctx, "bot-"+rpc.DeriveID("bot", rpc.RequestID(ctx))[:8], profile)
 	if err != nil {
@@ -44,6 +44,11 @@ func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*
 	}
 	if err := s.consent(ctx, "update_bot", id, describe(changes, request.GetUpdateMask())); err != nil {
 		return nil, err
+	}
+	if rpc.CallerOf(ctx).BotID == id {
+		if err := s.consentToHarness(ctx, "update_bot", changes); err != nil {
+			return nil, err
+		}
 	}
 	return s.update(ctx, id, changes, request.GetUpdateMask())
 }
@@ -114,35 +119,4 @@ func (s Service) RestoreBot(ctx context.Context, request *pb.RestoreBotRequest) 
 	}
 	restored, err := s.GetBot(ctx, &pb.GetBotRequest{BotId: request.GetBotId()})
 	return &pb.RestoreBotResponse{Bot: restored.GetBot()}, err
-}
-
-// consent asks the owner before a bot that has to ask does something to another bot.
-func (s Service) consent(ctx context.Context, tool, botID, detail string) error {
-	if caller := rpc.CallerOf(ctx); !caller.IsBot() || caller.BotID == botID {
-		return nil
-	}
-	target, err := s.Bots.Get(ctx, botID)
-	if err != nil {
-		return err
-	}
-	return s.Cards.Consent(ctx, &pb.Proposal{
-		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT,
-		Detail: strings.TrimSpace(fmt.Sprintf("%s (%s)\n\n%s", target.GetDisplayName(), botID, detail)),
-	})
-}
-
-// describe lists the changes of an update for the owner to read.
-func describe(changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) string {
-	var lines []string
-	message := changes.ProtoReflect()
-	for _, name := range mask.GetPaths() {
-		switch field := message.Descriptor().Fields().ByName(protoreflect.Name(name)); {
-		case field == nil:
-		case name == "avatar" && changes.GetAvatar() != "":
-			lines = append(lines, "avatar: a new picture")
-		default:
-			lines = append(lines, fmt.Sprintf("%s: %q", field.JSONName(), message.Get(field).String()))
-		}
-	}
-	return strings.Join(lines, "\n")
 }

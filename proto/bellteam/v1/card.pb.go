@@ -569,7 +569,7 @@ func (x *Choosing) GetOptionNotes() []string {
 
 type OpenCardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id, bot, kind, proposal and options count.
+	// The id, bot, kind, proposal, options and offers_always count.
 	Card          *Card `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

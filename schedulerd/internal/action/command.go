@@ -78,7 +78,7 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	}
 	cards, id := pb.NewCardServiceClient(w.Deliverd), rpc.DeriveID("scheduled command", job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
 	_, err = cards.OpenCard(ctx, &pb.OpenCardRequest{Card: &pb.Card{
-		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"},
+		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"}, OffersAlways: true,
 		Proposal: &pb.Proposal{
 			Title: "schedule.json", Detail: job.Schedule.GetCommand(), Format: pb.DetailFormat_DETAIL_FORMAT_COMMAND,
 			Reason: fmt.Sprintf("The schedule “%s” is due, and its command was written into the file. If you allow it, it runs now and whenever it is due.", schedule.Title(job.Schedule)),

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
 import { Avatar, type Face } from "../../ui/Avatar";
+import { CardView } from "../cards/CardView";
 import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
 import { Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
@@ -11,6 +12,7 @@ import { t } from "./text";
 import { tintOf } from "./tint";
 
 export function Post({ item, continues }: RowProps<Item>) {
+  if (item.card) return <CardView card={item.card} />;
   const content = { text: item.message, at: item.at, images: item.image_urls, imageCount: item.image_count };
   const { sender, schedule } = item;
   if (!sender || sender.id === "user") {

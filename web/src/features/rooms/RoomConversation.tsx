@@ -19,10 +19,12 @@ import { membersOf, roomById, roomFace, rooms } from "./store";
 import { t } from "./text";
 
 // A post that failed or went unanswered changes again when someone is asked.
-const unsettled = ({ routing, deliveries = [] }: Item) =>
-  routing?.status !== "ready" || deliveries.some(({ delivery, noReply }) => delivery !== "delivered" || noReply);
+const unsettled = ({ card, routing, deliveries = [] }: Item) =>
+  card
+    ? card.status === "open"
+    : routing?.status !== "ready" || deliveries.some(({ delivery, noReply }) => delivery !== "delivered" || noReply);
 
-const author = ({ sender, schedule }: Item) => schedule?.id ?? sender?.id ?? "";
+const author = ({ card, sender, schedule }: Item) => card?.id ?? schedule?.id ?? sender?.id ?? "";
 
 export function RoomConversation({ id }: { id: string }) {
   const timeline = useTimeline<Item>({ kind: "rooms", id }, unsettled);

@@ -15,6 +15,7 @@ const entries = computed(() =>
     preview: room.recent ? preview(room.recent) : "",
     at: room.recent?.at,
     lastIncomingId: room.lastIncomingId,
+    openCards: room.openCards,
   })),
 );
 
