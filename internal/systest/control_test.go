@@ -204,3 +204,22 @@ func TestASilentTurnTellsTheOwnerOnceUntilItEnds(t *testing.T) {
 	bot.AwaitIdle()
 	s.Get("/api/notices").Is(`{"notices":[]}`)
 }
+
+func TestAPauseHoldsOneRunOfEachScheduleAndSkipsTheRest(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	bot := s.CreateBot("Mio", "claude")
+	setControl(s, `{"paused":true}`)
+	command, prompt := addSchedule(s, bot.Path, systest.Object{"command": "touch ran"}), addSchedule(s, bot.Path, systest.Object{"prompt": "Report."})
+	for _, path := range []string{command, prompt} {
+		runNow(s, path)
+		s.Do("POST "+path+"/run", nil).Has(http.StatusAccepted).Is(`{"skipped":true}`)
+	}
+	bot.AwaitItem(`{"delivery":"queued", "reason":"PAUSED"}`)
+	awaitRuns(t, s, command, `{"status":"skipped"}, {"status":"running"}`)
+
+	setControl(s, `{"paused":false}`)
+	for _, path := range []string{command, prompt} {
+		awaitRuns(t, s, path, `{"status":"skipped"}, {"status":"ok"}`)
+	}
+}

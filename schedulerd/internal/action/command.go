@@ -22,6 +22,9 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		if err := w.approve(ctx, job); err != nil {
 			return order, err
 		}
+		if err := w.awaitUnpaused(ctx); err != nil {
+			return order, err
+		}
 		order = command.Order{Command: job.Schedule.GetCommand(), Dir: w.Place.Root.Bot(job.Holder.ID), Limit: schedule.Timeout(job.Schedule)}
 		order.Env, err = w.environment(ctx, job.Holder.ID)
 		return order, err
@@ -51,6 +54,17 @@ func (w World) environment(ctx context.Context, botID string) (variables []strin
 		err = w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetKind() == "cards" }, check)
 	}
 	return variables, err
+}
+
+// awaitUnpaused holds a command while the owner has paused the team. deliverd holds the prompts itself.
+func (w World) awaitUnpaused(ctx context.Context) error {
+	return w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetKind() == "control" }, func() error {
+		found, err := pb.NewControlServiceClient(w.Deliverd).GetControl(ctx, new(pb.GetControlRequest))
+		if found.GetControl().GetPaused() {
+			return errNotYet
+		}
+		return err
+	})
 }
 
 // failureMessage is Markdown, in which the output stays plain text whatever it holds.

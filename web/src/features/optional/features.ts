@@ -16,6 +16,11 @@ export const features = texts<{ shown: Record<string, FeatureText> }>({
         hint: "Jev also decides when no answer is needed, so bots can talk until they are done. It sends TypeSafe the last three posts, the room’s name and purpose, and the members’ names and roles.",
         fields: { apiKey: "TypeSafe API key" },
       },
+      callBridge: {
+        title: "Call bridge",
+        hint: "Lets your bots call agents of other systems, and be called by them.",
+        fields: { url: "The bridge’s MCP URL", token: "Token" },
+      },
     },
   },
   ja: {
@@ -24,6 +29,11 @@ export const features = texts<{ shown: Record<string, FeatureText> }>({
         title: "ルームの返信者をJevが選ぶ",
         hint: "返信が要るかどうかもJevが判定するため、Bot同士の会話が自然に終わります。直近3件の投稿、ルームの名前と目的、メンバーの名前と役割をTypeSafeへ送ります。",
         fields: { apiKey: "TypeSafeのAPIキー" },
+      },
+      callBridge: {
+        title: "通話ブリッジ",
+        hint: "Botがほかのシステムのエージェントと通話できるようにします。",
+        fields: { url: "ブリッジのMCP URL", token: "トークン" },
       },
     },
   },
