@@ -64,7 +64,8 @@ func startBareClaude(b *testing.B, s *systest.Server, bot *systest.Bot) (ask fun
 	tools := fmt.Sprintf(`{"mcpServers":{"bellteam":{"type":"http", "url":%q, "headers":{"X-Bellteam-Seat":%q}, "alwaysLoad":true}}}`,
 		s.MCPURL(), bot.ID)
 	claude := exec.Command(filepath.Join(testenv.CLIs(b), "claude"), "-p", "--verbose", "--input-format", "stream-json",
-		"--output-format", "stream-json", "--mcp-config", tools)
+		"--output-format", "stream-json", "--mcp-config", tools,
+		"--permission-prompt-tool", "stdio", "--disallowedTools", "EnterPlanMode,ExitPlanMode") // as a bot, it gets AskUserQuestion
 	claude.Dir, claude.Env = b.TempDir(), s.Env
 	stdin, inErr := claude.StdinPipe()
 	stdout, outErr := claude.StdoutPipe()
