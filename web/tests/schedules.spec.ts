@@ -4,7 +4,7 @@ test("a schedule is previewed, saved, edited in place, run and deleted", async (
   const bot = await server.createBot("Clerk");
   await page.goto(`${bot.url}/schedules`);
   await page.getByRole("button", { name: "New schedule" }).click();
-  await page.getByLabel("Name").fill("News");
+  await page.getByLabel("Name", { exact: true }).fill("News");
   await page.getByRole("textbox", { name: "Prompt" }).fill("Read the <b>news</b>");
   await page.getByLabel("Repeat").selectOption("On days of the week");
   await expect(page.getByText("On weekdays at 09:00")).toBeVisible();
@@ -47,7 +47,7 @@ test.describe("in Japanese", () => {
     await page.goto(`${bot.url}/schedules`);
     await expect(page.getByText("予定はまだありません")).toBeVisible();
     const window = { kind: "interval_hours", intervalHours: 3, startHour: 22, endHour: 5 };
-    await bot.call("set_schedule", { ...window, command: "true" });
+    await bot.call("set_schedule", { ...window, prompt: "見回り" });
     await expect(page.getByRole("article", { name: "22:00から翌05:00まで3時間おき" })).toContainText("次回");
   });
 });
