@@ -99,7 +99,7 @@ func TestARunThatARestartCutsOffIsTakenUpUnderTheSameID(t *testing.T) {
 
 func TestTenFailuresInARowSwitchAScheduleOffAndTellTheOwnerOnce(t *testing.T) {
 	withRig(t, func(r *rig) {
-		id := r.setCron("", everyMinute, "fail")
+		id := r.setCron("", everyMinute, "fail TURN_ERROR")
 		r.pass(10 * time.Minute)
 		r.down(0)
 		r.pass(3 * time.Minute)
@@ -114,6 +114,19 @@ func TestTenFailuresInARowSwitchAScheduleOffAndTellTheOwnerOnce(t *testing.T) {
 		if s := r.get(id); !s.GetEnabled() || s.GetFailures() != 1 {
 			r.t.Errorf("after one more failure it is %v", s)
 		}
+	})
+}
+
+func TestRunsThatTheOwnerStopsOrCancelsSwitchNoScheduleOff(t *testing.T) {
+	withRig(t, func(r *rig) {
+		ids := []string{r.setCron("", everyMinute, "fail STOPPED"), r.setCron("", everyMinute, "fail CANCELLED")}
+		r.pass(12 * time.Minute)
+		for _, id := range ids {
+			if runs, s := r.history(id), r.get(id); len(runs) != 12 || !s.GetEnabled() || s.GetFailures() != 0 {
+				r.t.Errorf("%d runs of %v", len(runs), s)
+			}
+		}
+		r.noticesAre()
 	})
 }
 

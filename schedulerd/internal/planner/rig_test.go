@@ -38,7 +38,7 @@ func (c *wallClock) Now() time.Time { return time.Now().Round(0).Add(time.Durati
 func (c *wallClock) move(by time.Duration) { c.offset.Add(int64(by)) }
 
 // A rig is a planner on a real database and real files, in simulated time that starts at midnight UTC.
-// It is also the planner's world, in which the prompt "fail" fails and a duration takes that long.
+// It is also the planner's world, in which the prompt "fail CODE" fails and a duration takes that long.
 type rig struct {
 	*planner.Planner
 	t     *testing.T
@@ -109,8 +109,8 @@ func (r *rig) Perform(ctx context.Context, job schedule.Job) (string, error) {
 	r.mu.Lock()
 	r.performed = append(r.performed, job.RunID)
 	r.mu.Unlock()
-	if job.Schedule.GetPrompt() == "fail" {
-		return "", fault.Upstream("TURN_ERROR", "It went wrong.")
+	if code, fails := strings.CutPrefix(job.Schedule.GetPrompt(), "fail "); fails {
+		return "", fault.Upstream(code, "It went wrong.")
 	}
 	takes, _ := time.ParseDuration(job.Schedule.GetPrompt())
 	select {

@@ -111,7 +111,7 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 	err := b.log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(changeKind, b.holder.ID)
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET run = ?, running = NULL WHERE id = ?`, sqlite.Proto{Message: run}, run.GetId())
-		if err != nil || e == nil || run.GetManual() {
+		if err != nil || e == nil || !counts(run) {
 			return err
 		}
 		if after.failures++; run.GetStatus() == pb.RunStatus_RUN_STATUS_OK {
@@ -134,6 +134,11 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 		e.state = after
 	}
 	return nil
+}
+
+// counts is false for a run that the owner began or ended, which adds no failure and clears none.
+func counts(run *pb.ScheduleRun) bool {
+	return !run.GetManual() && run.GetReason() != "STOPPED" && run.GetReason() != "CANCELLED"
 }
 
 func (b *book) switchedOff(e *entry, last *pb.ScheduleRun) *pb.Notice {
