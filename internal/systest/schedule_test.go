@@ -234,3 +234,29 @@ func TestARoomsScheduleIsTheRepresentativesAndLosesADeletedTarget(t *testing.T) 
 	s.Do("POST "+room.Path+"/restore", nil).Has(http.StatusOK)
 	chair.Seat().Call("remove_room_schedule", systest.Object{"roomId": room.ID, "id": id}).Is(`{"removed":%q}`, id)
 }
+
+func TestARoomsScheduleWaitsForItsResponderAndForNoListener(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	mio := s.CreateBot("Mio", "claude")
+	room := s.CreateRoom("Desk", []*systest.Bot{mio})
+	systest.WriteFile(t, filepath.Join(room.Dir, "room.json"), fmt.Sprintf(`{"name":"Desk", "memberIds":[%q, "bot-mistyped"]}`, mio.ID))
+	path := addSchedule(s, room.Path, systest.Object{"prompt": "Status?"})
+	runWhilePaused := func() (deliveryID string) {
+		runNow(s, path)
+		systest.Eventually(t, func() error { return s.Get("/api/queue").Fits(`{"items":[{"reason":"PAUSED"}]}`) })
+		return s.Get("/api/queue").Text("items.0.id")
+	}
+
+	s.Do("PATCH /api/control", `{"paused":true}`).Has(http.StatusOK)
+	s.Do("DELETE /api/queue/"+runWhilePaused(), nil).Has(http.StatusOK)
+	awaitRuns(t, s, path, `{"status":"failed", "reason":"CANCELLED"}`)
+
+	runWhilePaused()
+	s.Run("restart", daemon.Roomd)
+	s.Run("restart", daemon.Schedulerd)
+	s.Do("POST "+path+"/run", nil).Has(http.StatusAccepted).Is(`{"skipped":true}`)
+	s.Do("PATCH /api/control", `{"paused":false}`).Has(http.StatusOK)
+	awaitRuns(t, s, path, `{"status":"skipped"}, {"status":"ok"}, {"status":"failed"}`)
+	room.ChatIs("Schedule: Status?", "Schedule: Status?", "Mio: echo: Status?")
+}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -119,37 +118,20 @@ func (w World) deliver(ctx context.Context, job schedule.Job) error {
 	})
 }
 
-func (w World) post(ctx context.Context, job schedule.Job) error {
-	room, err := w.Room(ctx, job.Holder.ID, false)
-	if err != nil {
-		return err
-	}
-	sent, err := pb.NewPostServiceClient(w.Roomd).SendPost(ctx, &pb.SendPostRequest{
-		RoomId: job.Holder.ID, Message: job.Schedule.GetPrompt(), IdempotencyKey: job.RunID,
-		Schedule: &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
-		Targets: slices.DeleteFunc(slices.Clone(job.Schedule.GetTargets()), func(id string) bool {
-			return !slices.Contains(room.GetProfile().GetMemberIds(), id)
-		}),
-	})
-	trouble := sent.GetReceipt().GetRoutingError()
-	if failed := sent.GetReceipt().GetFailedTargets(); len(failed) > 0 {
-		trouble = failed[0].GetReason()
-	}
-	if trouble != nil {
-		return fault.Upstream(trouble.GetCode(), "%s", trouble.GetMessage())
-	}
-	return err
-}
-
 var errNotYet = errors.New("not yet")
 
 // await gives the first result of check that is not errNotYet. It checks at once, and after each
 // change in deliverd that concerns it.
 func (w World) await(ctx context.Context, concerns func(*pb.Change) bool, check func() error) error {
+	return awaitIn(ctx, w.Deliverd, concerns, check)
+}
+
+// awaitIn is await for any daemon's changes.
+func awaitIn(ctx context.Context, daemon grpc.ClientConnInterface, concerns func(*pb.Change) bool, check func() error) error {
 	watching, done := context.WithCancel(ctx)
 	defer done()
 	result := errNotYet
-	changelog.FollowRemote(watching, w.Deliverd, nil, func(seen *pb.WatchResponse) error {
+	changelog.FollowRemote(watching, daemon, nil, func(seen *pb.WatchResponse) error {
 		if errors.Is(result, errNotYet) && (seen.GetStart() != nil || concerns(seen.GetChange())) {
 			if result = check(); !errors.Is(result, errNotYet) {
 				done()

@@ -1,0 +1,56 @@
+package action
+
+import (
+	"context"
+	"slices"
+
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/schedule"
+)
+
+// post lasts until the responders' turns are over, for the reasons that deliver does.
+func (w World) post(ctx context.Context, job schedule.Job) error {
+	room, err := w.Room(ctx, job.Holder.ID, false)
+	if err != nil {
+		return err
+	}
+	posts := pb.NewPostServiceClient(w.Roomd)
+	sent, err := posts.SendPost(ctx, &pb.SendPostRequest{
+		RoomId: room.GetId(), Message: job.Schedule.GetPrompt(), IdempotencyKey: job.RunID,
+		Schedule: &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
+		Targets: slices.DeleteFunc(slices.Clone(job.Schedule.GetTargets()), func(id string) bool {
+			return !slices.Contains(room.GetProfile().GetMemberIds(), id)
+		}),
+	})
+	if err != nil {
+		return err
+	}
+	concerns := func(change *pb.Change) bool { return change.GetChanged().GetId() == room.GetId() }
+	return awaitIn(ctx, w.Roomd, concerns, func() error {
+		found, err := posts.GetPost(ctx, &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()})
+		if err != nil {
+			return err
+		}
+		return outcomeOf(found.GetItem().GetPost())
+	})
+}
+
+// outcomeOf goes by the responders alone, so that a member who only listens can neither hold up a
+// schedule nor have it switched off.
+func outcomeOf(post *pb.Post) (failure error) {
+	routing := post.GetRouting()
+	if routing.GetError() != "" {
+		return fault.Upstream(routing.GetError(), "%s", routing.GetErrorMessage())
+	}
+	for _, member := range post.GetDeliveries() {
+		switch state := member.GetDelivery(); {
+		case !slices.Contains(routing.GetResponders(), member.GetTarget()) || state == pb.DeliveryState_DELIVERY_STATE_DELIVERED:
+		case state != pb.DeliveryState_DELIVERY_STATE_FAILED:
+			return errNotYet
+		case failure == nil:
+			failure = fault.Upstream(member.GetReason(), "%s", member.GetReasonMessage())
+		}
+	}
+	return failure
+}
