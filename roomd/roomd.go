@@ -56,10 +56,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	notices := &team.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
 	rooms := &room.Store{Root: c.Root, Log: log, Team: people, Notices: notices}
 	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
-	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries}
+	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd)}
 	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd)}
 
-	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms})
+	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms, Outbox: outbox})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
 	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
 	p.Go(outbox.Run)

@@ -192,7 +192,7 @@ func TestTheLoopBrakeFollowsAChainThroughARoom(t *testing.T) {
 	room := s.CreateRoom("Desk", []*systest.Bot{mio, ren})
 	s.Do("PATCH /api/control", `{"chainLimit":3}`).Has(200)
 	s.Model.Alias("ping", fmt.Sprintf(`[[tool sendroommessage {"room":%q, "message":"pong", "targets":["Ren"]}]]`, room.ID))
-	s.Model.Alias("pong", fmt.Sprintf(`[[tool sendroommessage {"room":%q, "message":"ping", "targets":["Mio"]}]]`, room.ID))
+	s.Model.Alias("pong", `[[tool respond_to_room {"action":"reply", "message":"ping", "targets":["Mio"]}]]`)
 	room.Send("ping", mio)
 
 	var held systest.JSON

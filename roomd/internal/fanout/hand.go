@@ -53,13 +53,26 @@ func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Accep
 		},
 		Envelope: o.envelope(post, p.duty),
 	})
-	// A member whose CLI surely never got the post has missed it, like any other.
-	if team.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && p.botID != post.GetSender().GetId() {
+	// A member whose CLI surely never got the post has missed it, like any other, unless it was not to get it.
+	if team.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && !fault.Is(err, "CANCELLED") && p.botID != post.GetSender().GetId() {
 		if kept := o.keepForLater(ctx, p, post); kept != nil && !team.IsRefusal(kept) {
 			err = kept
 		}
 	}
 	return taken.GetReceipt().GetDelivery(), err
+}
+
+// keepIfMissed is for a failed delivery, which may have been queued and never reached its CLI.
+// Repeating the request starts nothing, and is refused only in that case.
+func (o *Outbox) keepIfMissed(ctx context.Context, p parcel) error {
+	post, err := event.GetPost(ctx, o.Log, p.postID)
+	if err == nil {
+		_, err = o.deliver(ctx, p, post)
+	}
+	if team.IsRefusal(err) {
+		return nil
+	}
+	return err
 }
 
 func (o *Outbox) keepForLater(ctx context.Context, p parcel, post *pb.Item) error {
@@ -90,6 +103,11 @@ func (o *Outbox) refresh(ctx context.Context, clauses string, args ...any) error
 			continue // It is still to be handed over.
 		} else if err != nil {
 			return err
+		}
+		if found.GetDelivery().GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED {
+			if err := o.keepIfMissed(ctx, p); err != nil {
+				return err
+			}
 		}
 		err = o.Log.Write(ctx, func(tx *changelog.Tx) error {
 			if still, err := readParcels(ctx, tx, `WHERE open AND id = ?`, p.id); err != nil || len(still) == 0 {

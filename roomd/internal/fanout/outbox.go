@@ -23,6 +23,7 @@ type Outbox struct {
 	Log        *changelog.Log
 	Route      func(context.Context, *pb.Item) (*pb.Routing, error)
 	Deliveries pb.DeliveryServiceClient
+	Control    pb.ControlServiceClient
 
 	lines    lines
 	progress beacon.Beacon

@@ -29,12 +29,12 @@ func (s Service) UpdateRoom(ctx context.Context, request *pb.UpdateRoomRequest) 
 		return nil, err
 	}
 	mask := request.GetUpdateMask()
-	updated, err := s.whole(s.Rooms.Edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
+	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
 		wire.Apply(profile, request.GetProfile(), mask)
 		if !slices.Contains(mask.GetPaths(), "representative_id") && !slices.Contains(profile.GetMemberIds(), profile.GetRepresentativeId()) {
 			profile.RepresentativeId = ""
 		}
-	}))
+	})
 	return &pb.UpdateRoomResponse{Room: updated}, err
 }
 
@@ -43,11 +43,11 @@ func (s Service) InviteToRoom(ctx context.Context, request *pb.InviteToRoomReque
 	if _, err := s.Rooms.Team.Bot(ctx, request.GetBotId()); err != nil {
 		return nil, err
 	}
-	updated, err := s.whole(s.Rooms.Edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
+	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
 		if !slices.Contains(profile.GetMemberIds(), request.GetBotId()) {
 			profile.MemberIds = append(profile.MemberIds, request.GetBotId())
 		}
-	}))
+	})
 	return &pb.InviteToRoomResponse{Room: updated}, err
 }
 
@@ -61,19 +61,31 @@ func (s Service) LeaveRoom(ctx context.Context, request *pb.LeaveRoomRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	updated, err := s.whole(s.Rooms.Edit(ctx, found.GetId(), func(profile *pb.RoomProfile) { room.RemoveMembers(profile, request.GetBotId()) }))
+	updated, err := s.edit(ctx, found.GetId(), func(profile *pb.RoomProfile) { room.RemoveMembers(profile, request.GetBotId()) })
 	return &pb.LeaveRoomResponse{Room: updated}, err
 }
 
 // DeleteRoom moves a room to the trash.
 func (s Service) DeleteRoom(ctx context.Context, request *pb.DeleteRoomRequest) (*pb.DeleteRoomResponse, error) {
-	return &pb.DeleteRoomResponse{Removed: request.GetRoomId()}, s.Rooms.Delete(ctx, request.GetRoomId())
+	if err := s.Rooms.Delete(ctx, request.GetRoomId()); err != nil {
+		return nil, err
+	}
+	s.Outbox.Withdraw(ctx, request.GetRoomId(), nil)
+	return &pb.DeleteRoomResponse{Removed: request.GetRoomId()}, nil
 }
 
 // RestoreRoom takes a room out of the trash.
 func (s Service) RestoreRoom(ctx context.Context, request *pb.RestoreRoomRequest) (*pb.RestoreRoomResponse, error) {
 	restored, err := s.whole(s.Rooms.Restore(ctx, request.GetRoomId()))
 	return &pb.RestoreRoomResponse{Room: restored}, err
+}
+
+func (s Service) edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*pb.Room, error) {
+	edited, err := s.Rooms.Edit(ctx, id, change)
+	if err == nil {
+		s.Outbox.Withdraw(ctx, id, edited.GetProfile().GetMemberIds())
+	}
+	return s.whole(edited, err)
 }
 
 // whole adds the avatar to the result of a change.

@@ -19,8 +19,9 @@ const maxRecentText = 1000
 // Service serves RoomService.
 type Service struct {
 	pb.UnimplementedRoomServiceServer
-	Log   *changelog.Log
-	Rooms *room.Store
+	Log    *changelog.Log
+	Rooms  *room.Store
+	Outbox *fanout.Outbox
 }
 
 // ListRooms gives the room list.
