@@ -1,12 +1,14 @@
 package direct
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -79,6 +81,32 @@ func TestKilledSeatTakesItsCommandsAlong(t *testing.T) {
 	}
 	if _, err := b.Seat.Confirm(systest.Context(t), input); !fault.Is(err, driver.CodeUncertain) {
 		t.Errorf("Confirm gave %v, want %s", err, driver.CodeUncertain)
+	}
+}
+
+func TestSeatThatHangsIsEndedByTheCallThatItHoldsUp(t *testing.T) {
+	for name, call := range map[string]func(context.Context, driver.Seat) bool{
+		"Interrupt": func(ctx context.Context, seat driver.Seat) bool { return seat.Interrupt(ctx) == nil },
+		"Send": func(ctx context.Context, seat driver.Seat) bool {
+			_, err := seat.Send(ctx, &pb.Input{DeliveryId: uuid.NewString(), Text: "hello?"})
+			return fault.Is(err, driver.CodeUncertain)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newServer(t)
+			b, _, pids := busyBot(t, s, "claude")
+			must(t, syscall.Kill(b.Seat.PID(), syscall.SIGSTOP))
+			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			if !call(impatient, b.Seat) {
+				t.Error("the call did not give up on the seat")
+			}
+			if _, err := b.End(); !errors.Is(err, driver.ErrGone) {
+				t.Errorf("Follow gave %v, want ErrGone", err)
+			}
+			s.awaitNothingLeft(append(pids, b.Seat.PID())...)
+		})
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
@@ -23,6 +25,8 @@ const (
 	acknowledgeDelay = time.Second
 	// closePatience is longer than a seat takes to kill what ignores it.
 	closePatience = 10 * time.Second
+	// interruptPatience is longer than a seat takes to end a CLI that will not stop.
+	interruptPatience = 30 * time.Second
 )
 
 var (
@@ -58,6 +62,7 @@ func (s *remoteSeat) Send(ctx context.Context, input *pb.Input) (bool, error) {
 	var reached peer.Peer
 	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input}, grpc.Peer(&reached))
 	switch {
+	case s.buryIfLate(err):
 	case !rpc.IsCutOff(err):
 		return sent.GetSteered(), err
 	case reached.Addr == nil:
@@ -68,7 +73,7 @@ func (s *remoteSeat) Send(ctx context.Context, input *pb.Input) (bool, error) {
 
 func (s *remoteSeat) Confirm(ctx context.Context, input *pb.Input) (bool, error) {
 	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input})
-	if rpc.IsCutOff(err) {
+	if s.buryIfLate(err) || rpc.IsCutOff(err) {
 		return false, errUncertain
 	}
 	return sent.GetSteered(), err
@@ -136,7 +141,12 @@ func (s *remoteSeat) Configure(ctx context.Context, model, effort string) error 
 }
 
 func (s *remoteSeat) Interrupt(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, interruptPatience)
+	defer cancel()
 	_, err := s.client.Interrupt(ctx, &pb.InterruptRequest{})
+	if s.buryIfLate(err) {
+		return nil
+	}
 	return orClosed(err)
 }
 
@@ -160,6 +170,16 @@ func (s *remoteSeat) Close(ctx context.Context) error {
 }
 
 func (s *remoteSeat) Release() { _ = s.conn.Close() }
+
+// buryIfLate ends a seat that has let a call's time run out. It would hold up every later call too,
+// and if it woke, it would run a message that the owner has been told to send again.
+func (s *remoteSeat) buryIfLate(err error) bool {
+	late := status.Code(err) == codes.DeadlineExceeded
+	if late {
+		s.driver.bury(s.launchID)
+	}
+	return late
+}
 
 // orGone buries a seat that no longer answers, or never held a CLI.
 func (s *remoteSeat) orGone(err error) error {
