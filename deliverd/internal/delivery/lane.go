@@ -85,6 +85,8 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 		return done(l.adopt(ctx, seat))
 	case current != nil && current.hasEnded():
 		return done(l.retire(ctx))
+	case current != nil && !seat.online:
+		return done(l.recordOnline(ctx))
 	}
 
 	open, err := openRecords(ctx, l.Log, l.seatID)

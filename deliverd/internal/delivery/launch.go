@@ -54,6 +54,11 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		return l.launch(ctx, occupant)
 	}
 	slog.Info("a CLI started", "seat", l.seatID, "harness", launch.GetHarness(), "pid", started.PID(), "resumed", resumed)
+	return l.recordOnline(ctx)
+}
+
+// recordOnline must come before the first send: the next deliverd closes a launch that lacks it.
+func (l *lane) recordOnline(ctx context.Context) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(bot.ChangeKind, l.botID)
 		return l.setSeat(ctx, tx, `online = 1`)
