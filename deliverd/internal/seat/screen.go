@@ -27,7 +27,7 @@ func (s *screen) show(event *pb.SeatEvent) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.writeLocked(e.TextDelta)
-	case *pb.SeatEvent_InterimWords:
+	case *pb.SeatEvent_TurnStarted, *pb.SeatEvent_InterimWords:
 		s.print("")
 	case *pb.SeatEvent_PermissionAsked:
 		s.print("? Waiting for permission: " + e.PermissionAsked.GetProposal().GetTitle())

@@ -96,6 +96,17 @@ func TestSlowFollowerMissesOnlyLiveText(t *testing.T) {
 	}
 }
 
+func TestEachTurnBeginsALineOfTheScreen(t *testing.T) {
+	var s screen
+	for _, said := range []string{"first", "second"} {
+		s.show(&pb.SeatEvent{Event: &pb.SeatEvent_TurnStarted{TurnStarted: new(pb.TurnStarted)}})
+		s.show(&pb.SeatEvent{Event: &pb.SeatEvent_TextDelta{TextDelta: said}})
+	}
+	if shown := s.String(); shown != "first\nsecond" {
+		t.Errorf("the screen shows %q", shown)
+	}
+}
+
 func TestScreenIsPlainTextThatFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var s screen
