@@ -2,6 +2,7 @@ package systest_test
 
 import (
 	"net/http"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -44,6 +45,31 @@ func TestATurnAndItsCardOutliveDeliverd(t *testing.T) {
 			t.Errorf("the model was asked %d times, and the seat is %d; want once, and still %d", asked, now, seat)
 		}
 	})
+}
+
+func TestAStopThatComesBeforeDeliverdHasAdoptedTheSeatEndsTheTurn(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude")
+	bot.Send("[[hold work]]")
+	s.AwaitHold("work")
+	seat := bot.SeatPID()
+	post := func(path, body string) {
+		if response, err := http.Post(s.URL+bot.Path+path, "application/json", strings.NewReader(body)); err == nil {
+			_ = response.Body.Close()
+		}
+	}
+
+	// While the seat is frozen, the next deliverd serves but cannot adopt it.
+	succeed(t, syscall.Kill(seat, syscall.SIGSTOP))
+	killNow(t, s.Daemon("deliverd").PID)
+	go post("/messages", `{"message":"next"}`)
+	bot.AwaitItem(`{"message":"next"}`)
+	go post("/stop", "")
+	bot.AwaitItem(`{"message":"next", "reason":"STOPPED"}`)
+	succeed(t, syscall.Kill(seat, syscall.SIGCONT))
+
+	bot.AwaitItem(`{"message":"[[hold work]]", "reason":"STOPPED"}`)
 }
 
 func TestWhatACrashLeavesInDoubtFailsAndIsNeverSentAgain(t *testing.T) {

@@ -57,6 +57,21 @@ func TestAStopLetsTheTurnFinishAndLeavesNoProcess(t *testing.T) {
 	}
 }
 
+func TestAStopDoesNotWaitForATurnThatComesToACard(t *testing.T) {
+	needsLinux(t)
+	s := systest.Start(t, "--grace", "1h")
+	bot, other := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	bot.Send(`[[hold stop]] [[tool delete_bot {"botId":"` + other.ID + `"}]]`)
+	s.AwaitHold("stop")
+	beginGracefulStop(t, s)
+
+	s.Model.Release("stop")
+
+	if state := s.Wait(); !state.Success() {
+		t.Errorf("`bellteam up` ended with %v", state)
+	}
+}
+
 func TestASecondSignalStopsAtOnce(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--grace", "1h")

@@ -23,6 +23,9 @@ const (
 	Deny  = "deny"
 )
 
+// ChangeKind names a change of a card in the change log.
+const ChangeKind = "cards"
+
 const codeNotFound = "CARD_NOT_FOUND"
 
 var errNotFound = fault.NotFound(codeNotFound, "There is no such card. GET /api/cards lists the open ones.")
@@ -124,6 +127,6 @@ func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequ
 }
 
 func announce(tx *changelog.Tx, card *pb.Card) {
-	tx.Changed("cards", card.GetId())
+	tx.Changed(ChangeKind, card.GetId())
 	tx.Changed("bots", card.GetBotId())
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/beacon"
@@ -74,8 +75,12 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		if shown := seen.GetChange().GetBotItem(); isOwnersWord(shown) {
 			d.Wake(shown.GetBotId())
 		}
-		if kind := seen.GetChange().GetChanged().GetKind(); kind == bot.ChangeKind || kind == ControlChange {
+		switch seen.GetChange().GetChanged().GetKind() {
+		case bot.ChangeKind, ControlChange:
 			return d.wakeWaiting(ctx)
+		case card.ChangeKind:
+			// A tool can open one without the lane, and Drain waits for no turn that has one.
+			d.progress.Flash()
 		}
 		return nil
 	})
@@ -153,6 +158,23 @@ func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
 func OutdateBot(ctx context.Context, tx *changelog.Tx, botID string) error {
 	_, err := tx.ExecContext(ctx, `UPDATE seats SET outdated = 1 WHERE launch_id != '' AND bot_id = ?`, botID)
 	return err
+}
+
+// AwaitSeat is Seat for a call that may have waited for deliverd to start, and so comes before the
+// lane has adopted its CLI.
+func (d *Dispatcher) AwaitSeat(ctx context.Context, botID string) (driver.Seat, error) {
+	for {
+		progressed := d.progress.Next()
+		online, _, err := d.Presence(ctx, botID)
+		if seat := d.Seat(botID); err != nil || seat != nil || !online {
+			return seat, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-progressed:
+		}
+	}
 }
 
 // Seat gives a bot's running CLI, or nil.

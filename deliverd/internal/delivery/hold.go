@@ -132,7 +132,11 @@ func (d *Dispatcher) Stop(ctx context.Context, botID string) (stopped bool, err 
 		}
 		return err
 	})
-	if seat := d.Seat(botID); err == nil && seat != nil {
+	if err != nil {
+		return false, err
+	}
+	seat, err := d.AwaitSeat(ctx, botID)
+	if err == nil && seat != nil {
 		if err = seat.Interrupt(ctx); fault.Is(err, driver.CodeSeatClosed) {
 			err = nil
 		}

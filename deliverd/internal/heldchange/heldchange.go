@@ -41,7 +41,7 @@ func (s Service) HoldChange(ctx context.Context, request *pb.HoldChangeRequest) 
 func (s Service) Run(ctx context.Context) error {
 	for {
 		err := s.Cards.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
-			if seen.GetStart() == nil && seen.GetChange().GetChanged().GetKind() != "cards" {
+			if seen.GetStart() == nil && seen.GetChange().GetChanged().GetKind() != card.ChangeKind {
 				return nil
 			}
 			return s.settleClosed(ctx)

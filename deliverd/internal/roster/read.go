@@ -116,12 +116,12 @@ func (s Service) GetBotScreen(ctx context.Context, request *pb.GetBotScreenReque
 	if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil {
 		return nil, err
 	}
-	seat := s.Dispatcher.Seat(request.GetBotId())
+	ctx, cancel := context.WithTimeout(ctx, screenLimit)
+	defer cancel()
+	seat, _ := s.Dispatcher.AwaitSeat(ctx, request.GetBotId())
 	if seat == nil {
 		return &pb.GetBotScreenResponse{}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, screenLimit)
-	defer cancel()
 	screen, err := seat.Screen(ctx)
 	if err != nil {
 		slog.WarnContext(ctx, "read a seat's screen", "bot", request.GetBotId(), "error", err)
