@@ -62,12 +62,12 @@ func BenchmarkSchedules(b *testing.B) {
 // processorTime is user and system time, which proc_pid_stat(5) gives in hundredths of a second.
 func processorTime(b *testing.B, pid int) time.Duration {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var user, system time.Duration
+	var user, system int64
 	if err == nil {
 		_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:15], " "), &user, &system)
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
-	return (user + system) * 10 * time.Millisecond
+	return time.Duration(user+system) * 10 * time.Millisecond
 }
