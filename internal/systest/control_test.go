@@ -45,6 +45,21 @@ func TestStopEndsTheTurnAndItsCommandAndTheConversationGoesOn(t *testing.T) {
 	})
 }
 
+func TestADeletedBotsLastTurnCanBeStopped(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude")
+	bot.Send("[[hold work]]")
+	s.AwaitHold("work")
+	seat := bot.SeatPID()
+	s.Do("DELETE "+bot.Path, nil).Has(http.StatusAccepted)
+
+	s.Do("POST "+bot.Path+"/stop", nil).Has(http.StatusOK).Is(`{"stopped":true}`)
+
+	systest.Eventually(t, func() error { return systest.Ended(t, systest.Process{PID: seat}) })
+	s.Do("POST "+bot.Path+"/stop", nil).Refuses(http.StatusNotFound, "BOT_NOT_FOUND")
+}
+
 func TestPauseHoldsAllButTheOwnerAcrossARestartAndResumingKeepsTheOrder(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto")

@@ -60,12 +60,14 @@ func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlReq
 	})
 }
 
-// StopBot ends a bot's turn.
+// StopBot ends a bot's turn, also the last one of a bot that has been deleted.
 func (s Service) StopBot(ctx context.Context, request *pb.StopBotRequest) (*pb.StopBotResponse, error) {
-	if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
-		return nil, err
-	}
 	stopped, err := s.Dispatcher.Stop(ctx, request.GetBotId())
+	if err == nil && !stopped {
+		if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
+			return nil, err
+		}
+	}
 	return &pb.StopBotResponse{Stopped: stopped}, err
 }
 
