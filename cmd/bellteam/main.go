@@ -29,6 +29,7 @@ type commandLine struct {
 	Seat   seatCommand   `cmd:"" hidden:""`
 	Hook   hookCommand   `cmd:"" hidden:""`
 	Minder minderCommand `cmd:"" hidden:""`
+	Sweep  sweepCommand  `cmd:"" hidden:""`
 }
 
 func main() {

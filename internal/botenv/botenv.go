@@ -70,7 +70,7 @@ func (p Place) pinned(variables map[string]string) (entries []string) {
 		"BELLTEAM_HOME":   p.Home,
 		"BELLTEAM_ROOT":   string(p.Root),
 	})
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "PWD", "OLDPWD", "SHLVL", "_"} {
+	for _, name := range []string{scriptVariable, "CLAUDE_CONFIG_DIR", "PWD", "OLDPWD", "SHLVL", "_"} {
 		delete(variables, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {

@@ -61,6 +61,9 @@ func (p Place) source(ctx context.Context, botID string, variables []string) ([]
 	} else if err != nil {
 		return nil, fault.Conflict(CodeEnvFailed, "%v. Mend the file and try again.", err)
 	}
+	if variables, err = p.endingWithServer(variables); err != nil {
+		return nil, err
+	}
 	running, cancel := context.WithTimeout(ctx, sourceLimit)
 	defer cancel()
 	var stderr bytes.Buffer

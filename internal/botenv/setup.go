@@ -64,9 +64,13 @@ func (p Place) StartSetup(ctx context.Context, botID string) error {
 		return err
 	}
 	defer log.Close()
+	variables, err := p.endingWithServer(p.base(botID))
+	if err != nil {
+		return err
+	}
 
 	cmd := exec.Command("/bin/sh", "-c", runAndRecord, shell(), path)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Root.Bot(botID), p.base(botID), log, log
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Root.Bot(botID), variables, log, log
 	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{mark}, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

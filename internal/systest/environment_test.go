@@ -3,7 +3,9 @@ package systest_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -21,4 +23,29 @@ func TestABotsCommandsFindTheProgramsThatItInstalled(t *testing.T) {
 			t.Errorf("the answer is %q", answer)
 		}
 	})
+}
+
+func TestWhatScriptsStartOutlivesDeliverdAndEndsWithAKilledSupervisor(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	bot := s.CreateBot("Mio", "claude")
+	scripts := []string{"setup.sh", "env.sh"}
+	for _, name := range scripts {
+		systest.WriteFile(t, filepath.Join(bot.Dir, "environment", name), "nohup sleep 600 >/dev/null 2>&1 & echo $! >"+name+".pid\n")
+	}
+	s.Stop()
+	s.Start()
+	bot.Ask("hello")
+	s.Run("restart", "deliverd")
+
+	var started []systest.Process
+	for _, name := range scripts {
+		pid, err := strconv.Atoi(strings.TrimSpace(systest.ReadFile(t, filepath.Join(bot.Dir, name+".pid"))))
+		succeed(t, err)
+		if started = append(started, systest.Process{PID: pid}); systest.Ended(t, systest.Process{PID: pid}) == nil {
+			t.Errorf("what %s started has ended while the server runs", name)
+		}
+	}
+	s.StopWith(syscall.SIGKILL)
+	systest.Eventually(t, func() error { return systest.Ended(t, started...) })
 }
