@@ -37,19 +37,24 @@ func (l *lane) watch(ctx context.Context) error {
 	return nil
 }
 
-// RestartWorn begins a new conversation for each running bot that has nothing to do and whose
-// conversation has had at least this many turns.
+// isWorn holds for a seat that has nothing to do, and whose conversation has had at least ? turns.
+const isWorn = `turn_started_at IS NULL
+	AND NOT EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = seats.id)
+	AND (SELECT count(*) FROM turns WHERE seat_id = seats.id AND conversation_id = seats.conversation_id) >= ?`
+
+// RestartWorn begins a new conversation for each bot that has nothing to do and whose conversation has
+// had at least this many turns. A closed seat stays closed, and begins anew with its next message: most
+// are closed at night, and would otherwise resume one conversation for ever.
 func (d *Dispatcher) RestartWorn(ctx context.Context, turns int) error {
-	var worn []string
+	var running []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		worn, err = sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE seats SET restart_wanted = 1
-			WHERE online AND turn_started_at IS NULL
-			AND NOT EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = seats.id)
-			AND (SELECT count(*) FROM turns WHERE seat_id = seats.id AND conversation_id = seats.conversation_id) >= ?
-			RETURNING bot_id`, turns)
+		if _, err := tx.ExecContext(ctx, `UPDATE seats SET conversation_id = '' WHERE launch_id = '' AND `+isWorn, turns); err != nil {
+			return err
+		}
+		running, err = sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE seats SET restart_wanted = 1 WHERE online AND `+isWorn+` RETURNING bot_id`, turns)
 		return err
 	})
-	for _, botID := range worn {
+	for _, botID := range running {
 		d.Wake(botID)
 	}
 	return err
