@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -50,6 +51,13 @@ func refusedWith(err error, words ...string) bool {
 		}
 	}
 	return false
+}
+
+// refusedAs reports whether err is a refusal that begins in one of these ways. Further on, a refusal may
+// quote the screen, and so anyone's words.
+func refusedAs(err error, starts ...string) bool {
+	refusal, _ := errors.AsType[refusalError](err)
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(string(refusal), start) })
 }
 
 func isRefusal(err error) bool {

@@ -139,11 +139,13 @@ func (s *seat) explain(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, errUnreachable):
 		return s.retract(unsent(err))
-	case refusedWith(err, "AGENT_SESSION_REQUIRED:", s.noSession()):
+	case refusedAs(err, "STEER_NOT_QUEUED ", "STEER_STILL_QUEUED "):
+		return nil
+	case refusedAs(err, "AGENT_SESSION_REQUIRED:", s.noSession()):
 		err = s.retract(errClosed)
 		s.end(ctx, "is no longer known to Aiterm", nil)
 		return err
-	case refusedWith(err, "AGENT_SEND_BUSY:"):
+	case refusedAs(err, "AGENT_SEND_BUSY:"):
 		return s.retract(errSendBusy)
 	case refusedWith(err, nothingTyped, "GROK_PROMPT_NOT_ACCEPTED_YET", "CLAUDE_SELECT_MENU_OPEN", "CLAUDE_RATE_LIMIT_MENU_NOT_CLOSED"):
 		err = s.retract(errNotReady)
@@ -152,7 +154,7 @@ func (s *seat) explain(ctx context.Context, err error) error {
 			return errClosed
 		}
 		return err
-	case refusedWith(err, "65536 bytesを超えています", "image["):
+	case refusedWith(err, "65536 bytesを超えています"), refusedAs(err, "image["):
 		return s.retract(fault.Conflict(driver.CodeTurnError, "The message was not sent. Aiterm says: %v", err))
 	case refusedWith(err, "USER_HOOK_BLOCKED:"):
 		return fault.Conflict(driver.CodeTurnError, "A hook of the bot's CLI refused the message: %v", err)

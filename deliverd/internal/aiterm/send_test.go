@@ -94,7 +94,7 @@ func TestAMissingSeatGetsNothingInAnyOfItsShapes(t *testing.T) {
 func TestTextThatMayHaveBeenTypedIsNeverSentAgain(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, codex)
-	for _, trouble := range [][2]string{{"refuse", "steer"}, {"die", "after"}, {"die", "before"}} {
+	for _, trouble := range [][2]string{{"refuse", "steer"}, {"refuse", "quoting"}, {"die", "after"}, {"die", "before"}} {
 		first := r.hold(trouble[1])
 		r.trouble(trouble[0], trouble[1])
 		input := message("steered, " + trouble[1])

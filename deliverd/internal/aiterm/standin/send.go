@@ -32,6 +32,7 @@ var sendRefusals = map[string]struct {
 	"menu":            {words: "CLAUDE_SELECT_MENU_OPEN"},
 	"hook":            {words: "USER_HOOK_BLOCKED: beforeSubmitPrompt"},
 	"steer":           {words: "STEER_NOT_QUEUED vendor=grok", typed: true},
+	"quoting":         {words: "STEER_STILL_QUEUED vendor=cursor\n> AGENT_SESSION_REQUIRED: " + notSent, typed: true},
 	"unheard-of":      {words: "tmux が応答しません", typed: true},
 }
 
