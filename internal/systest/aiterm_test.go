@@ -2,6 +2,7 @@ package systest_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -151,6 +152,51 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 	s.Get("/api/notices").Is(`{"notices":[]}`)
 	if report := s.Run("doctor"); !strings.Contains(report, "Aiterm 0.60.1") {
 		t.Errorf("doctor says\n%s", report)
+	}
+}
+
+func TestTheCallBridgeIsInTheCLIsHomeOnlyWhileItIsSwitchedOn(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t)
+	awaitEntries := func(wanted bool) {
+		t.Helper()
+		for _, name := range []string{".claude.json", ".codex/config.toml", ".grok/config.toml", ".cursor/mcp.json"} {
+			systest.Eventually(t, func() error {
+				text, err := os.ReadFile(filepath.Join(s.Home, name))
+				if err != nil || !strings.Contains(string(text), s.MCPURL()) || strings.Contains(string(text), "call-bridge") != wanted {
+					return fmt.Errorf("%s holds %s (%v)", name, text, err)
+				}
+				return nil
+			})
+		}
+	}
+	upstream := standInForCallBridge(t).URL
+	setCallBridge(s, upstream, "right")
+	awaitEntries(true)
+	s.Do("PATCH /api/settings/callBridge", `{"enabled":false}`).Has(http.StatusOK)
+	awaitEntries(false)
+
+	// The entries outlast the driver that needed them, and direct seats read them too.
+	setCallBridge(s, upstream, "right")
+	awaitEntries(true)
+	s.Stop()
+	s.Flags = append(s.Flags, "--driver", "direct")
+	s.Start()
+	s.Do("PATCH /api/settings/callBridge", `{"enabled":false}`).Has(http.StatusOK)
+	awaitEntries(false)
+}
+
+func TestShortTermMemoryIsOurOwnAfterATurnThatThroughlineCannotSee(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t)
+	bot := s.CreateBot("Mio", "claude")
+	bot.Ask("The password is plum.")
+	bot.Update(systest.Object{"harness": "gemini"})
+	bot.Ask("Now it is pear.")
+	bot.Update(systest.Object{"harness": "claude"})
+	bot.Ask("What is it?")
+	if heard := s.AwaitRequest("What is it?").Text(); !strings.Contains(heard, "Now it is pear.") {
+		t.Errorf("the new conversation does not remember the last: %.3000s", heard)
 	}
 }
 

@@ -154,6 +154,14 @@ func TestEachCLIGetsItsEntriesAndOthersSurviveHoweverTheFileWasSaved(t *testing.
 	}
 }
 
+func TestAServerThatIsNoLongerWantedGoesAlsoWhenTheToolsHaveMoved(t *testing.T) {
+	h := newHome(t)
+	const earlier = "http://127.0.0.1:9/mcp"
+	h.must(h.Register("claude", []*pb.McpServer{{Name: "bellteam", Url: earlier}, {Name: "call-bridge", Url: earlier + "/call-bridge"}}))
+	h.must(h.Register("claude", ourServers))
+	h.holds(".claude.json", "mcpServers call-bridge", "null")
+}
+
 func TestAFileThatDoesNotParseIsNamedAndLeftAlone(t *testing.T) {
 	for _, c := range []struct{ cli, text, where string }{
 		{"claude", "{\n\"mcpServers\": {\n", "line 3"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -72,6 +73,12 @@ func (h Home) Register(name string, servers []*pb.McpServer) error {
 	return h.edit(kind.file, func(path, text string) (string, error) { return setTOMLServers(path, text, wanted) })
 }
 
+// HasServers reports whether Register has written for this kind of CLI.
+func (h Home) HasServers(name string) bool {
+	text, _ := userfile.ReadText(h.path(clis[name].file))
+	return strings.Contains(text, harness.SeatHeader)
+}
+
 // aitermPackage gives Node and the folder of Aiterm's scripts, where Aiterm was installed by npm.
 func (h Home) aitermPackage() (node, dist string) {
 	script, _ := filepath.EvalSymlinks(h.Env.Find("aiterm-mcp"))
@@ -121,7 +128,7 @@ type serverChange struct {
 func serverChanges(present object, wanted map[string]object) (changes []serverChange) {
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		entry, _ := present[name].(object)
-		if wanted[name] == nil && strings.Contains(canonical(entry), harness.SeatHeader) && isBeside(entry, wanted) {
+		if wanted[name] == nil && strings.Contains(canonical(entry), harness.SeatHeader) && isBeside(entry, present, wanted) {
 			changes = append(changes, serverChange{name: name})
 		}
 	}
@@ -134,12 +141,15 @@ func serverChanges(present object, wanted map[string]object) (changes []serverCh
 	return changes
 }
 
-// isBeside reports whether an entry's URL is below that of a wanted server.
-func isBeside(entry object, wanted map[string]object) bool {
+// isBeside reports whether an entry's URL is below that of a wanted server, as it is or as it was.
+func isBeside(entry, present object, wanted map[string]object) bool {
 	url, _ := entry["url"].(string)
-	for _, server := range wanted {
-		if ours, _ := server["url"].(string); ours != "" && strings.HasPrefix(url, ours+"/") {
-			return true
+	for name, server := range wanted {
+		earlier, _ := present[name].(object)
+		for _, known := range []object{server, earlier} {
+			if ours, _ := known["url"].(string); ours != "" && strings.HasPrefix(url, ours+"/") {
+				return true
+			}
 		}
 	}
 	return false

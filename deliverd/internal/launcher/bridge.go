@@ -11,7 +11,7 @@ import (
 )
 
 // FollowCallBridge learns whether launches get the call bridge. The worker that it gives keeps that
-// current, and calls outdate when it changes, since a CLI's servers are fixed at launch.
+// and the CLIs' home current, and calls outdate when it changes, since a CLI's servers are fixed at launch.
 func (l *Launcher) FollowCallBridge(ctx context.Context, supervisor grpc.ClientConnInterface, outdate func(context.Context) error) func(context.Context) error {
 	refresh := func(ctx context.Context) (changed bool) {
 		feature, err := pb.NewSettingServiceClient(supervisor).GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.CallBridge})
@@ -23,6 +23,7 @@ func (l *Launcher) FollowCallBridge(ctx context.Context, supervisor grpc.ClientC
 			if !refresh(ctx) {
 				return
 			}
+			l.refreshServers(ctx)
 			if err := outdate(ctx); err != nil {
 				slog.Warn("apply the call bridge's setting", "error", err)
 			}

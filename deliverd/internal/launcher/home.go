@@ -30,13 +30,20 @@ func (l *Launcher) readyHome(ctx context.Context) {
 		unusable = fault.Upstream(found.Code, "%s %s", found.Message, l.Fix())
 	}
 	l.report(ctx, "check", unusable)
-	if !l.UseAiterm {
-		return
+	l.refreshServers(ctx)
+	if l.UseAiterm {
+		l.home().SetUpCompanions(ctx, func(name string, trouble error) { l.report(ctx, name, trouble) })
 	}
+}
+
+// refreshServers also keeps up the entries that are left from a time with Aiterm, since a direct seat
+// would find a server there that has been switched off.
+func (l *Launcher) refreshServers(ctx context.Context) {
 	for _, name := range aiterm.Harnesses() {
-		l.register(ctx, name)
+		if l.UseAiterm || l.home().HasServers(name) {
+			l.register(ctx, name)
+		}
 	}
-	l.home().SetUpCompanions(ctx, func(name string, trouble error) { l.report(ctx, name, trouble) })
 }
 
 func (l *Launcher) register(ctx context.Context, harness string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
 	"bellteam/deliverd/internal/timeline"
@@ -11,10 +12,9 @@ import (
 )
 
 // recap gives the short-term memory for a new conversation: Throughline's if it has any, else our own.
-// A bot that asks runs without hooks, so Throughline's record of it could only be an old one.
 func (l *Launcher) recap(ctx context.Context, bot *pb.Bot) (string, error) {
 	record := throughline.Open(l.Shared(), bot.GetProject())
-	if record != nil && bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
+	if record != nil && l.hasHadHooks(ctx, bot) {
 		handoff, err := record.Handoff(ctx)
 		if err != nil {
 			slog.Warn("Throughline gave no short-term memory", "bot", bot.GetId(), "error", err)
@@ -24,4 +24,13 @@ func (l *Launcher) recap(ctx context.Context, bot *pb.Bot) (string, error) {
 	}
 	recent, err := timeline.Latest(ctx, l.Log, bot.GetId(), prompt.RecapItems)
 	return prompt.Recap(recent), err
+}
+
+// hasHadHooks reports whether Throughline can have seen the bot's last turn. It has hooks only for the
+// CLIs that Aiterm knows, and a bot that asks runs without any, so its record could only be an old one.
+func (l *Launcher) hasHadHooks(ctx context.Context, bot *pb.Bot) bool {
+	var last string
+	err := l.Log.QueryRowContext(ctx, `SELECT harness FROM turns WHERE rowid = (SELECT max(rowid) FROM turns WHERE seat_id = ?)`, bot.GetId()).Scan(&last)
+	// A bot with no turns here may have a record from before it was imported.
+	return (err != nil || aiterm.Supports(last)) && bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO
 }
