@@ -23,7 +23,7 @@ func Driver(ctx context.Context, place botenv.Place, flag string) *pb.Finding {
 			finding.Verdict = pb.Verdict_VERDICT_FAULT
 		}
 	case choice.UseAiterm:
-		finding.Detail = fmt.Sprintf("Aiterm %s, and direct for the bots that ask (--driver %s).", choice.Version, flag)
+		finding.Detail = fmt.Sprintf("Aiterm %s, and direct for the bots that it cannot run (--driver %s).", choice.Version, flag)
 	}
 	return finding
 }
