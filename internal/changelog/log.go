@@ -34,10 +34,10 @@ const schema = `CREATE TABLE IF NOT EXISTS changes (
 
 // Log is a database with its change log. Read from it directly; write with Write.
 type Log struct {
-	sqlite.Querier
 	pb.UnimplementedChangeServiceServer
 
 	db          *sql.DB
+	statements  sync.Map // of *sql.Stmt, by text
 	path        string
 	setWritable func(bool)
 	full        atomic.Bool
@@ -60,7 +60,7 @@ func Open(ctx context.Context, path string, migrations fs.FS, setWritable func(b
 		return nil, err
 	}
 	l := &Log{
-		Querier: db, db: db, path: path, setWritable: setWritable,
+		db: db, path: path, setWritable: setWritable,
 		probe: make(chan struct{}, 1), watchers: map[chan *pb.WatchResponse]struct{}{},
 	}
 	if _, err = db.ExecContext(ctx, schema); err == nil {
@@ -77,7 +77,8 @@ func (l *Log) Close() error { return l.db.Close() }
 
 // Tx is a transaction that can announce what it changes.
 type Tx struct {
-	*sql.Tx
+	log     *Log
+	begun   *sql.Tx
 	changes []*pb.Change
 }
 
@@ -124,7 +125,7 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 		return nil, err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := &Tx{Tx: begun}
+	tx := &Tx{log: l, begun: begun}
 	if err := change(tx); err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 		}
 		responses[i] = &pb.WatchResponse{Position: position, Event: &pb.WatchResponse_Change{Change: announced}}
 	}
-	return responses, tx.Commit()
+	return responses, begun.Commit()
 }
 
 // Maintain prunes the log, and notices when a full disk has room again, until ctx ends.
