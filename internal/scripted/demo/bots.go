@@ -27,16 +27,24 @@ func labelledAnswer(text string) string {
 		"- `[[tool sendmessage {\"target\":\"Codex\",\"message\":\"Hello from a teammate\"}]]`"
 }
 
-func createBots(ctx context.Context, url string) error {
+// createTeam makes the bots, and a room with all of them.
+func createTeam(ctx context.Context, url string) error {
+	var members []string
 	for _, bot := range bots {
-		if err := post(ctx, url+"/api/bots", bot); err != nil {
+		var created struct{ Bot struct{ ID string } }
+		if err := post(ctx, url+"/api/bots", bot, &created); err != nil {
 			return err
 		}
+		members = append(members, created.Bot.ID)
 	}
-	return nil
+	room := map[string]any{
+		"name": "Team room", "purpose": "A demo room. Name a bot in a post, and that one answers.",
+		"memberIds": members, "representativeId": members[0],
+	}
+	return post(ctx, url+"/api/rooms", room, new(struct{}))
 }
 
-func post(ctx context.Context, url string, body any) error {
+func post(ctx context.Context, url string, body, result any) error {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return err
@@ -55,5 +63,5 @@ func post(ctx context.Context, url string, body any) error {
 		answer, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s: %s", response.Status, answer)
 	}
-	return nil
+	return json.NewDecoder(response.Body).Decode(result)
 }

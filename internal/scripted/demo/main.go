@@ -39,7 +39,7 @@ func main() {
 	flag.StringVar(&d.bellteam, "bellteam", ".build/bellteam", "the `binary` to run")
 	flag.StringVar(&d.root, "root", "", "the data `folder` (default: a scratch folder, removed at the end)")
 	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
-	flag.BoolVar(&d.bare, "bare", false, `create no bots, answer just "echo: TEXT", and stand in for Jev`)
+	flag.BoolVar(&d.bare, "bare", false, `create no bots or room, answer just "echo: TEXT", and stand in for Jev`)
 	flag.BoolVar(&d.signedOut, "signed-out", false, "leave the CLIs without a login; Claude Code's takes the code "+scripted.ClaudeCode)
 	flag.Parse()
 	d.upArgs = flag.Args()
@@ -126,8 +126,8 @@ func (d demo) serve(ctx context.Context, up *exec.Cmd) error {
 	}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if url, ready := strings.CutPrefix(lines.Text(), "BellTeam is ready at "); ready && !d.bare {
-			if err := createBots(ctx, url); err != nil {
-				log.Print("demo: create the bots: ", err)
+			if err := createTeam(ctx, url); err != nil {
+				log.Print("demo: create the team: ", err)
 			}
 		}
 		fmt.Fprintln(d.out, lines.Text())

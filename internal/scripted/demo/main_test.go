@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,6 +39,9 @@ func TestTheDemoSaysThatItIsScriptedAndUsesNoLoginOfTheUsers(t *testing.T) {
 	}
 	if !strings.Contains(terminal, "not from an AI") {
 		t.Errorf("the terminal shows %q", terminal)
+	}
+	if rooms, _ := filepath.Glob(filepath.Join(d.root, "rooms", "*", "room.json")); len(rooms) != 1 {
+		t.Errorf("the rooms are %q, want one", rooms)
 	}
 	for _, bot := range bots {
 		for text, want := range map[string]string{"hello": "This is a scripted answer", "[[sh echo key=$USERS_OWN_KEY.]]": "key=."} {
