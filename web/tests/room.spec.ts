@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import type { CreateRoomResponse, ListRoomsResponse } from "../src/api/schema";
 import { expect, test } from "./kit";
 
@@ -69,4 +70,17 @@ test("when Jev fails, the post stays and one tap picks who answers @phone", asyn
   await expect(chat.bubbles).toHaveText(["anyone?", "echo: anyone?"]);
   await expect(page.getByText("To Writer · picked by you")).toBeVisible();
   await expect(chat.box).toHaveValue("");
+});
+
+test("a member that is mistyped in room.json can be taken out in the editor @desk", async ({ page, server, chat }) => {
+  const { id } = await server.createBot("Planner");
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Slip" });
+  const edited = { name: "Slip", memberIds: [id, "bot-mistyped"] };
+  writeFileSync(`${server.root}/rooms/${room?.id}/room.json`, JSON.stringify(edited));
+  await page.goto(`/rooms/${room?.id}`);
+  const details = await chat.details();
+  await details.getByRole("link", { name: /Edit/ }).click();
+  await details.getByRole("button", { name: "bot-mistyped" }).click();
+  await details.getByRole("button", { name: "Save" }).click();
+  await expect.poll(() => server.api(`GET /api/rooms/${room?.id}`)).toMatchObject({ room: { memberIds: [id] } });
 });

@@ -63,8 +63,12 @@ function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
   if (delivery === "queued") {
     return <DeliveryNote action={deliveryId && <CancelButton deliveryId={deliveryId} />}>{why}</DeliveryNote>;
   }
+  // A chain that was dropped takes no more deliveries.
   const canAsk =
-    !replyId && post.routing?.responders.includes(target) && roomById(post.room?.id ?? "")?.memberIds.includes(target);
+    reason !== "CHAIN_DROPPED" &&
+    !replyId &&
+    post.routing?.responders.includes(target) &&
+    roomById(post.room?.id ?? "")?.memberIds.includes(target);
   const again = canAsk && (
     <Button small icon={RotateCw} aria-label={t.askNamedAgain(name)} onClick={() => ask(post, target)}>
       {t.askAgain}

@@ -23,6 +23,8 @@ export function RoomForm({ saved, onSubmit, submitLabel }: Props) {
   const { values, edits, bind } = useFields(saved);
   const labelId = useId();
   const team = bots.data.value?.bots.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];
+  // A slip in room.json, or a bot whose own file is broken.
+  const strangers = saved.memberIds.filter((id) => !botById(id));
   const representatives = [
     { value: "", label: t.nobody },
     ...values.memberIds.map((id) => ({ value: id, label: botById(id)?.displayName ?? id })),
@@ -50,6 +52,9 @@ export function RoomForm({ saved, onSubmit, submitLabel }: Props) {
           <div class="chips">
             {team.map((bot) => (
               <Chip key={bot.id} bot={bot} pressed={values.memberIds.includes(bot.id)} onClick={() => toggle(bot.id)} />
+            ))}
+            {strangers.map((id) => (
+              <Chip key={id} bot={id} pressed={values.memberIds.includes(id)} onClick={() => toggle(id)} />
             ))}
           </div>
           {team.length === 0 && <p>{t.noBots}</p>}
