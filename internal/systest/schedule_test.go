@@ -92,6 +92,7 @@ func TestAScheduledPromptIsDeliveredEditedRunAndDeleted(t *testing.T) {
 	} {
 		s.Do("POST "+all, `{"kind":"cron", `+body+`}`).Refuses(http.StatusBadRequest, "SCHEDULE_"+code+"_INVALID")
 	}
+	s.Do("POST "+all, `{"kind":"once", "at":"2099-02-30T09:00:00Z", "prompt":"a"}`).Refuses(http.StatusBadRequest, "SCHEDULE_AT_INVALID", "calendar")
 	s.Get(all).Is(`{"schedules":[]}`)
 }
 
@@ -114,9 +115,9 @@ func TestScheduledCommandsAreQuietBoundedAndLeaveNoProcess(t *testing.T) {
 	awaitEnd(t, file("stray"))
 	bot.ChatIs()
 
-	failing := start(systest.Object{"name": "Backup", "command": `yes あ | head -n 1000000 | tr -d '\n'; echo 終 >&2; exit 3`})
+	failing := start(systest.Object{"name": "Backup\n<all>", "command": `yes あ | head -n 1000000 | tr -d '\n'; echo 終 >&2; exit 3`})
 	awaitRuns(t, s, failing, `{"status":"failed", "reason":"SCHEDULE_COMMAND_FAILED"}`)
-	bot.ChatIs("bot: [BellTeam schedule *] “Backup” failed. The command ended with exit status 3.\n\n```\n…あ*あ終\n```")
+	bot.ChatIs("bot: [BellTeam schedule *] “Backup \\<all>” failed. The command ended with exit status 3.\n\n```\n…あ*あ終\n```")
 	if message := bot.Items()[0].Text("message"); len(message) > 2500 || strings.ContainsRune(message, utf8.RuneError) {
 		t.Errorf("the output is not cut as it should be: %q", message)
 	}

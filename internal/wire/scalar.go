@@ -86,6 +86,6 @@ func describe(field Field) string {
 	case protoreflect.EnumKind:
 		return "one of " + strings.Join(EnumNames(field.Enum()), ", ")
 	default:
-		return "a time with its zone, such as 2026-01-31T09:00:00Z"
+		return "a time that the calendar has, with its zone, such as 2026-01-31T09:00:00Z"
 	}
 }

@@ -3,6 +3,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,13 +34,13 @@ type World struct {
 }
 
 // Confirm asks the daemon that owns the holder.
-func (w World) Confirm(ctx context.Context, holder schedule.Holder) (err error) {
+func (w World) Confirm(ctx context.Context, holder schedule.Holder) (name string, err error) {
 	if holder.Kind == schedule.Rooms {
-		_, err = w.Room(ctx, holder.ID, false)
-	} else {
-		_, err = w.Bot(ctx, holder.ID)
+		room, err := w.Room(ctx, holder.ID, false)
+		return room.GetProfile().GetName(), err
 	}
-	return err
+	bot, err := w.Bot(ctx, holder.ID)
+	return bot.GetDisplayName(), err
 }
 
 // Bot gives a bot that is not in the trash.
@@ -99,7 +100,7 @@ func (w World) deliver(ctx context.Context, job schedule.Job) error {
 		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
 		Envelope: &pb.Envelope{
 			From: scheduler, Text: tag(job) + " " + job.Schedule.GetPrompt(),
-			Labels: []*pb.Label{{Name: "schedule", Value: schedule.Title(job.Schedule)}},
+			Labels: []*pb.Label{{Name: "schedule", Value: cmp.Or(job.Schedule.GetName(), job.Schedule.GetId())}},
 		},
 	})
 	if err != nil {

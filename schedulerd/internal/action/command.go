@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"strings"
 
 	"bellteam/internal/botenv"
@@ -67,9 +68,12 @@ func (w World) awaitUnpaused(ctx context.Context) error {
 	})
 }
 
-// failureMessage is Markdown, in which the output stays plain text whatever it holds.
+// markup finds the characters that have a meaning within a line of Markdown.
+var markup = regexp.MustCompile("[][\\\\`*_~<&]")
+
+// failureMessage is Markdown, in which the title and the output stay plain text whatever they hold.
 func failureMessage(job schedule.Job, reason, output string) string {
-	message := fmt.Sprintf("%s “%s” failed. %s", tag(job), schedule.Title(job.Schedule), reason)
+	message := fmt.Sprintf("%s “%s” failed. %s", tag(job), markup.ReplaceAllString(schedule.Title(job.Schedule), `\$0`), reason)
 	if output == "" {
 		return message
 	}

@@ -33,6 +33,8 @@ type book struct {
 
 	mu    sync.Mutex // Guards the rest, and is taken before a transaction.
 	cache userfile.Cache[*schedule.File]
+	// name is the holder's, from its last confirmation.
+	name string
 	// file is the reading that entries follow.
 	file     *schedule.File
 	entries  []*entry

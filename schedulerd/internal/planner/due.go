@@ -56,7 +56,7 @@ func (b *book) fire() {
 	b.firing.Lock()
 	defer b.firing.Unlock()
 	ctx := b.living
-	absence := b.world.Confirm(ctx, b.holder)
+	name, absence := b.world.Confirm(ctx, b.holder)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if absence != nil {
@@ -65,7 +65,7 @@ func (b *book) fire() {
 		}
 		return
 	}
-	if b.refreshLocked(ctx, amendment{}) != nil {
+	if b.name = name; b.refreshLocked(ctx, amendment{}) != nil {
 		return
 	}
 	if err := b.claimLocked(ctx, b.clock.Now()); err == nil {

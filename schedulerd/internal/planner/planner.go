@@ -36,8 +36,8 @@ const (
 
 // The World is what the schedules act on.
 type World interface {
-	// Confirm fails unless the holder is there, and not in the trash.
-	Confirm(ctx context.Context, holder schedule.Holder) error
+	// Confirm gives the holder's name. It fails unless the holder is there, and not in the trash.
+	Confirm(ctx context.Context, holder schedule.Holder) (name string, err error)
 	// Perform returns when the job has ended, with what it printed. It is called again after a restart,
 	// and must not do the job's work twice.
 	Perform(ctx context.Context, job schedule.Job) (output string, err error)

@@ -107,6 +107,9 @@ func TestTenFailuresInARowSwitchAScheduleOffAndTellTheOwnerOnce(t *testing.T) {
 			r.t.Fatalf("%d runs of %v", len(runs), s)
 		}
 		r.noticesAre("SCHEDULE_SWITCHED_OFF")
+		if told := r.notices[0].GetMessage(); !strings.HasPrefix(told, "The schedule “fail TURN_ERROR” of Mio failed 10 times") {
+			r.t.Errorf("the owner was told %q", told)
+		}
 		_, err := r.Switch(r.request(), mio, id, true)
 		r.must(err)
 		r.pass(time.Minute)

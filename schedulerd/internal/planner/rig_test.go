@@ -49,7 +49,7 @@ type rig struct {
 
 	mu        sync.Mutex
 	performed []string // Run ids, as often as they were begun.
-	notices   []string
+	notices   []*pb.Notice
 }
 
 func withRig(t *testing.T, test func(*rig)) {
@@ -98,11 +98,11 @@ func (r *rig) pass(span time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) Confirm(context.Context, schedule.Holder) error {
+func (r *rig) Confirm(context.Context, schedule.Holder) (string, error) {
 	if r.away.Load() {
-		return fault.Unavailable(rpc.CodeUnavailable, "deliverd is not running.")
+		return "", fault.Unavailable(rpc.CodeUnavailable, "deliverd is not running.")
 	}
-	return nil
+	return "Mio", nil
 }
 
 func (r *rig) Perform(ctx context.Context, job schedule.Job) (string, error) {
@@ -126,7 +126,7 @@ func (r *rig) Forget(schedule.Job) {}
 func (r *rig) Notify(_ context.Context, _ string, notice *pb.Notice) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.notices = append(r.notices, notice.GetCode())
+	r.notices = append(r.notices, notice)
 	return nil
 }
 
@@ -182,8 +182,8 @@ func (r *rig) historyIs(id string, want ...string) {
 func (r *rig) noticesAre(want ...string) {
 	r.t.Helper()
 	r.pass(5 * time.Second)
-	if !slices.Equal(r.notices, want) {
-		r.t.Fatalf("the notices were %q, want %q", r.notices, want)
+	if !slices.EqualFunc(r.notices, want, func(n *pb.Notice, code string) bool { return n.GetCode() == code }) {
+		r.t.Fatalf("the notices were %v, want %q", r.notices, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -143,6 +144,6 @@ func counts(run *pb.ScheduleRun) bool {
 
 func (b *book) switchedOff(e *entry, last *pb.ScheduleRun) *pb.Notice {
 	return b.notice(b.failingTopic(e.GetId()), "SCHEDULE_SWITCHED_OFF", fmt.Sprintf(
-		"The schedule %q of %s failed %d times in a row and has been switched off. The last time: %s Switch it on again when that is mended.",
-		schedule.Title(e.Schedule), b.holder, maxFailures, last.GetReasonMessage()))
+		"The schedule “%s” of %s failed %d times in a row and has been switched off. The last time: %s Switch it on again when that is mended.",
+		schedule.Title(e.Schedule), cmp.Or(b.name, b.holder.ID), maxFailures, last.GetReasonMessage()))
 }

@@ -60,8 +60,10 @@ type Job struct {
 // cause schedulerd is stopping, and the next one takes the job up again.
 var ErrRemoved = errors.New("the schedule was deleted")
 
-// Title names a schedule to people.
-func Title(s *pb.Schedule) string { return cmp.Or(s.GetName(), s.GetId()) }
+// Title names a schedule to people, on one line. One without a name is known by what it does.
+func Title(s *pb.Schedule) string {
+	return text.Cut(strings.Join(strings.Fields(cmp.Or(s.GetName(), s.GetPrompt(), s.GetCommand())), " "), maxName)
+}
 
 // Timeout is how long a schedule's command may take.
 func Timeout(s *pb.Schedule) time.Duration {
