@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"bellteam/internal/systest"
 )
 
@@ -37,7 +39,12 @@ func BenchmarkRecall(b *testing.B) {
 			}
 		})
 	}
-	rebuild := recall(english(0))
+	// The first call builds the index, which may outlast the kit's patience.
+	rebuild := milliseconds(func() {
+		if _, err := seat.Session.CallTool(b.Context(), &mcp.CallToolParams{Name: "recall_memory", Arguments: systest.Object{"query": "first"}}); err != nil {
+			b.Fatal(err)
+		}
+	})
 	queries := []string{english(0), english(50), english(2000), english(3) + english(20), japanese(0), japanese(50), japanese(2000), "丁"}
 	times := make([][]float64, len(queries))
 	for b.Loop() {
@@ -46,7 +53,8 @@ func BenchmarkRecall(b *testing.B) {
 		}
 	}
 	slowest := 0.0
-	for _, ofQuery := range times {
+	for i, ofQuery := range times {
+		b.Logf("%s: median %.1f ms, fastest %.1f ms", queries[i], median(ofQuery), slices.Min(ofQuery))
 		slowest = max(slowest, median(ofQuery))
 	}
 	b.ReportMetric(0, "ns/op")

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -53,24 +54,43 @@ func TestANoteIsReadBackAsItWasWritten(t *testing.T) {
 	})
 }
 
-func TestADamagedIndexOfManyFilesIsRebuiltAndNothingStaleIsShown(t *testing.T) {
-	notes := notesIn(t)
-	write(t, notes.Index, "This is no database, though it is long enough to be taken for the start of one.")
-	for i := range 1200 {
-		write(t, notes.Path(fmt.Sprint(i)), fmt.Sprintf("word%dx", i))
-	}
-	query, _ := fts.Parse("word1199x")
-	for _, want := range []int{1, 0} {
-		err := notes.Use(t.Context(), func() error {
-			found, err := notes.Search(t.Context(), query)
-			if len(found) != want {
-				t.Errorf("found %d notes, want %d", len(found), want)
+func TestALargeFolderIsIndexedAfreshAndThenScannedInTheBackground(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		notes := notesIn(t)
+		var scans []func(context.Context) error
+		notes.Later = func(scan func(context.Context) error) { scans = append(scans, scan) }
+		finds := func(word string, want int) {
+			t.Helper()
+			query, _ := fts.Parse(word)
+			var found []*note
+			err := notes.Use(t.Context(), func() (err error) {
+				found, err = notes.Search(t.Context(), query)
+				return err
+			})
+			if err != nil || len(found) != want {
+				t.Fatalf("%s finds %d notes, want %d: %v", word, len(found), want, err)
 			}
-			return err
-		})
-		if err != nil {
+		}
+		write(t, notes.Index, "This is no database, though it is long enough to be taken for the start of one.")
+		for i := range 1200 {
+			write(t, notes.Path(fmt.Sprint(i)), fmt.Sprintf("word%dx", i))
+		}
+		finds("word1199x", 1)
+
+		if err := os.Remove(notes.Path("1199")); err != nil {
 			t.Fatal(err)
 		}
-		_ = os.Remove(notes.Path("1199"))
-	}
+		write(t, notes.Path("7"), "edited by hand")
+		time.Sleep(2 * time.Minute)
+		finds("word1199x", 0)
+		finds("word8x", 1)
+		if len(scans) != 1 {
+			t.Fatalf("%d scans were asked for, want 1", len(scans))
+		}
+		if err := scans[0](t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		finds("edited", 1)
+		finds("word7x", 0)
+	})
 }
