@@ -162,9 +162,9 @@ func TestTheCallBridgeIsInTheCLIsHomeOnlyWhileItIsSwitchedOn(t *testing.T) {
 		t.Helper()
 		for _, name := range []string{".claude.json", ".codex/config.toml", ".grok/config.toml", ".cursor/mcp.json"} {
 			systest.Eventually(t, func() error {
-				text, err := os.ReadFile(filepath.Join(s.Home, name))
-				if err != nil || !strings.Contains(string(text), s.MCPURL()) || strings.Contains(string(text), "call-bridge") != wanted {
-					return fmt.Errorf("%s holds %s (%v)", name, text, err)
+				text, _ := os.ReadFile(filepath.Join(s.Home, name)) // It may not be there yet.
+				if !strings.Contains(string(text), s.MCPURL()) || strings.Contains(string(text), "call-bridge") != wanted {
+					return fmt.Errorf("%s holds %q", name, text)
 				}
 				return nil
 			})
