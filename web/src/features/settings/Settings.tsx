@@ -4,7 +4,7 @@ import { media } from "../../lib/viewport";
 import { BackButton, Group, Pane, Row } from "../../ui/Pane";
 import { Profile } from "../details/Profile";
 import { ownerFace } from "../owner/store";
-import { settingsSections } from "./sections";
+import { settingsGroups } from "./sections";
 
 const FIRST = "profile";
 
@@ -14,17 +14,19 @@ export function SettingsMenu({ section = besideMenu.value ? FIRST : "" }: { sect
   return (
     <Pane title={t.settings} lead={<BackButton to="/" />}>
       <Profile face={ownerFace.value} facts={[]} />
-      <Group>
-        {settingsSections.map(({ id, icon, title }) => (
-          <Row icon={icon} title={title()} href={`/settings/${id}`} current={id === section} />
-        ))}
-      </Group>
+      {settingsGroups.map((sections) => (
+        <Group>
+          {sections.map(({ id, icon, title }) => (
+            <Row icon={icon} title={title()} href={`/settings/${id}`} current={id === section} />
+          ))}
+        </Group>
+      ))}
     </Pane>
   );
 }
 
 export function SettingsScreen({ section = FIRST }: { section?: string }) {
-  const open = settingsSections.find(({ id }) => id === section);
+  const open = settingsGroups.flat().find(({ id }) => id === section);
   if (!open) return <NotFound />;
   return (
     <Pane key={open.id} title={open.title()} lead={<BackButton to="/settings" phoneOnly />}>

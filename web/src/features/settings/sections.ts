@@ -31,15 +31,24 @@ export interface SettingsSection {
   View: ComponentType;
 }
 
+/** The menu's cards: the owner, what the bots run on, what they spend, and upkeep. */
 // prettier-ignore
-export const settingsSections: SettingsSection[] = [
-  { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
-  { id: "logins", icon: KeyRound, title: () => logins.title, View: lazy(() => import("../logins/Logins"), "Logins") },
-  { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
-  { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
-  { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
-  { id: "agents", icon: Plug, title: () => agents.title, View: lazy(() => import("../harnesses/Agents"), "Agents") },
-  { id: "features", icon: Puzzle, title: () => optional.title, View: lazy(() => import("../optional/OptionalFeatures"), "OptionalFeatures") },
-  { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
-  { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
+export const settingsGroups: SettingsSection[][] = [
+  [
+    { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
+    { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
+  ],
+  [
+    { id: "logins", icon: KeyRound, title: () => logins.title, View: lazy(() => import("../logins/Logins"), "Logins") },
+    { id: "agents", icon: Plug, title: () => agents.title, View: lazy(() => import("../harnesses/Agents"), "Agents") },
+    { id: "features", icon: Puzzle, title: () => optional.title, View: lazy(() => import("../optional/OptionalFeatures"), "OptionalFeatures") },
+  ],
+  [
+    { id: "usage", icon: ChartColumn, title: () => usage.title, View: lazy(() => import("../usage/Usage"), "Usage") },
+    { id: "control", icon: Gauge, title: () => control.title, View: lazy(() => import("../control/ControlSettings"), "ControlSettings") },
+  ],
+  [
+    { id: "trash", icon: Trash2, title: () => trash.title, View: lazy(() => import("../trash/Trash"), "Trash") },
+    { id: "system", icon: Activity, title: () => system.title, View: lazy(() => import("../system/System"), "System") },
+  ],
 ];
