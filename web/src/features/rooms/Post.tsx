@@ -52,6 +52,7 @@ export function Speaker(props: { face: Face; continues?: boolean; children: Comp
 
 function stageOf({ routing, deliveries = [] }: Item): DeliveryStage {
   if (routing?.status === "failed") return "failed";
+  if (routing?.status === "pending") return "running";
   const stages = ["failed", "queued", "running"] as const;
   return stages.find((stage) => deliveries.some(({ delivery }) => delivery === stage)) ?? "delivered";
 }
