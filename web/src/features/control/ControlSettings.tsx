@@ -4,6 +4,7 @@ import { useResource } from "../../live/resource";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
+import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
 import { CancelButton } from "./buttons";
 import { control, updateControl } from "./store";
@@ -35,7 +36,7 @@ function Limits({ saved }: { saved: GetControlResponse }) {
   async function save() {
     await updateControl({ chainLimit: Number(values.chainLimit), maxWorking: Number(values.maxWorking) });
     reset();
-    toast(t.saved);
+    toast(common.saved);
   }
   return (
     <Form onSubmit={save}>

@@ -4,6 +4,7 @@ import { useResource } from "../../live/resource";
 import { Form, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
+import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import type { DetailsProps } from "../details/sections";
 import { t } from "./text";
@@ -19,7 +20,7 @@ function AllowanceForm({ botId, usage }: { botId: string; usage: GetUsageRespons
   const { values, bind } = useFields({ dailyTurns: `${saved}` });
   async function save() {
     await api.put(path`/api/bots/${botId}/allowance`, { dailyTurns: Number(values.dailyTurns) });
-    toast(t.saved);
+    toast(common.saved);
   }
   return (
     <Form onSubmit={save}>

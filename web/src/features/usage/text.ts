@@ -22,7 +22,6 @@ export const t = texts({
     dailyTurns: "Turns a day",
     allowanceHint: "After this many, the bot takes only your own messages until tomorrow. 0 is no limit.",
     usedToday: (turns: number) => `Used today: ${turns}.`,
-    saved: "Saved",
   },
   ja: {
     title: "使用量",
@@ -45,7 +44,6 @@ export const t = texts({
     dailyTurns: "1日のターン数",
     allowanceHint: "超えると、翌日まであなたのメッセージだけを受け取ります。0は無制限です。",
     usedToday: (turns) => `今日の使用: ${turns}。`,
-    saved: "保存しました",
   },
 });
 
