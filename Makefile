@@ -6,6 +6,9 @@ $(GO_TARGETS): export CGO_ENABLED := 0
 $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
 test-go test-web test-image bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
+# Property tests make the same choices each time. RAPID_SEED=N makes others.
+test-go: export RAPID_SEED ?= 1
+
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
 .PHONY: help run demo build test test-go test-web test-image lint vet-darwin bench bench-web chaos generate proto openapi web \
