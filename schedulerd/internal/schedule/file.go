@@ -42,7 +42,7 @@ type File struct {
 type document[E any] struct {
 	Schema    string  `json:"schema"`
 	Schedules []E     `json:"schedules"`
-	Extra     Members `json:",embed"`
+	Extra     Members `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
 // placed is one schedule's object, with where in the text it ends.
