@@ -56,9 +56,10 @@ test("when Jev fails, the post stays and one tap picks who answers @phone", asyn
   const memberIds = [(await server.createBot("Planner")).id, (await server.createBot("Writer")).id];
   const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Jev", memberIds });
   await page.goto("/settings/features");
-  await page.getByRole("switch").check();
+  const jev = page.locator("form", { hasText: "Jev" });
+  await jev.getByRole("switch").check();
   await page.getByLabel("TypeSafe API key").fill("not-the-key");
-  await page.getByRole("button", { name: "Save" }).click();
+  await jev.getByRole("button", { name: "Save" }).click();
   await expect(page.getByRole("button", { name: "Remove the key" })).toBeVisible();
   await expect(page.getByLabel("TypeSafe API key")).toHaveValue("");
 
