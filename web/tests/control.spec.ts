@@ -12,7 +12,7 @@ test("one tap stops a turn, and its cost shows under Usage @phone", async ({ pag
   await expect(page.getByRole("button", { name: "Stop" })).toBeHidden();
 
   await page.goto("/settings/usage");
-  await expect(page.getByText(/^\d+ in the last 30 days$/)).toBeVisible();
+  await expect(page.getByText(/^Turns in the last 30 days: \d+$/)).toBeVisible();
   await expect(page.locator(".row").filter({ hasText: "Research" })).toHaveText("Research1");
 });
 

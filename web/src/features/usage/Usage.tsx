@@ -51,7 +51,7 @@ export function Usage() {
                   onChange={choose}
                   options={(["turns", "tokens", "cost"] as const).map((value) => ({ value, label: t[value] }))}
                 />
-                <Days usage={data} measure={measure} />
+                <Days usage={data} measure={measure} name={t[chosen]} />
               </Group>
               <Shares
                 title={t.byBot}
@@ -73,7 +73,8 @@ export function Usage() {
   );
 }
 
-function Days({ usage: { from, to, rows }, measure }: { usage: GetUsageResponse; measure: Measure }) {
+function Days({ usage, measure, name }: { usage: GetUsageResponse; measure: Measure; name: string }) {
+  const { from, to, rows } = usage;
   const sums = sumBy(rows, measure, (row) => row.day);
   const days: string[] = [];
   for (let at = Date.parse(from); at <= Date.parse(to); at += 86_400_000) {
@@ -84,7 +85,7 @@ function Days({ usage: { from, to, rows }, measure }: { usage: GetUsageResponse;
   const label = (day: string) => shortDate(`${day}T12:00`);
   return (
     <figure class="usage-chart">
-      <figcaption>{t.lastDays(show(total, measure))}</figcaption>
+      <figcaption>{t.lastDays(name, show(total, measure))}</figcaption>
       <div class="usage-days">
         {days.map((day) => {
           const value = sums.get(day) ?? 0;

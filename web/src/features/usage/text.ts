@@ -7,7 +7,7 @@ export const t = texts({
     turns: "Turns",
     tokens: "Tokens",
     cost: "Cost",
-    lastDays: (total: string) => `${total} in the last 30 days`,
+    lastDays: (measure: string, total: string) => `${measure} in the last 30 days: ${total}`,
     byBot: "By bot",
     byCause: "By cause",
     asReported: "As the CLIs report it. Codex reports no cost, and on a subscription the cost is not billed.",
@@ -21,7 +21,7 @@ export const t = texts({
     allowance: "Daily allowance",
     dailyTurns: "Turns a day",
     allowanceHint: "After this many, the bot takes only your own messages until tomorrow. 0 is no limit.",
-    usedToday: (turns: number) => `Used today: ${turns}.`,
+    usedToday: (turns: number) => `Turns so far today: ${turns}`,
   },
   ja: {
     title: "使用量",
@@ -29,7 +29,7 @@ export const t = texts({
     turns: "ターン",
     tokens: "トークン",
     cost: "費用",
-    lastDays: (total) => `過去30日で ${total}`,
+    lastDays: (measure, total) => `過去30日の${measure}：${total}`,
     byBot: "Bot別",
     byCause: "きっかけ別",
     asReported: "各CLIが報告した値です。Codexは費用を報告しません。定額プランでは、この費用は請求されません。",
@@ -43,7 +43,7 @@ export const t = texts({
     allowance: "1日の上限",
     dailyTurns: "1日のターン数",
     allowanceHint: "超えると、翌日まであなたのメッセージだけを受け取ります。0は無制限です。",
-    usedToday: (turns) => `今日の使用: ${turns}。`,
+    usedToday: (turns) => `今日はここまでに${turns}ターン使いました。`,
   },
 });
 
