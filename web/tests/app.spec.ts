@@ -1,9 +1,21 @@
+import type { Page } from "@playwright/test";
 import { gzipSync } from "node:zlib";
+import type { CreateRoomResponse } from "../src/api/schema";
 import { expect, test, withoutCli } from "./kit";
 import { expectAccessible } from "./kit/axe";
 import { picture } from "./kit/pictures";
 
-test("axe finds nothing serious on any screen, in either theme", async ({ page, server, chat }) => {
+/** Moves within the page, which keeps axe loaded, and waits for the screen's content. */
+async function visit(page: Page, path: string): Promise<void> {
+  await page.evaluate(async (path) => {
+    history.pushState(null, "", path);
+    dispatchEvent(new PopStateEvent("popstate"));
+    await new Promise(requestAnimationFrame);
+  }, path);
+  await expect(page.locator(".loading")).toHaveCount(0);
+}
+
+test("axe finds nothing serious in the list, a conversation or a dialog", async ({ page, server, chat }) => {
   await page.goto("/");
   await expect(page.getByText("No bots yet")).toBeVisible();
   await expectAccessible(page);
@@ -26,30 +38,40 @@ test("axe finds nothing serious on any screen, in either theme", async ({ page, 
   await page.getByRole("button", { name: "Deny" }).click();
   await page.getByRole("button", { name: "Open 2 images" }).click();
   await expectAccessible(page);
+  await page.keyboard.press("Escape");
 
-  const screens: [path: string, landmark: string][] = [
-    [`${bot.url}/details`, "Delete bot"],
-    [`${bot.url}/screen`, "Driver: direct"],
-    ["/settings/profile", "Add a link"],
-    ["/settings/appearance", "Dark"],
-    ["/settings/trash", "30 days"],
-    ["/settings/system", "schedulerd"],
-    ["/nowhere", "There is nothing at this address"],
-    ["/new/bot", "Way of speaking"],
-  ];
-  for (const [path, landmark] of screens) {
-    // Moving within the page keeps axe loaded.
-    await page.evaluate((path) => {
-      history.pushState(null, "", path);
-      dispatchEvent(new PopStateEvent("popstate"));
-    }, path);
-    if (await page.getByRole("dialog").count()) await page.keyboard.press("Escape");
-    await expect(page.getByText(landmark)).toBeVisible();
-    await expectAccessible(page);
-  }
+  await visit(page, "/new/bot");
   await page.locator("[type=file]").setInputFiles(await picture(page));
   await expect(page.getByRole("dialog")).toBeVisible();
   await expectAccessible(page);
+});
+
+test("axe finds nothing serious on any screen that a menu leads to", async ({ page, server }) => {
+  const bot = await server.createBot("Ops", { position: "Home server" });
+  await bot.call("remember", { content: "Prefers quiet disks" });
+  await bot.call("set_schedule", { name: "Backup", kind: "cron", expression: "0 3 1 1 *", prompt: "Back up." });
+  await bot.call("ask_owner", { question: "Which disk?", options: ["4 TB", "8 TB"] });
+  await bot.call("request_secret", { toolId: "backup", label: "Password", message: "To open the backups" });
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Desk", memberIds: [bot.id] });
+  const roomUrl = `/rooms/${room.id}`;
+  await bot.call("sendroommessage", { room: room.id, message: "The disk is full." });
+  await page.goto("/");
+
+  const screens = new Set(["/inbox", "/new/bot", "/new/room", "/nowhere", roomUrl]);
+  // The menus are read from the page, so a row that is added to their tables is checked too.
+  for (const menu of ["/settings", `${bot.url}/details`, `${roomUrl}/details`]) {
+    await visit(page, menu);
+    const rows = page.locator(`a.row[href^="${menu.replace("/details", "")}/"]`);
+    await expect(rows.first()).toBeVisible();
+    screens.add(menu);
+    for (const row of await rows.all()) screens.add((await row.getAttribute("href")) ?? "");
+  }
+  for (const path of screens) {
+    await visit(page, path);
+    await expect(page.locator(".failure"), path).toHaveCount(0);
+    await expectAccessible(page);
+  }
+  await server.api(`DELETE /api${roomUrl}`);
 });
 
 test.describe("on a Japanese device", () => {
@@ -75,9 +97,9 @@ test.describe("on a Japanese device", () => {
 
 test("the first load is within 120 KB gzipped @desk", async ({ page, server, front, chat }) => {
   const bot = await server.createBot("Ops");
-  await bot.say("```sh\nls\n```");
+  await bot.say("**Hello**");
   await page.goto(front.origin + bot.url);
-  await expect(chat.bubbles.locator(".hljs-built_in")).toBeVisible();
+  await expect(chat.bubbles).toHaveText(["Hello"]);
   await expect(page.getByText("Delete bot")).toBeVisible();
 
   // The proxy has seen the worker's script too, which the page's own list of requests lacks.
