@@ -11,10 +11,15 @@ const trail = () => (history.state as Visit | null)?.trail ?? [];
 
 export const cameFrom = (path: string) => trail().at(-1) === path;
 
+export function addStep(to: string): void {
+  history.pushState({ trail: [...trail().slice(-20), location.pathname] }, "", to);
+}
+
 export function navigate(to: string, { replace = false } = {}): void {
   if (to === location.pathname + location.search + location.hash) return;
-  if (replace) history.replaceState({ trail: trail() }, "", to);
-  else history.pushState({ trail: [...trail().slice(-20), location.pathname] }, "", to);
+  // An editor's step has the address of its list, and is not one to come back to.
+  if (replace || cameFrom(location.pathname)) history.replaceState({ trail: trail() }, "", to);
+  else addStep(to);
   pathname.value = location.pathname;
 }
 

@@ -1,6 +1,7 @@
 import "./pane.css";
 import { ArrowLeft, ChevronRight, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { closeEditor } from "../app/editor";
 import { cameFrom, goUp } from "../app/router";
 import { classes } from "../lib/classes";
 import { IconButton } from "./Button";
@@ -20,7 +21,7 @@ export function BackButton({ to, orTo, phoneOnly }: BackProps) {
       icon={ArrowLeft}
       label={common.back}
       class={classes(phoneOnly && "phone-only")}
-      onClick={() => goUp(orTo && cameFrom(orTo) ? orTo : to)}
+      onClick={() => closeEditor() || goUp(orTo && cameFrom(orTo) ? orTo : to)}
     />
   );
 }

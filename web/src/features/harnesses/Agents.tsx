@@ -1,8 +1,9 @@
 import { Pencil, Plus, X } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { api, path } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Harness } from "../../api/schema";
+import { closeEditor, useEditor } from "../../app/editor";
 import { Button, IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
 import { Form, TextField, useFields } from "../../ui/form";
@@ -16,9 +17,9 @@ const BLANK = { id: "", title: "", command: "" };
 type Agent = typeof BLANK;
 
 export function Agents() {
-  const [open, setOpen] = useState<Agent>();
+  const [open, edit] = useEditor<Agent>();
   useEffect(() => void harnesses.reload(), []);
-  if (open) return <AgentForm saved={open} onClose={() => setOpen(undefined)} />;
+  if (open) return <AgentForm saved={open} onClose={closeEditor} />;
   return (
     <Loaded from={harnesses}>
       {(list) => (
@@ -26,21 +27,25 @@ export function Agents() {
           {list.harnesses.map(
             ({ command, ...one }) =>
               command && (
-                <Row key={one.id} title={one.title} detail={<code>{command}</code>}>
-                  {!one.installed && <Badge tone="warning">{t.notInstalled}</Badge>}
-                  <IconButton
-                    icon={Pencil}
-                    label={t.editNamed(one.title)}
-                    onClick={() => setOpen({ ...one, command })}
-                  />
+                <Row key={one.id} title={<Name {...one} />} detail={<code>{command}</code>}>
+                  <IconButton icon={Pencil} label={t.editNamed(one.title)} onClick={() => edit({ ...one, command })} />
                   <IconButton icon={X} label={t.removeNamed(one.title)} onClick={() => remove(one)} />
                 </Row>
               ),
           )}
-          <Row icon={Plus} title={t.add} onClick={() => setOpen(BLANK)} />
+          <Row icon={Plus} title={t.add} onClick={() => edit(BLANK)} />
         </Group>
       )}
     </Loaded>
+  );
+}
+
+function Name({ title, installed }: Harness) {
+  return (
+    <span class="cluster">
+      {title}
+      {!installed && <Badge tone="warning">{t.notInstalled}</Badge>}
+    </span>
   );
 }
 

@@ -2,6 +2,7 @@ import "./memory.css";
 import { useEffect, useState } from "preact/hooks";
 import { path } from "../../api/client";
 import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
+import { closeEditor, useEditor } from "../../app/editor";
 import { shortDate } from "../../lib/time";
 import { ChoiceField, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
@@ -18,7 +19,7 @@ export function Memories({ conversation: { id } }: DetailsProps) {
   const [scope, setScope] = useState<MemoryScope>("personal");
   const [typed, setTyped] = useState("");
   const [query, setQuery] = useState("");
-  const [open, setOpen] = useState<Memory | Knowledge>();
+  const [open, edit] = useEditor<Memory | Knowledge>();
   useEffect(() => {
     const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE);
     return () => clearTimeout(timer);
@@ -26,7 +27,7 @@ export function Memories({ conversation: { id } }: DetailsProps) {
 
   const place = { url: path`/api/bots/${id}/${shown}`, scope };
   if (open) {
-    const editor = { ...place, onClose: () => setOpen(undefined) };
+    const editor = { ...place, onClose: closeEditor };
     return "kind" in open ? <EditMemory {...editor} memory={open} /> : <EditNote {...editor} id={open.id} />;
   }
   return (
@@ -53,7 +54,7 @@ export function Memories({ conversation: { id } }: DetailsProps) {
         <TextField label={t.search} value={typed} onChange={setTyped} />
       </Group>
       <Shelf<Memory | Knowledge> key={`${shown} ${scope} ${query}`} {...place} query={query}>
-        {(item) => <ItemRow key={item.id} item={item} onClick={() => setOpen(item)} />}
+        {(item) => <ItemRow key={item.id} item={item} onClick={() => edit(item)} />}
       </Shelf>
     </>
   );

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { api, path } from "../../api/client";
 import { explain } from "../../api/fault";
 import type { ListSchedulesResponse, RunScheduleResponse, Schedule } from "../../api/schema";
+import { closeEditor, useEditor } from "../../app/editor";
 import { classes } from "../../lib/classes";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
@@ -22,14 +23,14 @@ import { describe, dueTime } from "./words";
 export function Schedules({ conversation }: DetailsProps) {
   const url = `${conversationApi(conversation)}/schedules`;
   const list = useResource<ListSchedulesResponse>(url, { changes: ["schedules"] });
-  const [editing, setEditing] = useState<{ url: string; schedule?: Schedule }>();
+  const [editing, edit] = useEditor<{ schedule?: Schedule }>();
 
-  if (editing?.url === url) {
-    const done = () => list.reload().then(() => setEditing(undefined));
+  if (editing) {
+    const done = () => list.reload().then(() => void closeEditor());
     return <ScheduleEditor conversation={conversation} saved={editing.schedule} onDone={done} />;
   }
   const add = (
-    <Button variant="primary" icon={Plus} onClick={() => setEditing({ url })}>
+    <Button variant="primary" icon={Plus} onClick={() => edit({})}>
       {t.add}
     </Button>
   );
@@ -50,7 +51,7 @@ export function Schedules({ conversation }: DetailsProps) {
                 key={schedule.id}
                 url={url + path`/${schedule.id}`}
                 schedule={schedule}
-                onEdit={() => setEditing({ url, schedule })}
+                onEdit={() => edit({ schedule })}
                 onChanged={list.reload}
               />
             ))}
