@@ -8,6 +8,9 @@ import (
 func (d draft) outgoing() *pb.Item {
 	item := d.withImages(pb.Direction_DIRECTION_OUTGOING)
 	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
+	if d.forOwner {
+		item.SentBy = d.from
+	}
 	return item
 }
 

@@ -35,6 +35,8 @@ type draft struct {
 	from   *pb.Identity
 	text   string
 	images picture.Assets
+	// forOwner marks a bot's words that stand on the owner's side of the chat, under the bot's name.
+	forOwner bool
 }
 
 // SendMessage sends from the calling bot, else from the owner.
@@ -68,7 +70,7 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	if err != nil {
 		return nil, err
 	}
-	return s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, nil, func(tx *changelog.Tx) error {
+	return s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, func(tx *changelog.Tx) error {
 		return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
 	})
 }
@@ -96,20 +98,18 @@ func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Caller, 
 		uploads = append(uploads, upload)
 	}
 	d, err := s.compose(id, bot.Identity(sender), request.GetMessage(), uploads)
+	d.forOwner = request.GetForOwner()
 	switch {
 	case err != nil:
 		return nil, err
 	case target == nil:
 		return s.tellOwner(ctx, d, caller.SeatID)
-	case request.GetForOwner():
-		item := d.outgoing()
-		item.SentBy = d.from
-		labels := []*pb.Label{{Name: "note", Value: "The sender says that this is the owner's request."}}
-		return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, labels, func(tx *changelog.Tx) error {
-			return timeline.Add(ctx, tx, target.GetId(), item)
+	case d.forOwner:
+		return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, func(tx *changelog.Tx) error {
+			return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
 		})
 	}
-	return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, nil, func(tx *changelog.Tx) error {
+	return s.deliver(ctx, d, target, pb.Cause_CAUSE_BOT, func(tx *changelog.Tx) error {
 		if err := timeline.Add(ctx, tx, sender.GetId(), d.peer(pb.Direction_DIRECTION_SENT, bot.Identity(target))); err != nil {
 			return err
 		}
@@ -127,7 +127,11 @@ func (s Service) compose(id string, from *pb.Identity, written string, uploads [
 	return d, s.Log.Explain(err)
 }
 
-func (s Service) deliver(ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, labels []*pb.Label, show func(*changelog.Tx) error) (*pb.Receipt, error) {
+func (s Service) deliver(ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, show func(*changelog.Tx) error) (*pb.Receipt, error) {
+	var labels []*pb.Label
+	if d.forOwner {
+		labels = []*pb.Label{{Name: "note", Value: "The sender says that this is the owner's request."}}
+	}
 	return s.Dispatcher.Deliver(ctx,
 		&pb.Delivery{Id: d.id, BotId: target.GetId(), Cause: cause},
 		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: d.images.Paths(), Labels: labels}, show)
@@ -163,10 +167,13 @@ func (s Service) ResendMessage(ctx context.Context, request *pb.ResendMessageReq
 		return nil, fault.Conflict("MESSAGE_NOT_FAILED", "Only a message of the owner's that has failed can be sent again.")
 	}
 	d := draft{id: rpc.DeriveID("resend", failed.GetId()), from: s.Owner.Identity(ctx), text: failed.GetMessage()}
+	if author := failed.GetSentBy(); author != nil {
+		d.from, d.forOwner = author, true
+	}
 	for _, url := range failed.GetImageUrls() {
 		d.images = append(d.images, picture.AssetAt(s.Root, url))
 	}
-	receipt, err := s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, nil, func(tx *changelog.Tx) error {
+	receipt, err := s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, func(tx *changelog.Tx) error {
 		if err := timeline.Update(ctx, tx, failed.GetId(), func(item *pb.Item) { item.ResentAs = d.id }); err != nil {
 			return err
 		}
