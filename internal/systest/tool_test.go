@@ -2,6 +2,8 @@ package systest_test
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -54,6 +56,30 @@ func TestBotsManageBotsWithTools(t *testing.T) {
 	seat.Call("delete_bot", aboutRen).Is(`{"deleting":%q}`, ren.ID)
 	seat.Refused("get_bot", aboutRen, "BOT_NOT_FOUND")
 	s.Get("/api/bots").Is(`{"bots":[{"name":"Mio", "role":"Keeps notes", "avatar":%q}]}`, picture.DataURL())
+}
+
+func TestALongListComesInPages(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	var bots []*systest.Bot
+	for range 4 {
+		bots = append(bots, s.CreateBot("Mio", "claude"))
+	}
+	slices.SortFunc(bots, func(a, b *systest.Bot) int { return strings.Compare(a.ID, b.ID) })
+	medium, long := strings.Repeat("a", 6000), strings.Repeat("長", 8000)
+	for i, text := range []string{medium, medium, long} {
+		bots[i].Update(systest.Object{"role": text, "personality": text})
+	}
+	seat := bots[0].Seat()
+
+	seat.Call("list_bots", nil).Is(`{"bots":[{"id":%q}, {"id":%q}], "next_offset":2}`, bots[0].ID, bots[1].ID)
+	seat.Call("list_bots", systest.Object{"offset": 2}).Is(`{"bots":[{"role":%q}], "next_offset":3}`, long)
+	seat.Call("list_bots", systest.Object{"offset": 3}).Is(`{"bots":[{"id":%q}], "next_offset":"<absent>"}`, bots[3].ID)
+	seat.Call("list_bots", systest.Object{"offset": 9}).Is(`{"bots":[], "next_offset":"<absent>"}`)
+	for _, offset := range []any{-1, "2", 1.5} {
+		seat.Refused("list_bots", systest.Object{"offset": offset}, "TOOL_ARGUMENT_INVALID", "next_offset")
+	}
+	seat.Refused("list_bots", systest.Object{"offset": 1, "page": 2}, "TOOL_ARGUMENT_INVALID", "page")
 }
 
 func TestBotsReadTheOwnerAndTheConversationsWithTools(t *testing.T) {

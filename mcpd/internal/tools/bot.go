@@ -24,7 +24,7 @@ var (
 func (t *tools) botTools() []tool {
 	const harness = "CLI, such as claude or codex; list_models has all"
 	return []tool{
-		{name: "list_bots", description: "List all bots, with ids and roles.", handler: reply(t.listBots)},
+		{name: "list_bots", description: "List all bots, with ids and roles.", paged: "bots", handler: reply(t.listBots)},
 		{name: "get_bot", description: "Read a bot's profile.", args: []arg{required("botId", "")}, handler: reply(t.getBot)},
 		{name: "get_self", description: "Read your own profile.", self: true, handler: reply(t.getBot)},
 		{

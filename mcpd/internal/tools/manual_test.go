@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"bellteam/internal/wire"
@@ -29,7 +31,8 @@ func TestManualIsCurrent(t *testing.T) {
 	}
 	introduction, _, _ := strings.Cut(string(committed), marker)
 	all := newTools(Config{})
-	switch current := introduction + marker + reference(all.table()) + "\n## bellteam-owner\n" + reference(all.grantedTools()); {
+	size := fmt.Sprintf("\n`bellteam` has %d tools. Their list, as the JSON of `tools/list`, is %d bytes.\n", len(all.table()), listSize(t, all.table()))
+	switch current := introduction + marker + size + reference(all.table()) + "\n## bellteam-owner\n" + reference(all.grantedTools()); {
 	case *update:
 		if err := os.WriteFile(path, []byte(current), 0o644); err != nil {
 			t.Fatal(err)
@@ -47,6 +50,28 @@ func TestNoToolTakesPermissions(t *testing.T) {
 	}
 }
 
+func listSize(t *testing.T, table []tool) int {
+	var list []*mcp.Tool
+	for _, row := range table {
+		list = append(list, row.listing())
+	}
+	written, err := json.Marshal(list)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return len(written)
+}
+
+func TestEveryListIsPaged(t *testing.T) {
+	for _, row := range newTools(Config{}).table() {
+		_, turnsBack := row.schema().Properties["before"]
+		// list_models gives one CLI's at a time.
+		if strings.HasPrefix(row.name, "list_") && row.paged == "" && !turnsBack && row.name != "list_models" {
+			t.Errorf("%s gives its whole list", row.name)
+		}
+	}
+}
+
 func reference(table []tool) string {
 	var out strings.Builder
 	for _, row := range table {
@@ -56,10 +81,15 @@ func reference(table []tool) string {
 			line := fmt.Sprintf("- `%s` (%s%s)", a.name, typeOf(schema.Properties[a.name]), map[bool]string{true: ", required"}[a.required])
 			fmt.Fprintln(&out, strings.TrimSuffix(line+": "+a.description, ": "))
 		}
-		if len(row.args) > 0 {
+		result := outline(row.handler.response)
+		if row.paged != "" {
+			fmt.Fprintf(&out, "- `%s` (integer)\n", offset)
+			result = strings.TrimSuffix(result, "}") + ", next_offset?}"
+		}
+		if len(schema.Properties) > 0 {
 			fmt.Fprintln(&out)
 		}
-		fmt.Fprintf(&out, "Result: `%s`\n", outline(row.handler.response))
+		fmt.Fprintf(&out, "Result: `%s`\n", result)
 	}
 	return out.String()
 }

@@ -9,7 +9,7 @@ func (t *tools) memoryTools() []tool {
 	search := []arg{required("query", "Keywords; all must match"), scope}
 	return []tool{
 		{name: "remember", description: "Save one fact to long-term memory.", self: true, args: []arg{content, kind, scope, importance}, handler: call(memory.Remember)},
-		{name: "recall_memory", description: "Search memories in one scope.", self: true, args: search, handler: call(memory.RecallMemory)},
+		{name: "recall_memory", description: "Search memories in one scope.", self: true, paged: "items", args: search, handler: call(memory.RecallMemory)},
 		{name: "revise_memory", description: "Replace a memory; it gets a new id.", self: true, args: []arg{id, content, kind, scope, importance}, handler: call(memory.ReviseMemory)},
 		{
 			name: "pin_memory", description: "Rank a memory higher and keep it through consolidation.", self: true,
@@ -20,7 +20,7 @@ func (t *tools) memoryTools() []tool {
 			args: []arg{required("memoryIds", ""), content, scope, importance}, handler: call(memory.ConsolidateGrowth),
 		},
 		{
-			name: "list_memory_candidates", description: "List your finished turns not yet organized or dismissed, oldest first.", self: true,
+			name: "list_memory_candidates", description: "List your finished turns not yet organized or dismissed, oldest first.", self: true, paged: "items",
 			args: []arg{optional("limit", "")}, handler: call(memory.ListMemoryCandidates),
 		},
 		{
@@ -33,6 +33,6 @@ func (t *tools) memoryTools() []tool {
 			args:    []arg{required("title", ""), content, optional("source", ""), optional("tags", ""), optional("confidence", ""), scope},
 			handler: call(knowledge.RecordKnowledge),
 		},
-		{name: "search_knowledge", description: "Search notes in one scope. Read a hit's path for all of it.", self: true, args: search, handler: call(knowledge.SearchKnowledge)},
+		{name: "search_knowledge", description: "Search notes in one scope. Read a hit's path for all of it.", self: true, paged: "items", args: search, handler: call(knowledge.SearchKnowledge)},
 	}
 }

@@ -11,10 +11,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// These keep a page of history within what a CLI passes on to its model.
+// pageCharacters are shared among the messages of a page of history, but each may have minCharacters.
 const (
-	maxPageBytes = 32 << 10
-	// pageCharacters are shared among a page's messages, but each may have minCharacters.
 	pageCharacters = 10_000
 	minCharacters  = 1_000
 )
@@ -31,7 +29,7 @@ func (t *tools) messageTools() []tool {
 			handler: reply(t.sendMessage),
 		},
 		{
-			name: "send_user_message", description: "Pass the owner's request on to a bot, as the owner's message. Only when the owner asks you to.",
+			name: "send_user_message", description: "Pass the owner's request on to a bot, marked with your name. Only when the owner asks you to.",
 			args: []arg{required("target", "Bot's id or name"), required("message", "")}, handler: reply(t.sendForOwner),
 		},
 		{
@@ -40,7 +38,7 @@ func (t *tools) messageTools() []tool {
 			handler: reply(t.listMessages),
 		},
 		{
-			name: "list_queued_messages", description: "List the messages that bots are working on or have waiting.",
+			name: "list_queued_messages", description: "List the messages that bots are working on or have waiting.", paged: "items",
 			args: []arg{optional("botId", "Default: all bots")}, handler: call(t.messages.ListQueue),
 		},
 	}

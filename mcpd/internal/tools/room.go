@@ -32,7 +32,7 @@ func (t *tools) roomTools() []tool {
 			name: "list_room_messages", description: "Read a room's posts, paged as list_messages.",
 			args: []arg{roomID, optional("limit", ""), optional("before", "")}, handler: reply(t.listPosts),
 		},
-		{name: "list_rooms", description: "List your rooms.", handler: reply(t.listRooms)},
+		{name: "list_rooms", description: "List your rooms.", paged: "rooms", handler: reply(t.listRooms)},
 		{name: "get_room", description: "Read a room.", args: []arg{roomID}, handler: reply(t.getRoom)},
 		{
 			name: "create_room", description: "Create a room, with you as its representative.",

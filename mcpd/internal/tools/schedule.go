@@ -28,14 +28,14 @@ func (t *tools) scheduleTools() []tool {
 			args:    slices.Concat(timing, []arg{optional("prompt", ""), optional("command", ""), optional("timeoutSeconds", "For a command; default 3600"), botID}),
 			handler: call(t.schedules.SetSchedule),
 		},
-		{name: "list_schedules", description: "List a bot's schedules.", self: true, args: []arg{botID}, handler: call(t.schedules.ListSchedules)},
+		{name: "list_schedules", description: "List a bot's schedules.", self: true, paged: "schedules", args: []arg{botID}, handler: call(t.schedules.ListSchedules)},
 		{name: "remove_schedule", description: "Delete a bot's schedule.", self: true, args: []arg{id, botID}, handler: call(t.schedules.RemoveSchedule)},
 		{
 			name: "set_room_schedule", description: "Schedule a post in a room that you represent.",
 			args:    slices.Concat([]arg{room}, timing, []arg{required("prompt", ""), optional("targets", "Ids of who answers; default automatic")}),
 			handler: call(t.schedules.SetSchedule),
 		},
-		{name: "list_room_schedules", description: "List a room's schedules.", args: []arg{room}, handler: call(t.schedules.ListSchedules)},
+		{name: "list_room_schedules", description: "List a room's schedules.", paged: "schedules", args: []arg{room}, handler: call(t.schedules.ListSchedules)},
 		{name: "remove_room_schedule", description: "Delete a schedule of a room that you represent.", args: []arg{room, id}, handler: call(t.schedules.RemoveSchedule)},
 	}
 }

@@ -32,6 +32,8 @@ type tool struct {
 	handler handler
 	// self fills the request's botId with the caller's, unless an argument does.
 	self bool
+	// paged is the key of the result's list, where that can outgrow a page.
+	paged string
 }
 
 type arg struct {
@@ -64,6 +66,10 @@ func reply[Request, Response proto.Message](answer func(context.Context, Request
 		}}
 }
 
+func (t tool) listing() *mcp.Tool {
+	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: t.schema()}
+}
+
 func (t tool) schema() *jsonschema.Schema {
 	never := &jsonschema.Schema{Not: new(jsonschema.Schema)}
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: never}
@@ -79,6 +85,9 @@ func (t tool) schema() *jsonschema.Schema {
 			schema.Required = append(schema.Required, a.name)
 		}
 	}
+	if t.paged != "" {
+		schema.Properties[offset], schema.PropertyOrder = &jsonschema.Schema{Type: "integer"}, append(schema.PropertyOrder, offset)
+	}
 	return schema
 }
 
@@ -86,20 +95,38 @@ func (t tool) serve(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallTo
 	// A call ends when its CLI hangs up. It has an id of its own, since one POST may hold several.
 	ctx = rpc.NewRequest(ctx.Value(connectionKey{}).(context.Context))
 	caller := rpc.CallerOf(ctx).BotID
-	message, err := t.read(call.Params.Arguments, caller)
-	if err == nil {
-		message, err = t.handler.serve(ctx, message)
-	}
+	result, err := t.answer(ctx, call.Params.Arguments, caller)
 	switch shown, isFault := fault.As(err); {
 	case err == nil:
 		slog.InfoContext(ctx, "tool", "name", t.name, "bot", caller)
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(results.Marshal(message))}}}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}, nil
 	case isFault:
 		slog.InfoContext(ctx, "tool refused", "name", t.name, "bot", caller, "code", shown.Code)
 	case ctx.Err() == nil:
 		slog.ErrorContext(ctx, "tool failed", "name", t.name, "bot", caller, "error", err)
 	}
 	return failure(err), nil
+}
+
+func (t tool) answer(ctx context.Context, arguments json.RawMessage, caller string) (_ []byte, err error) {
+	var skip int
+	if t.paged != "" {
+		if skip, arguments, err = takeOffset(arguments); err != nil {
+			return nil, err
+		}
+	}
+	request, err := t.read(arguments, caller)
+	if err != nil {
+		return nil, err
+	}
+	switch result, err := t.handler.serve(ctx, request); {
+	case err != nil:
+		return nil, err
+	case t.paged != "":
+		return page(result, t.paged, skip), nil
+	default:
+		return results.Marshal(result), nil
+	}
 }
 
 // failure is a result, not a protocol error, since only a result is sure to reach the model.

@@ -18,7 +18,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const instructions = "Tools for your BellTeam team. botId is you unless given. " +
+const instructions = "Tools for your BellTeam team. botId is you unless given. Where a list has next_offset, pass that as offset for more. " +
 	"Changing another bot may need the owner's approval: wait for the call to return, since ending your turn withdraws it."
 
 // Config is what the tools lead to.
@@ -91,7 +91,7 @@ func newServer(name, instructions string, table []tool) *mcp.Server {
 	known := map[string]bool{}
 	for _, row := range table {
 		known[row.name] = true
-		server.AddTool(&mcp.Tool{Name: row.name, Description: row.description, InputSchema: row.schema()}, row.serve)
+		server.AddTool(row.listing(), row.serve)
 	}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
