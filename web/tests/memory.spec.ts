@@ -1,4 +1,5 @@
 import { expect, test } from "./kit";
+import { expectAccessible } from "./kit/axe";
 
 test("the owner reads, corrects and deletes what a bot remembers @phone", async ({ page, server }) => {
   const bot = await server.createBot("Research");
@@ -18,6 +19,7 @@ test("the owner reads, corrects and deletes what a bot remembers @phone", async 
   await row("<b>Likes</b> tea").click();
   await pane.getByLabel("Text").fill("Likes coffee");
   await pane.getByRole("switch", { name: "Pinned" }).check();
+  await expectAccessible(page);
   await row("Save").click();
   await expect(row("Likes coffee")).toContainText(/Preference.*Pinned/);
 

@@ -1,4 +1,5 @@
 import { expect, test } from "./kit";
+import { expectAccessible } from "./kit/axe";
 
 test("a schedule is previewed, saved, edited in place, run and deleted", async ({ page, server }) => {
   const bot = await server.createBot("Clerk");
@@ -13,6 +14,7 @@ test("a schedule is previewed, saved, edited in place, run and deleted", async (
   await expect(page.getByText("Every Mon, Fri at 09:00 (Europe/Berlin)")).toBeVisible();
   const preview = page.getByRole("list", { name: "Next runs" }).getByRole("listitem");
   await expect(preview).toHaveText(Array.from({ length: 5 }, () => /^(Mon|Fri), .*09:00$/));
+  await expectAccessible(page);
   await page.getByRole("button", { name: "Save" }).click();
 
   const card = page.getByRole("article", { name: "News" });
