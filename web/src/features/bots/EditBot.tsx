@@ -25,6 +25,10 @@ export function EditBot({ conversation }: DetailsProps) {
   }
 
   return (
-    <BotForm saved={{ ...bot, avatar: faceOf(bot).src ?? "", permissions: bot.permissions ?? "ask" }} onSubmit={save} avatarActions={<CharacterSheets botId={bot.id} />} />
+    <BotForm
+      saved={{ ...bot, avatar: faceOf(bot).src ?? "", permissions: bot.permissions ?? "ask" }}
+      onSubmit={save}
+      avatarActions={<CharacterSheets botId={bot.id} />}
+    />
   );
 }
