@@ -24,10 +24,12 @@ test("the list goes by last action, and marks what this device has not read", as
   await expect(names).toHaveText(["エディター", "Ops", "Ledger"]);
   await expect(ops.call("sendmessage", { target: editor.id, message: "Between us" })).rejects.toThrow("HARNESS_");
   await expect(page.getByRole("link", { name: "Between us" })).toHaveCount(2);
+  await expect(ops.call("send_user_message", { target: editor.id, message: "Hurry" })).rejects.toThrow("HARNESS_");
+  await expect(page.getByRole("link", { name: "Passed on by Ops: Hurry" })).toBeVisible();
   await expect(unread).toHaveText(["Ops"]);
 
   const order = await names.allTextContents();
-  await page.getByRole("link", { name: "Ops" }).first().click();
+  await names.getByText("Ops").click();
   await expect(page.getByRole("main").getByText("The backup is done")).toBeVisible();
   expect(await names.allTextContents()).toEqual(order);
   await ops.say("Read as it arrives");

@@ -67,6 +67,7 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 		summary.Recent = &pb.Recent{
 			Id: item.GetId(), Kind: item.GetKind(), Direction: item.GetDirection(),
 			Message: text.Cut(item.GetMessage(), maxRecentText), Image: item.GetImage(), At: item.GetAt(),
+			SentByName: item.GetSentBy().GetName(),
 		}
 	}
 	return summary, err

@@ -488,13 +488,15 @@ func (x *BotSummary) GetOpenCards() int32 {
 }
 
 type Recent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Kind          ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=bellteam.v1.ItemKind" json:"kind,omitempty"`
-	Direction     Direction              `protobuf:"varint,3,opt,name=direction,proto3,enum=bellteam.v1.Direction" json:"direction,omitempty"`
-	Message       string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
-	Image         bool                   `protobuf:"varint,5,opt,name=image,proto3" json:"image,omitempty"`
-	At            *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Kind      ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=bellteam.v1.ItemKind" json:"kind,omitempty"`
+	Direction Direction              `protobuf:"varint,3,opt,name=direction,proto3,enum=bellteam.v1.Direction" json:"direction,omitempty"`
+	Message   string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	Image     bool                   `protobuf:"varint,5,opt,name=image,proto3" json:"image,omitempty"`
+	At        *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	// The bot that passed this message on for the owner.
+	SentByName    string `protobuf:"bytes,7,opt,name=sent_by_name,json=sentByName,proto3" json:"sent_by_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -569,6 +571,13 @@ func (x *Recent) GetAt() *timestamppb.Timestamp {
 		return x.At
 	}
 	return nil
+}
+
+func (x *Recent) GetSentByName() string {
+	if x != nil {
+		return x.SentByName
+	}
+	return ""
 }
 
 type DeletedBot struct {
@@ -2057,14 +2066,16 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06recent\x18\a \x01(\v2\x13.bellteam.v1.RecentB\x04\x88\xb5\x18\x01R\x06recent\x12.\n" +
 	"\x10last_incoming_id\x18\b \x01(\tB\x04\x88\xb5\x18\x01R\x0elastIncomingId\x12\x1d\n" +
 	"\n" +
-	"open_cards\x18\t \x01(\x05R\topenCards\"\xd5\x01\n" +
+	"open_cards\x18\t \x01(\x05R\topenCards\"\xfd\x01\n" +
 	"\x06Recent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x124\n" +
 	"\tdirection\x18\x03 \x01(\x0e2\x16.bellteam.v1.DirectionR\tdirection\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12\x14\n" +
 	"\x05image\x18\x05 \x01(\bR\x05image\x12*\n" +
-	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"\xcb\x01\n" +
+	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12&\n" +
+	"\fsent_by_name\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"sentByName\"\xcb\x01\n" +
 	"\n" +
 	"DeletedBot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +

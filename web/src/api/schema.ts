@@ -5021,6 +5021,7 @@ export interface components {
             image: boolean;
             /** Format: date-time */
             at: string;
+            sentByName?: string;
         };
         RecordKnowledgeRequest: {
             title?: string;

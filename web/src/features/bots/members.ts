@@ -22,10 +22,11 @@ const entries = computed(() =>
 
 trackUnread("bots", () => entries.value);
 
-function preview({ kind, direction, message, image }: Recent): string {
+function preview({ kind, direction, message, image, sentByName }: Recent): string {
   const text = plainPreview(message) || (image ? t.image : "");
   if (["card", "owner_question", "secret_request"].includes(kind ?? "")) return t.cardPreview(text);
   if (kind === "peer") return `${direction === "sent" ? "↗\ufe0e" : "↙\ufe0e"} ${text}`;
+  if (sentByName) return `${t.sentBy(sentByName)}: ${text}`;
   return direction === "outgoing" ? t.ownPreview(text) : text;
 }
 
