@@ -3,10 +3,19 @@ import { join } from "node:path";
 import { expect, test } from "./kit";
 import { inspect, picture } from "./kit/pictures";
 
-test("a bot is edited, with an avatar that is zoomed and dragged", async ({ page, server }) => {
+test("a bot's editor shows its character sheet, and crops its avatar", async ({ page, server }) => {
   const bot = await server.createBot("Ops");
   await page.goto(`${bot.url}/edit`);
   const editor = page.getByRole("complementary");
+  await editor.getByRole("button", { name: "Character sheet" }).click();
+  await expect(page.getByText("None yet. Ask the bot to draw one")).toBeVisible();
+  const sheet = await picture(page, { width: 300 });
+  writeFileSync(join(server.root, bot.url, "assets", "character-sheet", "front.png"), sheet.buffer);
+  await editor.getByRole("button", { name: "Character sheet" }).click();
+  const viewer = page.getByRole("dialog", { name: "Image viewer" });
+  await expect(viewer.getByRole("img", { name: "Image 1" })).toHaveJSProperty("naturalWidth", 300);
+  await viewer.getByRole("button", { name: "Close" }).click();
+
   await editor.locator("[type=file]").setInputFiles(await picture(page, { width: 600, height: 600 }));
   const cropper = page.getByRole("dialog");
   await cropper.getByLabel("Zoom").fill("3");
@@ -15,6 +24,7 @@ test("a bot is edited, with an avatar that is zoomed and dragged", async ({ page
   await page.mouse.move(0, 400);
   await page.mouse.up();
   await cropper.getByRole("button", { name: "Use image" }).click();
+  await expect(cropper).toBeHidden();
 
   await editor.getByLabel("Role").fill("Keeps the server healthy");
   await editor.getByLabel("Acts freely").check();
