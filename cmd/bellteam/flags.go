@@ -90,12 +90,12 @@ type listenFlags struct {
 	Listen    string `env:"BELLTEAM_LISTEN" default:"127.0.0.1:4180" help:"Where the page and the API are served. :4180 is every address."`
 	MCPListen string `env:"BELLTEAM_MCP_LISTEN" name:"mcp-listen" default:"127.0.0.1:4181" help:"The loopback address of the bots' tools and of the metrics."`
 
-	// The original's variables, which name only a port.
+	// These name only a port, for setups that were made with them.
 	WebPort      *uint16 `env:"BELLTEAM_WEB_PORT" hidden:""`
 	InternalPort *uint16 `env:"BELLTEAM_INTERNAL_PORT" hidden:""`
 }
 
-// resolve checks the addresses, and puts in the ports of the original's variables.
+// resolve checks the addresses, and puts in the ports that variables name.
 func (f *listenFlags) resolve(line *kong.Context) (err error) {
 	if f.Listen, err = withPort(line, "listen", f.Listen, f.WebPort); err != nil {
 		return err

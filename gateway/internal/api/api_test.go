@@ -30,7 +30,7 @@ type door struct {
 
 func newDoor(t *testing.T) door {
 	trip := func(http.ResponseWriter, *http.Request) error { return behind }
-	config := Config{Root: layout.Root(t.TempDir()), Deliverd: tripwire{}, Roomd: tripwire{}, Supervisor: tripwire{}, Events: trip, WebApp: trip}
+	config := Config{Root: layout.Root(t.TempDir()), Deliverd: tripwire{}, Roomd: tripwire{}, Schedulerd: tripwire{}, Supervisor: tripwire{}, Events: trip, WebApp: trip}
 	return door{New(config), newAPI(config).routes()}
 }
 

@@ -158,7 +158,7 @@ func TestAGapThatTheLogNoLongerHoldsGetsAResync(t *testing.T) {
 	r.change("a", "2")
 	live.gets("ready a:0,b:0 {}", `changed a:1,b:0 {"kind":"a","id":"1"}`, `changed a:2,b:0 {"kind":"a","id":"2"}`)
 	if err := r.logs["a"].Write(t.Context(), func(tx *changelog.Tx) error {
-		_, err := tx.Exec(`DELETE FROM changes WHERE position = 1`)
+		_, err := tx.ExecContext(t.Context(), `DELETE FROM changes WHERE position = 1`)
 		return err
 	}); err != nil {
 		t.Fatal(err)
