@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/jpeg"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -55,6 +56,21 @@ func TestABotShowsTheOwnerAnImageInOneBubble(t *testing.T) {
 			t.Errorf("%s is not the bot's picture", url)
 		}
 	})
+}
+
+func TestABotForwardsAnImageByThePathThatCameWithIt(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	mio.Post(systest.Object{"message": "for Ren", "image": systest.JPEG(1)}).Has(200)
+	_, attribute, _ := strings.Cut(s.AwaitRequest("for Ren").Input, ` images="`)
+	path, _, _ := strings.Cut(attribute, `"`)
+
+	mio.Seat().Call("sendmessage", systest.Object{"target": ren.ID, "message": "passed on", "image": path})
+
+	if got := s.AwaitRequest("passed on").Images; got != 1 {
+		t.Errorf("Ren's model got %d images, want 1", got)
+	}
 }
 
 func TestAPhotoOfACamerasSizeIsScaledDownForClaude(t *testing.T) {
