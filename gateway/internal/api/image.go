@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"syscall"
 
 	"github.com/gorilla/mux"
@@ -71,11 +70,11 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) serveCharacterSheet(w http.ResponseWriter, r *http.Request) error {
 	id, name := mux.Vars(r)["botId"], mux.Vars(r)["file"]
-	if _, err := a.bots.GetBot(r.Context(), &pb.GetBotRequest{BotId: strings.ToValidUTF8(id, "?"), OmitAvatar: true}); err != nil {
-		return err
+	if !assetOwner.MatchString(id) || !picture.IsSheetName(name) {
+		return fault.Invalid("CHARACTER_SHEET_INVALID", "That is not the address of a character sheet. Use a url from the list.")
 	}
-	if !picture.IsSheetName(name) {
-		return fault.Invalid("CHARACTER_SHEET_INVALID", "That is not the name of a character sheet. Use a url from the list.")
+	if _, err := a.bots.GetBot(r.Context(), &pb.GetBotRequest{BotId: id, OmitAvatar: true}); err != nil {
+		return err
 	}
 	if !serveImageFile(w, r, filepath.Join(a.Root.CharacterSheets(id), name), "private, no-cache") {
 		return fault.NotFound("CHARACTER_SHEET_NOT_FOUND", "The bot has no character sheet of that name.")
