@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/grpc"
+
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/bot"
@@ -59,85 +61,118 @@ func Run(ctx context.Context, config Config) error {
 	return daemon.Run(ctx, daemon.Deliverd, config.Root, config.setUp)
 }
 
-func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
-	log, err := p.OpenStore(ctx, schema.Migrations)
-	if err != nil {
-		return err
-	}
-	supervisor, err := p.Dial(daemon.Supervisor)
-	if err != nil {
-		return err
-	}
-	owners, err := owner.New(c.Root, log)
-	if err != nil {
-		return err
-	}
-	directDriver, err := direct.New(c.Root)
-	if err != nil {
-		return err
-	}
-	bots := &bot.Store{Root: c.Root, Log: log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
-	dispatcher := &delivery.Dispatcher{Log: log, Bots: bots, Owner: owners, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
-	cards := card.Service{Log: log, Bots: bots, Courier: dispatcher}
-	heldChanges := heldchange.Service{Cards: cards, Settings: pb.NewSettingServiceClient(supervisor)}
-	launching, err := c.newLauncher(ctx, log, directDriver)
-	if err != nil {
-		return err
-	}
-	launching.Review = cards.ReviewScript
-	launching.Agents = &agent.Store{Root: c.Root, Log: log}
-	offers := &inventory.Service{Agents: launching.Agents, Launcher: launching}
-	bots.Vet = offers.Vet
-	controls := control.Service{Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
-	dispatcher.Launcher, dispatcher.Gate = launching, controls
-	reports := report.New(report.Checker{Log: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment(), Wake: dispatcher.Wake})
-	dispatcher.Observers = append(dispatcher.Observers, controls.TurnEnded, reports.TurnEnded)
-	everyone, err := bots.List(ctx)
-	if err != nil {
-		return err
-	}
-	messages := message.Service{Place: launching.Place, Log: log, Bots: bots, Owner: owners, Dispatcher: dispatcher}
-	logins := &login.Service{Place: launching.Place, Log: log, Bots: bots, AuthenticatorFor: launching.AuthenticatorFor, Outdate: dispatcher.Outdate}
-	memories := memory.New(c.Root, log, bots)
-	p.Defer(memories.Close)
+// core is what takes a message to a bot. deliverd's other services are built on it.
+type core struct {
+	log        *changelog.Log
+	supervisor grpc.ClientConnInterface
+	owners     *owner.Service
+	bots       *bot.Store
+	cards      card.Service
+	launcher   *launcher.Launcher
+	dispatcher *delivery.Dispatcher
+}
 
-	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Place: launching.Place, Log: log, Bots: bots, Cards: cards, Dispatcher: dispatcher})
-	pb.RegisterCatalogServiceServer(p.GRPC, offers)
-	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: owners, Cards: cards})
+func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
+	var d core
+	if d.log, err = p.OpenStore(ctx, schema.Migrations); err != nil {
+		return err
+	}
+	if d.supervisor, err = p.Dial(daemon.Supervisor); err != nil {
+		return err
+	}
+	if d.owners, err = owner.New(c.Root, d.log); err != nil {
+		return err
+	}
+	if d.launcher, err = c.newLauncher(ctx, d.log); err != nil {
+		return err
+	}
+	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
+	d.dispatcher = &delivery.Dispatcher{Log: d.log, Bots: d.bots, Owner: d.owners, Launcher: d.launcher, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter}
+	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: d.dispatcher}
+	d.launcher.Review = d.cards.ReviewScript
+
+	d.serveConversations(p)
+	d.serveCards(p)
+	d.serveHarnesses(p)
+	d.serveMemory(p)
+	d.watchOverWork(p)
+	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
+	return d.runSeats(ctx, p)
+}
+
+func (d core) serveConversations(p *daemon.Process) {
+	messages := message.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
-	pb.RegisterCardServiceServer(p.GRPC, cards)
-	pb.RegisterQuestionServiceServer(p.GRPC, question.Service{Cards: cards})
-	pb.RegisterSecretServiceServer(p.GRPC, secret.Service{Root: c.Root, Cards: cards, Dispatcher: dispatcher})
+	pb.RegisterBotServiceServer(p.GRPC, roster.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, Cards: d.cards, Dispatcher: d.dispatcher})
+	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: d.owners, Cards: d.cards})
+	p.Go(d.bots.EmptyTrash)
+}
+
+func (d core) serveCards(p *daemon.Process) {
+	heldChanges := heldchange.Service{Cards: d.cards, Settings: pb.NewSettingServiceClient(d.supervisor)}
+	pb.RegisterCardServiceServer(p.GRPC, d.cards)
+	pb.RegisterQuestionServiceServer(p.GRPC, question.Service{Cards: d.cards})
+	pb.RegisterSecretServiceServer(p.GRPC, secret.Service{Root: d.bots.Root, Cards: d.cards, Dispatcher: d.dispatcher})
 	pb.RegisterHeldChangeServiceServer(p.GRPC, heldChanges)
-	pb.RegisterControlServiceServer(p.GRPC, controls)
+	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: d.log})
+	p.Go(heldChanges.Run)
+}
+
+func (d core) serveHarnesses(p *daemon.Process) {
+	offers := &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
+	d.bots.Vet = offers.Vet
+	logins := &login.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, AuthenticatorFor: d.launcher.AuthenticatorFor, Outdate: d.dispatcher.Outdate}
+	pb.RegisterCatalogServiceServer(p.GRPC, offers)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
-	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: log, Bots: bots, Dispatcher: dispatcher, Logins: logins})
+	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher, Logins: logins})
+	p.Go(logins.Run)
+}
+
+func (d core) serveMemory(p *daemon.Process) {
+	memories := memory.New(d.bots.Root, d.log, d.bots)
 	pb.RegisterMemoryServiceServer(p.GRPC, memories)
 	pb.RegisterKnowledgeServiceServer(p.GRPC, memories)
-	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: log})
-	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: dispatcher})
-	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
-	p.Go(launching.StartHome())
-	p.Go(dispatcher.Run)
-	p.Go(reports.Run)
-	p.Go(launching.FollowCallBridge(ctx, supervisor, func(ctx context.Context) error { return dispatcher.Outdate(ctx, "") }))
-	p.Go(launching.StartSetups(ctx, log, everyone, dispatcher.Wake))
-	p.Go(nightly.Restarter{Zone: owners.Location, RestartWorn: dispatcher.RestartWorn}.Run)
-	p.Go(heldChanges.Run)
-	p.Go(bots.EmptyTrash)
-	p.Go(logins.Run)
 	p.Go(memories.Run)
+	p.Defer(memories.Close)
+}
+
+func (d core) watchOverWork(p *daemon.Process) {
+	controls := control.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
+	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(d.supervisor), Jev: jev.FromEnvironment(), Wake: d.dispatcher.Wake})
+	d.dispatcher.Gate = controls
+	d.dispatcher.Observers = append(d.dispatcher.Observers, controls.TurnEnded, reports.TurnEnded)
+	pb.RegisterControlServiceServer(p.GRPC, controls)
+	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: d.dispatcher})
+	p.Go(reports.Run)
+	p.Go(nightly.Restarter{Zone: d.owners.Location, RestartWorn: d.dispatcher.RestartWorn}.Run)
+}
+
+func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
+	everyone, err := d.bots.List(ctx)
+	if err != nil {
+		return err
+	}
+	outdateAll := func(ctx context.Context) error { return d.dispatcher.Outdate(ctx, "") }
+	p.Go(d.launcher.StartHome())
+	p.Go(d.dispatcher.Run)
+	p.Go(d.launcher.FollowCallBridge(ctx, d.supervisor, outdateAll))
+	p.Go(d.launcher.StartSetups(ctx, d.log, everyone, d.dispatcher.Wake))
 	return nil
 }
 
 func (c Config) place() botenv.Place { return botenv.Place{Root: c.Root, Home: c.Home} }
 
-func (c Config) newLauncher(ctx context.Context, log *changelog.Log, directDriver *direct.Driver) (*launcher.Launcher, error) {
+func (c Config) newLauncher(ctx context.Context, log *changelog.Log) (*launcher.Launcher, error) {
+	directDriver, err := direct.New(c.Root)
+	if err != nil {
+		return nil, err
+	}
 	l := &launcher.Launcher{Place: c.place(), MCPURL: "http://" + c.MCPAddress + "/mcp", Log: log, Direct: directDriver}
 	if err := l.MakeFolders(); err != nil {
 		return nil, err
 	}
+	l.Agents = &agent.Store{Root: c.Root, Log: log}
 	l.Aiterm = &aiterm.Driver{Dir: c.Root.Path("state", "aiterm"), Env: l.Shared(), ToolsAt: l.MCPURL}
 	l.Choice = launcher.Choose(ctx, c.Driver, l.Aiterm)
 	return l, nil

@@ -6,11 +6,11 @@ test("the editor offers a CLI's own models and efforts, and takes a typed one @d
   const field = (name: string) => page.getByLabel(name, { exact: true });
   await field("Name").fill("Mio");
   await field("CLI").selectOption("grok");
-  await expect(page.getByRole("note")).toContainText("Grok is not installed");
+  await expect(page.getByRole("main").getByRole("note")).toContainText("Grok is not installed");
 
   await field("CLI").selectOption("codex");
   await field("Effort").selectOption("ultra");
-  await expect(page.getByRole("note")).toBeHidden();
+  await expect(page.getByRole("main").getByRole("note")).toBeHidden();
   // This model lacks the chosen effort.
   await field("Model").selectOption("gpt-5.5");
   await expect(field("Effort")).toHaveValue("");
