@@ -63,9 +63,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Team: people, Outbox: outbox, Deliveries: deliveries})
 	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
 	p.Go(outbox.Run)
-	p.Go(follow(deliverd, outbox.Hear))
-	p.Go(follow(deliverd, rooms.Hear))
-	p.Go(follow(deliverd, cards.Hear))
+	p.Go(follow(deliverd, outbox.Hear, "room-deliveries"))
+	p.Go(follow(deliverd, rooms.Hear, "trash"))
+	p.Go(follow(deliverd, cards.Hear, "cards"))
 	p.Go(rooms.EmptyTrash)
 	p.Go(notices.Run)
 	return nil
@@ -73,9 +73,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 
 // follow watches deliverd's log from its end. No listener keeps a position: as each watch
 // starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
-func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error) func(context.Context) error {
+func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error, kind string) func(context.Context) error {
 	return func(ctx context.Context) error {
-		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) })
+		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) }, kind)
 		return nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"unicode/utf8"
 
@@ -40,6 +41,11 @@ func main() {
 }
 
 func run() error {
+	// Our processes mostly wait, and each further core would cost each of them its own allocator caches.
+	// The variable would reach the bots too.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
 	unsetEmptyVariables()
 	for _, argument := range os.Args[1:] {
 		if !utf8.ValidString(argument) { // The parser would change it without a word.

@@ -20,13 +20,13 @@ const (
 
 // FollowRemote watches another daemon's log until ctx ends, across that daemon's restarts. A nil
 // after starts at the end. Each new connection begins with a WatchStart, and a response that handle
-// fails on comes again.
-func FollowRemote(ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error) {
+// fails on comes again. only is that of WatchRequest.
+func FollowRemote(ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error, only ...string) {
 	client := pb.NewChangeServiceClient(conn)
 	watch := func() error {
 		watching, cancel := context.WithCancel(ctx)
 		defer cancel()
-		stream, err := client.Watch(watching, &pb.WatchRequest{After: after})
+		stream, err := client.Watch(watching, &pb.WatchRequest{After: after, Only: only})
 		for err == nil {
 			var response *pb.WatchResponse
 			if response, err = stream.Recv(); err != nil {

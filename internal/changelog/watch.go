@@ -3,6 +3,7 @@ package changelog
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"google.golang.org/grpc"
 
@@ -18,7 +19,19 @@ const (
 
 // Watch serves ChangeService.
 func (l *Log) Watch(request *pb.WatchRequest, stream grpc.ServerStreamingServer[pb.WatchResponse]) error {
-	return l.Follow(stream.Context(), request.After, stream.Send)
+	return l.Follow(stream.Context(), request.After, func(response *pb.WatchResponse) error {
+		if only := request.GetOnly(); len(only) > 0 && response.GetStart() == nil && !slices.Contains(only, kindOf(response.GetChange())) {
+			return nil
+		}
+		return stream.Send(response)
+	})
+}
+
+func kindOf(change *pb.Change) string {
+	if change.GetDelivery().GetRoomId() != "" {
+		return "room-deliveries"
+	}
+	return change.GetChanged().GetKind()
 }
 
 // Follow is Watch within the process. It returns handle's first error, or ctx's.

@@ -6,17 +6,17 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // IsSheetName reports whether a file's name is one that a character sheet may have.
-var IsSheetName = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`).MatchString
+var IsSheetName = text.Pattern(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`)
 
 // FromBot resolves the path that a bot gives for an image: absolute, or within its folder.
 func FromBot(place botenv.Place, botID, name string) (*pb.Upload, error) {

@@ -23,7 +23,7 @@ test("a schedule is previewed, saved, edited in place, run and deleted", async (
   await expect(page.getByRole("checkbox", { checked: true })).toHaveCount(2);
   await page.getByLabel("Repeat").selectOption("Cron expression");
   await page.getByLabel("Expression", { exact: true }).fill("0 9 30 2 *");
-  await expect(page.getByRole("note")).toContainText("is never due");
+  await expect(page.getByRole("complementary").getByRole("note")).toContainText("is never due");
   await page.getByLabel("Expression", { exact: true }).fill("0 9 L * *");
   await page.getByRole("radio", { name: "Command" }).check();
   await page.getByRole("textbox", { name: "Command" }).fill("echo no disk; exit 2");

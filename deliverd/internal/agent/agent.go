@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +30,7 @@ const (
 	maxAgents          = 50
 )
 
-var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
+var isID = text.Pattern(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
 // Agent is one entry of the file.
 type Agent struct {
@@ -56,7 +55,7 @@ func (a Agent) ForLaunch() *pb.Agent {
 func (a *Agent) tidy() error {
 	a.ID, a.Command = strings.ToLower(strings.TrimSpace(a.ID)), strings.TrimSpace(a.Command)
 	a.Title = cmp.Or(strings.TrimSpace(a.Title), a.ID)
-	if !idPattern.MatchString(a.ID) || slices.Contains(catalog.Names(), a.ID) {
+	if !isID(a.ID) || slices.Contains(catalog.Names(), a.ID) {
 		return fault.Invalid("HARNESS_ID_INVALID", "An agent's id has 1 to 40 letters, digits or hyphens, and is none of: %s.",
 			strings.Join(catalog.Names(), ", "))
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -35,7 +34,7 @@ const (
 	maxValueBytes = 16 << 10
 )
 
-var toolID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+var isToolID = text.Pattern(`^[a-z0-9][a-z0-9-]{0,63}$`)
 
 // Service serves SecretService.
 type Service struct {
@@ -47,7 +46,7 @@ type Service struct {
 
 // RequestSecret opens a request of the calling bot's.
 func (s Service) RequestSecret(ctx context.Context, request *pb.RequestSecretRequest) (*pb.RequestSecretResponse, error) {
-	if !toolID.MatchString(request.GetToolId()) {
+	if !isToolID(request.GetToolId()) {
 		return nil, fault.Invalid(codeInvalid, "toolId names a folder: 1 to 64 of a-z, 0-9 and -, and no - first.")
 	}
 	label, message := strings.TrimSpace(request.GetLabel()), strings.TrimSpace(request.GetMessage())

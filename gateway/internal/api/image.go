@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"syscall"
 
 	"github.com/gorilla/mux"
@@ -13,6 +12,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/frontdoor"
 	"bellteam/internal/picture"
+	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -53,13 +53,13 @@ func (a *api) serveOwnerAvatar(x exchange, request *pb.GetOwnerAvatarRequest) er
 }
 
 var (
-	assetOwner = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,127}$`)
-	assetFile  = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,127}\.(png|jpg|webp|gif)$`)
+	isAssetOwner = text.Pattern(`^[a-z0-9][a-z0-9-]{0,127}$`)
+	isAssetFile  = text.Pattern(`^[a-z0-9][a-z0-9-]{0,127}\.(png|jpg|webp|gif)$`)
 )
 
 func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 	owner, name := mux.Vars(r)["owner"], mux.Vars(r)["file"]
-	if !assetOwner.MatchString(owner) || !assetFile.MatchString(name) {
+	if !isAssetOwner(owner) || !isAssetFile(name) {
 		return fault.Invalid("IMAGE_ASSET_INVALID", "That is not the name of a stored image. Use one of the message's image_urls.")
 	}
 	if !serveImageFile(w, r, filepath.Join(a.Root.Assets(owner), name), frontdoor.CacheForever) {
@@ -70,7 +70,7 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) serveCharacterSheet(w http.ResponseWriter, r *http.Request) error {
 	id, name := mux.Vars(r)["botId"], mux.Vars(r)["file"]
-	if !assetOwner.MatchString(id) || !picture.IsSheetName(name) {
+	if !isAssetOwner(id) || !picture.IsSheetName(name) {
 		return fault.Invalid("CHARACTER_SHEET_INVALID", "That is not the address of a character sheet. Use a url from the list.")
 	}
 	if _, err := a.bots.GetBot(r.Context(), &pb.GetBotRequest{BotId: id, OmitAvatar: true}); err != nil {

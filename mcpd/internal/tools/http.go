@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -26,8 +27,8 @@ const (
 func New(config Config) http.Handler {
 	t := newTools(config)
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", postOnly(t.forSeats(transport(newServer("bellteam", instructions, t.table())))))
-	routes.Handle("/mcp/owner", postOnly(t.forSeats(transport(newServer("bellteam-owner", "", t.grantedTools())))))
+	routes.Handle("/mcp", postOnly(t.forSeats(transport("bellteam", instructions, t.table))))
+	routes.Handle("/mcp/owner", postOnly(t.forSeats(transport("bellteam-owner", "", t.grantedTools))))
 	routes.Handle("/mcp/call-bridge", t.forSeats(config.CallBridge))
 	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
@@ -46,8 +47,10 @@ func New(config Config) http.Handler {
 	}))
 }
 
-func transport(server *mcp.Server) http.Handler {
-	return patient.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+// transport builds its server at the first call, since the schemas are of no use while no bot runs.
+func transport(name, instructions string, table func() []tool) http.Handler {
+	server := sync.OnceValue(func() *mcp.Server { return newServer(name, instructions, table()) })
+	return patient.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody}))
 }
 

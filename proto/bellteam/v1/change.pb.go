@@ -141,7 +141,7 @@ func (*Change_RoomItem) isChange_Change() {}
 type Changed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// bots (a profile, presence or work, also creation and deletion), rooms (likewise), owner,
-	// user-rules, control, settings, harnesses, cards or notices.
+	// user-rules, trash, control, settings, harnesses, cards or notices.
 	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Empty where there is only one.
 	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
@@ -373,7 +373,10 @@ func (x *Delta) GetText() string {
 type WatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The position of the last change seen. Unset, the watch starts at the end of the log.
-	After         *int64 `protobuf:"varint,1,opt,name=after,proto3,oneof" json:"after,omitempty"`
+	After *int64 `protobuf:"varint,1,opt,name=after,proto3,oneof" json:"after,omitempty"`
+	// Unless empty, only these changes are sent, and no live text: those of Changed by their kind, and
+	// "room-deliveries" for the deliveries of posts. It spares a watcher being woken by every turn.
+	Only          []string `protobuf:"bytes,2,rep,name=only,proto3" json:"only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -413,6 +416,13 @@ func (x *WatchRequest) GetAfter() int64 {
 		return *x.After
 	}
 	return 0
+}
+
+func (x *WatchRequest) GetOnly() []string {
+	if x != nil {
+		return x.Only
+	}
+	return nil
 }
 
 type WatchResponse struct {
@@ -603,9 +613,10 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\acreated\x18\x03 \x01(\bR\acreated\"2\n" +
 	"\x05Delta\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"3\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"G\n" +
 	"\fWatchRequest\x12\x19\n" +
-	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01B\b\n" +
+	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01\x12\x12\n" +
+	"\x04only\x18\x02 \x03(\tR\x04onlyB\b\n" +
 	"\x06_after\"\xc0\x01\n" +
 	"\rWatchResponse\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x03R\bposition\x12/\n" +

@@ -11,11 +11,7 @@ import (
 
 // Hear follows deliverd's log, and takes each deleted bot out of its rooms.
 func (s *Store) Hear(ctx context.Context, seen *pb.WatchResponse) error {
-	if changed := seen.GetChange().GetChanged(); changed.GetKind() == "bots" {
-		if _, err := s.Team.Bot(ctx, changed.GetId()); !fault.Is(err, team.CodeBotNotFound) {
-			return err
-		}
-	} else if seen.GetStart() == nil {
+	if seen.GetStart() == nil && seen.GetChange().GetChanged().GetKind() != "trash" {
 		return nil
 	}
 	return s.dropDeletedBots(ctx)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/text"
 	"bellteam/internal/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -26,8 +26,8 @@ const CodeFileInvalid = "SCHEDULE_FILE_INVALID"
 
 const schemaName = "bellteam.schedule.v1"
 
-// idPattern keeps an id fit for a URL. BellTeam's own are UUIDs.
-var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,99}$`)
+// isID keeps an id fit for a URL. BellTeam's own are UUIDs.
+var isID = text.Pattern(`^[\pL\pN][\pL\pN_.-]{0,99}$`)
 
 // Members are the keys and values of a JSON object.
 type Members = map[string]jsontext.Value
@@ -140,7 +140,7 @@ func identify(entry Entry, holder Holder, taken map[string]bool) error {
 	switch id := entry.GetId(); {
 	case taken[id]:
 		return fault.Invalid(CodeFileInvalid, "the id %q is that of an earlier schedule. Change it or leave it out.", id)
-	case !idPattern.MatchString(id):
+	case !isID(id):
 		return fault.Invalid(CodeFileInvalid, "the id may have only letters, digits, dots, - and _, and at most 100.")
 	}
 	taken[entry.GetId()] = true
