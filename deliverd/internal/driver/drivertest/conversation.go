@@ -166,9 +166,16 @@ func steersDuringAnswer(t *testing.T, b *Bot) {
 		continue
 	}
 	second, _ := b.Send("second")
-	third, _ := b.Send("third")
+	third, _ := b.Send("[[hold next]] [[say third]]")
 	b.Model.Release("answer")
-	said := b.settle(first, second, third)
+	said, rest := "", []string{first, second, third}
+	// Claude Code runs these as its next turn, and a terminal keeps only the latest answer. So that
+	// turn must take a moment, as a real model's does.
+	if b.terminal && b.Launch.GetHarness() == "claude" {
+		said, rest = b.settle(first), rest[1:]
+	}
+	b.Model.Release("next")
+	said += b.settle(rest...)
 	equal(t, "first answers", strings.Count(said, "First answer."), 1)
 	equal(t, "last answers", strings.Count(said, "third"), 1)
 	b.Request("second")
