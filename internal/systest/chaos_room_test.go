@@ -113,6 +113,11 @@ func checkCaughtUp(c *chaos, member *systest.Bot, posts []chaosPost) {
 	member.Ask(question)
 	var texts []string
 	for _, post := range posts {
+		for _, to := range post.Deliveries {
+			if to.Target == member.ID && to.Delivery == "failed" {
+				return // What rode with a send that ended in doubt rides again. checkPosts says who may have one.
+			}
+		}
 		if post.ResponseTo == "" {
 			texts = append(texts, post.Message)
 		}

@@ -13,8 +13,8 @@ import (
 )
 
 type chaosRun struct {
-	ID, Status string
-	DueAt      time.Time
+	ID, Status, Reason string
+	DueAt              time.Time
 }
 
 // schedules has a command and a prompt come due all the time, and keeps editing the command.
@@ -30,11 +30,12 @@ func schedules(c *chaos) (check func()) {
 	})
 
 	return func() {
-		ran := c.settledRuns(command, time.Second)
+		ran := c.settledRuns(command, time.Second, false)
 		if ticks := len(systest.ReadFile(c.t, filepath.Join(bot.Dir, "ticks"))); ticks != len(ran) {
 			c.t.Errorf("the command ran %d times, and its history says %d", ticks, len(ran))
 		}
-		ran = c.settledRuns(prompt, 2*time.Second)
+		// Only the direct driver can always tell what a seat has had.
+		ran = c.settledRuns(prompt, 2*time.Second, c.s.Get(bot.Path).Text("bot.driver") != "direct")
 		var delivered []string
 		for _, item := range c.s.Get(bot.Path + "/export").List("messages") {
 			if item.Fits(`{"peer":"scheduler"}`) == nil {
@@ -47,9 +48,9 @@ func schedules(c *chaos) (check func()) {
 	}
 }
 
-// settledRuns switches a schedule off, checks that its history has every due time once and no failure,
-// and gives the ids of the runs that took place.
-func (c *chaos) settledRuns(path string, every time.Duration) (ran []string) {
+// settledRuns switches a schedule off, checks that its history has every due time once and no failure
+// but a permitted doubt, and gives the ids of the runs that took place.
+func (c *chaos) settledRuns(path string, every time.Duration, mayDoubt bool) (ran []string) {
 	var history struct{ Runs []chaosRun }
 	await := func(done func() bool) {
 		if err := c.await(path+"/runs", &history, done); err != nil {
@@ -64,10 +65,11 @@ func (c *chaos) settledRuns(path string, every time.Duration) (ran []string) {
 	slices.Reverse(history.Runs)
 	counts := map[string]int{}
 	for i, run := range history.Runs {
-		if counts[run.Status]++; run.Status == "failed" || (i > 0 && run.DueAt.Sub(history.Runs[i-1].DueAt) != every) {
+		inDoubt := mayDoubt && run.Reason == "DELIVERY_UNCERTAIN"
+		if counts[run.Status]++; (run.Status == "failed" && !inDoubt) || (i > 0 && run.DueAt.Sub(history.Runs[i-1].DueAt) != every) {
 			c.t.Errorf("the history of %s has %+v", path, history.Runs[max(0, i-1):i+1])
 		}
-		if run.Status == "ok" {
+		if run.Status == "ok" || inDoubt {
 			ran = append(ran, run.ID)
 		}
 	}

@@ -20,7 +20,7 @@ test("a room is made, talked in, deleted and restored @desk", async ({ page, ser
   await server.createBot("Writer", { avatar: green });
   await page.goto("/new/room");
   const main = page.getByRole("main");
-  await main.getByLabel("Name", { exact: true }).fill("Desk");
+  await main.getByLabel("Name", { exact: true }).fill("Newsroom");
   for (const name of ["Planner", "Writer"]) await main.getByRole("button", { name }).click();
   await main.getByLabel("Representative").selectOption("Planner");
   await main.getByRole("button", { name: "Create" }).click();
@@ -43,12 +43,12 @@ test("a room is made, talked in, deleted and restored @desk", async ({ page, ser
 
   await (await chat.details()).getByRole("button", { name: "Delete room" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
-  await expect(page.getByRole("region", { name: "Rooms" }).getByText("Desk")).toBeHidden();
+  await expect(page.getByRole("region", { name: "Rooms" }).getByText("Newsroom")).toBeHidden();
   await page.goto("/settings/trash");
-  await page.getByRole("button", { name: "Restore Desk" }).click();
-  await expect(page.getByText("Desk is back.")).toBeVisible();
+  await page.getByRole("button", { name: "Restore Newsroom" }).click();
+  await expect(page.getByText("Newsroom is back.")).toBeVisible();
   await page.goto("/");
-  await page.getByRole("link", { name: /Desk/ }).click();
+  await page.getByRole("link", { name: /Newsroom/ }).click();
   await expect(chat.bubbles).toHaveCount(5);
 });
 
