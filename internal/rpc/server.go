@@ -20,6 +20,12 @@ import (
 // call that it cuts off is sent again to the next process.
 const drainGrace = 2 * time.Second
 
+// With fixed windows gRPC does not measure the link, which costs a ping and its answer after each message.
+const (
+	streamWindow     = 256 << 10
+	connectionWindow = 4 << 20
+)
+
 // Server is a gRPC server whose handlers may return any error: a fault is sent as it is, and
 // anything else is logged and sent as an internal error.
 type Server struct {
@@ -36,6 +42,7 @@ func NewServer() *Server {
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.Server = grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
 		grpc.UnaryInterceptor(s.serveUnary),
 		grpc.StreamInterceptor(s.serveStream))
 	return s
