@@ -6,18 +6,29 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/layout"
 )
 
-type commandLine struct {
+// residentLine has the commands whose processes stay. They parse only this, since a parser keeps its
+// grammar in memory for as long as its command runs.
+type residentLine struct {
 	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
 
-	Up      upCommand      `cmd:"" help:"Run the server until Ctrl-C."`
+	Up     upCommand     `cmd:"" help:"Run the server until Ctrl-C."`
+	Daemon daemonCommand `cmd:"" hidden:""`
+	Seat   seatCommand   `cmd:"" hidden:""`
+}
+
+type commandLine struct {
+	residentLine
+
 	Status  statusCommand  `cmd:"" help:"Show the daemons and the running bots."`
 	Restart restartCommand `cmd:"" help:"Restart a daemon, from the binary as it now is."`
 	Logs    logsCommand    `cmd:"" help:"Print the logs, also while the server is down."`
@@ -37,8 +48,6 @@ type commandLine struct {
 	Completion completionCommand `cmd:"" help:"Print the completions for a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 
-	Daemon daemonCommand `cmd:"" hidden:""`
-	Seat   seatCommand   `cmd:"" hidden:""`
 	Hook   hookCommand   `cmd:"" hidden:""`
 	Minder minderCommand `cmd:"" hidden:""`
 	Sweep  sweepCommand  `cmd:"" hidden:""`
@@ -53,10 +62,10 @@ func main() {
 
 func run() error {
 	// Our processes mostly wait, and each further core would cost each of them its own allocator caches.
-	// The variable would reach the bots too.
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
+	runtime.MemProfileRate = 0 // Nothing reads the profile.
 	unsetEmptyVariables()
 	for _, argument := range os.Args[1:] {
 		if !utf8.ValidString(argument) { // The parser would change it without a word.
@@ -66,8 +75,11 @@ func run() error {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	var line commandLine
-	return kong.Parse(&line,
+	var line interface{ root() (layout.Root, error) } = new(commandLine)
+	if slices.Contains([]string{"up", "daemon", "seat"}, os.Args[1]) {
+		line = new(residentLine)
+	}
+	return kong.Parse(line,
 		kong.Name("bellteam"),
 		kong.Description("A messenger for you and your team of AI bots."),
 		kong.Vars{"root": defaultRoot()},

@@ -15,7 +15,7 @@ import (
 
 // withheld are the starts of the variables that a bot does not inherit: BellTeam's own settings and
 // secrets, and what would make a CLI believe that it runs inside another.
-var withheld = []string{"BELLTEAM_", "TYPESAFE_", "AITERM_AGENT_", "CLAUDECODE="}
+var withheld = []string{"BELLTEAM_", "GOMAXPROCS=", "TYPESAFE_", "AITERM_AGENT_", "CLAUDECODE="}
 
 // Place says where the bots and their CLIs' home are.
 type Place struct {

@@ -50,7 +50,7 @@ func TestEnvIsReadAtEachLaunchForItsOwnBotAndCannotMoveHome(t *testing.T) {
 	s.Start()
 	bot, other := s.CreateBot("Mio", "claude"), s.CreateBot("Other", "claude")
 	script := filepath.Join(bot.Dir, "environment", "env.sh")
-	const show = `[[sh echo "$CITY|$HOME|$BELLTEAM_BUGHUB_KEY$TYPESAFE_API_KEY|"]]`
+	const show = `[[sh echo "$CITY|$HOME|$BELLTEAM_BUGHUB_KEY$TYPESAFE_API_KEY$GOMAXPROCS|"]]`
 
 	systest.WriteFile(t, script, "export CITY=(\n")
 	bot.Post(systest.Object{"message": "hello"}).Refuses(http.StatusConflict, "BOT_ENV_FAILED", "env.sh", "line")

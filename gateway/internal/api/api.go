@@ -132,7 +132,7 @@ func New(config Config) http.Handler {
 		if row.method() == http.MethodGet {
 			methods = append(methods, http.MethodHead)
 		}
-		router.Path(row.path()).Methods(methods...).Handler(logged(row.pattern, serve))
+		addRoute(router, row.path(), logged(row.pattern, serve), methods...)
 	}
 	unmatched := a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
@@ -174,15 +174,4 @@ func logged(route string, next frontdoor.Handler) frontdoor.Handler {
 		}
 		return err
 	}
-}
-
-// methodsFor lists the methods under which the request's path has a route.
-func methodsFor(router *mux.Router, r *http.Request) (methods []string) {
-	for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		var match mux.RouteMatch
-		if router.Match(&http.Request{Method: method, URL: r.URL}, &match) && match.MatchErr == nil {
-			methods = append(methods, method)
-		}
-	}
-	return methods
 }

@@ -96,7 +96,7 @@ func NewGuestDoor(config Config) http.Handler {
 		if !row.public {
 			serve = g.withKey(serve)
 		}
-		router.Path(row.path()).Methods(row.method()).Handler(inGuestsWords(as(rpc.Stranger, serve)))
+		addRoute(router, row.path(), inGuestsWords(as(rpc.Stranger, serve)), row.method())
 	}
 	unmatched := inGuestsWords(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
