@@ -57,6 +57,7 @@ func BenchmarkIdle(b *testing.B) {
 	b.ReportMetric(private, "idle-private-MiB")
 	b.ReportMetric(100*spent.Seconds()/idling.Seconds(), "idle-%-of-core")
 	b.ReportMetric(memoryOf(b, pids, "Pss"), "used-MiB")
+	b.ReportMetric(memoryOf(b, pids, "Pss_Anon"), "used-private-MiB")
 }
 
 func serverPIDs(s *systest.Server) []int {

@@ -105,7 +105,7 @@ func BenchmarkLargestSend(b *testing.B) {
 func reportPeak(b *testing.B, s *systest.Server, work func()) {
 	pids := serverPIDs(s)
 	time.Sleep(comingToRest)
-	idle, peak := memoryOf(b, pids, "Pss"), make(chan float64)
+	idle, private, peak := memoryOf(b, pids, "Pss"), memoryOf(b, pids, "Pss_Anon"), make(chan float64)
 	go func() {
 		for most := 0.0; ; {
 			select {
@@ -126,4 +126,5 @@ func reportPeak(b *testing.B, s *systest.Server, work func()) {
 	b.ReportMetric(idle, "idle-MiB")
 	b.ReportMetric(most-idle, "peak-over-MiB")
 	b.ReportMetric(memoryOf(b, pids, "Pss")-idle, "after-over-MiB")
+	b.ReportMetric(memoryOf(b, pids, "Pss_Anon")-private, "after-over-private-MiB")
 }
