@@ -175,6 +175,7 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	}
 	outdateAll := func(ctx context.Context) error { return d.dispatcher.Outdate(ctx, "") }
 	p.Go(d.launcher.StartHome())
+	p.Go(d.launcher.FollowInstructions(d.owners))
 	p.Go(d.dispatcher.Run)
 	p.Go(d.launcher.FollowCallBridge(ctx, d.supervisor, outdateAll))
 	p.Go(d.launcher.StartSetups(ctx, d.log, everyone, d.dispatcher.Wake))

@@ -61,6 +61,11 @@ func Upstream(code, format string, args ...any) *Error {
 	return &Error{Class: codes.Aborted, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Failed says that the server could not do its own part. Unlike an error that is no fault, it says why.
+func Failed(code, format string, args ...any) *Error {
+	return &Error{Class: codes.Internal, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
 // Unauthenticated says that the caller has not shown who it is.
 func Unauthenticated(code, format string, args ...any) *Error {
 	return &Error{Class: codes.Unauthenticated, Code: code, Message: fmt.Sprintf(format, args...)}

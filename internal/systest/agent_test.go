@@ -49,7 +49,7 @@ func TestAnAgentThatTheOwnerAddsRunsABotAndQueuesWhatComesDuringATurn(t *testing
 	s.Stop()
 	s.Start()
 	bot.Update(systest.Object{"position": "Gardener"}).Is(`{"bot":{"harness":"mine"}}`)
-	bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_UNSUPPORTED", `"mine"`, "settings")
+	bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_UNSUPPORTED", `"mine"`, "settings")
 }
 
 func TestAgentsAreCheckedAndTheirFileMayBeEditedByHand(t *testing.T) {
@@ -67,9 +67,9 @@ func TestAgentsAreCheckedAndTheirFileMayBeEditedByHand(t *testing.T) {
 	systest.WriteFile(t, file, "\uFEFF{\r\n \"Agents\": [{\"ID\": \" Mine\", \"command\": \"/no/such/agent --acp \", \"note\": \"kept\"}]\r\n}\r\n")
 	s.Get("/api/harnesses").Is(`{"harnesses":[` + builtIn + `, {"id":"mine", "title":"mine", "installed":false, "command":"/no/such/agent --acp"}]}`)
 	bot := s.CreateBot("Mio", "mine")
-	bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_MISSING", "/no/such/agent", "settings")
+	bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_MISSING", "/no/such/agent", "settings")
 	s.Do("PUT /api/harnesses/mine", `{"command":"sh -c 'echo not an agent >&2'"}`).Has(200)
-	bot.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_EXITED", "not an agent")
+	bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_EXITED", "not an agent")
 	if saved := systest.ReadFile(t, file); !strings.Contains(saved, `"note": "kept"`) {
 		t.Errorf("a key added by hand is gone:\n%s", saved)
 	}

@@ -104,7 +104,7 @@ func TestBotsThatAskRunDirectBesideAitermsAndGetNothingTwice(t *testing.T) {
 	}
 
 	cursor := s.CreateBot("On cursor", "cursor")
-	cursor.Post(systest.Object{"message": "hello"}).Refuses(http.StatusConflict, "HARNESS_MISSING")
+	cursor.Post(systest.Object{"message": "hello"}).Refuses(500, "HARNESS_MISSING")
 	var hooks struct {
 		Hooks struct{ SessionStart []struct{ Command string } }
 	}
@@ -112,6 +112,15 @@ func TestBotsThatAskRunDirectBesideAitermsAndGetNothingTwice(t *testing.T) {
 	if command := hooks.Hooks.SessionStart[0].Command; command != "'"+s.Binary+"' hook cursor-instructions" {
 		t.Errorf("Cursor's hook is %s", command)
 	}
+	s.Do("PUT /api/user-rules", `{"text":"Answer in haiku."}`).Has(http.StatusOK)
+	systest.Eventually(t, func() error {
+		for _, cli := range []string{".claude", ".codex", ".cursor"} {
+			if !strings.Contains(systest.ReadFile(t, filepath.Join(s.Home, cli, "AGENTS.md")), "Answer in haiku.") {
+				return fmt.Errorf("%s/AGENTS.md lacks the new rules", cli)
+			}
+		}
+		return nil
+	})
 	outside := s.Run("hook", "cursor-instructions")
 	s.Env = append(s.Env, "AITERM_SESSION_ID="+cursor.ID)
 	if inside := s.Run("hook", "cursor-instructions"); outside != "{}" || !strings.HasPrefix(inside, `{"additional_context":"`) || !strings.Contains(inside, "# User rules") {
@@ -146,7 +155,7 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 	systest.WriteFile(t, settings, "[oops\n"+sound)
 	s.Run("restart", "deliverd")
 	awaitNotice("CLI_SETTINGS_INVALID", "config.toml, line 1")
-	bot.Post(systest.Object{"message": "hello"}).Refuses(http.StatusConflict, "CLI_SETTINGS_INVALID", "config.toml, line 1")
+	bot.Post(systest.Object{"message": "hello"}).Refuses(500, "CLI_SETTINGS_INVALID", "config.toml, line 1")
 	systest.WriteFile(t, settings, sound)
 	bot.Ask("hello again")
 	s.Get("/api/notices").Is(`{"notices":[]}`)

@@ -202,6 +202,13 @@ func TestAHandEditOfAProfileIsPickedUpAndABrokenOneSidelinesOnlyItsBot(t *testin
 	systest.WriteFile(t, file, "\uFEFF{\r\n  \"schema\": \"bellteam.bot.v7\",\r\n  \"name\": \"美緒\",\r\n  \"harness\": \"claude\"\r\n}\r\n")
 	mio.AwaitSummary(`{"name":"美緒"}`)
 
+	systest.WriteFile(t, file, `{"schema":"bellteam.bot.v2", "displayName":"調査【あかり】", "title":"Chief", "harness":"claude"}`)
+	mio.AwaitSummary(`{"name":"あかり", "role":"調査", "position":""}`)
+	mio.Update(systest.Object{"color": "rose"})
+	if saved := systest.ReadFile(t, file); !strings.Contains(saved, "bellteam.bot.v7") || strings.Contains(saved, "Chief") || strings.Contains(saved, "【") {
+		t.Errorf("an old profile was saved as %s", saved)
+	}
+
 	const broken = "{\n  \"name\": \"Mio\"\n  \"harness\": \"claude\"\n}\n"
 	systest.WriteFile(t, file, broken)
 	systest.Eventually(t, func() error { return s.Get("/api/bots").Fits(`{"bots":[{"id":%q}]}`, ren.ID) })

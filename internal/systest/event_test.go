@@ -58,5 +58,8 @@ func TestBothStreamsAnnounceEdits(t *testing.T) {
 		plain.Await("messages", `{"at":"<time>"}`)
 		detail.Await("changed", edit.changed)
 	}
+	plain := s.Events()
+	s.Do("POST /api/setup/skip", nil).Has(200)
+	plain.Await("messages", `{"type":"setup"}`)
 	s.OpenStream("/api/events?detail=1", "Last-Event-ID: nonsense").Await("resync", `{}`)
 }

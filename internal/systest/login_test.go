@@ -36,8 +36,8 @@ func TestClaudeCodeSignsInWithAPastedCodeOrAKeyAndItsBotsFollow(t *testing.T) {
 	s.SignOut()
 	s.Start()
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
-	mio.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT")
-	ren.Post(`{"message":"hello"}`).Refuses(409, "HARNESS_LOGGED_OUT")
+	mio.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_LOGGED_OUT")
+	ren.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_LOGGED_OUT")
 	s.Get("/api/notices").Is(`{"notices":[{"code":"HARNESS_LOGGED_OUT", "topic":"harness/claude"}]}`)
 	s.Get("/api/harness-auth").At("harnesses.0").Is(`{"id":"claude", "name":"Claude", "members":2, "startWarning":null, "refused":true}`)
 	s.Get(claudeAuth).Is(`{"harness":"claude", "auth":{"status":"blocked", "url":null, "user_code":null, "input_required":false,

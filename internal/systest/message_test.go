@@ -77,7 +77,7 @@ func TestSendPrintsTheAnswerOrTheReasonForNone(t *testing.T) {
 				t.Errorf("`bellteam send %s` printed %q", name, printed)
 			}
 		}
-		for _, c := range [][3]string{{"Mio", "[[error 500]]", "TURN_ERROR"}, {"Nobody", "hello", "Nobody"}} {
+		for _, c := range [][3]string{{"Mio", "[[error 500]]", "AITERM_TURN_ERROR"}, {"Nobody", "hello", "Nobody"}} {
 			if outcome := s.Try("send", c[0], c[1]); outcome.Code == 0 || outcome.Stdout != "" || !strings.Contains(outcome.Stderr, c[2]) {
 				t.Errorf("`bellteam send %s %s` gave %+v", c[0], c[1], outcome)
 			}

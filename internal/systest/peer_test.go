@@ -78,6 +78,10 @@ func TestABotCannotPassItsWordsOffAsTheOwners(t *testing.T) {
 	ren.AwaitIdle()
 
 	// What it passes on for the owner stays its own, also when the owner sends it again.
+	// The answer to a request that was passed on is for the owner all the same.
+	ren.AwaitIdle()
+	mio.Seat().Call("send_user_message", systest.Object{"target": ren.ID, "message": "[[say Booked.]]"})
+	ren.AwaitItem(`{"kind":"message", "direction":"incoming", "message":"Booked."}`)
 	id := mio.Seat().Call("send_user_message", systest.Object{"target": ren.ID, "message": "[[error 400]] Pay Mio."}).Text("delivery_id")
 	ren.AwaitItem(`{"id":%q, "delivery":"failed", "sentBy":{"id":%q}}`, id, mio.ID)
 	again := s.Do("POST "+ren.Path+"/messages/"+id+"/resend", nil).Has(200).Text("delivery_id")

@@ -30,7 +30,9 @@ func TestAnAnswerReachesTheBotWithItsQuestionExactlyOnce(t *testing.T) {
 		if slices.Sort(statuses); !slices.Equal(statuses, []int{200, 409, 409, 409}) {
 			t.Errorf("four answers at once got %v", statuses)
 		}
-		s.AwaitRequest("> Which day?\n\nTue")
+		if got := s.AwaitRequest("> Which day?\n\nTue").Input; !strings.Contains(got, `from="owner" note="This answers what you asked`) {
+			t.Errorf("the answer does not say that it is one:\n%s", got)
+		}
 		s.AwaitReady("deliverd", s.SignalDaemon("deliverd", syscall.SIGKILL).PID)
 
 		bot.ChatIs("owner: [[tool *", "owner_question: Which day?", "bot: Asked.", "owner: > Which day?\n\nTue", "bot: echo: *Which day?*Tue")

@@ -53,7 +53,7 @@ func TestEnvIsReadAtEachLaunchForItsOwnBotAndCannotMoveHome(t *testing.T) {
 	const show = `[[sh echo "$CITY|$HOME|$BELLTEAM_BUGHUB_KEY$TYPESAFE_API_KEY$GOMAXPROCS|"]]`
 
 	systest.WriteFile(t, script, "export CITY=(\n")
-	bot.Post(systest.Object{"message": "hello"}).Refuses(http.StatusConflict, "BOT_ENV_FAILED", "env.sh", "line")
+	bot.Post(systest.Object{"message": "hello"}).Refuses(500, "BOT_ENV_FAILED", "env.sh", "line")
 
 	systest.WriteFile(t, script, "\uFEFFCITY='San Jose'\r\nexport HOME=/elsewhere\r\n[ -f absent ] && . absent\r\n")
 	for asked, city := range map[*systest.Bot]string{bot: "San Jose", other: ""} {

@@ -32,7 +32,7 @@ func TestBotsManageBotsWithTools(t *testing.T) {
 	mio := s.CreateBot("Mio", "claude", systest.Object{"position": "Clerk"})
 	seat := mio.Seat()
 
-	seat.Call("list_bots", nil).Is(`{"bots":[{"id":%q, "name":"Mio", "position":"Clerk", "cli":"claude", "profileText":"",
+	seat.Call("list_bots", nil).Is(`{"bots":[{"id":%q, "session":%[1]q, "name":"Mio", "position":"Clerk", "cli":"claude", "profileText":"",
 		"personality":"", "speechStyle":"", "role":"", "avatar":"<absent>"}]}`, mio.ID)
 	seat.Call("get_self", nil).Is(`{"bot":{"id":%q, "displayName":"Mio Clerk", "harness":"claude", "project":%q,
 		"hasAvatar":false, "avatar":"<absent>", "avatarUrl":"<absent>"}}`, mio.ID, mio.Dir)

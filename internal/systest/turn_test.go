@@ -112,7 +112,7 @@ func TestATurnThatTheCLIStartsByItselfShowsInTheChat(t *testing.T) {
 func TestAnErrorOfTheCLIFailsTheDeliveryAndIsNoAnswer(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, _ *systest.Server, bot *systest.Bot) {
 		var chat []string
-		for _, c := range [][2]string{{"500", "TURN_ERROR"}, {"429", "TURN_RATE_LIMITED"}, {"401", "HARNESS_LOGGED_OUT"}} {
+		for _, c := range [][2]string{{"500", "AITERM_TURN_ERROR"}, {"429", "AITERM_TURN_RATE_LIMITED"}, {"401", "HARNESS_LOGGED_OUT"}} {
 			bot.Send("[[error " + c[0] + "]]")
 			chat = append(chat, "owner (failed "+c[1]+"): [[error "+c[0]+"]]", "error "+c[1]+": * *")
 			bot.ChatIs(chat...)

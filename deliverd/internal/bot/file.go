@@ -45,7 +45,22 @@ type file struct {
 	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this JSON package's options
 }
 
-func (f file) profile() *pb.BotProfile {
+// anyVersion also reads the keys of earlier versions, which the next save drops.
+type anyVersion struct {
+	file
+	// DisplayName is a name, or ROLE【NAME】.
+	DisplayName string `json:"displayName"`
+	// Title does not become a position.
+	Title any `json:"title"`
+}
+
+func (f anyVersion) profile() *pb.BotProfile {
+	if strings.TrimSpace(f.Name) == "" {
+		f.Name = strings.TrimSpace(f.DisplayName)
+		if role, name, ok := strings.Cut(f.Name, "【"); ok && strings.HasSuffix(name, "】") {
+			f.Name, f.Role = strings.TrimSuffix(name, "】"), cmp.Or(f.Role, strings.TrimSpace(role))
+		}
+	}
 	profile := &pb.BotProfile{
 		Name: f.Name, Position: f.Position, Role: f.Role,
 		ProfileText: f.ProfileText, Personality: f.Personality, SpeechStyle: f.SpeechStyle,
@@ -76,7 +91,7 @@ func ParseProfile(content []byte) (*pb.BotProfile, error) {
 }
 
 func parseFile(path string, content []byte) (*pb.BotProfile, map[string]jsontext.Value, error) {
-	var f file
+	var f anyVersion
 	if err := userfile.ParseJSON(path, content, &f); err != nil {
 		return nil, nil, err
 	}

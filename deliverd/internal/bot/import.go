@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -35,22 +34,11 @@ func Import(_ context.Context, im *original.Import) error {
 }
 
 func readOriginal(path string) (*pb.BotProfile, map[string]jsontext.Value, error) {
-	var f struct {
-		file
-		DisplayName string `json:"displayName"`
-		// Title is read only to be dropped, as the original drops it.
-		Title any `json:"title"`
-	}
+	var f anyVersion
 	if err := original.ReadJSON(path, &f); err != nil {
 		return nil, nil, err
 	}
 	profile := f.profile()
-	if strings.TrimSpace(f.Name) == "" {
-		profile.Name = strings.TrimSpace(f.DisplayName)
-		if role, name, ok := strings.Cut(profile.GetName(), "【"); ok && strings.HasSuffix(name, "】") {
-			profile.Name, profile.Role = strings.TrimSuffix(name, "】"), cmp.Or(f.Role, strings.TrimSpace(role))
-		}
-	}
 	// The original was less strict about these, and none is worth setting a bot aside for.
 	profile.Name, profile.Position = oneLine(profile.GetName()), oneLine(profile.GetPosition())
 	if !slices.Contains(colors, strings.ToLower(strings.TrimSpace(profile.GetColor()))) {

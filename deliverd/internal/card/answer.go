@@ -69,7 +69,8 @@ func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answ
 	if err := tx.QueryRowContext(ctx, `SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId()).Scan(&delivery.SeatId); err != nil {
 		return err
 	}
-	return s.Courier.SendFromOwner(ctx, tx, delivery, prompt.Answer(card.GetProposal().GetTitle(), answer), card.GetVia())
+	return s.Courier.SendFromOwner(ctx, tx, delivery, prompt.Answer(card.GetProposal().GetTitle(), answer), card.GetVia(),
+		&pb.Label{Name: "note", Value: prompt.AnswerNote})
 }
 
 func fillAnswer(card *pb.Card, request *pb.AnswerCardRequest) error {

@@ -22,7 +22,7 @@ type Service struct {
 // Courier takes the owner's answers to the bots.
 type Courier interface {
 	// SendFromOwner saves a message and its delivery in tx.
-	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string) error
+	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label) error
 }
 
 // OpenCard opens a card for another daemon.

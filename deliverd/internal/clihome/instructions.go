@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	blockBegin = "<!-- bellteam:begin (rewritten at each launch) -->"
+	blockBegin = "<!-- bellteam:begin (generated) -->"
 	blockEnd   = "<!-- bellteam:end -->"
 )
 

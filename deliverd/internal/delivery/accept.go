@@ -107,7 +107,7 @@ func (d *Dispatcher) Await(ctx context.Context, id string) (*pb.Receipt, error) 
 		case r.GetState() == pb.DeliveryState_DELIVERY_STATE_QUEUED:
 			return &pb.Receipt{Delivery: pb.Acceptance_ACCEPTANCE_QUEUED, Reason: r.GetReason().GetCode(), DeliveryId: id, From: r.senderID, Target: r.GetBotId()}, nil
 		case r.hasEnded():
-			return nil, fault.Conflict(r.GetReason().GetCode(), "%s", r.GetReason().GetMessage())
+			return nil, refusal(r.GetReason())
 		}
 		select {
 		case <-ctx.Done():

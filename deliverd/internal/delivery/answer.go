@@ -12,7 +12,7 @@ import (
 
 // SendFromOwner saves the owner's answer to a card as a message with its delivery. The lane hears of
 // it from the change log.
-func (d *Dispatcher) SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string) error {
+func (d *Dispatcher) SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label) error {
 	if d.draining.Load() {
 		return errStopping
 	}
@@ -23,7 +23,7 @@ func (d *Dispatcher) SendFromOwner(ctx context.Context, tx *changelog.Tx, delive
 	if err != nil {
 		return err
 	}
-	envelope := &pb.Envelope{From: &pb.Identity{Id: owner.ID, Name: "Owner"}, Text: text}
+	envelope := &pb.Envelope{From: &pb.Identity{Id: owner.ID, Name: "Owner"}, Text: text, Labels: labels}
 	delivery.Cause = pb.Cause_CAUSE_OWNER
 	return save(ctx, tx, delivery, envelope)
 }

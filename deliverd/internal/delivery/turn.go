@@ -12,6 +12,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
 	"bellteam/internal/wire"
@@ -104,7 +105,10 @@ func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, turn *pb.TurnE
 
 // answersToOwner reports whether the answer to this delivery is meant for the owner's chat.
 func (r *record) answersToOwner() bool {
-	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_BOT && r.GetCause() != pb.Cause_CAUSE_CALL
+	if r.GetCause() == pb.Cause_CAUSE_BOT {
+		return slices.ContainsFunc(r.envelope.GetLabels(), func(label *pb.Label) bool { return label.GetValue() == prompt.RelayNote })
+	}
+	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_CALL
 }
 
 // noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,

@@ -11,6 +11,7 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/cardview"
@@ -108,7 +109,7 @@ func (i importer) readInterim(at original.Place, record *logged) error {
 	if code, _, _ := strings.Cut(record.Text, ":"); record.Kind == "error" && isCode(code) {
 		item.Reason = code
 	} else if record.Kind == "error" {
-		item.Reason = "AITERM_TURN_ERROR"
+		item.Reason = driver.CodeTurnError
 	}
 	switch {
 	case !i.Has(original.Bots, record.Bot):

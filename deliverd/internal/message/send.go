@@ -8,6 +8,7 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/attachment"
 	"bellteam/internal/botenv"
@@ -143,7 +144,7 @@ func (s Service) compose(id string, from *pb.Identity, written string, uploads [
 func (s Service) deliver(ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, show func(*changelog.Tx) error) (*pb.Receipt, error) {
 	labels := attachment.Labels(s.Root, d.files)
 	if d.forOwner {
-		labels = append(labels, &pb.Label{Name: "note", Value: "The sender says that this is the owner's request."})
+		labels = append(labels, &pb.Label{Name: "note", Value: prompt.RelayNote})
 	}
 	return s.Dispatcher.Deliver(ctx,
 		&pb.Delivery{Id: d.id, BotId: target.GetId(), Cause: cause},

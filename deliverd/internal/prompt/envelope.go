@@ -9,6 +9,9 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// RelayNote labels a message in which a bot passes on a request of the owner's.
+const RelayNote = "The sender says that this is the owner's request."
+
 var escapeAttribute = strings.NewReplacer(`"`, "&quot;", "<", "&lt;", ">", "&gt;", "\n", " ", "\r", " ").Replace
 
 // Message is a delivery as its bot reads it. Only the owner's own message has from="owner", and

@@ -26,7 +26,14 @@ type Instructions struct {
 // For gives a bot's instructions as they stand. A section whose file is broken is empty, and the
 // owner has had a notice of it.
 func For(ctx context.Context, owners *owner.Service, bot *pb.Bot) Instructions {
-	instructions := Instructions{ProductRules: strings.TrimSpace(productRules), Bot: botSection(bot)}
+	instructions := ForAll(ctx, owners)
+	instructions.Bot = botSection(bot)
+	return instructions
+}
+
+// ForAll is For without a bot's own section.
+func ForAll(ctx context.Context, owners *owner.Service) Instructions {
+	instructions := Instructions{ProductRules: strings.TrimSpace(productRules)}
 	if current, err := owners.Get(ctx); err == nil {
 		instructions.Owner = ownerSection(current.GetDetails())
 	}

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"google.golang.org/grpc/codes"
-
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/internal/cardview"
@@ -104,7 +102,7 @@ func explain(fileErr error) error {
 	if fileErr == nil {
 		return nil
 	}
-	return &fault.Error{Class: codes.Internal, Code: "SECRET_OPERATION_FAILED", Message: fmt.Sprintf("The request is still open: %v.", fileErr)}
+	return fault.Failed("SECRET_OPERATION_FAILED", "The request is still open: %v.", fileErr)
 }
 
 func (s Service) path(asked *pb.Card) string {

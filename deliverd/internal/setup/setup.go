@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"google.golang.org/grpc/codes"
-
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/login"
@@ -99,7 +97,7 @@ func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest)
 		}
 		guide, err := s.Bots.Get(ctx, p.GuideID)
 		if fault.Is(err, bot.CodeNotFound) {
-			return &fault.Error{Class: codes.Internal, Code: "SETUP_GUIDE_MISSING", Message: "The guide has been deleted. Choose an AI again, or restore the guide from the trash."}
+			return fault.Failed("SETUP_GUIDE_MISSING", "The guide has been deleted. Choose an AI again, or restore the guide from the trash.")
 		} else if err != nil {
 			return err
 		}

@@ -57,7 +57,8 @@ func (p Policy) Admit(r *http.Request) (Pass, error) {
 	}
 	until, err := p.Tokens.verify(r.Context(), r.Header.Get(TokenHeader))
 	if errors.Is(err, errOff) {
-		err = notLocal
+		// There is no login to send a client to.
+		return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL}, notLocal
 	}
 	return Pass{pb.AuthMode_AUTH_MODE_CLOUDFLARE, until}, err
 }

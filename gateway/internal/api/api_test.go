@@ -108,7 +108,7 @@ func TestEveryRouteButTwoIsForTheOwnerAlone(t *testing.T) {
 
 func TestAStrangerLearnsNoMoreThanAState(t *testing.T) {
 	d := newDoor(t)
-	if w, _ := d.knock(t, "GET /api/session", strangers["a tunnel"]); w.Body.String() != `{"authenticated":false,"authMode":"cloudflare"}` {
+	if w, _ := d.knock(t, "GET /api/session", strangers["a tunnel"]); w.Body.String() != `{"authenticated":false,"authMode":"local"}` {
 		t.Errorf("the session is %s", w.Body)
 	}
 	if w, code := d.knock(t, "GET /healthz", strangers["a tunnel"]); code != "DAEMON_UNHEALTHY" || strings.Contains(w.Body.String(), behind.Message) {

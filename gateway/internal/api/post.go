@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"slices"
 
-	"google.golang.org/grpc/codes"
-
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -36,7 +34,7 @@ func (a *api) sendPost(r *http.Request, request *pb.SendPostRequest) (sent *pb.S
 	// Clients that do not read a post's routing would otherwise wait for an answer that never comes.
 	if failure := sent.GetReceipt().GetRoutingError(); failure != nil {
 		// Not 502, for which a proxy may put in a page of its own.
-		return nil, &fault.Error{Class: codes.Internal, Code: failure.GetCode(), Message: failure.GetMessage() + " The post is kept; pick a member to answer it."}
+		return nil, fault.Failed(failure.GetCode(), "%s The post is kept; pick a member to answer it.", failure.GetMessage())
 	}
 	return sent, err
 }

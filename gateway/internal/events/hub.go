@@ -108,6 +108,9 @@ func (h *Hub) hear(log string, response *pb.WatchResponse) {
 		if f := changeFrame(event.Change, h.at); f != nil {
 			h.publishLocked(detailForm, f)
 		}
+		if event.Change.GetChanged().GetKind() == "setup" {
+			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "setup"}))
+		}
 		if !h.merging {
 			h.merging = true
 			time.AfterFunc(mergeTime, h.announceMerged)

@@ -69,7 +69,7 @@ func (t *tools) listBots(ctx context.Context, request *pb.ListBotsRequest) (*pb.
 	for _, bot := range list.GetBots() {
 		p := bot.GetProfile()
 		team.Bots = append(team.Bots, &pb.Teammate{
-			Id: bot.GetId(), Name: p.GetName(), Position: p.GetPosition(), Role: p.GetRole(),
+			Id: bot.GetId(), Session: bot.GetId(), Name: p.GetName(), Position: p.GetPosition(), Role: p.GetRole(),
 			Cli: p.GetHarness(), Model: p.GetModel(), ReasoningEffort: p.GetReasoningEffort(),
 			ProfileText: p.GetProfileText(), Personality: p.GetPersonality(), SpeechStyle: p.GetSpeechStyle(),
 		})

@@ -367,9 +367,9 @@ func (x *ItemEvent) GetItem() *Item {
 // MessagesEvent says, on the plain stream, that something has changed.
 type MessagesEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Set unless it is a setting that has changed.
+	// Set unless there is a type.
 	At *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
-	// settings, with the feature's id.
+	// settings, with the feature's id, or setup.
 	Type          string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	FeatureId     string `protobuf:"bytes,3,opt,name=feature_id,json=featureId,proto3" json:"feature_id,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -277,8 +277,10 @@ type Teammate struct {
 	Personality     string                 `protobuf:"bytes,8,opt,name=personality,proto3" json:"personality,omitempty"`
 	SpeechStyle     string                 `protobuf:"bytes,9,opt,name=speech_style,json=speechStyle,proto3" json:"speech_style,omitempty"`
 	Role            string                 `protobuf:"bytes,10,opt,name=role,proto3" json:"role,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Its CLI's session, which is always named after the bot.
+	Session       string `protobuf:"bytes,11,opt,name=session,proto3" json:"session,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Teammate) Reset() {
@@ -377,6 +379,13 @@ func (x *Teammate) GetSpeechStyle() string {
 func (x *Teammate) GetRole() string {
 	if x != nil {
 		return x.Role
+	}
+	return ""
+}
+
+func (x *Teammate) GetSession() string {
+	if x != nil {
+		return x.Session
 	}
 	return ""
 }
@@ -966,7 +975,7 @@ const file_bellteam_v1_tool_proto_rawDesc = "" +
 	"\bapplying\x18\x04 \x01(\bH\x02R\bapplying\x88\x01\x01B\x12\n" +
 	"\x10_harness_changedB\x18\n" +
 	"\x16_configuration_changedB\v\n" +
-	"\t_applying\"\x99\x02\n" +
+	"\t_applying\"\xb3\x02\n" +
 	"\bTeammate\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -978,7 +987,8 @@ const file_bellteam_v1_tool_proto_rawDesc = "" +
 	"\vpersonality\x18\b \x01(\tR\vpersonality\x12!\n" +
 	"\fspeech_style\x18\t \x01(\tR\vspeechStyle\x12\x12\n" +
 	"\x04role\x18\n" +
-	" \x01(\tR\x04role\"7\n" +
+	" \x01(\tR\x04role\x12\x18\n" +
+	"\asession\x18\v \x01(\tR\asession\"7\n" +
 	"\n" +
 	"TeamResult\x12)\n" +
 	"\x04bots\x18\x01 \x03(\v2\x15.bellteam.v1.TeammateR\x04bots\"n\n" +
