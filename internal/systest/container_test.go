@@ -90,9 +90,8 @@ func TestTheImageAnswersReadOnlyAndWithoutRootAndKeepsWhatBotsInstall(t *testing
 	}
 	inside(`for tool in cc cmake corepack curl gh git jq make pkg-config rg rsync tmux unzip zip; do command -v $tool || exit; done`)
 
-	var bot *systest.Bot
 	for _, harness := range systest.Harnesses {
-		bot = s.CreateBot(harness, harness)
+		bot := s.CreateBot(harness, harness)
 		bot.Send("[[sh sleep 0.1 & ]] [[hold " + harness + "]] [[say still here]]")
 		s.AwaitHold(harness)
 		s.Run("restart", "deliverd")
@@ -100,6 +99,7 @@ func TestTheImageAnswersReadOnlyAndWithoutRootAndKeepsWhatBotsInstall(t *testing
 		bot.ChatIs("owner: *", "bot: still here")
 	}
 
+	bot := s.CreateBot("Installer", "claude") // Codex would wait only 10 s for the installs.
 	podman(installs, "exec", "-i", name, "tee", "/tmp/installs.sh")
 	if answer := bot.Ask("[[sh sh /tmp/installs.sh && echo installed]]"); !strings.Contains(answer, "installed") {
 		t.Errorf("the installs gave %s", answer)
