@@ -4,6 +4,7 @@ package deliverd
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -95,7 +96,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	}
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	d.dispatcher = &delivery.Dispatcher{Log: d.log, Bots: d.bots, Owner: d.owners, Launcher: d.launcher, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter, ExtraIdle: c.ExtraSeatIdle}
-	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: d.dispatcher}
+	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: d.dispatcher, Waiting: new(sync.Map)}
 	d.launcher.Review = d.cards.ReviewScript
 
 	d.serveConversations(p)

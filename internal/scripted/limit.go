@@ -11,13 +11,20 @@ func (m *Model) SpendPlan(until time.Time) {
 	m.change(func() { m.spentUntil = until })
 }
 
-// refuseIfSpent speaks for both APIs at once; each CLI reads only its own headers.
-func (m *Model) refuseIfSpent(w http.ResponseWriter) bool {
+// refuseIfSpent speaks for Anthropic and OpenAI at once; each CLI reads only its own headers.
+func (m *Model) refuseIfSpent(w http.ResponseWriter, a api) bool {
 	m.mu.Lock()
 	until := m.spentUntil
 	m.mu.Unlock()
 	if time.Now().After(until) {
 		return false
+	}
+	if a.name == "gemini" {
+		writeJSON(w, http.StatusTooManyRequests, object{"error": object{
+			"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED", "message": "scripted usage limit",
+			"details": []object{{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "RequestsPerDay"}}}},
+		}})
+		return true
 	}
 	reset := strconv.FormatInt(until.Unix(), 10)
 	for name, value := range map[string]string{

@@ -192,7 +192,7 @@ func (m *Model) serveModel(w http.ResponseWriter, r *http.Request, a api) {
 		writeError(w, http.StatusBadRequest, "scripted: unreadable request: "+err.Error())
 		return
 	}
-	if m.refuseIfSpent(w) {
+	if m.refuseIfSpent(w, a) {
 		return
 	}
 	var steps []step

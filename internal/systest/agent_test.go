@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"bellteam/internal/systest"
 )
@@ -43,6 +44,18 @@ func TestAnAgentThatTheOwnerAddsRunsABotAndQueuesWhatComesDuringATurn(t *testing
 	if !strings.Contains(s.AwaitRequest("[[hold first]]").Transcript(), "Keeps the garden") {
 		t.Error("the agent was not told who it is")
 	}
+
+	peer := s.CreateBot("Ren", "mine")
+	s.Model.SpendPlan(time.Now().Add(time.Hour))
+	bot.Send("work")
+	bot.AwaitItem(`{"message":"work", "delivery":"failed", "reason":"AITERM_TURN_RATE_LIMITED"}`)
+	s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*mine*no reset time*"}]}`)
+	s.Get("/api/usage").Is(`{"subscriptions":[{"harness":"mine", "limitedUntil":"<time>", "resetUnknown":true}]}`)
+	held := peer.Send("later").Is(`{"delivery":"queued", "reason":"USAGE_LIMIT"}`)
+	s.Do("DELETE /api/queue/"+held.Text("delivery_id"), nil).Has(200)
+	s.Model.SpendPlan(time.Time{})
+	s.Do("DELETE /api/usage/limits/mine", nil).Has(200)
+	bot.AwaitItem(`{"message":"echo: *Carry on*"}`)
 
 	// Without its agent, the bot can still be read and edited, and says why it cannot start.
 	s.Do("DELETE /api/harnesses/mine", nil).Has(200)

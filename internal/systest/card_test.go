@@ -4,8 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
+	"bellteam/internal/daemon"
 	"bellteam/internal/systest"
 )
 
@@ -115,4 +117,23 @@ func TestAMessageSentWhileACardIsOpenIsNoAnswerToIt(t *testing.T) {
 			t.Error("the command ran")
 		}
 	})
+}
+
+func TestAConsentOutlastsTheDaemonsBehindItsCallAndClosesWithTheCall(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	schedule := mio.Seat().Begin("set_schedule", systest.Object{"kind": "once", "at": "2099-01-01T00:00:00Z", "command": "true"})
+	card := awaitOpenCard(t, s, `*"command": "true"*`)
+	s.SignalDaemon(daemon.Schedulerd, syscall.SIGKILL)
+	s.Run("restart", daemon.Deliverd)
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
+	mustHold(t, schedule(), `"schedule"`)
+
+	deletion := mio.Seat().Begin("delete_bot", systest.Object{"botId": ren.ID})
+	awaitOpenCard(t, s, "Ren*")
+	s.SignalDaemon(daemon.Mcpd, syscall.SIGKILL)
+	deletion()
+	mio.AwaitItem(`{"card":{"title":"delete_bot", "status":"withdrawn"}}`)
+	s.Get(ren.Path).Is(`{"bot":{"name":"Ren"}}`)
 }

@@ -2,6 +2,7 @@ package systest_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"bellteam/internal/systest"
@@ -26,4 +27,42 @@ func TestASeatAtADialogTellsTheOwnerOnceUntilItIsStopped(t *testing.T) {
 
 	s.Do("POST "+bot.Path+"/stop", nil).Has(http.StatusOK).Is(`{"stopped":true}`)
 	awaitNotices(``)
+}
+
+func TestStopAndRestartReachOnlyTheSeatThatIsStuck(t *testing.T) {
+	t.Parallel()
+	for name, start := range map[string]func(testing.TB, ...string) *systest.Server{"direct": systest.Start, "aiterm": systest.StartOnAiterm} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "--permissions", "auto", "--stuck-after", "300ms")
+			bot := s.CreateBot("Mio", "claude")
+			room := s.CreateRoom("Desk", []*systest.Bot{bot})
+			seat := systest.Object{"seatId": startSeat(s, bot, room).Has(http.StatusAccepted).Text("seat.id")}
+			room.Send("[[hold stuck]]")
+			s.AwaitHold("stuck")
+			systest.Eventually(t, func() error {
+				return s.Get("/api/notices").Fits(`{"notices":[{"code":"BOT_STUCK", "botId":%q, "seatId":%q}]}`, bot.ID, seat["seatId"])
+			})
+			bot.Send("[[hold main]] [[say Undisturbed.]]")
+			s.AwaitHold("main")
+
+			for _, action := range []string{"/restart", "/stop"} {
+				s.Do("POST "+bot.Path+action, `{"seatId":"seat-other"}`).Refuses(http.StatusNotFound, "SEAT_NOT_FOUND")
+			}
+			s.Do("POST "+bot.Path+"/restart", seat).Has(http.StatusAccepted)
+			s.Do("POST "+bot.Path+"/stop", seat).Has(http.StatusOK).Is(`{"stopped":true}`)
+			awaitSeats(t, s, bot, `[{"state":"running", "working":false}]`)
+			room.Send("[[hold again]]")
+			if heard := s.AwaitRequest("[[hold again]]").Transcript(); name == "direct" && strings.Contains(heard, "[[hold stuck]]") {
+				t.Error("the extra seat has kept its conversation")
+			}
+			s.Do("POST "+bot.Path+"/stop", systest.Object{"roomId": room.ID}).Has(http.StatusOK).Is(`{"stopped":true}`)
+			awaitSeats(t, s, bot, `[{"state":"running", "working":false}]`)
+
+			s.Model.Release("main")
+			bot.AwaitItem(`{"message":"Undisturbed."}`)
+			bot.Ask("And then?")
+			mustHold(t, s.AwaitRequest("And then?").Transcript(), "[[hold main]]")
+		})
+	}
 }

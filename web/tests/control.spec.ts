@@ -38,3 +38,44 @@ test("what a pause or the loop brake holds says why, and can be cancelled @desk"
   await page.getByRole("button", { name: "Continue" }).click();
   await expect(chat.bubbles.last()).toHaveText("echo: two");
 });
+
+test("a command that the pause holds says so, and is cancelled without its schedule @desk", async ({
+  page,
+  server,
+}) => {
+  const bot = await server.createBot("Keeper");
+  await server.api("PATCH /api/control", { paused: true });
+  await server.api(`POST /api${bot.url}/schedules`, {
+    kind: "once",
+    at: "2020-01-01T00:00:00Z",
+    name: "Tidy",
+    command: "true",
+  });
+  await page.goto(`${bot.url}/schedules`);
+  const schedule = page.getByRole("article", { name: "Tidy" });
+  await expect(schedule).toContainText("This command runs when the owner resumes.");
+  await schedule.getByRole("button", { name: "Cancel" }).click();
+  await expect(schedule).not.toContainText("Waiting");
+
+  await schedule.getByRole("button", { name: "Run now" }).click();
+  await expect(schedule.getByRole("listitem")).toHaveText([/Waiting/, /cancelled this run/]);
+  await page.goto("/settings/control");
+  await page.locator(".row").filter({ hasText: "Keeper: Tidy" }).getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByText("Nothing is waiting")).toBeVisible();
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP", timezoneId: "Asia/Tokyo" });
+
+  // The Go tests have real CLIs meet their limits. Here the two answers are given, to fix the time.
+  test("a usage limit's notice gives the reset in the owner's words and zone @desk", async ({ page }) => {
+    const notice = { id: "n", topic: "usage-limit/claude", code: "USAGE_LIMIT", message: "In English.", botId: null };
+    const plan = { harness: "claude", windows: [], limitedUntil: "2031-03-04T20:30:00.000Z" };
+    await page.route("**/api/notices", (route) => route.fulfill({ json: { notices: [notice] } }));
+    await page.route("**/api/usage?*", (route) => route.fulfill({ json: { subscriptions: [plan] } }));
+    await page.goto("/");
+    await expect(page.getByRole("log", { name: "お知らせ" })).toContainText(
+      "Claude Code: 上限に達しました。2031/03/05 5:30に再開します。",
+    );
+  });
+});

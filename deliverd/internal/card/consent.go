@@ -3,12 +3,18 @@ package card
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"time"
 
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
+
+// repeatWait is how long a consent's card outlasts the call that waited for it. A call that was cut off
+// by the restart of a daemon on its way comes again within that time.
+const repeatWait = 3 * time.Second
 
 var errClosed = errors.New("the card is closed")
 
@@ -18,8 +24,8 @@ func (s Service) RequestConsent(ctx context.Context, request *pb.RequestConsentR
 }
 
 // Consent returns nil at once unless the caller is a bot that has to ask. For such a bot it opens an
-// approval and waits for the owner, as long as the bot's turn lasts. A repeat of the request waits for
-// the same card.
+// approval and waits for the owner, as long as the call and the bot's turn last. A repeat of the request
+// waits for the same card.
 func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	caller := rpc.CallerOf(ctx)
 	if !caller.IsBot() {
@@ -38,6 +44,8 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 		return err
 	}
 	id := card.GetId()
+	s.Waiting.Store(id, ctx)
+	defer s.stopWaiting(ctx, id)
 	err = s.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) (err error) {
 		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != id {
 			return nil
@@ -51,9 +59,22 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	case !errors.Is(err, errClosed):
 		return err
 	case card.GetAnswer() == "":
-		return fault.Conflict("APPROVAL_WITHDRAWN", "Your turn ended before the owner had decided, so nothing was done.")
+		return fault.Conflict("APPROVAL_WITHDRAWN", "Your turn or this call ended before the owner had decided, so nothing was done.")
 	case card.GetAnswer() != Allow:
 		return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
 	}
 	return nil
+}
+
+// stopWaiting withdraws a card that is still open once no call waits for it, since allowing it would do nothing.
+func (s Service) stopWaiting(call context.Context, id string) {
+	time.AfterFunc(repeatWait, func() {
+		if !s.Waiting.CompareAndDelete(id, call) {
+			return
+		}
+		ctx := context.WithoutCancel(call)
+		if err := s.Log.Write(ctx, func(tx *changelog.Tx) error { return Withdraw(ctx, tx, id) }); err != nil {
+			slog.WarnContext(ctx, "withdraw a card that no call waits for", "card", id, "error", err)
+		}
+	})
 }

@@ -2,6 +2,7 @@ package card
 
 import (
 	"context"
+	"sync"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/internal/changelog"
@@ -17,6 +18,8 @@ type Service struct {
 	Log     *changelog.Log
 	Bots    *bot.Store
 	Courier Courier
+	// Waiting has the context of the newest call that waits for each consent, by the card's id.
+	Waiting *sync.Map
 }
 
 // Courier takes the owner's answers to the bots.

@@ -62,7 +62,14 @@ func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlReq
 
 // StopBot ends a bot's turn, also the last one of a bot that has been deleted.
 func (s Service) StopBot(ctx context.Context, request *pb.StopBotRequest) (*pb.StopBotResponse, error) {
-	stopped, err := s.Dispatcher.Stop(ctx, request.GetBotId())
+	seatID := request.GetSeatId()
+	if seatID == "" && request.GetRoomId() != "" {
+		var err error
+		if seatID, err = s.Dispatcher.SeatIn(ctx, request.GetBotId(), request.GetRoomId()); err != nil {
+			return nil, err
+		}
+	}
+	stopped, err := s.Dispatcher.Stop(ctx, request.GetBotId(), seatID)
 	if err == nil && !stopped {
 		if _, err := s.Bots.Get(ctx, request.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
 			return nil, err

@@ -144,3 +144,17 @@ func TestALimitAfterAResetGivesANewNoticeOnlyIfItHasATime(t *testing.T) {
 		t.Error("the week's limit did not give exactly one notice of its own")
 	}
 }
+
+func TestALimitWithNoTimeIsTriedAtLongerAndLongerIntervals(t *testing.T) {
+	for lasted, want := range map[time.Duration]time.Duration{0: 2 * time.Minute, 8 * time.Minute: 8 * time.Minute, time.Hour: 30 * time.Minute} {
+		r, subscription := newRig(t), &pb.Subscription{Harness: "gemini"}
+		if lasted > 0 {
+			told := &pb.Notice{At: timestamppb.New(time.Now().Add(-lasted))}
+			r.exec(`INSERT INTO notices (id, topic, notice) VALUES ('first', ?, ?)`, limitTopic("gemini"), sqlite.Proto{Message: told})
+		}
+		r.write(func(tx *changelog.Tx) error { return r.noteLimit(t.Context(), tx, subscription, nil) })
+		if got := time.Until(subscription.GetLimitedUntil().AsTime()).Round(time.Minute); got != want {
+			t.Errorf("a limit that has lasted %v is tried again in %v, want %v", lasted, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -20,8 +21,9 @@ import (
 
 const (
 	codeUsageLimit = "USAGE_LIMIT"
-	// unknownReset is the wait for a limit whose CLI gives no time, or one that has passed.
-	unknownReset = 30 * time.Minute
+	// A limit whose CLI gives no time, or one that has passed, may be a minute's or a week's. So each wait
+	// is as long as the limit has lasted, within these bounds.
+	shortestWait, longestWait = 2 * time.Minute, 30 * time.Minute
 	// trial is how long after a reset only the requests to carry on go, unless a turn succeeds. If the
 	// limit still holds, they fail, and the work that has waited does not.
 	trial   = time.Minute
@@ -66,8 +68,12 @@ func (s Service) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Ca
 }
 
 func describeLimit(subscription *pb.Subscription, zone *time.Location) string {
-	return fmt.Sprintf("The %s CLI has reached its usage limit. Its bots' work waits, and goes on by itself at %s.",
-		subscription.GetHarness(), subscription.GetLimitedUntil().AsTime().In(zone).Format("2006-01-02 15:04 MST"))
+	then := "goes on by itself"
+	if subscription.GetResetUnknown() {
+		then = "is tried again"
+	}
+	return fmt.Sprintf("The %s CLI has reached its usage limit. Its bots' work waits, and %s at %s.",
+		subscription.GetHarness(), then, subscription.GetLimitedUntil().AsTime().In(zone).Format("2006-01-02 15:04 MST"))
 }
 
 // TurnEnded keeps what the CLI has said of its plan. At a limit it tells the owner, and queues one
@@ -87,7 +93,7 @@ func (s Service) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.
 			err = askToCarryOn(ctx, tx, turn)
 		}
 	case turn.GetFailure() == nil && subscription.GetLimitedUntil() != nil && !isLimited(subscription):
-		subscription.LimitedUntil = nil
+		subscription.LimitedUntil, subscription.ResetUnknown = nil, false
 		err = notice.Resolve(ctx, tx, limitTopic(turn.Harness))
 	}
 	if err != nil || proto.Equal(before, subscription) {
@@ -102,10 +108,16 @@ func (s Service) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *
 	told := &pb.Notice{Topic: limitTopic(subscription.GetHarness()), Code: codeUsageLimit}
 	if !resetsAt.AsTime().After(time.Now()) {
 		if !isLimited(subscription) {
-			subscription.LimitedUntil = timestamppb.New(time.Now().Add(unknownReset))
+			earlier, err := notice.On(ctx, tx, told.GetTopic())
+			if err != nil {
+				return err
+			}
+			lasted := time.Since(cmp.Or(earlier.GetAt(), timestamppb.Now()).AsTime())
+			subscription.ResetUnknown = true
+			subscription.LimitedUntil = timestamppb.New(time.Now().Add(min(max(lasted, shortestWait), longestWait)))
 		}
-		told.Message = fmt.Sprintf("The %s CLI has reached its usage limit, and gave no reset time. Its bots' work waits, and it is tried again every %.0f minutes.",
-			subscription.GetHarness(), unknownReset.Minutes())
+		told.Message = fmt.Sprintf("The %s CLI has reached its usage limit, and gave no reset time. Its bots' work waits, and it is tried again every %.0f to %.0f minutes.",
+			subscription.GetHarness(), shortestWait.Minutes(), longestWait.Minutes())
 		return notice.Post(ctx, tx, told)
 	}
 	if !isLimited(subscription) {
@@ -113,7 +125,7 @@ func (s Service) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *
 			return err
 		}
 	}
-	subscription.LimitedUntil = resetsAt
+	subscription.LimitedUntil, subscription.ResetUnknown = resetsAt, false
 	told.Message = describeLimit(subscription, s.Owner.Location())
 	return notice.Post(ctx, tx, told)
 }
@@ -138,7 +150,7 @@ func (s Service) LiftUsageLimit(ctx context.Context, request *pb.LiftUsageLimitR
 		if err := notice.Resolve(ctx, tx, limitTopic(request.GetHarness())); err != nil {
 			return err
 		}
-		subscription.LimitedUntil = nil
+		subscription.LimitedUntil, subscription.ResetUnknown = nil, false
 		return saveSubscription(ctx, tx, subscription)
 	})
 }

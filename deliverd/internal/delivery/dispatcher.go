@@ -153,12 +153,15 @@ func (d *Dispatcher) forget(l *lane) bool {
 	return true
 }
 
-// Restart has a bot begin a new conversation after its current work.
-func (d *Dispatcher) Restart(ctx context.Context, botID string) error {
+// Restart has one of a bot's seats begin a new conversation after its current work.
+func (d *Dispatcher) Restart(ctx context.Context, botID, seatID string) error {
 	defer d.Wake(botID)
 	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?1, ?1, 1)
-			ON CONFLICT (id) DO UPDATE SET restart_wanted = 1`, botID)
+		if err := requireSeat(ctx, tx, botID, seatID); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?, ?, 1)
+			ON CONFLICT (id) DO UPDATE SET restart_wanted = 1`, seatID, botID)
 		return err
 	})
 }

@@ -29,6 +29,9 @@ func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, af
 		for {
 			err := seat.Follow(ctx, after, func(event *pb.SeatEvent) error {
 				current.touch()
+				if turn := event.GetTurnEnded(); turn != nil {
+					current.wasStopped = turn.GetFailure().GetCode() == driver.CodeStopped
+				}
 				err := l.save(ctx, launchID, event)
 				if err == nil {
 					after = max(after, event.GetSequence())

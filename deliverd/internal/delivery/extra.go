@@ -26,6 +26,19 @@ func seatFor(ctx context.Context, db sqlite.Querier, d *pb.Delivery) (id string,
 	return id, err
 }
 
+// SeatIn gives the seat of a bot that is at work on a room's post, or else the one that would get it.
+func (d *Dispatcher) SeatIn(ctx context.Context, botID, roomID string) (string, error) {
+	running, err := readRecords(ctx, d.Log, `INDEXED BY deliveries_open
+		WHERE ended_at IS NULL AND bot_id = ? AND room_id = ? AND state = 'running' ORDER BY position LIMIT 1`, botID, roomID)
+	switch {
+	case err != nil:
+		return "", err
+	case len(running) > 0:
+		return running[0].GetSeatId(), nil
+	}
+	return seatFor(ctx, d.Log, &pb.Delivery{BotId: botID, RoomId: roomID})
+}
+
 // tendExtra starts and stops an extra seat, and says whether it had to do anything. Unlike a main
 // seat, it runs exactly while it is wanted. occupant is nil while the bot's file is broken.
 func (l *lane) tendExtra(ctx context.Context, seat seatRow, occupant *pb.Bot, open []*record, idle bool) (acted bool, err error) {
@@ -68,9 +81,9 @@ func (l *lane) giveUp(ctx context.Context, reason *pb.Fault) error {
 }
 
 // retireEnded settles a CLI that has ended by itself. An extra seat fails then, since launching it
-// again could go on for ever. One that ended with the server is only launched anew.
+// again could go on for ever. One that ended with the server, or with a Stop, is only launched anew.
 func (l *lane) retireEnded(ctx context.Context, ended *session) error {
-	if l.isExtra() && !ended.adopted && !l.draining.Load() {
+	if l.isExtra() && !ended.adopted && !ended.wasStopped && !l.draining.Load() {
 		if err := l.giveUp(ctx, exited); err != nil {
 			return err
 		}

@@ -140,15 +140,20 @@ func (d *Dispatcher) Cancel(ctx context.Context, id string) error {
 	})
 }
 
-// Stop ends the turns of a bot's seats, and fails what was about to join them. It reports whether there was either.
-func (d *Dispatcher) Stop(ctx context.Context, botID string) (stopped bool, err error) {
+// Stop ends the turn of one of a bot's seats, or for "" of all, and fails what was about to join it. It
+// reports whether there was either.
+func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bool, err error) {
 	var working []string
 	defer d.progress.Flash()
 	err = d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if working, err = sqlite.All(ctx, tx, sqlite.Column[string], workingSeats, botID); err != nil {
+		if err := requireSeat(ctx, tx, botID, cmp.Or(seatID, botID)); err != nil {
 			return err
 		}
-		unsent, err := readRecords(ctx, tx, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND bot_id = ? AND launch_id = '' AND reason_code = ''`, botID)
+		if working, err = sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM (`+workingSeats+`) WHERE ?2 IN ('', id)`, botID, seatID); err != nil {
+			return err
+		}
+		unsent, err := readRecords(ctx, tx, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND bot_id = ? AND ? IN ('', seat_id)
+			AND launch_id = '' AND reason_code = ''`, botID, seatID)
 		for _, r := range unsent {
 			if err == nil {
 				err = r.end(ctx, tx, "", &pb.Fault{Code: driver.CodeStopped, Message: "The bot was stopped before it got this message."})
@@ -159,8 +164,8 @@ func (d *Dispatcher) Stop(ctx context.Context, botID string) (stopped bool, err 
 	if err != nil {
 		return false, err
 	}
-	for _, seatID := range working {
-		err = cmp.Or(err, d.Interrupt(ctx, seatID))
+	for _, id := range working {
+		err = cmp.Or(err, d.Interrupt(ctx, id))
 	}
 	return len(working) > 0, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bellteam/internal/changelog"
+	"bellteam/internal/fault"
 	"bellteam/internal/sqlite"
 )
 
@@ -39,6 +40,16 @@ func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error
 	}
 	s.activeAt = time.UnixMilli(activeAt)
 	return s, err
+}
+
+// requireSeat refuses a seat that is not the bot's. The main one is there before it has a row.
+func requireSeat(ctx context.Context, db sqlite.Querier, botID, seatID string) error {
+	var known bool
+	err := db.QueryRowContext(ctx, `SELECT ?1 = ?2 OR EXISTS (SELECT 1 FROM seats WHERE bot_id = ?1 AND id = ?2)`, botID, seatID).Scan(&known)
+	if err == nil && !known {
+		return fault.NotFound("SEAT_NOT_FOUND", "This bot has no seat %.100q.", seatID)
+	}
+	return err
 }
 
 // setSeat changes columns of the lane's seat.

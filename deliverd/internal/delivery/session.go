@@ -40,6 +40,8 @@ type session struct {
 	cannotSteer *pb.Fault
 	// adopted marks a launch of an earlier deliverd. Only the lane's goroutine uses it.
 	adopted bool
+	// wasStopped says that Stop ended its last turn, which Aiterm does by closing the CLI. Read it after ended.
+	wasStopped bool
 }
 
 func (s *session) touch() { s.lastActive.Store(new(time.Now())) }

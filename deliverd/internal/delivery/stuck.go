@@ -20,7 +20,7 @@ func (l *lane) noteDialog(ctx context.Context, tx *changelog.Tx, dialog string) 
 		return notice.Resolve(ctx, tx, l.dialogTopic())
 	}
 	return notice.Post(ctx, tx, &pb.Notice{
-		Topic: l.dialogTopic(), Code: "BOT_AT_DIALOG", BotId: l.botID,
+		Topic: l.dialogTopic(), Code: "BOT_AT_DIALOG", BotId: l.botID, SeatId: l.seatID,
 		Message: fmt.Sprintf("This bot's CLI waits at a dialog (%.100s). Look at its screen, and stop or restart it.", dialog),
 	})
 }
@@ -43,7 +43,7 @@ func (l *lane) noteIfStuck(ctx context.Context, current *session) error {
 			return err
 		}
 		return notice.Post(ctx, tx, &pb.Notice{
-			Topic: l.stuckTopic(), Code: "BOT_STUCK", BotId: l.botID,
+			Topic: l.stuckTopic(), Code: "BOT_STUCK", BotId: l.botID, SeatId: l.seatID,
 			Message: fmt.Sprintf("This bot has been silent for %s in the middle of a turn. Look at its screen, and stop or restart it if it is stuck.",
 				l.StuckAfter.Round(time.Second)),
 		})

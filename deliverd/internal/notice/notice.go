@@ -21,13 +21,19 @@ const changeKind = "notices"
 // HarnessTopic is the topic of the one notice for a CLI that is missing or signed out.
 func HarnessTopic(harness string) string { return "harness/" + harness }
 
-// Code gives the code of the notice that holds a topic, dismissed or not, or "".
-func Code(ctx context.Context, db sqlite.Querier, topic string) (string, error) {
+// On gives the notice that holds a topic, dismissed or not, or nil.
+func On(ctx context.Context, db sqlite.Querier, topic string) (*pb.Notice, error) {
 	held, err := sqlite.All(ctx, db, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE topic = ?`, topic)
 	if len(held) == 0 {
-		return "", err
+		return nil, err
 	}
-	return held[0].GetCode(), err
+	return held[0], err
+}
+
+// Code gives the code of the notice that holds a topic, or "".
+func Code(ctx context.Context, db sqlite.Querier, topic string) (string, error) {
+	held, err := On(ctx, db, topic)
+	return held.GetCode(), err
 }
 
 // Post adds a notice, unless one on its topic stands.

@@ -97,7 +97,11 @@ func (s Service) RestartBot(ctx context.Context, request *pb.RestartBotRequest) 
 	if err := s.consent(ctx, "restart_session", id, ""); err != nil {
 		return nil, err
 	}
-	return &pb.RestartBotResponse{Restarting: id}, s.Dispatcher.Restart(ctx, id)
+	seatID := request.GetSeatId()
+	if caller := rpc.CallerOf(ctx); caller.BotID == id {
+		seatID = cmp.Or(seatID, caller.SeatID)
+	}
+	return &pb.RestartBotResponse{Restarting: id}, s.Dispatcher.Restart(ctx, id, cmp.Or(seatID, id))
 }
 
 // DeleteBot hides a bot, and leaves it to its lane to close the seat and move the folder.

@@ -9,7 +9,10 @@ func (a *api) scheduleRoutes() []route {
 	return slices.Concat(
 		a.scheduleRoutesOf("/api/bots/{botId}/schedules"),
 		a.scheduleRoutesOf("/api/rooms/{roomId}/schedules"),
-		[]route{{pattern: "POST /api/schedules/preview", summary: "Check a timing, and give its next five due times.", handler: call(a.schedules.PreviewSchedule)}},
+		[]route{
+			{pattern: "POST /api/schedules/preview", summary: "Check a timing, and give its next five due times.", handler: call(a.schedules.PreviewSchedule)},
+			{pattern: "GET /api/schedules/waiting", summary: "List the scheduled commands that wait, oldest first.", handler: call(a.schedules.ListWaitingCommands)},
+		},
 	)
 }
 
@@ -26,5 +29,6 @@ func (a *api) scheduleRoutesOf(all string) []route {
 			pattern: "GET " + one + "/runs", summary: "List a schedule's runs, newest first.", handler: call(a.schedules.ListScheduleRuns),
 			params: []param{query("limit", "How many. Without it, all that are kept.")},
 		},
+		{pattern: "POST " + one + "/runs/{runId}/cancel", summary: "Cancel a run that waits.", handler: call(a.schedules.CancelScheduleRun)},
 	}
 }

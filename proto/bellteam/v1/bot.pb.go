@@ -1239,8 +1239,10 @@ func (x *SetBotGrantsResponse) GetGrants() *Grants {
 }
 
 type RestartBotRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	// An extra seat. Without it, the main one, or the seat from which a bot restarts itself.
+	SeatId        string `protobuf:"bytes,2,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1278,6 +1280,13 @@ func (*RestartBotRequest) Descriptor() ([]byte, []int) {
 func (x *RestartBotRequest) GetBotId() string {
 	if x != nil {
 		return x.BotId
+	}
+	return ""
+}
+
+func (x *RestartBotRequest) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
 	}
 	return ""
 }
@@ -2125,9 +2134,10 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x121\n" +
 	"\x06grants\x18\x02 \x01(\v2\x13.bellteam.v1.GrantsB\x04\x98\xb5\x18\x01R\x06grants:,\x8a\xb5\x18\x12BOT_GRANTS_INVALID\x92\xb5\x18\x12BOT_GRANTS_INVALID\"C\n" +
 	"\x14SetBotGrantsResponse\x12+\n" +
-	"\x06grants\x18\x01 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\"*\n" +
+	"\x06grants\x18\x01 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\"C\n" +
 	"\x11RestartBotRequest\x12\x15\n" +
-	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"4\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
+	"\aseat_id\x18\x02 \x01(\tR\x06seatId\"4\n" +
 	"\x12RestartBotResponse\x12\x1e\n" +
 	"\n" +
 	"restarting\x18\x01 \x01(\tR\n" +

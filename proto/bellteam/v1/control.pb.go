@@ -465,8 +465,12 @@ func (x *UpdateControlResponse) GetControl() *Control {
 }
 
 type StopBotRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	// Only this seat. The main one has the bot's id.
+	SeatId string `protobuf:"bytes,2,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	// Only the seat that works in this room. With neither, all the bot's seats.
+	RoomId        string `protobuf:"bytes,3,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -504,6 +508,20 @@ func (*StopBotRequest) Descriptor() ([]byte, []int) {
 func (x *StopBotRequest) GetBotId() string {
 	if x != nil {
 		return x.BotId
+	}
+	return ""
+}
+
+func (x *StopBotRequest) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
+	}
+	return ""
+}
+
+func (x *StopBotRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
 	}
 	return ""
 }
@@ -977,9 +995,11 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
 	"updateMask:\x19\x8a\xb5\x18\x15CONTROL_FIELD_INVALID\"M\n" +
 	"\x15UpdateControlResponse\x124\n" +
-	"\acontrol\x18\x01 \x01(\v2\x14.bellteam.v1.ControlB\x04\x98\xb5\x18\x01R\acontrol\"'\n" +
+	"\acontrol\x18\x01 \x01(\v2\x14.bellteam.v1.ControlB\x04\x98\xb5\x18\x01R\acontrol\"Y\n" +
 	"\x0eStopBotRequest\x12\x15\n" +
-	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"+\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
+	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x17\n" +
+	"\aroom_id\x18\x03 \x01(\tR\x06roomId\"+\n" +
 	"\x0fStopBotResponse\x12\x18\n" +
 	"\astopped\x18\x01 \x01(\bR\astopped\"8\n" +
 	"\x15CancelDeliveryRequest\x12\x1f\n" +

@@ -26,11 +26,13 @@ type Notice struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// What it is about, such as "login/codex".
-	Topic         string                 `protobuf:"bytes,2,opt,name=topic,proto3" json:"topic,omitempty"`
-	Code          string                 `protobuf:"bytes,3,opt,name=code,proto3" json:"code,omitempty"`
-	Message       string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
-	BotId         string                 `protobuf:"bytes,5,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
-	At            *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	Topic   string                 `protobuf:"bytes,2,opt,name=topic,proto3" json:"topic,omitempty"`
+	Code    string                 `protobuf:"bytes,3,opt,name=code,proto3" json:"code,omitempty"`
+	Message string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	BotId   string                 `protobuf:"bytes,5,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	At      *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	// Set where it is about one of the bot's seats. The main one has the bot's id.
+	SeatId        string `protobuf:"bytes,7,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -105,6 +107,13 @@ func (x *Notice) GetAt() *timestamppb.Timestamp {
 		return x.At
 	}
 	return nil
+}
+
+func (x *Notice) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
+	}
+	return ""
 }
 
 type PostNoticeRequest struct {
@@ -432,14 +441,15 @@ var File_bellteam_v1_notice_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_notice_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/notice.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x01\n" +
+	"\x18bellteam/v1/notice.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x01\n" +
 	"\x06Notice\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05topic\x18\x02 \x01(\tR\x05topic\x12\x12\n" +
 	"\x04code\x18\x03 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12\x1b\n" +
 	"\x06bot_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\x05botId\x12*\n" +
-	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"@\n" +
+	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1d\n" +
+	"\aseat_id\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"@\n" +
 	"\x11PostNoticeRequest\x12+\n" +
 	"\x06notice\x18\x01 \x01(\v2\x13.bellteam.v1.NoticeR\x06notice\"\x14\n" +
 	"\x12PostNoticeResponse\",\n" +

@@ -370,7 +370,9 @@ type Schedule struct {
 	// A run is under way.
 	Running bool `protobuf:"varint,11,opt,name=running,proto3" json:"running,omitempty"`
 	// How many runs in a row have failed.
-	Failures      int32 `protobuf:"varint,12,opt,name=failures,proto3" json:"failures,omitempty"`
+	Failures int32 `protobuf:"varint,12,opt,name=failures,proto3" json:"failures,omitempty"`
+	// The run under way, while it waits.
+	Waiting       *ScheduleRun `protobuf:"bytes,13,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -489,6 +491,13 @@ func (x *Schedule) GetFailures() int32 {
 	return 0
 }
 
+func (x *Schedule) GetWaiting() *ScheduleRun {
+	if x != nil {
+		return x.Waiting
+	}
+	return nil
+}
+
 // ScheduleRun is what became of one due time. It is stored in this encoding, so numbers are for good.
 type ScheduleRun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -500,7 +509,7 @@ type ScheduleRun struct {
 	Manual    bool                   `protobuf:"varint,4,opt,name=manual,proto3" json:"manual,omitempty"`
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
 	EndedAt   *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=ended_at,json=endedAt,proto3" json:"ended_at,omitempty"`
-	// The code for why it failed.
+	// The code for why it failed, or while it is running, for why it waits.
 	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The reason in words.
 	ReasonMessage string `protobuf:"bytes,8,opt,name=reason_message,json=reasonMessage,proto3" json:"reason_message,omitempty"`
@@ -1207,6 +1216,260 @@ func (x *ListScheduleRunsResponse) GetRuns() []*ScheduleRun {
 	return nil
 }
 
+type CancelScheduleRunRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Holder        *ScheduleHolder        `protobuf:"bytes,1,opt,name=holder,proto3" json:"holder,omitempty"`
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	RunId         string                 `protobuf:"bytes,3,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelScheduleRunRequest) Reset() {
+	*x = CancelScheduleRunRequest{}
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelScheduleRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelScheduleRunRequest) ProtoMessage() {}
+
+func (x *CancelScheduleRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelScheduleRunRequest.ProtoReflect.Descriptor instead.
+func (*CancelScheduleRunRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CancelScheduleRunRequest) GetHolder() *ScheduleHolder {
+	if x != nil {
+		return x.Holder
+	}
+	return nil
+}
+
+func (x *CancelScheduleRunRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *CancelScheduleRunRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+type CancelScheduleRunResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The run's id.
+	Cancelled     string `protobuf:"bytes,1,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelScheduleRunResponse) Reset() {
+	*x = CancelScheduleRunResponse{}
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelScheduleRunResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelScheduleRunResponse) ProtoMessage() {}
+
+func (x *CancelScheduleRunResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelScheduleRunResponse.ProtoReflect.Descriptor instead.
+func (*CancelScheduleRunResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *CancelScheduleRunResponse) GetCancelled() string {
+	if x != nil {
+		return x.Cancelled
+	}
+	return ""
+}
+
+type WaitingCommand struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	BotId      string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	ScheduleId string                 `protobuf:"bytes,2,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
+	// The schedule's name, or else its command.
+	Title         string       `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	Run           *ScheduleRun `protobuf:"bytes,4,opt,name=run,proto3" json:"run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitingCommand) Reset() {
+	*x = WaitingCommand{}
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitingCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitingCommand) ProtoMessage() {}
+
+func (x *WaitingCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitingCommand.ProtoReflect.Descriptor instead.
+func (*WaitingCommand) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *WaitingCommand) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *WaitingCommand) GetScheduleId() string {
+	if x != nil {
+		return x.ScheduleId
+	}
+	return ""
+}
+
+func (x *WaitingCommand) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *WaitingCommand) GetRun() *ScheduleRun {
+	if x != nil {
+		return x.Run
+	}
+	return nil
+}
+
+type ListWaitingCommandsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListWaitingCommandsRequest) Reset() {
+	*x = ListWaitingCommandsRequest{}
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListWaitingCommandsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListWaitingCommandsRequest) ProtoMessage() {}
+
+func (x *ListWaitingCommandsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListWaitingCommandsRequest.ProtoReflect.Descriptor instead.
+func (*ListWaitingCommandsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{19}
+}
+
+type ListWaitingCommandsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Commands      []*WaitingCommand      `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListWaitingCommandsResponse) Reset() {
+	*x = ListWaitingCommandsResponse{}
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListWaitingCommandsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListWaitingCommandsResponse) ProtoMessage() {}
+
+func (x *ListWaitingCommandsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListWaitingCommandsResponse.ProtoReflect.Descriptor instead.
+func (*ListWaitingCommandsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ListWaitingCommandsResponse) GetCommands() []*WaitingCommand {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
 type PreviewScheduleRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Timing        *Timing                `protobuf:"bytes,1,opt,name=timing,proto3" json:"timing,omitempty"`
@@ -1216,7 +1479,7 @@ type PreviewScheduleRequest struct {
 
 func (x *PreviewScheduleRequest) Reset() {
 	*x = PreviewScheduleRequest{}
-	mi := &file_bellteam_v1_schedule_proto_msgTypes[16]
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1491,7 @@ func (x *PreviewScheduleRequest) String() string {
 func (*PreviewScheduleRequest) ProtoMessage() {}
 
 func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_schedule_proto_msgTypes[16]
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1504,7 @@ func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleRequest.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *PreviewScheduleRequest) GetTiming() *Timing {
@@ -1260,7 +1523,7 @@ type PreviewScheduleResponse struct {
 
 func (x *PreviewScheduleResponse) Reset() {
 	*x = PreviewScheduleResponse{}
-	mi := &file_bellteam_v1_schedule_proto_msgTypes[17]
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1535,7 @@ func (x *PreviewScheduleResponse) String() string {
 func (*PreviewScheduleResponse) ProtoMessage() {}
 
 func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_schedule_proto_msgTypes[17]
+	mi := &file_bellteam_v1_schedule_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1548,7 @@ func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleResponse.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *PreviewScheduleResponse) GetNextRuns() []*timestamppb.Timestamp {
@@ -1329,7 +1592,7 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\v_start_hourB\v\n" +
 	"\t_end_hourB\t\n" +
 	"\a_minuteB\v\n" +
-	"\t_timezone\"\xca\x05\n" +
+	"\t_timezone\"\x84\x06\n" +
 	"\bSchedule\x12'\n" +
 	"\x02id\x18\x01 \x01(\tB\x17\xaa\xb5\x18\x13SCHEDULE_ID_INVALIDR\x02id\x12-\n" +
 	"\x04name\x18\x02 \x01(\tB\x19\xaa\xb5\x18\x15SCHEDULE_NAME_INVALIDR\x04name\x121\n" +
@@ -1343,7 +1606,8 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\vnext_run_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\tnextRunAt\x12\x1e\n" +
 	"\arunning\x18\v \x01(\bB\x04\x90\xb5\x18\x01R\arunning\x12 \n" +
-	"\bfailures\x18\f \x01(\x05B\x04\x90\xb5\x18\x01R\bfailuresB\t\n" +
+	"\bfailures\x18\f \x01(\x05B\x04\x90\xb5\x18\x01R\bfailures\x128\n" +
+	"\awaiting\x18\r \x01(\v2\x18.bellteam.v1.ScheduleRunB\x04\x90\xb5\x18\x01R\awaitingB\t\n" +
 	"\a_promptB\n" +
 	"\n" +
 	"\b_commandB\x12\n" +
@@ -1396,7 +1660,22 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\"H\n" +
 	"\x18ListScheduleRunsResponse\x12,\n" +
-	"\x04runs\x18\x01 \x03(\v2\x18.bellteam.v1.ScheduleRunR\x04runs\"K\n" +
+	"\x04runs\x18\x01 \x03(\v2\x18.bellteam.v1.ScheduleRunR\x04runs\"|\n" +
+	"\x18CancelScheduleRunRequest\x129\n" +
+	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x15\n" +
+	"\x06run_id\x18\x03 \x01(\tR\x05runId\"9\n" +
+	"\x19CancelScheduleRunResponse\x12\x1c\n" +
+	"\tcancelled\x18\x01 \x01(\tR\tcancelled\"\x8a\x01\n" +
+	"\x0eWaitingCommand\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x1f\n" +
+	"\vschedule_id\x18\x02 \x01(\tR\n" +
+	"scheduleId\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12*\n" +
+	"\x03run\x18\x04 \x01(\v2\x18.bellteam.v1.ScheduleRunR\x03run\"\x1c\n" +
+	"\x1aListWaitingCommandsRequest\"V\n" +
+	"\x1bListWaitingCommandsResponse\x127\n" +
+	"\bcommands\x18\x01 \x03(\v2\x1b.bellteam.v1.WaitingCommandR\bcommands\"K\n" +
 	"\x16PreviewScheduleRequest\x121\n" +
 	"\x06timing\x18\x01 \x01(\v2\x13.bellteam.v1.TimingB\x04\x98\xb5\x18\x01R\x06timing\"R\n" +
 	"\x17PreviewScheduleResponse\x127\n" +
@@ -1413,14 +1692,16 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\rRUN_STATUS_OK\x10\x02\x12\x15\n" +
 	"\x11RUN_STATUS_FAILED\x10\x03\x12\x15\n" +
 	"\x11RUN_STATUS_MISSED\x10\x04\x12\x16\n" +
-	"\x12RUN_STATUS_SKIPPED\x10\x052\x82\x05\n" +
+	"\x12RUN_STATUS_SKIPPED\x10\x052\xd0\x06\n" +
 	"\x0fScheduleService\x12V\n" +
 	"\rListSchedules\x12!.bellteam.v1.ListSchedulesRequest\x1a\".bellteam.v1.ListSchedulesResponse\x12P\n" +
 	"\vSetSchedule\x12\x1f.bellteam.v1.SetScheduleRequest\x1a .bellteam.v1.SetScheduleResponse\x12Y\n" +
 	"\x0eSwitchSchedule\x12\".bellteam.v1.SwitchScheduleRequest\x1a#.bellteam.v1.SwitchScheduleResponse\x12Y\n" +
 	"\x0eRemoveSchedule\x12\".bellteam.v1.RemoveScheduleRequest\x1a#.bellteam.v1.RemoveScheduleResponse\x12P\n" +
 	"\vRunSchedule\x12\x1f.bellteam.v1.RunScheduleRequest\x1a .bellteam.v1.RunScheduleResponse\x12_\n" +
-	"\x10ListScheduleRuns\x12$.bellteam.v1.ListScheduleRunsRequest\x1a%.bellteam.v1.ListScheduleRunsResponse\x12\\\n" +
+	"\x10ListScheduleRuns\x12$.bellteam.v1.ListScheduleRunsRequest\x1a%.bellteam.v1.ListScheduleRunsResponse\x12b\n" +
+	"\x11CancelScheduleRun\x12%.bellteam.v1.CancelScheduleRunRequest\x1a&.bellteam.v1.CancelScheduleRunResponse\x12h\n" +
+	"\x13ListWaitingCommands\x12'.bellteam.v1.ListWaitingCommandsRequest\x1a(.bellteam.v1.ListWaitingCommandsResponse\x12\\\n" +
 	"\x0fPreviewSchedule\x12#.bellteam.v1.PreviewScheduleRequest\x1a$.bellteam.v1.PreviewScheduleResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
@@ -1436,73 +1717,86 @@ func file_bellteam_v1_schedule_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_schedule_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_bellteam_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_bellteam_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_bellteam_v1_schedule_proto_goTypes = []any{
-	(ScheduleKind)(0),                // 0: bellteam.v1.ScheduleKind
-	(RunStatus)(0),                   // 1: bellteam.v1.RunStatus
-	(*ScheduleHolder)(nil),           // 2: bellteam.v1.ScheduleHolder
-	(*Timing)(nil),                   // 3: bellteam.v1.Timing
-	(*Schedule)(nil),                 // 4: bellteam.v1.Schedule
-	(*ScheduleRun)(nil),              // 5: bellteam.v1.ScheduleRun
-	(*ListSchedulesRequest)(nil),     // 6: bellteam.v1.ListSchedulesRequest
-	(*ListSchedulesResponse)(nil),    // 7: bellteam.v1.ListSchedulesResponse
-	(*SetScheduleRequest)(nil),       // 8: bellteam.v1.SetScheduleRequest
-	(*SetScheduleResponse)(nil),      // 9: bellteam.v1.SetScheduleResponse
-	(*SwitchScheduleRequest)(nil),    // 10: bellteam.v1.SwitchScheduleRequest
-	(*SwitchScheduleResponse)(nil),   // 11: bellteam.v1.SwitchScheduleResponse
-	(*RemoveScheduleRequest)(nil),    // 12: bellteam.v1.RemoveScheduleRequest
-	(*RemoveScheduleResponse)(nil),   // 13: bellteam.v1.RemoveScheduleResponse
-	(*RunScheduleRequest)(nil),       // 14: bellteam.v1.RunScheduleRequest
-	(*RunScheduleResponse)(nil),      // 15: bellteam.v1.RunScheduleResponse
-	(*ListScheduleRunsRequest)(nil),  // 16: bellteam.v1.ListScheduleRunsRequest
-	(*ListScheduleRunsResponse)(nil), // 17: bellteam.v1.ListScheduleRunsResponse
-	(*PreviewScheduleRequest)(nil),   // 18: bellteam.v1.PreviewScheduleRequest
-	(*PreviewScheduleResponse)(nil),  // 19: bellteam.v1.PreviewScheduleResponse
-	(*timestamppb.Timestamp)(nil),    // 20: google.protobuf.Timestamp
+	(ScheduleKind)(0),                   // 0: bellteam.v1.ScheduleKind
+	(RunStatus)(0),                      // 1: bellteam.v1.RunStatus
+	(*ScheduleHolder)(nil),              // 2: bellteam.v1.ScheduleHolder
+	(*Timing)(nil),                      // 3: bellteam.v1.Timing
+	(*Schedule)(nil),                    // 4: bellteam.v1.Schedule
+	(*ScheduleRun)(nil),                 // 5: bellteam.v1.ScheduleRun
+	(*ListSchedulesRequest)(nil),        // 6: bellteam.v1.ListSchedulesRequest
+	(*ListSchedulesResponse)(nil),       // 7: bellteam.v1.ListSchedulesResponse
+	(*SetScheduleRequest)(nil),          // 8: bellteam.v1.SetScheduleRequest
+	(*SetScheduleResponse)(nil),         // 9: bellteam.v1.SetScheduleResponse
+	(*SwitchScheduleRequest)(nil),       // 10: bellteam.v1.SwitchScheduleRequest
+	(*SwitchScheduleResponse)(nil),      // 11: bellteam.v1.SwitchScheduleResponse
+	(*RemoveScheduleRequest)(nil),       // 12: bellteam.v1.RemoveScheduleRequest
+	(*RemoveScheduleResponse)(nil),      // 13: bellteam.v1.RemoveScheduleResponse
+	(*RunScheduleRequest)(nil),          // 14: bellteam.v1.RunScheduleRequest
+	(*RunScheduleResponse)(nil),         // 15: bellteam.v1.RunScheduleResponse
+	(*ListScheduleRunsRequest)(nil),     // 16: bellteam.v1.ListScheduleRunsRequest
+	(*ListScheduleRunsResponse)(nil),    // 17: bellteam.v1.ListScheduleRunsResponse
+	(*CancelScheduleRunRequest)(nil),    // 18: bellteam.v1.CancelScheduleRunRequest
+	(*CancelScheduleRunResponse)(nil),   // 19: bellteam.v1.CancelScheduleRunResponse
+	(*WaitingCommand)(nil),              // 20: bellteam.v1.WaitingCommand
+	(*ListWaitingCommandsRequest)(nil),  // 21: bellteam.v1.ListWaitingCommandsRequest
+	(*ListWaitingCommandsResponse)(nil), // 22: bellteam.v1.ListWaitingCommandsResponse
+	(*PreviewScheduleRequest)(nil),      // 23: bellteam.v1.PreviewScheduleRequest
+	(*PreviewScheduleResponse)(nil),     // 24: bellteam.v1.PreviewScheduleResponse
+	(*timestamppb.Timestamp)(nil),       // 25: google.protobuf.Timestamp
 }
 var file_bellteam_v1_schedule_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Timing.kind:type_name -> bellteam.v1.ScheduleKind
-	20, // 1: bellteam.v1.Timing.at:type_name -> google.protobuf.Timestamp
+	25, // 1: bellteam.v1.Timing.at:type_name -> google.protobuf.Timestamp
 	3,  // 2: bellteam.v1.Schedule.timing:type_name -> bellteam.v1.Timing
-	20, // 3: bellteam.v1.Schedule.last_run_at:type_name -> google.protobuf.Timestamp
-	20, // 4: bellteam.v1.Schedule.next_run_at:type_name -> google.protobuf.Timestamp
-	20, // 5: bellteam.v1.ScheduleRun.due_at:type_name -> google.protobuf.Timestamp
-	1,  // 6: bellteam.v1.ScheduleRun.status:type_name -> bellteam.v1.RunStatus
-	20, // 7: bellteam.v1.ScheduleRun.started_at:type_name -> google.protobuf.Timestamp
-	20, // 8: bellteam.v1.ScheduleRun.ended_at:type_name -> google.protobuf.Timestamp
-	20, // 9: bellteam.v1.ScheduleRun.through:type_name -> google.protobuf.Timestamp
-	2,  // 10: bellteam.v1.ListSchedulesRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	4,  // 11: bellteam.v1.ListSchedulesResponse.schedules:type_name -> bellteam.v1.Schedule
-	2,  // 12: bellteam.v1.SetScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	4,  // 13: bellteam.v1.SetScheduleRequest.schedule:type_name -> bellteam.v1.Schedule
-	4,  // 14: bellteam.v1.SetScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
-	2,  // 15: bellteam.v1.SwitchScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	4,  // 16: bellteam.v1.SwitchScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
-	2,  // 17: bellteam.v1.RemoveScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	2,  // 18: bellteam.v1.RunScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	2,  // 19: bellteam.v1.ListScheduleRunsRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	5,  // 20: bellteam.v1.ListScheduleRunsResponse.runs:type_name -> bellteam.v1.ScheduleRun
-	3,  // 21: bellteam.v1.PreviewScheduleRequest.timing:type_name -> bellteam.v1.Timing
-	20, // 22: bellteam.v1.PreviewScheduleResponse.next_runs:type_name -> google.protobuf.Timestamp
-	6,  // 23: bellteam.v1.ScheduleService.ListSchedules:input_type -> bellteam.v1.ListSchedulesRequest
-	8,  // 24: bellteam.v1.ScheduleService.SetSchedule:input_type -> bellteam.v1.SetScheduleRequest
-	10, // 25: bellteam.v1.ScheduleService.SwitchSchedule:input_type -> bellteam.v1.SwitchScheduleRequest
-	12, // 26: bellteam.v1.ScheduleService.RemoveSchedule:input_type -> bellteam.v1.RemoveScheduleRequest
-	14, // 27: bellteam.v1.ScheduleService.RunSchedule:input_type -> bellteam.v1.RunScheduleRequest
-	16, // 28: bellteam.v1.ScheduleService.ListScheduleRuns:input_type -> bellteam.v1.ListScheduleRunsRequest
-	18, // 29: bellteam.v1.ScheduleService.PreviewSchedule:input_type -> bellteam.v1.PreviewScheduleRequest
-	7,  // 30: bellteam.v1.ScheduleService.ListSchedules:output_type -> bellteam.v1.ListSchedulesResponse
-	9,  // 31: bellteam.v1.ScheduleService.SetSchedule:output_type -> bellteam.v1.SetScheduleResponse
-	11, // 32: bellteam.v1.ScheduleService.SwitchSchedule:output_type -> bellteam.v1.SwitchScheduleResponse
-	13, // 33: bellteam.v1.ScheduleService.RemoveSchedule:output_type -> bellteam.v1.RemoveScheduleResponse
-	15, // 34: bellteam.v1.ScheduleService.RunSchedule:output_type -> bellteam.v1.RunScheduleResponse
-	17, // 35: bellteam.v1.ScheduleService.ListScheduleRuns:output_type -> bellteam.v1.ListScheduleRunsResponse
-	19, // 36: bellteam.v1.ScheduleService.PreviewSchedule:output_type -> bellteam.v1.PreviewScheduleResponse
-	30, // [30:37] is the sub-list for method output_type
-	23, // [23:30] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	25, // 3: bellteam.v1.Schedule.last_run_at:type_name -> google.protobuf.Timestamp
+	25, // 4: bellteam.v1.Schedule.next_run_at:type_name -> google.protobuf.Timestamp
+	5,  // 5: bellteam.v1.Schedule.waiting:type_name -> bellteam.v1.ScheduleRun
+	25, // 6: bellteam.v1.ScheduleRun.due_at:type_name -> google.protobuf.Timestamp
+	1,  // 7: bellteam.v1.ScheduleRun.status:type_name -> bellteam.v1.RunStatus
+	25, // 8: bellteam.v1.ScheduleRun.started_at:type_name -> google.protobuf.Timestamp
+	25, // 9: bellteam.v1.ScheduleRun.ended_at:type_name -> google.protobuf.Timestamp
+	25, // 10: bellteam.v1.ScheduleRun.through:type_name -> google.protobuf.Timestamp
+	2,  // 11: bellteam.v1.ListSchedulesRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	4,  // 12: bellteam.v1.ListSchedulesResponse.schedules:type_name -> bellteam.v1.Schedule
+	2,  // 13: bellteam.v1.SetScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	4,  // 14: bellteam.v1.SetScheduleRequest.schedule:type_name -> bellteam.v1.Schedule
+	4,  // 15: bellteam.v1.SetScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
+	2,  // 16: bellteam.v1.SwitchScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	4,  // 17: bellteam.v1.SwitchScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
+	2,  // 18: bellteam.v1.RemoveScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	2,  // 19: bellteam.v1.RunScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	2,  // 20: bellteam.v1.ListScheduleRunsRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	5,  // 21: bellteam.v1.ListScheduleRunsResponse.runs:type_name -> bellteam.v1.ScheduleRun
+	2,  // 22: bellteam.v1.CancelScheduleRunRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	5,  // 23: bellteam.v1.WaitingCommand.run:type_name -> bellteam.v1.ScheduleRun
+	20, // 24: bellteam.v1.ListWaitingCommandsResponse.commands:type_name -> bellteam.v1.WaitingCommand
+	3,  // 25: bellteam.v1.PreviewScheduleRequest.timing:type_name -> bellteam.v1.Timing
+	25, // 26: bellteam.v1.PreviewScheduleResponse.next_runs:type_name -> google.protobuf.Timestamp
+	6,  // 27: bellteam.v1.ScheduleService.ListSchedules:input_type -> bellteam.v1.ListSchedulesRequest
+	8,  // 28: bellteam.v1.ScheduleService.SetSchedule:input_type -> bellteam.v1.SetScheduleRequest
+	10, // 29: bellteam.v1.ScheduleService.SwitchSchedule:input_type -> bellteam.v1.SwitchScheduleRequest
+	12, // 30: bellteam.v1.ScheduleService.RemoveSchedule:input_type -> bellteam.v1.RemoveScheduleRequest
+	14, // 31: bellteam.v1.ScheduleService.RunSchedule:input_type -> bellteam.v1.RunScheduleRequest
+	16, // 32: bellteam.v1.ScheduleService.ListScheduleRuns:input_type -> bellteam.v1.ListScheduleRunsRequest
+	18, // 33: bellteam.v1.ScheduleService.CancelScheduleRun:input_type -> bellteam.v1.CancelScheduleRunRequest
+	21, // 34: bellteam.v1.ScheduleService.ListWaitingCommands:input_type -> bellteam.v1.ListWaitingCommandsRequest
+	23, // 35: bellteam.v1.ScheduleService.PreviewSchedule:input_type -> bellteam.v1.PreviewScheduleRequest
+	7,  // 36: bellteam.v1.ScheduleService.ListSchedules:output_type -> bellteam.v1.ListSchedulesResponse
+	9,  // 37: bellteam.v1.ScheduleService.SetSchedule:output_type -> bellteam.v1.SetScheduleResponse
+	11, // 38: bellteam.v1.ScheduleService.SwitchSchedule:output_type -> bellteam.v1.SwitchScheduleResponse
+	13, // 39: bellteam.v1.ScheduleService.RemoveSchedule:output_type -> bellteam.v1.RemoveScheduleResponse
+	15, // 40: bellteam.v1.ScheduleService.RunSchedule:output_type -> bellteam.v1.RunScheduleResponse
+	17, // 41: bellteam.v1.ScheduleService.ListScheduleRuns:output_type -> bellteam.v1.ListScheduleRunsResponse
+	19, // 42: bellteam.v1.ScheduleService.CancelScheduleRun:output_type -> bellteam.v1.CancelScheduleRunResponse
+	22, // 43: bellteam.v1.ScheduleService.ListWaitingCommands:output_type -> bellteam.v1.ListWaitingCommandsResponse
+	24, // 44: bellteam.v1.ScheduleService.PreviewSchedule:output_type -> bellteam.v1.PreviewScheduleResponse
+	36, // [36:45] is the sub-list for method output_type
+	27, // [27:36] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_schedule_proto_init() }
@@ -1524,7 +1818,7 @@ func file_bellteam_v1_schedule_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_schedule_proto_rawDesc), len(file_bellteam_v1_schedule_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   18,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,13 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ScheduleService_ListSchedules_FullMethodName    = "/bellteam.v1.ScheduleService/ListSchedules"
-	ScheduleService_SetSchedule_FullMethodName      = "/bellteam.v1.ScheduleService/SetSchedule"
-	ScheduleService_SwitchSchedule_FullMethodName   = "/bellteam.v1.ScheduleService/SwitchSchedule"
-	ScheduleService_RemoveSchedule_FullMethodName   = "/bellteam.v1.ScheduleService/RemoveSchedule"
-	ScheduleService_RunSchedule_FullMethodName      = "/bellteam.v1.ScheduleService/RunSchedule"
-	ScheduleService_ListScheduleRuns_FullMethodName = "/bellteam.v1.ScheduleService/ListScheduleRuns"
-	ScheduleService_PreviewSchedule_FullMethodName  = "/bellteam.v1.ScheduleService/PreviewSchedule"
+	ScheduleService_ListSchedules_FullMethodName       = "/bellteam.v1.ScheduleService/ListSchedules"
+	ScheduleService_SetSchedule_FullMethodName         = "/bellteam.v1.ScheduleService/SetSchedule"
+	ScheduleService_SwitchSchedule_FullMethodName      = "/bellteam.v1.ScheduleService/SwitchSchedule"
+	ScheduleService_RemoveSchedule_FullMethodName      = "/bellteam.v1.ScheduleService/RemoveSchedule"
+	ScheduleService_RunSchedule_FullMethodName         = "/bellteam.v1.ScheduleService/RunSchedule"
+	ScheduleService_ListScheduleRuns_FullMethodName    = "/bellteam.v1.ScheduleService/ListScheduleRuns"
+	ScheduleService_CancelScheduleRun_FullMethodName   = "/bellteam.v1.ScheduleService/CancelScheduleRun"
+	ScheduleService_ListWaitingCommands_FullMethodName = "/bellteam.v1.ScheduleService/ListWaitingCommands"
+	ScheduleService_PreviewSchedule_FullMethodName     = "/bellteam.v1.ScheduleService/PreviewSchedule"
 )
 
 // ScheduleServiceClient is the client API for ScheduleService service.
@@ -50,6 +52,10 @@ type ScheduleServiceClient interface {
 	RunSchedule(ctx context.Context, in *RunScheduleRequest, opts ...grpc.CallOption) (*RunScheduleResponse, error)
 	// ListScheduleRuns gives a schedule's history, newest first.
 	ListScheduleRuns(ctx context.Context, in *ListScheduleRunsRequest, opts ...grpc.CallOption) (*ListScheduleRunsResponse, error)
+	// CancelScheduleRun fails a run that waits, with CANCELLED. It fails with SCHEDULE_RUN_NOT_WAITING.
+	CancelScheduleRun(ctx context.Context, in *CancelScheduleRunRequest, opts ...grpc.CallOption) (*CancelScheduleRunResponse, error)
+	// ListWaitingCommands gives every bot's commands that wait, oldest first. Prompts are in the queue.
+	ListWaitingCommands(ctx context.Context, in *ListWaitingCommandsRequest, opts ...grpc.CallOption) (*ListWaitingCommandsResponse, error)
 	// PreviewSchedule checks a timing and gives its next five due times. It stores nothing.
 	PreviewSchedule(ctx context.Context, in *PreviewScheduleRequest, opts ...grpc.CallOption) (*PreviewScheduleResponse, error)
 }
@@ -122,6 +128,26 @@ func (c *scheduleServiceClient) ListScheduleRuns(ctx context.Context, in *ListSc
 	return out, nil
 }
 
+func (c *scheduleServiceClient) CancelScheduleRun(ctx context.Context, in *CancelScheduleRunRequest, opts ...grpc.CallOption) (*CancelScheduleRunResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelScheduleRunResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_CancelScheduleRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scheduleServiceClient) ListWaitingCommands(ctx context.Context, in *ListWaitingCommandsRequest, opts ...grpc.CallOption) (*ListWaitingCommandsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListWaitingCommandsResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_ListWaitingCommands_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *scheduleServiceClient) PreviewSchedule(ctx context.Context, in *PreviewScheduleRequest, opts ...grpc.CallOption) (*PreviewScheduleResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PreviewScheduleResponse)
@@ -154,6 +180,10 @@ type ScheduleServiceServer interface {
 	RunSchedule(context.Context, *RunScheduleRequest) (*RunScheduleResponse, error)
 	// ListScheduleRuns gives a schedule's history, newest first.
 	ListScheduleRuns(context.Context, *ListScheduleRunsRequest) (*ListScheduleRunsResponse, error)
+	// CancelScheduleRun fails a run that waits, with CANCELLED. It fails with SCHEDULE_RUN_NOT_WAITING.
+	CancelScheduleRun(context.Context, *CancelScheduleRunRequest) (*CancelScheduleRunResponse, error)
+	// ListWaitingCommands gives every bot's commands that wait, oldest first. Prompts are in the queue.
+	ListWaitingCommands(context.Context, *ListWaitingCommandsRequest) (*ListWaitingCommandsResponse, error)
 	// PreviewSchedule checks a timing and gives its next five due times. It stores nothing.
 	PreviewSchedule(context.Context, *PreviewScheduleRequest) (*PreviewScheduleResponse, error)
 	mustEmbedUnimplementedScheduleServiceServer()
@@ -183,6 +213,12 @@ func (UnimplementedScheduleServiceServer) RunSchedule(context.Context, *RunSched
 }
 func (UnimplementedScheduleServiceServer) ListScheduleRuns(context.Context, *ListScheduleRunsRequest) (*ListScheduleRunsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListScheduleRuns not implemented")
+}
+func (UnimplementedScheduleServiceServer) CancelScheduleRun(context.Context, *CancelScheduleRunRequest) (*CancelScheduleRunResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelScheduleRun not implemented")
+}
+func (UnimplementedScheduleServiceServer) ListWaitingCommands(context.Context, *ListWaitingCommandsRequest) (*ListWaitingCommandsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListWaitingCommands not implemented")
 }
 func (UnimplementedScheduleServiceServer) PreviewSchedule(context.Context, *PreviewScheduleRequest) (*PreviewScheduleResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PreviewSchedule not implemented")
@@ -316,6 +352,42 @@ func _ScheduleService_ListScheduleRuns_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScheduleService_CancelScheduleRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelScheduleRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).CancelScheduleRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_CancelScheduleRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).CancelScheduleRun(ctx, req.(*CancelScheduleRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScheduleService_ListWaitingCommands_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListWaitingCommandsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).ListWaitingCommands(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_ListWaitingCommands_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).ListWaitingCommands(ctx, req.(*ListWaitingCommandsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScheduleService_PreviewSchedule_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PreviewScheduleRequest)
 	if err := dec(in); err != nil {
@@ -364,6 +436,14 @@ var ScheduleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListScheduleRuns",
 			Handler:    _ScheduleService_ListScheduleRuns_Handler,
+		},
+		{
+			MethodName: "CancelScheduleRun",
+			Handler:    _ScheduleService_CancelScheduleRun_Handler,
+		},
+		{
+			MethodName: "ListWaitingCommands",
+			Handler:    _ScheduleService_ListWaitingCommands_Handler,
 		},
 		{
 			MethodName: "PreviewSchedule",

@@ -98,7 +98,7 @@ func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]",
 // deliver lasts until the bot's turn is over. So prompts do not pile up behind a slow or paused bot,
 // and a turn that fails counts as a failure.
 func (w World) deliver(ctx context.Context, job schedule.Job) error {
-	defer w.withdrawIfRemoved(ctx, func(context.Context) []string { return []string{job.RunID} })
+	defer w.withdrawIfCalledOff(ctx, func(context.Context) []string { return []string{job.RunID} })
 	deliveries := pb.NewDeliveryServiceClient(w.Deliverd)
 	_, err := deliveries.Deliver(ctx, &pb.DeliverRequest{
 		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
@@ -118,14 +118,16 @@ func (w World) deliver(ctx context.Context, job schedule.Job) error {
 			return err
 		case delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED:
 			return fault.Upstream(delivery.GetReason().GetCode(), "%s", delivery.GetReason().GetMessage())
+		default:
+			job.Waits(delivery.GetReason())
+			return errNotYet
 		}
-		return errNotYet
 	})
 }
 
-// withdrawIfRemoved cancels the deliveries of a run whose schedule has been deleted. Those that no longer wait refuse.
-func (w World) withdrawIfRemoved(ctx context.Context, deliveryIDs func(context.Context) []string) {
-	if !errors.Is(context.Cause(ctx), schedule.ErrRemoved) {
+// withdrawIfCalledOff cancels the deliveries of a run that has been called off. Those that no longer wait refuse.
+func (w World) withdrawIfCalledOff(ctx context.Context, deliveryIDs func(context.Context) []string) {
+	if !schedule.IsCalledOff(ctx) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawLimit)

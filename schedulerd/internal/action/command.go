@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"regexp"
@@ -23,11 +22,8 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		if err := w.approve(ctx, job); err != nil {
 			return order, err
 		}
-		if err := w.awaitUnpaused(ctx); err != nil {
-			return order, err
-		}
 		order = command.Order{Command: job.Schedule.GetCommand(), Dir: w.Place.Root.Bot(job.Holder.ID), Limit: schedule.Timeout(job.Schedule)}
-		order.Env, err = w.environment(ctx, job.Holder.ID)
+		order.Env, err = w.awaitClearance(ctx, job)
 		return order, err
 	})
 	if err == nil || ctx.Err() != nil || fault.Is(err, rpc.CodeUnavailable) || fault.Is(err, codeDenied) {
@@ -43,29 +39,30 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 	return output, err
 }
 
-// environment waits while the owner is being asked about the bot's env.sh.
-func (w World) environment(ctx context.Context, botID string) (variables []string, err error) {
-	check := func() error {
-		if variables, err = w.Place.Environment(ctx, botID); fault.Is(err, botenv.CodeAwaitsApproval) {
-			return errNotYet
-		}
-		return err
+// awaitClearance gives the command's environment once the team is not paused, and the owner is not being
+// asked about the bot's env.sh. deliverd holds prompts for the same reasons.
+func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables []string, err error) {
+	concerns := func(change *pb.Change) bool {
+		kind := change.GetChanged().GetKind()
+		return kind == "control" || kind == "cards"
 	}
-	if errors.Is(check(), errNotYet) {
-		err = w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetKind() == "cards" }, check)
-	}
-	return variables, err
-}
-
-// awaitUnpaused holds a command while the owner has paused the team. deliverd holds the prompts itself.
-func (w World) awaitUnpaused(ctx context.Context) error {
-	return w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetKind() == "control" }, func() error {
+	err = w.await(ctx, concerns, func() error {
 		found, err := pb.NewControlServiceClient(w.Deliverd).GetControl(ctx, new(pb.GetControlRequest))
+		if err != nil {
+			return err
+		}
 		if found.GetControl().GetPaused() {
+			job.Waits(&pb.Fault{Code: "PAUSED", Message: "The team is paused. This command runs when the owner resumes."})
 			return errNotYet
 		}
+		if variables, err = w.Place.Environment(ctx, job.Holder.ID); fault.Is(err, botenv.CodeAwaitsApproval) {
+			job.Waits(fault.From(err).Proto())
+			return errNotYet
+		}
+		job.Waits(nil)
 		return err
 	})
+	return variables, err
 }
 
 // markup finds the characters that have a meaning within a line of Markdown.
@@ -111,6 +108,7 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 		case err != nil || card.GetAnswer() == "allow":
 			return err
 		case card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN:
+			job.Waits(&pb.Fault{Code: "COMMAND_AWAITS_APPROVAL", Message: "This command was written into schedule.json, and waits for the owner's approval."})
 			return errNotYet
 		}
 		return fault.Forbidden(codeDenied, "The owner has not allowed this command. Saving the schedule in the app allows it.")

@@ -27,7 +27,7 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 		return err
 	}
 	ours := &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()}
-	defer w.withdrawIfRemoved(ctx, func(ctx context.Context) (waiting []string) {
+	defer w.withdrawIfCalledOff(ctx, func(ctx context.Context) (waiting []string) {
 		found, _ := posts.GetPost(ctx, ours)
 		for _, member := range found.GetItem().GetPost().GetDeliveries() {
 			if member.GetDeliveryId() != "" {
@@ -42,8 +42,19 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 		if err != nil {
 			return err
 		}
+		job.Waits(holdOf(found.GetItem().GetPost()))
 		return outcomeOf(found.GetItem().GetPost())
 	})
+}
+
+// holdOf says why the post waits for one of its responders, or is nil.
+func holdOf(post *pb.Post) *pb.Fault {
+	for _, member := range post.GetDeliveries() {
+		if member.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_QUEUED && slices.Contains(post.GetRouting().GetResponders(), member.GetTarget()) {
+			return &pb.Fault{Code: member.GetReason(), Message: member.GetReasonMessage()}
+		}
+	}
+	return nil
 }
 
 // outcomeOf goes by the responders alone, so that a member who only listens can neither hold up a

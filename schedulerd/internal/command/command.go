@@ -75,8 +75,8 @@ func NewRunner(root layout.Root) (*Runner, error) {
 func (r *Runner) path(runID string) string { return r.root.Path("state", "commands", runID) }
 
 // Run returns when a run's command has ended, with the end of its output. It calls prepare and starts
-// the command only if no process has done so before. If ctx ends with schedule.ErrRemoved the command
-// is ended; with any other cause it goes on.
+// the command only if no process has done so before. If the run is called off the command is
+// ended; if ctx ends otherwise it goes on.
 func (r *Runner) Run(ctx context.Context, runID string, prepare func() (Order, error)) (string, error) {
 	var exited <-chan struct{}
 	for {
@@ -126,7 +126,7 @@ func (r *Runner) await(ctx context.Context, runID string, exited <-chan struct{}
 		case <-exited:
 			exited = nil
 		case <-stopping:
-			if !errors.Is(context.Cause(ctx), schedule.ErrRemoved) {
+			if !schedule.IsCalledOff(ctx) {
 				return nil, record{}, errors.Join(ctx.Err(), file.Close())
 			}
 			stopping, ending = nil, true

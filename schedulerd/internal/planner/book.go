@@ -39,8 +39,8 @@ type book struct {
 	file     *schedule.File
 	entries  []*entry
 	earliest millis
-	// running has a way to end each run under way, by its schedule's id.
-	running map[string]context.CancelCauseFunc
+	// running has each run under way, by its schedule's id.
+	running map[string]*underWay
 	// behind says that a run has outdated the file.
 	behind bool
 	// trouble is what the last sweep found wrong with the file, and reported what the owner knows.
@@ -70,8 +70,8 @@ func (b *book) refreshLocked(ctx context.Context, amend amendment) error {
 	case errors.Is(err, fs.ErrNotExist):
 		file = noFile
 		if _, err := os.Stat(filepath.Dir(path)); len(b.running) > 0 && errors.Is(err, fs.ErrNotExist) {
-			for _, end := range b.running {
-				end(schedule.ErrRemoved)
+			for _, u := range b.running {
+				u.callOff(schedule.ErrRemoved)
 			}
 		}
 	case isFault:
@@ -161,6 +161,7 @@ func (b *book) sweep(ctx context.Context) {
 	if err != nil {
 		return
 	}
+	b.endOrphansLocked()
 	if b.behind {
 		if err := b.saveLocked(ctx, b.entries, amendment{}); err != nil && ctx.Err() == nil {
 			b.behind = false // The next run tries again. Nothing depends on it.

@@ -43,7 +43,9 @@ func notFound(id string) error {
 
 func (b *book) viewLocked(e *entry) *pb.Schedule {
 	s := e.view()
-	s.Running = b.running[s.GetId()] != nil
+	if u := b.running[s.GetId()]; u != nil {
+		s.Running, s.Waiting = true, u.waiting
+	}
 	return s
 }
 
@@ -133,8 +135,8 @@ func (p *Planner) Remove(ctx context.Context, holder schedule.Holder, id string)
 	err := p.openEntry(ctx, holder, id, func(b *book, removed *entry) error {
 		rest := slices.DeleteFunc(slices.Clone(b.entries), func(e *entry) bool { return e == removed })
 		err := b.saveLocked(ctx, rest, amendment{id, func(s *state) { s.removedBy = rpc.RequestID(ctx) }})
-		if end := b.running[id]; end != nil && err == nil {
-			end(schedule.ErrRemoved)
+		if u := b.running[id]; u != nil && err == nil {
+			u.callOff(schedule.ErrRemoved)
 		}
 		return err
 	})
@@ -169,14 +171,21 @@ func (p *Planner) RunNow(ctx context.Context, holder schedule.Holder, id string)
 
 // Runs gives a schedule's history, newest first. A limit of 0 gives all.
 func (p *Planner) Runs(ctx context.Context, holder schedule.Holder, id string, limit int) ([]*pb.ScheduleRun, error) {
-	if _, err := p.Get(ctx, holder, id); err != nil {
+	found, err := p.Get(ctx, holder, id)
+	if err != nil {
 		return nil, err
 	}
 	if limit <= 0 {
 		limit = -1
 	}
-	return sqlite.All(ctx, p.log, sqlite.Message[pb.ScheduleRun],
+	runs, err := sqlite.All(ctx, p.log, sqlite.Message[pb.ScheduleRun],
 		`SELECT run FROM runs WHERE holder = ? AND schedule_id = ? ORDER BY position DESC LIMIT ?`, holder.String(), id, limit)
+	for i, run := range runs {
+		if run.GetId() == found.GetWaiting().GetId() && run.GetStatus() == pb.RunStatus_RUN_STATUS_RUNNING {
+			runs[i] = found.GetWaiting()
+		}
+	}
+	return runs, err
 }
 
 // KeepTargets takes those who are not among a room's members off the targets of its schedules.

@@ -134,7 +134,7 @@ func (p *Planner) book(holder schedule.Holder) *book {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.books[holder] == nil {
-		p.books[holder] = &book{Planner: p, holder: holder, alarm: uuid.New(), running: map[string]context.CancelCauseFunc{}}
+		p.books[holder] = &book{Planner: p, holder: holder, alarm: uuid.New(), running: map[string]*underWay{}}
 	}
 	return p.books[holder]
 }

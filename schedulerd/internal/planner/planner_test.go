@@ -83,6 +83,24 @@ func TestARunThatWouldOverlapIsSkippedAndHoldsUpNoOther(t *testing.T) {
 	})
 }
 
+func TestARunEndsWhenItsScheduleLeavesTheFileButNotWhileAnEditorSaves(t *testing.T) {
+	withRig(t, func(r *rig) {
+		id := r.setCron("", "1 0 * * *", "1h")
+		r.pass(65 * time.Second)
+		saved := r.readFile()
+		for _, away := range []struct {
+			span time.Duration
+			want string
+		}{{2 * time.Second, "00:01 running"}, {4 * time.Second, "00:01 failed"}} {
+			r.must(os.Remove(mio.File(r.root)))
+			r.pass(away.span)
+			r.writeFile(saved)
+			r.pass(2 * time.Second)
+			r.historyIs(id, away.want)
+		}
+	})
+}
+
 func TestARunThatARestartCutsOffIsTakenUpUnderTheSameID(t *testing.T) {
 	withRig(t, func(r *rig) {
 		id := r.set(`{"kind":"once", "at":"1999-12-31T23:00:00Z", "prompt":"10s"}`)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
 
@@ -65,17 +64,45 @@ func (p *Planner) resume(ctx context.Context) error {
 	return err
 }
 
+// underWay is a run that has begun and not ended. Its book's lock guards it.
+type underWay struct {
+	// schedule is as it was when the run began.
+	schedule *pb.Schedule
+	callOff  context.CancelCauseFunc
+	// over is closed when the run's end has been recorded, or the planner has stopped.
+	over chan struct{}
+	// waiting is the run with its reason, while it waits. It is not stored: a job that is taken up again says it anew.
+	waiting *pb.ScheduleRun
+	// orphaned says that the last sweep did not find its schedule.
+	orphaned bool
+}
+
+// endOrphansLocked calls off the runs whose schedules have left the file. It takes two sweeps to agree,
+// since some editors move a file away while they save it.
+func (b *book) endOrphansLocked() {
+	for id, u := range b.running {
+		isGone := b.findLocked(id) == nil
+		if isGone && u.orphaned {
+			u.callOff(schedule.ErrRemoved)
+		}
+		u.orphaned = isGone
+	}
+}
+
 // startLocked gives a run a goroutine of its own, so that it holds up no other.
 func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun) {
 	ctx, end := context.WithCancelCause(b.living)
-	b.running[job.Schedule.GetId()] = end
+	u := &underWay{schedule: job.Schedule, callOff: end, over: make(chan struct{})}
+	b.running[job.Schedule.GetId()] = u
+	job.Waits = func(reason *pb.Fault) { b.noteWait(u, run, reason) }
 	b.spawn(func() {
+		defer close(u.over)
 		defer end(nil)
 		output, err := b.world.Perform(ctx, job)
 		switch {
 		case err == nil:
-		case errors.Is(context.Cause(ctx), schedule.ErrRemoved):
-			err = fault.Conflict("SCHEDULE_REMOVED", "The schedule was deleted during the run.")
+		case schedule.IsCalledOff(ctx):
+			err = context.Cause(ctx)
 		case ctx.Err() != nil:
 			return
 		}

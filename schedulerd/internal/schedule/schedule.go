@@ -3,6 +3,7 @@ package schedule
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -54,11 +55,22 @@ type Job struct {
 	Schedule *pb.Schedule
 	// Approved says that the command was set through BellTeam, and not only written into the file.
 	Approved bool
+	// Waits is told why the job cannot go on for now, and nil when it does.
+	Waits func(reason *pb.Fault)
 }
 
-// ErrRemoved is the cause with which a job's context ends when its schedule is deleted. With any other
-// cause schedulerd is stopping, and the next one takes the job up again.
-var ErrRemoved = errors.New("the schedule was deleted")
+// The causes with which a job's context ends when its run is called off.
+var (
+	ErrRemoved   = fault.Conflict("SCHEDULE_REMOVED", "The schedule was deleted during the run.")
+	ErrCancelled = fault.Conflict("CANCELLED", "The owner cancelled this run while it waited.")
+)
+
+// IsCalledOff reports whether a job's context has ended for good. If it has ended otherwise, schedulerd
+// is stopping, and the next one takes the job up again.
+func IsCalledOff(ctx context.Context) bool {
+	cause := context.Cause(ctx)
+	return errors.Is(cause, ErrRemoved) || errors.Is(cause, ErrCancelled)
+}
 
 // Title names a schedule to people, on one line. One without a name is known by what it does.
 func Title(s *pb.Schedule) string {

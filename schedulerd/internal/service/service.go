@@ -99,6 +99,20 @@ func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleR
 	return &pb.ListScheduleRunsResponse{Runs: runs}, err
 }
 
+// CancelScheduleRun calls off a run that waits.
+func (s Service) CancelScheduleRun(ctx context.Context, request *pb.CancelScheduleRunRequest) (*pb.CancelScheduleRunResponse, error) {
+	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "cancel_schedule_run", false)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.CancelScheduleRunResponse{Cancelled: request.GetRunId()}, s.Planner.Cancel(ctx, holder, request.GetId(), request.GetRunId())
+}
+
+// ListWaitingCommands gives the commands that wait.
+func (s Service) ListWaitingCommands(context.Context, *pb.ListWaitingCommandsRequest) (*pb.ListWaitingCommandsResponse, error) {
+	return &pb.ListWaitingCommandsResponse{Commands: s.Planner.WaitingCommands()}, nil
+}
+
 // PreviewSchedule gives a timing's next due times. A single time is due even if it has passed.
 func (Service) PreviewSchedule(_ context.Context, request *pb.PreviewScheduleRequest) (*pb.PreviewScheduleResponse, error) {
 	compiled, timing, err := rule.Compile(request.GetTiming())

@@ -1454,7 +1454,11 @@ export interface paths {
                 };
                 cookie?: never;
             };
-            requestBody?: never;
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RestartBotRequest"];
+                };
+            };
             responses: {
                 /** @description Accepted */
                 202: {
@@ -1756,6 +1760,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/schedules/{scheduleId}/runs/{runId}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel a run that waits. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    scheduleId: string;
+                    runId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CancelScheduleRunResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/screen": {
         parameters: {
             query?: never;
@@ -1961,7 +2006,11 @@ export interface paths {
                 };
                 cookie?: never;
             };
-            requestBody?: never;
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["StopBotRequest"];
+                };
+            };
             responses: {
                 /** @description OK */
                 200: {
@@ -5343,6 +5392,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rooms/{roomId}/schedules/{scheduleId}/runs/{runId}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel a run that waits. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    scheduleId: string;
+                    runId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CancelScheduleRunResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/rooms/{roomId}/surface": {
         parameters: {
             query?: never;
@@ -5602,6 +5692,43 @@ export interface paths {
                 default: components["responses"]["Fault"];
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/waiting": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the scheduled commands that wait, oldest first. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListWaitingCommandsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -7359,6 +7486,9 @@ export interface components {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
         };
+        CancelScheduleRunResponse: {
+            cancelled: string;
+        };
         CancelSecretResponse: {
             request: components["schemas"]["SecretRequest"];
         };
@@ -7977,6 +8107,9 @@ export interface components {
         ListTeamsResponse: {
             teams: components["schemas"]["Team"][];
         };
+        ListWaitingCommandsResponse: {
+            commands: components["schemas"]["WaitingCommand"][];
+        };
         LiveCode: {
             role: string;
             /** Format: date-time */
@@ -8081,6 +8214,7 @@ export interface components {
             botId: string | null;
             /** Format: date-time */
             at: string;
+            seatId?: string;
         };
         OfferHostRequest: {
             offered?: boolean;
@@ -8281,6 +8415,9 @@ export interface components {
             target: string;
             reason?: string;
         };
+        RestartBotRequest: {
+            seatId?: string;
+        };
         RestartBotResponse: {
             restarting: string;
         };
@@ -8414,6 +8551,7 @@ export interface components {
             nextRunAt: string | null;
             running?: boolean;
             failures?: number;
+            waiting?: components["schemas"]["ScheduleRun"];
         };
         /** @enum {string} */
         ScheduleKind: "once" | "cron" | "interval_days" | "interval_hours";
@@ -8609,6 +8747,7 @@ export interface components {
             nextRunAt?: string | null;
             running?: boolean;
             failures?: number;
+            waiting?: components["schemas"]["ScheduleRun"];
         };
         SetScheduleResponse: {
             schedule: components["schemas"]["Schedule"];
@@ -8687,6 +8826,10 @@ export interface components {
         StartLoginResponse: {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
+        };
+        StopBotRequest: {
+            seatId?: string;
+            roomId?: string;
         };
         StopBotResponse: {
             stopped: boolean;
@@ -8919,6 +9062,12 @@ export interface components {
         VerifySubscriptionResponse: {
             subscription: components["schemas"]["AppSubscription"];
         };
+        WaitingCommand: {
+            botId: string;
+            scheduleId: string;
+            title: string;
+            run: components["schemas"]["ScheduleRun"];
+        };
         WriteSurfaceItemRequest: {
             kind?: string;
             title?: string;
@@ -8986,6 +9135,7 @@ export type Brief = components['schemas']['Brief'];
 export type BrowserKeys = components['schemas']['BrowserKeys'];
 export type CancelDeliveryResponse = components['schemas']['CancelDeliveryResponse'];
 export type CancelLoginResponse = components['schemas']['CancelLoginResponse'];
+export type CancelScheduleRunResponse = components['schemas']['CancelScheduleRunResponse'];
 export type CancelSecretResponse = components['schemas']['CancelSecretResponse'];
 export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
@@ -9109,6 +9259,7 @@ export type ListSignalsResponse = components['schemas']['ListSignalsResponse'];
 export type ListSurfaceChangesResponse = components['schemas']['ListSurfaceChangesResponse'];
 export type ListSurfaceVersionsResponse = components['schemas']['ListSurfaceVersionsResponse'];
 export type ListTeamsResponse = components['schemas']['ListTeamsResponse'];
+export type ListWaitingCommandsResponse = components['schemas']['ListWaitingCommandsResponse'];
 export type LiveCode = components['schemas']['LiveCode'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MarkSignalsReadRequest = components['schemas']['MarkSignalsReadRequest'];
@@ -9159,6 +9310,7 @@ export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
 export type ReportDiagnosticRequest = components['schemas']['ReportDiagnosticRequest'];
 export type ReportDiagnosticResponse = components['schemas']['ReportDiagnosticResponse'];
 export type ResendMessageResponse = components['schemas']['ResendMessageResponse'];
+export type RestartBotRequest = components['schemas']['RestartBotRequest'];
 export type RestartBotResponse = components['schemas']['RestartBotResponse'];
 export type RestartDaemonResponse = components['schemas']['RestartDaemonResponse'];
 export type RestoreBotResponse = components['schemas']['RestoreBotResponse'];
@@ -9230,6 +9382,7 @@ export type StartBackupResponse = components['schemas']['StartBackupResponse'];
 export type StartGuideRequest = components['schemas']['StartGuideRequest'];
 export type StartGuideResponse = components['schemas']['StartGuideResponse'];
 export type StartLoginResponse = components['schemas']['StartLoginResponse'];
+export type StopBotRequest = components['schemas']['StopBotRequest'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type StopExtraSeatResponse = components['schemas']['StopExtraSeatResponse'];
 export type SubmitSecretRequest = components['schemas']['SubmitSecretRequest'];
@@ -9272,6 +9425,7 @@ export type UsageRow = components['schemas']['UsageRow'];
 export type UsageWindow = components['schemas']['UsageWindow'];
 export type VerifySubscriptionRequest = components['schemas']['VerifySubscriptionRequest'];
 export type VerifySubscriptionResponse = components['schemas']['VerifySubscriptionResponse'];
+export type WaitingCommand = components['schemas']['WaitingCommand'];
 export type WriteSurfaceItemRequest = components['schemas']['WriteSurfaceItemRequest'];
 export type WriteSurfaceRequest = components['schemas']['WriteSurfaceRequest'];
 export type WriteSurfaceResponse = components['schemas']['WriteSurfaceResponse'];

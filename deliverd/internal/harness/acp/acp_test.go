@@ -142,7 +142,7 @@ func TestALongConversationIsResumedWithItsOptionsAndEachTurnHasItsOwnCost(t *tes
 		}
 		got := <-ended
 		if got.GetAnswer() != turn.answer || got.GetFailure().GetCode() != turn.code || !proto.Equal(got.GetUsage(), turn.usage) ||
-			!slices.Equal(got.GetDeliveryIds(), []string{turn.text}) {
+			!slices.Equal(got.GetDeliveryIds(), []string{turn.text}) || (got.GetUsageLimit() != nil) != (turn.code == driver.CodeRateLimited) {
 			t.Errorf("got %.300s, want %+v", got, turn)
 		}
 	}

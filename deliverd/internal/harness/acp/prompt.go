@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -101,6 +102,10 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 	if failure == nil {
 		s.preamble = ""
 	}
+	// ACP has no word for a spent plan. Gemini CLI 0.72 retries a passing 429 itself, so one that gets here has lasted.
+	if failure.GetCode() == driver.CodeRateLimited {
+		s.turns.HitLimit(resetIn(failure.GetMessage(), time.Now()))
+	}
 	usage := tokens(response.Usage)
 	if p.costBefore != nil {
 		usage.CostUsd = max(0, *s.cost-*p.costBefore)
@@ -113,7 +118,7 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 // Gemini CLI gives the model's HTTP status as the code. OpenCode passes on only its words.
 var (
 	loginWords = regexp.MustCompile(`(?i)\b401\b|unauthorized|unauthenticated|authentication|invalid.{0,3}api.?key|api key not valid`)
-	limitWords = regexp.MustCompile(`(?i)\b429\b|(rate|usage)[ _]limit|quota`)
+	limitWords = regexp.MustCompile(`(?i)\b429\b|(rate|usage)[ _]limit|usage exceeded|quota`)
 )
 
 func (s *session) failure(reason sdk.StopReason, refusal *sdk.RequestError) *pb.Fault {

@@ -1,14 +1,24 @@
+import { path } from "../../api/client";
 import { explain } from "../../api/fault";
-import type { GetControlResponse, ListQueueResponse } from "../../api/schema";
+import type {
+  GetControlResponse,
+  ListQueueResponse,
+  ListWaitingCommandsResponse,
+  WaitingCommand,
+} from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
-import { CancelButton } from "./buttons";
+import { botById } from "../bots/store";
+import { CancelButton, CancelRunButton } from "./buttons";
 import { control, updateControl } from "./store";
 import { t } from "./text";
+
+/** It tells a bot which schedule speaks, and would fill the whole line here. */
+const SCHEDULE_TAG = /^\[BellTeam schedule [^\]]*\] /;
 
 export function ControlSettings() {
   return (
@@ -50,13 +60,15 @@ function Limits({ saved }: { saved: GetControlResponse }) {
 
 function Waiting() {
   const queue = useResource<ListQueueResponse>("/api/queue", { changes: ["bots"] });
-  const rows = ({ items }: ListQueueResponse) => {
+  const held = useResource<ListWaitingCommandsResponse>("/api/schedules/waiting", { changes: ["schedules"] });
+  const commands = held.data.value?.commands ?? [];
+  const messages = ({ items }: ListQueueResponse) => {
     const queued = items.filter((item) => item.status === "queued");
-    if (queued.length === 0) return <Row title={<span class="muted">{t.nothingWaits}</span>} />;
+    if (queued.length + commands.length === 0) return <Row title={<span class="muted">{t.nothingWaits}</span>} />;
     return queued.map(({ id, fromName, botName, message, reason = "", reasonMessage }) => (
       <Row
         key={id}
-        title={`${t.route(fromName, botName)}: ${message.slice(0, 80)}`}
+        title={`${t.route(fromName, botName)}: ${message.replace(SCHEDULE_TAG, "").slice(0, 80)}`}
         detail={explain({ code: reason, message: reasonMessage })}
       >
         <CancelButton deliveryId={id} />
@@ -65,7 +77,21 @@ function Waiting() {
   };
   return (
     <Group title={t.waiting}>
-      <Loaded from={queue}>{rows}</Loaded>
+      <Loaded from={queue}>{messages}</Loaded>
+      {commands.map((command) => (
+        <HeldCommand key={command.run?.id} command={command} />
+      ))}
     </Group>
+  );
+}
+
+function HeldCommand({ command: { botId, scheduleId, title, run } }: { command: WaitingCommand }) {
+  return (
+    <Row
+      title={`${t.commandOf(botById(botId)?.displayName ?? botId)}: ${title}`}
+      detail={explain({ code: run?.reason ?? "", message: run?.reasonMessage })}
+    >
+      <CancelRunButton scheduleUrl={path`/api/bots/${botId}/schedules/${scheduleId}`} runId={run?.id ?? ""} />
+    </Row>
   );
 }

@@ -1,20 +1,28 @@
 import { RotateCw, Square, X } from "lucide-preact";
 import { api, path } from "../../api/client";
 import { Button } from "../../ui/Button";
-import { stopBot } from "./store";
 import { t } from "./text";
 
-export function StopButton({ botId }: { botId: string }) {
+/** One seat of a bot, by its id or by a room in which it works. With neither, all of them. */
+interface Seats {
+  botId: string;
+  seatId?: string;
+  roomId?: string;
+}
+
+const stop = ({ botId, ...which }: Seats) => api.post(path`/api/bots/${botId}/stop`, which);
+
+export function StopButton({ botId, seatId, roomId }: Seats) {
   return (
-    <Button small icon={Square} onClick={() => stopBot(botId)}>
+    <Button small icon={Square} onClick={() => stop({ botId, seatId, roomId })}>
       {t.stop}
     </Button>
   );
 }
 
 /** A restart waits for the turn to end, which a stuck one never does. */
-export function StopAndRestartButton({ botId }: { botId: string }) {
-  const restart = () => api.post(path`/api/bots/${botId}/restart`).then(() => stopBot(botId));
+export function StopAndRestartButton({ botId, seatId }: { botId: string; seatId: string }) {
+  const restart = () => api.post(path`/api/bots/${botId}/restart`, { seatId }).then(() => stop({ botId, seatId }));
   return (
     <Button small icon={RotateCw} onClick={restart}>
       {t.restart}
@@ -23,8 +31,16 @@ export function StopAndRestartButton({ botId }: { botId: string }) {
 }
 
 export function CancelButton({ deliveryId }: { deliveryId: string }) {
+  return <Cancel onClick={() => api.delete(path`/api/queue/${deliveryId}`)} />;
+}
+
+export function CancelRunButton({ scheduleUrl, runId }: { scheduleUrl: string; runId: string }) {
+  return <Cancel onClick={() => api.post(scheduleUrl + path`/runs/${runId}/cancel`)} />;
+}
+
+function Cancel({ onClick }: { onClick: () => Promise<unknown> }) {
   return (
-    <Button small icon={X} onClick={() => api.delete(path`/api/queue/${deliveryId}`)}>
+    <Button small icon={X} onClick={onClick}>
       {t.cancel}
     </Button>
   );

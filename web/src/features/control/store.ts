@@ -1,4 +1,4 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { GetControlResponse } from "../../api/schema";
 import { resource } from "../../live/resource";
 
@@ -6,5 +6,3 @@ export const control = resource<GetControlResponse>("/api/control", { changes: [
 
 export const updateControl = (changes: Partial<GetControlResponse>) =>
   api.patch("/api/control", changes).then(control.reload);
-
-export const stopBot = (id: string) => api.post(path`/api/bots/${id}/stop`);

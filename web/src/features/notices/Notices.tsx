@@ -17,8 +17,18 @@ import { t as system } from "../system/text";
 import { t as usage } from "../usage/text";
 
 const t = texts({
-  en: { notices: "Notices", signIn: (ai: string) => `Sign in to ${ai}`, dismiss: "Dismiss the notice" },
-  ja: { notices: "お知らせ", signIn: (ai) => `${ai}を認証する`, dismiss: "お知らせを閉じる" },
+  en: {
+    notices: "Notices",
+    signIn: (ai: string) => `Sign in to ${ai}`,
+    dismiss: "Dismiss the notice",
+    extraSeat: (bot: string) => `An extra seat of ${bot}`,
+  },
+  ja: {
+    notices: "お知らせ",
+    signIn: (ai) => `${ai}を認証する`,
+    dismiss: "お知らせを閉じる",
+    extraSeat: (bot) => `${bot}の追加の席`,
+  },
 });
 
 const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
@@ -33,6 +43,9 @@ const remedies: Record<string, (notice: Notice) => { href: string; label: string
 
 function linkOf(notice: Notice) {
   const bot = botById(notice.botId ?? "");
+  if (bot && notice.seatId && notice.seatId !== bot.id) {
+    return { href: path`/bots/${bot.id}/seats`, label: t.extraSeat(bot.displayName) };
+  }
   const remedy = remedies[notice.topic.split("/")[0] ?? ""]?.(notice);
   return remedy ?? (bot && { href: path`/bots/${bot.id}`, label: bot.displayName });
 }
@@ -51,8 +64,9 @@ export function Notices() {
 function UsageLimit({ notice }: { notice: Notice }) {
   const harness = notice.topic.split("/")[1] ?? "";
   const { data } = useResource<GetUsageResponse>("/api/usage?days=1", { changes: ["control"] });
-  const until = data.value?.subscriptions.find((plan) => plan.harness === harness)?.limitedUntil;
-  return <>{until ? `${harnessTitle(harness)}: ${usage.limited(dateAndTime(until))}` : explain(notice)}</>;
+  const plan = data.value?.subscriptions.find((each) => each.harness === harness);
+  const [until, say] = [plan?.limitedUntil, plan?.resetUnknown ? usage.retried : usage.limited];
+  return <>{until ? `${harnessTitle(harness)}: ${say(dateAndTime(until))}` : explain(notice)}</>;
 }
 
 function NoticeRow({ notice }: { notice: Notice }) {
@@ -65,10 +79,10 @@ function NoticeRow({ notice }: { notice: Notice }) {
         {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
         {link && <a href={link.href}>{link.label}</a>}
       </p>
-      {["BOT_STUCK", "BOT_AT_DIALOG"].includes(notice.code) && notice.botId && (
+      {notice.botId && notice.seatId && (
         <p class="notice-meta">
-          <StopButton botId={notice.botId} />
-          <StopAndRestartButton botId={notice.botId} />
+          <StopButton botId={notice.botId} seatId={notice.seatId} />
+          <StopAndRestartButton botId={notice.botId} seatId={notice.seatId} />
         </p>
       )}
     </Alert>

@@ -80,7 +80,7 @@ function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> 
         </Empty>
       }
       footer={working.map((bot) => (
-        <Working key={bot.id} bot={bot} />
+        <Working key={bot.id} bot={bot} roomId={room.id} />
       ))}
       closed={room.status === "archived" ? <Archived roomId={room.id} /> : undefined}
       composerTools={<Responders room={room} />}
@@ -89,7 +89,7 @@ function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> 
   );
 }
 
-function Working({ bot }: { bot: BotSummary }) {
+function Working({ bot, roomId }: { bot: BotSummary; roomId: string }) {
   return (
     <div class="timeline-row">
       <Speaker face={faceOf(bot)}>
@@ -104,7 +104,7 @@ function Working({ bot }: { bot: BotSummary }) {
           ) : (
             <Typing label={bots.working(bot.name)} />
           )}
-          <StopButton botId={bot.id} />
+          <StopButton botId={bot.id} roomId={roomId} />
         </div>
       </Speaker>
     </div>

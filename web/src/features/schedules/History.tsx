@@ -49,7 +49,7 @@ function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
     <li>
       <div class="schedule-head">
         <time dateTime={dueAt}>{dueAt && dueTime(dueAt, timezone)}</time>
-        <Badge tone={tones[status]}>{t.statuses[status]}</Badge>
+        <Badge tone={tones[status]}>{status === "running" && reason ? t.waiting : t.statuses[status]}</Badge>
       </div>
       {manual && <p class="muted">{t.manual}</p>}
       {through && <p class="muted">{t.through(dueTime(through, timezone))}</p>}

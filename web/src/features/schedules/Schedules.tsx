@@ -13,6 +13,7 @@ import { Alert, Badge, Empty, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
 import { botById } from "../bots/store";
+import { CancelRunButton } from "../control/buttons";
 import { conversationApi } from "../conversation/conversation";
 import type { DetailsProps } from "../details/sections";
 import { History } from "./History";
@@ -71,7 +72,7 @@ interface CardProps {
 
 function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
   const [showsHistory, setShowsHistory] = useState(false);
-  const { name, prompt, command, targets, enabled, nextRunAt, timezone, running, failures } = schedule;
+  const { name, prompt, command, targets, enabled, nextRunAt, timezone, running, waiting, failures } = schedule;
   const title = name || describe(schedule);
 
   function toggle({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
@@ -115,9 +116,15 @@ function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
       )}
       <div class="cluster">
         <span class="muted small">{nextRunAt ? t.next(dueTime(nextRunAt, timezone)) : t.off}</span>
-        {running && <Badge tone="warning">{t.statuses.running}</Badge>}
+        {running && <Badge tone="warning">{waiting ? t.waiting : t.statuses.running}</Badge>}
         {failures && <Badge tone="danger">{t.failures(failures)}</Badge>}
       </div>
+      {waiting && (
+        <div class="schedule-head">
+          <p class="muted small">{explain({ code: waiting.reason ?? "", message: waiting.reasonMessage })}</p>
+          <CancelRunButton scheduleUrl={url} runId={waiting.id} />
+        </div>
+      )}
       <div class="schedule-buttons">
         <Button small icon={Play} onClick={run}>
           {t.runNow}

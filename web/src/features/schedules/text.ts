@@ -22,6 +22,7 @@ export const t = texts({
     manual: "Run by hand",
     through: (at: string) => `And every time up to ${at}`,
     output: "Output",
+    waiting: "Waiting",
     statuses: { running: "Running", ok: "Done", failed: "Failed", missed: "Missed", skipped: "Skipped" },
 
     name: "Name",
@@ -94,6 +95,7 @@ export const t = texts({
     manual: "手動で実行",
     through: (at) => `${at}までのすべての回`,
     output: "出力",
+    waiting: "待機中",
     statuses: { running: "実行中", ok: "完了", failed: "失敗", missed: "未実行", skipped: "見送り" },
 
     name: "名前",

@@ -17,12 +17,12 @@ export function Subscriptions({ subscriptions }: { subscriptions: Subscription[]
   );
 }
 
-function Plan({ harness, windows, limitedUntil }: Subscription) {
+function Plan({ harness, windows, limitedUntil, resetUnknown }: Subscription) {
   const name = harnessTitle(harness);
   return (
     <>
       {limitedUntil && (
-        <Row danger title={name} detail={t.limited(dateAndTime(limitedUntil))}>
+        <Row danger title={name} detail={(resetUnknown ? t.retried : t.limited)(dateAndTime(limitedUntil))}>
           <Button small onClick={() => api.delete(path`/api/usage/limits/${harness}`)}>
             {t.tryNow}
           </Button>
