@@ -171,7 +171,9 @@ type Subscription struct {
 	Harness string                 `protobuf:"bytes,1,opt,name=harness,proto3" json:"harness,omitempty"`
 	Windows []*UsageWindow         `protobuf:"bytes,2,rep,name=windows,proto3" json:"windows,omitempty"`
 	// While set, the CLI's work waits.
-	LimitedUntil  *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=limited_until,json=limitedUntil,proto3" json:"limited_until,omitempty"`
+	LimitedUntil *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=limited_until,json=limitedUntil,proto3" json:"limited_until,omitempty"`
+	// The CLI gave no reset time, so limited_until is only when it is tried again.
+	ResetUnknown  bool `protobuf:"varint,4,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,6 +227,13 @@ func (x *Subscription) GetLimitedUntil() *timestamppb.Timestamp {
 		return x.LimitedUntil
 	}
 	return nil
+}
+
+func (x *Subscription) GetResetUnknown() bool {
+	if x != nil {
+		return x.ResetUnknown
+	}
+	return false
 }
 
 type Allowance struct {
@@ -976,11 +985,12 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\x03day\x18\x02 \x01(\tR\x03day\x12.\n" +
 	"\x05cause\x18\x03 \x01(\x0e2\x12.bellteam.v1.CauseB\x04\x88\xb5\x18\x01R\x05cause\x12\x14\n" +
 	"\x05turns\x18\x04 \x01(\x03R\x05turns\x12.\n" +
-	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\"\xa3\x01\n" +
+	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\"\xce\x01\n" +
 	"\fSubscription\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\x122\n" +
 	"\awindows\x18\x02 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x12E\n" +
-	"\rlimited_until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flimitedUntil\"b\n" +
+	"\rlimited_until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flimitedUntil\x12)\n" +
+	"\rreset_unknown\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\"b\n" +
 	"\tAllowance\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x1f\n" +
 	"\vdaily_turns\x18\x02 \x01(\x05R\n" +

@@ -8847,6 +8847,7 @@ export interface components {
             harness: string;
             windows: components["schemas"]["UsageWindow"][];
             limitedUntil: string | null;
+            resetUnknown?: boolean;
         };
         SubscriptionError: {
             code: string;
