@@ -55,7 +55,6 @@ struct BotEditor: View {
         Text(tr("Rose", "ローズ")).tag("rose")
         Text(tr("Indigo", "インディゴ")).tag("indigo")
         Text(tr("Violet", "バイオレット")).tag("violet")
-        Text(tr("Brass", "ブラス")).tag("brass")
       }
     }
   }
