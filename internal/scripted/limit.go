@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -22,7 +23,7 @@ func (m *Model) refuseIfSpent(w http.ResponseWriter, a api) bool {
 	if a.name == "gemini" {
 		writeJSON(w, http.StatusTooManyRequests, object{"error": object{
 			"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED", "message": "scripted usage limit",
-			"details": []object{{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "RequestsPerDay"}}}},
+			"details": []object{{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": fmt.Sprintf("%.0fs", time.Until(until).Seconds())}},
 		}})
 		return true
 	}

@@ -46,11 +46,12 @@ func TestAnAgentThatTheOwnerAddsRunsABotAndQueuesWhatComesDuringATurn(t *testing
 	}
 
 	peer := s.CreateBot("Ren", "mine")
-	s.Model.SpendPlan(time.Now().Add(time.Hour))
+	reset := time.Now().Add(2 * time.Hour).UTC().Truncate(time.Hour)
+	s.Model.SpendPlan(reset.Add(time.Minute))
 	bot.Send("work")
 	bot.AwaitItem(`{"message":"work", "delivery":"failed", "reason":"AITERM_TURN_RATE_LIMITED"}`)
-	s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*mine*no reset time*"}]}`)
-	s.Get("/api/usage").Is(`{"subscriptions":[{"harness":"mine", "limitedUntil":"<time>", "resetUnknown":true}]}`)
+	s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*mine*goes on by itself*"}]}`)
+	s.Get("/api/usage").Is(`{"subscriptions":[{"harness":"mine", "limitedUntil":%q}]}`, reset.Format("2006-01-02T15:*"))
 	held := peer.Send("later").Is(`{"delivery":"queued", "reason":"USAGE_LIMIT"}`)
 	s.Do("DELETE /api/queue/"+held.Text("delivery_id"), nil).Has(200)
 	s.Model.SpendPlan(time.Time{})

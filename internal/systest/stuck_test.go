@@ -37,26 +37,26 @@ func TestStopAndRestartReachOnlyTheSeatThatIsStuck(t *testing.T) {
 			s := start(t, "--permissions", "auto", "--stuck-after", "300ms")
 			bot := s.CreateBot("Mio", "claude")
 			room := s.CreateRoom("Desk", []*systest.Bot{bot})
-			seat := systest.Object{"seatId": startSeat(s, bot, room).Has(http.StatusAccepted).Text("seat.id")}
+			seat := startSeat(s, bot, room).Has(http.StatusAccepted).Text("seat.id")
 			room.Send("[[hold stuck]]")
 			s.AwaitHold("stuck")
 			systest.Eventually(t, func() error {
-				return s.Get("/api/notices").Fits(`{"notices":[{"code":"BOT_STUCK", "botId":%q, "seatId":%q}]}`, bot.ID, seat["seatId"])
+				return s.Get("/api/notices").Fits(`{"notices":[{"code":"BOT_STUCK", "botId":%q, "seatId":%q}]}`, bot.ID, seat)
 			})
 			bot.Send("[[hold main]] [[say Undisturbed.]]")
 			s.AwaitHold("main")
 
 			for _, action := range []string{"/restart", "/stop"} {
-				s.Do("POST "+bot.Path+action, `{"seatId":"seat-other"}`).Refuses(http.StatusNotFound, "SEAT_NOT_FOUND")
+				s.Do("POST "+bot.Path+action+"?seatId=seat-other", nil).Refuses(http.StatusNotFound, "SEAT_NOT_FOUND")
 			}
-			s.Do("POST "+bot.Path+"/restart", seat).Has(http.StatusAccepted)
-			s.Do("POST "+bot.Path+"/stop", seat).Has(http.StatusOK).Is(`{"stopped":true}`)
+			s.Do("POST "+bot.Path+"/restart?seatId="+seat, nil).Has(http.StatusAccepted)
+			s.Do("POST "+bot.Path+"/stop?seatId="+seat, nil).Has(http.StatusOK).Is(`{"stopped":true}`)
 			awaitSeats(t, s, bot, `[{"state":"running", "working":false}]`)
 			room.Send("[[hold again]]")
 			if heard := s.AwaitRequest("[[hold again]]").Transcript(); name == "direct" && strings.Contains(heard, "[[hold stuck]]") {
 				t.Error("the extra seat has kept its conversation")
 			}
-			s.Do("POST "+bot.Path+"/stop", systest.Object{"roomId": room.ID}).Has(http.StatusOK).Is(`{"stopped":true}`)
+			s.Do("POST "+bot.Path+"/stop?roomId="+room.ID, nil).Has(http.StatusOK).Is(`{"stopped":true}`)
 			awaitSeats(t, s, bot, `[{"state":"running", "working":false}]`)
 
 			s.Model.Release("main")

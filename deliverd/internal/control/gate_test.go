@@ -153,7 +153,7 @@ func TestALimitWithNoTimeIsTriedAtLongerAndLongerIntervals(t *testing.T) {
 			r.exec(`INSERT INTO notices (id, topic, notice) VALUES ('first', ?, ?)`, limitTopic("gemini"), sqlite.Proto{Message: told})
 		}
 		r.write(func(tx *changelog.Tx) error { return r.noteLimit(t.Context(), tx, subscription, nil) })
-		if got := time.Until(subscription.GetLimitedUntil().AsTime()).Round(time.Minute); got != want {
+		if got := time.Until(subscription.GetLimitedUntil().AsTime()).Round(time.Minute); got != want || !subscription.GetResetUnknown() {
 			t.Errorf("a limit that has lasted %v is tried again in %v, want %v", lasted, got, want)
 		}
 	}

@@ -15,7 +15,10 @@ func (a *api) botRoutes() []route {
 		{pattern: "GET /api/bots/{botId}", summary: "Read a bot.", handler: reply(a.getBot), params: []param{avatarParam}},
 		{pattern: "PATCH /api/bots/{botId}", summary: "Change the fields that are sent. Other keys are refused.", handler: call(a.bots.UpdateBot)},
 		{pattern: "DELETE /api/bots/{botId}", summary: "Move a bot to the trash, after its current work.", handler: call(a.bots.DeleteBot), status: http.StatusAccepted},
-		{pattern: "POST /api/bots/{botId}/restart", summary: "Begin a new conversation, after the current work.", handler: call(a.bots.RestartBot), status: http.StatusAccepted},
+		{
+			pattern: "POST /api/bots/{botId}/restart", summary: "Begin a new conversation, after the current work.", handler: call(a.bots.RestartBot),
+			status: http.StatusAccepted, params: []param{query("seatId", "An extra seat, in place of the main one.")},
+		},
 		{pattern: "GET /api/bots/{botId}/screen", summary: "Read the last lines of what a bot's CLI is doing.", handler: call(a.bots.GetBotScreen), params: []param{query("seatId", "An extra seat, in place of the main one.")}},
 		{pattern: "GET /api/trash/bots", summary: "List the deleted bots, newest first.", handler: call(a.bots.ListDeletedBots)},
 		{pattern: "POST /api/bots/{botId}/restore", summary: "Bring a bot back from the trash.", handler: call(a.bots.RestoreBot)},

@@ -4,7 +4,10 @@ func (a *api) controlRoutes() []route {
 	return []route{
 		{pattern: "GET /api/control", summary: "Read the pause switch and the limits.", handler: call(a.control.GetControl)},
 		{pattern: "PATCH /api/control", summary: "Change the fields that are sent.", handler: call(a.control.UpdateControl)},
-		{pattern: "POST /api/bots/{botId}/stop", summary: "End a bot's turn and the commands that it started.", handler: call(a.control.StopBot)},
+		{
+			pattern: "POST /api/bots/{botId}/stop", summary: "End a bot's turn and the commands that it started.", handler: call(a.control.StopBot),
+			params: []param{query("seatId", "Only this seat. The main one has the bot's id."), query("roomId", "Only the seat that works in this room.")},
+		},
 		{pattern: "DELETE /api/queue/{deliveryId}", summary: "Cancel a delivery that waits.", handler: call(a.control.CancelDelivery)},
 		{
 			pattern: "GET /api/usage", summary: "Read turns, tokens and cost by day, bot and cause, and each subscription's windows.",

@@ -81,7 +81,8 @@ func (r *route) bodyFields() []wire.Field {
 	}
 	variables := r.variables()
 	return slices.DeleteFunc(slices.Clone(wire.Fields(r.handler.request)), func(field wire.Field) bool {
-		return slices.ContainsFunc(variables, func(v variable) bool {
+		inQuery := slices.ContainsFunc(r.params, func(p param) bool { return p.in == "query" && p.name == field.JSONName() })
+		return inQuery || slices.ContainsFunc(variables, func(v variable) bool {
 			// A path that fills one field of a oneof has settled the others too.
 			filled, isField := wire.FieldByKey(r.handler.request, v.key)
 			return v.key == field.JSONName() || (isField && field.ContainingOneof() != nil && field.ContainingOneof() == filled.ContainingOneof())

@@ -1447,18 +1447,17 @@ export interface paths {
         /** Begin a new conversation, after the current work. */
         post: {
             parameters: {
-                query?: never;
+                query?: {
+                    /** @description An extra seat, in place of the main one. */
+                    seatId?: string;
+                };
                 header?: never;
                 path: {
                     botId: string;
                 };
                 cookie?: never;
             };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["RestartBotRequest"];
-                };
-            };
+            requestBody?: never;
             responses: {
                 /** @description Accepted */
                 202: {
@@ -1999,18 +1998,19 @@ export interface paths {
         /** End a bot's turn and the commands that it started. */
         post: {
             parameters: {
-                query?: never;
+                query?: {
+                    /** @description Only this seat. The main one has the bot's id. */
+                    seatId?: string;
+                    /** @description Only the seat that works in this room. */
+                    roomId?: string;
+                };
                 header?: never;
                 path: {
                     botId: string;
                 };
                 cookie?: never;
             };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["StopBotRequest"];
-                };
-            };
+            requestBody?: never;
             responses: {
                 /** @description OK */
                 200: {
@@ -8415,9 +8415,6 @@ export interface components {
             target: string;
             reason?: string;
         };
-        RestartBotRequest: {
-            seatId?: string;
-        };
         RestartBotResponse: {
             restarting: string;
         };
@@ -8826,10 +8823,6 @@ export interface components {
         StartLoginResponse: {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
-        };
-        StopBotRequest: {
-            seatId?: string;
-            roomId?: string;
         };
         StopBotResponse: {
             stopped: boolean;
@@ -9311,7 +9304,6 @@ export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
 export type ReportDiagnosticRequest = components['schemas']['ReportDiagnosticRequest'];
 export type ReportDiagnosticResponse = components['schemas']['ReportDiagnosticResponse'];
 export type ResendMessageResponse = components['schemas']['ResendMessageResponse'];
-export type RestartBotRequest = components['schemas']['RestartBotRequest'];
 export type RestartBotResponse = components['schemas']['RestartBotResponse'];
 export type RestartDaemonResponse = components['schemas']['RestartDaemonResponse'];
 export type RestoreBotResponse = components['schemas']['RestoreBotResponse'];
@@ -9383,7 +9375,6 @@ export type StartBackupResponse = components['schemas']['StartBackupResponse'];
 export type StartGuideRequest = components['schemas']['StartGuideRequest'];
 export type StartGuideResponse = components['schemas']['StartGuideResponse'];
 export type StartLoginResponse = components['schemas']['StartLoginResponse'];
-export type StopBotRequest = components['schemas']['StopBotRequest'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type StopExtraSeatResponse = components['schemas']['StopExtraSeatResponse'];
 export type SubmitSecretRequest = components['schemas']['SubmitSecretRequest'];

@@ -10,11 +10,12 @@ interface Seats {
   roomId?: string;
 }
 
-const stop = ({ botId, ...which }: Seats) => api.post(path`/api/bots/${botId}/stop`, which);
+const stop = ({ botId, seatId = "", roomId = "" }: Seats) =>
+  api.post(path`/api/bots/${botId}/stop?seatId=${seatId}&roomId=${roomId}`);
 
-export function StopButton({ botId, seatId, roomId }: Seats) {
+export function StopButton(seats: Seats) {
   return (
-    <Button small icon={Square} onClick={() => stop({ botId, seatId, roomId })}>
+    <Button small icon={Square} onClick={() => stop(seats)}>
       {t.stop}
     </Button>
   );
@@ -22,7 +23,7 @@ export function StopButton({ botId, seatId, roomId }: Seats) {
 
 /** A restart waits for the turn to end, which a stuck one never does. */
 export function StopAndRestartButton({ botId, seatId }: { botId: string; seatId: string }) {
-  const restart = () => api.post(path`/api/bots/${botId}/restart`, { seatId }).then(() => stop({ botId, seatId }));
+  const restart = () => api.post(path`/api/bots/${botId}/restart?seatId=${seatId}`).then(() => stop({ botId, seatId }));
   return (
     <Button small icon={RotateCw} onClick={restart}>
       {t.restart}
