@@ -56,6 +56,8 @@ func TestStopAndRestartReachOnlyTheSeatThatIsStuck(t *testing.T) {
 			if heard := s.AwaitRequest("[[hold again]]").Transcript(); name == "direct" && strings.Contains(heard, "[[hold stuck]]") {
 				t.Error("the extra seat has kept its conversation")
 			}
+			// A seat that restarts itself leaves the main one its conversation, as the end shows.
+			bot.ExtraSeat(seat).Call("restart_session", nil)
 			s.Do("POST "+bot.Path+"/stop?roomId="+room.ID, nil).Has(http.StatusOK).Is(`{"stopped":true}`)
 			awaitSeats(t, s, bot, `[{"state":"running", "working":false}]`)
 
