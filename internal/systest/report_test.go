@@ -32,6 +32,12 @@ func TestATurnThatToldTheOwnerNothingGetsOneReminder(t *testing.T) {
 	if turns["owner"] != 3 || turns["report"] != 2 {
 		t.Errorf("the turns by cause are %v, want 3 of the owner's and 2 reminders", turns)
 	}
+
+	setControl(s, `{"paused":true}`)
+	bot.Send("[[say ]]")
+	awaitQueue(t, s, `{"context":"report", "reason":"PAUSED"}`)
+	s.Do("DELETE /api/queue/"+s.Get("/api/queue").Text("items.0.id"), nil).Has(http.StatusOK)
+	awaitQueue(t, s, ``)
 }
 
 func TestJevFindsTalkWithMembersThatWasLeftOut(t *testing.T) {
