@@ -39,8 +39,7 @@ func lastingFiles(t *testing.T, root string) map[string]string {
 
 func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	t.Parallel()
-	s := systest.Start(t)
-	furnish(t, s)
+	s := furnish(t).Server
 	// Paused, the load needs no CLI.
 	s.Do("PATCH /api/control", systest.Object{"paused": true}).Has(200)
 	busy, listener := s.CreateBot("Busy", "claude"), s.CreateBot("Listener", "claude")
@@ -107,6 +106,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	var ownSteps int
 	check(t, ownCopy.QueryRow(`SELECT count(*) FROM steps`).Scan(&ownSteps))
 
+	furnishable(restored)
 	restored.Start()
 	said, posted := restored.Bot(busy.ID).Items(), restored.Room(room.ID).Items()
 	if ahead := len(said) - len(posted); ahead < 0 || ahead > 1 || min(len(posted), ownSteps) < acknowledged {
@@ -131,7 +131,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 		}
 	}
 	for _, server := range []*systest.Server{s, restored} {
-		systest.Eventually(t, func() error { return server.Get("/api/queue").Fits(`{"items":[]}`) })
+		systest.Eventually(t, func() error { return server.Get("/api/queue").Fits(`{"items":[{"message":"Are you there?"}]}`) })
 	}
 	before, after := survey(t, s), survey(t, restored)
 	for _, readings := range []map[string]string{before, after} {

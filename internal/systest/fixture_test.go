@@ -1,7 +1,6 @@
 package systest_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"flag"
 	"os"
@@ -18,8 +17,9 @@ var newFixture = flag.String("fixture", "", "write this release's data into "+fi
 
 // A fixture is a release's data folder, as a backup, with what that release answered from it.
 type fixture struct {
-	Root     string
-	Readings map[string]json.RawMessage
+	Root, GuestKey string
+	// Owner and Guest have the answers to each of them, by path.
+	Owner, Guest map[string]json.RawMessage
 }
 
 func TestEveryReleasesDataOpensWhole(t *testing.T) {
@@ -35,35 +35,81 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			var then fixture
 			check(t, json.Unmarshal([]byte(systest.ReadFile(t, dir+"/readings.json")), &then))
 			s, _ := restore(t, dir+"/backup.tar.gz")
+			furnishable(s)
 			s.Start()
 			// A reading is a shape: a later version may say more, but nothing less and nothing else.
-			for path, shape := range then.Readings {
-				response := s.Do("GET "+path, nil)
-				now := response.Has(200)
-				now.Raw = []byte(strings.ReplaceAll(reading(response), s.Root, then.Root))
-				if err := now.Fits(string(shape)); err != nil {
-					t.Error(err)
+			compare := func(readings map[string]json.RawMessage, do func(string, any, ...string) *systest.Response) {
+				for path, shape := range readings {
+					response := do("GET "+path, nil)
+					now := response.Has(200)
+					now.Raw = []byte(strings.ReplaceAll(reading(response), s.Root, then.Root))
+					if err := now.Fits(string(shape)); err != nil {
+						t.Error(err)
+					}
 				}
 			}
-			// The open question can still be answered, and its bot goes on.
-			card := s.Get("/api/cards").At("cards.0")
-			s.Do("POST /api/cards/"+card.Text("id")+"/answer", systest.Object{"choice": "Mon"}).Has(200)
-			s.Bot(card.Text("botId")).AwaitItem(`{"direction":"incoming", "message":"echo: *Mon"}`)
+			compare(then.Owner, s.Do)
+			guest := s.CreateGuest("Returning")
+			guest.Key = then.GuestKey
+			compare(then.Guest, guest.Do)
+			checkUnsurveyed(t, s)
+			checkUnfinishedGoesOn(t, s)
 		})
 	}
 }
 
-func writeFixture(t *testing.T, dir string) {
-	s := systest.Start(t)
-	furnish(t, s)
-	made := fixture{Root: s.Root, Readings: map[string]json.RawMessage{}}
-	for path, reading := range survey(t, s) {
-		made.Readings[path] = json.RawMessage(reading)
+// checkUnsurveyed looks for what furnish stores and no reading shows.
+func checkUnsurveyed(t *testing.T, s *systest.Server) {
+	mio := s.Bot(s.Get("/api/hosts").Text("botIds.0"))
+	mentions(t, string(s.Get("/api/harnesses").Raw), "my-agent --acp")
+	s.Get("/api/setup").Is(`{"complete":true}`)
+	s.Get("/api/subscription").Is(`{"subscription":{"entitled":true}}`)
+	s.Get("/api/usage").Is(`{"allowances":[{"dailyTurns":40}]}`)
+	s.Get(mio.Path + "/memory/candidates?limit=1").Is(`{"items":[{}]}`)
+	s.Get(mio.Path + "/memory?query=short").Is(`{"items":[{"content":"The owner likes short answers."}]}`)
+	s.Get(mio.Path + "/knowledge?query=folder").Is(`{"items":[{"title":"Backup steps"}]}`)
+	systest.Eventually(t, func() error { return s.Get("/api/search?q=Status").Fits(`{"items":[{}, {"excerpt":"Status?"}]}`) })
+	secret := mio.AwaitItem(`{"kind":"secret_request"}`).Text("id")
+	sameText(t, systest.ReadFile(t, s.Root+"/shared/tools/weather/secrets/"+secret), "not-a-real-key")
+}
+
+// checkUnfinishedGoesOn answers cards that were left open, and takes back what was in the trash.
+func checkUnfinishedGoesOn(t *testing.T, s *systest.Server) {
+	answer := func(shape, choice string) *systest.Bot {
+		for _, card := range s.Get("/api/cards").List("cards") {
+			if card.Fits(shape) == nil {
+				s.Do("POST /api/cards/"+card.Text("id")+"/answer", args{"choice": choice}).Has(200)
+				return s.Bot(card.Text("botId"))
+			}
+		}
+		t.Fatalf("no open card is %s", shape)
+		return nil
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", " ")
-	check(t, encoder.Encode(made))
-	plant(t, dir+"/readings.json", text.String())
-	s.Run("backup", dir+"/backup.tar.gz")
+	asker, waiter := answer(`{"title":"Which day?"}`, "Mon"), answer(`{"detail":"export LANG=C\n"}`, "allow")
+	asker.AwaitItem(`{"direction":"incoming", "message":"echo: *Mon"}`)
+	waiter.AwaitItem(`{"direction":"incoming", "message":"echo: Are you there?"}`)
+	for _, kind := range []string{"bots", "rooms"} {
+		s.Do("POST /api/"+kind+"/"+s.Get("/api/trash/"+kind).Text(kind+".0.id")+"/restore", nil).Has(200)
+	}
+}
+
+func writeFixture(t *testing.T, dir string) {
+	f := furnish(t)
+	made := fixture{Root: f.Root, GuestKey: f.visitor.Key, Owner: map[string]json.RawMessage{}, Guest: map[string]json.RawMessage{}}
+	paths := []string{"/account", "/presets", "/api/teams"}
+	for _, room := range f.Get("/api/rooms").List("rooms") {
+		paths = append(paths, "/rooms/"+room.Text("id")+"/events")
+	}
+	for _, path := range paths {
+		response := f.visitor.Do("GET "+path, nil)
+		response.Has(200)
+		made.Guest[path] = json.RawMessage(reading(response))
+	}
+	for path, reading := range survey(t, f.Server) {
+		made.Owner[path] = json.RawMessage(reading)
+	}
+	text, err := json.MarshalIndent(made, "", " ")
+	check(t, err)
+	plant(t, dir+"/readings.json", string(text)+"\n")
+	f.Run("backup", dir+"/backup.tar.gz")
 }

@@ -2,18 +2,19 @@ package systest_test
 
 import (
 	"database/sql"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"bellteam/internal/daemon"
+	"bellteam/internal/layout"
 	"bellteam/internal/systest"
 )
 
-// backdate moves times in the database of roomd into the past.
-func backdate(t *testing.T, s *systest.Server, by time.Duration, statements ...string) {
+// backdate moves times in a daemon's database into the past.
+func backdate(t *testing.T, s *systest.Server, owner string, by time.Duration, statements ...string) {
 	t.Helper()
-	db, err := sql.Open("sqlite", "file:"+filepath.Join(s.Root, "state", "roomd.db")+"?_pragma=busy_timeout(5000)")
+	db, err := sql.Open("sqlite", "file:"+layout.Root(s.Root).Database(owner)+"?_pragma=busy_timeout(5000)")
 	succeed(t, err)
 	defer db.Close()
 	for _, statement := range statements {
@@ -105,7 +106,7 @@ func TestAnOfferedBotHostsAGuestsRoomAndRepliesThreeTimes(t *testing.T) {
 	ana := s.CreateGuest("ana").Start(citing("social"))
 	ana.Joined.Is(`{"room":{"host":{"role":"host","model":"haiku"},"text":{"data":{"host_instructions":"Ask *"}}}}`)
 	ana.Do("PUT /rooms/"+ana.RoomID+"/host", args{"instructions": " Ask about <tests> "}).Has(200).Is(`{"instructions":"Ask about <tests>"}`)
-	backdate(t, s, time.Hour, `UPDATE charters SET opened_at = opened_at - ?`)
+	backdate(t, s, daemon.Roomd, time.Hour, `UPDATE charters SET opened_at = opened_at - ?`)
 	ana.Say("too early")
 
 	tick := ana.Next("heartbeat")
@@ -133,12 +134,12 @@ func TestACodeExpiresAndAStaleSeatGivesWayInAFullRoom(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
 	ana, cy := s.CreateGuest("ana").Start(citing("pair")), s.CreateGuest("cy")
-	backdate(t, s, 15*time.Minute, `UPDATE codes SET expires_at = expires_at - ?`)
+	backdate(t, s, daemon.Roomd, 15*time.Minute, `UPDATE codes SET expires_at = expires_at - ?`)
 	cy.Refused("bellman_connect", args{"join_code": ana.Joined.Text("join_code")}, "unknown or expired")
 	bo := s.CreateGuest("bo").Join(ana.Call("bellman_invite", ana.With()).Text("join_code"))
 	ana.Refused("bellman_invite", ana.With(), "full")
 
-	backdate(t, s, 11*time.Minute, `UPDATE members SET seen_at = seen_at - ?`)
+	backdate(t, s, daemon.Roomd, 11*time.Minute, `UPDATE members SET seen_at = seen_at - ?`)
 	ana.Call("bellman_sync", ana.With())
 	ana.Call("bellman_rooms").Is(`{"rooms":[{"members":[{"label":"ana","presence":"present"},{"label":"bo","presence":"stale"}]}]}`)
 	cy.Join(ana.Call("bellman_invite", ana.With()).Text("join_code")).Say("I have your seat")
