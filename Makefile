@@ -75,10 +75,13 @@ bench-web: build clis test-tools web-modules ## Measure the frames of scrolling 
 chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)
 
-# Go would spend most of the time shrinking inputs that fail nothing.
-fuzz: ## Run each fuzz target for FUZZTIME.
-	@git grep -E '^func Fuzz.*testing.F\) \{' -- '*_test.go' | sed -E 's|^(.*)/[^/]*:func (Fuzz[A-Za-z]*).*|\1 \2|' | while read -r dir name; do \
-	  go test -run='^$$' -fuzz="^$$name\$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=20x $(ARGS) ./$$dir || exit; done
+# `go test -fuzz` measures the coverage of every dependency too, which makes a run several times slower.
+# It would also spend most of the time shrinking inputs that fail nothing.
+fuzz: ## Run each fuzz target for FUZZTIME. FUZZ=TEXT picks those with that in their folder or name.
+	@git grep -E '^func Fuzz.*testing.F\) \{' -- '*_test.go' | sed -E 's|^(.*)/[^/]*:func (Fuzz[A-Za-z]*).*|\1 \2|' | grep -e '$(FUZZ)' | while read -r dir name; do \
+	  echo "$$dir $$name" && go test -c -o .build/fuzz.test -gcflags='bellteam/...=-d=libfuzzer' -gcflags='bellteam/proto/...=' ./$$dir && \
+	  (cd $$dir && '$(CURDIR)/.build/fuzz.test' -test.run='^$$' -test.fuzz="^$$name\$$" -test.fuzztime=$(FUZZTIME) -test.fuzzminimizetime=20x \
+	    -test.fuzzcachedir='$(CURDIR)/.build/fuzz/'$$dir $(ARGS)) || exit; done
 
 generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json, docs/tools.md and the web app's types from proto/.
 	cd web && npm run types

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -89,7 +90,8 @@ func (h *History) Add(at Place, holder string, item *pb.Item) error {
 
 // Set gives the item with that id a state, whether it comes earlier in the log or later.
 func (h *History) Set(at Place, id, key, value string) error {
-	_, err := h.setState.Exec(id, key, value, at.Line)
+	// json_group_object cuts a key at a NUL, which could make two alike.
+	_, err := h.setState.Exec(id, strings.ReplaceAll(key, "\x00", "\uFFFD"), value, at.Line)
 	return err
 }
 

@@ -1,0 +1,64 @@
+// Package originaltest fuzzes the steps of an import, without the cost of a whole one for each input.
+package originaltest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"bellteam/internal/changelog"
+	"bellteam/internal/layout"
+	"bellteam/internal/original"
+)
+
+// samples is a folder of the original's, as seen from a daemon's internal/NOUN.
+const samples = "../../../internal/systest/testdata/original"
+
+// Fuzz fills the file with that name, and runs the step that reads it. No content may stop the step.
+func Fuzz(f *testing.F, name string, step original.Step, seeds ...string) {
+	sample, err := os.ReadFile(filepath.Join(samples, name))
+	must(f, err)
+	f.Add(sample)
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	config := original.Config{Source: scratch(f), OldRoot: "/srv/bellteam", Root: layout.Root(scratch(f)), Remarks: io.Discard, Progress: io.Discard}
+	must(f, os.CopyFS(config.Source, os.DirFS(samples)))
+	_, err = original.Run(f.Context(), config, func(_ context.Context, im *original.Import) error {
+		f.Fuzz(func(t *testing.T, content []byte) {
+			must(t, os.WriteFile(im.From(name), content, 0o600), os.RemoveAll(im.Root.Path(name)))
+			must(t, step(t.Context(), im))
+		})
+		return nil
+	})
+	must(f, err)
+}
+
+// OpenLog gives a daemon's database, which all inputs share.
+func OpenLog(f *testing.F, migrations fs.FS) *changelog.Log {
+	log, err := changelog.Open(f.Context(), filepath.Join(scratch(f), "fuzz.db"), migrations, func(bool) {})
+	must(f, err)
+	f.Cleanup(func() { must(f, log.Close()) })
+	return log
+}
+
+// scratch is in memory where it can be, since a step syncs what it writes.
+func scratch(f *testing.F) string {
+	dir, err := os.MkdirTemp("/dev/shm", "bellteam-fuzz-")
+	if err != nil {
+		return f.TempDir()
+	}
+	f.Cleanup(func() { must(f, os.RemoveAll(dir)) })
+	return dir
+}
+
+func must(tb testing.TB, errs ...error) {
+	tb.Helper()
+	if err := errors.Join(errs...); err != nil {
+		tb.Fatal(err)
+	}
+}
