@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/sleep"
 )
 
 const (
@@ -101,10 +102,8 @@ func (p Place) setupState(botID string) (running bool, since time.Time) {
 // AwaitSetup returns when a bot no longer has to wait for its setup.sh.
 func (p Place) AwaitSetup(ctx context.Context, botID string) error {
 	for p.IsSettingUp(botID) {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, setupPoll) {
 			return ctx.Err()
-		case <-time.After(setupPoll):
 		}
 	}
 	return nil

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bellteam/internal/sleep"
 )
 
 // presenceEvery is well within the ten minutes after which a silent seat may be given to somebody else.
@@ -108,10 +110,8 @@ func (s *seats) sync(ctx context.Context, at seat, since int64, wait time.Durati
 // stayPresent keeps the seats from going stale while the agent is at other work, until ctx ends.
 func (s *seats) stayPresent(ctx context.Context) {
 	for {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, presenceEvery) {
 			return
-		case <-time.After(presenceEvery):
 		}
 		for at, cursor := range s.all() {
 			_, _ = s.sync(ctx, at, cursor, 0) // The agent's own next call reports a failure.

@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"time"
+
+	"bellteam/internal/sleep"
 )
 
 // SocketName is the name under which the keeper listens, among the daemons' sockets.
@@ -53,10 +55,7 @@ func (k *Keeper) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		conn, err := k.listener.Accept()
 		if err != nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(acceptPause):
-			}
+			sleep.For(ctx, acceptPause)
 			continue
 		}
 		cancelClose := context.AfterFunc(ctx, func() { _ = conn.Close() })

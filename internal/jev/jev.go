@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/sleep"
 )
 
 // The faults, besides JEV_HTTP_ and a status.
@@ -69,10 +70,7 @@ func (c Client) Ask(ctx context.Context, key string, state any, questions Questi
 		case !reply.mayPass || attempt == retries:
 			return nil, reply.failure
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause(reply.header, attempt)):
-		}
+		sleep.For(ctx, pause(reply.header, attempt))
 	}
 }
 

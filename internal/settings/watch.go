@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/sleep"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -61,10 +62,8 @@ func Follow(ctx context.Context, supervisor grpc.ClientConnInterface, changed fu
 				changed(seen.GetFeatureId())
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, time.Second) {
 			return
-		case <-time.After(time.Second):
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/sleep"
 	"bellteam/internal/sqlite"
 	"bellteam/internal/userfile"
 )
@@ -123,10 +124,8 @@ func (b Bin) Empty(ctx context.Context) error {
 		if err := b.purge(ctx, time.Now().Add(-Life)); err != nil && ctx.Err() == nil {
 			slog.Warn("empty the trash", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, time.Hour) {
 			return nil
-		case <-time.After(time.Hour):
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
 	"bellteam/internal/proctree"
+	"bellteam/internal/sleep"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -245,7 +246,7 @@ func (s *seat) closeSession(ctx context.Context) error {
 	defer cancel()
 	for {
 		err := s.aiterm.call(ctx, "pty_close", object{"session_id": s.SeatID}, nil)
-		if !refusedWith(err, "close できません") || !pause(ctx, closePatience/40) {
+		if !refusedWith(err, "close できません") || !sleep.For(ctx, closePatience/40) {
 			return err
 		}
 	}
@@ -254,16 +255,6 @@ func (s *seat) closeSession(ctx context.Context) error {
 func (s *seat) noSession() string { return "session '" + s.SeatID + "' が無い" }
 
 func (s *seat) Release() { s.giveBack() }
-
-// pause reports whether the time has passed before ctx ended.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
 
 // is compares a value that Aiterm gives as null when it cannot tell.
 func is[T comparable](known *T, value T) bool { return known != nil && *known == value }

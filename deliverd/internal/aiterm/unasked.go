@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/throughline"
+	"bellteam/internal/sleep"
 )
 
 // remembered is more than a snapshot of Throughline's record holds.
@@ -58,10 +59,10 @@ func (s *seat) watchRecord(ctx context.Context) {
 		}
 		err := s.readRecord(ctx)
 		if errors.Is(err, throughline.ErrNotReady) {
-			pause(ctx, s.driver.pollInterval())
+			sleep.For(ctx, s.driver.pollInterval())
 		} else if err != nil && ctx.Err() == nil {
 			slog.Warn("read Throughline's record", "seat", s.SeatID, "error", err)
-			pause(ctx, idlePolls*s.driver.pollInterval())
+			sleep.For(ctx, idlePolls*s.driver.pollInterval())
 		}
 	}
 }

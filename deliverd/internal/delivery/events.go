@@ -14,6 +14,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
+	"bellteam/internal/sleep"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -43,10 +44,7 @@ func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, af
 			}
 			// The seat keeps what was not saved, so a full disk only delays an answer.
 			slog.Error("a seat's event was not saved, and will be read again", "seat", l.seatID, "error", err)
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryPause):
-			}
+			sleep.For(ctx, retryPause)
 		}
 	}()
 }

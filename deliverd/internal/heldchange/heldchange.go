@@ -13,6 +13,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/sleep"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -49,10 +50,8 @@ func (s Service) Run(ctx context.Context) error {
 		if ctx.Err() == nil {
 			slog.Warn("an approved change was not passed on, and will be tried again", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, retryPause) {
 			return nil
-		case <-time.After(retryPause):
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"bellteam/internal/sleep"
 )
 
 const (
@@ -29,10 +31,8 @@ type Restarter struct {
 func (r Restarter) Run(ctx context.Context) error {
 	for {
 		due := next(time.Now().In(r.Zone()))
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, min(time.Until(due), lookEvery)) {
 			return nil
-		case <-time.After(min(time.Until(due), lookEvery)):
 		}
 		if late := time.Since(due); late >= 0 && late < lateness {
 			if err := r.RestartWorn(ctx, wornTurns); err != nil {

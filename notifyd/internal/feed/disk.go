@@ -10,6 +10,7 @@ import (
 
 	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
+	"bellteam/internal/sleep"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -29,10 +30,8 @@ func (f *Feed) WatchDisk(ctx context.Context, conn grpc.ClientConnInterface) err
 				f.add([]*pb.Alert{{Kind: pb.AlertKind_ALERT_KIND_NOTICE, Id: "disk-full", Code: changelog.CodeDiskFull, At: timestamppb.New(told)}}, nil)
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, time.Second) {
 			return nil
-		case <-time.After(time.Second):
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"bellteam/internal/sleep"
 )
 
 const retryPause = 500 * time.Millisecond
@@ -59,10 +61,7 @@ func (ls *lines) work(ctx context.Context, l line, step func(context.Context, li
 			slog.Warn("a room's post waits", "room", l.roomID, "bot", l.botID, "error", err)
 		}
 		if failing = err != nil; failing {
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryPause):
-			}
+			sleep.For(ctx, retryPause)
 		} else if idle && ls.rest(l) {
 			return
 		}

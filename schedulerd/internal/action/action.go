@@ -15,6 +15,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/sleep"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
 	"bellteam/schedulerd/internal/schedule"
@@ -82,10 +83,8 @@ func (w World) Perform(ctx context.Context, job schedule.Job) (output string, er
 		if !fault.Is(err, rpc.CodeUnavailable) {
 			return output, err
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, retryPause) {
 			return output, ctx.Err()
-		case <-time.After(retryPause):
 		}
 	}
 }

@@ -1,0 +1,17 @@
+// Package sleep waits for a time that a stop cuts short.
+package sleep
+
+import (
+	"context"
+	"time"
+)
+
+// For reports whether the time has passed before ctx ended.
+func For(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
