@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/internal/text"
 	"bellteam/internal/wire"
 )
 
@@ -45,7 +46,7 @@ type table [][]string
 func (t *table) add(cells ...any) {
 	var row []string
 	for _, cell := range cells {
-		row = append(row, strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " "))
+		row = append(row, text.OneLine(printable(fmt.Sprint(cell))))
 	}
 	*t = append(*t, row)
 }

@@ -70,7 +70,7 @@ func (q Query) Match() string {
 // Excerpt gives, on one line, at most width characters of content around the first match, or from
 // its beginning if there is none. An ellipsis marks each cut.
 func (q Query) Excerpt(content string, width int) string {
-	content = strings.Join(strings.Fields(content), " ")
+	content = text.OneLine(content)
 	start := q.find(content)
 	// A quarter goes before the match, or more when little follows it.
 	before := max(width/4, width-1-utf8.RuneCountInString(content[start:]))

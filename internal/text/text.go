@@ -33,6 +33,18 @@ func Cut(s string, limit int) string {
 	return s
 }
 
+// OneLine puts one space for each run of white space, and none at the ends.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Fence makes a Markdown code block that nothing in code can end.
+func Fence(code string) string {
+	marks := "```"
+	for strings.Contains(code, marks) {
+		marks += marks
+	}
+	return marks + "\n" + code + "\n" + marks
+}
+
 // Rule is what one field may hold.
 type Rule struct {
 	Key, Code string

@@ -116,7 +116,7 @@ func (r *Repo) reach(ctx context.Context, remote Remote, args ...string) (string
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return "", fault.Upstream(codeRemoteFailed, "%s took too long. Check the address, and try again.", remote)
 	}
-	complaint := strings.Join(strings.Fields(strings.ToValidUTF8(err.Error(), "?")), " ")
+	complaint := text.OneLine(strings.ToValidUTF8(err.Error(), "?"))
 	if parsed, err := url.Parse(remote.URL); err == nil && parsed.User != nil && parsed.Scheme != "ssh" {
 		complaint = strings.ReplaceAll(complaint, parsed.User.String()+"@", "")
 	}

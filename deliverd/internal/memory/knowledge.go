@@ -30,10 +30,10 @@ func (s *Service) RecordKnowledge(ctx context.Context, request *pb.RecordKnowled
 	}
 	n := &note{
 		ID: "knowledge-" + rpc.DeriveID("knowledge", rpc.RequestID(ctx)), CreatedAt: shelf.Time{Time: time.Now()},
-		Source: oneLine(request.GetSource()), Confidence: cmp.Or(oneLine(request.GetConfidence()), defaultConfidence),
+		Source: text.OneLine(request.GetSource()), Confidence: cmp.Or(text.OneLine(request.GetConfidence()), defaultConfidence),
 	}
 	for _, tag := range request.GetTags() {
-		if tag = oneLine(tag); tag != "" {
+		if tag = text.OneLine(tag); tag != "" {
 			n.Tags = append(n.Tags, tag)
 		}
 	}

@@ -40,14 +40,12 @@ func parseNote(page shelf.Page) (*note, error) {
 	}
 	// A heading that differs from the title stays in the body, where an edit of it is found.
 	first, rest, _ := strings.Cut(page.Body, "\n")
-	if heading, ok := strings.CutPrefix(oneLine(first), "# "); ok && (n.Title == "" || oneLine(n.Title) == heading) {
+	if heading, ok := strings.CutPrefix(text.OneLine(first), "# "); ok && (n.Title == "" || text.OneLine(n.Title) == heading) {
 		n.Title, n.body = heading, strings.TrimSpace(rest)
 	}
 	n.ID, n.Title = page.ID, cmp.Or(n.Title, page.ID)
 	return n, nil
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 func (n *note) Markdown() ([]byte, error) { return shelf.Markdown(n, "# "+n.Title+"\n\n"+n.body) }
 
@@ -57,7 +55,7 @@ func (n *note) Listing() shelf.Listing {
 
 // write sets the title and the text, and checks them.
 func (n *note) write(title, content string) error {
-	n.Title, n.body = oneLine(title), tidy(content)
+	n.Title, n.body = text.OneLine(title), tidy(content)
 	return text.Check(
 		text.Rule{Key: "title", Code: "KNOWLEDGE_TITLE_INVALID", Value: n.Title, Min: 1, Max: maxTitle},
 		text.Rule{Key: "content", Code: "KNOWLEDGE_CONTENT_INVALID", Value: n.body, Min: 1, Max: maxNote},

@@ -92,10 +92,4 @@ func retell(item *pb.Item) string {
 
 // Fence makes what was said a block of code, since Claude Code reads an @path outside code in AGENTS.md
 // as an import.
-func Fence(entry string) string {
-	fence := "```"
-	for strings.Contains(entry, fence) {
-		fence += "`"
-	}
-	return fence + "\n" + entry + "\n" + fence + "\n"
-}
+func Fence(entry string) string { return text.Fence(entry) + "\n" }

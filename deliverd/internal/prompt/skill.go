@@ -51,7 +51,7 @@ func describeSkill(name string, content []byte) string {
 	}
 	for key, value := range facts {
 		if description, isText := value.(string); isText && strings.EqualFold(key, "description") {
-			return text.Cut(strings.Join(strings.Fields(description), " "), maxSkillDescription)
+			return text.Cut(text.OneLine(description), maxSkillDescription)
 		}
 	}
 	return ""

@@ -89,20 +89,11 @@ func render(kind string, payload *pb.Json) string {
 	}
 	if take("text", strings.TrimSpace); kind == "artifact" {
 		take("name", strings.TrimSpace)
-		take("content", fence)
+		take("content", text.Fence)
 	}
 	if len(fields) > 0 || len(parts) == 0 {
 		rest, _ := json.Marshal(fields, json.Deterministic(true), jsontext.WithIndent("  "))
-		parts = append(parts, fence(string(rest)))
+		parts = append(parts, text.Fence(string(rest)))
 	}
 	return strings.Join(parts, "\n\n")
-}
-
-// fence makes a block of code that its text cannot end.
-func fence(code string) string {
-	marks := "```"
-	for strings.Contains(code, marks) {
-		marks += marks
-	}
-	return marks + "\n" + code + "\n" + marks
 }

@@ -50,7 +50,7 @@ var straySpace = regexp.MustCompile(` ?([,/#-]) ?`)
 
 func compileCron(given, stored *pb.Timing) (calendar, error) {
 	// A Japanese keyboard gives full-width digits and signs.
-	tidy := strings.Join(strings.Fields(width.Fold.String(given.GetExpression())), " ")
+	tidy := text.OneLine(width.Fold.String(given.GetExpression()))
 	if err := text.Check(text.Rule{Key: "expression", Code: codeExpression, Value: tidy, Min: 1, Max: maxExpression}); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func IsCalledOff(ctx context.Context) bool {
 
 // Title names a schedule to people, on one line. One without a name is known by what it does.
 func Title(s *pb.Schedule) string {
-	return text.Cut(strings.Join(strings.Fields(cmp.Or(s.GetName(), s.GetPrompt(), s.GetCommand())), " "), maxName)
+	return text.Cut(text.OneLine(cmp.Or(s.GetName(), s.GetPrompt(), s.GetCommand())), maxName)
 }
 
 // Timeout is how long a schedule's command may take.
