@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"bellteam/internal/speaker"
 )
 
 var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
@@ -80,9 +82,9 @@ func (r Root) Socket(name string) string {
 	return filepath.Join(dir, name+".sock")
 }
 
-// Assets is the folder of the images that someone has sent. owner is "user" or a bot's id.
+// Assets is the folder of the images that someone has sent. owner is speaker.Owner or a bot's id.
 func (r Root) Assets(owner string) string {
-	if owner == "user" {
+	if owner == speaker.Owner {
 		return r.Path("owner", "messages", "assets")
 	}
 	return r.Path("bots", owner, "messages", "assets")

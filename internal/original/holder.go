@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"bellteam/internal/layout"
+	"bellteam/internal/speaker"
 	"bellteam/internal/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -18,9 +19,6 @@ const (
 	Bots  = "bots"
 	Rooms = "rooms"
 )
-
-// Owner is the owner's id as a sender or a target.
-const Owner = "user"
 
 // Holders gives the ids of the source's bots or rooms, in order.
 func (im *Import) Holders(kind string) []string { return im.holders[kind] }
@@ -40,7 +38,7 @@ func (im *Import) findHolders(kind, profile string) (ids []string) {
 		_, missing := os.Stat(im.From(path.Join(name, profile)))
 		_, notInTrash := im.target.Lstat(path.Join("trash", name))
 		switch {
-		case !layout.IsID(id) || slices.Contains([]string{Owner, "scheduler", "bellteam"}, id):
+		case !layout.IsID(id) || speaker.IsReserved(id):
 			im.Leave(name, "its name cannot be an id")
 		case errors.Is(missing, fs.ErrNotExist):
 			im.Leave(name, "it has no "+profile)

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/speaker"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -55,7 +56,7 @@ func (im *Import) Item(at Place, id string, m *Message) *pb.Item {
 
 func (im *Import) hasFile(a asset) bool {
 	folder := path.Join(Bots, a.Owner)
-	if a.Owner == Owner {
+	if a.Owner == speaker.Owner {
 		folder = "owner"
 	} else if !im.Has(Bots, a.Owner) {
 		return false

@@ -10,13 +10,13 @@ import (
 
 	"bellteam/internal/fts"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
 	excerptWidth = 160
-	ownerID      = "user"
 )
 
 // Search gives as many hits as the request's limit, which Everywhere has set.
@@ -100,8 +100,8 @@ func (x *Index) hit(m message, query fts.Query) *pb.SearchHit {
 		Excerpt: query.Excerpt(m.words(), excerptWidth), From: m.conversation,
 	}
 	switch sender := cmp.Or(m.GetSender(), m.GetSentBy()); {
-	case sender.GetId() == ownerID, sender == nil && m.GetDirection() == pb.Direction_DIRECTION_OUTGOING:
-		hit.From = ownerID
+	case sender.GetId() == speaker.Owner, sender == nil && m.GetDirection() == pb.Direction_DIRECTION_OUTGOING:
+		hit.From = speaker.Owner
 	case sender != nil:
 		hit.From, hit.FromName = sender.GetId(), sender.GetName()
 	case m.GetDirection() == pb.Direction_DIRECTION_RECEIVED:

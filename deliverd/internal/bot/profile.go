@@ -9,6 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/layout"
+	"bellteam/internal/speaker"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -36,7 +37,7 @@ func Identity(bot *pb.Bot) *pb.Identity {
 
 // isID is false for the ids of senders that are no bots, so that no folder can pass for one.
 func isID(id string) bool {
-	return layout.IsID(id) && id != "user" && id != "scheduler" && id != "bellteam"
+	return layout.IsID(id) && !speaker.IsReserved(id)
 }
 
 func displayName(profile *pb.BotProfile) string {

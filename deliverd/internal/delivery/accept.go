@@ -10,6 +10,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -38,7 +39,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 }
 
 // bellTeam is the sender of BellTeam's own requests.
-var bellTeam = &pb.Identity{Id: "bellteam", Name: "BellTeam"}
+var bellTeam = &pb.Identity{Id: speaker.BellTeam, Name: "BellTeam"}
 
 // Whisper saves a request of BellTeam's own to a bot, which its chat does not show. The caller wakes
 // the bot's lane, unless it is that lane.

@@ -10,6 +10,7 @@ import (
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
@@ -68,7 +69,7 @@ func (s *Service) candidateOf(ctx context.Context, botID string, answer *pb.Item
 	var messages, senders []string
 	for _, item := range taken {
 		messages = append(messages, item.GetMessage())
-		if sender := cmp.Or(item.GetPeer(), item.GetSentBy().GetId(), "user"); !slices.Contains(senders, sender) {
+		if sender := cmp.Or(item.GetPeer(), item.GetSentBy().GetId(), speaker.Owner); !slices.Contains(senders, sender) {
 			senders = append(senders, sender)
 		}
 	}

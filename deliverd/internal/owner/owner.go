@@ -16,13 +16,14 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/layout"
 	"bellteam/internal/picture"
+	"bellteam/internal/speaker"
 	"bellteam/internal/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // ID is the owner's id as a sender or a target.
-const ID = "user"
+const ID = speaker.Owner
 
 // Service serves OwnerService.
 type Service struct {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/speaker"
 	"bellteam/internal/untrusted"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -50,7 +51,7 @@ func Message(envelope *pb.Envelope) string {
 // senderKind tells the senders that are no bots by their ids, which no bot can have.
 func senderKind(id string) string {
 	switch {
-	case id == "scheduler", id == "bellteam":
+	case id == speaker.Scheduler, id == speaker.BellTeam:
 		return id
 	case strings.HasPrefix(id, "call-bridge:"):
 		return "caller"

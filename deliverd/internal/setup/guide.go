@@ -12,6 +12,7 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -59,7 +60,7 @@ func (s *Service) open(ctx context.Context, guide *pb.Bot, deliveryID, language 
 	}
 	_, err := s.Dispatcher.Deliver(ctx,
 		&pb.Delivery{Id: deliveryID, BotId: guide.GetId(), Cause: pb.Cause_CAUSE_OWNER},
-		&pb.Envelope{From: &pb.Identity{Id: "bellteam", Name: "BellTeam"}, Text: opening},
+		&pb.Envelope{From: &pb.Identity{Id: speaker.BellTeam, Name: "BellTeam"}, Text: opening},
 		func(*changelog.Tx) error { return nil })
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/mirror"
 	"bellteam/internal/rpc"
 	"bellteam/internal/shareddoc"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/event"
@@ -111,7 +112,7 @@ func (k *Keeper) folder(roomID, botID string) *mirror.Folder {
 		}
 		_, err := k.Deliveries.AddContext(ctx, &pb.AddContextRequest{
 			Id: rpc.DeriveID("mirror", botID, roomID, trouble.String(), trouble.Stamp), BotId: botID, RoomId: roomID,
-			Envelope: &pb.Envelope{From: &pb.Identity{Id: "bellteam"}, Text: path + "/" + trouble.String()},
+			Envelope: &pb.Envelope{From: &pb.Identity{Id: speaker.BellTeam}, Text: path + "/" + trouble.String()},
 		})
 		return err
 	}}

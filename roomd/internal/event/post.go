@@ -11,6 +11,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/paging"
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -43,11 +44,11 @@ func AddPost(ctx context.Context, tx *changelog.Tx, post *pb.Item) (err error) {
 	if announce(tx, post, true); IsGuestsRoom(RoomOf(post)) {
 		return nil
 	}
-	if slices.Contains(post.GetPost().GetMentions(), "user") {
+	if slices.Contains(post.GetPost().GetMentions(), speaker.Owner) {
 		return addSignal(ctx, tx, post)
 	}
 	// Guests mostly talk among themselves, and can mention the owner.
-	if sender := post.GetSender().GetId(); sender != "user" && sender != "scheduler" && post.GetPost().GetGuest() == nil {
+	if sender := post.GetSender().GetId(); sender != speaker.Owner && sender != speaker.Scheduler && post.GetPost().GetGuest() == nil {
 		tx.Alert(changelog.AlertOf(post))
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
@@ -114,7 +115,7 @@ func (v View) show(ctx context.Context, r row) (*gp.Event, error) {
 func (v View) showPost(ctx context.Context, post *pb.Item) (*gp.Event, error) {
 	e := &gp.Event{Type: "message", From: &gp.Sender{MemberId: post.GetSender().GetId(), Label: resident.Label(post.GetSender())}}
 	switch mark := post.GetPost().GetGuest(); {
-	case post.GetSender().GetId() == resident.SchedulerID, mark.GetType() == ActionRequest:
+	case post.GetSender().GetId() == speaker.Scheduler, mark.GetType() == ActionRequest:
 		return nil, nil
 	case mark != nil:
 		e.Type, e.Payload, e.RefId = mark.GetType(), mark.GetPayload(), mark.GetRefId()

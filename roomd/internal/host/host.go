@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	"bellteam/internal/untrusted"
 	"bellteam/internal/wire"
@@ -104,7 +105,7 @@ func Prompt(ctx context.Context, tx *changelog.Tx, rules *charter.Charter, room 
 	m := rules.Manifest
 	wish := untrusted.Wrap(creator.GetMemberId(), creator.GetLabel(),
 		wire.JSON(map[string]string{"room": m.GetRoom(), "purpose": m.GetPurpose(), "instructions": m.GetHost().GetInstructions()}))
-	prompt := post.New(promptID(rules), room, &pb.Identity{Id: resident.SchedulerID, Name: "Heartbeat", Role: "BellTeam"}, brief+"\n\n"+untrusted.Text(wire.Marshal(wish)))
+	prompt := post.New(promptID(rules), room, &pb.Identity{Id: speaker.Scheduler, Name: "Heartbeat", Role: "BellTeam"}, brief+"\n\n"+untrusted.Text(wire.Marshal(wish)))
 	prompt.Kind, prompt.Post.Schedule = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.ScheduleMark{Id: event.HostSchedule, Name: "Heartbeat"}
 	if !post.Address(prompt, rules.HostID) {
 		return nil // The owner has taken it out of the room.

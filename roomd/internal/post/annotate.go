@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/speaker"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"
@@ -18,7 +19,7 @@ func (s Service) annotate(ctx context.Context, post *pb.Item, request *pb.SendPo
 	switch from := post.GetSender().GetId(); {
 	case from == resident.OwnerID:
 		post.Via, err = text.Via(request.GetVia())
-	case from == resident.SchedulerID:
+	case from == speaker.Scheduler:
 		post.Via = "schedule"
 	case len(post.GetMessage()) > maxBotBytes:
 		return fault.Invalid("ROOM_MESSAGE_TOO_LARGE", "The message has %d bytes; the limit in a room is 32,000. "+

@@ -11,6 +11,7 @@ import (
 	"bellteam/internal/cardview"
 	"bellteam/internal/changelog"
 	"bellteam/internal/original"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
@@ -102,7 +103,7 @@ func (i importer) readPost(at original.Place, record *logged) error {
 		Schema: postSchema, ChainId: record.ID, ResponseTo: record.ResponseTo, Targets: i.identifyAll(record.Targets),
 		Room: &pb.RoomSnapshot{
 			Id: i.roomID, Name: record.Room.Name, Purpose: record.Room.Purpose, Members: i.identifyAll(record.Room.Members),
-			Listeners: room.CatchUp, Owner: &pb.Identity{Id: original.Owner, Name: "Owner"},
+			Listeners: room.CatchUp, Owner: &pb.Identity{Id: speaker.Owner, Name: "Owner"},
 		},
 		Routing: record.Routing.outcome(),
 	}

@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/paging"
 	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	"bellteam/internal/sqlite"
 	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
@@ -46,7 +47,7 @@ func (s Service) SendPost(ctx context.Context, request *pb.SendPostRequest) (*pb
 
 func senderID(ctx context.Context, request *pb.SendPostRequest) string {
 	if request.GetSchedule() != nil {
-		return resident.SchedulerID
+		return speaker.Scheduler
 	}
 	return cmp.Or(rpc.CallerOf(ctx).BotID, resident.OwnerID)
 }
@@ -108,7 +109,7 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 	switch from := senderID(ctx, request); from {
 	case resident.OwnerID:
 		post.Sender = snapshot.GetOwner()
-	case resident.SchedulerID:
+	case speaker.Scheduler:
 		post.Kind, post.Sender = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.Identity{Id: from, Name: "Schedule", Role: "BellTeam"}
 	default:
 		if post.Sender = memberOf(snapshot, from); post.GetSender() == nil {

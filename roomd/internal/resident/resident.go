@@ -12,15 +12,13 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	"bellteam/internal/untrusted"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// The senders that are no bots.
-const (
-	OwnerID     = "user"
-	SchedulerID = "scheduler"
-)
+// OwnerID is the owner's id as a sender or a member.
+const OwnerID = speaker.Owner
 
 // deliverd's faults for a bot that is not there, and for one whose bot.json does not parse.
 const (
@@ -40,7 +38,7 @@ func New(deliverd grpc.ClientConnInterface) Directory {
 }
 
 // IsBot tells a bot's id from that of another sender.
-func IsBot(id string) bool { return id != OwnerID && id != SchedulerID && !untrusted.IsGuest(id) }
+func IsBot(id string) bool { return id != OwnerID && id != speaker.Scheduler && !untrusted.IsGuest(id) }
 
 // OwnerLabel is what guests know the owner as.
 const OwnerLabel = "owner"

@@ -16,6 +16,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/sleep"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
 	"bellteam/schedulerd/internal/schedule"
@@ -28,7 +29,7 @@ const (
 )
 
 // scheduler is who a bot's scheduled prompt is from.
-var scheduler = &pb.Identity{Id: "scheduler", Name: "Scheduler", Role: "BellTeam"}
+var scheduler = &pb.Identity{Id: speaker.Scheduler, Name: "Scheduler", Role: "BellTeam"}
 
 // World is the planner's world.
 type World struct {

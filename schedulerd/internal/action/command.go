@@ -10,6 +10,7 @@ import (
 	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
 	"bellteam/schedulerd/internal/schedule"
@@ -30,7 +31,7 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		return output, err
 	}
 	_, unsent := pb.NewMessageServiceClient(w.Deliverd).SendMessage(rpc.WithCaller(ctx, rpc.Caller{BotID: job.Holder.ID}),
-		&pb.SendMessageRequest{Target: "user", Message: failureMessage(job, fault.From(err).Message, output), IdempotencyKey: job.RunID})
+		&pb.SendMessageRequest{Target: speaker.Owner, Message: failureMessage(job, fault.From(err).Message, output), IdempotencyKey: job.RunID})
 	if fault.Is(unsent, rpc.CodeUnavailable) {
 		return output, unsent
 	} else if unsent != nil && ctx.Err() == nil {
