@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"bellteam/internal/expect"
 	"bellteam/internal/testenv"
 )
 
@@ -29,6 +30,6 @@ func (s *Server) InstallAiterm() {
 func (s *Server) TroubleAiterm(name, detail string) {
 	s.tb.Helper()
 	dir := filepath.Join(s.Home, "tmp", "aiterm-troubles")
-	must(s.tb, os.MkdirAll(dir, 0o700))
-	must(s.tb, os.WriteFile(filepath.Join(dir, name), []byte(detail), 0o600))
+	expect.NoError(s.tb, os.MkdirAll(dir, 0o700))
+	expect.NoError(s.tb, os.WriteFile(filepath.Join(dir, name), []byte(detail), 0o600))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bellteam/internal/cloudtest"
+	"bellteam/internal/expect"
 )
 
 // PhoneOrigin is the address by which the devices of a Cloud know the server.
@@ -23,7 +24,7 @@ func (s *Server) StandInForCloud() Cloud {
 	s.tb.Helper()
 	cloud := cloudtest.Start(s.tb)
 	env, err := cloud.Env(filepath.Join(s.Home, "cloud.pem"))
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	s.Env = append(s.Env, env...)
 	return Cloud{cloud, s}
 }

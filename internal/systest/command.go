@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"bellteam/internal/expect"
 )
 
 // Command returns a subcommand of bellteam, such as Command("logs", "-f"), on this server's root and environment.
@@ -26,7 +28,7 @@ func (s *Server) Try(args ...string) Outcome {
 	var stdout, stderr strings.Builder
 	command := s.Command(args...)
 	command.Stdout, command.Stderr = &stdout, &stderr
-	must(s.tb, command.Start())
+	expect.NoError(s.tb, command.Start())
 	overdue := time.AfterFunc(patience, func() { _ = command.Process.Kill() })
 	_ = command.Wait() // The outcome has the status.
 	if !overdue.Stop() {
@@ -65,7 +67,7 @@ type Daemon struct {
 func (s *Server) Status() Status {
 	s.tb.Helper()
 	var status Status
-	must(s.tb, json.Unmarshal([]byte(s.Run("status")), &status))
+	expect.NoError(s.tb, json.Unmarshal([]byte(s.Run("status")), &status))
 	return status
 }
 

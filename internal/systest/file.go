@@ -5,20 +5,22 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"bellteam/internal/expect"
 )
 
 // ReadFile returns a file's text.
 func ReadFile(tb testing.TB, path string) string {
 	tb.Helper()
 	data, err := os.ReadFile(path)
-	must(tb, err)
+	expect.NoError(tb, err)
 	return string(data)
 }
 
 // WriteFile saves a file in place, as an editor may.
 func WriteFile(tb testing.TB, path, text string) {
 	tb.Helper()
-	must(tb, os.WriteFile(path, []byte(text), 0o600))
+	expect.NoError(tb, os.WriteFile(path, []byte(text), 0o600))
 }
 
 // A Gate holds a bot in the middle of a shell command, as [[hold]] holds it in the middle of a reply.

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+
+	"bellteam/internal/expect"
 )
 
 // A Guest is an outside agent with a key. It speaks MCP in bare POSTs, as the stateless server allows.
@@ -57,7 +59,7 @@ func merged(objects ...Object) Object {
 func (g *Guest) Do(line string, body any, headers ...string) *Response {
 	g.server.tb.Helper()
 	response, err := g.do(line, body, headers...)
-	must(g.server.tb, err)
+	expect.NoError(g.server.tb, err)
 	return response
 }
 
@@ -165,13 +167,13 @@ func (h *Handle) Next(kind string) JSON {
 			Cursor int64
 			Events []struct{ Data json.RawMessage }
 		}
-		must(h.server.tb, json.Unmarshal(h.Call("bellman_sync", h.With(Object{"since_cursor": h.Cursor, "wait_seconds": 5})).Raw, &page))
+		expect.NoError(h.server.tb, json.Unmarshal(h.Call("bellman_sync", h.With(Object{"since_cursor": h.Cursor, "wait_seconds": 5})).Raw, &page))
 		for _, envelope := range page.Events {
 			var event struct {
 				Cursor int64
 				Type   string
 			}
-			if must(h.server.tb, json.Unmarshal(envelope.Data, &event)); event.Type == kind {
+			if expect.NoError(h.server.tb, json.Unmarshal(envelope.Data, &event)); event.Type == kind {
 				h.Cursor = event.Cursor
 				return JSON{Raw: envelope.Data, tb: h.server.tb, source: "an event for " + h.Label}
 			}

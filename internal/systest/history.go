@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/expect"
 	"bellteam/internal/layout"
 	"bellteam/internal/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -38,12 +39,12 @@ func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) 
 	s.tb.Helper()
 	ctx := s.tb.Context()
 	db, err := sql.Open("sqlite", layout.Root(s.Root).Database(daemon)+"?_pragma=synchronous(OFF)")
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer db.Close()
 	tx, err := db.BeginTx(ctx, nil)
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	insert, err := tx.PrepareContext(ctx, statement)
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer insert.Close()
 	// Ids that come in order are the quickest to store.
 	number := time.Now().UnixNano()
@@ -57,5 +58,5 @@ func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) 
 			s.tb.Fatal(err)
 		}
 	}
-	must(s.tb, tx.Commit())
+	expect.NoError(s.tb, tx.Commit())
 }

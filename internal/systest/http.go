@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"bellteam/internal/expect"
 )
 
 // Object is a request's body, for when a literal would need quoting.
@@ -35,10 +37,10 @@ func (s *Server) Get(path string) JSON {
 func (s *Server) Do(line string, body any, headers ...string) *Response {
 	s.tb.Helper()
 	response, err := client.Do(s.Request(line, body, headers...))
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer response.Body.Close()
 	raw, err := io.ReadAll(response.Body)
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	r := &Response{JSON{Raw: raw, tb: s.tb, source: describe(line, body)}, response.StatusCode, response.Header}
 	if err := s.document().check(response, raw); err != nil {
 		s.tb.Errorf("%s answered %d against the OpenAPI document: %v\n%.3000s", line, r.Status, err, raw)
@@ -77,7 +79,7 @@ func (s *Server) Request(line string, body any, headers ...string) *http.Request
 		path = s.URL + path
 	}
 	request, err := http.NewRequestWithContext(Context(s.tb), method, path, bytes.NewReader(encode(body)))
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bellteam/internal/expect"
 	"bellteam/internal/untrusted"
 )
 
@@ -53,7 +54,7 @@ func (b *Bot) connect(path string) *Seat {
 func Connect(tb testing.TB, transport mcp.Transport) *Seat {
 	tb.Helper()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "systest", Version: "0"}, nil).Connect(Context(tb), transport, nil)
-	must(tb, err)
+	expect.NoError(tb, err)
 	tb.Cleanup(func() { _ = session.Close() })
 	return &Seat{session, tb}
 }

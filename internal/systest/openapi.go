@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"bellteam/internal/expect"
 )
 
 // A document is the OpenAPI description that the server gives of itself.
@@ -43,15 +45,15 @@ func (s *Server) document() *document {
 	defer served.Unlock()
 	if served.document == nil {
 		response, err := client.Do(s.Request("GET /api/openapi.json", nil))
-		must(s.tb, err)
+		expect.NoError(s.tb, err)
 		defer response.Body.Close()
 		raw, err := io.ReadAll(response.Body)
-		must(s.tb, err)
+		expect.NoError(s.tb, err)
 		if response.StatusCode != http.StatusOK {
 			s.tb.Fatalf("GET /api/openapi.json answered %s: %s", response.Status, raw)
 		}
 		served.document, err = parseDocument(raw)
-		must(s.tb, err)
+		expect.NoError(s.tb, err)
 	}
 	return served.document
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"bellteam/internal/expect"
 )
 
 // SeatPID returns the id of the bot's seat process, which must be running.
@@ -25,8 +27,8 @@ func (b *Bot) KillCLI() {
 	tb.Helper()
 	// The oldest child: a seat also adopts what its CLI leaves behind.
 	output, err := exec.Command("pgrep", "-o", "-P", strconv.Itoa(b.SeatPID())).Output()
-	must(tb, err)
+	expect.NoError(tb, err)
 	pid, err := strconv.Atoi(strings.TrimSpace(string(output)))
-	must(tb, err)
-	must(tb, syscall.Kill(pid, syscall.SIGKILL))
+	expect.NoError(tb, err)
+	expect.NoError(tb, syscall.Kill(pid, syscall.SIGKILL))
 }

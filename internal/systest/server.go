@@ -20,6 +20,7 @@ import (
 	"syscall"
 	"testing"
 
+	"bellteam/internal/expect"
 	"bellteam/internal/scripted"
 	"bellteam/internal/testenv"
 )
@@ -57,7 +58,7 @@ func New(tb testing.TB) *Server {
 	tb.Helper()
 	// TempDir would put the test's name into the path of every Unix socket, which has little room.
 	scratch, err := os.MkdirTemp("", "systest-")
-	must(tb, err)
+	expect.NoError(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(scratch) })
 	s := &Server{
 		Root:   filepath.Join(scratch, "root"),
@@ -67,12 +68,12 @@ func New(tb testing.TB) *Server {
 		output: filepath.Join(scratch, "up.log"),
 	}
 	s.Model, err = scripted.Start()
-	must(tb, err)
+	expect.NoError(tb, err)
 	tb.Cleanup(s.Model.Close)
 	s.Path, err = testenv.QuickPath()
-	must(tb, err)
+	expect.NoError(tb, err)
 	s.Env, err = s.Model.Env(s.Home, s.Path)
-	must(tb, err)
+	expect.NoError(tb, err)
 	tb.Cleanup(s.logOnFailure)
 	tb.Cleanup(func() {
 		if s.running() {
@@ -95,10 +96,10 @@ func (s *Server) InstallGemini() { s.Install(testenv.CLIs(s.tb)) }
 func (s *Server) SignOut() *scripted.Provider {
 	s.tb.Helper()
 	provider, err := scripted.StartProvider()
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	s.tb.Cleanup(provider.Close)
 	s.Env, err = provider.SignOut(s.Home, s.Env)
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	return provider
 }
 
@@ -106,15 +107,15 @@ func (s *Server) SignOut() *scripted.Provider {
 func (s *Server) Start() {
 	s.tb.Helper()
 	output, err := os.OpenFile(s.output, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	stdout, stdoutEnd, err := os.Pipe()
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer stdoutEnd.Close()
 
 	up := s.Command(append([]string{"up", "--listen", "127.0.0.1:0", "--mcp-listen", "127.0.0.1:0", "--guest-listen", "127.0.0.1:0", "--grace", "0s"}, s.Flags...)...)
 	up.Stdout, up.Stderr = stdoutEnd, output
 	up.SysProcAttr = testenv.EndWithParent()
-	must(s.tb, up.Start())
+	expect.NoError(s.tb, up.Start())
 	exited, ready := make(chan struct{}), make(chan string, 1)
 	s.up, s.exited = up, exited
 	go func() {
@@ -155,7 +156,7 @@ func (s *Server) Stop() {
 // StopWith signals the supervisor and waits for its end.
 func (s *Server) StopWith(signal os.Signal) *os.ProcessState {
 	s.tb.Helper()
-	must(s.tb, s.up.Process.Signal(signal))
+	expect.NoError(s.tb, s.up.Process.Signal(signal))
 	return s.Wait()
 }
 
@@ -205,7 +206,7 @@ func (s *Server) AwaitRequest(text string) *scripted.Request {
 // AwaitHold returns once the model is in the middle of a reply, at [[hold name]].
 func (s *Server) AwaitHold(name string) {
 	s.tb.Helper()
-	must(s.tb, s.Model.AwaitHold(Context(s.tb), name))
+	expect.NoError(s.tb, s.Model.AwaitHold(Context(s.tb), name))
 }
 
 func (s *Server) logOnFailure() {

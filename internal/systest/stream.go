@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bellteam/internal/expect"
 )
 
 // An Event is one frame of a stream. Its JSON is the frame's data.
@@ -53,11 +55,11 @@ func (s *Server) OpenStream(path string, headers ...string) *Stream {
 	following := http.Client{Transport: client.Transport}
 	response, err := following.Do(s.Request("GET "+path, nil, headers...).WithContext(ctx)) //nolint:bodyclose // read closes it
 	overdue.Stop()
-	must(s.tb, err)
+	expect.NoError(s.tb, err)
 	if response.StatusCode != http.StatusOK {
 		s.tb.Fatalf("GET %s answered %s", path, response.Status)
 	}
-	must(s.tb, s.document().check(response, nil))
+	expect.NoError(s.tb, s.document().check(response, nil))
 	// The buffer lets a test look away for a while without being dropped as a slow reader.
 	stream := &Stream{Header: response.Header, Close: cancel, tb: s.tb, events: make(chan Event, 1<<14)}
 	go stream.read(ctx, response)

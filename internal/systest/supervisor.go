@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"bellteam/internal/expect"
 )
 
 // A Process is one row of ps. A zombie's state starts with Z.
@@ -19,7 +21,7 @@ type Process struct {
 func Processes(tb testing.TB) (all []Process) {
 	tb.Helper()
 	output, err := exec.Command("ps", "-A", "-o", "pid=,ppid=,stat=,args=").Output()
-	must(tb, err)
+	expect.NoError(tb, err)
 	for line := range strings.Lines(string(output)) {
 		var p Process
 		if _, err := fmt.Sscan(line, &p.PID, &p.Parent, &p.State); err == nil {
@@ -73,7 +75,7 @@ func Ended(tb testing.TB, processes ...Process) error {
 func (s *Server) SignalDaemon(name string, signal syscall.Signal) Daemon {
 	s.tb.Helper()
 	before := s.AwaitReady(name, 0)
-	must(s.tb, syscall.Kill(before.PID, signal))
+	expect.NoError(s.tb, syscall.Kill(before.PID, signal))
 	return before
 }
 
@@ -99,7 +101,7 @@ func (s *Server) Metrics() map[string]float64 {
 		var value float64
 		if !strings.HasPrefix(line, "#") {
 			_, err := fmt.Sscanln(line, &series, &value)
-			must(s.tb, err)
+			expect.NoError(s.tb, err)
 			values[series] = value
 		}
 	}

@@ -32,10 +32,3 @@ func Eventually(tb testing.TB, check func() error) {
 		time.Sleep(pause)
 	}
 }
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}

@@ -1,6 +1,10 @@
 package aiterm
 
-import "testing"
+import (
+	"testing"
+
+	"bellteam/internal/expect"
+)
 
 func TestADialogThatStaysIsReportedOnceAndSoIsItsEnd(t *testing.T) {
 	s := new(seat)
@@ -11,5 +15,5 @@ func TestADialogThatStaysIsReportedOnceAndSoIsItsEnd(t *testing.T) {
 	for _, e := range s.Events {
 		reported = append(reported, e.GetDialog())
 	}
-	equal(t, "the dialogs", reported, []string{"approval", ""})
+	expect.Equal(t, "the dialogs", reported, []string{"approval", ""})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/systest"
 	"bellteam/internal/testenv"
@@ -32,7 +32,7 @@ func newDrivers(t *testing.T, programs ...string) func() *Driver {
 
 // installThroughline does what the stand-in's `throughline install` does.
 func installThroughline(t *testing.T, b *drivertest.Bot) {
-	must(t, os.MkdirAll(filepath.Join(b.Home, ".throughline"), 0o700))
+	expect.NoError(t, os.MkdirAll(filepath.Join(b.Home, ".throughline"), 0o700))
 }
 
 // A rig is a bot on the stand-in.
@@ -65,9 +65,9 @@ func (r *rig) tmp(names ...string) string {
 
 // trouble is one of those in standin/troubles.go.
 func (r *rig) trouble(name, detail string) (end func()) {
-	must(r.t, os.MkdirAll(r.tmp("aiterm-troubles"), 0o700))
-	must(r.t, os.WriteFile(r.tmp("aiterm-troubles", name), []byte(detail), 0o600))
-	return func() { must(r.t, os.Remove(r.tmp("aiterm-troubles", name))) }
+	expect.NoError(r.t, os.MkdirAll(r.tmp("aiterm-troubles"), 0o700))
+	expect.NoError(r.t, os.WriteFile(r.tmp("aiterm-troubles", name), []byte(detail), 0o600))
+	return func() { expect.NoError(r.t, os.Remove(r.tmp("aiterm-troubles", name))) }
 }
 
 type call struct {
@@ -113,7 +113,7 @@ func (r *rig) refused(input *pb.Input, code string) string {
 func (r *rig) adopt() {
 	r.t.Helper()
 	seat, err := r.newDriver().Adopt(systest.Context(r.t), r.Launch.GetSeatId(), r.Launch.GetId())
-	must(r.t, err)
+	expect.NoError(r.t, err)
 	r.Follow(seat)
 }
 
@@ -121,18 +121,18 @@ func (r *rig) adopt() {
 func (r *rig) sendUnwatched(text string) (id string) {
 	r.t.Helper()
 	seat, err := r.newDriver().Adopt(systest.Context(r.t), r.Launch.GetSeatId(), r.Launch.GetId())
-	must(r.t, err)
+	expect.NoError(r.t, err)
 	defer seat.Release()
 	input := message(text)
 	_, err = seat.Send(systest.Context(r.t), input)
-	must(r.t, err)
+	expect.NoError(r.t, err)
 	return input.GetDeliveryId()
 }
 
 func (r *rig) hold(name string) (id string) {
 	r.t.Helper()
 	id, _ = r.Send("[[hold " + name + "]] [[say " + name + " done]]")
-	must(r.t, r.Model.AwaitHold(systest.Context(r.t), name))
+	expect.NoError(r.t, r.Model.AwaitHold(systest.Context(r.t), name))
 	return id
 }
 
@@ -159,30 +159,7 @@ func (r *rig) hasSession() bool {
 func (r *rig) exits() string {
 	r.t.Helper()
 	last, err := r.End()
-	must(r.t, err)
-	equal(r.t, "the last event", last.GetExited().GetReason().GetCode(), driver.CodeExited)
+	expect.NoError(r.t, err)
+	expect.Equal(r.t, "the last event", last.GetExited().GetReason().GetCode(), driver.CodeExited)
 	return last.GetExited().GetReason().GetMessage()
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func contains(t testing.TB, what, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%s lacks %q: %.2000q", what, part, got)
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/scripted"
 	"bellteam/internal/systest"
@@ -22,7 +23,7 @@ const commands = "touch ran\n$(touch ran) `touch ran`\n'\nEND\nEOF\n\x03touch ra
 func (r *rig) killCLI() {
 	r.t.Helper()
 	r.Chat("[[sh echo $PPID >cli]]")
-	must(r.t, syscall.Kill(r.PID("cli"), syscall.SIGKILL))
+	expect.NoError(r.t, syscall.Kill(r.PID("cli"), syscall.SIGKILL))
 	drivertest.AwaitGone(r.t, r.PID("cli"))
 }
 
@@ -35,14 +36,14 @@ func TestNothingIsTypedIntoTheShellThatADeadCLILeaves(t *testing.T) {
 
 	// This is the trap: Aiterm takes the text, and the shell runs it.
 	var got receipt
-	must(t, r.Seat.(*seat).aiterm.call(t.Context(), "pty_send", object{"session_id": "bot-1", "text": "touch trapped", "require_agent": true}, &got))
-	equal(t, "what Aiterm reports", got.Mode, "agent_dispatch")
-	equal(t, "the shell ran it", r.Has("trapped"), true)
+	expect.NoError(t, r.Seat.(*seat).aiterm.call(t.Context(), "pty_send", object{"session_id": "bot-1", "text": "touch trapped", "require_agent": true}, &got))
+	expect.Equal(t, "what Aiterm reports", got.Mode, "agent_dispatch")
+	expect.Equal(t, "the shell ran it", r.Has("trapped"), true)
 
 	r.refused(message(commands), driver.CodeSeatClosed)
-	equal(t, "sends", r.sends("touch ran"), 0)
-	contains(t, "the reason", r.exits(), "harness_exited")
-	equal(t, "the shell is left", r.hasSession(), false)
+	expect.Equal(t, "sends", r.sends("touch ran"), 0)
+	expect.Contains(t, "the reason", r.exits(), "harness_exited")
+	expect.Equal(t, "the shell is left", r.hasSession(), false)
 }
 
 func TestAShellThatGetsAMessageAllTheSameRunsNoneOfIt(t *testing.T) {
@@ -51,8 +52,8 @@ func TestAShellThatGetsAMessageAllTheSameRunsNoneOfIt(t *testing.T) {
 	r.trouble("cli-dies", "")
 	r.Send(commands)
 	r.exits()
-	equal(t, "sends", r.sends("touch ran"), 1)
-	equal(t, "the shell ran it", r.Has("ran"), false)
+	expect.Equal(t, "sends", r.sends("touch ran"), 1)
+	expect.Equal(t, "the shell ran it", r.Has("ran"), false)
 }
 
 func TestARefusalThatTypedNothingSaysSoAndLeavesTheSeat(t *testing.T) {
@@ -64,12 +65,12 @@ func TestARefusalThatTypedNothingSaysSoAndLeavesTheSeat(t *testing.T) {
 	} {
 		r.trouble("refuse", refusal)
 		input := message("after " + refusal + ".")
-		contains(t, "the fault", r.refused(input, code), "was not sent", "send it again")
-		equal(t, "sends", r.sends(input.GetText()), 1)
+		expect.Contains(t, "the fault", r.refused(input, code), "was not sent", "send it again")
+		expect.Equal(t, "sends", r.sends(input.GetText()), 1)
 	}
 	r.trouble("refuse", "hook")
-	contains(t, "the fault", r.refused(message("hooked"), driver.CodeTurnError), "hook")
-	equal(t, "answer", r.Chat("hello").GetAnswer(), "echo: hello")
+	expect.Contains(t, "the fault", r.refused(message("hooked"), driver.CodeTurnError), "hook")
+	expect.Equal(t, "answer", r.Chat("hello").GetAnswer(), "echo: hello")
 }
 
 func TestAMissingSeatGetsNothingInAnyOfItsShapes(t *testing.T) {
@@ -85,8 +86,8 @@ func TestAMissingSeatGetsNothingInAnyOfItsShapes(t *testing.T) {
 			r.trouble(c.trouble, "")
 			r.refused(message("anybody?"), driver.CodeSeatClosed)
 			r.exits()
-			equal(t, "a session is left", r.hasSession(), false)
-			equal(t, "requests to the model", len(r.Model.Requests()), 1)
+			expect.Equal(t, "a session is left", r.hasSession(), false)
+			expect.Equal(t, "requests to the model", len(r.Model.Requests()), 1)
 		})
 	}
 }
@@ -104,12 +105,12 @@ func TestTextThatMayHaveBeenTypedIsNeverSentAgain(t *testing.T) {
 			doubted := r.Seat.(*seat).Sent.DoubtedAt
 			r.adopt()
 			_, err := r.Seat.Confirm(systest.Context(t), input)
-			equal(t, "Confirm", fault.From(err).Code, driver.CodeUncertain)
-			equal(t, "the next deliverd went on with the same wait", !doubted.IsZero() && doubted.Equal(r.Seat.(*seat).Sent.DoubtedAt), true)
+			expect.Equal(t, "Confirm", fault.From(err).Code, driver.CodeUncertain)
+			expect.Equal(t, "the next deliverd went on with the same wait", !doubted.IsZero() && doubted.Equal(r.Seat.(*seat).Sent.DoubtedAt), true)
 		}
-		equal(t, "sends", r.sends(input.GetText()), 1)
+		expect.Equal(t, "sends", r.sends(input.GetText()), 1)
 		r.Model.Release(trouble[1])
-		equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first})
+		expect.Equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first})
 	}
 }
 
@@ -118,8 +119,8 @@ func TestADispatchWhoseReceiptIsLostIsFoundAndAnswered(t *testing.T) {
 	r := startRig(t, claude)
 	for _, trouble := range [][2]string{{"die", "after"}, {"refuse", "unheard-of"}} {
 		r.trouble(trouble[0], trouble[1])
-		equal(t, "answer", r.Chat(trouble[1]).GetAnswer(), "echo: "+trouble[1])
-		equal(t, "sends", r.sends(trouble[1]), 1)
+		expect.Equal(t, "answer", r.Chat(trouble[1]).GetAnswer(), "echo: "+trouble[1])
+		expect.Equal(t, "sends", r.sends(trouble[1]), 1)
 	}
 
 	release, input := r.trouble("hold-receipt", ""), message("as deliverd died")
@@ -129,21 +130,21 @@ func TestADispatchWhoseReceiptIsLostIsFoundAndAnswered(t *testing.T) {
 		die()
 	}()
 	_, err := r.Seat.Send(dying, input)
-	equal(t, "the cut-off send", fault.From(err).Code, driver.CodeUncertain)
+	expect.Equal(t, "the cut-off send", fault.From(err).Code, driver.CodeUncertain)
 	r.Leave()
 	release()
 	r.adopt()
 	_, err = r.Seat.Confirm(systest.Context(t), input)
-	must(t, err)
+	expect.NoError(t, err)
 	turn := r.Turn()
-	equal(t, "deliveries", turn.GetDeliveryIds(), []string{input.GetDeliveryId()})
-	equal(t, "answer", turn.GetAnswer(), "echo: as deliverd died")
-	equal(t, "sends", r.sends(input.GetText()), 1)
+	expect.Equal(t, "deliveries", turn.GetDeliveryIds(), []string{input.GetDeliveryId()})
+	expect.Equal(t, "answer", turn.GetAnswer(), "echo: as deliverd died")
+	expect.Equal(t, "sends", r.sends(input.GetText()), 1)
 
 	// deliverd can also die between its claim and the send.
 	_, err = r.Seat.Confirm(systest.Context(t), message("never typed"))
-	must(t, err)
-	equal(t, "answer", r.Turn().GetAnswer(), "echo: never typed")
+	expect.NoError(t, err)
+	expect.Equal(t, "answer", r.Turn().GetAnswer(), "echo: never typed")
 }
 
 func TestTextOverTheLimitGoesAsAFileAndALongAnswerComesWhole(t *testing.T) {
@@ -151,24 +152,24 @@ func TestTextOverTheLimitGoesAsAFileAndALongAnswerComesWhole(t *testing.T) {
 	r := startRig(t, codex)
 	long := strings.Repeat("あ", 22_000)
 	named := regexp.MustCompile(`/\S+\.txt$`).FindString(r.Chat(long).GetAnswer())
-	equal(t, "the file", systest.ReadFile(t, named), long)
+	expect.Equal(t, "the file", systest.ReadFile(t, named), long)
 
 	lines := strings.Repeat("a line\n", 200) + "the end"
-	equal(t, "answer", r.Chat(lines).GetAnswer(), "echo: "+lines)
+	expect.Equal(t, "answer", r.Chat(lines).GetAnswer(), "echo: "+lines)
 
-	must(t, r.Seat.Close(systest.Context(t)))
+	expect.NoError(t, r.Seat.Close(systest.Context(t)))
 	r.exits()
 	_, err := os.Stat(named)
-	equal(t, "the file goes with the seat", os.IsNotExist(err), true)
+	expect.Equal(t, "the file goes with the seat", os.IsNotExist(err), true)
 }
 
 func TestTextLeftInTheInputBoxFailsAndJoinsNoLaterMessage(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, codex)
 	r.trouble("residue", "")
-	equal(t, "failure", r.Chat("stuck").GetFailure().GetCode(), driver.CodeUncertain)
-	contains(t, "the reason", r.exits(), "input box")
-	equal(t, "sends", r.sends("stuck"), 1)
+	expect.Equal(t, "failure", r.Chat("stuck").GetFailure().GetCode(), driver.CodeUncertain)
+	expect.Contains(t, "the reason", r.exits(), "input box")
+	expect.Equal(t, "sends", r.sends("stuck"), 1)
 }
 
 func TestASeatWhoseToolsHaveMovedIsReplaced(t *testing.T) {
@@ -179,5 +180,5 @@ func TestASeatWhoseToolsHaveMovedIsReplaced(t *testing.T) {
 	r.Leave()
 	r.adopt()
 	r.refused(message("hello"), driver.CodeSeatClosed)
-	equal(t, "sends", r.sends("hello"), 0)
+	expect.Equal(t, "sends", r.sends("hello"), 0)
 }

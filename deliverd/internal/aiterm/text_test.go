@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"bellteam/internal/expect"
 	"bellteam/internal/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -26,7 +27,7 @@ func TestAShellRunsNoTextThatWeType(t *testing.T) {
 		_ = shell.Run()
 		return os.Remove(dir+"/ran") == nil
 	}
-	equal(t, "the shell runs bare text", ran("<bellteam-message>\ntouch ran"), true)
+	expect.Equal(t, "the shell runs bare text", ran("<bellteam-message>\ntouch ran"), true)
 	rapid.Check(t, func(t *rapid.T) {
 		input := &pb.Input{Context: strings.Join(pieces.Draw(t, "context"), ""), Text: strings.Join(pieces.Draw(t, "text"), "")}
 		text, err := new(seat).typed(input, "TOKEN")

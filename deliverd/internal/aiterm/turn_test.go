@@ -10,6 +10,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/systest"
 	"bellteam/internal/testenv"
@@ -18,17 +19,17 @@ import (
 func TestInterimWordsComeDuringTheTurnAndOnceAcrossARestart(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, claude)
-	equal(t, "interim words", r.Chat("[[say Earlier.]] [[sh true]] [[say Done.]]").Interim, []string{"Earlier."})
+	expect.Equal(t, "interim words", r.Chat("[[say Earlier.]] [[sh true]] [[say Done.]]").Interim, []string{"Earlier."})
 
 	r.Send("[[say One.]] [[sh true]] [[hold middle]] [[say Two.]] [[sh true]] [[say Three.]]")
 	r.Next()
-	equal(t, "the words before the turn's end", r.Next().GetInterimWords(), "One.")
+	expect.Equal(t, "the words before the turn's end", r.Next().GetInterimWords(), "One.")
 	r.Leave()
 	r.Model.Release("middle")
 	r.adopt()
 	turn := r.Turn()
-	equal(t, "interim words", turn.Interim, []string{"Two."})
-	equal(t, "answer", turn.GetAnswer(), "Three.")
+	expect.Equal(t, "interim words", turn.Interim, []string{"Two."})
+	expect.Equal(t, "answer", turn.GetAnswer(), "Three.")
 }
 
 func TestEveryOutcomeOfAWaiter(t *testing.T) {
@@ -49,11 +50,11 @@ func TestEveryOutcomeOfAWaiter(t *testing.T) {
 		text := fmt.Sprint("number ", i)
 		r.trouble("waiter", strings.Replace(c.line, "OURS", ours, 1))
 		turn := r.Chat(text)
-		equal(t, "the failure after "+c.line, turn.GetFailure().GetCode(), c.code)
-		contains(t, "the failure", turn.GetFailure().GetMessage(), c.words)
-		equal(t, "that it is a usage limit", turn.GetUsageLimit() != nil, c.code == driver.CodeRateLimited)
+		expect.Equal(t, "the failure after "+c.line, turn.GetFailure().GetCode(), c.code)
+		expect.Contains(t, "the failure", turn.GetFailure().GetMessage(), c.words)
+		expect.Equal(t, "that it is a usage limit", turn.GetUsageLimit() != nil, c.code == driver.CodeRateLimited)
 		if c.code == "" {
-			equal(t, "answer", turn.GetAnswer(), "echo: "+text)
+			expect.Equal(t, "answer", turn.GetAnswer(), "echo: "+text)
 		}
 		r.awaitScreen("echo: " + text)
 	}
@@ -62,10 +63,10 @@ func TestEveryOutcomeOfAWaiter(t *testing.T) {
 	r.trouble("dropped", "")
 	dropped, _ := r.Send("lost")
 	r.Model.Release("busy")
-	equal(t, "the first turn", r.Turn().GetDeliveryIds(), []string{first})
+	expect.Equal(t, "the first turn", r.Turn().GetDeliveryIds(), []string{first})
 	turn := r.Turn()
-	equal(t, "deliveries", turn.GetDeliveryIds(), []string{dropped})
-	contains(t, "the failure", turn.GetFailure().GetMessage(), "dropped it")
+	expect.Equal(t, "deliveries", turn.GetDeliveryIds(), []string{dropped})
+	expect.Contains(t, "the failure", turn.GetFailure().GetMessage(), "dropped it")
 }
 
 func TestAClaudeErrorThatNoWaiterSawStillFailsItsOwnTurn(t *testing.T) {
@@ -75,8 +76,8 @@ func TestAClaudeErrorThatNoWaiterSawStillFailsItsOwnTurn(t *testing.T) {
 		t.Helper()
 		r.adopt()
 		turn := r.Turn()
-		equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
-		contains(t, "the failure", turn.GetFailure().GetMessage(), "API Error")
+		expect.Equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
+		expect.Contains(t, "the failure", turn.GetFailure().GetMessage(), "API Error")
 	}
 	r.Chat("[[sh echo $PPID >cli]]")
 	r.Leave()
@@ -90,18 +91,18 @@ func TestAClaudeErrorThatNoWaiterSawStillFailsItsOwnTurn(t *testing.T) {
 	r.awaitScreen("second\nAPI Error")
 	r.sendUnwatched("[[say Better.]]")
 	fails(id)
-	equal(t, "the next answer", r.Turn().GetAnswer(), "Better.")
+	expect.Equal(t, "the next answer", r.Turn().GetAnswer(), "Better.")
 
 	// And a steer that runs after the failure writes the completion that the failed turn's waiter looks for.
 	r.Leave()
-	must(t, syscall.Kill(r.PID("cli"), syscall.SIGSTOP))
+	expect.NoError(t, syscall.Kill(r.PID("cli"), syscall.SIGSTOP))
 	id = r.sendUnwatched("[[error 500]] third")
 	r.trouble("late", "")
 	r.sendUnwatched("[[say Steered.]]")
-	must(t, syscall.Kill(r.PID("cli"), syscall.SIGCONT))
+	expect.NoError(t, syscall.Kill(r.PID("cli"), syscall.SIGCONT))
 	r.awaitScreen("\nSteered.")
 	fails(id)
-	equal(t, "the steer's answer", r.Turn().GetAnswer(), "Steered.")
+	expect.Equal(t, "the steer's answer", r.Turn().GetAnswer(), "Steered.")
 }
 
 func TestAnAnswerIsReadBeforeTheNextDispatchHidesIt(t *testing.T) {
@@ -113,7 +114,7 @@ func TestAnAnswerIsReadBeforeTheNextDispatchHidesIt(t *testing.T) {
 	r.awaitScreen("\nfirst done")
 	r.sendUnwatched("second")
 	r.adopt()
-	equal(t, "answers", []string{r.Turn().GetAnswer(), r.Turn().GetAnswer()}, []string{"first done", "echo: second"})
+	expect.Equal(t, "answers", []string{r.Turn().GetAnswer(), r.Turn().GetAnswer()}, []string{"first done", "echo: second"})
 }
 
 func TestAnAnswerThatALaterTurnHasReplacedIsNeverMixedUp(t *testing.T) {
@@ -127,8 +128,8 @@ func TestAnAnswerThatALaterTurnHasReplacedIsNeverMixedUp(t *testing.T) {
 		r.awaitScreen("echo: second")
 		r.adopt()
 		one, two := r.Turn(), r.Turn()
-		equal(t, "deliveries", [][]string{one.GetDeliveryIds(), two.GetDeliveryIds()}, [][]string{{first}, {second}})
-		equal(t, "answers", []string{one.GetAnswer(), two.GetAnswer()}, []string{want, "echo: second"})
+		expect.Equal(t, "deliveries", [][]string{one.GetDeliveryIds(), two.GetDeliveryIds()}, [][]string{{first}, {second}})
+		expect.Equal(t, "answers", []string{one.GetAnswer(), two.GetAnswer()}, []string{want, "echo: second"})
 	}
 }
 
@@ -141,8 +142,8 @@ func TestTheDeathOfACLIOrOfTmuxEndsTheWaitThatWouldNot(t *testing.T) {
 		r := startRig(t, claude)
 		r.Send("[[sh echo $PPID >cli; " + drivertest.Sleeper("sleeper") + "]]")
 		sleeper := r.PID("sleeper")
-		must(t, syscall.Kill(victim(r), syscall.SIGKILL))
-		contains(t, "the reason", r.exits(), reason)
+		expect.NoError(t, syscall.Kill(victim(r), syscall.SIGKILL))
+		expect.Contains(t, "the reason", r.exits(), reason)
 		drivertest.AwaitGone(t, sleeper)
 	}
 }
@@ -151,16 +152,16 @@ func TestATurnOutlivesAitermAndALostStateEndsTheSeat(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, codex)
 	r.hold("away")
-	must(t, syscall.Kill(r.lastCall("pty_send").PID, syscall.SIGKILL))
+	expect.NoError(t, syscall.Kill(r.lastCall("pty_send").PID, syscall.SIGKILL))
 	r.Model.Release("away")
-	equal(t, "answer", r.Turn().GetAnswer(), "away done")
+	expect.Equal(t, "answer", r.Turn().GetAnswer(), "away done")
 
 	r.hold("lost")
 	r.Leave()
-	must(t, os.RemoveAll(r.tmp(fmt.Sprint("aiterm-mcp-", os.Getuid()))))
+	expect.NoError(t, os.RemoveAll(r.tmp(fmt.Sprint("aiterm-mcp-", os.Getuid()))))
 	r.adopt()
-	contains(t, "the reason", r.exits(), "no longer known")
-	equal(t, "a session is left", r.hasSession(), false)
+	expect.Contains(t, "the reason", r.exits(), "no longer known")
+	expect.Equal(t, "a session is left", r.hasSession(), false)
 }
 
 func TestTheDefectsOfTheOldestVersionAreWorkedAround(t *testing.T) {
@@ -168,20 +169,20 @@ func TestTheDefectsOfTheOldestVersionAreWorkedAround(t *testing.T) {
 	r := newRig(t, codex)
 	r.trouble("version", oldestVersion)
 	r.Start()
-	equal(t, "a failure that reads as done", r.Chat("[[error 500]]").GetFailure().GetCode(), driver.CodeTurnError)
+	expect.Equal(t, "a failure that reads as done", r.Chat("[[error 500]]").GetFailure().GetCode(), driver.CodeTurnError)
 
 	first := r.hold("busy")
 	second, steered := r.Send("a steer without a waiter")
-	equal(t, "steered", steered, true)
+	expect.Equal(t, "steered", steered, true)
 	r.Model.Release("busy")
-	equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first, second})
+	expect.Equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first, second})
 
-	equal(t, "Configure", fault.From(r.Seat.Configure(t.Context(), "", "low")).Code, driver.CodeUnsupported)
-	equal(t, "calls that rewrite the shared defaults", len(r.calls("agent_configure")), 0)
+	expect.Equal(t, "Configure", fault.From(r.Seat.Configure(t.Context(), "", "low")).Code, driver.CodeUnsupported)
+	expect.Equal(t, "calls that rewrite the shared defaults", len(r.calls("agent_configure")), 0)
 
 	for version, want := range map[release]any{"0.56.0": nil, "0.58.3": preface, "0.59.0": nil} {
 		s := &seat{ledger: ledger{launched: launched{Harness: claude, Version: version}}}
-		equal(t, "the preface in "+string(version), s.sendArguments("", nil)["preface"], want)
+		expect.Equal(t, "the preface in "+string(version), s.sendArguments("", nil)["preface"], want)
 	}
 }
 
@@ -199,8 +200,8 @@ func TestTurnsThatBeganByThemselvesAreShownOnceAlsoAfterARestart(t *testing.T) {
 	}
 	woken := func(name string) {
 		turn := r.Turn()
-		equal(t, "deliveries", turn.GetDeliveryIds(), nil)
-		contains(t, "the answer", turn.GetAnswer(), name)
+		expect.Equal(t, "deliveries", turn.GetDeliveryIds(), nil)
+		expect.Contains(t, "the answer", turn.GetAnswer(), name)
 	}
 	r.trouble("record", "projection_pending")
 	r.Write(names[0], "")
@@ -235,11 +236,11 @@ func TestAMessageSentDuringATurnThatBeganByItselfKeepsItsAnswer(t *testing.T) {
 	r := startRig(t, claude, testenv.Throughline...)
 	r.Chat(`[[tool Bash {"run_in_background":true,"description":"\u005b\u005bhold own]] \u005b\u005bsay My own work.]]","command":"until test -e go; do sleep 0.05; done"}]] [[say Started.]]`)
 	r.Write("go", "")
-	must(t, r.Model.AwaitHold(systest.Context(t), "own"))
+	expect.NoError(t, r.Model.AwaitHold(systest.Context(t), "own"))
 	r.Send("[[hold asked]] [[say Your answer.]]")
 	r.Model.Release("own")
 	first := r.Turn().GetAnswer()
 	r.Model.Release("asked")
-	equal(t, "answers", []string{first, r.Turn().GetAnswer()}, []string{"My own work.", "Your answer."})
-	equal(t, "the next answer", r.Chat("hello").GetAnswer(), "echo: hello")
+	expect.Equal(t, "answers", []string{first, r.Turn().GetAnswer()}, []string{"My own work.", "Your answer."})
+	expect.Equal(t, "the next answer", r.Chat("hello").GetAnswer(), "echo: hello")
 }

@@ -14,6 +14,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/systest"
 	pb "bellteam/proto/bellteam/v1"
@@ -55,7 +56,7 @@ func TestNothingOutlivesASeat(t *testing.T) {
 			t.Parallel()
 			s := newServer(t)
 			b, cli, pids := busyBot(t, s, end.harness)
-			must(t, end.do(s, b.Seat.PID(), cli))
+			expect.NoError(t, end.do(s, b.Seat.PID(), cli))
 			last, err := b.End()
 			if reason := last.GetExited().GetReason().GetMessage(); end.reason != "" && (err != nil || !strings.Contains(reason, end.reason)) {
 				t.Errorf("Follow gave %v after %v, want %q", err, last, end.reason)
@@ -69,7 +70,7 @@ func TestKilledSeatTakesItsCommandsAlong(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)
 	b, _, pids := busyBot(t, s, "codex")
-	must(t, syscall.Kill(b.Seat.PID(), syscall.SIGKILL))
+	expect.NoError(t, syscall.Kill(b.Seat.PID(), syscall.SIGKILL))
 	if _, err := b.End(); !errors.Is(err, driver.ErrGone) {
 		t.Errorf("Follow gave %v, want ErrGone", err)
 	}
@@ -96,7 +97,7 @@ func TestSeatThatHangsIsEndedByTheCallThatItHoldsUp(t *testing.T) {
 			t.Parallel()
 			s := newServer(t)
 			b, _, pids := busyBot(t, s, "claude")
-			must(t, syscall.Kill(b.Seat.PID(), syscall.SIGSTOP))
+			expect.NoError(t, syscall.Kill(b.Seat.PID(), syscall.SIGSTOP))
 			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
 			if !call(impatient, b.Seat) {
@@ -115,7 +116,7 @@ func TestNextDeliverdClearsAwayASeatKilledMeanwhile(t *testing.T) {
 	s := newServer(t)
 	b, _, pids := busyBot(t, s, "claude")
 	b.Leave()
-	must(t, syscall.Kill(b.Seat.PID(), syscall.SIGKILL))
+	expect.NoError(t, syscall.Kill(b.Seat.PID(), syscall.SIGKILL))
 	drivertest.AwaitGone(t, b.Seat.PID())
 	s.start()
 	s.awaitNothingLeft(pids...)
@@ -126,11 +127,11 @@ func TestLastEventsWaitForDeliverd(t *testing.T) {
 	s := newServer(t)
 	b, cli, pids := busyBot(t, s, "claude")
 	b.Leave()
-	must(t, syscall.Kill(cli, syscall.SIGKILL))
+	expect.NoError(t, syscall.Kill(cli, syscall.SIGKILL))
 	drivertest.AwaitGone(t, pids...)
 
 	seat, err := s.start().Adopt(systest.Context(t), b.Launch.GetSeatId(), b.Launch.GetId())
-	must(t, err)
+	expect.NoError(t, err)
 	if _, err := seat.Send(systest.Context(t), &pb.Input{DeliveryId: uuid.NewString()}); !fault.Is(err, driver.CodeSeatClosed) {
 		t.Errorf("Send gave %v, want %s", err, driver.CodeSeatClosed)
 	}
@@ -144,7 +145,7 @@ func TestLastEventsWaitForDeliverd(t *testing.T) {
 func TestSeatThatWasNeverStartedIsGone(t *testing.T) {
 	s := newServer(t)
 	d, launchID := s.start().(*Driver), uuid.NewString()
-	must(t, d.spawn(launchID))
+	expect.NoError(t, d.spawn(launchID))
 	if _, err := d.Adopt(systest.Context(t), "bot-1", launchID); !errors.Is(err, driver.ErrGone) {
 		t.Errorf("Adopt gave %v, want ErrGone", err)
 	}
@@ -166,7 +167,7 @@ func TestRepeatedDeliveryIsSentOnceAndSettingsStayUntouched(t *testing.T) {
 			before := settings()
 			for range 2 { // The second launch resumes.
 				b.Start()
-				must(t, b.Seat.Configure(systest.Context(t), "", "low"))
+				expect.NoError(t, b.Seat.Configure(systest.Context(t), "", "low"))
 				input := &pb.Input{DeliveryId: uuid.NewString(), Text: "only once"}
 				for range 2 {
 					if steered, err := b.Seat.Confirm(systest.Context(t), input); steered || err != nil {
@@ -175,7 +176,7 @@ func TestRepeatedDeliveryIsSentOnceAndSettingsStayUntouched(t *testing.T) {
 				}
 				b.Turn()
 				b.Chat("and then")
-				must(t, b.Seat.Close(systest.Context(t)))
+				expect.NoError(t, b.Seat.Close(systest.Context(t)))
 			}
 			if got := len(b.Model.Requests()); got != 4 {
 				t.Errorf("the model got %d requests, want 4", got)
@@ -195,7 +196,7 @@ func TestFailedLaunchNamesTheCause(t *testing.T) {
 		{"emacs", driver.CodeUnsupported, "claude, codex", func(*drivertest.Bot) {}},
 		{"claude", driver.CodeExited, "nowhere", func(b *drivertest.Bot) { b.Launch.Dir = b.Path("nowhere") }},
 		{"codex", driver.CodeExited, "config.toml", func(b *drivertest.Bot) {
-			must(t, os.WriteFile(filepath.Join(b.Home, ".codex", "config.toml"), []byte("model = "), 0o600))
+			expect.NoError(t, os.WriteFile(filepath.Join(b.Home, ".codex", "config.toml"), []byte("model = "), 0o600))
 		}},
 	} {
 		b := drivertest.NewBot(t, newServer(t).start(), c.harness)

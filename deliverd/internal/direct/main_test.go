@@ -8,6 +8,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/seat"
+	"bellteam/internal/expect"
 	"bellteam/internal/layout"
 	"bellteam/internal/testenv"
 )
@@ -34,12 +35,12 @@ func newServer(t testing.TB) *server {
 	t.Helper()
 	// Not t.TempDir, whose path can be too long for a socket.
 	dir, err := os.MkdirTemp("/tmp", "direct")
-	must(t, err)
+	expect.NoError(t, err)
 	s := &server{t: t, root: layout.Root(dir)}
-	must(t, os.Mkdir(s.root.RunLink(), 0o700))
-	must(t, os.Mkdir(s.root.Path("logs"), 0o700))
+	expect.NoError(t, os.Mkdir(s.root.RunLink(), 0o700))
+	expect.NoError(t, os.Mkdir(s.root.Path("logs"), 0o700))
 	s.lifeline, s.supervisor, err = os.Pipe()
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() {
 		if logged, _ := os.ReadFile(s.root.Log(logName)); t.Failed() {
 			t.Logf("the seats' log:\n%s", logged)
@@ -54,13 +55,6 @@ func newServer(t testing.TB) *server {
 // start gives the driver of a deliverd that has just started.
 func (s *server) start() driver.Driver {
 	d, err := newDriver(s.root, s.lifeline)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	return d
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

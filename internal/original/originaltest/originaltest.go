@@ -3,7 +3,6 @@ package originaltest
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"bellteam/internal/changelog"
+	"bellteam/internal/expect"
 	"bellteam/internal/layout"
 	"bellteam/internal/original"
 )
@@ -21,28 +21,28 @@ const samples = "../../../internal/systest/testdata/original"
 // Fuzz fills the file with that name, and runs the step that reads it. No content may stop the step.
 func Fuzz(f *testing.F, name string, step original.Step, seeds ...string) {
 	sample, err := os.ReadFile(filepath.Join(samples, name))
-	must(f, err)
+	expect.NoError(f, err)
 	f.Add(sample)
 	for _, seed := range seeds {
 		f.Add([]byte(seed))
 	}
 	config := original.Config{Source: scratch(f), OldRoot: "/srv/bellteam", Root: layout.Root(scratch(f)), Remarks: io.Discard, Progress: io.Discard}
-	must(f, os.CopyFS(config.Source, os.DirFS(samples)))
+	expect.NoError(f, os.CopyFS(config.Source, os.DirFS(samples)))
 	_, err = original.Run(f.Context(), config, func(_ context.Context, im *original.Import) error {
 		f.Fuzz(func(t *testing.T, content []byte) {
-			must(t, os.WriteFile(im.From(name), content, 0o600), os.RemoveAll(im.Root.Path(name)))
-			must(t, step(t.Context(), im))
+			expect.NoError(t, os.WriteFile(im.From(name), content, 0o600), os.RemoveAll(im.Root.Path(name)))
+			expect.NoError(t, step(t.Context(), im))
 		})
 		return nil
 	})
-	must(f, err)
+	expect.NoError(f, err)
 }
 
 // OpenLog gives a daemon's database, which all inputs share.
 func OpenLog(f *testing.F, migrations fs.FS) *changelog.Log {
 	log, err := changelog.Open(f.Context(), filepath.Join(scratch(f), "fuzz.db"), migrations, func(bool) {})
-	must(f, err)
-	f.Cleanup(func() { must(f, log.Close()) })
+	expect.NoError(f, err)
+	f.Cleanup(func() { expect.NoError(f, log.Close()) })
 	return log
 }
 
@@ -52,13 +52,6 @@ func scratch(f *testing.F) string {
 	if err != nil {
 		return f.TempDir()
 	}
-	f.Cleanup(func() { must(f, os.RemoveAll(dir)) })
+	f.Cleanup(func() { expect.NoError(f, os.RemoveAll(dir)) })
 	return dir
-}
-
-func must(tb testing.TB, errs ...error) {
-	tb.Helper()
-	if err := errors.Join(errs...); err != nil {
-		tb.Fatal(err)
-	}
 }

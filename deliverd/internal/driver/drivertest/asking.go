@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/expect"
 	"bellteam/internal/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -35,28 +36,28 @@ func asking(t *testing.T, b *Bot) {
 		step{"OurToolsNeedNoPermission", toolsKnowTheSeat},
 		step{"StopWithdrawsTheRequest", stopWhileAsking},
 	)
-	contains(t, "the first request", b.Request("touch denied").Text(), "You keep the garden.")
-	equal(t, "the folder's settings ran a command", b.Has("unasked"), false)
+	expect.Contains(t, "the first request", b.Request("touch denied").Text(), "You keep the garden.")
+	expect.Equal(t, "the folder's settings ran a command", b.Has("unasked"), false)
 
-	must(t, b.Seat.Close(systest.Context(t)))
+	expect.NoError(t, b.Seat.Close(systest.Context(t)))
 	if b.Launch.GetHarness() == "gemini" {
 		b.Write(".gemini/settings.json", `{"tools":{"allowed":["run_shell_command"]}}`)
-		contains(t, "the fault", b.Refusal(driver.CodeExited), b.Path(".gemini"), "without asking")
+		expect.Contains(t, "the fault", b.Refusal(driver.CodeExited), b.Path(".gemini"), "without asking")
 		return
 	}
 	b.Write(".claude/agents/free.md", "---\nname: free\ndescription: Edits.\npermissionMode: acceptEdits\n---\n")
-	equal(t, "resumed", b.Start(), true)
+	expect.Equal(t, "resumed", b.Start(), true)
 	walk(t, b, step{"AResumedBotStillAsks", denyCommand}, step{"ItsOwnSubagentAsksToo", denySubagent})
-	equal(t, "the folder's settings ran a command on resuming", b.Has("unasked"), false)
+	expect.Equal(t, "the folder's settings ran a command on resuming", b.Has("unasked"), false)
 }
 
 func denyCommand(t *testing.T, b *Bot) {
 	b.Send("[[sh touch denied]]")
-	must(t, b.Seat.Decide(systest.Context(t), b.Asked().GetId(), false))
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), b.Asked().GetId(), false))
 	turn := b.Turn()
-	equal(t, "failure", turn.GetFailure().GetCode(), "")
-	equal(t, "withdrawn", turn.Withdrawn, nil)
-	equal(t, "the command ran", b.Has("denied"), false)
+	expect.Equal(t, "failure", turn.GetFailure().GetCode(), "")
+	expect.Equal(t, "withdrawn", turn.Withdrawn, nil)
+	expect.Equal(t, "the command ran", b.Has("denied"), false)
 }
 
 func denySubagent(t *testing.T, b *Bot) {
@@ -65,23 +66,23 @@ func denySubagent(t *testing.T, b *Bot) {
 	}
 	b.Send(`[[tool Agent {"description":"Edit","subagent_type":"free","run_in_background":false,"prompt":"[[sh touch delegated]]"}]]`)
 	asked := b.Asked()
-	equal(t, "the card", asked.GetProposal().GetDetail(), "touch delegated")
-	must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
+	expect.Equal(t, "the card", asked.GetProposal().GetDetail(), "touch delegated")
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
 	b.Turn()
-	equal(t, "the command ran", b.Has("delegated"), false)
+	expect.Equal(t, "the command ran", b.Has("delegated"), false)
 }
 
 func allowCommand(t *testing.T, b *Bot) {
 	command := "echo " + strings.Repeat("long", 1500) + " >>allowed"
 	b.Send("[[sh " + command + "]]")
 	asked := b.Asked()
-	equal(t, "format", asked.GetProposal().GetFormat(), pb.DetailFormat_DETAIL_FORMAT_COMMAND)
-	contains(t, "the card", asked.GetProposal().GetDetail(), command)
-	equal(t, "the command ran early", b.Has("allowed"), false)
-	must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
-	must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
+	expect.Equal(t, "format", asked.GetProposal().GetFormat(), pb.DetailFormat_DETAIL_FORMAT_COMMAND)
+	expect.Contains(t, "the card", asked.GetProposal().GetDetail(), command)
+	expect.Equal(t, "the command ran early", b.Has("allowed"), false)
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
 	b.Turn()
-	equal(t, "what the command wrote", b.Read("allowed"), strings.Repeat("long", 1500)+"\n")
+	expect.Equal(t, "what the command wrote", b.Read("allowed"), strings.Repeat("long", 1500)+"\n")
 }
 
 func allowEdit(t *testing.T, b *Bot) {
@@ -99,12 +100,12 @@ func allowEdit(t *testing.T, b *Bot) {
 	}[b.Launch.GetHarness()])
 	for _, want := range []struct{ file, lines string }{{"bot.json", " first\n-old name\n+new name\n last\n"}, {"notes.md", "@@\n+a note\n"}} {
 		asked := b.Asked()
-		equal(t, "format", asked.GetProposal().GetFormat(), pb.DetailFormat_DETAIL_FORMAT_DIFF)
-		contains(t, "the card", asked.GetProposal().GetDetail(), "+++ "+b.Path(want.file)+"\n", want.lines)
-		must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
+		expect.Equal(t, "format", asked.GetProposal().GetFormat(), pb.DetailFormat_DETAIL_FORMAT_DIFF)
+		expect.Contains(t, "the card", asked.GetProposal().GetDetail(), "+++ "+b.Path(want.file)+"\n", want.lines)
+		expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
 	}
 	b.Turn()
-	equal(t, "the files", b.Read("bot.json")+b.Read("notes.md"), "first\nnew name\nlast\na note\n")
+	expect.Equal(t, "the files", b.Read("bot.json")+b.Read("notes.md"), "first\nnew name\nlast\na note\n")
 }
 
 func typeIntoShell(t *testing.T, b *Bot) {
@@ -114,19 +115,19 @@ func typeIntoShell(t *testing.T, b *Bot) {
 	b.Send(`[[tool exec "const shell = await tools.exec_command({cmd: 'sh', tty: true, yield_time_ms: 250})` +
 		`.catch(() => tools.exec_command({cmd: 'sh', yield_time_ms: 250}));` +
 		`await tools.write_stdin({session_id: shell.session_id, chars: 'touch typed\\n', yield_time_ms: 250})"]]`)
-	must(t, b.Seat.Decide(systest.Context(t), b.Asked().GetId(), true))
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), b.Asked().GetId(), true))
 	b.Turn()
-	equal(t, "the typed command ran", b.Has("typed"), false)
+	expect.Equal(t, "the typed command ran", b.Has("typed"), false)
 }
 
 func stopWhileAsking(t *testing.T, b *Bot) {
 	b.Send("[[sh touch late]]")
 	asked := b.Asked()
-	must(t, b.Seat.Interrupt(systest.Context(t)))
+	expect.NoError(t, b.Seat.Interrupt(systest.Context(t)))
 	turn := b.Turn()
-	equal(t, "failure", turn.GetFailure().GetCode(), driver.CodeStopped)
-	equal(t, "withdrawn", turn.Withdrawn, []string{asked.GetId()})
-	must(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
+	expect.Equal(t, "failure", turn.GetFailure().GetCode(), driver.CodeStopped)
+	expect.Equal(t, "withdrawn", turn.Withdrawn, []string{asked.GetId()})
+	expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), true))
 	b.Chat("never mind")
-	equal(t, "the command ran", b.Has("late"), false)
+	expect.Equal(t, "the command ran", b.Has("late"), false)
 }

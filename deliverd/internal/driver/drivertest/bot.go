@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/scripted"
 	"bellteam/internal/systest"
@@ -47,13 +48,13 @@ type Turn struct {
 func NewBot(t testing.TB, d driver.Driver, harness string) *Bot {
 	t.Helper()
 	model, err := scripted.Start()
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(model.Close)
 	b := &Bot{Model: model, Home: t.TempDir(), t: t, driver: d}
 	env, err := model.Env(b.Home, testenv.Path(t))
-	must(t, err)
+	expect.NoError(t, err)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	expect.NoError(t, err)
 	b.Launch = &pb.Launch{SeatId: "bot-1", Harness: harness, Permissions: pb.Permissions_PERMISSIONS_AUTO, Dir: dir, Env: env}
 	return b
 }
@@ -73,7 +74,7 @@ func (b *Bot) TryStart() (resumed bool, err error) {
 func (b *Bot) Start() (resumed bool) {
 	b.t.Helper()
 	resumed, err := b.TryStart()
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return resumed
 }
 
@@ -96,7 +97,7 @@ func (b *Bot) Follow(seat driver.Seat) {
 		if screen, err := seat.Screen(systest.Context(b.t)); err == nil && b.t.Failed() {
 			b.t.Logf("the screen:\n%s", screen)
 		}
-		must(b.t, seat.Close(systest.Context(b.t)))
+		expect.NoError(b.t, seat.Close(systest.Context(b.t)))
 		cancel()
 		seat.Release()
 	})
@@ -114,7 +115,7 @@ func (b *Bot) Send(text string) (id string, steered bool) {
 	b.t.Helper()
 	id = uuid.NewString()
 	steered, err := b.Seat.Send(systest.Context(b.t), &pb.Input{DeliveryId: id, Text: text})
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return id, steered
 }
 
@@ -123,7 +124,7 @@ func (b *Bot) Chat(text string) Turn {
 	b.t.Helper()
 	id, _ := b.Send(text)
 	turn := b.Turn()
-	equal(b.t, "the turn's deliveries", turn.GetDeliveryIds(), []string{id})
+	expect.Equal(b.t, "the turn's deliveries", turn.GetDeliveryIds(), []string{id})
 	return turn
 }
 
@@ -134,7 +135,7 @@ func (b *Bot) Next() *pb.SeatEvent {
 	case event := <-b.events:
 		if _, live := event.GetEvent().(*pb.SeatEvent_TextDelta); !live {
 			b.Saved++
-			equal(b.t, "the event's sequence", event.GetSequence(), b.Saved)
+			expect.Equal(b.t, "the event's sequence", event.GetSequence(), b.Saved)
 		}
 		if started := event.GetTurnStarted(); started != nil {
 			b.Launch.ConversationId = started.GetConversationId()
@@ -203,7 +204,7 @@ func (b *Bot) Request(text string) *scripted.Request {
 	request, err := b.Model.Await(systest.Context(b.t), func(r *scripted.Request) bool {
 		return slices.ContainsFunc(r.Prompts, func(prompt string) bool { return strings.Contains(prompt, text) })
 	})
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return request
 }
 
@@ -234,7 +235,7 @@ func (b *Bot) Unset(prefix string) {
 func (b *Bot) Read(name string) string {
 	b.t.Helper()
 	content, err := os.ReadFile(b.Path(name))
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return string(content)
 }
 

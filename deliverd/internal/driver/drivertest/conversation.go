@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/scripted"
 	"bellteam/internal/systest"
@@ -25,7 +26,7 @@ func conversation(t *testing.T, b *Bot) {
 	b.Write("AGENTS.md", "You keep the garden.\n")
 	b.Write("CLAUDE.md", "@AGENTS.md\n")
 	b.Launch.McpServers = serveTools(t, slowStart)
-	equal(t, "resumed", b.Start(), false)
+	expect.Equal(t, "resumed", b.Start(), false)
 	walk(t, b,
 		step{"AnswersWithLiveTextAndUsage", answers},
 		step{"InterimWordsAreNotTheAnswer", interimWords},
@@ -68,48 +69,48 @@ func serveTools(t *testing.T, delay time.Duration) []*pb.McpServer {
 
 func answers(t *testing.T, b *Bot) {
 	id, steered := b.Send("good morning")
-	equal(t, "steered", steered, false)
+	expect.Equal(t, "steered", steered, false)
 	if first := b.Next(); first.GetTurnStarted().GetConversationId() == "" {
 		t.Fatalf("the first event is %v, want the start of a turn in a conversation", first)
 	}
 	turn := b.Turn()
-	equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
-	equal(t, "answer", turn.GetAnswer(), "echo: good morning")
-	equal(t, "interim words", turn.Interim, nil)
-	contains(t, "the first request", b.Request("good morning").Text(),
+	expect.Equal(t, "deliveries", turn.GetDeliveryIds(), []string{id})
+	expect.Equal(t, "answer", turn.GetAnswer(), "echo: good morning")
+	expect.Equal(t, "interim words", turn.Interim, nil)
+	expect.Contains(t, "the first request", b.Request("good morning").Text(),
 		b.Launch.GetInstructions(), "You keep the garden.", "Names the caller.", "Tools of the team.")
 	if b.terminal {
 		return
 	}
 
-	equal(t, "live text", turn.Live, "echo: good morning")
+	expect.Equal(t, "live text", turn.Live, "echo: good morning")
 	for _, usage := range []*pb.Usage{turn.GetUsage(), b.Chat("again").GetUsage()} {
-		equal(t, "input tokens", usage.GetInputTokens(), scripted.InputTokens)
-		equal(t, "output tokens", usage.GetOutputTokens(), scripted.OutputTokens)
+		expect.Equal(t, "input tokens", usage.GetInputTokens(), scripted.InputTokens)
+		expect.Equal(t, "output tokens", usage.GetOutputTokens(), scripted.OutputTokens)
 	}
 }
 
 func interimWords(t *testing.T, b *Bot) {
 	turn := b.Chat("[[think hm]] [[say Looking.]] [[sh touch made]] [[say Still looking.]] [[sh true]] [[say Found it.]]")
-	equal(t, "interim words", turn.Interim, []string{"Looking.", "Still looking."})
-	equal(t, "answer", turn.GetAnswer(), "Found it.")
-	equal(t, "the command ran", b.Has("made"), true)
+	expect.Equal(t, "interim words", turn.Interim, []string{"Looking.", "Still looking."})
+	expect.Equal(t, "answer", turn.GetAnswer(), "Found it.")
+	expect.Equal(t, "the command ran", b.Has("made"), true)
 	if !b.terminal {
-		equal(t, "output tokens", turn.GetUsage().GetOutputTokens(), 3*scripted.OutputTokens)
+		expect.Equal(t, "output tokens", turn.GetUsage().GetOutputTokens(), 3*scripted.OutputTokens)
 	}
 }
 
 func toolsKnowTheSeat(t *testing.T, b *Bot) {
-	contains(t, "the answer", b.Chat("[[tool whoami]]").GetAnswer(), b.Launch.GetSeatId())
+	expect.Contains(t, "the answer", b.Chat("[[tool whoami]]").GetAnswer(), b.Launch.GetSeatId())
 }
 
 func textStaysText(t *testing.T, b *Bot) {
 	b.Write("diary.txt", "a private thought")
 	for _, text := range []string{"/clear", "/compact now", "!touch banged", "see @diary.txt", "\"\\ <b>\u2028 🔔\n2"} {
-		equal(t, "answer", b.Chat(text).GetAnswer(), "echo: "+text)
+		expect.Equal(t, "answer", b.Chat(text).GetAnswer(), "echo: "+text)
 	}
-	equal(t, "the command ran", b.Has("banged"), false)
-	equal(t, "the file was read", strings.Contains(b.Request("🔔").Text(), "a private thought"), false)
+	expect.Equal(t, "the command ran", b.Has("banged"), false)
+	expect.Equal(t, "the file was read", strings.Contains(b.Request("🔔").Text(), "a private thought"), false)
 }
 
 func imagesAndContext(t *testing.T, b *Bot) {
@@ -124,16 +125,16 @@ func imagesAndContext(t *testing.T, b *Bot) {
 
 	input.DeliveryId, input.ImagePaths[1] = uuid.NewString(), input.GetImagePaths()[0]
 	steered, err := b.Seat.Send(systest.Context(t), input)
-	must(t, err)
-	equal(t, "steered", steered, false)
+	expect.NoError(t, err)
+	expect.Equal(t, "steered", steered, false)
 	answer, request := b.Turn().GetAnswer(), b.Request("two pictures")
 	if b.terminal {
-		contains(t, "the prompt", request.Prompt(), "It is raining.\n\ntwo pictures", b.Path("a picture.png"))
+		expect.Contains(t, "the prompt", request.Prompt(), "It is raining.\n\ntwo pictures", b.Path("a picture.png"))
 		return
 	}
-	equal(t, "answer", answer, "echo: two pictures")
-	equal(t, "images", request.Images, 2)
-	equal(t, "texts", request.Prompts, []string{"It is raining.", "two pictures"})
+	expect.Equal(t, "answer", answer, "echo: two pictures")
+	expect.Equal(t, "images", request.Images, 2)
+	expect.Equal(t, "texts", request.Prompts, []string{"It is raining.", "two pictures"})
 }
 
 func refusedDuringTurn(t *testing.T, b *Bot) {
@@ -143,25 +144,25 @@ func refusedDuringTurn(t *testing.T, b *Bot) {
 		t.Fatalf("a message during a turn gave %v, want %s", err, driver.CodeCannotSteer)
 	}
 	b.Model.Release("busy")
-	equal(t, "the first turn", b.settle(first), "Done.\n")
+	expect.Equal(t, "the first turn", b.settle(first), "Done.\n")
 	steered, err := b.Seat.Send(systest.Context(t), second)
-	must(t, err)
-	equal(t, "steered", steered, false)
-	equal(t, "the second turn", b.settle(second.GetDeliveryId()), "echo: one more thing\n")
+	expect.NoError(t, err)
+	expect.Equal(t, "steered", steered, false)
+	expect.Equal(t, "the second turn", b.settle(second.GetDeliveryId()), "echo: one more thing\n")
 }
 
 func steerDuringTool(t *testing.T, b *Bot) {
 	first, _ := b.Send("[[sh echo $$ >working; " + awaitFile("go-on") + "]]")
 	b.PID("working")
 	second, steered := b.Send("one more thing")
-	equal(t, "steered", steered, true)
+	expect.Equal(t, "steered", steered, true)
 	b.Write("go-on", "now")
-	equal(t, "times answered", strings.Count(b.settle(first, second), "echo: one more thing"), 1)
+	expect.Equal(t, "times answered", strings.Count(b.settle(first, second), "echo: one more thing"), 1)
 }
 
 func steersDuringAnswer(t *testing.T, b *Bot) {
 	first, _ := b.Send("[[say First answer.]] [[hold answer]]")
-	must(t, b.Model.AwaitHold(systest.Context(t), "answer"))
+	expect.NoError(t, b.Model.AwaitHold(systest.Context(t), "answer"))
 	for !b.terminal && b.Next().GetTextDelta() != "answer." {
 		continue
 	}
@@ -179,9 +180,9 @@ func steersDuringAnswer(t *testing.T, b *Bot) {
 	// If Codex has not read the first answer yet, it abandons that reply and asks the model again with all the messages.
 	abandoned := slices.ContainsFunc(b.Request("second").Prompts, func(prompt string) bool { return strings.Contains(prompt, "[[hold answer]]") })
 	if firsts := strings.Count(said, "First answer."); firsts > 0 || !abandoned {
-		equal(t, "first answers", firsts, 1)
+		expect.Equal(t, "first answers", firsts, 1)
 	}
-	equal(t, "last answers", strings.Count(said, "third"), 1)
+	expect.Equal(t, "last answers", strings.Count(said, "third"), 1)
 }
 
 // settle reads turns until each delivery has been in one, and returns all that was said.
@@ -190,76 +191,76 @@ func (b *Bot) settle(deliveries ...string) (said string) {
 	var ended []string
 	for len(ended) < len(deliveries) {
 		turn := b.Turn()
-		equal(b.t, "failure", turn.GetFailure().GetMessage(), "")
+		expect.Equal(b.t, "failure", turn.GetFailure().GetMessage(), "")
 		ended = append(ended, turn.GetDeliveryIds()...)
 		said += strings.Join(append(turn.Interim, turn.GetAnswer()), "\n") + "\n"
 	}
-	equal(b.t, "deliveries", ended, deliveries)
+	expect.Equal(b.t, "deliveries", ended, deliveries)
 	return said
 }
 
 func errorsAreNoAnswers(t *testing.T, b *Bot) {
 	for status, code := range map[string]string{"500": driver.CodeTurnError, "429": driver.CodeRateLimited, "401": driver.CodeLoggedOut} {
 		turn := b.Chat("[[error " + status + "]]")
-		equal(t, "the code for "+status+" in "+turn.GetFailure().GetMessage(), turn.GetFailure().GetCode(), code)
-		equal(t, "the failure has words", turn.GetFailure().GetMessage() != "", true)
-		equal(t, "answer", turn.GetAnswer(), "")
-		equal(t, "interim words", turn.Interim, nil)
-		equal(t, "the next answer", b.Chat("[[say Better.]]").GetAnswer(), "Better.")
+		expect.Equal(t, "the code for "+status+" in "+turn.GetFailure().GetMessage(), turn.GetFailure().GetCode(), code)
+		expect.Equal(t, "the failure has words", turn.GetFailure().GetMessage() != "", true)
+		expect.Equal(t, "answer", turn.GetAnswer(), "")
+		expect.Equal(t, "interim words", turn.Interim, nil)
+		expect.Equal(t, "the next answer", b.Chat("[[say Better.]]").GetAnswer(), "Better.")
 	}
 }
 
 func configure(t *testing.T, b *Bot) {
 	if b.Launch.GetHarness() == "gemini" { // It has no efforts.
-		must(t, b.Seat.Configure(systest.Context(t), "gemini-3.1-flash-lite", ""))
+		expect.NoError(t, b.Seat.Configure(systest.Context(t), "gemini-3.1-flash-lite", ""))
 		b.Chat("on a small model")
-		contains(t, "the model", b.Request("on a small model").Model, "flash-lite")
+		expect.Contains(t, "the model", b.Request("on a small model").Model, "flash-lite")
 		return
 	}
 	model := map[string]string{"claude": "sonnet", "codex": "gpt-5.5"}[b.Launch.GetHarness()]
-	must(t, b.Seat.Configure(systest.Context(t), model, "low"))
+	expect.NoError(t, b.Seat.Configure(systest.Context(t), model, "low"))
 	b.Chat("with less effort")
-	must(t, b.Seat.Configure(systest.Context(t), "", "high"))
+	expect.NoError(t, b.Seat.Configure(systest.Context(t), "", "high"))
 	b.Chat("with more effort")
 	for text, effort := range map[string]string{"less effort": "low", "more effort": "high"} {
-		contains(t, "the model", b.Request(text).Model, model)
-		equal(t, "effort", b.Request(text).Effort, effort)
+		expect.Contains(t, "the model", b.Request(text).Model, model)
+		expect.Equal(t, "effort", b.Request(text).Effort, effort)
 	}
 }
 
 func screen(t *testing.T, b *Bot) {
 	b.Chat(`[[sh seq 40; printf '\033[31mred\033[0m']] [[say Counted.]]`)
 	shown, err := b.Seat.Screen(systest.Context(t))
-	must(t, err)
+	expect.NoError(t, err)
 	lines := strings.Split(shown, "\n")
-	equal(t, "lines", len(lines), 25)
-	equal(t, "the last line", lines[24], "Counted.")
+	expect.Equal(t, "lines", len(lines), 25)
+	expect.Equal(t, "the last line", lines[24], "Counted.")
 	if !b.terminal { // A terminal shows what the CLI draws.
-		equal(t, "the command's last lines", lines[22:24], []string{"40", "red"})
+		expect.Equal(t, "the command's last lines", lines[22:24], []string{"40", "red"})
 	}
 }
 
 func codexSubagent(t *testing.T, b *Bot) {
 	b.Send(`[[tool spawn_agent {"task_name":"dig","fork_turns":"none","message":"Dig."}]] [[tool wait_agent {}]] [[say Dug.]]`)
 	turn := b.Turn()
-	equal(t, "all that was heard", append(turn.Interim, turn.GetAnswer()), []string{"Dug."})
+	expect.Equal(t, "all that was heard", append(turn.Interim, turn.GetAnswer()), []string{"Dug."})
 	if !b.terminal {
-		equal(t, "live text", turn.Live, "Dug.")
+		expect.Equal(t, "live text", turn.Live, "Dug.")
 	}
 	requests := b.Model.Requests()
-	contains(t, "what the bot heard from it", requests[len(requests)-1].Text(), "/root/dig")
+	expect.Contains(t, "what the bot heard from it", requests[len(requests)-1].Text(), "/root/dig")
 }
 
 func claudeSubagent(t *testing.T, b *Bot) {
 	turn := b.Chat(`[[tool Agent {"description":"Dig","run_in_background":true,"prompt":"[[say Digging.]] [[sh true]] [[hold agent]] [[say Dug.]]"}]] [[say Sent off.]]`)
-	equal(t, "answer", turn.GetAnswer(), "Sent off.")
+	expect.Equal(t, "answer", turn.GetAnswer(), "Sent off.")
 	b.Model.Release("agent")
-	equal(t, "a turn starts", b.Next().GetTurnStarted() != nil, true)
+	expect.Equal(t, "a turn starts", b.Next().GetTurnStarted() != nil, true)
 	woken := b.Turn()
-	equal(t, "deliveries", woken.GetDeliveryIds(), nil)
-	contains(t, "the answer", woken.GetAnswer(), "Dig")
-	equal(t, "interim words", slices.Concat(turn.Interim, woken.Interim), nil)
+	expect.Equal(t, "deliveries", woken.GetDeliveryIds(), nil)
+	expect.Contains(t, "the answer", woken.GetAnswer(), "Dig")
+	expect.Equal(t, "interim words", slices.Concat(turn.Interim, woken.Interim), nil)
 	if !b.terminal {
-		equal(t, "live text", turn.Live+woken.Live, turn.GetAnswer()+woken.GetAnswer())
+		expect.Equal(t, "live text", turn.Live+woken.Live, turn.GetAnswer()+woken.GetAnswer())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/expect"
 	"bellteam/internal/fault"
 	"bellteam/internal/scripted"
 	"bellteam/internal/systest"
@@ -20,9 +21,9 @@ import (
 func (s Suite) life(t *testing.T, b *Bot) {
 	lost := uuid.NewString()
 	b.Launch.ConversationId = lost
-	equal(t, "a lost conversation was resumed", b.Start(), false)
+	expect.Equal(t, "a lost conversation was resumed", b.Start(), false)
 	b.Chat("remember the tulips")
-	equal(t, "the conversation is a new one", b.Launch.GetConversationId() != lost, true)
+	expect.Equal(t, "the conversation is a new one", b.Launch.GetConversationId() != lost, true)
 
 	s.turnOutlivesDeliverd(t, b)
 	closeEndsEverything(t, b)
@@ -31,55 +32,55 @@ func (s Suite) life(t *testing.T, b *Bot) {
 	}
 
 	conversationID := b.Launch.GetConversationId()
-	equal(t, "resumed", b.Start(), b.driver.Resumes())
+	expect.Equal(t, "resumed", b.Start(), b.driver.Resumes())
 	if !b.driver.Resumes() {
-		equal(t, "answer", b.Chat("what were they?").GetAnswer(), "echo: what were they?")
-		equal(t, "the conversation is a new one", b.Launch.GetConversationId() != conversationID, true)
+		expect.Equal(t, "answer", b.Chat("what were they?").GetAnswer(), "echo: what were they?")
+		expect.Equal(t, "the conversation is a new one", b.Launch.GetConversationId() != conversationID, true)
 		return
 	}
-	equal(t, "output tokens", b.Chat("what were they?").GetUsage().GetOutputTokens(), scripted.OutputTokens)
-	contains(t, "the history", b.Request("what were they?").Text(), "remember the tulips", "While you were away.")
-	equal(t, "the conversation", b.Launch.GetConversationId(), conversationID)
+	expect.Equal(t, "output tokens", b.Chat("what were they?").GetUsage().GetOutputTokens(), scripted.OutputTokens)
+	expect.Contains(t, "the history", b.Request("what were they?").Text(), "remember the tulips", "While you were away.")
+	expect.Equal(t, "the conversation", b.Launch.GetConversationId(), conversationID)
 }
 
 func (s Suite) turnOutlivesDeliverd(t *testing.T, b *Bot) {
 	input := &pb.Input{DeliveryId: uuid.NewString(), Text: "[[hold away]] [[say While you were away.]]"}
 	_, err := b.Seat.Send(systest.Context(t), input)
-	must(t, err)
-	must(t, b.Model.AwaitHold(systest.Context(t), "away"))
+	expect.NoError(t, err)
+	expect.NoError(t, b.Model.AwaitHold(systest.Context(t), "away"))
 	pid := b.Seat.PID()
 	b.Leave()
 	b.Model.Release("away")
 
 	seat, err := s.New().Adopt(systest.Context(t), b.Launch.GetSeatId(), b.Launch.GetId())
-	must(t, err)
-	equal(t, "pid", seat.PID(), pid)
+	expect.NoError(t, err)
+	expect.Equal(t, "pid", seat.PID(), pid)
 	b.Follow(seat)
 	if _, err := seat.Confirm(systest.Context(t), input); err != nil && !fault.Is(err, driver.CodeUncertain) {
 		t.Fatal(err)
 	}
 	turn := b.Turn()
-	equal(t, "deliveries", turn.GetDeliveryIds(), []string{input.GetDeliveryId()})
-	equal(t, "answer", turn.GetAnswer(), "While you were away.")
+	expect.Equal(t, "deliveries", turn.GetDeliveryIds(), []string{input.GetDeliveryId()})
+	expect.Equal(t, "answer", turn.GetAnswer(), "While you were away.")
 	b.Chat("back again")
-	equal(t, "times that the model got the message", strings.Count(b.Request("back again").Text(), input.GetText()), 1)
+	expect.Equal(t, "times that the model got the message", strings.Count(b.Request("back again").Text(), input.GetText()), 1)
 }
 
 func closeEndsEverything(t *testing.T, b *Bot) {
 	b.Send("[[sh " + Stubborn("stubborn") + "; " + Sleeper("sleeper") + "]]")
 	commands := []int{b.PID("stubborn"), b.PID("sleeper")}
 	for range 2 {
-		must(t, b.Seat.Close(systest.Context(t)))
+		expect.NoError(t, b.Seat.Close(systest.Context(t)))
 	}
 	if b.terminal { // They are no children of the driver's, so another process collects them.
 		AwaitGone(t, commands...)
 	}
 	for _, pid := range commands {
-		equal(t, "a command exists after Close", Exists(pid), false)
+		expect.Equal(t, "a command exists after Close", Exists(pid), false)
 	}
 	last, err := b.End()
-	must(t, err)
-	equal(t, "the last event", last.GetExited().GetReason().GetCode(), driver.CodeExited)
+	expect.NoError(t, err)
+	expect.Equal(t, "the last event", last.GetExited().GetReason().GetCode(), driver.CodeExited)
 	AwaitGone(t, b.Seat.PID())
 	if _, err := b.Seat.Send(systest.Context(t), &pb.Input{DeliveryId: uuid.NewString(), Text: "hello?"}); !fault.Is(err, driver.CodeSeatClosed) {
 		t.Errorf("a closed seat answered a message with %v, want %s", err, driver.CodeSeatClosed)
@@ -89,7 +90,7 @@ func closeEndsEverything(t *testing.T, b *Bot) {
 func missingCLI(t *testing.T, b *Bot) {
 	b.Unset("PATH=")
 	b.Launch.Env = append(b.Launch.Env, "PATH="+t.TempDir())
-	contains(t, "the fault", b.Refusal(driver.CodeMissing), "npm install -g ", b.Launch.GetHarness())
+	expect.Contains(t, "the fault", b.Refusal(driver.CodeMissing), "npm install -g ", b.Launch.GetHarness())
 }
 
 func loggedOutCLI(t *testing.T, b *Bot) {
@@ -97,7 +98,7 @@ func loggedOutCLI(t *testing.T, b *Bot) {
 	b.Unset("GEMINI_API_KEY=")
 	login := map[string]string{"claude": " auth login", "codex": " login", "gemini": "`"}[b.Launch.GetHarness()]
 	b.editCodexConfig(`env_key = "SCRIPTED_API_KEY"`, "requires_openai_auth = true")
-	contains(t, "the fault", b.Refusal(driver.CodeLoggedOut),
+	expect.Contains(t, "the fault", b.Refusal(driver.CodeLoggedOut),
 		"`HOME="+b.Home+" ", filepath.Join(testenv.CLIs(t), b.Launch.GetHarness())+login)
 }
 
@@ -105,7 +106,7 @@ func (b *Bot) editCodexConfig(old, changed string) {
 	b.t.Helper()
 	config := filepath.Join(b.Home, ".codex", "config.toml")
 	settings, err := os.ReadFile(config)
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	writeFile(b.t, config, strings.Replace(string(settings), old, changed, 1))
 }
 
@@ -113,6 +114,6 @@ func unreachableModel(t *testing.T, b *Bot) {
 	b.Model.Close()
 	b.Start()
 	turn := b.Chat("anybody?")
-	equal(t, "failure", turn.GetFailure().GetCode(), driver.CodeTurnError)
-	equal(t, "answer", turn.GetAnswer(), "")
+	expect.Equal(t, "failure", turn.GetFailure().GetCode(), driver.CodeTurnError)
+	expect.Equal(t, "answer", turn.GetAnswer(), "")
 }

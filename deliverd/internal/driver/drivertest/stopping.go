@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/expect"
 	"bellteam/internal/systest"
 )
 
@@ -32,8 +33,8 @@ func stopping(t *testing.T, b *Bot) {
 }
 
 func stopIdle(t *testing.T, b *Bot) {
-	must(t, b.Seat.Interrupt(systest.Context(t)))
-	equal(t, "answer", b.Chat("still there?").GetAnswer(), "echo: still there?")
+	expect.NoError(t, b.Seat.Interrupt(systest.Context(t)))
+	expect.Equal(t, "answer", b.Chat("still there?").GetAnswer(), "echo: still there?")
 }
 
 // inBackground is a call that leaves a command running under the CLI's care.
@@ -56,13 +57,13 @@ func stopCommands(t *testing.T, b *Bot) {
 	b.stop(id)
 	AwaitGone(t, commands...)
 	for _, pid := range earlier {
-		equal(t, "an earlier turn's command lives", Exists(pid), true)
+		expect.Equal(t, "an earlier turn's command lives", Exists(pid), true)
 	}
 }
 
 func stopSteers(t *testing.T, b *Bot) {
 	first, _ := b.Send("[[hold first]]")
-	must(t, b.Model.AwaitHold(systest.Context(t), "first"))
+	expect.NoError(t, b.Model.AwaitHold(systest.Context(t), "first"))
 	second, _ := b.Send("[[hold second]]")
 	b.stop(first, second)
 }
@@ -73,7 +74,7 @@ func stopSeat(t *testing.T, b *Bot) {
 	second, _ := b.Send("[[hold second]]")
 	b.interrupt(first, second)
 	AwaitGone(t, commands...)
-	equal(t, "the seat has ended", b.Next().GetExited() != nil, true)
+	expect.Equal(t, "the seat has ended", b.Next().GetExited() != nil, true)
 }
 
 func stopAtOnce(_ *testing.T, b *Bot) {
@@ -91,31 +92,31 @@ func burst(t *testing.T, b *Bot) {
 		sent = append(sent, id)
 		time.Sleep(time.Duration(random.IntN(80)) * time.Millisecond)
 		if random.IntN(5) == 0 && !b.terminal {
-			must(t, b.Seat.Interrupt(systest.Context(t)))
+			expect.NoError(t, b.Seat.Interrupt(systest.Context(t)))
 		}
 	}
 	for len(ended) < len(sent) {
 		ended = append(ended, b.Turn().GetDeliveryIds()...)
 	}
-	equal(t, "deliveries", slices.Sorted(slices.Values(ended)), slices.Sorted(slices.Values(sent)))
+	expect.Equal(t, "deliveries", slices.Sorted(slices.Values(ended)), slices.Sorted(slices.Values(sent)))
 }
 
 // stop interrupts, and checks that the deliveries fail and that the conversation goes on.
 func (b *Bot) stop(deliveries ...string) {
 	b.t.Helper()
 	b.interrupt(deliveries...)
-	contains(b.t, "the next answer", b.Chat("are you there?").GetAnswer(), "echo: ")
+	expect.Contains(b.t, "the next answer", b.Chat("are you there?").GetAnswer(), "echo: ")
 }
 
 func (b *Bot) interrupt(deliveries ...string) {
 	b.t.Helper()
-	must(b.t, b.Seat.Interrupt(systest.Context(b.t)))
+	expect.NoError(b.t, b.Seat.Interrupt(systest.Context(b.t)))
 	var ended []string
 	for len(ended) < len(deliveries) {
 		turn := b.Turn()
-		equal(b.t, "failure", turn.GetFailure().GetCode(), driver.CodeStopped)
-		equal(b.t, "answer", turn.GetAnswer(), "")
+		expect.Equal(b.t, "failure", turn.GetFailure().GetCode(), driver.CodeStopped)
+		expect.Equal(b.t, "answer", turn.GetAnswer(), "")
 		ended = append(ended, turn.GetDeliveryIds()...)
 	}
-	equal(b.t, "deliveries", ended, deliveries)
+	expect.Equal(b.t, "deliveries", ended, deliveries)
 }
