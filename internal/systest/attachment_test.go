@@ -91,7 +91,7 @@ func TestABotThatAsksReadsTheOwnersFileWithNoCardAndNothingBesideIt(t *testing.T
 	const read = `[[tool Read {"file_path":"%s/owner/messages/assets/%s"}]]`
 	bot.Ask(fmt.Sprintf(read, s.Root, id+"-1-plan.txt"))
 	bot.Ask("And so?")
-	mustHold(t, s.AwaitRequest("And so?").Text(), "Sow in April")
+	mentions(t, s.AwaitRequest("And so?").Text(), "Sow in April")
 
 	systest.WriteFile(t, filepath.Join(s.Root, "owner", "diary.txt"), "Not sent")
 	bot.Send(fmt.Sprintf(read, s.Root, "../../diary.txt"))

@@ -26,7 +26,7 @@ func restore(t *testing.T, file string) (s *systest.Server, printed string) {
 func lastingFiles(t *testing.T, root string) map[string]string {
 	files := map[string]string{}
 	entries, err := os.ReadDir(root)
-	check(t, err)
+	succeed(t, err)
 	for _, entry := range entries {
 		if name := entry.Name(); name != "home" && name != "logs" && name != "run" && name != "state" {
 			for inner, description := range tree(t, filepath.Join(root, name)) {
@@ -39,7 +39,8 @@ func lastingFiles(t *testing.T, root string) map[string]string {
 
 func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	t.Parallel()
-	s := furnish(t).Server
+	furnished := furnish(t)
+	s := furnished.Server
 	// Paused, the load needs no CLI.
 	s.Do("PATCH /api/control", systest.Object{"paused": true}).Has(200)
 	busy, listener := s.CreateBot("Busy", "claude"), s.CreateBot("Listener", "claude")
@@ -51,12 +52,12 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	plant(t, busy.Dir+"/.cache/pip/wheel", "cached")
 	plant(t, s.Root+"/something-new/data", "kept by default")
 	plant(t, s.Root+"/state/api-keys/codex", "not-a-real-key")
-	check(t, os.Symlink("../../shared", busy.Dir+"/link"))
+	succeed(t, os.Symlink("../../shared", busy.Dir+"/link"))
 	own, err := sql.Open("sqlite", busy.Dir+"/own.db")
-	check(t, err)
+	succeed(t, err)
 	defer own.Close()
 	_, err = own.Exec(`PRAGMA journal_mode = WAL; CREATE TABLE steps (n)`)
-	check(t, err)
+	succeed(t, err)
 
 	// The steps go to deliverd and to roomd by turns, so one moment has them within one of each other.
 	var steps atomic.Int64
@@ -68,7 +69,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 			seat.Call("sendmessage", systest.Object{"target": "user", "message": step})
 			seat.Call("sendroommessage", systest.Object{"room": room.ID, "message": step, "targets": systest.IDs(listener), "image": "picture.png"})
 			_, err := own.Exec(`INSERT INTO steps VALUES (1)`)
-			check(t, err)
+			succeed(t, err)
 		}
 	})
 	systest.Eventually(t, func() error {
@@ -101,12 +102,15 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 		}
 	}
 	ownCopy, err := sql.Open("sqlite", filepath.Join(restored.Root, "bots", busy.ID, "own.db"))
-	check(t, err)
+	succeed(t, err)
 	defer ownCopy.Close()
 	var ownSteps int
-	check(t, ownCopy.QueryRow(`SELECT count(*) FROM steps`).Scan(&ownSteps))
+	succeed(t, ownCopy.QueryRow(`SELECT count(*) FROM steps`).Scan(&ownSteps))
 
-	furnishable(restored)
+	// It pushes what was unsent, to devices that only the first stand-in knows.
+	cloud, err := furnished.cloud.Env(filepath.Join(t.TempDir(), "cloud.pem"))
+	succeed(t, err)
+	restored.Env = append(restored.Env, cloud...)
 	restored.Start()
 	said, posted := restored.Bot(busy.ID).Items(), restored.Room(room.ID).Items()
 	if ahead := len(said) - len(posted); ahead < 0 || ahead > 1 || min(len(posted), ownSteps) < acknowledged {
@@ -190,10 +194,10 @@ func TestABackupTakesLoginsOnlyWhenAskedAndReplacesOnlyABackup(t *testing.T) {
 	mentions(t, systest.New(t).Try("backup", file).Stderr, "no data folder")
 
 	db, err := sql.Open("sqlite", s.Root+"/state/roomd.db")
-	check(t, err)
+	succeed(t, err)
 	defer db.Close()
 	_, err = db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, 1)`)
-	check(t, err)
+	succeed(t, err)
 	mentions(t, s.Try("backup", file).Stderr, "roomd.db", "newer BellTeam")
 }
 
@@ -210,7 +214,7 @@ func TestTheServersOwnBackupIsANoticeUntilOneSucceeds(t *testing.T) {
 	backUp(`{"backups":[], "nights":7, "problem":{"error":"BACKUP_FAILED"}}`)
 	s.Get("/api/notices").Is(`{"notices":[{"code":"BACKUP_FAILED", "message":"*extra.db*not a database*"}]}`)
 
-	check(t, os.Remove(s.Root+"/state/extra.db"))
+	succeed(t, os.Remove(s.Root+"/state/extra.db"))
 	backUp(`{"backups":[{"name":"manual-*.tar.gz", "kind":"manual", "at":"<time>", "bytes":"<number>"}], "problem":"<absent>"}`)
 	s.Get("/api/notices").Is(`{"notices":[]}`)
 	listed := s.Get("/api/system/backups")

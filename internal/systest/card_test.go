@@ -1,7 +1,6 @@
 package systest_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,11 +15,6 @@ func awaitCard(bot *systest.Bot, detail string) string {
 	card := bot.AwaitItem(`{"kind":"card", "card":{"status":"open"}}`).At("card")
 	card.Is(`{"id":"<uuid>", "botId":%q, "kind":"approval", "detail":%q, "options":["allow","deny"], "at":"<time>"}`, bot.ID, detail)
 	return "/api/cards/" + card.Text("id")
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func TestTheOwnerSeesTheWholeCommandAndAllowsOrDeniesIt(t *testing.T) {

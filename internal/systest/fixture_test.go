@@ -28,12 +28,12 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 		writeFixture(t, filepath.Join(fixtures, *newFixture))
 	}
 	releases, err := os.ReadDir(fixtures)
-	check(t, err)
+	succeed(t, err)
 	for _, release := range releases {
 		t.Run(release.Name(), func(t *testing.T) {
 			dir := filepath.Join(fixtures, release.Name())
 			var then fixture
-			check(t, json.Unmarshal([]byte(systest.ReadFile(t, dir+"/readings.json")), &then))
+			succeed(t, json.Unmarshal([]byte(systest.ReadFile(t, dir+"/readings.json")), &then))
 			s, _ := restore(t, dir+"/backup.tar.gz")
 			furnishable(s)
 			s.Start()
@@ -109,7 +109,7 @@ func writeFixture(t *testing.T, dir string) {
 		made.Owner[path] = json.RawMessage(reading)
 	}
 	text, err := json.MarshalIndent(made, "", " ")
-	check(t, err)
+	succeed(t, err)
 	plant(t, dir+"/readings.json", string(text)+"\n")
 	f.Run("backup", dir+"/backup.tar.gz")
 }

@@ -28,6 +28,7 @@ func furnishable(s *systest.Server) systest.Cloud {
 type furnishing struct {
 	*systest.Server
 	t        *testing.T
+	cloud    systest.Cloud
 	mio, ren *systest.Bot
 	seat     *systest.Seat // Mio's
 	desk     *systest.Room
@@ -38,7 +39,7 @@ type furnishing struct {
 // due, since a release's fixture is made of it.
 func furnish(t *testing.T) *furnishing {
 	f := &furnishing{Server: systest.New(t), t: t}
-	cloud := furnishable(f.Server)
+	f.cloud = furnishable(f.Server)
 	f.Start()
 	f.addOwner()
 	f.addBots()
@@ -47,7 +48,7 @@ func furnish(t *testing.T) *furnishing {
 	f.addGuests()
 	f.addSchedules()
 	f.addUnfinished()
-	f.addDevices(cloud)
+	f.addDevices()
 	for _, bot := range f.Get("/api/bots").List("bots") {
 		f.Get("/api/bots/" + bot.Text("id") + "/history") // It commits what is due.
 	}
@@ -175,10 +176,10 @@ func (f *furnishing) addUnfinished() {
 	systest.Eventually(f.t, func() error { return f.Get("/api/notices").Fits(`{"notices":[{"code":"SCHEDULE_FILE_INVALID"}]}`) })
 }
 
-func (f *furnishing) addDevices(cloud systest.Cloud) {
-	cloud.SetUpApple()
-	cloud.Phone("a")
-	cloud.Browser("laptop")
+func (f *furnishing) addDevices() {
+	f.cloud.SetUpApple()
+	f.cloud.Phone("a")
+	f.cloud.Browser("laptop")
 	f.Do("PUT "+f.desk.Path+"/mute", args{"muted": true}).Has(200)
 	f.Do("PUT /api/notifications/quiet-hours", args{"from": "23:00", "until": "06:30"}).Has(200)
 	f.Do("POST /api/diagnostics", args{"code": "IOS_HANG", "module": "app"}).Has(202)
@@ -204,16 +205,16 @@ var unfurnished = []string{"changes", "permission_requests", "report_checks", "e
 
 func (f *furnishing) checkEveryTableHasRows() {
 	paths, err := filepath.Glob(layout.Root(f.Root).Database("*"))
-	check(f.t, err)
+	succeed(f.t, err)
 	for _, path := range paths {
 		db, err := sql.Open("sqlite", path)
-		check(f.t, err)
+		succeed(f.t, err)
 		defer db.Close()
 		tables, err := sqlite.All(f.t.Context(), db, sqlite.Column[string], `SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`)
-		check(f.t, err)
+		succeed(f.t, err)
 		for _, table := range tables {
 			var hasRows bool
-			check(f.t, db.QueryRow(fmt.Sprintf(`SELECT EXISTS (SELECT 1 FROM %s)`, table)).Scan(&hasRows))
+			succeed(f.t, db.QueryRow(fmt.Sprintf(`SELECT EXISTS (SELECT 1 FROM %s)`, table)).Scan(&hasRows))
 			if !hasRows && !slices.Contains(unfurnished, table) {
 				f.t.Errorf("the table %s of %s is empty: have furnish add to it", table, filepath.Base(path))
 			}

@@ -25,21 +25,6 @@ func git(t *testing.T, dir string, args ...string) string {
 	return strings.TrimRight(string(printed), "\n")
 }
 
-func writeFiles(t *testing.T, dir string, files map[string]string) {
-	t.Helper()
-	for name, content := range files {
-		succeed(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700))
-	}
-}
-
-func sameText(t *testing.T, got string, want ...string) {
-	t.Helper()
-	if got != strings.Join(want, "\n") {
-		t.Errorf("got\n%s\nwant\n%s", got, strings.Join(want, "\n"))
-	}
-}
-
 // historyIs checks the newest commits, each as "AUTHOR ID: SUBJECT", and gives their ids.
 func historyIs(t *testing.T, s *systest.Server, bot *systest.Bot, want ...string) (ids []string) {
 	t.Helper()

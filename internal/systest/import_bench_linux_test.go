@@ -21,14 +21,14 @@ func BenchmarkImport(b *testing.B) {
 			var printed strings.Builder
 			command.Stdout = &printed
 			began := time.Now()
-			check(b, command.Start())
+			succeed(b, command.Start())
 			peak := make(chan int)
 			go func() { peak <- watchPeak(command.Process.Pid) }()
 			err := command.Wait()
 			took := time.Since(began)
 			for b.Loop() { // Once is enough. The loop only keeps the benchmark from being run again.
 			}
-			check(b, err)
+			succeed(b, err)
 			if strings.Contains(printed.String(), "skipped") {
 				b.Fatalf("%.2000s", &printed)
 			}
@@ -62,7 +62,7 @@ func busyFolder(b *testing.B, records int) string {
 	}
 	plant(b, dir+"/logs/direct-messages.jsonl", "")
 	file, err := os.Create(dir + "/logs/direct-messages.jsonl")
-	check(b, err)
+	succeed(b, err)
 	defer file.Close()
 	const turn = `{"schema":"bellteam.direct-message.v1","delivery_id":%[1]q,"at":%[4]q,"from":"user","target":%[5]q,"from_identity":%[7]s,"target_identity":%[8]s,"message":%[6]q,"image":false,"delivery":"running"}
 {"schema":"bellteam.delivery-status.v1","delivery_id":%[1]q,"at":%[4]q,"delivery":"running"}
@@ -76,6 +76,6 @@ func busyFolder(b *testing.B, records int) string {
 		fmt.Fprintf(log, turn, uuid.NewString(), uuid.NewString(), uuid.NewString(), at, bot, text,
 			`{"id":"user","name":"ユーザー","position":"","role":"オーナー"}`, `{"id":"`+bot+`","name":"Bot","position":"Clerk","role":"Keeps notes"}`)
 	}
-	check(b, log.Flush())
+	succeed(b, log.Flush())
 	return dir
 }

@@ -1,93 +1,32 @@
 package systest_test
 
 import (
-	"crypto/sha256"
 	"database/sql"
-	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
 	"bellteam/internal/systest"
 )
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
-// plant writes a file, with the folders that lead to it.
-func plant(tb testing.TB, path, text string) {
-	tb.Helper()
-	check(tb, os.MkdirAll(filepath.Dir(path), 0o700))
-	systest.WriteFile(tb, path, text)
-}
-
-// tree describes everything in a folder: its mode, and its content or where it links to.
-func tree(tb testing.TB, dir string) map[string]string {
-	tb.Helper()
-	found := map[string]string{}
-	check(tb, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		link, _ := os.Readlink(filepath.Join(dir, name))
-		if found[name] = info.Mode().String() + link; info.Mode().IsRegular() {
-			found[name] += fmt.Sprintf(" %.6x", sha256.Sum256([]byte(systest.ReadFile(tb, filepath.Join(dir, name)))))
-		}
-		return nil
-	}))
-	return found
-}
-
-func sameEntries(tb testing.TB, got, want map[string]string) {
-	tb.Helper()
-	all := maps.Clone(want)
-	maps.Copy(all, got)
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if got[key] != want[key] {
-			tb.Errorf("%s is\n%.2000s\nwant\n%.2000s", key, got[key], want[key])
-		}
-	}
-}
-
-func mentions(tb testing.TB, text string, phrases ...string) {
-	tb.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			tb.Errorf("%q is missing from\n%s", phrase, text)
-		}
-	}
-}
-
 // originalFolder gives testdata/original, with what a repository cannot hold.
 func originalFolder(t *testing.T) string {
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS("testdata/original")))
+	succeed(t, os.CopyFS(dir, os.DirFS("testdata/original")))
 	mio := filepath.Join(dir, "bots", "mio")
 	plant(t, filepath.Join(dir, "owner/messages/assets/d1-1.png"), string(systest.PNG(1).Data))
 	plant(t, filepath.Join(mio, ".cache/npm/big"), "cached")
 	output(t, mio, "git", "init", "-q")
 	plant(t, filepath.Join(mio, "memory/previous-session.md"), "We spoke of the weather.\n")
-	check(t, os.WriteFile(filepath.Join(mio, "tidy.sh"), []byte("true\n"), 0o700))
-	check(t, os.Symlink("/srv/bellteam/shared/tools", filepath.Join(mio, "tools")))
-	check(t, os.Symlink(".", filepath.Join(mio, "loop")))
-	check(t, syscall.Mkfifo(filepath.Join(mio, "pipe"), 0o600))
+	succeed(t, os.WriteFile(filepath.Join(mio, "tidy.sh"), []byte("true\n"), 0o700))
+	succeed(t, os.Symlink("/srv/bellteam/shared/tools", filepath.Join(mio, "tools")))
+	succeed(t, os.Symlink(".", filepath.Join(mio, "loop")))
+	succeed(t, syscall.Mkfifo(filepath.Join(mio, "pipe"), 0o600))
 
 	// It stays open, so that its rows are in the -wal file alone.
 	db, err := sql.Open("sqlite", filepath.Join(mio, "memory/memory.db"))
-	check(t, err)
+	succeed(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	_, err = db.Exec(`PRAGMA journal_mode = WAL;
 		CREATE TABLE assertions (rowid INTEGER PRIMARY KEY, id, kind, content, status, importance, observed_at, metadata_json);
@@ -99,7 +38,7 @@ func originalFolder(t *testing.T) string {
 			(3, '../escape', 'fact', 'Answers from elsewhere', 'active', 5, '', '{'),
 			(4, 'memory-4', 'growth', 'Checks answers once', 'consolidated', 5, '', '{}'),
 			(5, 'memory-5', 'growth', 'Checks twice', 'active', 5, '2026-10-06T04:00:00.000Z', '{"sourceMemoryIds":["memory-4"]}')`)
-	check(t, err)
+	succeed(t, err)
 	return dir
 }
 
@@ -229,9 +168,9 @@ func TestAnImportThatWasKilledGoesOnAndKeepsTheServerOutUntilThen(t *testing.T) 
 	plant(t, source+"/logs/direct-messages.jsonl", `{"schema":"bellteam.direct-message.v1","delivery_id":"d1","from":"mio","target":"user","message":"Hello"}`)
 	// The import comes to a stand at a pipe, when deliverd's part is done.
 	roomLog := source + "/rooms/desk/messages.jsonl"
-	check(t, syscall.Mkfifo(roomLog, 0o600))
+	succeed(t, syscall.Mkfifo(roomLog, 0o600))
 	first := s.Command("import", source)
-	check(t, first.Start())
+	succeed(t, first.Start())
 	systest.Eventually(t, func() error {
 		pipe, err := os.OpenFile(roomLog, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 		if err == nil {
@@ -239,11 +178,11 @@ func TestAnImportThatWasKilledGoesOnAndKeepsTheServerOutUntilThen(t *testing.T) 
 		}
 		return err
 	})
-	check(t, first.Process.Kill())
+	succeed(t, first.Process.Kill())
 	_ = first.Wait() // It was killed.
 	mentions(t, s.Try("up", "--listen", "127.0.0.1:0", "--mcp-listen", "127.0.0.1:0").Stderr, "an import has not finished")
 
-	check(t, os.Remove(roomLog))
+	succeed(t, os.Remove(roomLog))
 	plant(t, roomLog, "\uFEFF"+`{"id":"r1","sender":{"id":"mio"},"message":"Good morning"}`+"\r\n")
 	s.Run("import", source)
 	s.Start()
@@ -256,7 +195,7 @@ func TestAnImportRefusesTheWrongFolder(t *testing.T) {
 	s, ours := systest.New(t), t.TempDir()
 	plant(t, ours+"/state/deliverd.db", "")
 	link := filepath.Join(t.TempDir(), "link")
-	check(t, os.Symlink(filepath.Dir(s.Root), link))
+	succeed(t, os.Symlink(filepath.Dir(s.Root), link))
 	before := tree(t, s.Root)
 	for source, cause := range map[string]string{
 		ours + "/missing": "no such file", t.TempDir(): "has no bots", ours: "needs no import", s.Root: "overlap", link: "overlap",

@@ -2,7 +2,6 @@ package systest_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -10,17 +9,6 @@ import (
 
 	"bellteam/internal/systest"
 )
-
-func output(t *testing.T, dir string, words ...string) string {
-	t.Helper()
-	command := exec.Command(words[0], words[1:]...)
-	command.Dir = dir
-	printed, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%q: %v\n%s", words, err, printed)
-	}
-	return strings.TrimSpace(string(printed))
-}
 
 func TestBashCompletesCommandsFlagsAndValues(t *testing.T) {
 	t.Parallel()
@@ -65,7 +53,7 @@ func TestEachWayToInstallRunsTheMainJobOutsideTheCheckout(t *testing.T) {
 		output(t, clone, "git", "clone", "-q", "file://"+output(t, "", "git", "rev-parse", "--show-toplevel"), ".")
 		output(t, clone, "git", "tag", "v1.999.0")
 		output(t, clone, "env", "GOBIN="+bin, "GOFLAGS=-trimpath", "go", "install", "./cmd/bellteam")
-		check(t, os.RemoveAll(clone))
+		succeed(t, os.RemoveAll(clone))
 		runMainJob(t, bin+"/bellteam", "v1.999.0")
 	})
 }

@@ -2,7 +2,6 @@ package systest_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,13 +17,6 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/systest"
 )
-
-func succeed(tb testing.TB, errs ...error) {
-	tb.Helper()
-	if err := errors.Join(errs...); err != nil {
-		tb.Fatal(err)
-	}
-}
 
 // plainly sends a request from any goroutine, and fails unless it gets that status.
 func plainly(client *http.Client, request *http.Request, status int) error {
