@@ -59,12 +59,6 @@ func newDriver(root layout.Root, lifeline *os.File) (*Driver, error) {
 	return d, d.sweep()
 }
 
-// Supports reports whether the driver can run this kind of CLI.
-func Supports(harness string) bool {
-	_, err := catalog.Find(harness)
-	return err == nil
-}
-
 // Name implements driver.Driver.
 func (*Driver) Name() string { return "direct" }
 
