@@ -122,7 +122,7 @@ func TestAConsentOutlastsTheDaemonsBehindItsCallAndClosesWithTheCall(t *testing.
 	s.SignalDaemon(daemon.Schedulerd, syscall.SIGKILL)
 	s.Run("restart", daemon.Deliverd)
 	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
-	mustHold(t, schedule(), `"schedule"`)
+	mentions(t, schedule(), `"schedule"`)
 
 	deletion := mio.Seat().Begin("delete_bot", systest.Object{"botId": ren.ID})
 	awaitOpenCard(t, s, "Ren*")

@@ -64,7 +64,7 @@ func TestStopAndRestartReachOnlyTheSeatThatIsStuck(t *testing.T) {
 			s.Model.Release("main")
 			bot.AwaitItem(`{"message":"Undisturbed."}`)
 			bot.Ask("And then?")
-			mustHold(t, s.AwaitRequest("And then?").Transcript(), "[[hold main]]")
+			mentions(t, s.AwaitRequest("And then?").Transcript(), "[[hold main]]")
 		})
 	}
 }
