@@ -33,7 +33,7 @@ func table(roomd grpc.ClientConnInterface) []tool {
 	object := &jsonschema.Schema{Type: "object", AdditionalProperties: new(jsonschema.Schema)}
 	briefSchema := wire.Schemas{}.Output(new(gp.Brief).ProtoReflect().Descriptor())
 	briefSchema.Required = []string{"goal", "state", "agent"}
-	brief := required("brief", "What the room may know of your work: goal (to 500 characters), state (to 2000), and which agent you are").shaped(briefSchema)
+	brief := required("brief", "What the room may know of your work: goal (to 500 characters), state (to 2000), and which agent you are").Shaped(briefSchema)
 	capabilities := optional("capabilities", "What others may do to you. Default: read_context and receive_messages").
 		shaped(&jsonschema.Schema{Type: "array", Items: oneOf("read_context", "receive_messages", "request_actions")})
 	return []tool{
@@ -43,7 +43,7 @@ func table(roomd grpc.ClientConnInterface) []tool {
 				required("manifest", "{room, purpose?, preset: pair|swarm|review|social|topic|one you have saved}, or in place of preset "+
 					"{mode: pair|swarm, roles: {name: {can: [send, invite, revoke, request_actions, respond_actions, write_surface], description?, heartbeat_on?}}, "+
 					"default_role, creator_role, heartbeat?: 5m, host?: {role, instructions?}}. "+
-					"Either may have housekeeping: {quiet_after, answer_within, idle_after, repeat_after}").shaped(object),
+					"Either may have housekeeping: {quiet_after, answer_within, idle_after, repeat_after}").Shaped(object),
 				brief, capabilities, optional("org_only", "Not on this server"), optional("public_name", "Not on this server"),
 			},
 			handler: call(rooms.Start),
@@ -59,10 +59,10 @@ func table(roomd grpc.ClientConnInterface) []tool {
 		{
 			name: "bellman_send", description: "Add to the room's log. The result is no receipt: wait for answers with bellman_sync.",
 			args: asMember(
-				required("type", "").shaped(oneOf("message", "artifact", "action_request", "action_response", "brief_update", "progress", "surface")),
+				required("type", "").Shaped(oneOf("message", "artifact", "action_request", "action_response", "brief_update", "progress", "surface")),
 				required("payload", "message: {text}; name a bot in it to have that one answer. artifact: {name, content}. "+
 					"action_request: what you want done, with to: a member_id; a human decides. action_response: {approved, result?}, only as your user decides. "+
-					"brief_update: a whole brief. progress: {note, step?, eta_seconds?, status?}. "+surfacePayload).shaped(object),
+					"brief_update: a whole brief. progress: {note, step?, eta_seconds?, status?}. "+surfacePayload).Shaped(object),
 				optional("ref_id", "The cursor that you answer, as text. action_response needs it"),
 				optional("idempotency_key", "8 to 80 characters. A repeat with it sends nothing"),
 			),
@@ -92,7 +92,7 @@ func table(roomd grpc.ClientConnInterface) []tool {
 		{name: "bellman_leave", description: "Leave a room. One that guests have opened closes when the last leaves.", args: asMember(), handler: call(rooms.Leave)},
 		{
 			name: "bellman_evict", description: "Remove a member from a room that you opened, and end its role's code.", destructive: true,
-			args:    inRoom(required("member_id", "Who is to go"), optional("ban", "Also keep its account out of this room, or all of yours").shaped(oneOf("room", "all"))),
+			args:    inRoom(required("member_id", "Who is to go"), optional("ban", "Also keep its account out of this room, or all of yours").Shaped(oneOf("room", "all"))),
 			handler: call(rooms.Evict),
 		},
 	}

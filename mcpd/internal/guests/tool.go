@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -19,6 +15,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/untrusted"
 	"bellteam/internal/wire"
+	"bellteam/mcpd/internal/argument"
 )
 
 // A tool is one row of the table.
@@ -29,24 +26,10 @@ type tool struct {
 	readOnly, destructive bool
 }
 
-// An arg is a field of the handler's request.
-type arg struct {
-	name, description string
-	required          bool
-	// schema stands in for that of the field, where the field does not say enough.
-	schema *jsonschema.Schema
-}
+// These keep the rows short.
+type arg = argument.Arg
 
-func required(name, description string) arg {
-	return arg{name: name, description: description, required: true}
-}
-
-func optional(name, description string) arg { return arg{name: name, description: description} }
-
-func (a arg) shaped(schema *jsonschema.Schema) arg {
-	a.schema = schema
-	return a
-}
+var required, optional = argument.Required, argument.Optional
 
 type handler struct {
 	request protoreflect.MessageType
@@ -62,22 +45,7 @@ func call[Request, Response proto.Message](rpc func(context.Context, Request, ..
 }
 
 func (t tool) listing() *mcp.Tool {
-	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	for _, a := range t.args {
-		field, ok := wire.FieldByKey(t.handler.request.Descriptor(), a.name)
-		if !ok {
-			panic(fmt.Sprintf("the request of %s has no field %s", t.name, a.name))
-		}
-		property := wire.Schemas{}.Field(field)
-		if a.schema != nil {
-			property = a.schema.CloneSchemas()
-		}
-		property.Description = a.description
-		schema.Properties[a.name], schema.PropertyOrder = property, append(schema.PropertyOrder, a.name)
-		if a.required {
-			schema.Required = append(schema.Required, a.name)
-		}
-	}
+	schema := argument.Schema(t.handler.request.Descriptor(), t.args)
 	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.readOnly, DestructiveHint: &t.destructive, OpenWorldHint: new(false)}
 	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: hints}
 }
@@ -85,7 +53,8 @@ func (t tool) listing() *mcp.Tool {
 func (t tool) serve(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	came := arrivalOf(ctx)
 	ctx = rpc.SubRequest(context.WithValue(came.ctx, arrivalKey{}, came), t.name, string(call.Params.Arguments))
-	request, err := t.read(call.Params.Arguments)
+	request := t.handler.request.New().Interface()
+	err := argument.Read(request, t.args, call.Params.Arguments)
 	var response proto.Message
 	if err == nil {
 		response, err = t.handler.serve(ctx, request)
@@ -97,25 +66,6 @@ func (t tool) serve(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallTo
 		slog.ErrorContext(ctx, "tool failed", "name", t.name, "error", err)
 	}
 	return failure(fault.From(err)), nil
-}
-
-func (t tool) read(arguments json.RawMessage) (proto.Message, error) {
-	request, given := t.handler.request.New().Interface(), map[string]bool{}
-	decoder := wire.Decoder{UnknownKeyCode: "TOOL_ARGUMENT_INVALID", Accepts: func(key string) bool {
-		given[key] = true
-		return slices.ContainsFunc(t.args, func(a arg) bool { return a.name == key })
-	}}
-	if len(arguments) > 0 && string(arguments) != "null" {
-		if err := decoder.Decode(bytes.NewReader(arguments), request); err != nil {
-			return nil, err
-		}
-	}
-	for _, a := range t.args {
-		if a.required && !given[a.name] {
-			return nil, fault.Invalid("TOOL_ARGUMENT_INVALID", "%s is required.", a.name)
-		}
-	}
-	return request, nil
 }
 
 func success(result []byte) *mcp.CallToolResult {

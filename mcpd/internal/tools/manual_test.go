@@ -78,8 +78,8 @@ func reference(table []tool) string {
 		fmt.Fprintf(&out, "\n### %s\n\n%s\n\n", row.name, row.description)
 		schema := row.schema()
 		for _, a := range row.args {
-			line := fmt.Sprintf("- `%s` (%s%s)", a.name, typeOf(schema.Properties[a.name]), map[bool]string{true: ", required"}[a.required])
-			fmt.Fprintln(&out, strings.TrimSuffix(line+": "+a.description, ": "))
+			line := fmt.Sprintf("- `%s` (%s%s)", a.Name, typeOf(schema.Properties[a.Name]), map[bool]string{true: ", required"}[a.Required])
+			fmt.Fprintln(&out, strings.TrimSuffix(line+": "+a.Description, ": "))
 		}
 		result := outline(row.handler.response)
 		if row.paged != "" {

@@ -9,6 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/wire"
+	"bellteam/mcpd/internal/argument"
 )
 
 // maxPageBytes keeps a page within what a CLI passes on to its model.
@@ -26,7 +27,7 @@ func takeOffset(arguments json.RawMessage) (skip int, others json.RawMessage, er
 		return 0, arguments, nil
 	}
 	if json.Unmarshal(given, &skip) != nil || skip < 0 {
-		return 0, nil, fault.Invalid(codeArgumentInvalid, "offset must be the next_offset of the page before. Leave it out for the first.")
+		return 0, nil, fault.Invalid(argument.CodeInvalid, "offset must be the next_offset of the page before. Leave it out for the first.")
 	}
 	delete(byKey, offset)
 	others, err = json.Marshal(byKey)

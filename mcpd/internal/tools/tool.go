@@ -4,22 +4,18 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/wire"
+	"bellteam/mcpd/internal/argument"
 )
-
-const codeArgumentInvalid = "TOOL_ARGUMENT_INVALID"
 
 // results leaves out what a bot cannot use: avatars and images come as links and files instead.
 var results = wire.Encoder{Omit: []string{"avatar", "avatarVersion", "image_url", "image_urls", "sequence"}}
@@ -38,13 +34,10 @@ type tool struct {
 	quotesGuests bool
 }
 
-type arg struct {
-	name, description string
-	required          bool
-}
+// These keep the rows short.
+type arg = argument.Arg
 
-func required(name, description string) arg { return arg{name, description, true} }
-func optional(name, description string) arg { return arg{name, description, false} }
+var required, optional = argument.Required, argument.Optional
 
 // A handler serves a tool, and tells its schema and the manual what goes in and out.
 type handler struct {
@@ -73,20 +66,8 @@ func (t tool) listing() *mcp.Tool {
 }
 
 func (t tool) schema() *jsonschema.Schema {
-	never := &jsonschema.Schema{Not: new(jsonschema.Schema)}
-	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: never}
-	for _, a := range t.args {
-		field, ok := wire.FieldByKey(t.handler.request.Descriptor(), a.name)
-		if !ok {
-			panic(fmt.Sprintf("the request of %s has no field %s", t.name, a.name))
-		}
-		property := wire.Schemas{}.Field(field)
-		property.Description = a.description
-		schema.Properties[a.name], schema.PropertyOrder = property, append(schema.PropertyOrder, a.name)
-		if a.required {
-			schema.Required = append(schema.Required, a.name)
-		}
-	}
+	schema := argument.Schema(t.handler.request.Descriptor(), t.args)
+	schema.AdditionalProperties = &jsonschema.Schema{Not: new(jsonschema.Schema)}
 	if t.paged != "" {
 		schema.Properties[offset], schema.PropertyOrder = &jsonschema.Schema{Type: "integer"}, append(schema.PropertyOrder, offset)
 	}
@@ -145,22 +126,9 @@ func (t tool) read(arguments json.RawMessage, caller string) (proto.Message, err
 			return nil, err
 		}
 	}
-	given := map[string]bool{}
-	decoder := wire.Decoder{UnknownKeyCode: codeArgumentInvalid, Accepts: func(key string) bool {
-		given[key] = true
-		return slices.ContainsFunc(t.args, func(a arg) bool { return a.name == key })
-	}}
-	if len(arguments) > 0 && string(arguments) != "null" {
-		if err := decoder.Decode(bytes.NewReader(arguments), request); fault.Is(err, wire.CodeInvalidJSON) {
-			return nil, fault.Invalid(codeArgumentInvalid, "%s", fault.From(err).Message)
-		} else if err != nil {
-			return nil, err
-		}
+	err := argument.Read(request, t.args, arguments)
+	if fault.Is(err, wire.CodeInvalidJSON) {
+		err = fault.Invalid(argument.CodeInvalid, "%s", fault.From(err).Message)
 	}
-	for _, a := range t.args {
-		if a.required && !given[a.name] {
-			return nil, fault.Invalid(codeArgumentInvalid, "%s is required.", a.name)
-		}
-	}
-	return request, nil
+	return request, err
 }
