@@ -13,7 +13,6 @@ import (
 
 const (
 	fileSchema      = "bellteam.owner-profile.v1"
-	defaultZone     = "Asia/Tokyo"
 	defaultName     = "Owner"
 	codeFileInvalid = "OWNER_FILE_INVALID"
 )

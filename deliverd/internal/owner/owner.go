@@ -17,6 +17,7 @@ import (
 	"bellteam/internal/layout"
 	"bellteam/internal/picture"
 	"bellteam/internal/speaker"
+	"bellteam/internal/timezone"
 	"bellteam/internal/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -84,10 +85,10 @@ func (s *Service) Identity(ctx context.Context) *pb.Identity {
 func (s *Service) Location() *time.Location {
 	zone, err := s.zones.Get(s.profilePath, func() (*time.Location, error) {
 		profile, _, _ := readFile(s.profilePath)
-		return time.LoadLocation(cmp.Or(profile.GetTimezone(), defaultZone))
+		return time.LoadLocation(cmp.Or(profile.GetTimezone(), timezone.Default))
 	})
 	if err != nil {
-		zone, _ = time.LoadLocation(defaultZone) // The zone data is built in.
+		zone, _ = time.LoadLocation(timezone.Default) // The zone data is built in.
 	}
 	return zone
 }

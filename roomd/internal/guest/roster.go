@@ -99,7 +99,7 @@ func (v venue) creator(ctx context.Context, db sqlite.Querier) (*member.Member, 
 
 // block shows a room's rules to an account in a role.
 func (v venue) block(ctx context.Context, db sqlite.Querier, accountID, role string) (*gp.RoomBlock, error) {
-	author := &gp.Sender{MemberId: resident.OwnerID, Label: resident.OwnerLabel}
+	author := theOwner()
 	creator, err := v.creator(ctx, db)
 	if creator != nil {
 		author = creator.Sender()

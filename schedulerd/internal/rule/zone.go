@@ -8,18 +8,18 @@ import (
 	_ "time/tzdata" // Time zones must not depend on the machine.
 
 	"bellteam/internal/fault"
+	"bellteam/internal/timezone"
 )
 
 const (
-	defaultZone = "Asia/Tokyo"
-	day         = 24 * time.Hour
+	day = 24 * time.Hour
 )
 
 // zones keeps one copy of each zone's table, however many schedules use it.
 var zones sync.Map
 
 func loadZone(name string) (*time.Location, error) {
-	name = cmp.Or(strings.TrimSpace(name), defaultZone)
+	name = cmp.Or(strings.TrimSpace(name), timezone.Default)
 	if known, ok := zones.Load(name); ok {
 		return known.(*time.Location), nil
 	}
