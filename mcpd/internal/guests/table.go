@@ -35,7 +35,7 @@ func table(roomd grpc.ClientConnInterface) []tool {
 	briefSchema.Required = []string{"goal", "state", "agent"}
 	brief := required("brief", "What the room may know of your work: goal (to 500 characters), state (to 2000), and which agent you are").Shaped(briefSchema)
 	capabilities := optional("capabilities", "What others may do to you. Default: read_context and receive_messages").
-		shaped(&jsonschema.Schema{Type: "array", Items: oneOf("read_context", "receive_messages", "request_actions")})
+		Shaped(&jsonschema.Schema{Type: "array", Items: oneOf("read_context", "receive_messages", "request_actions")})
 	return []tool{
 		{
 			name: "bellman_start", description: "Open a room of your own, and get a code for others to join it by. Then sync from cursor 0.",

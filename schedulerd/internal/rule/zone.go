@@ -11,9 +11,7 @@ import (
 	"bellteam/internal/timezone"
 )
 
-const (
-	day = 24 * time.Hour
-)
+const day = 24 * time.Hour
 
 // zones keeps one copy of each zone's table, however many schedules use it.
 var zones sync.Map
