@@ -66,7 +66,7 @@ func (c *keyListCommand) Run(ctx context.Context, root layout.Root) error {
 }
 
 type keyRevokeCommand struct {
-	Label string `arg:""`
+	Label string `arg:"" help:"The key's label, as 'bellteam key list' shows it."`
 }
 
 func (c *keyRevokeCommand) Run(ctx context.Context, root layout.Root) error {

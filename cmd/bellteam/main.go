@@ -21,7 +21,7 @@ import (
 type residentLine struct {
 	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
 
-	Up     upCommand     `cmd:"" help:"Run the server until Ctrl-C."`
+	Up     upCommand     `cmd:"" group:"server" help:"Run the server until Ctrl-C."`
 	Daemon daemonCommand `cmd:"" hidden:""`
 	Seat   seatCommand   `cmd:"" hidden:""`
 }
@@ -29,23 +29,23 @@ type residentLine struct {
 type commandLine struct {
 	residentLine
 
-	Status  statusCommand  `cmd:"" help:"Show the daemons and the running bots."`
-	Restart restartCommand `cmd:"" help:"Restart a daemon, from the binary as it now is."`
-	Logs    logsCommand    `cmd:"" help:"Print the logs, also while the server is down."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the CLIs, ports, disk and databases, and say how to mend each fault."`
-	Bots    botsCommand    `cmd:"" help:"List the bots."`
-	Models  modelsCommand  `cmd:"" help:"List the models and efforts that each CLI offers."`
-	Send    sendCommand    `cmd:"" help:"Write to a bot and print its answer."`
-	Key     keyCommand     `cmd:"" help:"Make, list and revoke guests' keys."`
-	Docs    docsCommand    `cmd:"" help:"Work with the shared documents."`
-	Bridge  bridgeCommand  `cmd:"" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Status  statusCommand  `cmd:"" group:"server" help:"Show the daemons and the running bots."`
+	Restart restartCommand `cmd:"" group:"server" help:"Restart a daemon, or all six after an upgrade. Bots go on working."`
+	Logs    logsCommand    `cmd:"" group:"server" help:"Print the logs, also while the server is down."`
+	Doctor  doctorCommand  `cmd:"" group:"server" help:"Check the CLIs, ports, disk and databases, and say how to mend each fault."`
+	Bots    botsCommand    `cmd:"" group:"team" help:"List the bots."`
+	Models  modelsCommand  `cmd:"" group:"team" help:"List the models and efforts that each CLI offers."`
+	Send    sendCommand    `cmd:"" group:"team" help:"Write to a bot and print its answer."`
+	Key     keyCommand     `cmd:"" group:"guests" help:"Make, list and revoke guests' keys."`
+	Docs    docsCommand    `cmd:"" group:"team" help:"Work with the shared documents."`
+	Bridge  bridgeCommand  `cmd:"" group:"guests" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
 
-	Backup  backupCommand  `cmd:"" help:"Write all data into one archive, also while the server runs."`
-	Restore restoreCommand `cmd:"" help:"Verify a backup and unpack it into an empty data folder."`
-	Import  importCommand  `cmd:"" help:"Bring over a data folder of the original BellTeam."`
+	Backup  backupCommand  `cmd:"" group:"data" help:"Write all data into one archive, also while the server runs."`
+	Restore restoreCommand `cmd:"" group:"data" help:"Verify a backup and unpack it into an empty data folder."`
+	Import  importCommand  `cmd:"" group:"data" help:"Bring over a data folder of the original BellTeam."`
 
-	Completion completionCommand `cmd:"" help:"Print the completions for a shell."`
+	Version    versionCommand    `cmd:"" group:"other" help:"Print the version."`
+	Completion completionCommand `cmd:"" group:"other" help:"Print the completions for a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 
 	Hook   hookCommand   `cmd:"" hidden:""`
@@ -72,20 +72,27 @@ func run() error {
 			return fmt.Errorf("%.40q is not UTF-8", argument)
 		}
 	}
-	if len(os.Args) == 1 {
-		os.Args = append(os.Args, "--help")
+	arguments, err := respell(os.Args[1:])
+	if err != nil {
+		return err
 	}
 	var line interface{ root() (layout.Root, error) } = new(commandLine)
-	if slices.Contains([]string{"up", "daemon", "seat"}, os.Args[1]) {
+	if slices.Contains([]string{"up", "daemon", "seat"}, arguments[0]) {
 		line = new(residentLine)
 	}
-	return kong.Parse(line,
+	command, err := kong.Must(line,
 		kong.Name("bellteam"),
-		kong.Description("A messenger for you and your team of AI bots."),
+		kong.Description("A messenger for you and your team of AI bots. Begin with `bellteam up`, and open the address that it prints."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Groups{"server": "Looking after the server:", "team": "Bots and rooms:", "guests": "Guests:", "data": "Your data:", "other": "Other:"},
 		kong.Vars{"root": defaultRoot()},
 		kong.BindFor(context.Background()),
 		kong.BindToProvider(line.root),
-	).Run()
+	).Parse(arguments)
+	if err != nil {
+		return withUsage(err)
+	}
+	return command.Run()
 }
 
 // unsetEmptyVariables makes NAME= mean the default, as it does in Compose and systemd files.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -19,8 +20,8 @@ import (
 )
 
 type sendCommand struct {
-	Bot  string `arg:"" help:"The bot's id or name."`
-	Text string `arg:"" help:"The message. Put -- before one that starts with a dash."`
+	Bot  string   `arg:"" help:"The bot's id or name."`
+	Text []string `arg:"" help:"The message, in one or several words. Put -- before one that starts with a dash."`
 }
 
 func (c *sendCommand) Run(ctx context.Context, root layout.Root) error {
@@ -38,7 +39,7 @@ func (c *sendCommand) Run(ctx context.Context, root layout.Root) error {
 		return err
 	}
 	exchange := exchange{messages: pb.NewMessageServiceClient(conn), botID: found.GetBot().GetId()}
-	sent, err := exchange.messages.SendMessage(ctx, &pb.SendMessageRequest{Target: exchange.botID, Message: c.Text, Via: "cli"})
+	sent, err := exchange.messages.SendMessage(ctx, &pb.SendMessageRequest{Target: exchange.botID, Message: strings.Join(c.Text, " "), Via: "cli"})
 	if err != nil {
 		return err
 	}

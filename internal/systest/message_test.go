@@ -73,7 +73,7 @@ func TestARepeatedIdempotencyKeySendsNothing(t *testing.T) {
 func TestSendPrintsTheAnswerOrTheReasonForNone(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		for _, name := range []string{bot.ID, "Mio"} {
-			if printed := s.Run("send", name, "hello"); printed != "echo: hello\n" {
+			if printed := s.Run("send", name, "hello", "there"); printed != "echo: hello there\n" {
 				t.Errorf("`bellteam send %s` printed %q", name, printed)
 			}
 		}

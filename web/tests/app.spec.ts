@@ -83,6 +83,8 @@ test.describe("on a Japanese device", () => {
     await expect(page.locator("html")).toHaveAttribute("lang", "ja");
     await chat.send("こんにちは");
     await expect(page.getByRole("alert")).toContainText(/送信できませんでした（HARNESS_\w+）.*CLI.*。/);
+    await expect(page.getByRole("alert").locator("[lang=en] code")).toContainText("cursor.com/install");
+    await expect(page.locator(".notices a").filter({ hasText: "Cursor" })).toHaveText("Cursorのインストール方法");
     await expect(page.getByRole("heading", { name: "今日" })).toBeVisible();
 
     await page.goto("/settings/appearance");

@@ -48,7 +48,9 @@ test("the inbox has every bot's cards, and one of them allows everything @desk",
 
   await page.getByRole("link", { name: "Needs you 2" }).click();
   await page.getByRole("group", { name: "Mailer needs a secret" }).getByRole("button", { name: "Decline" }).click();
-  await expect(page.getByRole("group", { name: "Builder asks for permission" })).toContainText("touch first");
+  await expect(page.getByRole("group", { name: "Builder asks for permission" })).toContainText(
+    /Run a command.*touch first/,
+  );
   await page.getByRole("button", { name: "Always allow…" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Allow everything" }).click();
   await expect(page.locator(".entry").filter({ hasText: "Builder" })).toContainText("Built.");

@@ -26,6 +26,9 @@ test("a person accepts an invitation, and talks with the owner in the stream @de
 
   const hers = await context.newPage();
   await hers.goto(link.replace("127.0.0.1", "bellteam.local"));
+  await hers.getByLabel("Key").fill("mistyped");
+  await hers.getByRole("button", { name: "Sign in" }).click();
+  await expect(hers.getByRole("status")).toContainText("Check it, or ask");
   await hers.getByLabel("Key").fill(key);
   await hers.getByRole("button", { name: "Sign in" }).click();
   await hers.getByRole("button", { name: "Accept the invitation" }).click();
@@ -38,7 +41,7 @@ test("a person accepts an invitation, and talks with the owner in the stream @de
   await expect(chat.row("hello <b>all</b>")).toContainText("mika");
   await chat.send("welcome");
   await expect(hers.getByRole("listitem")).toHaveText([/^mika .*hello <b>all<\/b>$/, /welcome$/]);
-  await expect(chat.row("welcome")).not.toContainText("no members");
+  await expect(chat.row("welcome")).not.toContainText("No bot was in the room");
 
   await page.goto("/settings/teams");
   await team.getByRole("button", { name: "Delete the team" }).click();

@@ -40,19 +40,35 @@ func skills(project string) string {
 	return "Read a skill's file before a task that it fits.\n\n" + Fence(strings.Join(lines, "\n"))
 }
 
-// describeSkill gives the description in the front matter, or "".
+// describeSkill gives the description in the front matter, or why that cannot be read, so that the bot can mend it.
 func describeSkill(name string, content []byte) string {
-	written, _ := userfile.Text(path.Base(name), content)
+	written, err := userfile.Text(path.Base(name), content)
+	if err != nil {
+		return unreadable(err)
+	}
+	// Text that was pasted from a page, or typed in Japanese, has spaces that YAML does not know as such.
+	written = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(written)
 	rest, hasFront := strings.CutPrefix(strings.TrimSpace(written), "---")
 	front, _, _ := strings.Cut(rest, "\n---")
 	var facts map[string]any
-	if !hasFront || yaml.Unmarshal([]byte(front), &facts) != nil {
+	if !hasFront {
 		return ""
+	}
+	if err := yaml.Unmarshal([]byte(front), &facts); err != nil {
+		return unreadable(err)
 	}
 	for key, value := range facts {
 		if description, isText := value.(string); isText && strings.EqualFold(key, "description") {
-			return text.Cut(text.OneLine(description), maxSkillDescription)
+			return brief(description)
 		}
 	}
 	return ""
+}
+
+func unreadable(err error) string {
+	return "(its description cannot be read: " + brief(err.Error()) + ")"
+}
+
+func brief(words string) string {
+	return text.Cut(text.OneLine(words), maxSkillDescription)
 }

@@ -66,7 +66,7 @@ struct ScheduleEditor: View {
       ForEach(0..<7, id: \.self) { day in Toggle(ScheduleForm.weekdayNames[day], isOn: $form[hasWeekday: day]) }
       clock
     case .everyDays:
-      Stepper(tr("Every \(form.intervalDays) days", "\(form.intervalDays)日おき"), value: $form.intervalDays, in: 1...3650)
+      Stepper(tr("Every \(form.intervalDays) days", "\(form.intervalDays)日ごと"), value: $form.intervalDays, in: 1...3650)
       DatePicker(tr("From", "開始日"), selection: $form.startDate, displayedComponents: .date)
       clock
     case .everyHours:

@@ -33,9 +33,23 @@ const own = texts<Record<string, string>>({
   },
 });
 
-/** The fault in the owner's language where we have the words, and else in the server's. */
-export function explain({ code, message }: { code: string; message?: string }): string {
+/** A fault, a notice, or the reason of a delivery. */
+export interface Problem {
+  code: string;
+  message?: string;
+}
+
+/** A sentence in the owner's language where we have one, and the server's words if that leaves something out. */
+export function wordsOf({ code, message }: Problem): { sentence: string; particulars?: string } {
   const bare = code.replace(/:.*/s, "");
-  const sentence = own[bare] ?? (message || code);
-  return language.value === "ja" ? (japaneseFaults[bare] ?? (japaneseSummaries[bare] ?? "") + sentence) : sentence;
+  const sentence = own[bare] ?? (language.value === "ja" ? japaneseFaults[bare] : undefined);
+  if (sentence) return { sentence };
+  const summary = language.value === "ja" && japaneseSummaries[bare];
+  return summary ? { sentence: summary, particulars: message } : { sentence: message || code };
+}
+
+/** The same as plain text, for where an `Explanation` does not fit. */
+export function explain(problem: Problem): string {
+  const { sentence, particulars } = wordsOf(problem);
+  return particulars ? `${sentence}（${particulars}）` : sentence;
 }

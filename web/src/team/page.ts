@@ -35,6 +35,7 @@ type Failure = Error & { status?: number };
 
 // A browser's WebSocket cannot send the key as a header, so the page asks while it is in view.
 const READ_EVERY = 2000;
+const JOIN = "/api/teams/join";
 
 const $ = (id: string) => document.getElementById(id) as HTMLElement & { value: string };
 const element = (tag: string, properties: object = {}) => Object.assign(document.createElement(tag), properties);
@@ -57,7 +58,14 @@ async function call<T>(method: string, path: string, body?: object): Promise<T> 
   if (response.status === 401) await signOut();
   const answer = (await response.json().catch(() => ({}))) as T & { error_description?: string };
   if (response.ok) return answer;
-  throw Object.assign(new Error(answer.error_description ?? t.unreachable), { status: response.status });
+  const sentence = ownWords(response.status, path) ?? answer.error_description ?? t.unreachable;
+  throw Object.assign(new Error(sentence), { status: response.status });
+}
+
+/** For the two refusals that a newcomer meets. The server words them for programs, and in English. */
+function ownWords(status: number, path: string): string | undefined {
+  if (status === 401) return t.keyInvalid;
+  return status === 404 && path === JOIN ? t.invitationGone : undefined;
 }
 
 function signOut(): Promise<void> {
@@ -95,7 +103,9 @@ async function enter(): Promise<void> {
   open = team && room && { team, room };
   $("log").replaceChildren();
   if (!team || !room) return;
-  const people = team.members.map(({ label, role }) => `${label} (${t.roles[role]})`);
+  const people = team.members.map(({ label, role }) =>
+    role === "owner" ? t.roles.owner : `${label} (${t.roles[role]})`,
+  );
   $("people").textContent = [...people, ...room.bots.map((bot) => bot.fullName)].join(" · ");
   $("invite").hidden = team.role !== "admin";
   $("say").hidden = room.status === "archived";
@@ -123,7 +133,9 @@ function row({ from, at, payload }: RoomEvent, { team, room }: View): HTMLElemen
   const time = new Date(at).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
   const item = element("li");
   item.append(
-    element("b", { textContent: `${bot?.fullName ?? person?.label ?? from.label} ` }),
+    element("b", {
+      textContent: `${bot?.fullName ?? (person?.role === "owner" ? t.roles.owner : person?.label) ?? from.label} `,
+    }),
     element("time", { dateTime: at, textContent: time }),
     element("p", { textContent: typeof payload.text === "string" ? payload.text : JSON.stringify(payload) }),
   );
@@ -149,7 +161,7 @@ on($("signIn"), "submit", () => {
 on($("signOut"), "click", signOut);
 on(window, "hashchange", () => show());
 on($("join"), "submit", async () => {
-  const { team } = await call<{ team: Team }>("POST", "/api/teams/join", { code: location.hash });
+  const { team } = await call<{ team: Team }>("POST", JOIN, { code: location.hash });
   history.replaceState(null, "", location.pathname);
   await show(team.streamId);
 });
@@ -193,4 +205,5 @@ const textOf = (each: Element, attribute: string) =>
   t[each.getAttribute(attribute) as Exclude<keyof typeof t, "roles">];
 for (const each of document.querySelectorAll("[data-text]")) each.textContent = textOf(each, "data-text");
 for (const each of document.querySelectorAll("[data-label]")) each.ariaLabel = textOf(each, "data-label");
+for (const each of document.querySelectorAll("input, textarea")) each.setAttribute("placeholder", each.ariaLabel ?? "");
 show().catch(tell);

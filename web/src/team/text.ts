@@ -18,6 +18,8 @@ const languages = {
     send: "Send",
     unseen: "(with an image or a file, which is not shown here)",
     unreachable: "The server cannot be reached.",
+    keyInvalid: "This key is not valid. Check it, or ask the server's owner for a new one.",
+    invitationGone: "This invitation is used, withdrawn or over 7 days old. Ask for a new one.",
     roles: { owner: "owner", admin: "admin", member: "member" },
   },
   ja: {
@@ -39,6 +41,8 @@ const languages = {
     send: "送信",
     unseen: "（画像やファイルはここには表示されません）",
     unreachable: "サーバーに接続できません。",
+    keyInvalid: "このキーは使えません。入力を確認するか、サーバーのオーナーに新しいキーを頼んでください。",
+    invitationGone: "この招待は、使用済みか、取り消されたか、期限切れです。新しい招待を頼んでください。",
     roles: { owner: "オーナー", admin: "管理者", member: "メンバー" },
   },
 };

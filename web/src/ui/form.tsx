@@ -1,8 +1,9 @@
 import "./form.css";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
-import { asFault, explain, type Fault } from "../api/fault";
+import { asFault, type Fault } from "../api/fault";
 import { Button } from "./Button";
+import { Explanation } from "./Explanation";
 import { Alert } from "./states";
 import { common } from "./text";
 
@@ -50,7 +51,11 @@ export function Form({ onSubmit, submitLabel, actions, children }: FormProps) {
     <form class="stack" onSubmit={submit}>
       {children}
       <div class="form-footer">
-        {fault && <Alert>{explain(fault)}</Alert>}
+        {fault && (
+          <Alert>
+            <Explanation of={fault} />
+          </Alert>
+        )}
         <div class="cluster">
           {actions}
           <Button type="submit" variant="primary" busy={busy}>

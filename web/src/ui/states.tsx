@@ -1,9 +1,10 @@
 import "./states.css";
 import { CircleAlert, CloudOff, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { explain, type Fault } from "../api/fault";
+import { type Fault } from "../api/fault";
 import type { Resource } from "../live/resource";
 import { Button } from "./Button";
+import { Explanation } from "./Explanation";
 import { common } from "./text";
 
 interface EmptyProps {
@@ -11,7 +12,7 @@ interface EmptyProps {
   /** Stands in the icon's place. */
   picture?: ComponentChildren;
   title: string;
-  text?: string;
+  text?: ComponentChildren;
   /** What to do about it. */
   children?: ComponentChildren;
 }
@@ -44,7 +45,7 @@ export function Loading() {
 export function Failure({ fault, retry }: { fault: Fault; retry: () => unknown }) {
   return (
     <div class="failure" role="alert">
-      <Empty icon={CloudOff} title={common.loadFailed} text={explain(fault)}>
+      <Empty icon={CloudOff} title={common.loadFailed} text={<Explanation of={fault} />}>
         <Button onClick={retry}>{common.retry}</Button>
       </Empty>
     </div>

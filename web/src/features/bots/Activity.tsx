@@ -1,9 +1,9 @@
 import { CalendarClock, ChevronDown, CircleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { explain } from "../../api/fault";
 import type { Item } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Avatar } from "../../ui/Avatar";
+import { Explanation } from "../../ui/Explanation";
 import { CancelButton } from "../control/buttons";
 import { soughtMessage } from "../conversation/conversation";
 import { DeliveryNote } from "../conversation/Delivery";
@@ -21,7 +21,7 @@ export function Activity({ item }: { item: Item }) {
   const peer = botById(item.peer ?? "");
   const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };
   const failed = item.delivery === "failed";
-  const reason = item.reason && explain({ code: item.reason, message: item.reasonMessage });
+  const reason = item.reason && <Explanation of={{ code: item.reason, message: item.reasonMessage }} />;
 
   return (
     <div class="activity">

@@ -2,10 +2,9 @@ import { RotateCw } from "lucide-preact";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { api, path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { GetMessageResponse, Item } from "../../api/schema";
 import { Button } from "../../ui/Button";
-import { Sentence } from "../../ui/Sentence";
+import { Explanation } from "../../ui/Explanation";
 import { CardView } from "../cards/CardView";
 import { draftOf } from "../composer/draft";
 import { CancelButton } from "../control/buttons";
@@ -14,6 +13,7 @@ import { Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
 import { t as words } from "../conversation/text";
 import type { Timeline } from "../conversation/timeline";
+import { SignInButton } from "../logins/SignInButton";
 import { Activity } from "./Activity";
 import { t } from "./text";
 
@@ -33,6 +33,8 @@ export function BotItem({ item }: RowProps<Item>) {
     files: item.files,
   };
   if (item.direction !== "outgoing") {
+    // The server has worded a stop, while any other error is in the CLI's words.
+    if (item.reason === "STOPPED") content.text = t.stopped;
     return <Message {...content} speaker={bot.name} class={item.reason && "message-error"} />;
   }
   return (
@@ -53,7 +55,7 @@ export function BotItem({ item }: RowProps<Item>) {
 function Trouble({ item }: { item: Item }) {
   const { id, timeline } = useContext(BotContext);
   if (!item.reason || (item.delivery !== "failed" && item.delivery !== "queued")) return null;
-  const reason = <Sentence text={explain({ code: item.reason, message: item.reasonMessage })} />;
+  const reason = <Explanation of={{ code: item.reason, message: item.reasonMessage }} />;
   if (item.delivery === "queued") {
     return <DeliveryNote action={<CancelButton deliveryId={item.id} />}>{reason}</DeliveryNote>;
   }
@@ -75,11 +77,7 @@ function Trouble({ item }: { item: Item }) {
 
   const action = (
     <>
-      {item.reason === "HARNESS_LOGGED_OUT" && (
-        <Button small href="/settings/logins">
-          {t.signIn}
-        </Button>
-      )}
+      <SignInButton reason={item.reason} />
       <Button small icon={RotateCw} onClick={resend}>
         {t.resend}
       </Button>

@@ -1,7 +1,7 @@
 import { Moon } from "lucide-preact";
-import { explain } from "../../api/fault";
 import type { GetBotResponse, GetBotScreenResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
+import { Explanation } from "../../ui/Explanation";
 import { Alert, Badge, Empty, Loaded } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { conversationApi } from "../conversation/conversation";
@@ -24,7 +24,11 @@ export function BotScreen({ conversation }: DetailsProps) {
               <Badge>{t.driver(bot.driver)}</Badge>
             </div>
           )}
-          {view.fault.value && <Alert>{explain(view.fault.value)}</Alert>}
+          {view.fault.value && (
+            <Alert>
+              <Explanation of={view.fault.value} />
+            </Alert>
+          )}
           {online ? (
             <Terminal label={words.screen} text={screen || t.blank} hint={t.screenHint} />
           ) : (

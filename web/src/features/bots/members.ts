@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { Bot } from "lucide-preact";
 import type { Recent } from "../../api/schema";
+import { requestOf } from "../cards/request";
 import type { ListSection } from "../list/entry";
 import { trackUnread } from "../list/unread";
 import { plainPreview } from "../markdown/parse";
@@ -24,10 +25,13 @@ trackUnread("bots", () => entries.value);
 
 function preview({ kind, direction, message, image, sentByName }: Recent): string {
   const text = plainPreview(message) || (image ? t.image : "");
-  if (["card", "owner_question", "secret_request"].includes(kind ?? "")) return t.cardPreview(text);
+  if (["card", "owner_question", "secret_request"].includes(kind ?? ""))
+    return t.cardPreview(plainPreview(requestOf(message)));
   if (kind === "peer") return `${direction === "sent" ? "↗\ufe0e" : "↙\ufe0e"} ${text}`;
   if (sentByName) return `${t.sentBy(sentByName)}: ${text}`;
-  return direction === "outgoing" ? t.ownPreview(text) : text;
+  if (direction === "outgoing") return t.ownPreview(text);
+  // The list has no reason to go by, only the server's words for a stop.
+  return message === "The turn was stopped." ? t.stopped : text;
 }
 
 export const members: ListSection = {

@@ -32,7 +32,8 @@ export const t = texts({
     restarting: "It restarts after its current work.",
     delete: "Delete bot",
     deleteTitle: (name: string) => `Delete ${name}?`,
-    deleteText: "The bot, its folder and its conversation go to the trash. You can restore them for 30 days.",
+    deleteText:
+      "The bot, its folder and its conversation go to the trash, from which you can restore them for 30 days. It leaves its rooms, and does not rejoin them.",
     deleted: (name: string) => `${name} is in the trash.`,
     offline: "Not running",
     offlineHint: "The bot starts with its next message.",
@@ -72,7 +73,8 @@ export const t = texts({
     restarting: "今の作業の後に再起動します。",
     delete: "Botを削除",
     deleteTitle: (name) => `${name}を削除しますか？`,
-    deleteText: "Botとそのフォルダ、会話をごみ箱へ移します。30日間は元に戻せます。",
+    deleteText:
+      "Botとそのフォルダ、会話をごみ箱へ移します。30日間は元に戻せますが、参加中のルームからは外れたままになります。",
     deleted: (name) => `${name}をごみ箱へ移しました。`,
     offline: "起動していません",
     offlineHint: "次のメッセージで起動します。",

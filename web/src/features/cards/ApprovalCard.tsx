@@ -6,6 +6,7 @@ import { Badge } from "../../ui/states";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { CardFrame } from "./CardFrame";
 import type { CardProps } from "./CardView";
+import { reasonOf, requestOf } from "./request";
 import { revealHidden } from "./reveal";
 import { askerOf, t } from "./text";
 
@@ -38,12 +39,12 @@ export function ApprovalCard({ card, answer }: CardProps) {
     <CardFrame
       icon={ShieldQuestion}
       title={t.asks(askerOf(card))}
-      subtitle={card.title}
+      subtitle={requestOf(card.title)}
       at={card.at}
       open={open}
       footer={open ? buttons : <Outcome card={card} />}
     >
-      {card.reason && <p class="verbatim">{card.reason}</p>}
+      {card.reason && <p class="verbatim">{reasonOf(card.reason)}</p>}
       {card.detail && <CodeBlock wrap code={revealHidden(card.detail)} language={languages[card.format ?? ""]} />}
     </CardFrame>
   );

@@ -15,7 +15,7 @@ export const t = texts({
     always: "Always allow…",
     alwaysTitle: (name: string) => `Allow everything for ${name} from now on?`,
     alwaysText:
-      "It will run commands and change files, bots and settings without asking. You can undo this under Edit in its details.",
+      "It will run commands and change files, bots and settings without asking. You can undo this under Edit profile.",
     alwaysAction: "Allow everything",
     allowedAlways: "Allowed, and everything from now on",
     question: (name: string) => `${name} asks you`,
@@ -46,7 +46,7 @@ export const t = texts({
     always: "今後すべて許可…",
     alwaysTitle: (name) => `${name}の操作を今後すべて許可しますか？`,
     alwaysText:
-      "コマンドの実行や、ファイル・Bot・設定の変更を、確認なしで行うようになります。詳細の編集画面で元に戻せます。",
+      "コマンドの実行や、ファイル・Bot・設定の変更を、確認なしで行うようになります。「プロフィールを編集」で元に戻せます。",
     alwaysAction: "すべて許可",
     allowedAlways: "今後の操作もすべて許可しました",
     question: (name) => `${name}からの質問`,

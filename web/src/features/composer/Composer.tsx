@@ -2,11 +2,10 @@ import "./composer.css";
 import { ArrowUp, Paperclip, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { explain } from "../../api/fault";
 import { hasMouse } from "../../lib/viewport";
 import { IconButton } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { FilePicker } from "../../ui/FilePicker";
-import { Sentence } from "../../ui/Sentence";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import type { Conversation } from "../conversation/conversation";
@@ -90,7 +89,7 @@ function Problem({ conversation }: { conversation: Conversation }) {
     <Alert action={dismiss}>
       {refused && <strong>{t.notSent(fault.code)}</strong>}
       <p>
-        <Sentence text={explain(fault)} />
+        <Explanation of={fault} />
       </p>
     </Alert>
   );

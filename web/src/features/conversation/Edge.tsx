@@ -1,7 +1,8 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { explain, type Fault } from "../../api/fault";
+import { type Fault } from "../../api/fault";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Alert, Loading } from "../../ui/states";
 import { common } from "../../ui/text";
 
@@ -40,7 +41,7 @@ export function Edge({ scroller, beside, load, loading, fault, failed }: Props) 
     <div class="timeline-edge" ref={edge}>
       {fault ? (
         <Alert action={retry}>
-          {failed} {explain(fault)}
+          {failed} <Explanation of={fault} />
         </Alert>
       ) : (
         loading && <Loading />

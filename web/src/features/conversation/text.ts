@@ -28,7 +28,7 @@ export const t = texts({
     sending: "送信中",
     queued: "待機中",
     running: "処理中",
-    delivered: "配送済み",
+    delivered: "処理済み",
     failed: "失敗",
   },
 });

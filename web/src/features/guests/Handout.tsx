@@ -1,5 +1,6 @@
 import "./guests.css";
 import { CopyButton } from "../../ui/CopyButton";
+import { Sentence } from "../../ui/Explanation";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { t } from "./text";
@@ -16,5 +17,9 @@ export function Handout({ name, text }: { name: string; text: string }) {
 }
 
 export function UnlessReachable({ url }: { url: string }) {
-  return /^http:\/\/(127\.|\[::1\]|localhost)/.test(url) ? <Alert tone="warning">{t.onlyHere}</Alert> : null;
+  return /^http:\/\/(127\.|\[::1\]|localhost)/.test(url) ? (
+    <Alert tone="warning">
+      <Sentence text={t.onlyHere} />
+    </Alert>
+  ) : null;
 }

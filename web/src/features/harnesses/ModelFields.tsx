@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { ListModelsResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { SelectField, TextField } from "../../ui/form";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -74,7 +74,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
       {failure && (
         <div class="field">
           <Alert tone="warning" action={retry}>
-            {explain(failure)}
+            <Explanation of={failure} />
           </Alert>
         </div>
       )}

@@ -36,7 +36,7 @@ export function History({ conversation }: DetailsProps) {
             </Button>
           </div>
           {pushing && <Push url={url} remote={page.remote} onPushed={() => setPushing(false)} />}
-          <Group>
+          <Group hint={t.about}>
             <Page url={url} page={page} offset={0} wanted={pages * PAGE} onOlder={() => setPages(pages + 1)} />
           </Group>
         </>

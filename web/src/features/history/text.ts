@@ -3,6 +3,7 @@ import { texts } from "../../lib/i18n";
 export const t = texts({
   en: {
     title: "History",
+    about: "Each change to the bot’s profile, memory, notes, procedures and skills. Open one to read or revert it.",
     older: "Show older",
     you: "You",
     byHand: "By hand",
@@ -28,6 +29,7 @@ export const t = texts({
   },
   ja: {
     title: "履歴",
+    about: "プロフィール、記憶、ノート、手順、スキルの変更履歴です。開くと、内容の確認と取り消しができます。",
     older: "さらに前を表示",
     you: "あなた",
     byHand: "ファイルを直接編集",
@@ -47,7 +49,7 @@ export const t = texts({
     cloneTitle: "Botをクローン",
     cloneLink: "Gitからクローン",
     cloneUrlHint: "BellTeamからプッシュしたBotか、aachatのエージェントのリポジトリです。",
-    nameExample: "リポジトリのまま",
+    nameExample: "空欄ならリポジトリの名前",
     clone: "クローン",
     cloneHint: "スクリプトと予定は、カードで許可するまで実行されません。",
   },

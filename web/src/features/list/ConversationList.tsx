@@ -68,7 +68,7 @@ export function ConversationList() {
 }
 
 function Section({ section, filter }: { section: ListSection; filter: string }) {
-  const { title, source, create, empty } = section;
+  const { title, source, create, empty, hint } = section;
   const shown = shownOf(section, filter);
   if (filter && shown.length === 0) return null;
 
@@ -84,6 +84,8 @@ function Section({ section, filter }: { section: ListSection; filter: string }) 
           </details>
         )}
       </>
+    ) : hint ? (
+      <p class="list-hint muted small">{hint()}</p>
     ) : (
       empty && (
         <Empty icon={empty.icon} title={empty.title()} text={empty.text()}>

@@ -29,8 +29,10 @@ export interface ListSection {
   /** Undefined until the source has loaded. */
   entries: ReadonlySignal<Entry[] | undefined>;
   create: { href: string; label: () => string };
-  /** Shown in place of the rows while there are none. Without it the section is only its heading. */
+  /** Shown in place of the rows while there are none. */
   empty?: { icon: LucideIcon; title: () => string; text: () => string };
+  /** The same in one quiet line, for a section that the owner can do without. */
+  hint?: () => string;
 }
 
 /** The latest action first, those with none last, and ties as they were. */

@@ -1,10 +1,10 @@
 import "./logins.css";
 import { KeyRound, LogIn, RotateCw } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { explain } from "../../api/fault";
 import type { Auth } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
+import { Explanation } from "../../ui/Explanation";
 import { Form, TextField } from "../../ui/form";
 import { Alert, Badge, type Tone } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -38,7 +38,11 @@ export function LoginCard({ offer, onSignedIn }: Props) {
           <Badge tone={tone}>{standing}</Badge>
         </span>
       </header>
-      {fault && <Alert>{explain(fault)}</Alert>}
+      {fault && (
+        <Alert>
+          <Explanation of={fault} />
+        </Alert>
+      )}
       {!offer.installed ? (
         <Install offer={offer} login={login} />
       ) : givingKey ? (
@@ -100,7 +104,11 @@ function Ways({ offer, login, onKey }: { offer: Offer; login: Login; onKey: () =
 
   return (
     <>
-      {status === "failed" && <Alert>{login.auth?.message}</Alert>}
+      {status === "failed" && (
+        <Alert>
+          <Explanation of={{ code: "LOGIN_FAILED", message: login.auth?.message ?? "" }} />
+        </Alert>
+      )}
       {status === "authenticated" && offer.refused && <Alert tone="warning">{t.refusedHint}</Alert>}
       <div class="cluster">
         {offer.relayed && (

@@ -7,7 +7,7 @@ import { texts } from "../../lib/i18n";
 import { briefTime, dateAndTime } from "../../lib/time";
 import { resource, useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
-import { Sentence } from "../../ui/Sentence";
+import { Explanation } from "../../ui/Explanation";
 import { Alert } from "../../ui/states";
 import { botById } from "../bots/store";
 import { harnessTitle } from "../harnesses/store";
@@ -20,12 +20,14 @@ const t = texts({
   en: {
     notices: "Notices",
     signIn: (ai: string) => `Sign in to ${ai}`,
+    install: (ai: string) => `How to install ${ai}`,
     dismiss: "Dismiss the notice",
     extraSeat: (bot: string) => `An extra seat of ${bot}`,
   },
   ja: {
     notices: "お知らせ",
     signIn: (ai) => `${ai}を認証する`,
+    install: (ai) => `${ai}のインストール方法`,
     dismiss: "お知らせを閉じる",
     extraSeat: (bot) => `${bot}の追加の席`,
   },
@@ -35,7 +37,10 @@ const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notic
 
 /** Where the owner can put the trouble right, by the first part of a notice's topic. */
 const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {
-  harness: ({ topic }) => ({ href: "/settings/logins", label: t.signIn(harnessTitle(topic.split("/")[1] ?? "")) }),
+  harness: ({ topic, code }) => ({
+    href: "/settings/logins",
+    label: (code === "HARNESS_MISSING" ? t.install : t.signIn)(harnessTitle(topic.split("/")[1] ?? "")),
+  }),
   push: () => ({ href: "/settings/notifications", label: notifications.title }),
   backup: () => ({ href: "/settings/system", label: system.title }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),
@@ -74,7 +79,7 @@ function NoticeRow({ notice }: { notice: Notice }) {
   const dismiss = () => api.post(path`/api/notices/${notice.id}/dismiss`).then(notices.reload);
   return (
     <Alert tone="warning" action={<IconButton small icon={X} label={t.dismiss} onClick={dismiss} />}>
-      <p>{notice.code === "USAGE_LIMIT" ? <UsageLimit notice={notice} /> : <Sentence text={explain(notice)} />}</p>
+      <p>{notice.code === "USAGE_LIMIT" ? <UsageLimit notice={notice} /> : <Explanation of={notice} />}</p>
       <p class="notice-meta">
         {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
         {link && <a href={link.href}>{link.label}</a>}

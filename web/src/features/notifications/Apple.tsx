@@ -1,11 +1,11 @@
 import { FileKey, KeyRound, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { GetApnsKeysResponse, GetApnsStatusResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
+import { Explanation } from "../../ui/Explanation";
 import { FilePicker } from "../../ui/FilePicker";
 import { Form, SelectField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
@@ -48,7 +48,11 @@ export function Apple() {
         )}
         {!adding && <Row icon={FileKey} title={t.addKey} onClick={() => setAdding(true)} />}
       </Group>
-      {problem && <Alert>{explain(problem)}</Alert>}
+      {problem && (
+        <Alert>
+          <Explanation of={problem} />
+        </Alert>
+      )}
       {adding && <KeyForm saved={saved} done={reload} />}
     </>
   );

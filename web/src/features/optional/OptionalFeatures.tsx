@@ -1,8 +1,8 @@
 import { api, path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { ListSettingsResponse, Setting } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Alert, Loaded } from "../../ui/states";
@@ -43,7 +43,11 @@ function Feature({ setting, text, reload }: { setting: Setting; text: FeatureTex
   );
   return (
     <Form onSubmit={() => save({ ...switches.edits, values: Object.fromEntries(typed) })} actions={forget}>
-      {setting.error && <Alert>{explain(setting.error)}</Alert>}
+      {setting.error && (
+        <Alert>
+          <Explanation of={setting.error} />
+        </Alert>
+      )}
       <Group>
         <SwitchField label={text.title} hint={text.hint} {...switches.bind("enabled")} />
         {setting.fields.map(({ key, label, secret, configured }) => (

@@ -13,7 +13,7 @@ export const features = texts<{ shown: Record<string, FeatureText> }>({
     shown: {
       routing: {
         title: "Let Jev choose who answers in rooms",
-        hint: "Jev also decides when no answer is needed, so bots can talk until they are done. It sends TypeSafe the last three posts, the room’s name and purpose, and the members’ names and roles.",
+        hint: "Jev is a model of TypeSafe’s, and needs its API key. It also decides when no answer is needed, so bots can talk until they are done. It sends TypeSafe the last three posts, the room’s name and purpose, and the members’ names and roles.",
         fields: { apiKey: "TypeSafe API key" },
       },
       callBridge: {
@@ -46,7 +46,7 @@ export const features = texts<{ shown: Record<string, FeatureText> }>({
     shown: {
       routing: {
         title: "ルームの返信者をJevが選ぶ",
-        hint: "返信が要るかどうかもJevが判定するため、Bot同士の会話が自然に終わります。直近3件の投稿、ルームの名前と目的、メンバーの名前と役割をTypeSafeへ送ります。",
+        hint: "JevはTypeSafeのモデルで、APIキーが必要です。返信が要るかどうかも判定するため、Bot同士の会話が自然に終わります。直近3件の投稿、ルームの名前と目的、メンバーの名前と役割をTypeSafeへ送ります。",
         fields: { apiKey: "TypeSafeのAPIキー" },
       },
       callBridge: {

@@ -2,6 +2,7 @@ import { computed, effect } from "@preact/signals";
 import { UserRound } from "lucide-preact";
 import { api } from "../../api/client";
 import type { GetOwnerResponse } from "../../api/schema";
+import { language } from "../../lib/i18n";
 import { resource } from "../../live/resource";
 import { avatarSrc, type Face } from "../../ui/Avatar";
 
@@ -14,13 +15,14 @@ export const ownerFace = computed<Face>(() => {
 
 export const deviceTimezone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-/** Gives the owner this device's time zone, if no device has given one yet. */
-export function adoptTimezone(): void {
+/** Gives the owner this device's time zone, and a name in its language, if no device has been here yet. */
+export function adoptLocale(): void {
   let tried = false;
   effect(() => {
     if (tried || owner.data.value?.owner?.timezone !== "") return;
     tried = true;
-    // The next visit tries again, and the profile has a field for it.
-    api.patch("/api/owner", { timezone: deviceTimezone() }).catch(() => {});
+    const name = owner.data.value.owner.name === "Owner" && language.value === "ja" ? "オーナー" : undefined;
+    // The next visit tries again, and the profile has fields for both.
+    api.patch("/api/owner", { timezone: deviceTimezone(), name }).catch(() => {});
   });
 }

@@ -1,13 +1,14 @@
 import { RotateCw } from "lucide-preact";
 import { api, path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { Item, MemberDelivery } from "../../api/schema";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { toastFault } from "../../ui/toast";
 import { botById } from "../bots/store";
 import { CancelButton } from "../control/buttons";
 import { DeliveryNote } from "../conversation/Delivery";
 import { guestNames, isGuestsRoom } from "../guests/names";
+import { SignInButton } from "../logins/SignInButton";
 import { placeOf } from "../teams/store";
 import { Chip } from "./Chip";
 import { membersOf, roomById } from "./store";
@@ -38,7 +39,7 @@ function Routing({ post }: { post: Item }) {
     return (
       <>
         <DeliveryNote failed>
-          {explain({ code: error, message: errorMessage })} {t.pickOne}
+          <Explanation of={{ code: error, message: errorMessage }} /> {t.pickOne}
         </DeliveryNote>
         <div class="chips" role="group" aria-label={t.pickOne}>
           {membersOf(roomById(post.room?.id ?? "")).map((bot) => (
@@ -57,7 +58,7 @@ function Routing({ post }: { post: Item }) {
   if (byBot) return null;
   // Where people read along, a room without bots is not empty.
   if (post.room?.members.length === 0 && placeOf(post.room.id)) return null;
-  return <p class="post-routing">{status === "pending" ? t.choosing : method === "jev" ? t.noNeed : t.noMembers}</p>;
+  return <p class="post-routing">{status === "pending" ? t.choosing : method === "jev" ? t.noNeed : t.nobodyThere}</p>;
 }
 
 /** Below a guest's post that woke nobody: each bot that it might have, but for its permissions. */
@@ -86,7 +87,11 @@ function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
   const { target, delivery, reason = "", reasonMessage, noReply, replyId, deliveryId } = member;
   if (delivery !== "failed" && delivery !== "queued" && !noReply) return null;
   const name = nameIn(post, target);
-  const why = `${name}: ${explain({ code: reason, message: reasonMessage })}`;
+  const why = (
+    <>
+      {name}: <Explanation of={{ code: reason, message: reasonMessage }} />
+    </>
+  );
   if (delivery === "queued") {
     return <DeliveryNote action={deliveryId && <CancelButton deliveryId={deliveryId} />}>{why}</DeliveryNote>;
   }
@@ -102,7 +107,15 @@ function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
     </Button>
   );
   return (
-    <DeliveryNote failed={!noReply} action={again}>
+    <DeliveryNote
+      failed={!noReply}
+      action={
+        <>
+          <SignInButton reason={reason} />
+          {again}
+        </>
+      }
+    >
       {noReply ? <a href={path`/bots/${target}`}>{t.noReply(name)}</a> : why}
     </DeliveryNote>
   );

@@ -36,4 +36,5 @@ export const roomList: ListSection = {
   source: rooms,
   entries,
   create: { href: "/new/room", label: () => t.newRoom },
+  hint: () => t.noRooms,
 };

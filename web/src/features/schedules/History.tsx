@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { explain } from "../../api/fault";
 import type { ListScheduleRunsResponse, ScheduleRun } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Badge, Loaded, type Tone } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { t } from "./text";
@@ -53,7 +53,11 @@ function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
       </div>
       {manual && <p class="muted">{t.manual}</p>}
       {through && <p class="muted">{t.through(dueTime(through, timezone))}</p>}
-      {reason && <p class="muted">{explain({ code: reason, message: reasonMessage })}</p>}
+      {reason && (
+        <p class="muted">
+          <Explanation of={{ code: reason, message: reasonMessage }} />
+        </p>
+      )}
       {output && (
         <details>
           <summary>{t.output}</summary>

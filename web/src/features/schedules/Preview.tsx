@@ -1,7 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { asFault, explain, type Fault } from "../../api/fault";
+import { asFault, type Fault } from "../../api/fault";
 import type { PreviewScheduleResponse } from "../../api/schema";
+import { Explanation } from "../../ui/Explanation";
 import { Alert } from "../../ui/states";
 import { t } from "./text";
 import type { Timing } from "./timing";
@@ -26,7 +27,12 @@ export function Preview({ timing }: { timing: Timing }) {
     };
   }, [JSON.stringify(timing)]);
 
-  if (shown?.fault) return <Alert tone="warning">{explain(shown.fault)}</Alert>;
+  if (shown?.fault)
+    return (
+      <Alert tone="warning">
+        <Explanation of={shown.fault} />
+      </Alert>
+    );
   return (
     <div class="schedule-preview" aria-live="polite">
       {shown && <strong>{describe(shown.timing)}</strong>}

@@ -2,13 +2,13 @@ import "./schedules.css";
 import { CalendarClock, History as HistoryIcon, Pencil, Play, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { ListSchedulesResponse, RunScheduleResponse, Schedule } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
 import { classes } from "../../lib/classes";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
+import { Explanation } from "../../ui/Explanation";
 import { Alert, Badge, Empty, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
@@ -36,7 +36,12 @@ export function Schedules({ conversation }: DetailsProps) {
     </Button>
   );
   const fault = list.fault.value;
-  if (fault?.code === "SCHEDULE_FILE_INVALID") return <Alert>{explain(fault)}</Alert>;
+  if (fault?.code === "SCHEDULE_FILE_INVALID")
+    return (
+      <Alert>
+        <Explanation of={fault} />
+      </Alert>
+    );
   return (
     <Loaded from={list}>
       {({ schedules }) =>

@@ -1,12 +1,12 @@
 import "./search.css";
 import { Search, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { explain } from "../../api/fault";
 import type { SearchHit } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { Avatar } from "../../ui/Avatar";
 import { Button, IconButton } from "../../ui/Button";
 import { Modal } from "../../ui/Dialog";
+import { Explanation } from "../../ui/Explanation";
 import { Alert } from "../../ui/states";
 import { messageUrl, type Conversation } from "../conversation/conversation";
 import { t as words } from "../conversation/text";
@@ -49,7 +49,11 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
         <IconButton icon={X} label={t.close} onClick={onClose} />
       </div>
       <div class="search-results">
-        {fault && <Alert>{explain(fault)}</Alert>}
+        {fault && (
+          <Alert>
+            <Explanation of={fault} />
+          </Alert>
+        )}
         {found?.indexing && <Alert tone="warning">{t.indexing}</Alert>}
         <p class="muted" role="status">
           {!outcome && t.hint}

@@ -2,12 +2,13 @@ import "./seats.css";
 import { Play, Square, SquareTerminal, Trash2, Users } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { explain, Fault } from "../../api/fault";
+import { Fault } from "../../api/fault";
 import type { ExtraSeat, GetBotScreenResponse, ListExtraSeatsResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
+import { Explanation } from "../../ui/Explanation";
 import { Form } from "../../ui/form";
 import { ManyField } from "../../ui/ManyField";
 import { Group } from "../../ui/Pane";
@@ -72,7 +73,11 @@ function Seat({ seat, url }: { seat: ExtraSeat; url: string }) {
         <h3>{title}</h3>
         <Badge tone={tones[state]}>{state === "running" && working ? t.working : t.states[state]}</Badge>
       </div>
-      {reason && <Alert tone="warning">{explain({ code: reason, message: reasonMessage })}</Alert>}
+      {reason && (
+        <Alert tone="warning">
+          <Explanation of={{ code: reason, message: reasonMessage }} />
+        </Alert>
+      )}
       <p class="muted small">
         {t.lastActive(dateAndTime(seat.activeAt))}
         <br />

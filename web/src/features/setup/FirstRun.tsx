@@ -2,9 +2,10 @@ import "./setup.css";
 import { ArrowLeft, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, path } from "../../api/client";
-import { asFault, explain, type Fault } from "../../api/fault";
+import { asFault, type Fault } from "../../api/fault";
 import { navigate } from "../../app/router";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
 import { Alert, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -54,7 +55,11 @@ export function FirstRun() {
     );
     return (
       <>
-        {fault && <Alert action={retry}>{explain(fault)}</Alert>}
+        {fault && (
+          <Alert action={retry}>
+            <Explanation of={fault} />
+          </Alert>
+        )}
         <div hidden={starting}>
           <LoginCard key={offer.id} offer={{ ...offer, members: 0 }} onSignedIn={onSignedIn} />
         </div>

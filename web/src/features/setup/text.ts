@@ -24,7 +24,7 @@ export const t = texts({
     installed: "インストール済み",
     notInstalled: "未インストール",
     another: "別のAIを選ぶ",
-    starting: "案内役を起こしています…",
+    starting: "案内役を呼んでいます…",
     skip: "案内を使わず、自分でBotを作る",
   },
 });

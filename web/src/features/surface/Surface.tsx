@@ -14,7 +14,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { SurfaceItem } from "../../api/schema";
-import { IconButton } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
 import { FilePicker } from "../../ui/FilePicker";
 import { Empty, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -53,7 +53,13 @@ export function Surface({ conversation: { id } }: DetailsProps) {
   return (
     <div class="surface">
       <Loaded from={board}>{() => <Canvas {...scene} />}</Loaded>
-      {board.data.value && board.present.value.length === 0 && <Empty icon={Shapes} title={t.empty} text={t.about} />}
+      {board.data.value && board.present.value.length === 0 && (
+        <Empty icon={Shapes} title={t.empty} text={t.about}>
+          <Button icon={Plus} onClick={() => setOpen({ dialog: "editor" })}>
+            {t.addFirst}
+          </Button>
+        </Empty>
+      )}
       <div class="surface-tools">
         <IconButton icon={Plus} label={t.add} onClick={() => setOpen({ dialog: "editor" })} />
         <FilePicker multiple onPick={(files) => void upload(files).catch(toastFault)}>

@@ -6,8 +6,9 @@ export const t = texts({
   en: {
     canvas: "Canvas",
     empty: "Nothing here yet",
-    about: "Plans, diagrams and files that everyone in the room can see. Add one, or ask a bot to.",
+    about: "Plans, diagrams and files that everyone in the room can see. Bots can add them too.",
     add: "Add an item",
+    addFirst: "Add the first item",
     upload: "Add a file",
     zoomIn: "Zoom in",
     zoomOut: "Zoom out",
@@ -51,8 +52,9 @@ export const t = texts({
   ja: {
     canvas: "キャンバス",
     empty: "まだ何もありません",
-    about: "計画や図、ファイルをルームの全員と共有できます。追加するか、Botに頼んでください。",
+    about: "計画や図、ファイルをルームの全員と共有できます。Botに頼んで追加することもできます。",
     add: "項目を追加",
+    addFirst: "最初の項目を追加",
     upload: "ファイルを追加",
     zoomIn: "拡大",
     zoomOut: "縮小",

@@ -1,11 +1,11 @@
 import { DatabaseBackup } from "lucide-preact";
 import { api } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { ListBackupsResponse } from "../../api/schema";
 import { language, texts } from "../../lib/i18n";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
 import { Alert } from "../../ui/states";
 
@@ -43,7 +43,11 @@ export function Backups() {
   const start = () => api.post("/api/system/backups").then(state.reload);
   return (
     <>
-      {problem && <Alert>{explain({ code: problem.error, message: problem.message })}</Alert>}
+      {problem && (
+        <Alert>
+          <Explanation of={{ code: problem.error, message: problem.message }} />
+        </Alert>
+      )}
       <Group title={t.title} hint={t.hint(folder)}>
         <Row title={t.every(nights)}>
           <Button small icon={DatabaseBackup} busy={running} onClick={start}>

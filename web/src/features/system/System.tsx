@@ -2,11 +2,11 @@ import "./system.css";
 import { RotateCw, ScrollText } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, path } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { DaemonStatus, GetStatusResponse, ReadLogResponse } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
+import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
 import { Alert, Badge, Loaded } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
@@ -24,7 +24,11 @@ export function System() {
     <Loaded from={status}>
       {({ daemons, seats, version, addresses }) => (
         <>
-          {status.fault.value && <Alert>{explain(status.fault.value)}</Alert>}
+          {status.fault.value && (
+            <Alert>
+              <Explanation of={status.fault.value} />
+            </Alert>
+          )}
           <Group title={t.daemons} hint={t.hint}>
             {daemons.map((daemon) => (
               <Daemon key={daemon.name} daemon={daemon} reload={status.reload} />

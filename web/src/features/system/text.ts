@@ -27,7 +27,7 @@ export const t = texts({
     hint: "デーモンを再起動してもメッセージは失われず、Botは仕事を続けます。",
     starting: "起動中",
     ready: "稼働中",
-    stopping: "停止中",
+    stopping: "停止処理中",
     backoff: "停止",
     restarts: (n) => `再起動${n}回`,
     since: (time) => `${time}から`,
@@ -58,6 +58,6 @@ export const jobs = texts<Record<string, string>>({
     roomd: "ルーム",
     schedulerd: "予定",
     notifyd: "通知",
-    mcpd: "Botの道具",
+    mcpd: "Botのツール",
   },
 });

@@ -2,7 +2,8 @@ import { byName, texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
-    about: "A team shares rooms with people who have a key. Your bots stay yours, and join room by room.",
+    about:
+      "A team shares rooms with people who have a key. Its stream is a room for the people alone. Your bots stay yours, and join room by room.",
     name: "Team's name",
     create: "Create a team",
     personal: "Personal",
@@ -33,7 +34,8 @@ export const t = texts({
     deleteText: "Its people lose its rooms. You keep the rooms and the stream, with all that was said.",
   },
   ja: {
-    about: "チームでは、キーを持つ人とルームを共有できます。Botはあなたのもので、ルームごとに参加します。",
+    about:
+      "チームでは、キーを持つ人とルームを共有できます。「ストリーム」は人だけで話すルームです。Botはあなたのもので、ルームごとに参加します。",
     name: "チーム名",
     create: "チームを作る",
     personal: "個人",

@@ -88,7 +88,7 @@ public struct ScheduleForm: Equatable, Identifiable, Sendable {
     case .hourly: tr("Hourly at minute \(minute)", "毎時\(minute)分")
     case .daily: tr("Daily at \(clock)", "毎日 \(clock)")
     case .weekly: weekdays.sorted().map { Self.weekdayNames[$0] }.joined(separator: " ") + " \(clock)"
-    case .everyDays: tr("Every \(intervalDays) days at \(clock)", "\(intervalDays)日おき \(clock)")
+    case .everyDays: tr("Every \(intervalDays) days at \(clock)", "\(intervalDays)日ごと \(clock)")
     case .everyHours:
       tr(
         "Every \(intervalHours) hours from \(startHour) to \(endHour)", "\(startHour)時〜\(endHour)時の\(intervalHours)時間おき"
