@@ -21,7 +21,7 @@ test("a person accepts an invitation, and talks with the owner in the stream @de
   await expect(team).toContainText(/Voyage\s*Planner\.\S+/);
   await team.getByRole("button", { name: "Invite a person" }).click();
   await dialog.getByRole("button", { name: "Make a link" }).click();
-  const link = (await dialog.locator("code").textContent()) ?? "";
+  const link = (await dialog.getByRole("group", { name: "Link" }).locator("code").textContent()) ?? "";
   await dialog.getByRole("button", { name: "Close" }).click();
 
   const hers = await context.newPage();

@@ -25,7 +25,7 @@ const (
 // uncertain is why a delivery fails when its CLI vanishes.
 var uncertain = &pb.Fault{
 	Code:    driver.CodeUncertain,
-	Message: "The bot's CLI stopped without a word, so it is not known how far this message got. Check, and resend it if need be.",
+	Message: "The server or the bot's CLI stopped in mid turn, so it is not known how far this message got. Check, and resend it if need be.",
 }
 
 // session is one launch of a seat, with the goroutine that saves its events.

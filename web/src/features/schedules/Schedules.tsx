@@ -126,7 +126,9 @@ function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
       </div>
       {waiting && (
         <div class="schedule-head">
-          <p class="muted small">{explain({ code: waiting.reason ?? "", message: waiting.reasonMessage })}</p>
+          <p class="muted small">
+            <Explanation of={{ code: waiting.reason ?? "", message: waiting.reasonMessage }} />
+          </p>
           <CancelRunButton scheduleUrl={url} runId={waiting.id} />
         </div>
       )}
