@@ -41,7 +41,11 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			compare := func(readings map[string]json.RawMessage, do func(string, any, ...string) *systest.Response) {
 				for path, shape := range readings {
 					response := do("GET "+path, nil)
-					now := response.Has(200)
+					if response.Status != 200 {
+						t.Errorf("%s is lost: %d %s", path, response.Status, response.Raw)
+						continue
+					}
+					now := response.JSON
 					now.Raw = []byte(strings.ReplaceAll(reading(response), s.Root, then.Root))
 					if err := now.Fits(string(shape)); err != nil {
 						t.Error(err)
