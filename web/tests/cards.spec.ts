@@ -79,7 +79,10 @@ test("a secret that is asked for in a room is given there @desk", async ({ page,
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP" });
 
-  test("a question takes the owner's own words from the inbox @phone", async ({ page, server }) => {
+  test("a question takes the owner's own words from the inbox, and an approval says what it is for @phone", async ({
+    page,
+    server,
+  }) => {
     const bot = await server.createBot("ミオ");
     await bot.call("ask_owner", { question: "会議はいつにしますか？", options: ["月曜", "火曜"] });
     await page.goto("/");
@@ -88,5 +91,10 @@ test.describe("in Japanese", () => {
     await page.getByRole("button", { name: "回答する" }).click();
     await expect(page.getByText("回答待ちのカードはありません")).toBeVisible();
     await expect.poll(async () => (await bot.items()).at(-1)?.message).toMatch(/^echo: .*会議.*来週の金曜$/s);
+
+    await page.goto(bot.url);
+    await bot.send(`[[tool set_schedule {"kind":"cron","expression":"0 3 * * *","command":"true"}]]`);
+    const approval = page.getByRole("group", { name: "ミオが許可を求めています" });
+    await expect(approval).toContainText(/予定の設定.*の予定です。/);
   });
 });

@@ -57,7 +57,7 @@ test.describe("in Japanese", () => {
 
     const codex = page.getByRole("region", { name: "Codex" });
     await expect(codex).toContainText("未認証");
-    await expect(page.getByRole("navigation").getByText("オーナー", { exact: true })).toBeVisible();
+    expect(await server.api("GET /api/owner")).toMatchObject({ owner: { name: "オーナー" } });
     await codex.getByRole("button", { name: "APIキーを使う" }).click();
     await codex.getByLabel("APIキー").fill("sk-browser-test");
     await codex.getByRole("button", { name: "キーを保存" }).click();

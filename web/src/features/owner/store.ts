@@ -8,9 +8,12 @@ import { avatarSrc, type Face } from "../../ui/Avatar";
 
 export const owner = resource<GetOwnerResponse>("/api/owner?avatar=omit", { changes: ["owner"] });
 
+/** The server's name for an owner who has given none, in this device's language. Any other stays as it is. */
+const localName = (name: string) => (name === "Owner" && language.value === "ja" ? "オーナー" : name);
+
 export const ownerFace = computed<Face>(() => {
   const { name = "", avatarVersion } = owner.data.value?.owner ?? {};
-  return { name, color: "brass", icon: UserRound, src: avatarSrc("/api/owner", avatarVersion) };
+  return { name: localName(name), color: "brass", icon: UserRound, src: avatarSrc("/api/owner", avatarVersion) };
 });
 
 export const deviceTimezone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -21,7 +24,7 @@ export function adoptLocale(): void {
   effect(() => {
     if (tried || owner.data.value?.owner?.timezone !== "") return;
     tried = true;
-    const name = owner.data.value.owner.name === "Owner" && language.value === "ja" ? "オーナー" : undefined;
+    const name = localName(owner.data.value.owner.name);
     // The next visit tries again, and the profile has fields for both.
     api.patch("/api/owner", { timezone: deviceTimezone(), name }).catch(() => {});
   });

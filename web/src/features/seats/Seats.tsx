@@ -129,7 +129,7 @@ function NewSeat({ url, options }: { url: string; options: { value: string; labe
     <div class="seats">
       <Form onSubmit={start} submitLabel={t.start}>
         <Group title={t.newSeat}>
-          <ManyField label={t.rooms} options={options} value={roomIds} onChange={setTicked} />
+          <ManyField label={t.rooms} hint={t.roomsHint} options={options} value={roomIds} onChange={setTicked} />
         </Group>
       </Form>
     </div>
