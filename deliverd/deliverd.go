@@ -85,9 +85,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	if d.log, err = p.OpenStore(ctx, schema.Migrations); err != nil {
 		return err
 	}
-	if d.supervisor, err = p.Dial(daemon.Supervisor); err != nil {
-		return err
-	}
+	d.supervisor = p.Dial(daemon.Supervisor)
 	if d.owners, err = owner.New(c.Root, d.log); err != nil {
 		return err
 	}

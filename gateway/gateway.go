@@ -48,26 +48,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	deliverd, err := p.Dial(daemon.Deliverd)
-	if err != nil {
-		return err
-	}
-	roomd, err := p.Dial(daemon.Roomd)
-	if err != nil {
-		return err
-	}
-	schedulerd, err := p.Dial(daemon.Schedulerd)
-	if err != nil {
-		return err
-	}
-	notifyd, err := p.Dial(daemon.Notifyd)
-	if err != nil {
-		return err
-	}
-	supervisor, err := p.Dial(daemon.Supervisor)
-	if err != nil {
-		return err
-	}
+	deliverd := p.Dial(daemon.Deliverd)
+	roomd := p.Dial(daemon.Roomd)
+	schedulerd := p.Dial(daemon.Schedulerd)
+	notifyd := p.Dial(daemon.Notifyd)
+	supervisor := p.Dial(daemon.Supervisor)
 	if err := spool.Clear(c.Root.Spool()); err != nil {
 		slog.Warn("clear the upload spool", "error", err)
 	}
@@ -110,10 +95,7 @@ func (c Config) serveGuests(ctx context.Context, p *daemon.Process, roomd grpc.C
 	if err != nil {
 		return err
 	}
-	mcpd, err := p.Dial(daemon.Mcpd)
-	if err != nil {
-		return err
-	}
+	mcpd := p.Dial(daemon.Mcpd)
 	p.Serve(listener, api.NewGuestDoor(api.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, GuestURL: c.GuestURL, Stopping: ctx}))
 	return nil
 }

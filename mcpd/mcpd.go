@@ -31,22 +31,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	deliverd, err := p.Dial(daemon.Deliverd)
-	if err != nil {
-		return err
-	}
-	roomd, err := p.Dial(daemon.Roomd)
-	if err != nil {
-		return err
-	}
-	schedulerd, err := p.Dial(daemon.Schedulerd)
-	if err != nil {
-		return err
-	}
-	supervisor, err := p.Dial(daemon.Supervisor)
-	if err != nil {
-		return err
-	}
+	deliverd := p.Dial(daemon.Deliverd)
+	roomd := p.Dial(daemon.Roomd)
+	schedulerd := p.Dial(daemon.Schedulerd)
+	supervisor := p.Dial(daemon.Supervisor)
 	gp.RegisterRelayServiceServer(p.GRPC, guests.New(p.GRPC, roomd))
 	p.GRPC.OpenToGuests(gp.RelayService_ServiceDesc.ServiceName)
 	p.Serve(listener, tools.New(tools.Config{

@@ -42,18 +42,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	deliverd, err := p.Dial(daemon.Deliverd)
-	if err != nil {
-		return err
-	}
-	roomd, err := p.Dial(daemon.Roomd)
-	if err != nil {
-		return err
-	}
-	supervisor, err := p.Dial(daemon.Supervisor)
-	if err != nil {
-		return err
-	}
+	deliverd := p.Dial(daemon.Deliverd)
+	roomd := p.Dial(daemon.Roomd)
+	supervisor := p.Dial(daemon.Supervisor)
 	bots, rooms := pb.NewBotServiceClient(deliverd), pb.NewRoomServiceClient(roomd)
 	client := outside.NewClient(outside.NewTransport())
 	diagnostics := diagnostic.Service{Log: log}

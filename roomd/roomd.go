@@ -52,14 +52,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	deliverd, err := p.Dial(daemon.Deliverd)
-	if err != nil {
-		return err
-	}
-	supervisor, err := p.Dial(daemon.Supervisor)
-	if err != nil {
-		return err
-	}
+	deliverd := p.Dial(daemon.Deliverd)
+	supervisor := p.Dial(daemon.Supervisor)
 	people, deliveries := resident.New(deliverd), pb.NewDeliveryServiceClient(deliverd)
 	notices := &resident.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
 	rooms := &room.Store{Root: c.Root, Log: log, Residents: people, Notices: notices}

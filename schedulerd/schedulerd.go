@@ -42,13 +42,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		return err
 	}
 	world := action.World{Place: botenv.Place{Root: c.Root, Home: c.Home}}
-	if world.Deliverd, err = p.Dial(daemon.Deliverd); err != nil {
-		return err
-	}
+	world.Deliverd = p.Dial(daemon.Deliverd)
 	world.Place.Review = botenv.ReviewAt(world.Deliverd)
-	if world.Roomd, err = p.Dial(daemon.Roomd); err != nil {
-		return err
-	}
+	world.Roomd = p.Dial(daemon.Roomd)
 	if world.Commands, err = command.NewRunner(c.Root); err != nil {
 		return err
 	}

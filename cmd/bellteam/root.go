@@ -44,5 +44,5 @@ func connect(root layout.Root, name string) (*grpc.ClientConn, error) {
 	if !supervisor.IsUp(root) {
 		return nil, fmt.Errorf("BellTeam is not running on %s as this user: start it with `bellteam up`, or name its data folder with --root", root)
 	}
-	return rpc.Dial(name, root.Socket(name))
+	return rpc.Dial(name, root.Socket(name)), nil
 }

@@ -103,13 +103,10 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 }
 
 // Dial connects to another daemon, or to the supervisor, for the life of the process.
-func (p *Process) Dial(name string) (*grpc.ClientConn, error) {
-	conn, err := rpc.Dial(name, p.root.Socket(name))
-	if err != nil {
-		return nil, fmt.Errorf("dial %s: %w", name, err)
-	}
+func (p *Process) Dial(name string) *grpc.ClientConn {
+	conn := rpc.Dial(name, p.root.Socket(name))
 	p.Defer(conn.Close)
-	return conn, nil
+	return conn
 }
 
 // Go runs work for the life of the process. The process stops when work returns.

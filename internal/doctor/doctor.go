@@ -58,10 +58,7 @@ func Examine(ctx context.Context, config Config) []*pb.Finding {
 }
 
 func askStatus(ctx context.Context, root layout.Root) *pb.GetStatusResponse {
-	conn, err := rpc.DialOnce(root.Socket(daemon.Supervisor))
-	if err != nil {
-		return nil
-	}
+	conn := rpc.DialOnce(root.Socket(daemon.Supervisor))
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(ctx, statusWait)
 	defer cancel()

@@ -57,11 +57,10 @@ func checkFree(subject, flag, address string) *pb.Finding {
 // checkCLIs asks deliverd where it can, since a service has another PATH than its owner's shell.
 func checkCLIs(ctx context.Context, p *patient) []*pb.Finding {
 	if p.status != nil {
-		if conn, err := rpc.Dial(daemon.Deliverd, p.Root.Socket(daemon.Deliverd)); err == nil {
-			defer conn.Close()
-			if checked, err := pb.NewDoctorServiceClient(conn).CheckCLIs(ctx, &pb.CheckCLIsRequest{}); err == nil {
-				return checked.GetFindings()
-			}
+		conn := rpc.Dial(daemon.Deliverd, p.Root.Socket(daemon.Deliverd))
+		defer conn.Close()
+		if checked, err := pb.NewDoctorServiceClient(conn).CheckCLIs(ctx, &pb.CheckCLIsRequest{}); err == nil {
+			return checked.GetFindings()
 		}
 	}
 	return deliverd.CheckCLIs(ctx, p.Deliverd)

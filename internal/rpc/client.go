@@ -27,7 +27,7 @@ const (
 
 // Dial connects to a daemon on a socket that the supervisor holds. Calls wait briefly for a daemon
 // that is restarting, and fail with CodeUnavailable and its name if it stays down.
-func Dial(name, socket string) (*grpc.ClientConn, error) {
+func Dial(name, socket string) *grpc.ClientConn {
 	return DialOnce(socket,
 		grpc.WithChainUnaryInterceptor(patientUnary(name)),
 		grpc.WithChainStreamInterceptor(patientStream(name)))
@@ -35,8 +35,8 @@ func Dial(name, socket string) (*grpc.ClientConn, error) {
 
 // DialOnce connects to a process that does not come back, such as a seat. A call fails at once when
 // it is gone.
-func DialOnce(socket string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
-	return grpc.NewClient("passthrough:///bellteam", append(options,
+func DialOnce(socket string, options ...grpc.DialOption) *grpc.ClientConn {
+	conn, err := grpc.NewClient("passthrough:///bellteam", append(options,
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", socket)
 		}),
@@ -48,6 +48,10 @@ func DialOnce(socket string, options ...grpc.DialOption) (*grpc.ClientConn, erro
 			MinConnectTimeout: time.Minute,
 		}),
 	)...)
+	if err != nil {
+		panic(err) // Nothing is dialled until the first call, so only a wrong option fails here.
+	}
+	return conn
 }
 
 func patientUnary(name string) grpc.UnaryClientInterceptor {

@@ -16,10 +16,7 @@ import (
 const gaugesWait = 5 * time.Second
 
 func (s service) GetMetrics(ctx context.Context, _ *pb.GetMetricsRequest) (*pb.GetMetricsResponse, error) {
-	self, err := rpc.DialOnce(s.Root.Socket(daemon.Supervisor))
-	if err != nil {
-		return nil, err
-	}
+	self := rpc.DialOnce(s.Root.Socket(daemon.Supervisor))
 	defer self.Close()
 	ctx, cancel := context.WithTimeout(ctx, gaugesWait)
 	defer cancel()

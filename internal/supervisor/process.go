@@ -31,10 +31,7 @@ type process struct {
 }
 
 func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process, error) {
-	conn, err := rpc.DialOnce(socket)
-	if err != nil {
-		return nil, err
-	}
+	conn := rpc.DialOnce(socket)
 	release := func() {
 		_ = conn.Close()
 		_ = os.Remove(socket)

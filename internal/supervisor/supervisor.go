@@ -88,10 +88,7 @@ func Run(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	deliverd, err := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
-	if err != nil {
-		return err
-	}
+	deliverd := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
 	s.hold(deliverd)
 	s.work = pb.NewWorkServiceClient(deliverd)
 	server := rpc.NewServer()

@@ -91,10 +91,7 @@ func (c *chaos) repeat(round func(n int, random *rand.Rand) error) {
 // kill ends each daemon in turn, in an order that is shuffled for each cycle.
 // Between two kills the victim is back and some work has been done.
 func (c *chaos) kill(kills int) {
-	conn, err := rpc.Dial(daemon.Supervisor, layout.Root(c.s.Root).Socket(daemon.Supervisor))
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	conn := rpc.Dial(daemon.Supervisor, layout.Root(c.s.Root).Socket(daemon.Supervisor))
 	defer conn.Close()
 	readyPID := func(name string, not int) (pid int) {
 		systest.Eventually(c.t, func() error {

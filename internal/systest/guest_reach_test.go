@@ -18,8 +18,7 @@ import (
 func TestADaemonRefusesAGuestWhereItWouldPassForTheOwner(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
-	roomd, err := rpc.Dial(daemon.Roomd, layout.Root(s.Root).Socket(daemon.Roomd))
-	succeed(t, err)
+	roomd := rpc.Dial(daemon.Roomd, layout.Root(s.Root).Socket(daemon.Roomd))
 	defer roomd.Close()
 	ctx := rpc.WithCaller(systest.Context(t), rpc.Caller{AccountID: rpc.Stranger})
 

@@ -73,10 +73,7 @@ func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bo
 	if err := d.spawn(launch.GetId()); err != nil {
 		return nil, false, fault.Unavailable(driver.CodeExited, "The bot's seat would not start: %v.", err)
 	}
-	s, err := d.connect(launch.GetId())
-	if err != nil {
-		return nil, false, err
-	}
+	s := d.connect(launch.GetId())
 	started, err := s.client.Start(ctx, &pb.StartRequest{Launch: launch})
 	if err != nil {
 		_ = s.Close(context.WithoutCancel(ctx))
@@ -92,10 +89,7 @@ func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bo
 
 // Adopt implements driver.Driver.
 func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, error) {
-	s, err := d.connect(launchID)
-	if err != nil {
-		return nil, err
-	}
+	s := d.connect(launchID)
 	adopted, err := s.client.Adopt(ctx, &pb.AdoptRequest{})
 	if err != nil {
 		defer s.Release()

@@ -3,7 +3,6 @@ package direct
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
@@ -47,12 +46,9 @@ type remoteSeat struct {
 	owed  atomic.Bool  // an acknowledgement is on its timer
 }
 
-func (d *Driver) connect(launchID string) (*remoteSeat, error) {
-	conn, err := rpc.DialOnce(d.socket(launchID))
-	if err != nil {
-		return nil, fmt.Errorf("dial a seat: %w", err)
-	}
-	return &remoteSeat{driver: d, launchID: launchID, conn: conn, client: pb.NewSeatServiceClient(conn)}, nil
+func (d *Driver) connect(launchID string) *remoteSeat {
+	conn := rpc.DialOnce(d.socket(launchID))
+	return &remoteSeat{driver: d, launchID: launchID, conn: conn, client: pb.NewSeatServiceClient(conn)}
 }
 
 func (s *remoteSeat) PID() int { return s.pid }

@@ -51,7 +51,7 @@ func newRig(t *testing.T, started ...string) *rig {
 		socket := filepath.Join(dir, name)
 		r.sockets[name] = must(net.Listen("unix", socket))
 		r.logs[name] = must(changelog.Open(t.Context(), socket+".db", migrations, func(bool) {}))
-		conn := must(rpc.Dial(name, socket))
+		conn := rpc.Dial(name, socket)
 		conns[name] = conn
 		t.Cleanup(func() { _, _ = conn.Close(), r.logs[name].Close() })
 	}
