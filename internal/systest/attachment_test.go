@@ -98,20 +98,6 @@ func TestABotThatAsksReadsTheOwnersFileWithNoCardAndNothingBesideIt(t *testing.T
 	bot.AwaitSummary(`{"openCards":1}`)
 }
 
-func TestACodexBotThatAsksPrintsTheOwnersFileWithNoCardAndDoesNoMoreWithIt(t *testing.T) {
-	t.Parallel()
-	s := systest.Start(t, "--permissions", "ask")
-	bot := s.CreateBot("Mio", "codex")
-	id := bot.Post(formOf(`{"message":"Here"}`, formPart{"files", "計画.txt", "text/plain", "Sow in April"}), formHeader).Has(http.StatusOK).Text("delivery_id")
-	bot.AwaitIdle()
-	path := filepath.Join(s.Root, "owner", "messages", "assets", id+"-1-計画.txt")
-	bot.Send("[[sh sed -n '1,200p' " + path + "]]")
-	bot.AwaitItem(`{"message":"result: *Sow in April*"}`)
-
-	bot.Send("[[sh cat " + path + " > copy]]")
-	bot.AwaitSummary(`{"openCards":1}`)
-}
-
 func TestFilesGoBothWaysInARoom(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto")

@@ -1,25 +1,11 @@
 package harness
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
-	"bellteam/internal/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
-
-// IsOwnersFile is true for a file that the owner has attached to a message, which a bot reads with no card.
-// Its name cannot be guessed and listing its folder needs a card, so the bot was given that file.
-func IsOwnersFile(launch *pb.Launch, path string) bool {
-	root := layout.Root(Getenv(launch, "BELLTEAM_ROOT"))
-	if root == "" || path != filepath.Join(root.Assets("user"), filepath.Base(path)) {
-		return false
-	}
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode().IsRegular()
-}
 
 // A request is a CLI waiting for permission, or for the answer to a question.
 type request struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -77,10 +78,17 @@ func (s *session) isOurs(tool string) bool {
 	})
 }
 
+// readsOwnersFile is true for a read of a file that the owner has attached to a message. Its name cannot
+// be guessed and listing its folder needs a card, so the bot was given that file.
 func (s *session) readsOwnersFile(request toolRequest) bool {
 	var in toolInput
 	_ = harness.Decode(request.Input, &in)
-	return request.Tool == "Read" && harness.IsOwnersFile(s.host.Launch, in.FilePath)
+	root := layout.Root(harness.Getenv(s.host.Launch, "BELLTEAM_ROOT"))
+	if request.Tool != "Read" || root == "" || in.FilePath != filepath.Join(root.Assets("user"), filepath.Base(in.FilePath)) {
+		return false
+	}
+	info, err := os.Lstat(in.FilePath)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func propose(request toolRequest) *pb.Proposal {

@@ -87,10 +87,6 @@ func (s *session) onRequest(f *frame) {
 	accept, decline := object{"decision": "accept"}, object{"decision": "decline"}
 	switch f.Method {
 	case "item/commandExecution/requestApproval":
-		if printsOwnersFile(s.host.Launch, a.Command) {
-			respond(accept)
-			return
-		}
 		if a.Cwd != "" && a.Cwd != s.host.Launch.GetDir() {
 			a.Command = fmt.Sprintf("# in %q\n%s", a.Cwd, a.Command)
 		}
