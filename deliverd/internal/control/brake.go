@@ -18,8 +18,9 @@ const (
 	optionContinue = "continue"
 	optionDrop     = "drop"
 
-	// byAgent is true for a delivery that neither the owner nor a schedule has sent.
-	byAgent = `(sender_id NOT IN ('user', 'scheduler') AND cause != 'schedule')`
+	// byAgent is true for a delivery that neither the owner nor a schedule has sent. Requests to carry on
+	// are left out, since a long usage limit is tried with dozens of them.
+	byAgent = `(sender_id NOT IN ('user', 'scheduler') AND cause NOT IN ('schedule', 'carry_on'))`
 )
 
 // loopBrake holds the messages of a chain beyond the limit, until the owner answers its card.

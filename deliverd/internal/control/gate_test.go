@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/schema"
 	"bellteam/internal/changelog"
@@ -117,6 +118,31 @@ func TestTheRequestToCarryOnTriesALimitBeforeTheWorkThatWaited(t *testing.T) {
 	r.holds(request, "")
 	r.resetAgo(trial + time.Second)
 	r.holds(work, "")
+}
+
+func TestWorkWaitsLongerForTheTryOfALimitThatGaveNoTime(t *testing.T) {
+	r := newRig(t)
+	work := r.add("work", owner.ID, "a", pb.Cause_CAUSE_OWNER, codeUsageLimit)
+	for passed, want := range map[time.Duration]string{4 * time.Minute: codeUsageLimit, 6 * time.Minute: ""} {
+		tried := &pb.Subscription{Harness: "claude", LimitedUntil: timestamppb.New(time.Now().Add(-passed)), ResetUnknown: true}
+		r.write(func(tx *changelog.Tx) error { return saveSubscription(t.Context(), tx, tried) })
+		r.holds(work, want)
+	}
+}
+
+func TestTheTriesOfALongLimitNeitherTripTheBrakeNorSpendAnAllowance(t *testing.T) {
+	r := newRig(t)
+	r.exec(`UPDATE control SET chain_limit = 1`)
+	r.exec(`INSERT INTO allowances (bot_id, daily_turns) VALUES ('a', 1)`)
+	for _, id := range []string{"first", "second", "third"} {
+		request := r.add(id, "bellteam", "a", pb.Cause_CAUSE_CARRY_ON, "")
+		request.ChainId = "one"
+		r.exec(`UPDATE deliveries SET chain_id = 'one'`)
+		r.holds(request, "")
+		r.exec(`INSERT INTO turns (id, bot_id, seat_id, harness, conversation_id, cause, started_at, ended_at,
+			failure_code, input_tokens, cached_input_tokens, output_tokens, cost_usd) VALUES (?, 'a', 'a', 'claude', '', 'carry_on', 0, ?, ?, 0, 0, 0, 0)`,
+			id, time.Now().UnixMilli(), driver.CodeRateLimited)
+	}
 }
 
 func TestALimitAfterAResetGivesANewNoticeOnlyIfItHasATime(t *testing.T) {

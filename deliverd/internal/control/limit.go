@@ -26,8 +26,11 @@ const (
 	shortestWait, longestWait = 2 * time.Minute, 30 * time.Minute
 	// trial is how long after a reset only the requests to carry on go, unless a turn succeeds. If the
 	// limit still holds, they fail, and the work that has waited does not.
-	trial   = time.Minute
-	carryOn = "Your last turn was cut off by a usage limit, which has now reset. Carry on with what you were doing."
+	trial = time.Minute
+	// blindTrial takes its place where the limit gave no time. Gemini CLI retries such a refusal for
+	// about four minutes before the turn fails.
+	blindTrial = 5 * time.Minute
+	carryOn    = "Your last turn was cut off by a usage limit, which has now reset. Carry on with what you were doing."
 )
 
 func limitTopic(harness string) string { return "usage-limit/" + harness }
@@ -58,7 +61,11 @@ func (s Service) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Ca
 		return nil, err
 	}
 	held := wait(codeUsageLimit, "%s", describeLimit(subscription, s.Owner.Location()))
-	if held.Until = subscription.GetLimitedUntil().AsTime(); next.GetCause() != pb.Cause_CAUSE_CARRY_ON {
+	switch held.Until = subscription.GetLimitedUntil().AsTime(); {
+	case next.GetCause() == pb.Cause_CAUSE_CARRY_ON:
+	case subscription.GetResetUnknown():
+		held.Until = held.Until.Add(blindTrial)
+	default:
 		held.Until = held.Until.Add(trial)
 	}
 	if time.Now().After(held.Until) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
@@ -62,13 +63,14 @@ func (s Service) usageOn(ctx context.Context, day time.Time) ([]*pb.UsageRow, er
 		day.UnixMilli(), day.AddDate(0, 0, 1).UnixMilli())
 }
 
-// allowances gives one bot's, if it has one, or everyone's for "".
+// allowances gives one bot's, if it has one, or everyone's for "". A turn that a usage limit has refused is
+// not counted, or the tries of a long one would leave nothing for after its reset.
 func (s Service) allowances(ctx context.Context, botID string) ([]*pb.Allowance, error) {
 	return sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*pb.Allowance, error) {
 		a := new(pb.Allowance)
 		return a, rows.Scan(&a.BotId, &a.DailyTurns, &a.UsedToday)
-	}, `SELECT bot_id, daily_turns, (SELECT count(*) FROM turns WHERE ended_at >= ? AND turns.bot_id = allowances.bot_id)
-		FROM allowances WHERE ? IN ('', bot_id) ORDER BY bot_id`, s.today().UnixMilli(), botID)
+	}, `SELECT bot_id, daily_turns, (SELECT count(*) FROM turns WHERE ended_at >= ? AND turns.bot_id = allowances.bot_id AND failure_code != ?)
+		FROM allowances WHERE ? IN ('', bot_id) ORDER BY bot_id`, s.today().UnixMilli(), driver.CodeRateLimited, botID)
 }
 
 func (s Service) allowance(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
