@@ -98,9 +98,11 @@ func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]",
 // deliver lasts until the bot's turn is over. So prompts do not pile up behind a slow or paused bot,
 // and a turn that fails counts as a failure.
 func (w World) deliver(ctx context.Context, job schedule.Job) error {
-	defer w.withdrawIfCalledOff(ctx, func(context.Context) []string { return []string{job.RunID} })
+	defer w.withdrawIfCalledOff(ctx, job.RunID)
 	deliveries := pb.NewDeliveryServiceClient(w.Deliverd)
-	_, err := deliveries.Deliver(ctx, &pb.DeliverRequest{
+	sending, done := outlastCallOff(ctx)
+	defer done()
+	_, err := deliveries.Deliver(sending, &pb.DeliverRequest{
 		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
 		Envelope: &pb.Envelope{
 			From: scheduler, Text: tag(job) + " " + job.Schedule.GetPrompt(),
@@ -125,16 +127,34 @@ func (w World) deliver(ctx context.Context, job schedule.Job) error {
 	})
 }
 
-// withdrawIfCalledOff cancels the deliveries of a run that has been called off. Those that no longer wait refuse.
-func (w World) withdrawIfCalledOff(ctx context.Context, deliveryIDs func(context.Context) []string) {
+// outlastCallOff gives the context for a run's send, which gets time to finish if the run is called off.
+// One that was cut short could leave a delivery that comes too late to be withdrawn.
+func outlastCallOff(ctx context.Context) (context.Context, context.CancelFunc) {
+	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		if schedule.IsCalledOff(ctx) {
+			time.AfterFunc(withdrawLimit, cancel)
+		} else {
+			cancel()
+		}
+	})
+	return sending, func() { stop(); cancel() }
+}
+
+// withdrawIfCalledOff cancels the deliveries of a run's message, if the run has been called off. Those that no
+// longer wait refuse. It asks deliverd for them, since a room's post learns only later that they wait.
+func (w World) withdrawIfCalledOff(ctx context.Context, messageID string) {
 	if !schedule.IsCalledOff(ctx) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawLimit)
 	defer cancel()
-	for _, id := range deliveryIDs(ctx) {
-		// One that is missed still shows as waiting, and the owner can cancel it.
-		_, _ = pb.NewControlServiceClient(w.Deliverd).CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: id})
+	// One that is missed still shows as waiting, and the owner can cancel it.
+	queue, _ := pb.NewMessageServiceClient(w.Deliverd).ListQueue(ctx, new(pb.ListQueueRequest))
+	for _, item := range queue.GetItems() {
+		if item.GetGroupId() == messageID {
+			_, _ = pb.NewControlServiceClient(w.Deliverd).CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: item.GetId()})
+		}
 	}
 }
 

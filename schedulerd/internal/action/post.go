@@ -16,7 +16,9 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 		return err
 	}
 	posts := pb.NewPostServiceClient(w.Roomd)
-	sent, err := posts.SendPost(ctx, &pb.SendPostRequest{
+	sending, done := outlastCallOff(ctx)
+	defer done()
+	sent, err := posts.SendPost(sending, &pb.SendPostRequest{
 		RoomId: room.GetId(), Message: job.Schedule.GetPrompt(), IdempotencyKey: job.RunID,
 		Schedule: &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
 		Targets: slices.DeleteFunc(slices.Clone(job.Schedule.GetTargets()), func(id string) bool {
@@ -27,15 +29,7 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 		return err
 	}
 	ours := &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()}
-	defer w.withdrawIfCalledOff(ctx, func(ctx context.Context) (waiting []string) {
-		found, _ := posts.GetPost(ctx, ours)
-		for _, member := range found.GetItem().GetPost().GetDeliveries() {
-			if member.GetDeliveryId() != "" {
-				waiting = append(waiting, member.GetDeliveryId())
-			}
-		}
-		return waiting
-	})
+	defer w.withdrawIfCalledOff(ctx, ours.GetMessageId())
 	concerns := func(change *pb.Change) bool { return change.GetChanged().GetId() == room.GetId() }
 	return awaitIn(ctx, w.Roomd, concerns, func() error {
 		found, err := posts.GetPost(ctx, ours)
