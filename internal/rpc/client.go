@@ -19,8 +19,8 @@ import (
 const CodeUnavailable = "DAEMON_UNAVAILABLE"
 
 const (
-	// restartWait is how long a call waits for a daemon to come back.
-	restartWait = 5 * time.Second
+	// RestartWait is how long a call waits for a daemon to come back.
+	RestartWait = 5 * time.Second
 	// maxAttempts keeps a request that crashes a daemon from doing so for ever.
 	maxAttempts = 5
 )
@@ -87,7 +87,7 @@ func IsCutOff(err error) bool {
 }
 
 func awaitReady(ctx context.Context, conn *grpc.ClientConn, name string) error {
-	waiting, cancel := context.WithTimeout(ctx, restartWait)
+	waiting, cancel := context.WithTimeout(ctx, RestartWait)
 	defer cancel()
 	for state := conn.GetState(); state != connectivity.Ready; state = conn.GetState() {
 		conn.Connect()

@@ -16,7 +16,7 @@ import (
 	"bellteam/internal/fault"
 )
 
-// drainGrace is how long a stopping server lets calls finish. It is well within restartWait, and a
+// drainGrace is how long a stopping server lets calls finish. It is well within RestartWait, and a
 // call that it cuts off is sent again to the next process.
 const drainGrace = 2 * time.Second
 

@@ -14,7 +14,7 @@ import (
 
 // repeatWait is how long a consent's card outlasts the call that waited for it. A call that was cut off
 // by the restart of a daemon on its way comes again within that time.
-const repeatWait = 3 * time.Second
+const repeatWait = rpc.RestartWait + time.Second
 
 var errClosed = errors.New("the card is closed")
 
