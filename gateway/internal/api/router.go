@@ -11,10 +11,8 @@ import (
 // addRoute compiles a path's pattern only when a request first comes near it. All the patterns
 // together would take 1 MiB, and most servers never use most of them.
 func addRoute(router *mux.Router, path string, handler http.Handler, methods ...string) {
-	start, end := path, ""
-	if first := strings.Index(path, "{"); first >= 0 {
-		start, end = path[:first], path[strings.LastIndex(path, "}")+1:]
-	}
+	start, _, _ := strings.Cut(path, "{")
+	end := path[strings.LastIndex(path, "}")+1:]
 	compiled := sync.OnceValue(func() *mux.Route { return mux.NewRouter().Path(path).Methods(methods...).Handler(handler) })
 	router.MatcherFunc(func(r *http.Request, match *mux.RouteMatch) bool {
 		return strings.HasPrefix(r.URL.Path, start) && strings.HasSuffix(r.URL.Path, end) && compiled().Match(r, match)
