@@ -4,16 +4,16 @@ package layout
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"bellteam/internal/speaker"
+	"bellteam/internal/text"
 )
 
-var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
+var idPattern = text.Pattern(`^[a-z0-9][a-z0-9-]*$`)
 
 // IsID reports whether id can name a bot's or a room's folder.
-func IsID(id string) bool { return len(id) <= 64 && idPattern.MatchString(id) }
+func IsID(id string) bool { return len(id) <= 64 && idPattern(id) }
 
 // Matches reports whether a name within a data folder fits any of the patterns, which are as for path.Match.
 func Matches(name string, patterns ...string) bool {

@@ -2,7 +2,6 @@ package aiterm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"bellteam/deliverd/internal/driver"
@@ -10,6 +9,7 @@ import (
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -68,16 +68,16 @@ func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
 
 // Aiterm passes on a CLI's error as text.
 var (
-	loginWords = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
-	limitWords = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
+	loginWords = text.Pattern(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
+	limitWords = text.Pattern(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
 )
 
 // failure classifies the words with which a turn failed.
 func (s *seat) failure(words string) *pb.Fault {
 	switch {
-	case limitWords.MatchString(words):
+	case limitWords(words):
 		return &pb.Fault{Code: driver.CodeRateLimited, Message: words}
-	case loginWords.MatchString(words):
+	case loginWords(words):
 		return loggedOut(s.Harness, s.env, words).Proto()
 	}
 	return &pb.Fault{Code: driver.CodeTurnError, Message: words}

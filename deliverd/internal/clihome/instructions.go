@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"bellteam/internal/text"
 	"bellteam/internal/userfile"
 )
 
@@ -18,7 +19,7 @@ const (
 var (
 	// block reaches to the last end mark, since the instructions may quote one.
 	block        = regexp.MustCompile(`(?s)<!-- bellteam:begin.*` + blockEnd + `\n?`)
-	importsAgent = regexp.MustCompile(`(?m)^\s*@(\./)?AGENTS\.md\s*$`)
+	importsAgent = text.Pattern(`(?m)^\s*@(\./)?AGENTS\.md\s*$`)
 )
 
 func instructionsFile(name string) string { return "." + name + "/AGENTS.md" }
@@ -37,7 +38,7 @@ func (h Home) Instruct(name, instructions string) error {
 		return err
 	case name == "claude":
 		return h.edit(".claude/CLAUDE.md", func(_, text string) (string, error) {
-			if importsAgent.MatchString(text) {
+			if importsAgent(text) {
 				return text, nil
 			}
 			return appended(text, "@AGENTS.md\n"), nil

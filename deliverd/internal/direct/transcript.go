@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"bellteam/internal/text"
 )
 
 const maxTranscriptBytes = 64 << 10
@@ -13,7 +15,7 @@ var (
 	styling   = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
 	link      = regexp.MustCompile(`https://[^\s"<>]*[^\s"<>.,)]`)
 	userCode  = regexp.MustCompile(`\b[A-Z0-9]{4,}-[A-Z0-9]{4,}\b`)
-	promptEnd = regexp.MustCompile(`[>:?] $`)
+	promptEnd = text.Pattern(`[>:?] $`)
 )
 
 // A transcript keeps the start of what a login prints on one stream.
@@ -51,7 +53,7 @@ func findLink(printed string) (url, code string) {
 	return url, userCode.FindString(link.ReplaceAllString(printed, ""))
 }
 
-func endsInPrompt(printed string) bool { return promptEnd.MatchString(plain(printed)) }
+func endsInPrompt(printed string) bool { return promptEnd(plain(printed)) }
 
 func lastLine(printed string) string {
 	printed = strings.TrimSpace(plain(printed))

@@ -7,12 +7,12 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
+	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -152,10 +152,10 @@ func (h *Host) LoginCommand() string {
 	return strings.TrimSpace(strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " "))
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+var plainWord = text.Pattern(`^[\w@%+:,./-]+$`)
 
 func shellWord(word string) string {
-	if plainWord.MatchString(word) {
+	if plainWord(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -11,13 +11,13 @@ import (
 	"mime"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/frontdoor"
+	"bellteam/internal/text"
 )
 
 // policy stands behind the app's own care with what bots write: nothing runs or loads from elsewhere.
@@ -46,7 +46,7 @@ var textTypes = map[string]string{
 	".webmanifest": "application/manifest+json",
 }
 
-var acceptsGzip = regexp.MustCompile(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`)
+var acceptsGzip = text.Pattern(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`)
 
 // New serves files, and the app's page for every other path, since the app has paths of its own.
 func New(files fs.FS) frontdoor.Handler {
@@ -76,7 +76,7 @@ func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	header, extension := w.Header(), path.Ext(name)
-	if textTypes[extension] != "" && acceptsGzip.MatchString(r.Header.Get("Accept-Encoding")) {
+	if textTypes[extension] != "" && acceptsGzip(r.Header.Get("Accept-Encoding")) {
 		content = a.compress(name, content)
 		header.Set("Content-Encoding", "gzip")
 	}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/frontdoor"
 	"bellteam/internal/rpc"
+	"bellteam/internal/text"
 	"bellteam/mcpd/internal/patient"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -89,13 +89,13 @@ func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
 // connectionKey holds the HTTP request's context, whose end the SDK hides from a tool.
 type connectionKey struct{}
 
-var seatID = regexp.MustCompile(`^[a-z0-9-]+$`)
+var seatID = text.Pattern(`^[a-z0-9-]+$`)
 
 // resolveSeat finds whose seat calls. A main seat has its bot's id.
 func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Caller, error) {
 	// Not 401 or 403, on which a CLI would begin an OAuth login.
 	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
-	if !seatID.MatchString(seat) {
+	if !seatID(seat) {
 		return rpc.Caller{}, unresolved
 	}
 	found, err := pb.NewExtraSeatServiceClient(t.Deliverd).ResolveSeat(ctx, &pb.ResolveSeatRequest{SeatId: seat})
