@@ -95,3 +95,12 @@ func TestAnExcerptHoldsTheMatch(t *testing.T) {
 		}
 	})
 }
+
+func TestAnExcerptHasNoMarksUnlessTheyHoldTheMatch(t *testing.T) {
+	const markdown = "# Tea\nSee **the** [shop](https://example.com/sencha)."
+	for typed, want := range map[string]string{"shop": "Tea See the shop.", "sencha": "# Tea See **the** [shop](https://example.com/sencha)."} {
+		if got := parse(t, typed).Excerpt(markdown, 80); got != want {
+			t.Errorf("%s gave %q, want %q", typed, got, want)
+		}
+	}
+}

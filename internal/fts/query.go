@@ -67,11 +67,17 @@ func (q Query) Match() string {
 	return match.String()
 }
 
-// Excerpt gives, on one line, at most width characters of content around the first match, or from
-// its beginning if there is none. An ellipsis marks each cut.
-func (q Query) Excerpt(content string, width int) string {
-	content = text.OneLine(content)
-	start := q.find(content)
+// Excerpt gives, as one line of plain text, at most width characters of Markdown around the first
+// match, or from its beginning if there is none. An ellipsis marks each cut.
+func (q Query) Excerpt(markdown string, width int) string {
+	content := text.Plain(markdown)
+	start, found := q.find(content)
+	if !found { // It may be in a link's address.
+		written := text.OneLine(markdown)
+		if start, found = q.find(written); found {
+			content = written
+		}
+	}
 	// A quarter goes before the match, or more when little follows it.
 	before := max(width/4, width-1-utf8.RuneCountInString(content[start:]))
 	for ; before > 0 && start > 0; before-- {
@@ -84,14 +90,14 @@ func (q Query) Excerpt(content string, width int) string {
 	return text.Cut(content, width)
 }
 
-func (q Query) find(content string) int {
+func (q Query) find(content string) (start int, found bool) {
 	tokens := tokenize(content)
 	for i, token := range tokens {
 		if slices.ContainsFunc(q.phrases, func(p phrase) bool { return p.begins(tokens[i:]) }) {
-			return token.at
+			return token.at, true
 		}
 	}
-	return 0
+	return 0, false
 }
 
 func (p phrase) begins(tokens []token) bool {

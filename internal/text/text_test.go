@@ -24,3 +24,22 @@ func TestANameIsOneLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAPreviewLosesMarksButNotWhatOnlyLooksLikeThem(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"## The **plan**\r\n\r\n- [x] *one*\n  * _two_\n> ~~three~~\n---": "The plan one two three",
+		"**a *b* [c](https://example.com) d** ![e](e.png) ***f***":        "a b c d e f",
+		"これは**予算**です":                                                     "これは予算です",
+		"| a | b |\n|---|:-:|\n| 1 | 2 |":                                 "a b 1 2",
+		"`**a**` \\*b\\*\n```sh\n# ls *a*\n```\n```c```":                  "**a** *b* # ls *a* c",
+	} {
+		if got := text.Plain(markdown); got != want {
+			t.Errorf("%q became %q, want %q", markdown, got, want)
+		}
+	}
+	for _, plain := range []string{"2 * 3 * 4", "a*b*c", "snake_case_name __init__", "f(**a, **b)", "#1 -5 a|b", "[[Plan]] [1] (2)", `C:\dir`} {
+		if got := text.Plain(plain); got != plain {
+			t.Errorf("%q became %q", plain, got)
+		}
+	}
+}
