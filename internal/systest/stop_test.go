@@ -72,6 +72,23 @@ func TestAStopDoesNotWaitForATurnThatComesToACard(t *testing.T) {
 	}
 }
 
+func TestATurnThatStoodAtACardWhenTheServerStoppedIsNotInDoubt(t *testing.T) {
+	needsLinux(t)
+	s := systest.Start(t, "--grace", "1h")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	mio.Send("[[sh touch made]]")
+	ren.Send(`[[tool delete_bot {"botId":"` + mio.ID + `"}]]`)
+	mio.AwaitItem(`{"card":{}}`)
+	ren.AwaitItem(`{"card":{}}`)
+
+	s.StopWith(os.Interrupt)
+	s.Start()
+
+	for _, bot := range []*systest.Bot{mio, ren} {
+		bot.AwaitItem(`{"direction":"outgoing", "delivery":"failed", "reason":"CARD_UNANSWERED"}`)
+	}
+}
+
 func TestASecondSignalStopsAtOnce(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--grace", "1h")

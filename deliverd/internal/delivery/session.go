@@ -28,6 +28,12 @@ var uncertain = &pb.Fault{
 	Message: "The server or the bot's CLI stopped in mid turn, so it is not known how far this message got. Check, and resend it if need be.",
 }
 
+// unanswered is why it fails when the turn is known to have stood at a card.
+var unanswered = &pb.Fault{
+	Code:    "CARD_UNANSWERED",
+	Message: "The server or the bot's CLI stopped while the bot waited for your answer, so what it asked for was not done. Resend this message to go on.",
+}
+
 // session is one launch of a seat, with the goroutine that saves its events.
 type session struct {
 	driver.Seat
@@ -128,8 +134,14 @@ func (l *lane) release() {
 func (l *lane) settle(ctx context.Context) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(bot.ChangeKind, l.botID)
-		_, err := l.failOpen(ctx, tx, uncertain, (*record).isClaimed)
-		if err != nil {
+		var atCard bool
+		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = ?)`, l.seatID).Scan(&atCard); err != nil {
+			return err
+		}
+		if _, err := l.failOpen(ctx, tx, unanswered, func(r *record) bool { return atCard && r.isAccepted() }); err != nil {
+			return err
+		}
+		if _, err := l.failOpen(ctx, tx, uncertain, (*record).isClaimed); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {

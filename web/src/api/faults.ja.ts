@@ -95,6 +95,7 @@ export const japaneseFaults: Record<string, string> = {
   BOT_SEND_BUSY: "前の送信が終わらず、送信していません。少し待ってから送り直してください。",
   DELIVERY_FAILED: "取り込む前に失敗したメッセージです。理由は記録されていません。",
   DELIVERY_UNCERTAIN: "途中で止まったため、どこまで処理されたか分かりません。確かめてから、必要なら再送してください。",
+  CARD_UNANSWERED: "回答を待っている間に止まったため、確認中の操作は実行していません。続けるには再送してください。",
   SETUP_RUNNING: "Botの environment/setup.sh を実行中です。終わり次第届けます。",
   SETUP_ALREADY_STARTED: "初期設定はすでに進んでいます。AIはBotのプロフィールで変えられます。",
   SETUP_GUIDE_MISSING: "案内役が削除されています。AIを選び直してください。",
