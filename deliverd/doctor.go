@@ -14,7 +14,7 @@ var Migrations fs.FS = schema.Migrations
 
 // CheckCLIs says of each AI CLI whether it is installed and signed in, as seen from this process.
 func CheckCLIs(ctx context.Context, config Config) []*pb.Finding {
-	return append(checkup.CLIs(ctx, config.place()), checkup.Driver(ctx, config.place(), config.Driver), checkup.Git())
+	return checkup.All(ctx, config.place(), config.Driver)
 }
 
 type doctorService struct {

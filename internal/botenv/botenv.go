@@ -3,6 +3,7 @@
 package botenv
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -79,14 +80,12 @@ func (p Place) pinned(variables map[string]string) (entries []string) {
 	return entries
 }
 
-// MakeFolders makes the folders that the variables name. Codex refuses a CODEX_HOME that is not there.
+// MakeHome makes the folders that Shared names. Codex refuses a CODEX_HOME that is not there.
+func (p Place) MakeHome() error { return os.MkdirAll(filepath.Join(p.Home, ".codex"), 0o700) }
+
+// MakeFolders makes the folders that a bot's variables name.
 func (p Place) MakeFolders() error {
-	for _, dir := range []string{filepath.Join(p.Home, ".codex"), p.Root.Path("shared", "tools", "github")} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(p.MakeHome(), os.MkdirAll(p.Root.Path("shared", "tools", "github"), 0o700))
 }
 
 func parse(entries []string) map[string]string {

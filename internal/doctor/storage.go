@@ -14,6 +14,7 @@ import (
 	"bellteam/deliverd"
 	"bellteam/internal/daemon"
 	"bellteam/internal/sqlite"
+	"bellteam/internal/userfile"
 	"bellteam/notifyd"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd"
@@ -50,15 +51,12 @@ func CheckDatabase(ctx context.Context, path string) error {
 func checkDisk(_ context.Context, p *patient) []*pb.Finding {
 	const subject = "disk"
 	// Before the first start, what counts is the folder in which the root will be made.
-	dir := p.Root.Path("state")
-	for errors.Is(unix.Access(dir, unix.F_OK), fs.ErrNotExist) {
-		dir = filepath.Dir(dir)
-	}
-	var disk unix.Statfs_t
-	if err := unix.Access(dir+"/", unix.W_OK|unix.X_OK); err != nil {
+	dir, err := userfile.NearestWritable(p.Root.Path("state"))
+	if err != nil {
 		fix := fmt.Sprintf("Make it a folder that user %d can write to, or choose another with --root.", os.Getuid())
 		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot write to %s: %v.", dir, err), fix)}
 	}
+	var disk unix.Statfs_t
 	if err := unix.Statfs(dir, &disk); err != nil {
 		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot measure %s: %v.", dir, err), "Check that its disk is mounted.")}
 	}

@@ -196,6 +196,7 @@ func TestTheDoctorNamesEachFaultWithItsFix(t *testing.T) {
 	succeed(t, os.Truncate(database, 5000))
 	s.Env = signedIn
 	home := filepath.Join(t.TempDir(), "new home")
+	succeed(t, os.Mkdir(home, 0o700))
 	doctorFinds(t, s, []string{"--home", home}, map[string][]string{
 		"Claude Code": {"ok: "}, "Codex": {"warning: ", "not signed in", "HOME='" + home + "'", "login --device-auth"},
 		"deliverd.db": {"fault: Damaged", database},
@@ -204,4 +205,20 @@ func TestTheDoctorNamesEachFaultWithItsFix(t *testing.T) {
 	s.Env = []string{"PATH=" + s.Path}
 	doctorFinds(t, s, []string{"--home", home}, map[string][]string{"Claude Code": {"fault: ", "not signed in", "auth login"}})
 	doctorFinds(t, s, []string{"--root", database}, map[string][]string{"disk": {"fault: Cannot write", "--root"}})
+}
+
+func TestCommandsThatOnlyReadMakeNoDataFolder(t *testing.T) {
+	t.Parallel()
+	s := systest.New(t)
+	root := filepath.Join(t.TempDir(), "data")
+	s.Env = []string{"PATH=" + s.Path}
+
+	doctorFinds(t, s, []string{"--root", root}, map[string][]string{"Codex": {"not signed in", "bellteam up"}, "disk": {"free"}})
+	for _, command := range [][]string{{"status"}, {"logs"}, {"bots"}, {"models"}, {"key", "list"}, {"backup", root + ".tar.gz"}} {
+		commandFails(t, s.Try(append(command, "--root", root)...), root)
+	}
+
+	if made, err := os.ReadDir(filepath.Dir(root)); err != nil || len(made) > 0 {
+		t.Errorf("they made %v (%v)", made, err)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,21 +16,37 @@ import (
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // patience is how long a CLI may take over all its answers.
 const patience = time.Minute
 
-// CLIs gives a finding for each harness. One that works is enough, so trouble with another is a
-// warning.
-func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
-	if err := place.MakeFolders(); err != nil {
-		return []*pb.Finding{{
-			Subject: "CLIs' home", Verdict: pb.Verdict_VERDICT_FAULT, Detail: err.Error() + ".",
-			Fix: "Choose folders that this user can write to, with --root and --home.",
-		}}
+// All checks the CLIs, the driver and git. A CLI writes to its HOME whatever it is asked, so a scratch
+// one stands in for a HOME that is not there yet: a restore needs the data folder empty.
+func All(ctx context.Context, place botenv.Place, driverFlag string) []*pb.Finding {
+	nearest, err := userfile.NearestWritable(place.Home)
+	isNew := nearest != place.Home
+	if err == nil && isNew {
+		place.Home, err = os.MkdirTemp("", "bellteam-doctor-")
+		defer os.RemoveAll(place.Home)
 	}
+	if err == nil {
+		err = place.MakeHome()
+	}
+	if err != nil {
+		return []*pb.Finding{{
+			Subject: "CLIs' home", Verdict: pb.Verdict_VERDICT_FAULT, Detail: fmt.Sprintf("Cannot write to %s: %v.", nearest, err),
+			Fix: "Choose folders that this user can write to, with --root and --home.",
+		}, checkGit()}
+	}
+	return append(checkCLIs(ctx, place, isNew), checkDriver(ctx, place, driverFlag), checkGit())
+}
+
+// checkCLIs gives a finding for each harness. One that works is enough, so trouble with another is a
+// warning.
+func checkCLIs(ctx context.Context, place botenv.Place, inScratch bool) []*pb.Finding {
 	// Few people have an ACP agent, so one that is not installed is not worth a line.
 	names := slices.DeleteFunc(catalog.Names(), func(name string) bool {
 		kind, _ := catalog.Find(name)
@@ -41,7 +58,7 @@ func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
 	for i, name := range names {
 		kind, _ := catalog.Find(name)
 		trying.Go(func() {
-			findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.WithKey(place.Shared(), name)})
+			findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.WithKey(place.Shared(), name)}, inScratch)
 		})
 	}
 	trying.Wait()
@@ -53,7 +70,7 @@ func CLIs(ctx context.Context, place botenv.Place) []*pb.Finding {
 	return findings
 }
 
-func try(ctx context.Context, kind harness.Harness, launch *pb.Launch) *pb.Finding {
+func try(ctx context.Context, kind harness.Harness, launch *pb.Launch, inScratch bool) *pb.Finding {
 	trouble := func(detail, fix string) *pb.Finding {
 		return &pb.Finding{Subject: kind.Title, Verdict: pb.Verdict_VERDICT_WARNING, Detail: detail, Fix: fix}
 	}
@@ -72,7 +89,11 @@ func try(ctx context.Context, kind harness.Harness, launch *pb.Launch) *pb.Findi
 	}
 	switch {
 	case fault.Is(err, driver.CodeLoggedOut):
-		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fmt.Sprintf("Run `%s`, or sign in under Settings, AI sign-in.", host.LoginCommand()))
+		fix := fmt.Sprintf("Run `%s`, or sign in under Settings, AI sign-in.", host.LoginCommand())
+		if inScratch {
+			fix = "Run `bellteam up`, and sign in at the address that it prints."
+		}
+		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fix)
 	case err != nil:
 		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()), fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
 	}

@@ -11,8 +11,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Driver says what the --driver flag comes to.
-func Driver(ctx context.Context, place botenv.Place, flag string) *pb.Finding {
+// checkDriver says what the --driver flag comes to.
+func checkDriver(ctx context.Context, place botenv.Place, flag string) *pb.Finding {
 	choice := launcher.Choose(ctx, flag, &aiterm.Driver{Env: place.Shared()})
 	finding := &pb.Finding{Subject: "driver", Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("direct (--driver %s).", flag)}
 	switch {

@@ -5,8 +5,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Git says whether bots can have a history.
-func Git() *pb.Finding {
+// checkGit says whether bots can have a history.
+func checkGit() *pb.Finding {
 	path, err := git.Program{}.Find()
 	if err != nil {
 		return &pb.Finding{
