@@ -10,10 +10,10 @@ import (
 	"bellteam/internal/text"
 )
 
-var idPattern = text.Pattern(`^[a-z0-9][a-z0-9-]*$`)
+var looksLikeID = text.Pattern(`^[a-z0-9][a-z0-9-]*$`)
 
 // IsID reports whether id can name a bot's or a room's folder.
-func IsID(id string) bool { return len(id) <= 64 && idPattern(id) }
+func IsID(id string) bool { return len(id) <= 64 && looksLikeID(id) }
 
 // Matches reports whether a name within a data folder fits any of the patterns, which are as for path.Match.
 func Matches(name string, patterns ...string) bool {

@@ -68,16 +68,16 @@ func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
 
 // Aiterm passes on a CLI's error as text.
 var (
-	loginWords = text.Pattern(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
-	limitWords = text.Pattern(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
+	speaksOfLogin = text.Pattern(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
+	speaksOfLimit = text.Pattern(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
 )
 
 // failure classifies the words with which a turn failed.
 func (s *seat) failure(words string) *pb.Fault {
 	switch {
-	case limitWords(words):
+	case speaksOfLimit(words):
 		return &pb.Fault{Code: driver.CodeRateLimited, Message: words}
-	case loginWords(words):
+	case speaksOfLogin(words):
 		return loggedOut(s.Harness, s.env, words).Proto()
 	}
 	return &pb.Fault{Code: driver.CodeTurnError, Message: words}

@@ -86,7 +86,7 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 		return blocked(launch, result.Startup.Reason)
 	case refusedWith(err, noProgram):
 		return missing(s.Harness)
-	case isRefusal(err) && loginWords(err.Error()):
+	case isRefusal(err) && speaksOfLogin(err.Error()):
 		return loggedOut(s.Harness, launch.GetEnv(), "")
 	case isRefusal(err):
 		return fault.Upstream(driver.CodeExited, "Aiterm would not launch %s: %v", describe(s.Harness).Title, err)

@@ -23,9 +23,9 @@ const (
 var (
 	colors = []string{"rose", "indigo", "violet"}
 
-	// settingPattern also keeps a model or effort from passing for a flag on a command line.
+	// isSetting also keeps a model or effort from passing for a flag on a command line.
 	// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
-	settingPattern = text.Pattern(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`)
+	isSetting = text.Pattern(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`)
 )
 
 // Identity is how a bot is named in a message.
@@ -74,9 +74,9 @@ func tidy(p *pb.BotProfile) error {
 		return fault.Invalid("BOT_HARNESS_INVALID", "harness must be the id of a CLI, such as claude or codex.")
 	case !slices.Contains(colors, p.GetColor()):
 		return fault.Invalid("BOT_COLOR_INVALID", "color must be one of %s.", strings.Join(colors, ", "))
-	case !settingPattern(p.GetModel()):
+	case !isSetting(p.GetModel()):
 		return fault.Invalid("BOT_MODEL_INVALID", "model must be a model's id, with no spaces, or empty for the CLI's default.")
-	case !settingPattern(p.GetReasoningEffort()):
+	case !isSetting(p.GetReasoningEffort()):
 		return fault.Invalid("BOT_REASONING_EFFORT_INVALID", "reasoningEffort must be a level such as high, or empty for the CLI's default.")
 	case p.GetHarness() == "cursor" && p.GetReasoningEffort() != "" && p.GetModel() == "":
 		return fault.Invalid("BOT_CURSOR_MODEL_REQUIRED_FOR_EFFORT", "Cursor takes an effort only with a model. Choose a model too.")

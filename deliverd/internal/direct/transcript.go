@@ -12,10 +12,10 @@ const maxTranscriptBytes = 64 << 10
 
 var (
 	// styling finds colours, and the codes that wrap a link for a terminal.
-	styling   = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
-	link      = regexp.MustCompile(`https://[^\s"<>]*[^\s"<>.,)]`)
-	userCode  = regexp.MustCompile(`\b[A-Z0-9]{4,}-[A-Z0-9]{4,}\b`)
-	promptEnd = text.Pattern(`[>:?] $`)
+	styling         = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
+	link            = regexp.MustCompile(`https://[^\s"<>]*[^\s"<>.,)]`)
+	userCode        = regexp.MustCompile(`\b[A-Z0-9]{4,}-[A-Z0-9]{4,}\b`)
+	endsLikeAPrompt = text.Pattern(`[>:?] $`)
 )
 
 // A transcript keeps the start of what a login prints on one stream.
@@ -53,7 +53,7 @@ func findLink(printed string) (url, code string) {
 	return url, userCode.FindString(link.ReplaceAllString(printed, ""))
 }
 
-func endsInPrompt(printed string) bool { return promptEnd(plain(printed)) }
+func endsInPrompt(printed string) bool { return endsLikeAPrompt(plain(printed)) }
 
 func lastLine(printed string) string {
 	printed = strings.TrimSpace(plain(printed))

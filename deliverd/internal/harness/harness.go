@@ -152,10 +152,10 @@ func (h *Host) LoginCommand() string {
 	return strings.TrimSpace(strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " "))
 }
 
-var plainWord = text.Pattern(`^[\w@%+:,./-]+$`)
+var isPlainWord = text.Pattern(`^[\w@%+:,./-]+$`)
 
 func shellWord(word string) string {
-	if plainWord(word) {
+	if isPlainWord(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

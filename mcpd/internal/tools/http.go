@@ -89,13 +89,13 @@ func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
 // connectionKey holds the HTTP request's context, whose end the SDK hides from a tool.
 type connectionKey struct{}
 
-var seatID = text.Pattern(`^[a-z0-9-]+$`)
+var isSeatID = text.Pattern(`^[a-z0-9-]+$`)
 
 // resolveSeat finds whose seat calls. A main seat has its bot's id.
 func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Caller, error) {
 	// Not 401 or 403, on which a CLI would begin an OAuth login.
 	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
-	if !seatID(seat) {
+	if !isSeatID(seat) {
 		return rpc.Caller{}, unresolved
 	}
 	found, err := pb.NewExtraSeatServiceClient(t.Deliverd).ResolveSeat(ctx, &pb.ResolveSeatRequest{SeatId: seat})

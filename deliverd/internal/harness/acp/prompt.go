@@ -117,8 +117,8 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 
 // Gemini CLI gives the model's HTTP status as the code. OpenCode passes on only its words.
 var (
-	loginWords = text.Pattern(`(?i)\b401\b|unauthorized|unauthenticated|authentication|invalid.{0,3}api.?key|api key not valid`)
-	limitWords = text.Pattern(`(?i)\b429\b|(rate|usage)[ _]limit|usage exceeded|quota`)
+	speaksOfLogin = text.Pattern(`(?i)\b401\b|unauthorized|unauthenticated|authentication|invalid.{0,3}api.?key|api key not valid`)
+	speaksOfLimit = text.Pattern(`(?i)\b429\b|(rate|usage)[ _]limit|usage exceeded|quota`)
 )
 
 func (s *session) failure(reason sdk.StopReason, refusal *sdk.RequestError) *pb.Fault {
@@ -129,9 +129,9 @@ func (s *session) failure(reason sdk.StopReason, refusal *sdk.RequestError) *pb.
 		return harness.Stopped()
 	case refusal == nil:
 		return &pb.Fault{Code: driver.CodeTurnError, Message: s.host.Harness.Title + " ended the turn early: " + string(reason) + "."}
-	case refusal.Code == http.StatusTooManyRequests, limitWords(words):
+	case refusal.Code == http.StatusTooManyRequests, speaksOfLimit(words):
 		return &pb.Fault{Code: driver.CodeRateLimited, Message: words}
-	case refusal.Code == authRequired, refusal.Code == http.StatusUnauthorized, loginWords(words):
+	case refusal.Code == authRequired, refusal.Code == http.StatusUnauthorized, speaksOfLogin(words):
 		return s.host.LoggedOut(words).Proto()
 	default:
 		return &pb.Fault{Code: driver.CodeTurnError, Message: words}
