@@ -85,3 +85,30 @@ test("a member that is mistyped in room.json can be taken out in the editor @des
   await details.getByRole("button", { name: "Save" }).click();
   await expect.poll(() => server.api(`GET /api/rooms/${room?.id}`)).toMatchObject({ room: { memberIds: [id] } });
 });
+
+// The Go tests show that an import gives these routings. Here they are given, since an import needs the server down.
+test("imported posts say only what is known of who was to answer @desk", async ({ page, server }) => {
+  const { id: target } = await server.createBot("Veteran");
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Old", memberIds: [target] });
+  const items = [
+    { routing: { status: "ready", responders: [target] } },
+    { routing: { status: "ready", responders: [] } },
+    {
+      routing: { status: "failed", error: "ROOM_ROUTING_FAILED", errorMessage: "None was chosen." },
+      deliveries: [{ target, delivery: "failed", reason: "ROOM_ROUTING_FAILED", reasonMessage: "None was chosen." }],
+    },
+  ].map((post, n) => ({
+    ...post,
+    id: `p${n}`,
+    sequence: n + 1,
+    kind: "message",
+    at: "2026-01-01T00:00:00.000Z",
+    message: "An old post",
+    sender: { id: "user", name: "Owner" },
+  }));
+  await page.route(`**/api/rooms/${room.id}/messages?*`, (route) => route.fulfill({ json: { items } }));
+  await page.goto(`/rooms/${room.id}`);
+
+  await expect(page.locator(".post-routing")).toHaveText(["To Veteran"]);
+  await expect(page.getByText("None was chosen.")).toHaveCount(1);
+});

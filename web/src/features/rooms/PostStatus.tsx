@@ -49,13 +49,15 @@ function Routing({ post }: { post: Item }) {
       </>
     );
   }
-  if (responders.length > 0 && method) {
+  if (responders.length > 0) {
     const names = responders.map((id) => nameIn(post, id));
-    return <p class="post-routing">{t.routed(names, t.methods[method])}</p>;
+    return <p class="post-routing">{method ? `${t.routed(names)} · ${t.methods[method]}` : t.routed(names)}</p>;
   }
   if (post.guest && status === "ready") return <Asleep post={post} />;
   // That a bot's post wakes nobody is how every exchange ends, and needs no word.
   if (byBot) return null;
+  // An imported post does not say why nobody was to answer.
+  if (status === "ready" && !method) return null;
   // Where people read along, a room without bots is not empty.
   if (post.room?.members.length === 0 && placeOf(post.room.id)) return null;
   return <p class="post-routing">{status === "pending" ? t.choosing : method === "jev" ? t.noNeed : t.nobodyThere}</p>;
@@ -86,6 +88,8 @@ function Asleep({ post }: { post: Item }) {
 function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
   const { target, delivery, reason = "", reasonMessage, noReply, replyId, deliveryId } = member;
   if (delivery !== "failed" && delivery !== "queued" && !noReply) return null;
+  // The note on the routing has said it once for all members.
+  if (reason === "ROOM_ROUTING_FAILED" && post.routing?.status === "failed") return null;
   const name = nameIn(post, target);
   const why = (
     <>

@@ -21,7 +21,7 @@ export const t = texts({
     automatic: "Auto",
     choosing: "Choosing who answers…",
     noNeed: "Jev found that this needs no answer",
-    routed: (names: string[], method: string) => `To ${names.join(", ")} · ${method}`,
+    routed: (names: string[]) => `To ${names.join(", ")}`,
     methods: {
       targets: "chosen by the sender",
       jev: "chosen by Jev",
@@ -58,7 +58,7 @@ export const t = texts({
     automatic: "自動",
     choosing: "返信者を選んでいます…",
     noNeed: "Jevが返信不要と判定しました",
-    routed: (names, method) => `${names.join("、")}へ · ${method}`,
+    routed: (names) => `${names.join("、")}へ`,
     methods: {
       targets: "送信者が指定",
       jev: "Jevが選択",
