@@ -5,6 +5,7 @@
 package original
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func Run(ctx context.Context, config Config, steps ...Step) (summary string, err
 	im.holders = map[string][]string{Bots: im.findHolders(Bots, "bot.json"), Rooms: im.findHolders(Rooms, "room.json")}
 	for _, step := range append(steps, copyRest) {
 		if err := step(ctx, im); err != nil {
-			return "", fmt.Errorf("the import has stopped, and running it again goes on from there: %w", err)
+			return "", fmt.Errorf("the import has stopped, and running it again goes on from there: %w", cmp.Or(context.Cause(ctx), err))
 		}
 		im.flush()
 	}

@@ -157,7 +157,7 @@ func (r *report) summary() string {
 	if len(r.added) == 0 {
 		text.WriteString("Nothing was new.\n")
 	} else {
-		text.WriteString("Imported:\n")
+		text.WriteString("Imported in this run:\n")
 	}
 	for _, c := range r.added {
 		fmt.Fprintf(&text, "  %-12s %9s\n", c.noun, humanize.Comma(c.n))
