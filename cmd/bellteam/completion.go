@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bellteam/internal/daemon"
+	"bellteam/internal/logs"
 )
 
 // Each script asks `bellteam complete`, so none can fall behind the binary.
@@ -42,6 +43,12 @@ func (c *completeCommand) Run(line *kong.Context) error {
 }
 
 func complete(command *kong.Node, before []string, begun string) (candidates []string) {
+	if flag, value, isJoined := strings.Cut(begun, "="); isJoined && strings.HasPrefix(flag, "--") {
+		for _, candidate := range complete(command, append(slices.Clip(before), flag), value) {
+			candidates = append(candidates, flag+"="+candidate)
+		}
+		return candidates
+	}
 	var awaited *kong.Flag
 	given := 0
 	for _, word := range before {
@@ -67,8 +74,10 @@ func complete(command *kong.Node, before []string, begun string) (candidates []s
 		for _, flag := range slices.Concat(command.AllFlags(true)...) {
 			candidates = append(candidates, "--"+flag.Name)
 		}
-	case given == 0 && (command.Name == "restart" || command.Name == "logs"):
+	case given == 0 && command.Name == "restart":
 		candidates = slices.Clone(daemon.Names)
+	case given == 0 && command.Name == "logs":
+		candidates = slices.Clone(logs.Names)
 	case given < len(command.Positional):
 		candidates = command.Positional[given].EnumSlice()
 	default:

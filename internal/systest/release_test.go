@@ -17,6 +17,7 @@ func TestBashCompletesCommandsFlagsAndValues(t *testing.T) {
 	for typed, want := range map[string]string{
 		"res": "restart restore", "dae": "", "--root up bac": "backup", "backup --l": "--logins", "backup ": "",
 		"up --driver = d": "direct", "up --trust-proxy --permissions ": "ask auto", "restart no": "notifyd", "completion z": "zsh",
+		"logs su": "supervisor", "up --driver=d": "--driver=direct", // Zsh and fish keep the latter in one word.
 	} {
 		if got := output(t, "", append([]string{"bash", "-c", script, binary}, strings.Split(typed, " ")...)...); got != want {
 			t.Errorf("%q is completed as %q, want %q", typed, got, want)
