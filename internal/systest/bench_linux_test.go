@@ -14,9 +14,6 @@ import (
 	"bellteam/internal/systest"
 )
 
-// comingToRest is time enough for each process to notice that it has no work, and give memory back.
-const comingToRest = 6 * time.Second
-
 // BenchmarkIdle adds up the supervisor and the six daemons, with 20 stopped bots: as they become ready, at rest, and at
 // rest again after a bot has answered one message per iteration and its CLI has ended.
 func BenchmarkIdle(b *testing.B) {

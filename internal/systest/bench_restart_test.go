@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/systest"
@@ -37,7 +38,7 @@ func BenchmarkKilledDaemon(b *testing.B) {
 	b.ReportMetric(slices.Max(times), "slowest-ms")
 }
 
-// BenchmarkSteadyResources reports by how much the seven processes grow, in all, after a first round. A round has 250
+// BenchmarkSteadyResources reports by how much the seven processes grow at rest, after a first round. A round has 250
 // messages: 25 are turns of a CLI that is then restarted, and the rest go from a tool to the owner. Ten streams open and
 // close in each.
 func BenchmarkSteadyResources(b *testing.B) {
@@ -61,6 +62,7 @@ func BenchmarkSteadyResources(b *testing.B) {
 		bot.AwaitSummary(`{"online":false}`)
 	}
 	totals := func() map[string]float64 {
+		time.Sleep(comingToRest)
 		sums := map[string]float64{}
 		for series, value := range s.Metrics() {
 			name, _, _ := strings.Cut(series, "{")

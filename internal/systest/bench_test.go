@@ -16,6 +16,9 @@ import (
 	"bellteam/internal/testenv"
 )
 
+// comingToRest is time enough for each process to notice that it has no work, and give memory back.
+const comingToRest = 6 * time.Second
+
 // BenchmarkReady times `bellteam up` on a new root, from its start to its ready line.
 func BenchmarkReady(b *testing.B) {
 	var times []float64

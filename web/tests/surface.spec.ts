@@ -27,6 +27,7 @@ test("the canvas shows what a bot writes, and the owner drags, edits and restore
   await page.goto(`/rooms/${room?.id}`);
   await page.getByRole("button", { name: "Work surface" }).click();
   await expect(page.getByText("Nothing here yet")).toBeVisible();
+  await expect(page.locator(".shell-side"), "the canvas takes the list's room").toHaveCSS("visibility", "hidden");
   await write({ key: "plan", kind: "text", title: "Plan", body: "Ship on **Friday**." });
   await expect(card(page, "Plan").locator("strong")).toHaveText("Friday");
   expect(fetched.filter((url) => url.includes("mermaid"))).toEqual([]);
