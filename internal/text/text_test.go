@@ -43,3 +43,10 @@ func TestAPreviewLosesMarksButNotWhatOnlyLooksLikeThem(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatWasPrintedForATerminalLosesItsStylingAndKeepsItsLines(t *testing.T) {
+	const printed = "\x1b[?25l\x1b[1;32mOpen\x1b[0m \x1b]8;;https://a.example\x1b\\this\x1b]8;;\a\xff\r\n"
+	if got := text.Unstyled(printed); got != "Open this\r\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,10 +1,11 @@
 package seat
 
 import (
-	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
+	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -77,9 +78,12 @@ func (s *screen) String() string {
 	return strings.Join(lines[max(0, len(lines)-screenLines):], "\n")
 }
 
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]`)
-
-// plain drops colours, control characters and broken UTF-8, which protobuf would refuse to send.
-func plain(text string) string {
-	return terminalCodes.ReplaceAllString(strings.ToValidUTF8(text, ""), "")
+// plain drops styling, and control characters but for line ends and tabs.
+func plain(printed string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text.Unstyled(printed))
 }
