@@ -8,7 +8,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
@@ -27,11 +26,7 @@ func (b *book) noteWait(u *underWay, run *pb.ScheduleRun, reason *pb.Fault) {
 		return
 	}
 	u.waiting = waiting
-	err := b.log.Write(b.living, func(tx *changelog.Tx) error {
-		tx.Changed(changeKind, b.holder.ID)
-		return nil
-	})
-	if err != nil && b.living.Err() == nil {
+	if err := b.log.Changed(b.living, changeKind, b.holder.ID); err != nil && b.living.Err() == nil {
 		slog.Warn("announce that a run waits", "holder", b.holder, "error", err)
 	}
 }
