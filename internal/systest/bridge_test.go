@@ -147,6 +147,9 @@ func TestACallComesInOnceUnderTheCallersNameAndMeetsTheLoopBrake(t *testing.T) {
 	bot.Send("go on")
 	bot.AwaitItem(`{"message":"echo: go on"}`)
 	expect(deliver, call(bot.ID, 3), `200 {"delivery":"running"`)
+	awaitQueue(t, s, `{"reason":"LOOP_BRAKE"}`)
+	s.Do("DELETE /api/queue/"+s.Get("/api/queue").Text("items.0.id"), nil).Has(http.StatusOK)
+	bot.AwaitItem(`{"message":"call 2", "delivery":"failed", "reason":"CANCELLED"}`)
 
 	s.Do("PATCH /api/settings/callBridge", `{"enabled":false}`).Has(http.StatusOK)
 	systest.Eventually(t, func() error {

@@ -374,4 +374,6 @@ func TestTheControlsHoldForAGuestAndAnExtraSeat(t *testing.T) {
 	awaitQueue(t, s, `{"reason":"LOOP_BRAKE"}`)
 	s.Do("POST /api/cards/"+s.Get("/api/cards").Text("cards.0.id")+"/answer", `{"choice":"continue"}`).Has(http.StatusOK)
 	awaitQueue(t, s, `{"reason":"ALLOWANCE_SPENT"}`)
+	s.Do("DELETE /api/queue/"+s.Get("/api/queue").Text("items.0.id"), nil).Has(http.StatusOK)
+	awaitQueue(t, s, ``)
 }
