@@ -49,10 +49,10 @@ test-image: build clis ## Build the container image with podman, and test it. Ne
 test-release: TARGETS ?= $(shell go env GOOS)/$(shell go env GOARCH)
 test-release: build clis release ## Install from the archive, the .deb and a clone of HEAD, and talk to a bot with each.
 	BELLTEAM_TEST_RELEASE='$(CURDIR)/.build/release' BELLTEAM_TEST_VERSION='$(VERSION)' \
-	  go test -count=1 -timeout=30m -v -run=EachWayToInstall ./internal/systest
+	  go test -count=1 -timeout=30m -v -run=EachWayToInstall ./internal/test/systest
 
 fixture: build clis ## Keep this release's data for later versions' tests, as in `make fixture NAME=v1.0`.
-	go test -count=1 -run=EveryReleasesData ./internal/systest -fixture='$(or $(NAME),$(error give NAME, such as v1.0))'
+	go test -count=1 -run=EveryReleasesData ./internal/test/systest -fixture='$(or $(NAME),$(error give NAME, such as v1.0))'
 
 lint: web-modules lint-ios ## Lint Go, the contracts, the web app and the Apple app.
 	golangci-lint run
@@ -67,13 +67,13 @@ vet-darwin:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
 bench: build clis ## Run the benchmarks of docs/performance.md. ARGS=-bench=NAME picks one.
-	go test -timeout=60m -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/systest
+	go test -timeout=60m -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/test/systest
 
 bench-web: build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
 chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
-	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/systest -chaos.kills=500 $(ARGS)
+	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/test/systest -chaos.kills=500 $(ARGS)
 
 # `go test -fuzz` measures the coverage of every dependency too, which makes a run several times slower.
 # It would also spend most of the time shrinking inputs that fail nothing.
@@ -100,7 +100,7 @@ standin:
 	go build -ldflags='-s -w' -o .build/standin ./deliverd/internal/aiterm/standin
 
 test-tools:
-	go build -o .build/ ./internal/scripted/demo ./internal/testenv/isolate
+	go build -o .build/ ./internal/test/scripted/demo ./internal/test/testenv/isolate
 
 # Runs `npm ci` in folder $1 when its lock file has changed. It compares contents, since git changes files' times.
 npm-ci = cd $1 && { cmp -s package-lock.json node_modules/.installed || \

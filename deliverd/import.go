@@ -9,14 +9,14 @@ import (
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 )
 
 // Import brings over the owner, the bots, their memories, their conversations and all cards.
-func Import(ctx context.Context, im *original.Import) error {
-	for _, step := range []original.Step{owner.Import, bot.Import, memory.Import} {
+func Import(ctx context.Context, im *importer.Import) error {
+	for _, step := range []importer.Step{owner.Import, bot.Import, memory.Import} {
 		if err := step(ctx, im); err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"bellteam/deliverd/internal/seat"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 )
 
 // RunSeat is the process that the direct driver starts for each running CLI.

@@ -16,9 +16,9 @@ import (
 	"bellteam/gateway/internal/spool"
 	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/daemon"
-	"bellteam/internal/handover"
-	"bellteam/internal/layout"
+	"bellteam/internal/network/handover"
 	"bellteam/internal/settings"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/web"
 )

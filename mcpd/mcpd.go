@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
-	"bellteam/internal/metrics"
+	"bellteam/internal/daemon/metrics"
+	"bellteam/internal/store/layout"
 	"bellteam/mcpd/internal/bridge"
 	"bellteam/mcpd/internal/guests"
 	"bellteam/mcpd/internal/tools"

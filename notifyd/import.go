@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	"bellteam/notifyd/internal/device"
 	"bellteam/notifyd/internal/diagnostic"
 	"bellteam/notifyd/internal/schema"
@@ -14,7 +14,7 @@ import (
 )
 
 // Import brings over the devices, the diagnostics and the purchase.
-func Import(ctx context.Context, im *original.Import) error {
+func Import(ctx context.Context, im *importer.Import) error {
 	log, err := changelog.Open(ctx, im.Root.Database(daemon.Notifyd), schema.Migrations, func(bool) {})
 	if err != nil {
 		return err

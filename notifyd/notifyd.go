@@ -7,7 +7,7 @@ import (
 	"io/fs"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/notifyd/internal/apns"
 	"bellteam/notifyd/internal/browser"
 	"bellteam/notifyd/internal/device"

@@ -8,12 +8,12 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
-	"bellteam/internal/layout"
-	"bellteam/internal/search"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/timeline/search"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/botmirror"
 	"bellteam/roomd/internal/coverage"

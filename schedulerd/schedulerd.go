@@ -7,9 +7,9 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"bellteam/internal/botenv"
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/action"
 	"bellteam/schedulerd/internal/command"

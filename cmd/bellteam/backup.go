@@ -10,9 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"bellteam/internal/backup"
-	"bellteam/internal/doctor"
-	"bellteam/internal/layout"
+	"bellteam/cmd/bellteam/internal/doctor"
+	"bellteam/internal/store/backup"
+	"bellteam/internal/store/layout"
 )
 
 type backupCommand struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

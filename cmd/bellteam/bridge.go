@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"bellteam/internal/guestbridge"
+	"bellteam/cmd/bellteam/internal/guestbridge"
 )
 
 type bridgeCommand struct {

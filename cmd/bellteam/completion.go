@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/logs"
+	"bellteam/internal/daemon/logs"
 )
 
 // Each script asks `bellteam complete`, so none can fall behind the binary.

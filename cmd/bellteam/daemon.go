@@ -11,7 +11,7 @@ import (
 	"bellteam/deliverd"
 	"bellteam/gateway"
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/mcpd"
 	"bellteam/notifyd"
 	"bellteam/roomd"

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"syscall"
 
+	"bellteam/cmd/bellteam/internal/docsync"
 	"bellteam/internal/daemon"
-	"bellteam/internal/docsync"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bellteam/cmd/bellteam/internal/doctor"
 	"bellteam/deliverd"
-	"bellteam/internal/doctor"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bellteam/internal/lan"
-	"bellteam/internal/layout"
+	"bellteam/internal/network/lan"
+	"bellteam/internal/store/layout"
 )
 
 // cliFlags say how the AI CLIs are run.

@@ -9,16 +9,16 @@ import (
 	"syscall"
 
 	"bellteam/deliverd"
-	"bellteam/internal/layout"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
 	"bellteam/internal/settings"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	"bellteam/notifyd"
 	"bellteam/roomd"
 	"bellteam/schedulerd"
 )
 
-var importSteps = []original.Step{deliverd.Import, roomd.Import, schedulerd.Import, notifyd.Import, settings.Import}
+var importSteps = []importer.Step{deliverd.Import, roomd.Import, schedulerd.Import, notifyd.Import, settings.Import}
 
 type importCommand struct {
 	Dir     string `arg:"" type:"path" help:"The original's data folder. It is only read."`
@@ -28,7 +28,7 @@ type importCommand struct {
 func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	config := original.Config{
+	config := importer.Config{
 		Source: c.Dir, OldRoot: filepath.Clean(c.OldRoot), Root: root,
 		Remarks: printableTo{os.Stdout}, Progress: printableTo{os.Stderr},
 	}
@@ -46,7 +46,7 @@ func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 		return err
 	}
 	defer lock.Close()
-	summary, err := original.Run(ctx, config, importSteps...)
+	summary, err := importer.Run(ctx, config, importSteps...)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 	"time"
 
-	"bellteam/internal/layout"
-	"bellteam/internal/logs"
+	"bellteam/internal/daemon/logs"
+	"bellteam/internal/store/layout"
 )
 
 const followEvery = 100 * time.Millisecond

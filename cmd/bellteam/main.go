@@ -13,7 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 )
 
 // residentLine has the commands whose processes stay. They parse only this, since a parser keeps its

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/width"
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
 	"bellteam/internal/wire"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 )
 

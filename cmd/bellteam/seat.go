@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"bellteam/deliverd"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 )
 
 // seatCommand is how deliverd starts the process that holds a bot's CLI.

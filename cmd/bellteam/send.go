@@ -11,10 +11,10 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
 )

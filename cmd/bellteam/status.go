@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"

@@ -1,6 +1,6 @@
 package main
 
-import "bellteam/internal/proctree"
+import "bellteam/internal/runner/proctree"
 
 // sweepCommand ends what the bots' scripts have left running, once the supervisor is gone.
 type sweepCommand struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -16,9 +16,9 @@ import (
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
-	"bellteam/internal/layout"
-	"bellteam/internal/metrics"
+	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
 )
 
 // The processes, by the names of their sockets and logs.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io/fs"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

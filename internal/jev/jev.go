@@ -19,7 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 )
 
 // The faults, besides JEV_HTTP_ and a status.
@@ -70,7 +70,7 @@ func (c Client) Ask(ctx context.Context, key string, state any, questions Questi
 		case !reply.mayPass || attempt == retries:
 			return nil, reply.failure
 		}
-		sleep.For(ctx, pause(reply.header, attempt))
+		wait.For(ctx, pause(reply.header, attempt))
 	}
 }
 

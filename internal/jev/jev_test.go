@@ -11,7 +11,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/jev"
-	"bellteam/internal/jev/jevtest"
+	"bellteam/internal/test/jevtest"
 )
 
 type transport func(*http.Request) (*http.Response, error)

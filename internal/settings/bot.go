@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"strings"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/lan"
-	"bellteam/internal/text"
+	"bellteam/internal/network/lan"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 )
 
 // state is what is stored of one feature.

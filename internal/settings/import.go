@@ -5,14 +5,14 @@ import (
 	"os"
 	"strings"
 
-	"bellteam/internal/layout"
-	"bellteam/internal/original"
-	"bellteam/internal/userfile"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 )
 
 // Import has little to do, since settings.json is copied as it is. A folder from before there was
 // such a file has the call bridge's token in a header.
-func Import(_ context.Context, im *original.Import) error {
+func Import(_ context.Context, im *importer.Import) error {
 	const headers = "shared/tools/call-bridge/headers"
 	for _, root := range []layout.Root{layout.Root(im.Source), im.Root} {
 		if _, err := os.Lstat(filePath(root)); err == nil {
@@ -24,6 +24,6 @@ func Import(_ context.Context, im *original.Import) error {
 	if len(words) != 3 || !strings.EqualFold(words[1], "Bearer") {
 		return nil
 	}
-	im.Remark(original.Place{Name: headers}, "the token is now in the settings. Give the call bridge its URL there, and switch it on")
+	im.Remark(importer.Place{Name: headers}, "the token is now in the settings. Give the call bridge its URL there, and switch it on")
 	return writeFile(filePath(im.Root), document{CallBridge: map[string]any{"enabled": false, "token": words[2]}})
 }

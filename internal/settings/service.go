@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"bellteam/internal/beacon"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -25,7 +25,7 @@ type Service struct {
 	Secrets     pb.SecretServiceClient
 
 	editing sync.Mutex // Held from reading the file to writing it.
-	saved   beacon.Beacon
+	saved   wait.Broadcast
 }
 
 // ListSettings gives every feature, without its secrets.
@@ -111,7 +111,7 @@ func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRe
 		return s.hold(ctx, request, f.describe(before), after)
 	}
 	doc.set(f, after)
-	defer s.saved.Flash()
+	defer s.saved.Wake()
 	return &pb.UpdateSettingResponse{Setting: f.describe(after)}, writeFile(filePath(s.Root), doc)
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -62,7 +62,7 @@ func Follow(ctx context.Context, supervisor grpc.ClientConnInterface, changed fu
 				changed(seen.GetFeatureId())
 			}
 		}
-		if !sleep.For(ctx, time.Second) {
+		if !wait.For(ctx, time.Second) {
 			return
 		}
 	}

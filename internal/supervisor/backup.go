@@ -14,8 +14,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/backup"
-	"bellteam/internal/timezone"
+	"bellteam/internal/settings"
+	"bellteam/internal/store/backup"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -27,7 +27,7 @@ func (s *supervisor) newBackupKeeper(deliverd grpc.ClientConnInterface) *backup.
 		Folder: s.Root.Backups(), Nights: s.KeepBackups, Create: s.runBackup,
 		Zone: func(ctx context.Context) *time.Location {
 			found, _ := owners.GetOwner(ctx, &pb.GetOwnerRequest{OmitAvatar: true}) // A backup at another hour is better than none.
-			zone, _ := time.LoadLocation(cmp.Or(found.GetOwner().GetDetails().GetTimezone(), timezone.Default))
+			zone, _ := time.LoadLocation(cmp.Or(found.GetOwner().GetDetails().GetTimezone(), settings.DefaultTimeZone))
 			return cmp.Or(zone, time.UTC)
 		},
 		Report: func(ctx context.Context, problem *pb.Fault) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/handover"
-	"bellteam/internal/logs"
+	"bellteam/internal/daemon/logs"
+	"bellteam/internal/network/handover"
 	pb "bellteam/proto/bellteam/v1"
 )
 

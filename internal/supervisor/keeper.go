@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/daemon/logs"
 	"bellteam/internal/fault"
-	"bellteam/internal/logs"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 )
 
 const (

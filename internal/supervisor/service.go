@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
+	"bellteam/internal/daemon/logs"
 	"bellteam/internal/fault"
-	"bellteam/internal/logs"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -17,11 +17,11 @@ import (
 	"github.com/oklog/run"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
-	"bellteam/internal/logs"
-	"bellteam/internal/metrics"
+	"bellteam/internal/daemon/logs"
+	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -16,11 +16,11 @@ import (
 
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -15,10 +15,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bellteam/internal/botenv"
+	"bellteam/internal/content/text"
 	"bellteam/internal/daemon"
-	"bellteam/internal/proctree"
-	"bellteam/internal/text"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
 	"bellteam/internal/version"
 )
 

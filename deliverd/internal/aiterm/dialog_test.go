@@ -3,7 +3,7 @@ package aiterm
 import (
 	"testing"
 
-	"bellteam/internal/expect"
+	"bellteam/internal/test/expect"
 )
 
 func TestADialogThatStaysIsReportedOnceAndSoIsItsEnd(t *testing.T) {

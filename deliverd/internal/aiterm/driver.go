@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/botenv"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
 )
 
 const programName = "aiterm-mcp"

@@ -7,9 +7,9 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
-	"bellteam/internal/botenv"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
+	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

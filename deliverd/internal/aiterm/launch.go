@@ -9,9 +9,9 @@ import (
 	"bellteam/deliverd/internal/clihome"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -15,10 +15,10 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/systest"
-	"bellteam/internal/testenv"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
+	"bellteam/internal/test/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/throughline"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
-	"bellteam/internal/proctree"
-	"bellteam/internal/sleep"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -246,7 +246,7 @@ func (s *seat) closeSession(ctx context.Context) error {
 	defer cancel()
 	for {
 		err := s.aiterm.call(ctx, "pty_close", object{"session_id": s.SeatID}, nil)
-		if !refusedWith(err, "close できません") || !sleep.For(ctx, closePatience/40) {
+		if !refusedWith(err, "close できません") || !wait.For(ctx, closePatience/40) {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -211,7 +211,7 @@ func (s *seat) resolveDoubt(ctx context.Context) bool {
 		_ = s.commit() // hold tries again, and reports a failure.
 	}
 	for !s.Sent.Taken && !s.Ended {
-		if _, err := s.look(ctx, nil); err != nil || s.Sent.Taken || time.Since(s.Sent.DoubtedAt).Abs() > doubtPatience || !sleep.For(ctx, doubtPatience/10) {
+		if _, err := s.look(ctx, nil); err != nil || s.Sent.Taken || time.Since(s.Sent.DoubtedAt).Abs() > doubtPatience || !wait.For(ctx, doubtPatience/10) {
 			break
 		}
 	}

@@ -10,11 +10,11 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/scripted"
-	"bellteam/internal/systest"
-	"bellteam/internal/testenv"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/scripted"
+	"bellteam/internal/test/systest"
+	"bellteam/internal/test/testenv"
 )
 
 // commands would each leave a file, if a shell ran them.

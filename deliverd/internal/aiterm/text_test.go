@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"bellteam/internal/expect"
-	"bellteam/internal/testenv"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

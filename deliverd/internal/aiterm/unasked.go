@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/throughline"
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 )
 
 // remembered is more than a snapshot of Throughline's record holds.
@@ -59,10 +59,10 @@ func (s *seat) watchRecord(ctx context.Context) {
 		}
 		err := s.readRecord(ctx)
 		if errors.Is(err, throughline.ErrNotReady) {
-			sleep.For(ctx, s.driver.pollInterval())
+			wait.For(ctx, s.driver.pollInterval())
 		} else if err != nil && ctx.Err() == nil {
 			slog.Warn("read Throughline's record", "seat", s.SeatID, "error", err)
-			sleep.For(ctx, idlePolls*s.driver.pollInterval())
+			wait.For(ctx, idlePolls*s.driver.pollInterval())
 		}
 	}
 }

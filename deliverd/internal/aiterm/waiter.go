@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"bellteam/internal/botenv"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
 )
 
 // A waiter is the command that waits for a turn. It only reads files, so it may be run any number of times.

@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -9,14 +9,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Import writes the bot.json of each bot, whichever version it had, in today's form.
-func Import(_ context.Context, im *original.Import) error {
-	for _, id := range im.Holders(original.Bots) {
-		name := path.Join(original.Bots, id, FileName)
+func Import(_ context.Context, im *importer.Import) error {
+	for _, id := range im.Holders(importer.Bots) {
+		name := path.Join(importer.Bots, id, FileName)
 		profile, other, err := readOriginal(im.From(name))
 		if err != nil {
 			im.Broken(name, err)
@@ -35,7 +35,7 @@ func Import(_ context.Context, im *original.Import) error {
 
 func readOriginal(path string) (*pb.BotProfile, map[string]jsontext.Value, error) {
 	var f anyVersion
-	if err := original.ReadJSON(path, &f); err != nil {
+	if err := importer.ReadJSON(path, &f); err != nil {
 		return nil, nil, err
 	}
 	profile := f.profile()

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/speaker"
-	"bellteam/internal/text"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,11 +14,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/picture"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -9,11 +9,11 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/trash"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/trash"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

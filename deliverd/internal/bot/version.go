@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/changelog"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 )
 
 // HistoryKind names, in the change log, a new edit of a bot's files or a new commit of them.

@@ -7,11 +7,11 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/prompt"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,9 +14,9 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/launcher"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

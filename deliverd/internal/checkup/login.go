@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/userfile"
 )
 
 // CodeUnreadable is the fault for a settings file that does not parse.

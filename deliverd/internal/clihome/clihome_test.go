@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/scripted"
-	"bellteam/internal/systest"
-	"bellteam/internal/testenv"
+	"bellteam/internal/test/scripted"
+	"bellteam/internal/test/systest"
+	"bellteam/internal/test/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

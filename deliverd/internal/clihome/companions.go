@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 )
 
 // CodeCompanionFailed is the fault for a companion program whose hooks could not be set up.

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/content/text"
+	"bellteam/internal/store/userfile"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 )
 
 // A jsonFile is edited in place, so that its order, spacing and comments stay.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 )
 
 const serversTable = "mcp_servers"

@@ -8,9 +8,9 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
-	"bellteam/internal/changelog"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

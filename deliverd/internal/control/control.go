@@ -9,9 +9,9 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -10,9 +10,9 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

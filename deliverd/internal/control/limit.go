@@ -14,8 +14,8 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,10 +7,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/speaker"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

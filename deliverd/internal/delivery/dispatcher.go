@@ -16,9 +16,9 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/beacon"
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -54,8 +54,8 @@ type Dispatcher struct {
 	ExtraIdle time.Duration
 
 	draining atomic.Bool
-	// progress flashes when a lane has moved a delivery or a turn on.
-	progress beacon.Beacon
+	// progress wakes its waiters when a lane has moved a delivery or a turn on.
+	progress wait.Broadcast
 	running  sync.WaitGroup
 
 	admitting sync.Mutex // Guards admitted, and is held while the Gate decides.
@@ -86,7 +86,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 			return d.wakeWaiting(ctx)
 		case card.ChangeKind:
 			// A tool can open one without the lane, and Drain waits for no turn that has one.
-			d.progress.Flash()
+			d.progress.Wake()
 		}
 		return nil
 	})

@@ -13,8 +13,8 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
-	"bellteam/internal/sleep"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -44,7 +44,7 @@ func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, af
 			}
 			// The seat keeps what was not saved, so a full disk only delays an answer.
 			slog.Error("a seat's event was not saved, and will be read again", "seat", l.seatID, "error", err)
-			sleep.For(ctx, retryPause)
+			wait.For(ctx, retryPause)
 		}
 	}()
 }
@@ -54,7 +54,7 @@ func (l *lane) save(ctx context.Context, launchID string, event *pb.SeatEvent) e
 	if event.GetSequence() == 0 {
 		// The live text of a bot's chat is that of its main seat.
 		if !l.isExtra() {
-			l.Log.Flash(&pb.Delta{BotId: l.botID, Text: event.GetTextDelta()})
+			l.Log.ShowLive(&pb.Delta{BotId: l.botID, Text: event.GetTextDelta()})
 		}
 		return nil
 	}

@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -144,7 +144,7 @@ func (d *Dispatcher) Cancel(ctx context.Context, id string) error {
 // reports whether there was either.
 func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bool, err error) {
 	var working []string
-	defer d.progress.Flash()
+	defer d.progress.Wake()
 	err = d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		if err := requireSeat(ctx, tx, botID, cmp.Or(seatID, botID)); err != nil {
 			return err

@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"time"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 )
 
 // watchInterval is short enough for a seat to be found idle several times in a row before it closes.

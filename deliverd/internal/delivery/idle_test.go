@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 )
 
 func TestTheNightEndsOnlyTheLongConversationsOfBotsWithNothingToDo(t *testing.T) {

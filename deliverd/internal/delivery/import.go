@@ -5,7 +5,7 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -9,8 +9,8 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -61,7 +61,7 @@ func (l *lane) run(ctx context.Context) {
 		}
 		l.nextLook, l.vacant, due = time.Time{}, false, nil
 		again, err := l.step(ctx)
-		l.progress.Flash()
+		l.progress.Wake()
 		if again {
 			l.wake()
 		} else if err == nil && l.vacant && l.forget(l) {

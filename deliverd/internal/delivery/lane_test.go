@@ -5,8 +5,8 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 )
 
 func TestTheLanesOfABotThatIsGoneEnd(t *testing.T) {

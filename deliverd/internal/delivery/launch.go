@@ -10,8 +10,8 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

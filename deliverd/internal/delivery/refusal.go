@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

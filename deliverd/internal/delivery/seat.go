@@ -6,9 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 )
 
 // seatRow is what is stored of a seat. The migration that makes the table explains each column.

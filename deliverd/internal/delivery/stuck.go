@@ -7,7 +7,7 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,7 +14,7 @@ import (
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

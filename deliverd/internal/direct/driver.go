@@ -17,11 +17,11 @@ import (
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/seat"
 	"bellteam/internal/daemon"
+	"bellteam/internal/daemon/logs"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/logs"
-	"bellteam/internal/proctree"
 	"bellteam/internal/rpc"
+	"bellteam/internal/runner/proctree"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -12,8 +12,8 @@ import (
 	"bellteam/deliverd/internal/checkup"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness/catalog"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 )
 
 // loginKillDelay is how long a login has to end after SIGTERM.

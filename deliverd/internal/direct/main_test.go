@@ -8,9 +8,9 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/seat"
-	"bellteam/internal/expect"
-	"bellteam/internal/layout"
-	"bellteam/internal/testenv"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/testenv"
 )
 
 // TestMain serves as the seat too, since the driver starts the program that it runs in.

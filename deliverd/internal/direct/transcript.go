@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
 )
 
 const maxTranscriptBytes = 64 << 10

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// The CLIs' real logins are run in internal/systest. These are the ways in which their words can be dressed.
+// The CLIs' real logins are run in internal/test/systest. These are the ways in which their words can be dressed.
 var loginOutputs = []struct{ printed, url, code string }{
 	{"Visit:\nhttps://example.com/authorize?state=ABCD-EFGH&x=1\nCode here > ", "https://example.com/authorize?state=ABCD-EFGH&x=1", ""},
 	{"Open\r\n  \x1b[94mhttps://example.com/device\x1b[0m\r\nEnter\r\n  \x1b[94mABCD-12345\x1b[0m\r\n", "https://example.com/device", "ABCD-12345"},

@@ -9,10 +9,10 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -18,10 +18,10 @@ import (
 	"strings"
 	"syscall"
 
-	"bellteam/internal/botenv"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/text"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/layout"
 )
 
 const (

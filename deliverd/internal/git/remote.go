@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode"
 
-	"bellteam/internal/botenv"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
+	"bellteam/internal/runner/botenv"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/card"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sleep"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -50,7 +50,7 @@ func (s Service) Run(ctx context.Context) error {
 		if ctx.Err() == nil {
 			slog.Warn("an approved change was not passed on, and will be tried again", "error", err)
 		}
-		if !sleep.For(ctx, retryPause) {
+		if !wait.For(ctx, retryPause) {
 			return nil
 		}
 	}

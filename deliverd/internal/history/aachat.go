@@ -8,9 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"bellteam/deliverd/internal/git"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,11 +11,11 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/git"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

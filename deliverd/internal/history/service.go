@@ -14,8 +14,8 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

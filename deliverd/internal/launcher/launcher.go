@@ -10,8 +10,8 @@ import (
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

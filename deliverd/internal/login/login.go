@@ -9,9 +9,9 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,8 +10,8 @@ import (
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

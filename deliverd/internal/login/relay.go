@@ -10,8 +10,8 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/shelf"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

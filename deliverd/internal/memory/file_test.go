@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bellteam/deliverd/internal/shelf"
-	"bellteam/internal/fts"
+	"bellteam/internal/store/fts"
 )
 
 func notesIn(t *testing.T) *shelf.Shelf[*note] {

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bellteam/deliverd/internal/shelf"
-	"bellteam/internal/original"
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
+	"bellteam/internal/importer"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -34,10 +34,10 @@ FROM known LEFT JOIN successors ON old = id`
 var isFileName = text.Pattern(`^\w[\w.-]{0,199}$`)
 
 // Import turns each memory.db into files. Notes are files already.
-func Import(ctx context.Context, im *original.Import) error {
+func Import(ctx context.Context, im *importer.Import) error {
 	folders := []string{"shared"}
-	for _, id := range im.Holders(original.Bots) {
-		folders = append(folders, path.Join(original.Bots, id))
+	for _, id := range im.Holders(importer.Bots) {
+		folders = append(folders, path.Join(importer.Bots, id))
 	}
 	for _, folder := range folders {
 		name := path.Join(folder, "memory", "memory.db")
@@ -48,12 +48,12 @@ func Import(ctx context.Context, im *original.Import) error {
 	return nil
 }
 
-func importDatabase(ctx context.Context, im *original.Import, name string, db *sql.DB) error {
+func importDatabase(ctx context.Context, im *importer.Import, name string, db *sql.DB) error {
 	var pending int
 	// An older file has no such table.
 	_ = db.QueryRowContext(ctx, `SELECT count(*) FROM conversation_candidates WHERE status = 'pending'`).Scan(&pending)
 	if pending > 0 {
-		im.Skip(original.Place{Name: name}, fmt.Sprintf("the list of turns still to be sorted into memories (%d). The turns themselves are in the chat", pending))
+		im.Skip(importer.Place{Name: name}, fmt.Sprintf("the list of turns still to be sorted into memories (%d). The turns themselves are in the chat", pending))
 	}
 	rows, err := db.QueryContext(ctx, assertionsQuery)
 	if err != nil {
@@ -65,7 +65,7 @@ func importDatabase(ctx context.Context, im *original.Import, name string, db *s
 		im.Advance("Reading "+name, done)
 		e, row, err := scanAssertion(rows)
 		if err != nil {
-			im.Skip(original.Place{Name: name}, fmt.Sprintf("row %d of assertions: %v", row, err))
+			im.Skip(importer.Place{Name: name}, fmt.Sprintf("row %d of assertions: %v", row, err))
 			continue
 		}
 		e.content = im.Relocate(e.content)

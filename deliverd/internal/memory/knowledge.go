@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/shelf"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/fts"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
+	"bellteam/internal/store/fts"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

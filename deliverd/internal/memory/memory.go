@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/fts"
+	"bellteam/internal/store/fts"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/shelf"
-	"bellteam/internal/fts"
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
+	"bellteam/internal/store/fts"
 	pb "bellteam/proto/bellteam/v1"
 )
 

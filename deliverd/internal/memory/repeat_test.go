@@ -7,9 +7,9 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -15,9 +15,9 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/shelf"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

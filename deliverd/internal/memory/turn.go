@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/speaker"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

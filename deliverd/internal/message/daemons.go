@@ -7,9 +7,9 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/picture"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,13 +7,13 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/schema"
-	"bellteam/internal/original"
-	"bellteam/internal/original/originaltest"
+	"bellteam/internal/importer"
+	"bellteam/internal/test/originaltest"
 )
 
 func FuzzImportedMessages(f *testing.F) {
 	log := originaltest.OpenLog(f, schema.Migrations)
-	originaltest.Fuzz(f, originalLog, func(ctx context.Context, im *original.Import) error { return Import(ctx, im, log) })
+	originaltest.Fuzz(f, originalLog, func(ctx context.Context, im *importer.Import) error { return Import(ctx, im, log) })
 }
 
 func FuzzImportedBot(f *testing.F) {

@@ -14,10 +14,10 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/cardview"
-	"bellteam/internal/changelog"
-	"bellteam/internal/original"
-	"bellteam/internal/text"
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/content/text"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -25,11 +25,11 @@ const originalLog = "logs/direct-messages.jsonl"
 
 // logged is a line of the original's log: a message, a message's status, or a bot's interim words.
 type logged struct {
-	original.Message
+	importer.Message
 	DeliveryID     string            `json:"delivery_id"`
 	From           string            `json:"from"`
-	FromIdentity   original.Identity `json:"from_identity"`
-	TargetIdentity original.Identity `json:"target_identity"`
+	FromIdentity   importer.Identity `json:"from_identity"`
+	TargetIdentity importer.Identity `json:"target_identity"`
 
 	ID   string `json:"id"`
 	Bot  string `json:"bot"`
@@ -37,20 +37,20 @@ type logged struct {
 	Kind string `json:"kind"`
 }
 
-type importer struct {
-	*original.Import
-	history *original.History
+type logReader struct {
+	*importer.Import
+	history *importer.History
 }
 
 // Import builds each bot's timeline from the original's one log and its cards.
-func Import(ctx context.Context, im *original.Import, log *changelog.Log) error {
+func Import(ctx context.Context, im *importer.Import, log *changelog.Log) error {
 	history, err := im.NewHistory(originalLog)
 	if err != nil {
 		return err
 	}
 	defer history.Close()
-	i := importer{im, history}
-	if err := original.ReadLog(ctx, im, originalLog, i.read); err != nil {
+	i := logReader{im, history}
+	if err := importer.ReadLog(ctx, im, originalLog, i.read); err != nil {
 		return err
 	}
 	if err := log.Write(ctx, func(tx *changelog.Tx) error { return i.saveCards(ctx, tx) }); err != nil {
@@ -59,7 +59,7 @@ func Import(ctx context.Context, im *original.Import, log *changelog.Log) error 
 	return history.Save(ctx, log, saveImported)
 }
 
-func (i importer) read(at original.Place, record *logged) error {
+func (i logReader) read(at importer.Place, record *logged) error {
 	switch record.Schema {
 	case "bellteam.direct-message.v1":
 		return i.readMessage(at, record)
@@ -72,16 +72,16 @@ func (i importer) read(at original.Place, record *logged) error {
 	return nil
 }
 
-func (i importer) readMessage(at original.Place, record *logged) error {
+func (i logReader) readMessage(at importer.Place, record *logged) error {
 	from, target := record.FromIdentity, record.TargetIdentity
 	from.ID, target.ID = cmp.Or(record.From, from.ID), cmp.Or(record.Target, target.ID)
-	sent, received := i.Has(original.Bots, from.ID), i.Has(original.Bots, target.ID) && from.ID != target.ID
+	sent, received := i.Has(importer.Bots, from.ID), i.Has(importer.Bots, target.ID) && from.ID != target.ID
 	if !sent && !received {
 		i.SkipAlike(at, "it is in the chat of no bot that is left")
 		return nil
 	}
 	item := i.Item(at, record.DeliveryID, &record.Message)
-	if original.IsBlank(item) && target.ID == owner.ID {
+	if importer.IsBlank(item) && target.ID == owner.ID {
 		i.SkipAlike(at, "the reply is empty")
 		return nil
 	}
@@ -103,8 +103,8 @@ func (i importer) readMessage(at original.Place, record *logged) error {
 
 var isCode = text.Pattern(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
 
-func (i importer) readInterim(at original.Place, record *logged) error {
-	item := i.Item(at, record.ID, &original.Message{At: record.At, Message: record.Text})
+func (i logReader) readInterim(at importer.Place, record *logged) error {
+	item := i.Item(at, record.ID, &importer.Message{At: record.At, Message: record.Text})
 	item.Kind, item.Direction, item.Delivery = pb.ItemKind_ITEM_KIND_INTERIM, pb.Direction_DIRECTION_INCOMING, pb.DeliveryState_DELIVERY_STATE_DELIVERED
 	if code, _, _ := strings.Cut(record.Text, ":"); record.Kind == "error" && isCode(code) {
 		item.Reason = code
@@ -112,9 +112,9 @@ func (i importer) readInterim(at original.Place, record *logged) error {
 		item.Reason = driver.CodeTurnError
 	}
 	switch {
-	case !i.Has(original.Bots, record.Bot):
+	case !i.Has(importer.Bots, record.Bot):
 		i.SkipAlike(at, "it is in the chat of no bot that is left")
-	case original.IsBlank(item):
+	case importer.IsBlank(item):
 		i.SkipAlike(at, "the reply is empty")
 	default:
 		return i.history.Add(at, record.Bot, item)
@@ -123,8 +123,8 @@ func (i importer) readInterim(at original.Place, record *logged) error {
 }
 
 // saveCards stores the cards of rooms too, which roomd only shows.
-func (i importer) saveCards(ctx context.Context, tx *changelog.Tx) error {
-	for _, roomID := range slices.Concat([]string{""}, i.Holders(original.Rooms)) {
+func (i logReader) saveCards(ctx context.Context, tx *changelog.Tx) error {
+	for _, roomID := range slices.Concat([]string{""}, i.Holders(importer.Rooms)) {
 		for _, found := range i.Cards(roomID) {
 			added, err := card.Import(ctx, tx, found.Card)
 			if added {
@@ -146,7 +146,7 @@ func (i importer) saveCards(ctx context.Context, tx *changelog.Tx) error {
 	return nil
 }
 
-func saveImported(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item, states original.States) (bool, error) {
+func saveImported(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item, states importer.States) (bool, error) {
 	if state, isLogged := states[""]; isLogged {
 		settle(item, state)
 	}
@@ -154,6 +154,6 @@ func saveImported(ctx context.Context, tx *changelog.Tx, botID string, item *pb.
 }
 
 func settle(item *pb.Item, logged string) {
-	state, reason := original.Outcome(logged)
+	state, reason := importer.Outcome(logged)
 	item.Delivery, item.Reason, item.ReasonMessage = state, reason.GetCode(), reason.GetMessage()
 }

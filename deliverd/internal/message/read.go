@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/paging"
+	"bellteam/internal/timeline/paging"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,13 +10,13 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/attachment"
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

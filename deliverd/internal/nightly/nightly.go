@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 )
 
 const (
@@ -31,7 +31,7 @@ type Restarter struct {
 func (r Restarter) Run(ctx context.Context) error {
 	for {
 		due := next(time.Now().In(r.Zone()))
-		if !sleep.For(ctx, min(time.Until(due), lookEvery)) {
+		if !wait.For(ctx, min(time.Until(due), lookEvery)) {
 			return nil
 		}
 		if late := time.Since(due); late >= 0 && late < lateness {

@@ -6,18 +6,18 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Import brings over the profile. It takes the place of one that holds only a time zone, as does that
 // of a server whose page has merely been opened.
-func Import(_ context.Context, im *original.Import) error {
+func Import(_ context.Context, im *importer.Import) error {
 	const name = "owner/profile.json"
 	if _, err := os.Stat(im.From(name)); err != nil {
 		return nil
 	}
-	profile, other, err := readFileWith(original.ReadJSON, im.From(name))
+	profile, other, err := readFileWith(importer.ReadJSON, im.From(name))
 	if err != nil {
 		im.Broken(name, err)
 		return nil

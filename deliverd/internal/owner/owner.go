@@ -13,12 +13,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/notice"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
-	"bellteam/internal/picture"
-	"bellteam/internal/speaker"
-	"bellteam/internal/timezone"
-	"bellteam/internal/userfile"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/settings"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
+	"bellteam/internal/timeline/speaker"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -85,10 +85,10 @@ func (s *Service) Identity(ctx context.Context) *pb.Identity {
 func (s *Service) Location() *time.Location {
 	zone, err := s.zones.Get(s.profilePath, func() (*time.Location, error) {
 		profile, _, _ := readFile(s.profilePath)
-		return time.LoadLocation(cmp.Or(profile.GetTimezone(), timezone.Default))
+		return time.LoadLocation(cmp.Or(profile.GetTimezone(), settings.DefaultTimeZone))
 	})
 	if err != nil {
-		zone, _ = time.LoadLocation(timezone.Default) // The zone data is built in.
+		zone, _ = time.LoadLocation(settings.DefaultTimeZone) // The zone data is built in.
 	}
 	return zone
 }

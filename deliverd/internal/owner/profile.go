@@ -7,8 +7,8 @@ import (
 	"time"
 	_ "time/tzdata" // Time zones must not depend on the machine.
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

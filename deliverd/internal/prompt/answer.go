@@ -3,7 +3,7 @@ package prompt
 import (
 	"strings"
 
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
 )
 
 // AnswerNote labels the answer to a card, since its bot may have begun a new conversation in the meantime.

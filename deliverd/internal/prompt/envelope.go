@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/speaker"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

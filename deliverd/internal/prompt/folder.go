@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/text"
-	"bellteam/internal/untrusted"
-	"bellteam/internal/userfile"
+	"bellteam/internal/content/text"
+	"bellteam/internal/content/untrusted"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

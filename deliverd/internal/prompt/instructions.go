@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/content/text"
+	"bellteam/internal/store/userfile"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/card"
-	"bellteam/internal/cardview"
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/prompt"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/picture"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -10,9 +10,9 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,11 +11,11 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/attachment"
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
-	"bellteam/internal/picture"
-	"bellteam/internal/text"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/picture"
+	"bellteam/internal/content/picture"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -13,7 +13,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/layout"
-	"bellteam/internal/proctree"
 	"bellteam/internal/rpc"
+	"bellteam/internal/runner/proctree"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"unicode"
 
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

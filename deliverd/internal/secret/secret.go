@@ -12,13 +12,13 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
-	"bellteam/internal/cardview"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"bellteam/deliverd/internal/login"
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 )
 
 const (

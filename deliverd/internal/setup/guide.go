@@ -10,9 +10,9 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"bellteam/deliverd/internal/bot"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/speaker"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -9,9 +9,9 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/login"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -3,8 +3,8 @@ package shelf
 import (
 	"context"
 
-	"bellteam/internal/fts"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/fts"
+	"bellteam/internal/store/sqlite"
 )
 
 const (

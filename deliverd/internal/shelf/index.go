@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/fts"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/fts"
+	"bellteam/internal/store/sqlite"
 )
 
 //go:embed migrations

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 )
 
 // CodeFileInvalid is the fault of a file that cannot be understood.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/botenv"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner/proctree"
 )
 
 // readLimit bounds a command that does not wait.

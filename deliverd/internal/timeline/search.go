@@ -3,9 +3,9 @@ package timeline
 import (
 	"context"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/rpc"
-	"bellteam/internal/search"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/search"
 )
 
 // History is all the bots' chats, for search. A bot may search only its own.

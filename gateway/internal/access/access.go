@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/lan"
+	"bellteam/internal/network/lan"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -16,8 +16,8 @@ import (
 	"google.golang.org/grpc"
 
 	"bellteam/gateway/internal/access"
-	"bellteam/internal/cloudtest"
 	"bellteam/internal/fault"
+	"bellteam/internal/test/cloudtest"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gorilla/mux"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/settings"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -23,14 +23,14 @@ const maxBody = 1 << 20
 
 func (l *Listener) handler() http.Handler {
 	router := mux.NewRouter().SkipClean(true)
-	router.Handle("/api/admin/logs", frontdoor.Handler(l.list)).Methods(http.MethodGet)
+	router.Handle("/api/admin/logs", httpio.Handler(l.list)).Methods(http.MethodGet)
 	router.Handle("/api/admin/logs/resolve", l.mark(pb.DiagnosticStatus_DIAGNOSTIC_STATUS_RESOLVED)).Methods(http.MethodPost)
 	router.Handle("/api/admin/logs/reopen", l.mark(pb.DiagnosticStatus_DIAGNOSTIC_STATUS_OPEN)).Methods(http.MethodPost)
-	router.NotFoundHandler = frontdoor.Handler(func(http.ResponseWriter, *http.Request) error {
+	router.NotFoundHandler = httpio.Handler(func(http.ResponseWriter, *http.Request) error {
 		return fault.NotFound("NOT_FOUND", "This listener has GET /api/admin/logs, and POST /api/admin/logs/resolve and /reopen.")
 	})
 	router.MethodNotAllowedHandler = router.NotFoundHandler
-	return frontdoor.Guard(frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+	return httpio.Guard(httpio.Handler(func(w http.ResponseWriter, r *http.Request) error {
 		if !l.hasKey(r) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return fault.Unauthenticated("UNAUTHORIZED", "Send the diagnostics' admin key as Authorization: Bearer.")
@@ -68,21 +68,21 @@ func (l *Listener) list(w http.ResponseWriter, r *http.Request) error {
 	for _, row := range listed.GetDiagnostics() {
 		rows = append(rows, wire.Marshal(row))
 	}
-	frontdoor.SetJSON(w)
+	httpio.SetJSON(w)
 	fmt.Fprintf(w, "[%s]", bytes.Join(rows, []byte(",")))
 	return nil
 }
 
-func (l *Listener) mark(status pb.DiagnosticStatus) frontdoor.Handler {
+func (l *Listener) mark(status pb.DiagnosticStatus) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		request := new(pb.SetDiagnosticStatusRequest)
-		if err := frontdoor.ReadBody(r, maxBody, func(body io.Reader) error { return wire.Decoder{}.Decode(body, request) }); err != nil {
+		if err := httpio.ReadBody(r, maxBody, func(body io.Reader) error { return wire.Decoder{}.Decode(body, request) }); err != nil {
 			return err
 		}
 		request.Status = status
 		row, err := pb.NewDiagnosticServiceClient(l.Notifyd).SetDiagnosticStatus(r.Context(), request)
 		if err == nil {
-			frontdoor.Reply(w, http.StatusOK, row)
+			httpio.Reply(w, http.StatusOK, row)
 		}
 		return err
 	}

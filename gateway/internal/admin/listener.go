@@ -11,8 +11,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/beacon"
 	"bellteam/internal/settings"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -30,7 +30,7 @@ type Listener struct {
 	Listen                        string
 	Supervisor, Deliverd, Notifyd grpc.ClientConnInterface
 
-	changed  beacon.Beacon
+	changed  wait.Broadcast
 	server   atomic.Pointer[http.Server] // nil while closed
 	failures int
 	// told is true once this gateway has posted the notice, and cleared once it has resolved it. At first
@@ -48,7 +48,7 @@ func (l *Listener) Address() string {
 
 // SettingChanged takes what settings.Follow gives.
 func (l *Listener) SettingChanged(ctx context.Context, featureID string) {
-	l.changed.Flash()
+	l.changed.Wake()
 	l.reportSettings(ctx, featureID)
 }
 

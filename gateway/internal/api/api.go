@@ -15,8 +15,8 @@ import (
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/layout"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -34,7 +34,7 @@ type Config struct {
 	GuestURL string
 	Admin    *admin.Listener
 	// Events serves the event streams, and WebApp every path outside the API.
-	Events, WebApp frontdoor.Handler
+	Events, WebApp httpio.Handler
 	// Stopping ends when gateway is to stop, and with it the answers that would go on for ever.
 	Stopping context.Context
 }
@@ -120,7 +120,7 @@ func New(config Config) http.Handler {
 	// Guard has refused the paths that cleaning would redirect.
 	router := mux.NewRouter().SkipClean(true)
 	for _, row := range a.routes() {
-		serve := frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+		serve := httpio.Handler(func(w http.ResponseWriter, r *http.Request) error {
 			err := row.handler.serve(exchange{w, r, &row, a.Root.Spool()})
 			a.diagnose(r, &row, err)
 			return err
@@ -136,7 +136,7 @@ func New(config Config) http.Handler {
 	}
 	unmatched := a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
-			return frontdoor.MethodNotAllowed(w, allowed...)
+			return httpio.MethodNotAllowed(w, allowed...)
 		}
 		if r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") {
 			return fault.NotFound("NOT_FOUND", "The API has no such route. GET /api/openapi.json lists them.")
@@ -144,10 +144,10 @@ func New(config Config) http.Handler {
 		return a.WebApp(w, r)
 	})
 	router.NotFoundHandler, router.MethodNotAllowedHandler = unmatched, unmatched
-	return frontdoor.Guard(router)
+	return httpio.Guard(router)
 }
 
-func (a *api) ownerOnly(next frontdoor.Handler) frontdoor.Handler {
+func (a *api) ownerOnly(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		pass, err := a.Access.Admit(r)
 		if err != nil {
@@ -164,7 +164,7 @@ func (a *api) ownerOnly(next frontdoor.Handler) frontdoor.Handler {
 }
 
 // logged notes writes and refusals. It names the route, as a path or a fault's sentence can quote the user.
-func logged(route string, next frontdoor.Handler) frontdoor.Handler {
+func logged(route string, next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := next(w, r)
 		if shown, isFault := fault.As(err); isFault {

@@ -13,8 +13,8 @@ import (
 
 	"bellteam/gateway/internal/access"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/layout"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -59,7 +59,7 @@ func (d door) knock(t *testing.T, pattern string, changes ...func(*http.Request)
 	if err := json.Unmarshal(w.Body.Bytes(), &answer); err != nil || (answer.Error != "" && answer.Message == "") {
 		t.Errorf("%s answered %d %.200s, want JSON, with a sentence if it is an error", pattern, w.Code, w.Body)
 	}
-	if w.Header().Get(frontdoor.RequestHeader) == "" {
+	if w.Header().Get(httpio.RequestHeader) == "" {
 		t.Errorf("%s got no request id", pattern)
 	}
 	return w, answer.Error

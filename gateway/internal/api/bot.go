@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -37,7 +37,7 @@ func (a *api) listBots(r *http.Request, request *pb.ListBotsRequest) (*pb.ListBo
 		}
 		found, err := a.bots.GetBotAvatar(r.Context(), &pb.GetBotAvatarRequest{BotId: bot.GetId()})
 		// The avatar or the bot may have gone since the list was made.
-		if err != nil && !fault.Is(err, frontdoor.CodeAvatarNotFound) && !fault.Is(err, "BOT_NOT_FOUND") {
+		if err != nil && !fault.Is(err, httpio.CodeAvatarNotFound) && !fault.Is(err, "BOT_NOT_FOUND") {
 			return nil, err
 		}
 		bot.Profile.Avatar, bot.AvatarVersion = dataURL(found.GetAvatar()), found.GetAvatar().GetVersion()

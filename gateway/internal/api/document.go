@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/shareddoc"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -97,7 +97,7 @@ func setETag(w http.ResponseWriter, document *pb.Document) {
 // put takes a request of which the path fills every field, which leaves the body to it.
 func (d documents) put(x exchange, at *pb.DeleteDocumentRequest) error {
 	request := &pb.SaveDocumentRequest{RoomId: at.GetRoomId(), Kind: at.GetKind(), Name: at.GetName(), Overwrite: true, IfMatch: wantedDigests(x.r.Header)}
-	err := frontdoor.ReadBody(x.r, shareddoc.MaxFileBytes, func(body io.Reader) error {
+	err := httpio.ReadBody(x.r, shareddoc.MaxFileBytes, func(body io.Reader) error {
 		data, err := io.ReadAll(body)
 		if err == nil {
 			request.Content, err = shareddoc.Decode(data)
@@ -111,12 +111,12 @@ func (d documents) put(x exchange, at *pb.DeleteDocumentRequest) error {
 	}
 	switch saved, err := d.SaveDocument(x.r.Context(), request); {
 	case fault.Is(err, "DOCUMENT_CHANGED"):
-		frontdoor.Reply(x.w, http.StatusPreconditionFailed, fault.From(err).Proto())
+		httpio.Reply(x.w, http.StatusPreconditionFailed, fault.From(err).Proto())
 	case err != nil:
 		return err
 	default:
 		setETag(x.w, saved.GetDocument())
-		frontdoor.Reply(x.w, http.StatusOK, saved)
+		httpio.Reply(x.w, http.StatusOK, saved)
 	}
 	return nil
 }

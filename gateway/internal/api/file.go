@@ -7,10 +7,10 @@ import (
 
 	"github.com/gorilla/mux"
 
-	"bellteam/internal/attachment"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/text"
+	"bellteam/internal/network/httpio"
 )
 
 const downloadType = "application/octet-stream"
@@ -35,7 +35,7 @@ func (a *api) serveMessageFile(w http.ResponseWriter, r *http.Request) error {
 	header.Set("Content-Security-Policy", "sandbox; "+header.Get("Content-Security-Policy"))
 	header.Set("Content-Type", downloadType)
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": attachment.Name(mux.Vars(r)["name"])}))
-	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), stored), frontdoor.CacheForever) {
+	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), stored), httpio.CacheForever) {
 		header.Del("Content-Disposition")
 		return fault.NotFound("FILE_NOT_FOUND", "The file is not on the server. Its bot may have been deleted.")
 	}

@@ -14,9 +14,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/gateway/internal/joinpage"
-	"bellteam/internal/blob"
+	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
 	gp "bellteam/proto/bellteam/guest/v1"
 )
@@ -90,7 +90,7 @@ func NewGuestDoor(config Config) http.Handler {
 	}
 	router := mux.NewRouter().SkipClean(true)
 	for _, row := range g.routes() {
-		serve := frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+		serve := httpio.Handler(func(w http.ResponseWriter, r *http.Request) error {
 			return row.handler.serve(exchange{w, r, &row, g.Root.Spool()})
 		})
 		if !row.public {
@@ -100,16 +100,16 @@ func NewGuestDoor(config Config) http.Handler {
 	}
 	unmatched := inGuestsWords(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
-			return frontdoor.MethodNotAllowed(w, allowed...)
+			return httpio.MethodNotAllowed(w, allowed...)
 		}
 		return fault.NotFound("NOT_FOUND", "This port is for guests. Connect an MCP client to /mcp, with a key.")
 	})
 	router.NotFoundHandler, router.MethodNotAllowedHandler = unmatched, unmatched
-	return frontdoor.Guard(router)
+	return httpio.Guard(router)
 }
 
 // withKey passes on a request that has a key, marked as its account's.
-func (g *guestDoor) withKey(next frontdoor.Handler) frontdoor.Handler {
+func (g *guestDoor) withKey(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		found, err := g.checkKey(r)
 		if err != nil {
@@ -124,7 +124,7 @@ func (g *guestDoor) withKey(next frontdoor.Handler) frontdoor.Handler {
 }
 
 // as marks a request as an account's. One with no mark would pass for the owner's.
-func as(accountID string, next frontdoor.Handler) frontdoor.Handler {
+func as(accountID string, next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		return next(w, r.WithContext(rpc.WithCaller(r.Context(), rpc.Caller{AccountID: accountID})))
 	}
@@ -141,13 +141,13 @@ func (g *guestDoor) checkKey(r *http.Request) (*gp.CheckKeyResponse, error) {
 func (g *guestDoor) serveAccount(w http.ResponseWriter, r *http.Request) error {
 	found, err := g.checkKey(r)
 	if err == nil {
-		frontdoor.Reply(w, http.StatusOK, found.GetAccount())
+		httpio.Reply(w, http.StatusOK, found.GetAccount())
 	}
 	return err
 }
 
 // inGuestsWords answers a fault in the form that guests' clients read.
-func inGuestsWords(next frontdoor.Handler) frontdoor.Handler {
+func inGuestsWords(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := next(w, r)
 		refusal, isFault := fault.As(err)
@@ -160,7 +160,7 @@ func inGuestsWords(next frontdoor.Handler) frontdoor.Handler {
 		} else if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))
 		}
-		frontdoor.Reply(w, status, &gp.GuestFault{Error: name, ErrorDescription: refusal.Message, RetryAfter: refusal.RetryAfter})
+		httpio.Reply(w, status, &gp.GuestFault{Error: name, ErrorDescription: refusal.Message, RetryAfter: refusal.RetryAfter})
 		return nil
 	}
 }
@@ -195,7 +195,7 @@ func (g *guestDoor) serveMCP(w http.ResponseWriter, r *http.Request) error {
 			request.Headers[name] = strings.ToValidUTF8(strings.Join(r.Header.Values(name), ", "), "?")
 		}
 	}
-	err := frontdoor.ReadBody(r, maxGuestBody, func(body io.Reader) (err error) {
+	err := httpio.ReadBody(r, maxGuestBody, func(body io.Reader) (err error) {
 		request.Body, err = io.ReadAll(body)
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"bellteam/gateway/internal/transfer"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
@@ -49,14 +49,14 @@ func (g *guestDoor) serveSurface(x exchange, request *gp.ShowSurfaceRequest) err
 		return err
 	}
 	page := wire.Marshal(&gp.SurfacePage{SurfaceCursor: shown.GetSurface().GetCursor(), Surface: shown.GetSurface()})
-	frontdoor.SetJSON(x.w)
+	httpio.SetJSON(x.w)
 	x.w.Header().Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(page)))
 	http.ServeContent(x.w, x.r, "", time.Time{}, bytes.NewReader(page))
 	return nil
 }
 
 func readWrite(r *http.Request, into proto.Message) error {
-	return frontdoor.ReadBody(r, maxGuestWrite, func(body io.Reader) error { return wire.Decoder{}.Decode(body, into) })
+	return httpio.ReadBody(r, maxGuestWrite, func(body io.Reader) error { return wire.Decoder{}.Decode(body, into) })
 }
 
 func (g *guestDoor) writeBatch(w http.ResponseWriter, r *http.Request) error {
@@ -83,7 +83,7 @@ func (g *guestDoor) sendSurface(w http.ResponseWriter, r *http.Request, payload 
 	roomID, memberID := handlesOf(r)
 	sent, err := g.guests.Send(r.Context(), &gp.SendRequest{RoomId: roomID, MemberId: memberID, Type: "surface", Payload: wire.JSON(payload)})
 	if err == nil {
-		frontdoor.Reply(w, http.StatusOK, sent)
+		httpio.Reply(w, http.StatusOK, sent)
 	}
 	return err
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/gorilla/mux"
 
 	"bellteam/gateway/internal/transfer"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/picture"
-	"bellteam/internal/text"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -43,12 +43,12 @@ func dataURL(avatar *pb.Avatar) string {
 
 func (a *api) serveBotAvatar(x exchange, request *pb.GetBotAvatarRequest) error {
 	found, err := a.bots.GetBotAvatar(x.r.Context(), request)
-	return frontdoor.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
+	return httpio.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
 }
 
 func (a *api) serveOwnerAvatar(x exchange, request *pb.GetOwnerAvatarRequest) error {
 	found, err := a.owner.GetOwnerAvatar(x.r.Context(), request)
-	return frontdoor.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
+	return httpio.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
 }
 
 var (
@@ -61,7 +61,7 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 	if !isAssetOwner(owner) || !isAssetFile(name) {
 		return fault.Invalid("IMAGE_ASSET_INVALID", "That is not the name of a stored image. Use one of the message's image_urls.")
 	}
-	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), name), frontdoor.CacheForever) {
+	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), name), httpio.CacheForever) {
 		return fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its bot may have been deleted.")
 	}
 	return nil

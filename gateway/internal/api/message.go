@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"unicode/utf8"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"bellteam/gateway/internal/events"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -29,7 +29,7 @@ type object = map[string]any
 func (a *api) serveDocument(w http.ResponseWriter, _ *http.Request) error {
 	document, err := a.document()
 	if err == nil {
-		frontdoor.SetJSON(w)
+		httpio.SetJSON(w)
 		_, _ = w.Write(document)
 	}
 	return err

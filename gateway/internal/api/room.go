@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -36,7 +36,7 @@ func (a *api) listRooms(r *http.Request, request *pb.ListRoomsRequest) (*pb.List
 			continue
 		}
 		found, err := a.rooms.GetRoomAvatar(r.Context(), &pb.GetRoomAvatarRequest{RoomId: room.GetId()})
-		if err != nil && !fault.Is(err, frontdoor.CodeAvatarNotFound) && !fault.Is(err, "ROOM_NOT_FOUND") {
+		if err != nil && !fault.Is(err, httpio.CodeAvatarNotFound) && !fault.Is(err, "ROOM_NOT_FOUND") {
 			return nil, err
 		}
 		room.Profile.Avatar, room.AvatarVersion = dataURL(found.GetAvatar()), found.GetAvatar().GetVersion()
@@ -51,5 +51,5 @@ func (a *api) getRoom(r *http.Request, request *pb.GetRoomRequest) (*pb.GetRoomR
 
 func (a *api) serveRoomAvatar(x exchange, request *pb.GetRoomAvatarRequest) error {
 	found, err := a.rooms.GetRoomAvatar(x.r.Context(), request)
-	return frontdoor.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
+	return httpio.ServeAvatar(x.w, x.r, found.GetAvatar(), err)
 }

@@ -19,7 +19,7 @@ import (
 
 	"bellteam/gateway/internal/spool"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
 )
 
@@ -112,7 +112,7 @@ func reply[Request, Response proto.Message](answer func(*http.Request, Request) 
 		if err == nil && x.route.status == http.StatusNoContent {
 			x.w.WriteHeader(http.StatusNoContent)
 		} else if err == nil {
-			frontdoor.Reply(x.w, cmp.Or(x.route.status, http.StatusOK), response)
+			httpio.Reply(x.w, cmp.Or(x.route.status, http.StatusOK), response)
 		}
 		return err
 	})
@@ -147,7 +147,7 @@ func media[Request proto.Message](mediaType string, serve func(exchange, Request
 }
 
 // raw binds a route to a function that reads the request by itself too.
-func raw(mediaType string, serve frontdoor.Handler) handler {
+func raw(mediaType string, serve httpio.Handler) handler {
 	return handler{mediaType: mediaType, serve: func(x exchange) error {
 		// gRPC could not carry such an id.
 		if !utf8.ValidString(x.r.URL.Path) {
@@ -173,7 +173,7 @@ func (x exchange) readBody(request proto.Message, uploads *spool.Batch) error {
 	decoder := wire.Decoder{Visit: uploads.Take, Accepts: func(key string) bool {
 		return slices.ContainsFunc(fields, func(field wire.Field) bool { return field.JSONName() == key })
 	}}
-	return frontdoor.ReadBody(x.r, cmp.Or(x.route.maxBody, defaultMaxBody), func(body io.Reader) error {
+	return httpio.ReadBody(x.r, cmp.Or(x.route.maxBody, defaultMaxBody), func(body io.Reader) error {
 		if boundary, isForm := formBoundary(x.r); isForm && x.route.form {
 			return readForm(body, boundary, decoder, request, uploads)
 		}

@@ -1,6 +1,6 @@
 package api
 
-import "bellteam/internal/search"
+import "bellteam/internal/timeline/search"
 
 func (a *api) searchRoutes() []route {
 	return []route{{

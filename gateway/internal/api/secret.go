@@ -6,7 +6,7 @@ import (
 
 	"bellteam/gateway/internal/access"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -27,14 +27,14 @@ func (a *api) secretRoutes() []route {
 func (a *api) confidential(h handler) handler {
 	serve := h.serve
 	h.serve = func(x exchange) error {
-		if err := frontdoor.CheckLength(x.r, x.route.maxBody); err != nil {
+		if err := httpio.CheckLength(x.r, x.route.maxBody); err != nil {
 			return err
 		}
 		if mediaType, _, _ := mime.ParseMediaType(x.r.Header.Get("Content-Type")); mediaType != jsonType {
 			return fault.Invalid("SECRET_REQUEST_INVALID", "Send a secret with Content-Type: application/json.")
 		}
 		if access.PassOf(x.r).Mode == pb.AuthMode_AUTH_MODE_CLOUDFLARE && x.r.Header.Get("X-Forwarded-Proto") != "https" {
-			frontdoor.Reply(x.w, http.StatusUpgradeRequired, &pb.Fault{Code: "SECRET_HTTPS_REQUIRED", Message: "From outside, a secret is taken only over HTTPS."})
+			httpio.Reply(x.w, http.StatusUpgradeRequired, &pb.Fault{Code: "SECRET_HTTPS_REQUIRED", Message: "From outside, a secret is taken only over HTTPS."})
 			return nil
 		}
 		return serve(x)

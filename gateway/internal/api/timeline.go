@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -38,7 +38,7 @@ func servePage(x exchange, page *pb.ListMessagesResponse, next pager) {
 	if page.GetHasNewer() {
 		streamItems(x, new(pb.ListMessagesResponse), page, next)
 	} else {
-		frontdoor.Reply(x.w, http.StatusOK, page)
+		httpio.Reply(x.w, http.StatusOK, page)
 	}
 }
 
@@ -67,7 +67,7 @@ func streamItems(x exchange, envelope proto.Message, page *pb.ListMessagesRespon
 	}
 	outline := wire.Marshal(envelope)
 	inside := bytes.LastIndex(outline, []byte("[]")) + 1
-	frontdoor.SetJSON(x.w)
+	httpio.SetJSON(x.w)
 	send(outline[:inside])
 	var comma []byte
 	for {

@@ -17,10 +17,10 @@ import (
 	"time"
 
 	"bellteam/gateway/internal/events"
-	"bellteam/internal/changelog"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/handover"
+	"bellteam/internal/network/handover"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -60,7 +60,7 @@ func newRig(t *testing.T, started ...string) *rig {
 	}
 	keeper := must(handover.Keep(must(net.Listen("unix", filepath.Join(dir, "streams")))))
 	hub := must(events.Start(t.Context(), filepath.Join(dir, "streams"), conns))
-	server := httptest.NewServer(frontdoor.Handler(hub.Open))
+	server := httptest.NewServer(httpio.Handler(hub.Open))
 	t.Cleanup(func() {
 		server.Close()
 		_, _ = hub.HandOver(), keeper.Close()
@@ -184,7 +184,7 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 	// Well past what the backlog and the sockets' buffers hold.
 	const count, size = 64, 1 << 20
 	for range count {
-		r.logs["a"].Flash(&pb.Delta{Text: strings.Repeat("x", size)})
+		r.logs["a"].ShowLive(&pb.Delta{Text: strings.Repeat("x", size)})
 		if got := reading.next(); !strings.HasPrefix(got, "delta ") {
 			t.Fatalf("got %.100s", got)
 		}

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/handover"
+	"bellteam/internal/network/handover"
 	"bellteam/internal/settings"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"bellteam/gateway/internal/access"
 	"bellteam/internal/fault"
-	"bellteam/internal/handover"
+	"bellteam/internal/network/handover"
 )
 
 // Open answers a request with a stream, which goes on after Open has returned.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/handover"
+	"bellteam/internal/network/handover"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"strings"
 
+	"bellteam/internal/content/joincode"
 	"bellteam/internal/fault"
-	"bellteam/internal/joincode"
 )
 
 //go:embed page.html

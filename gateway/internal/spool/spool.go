@@ -15,9 +15,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/attachment"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/attachment"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"bellteam/gateway/internal/spool"
-	"bellteam/internal/blob"
+	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -42,7 +42,7 @@ func Receive(w http.ResponseWriter, r *http.Request, spoolDir, roomID string, ke
 		RoomId: valid(roomID), Path: upload.GetPath(), Name: valid(r.URL.Query().Get("name")), Type: valid(r.Header.Get("Content-Type")),
 	})
 	if err == nil {
-		frontdoor.Reply(w, http.StatusCreated, &pb.BlobReceipt{BlobId: kept.GetId(), Bytes: kept.GetBytes(), Type: kept.GetType(), Name: kept.GetName()})
+		httpio.Reply(w, http.StatusCreated, &pb.BlobReceipt{BlobId: kept.GetId(), Bytes: kept.GetBytes(), Type: kept.GetType(), Name: kept.GetName()})
 	}
 	return err
 }

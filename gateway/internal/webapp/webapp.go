@@ -15,9 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/text"
+	"bellteam/internal/network/httpio"
 )
 
 // policy stands behind the app's own care with what bots write: nothing runs or loads from elsewhere.
@@ -49,7 +49,7 @@ var textTypes = map[string]string{
 var acceptsGzip = text.Pattern(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`)
 
 // New serves files, and the app's page for every other path, since the app has paths of its own.
-func New(files fs.FS) frontdoor.Handler {
+func New(files fs.FS) httpio.Handler {
 	return (&app{files: files}).serve
 }
 
@@ -61,7 +61,7 @@ type app struct {
 
 func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		return frontdoor.MethodNotAllowed(w, http.MethodGet, http.MethodHead)
+		return httpio.MethodNotAllowed(w, http.MethodGet, http.MethodHead)
 	}
 	name := strings.TrimPrefix(r.URL.Path, "/")
 	hashed := strings.HasPrefix(name, hashedDir)
@@ -82,7 +82,7 @@ func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	header.Set("Cache-Control", "private, no-cache")
 	if hashed {
-		header.Set("Cache-Control", frontdoor.CacheForever)
+		header.Set("Cache-Control", httpio.CacheForever)
 	}
 	header.Set("Content-Security-Policy", policy)
 	if name == sandboxPage {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -26,12 +26,12 @@ type Incoming struct {
 // Handler gives the routes of the socket.
 func (in Incoming) Handler() http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("GET /v0/directory", frontdoor.Handler(in.directory))
-	routes.Handle("POST /v0/deliver", frontdoor.Handler(in.deliver))
-	routes.Handle("/", frontdoor.Handler(func(http.ResponseWriter, *http.Request) error {
+	routes.Handle("GET /v0/directory", httpio.Handler(in.directory))
+	routes.Handle("POST /v0/deliver", httpio.Handler(in.deliver))
+	routes.Handle("/", httpio.Handler(func(http.ResponseWriter, *http.Request) error {
 		return fault.NotFound("NOT_FOUND", "This socket serves GET /v0/directory and POST /v0/deliver.")
 	}))
-	return frontdoor.Guard(routes)
+	return httpio.Guard(routes)
 }
 
 func (in Incoming) directory(w http.ResponseWriter, r *http.Request) error {
@@ -46,13 +46,13 @@ func (in Incoming) directory(w http.ResponseWriter, r *http.Request) error {
 			System: "bellteam", Id: bot.GetId(), Name: profile.GetName(), Title: profile.GetPosition(), Role: profile.GetRole(),
 		})
 	}
-	frontdoor.Reply(w, http.StatusOK, directory)
+	httpio.Reply(w, http.StatusOK, directory)
 	return nil
 }
 
 func (in Incoming) deliver(w http.ResponseWriter, r *http.Request) error {
 	call := new(pb.CallDelivery)
-	err := frontdoor.ReadBody(r, maxDeliveryBytes, func(body io.Reader) error { return wire.Decoder{}.Decode(body, call) })
+	err := httpio.ReadBody(r, maxDeliveryBytes, func(body io.Reader) error { return wire.Decoder{}.Decode(body, call) })
 	if refusal, ok := fault.As(err); ok {
 		return fault.Invalid(wire.CodeInvalidJSON, "%s", refusal.Message)
 	} else if err != nil {
@@ -81,7 +81,7 @@ func (in Incoming) deliver(w http.ResponseWriter, r *http.Request) error {
 		return fault.Upstream(refusal.Code, "%s", refusal.Message)
 	}
 	receipt := delivered.GetReceipt()
-	frontdoor.Reply(w, http.StatusOK, &pb.CallReceipt{Delivery: receipt.GetDelivery(), DeliveryId: id, Target: receipt.GetTarget()})
+	httpio.Reply(w, http.StatusOK, &pb.CallReceipt{Delivery: receipt.GetDelivery(), DeliveryId: id, Target: receipt.GetTarget()})
 	return nil
 }
 

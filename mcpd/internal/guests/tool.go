@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/untrusted"
 	"bellteam/internal/wire"
 	"bellteam/mcpd/internal/argument"
 )

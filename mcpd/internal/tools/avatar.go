@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -18,10 +18,10 @@ func (t *tools) avatarLink(path, version string) *pb.AvatarLink {
 
 func (t *tools) serveBotAvatar(w http.ResponseWriter, r *http.Request) error {
 	found, err := t.bots.GetBotAvatar(r.Context(), &pb.GetBotAvatarRequest{BotId: strings.ToValidUTF8(r.PathValue("botId"), "?")})
-	return frontdoor.ServeAvatar(w, r, found.GetAvatar(), err)
+	return httpio.ServeAvatar(w, r, found.GetAvatar(), err)
 }
 
 func (t *tools) serveOwnerAvatar(w http.ResponseWriter, r *http.Request) error {
 	found, err := t.owner.GetOwnerAvatar(r.Context(), new(pb.GetOwnerAvatarRequest))
-	return frontdoor.ServeAvatar(w, r, found.GetAvatar(), err)
+	return httpio.ServeAvatar(w, r, found.GetAvatar(), err)
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/fault"
-	"bellteam/internal/shareddoc"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
+	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
 	"bellteam/mcpd/internal/patient"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -30,13 +30,13 @@ func New(config Config) http.Handler {
 	routes.Handle("/mcp", postOnly(t.forSeats(transport("bellteam", instructions, t.table))))
 	routes.Handle("/mcp/owner", postOnly(t.forSeats(transport("bellteam-owner", "", t.grantedTools))))
 	routes.Handle("/mcp/call-bridge", t.forSeats(config.CallBridge))
-	routes.Handle("GET /api/bots/{botId}/avatar", frontdoor.Handler(t.serveBotAvatar))
-	routes.Handle("GET /api/owner/avatar", frontdoor.Handler(t.serveOwnerAvatar))
+	routes.Handle("GET /api/bots/{botId}/avatar", httpio.Handler(t.serveBotAvatar))
+	routes.Handle("GET /api/owner/avatar", httpio.Handler(t.serveOwnerAvatar))
 	routes.Handle("GET /metrics", config.Metrics)
-	routes.Handle("/", frontdoor.Handler(func(http.ResponseWriter, *http.Request) error {
+	routes.Handle("/", httpio.Handler(func(http.ResponseWriter, *http.Request) error {
 		return fault.NotFound("NOT_FOUND", "This port serves POST /mcp, GET /metrics and the avatars that tools link to. The API is on the owner's port.")
 	}))
-	return frontdoor.Guard(frontdoor.Handler(func(w http.ResponseWriter, r *http.Request) error {
+	return httpio.Guard(httpio.Handler(func(w http.ResponseWriter, r *http.Request) error {
 		// A CLI does not repeat a call that meets a connection which a killed mcpd has left behind.
 		w.Header().Set("Connection", "close")
 		if !isAddress(r.Host) {
@@ -61,19 +61,19 @@ func isAddress(host string) bool {
 	return err == nil || strings.EqualFold(name, "localhost")
 }
 
-func postOnly(next frontdoor.Handler) frontdoor.Handler {
+func postOnly(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if r.Method != http.MethodPost {
-			return frontdoor.MethodNotAllowed(w, http.MethodPost)
+			return httpio.MethodNotAllowed(w, http.MethodPost)
 		}
 		return next(w, r)
 	}
 }
 
 // forSeats passes on the requests of a known seat, marked as its bot's.
-func (t *tools) forSeats(next http.Handler) frontdoor.Handler {
+func (t *tools) forSeats(next http.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := frontdoor.CheckLength(r, maxBody); err != nil {
+		if err := httpio.CheckLength(r, maxBody); err != nil {
 			return err
 		}
 		caller, err := t.resolveSeat(r.Context(), r.Header.Get(seatHeader))

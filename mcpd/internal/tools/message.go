@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"bellteam/internal/attachment"
-	"bellteam/internal/picture"
-	"bellteam/internal/text"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
 	pb "bellteam/proto/bellteam/v1"
 )
 

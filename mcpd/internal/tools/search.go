@@ -3,8 +3,8 @@ package tools
 import (
 	"context"
 
-	"bellteam/internal/search"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
+	"bellteam/internal/timeline/search"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"bellteam/internal/blob"
+	"bellteam/internal/content/blob"
 	pb "bellteam/proto/bellteam/v1"
 )
 

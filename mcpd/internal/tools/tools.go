@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/frontdoor"
-	"bellteam/internal/layout"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -31,7 +31,7 @@ type Config struct {
 	Schedulerd grpc.ClientConnInterface
 	Supervisor grpc.ClientConnInterface
 	// CallBridge relays the calls of a known seat.
-	CallBridge frontdoor.Handler
+	CallBridge httpio.Handler
 	// Metrics shares the listener, as the one port that is always on loopback.
 	Metrics http.Handler
 }

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/settings"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	"bellteam/notifyd/internal/push"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/sideshow/apns2/token"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	"bellteam/notifyd/internal/push"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/lan"
+	"bellteam/internal/network/lan"
 	"bellteam/notifyd/internal/outside"
 	"bellteam/notifyd/internal/push"
 	pb "bellteam/proto/bellteam/v1"

@@ -16,9 +16,9 @@ import (
 	webpush "github.com/SherClockHolmes/webpush-go"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	"bellteam/notifyd/internal/push"
 	"bellteam/notifyd/internal/schema"

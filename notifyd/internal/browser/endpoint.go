@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"syscall"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/lan"
-	"bellteam/internal/text"
+	"bellteam/internal/network/lan"
 	"bellteam/notifyd/internal/outside"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	"bellteam/notifyd/internal/diagnostic"
 	"bellteam/notifyd/internal/push"

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"testing"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/original"
-	"bellteam/internal/original/originaltest"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/test/originaltest"
 	"bellteam/notifyd/internal/diagnostic"
 	"bellteam/notifyd/internal/schema"
 )
@@ -21,9 +21,9 @@ func FuzzImportedDiagnostics(f *testing.F) {
 }
 
 // fuzzImport rolls each input back, so that the next is new too.
-func fuzzImport(f *testing.F, name string, step func(context.Context, *original.Import, *changelog.Tx) error) {
+func fuzzImport(f *testing.F, name string, step func(context.Context, *importer.Import, *changelog.Tx) error) {
 	log, rollBack := originaltest.OpenLog(f, schema.Migrations), errors.New("roll back")
-	originaltest.Fuzz(f, name, func(ctx context.Context, im *original.Import) (err error) {
+	originaltest.Fuzz(f, name, func(ctx context.Context, im *importer.Import) (err error) {
 		_ = log.Write(ctx, func(tx *changelog.Tx) error {
 			err = step(ctx, im, tx)
 			return rollBack

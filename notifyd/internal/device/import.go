@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	"bellteam/notifyd/internal/apns"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Import registers the original's Apple devices.
-func Import(ctx context.Context, im *original.Import, tx *changelog.Tx) error {
+func Import(ctx context.Context, im *importer.Import, tx *changelog.Tx) error {
 	const name = "state/push-devices.json"
 	var entries []struct {
 		Token             string `json:"token"`
@@ -27,7 +27,7 @@ func Import(ctx context.Context, im *original.Import, tx *changelog.Tx) error {
 	for i, entry := range entries {
 		device, err := newDevice(pb.DeviceKind_DEVICE_KIND_APPLE, strings.ToLower(entry.Token), &pb.RegisterDeviceRequest{Server: entry.Server})
 		if err != nil || !isToken(device.GetAddress()) || !apns.IsEnvironment(entry.Environment) {
-			im.Skip(original.Place{Name: name}, fmt.Sprintf("device %d needs a token, an environment and a server", i+1))
+			im.Skip(importer.Place{Name: name}, fmt.Sprintf("device %d needs a token, an environment and a server", i+1))
 			continue
 		}
 		device.Environment, device.SignedTransaction = entry.Environment, entry.SignedTransaction
@@ -38,7 +38,7 @@ func Import(ctx context.Context, im *original.Import, tx *changelog.Tx) error {
 			}
 		}
 		if refusal, isFault := fault.As(err); isFault {
-			im.Skip(original.Place{Name: name}, fmt.Sprintf("device %d: %s", i+1, refusal.Message))
+			im.Skip(importer.Place{Name: name}, fmt.Sprintf("device %d: %s", i+1, refusal.Message))
 		} else if err != nil {
 			return err
 		}

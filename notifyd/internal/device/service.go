@@ -7,11 +7,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/lan"
+	"bellteam/internal/network/lan"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
 	"bellteam/notifyd/internal/apns"
 	"bellteam/notifyd/internal/browser"
 	"bellteam/notifyd/internal/diagnostic"

@@ -7,15 +7,15 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Import adds the original's rows, which its file has as the API gives them.
-func Import(ctx context.Context, im *original.Import, tx *changelog.Tx) error {
+func Import(ctx context.Context, im *importer.Import, tx *changelog.Tx) error {
 	const name = "logs/diagnostics.json"
 	var objects []jsontext.Value
 	if !im.ReadJSON(name, &objects) {
@@ -24,7 +24,7 @@ func Import(ctx context.Context, im *original.Import, tx *changelog.Tx) error {
 	for i, object := range objects {
 		row := new(pb.Diagnostic)
 		if (wire.Decoder{}).Decode(bytes.NewReader(object), row) != nil || row.GetFingerprint() == "" || row.GetLastSeen() == nil || row.GetStatus() != open && row.GetStatus() != resolved {
-			im.Skip(original.Place{Name: name}, fmt.Sprintf("row %d cannot be understood", i+1))
+			im.Skip(importer.Place{Name: name}, fmt.Sprintf("row %d cannot be understood", i+1))
 			continue
 		}
 		_, err := get(ctx, tx, row.GetFingerprint())

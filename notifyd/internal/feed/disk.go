@@ -8,9 +8,9 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/daemon"
-	"bellteam/internal/sleep"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -30,7 +30,7 @@ func (f *Feed) WatchDisk(ctx context.Context, conn grpc.ClientConnInterface) err
 				f.add([]*pb.Alert{{Kind: pb.AlertKind_ALERT_KIND_NOTICE, Id: "disk-full", Code: changelog.CodeDiskFull, At: timestamppb.New(told)}}, nil)
 			}
 		}
-		if !sleep.For(ctx, time.Second) {
+		if !wait.For(ctx, time.Second) {
 			return nil
 		}
 	}

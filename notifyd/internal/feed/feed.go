@@ -13,9 +13,9 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/beacon"
-	"bellteam/internal/changelog"
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	"bellteam/notifyd/internal/device"
 	"bellteam/notifyd/internal/silence"
 	pb "bellteam/proto/bellteam/v1"
@@ -32,7 +32,7 @@ type Feed struct {
 	Bots    pb.BotServiceClient
 	Rooms   pb.RoomServiceClient
 
-	arrived beacon.Beacon
+	arrived wait.Broadcast
 	mu      sync.Mutex // Guards waiting.
 	waiting batch
 }
@@ -77,7 +77,7 @@ func (f *Feed) add(alerts []*pb.Alert, positions map[string]int64) {
 		f.waiting.positions = map[string]int64{}
 	}
 	maps.Copy(f.waiting.positions, positions)
-	f.arrived.Flash()
+	f.arrived.Wake()
 }
 
 func (f *Feed) take() (taken batch) {

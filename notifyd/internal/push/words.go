@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/notifyd/internal/push"
 	"bellteam/notifyd/internal/schema"
 	pb "bellteam/proto/bellteam/v1"

@@ -3,13 +3,13 @@ package subscription
 import (
 	"context"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Import keeps the original's transaction, and not what its verifier said of it: ours is asked anew.
-func Import(ctx context.Context, im *original.Import, log *changelog.Log) error {
+func Import(ctx context.Context, im *importer.Import, log *changelog.Log) error {
 	var saved struct {
 		SignedTransaction string `json:"signedTransaction"`
 	}

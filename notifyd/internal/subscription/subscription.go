@@ -14,9 +14,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	"bellteam/notifyd/internal/outside"
 	"bellteam/notifyd/internal/schema"

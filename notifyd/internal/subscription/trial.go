@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/member"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	"bellteam/roomd/internal/charter"
 )
 

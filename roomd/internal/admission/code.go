@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/joincode"
 	"bellteam/internal/fault"
-	"bellteam/internal/joincode"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/roomd/internal/member"
 )
 

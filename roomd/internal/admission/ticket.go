@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 )
 
 const ticketLife = 10 * time.Minute

@@ -1,7 +1,7 @@
 package charter
 
 import (
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"

@@ -5,8 +5,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/internal/content/joincode"
 	"bellteam/internal/fault"
-	"bellteam/internal/joincode"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 )

@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 

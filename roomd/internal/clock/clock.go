@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"bellteam/internal/beacon"
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
@@ -40,7 +40,7 @@ type Clock struct {
 
 	mu      sync.Mutex // Guards due.
 	due     map[string]time.Time
-	planned beacon.Beacon
+	planned wait.Broadcast
 }
 
 // Run works until ctx ends.
@@ -77,7 +77,7 @@ func (c *Clock) plan(roomID string, at time.Time) {
 	defer c.mu.Unlock()
 	if planned, ok := c.due[roomID]; !ok || at.Before(planned) {
 		c.due[roomID] = at
-		c.planned.Flash()
+		c.planned.Wake()
 	}
 }
 

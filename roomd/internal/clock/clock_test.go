@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/charter"

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
 	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/request"

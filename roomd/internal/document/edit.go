@@ -8,13 +8,13 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/shareddoc"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
-	"bellteam/internal/fts"
 	"bellteam/internal/rpc"
-	"bellteam/internal/shareddoc"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/fts"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

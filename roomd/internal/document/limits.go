@@ -5,10 +5,10 @@ import (
 	"context"
 	"time"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/shareddoc"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
-	"bellteam/internal/shareddoc"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -14,11 +14,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/mirror"
+	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/fault"
-	"bellteam/internal/mirror"
 	"bellteam/internal/rpc"
-	"bellteam/internal/shareddoc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/schema"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/fts"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/fts"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"sync"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/fault"
-	"bellteam/internal/fts"
-	"bellteam/internal/shareddoc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/fts"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

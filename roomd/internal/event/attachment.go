@@ -6,12 +6,12 @@ import (
 	"mime"
 	"path"
 
-	"bellteam/internal/attachment"
-	"bellteam/internal/blob"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/blob"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/picture"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -3,9 +3,9 @@ package event
 import (
 	"context"
 
-	"bellteam/internal/cardview"
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -3,7 +3,7 @@ package event
 import (
 	"context"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 

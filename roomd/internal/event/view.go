@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/speaker"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/timeline/speaker"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"bellteam/internal/attachment"
-	"bellteam/internal/picture"
-	"bellteam/internal/text"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )

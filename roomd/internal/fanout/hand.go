@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"bellteam/internal/sleep"
+	"bellteam/internal/wait"
 )
 
 const retryPause = 500 * time.Millisecond
@@ -61,7 +61,7 @@ func (ls *lines) work(ctx context.Context, l line, step func(context.Context, li
 			slog.Warn("a room's post waits", "room", l.roomID, "bot", l.botID, "error", err)
 		}
 		if failing = err != nil; failing {
-			sleep.For(ctx, retryPause)
+			wait.For(ctx, retryPause)
 		} else if idle && ls.rest(l) {
 			return
 		}

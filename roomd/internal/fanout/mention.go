@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"
 )

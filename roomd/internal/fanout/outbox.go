@@ -7,11 +7,11 @@ import (
 	"context"
 	"slices"
 
-	"bellteam/internal/beacon"
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
@@ -26,7 +26,7 @@ type Outbox struct {
 	Control    pb.ControlServiceClient
 
 	lines    lines
-	progress beacon.Beacon
+	progress wait.Broadcast
 }
 
 // Run goes on with what the last process left, and works until ctx ends.
@@ -53,7 +53,7 @@ func (o *Outbox) Run(ctx context.Context) error {
 func (o *Outbox) Wake(roomID string) { o.lines.wake(line{roomID: roomID}) }
 
 func (o *Outbox) step(ctx context.Context, l line) (idle bool, err error) {
-	defer o.progress.Flash()
+	defer o.progress.Wake()
 	if l.botID == "" {
 		return o.routeNext(ctx, l.roomID)
 	}

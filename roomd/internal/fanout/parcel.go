@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"

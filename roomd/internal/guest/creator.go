@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/admission"

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/admission"

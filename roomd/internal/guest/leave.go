@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/admission"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/store/changelog"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/admission"
 	"bellteam/roomd/internal/host"

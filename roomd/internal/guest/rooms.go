@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/trash"
+	"bellteam/internal/store/trash"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/charter"

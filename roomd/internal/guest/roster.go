@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/sqlite"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/content/untrusted"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/event"

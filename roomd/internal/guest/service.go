@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/store/changelog"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"

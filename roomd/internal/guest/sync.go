@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/untrusted"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"

@@ -4,10 +4,10 @@ package lobby
 import (
 	"context"
 
-	"bellteam/internal/attachment"
-	"bellteam/internal/changelog"
-	"bellteam/internal/picture"
-	"bellteam/internal/text"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"

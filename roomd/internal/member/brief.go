@@ -5,9 +5,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bellteam/internal/content/text"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
-	"bellteam/internal/untrusted"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 )

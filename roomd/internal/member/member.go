@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 

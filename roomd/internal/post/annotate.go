@@ -3,9 +3,9 @@ package post
 import (
 	"context"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/speaker"
-	"bellteam/internal/text"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"
 	"bellteam/roomd/internal/routing"

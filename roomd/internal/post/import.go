@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"bellteam/internal/cardview"
-	"bellteam/internal/changelog"
-	"bellteam/internal/original"
-	"bellteam/internal/speaker"
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
@@ -26,18 +26,18 @@ const (
 
 // logged is a line of a room's log in the original: a post, or the status of its routing or of one delivery.
 type logged struct {
-	original.Message
+	importer.Message
 	ID     string            `json:"id"`
 	Kind   string            `json:"kind"`
-	Sender original.Identity `json:"sender"`
+	Sender importer.Identity `json:"sender"`
 	Room   struct {
 		Name           string              `json:"name"`
 		Purpose        string              `json:"purpose"`
-		Representative *original.Identity  `json:"representative"`
-		Members        []original.Identity `json:"members"`
+		Representative *importer.Identity  `json:"representative"`
+		Members        []importer.Identity `json:"members"`
 	} `json:"room"`
-	Targets    []original.Identity `json:"targets"`
-	Schedule   *original.Identity  `json:"schedule"`
+	Targets    []importer.Identity `json:"targets"`
+	Schedule   *importer.Identity  `json:"schedule"`
 	ResponseTo string              `json:"responseTo"`
 	Routing    *loggedRouting      `json:"routing"`
 	Deliveries []struct {
@@ -54,21 +54,21 @@ type loggedRouting struct {
 	Error      string   `json:"error"`
 }
 
-type importer struct {
-	*original.Import
-	history *original.History
+type logReader struct {
+	*importer.Import
+	history *importer.History
 	roomID  string
 }
 
 // Import builds a room's log from the original's, and from the room's cards.
-func Import(ctx context.Context, im *original.Import, log *changelog.Log, roomID string) error {
-	name := path.Join(original.Rooms, roomID, "messages.jsonl")
+func Import(ctx context.Context, im *importer.Import, log *changelog.Log, roomID string) error {
+	name := path.Join(importer.Rooms, roomID, "messages.jsonl")
 	history, err := im.NewHistory(name)
 	if err != nil {
 		return err
 	}
 	defer history.Close()
-	if err := original.ReadLog(ctx, im, name, importer{im, history, roomID}.read); err != nil {
+	if err := importer.ReadLog(ctx, im, name, logReader{im, history, roomID}.read); err != nil {
 		return err
 	}
 	for _, card := range im.Cards(roomID) {
@@ -79,7 +79,7 @@ func Import(ctx context.Context, im *original.Import, log *changelog.Log, roomID
 	return history.Save(ctx, log, saveImported)
 }
 
-func (i importer) read(at original.Place, record *logged) error {
+func (i logReader) read(at importer.Place, record *logged) error {
 	switch record.Schema {
 	case "bellteam.room-delivery-status.v1":
 		return i.history.Set(at, record.MessageID, deliveryKey+record.Target, record.Delivery)
@@ -93,9 +93,9 @@ func (i importer) read(at original.Place, record *logged) error {
 	return nil
 }
 
-func (i importer) readPost(at original.Place, record *logged) error {
+func (i logReader) readPost(at importer.Place, record *logged) error {
 	item := i.Item(at, record.ID, &record.Message)
-	if original.IsBlank(item) {
+	if importer.IsBlank(item) {
 		i.SkipAlike(at, "the post is empty")
 		return nil
 	}
@@ -124,14 +124,14 @@ func (i importer) readPost(at original.Place, record *logged) error {
 	record.Sender.ID = cmp.Or(record.Sender.ID, "unknown")
 	item.Sender, item.Post = i.Identify(record.Sender), post
 	if record.ResponseTo != "" {
-		if err := i.history.Set(original.Place{}, record.ResponseTo, replyKey+record.Sender.ID, record.ID); err != nil {
+		if err := i.history.Set(importer.Place{}, record.ResponseTo, replyKey+record.Sender.ID, record.ID); err != nil {
 			return err
 		}
 	}
 	return i.history.Add(at, i.roomID, item)
 }
 
-func (i importer) identifyAll(people []original.Identity) (identities []*pb.Identity) {
+func (i logReader) identifyAll(people []importer.Identity) (identities []*pb.Identity) {
 	for _, who := range people {
 		identities = append(identities, i.Identify(who))
 	}
@@ -152,7 +152,7 @@ func (r *loggedRouting) outcome() *pb.Routing {
 	}
 }
 
-func saveImported(ctx context.Context, tx *changelog.Tx, roomID string, item *pb.Item, states original.States) (bool, error) {
+func saveImported(ctx context.Context, tx *changelog.Tx, roomID string, item *pb.Item, states importer.States) (bool, error) {
 	if encoded := states[routingKey]; encoded != "" && item.GetPost() != nil {
 		var routing *loggedRouting
 		if err := json.Unmarshal([]byte(encoded), &routing); err != nil {
@@ -173,6 +173,6 @@ func saveImported(ctx context.Context, tx *changelog.Tx, roomID string, item *pb
 }
 
 func settle(member *pb.MemberDelivery, logged string) {
-	state, reason := original.Outcome(logged)
+	state, reason := importer.Outcome(logged)
 	member.Delivery, member.Reason, member.ReasonMessage = state, reason.GetCode(), reason.GetMessage()
 }

@@ -3,7 +3,7 @@ package post
 import (
 	"context"
 
-	"bellteam/internal/paging"
+	"bellteam/internal/timeline/paging"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/paging"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/paging"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )

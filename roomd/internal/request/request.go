@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"bellteam/internal/beacon"
 	"bellteam/internal/fault"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -16,7 +16,7 @@ type Notices struct {
 	Client pb.NoticeServiceClient
 
 	unsent   sync.Map // By topic, of *report.
-	reported beacon.Beacon
+	reported wait.Broadcast
 }
 
 type report struct{ trouble error }
@@ -24,7 +24,7 @@ type report struct{ trouble error }
 // Report keeps the notice on a topic in step with trouble, which is nil when there is none.
 func (n *Notices) Report(topic string, trouble error) {
 	n.unsent.Store(topic, &report{trouble})
-	n.reported.Flash()
+	n.reported.Wake()
 }
 
 // Run passes the reports on until ctx ends.

@@ -10,10 +10,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/speaker"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

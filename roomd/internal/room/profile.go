@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )

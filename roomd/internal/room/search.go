@@ -3,7 +3,7 @@ package room
 import (
 	"context"
 
-	"bellteam/internal/search"
+	"bellteam/internal/timeline/search"
 	"bellteam/roomd/internal/event"
 )
 

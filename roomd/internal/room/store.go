@@ -11,11 +11,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/picture"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"
 )

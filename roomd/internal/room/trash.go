@@ -8,10 +8,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/trash"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/trash"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/resident"

@@ -6,9 +6,9 @@ import (
 	"context"
 	"slices"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"bellteam/internal/attachment"
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/text"
 	"bellteam/internal/jev"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )

@@ -9,7 +9,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/jev"
 	"bellteam/internal/settings"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"
 )

@@ -18,14 +18,14 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"bellteam/internal/blob"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/blob"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 

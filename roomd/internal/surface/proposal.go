@@ -7,10 +7,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
-	"bellteam/internal/untrusted"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -15,12 +15,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"bellteam/internal/blob"
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/schema"
 )

@@ -8,10 +8,10 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/changelog"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )

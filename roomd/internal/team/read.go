@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/resident"

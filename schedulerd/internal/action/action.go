@@ -11,12 +11,12 @@ import (
 
 	"google.golang.org/grpc"
 
-	"bellteam/internal/botenv"
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sleep"
-	"bellteam/internal/speaker"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/speaker"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
 	"bellteam/schedulerd/internal/schedule"
@@ -84,7 +84,7 @@ func (w World) Perform(ctx context.Context, job schedule.Job) (output string, er
 		if !fault.Is(err, rpc.CodeUnavailable) {
 			return output, err
 		}
-		if !sleep.For(ctx, retryPause) {
+		if !wait.For(ctx, retryPause) {
 			return output, ctx.Err()
 		}
 	}

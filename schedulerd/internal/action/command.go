@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"strings"
 
-	"bellteam/internal/botenv"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/speaker"
+	"bellteam/internal/runner/botenv"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
 	"bellteam/schedulerd/internal/schedule"

@@ -18,9 +18,9 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/proctree"
-	"bellteam/internal/userfile"
+	"bellteam/internal/runner/proctree"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	"bellteam/schedulerd/internal/schedule"
 )
 

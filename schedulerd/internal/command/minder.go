@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/proctree"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/userfile"
 	"bellteam/schedulerd/internal/schedule"
 )
 

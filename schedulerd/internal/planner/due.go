@@ -9,9 +9,9 @@ import (
 
 	"github.com/go-co-op/gocron/v2"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/rule"
 	"bellteam/schedulerd/internal/schedule"

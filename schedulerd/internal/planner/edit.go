@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
 )

@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
 )

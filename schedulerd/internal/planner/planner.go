@@ -19,9 +19,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jonboulle/clockwork"
 
-	"bellteam/internal/changelog"
-	"bellteam/internal/layout"
-	"bellteam/internal/sqlite"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
 )

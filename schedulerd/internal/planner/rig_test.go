@@ -14,10 +14,10 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/planner"

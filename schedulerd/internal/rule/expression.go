@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/width"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	_ "time/tzdata" // Time zones must not depend on the machine.
 
 	"bellteam/internal/fault"
-	"bellteam/internal/timezone"
+	"bellteam/internal/settings"
 )
 
 const day = 24 * time.Hour
@@ -17,7 +17,7 @@ const day = 24 * time.Hour
 var zones sync.Map
 
 func loadZone(name string) (*time.Location, error) {
-	name = cmp.Or(strings.TrimSpace(name), timezone.Default)
+	name = cmp.Or(strings.TrimSpace(name), settings.DefaultTimeZone)
 	if known, ok := zones.Load(name); ok {
 		return known.(*time.Location), nil
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
 	"bellteam/internal/rpc"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )

@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"bellteam/internal/original"
-	"bellteam/internal/original/originaltest"
+	"bellteam/internal/importer"
+	"bellteam/internal/test/originaltest"
 )
 
 func FuzzImportedSchedules(f *testing.F) {
-	originaltest.Fuzz(f, "bots/mio/schedule.json", func(_ context.Context, im *original.Import) error {
+	originaltest.Fuzz(f, "bots/mio/schedule.json", func(_ context.Context, im *importer.Import) error {
 		holder := Holder{Kind: Bots, ID: "mio"}
 		if err := Import(im, holder, time.Now()); err != nil {
 			return err

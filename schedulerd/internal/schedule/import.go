@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/original"
+	"bellteam/internal/importer"
 )
 
 // Import writes a holder's schedule.json so that nothing in it is overdue. It leaves out a schedule
 // that cannot be understood, which would stop all the others.
-func Import(im *original.Import, holder Holder, now time.Time) error {
+func Import(im *importer.Import, holder Holder, now time.Time) error {
 	name := holder.String() + "/schedule.json"
 	var saved document[placed]
-	if err := original.ReadJSON(im.From(name), &saved); err != nil {
+	if err := importer.ReadJSON(im.From(name), &saved); err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			im.Broken(name, err)
 		}
@@ -25,7 +25,7 @@ func Import(im *original.Import, holder Holder, now time.Time) error {
 	return im.Convert(name, func(string) error {
 		file, taken := &File{Extra: saved.Extra}, map[string]bool{}
 		for _, object := range saved.Schedules {
-			at := original.Place{Name: name, Line: object.line(im.From(name))}
+			at := importer.Place{Name: name, Line: object.line(im.From(name))}
 			entry, err := decode(holder.Kind, object.text)
 			if err == nil {
 				err = identify(entry, holder, taken)
@@ -42,14 +42,14 @@ func Import(im *original.Import, holder Holder, now time.Time) error {
 	})
 }
 
-func moveIn(im *original.Import, at original.Place, entry Entry, now time.Time) {
+func moveIn(im *importer.Import, at importer.Place, entry Entry, now time.Time) {
 	// Without it, the first start goes by the timing alone, and has no run to catch up with.
 	entry.NextRunAt = nil
 	if once := entry.GetTiming().GetAt(); once != nil && entry.GetEnabled() && !once.AsTime().After(now) {
 		entry.Enabled = new(false)
 		im.Remark(at, fmt.Sprintf("%q was due at %s and never ran. It is switched off", Title(entry.Schedule), once.AsTime().Format(time.RFC3339)))
 	}
-	entry.Targets = slices.DeleteFunc(entry.Targets, func(id string) bool { return !im.Has(original.Bots, id) })
+	entry.Targets = slices.DeleteFunc(entry.Targets, func(id string) bool { return !im.Has(importer.Bots, id) })
 	if entry.Command != nil {
 		entry.Command = new(im.RelocateCommand(at, entry.GetCommand()))
 	} else {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/layout"
-	"bellteam/internal/text"
-	"bellteam/internal/userfile"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/rule"
 )

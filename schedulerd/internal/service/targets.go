@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"bellteam/internal/changelog"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
 )

@@ -18,7 +18,7 @@ import (
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/fault"
-	"bellteam/internal/proctree"
+	"bellteam/internal/runner/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/expect"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 

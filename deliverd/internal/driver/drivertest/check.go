@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"bellteam/internal/expect"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
 )
 
 // Stubborn is a shell command that leaves behind a process which ignores SIGTERM, in a session of its

@@ -14,10 +14,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/scripted"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/scripted"
+	"bellteam/internal/test/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -10,11 +10,11 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/expect"
 	"bellteam/internal/fault"
-	"bellteam/internal/scripted"
-	"bellteam/internal/systest"
-	"bellteam/internal/testenv"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/scripted"
+	"bellteam/internal/test/systest"
+	"bellteam/internal/test/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 

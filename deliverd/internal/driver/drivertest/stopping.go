@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/expect"
-	"bellteam/internal/systest"
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
 )
 
 func stopping(t *testing.T, b *Bot) {

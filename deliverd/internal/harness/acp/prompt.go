@@ -13,7 +13,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/text"
+	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 

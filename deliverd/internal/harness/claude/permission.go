@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/layout"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 

@@ -1,0 +1,96 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+
+	"bellteam/deliverd"
+	"bellteam/internal/daemon"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
+	"bellteam/notifyd"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd"
+	"bellteam/schedulerd"
+)
+
+const (
+	// leastRoom is about what the largest send needs, which is spooled and then stored.
+	leastRoom = 200 << 20
+	easyRoom  = 1 << 30
+)
+
+// databases has a row for each daemon that keeps one.
+var databases = []struct {
+	daemon     string
+	migrations fs.FS
+}{
+	{daemon.Deliverd, deliverd.Migrations},
+	{daemon.Roomd, roomd.Migrations},
+	{daemon.Schedulerd, schedulerd.Migrations},
+	{daemon.Notifyd, notifyd.Migrations},
+}
+
+// CheckDatabase says what is wrong with a daemon's database, or a copy of it under the same name.
+func CheckDatabase(ctx context.Context, path string) error {
+	for _, db := range databases {
+		if filepath.Base(path) == db.daemon+".db" {
+			return sqlite.Check(ctx, path, db.migrations)
+		}
+	}
+	return nil
+}
+
+func checkDisk(_ context.Context, p *patient) []*pb.Finding {
+	const subject = "disk"
+	// Before the first start, what counts is the folder in which the root will be made.
+	dir, err := userfile.NearestWritable(p.Root.Path("state"))
+	if err != nil {
+		fix := fmt.Sprintf("Make it a folder that user %d can write to, or choose another with --root.", os.Getuid())
+		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot write to %s: %v.", dir, err), fix)}
+	}
+	var disk unix.Statfs_t
+	if err := unix.Statfs(dir, &disk); err != nil {
+		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot measure %s: %v.", dir, err), "Check that its disk is mounted.")}
+	}
+	room := disk.Bavail * uint64(disk.Bsize)
+	detail := fmt.Sprintf("%s free for %s.", humanize.IBytes(room), p.Root)
+	const fix = "Free some space: messages are refused while the disk is full."
+	switch {
+	case room < leastRoom:
+		return []*pb.Finding{broken(subject, detail, fix)}
+	case room < easyRoom:
+		return []*pb.Finding{warning(subject, detail, fix)}
+	}
+	return []*pb.Finding{ok(subject, "%s", detail)}
+}
+
+func checkDatabases(ctx context.Context, p *patient) (findings []*pb.Finding) {
+	for _, db := range databases {
+		path := p.Root.Database(db.daemon)
+		subject := filepath.Base(path)
+		var finding *pb.Finding
+		switch err := sqlite.Check(ctx, path, db.migrations); {
+		case err == nil:
+			finding = ok(subject, "Sound.")
+		case errors.Is(err, fs.ErrNotExist):
+			finding = ok(subject, "Made at the first start.")
+		case errors.Is(err, fs.ErrPermission):
+			finding = broken(subject, err.Error()+".", "Run BellTeam and its doctor as the user who owns the data folder.")
+		case errors.Is(err, sqlite.ErrNewer):
+			finding = broken(subject, "A newer BellTeam wrote it.", "Install that version again.")
+		default:
+			fix := fmt.Sprintf("Stop BellTeam and restore a backup, or put back a copy of %s. Without one, move it and its -wal file away: the history in it is lost, and profiles stay.", path)
+			finding = broken(subject, fmt.Sprintf("Damaged: %v.", err), fix)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

@@ -1,0 +1,148 @@
+// Package attachment keeps the files that come with messages. Unlike a picture, a file is never looked into.
+package attachment
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// MaxBytes is the limit of one file.
+const MaxBytes = 25 << 20
+
+// A file's address is this, its sender, its stored name and its name.
+const urlPrefix = "/api/message-files/"
+
+// TooLarge is the fault for a file of more than MaxBytes.
+func TooLarge(name string) error {
+	return fault.Invalid("FILE_TOO_LARGE", "%q is larger than %d MiB. Send a smaller file, or split it.", Name(name), MaxBytes>>20)
+}
+
+// Offer is the files that a sender wants to send.
+type Offer struct {
+	// Uploads are the owner's, in the spool.
+	Uploads []*pb.Upload
+	// BotPath is a bot's, in the folder of the seat that sends it.
+	BotPath, SeatID string
+}
+
+// IsEmpty reports whether there is no file.
+func (o Offer) IsEmpty() bool { return len(o.Uploads) == 0 && o.BotPath == "" }
+
+// Keep copies the files of a message among its sender's assets: all or none.
+func Keep(root layout.Root, senderID, messageID string, offer Offer) (kept []*pb.Attachment, err error) {
+	uploads, open := offer.Uploads, os.Open
+	if offer.BotPath != "" {
+		uploads = []*pb.Upload{{Name: offer.BotPath, Path: offer.BotPath}}
+		open = func(path string) (*os.File, error) { return OpenWithin(root.Workplace(senderID, offer.SeatID), path) }
+	}
+	for i, upload := range uploads {
+		name := Name(upload.GetName())
+		file := &pb.Attachment{Name: name, Url: fmt.Sprintf("%s%s/%s-%d-%s/%s",
+			urlPrefix, senderID, messageID, i+1, url.PathEscape(onDisk(name)), url.PathEscape(name))}
+		kept = append(kept, file)
+		source, err := open(upload.GetPath())
+		if err == nil {
+			err = errors.Join(store(Path(root, file), source, file), source.Close())
+		}
+		if err != nil {
+			for _, file := range kept {
+				_ = os.Remove(Path(root, file))
+			}
+			return nil, err
+		}
+	}
+	return kept, nil
+}
+
+// OpenWithin opens only what is in a bot's folder, links followed. The copy is the bot's to read, so
+// any other path would take a bot that has to ask round its cards.
+func OpenWithin(folder, path string) (*os.File, error) {
+	name := path
+	if filepath.IsAbs(path) {
+		// A CLI may know its folder by the path that is left when the links in it are resolved.
+		resolved, _ := filepath.EvalSymlinks(folder)
+		name = strings.TrimPrefix(strings.TrimPrefix(path, folder+"/"), resolved+"/")
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // It may be a pipe.
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Invalid("FILE_NOT_FOUND", "There is no file %.300q in your folder.", path)
+	} else if err != nil {
+		return nil, fault.Invalid("FILE_PATH_INVALID", "%.300q is not a file that can be read in your folder. Copy it there first.", path)
+	}
+	return file, nil
+}
+
+// store copies source to path, durably, and sets the file's size.
+func store(path string, source *os.File, file *pb.Attachment) error {
+	switch info, err := source.Stat(); {
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fault.Invalid("FILE_PATH_INVALID", "%q is not a plain file. To send a folder, make an archive of it.", file.GetName())
+	case info.Size() > MaxBytes:
+		return TooLarge(file.GetName())
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if file.Size, err = io.Copy(pending, io.LimitReader(source, MaxBytes)); err != nil {
+		return err
+	}
+	if err := pending.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	return userfile.SyncDir(dir)
+}
+
+// Path is where a kept file is.
+func Path(root layout.Root, file *pb.Attachment) string {
+	sender, rest, _ := strings.Cut(strings.TrimPrefix(file.GetUrl(), urlPrefix), "/")
+	escaped, _, _ := strings.Cut(rest, "/")
+	stored, _ := url.PathUnescape(escaped) // Keep has escaped it.
+	return filepath.Join(root.Assets(sender), stored)
+}
+
+// Labels tell a bot where the files of a message are.
+func Labels(root layout.Root, files []*pb.Attachment) (labels []*pb.Label) {
+	for _, file := range files {
+		labels = append(labels, &pb.Label{Name: "file", Value: Path(root, file)})
+	}
+	return labels
+}
+
+// Caption is an item's text, or without one the names of its files, for wherever a line stands for it.
+func Caption(item *pb.Item) string {
+	if item.GetMessage() != "" {
+		return item.GetMessage()
+	}
+	var names []string
+	for _, file := range item.GetFiles() {
+		names = append(names, file.GetName())
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,183 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	"bellteam/internal/content/shareddoc"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// slowWriter is how long a program that has opened a file may take to write it, as `command > file` does.
+const slowWriter = time.Minute
+
+// A pass sends a folder's edits to the server, and then brings its files up to date.
+type pass struct {
+	*Folder
+	root         *os.Root
+	ledger       ledger
+	storedLedger []byte
+	lastSeen     map[string]sighting
+	// heads and names are the newest versions and their spellings, by key.
+	heads map[string]*pb.Document
+	names map[string]shareddoc.Name
+
+	troubles  []Trouble
+	unwatched error
+	again     time.Duration
+}
+
+func (p *pass) run(ctx context.Context, listed []*pb.Document) error {
+	p.heads, p.names = map[string]*pb.Document{}, map[string]shareddoc.Name{}
+	for _, head := range listed {
+		// A path is made of it, so the server's word is not enough.
+		name, err := shareddoc.ParseName(head.GetKind(), head.GetName())
+		if err != nil {
+			return err
+		}
+		p.heads[name.Key()], p.names[name.Key()] = head, name
+	}
+	if err := p.rescue(ctx); err != nil {
+		return err
+	}
+	files, err := p.scan()
+	if err != nil {
+		return err
+	}
+	for key, found := range files {
+		if err := p.push(ctx, key, found); err != nil {
+			return err
+		}
+	}
+	for key, head := range p.heads {
+		err = errors.Join(err, p.pull(ctx, key, head, files[key]))
+	}
+	return errors.Join(err, p.tell(ctx), p.unwatched)
+}
+
+// push saves a file that has been edited, or whose document the server has never heard of.
+func (p *pass) push(ctx context.Context, key string, found file) error {
+	known, head := p.ledger[key], p.heads[key]
+	if found.digest == "" || found.isEmpty() || (found.digest == known.Digest && head != nil) {
+		return nil
+	}
+	saved := found.digest
+	if saved != head.GetDigest() {
+		var err error
+		if saved, err = p.save(ctx, found, known); err != nil || saved == "" {
+			return err
+		}
+	}
+	p.ledger[key] = entry{Digest: saved}
+	return nil
+}
+
+// save gives the digest of the text that the server has taken, or "" if it took none.
+func (p *pass) save(ctx context.Context, found file, known entry) (digest string, err error) {
+	text, marked, err := p.readText(found.path)
+	if err != nil || text == "" {
+		return "", nil // It has changed since the scan, which leads to another pass.
+	}
+	saved, err := p.Server.SaveDocument(rpc.NewRequest(ctx), &pb.SaveDocumentRequest{
+		RoomId: p.RoomID, Kind: found.name.Kind, Name: found.name.Name, Content: shareddoc.Marked(text, marked),
+		Base: known.Digest, Earlier: known.stillOpen(found.info.ModTime()),
+	})
+	if isRefusal(err) {
+		p.notShared(found.path, stamp(found.info), err)
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	key, head := found.name.Key(), saved.GetDocument()
+	if head.GetConflict() && head.GetChange() == pb.DocumentChange_DOCUMENT_CHANGE_MERGED {
+		p.troubles = append(p.troubles, Trouble{found.name.Path(), head.GetDigest(), fault.Conflict("DOCUMENT_CONFLICT",
+			"Someone else changed the same lines. Both sides are kept, between <<<<<<< and >>>>>>>. Edit the file to settle it.")})
+	}
+	p.heads[key], p.names[key] = head, cmp.Or(p.names[key], found.name)
+	return shareddoc.Digest(text), nil
+}
+
+// isRefusal tells an answer that only another text, or a change of the room, would alter.
+func isRefusal(err error) bool {
+	refused, ok := fault.As(err)
+	return ok && (refused.Class == codes.InvalidArgument || refused.Class == codes.FailedPrecondition || refused.Class == codes.PermissionDenied)
+}
+
+// pull brings a file up to the newest version, unless it holds something that is not saved.
+func (p *pass) pull(ctx context.Context, key string, head *pb.Document, found file) (err error) {
+	known, isThere := p.ledger[key], found.info != nil
+	switch {
+	case isThere && found.isEmpty():
+		if p.waitOut(found.info.ModTime()) {
+			return nil
+		}
+	case isThere && (found.digest == "" || found.digest != known.Digest),
+		found.digest == head.GetDigest() && found.marked == head.GetUntrusted():
+		return nil
+	}
+	if !shareddoc.IsDeleted(head) {
+		head, err = p.fetch(ctx, p.names[key], found)
+	} else if isThere {
+		err = p.withdraw(found)
+	}
+	switch {
+	case err == nil:
+		p.ledger[key] = known.replacedBy(head.GetDigest())
+	case fault.Is(err, "MIRROR_BLOCKED"):
+		p.notShared(p.names[key].Path(), "", err)
+		return nil
+	case errors.Is(err, fs.ErrExist), errors.Is(err, fs.ErrNotExist):
+		return nil // Someone was quicker, which leads to another pass.
+	}
+	return err
+}
+
+// fetch gives the version that it has put in the file, which may be newer than the one listed.
+func (p *pass) fetch(ctx context.Context, name shareddoc.Name, found file) (*pb.Document, error) {
+	got, err := p.Server.GetDocument(ctx, &pb.GetDocumentRequest{RoomId: p.RoomID, Kind: name.Kind, Name: name.Name})
+	if err != nil {
+		return nil, err
+	}
+	text := shareddoc.Marked(got.GetContent(), got.GetDocument().GetUntrusted())
+	if found.info == nil {
+		return got.GetDocument(), p.create(name, text)
+	}
+	return got.GetDocument(), p.replace(found, text)
+}
+
+// waitOut reports whether a program may still write to a file that it opened then, and has the
+// mirror look again when that is over.
+func (p *pass) waitOut(since time.Time) bool {
+	left := slowWriter - time.Since(since).Abs()
+	if left > 0 {
+		p.again = min(cmp.Or(p.again, left), left)
+	}
+	return left > 0
+}
+
+func (p *pass) notShared(file, stamp string, err error) {
+	p.troubles = append(p.troubles, Trouble{file, stamp, fault.Conflict("DOCUMENT_NOT_SHARED", "Not shared. %s", Trouble{Err: err})})
+}
+
+// tell passes on the troubles that the last pass did not have.
+func (p *pass) tell(ctx context.Context) error {
+	told := map[string]bool{}
+	for _, trouble := range p.troubles {
+		which := trouble.String() + trouble.Stamp
+		if told[which] = true; !p.told[which] {
+			if err := p.Tell(ctx, trouble); err != nil {
+				return err
+			}
+		}
+	}
+	p.told = told
+	return nil
+}

@@ -1,0 +1,110 @@
+package picture
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	maxFileBytes = 25 << 20
+	urlPrefix    = "/api/message-images/"
+)
+
+// Asset is an image that is kept with a message.
+type Asset struct {
+	Path string
+	URL  string
+}
+
+// Assets are the images of one message.
+type Assets []Asset
+
+// Paths lists the files.
+func (assets Assets) Paths() (paths []string) {
+	for _, asset := range assets {
+		paths = append(paths, asset.Path)
+	}
+	return paths
+}
+
+// URLs lists where gateway serves them.
+func (assets Assets) URLs() (urls []string) {
+	for _, asset := range assets {
+		urls = append(urls, asset.URL)
+	}
+	return urls
+}
+
+// Discard removes the files of a message that was not stored after all.
+func (assets Assets) Discard() {
+	for _, asset := range assets {
+		_ = os.Remove(asset.Path)
+	}
+}
+
+// AssetAt finds a kept image by its URL.
+func AssetAt(root layout.Root, url string) Asset {
+	sender, name := path.Split(strings.TrimPrefix(url, urlPrefix))
+	return Asset{Path: filepath.Join(root.Assets(path.Clean(sender)), name), URL: url}
+}
+
+// Keep checks the images of a message and copies them among its sender's assets: all or none.
+func Keep(root layout.Root, senderID, messageID string, files []*pb.Upload) (assets Assets, err error) {
+	defer func() {
+		if err != nil {
+			assets.Discard()
+		}
+	}()
+	for i, file := range files {
+		data, err := read(file, fmt.Sprintf("Image %d", i+1))
+		if err != nil {
+			return assets, err
+		}
+		asset := AssetAt(root, fmt.Sprintf("%s%s/%s-%d.%s", urlPrefix, senderID, messageID, i+1, extensions[file.GetMime()]))
+		if err := os.MkdirAll(filepath.Dir(asset.Path), 0o700); err != nil {
+			return assets, err
+		}
+		if err := userfile.Write(asset.Path, data); err != nil {
+			return assets, err
+		}
+		assets = append(assets, asset)
+	}
+	return assets, nil
+}
+
+// read gives the bytes of a sound image file. subject begins a fault's sentence.
+func read(file *pb.Upload, subject string) ([]byte, error) {
+	if extensions[file.GetMime()] == "" {
+		return nil, fault.Invalid("IMAGE_INVALID", "%s must be of type image/png, image/jpeg, image/webp or image/gif.", subject)
+	}
+	if file.GetPath() == "" {
+		return nil, fault.Invalid("IMAGE_INVALID", "%s is empty.", subject)
+	}
+	info, err := os.Lstat(file.GetPath())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.Invalid("IMAGE_FILE_NOT_FOUND", "%s is not at %s.", subject, file.GetPath())
+	case err != nil || !info.Mode().IsRegular():
+		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s must be a readable file, not a link or a folder.", subject)
+	case info.Size() > maxFileBytes:
+		return nil, fault.Invalid("IMAGE_FILE_TOO_LARGE", "%s has %d bytes; the limit is 25 MiB.", subject, info.Size())
+	}
+	data, err := os.ReadFile(file.GetPath())
+	if err != nil {
+		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s cannot be read: %v.", subject, err)
+	}
+	if err := check(data, file.GetMime()); err != nil {
+		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s %v.", subject, err)
+	}
+	return data, nil
+}

@@ -1,0 +1,59 @@
+package picture
+
+import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"bellteam/internal/content/text"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/runner/botenv"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// IsSheetName reports whether a file's name is one that a character sheet may have.
+var IsSheetName = text.Pattern(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`)
+
+// FromBot resolves the path that a bot gives for an image: absolute, or within its seat's folder.
+func FromBot(place botenv.Place, caller rpc.Caller, name string) (*pb.Upload, error) {
+	path, project := name, place.Root.Workplace(caller.BotID, caller.SeatID)
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(project, name)
+		if !filepath.IsLocal(name) || !staysWithin(project, filepath.Dir(path)) {
+			return nil, fault.Invalid("IMAGE_PATH_INVALID", "A relative image path must stay inside your folder. Give an absolute path instead.")
+		}
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			path = drawnByGrok(place.Home, project, name, path)
+		}
+	}
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
+	return &pb.Upload{Path: path, Mime: "image/" + strings.Replace(extension, "jpg", "jpeg", 1)}, nil
+}
+
+// staysWithin is false when a link leads from project to a dir elsewhere.
+func staysWithin(project, dir string) bool {
+	realProject, _ := filepath.EvalSymlinks(project)
+	realDir, err := filepath.EvalSymlinks(dir)
+	relative, _ := filepath.Rel(realProject, realDir)
+	return err != nil || filepath.IsLocal(relative)
+}
+
+// drawnByGrok finds the newest file of that name in the project's Grok sessions, or gives otherwise.
+// Grok names what it draws relative to its session's folder, which its model does not know.
+func drawnByGrok(home, project, name, otherwise string) string {
+	sessions := filepath.Join(home, ".grok", "sessions", strings.ReplaceAll(url.QueryEscape(project), "+", "%20"))
+	entries, _ := os.ReadDir(sessions)
+	found, newest := otherwise, time.Time{}
+	for _, session := range entries {
+		path := filepath.Join(sessions, session.Name(), name)
+		if info, err := os.Lstat(path); err == nil && info.ModTime().After(newest) {
+			found, newest = path, info.ModTime()
+		}
+	}
+	return found
+}

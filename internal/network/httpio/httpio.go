@@ -1,0 +1,136 @@
+// Package httpio is what gateway and mcpd do alike in HTTP: the checks on every request, JSON
+// answers and errors, and avatars.
+package httpio
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/wire"
+)
+
+// RequestHeader is the response header that gives the id under which the daemons log a request.
+const RequestHeader = "X-Request-Id"
+
+// lingerTime is how long the rest of a refused body is read and thrown away.
+const lingerTime = 5 * time.Second
+
+// Handler is an HTTP handler that answers by returning an error, as long as it has written nothing.
+type Handler func(http.ResponseWriter, *http.Request) error
+
+func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body := r.Body
+	err := h(w, r)
+	if err == nil {
+		return
+	}
+	if _, isFault := fault.As(err); !isFault {
+		if r.Context().Err() != nil {
+			panic(http.ErrAbortHandler) // The client has hung up. If it still reads, a return would tell it 200.
+		}
+		slog.ErrorContext(r.Context(), "request failed", "method", r.Method, "error", err)
+	}
+	shown := fault.From(err)
+	control := http.NewResponseController(w)
+	_ = control.EnableFullDuplex()
+	Reply(w, shown.HTTPStatus(), shown.Proto())
+	// Many clients read no answer until they have sent everything, and would see only a reset.
+	if r.ContentLength != 0 && control.Flush() == nil && control.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		if _, err := io.Copy(io.Discard, body); err != nil {
+			panic(http.ErrAbortHandler) // The rest of the body must not pass for the next request.
+		}
+	}
+}
+
+// Guard gives each request an id, and refuses cross-origin writes and paths that lead elsewhere.
+func Guard(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	guarded := Handler(func(w http.ResponseWriter, r *http.Request) error {
+		if origins.Check(r) != nil {
+			return fault.Forbidden("CROSS_ORIGIN_REFUSED", "A page of another site cannot change anything in BellTeam. Use BellTeam's own page.")
+		}
+		if !isPlain(r.URL) {
+			return fault.Invalid("PATH_INVALID", "A part of the path is . or .., or holds an encoded slash. Use ids as the API gives them.")
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx := rpc.NewRequest(r.Context())
+		header := w.Header()
+		header.Set(RequestHeader, rpc.RequestID(ctx))
+		header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		guarded.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+func isPlain(address *url.URL) bool {
+	for segment := range strings.SplitSeq(address.Path, "/") {
+		if segment == "." || segment == ".." {
+			return false
+		}
+	}
+	return strings.HasPrefix(address.Path, "/") && !strings.Contains(strings.ToLower(address.RawPath), "%2f")
+}
+
+// Reply answers with a message as JSON.
+func Reply(w http.ResponseWriter, status int, message proto.Message) {
+	body := wire.Marshal(message)
+	SetJSON(w)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+// SetJSON sets the headers of a JSON answer.
+func SetJSON(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+}
+
+// CheckLength refuses, unread, a body that says it is longer than limit.
+func CheckLength(r *http.Request, limit int64) error {
+	if r.ContentLength > limit {
+		return tooLarge(limit)
+	}
+	return nil
+}
+
+func tooLarge(limit int64) error {
+	return fault.Invalid("REQUEST_TOO_LARGE", "The request is larger than %d MiB, the limit for this route. Send less at once.", limit>>20)
+}
+
+// ReadBody calls read with a body of at most limit bytes.
+func ReadBody(r *http.Request, limit int64, read func(io.Reader) error) error {
+	if err := CheckLength(r, limit); err != nil {
+		return err
+	}
+	err := read(http.MaxBytesReader(nil, r.Body, limit))
+	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
+		return tooLarge(limit)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fault.Invalid(wire.CodeInvalidJSON, "The body ended early. Send it again.")
+	}
+	return err
+}
+
+// MethodNotAllowed is the answer for a path that takes only the allowed methods.
+func MethodNotAllowed(w http.ResponseWriter, allowed ...string) error {
+	list := strings.Join(allowed, ", ")
+	w.Header().Set("Allow", list)
+	return fault.WrongMethod("METHOD_NOT_ALLOWED", "This path takes only %s.", list)
+}

@@ -1,0 +1,87 @@
+package botenv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"bellteam/internal/content/text"
+	"bellteam/internal/fault"
+	"bellteam/internal/store/userfile"
+)
+
+// CodeEnvFailed is the fault of a bot whose env.sh cannot be run.
+const CodeEnvFailed = "BOT_ENV_FAILED"
+
+const sourceLimit = 30 * time.Second
+
+// sourceAndPrint reads the script $1 into the shell $0. The status of its last command is no failure,
+// as in `[ -f x ] && . x`, so its syntax is checked first.
+const sourceAndPrint = `"$0" -n "$1" || exit; set -a; . "$1" >/dev/null 2>&1; exec /usr/bin/env -0`
+
+// shell prefers bash, in which most such scripts are written.
+func shell() string {
+	bash, _ := exec.LookPath("bash")
+	return cmp.Or(bash, "/bin/sh")
+}
+
+// script gives the path to run for one of a bot's scripts. A shell stumbles over a byte order mark or
+// CRLF, so for a file with either it is a clean copy, kept beside it so that relative paths hold.
+func (p Place) script(ctx context.Context, botID, name string) (string, error) {
+	path := filepath.Join(p.Root.Bot(botID), "environment", name)
+	clean, err := userfile.ReadText(path)
+	if err != nil {
+		return "", err
+	}
+	if err := p.review(ctx, botID, name, clean); err != nil {
+		return "", err
+	}
+	if saved, err := os.ReadFile(path); err != nil || string(saved) == clean {
+		return path, err
+	}
+	path = filepath.Join(filepath.Dir(path), ".clean-"+name)
+	return path, userfile.Write(path, []byte(clean))
+}
+
+// source gives the variables as the bot's env.sh leaves them.
+func (p Place) source(ctx context.Context, botID string, variables []string) ([]string, error) {
+	path, err := p.script(ctx, botID, "env.sh")
+	if errors.Is(err, fs.ErrNotExist) {
+		return variables, nil
+	} else if _, isFault := fault.As(err); isFault {
+		return nil, err
+	} else if err != nil {
+		return nil, fault.Conflict(CodeEnvFailed, "%v. Mend the file and try again.", err)
+	}
+	if variables, err = p.endingWithServer(variables); err != nil {
+		return nil, err
+	}
+	running, cancel := context.WithTimeout(ctx, sourceLimit)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(running, shell(), "-c", sourceAndPrint, shell(), path)
+	cmd.Dir, cmd.Env, cmd.Stderr = p.Root.Bot(botID), variables, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second // Something that it starts may keep its output open.
+	printed, _ := cmd.Output()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case len(printed) > 0:
+		return strings.Split(string(printed), "\x00"), nil
+	case running.Err() != nil:
+		return nil, fault.Conflict(CodeEnvFailed, "%s took more than %v. Slow work belongs in setup.sh.", path, sourceLimit)
+	}
+	// The lines after the first quote the script, which may hold secrets.
+	complaint, _, _ := strings.Cut(stderr.String(), "\n")
+	return nil, fault.Conflict(CodeEnvFailed, "%s. Mend the file and try again.", text.Cut(cmp.Or(complaint, path+" ended the shell, as `exit` does"), 500))
+}

@@ -1,0 +1,65 @@
+package backup_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"bellteam/internal/store/backup"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func TestEachNightMakesOneBackupAndAFailureCostsNoOldOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const day = 24 * time.Hour
+		var failure error
+		var reports []string
+		keeper := backup.NewKeeper(&backup.Keeper{
+			Folder: t.TempDir(), Nights: 7,
+			Create: func(_ context.Context, file string) error {
+				if failure != nil {
+					return failure
+				}
+				return os.WriteFile(file, nil, 0o600)
+			},
+			Zone:   func(context.Context) *time.Location { return time.FixedZone("", 9*60*60) },
+			Report: func(_ context.Context, problem *pb.Fault) { reports = append(reports, problem.GetCode()) },
+		})
+		go func() { _ = keeper.Run(t.Context()) }()
+		after := func(wait time.Duration, want ...string) {
+			t.Helper()
+			time.Sleep(wait)
+			synctest.Wait()
+			names, _ := filepath.Glob(keeper.Folder + "/*")
+			for i, name := range names {
+				names[i] = filepath.Base(name)
+			}
+			if len(names) > 3 {
+				names = []string{names[0], names[1], names[len(names)-1]}
+			}
+			if !slices.Equal(names, want) {
+				t.Fatalf("the first two and the last are %q, want %q", names, want)
+			}
+		}
+
+		// The clock starts at 09:00 in that zone, so a night has been missed.
+		after(2*time.Hour, "nightly-20000101-010000Z.tar.gz")
+		_, _ = keeper.StartBackup(t.Context(), nil)
+		const byHand = "manual-20000101-020000Z.tar.gz"
+		after(day, byHand, "nightly-20000101-010000Z.tar.gz", "nightly-20000101-190000Z.tar.gz")
+		after(9*day, byHand, "nightly-20000104-190000Z.tar.gz", "nightly-20000110-190000Z.tar.gz")
+
+		failure, reports = errors.New("no room"), nil
+		after(2*day, byHand, "nightly-20000104-190000Z.tar.gz", "nightly-20000110-190000Z.tar.gz")
+		failure = nil
+		after(day, byHand, "nightly-20000105-190000Z.tar.gz", "nightly-20000113-190000Z.tar.gz")
+		if want := []string{"BACKUP_FAILED", "BACKUP_FAILED", ""}; !slices.Equal(reports, want) {
+			t.Errorf("the reports are %q, want %q", reports, want)
+		}
+	})
+}

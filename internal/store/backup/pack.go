@@ -1,0 +1,232 @@
+package backup
+
+import (
+	"archive/tar"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
+)
+
+// A packer walks a data folder that is in use, and writes what it finds into an archive.
+type packer struct {
+	Config
+	Result
+
+	ctx      context.Context
+	archive  *tar.Writer
+	instant  *instant
+	scratch  string
+	excluded []string
+	// avoided are met only where one of them lies within another, as the archive may within the root.
+	avoided []fs.FileInfo
+	// lastDatabase was packed as a snapshot, so the files beside it are not needed.
+	lastDatabase string
+}
+
+// pack takes the databases first and the files after. A file is written before the row that names
+// it, so none that a database needs can be missed.
+func (p *packer) pack() error {
+	for name, snapshot := range p.instant.databases {
+		if err := p.packSnapshot(name, snapshot, p.Check); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if err := p.packPath(".", string(p.Root)); err != nil || !p.Logins {
+		return err
+	}
+	if err := p.packPath("home", p.Home); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return fmt.Errorf("the AI CLIs' HOME is not at %s: name the server's with --home, or leave --logins out", p.Home)
+}
+
+func (p *packer) packPath(name, path string) error {
+	folder, err := os.OpenRoot(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return p.packFolder(name, folder)
+}
+
+func (p *packer) packFolder(name string, folder *os.Root) error {
+	info, err := folder.Stat(".")
+	if err != nil {
+		return p.missed(name, err)
+	}
+	entries, err := fs.ReadDir(folder.FS(), ".")
+	if err != nil {
+		return p.missed(name, err)
+	}
+	if name != "." {
+		if err := p.writeHeader(name+"/", info, ""); err != nil {
+			return err
+		}
+	}
+	children := p.instant.children(name, entries)
+	// Git writes an object before anything points to it.
+	if i := slices.Index(children, "objects"); i >= 0 {
+		children = append(slices.Delete(children, i, i+1), "objects")
+	}
+	for _, child := range children {
+		if err := cmp.Or(p.packChild(path.Join(name, child), folder), p.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *packer) isExcluded(name string) bool {
+	isGitLock := strings.HasSuffix(name, ".lock") && strings.Contains(name, "/.git/")
+	return isGitLock || name == "home" || layout.Matches(name, p.excluded...) || layout.Matches(name, databases, databases+"-*")
+}
+
+func (p *packer) packChild(name string, parent *os.Root) error {
+	if p.isExcluded(name) {
+		return nil
+	}
+	if folder := p.instant.folders[name]; folder != nil {
+		return p.packFolder(name, folder)
+	}
+	base := path.Base(name)
+	info, err := parent.Lstat(base)
+	// A link at the top stands for a folder that has been moved to another disk.
+	if linked, broken := os.Stat(p.Root.Path(name)); name == base && broken == nil && linked.IsDir() && !p.avoids(linked) {
+		return p.packPath(name, p.Root.Path(name))
+	}
+	switch {
+	case err != nil:
+		return p.missed(name, err)
+	case p.avoids(info):
+	case info.IsDir():
+		folder, err := parent.OpenRoot(base)
+		if err != nil {
+			return p.missed(name, err)
+		}
+		defer folder.Close()
+		return p.packFolder(name, folder)
+	case info.Mode().IsRegular():
+		return p.packFile(name, parent)
+	case info.Mode().Type() == fs.ModeSymlink:
+		to, err := parent.Readlink(base)
+		if err != nil {
+			return p.missed(name, err)
+		}
+		return p.writeHeader(name, info, to)
+	}
+	return nil
+}
+
+func (p *packer) avoids(info fs.FileInfo) bool {
+	return slices.ContainsFunc(p.avoided, func(avoided fs.FileInfo) bool { return os.SameFile(info, avoided) })
+}
+
+// missed passes over what has gone since it was listed. One file of a bot's that cannot be read is
+// no reason to have no backup, but any other is.
+func (p *packer) missed(name string, err error) error {
+	if refused, ok := errors.AsType[*fs.PathError](err); ok {
+		err = refused.Err
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrPermission) && strings.Count(name, "/") >= 2:
+		p.Warn(name, "left out: "+err.Error())
+	default:
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (p *packer) packFile(name string, parent *os.Root) error {
+	base := path.Base(name)
+	if database := strings.TrimSuffix(strings.TrimSuffix(name, "-wal"), "-shm"); database != name && database == p.lastDatabase {
+		return nil
+	}
+	// A database that a bot's program has open would be torn by a plain copy.
+	if _, err := parent.Lstat(base + "-wal"); err == nil {
+		if snapshot, err := sqlite.OpenSnapshot(p.ctx, filepath.Join(parent.Name(), base)); err == nil {
+			defer snapshot.Close()
+			if snapshot.Take(p.ctx) == nil {
+				p.lastDatabase = name
+				return p.packSnapshot(name, snapshot, nil)
+			}
+		}
+	}
+	file, err := parent.OpenFile(base, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return p.missed(name, err)
+	}
+	defer file.Close()
+	return p.writeFile(name, file)
+}
+
+// packSnapshot closes the snapshot early, since a database's log cannot be emptied while it is held.
+func (p *packer) packSnapshot(name string, snapshot *sqlite.Snapshot, check Checker) error {
+	copied := filepath.Join(p.scratch, "copy", path.Base(name))
+	if err := os.Mkdir(filepath.Dir(copied), 0o700); err != nil {
+		return err
+	}
+	defer os.RemoveAll(filepath.Dir(copied))
+	if snapshot.Size > lookAtEvery {
+		if err := checkRoom(copied, snapshot.Size); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(snapshot.CopyTo(copied), snapshot.Close()); err != nil {
+		return err
+	}
+	// Else seven nights would push out the last backup from before the damage.
+	if check != nil {
+		if err := check(p.ctx, copied); err != nil {
+			return fmt.Errorf("%w: `bellteam doctor` says what to do", err)
+		}
+	}
+	file, err := os.Open(copied)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return p.writeFile(name, file)
+}
+
+func (p *packer) writeFile(name string, file *os.File) error {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	if err := p.writeHeader(name, info, ""); err != nil {
+		return err
+	}
+	p.Files++
+	n, err := io.CopyN(p.archive, file, info.Size())
+	if errors.Is(err, io.EOF) { // The header has promised the size.
+		p.Warn(name, "it shrank while it was read, so its end is zeros")
+		_, err = p.archive.Write(make([]byte, info.Size()-n))
+	}
+	return err
+}
+
+func (p *packer) writeHeader(name string, info fs.FileInfo, link string) error {
+	header := &tar.Header{Name: name, Typeflag: tar.TypeReg, Linkname: link, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}
+	switch {
+	case info.IsDir():
+		header.Typeflag = tar.TypeDir
+	case link != "":
+		header.Typeflag = tar.TypeSymlink
+	default:
+		header.Size = info.Size()
+	}
+	return p.archive.WriteHeader(header)
+}

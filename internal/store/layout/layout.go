@@ -1,0 +1,97 @@
+// Package layout names the places in a data folder.
+package layout
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+
+	"bellteam/internal/content/text"
+	"bellteam/internal/timeline/speaker"
+)
+
+var looksLikeID = text.Pattern(`^[a-z0-9][a-z0-9-]*$`)
+
+// IsID reports whether id can name a bot's or a room's folder.
+func IsID(id string) bool { return len(id) <= 64 && looksLikeID(id) }
+
+// Matches reports whether a name within a data folder fits any of the patterns, which are as for path.Match.
+func Matches(name string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // Only a bad pattern fails.
+		return matched
+	})
+}
+
+// Root is a data folder's absolute path.
+type Root string
+
+// Path joins names to the root.
+func (r Root) Path(names ...string) string {
+	return filepath.Join(string(r), filepath.Join(names...))
+}
+
+// Bot is a bot's folder, in which its CLI works.
+func (r Root) Bot(id string) string { return r.Path("bots", id) }
+
+// ExtraSeat is where one of a bot's extra seats works. It is not within the bot's folder, since CLIs
+// obey the instructions and settings of every folder above their own.
+func (r Root) ExtraSeat(id string) string { return r.Path("seats", id) }
+
+// Workplace is the folder in which a seat's CLI works.
+func (r Root) Workplace(botID, seatID string) string {
+	if seatID == botID {
+		return r.Bot(botID)
+	}
+	return r.ExtraSeat(seatID)
+}
+
+// Room is a room's folder.
+func (r Root) Room(id string) string { return r.Path("rooms", id) }
+
+// CharacterSheets is the folder of the pictures that the owner has chosen for a bot.
+func (r Root) CharacterSheets(id string) string {
+	return r.Path("bots", id, "assets", "character-sheet")
+}
+
+// Database is a daemon's SQLite file.
+func (r Root) Database(daemon string) string { return r.Path("state", daemon+".db") }
+
+// Log is a process's log file.
+func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
+
+// Spool holds uploads on their way from gateway to another daemon.
+func (r Root) Spool() string { return r.Path("state", "spool") }
+
+// ThisRun is in a folder that the supervisor empties as it starts. What is there outlasts a daemon's
+// restart, and not the server's.
+func (r Root) ThisRun(names ...string) string {
+	return filepath.Join(r.Path("state", "this-run"), filepath.Join(names...))
+}
+
+// RunLink is the folder of sockets, or a link to it where they have to be elsewhere.
+func (r Root) RunLink() string { return r.Path("run") }
+
+// Socket is where a process listens. The link is resolved because a socket's path may be only about
+// 100 bytes long.
+func (r Root) Socket(name string) string {
+	dir, err := filepath.EvalSymlinks(r.RunLink())
+	if err != nil {
+		dir = r.RunLink()
+	}
+	return filepath.Join(dir, name+".sock")
+}
+
+// Assets is the folder of the images that someone has sent. owner is speaker.Owner or a bot's id.
+func (r Root) Assets(owner string) string {
+	if owner == speaker.Owner {
+		return r.Path("owner", "messages", "assets")
+	}
+	return r.Path("bots", owner, "messages", "assets")
+}
+
+// Importing is the scratch folder of an import. While it is there, the import has not finished.
+func (r Root) Importing() string { return r.Path("state", "importing") }
+
+// Backups holds the backups that the server makes by itself.
+func (r Root) Backups() string { return r.Path("backups") }

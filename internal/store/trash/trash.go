@@ -1,0 +1,155 @@
+// Package trash keeps deleted bots and rooms for a while, so that the owner can restore them.
+package trash
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
+	"bellteam/internal/wait"
+)
+
+// Life is how long something deleted can be restored.
+const Life = 30 * 24 * time.Hour
+
+// Bin is the trash of one kind of thing. The database says what is deleted, and the folder follows.
+type Bin struct {
+	Root layout.Root
+	Log  *changelog.Log
+	// Kind is "bots" or "rooms": the folder under the root, the kind in the change log, and a table
+	// with the columns id, deleted_at and delete_request.
+	Kind string
+	// Editing is held by whoever writes in one of the folders.
+	Editing *sync.Mutex
+	// Forget deletes the rows of other tables that go when their owner goes for good.
+	Forget func(ctx context.Context, tx *changelog.Tx, id string) error
+}
+
+// Entry is one thing in the trash.
+type Entry struct {
+	ID        string
+	DeletedAt time.Time
+	// Dir is where its folder is now, since that may not have moved yet.
+	Dir string
+}
+
+func (b Bin) home(id string) string { return b.Root.Path(b.Kind, id) }
+func (b Bin) dir(id string) string  { return b.Root.Path("trash", b.Kind, id) }
+
+// Has reports whether something is deleted.
+func (b Bin) Has(ctx context.Context, id string) (bool, error) {
+	return b.exists(ctx, `id = ? AND deleted_at IS NOT NULL`, id)
+}
+
+// UnlessRepeat gives refusal, unless this very request has already deleted or restored the thing.
+func (b Bin) UnlessRepeat(ctx context.Context, id string, refusal error) error {
+	if isRepeat, err := b.exists(ctx, `id = ? AND delete_request = ?`, id, rpc.RequestID(ctx)); err != nil || isRepeat {
+		return err
+	}
+	return refusal
+}
+
+func (b Bin) exists(ctx context.Context, condition string, args ...any) (found bool, err error) {
+	err = b.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+b.Kind+` WHERE `+condition+`)`, args...).Scan(&found)
+	return found, err
+}
+
+// MoveFolder moves the folder of something that is marked as deleted. It may be repeated.
+func (b Bin) MoveFolder(ctx context.Context, id string) error {
+	b.Editing.Lock()
+	defer b.Editing.Unlock()
+	if deleted, err := b.Has(ctx, id); err != nil || !deleted {
+		return err
+	}
+	return moveIfThere(b.home(id), b.dir(id))
+}
+
+// Restore brings something back with its folder, or gives notThere.
+func (b Bin) Restore(ctx context.Context, id string, notThere error) error {
+	b.Editing.Lock()
+	defer b.Editing.Unlock()
+	if deleted, err := b.Has(ctx, id); err != nil {
+		return err
+	} else if !deleted {
+		return b.UnlessRepeat(ctx, id, notThere)
+	}
+	if err := moveIfThere(b.dir(id), b.home(id)); err != nil {
+		return err
+	}
+	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE `+b.Kind+` SET deleted_at = NULL, delete_request = ? WHERE id = ?`, rpc.RequestID(ctx), id)
+		tx.Changed(b.Kind, id)
+		return err
+	})
+}
+
+func isThere(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func moveIfThere(from, to string) error {
+	if !isThere(from) {
+		return nil
+	}
+	return userfile.Move(from, to)
+}
+
+// List gives what is in the trash, newest first.
+func (b Bin) List(ctx context.Context) ([]Entry, error) {
+	return sqlite.All(ctx, b.Log, func(rows *sql.Rows) (entry Entry, err error) {
+		var deletedAt int64
+		err = rows.Scan(&entry.ID, &deletedAt)
+		entry.DeletedAt, entry.Dir = time.UnixMilli(deletedAt), b.dir(entry.ID)
+		if !isThere(entry.Dir) {
+			entry.Dir = b.home(entry.ID)
+		}
+		return entry, err
+	}, `SELECT id, deleted_at FROM `+b.Kind+` WHERE deleted_at IS NOT NULL ORDER BY deleted_at DESC`)
+}
+
+// Empty removes each thing for good when its time is up, until ctx ends.
+func (b Bin) Empty(ctx context.Context) error {
+	for {
+		if err := b.purge(ctx, time.Now().Add(-Life)); err != nil && ctx.Err() == nil {
+			slog.Warn("empty the trash", "error", err)
+		}
+		if !wait.For(ctx, time.Hour) {
+			return nil
+		}
+	}
+}
+
+func (b Bin) purge(ctx context.Context, deletedBefore time.Time) error {
+	b.Editing.Lock()
+	defer b.Editing.Unlock()
+	ids, err := sqlite.All(ctx, b.Log, sqlite.Column[string], `SELECT id FROM `+b.Kind+` WHERE deleted_at < ?`, deletedBefore.UnixMilli())
+	for _, id := range ids {
+		err = errors.Join(err, b.remove(ctx, id))
+	}
+	return err
+}
+
+func (b Bin) remove(ctx context.Context, id string) error {
+	if err := errors.Join(os.RemoveAll(b.dir(id)), os.RemoveAll(b.home(id))); err != nil {
+		return err
+	}
+	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if err := b.Forget(ctx, tx, id); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM `+b.Kind+` WHERE id = ?`, id)
+		tx.Changed(b.Kind, id)
+		return err
+	})
+}

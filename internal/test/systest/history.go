@@ -1,0 +1,62 @@
+package systest
+
+import (
+	"database/sql"
+	"fmt"
+	"iter"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/test/expect"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// An OldMessage is one of the owner's, from before the server had a change log.
+type OldMessage struct {
+	// In is a bot's or a room's id.
+	In   string
+	At   time.Time
+	Text string
+}
+
+// StoreChats writes messages straight into the database of a stopped server, as an import does.
+func (s *Server) StoreChats(messages iter.Seq[OldMessage]) {
+	s.tb.Helper()
+	s.store("deliverd", `INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, 0, ?)`, messages)
+}
+
+// StorePosts is StoreChats for rooms.
+func (s *Server) StorePosts(messages iter.Seq[OldMessage]) {
+	s.tb.Helper()
+	s.store("roomd", `INSERT INTO events (room_id, cursor, id, type, sender_id, at, unrouted, body)
+		VALUES (?1, (SELECT coalesce(max(cursor), 0) + 1 FROM events WHERE room_id = ?1), ?2, 'post', 'user', 0, 0, ?3)`, messages)
+}
+
+func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) {
+	s.tb.Helper()
+	ctx := s.tb.Context()
+	db, err := sql.Open("sqlite", layout.Root(s.Root).Database(daemon)+"?_pragma=synchronous(OFF)")
+	expect.NoError(s.tb, err)
+	defer db.Close()
+	tx, err := db.BeginTx(ctx, nil)
+	expect.NoError(s.tb, err)
+	insert, err := tx.PrepareContext(ctx, statement)
+	expect.NoError(s.tb, err)
+	defer insert.Close()
+	// Ids that come in order are the quickest to store.
+	number := time.Now().UnixNano()
+	for message := range messages {
+		number++
+		item := &pb.Item{
+			Id: fmt.Sprint("old-", number), Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Direction: pb.Direction_DIRECTION_OUTGOING,
+			Delivery: pb.DeliveryState_DELIVERY_STATE_DELIVERED, At: timestamppb.New(message.At), Message: message.Text,
+		}
+		if _, err := insert.ExecContext(ctx, message.In, item.GetId(), sqlite.Proto{Message: item}); err != nil {
+			s.tb.Fatal(err)
+		}
+	}
+	expect.NoError(s.tb, tx.Commit())
+}

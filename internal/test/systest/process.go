@@ -1,0 +1,34 @@
+package systest
+
+import (
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"bellteam/internal/test/expect"
+)
+
+// SeatPID returns the id of the bot's seat process, which must be running.
+func (b *Bot) SeatPID() int {
+	b.server.tb.Helper()
+	for _, seat := range b.server.Status().Seats {
+		if seat.BotID == b.ID {
+			return seat.PID
+		}
+	}
+	b.server.tb.Fatalf("`bellteam status` lists no seat of %s", b.ID)
+	return 0
+}
+
+// KillCLI ends the bot's CLI as a crash would.
+func (b *Bot) KillCLI() {
+	tb := b.server.tb
+	tb.Helper()
+	// The oldest child: a seat also adopts what its CLI leaves behind.
+	output, err := exec.Command("pgrep", "-o", "-P", strconv.Itoa(b.SeatPID())).Output()
+	expect.NoError(tb, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(output)))
+	expect.NoError(tb, err)
+	expect.NoError(tb, syscall.Kill(pid, syscall.SIGKILL))
+}

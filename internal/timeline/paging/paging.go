@@ -1,0 +1,130 @@
+// Package paging reads a bot's or a room's timeline, a page at a time.
+package paging
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"slices"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/store/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// CodeNotFound is the fault for an id that a timeline does not have.
+const CodeNotFound = "MESSAGE_NOT_FOUND"
+
+const (
+	defaultPage = 10
+	maxPage     = 200
+)
+
+// Timeline is the rows of the table or view "items" whose Column holds ID. A row has an id, a
+// sequence and an item.
+type Timeline struct {
+	DB         sqlite.Querier
+	Column, ID string
+}
+
+// Request names a page, as ListMessagesRequest describes.
+type Request struct {
+	Limit         *int32
+	Before, After string
+	Around        string
+	FromStart     bool
+}
+
+// Page gives the items that a client asks for, oldest first.
+func (t Timeline) Page(ctx context.Context, request Request) (*pb.ListMessagesResponse, error) {
+	limit := defaultPage
+	if request.Limit != nil {
+		limit = min(max(int(*request.Limit), 1), maxPage)
+	}
+	if request.Around != "" {
+		return t.around(ctx, request.Around, limit)
+	}
+	after, err := t.sequenceOf(ctx, request.After, 0)
+	if err != nil {
+		return nil, err
+	}
+	if after > 0 || request.FromStart {
+		items, err := t.read(ctx, `sequence > ? ORDER BY sequence LIMIT ?`, after, maxPage+1)
+		return &pb.ListMessagesResponse{Items: items[:min(maxPage, len(items))], HasNewer: len(items) > maxPage}, err
+	}
+
+	before := int64(math.MaxInt64)
+	if request.After == "" {
+		if before, err = t.sequenceOf(ctx, request.Before, before); err != nil {
+			return nil, err
+		}
+	}
+	return t.pageBefore(ctx, before, limit)
+}
+
+func (t Timeline) pageBefore(ctx context.Context, sequence int64, limit int) (*pb.ListMessagesResponse, error) {
+	items, err := t.Before(ctx, sequence, limit+1)
+	return &pb.ListMessagesResponse{Items: items[max(len(items)-limit, 0):], HasMore: len(items) > limit}, err
+}
+
+// around gives an item with up to limit others on each side.
+func (t Timeline) around(ctx context.Context, id string, limit int) (*pb.ListMessagesResponse, error) {
+	middle, err := t.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	page, err := t.pageBefore(ctx, middle.GetSequence(), limit)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := t.read(ctx, `sequence >= ? ORDER BY sequence LIMIT ?`, middle.GetSequence(), limit+1)
+	page.Items = append(page.Items, rest...)
+	return page, err
+}
+
+// sequenceOf gives the place of an item, or otherwise for an id that is empty or unknown.
+func (t Timeline) sequenceOf(ctx context.Context, id string, otherwise int64) (int64, error) {
+	item, err := t.Get(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return otherwise, nil
+	}
+	return item.GetSequence(), err
+}
+
+// Get gives one item.
+func (t Timeline) Get(ctx context.Context, id string) (*pb.Item, error) {
+	items, err := t.read(ctx, `id = ?`, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(items) == 0 {
+		return nil, fault.NotFound(CodeNotFound, "This conversation has no such message.")
+	}
+	return items[0], nil
+}
+
+// Latest gives the newest items, oldest first.
+func (t Timeline) Latest(ctx context.Context, limit int) ([]*pb.Item, error) {
+	return t.Before(ctx, math.MaxInt64, limit)
+}
+
+// Before gives the items just before a sequence number, oldest first.
+func (t Timeline) Before(ctx context.Context, sequence int64, limit int) ([]*pb.Item, error) {
+	items, err := t.read(ctx, `sequence < ? ORDER BY sequence DESC LIMIT ?`, sequence, limit)
+	slices.Reverse(items)
+	return items, err
+}
+
+// Between gives the items after one sequence number and up to another, oldest first: at most the last page of them.
+func (t Timeline) Between(ctx context.Context, after, through int64) ([]*pb.Item, error) {
+	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, after, through, maxPage)
+	slices.Reverse(items)
+	return items, err
+}
+
+func (t Timeline) read(ctx context.Context, condition string, args ...any) ([]*pb.Item, error) {
+	return sqlite.All(ctx, t.DB, func(rows *sql.Rows) (*pb.Item, error) {
+		item := new(pb.Item)
+		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
+	}, `SELECT item, sequence FROM items WHERE `+t.Column+` = ? AND `+condition, append([]any{t.ID}, args...)...)
+}

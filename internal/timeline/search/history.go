@@ -1,0 +1,94 @@
+package search
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	batchMessages = 2000
+	batchBytes    = 1 << 20
+	// positionBits is the part of a place that holds the position.
+	positionBits = 30
+	lastSecond   = 1<<(63-positionBits) - 1
+)
+
+// History is the messages that one daemon has stored.
+type History struct {
+	Log *changelog.Log
+	// Kind is "bots" or "rooms", and so also the table that says which are in the trash.
+	Kind string
+	// Query selects a position that grows with each message, its conversation's id and its item, under
+	// the names position, conversation and item. A message's words never change.
+	Query string
+	// OpenTo lists the conversations that the calling bot may search.
+	OpenTo func(context.Context) ([]string, error)
+}
+
+type message struct {
+	*pb.Item
+	position     int64
+	conversation string
+}
+
+// place orders messages by time, which their positions do not after an import, and leads back to the position.
+func (m message) place() int64 {
+	return min(max(m.GetAt().GetSeconds(), 0), lastSecond)<<positionBits | m.position
+}
+
+func positionOf(place int64) int64 { return place & (1<<positionBits - 1) }
+
+// words is what a message is found by.
+func (m message) words() string {
+	parts := []string{m.GetMessage()}
+	for _, file := range m.GetFiles() {
+		parts = append(parts, file.GetName())
+	}
+	return strings.Join(parts, " ")
+}
+
+// after gives the next batch of messages, and whether there may be more.
+func (h History) after(ctx context.Context, position int64) (batch []message, more bool, err error) {
+	rows, err := h.Log.QueryContext(ctx, `SELECT position, conversation, item FROM (`+h.Query+`) WHERE position > ? ORDER BY position`, position)
+	if err != nil {
+		return nil, false, err
+	}
+	defer rows.Close()
+	for size := 0; rows.Next(); {
+		if len(batch) == batchMessages || size >= batchBytes {
+			return batch, true, nil
+		}
+		m := message{Item: new(pb.Item)}
+		if err := rows.Scan(&m.position, &m.conversation, sqlite.Proto{Message: m.Item}); err != nil {
+			return nil, false, err
+		}
+		batch, size = append(batch, m), size+len(m.GetMessage())
+	}
+	return batch, false, rows.Err()
+}
+
+// at gives a message with no Item where there is none.
+func (h History) at(ctx context.Context, position int64) (message, error) {
+	found, err := sqlite.All(ctx, h.Log, func(rows *sql.Rows) (message, error) {
+		m := message{Item: new(pb.Item), position: position}
+		return m, rows.Scan(&m.conversation, sqlite.Proto{Message: m.Item})
+	}, `SELECT conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
+	if len(found) == 0 {
+		return message{}, err
+	}
+	return found[0], nil
+}
+
+func (h History) has(ctx context.Context, condition string, args ...any) (found bool, err error) {
+	err = h.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM (`+h.Query+`) WHERE `+condition+`)`, args...).Scan(&found)
+	return found, err
+}
+
+func (h History) inTrash(ctx context.Context) ([]string, error) {
+	return sqlite.All(ctx, h.Log, sqlite.Column[string], `SELECT id FROM `+h.Kind+` WHERE deleted_at IS NOT NULL`)
+}
