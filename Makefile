@@ -34,7 +34,7 @@ test: test-go test-web test-ios ## Run all tests.
 
 # Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
 test-go: build standin clis ## Run the Go tests. ARGS go to `go test`.
-	go test -count=1 -timeout=20m -parallel=4 $(ARGS) ./...
+	go test -count=1 -timeout=20m -parallel=3 $(ARGS) ./...
 
 test-web: build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
 	cd web && ../.build/isolate npm test -- $(ARGS)
@@ -49,10 +49,10 @@ test-image: build clis ## Build the container image with podman, and test it. Ne
 test-release: TARGETS ?= $(shell go env GOOS)/$(shell go env GOARCH)
 test-release: build clis release ## Install from the archive, the .deb and a clone of HEAD, and talk to a bot with each.
 	BELLTEAM_TEST_RELEASE='$(CURDIR)/.build/release' BELLTEAM_TEST_VERSION='$(VERSION)' \
-	  go test -count=1 -timeout=30m -v -run=EachWayToInstall ./internal/test/systest
+	  go test -count=1 -timeout=30m -v -run=EachWayToInstall ./internal/test/system/install
 
 fixture: build clis ## Keep this release's data for later versions' tests, as in `make fixture NAME=v1.0`.
-	go test -count=1 -run=EveryReleasesData ./internal/test/systest -fixture='$(or $(NAME),$(error give NAME, such as v1.0))'
+	go test -count=1 -run=EveryReleasesData ./internal/test/system/storage -fixture='$(or $(NAME),$(error give NAME, such as v1.0))'
 
 lint: web-modules lint-ios ## Lint Go, the contracts, the web app and the Apple app.
 	golangci-lint run
@@ -67,13 +67,13 @@ vet-darwin:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
 bench: build clis ## Run the benchmarks of docs/performance.md. ARGS=-bench=NAME picks one.
-	go test -timeout=60m -run='^$$' -bench=. -benchtime=40x $(ARGS) ./internal/test/systest
+	go test -timeout=60m -run='^$$' -bench=. -benchtime=40x -p=1 $(ARGS) ./internal/test/system/...
 
 bench-web: build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
 chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
-	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/test/systest -chaos.kills=500 $(ARGS)
+	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/test/system/chaos -chaos.kills=500 $(ARGS)
 
 # `go test -fuzz` measures the coverage of every dependency too, which makes a run several times slower.
 # It would also spend most of the time shrinking inputs that fail nothing.

@@ -40,4 +40,4 @@ fi
 "$podman" build --format docker --network host --pull=never --layers --file deploy/Dockerfile --tag localhost/bellteam \
   --build-arg GO_IMAGE=localhost/bellteam-go --build-arg NODE_IMAGE=localhost/bellteam-node \
   --build-arg EXTRAS= --build-arg VERSION=test-image .
-go test -count=1 -v -run=TheImage ./internal/test/systest -image.podman="$podman"
+go test -count=1 -v -run=TheImage ./internal/test/system/install -image.podman="$podman"

@@ -3,7 +3,9 @@ package expect
 
 import (
 	"errors"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,5 +33,31 @@ func Contains(tb testing.TB, what, got string, parts ...string) {
 		if !strings.Contains(got, part) {
 			tb.Errorf("%s lacks %q: %.2000q", what, part, got)
 		}
+	}
+}
+
+// Mentions is Contains for a text that needs no name.
+func Mentions(tb testing.TB, got string, parts ...string) {
+	tb.Helper()
+	Contains(tb, "the text", got, parts...)
+}
+
+// SameEntries fails the test for each key whose values differ.
+func SameEntries(tb testing.TB, got, want map[string]string) {
+	tb.Helper()
+	all := maps.Clone(want)
+	maps.Copy(all, got)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		if got[key] != want[key] {
+			tb.Errorf("%s is\n%.2000s\nwant\n%.2000s", key, got[key], want[key])
+		}
+	}
+}
+
+// Lines fails the test unless got is those lines.
+func Lines(t testing.TB, got string, want ...string) {
+	t.Helper()
+	if got != strings.Join(want, "\n") {
+		t.Errorf("got\n%s\nwant\n%s", got, strings.Join(want, "\n"))
 	}
 }

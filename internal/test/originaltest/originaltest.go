@@ -16,7 +16,7 @@ import (
 )
 
 // samples is a folder of the original's, as seen from a daemon's internal/NOUN.
-const samples = "../../../internal/test/systest/testdata/original"
+const samples = "../../../internal/test/system/storage/testdata/original"
 
 // Fuzz fills the file with that name, and runs the step that reads it. No content may stop the step.
 func Fuzz(f *testing.F, name string, step importer.Step, seeds ...string) {

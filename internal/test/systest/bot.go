@@ -188,3 +188,8 @@ func listing(lines []string) string {
 	}
 	return text.String()
 }
+
+// Tell is a script that makes a bot send a message to another.
+func Tell(to *Bot, message string) string {
+	return fmt.Sprintf(`[[tool sendmessage {"target":%q,"message":%q}]]`, to.ID, message)
+}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"strings"
+	"testing"
 
 	"bellteam/internal/test/cloudtest"
 	"bellteam/internal/test/expect"
@@ -88,4 +89,13 @@ func (d *Device) Next() JSON {
 	})
 	d.read++
 	return JSON{Raw: encode(d.cloud.Pushes(d.To)[d.read-1]), tb: tb, source: fmt.Sprintf("push %d to %.8s", d.read, d.To)}
+}
+
+// StartWithCloud starts a server with stand-ins for Cloudflare and the push services.
+func StartWithCloud(t *testing.T, flags ...string) (*Server, Cloud) {
+	s := New(t)
+	cloud := s.StandInForCloud()
+	s.Flags = flags
+	s.Start()
+	return s, cloud
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"strings"
+	"testing"
 	"time"
 
 	"bellteam/internal/test/expect"
@@ -81,4 +82,26 @@ func (s *Server) Daemon(name string) Daemon {
 	}
 	s.tb.Fatalf("`bellteam status` lists no %s", name)
 	return Daemon{}
+}
+
+// CommandFails checks that a subcommand prints only an error, which holds each of the words.
+func CommandFails(t *testing.T, outcome Outcome, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if outcome.Code == 0 || outcome.Stdout != "" || !strings.Contains(outcome.Stderr, word) {
+			t.Errorf("got %+v, want an error that mentions %q", outcome, word)
+		}
+	}
+}
+
+// Output runs a command in dir, which must succeed, and returns what it printed.
+func Output(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	command := exec.Command(words[0], words[1:]...)
+	command.Dir = dir
+	printed, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%q: %v\n%s", words, err, printed)
+	}
+	return strings.TrimSpace(string(printed))
 }

@@ -1,7 +1,9 @@
 package systest
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -56,4 +58,47 @@ func (g *Gate) Await() {
 func (g *Gate) Open() {
 	g.tb.Helper()
 	WriteFile(g.tb, g.opened, "")
+}
+
+// Plant writes a file, with the folders that lead to it.
+func Plant(tb testing.TB, path, text string) {
+	tb.Helper()
+	expect.NoError(tb, os.MkdirAll(filepath.Dir(path), 0o700))
+	WriteFile(tb, path, text)
+}
+
+// Tree describes everything in a folder: its mode, and its content or where it links to.
+func Tree(tb testing.TB, dir string) map[string]string {
+	tb.Helper()
+	found := map[string]string{}
+	expect.NoError(tb, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		link, _ := os.Readlink(filepath.Join(dir, name))
+		if found[name] = info.Mode().String() + link; info.Mode().IsRegular() {
+			found[name] += fmt.Sprintf(" %.6x", sha256.Sum256([]byte(ReadFile(tb, filepath.Join(dir, name)))))
+		}
+		return nil
+	}))
+	return found
+}
+
+// WriteFiles writes executable files into dir, by their relative names.
+func WriteFiles(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		expect.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		expect.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700))
+	}
+}
+
+// Exists reports whether there is a file or folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

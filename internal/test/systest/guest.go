@@ -183,3 +183,6 @@ func (h *Handle) Next(kind string) JSON {
 	h.server.tb.Fatalf("%s got no %s", h.Label, kind)
 	return JSON{}
 }
+
+// Citing gives the manifest of a room that is made from a preset.
+func Citing(name string) Object { return Object{"room": "Payments", "preset": name} }

@@ -60,3 +60,15 @@ func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) 
 	}
 	expect.NoError(s.tb, tx.Commit())
 }
+
+// Backdate moves times in a daemon's database into the past.
+func (s *Server) Backdate(owner string, by time.Duration, statements ...string) {
+	s.tb.Helper()
+	db, err := sql.Open("sqlite", "file:"+layout.Root(s.Root).Database(owner)+"?_pragma=busy_timeout(5000)")
+	expect.NoError(s.tb, err)
+	defer db.Close()
+	for _, statement := range statements {
+		_, err := db.Exec(statement, by.Milliseconds())
+		expect.NoError(s.tb, err)
+	}
+}

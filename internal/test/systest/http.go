@@ -128,3 +128,17 @@ func (r *Response) Refuses(status int, code string, words ...string) {
 		}
 	}
 }
+
+// DoPlainly sends a request from any goroutine, and fails unless it gets that status.
+func DoPlainly(client *http.Client, request *http.Request, status int) error {
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != status {
+		err = fmt.Errorf("%s %s answered %d %s", request.Method, request.URL, response.StatusCode, body)
+	}
+	return err
+}

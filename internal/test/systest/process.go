@@ -1,10 +1,13 @@
 package systest
 
 import (
+	"errors"
+	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
 	"syscall"
+	"testing"
 
 	"bellteam/internal/test/expect"
 )
@@ -31,4 +34,24 @@ func (b *Bot) KillCLI() {
 	pid, err := strconv.Atoi(strings.TrimSpace(string(output)))
 	expect.NoError(tb, err)
 	expect.NoError(tb, syscall.Kill(pid, syscall.SIGKILL))
+}
+
+// Kill ends a process with SIGKILL.
+func Kill(t *testing.T, pid int) {
+	t.Helper()
+	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// AwaitEnd waits for the end of the process whose id is in a file.
+func AwaitEnd(tb testing.TB, pidFile string) {
+	tb.Helper()
+	pid, _ := strconv.Atoi(strings.TrimSpace(ReadFile(tb, pidFile)))
+	Eventually(tb, func() error {
+		if err := syscall.Kill(pid, 0); pid <= 0 || !errors.Is(err, syscall.ESRCH) {
+			return fmt.Errorf("process %d of %s is still there", pid, pidFile)
+		}
+		return nil
+	})
 }

@@ -107,3 +107,10 @@ func (s *Server) Metrics() map[string]float64 {
 	}
 	return values
 }
+
+// BeginGracefulStop sends SIGTERM to a server whose grace is an hour, and returns once it waits for its bots.
+func (s *Server) BeginGracefulStop() {
+	s.tb.Helper()
+	expect.NoError(s.tb, syscall.Kill(s.PID(), syscall.SIGTERM))
+	s.AwaitOutput("Waiting up to 1h0m0s")
+}

@@ -1,0 +1,9 @@
+package chaos_test
+
+import (
+	"testing"
+
+	"bellteam/internal/test/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

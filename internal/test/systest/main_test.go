@@ -1,9 +1,0 @@
-package systest_test
-
-import (
-	"testing"
-
-	"bellteam/internal/test/testenv"
-)
-
-func TestMain(m *testing.M) { testenv.Main(m) }
