@@ -19,6 +19,10 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
+// bridgeLimit is what Mozilla's service can pass on to Firefox on Android, in base64. It answers a push of 4,096 bytes
+// with 413 and "Converted buffer is too long by 1441 bytes".
+const bridgeLimit = 5462 - 1441
+
 // A browser is one subscription, with the keys that never leave a real one.
 type browser struct {
 	key       *ecdh.PrivateKey
@@ -49,7 +53,7 @@ func (c *Cloud) serveWebPush(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 	case !b.trusts(r.Header.Get("Authorization")):
 		w.WriteHeader(http.StatusForbidden)
-	case len(body) > 4096:
+	case base64.RawURLEncoding.EncodedLen(len(body)) > bridgeLimit:
 		w.WriteHeader(http.StatusRequestEntityTooLarge)
 	case err != nil, r.Header.Get("TTL") == "", len(r.Header.Get("Topic")) > 32, r.Header.Get("Content-Encoding") != "aes128gcm":
 		w.WriteHeader(http.StatusBadRequest)

@@ -28,6 +28,10 @@ import (
 // storedKey identifies this server to the services. Every subscription is bound to it.
 const storedKey = schema.Single("web-push-key")
 
+// recordSize is what every push is padded to. The standard allows 4,096 bytes, but Mozilla's service refuses more than
+// about 3,000 for Firefox on Android.
+const recordSize = 2048
+
 var encode = base64.RawURLEncoding.EncodeToString
 
 // Sender is a push.Sender.
@@ -83,7 +87,7 @@ func (s *Sender) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) e
 		&webpush.Subscription{Endpoint: device.GetAddress(), Keys: webpush.Keys{Auth: device.GetKeys().GetAuth(), P256dh: device.GetKeys().GetP256Dh()}},
 		&webpush.Options{
 			HTTPClient: s.Client, VAPIDPrivateKey: encode(key.Bytes()), VAPIDPublicKey: encode(key.PublicKey().Bytes()), Subscriber: contact(device),
-			TTL: int(push.Lifetime.Seconds()), Urgency: webpush.UrgencyHigh,
+			TTL: int(push.Lifetime.Seconds()), Urgency: webpush.UrgencyHigh, RecordSize: recordSize,
 			// A topic has at most 32 characters.
 			Topic: strings.ReplaceAll(rpc.DeriveID(alert.GetId()), "-", ""),
 		})

@@ -21,7 +21,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// maxName keeps a push well within the 4 KiB that every service takes.
+// maxName keeps a push within the 2 KiB of a Web Push, even if JSON escapes every character.
 const maxName = 80
 
 // Feed sends what its followers have gathered.

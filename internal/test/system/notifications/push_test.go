@@ -275,3 +275,16 @@ func pushPosition(t *testing.T, s *systest.Server) (position int64) {
 	expect.NoError(t, db.QueryRow(`SELECT coalesce(max(position), 0) FROM positions WHERE log = 'deliverd'`).Scan(&position))
 	return position
 }
+
+func TestThePushWithTheLongestNamesFitsFirefoxOnAndroid(t *testing.T) {
+	t.Parallel()
+	s, cloud := systest.StartWithCloud(t)
+	phone := cloud.Browser("android")
+	name := strings.Repeat("<", 100) // JSON takes six bytes for each.
+	bot := s.CreateBot(name, "claude")
+	room := s.CreateRoom(name, []*systest.Bot{bot})
+
+	bot.Seat().Call("sendroommessage", systest.Object{"room": room.ID, "message": "@owner, look"})
+
+	phone.Next().Is(`{"payload":{"kind":"mention", "title":"<<<* · <<<*"}}`)
+}
