@@ -50,7 +50,7 @@ type Config struct {
 	Root layout.Root
 	// Home is the CLIs' HOME.
 	Home string
-	// Driver is auto, direct or aiterm.
+	// Driver is direct, aiterm or auto.
 	Driver string
 	// Permissions is ask or auto: what a new bot gets unless the owner chooses.
 	Permissions string

@@ -2,8 +2,8 @@
 ARG GO_IMAGE=docker.io/library/golang:1.26-trixie
 ARG NODE_IMAGE=docker.io/library/node:24-trixie-slim
 
-# The optional tools, which come from their makers' servers. Empty leaves them all out.
-ARG EXTRAS="aiterm throughline grok cursor rtk mcp-lazy"
+# The optional tools to add, by their names in extras.sh, such as "grok cursor". They come from their makers' servers.
+ARG EXTRAS=""
 
 FROM ${GO_IMAGE} AS build
 WORKDIR /src
@@ -22,7 +22,7 @@ RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache
 FROM ${NODE_IMAGE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      build-essential ca-certificates cmake curl gh git jq pkg-config procps python3 python3-dev \
+      build-essential ca-certificates cmake curl gh git jq openssh-client pkg-config procps python3 python3-dev \
       python3-pip python3-venv ripgrep rsync tmux tzdata unzip zip \
  && rm -rf /var/lib/apt/lists/*
 

@@ -21,7 +21,7 @@ import (
 // cliFlags say how the AI CLIs are run.
 type cliFlags struct {
 	Home   string `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
-	Driver string `env:"BELLTEAM_DRIVER" enum:"auto,direct,aiterm" default:"auto" help:"How CLIs are run: ${enum}."`
+	Driver string `env:"BELLTEAM_DRIVER" enum:"direct,aiterm,auto" default:"direct" help:"How CLIs are run: ${enum}."`
 }
 
 func (f cliFlags) home(root layout.Root) string { return cmp.Or(f.Home, root.Path("home")) }

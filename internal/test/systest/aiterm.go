@@ -20,10 +20,11 @@ func StartOnAiterm(tb testing.TB, flags ...string) *Server {
 	return s
 }
 
-// InstallAiterm puts the stand-ins for Aiterm and Throughline on the PATH of the next Start.
+// InstallAiterm puts the stand-ins for Aiterm and Throughline on the PATH of the next Start, and has it choose them.
 func (s *Server) InstallAiterm() {
 	s.tb.Helper()
 	s.Install(testenv.StandIns(s.tb, slices.Concat(testenv.Aiterm, testenv.Throughline)...))
+	s.Env = append(s.Env, "BELLTEAM_DRIVER=auto")
 }
 
 // TroubleAiterm has the stand-in misbehave in one of the ways that its troubles.go lists.
