@@ -3,15 +3,12 @@ package importer
 import (
 	"os"
 	"regexp"
-	"sync"
 
 	"bellteam/internal/store/userfile"
 )
 
 // escapes finds a surrogate pair, half of one, or an escaped backslash, which begins neither.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2}|\\\\`)
-})
+var escapes = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2}|\\\\`)
 
 // ReadJSON reads a file that the original wrote. JavaScript leaves half of a surrogate pair wherever it
 // cuts a text there, as it may a schedule's name, and that is no reason to lose the file.
@@ -21,7 +18,7 @@ func ReadJSON(path string, value any) error {
 		return err
 	}
 	const replacement = `\ufffd`
-	data = escapes().ReplaceAllFunc(data, func(escape []byte) []byte {
+	data = escapes.ReplaceAllFunc(data, func(escape []byte) []byte {
 		if len(escape) == len(replacement) {
 			return []byte(replacement)
 		}

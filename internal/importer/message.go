@@ -3,12 +3,12 @@ package importer
 import (
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -31,7 +31,7 @@ type asset struct {
 	File  string `json:"file"`
 }
 
-var isAsset = text.Pattern(`^[a-z0-9][a-z0-9-]*/[a-z0-9][a-z0-9-]*\.(png|jpg|webp|gif)$`)
+var isAsset = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*/[a-z0-9][a-z0-9-]*\.(png|jpg|webp|gif)$`).MatchString
 
 // Item gives a message's text and images. An image whose file has gone is only counted.
 func (im *Import) Item(at Place, id string, m *Message) *pb.Item {

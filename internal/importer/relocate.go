@@ -1,15 +1,14 @@
 package importer
 
 import (
+	"regexp"
 	"strings"
-
-	"bellteam/internal/content/text"
 )
 
 var (
-	endsInName    = text.Pattern(`[\w.]$`)
-	goesOnAsName  = text.Pattern(`^([\w-]|\.\w)`)
-	needsNoQuotes = text.Pattern(`^[\pL\pN_./+@-]*$`)
+	endsInName    = regexp.MustCompile(`[\w.]$`).MatchString
+	goesOnAsName  = regexp.MustCompile(`^([\w-]|\.\w)`).MatchString
+	needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./+@-]*$`).MatchString
 )
 
 // Relocate turns each mention of the old root into one of the new.

@@ -5,9 +5,9 @@ package settings
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/lan"
 	pb "bellteam/proto/bellteam/v1"
@@ -124,8 +124,8 @@ func (f feature) describe(s state) *pb.Setting {
 }
 
 var (
-	isToken = text.Pattern(`^[!-~]+$`)
-	isHost  = text.Pattern(`^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`)
+	isToken = regexp.MustCompile(`^[!-~]+$`).MatchString
+	isHost  = regexp.MustCompile(`^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`).MatchString
 )
 
 // checkToken passes what can stand in an HTTP header.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,7 +31,7 @@ const (
 	maxAgents          = 50
 )
 
-var isID = text.Pattern(`^[a-z0-9][a-z0-9-]{0,39}$`)
+var isID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`).MatchString
 
 // Agent is one entry of the file.
 type Agent struct {

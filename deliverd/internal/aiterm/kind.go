@@ -2,12 +2,12 @@ package aiterm
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
@@ -68,8 +68,8 @@ func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
 
 // Aiterm passes on a CLI's error as text.
 var (
-	speaksOfLogin = text.Pattern(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`)
-	speaksOfLimit = text.Pattern(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`)
+	speaksOfLogin = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`).MatchString
+	speaksOfLimit = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`).MatchString
 )
 
 // failure classifies the words with which a turn failed.

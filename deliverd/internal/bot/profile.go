@@ -3,6 +3,7 @@ package bot
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ var (
 
 	// isSetting also keeps a model or effort from passing for a flag on a command line.
 	// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
-	isSetting = text.Pattern(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`)
+	isSetting = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`).MatchString
 )
 
 // Identity is how a bot is named in a message.

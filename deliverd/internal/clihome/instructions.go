@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/store/userfile"
 )
 
@@ -19,7 +18,7 @@ const (
 var (
 	// block reaches to the last end mark, since the instructions may quote one.
 	block        = regexp.MustCompile(`(?s)<!-- bellteam:begin.*` + blockEnd + `\n?`)
-	importsAgent = text.Pattern(`(?m)^\s*@(\./)?AGENTS\.md\s*$`)
+	importsAgent = regexp.MustCompile(`(?m)^\s*@(\./)?AGENTS\.md\s*$`).MatchString
 )
 
 func instructionsFile(name string) string { return "." + name + "/AGENTS.md" }

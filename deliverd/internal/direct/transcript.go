@@ -13,7 +13,7 @@ const maxTranscriptBytes = 64 << 10
 var (
 	link            = regexp.MustCompile(`https://[^\s"<>]*[^\s"<>.,)]`)
 	userCode        = regexp.MustCompile(`\b[A-Z0-9]{4,}-[A-Z0-9]{4,}\b`)
-	endsLikeAPrompt = text.Pattern(`[>:?] $`)
+	endsLikeAPrompt = regexp.MustCompile(`[>:?] $`).MatchString
 )
 
 // A transcript keeps the start of what a login prints on one stream.

@@ -14,11 +14,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/runner/botenv"
 	"bellteam/internal/store/layout"
@@ -38,7 +38,7 @@ var passedOn = []string{
 	"http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY",
 }
 
-var isBranch = text.Pattern(`^refs/heads(/[\pL\pN_][\pL\pN_.+-]*)+$`)
+var isBranch = regexp.MustCompile(`^refs/heads(/[\pL\pN_][\pL\pN_.+-]*)+$`).MatchString
 
 // Program is git on this server.
 type Program struct{ Root layout.Root }

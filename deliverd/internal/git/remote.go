@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,8 +27,8 @@ const (
 
 var (
 	// Neither lets a user or a host begin with a dash, which ssh would take for an option.
-	isNetworkURL = text.Pattern(`^(https?|ssh|git)://(\w[^/@\s]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])(:\d+)?/\S+$`)
-	isSSHAddress = text.Pattern(`^(\w[\w.-]*@)?\w[\w.-]*:/?[\w~.][^\s:]*$`)
+	isNetworkURL = regexp.MustCompile(`^(https?|ssh|git)://(\w[^/@\s]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])(:\d+)?/\S+$`).MatchString
+	isSSHAddress = regexp.MustCompile(`^(\w[\w.-]*@)?\w[\w.-]*:/?[\w~.][^\s:]*$`).MatchString
 )
 
 // Remote is a checked URL. It prints without its password.

@@ -7,11 +7,11 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -152,7 +152,7 @@ func (h *Host) LoginCommand() string {
 	return strings.TrimSpace(strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " "))
 }
 
-var isPlainWord = text.Pattern(`^[\w@%+:,./-]+$`)
+var isPlainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`).MatchString
 
 func shellWord(word string) string {
 	if isPlainWord(word) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,7 +29,7 @@ const (
 	maxDiffLine = 10000
 )
 
-var isCommitID = text.Pattern(`^[0-9a-f]{7,40}$`)
+var isCommitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`).MatchString
 
 // ListHistory gives a page of the log.
 func (s *Service) ListHistory(ctx context.Context, request *pb.ListHistoryRequest) (*pb.ListHistoryResponse, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,6 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/content/cardview"
-	"bellteam/internal/content/text"
 	"bellteam/internal/importer"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -101,7 +101,7 @@ func (i logReader) readMessage(at importer.Place, record *logged) error {
 	return i.history.Add(at, target.ID, asPeer(item, pb.Direction_DIRECTION_RECEIVED, i.Identify(from)))
 }
 
-var isCode = text.Pattern(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`)
+var isCode = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$`).MatchString
 
 func (i logReader) readInterim(at importer.Place, record *logged) error {
 	item := i.Item(at, record.ID, &importer.Message{At: record.At, Message: record.Text})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"bellteam/deliverd/internal/card"
@@ -32,7 +33,7 @@ const (
 	maxValueBytes = 16 << 10
 )
 
-var isToolID = text.Pattern(`^[a-z0-9][a-z0-9-]{0,63}$`)
+var isToolID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`).MatchString
 
 // Service serves SecretService.
 type Service struct {

@@ -4,18 +4,18 @@ import (
 	"mime"
 	"net/http"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gorilla/mux"
 
 	"bellteam/internal/content/attachment"
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 )
 
 const downloadType = "application/octet-stream"
 
-var isStoredFile = text.Pattern(`^[0-9a-f-]{36}-\d+-[^/]+$`)
+var isStoredFile = regexp.MustCompile(`^[0-9a-f-]{36}-\d+-[^/]+$`).MatchString
 
 func (a *api) fileRoutes() []route {
 	return []route{{

@@ -4,12 +4,12 @@ import (
 	"encoding/base64"
 	"net/http"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gorilla/mux"
 
 	"bellteam/gateway/internal/transfer"
 	"bellteam/internal/content/picture"
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
@@ -52,8 +52,8 @@ func (a *api) serveOwnerAvatar(x exchange, request *pb.GetOwnerAvatarRequest) er
 }
 
 var (
-	isAssetOwner = text.Pattern(`^[a-z0-9][a-z0-9-]{0,127}$`)
-	isAssetFile  = text.Pattern(`^[a-z0-9][a-z0-9-]{0,127}\.(png|jpg|webp|gif)$`)
+	isAssetOwner = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,127}$`).MatchString
+	isAssetFile  = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,127}\.(png|jpg|webp|gif)$`).MatchString
 )
 
 func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {

@@ -11,11 +11,11 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 )
@@ -46,7 +46,7 @@ var textTypes = map[string]string{
 	".webmanifest": "application/manifest+json",
 }
 
-var acceptsGzip = text.Pattern(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`)
+var acceptsGzip = regexp.MustCompile(`(?i)\bgzip\s*(,|$|;\s*q=(1|0\.\d*[1-9]))`).MatchString
 
 // New serves files, and the app's page for every other path, since the app has paths of its own.
 func New(files fs.FS) httpio.Handler {

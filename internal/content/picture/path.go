@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/runner/botenv"
@@ -17,7 +17,7 @@ import (
 )
 
 // IsSheetName reports whether a file's name is one that a character sheet may have.
-var IsSheetName = text.Pattern(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`)
+var IsSheetName = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`).MatchString
 
 // FromBot resolves the path that a bot gives for an image: absolute, or within its seat's folder.
 func FromBot(place botenv.Place, caller rpc.Caller, name string) (*pb.Upload, error) {

@@ -3,7 +3,6 @@ package text
 import (
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // longestMarkdown is the size from which the web app, too, takes a message as plain text.
@@ -11,19 +10,15 @@ const longestMarkdown = 64_000
 
 var (
 	// blockMarks are a rule, or what begins a quote, a heading or a list's item.
-	blockMarks = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:> ?)*(?:[-*_=|:][-*_=|: ]{2,}$|#{1,6} |[-*+] (?:\[[ xX]\] )?)?`)
-	})
+	blockMarks = regexp.MustCompile(`^(?:> ?)*(?:[-*_=|:][-*_=|: ]{2,}$|#{1,6} |[-*+] (?:\[[ xX]\] )?)?`)
 	// In spans each alternative has one group, its words. None reads past its own next mark, which keeps a search linear.
-	spans = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("`+([^`]+)`+" +
-			`|\\([[:punct:]])` +
-			`|!?\[([^\[\]]*)\]\([^()]*\)` +
-			`|\*{2,3}([^\s*](?:(?:[^*]|\*[^*])*[^\s*])?)\*{2,3}` +
-			`|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B` +
-			`|\b_([^\s_][^_]*)_\b` +
-			`|~~([^~]+)~~`)
-	})
+	spans = regexp.MustCompile("`+([^`]+)`+" +
+		`|\\([[:punct:]])` +
+		`|!?\[([^\[\]]*)\]\([^()]*\)` +
+		`|\*{2,3}([^\s*](?:(?:[^*]|\*[^*])*[^\s*])?)\*{2,3}` +
+		`|\B\*([^\s*](?:[^*]*[^\s*])?)\*\B` +
+		`|\b_([^\s_][^_]*)_\b` +
+		`|~~([^~]+)~~`)
 )
 
 // Plain gives Markdown on one line and without its common marks, for a preview. Code stays as it is.
@@ -40,7 +35,7 @@ func Plain(markdown string) string {
 		case inCode:
 			words = append(words, line)
 		default:
-			line = line[len(blockMarks().FindString(line)):]
+			line = line[len(blockMarks.FindString(line)):]
 			if strings.HasPrefix(line, "|") {
 				line = strings.ReplaceAll(line, "|", " ")
 			}
@@ -53,8 +48,8 @@ func Plain(markdown string) string {
 func withoutSpans(line string) string {
 	var plain strings.Builder
 	done := 0
-	for _, at := range spans().FindAllStringSubmatchIndex(line, -1) {
-		inner := string(spans().ExpandString(nil, "$1$2$3$4$5$6$7", line, at))
+	for _, at := range spans.FindAllStringSubmatchIndex(line, -1) {
+		inner := string(spans.ExpandString(nil, "$1$2$3$4$5$6$7", line, at))
 		if line[at[0]] != '`' {
 			inner = withoutSpans(inner)
 		}

@@ -4,7 +4,6 @@ package untrusted
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -45,7 +44,7 @@ func Quote(senderID, name, words string) string {
 }
 
 // ourTags finds what a model could read as the start or end of one of our tags.
-var ourTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<([\s/\pC]*bellteam)`) })
+var ourTags = regexp.MustCompile(`(?i)<([\s/\pC]*bellteam)`)
 
 // Defuse leaves a text nothing that opens or closes one of our tags.
-func Defuse(text string) string { return ourTags().ReplaceAllString(text, "&lt;$1") }
+func Defuse(text string) string { return ourTags.ReplaceAllString(text, "&lt;$1") }

@@ -4,13 +4,13 @@ package layout
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/timeline/speaker"
 )
 
-var looksLikeID = text.Pattern(`^[a-z0-9][a-z0-9-]*$`)
+var looksLikeID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`).MatchString
 
 // IsID reports whether id can name a bot's or a room's folder.
 func IsID(id string) bool { return len(id) <= 64 && looksLikeID(id) }

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
@@ -89,7 +89,7 @@ func (t *tools) forSeats(next http.Handler) httpio.Handler {
 // connectionKey holds the HTTP request's context, whose end the SDK hides from a tool.
 type connectionKey struct{}
 
-var isSeatID = text.Pattern(`^[a-z0-9-]+$`)
+var isSeatID = regexp.MustCompile(`^[a-z0-9-]+$`).MatchString
 
 // resolveSeat finds whose seat calls. A main seat has its bot's id.
 func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Caller, error) {

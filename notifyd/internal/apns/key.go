@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	isAppleID  = text.Pattern(`^[A-Z0-9]{10}$`)
-	isBundleID = text.Pattern(`^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`)
+	isAppleID  = regexp.MustCompile(`^[A-Z0-9]{10}$`).MatchString
+	isBundleID = regexp.MustCompile(`^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$`).MatchString
 )
 
 // config is config.json, which may also be written by hand.

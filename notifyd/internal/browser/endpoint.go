@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"syscall"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/lan"
 	"bellteam/notifyd/internal/outside"
@@ -33,7 +33,7 @@ func CheckEndpoint(endpoint string) error {
 }
 
 // isDomain leaves out such spellings of an address as 127.1, which some resolvers accept.
-var isDomain = text.Pattern(`^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$`)
+var isDomain = regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$`).MatchString
 
 func isPublic(address netip.Addr) bool {
 	return address.Unmap().IsGlobalUnicast() && !lan.HasAddress(address)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,10 @@ const (
 )
 
 var (
-	isVersion = text.Pattern(`^[\w.+() -]{0,40}$`)
+	isVersion = regexp.MustCompile(`^[\w.+() -]{0,40}$`).MatchString
 	// These are the grounds that a report needs to count as merely informative.
-	saysNoImpact = text.Pattern(`(?m)^user_impact=none\s*$`)
-	saysHandling = text.Pattern(`(?m)^app_handling=[ \t]*\S`)
+	saysNoImpact = regexp.MustCompile(`(?m)^user_impact=none\s*$`).MatchString
+	saysHandling = regexp.MustCompile(`(?m)^app_handling=[ \t]*\S`).MatchString
 )
 
 // ReportDiagnostic counts a report of the app's.

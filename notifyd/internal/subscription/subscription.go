@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -14,7 +15,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -31,7 +31,7 @@ const (
 	codeInvalid    = "INVALID_TRANSACTION"
 )
 
-var isJWS = text.Pattern(`^[\w-]+\.[\w-]+\.[\w-]+$`)
+var isJWS = regexp.MustCompile(`^[\w-]+\.[\w-]+\.[\w-]+$`).MatchString
 
 // IsTransaction is true for what looks like StoreKit's signed transaction.
 func IsTransaction(signed string) bool { return len(signed) <= maxTransaction && isJWS(signed) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,8 +36,8 @@ const (
 )
 
 var (
-	isKey      = text.Pattern(`^[a-z][a-z0-9_-]{0,30}$`)
-	isHexColor = text.Pattern(`^#([0-9a-f]{3}|[0-9a-f]{6})$`)
+	isKey      = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,30}$`).MatchString
+	isHexColor = regexp.MustCompile(`^#([0-9a-f]{3}|[0-9a-f]{6})$`).MatchString
 )
 
 func invalid(format string, args ...any) error {

@@ -3,11 +3,11 @@ package surface
 import (
 	"bytes"
 	"context"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -23,7 +23,7 @@ const (
 	CodeStale = "SURFACE_STALE"
 )
 
-var citesSource = text.Pattern(`(?i)https?://[^\s/]`)
+var citesSource = regexp.MustCompile(`(?i)https?://[^\s/]`).MatchString
 
 // Parse reads the payload of a guest's send: one write, or {items: [...]}.
 func Parse(payload []byte) (writes []*pb.SurfaceWrite, isBatch bool, err error) {

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
@@ -26,8 +27,10 @@ const CodeFileInvalid = "SCHEDULE_FILE_INVALID"
 
 const schemaName = "bellteam.schedule.v1"
 
+var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+
 // isID keeps an id fit for a URL. BellTeam's own are UUIDs.
-var isID = text.Pattern(`^[\pL\pN][\pL\pN_.-]{0,99}$`)
+func isID(id string) bool { return idPattern.MatchString(id) && utf8.RuneCountInString(id) <= 100 }
 
 // Members are the keys and values of a JSON object.
 type Members = map[string]jsontext.Value

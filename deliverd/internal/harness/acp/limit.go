@@ -2,7 +2,6 @@ package acp
 
 import (
 	"regexp"
-	"sync"
 	"time"
 )
 
@@ -11,13 +10,11 @@ import (
 const shortestReset = 5 * time.Minute
 
 // resetWords are the three ways in which Gemini CLI passes on a time.
-var resetWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:will reset after|Suggested retry after|Please retry in) ((?:[\d.]+(?:h|ms|m|s))+)`)
-})
+var resetWords = regexp.MustCompile(`(?:will reset after|Suggested retry after|Please retry in) ((?:[\d.]+(?:h|ms|m|s))+)`)
 
 // resetIn gives the Unix time at which a refusal says that its limit ends, or 0.
 func resetIn(words string, now time.Time) int64 {
-	for _, found := range resetWords().FindAllStringSubmatch(words, -1) {
+	for _, found := range resetWords.FindAllStringSubmatch(words, -1) {
 		if wait, err := time.ParseDuration(found[1]); err == nil && wait > shortestReset {
 			return now.Add(wait).Unix() + 1
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -13,7 +14,6 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -117,8 +117,8 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 
 // Gemini CLI gives the model's HTTP status as the code. OpenCode passes on only its words.
 var (
-	speaksOfLogin = text.Pattern(`(?i)\b401\b|unauthorized|unauthenticated|authentication|invalid.{0,3}api.?key|api key not valid`)
-	speaksOfLimit = text.Pattern(`(?i)\b429\b|(rate|usage)[ _]limit|usage exceeded|quota`)
+	speaksOfLogin = regexp.MustCompile(`(?i)\b401\b|unauthorized|unauthenticated|authentication|invalid.{0,3}api.?key|api key not valid`).MatchString
+	speaksOfLimit = regexp.MustCompile(`(?i)\b429\b|(rate|usage)[ _]limit|usage exceeded|quota`).MatchString
 )
 
 func (s *session) failure(reason sdk.StopReason, refusal *sdk.RequestError) *pb.Fault {
