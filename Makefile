@@ -43,7 +43,7 @@ test-ios: build clis test-tools ## Parse the Apple app's views, and test its pac
 	cd ios && ./swift -frontend -parse -D DEBUG $$(find BellBot NotificationService -name '*.swift')
 	.build/isolate ios/test.sh $(ARGS)
 
-test-image: build clis ## Build the container image with podman, and test it. Needs root.
+test-image: build clis ## Bring up deploy/compose.yaml on podman, and talk to bots in it. Needs root.
 	deploy/test-image.sh
 
 test-release: TARGETS ?= $(shell go env GOOS)/$(shell go env GOARCH)

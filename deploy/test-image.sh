@@ -1,19 +1,38 @@
 #!/usr/bin/env bash
-# Builds the image with podman and tests it. It pulls no image: the bases are made from Debian's
-# packages and this machine's Go, Node and certificates. Needs root, podman, runc and debootstrap.
+# Builds deploy/compose.yaml with Compose on podman, and tests it. It pulls no image: the bases are made from Debian's
+# packages and this machine's Go, Node and certificates. Needs root, podman, runc, iptables and debootstrap.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 store=${XDG_CACHE_HOME:-$HOME/.cache}/bellteam-image
 mkdir -p "$store"
-# A podman with a store of its own. It may not raise limits inside another container, so it is given none.
+exec 9>"$store/lock"
+flock 9
+
+# Debian 12's docker-compose is version 1, which cannot read the file.
+compose=$(PATH=$store/compose/bin:/usr/libexec/docker/cli-plugins:$PATH command -v docker-compose) || {
+  compose=$store/compose/bin/docker-compose
+  micromamba create -q -y -p "$store/compose" -c conda-forge docker-compose=5.5.1 ||
+    { echo "Put docker-compose 2.24 or later on PATH." >&2 && exit 1; }
+}
+
+# A podman with images, volumes and networks of its own. It may not raise limits inside another container, so it is
+# given low ones.
 podman=$store/podman
 cat >"$podman" <<EOF
 #!/bin/sh
-CONTAINERS_CONF='$store/containers.conf' exec $(command -v podman) --root '$store/images' --runroot /run/bellteam-image --runtime runc "\$@"
+export CONTAINERS_CONF='$store/containers.conf'
+exec $(command -v podman) --root '$store/images' --runroot /run/bellteam-image --runtime runc "\$@"
 EOF
 chmod +x "$podman"
-printf '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]\n' >"$store/containers.conf"
+cat >"$store/containers.conf" <<EOF
+containers.default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
+network.network_config_dir = "$store/networks"
+EOF
+
+# The bases take the names that the Dockerfile asks for.
+go_image=$(sed -n 's/^ARG GO_IMAGE=//p' deploy/Dockerfile)
+node_image=$(sed -n 's/^ARG NODE_IMAGE=//p' deploy/Dockerfile)
 
 import() {
   tar -C "$store/debian" --exclude='./var/cache/apt/archives/*.deb' --exclude="$2" -c . |
@@ -21,7 +40,7 @@ import() {
       --change 'ENV PATH=/usr/local/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' - "$1"
 }
 
-if ! "$podman" image exists localhost/bellteam-node; then
+if ! "$podman" image exists "$go_image" || ! "$podman" image exists "$node_image"; then
   if [[ ! -x $store/debian/usr/bin/apt-get || -e $store/debian/debootstrap ]]; then
     rm -rf "$store/debian"
     debootstrap --variant=minbase trixie "$store/debian"
@@ -33,11 +52,25 @@ if ! "$podman" image exists localhost/bellteam-node; then
   cp -aT "$(dirname "$(realpath "$(command -v npm)")")/.." "$prefix/lib/node_modules/npm"
   ln -sf ../lib/node_modules/npm/bin/npm-cli.js "$prefix/bin/npm"
   cp -L /etc/ssl/certs/ca-certificates.crt "$prefix/share/certificates.crt"
-  import localhost/bellteam-go ./usr/local/bin/node --change 'ENV GOPATH=/go' --change 'ENV SSL_CERT_FILE=/usr/local/share/certificates.crt'
-  import localhost/bellteam-node ./usr/local/go --change 'ENV NODE_EXTRA_CA_CERTS=/usr/local/share/certificates.crt'
+  import "$go_image" ./usr/local/bin/node --change 'ENV GOPATH=/go' --change 'ENV SSL_CERT_FILE=/usr/local/share/certificates.crt'
+  import "$node_image" ./usr/local/go --change 'ENV NODE_EXTRA_CA_CERTS=/usr/local/share/certificates.crt'
 fi
 
-"$podman" build --format docker --network host --pull=never --layers --file deploy/Dockerfile --tag localhost/bellteam \
-  --build-arg GO_IMAGE=localhost/bellteam-go --build-arg NODE_IMAGE=localhost/bellteam-node \
-  --build-arg EXTRAS= --build-arg VERSION=test-image .
-go test -count=1 -v -run=TheImage ./internal/test/system/install -image.podman="$podman"
+# build runs in this machine's network, for its package registries. The test starts a podman in a network of its own.
+build() (
+  socket=$store/build.sock
+  rm -f "$socket"
+  "$podman" system service --time 0 "unix://$socket" 9>&- &
+  service=$!
+  trap 'kill "$service"' EXIT
+  until [[ -S $socket ]]; do
+    kill -0 "$service"
+    sleep 0.1
+  done
+  echo 'services: {bellteam: {build: {network: host}}}' |
+    env -i HOME="$store" DOCKER_HOST="unix://$socket" DOCKER_BUILDKIT=0 \
+      "$compose" --env-file /dev/null --file deploy/compose.yaml --file - build
+)
+
+build
+go test -count=1 -timeout=20m -v -run=TheImage ./internal/test/system/install -image.podman="$podman" -image.compose="$compose"

@@ -1,33 +1,13 @@
 package install_test
 
 import (
-	"crypto/rand"
-	"flag"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
-
-var imagePodman = flag.String("image.podman", "", "the podman that has localhost/bellteam, as `make test-image` passes it")
-
-// asInCompose are the limits of deploy/compose.yaml. The network is the test's own, which has only loopback.
-const asInCompose = `--read-only --read-only-tmpfs=false --user bell --cap-drop ALL --security-opt no-new-privileges ` +
-	`--tmpfs /tmp:exec,size=8g --tmpfs /run:size=64m --network host --pull=never ` +
-	`-v NAME-data:/srv/bellteam -v NAME-home:/home/bell -v NAME-local:/home/bell/.local`
-
-// throughPodman stands in for the binary: `up` is a new container, and any other command runs in it.
-const throughPodman = `#!/bin/sh
-command=$1; shift 3 # The image has its own --root.
-[ "$command" = up ] || exec %[1]s exec %[2]s bellteam "$command" "$@"
-exec %[1]s run --rm --name %[2]s %[3]s localhost/bellteam up "$@" --listen :4180
-`
 
 // installs makes one package of each kind, since there is no network, and installs it as docs/bot-environment.md says.
 const installs = `set -e
@@ -52,81 +32,94 @@ python3 -m venv .venv && .venv/bin/pip install --quiet --no-index /tmp/tool-1-py
 dpkg-deb --extract /tmp/tool.deb "$BELLTEAM_ROOT/shared/tools/deb"
 `
 
-func TestTheImageAnswersReadOnlyAndWithoutRootAndKeepsWhatBotsInstall(t *testing.T) {
+func TestTheImageUnderComposeGoesFromTheFirstRunToAnswersOnBothCLIs(t *testing.T) {
 	if *imagePodman == "" {
 		t.Skip("`make test-image` runs this")
 	}
-	s, name := systest.New(t), "bellteam-test-"+strings.ToLower(rand.Text()[:8])
-	podman := func(input string, args ...string) string {
-		t.Helper()
-		command := exec.Command(*imagePodman, args...)
-		command.Stdin = strings.NewReader(input)
-		output, err := command.CombinedOutput()
-		if err != nil {
-			t.Fatalf("podman %q: %v\n%s", args, err, output)
-		}
-		return strings.TrimSpace(string(output))
-	}
-	inside := func(script string) string { t.Helper(); return podman(script, "exec", "-i", name, "sh") }
-	t.Cleanup(func() { podman("", "volume", "rm", "--force", name+"-data", name+"-home", name+"-local") })
+	d := deploy(t)
+	d.up()
+	// Codex takes its model's address from no variable.
+	d.inside(`mkdir -p ~/.codex && echo 'openai_base_url = "` + d.modelURL + `/v1"' >>~/.codex/config.toml`)
 
-	options := []string{strings.ReplaceAll(asInCompose, "NAME", name)}
-	for _, variable := range s.Env {
-		if key, _, _ := strings.Cut(variable, "="); !slices.Contains([]string{"HOME", "CODEX_HOME", "TMPDIR", "PATH"}, key) {
-			options = append(options, "-e", variable)
-		}
-	}
-	s.Binary, s.Env = filepath.Join(t.TempDir(), "bellteam"), []string{"PATH=" + os.Getenv("PATH")}
-	expect.NoError(t, os.WriteFile(s.Binary, fmt.Appendf(nil, throughPodman, *imagePodman, name, strings.Join(options, " ")), 0o700))
-	s.Flags = []string{"--grace", "1h"}
-	s.Start()
-	defer s.Stop()
-	podman(systest.ReadFile(t, filepath.Join(s.Home, ".codex", "config.toml")), "exec", "-i", name, "tee", "/home/bell/.codex/config.toml")
-	podman("", "healthcheck", "run", name)
-	s.Run("doctor")
-	const confined = "bell\nbellteam\nread-only\n0000000000000000"
-	if got := inside(`id -un; cat /proc/1/comm; awk '$2 == "/" && $4 ~ /^ro/ { print "read-only" }' /proc/mounts
-		awk '/^CapBnd/ { print $2 }' /proc/1/status`); got != confined {
-		t.Errorf("the user, PID 1, root file system and capabilities are\n%s\nwant\n%s", got, confined)
-	}
-	inside(`for tool in cc cmake corepack curl gh git jq make pkg-config rg rsync tmux unzip zip; do command -v $tool || exit; done`)
-
+	d.checkLimitsAndTools()
+	d.passTheFirstRun()
 	for _, harness := range systest.Harnesses {
-		bot := s.CreateBot(harness, harness)
-		bot.Send("[[sh sleep 0.1 & ]] [[hold " + harness + "]] [[say still here]]")
-		s.AwaitHold(harness)
-		s.Run("restart", "deliverd")
-		s.Model.Release(harness)
-		bot.ChatIs("owner: *", "bot: still here")
+		d.checkABot(harness)
 	}
+	d.Run("doctor")
+	d.checkAnUpgrade()
+}
 
-	bot := s.CreateBot("Installer", "claude") // Codex would wait only 10 s for the installs.
-	podman(installs, "exec", "-i", name, "tee", "/tmp/installs.sh")
-	if answer := bot.Ask("[[sh sh /tmp/installs.sh && echo installed]]"); !strings.Contains(answer, "installed") {
-		t.Errorf("the installs gave %s", answer)
+func (d *deployment) checkLimitsAndTools() {
+	expect.Equal(d.t, "the user", d.inside(`id -un`), "bell")
+	expect.Equal(d.t, "PID 1", d.inside(`cat /proc/1/comm`), "bellteam")
+	expect.Equal(d.t, "the root file system", d.inside(`awk '$2 == "/" { print substr($4, 1, 2) }' /proc/mounts`), "ro")
+	expect.Equal(d.t, "the capabilities", d.inside(`awk '/^CapBnd/ { print $2 }' /proc/1/status`), "0000000000000000")
+
+	d.inside(`for tool in cc cmake corepack curl gh git jq make pkg-config rg rsync ssh tmux unzip zip; do command -v $tool || exit; done`)
+	extras := d.inside(`for tool in aiterm-mcp throughline rtk mcp-lazy grok cursor-agent; do command -v $tool || true; done`)
+	expect.Equal(d.t, "the optional tools", extras, "")
+}
+
+// passTheFirstRun signs in to both CLIs with a key, and lets the guide finish.
+func (d *deployment) passTheFirstRun() {
+	d.Get("/api/setup").Is(`{"phase":"select_harness", "complete":false}`)
+	d.Do("POST /api/setup/harness", `{"harness":"claude"}`).Has(200).Is(`{"phase":"authenticate"}`)
+	for _, harness := range systest.Harnesses {
+		d.Do("PUT /api/harness-auth/"+harness+"/key", systest.Object{"apiKey": "sk-scripted-" + harness}).Has(200).
+			Is(`{"auth":{"status":"authenticated"}}`)
 	}
-	inside(`sleep 0.1 &`) // Its parent leaves it to PID 1.
-	systest.Eventually(t, func() error {
-		if listed := inside(`ps -A -o stat=,comm=`); strings.Contains(listed, "sleep") || strings.Contains(listed, "\nZ") {
+	d.Do("POST /api/setup/start", `{"language":"en"}`).Has(200)
+	guide := d.Bot("bot-guide")
+	guide.ChatIs("bot: echo: *greet them*")
+	guide.Ask(`[[tool complete_setup {}]]`)
+	d.Get("/api/setup").Is(`{"complete":true}`)
+}
+
+// checkABot wants an answer, a call of one of BellTeam's tools, and a command, in a turn that outlasts its daemon.
+func (d *deployment) checkABot(harness string) {
+	bot := d.CreateBot(harness, harness)
+	d.Get(bot.Path).Is(`{"bot":{"driver":"direct"}}`)
+	expect.Equal(d.t, harness+"'s answer", bot.Ask("hello"), "echo: hello")
+	expect.Mentions(d.t, bot.Ask("[[tool get_self]]"), bot.ID)
+	expect.Mentions(d.t, bot.Ask("[[sh expr 6000 + 789]]"), "6789")
+
+	bot.Send("[[sh sleep 0.1 & ]] [[hold " + harness + "]] [[say still here]]")
+	d.AwaitHold(harness)
+	d.Run("restart", "deliverd")
+	d.Model.Release(harness)
+	bot.AwaitItem(`{"kind":"message", "direction":"incoming", "message":"still here"}`)
+
+	d.inside(`sleep 0.1 >/dev/null 2>&1 &`) // Its parent leaves it to PID 1.
+	systest.Eventually(d.t, func() error {
+		if listed := d.inside(`ps -A -o stat=,comm=`); strings.Contains(listed, "sleep") || strings.Contains(listed, "\nZ") {
 			return fmt.Errorf("the processes are\n%s", listed)
 		}
 		return nil
 	})
+}
 
-	// An upgrade replaces the container, after the turn under way.
+// checkAnUpgrade replaces the container. The turn under way must finish first, and what a bot has installed must stay.
+func (d *deployment) checkAnUpgrade() {
+	bot := d.CreateBot("Installer", "claude") // Codex would wait only 10 s for the installs.
+	d.compose(installs, "exec", "-T", "bellteam", "tee", "/srv/bellteam/bots/"+bot.ID+"/installs.sh")
+	expect.Mentions(d.t, bot.Ask("[[sh sh installs.sh && expr 6000 + 789]]"), "6789")
+
 	bot.Send("[[hold upgrade]] [[say finished]]")
-	s.AwaitHold("upgrade")
-	s.BeginGracefulStop()
-	s.Model.Release("upgrade")
-	if state := s.Wait(); !state.Success() {
-		t.Errorf("the container ended with %v", state)
-	}
-	s.Start()
+	d.AwaitHold("upgrade")
+	down := d.composeCommand("down")
+	expect.NoError(d.t, down.Start())
+	systest.Eventually(d.t, func() error {
+		if logs := d.compose("", "logs"); !strings.Contains(logs, "Waiting up to") {
+			return fmt.Errorf("the container has printed\n%s", logs)
+		}
+		return nil
+	})
+	d.Model.Release("upgrade")
+	expect.NoError(d.t, down.Wait())
+
+	d.up()
 	bot.AwaitItem(`{"direction":"incoming", "message":"finished"}`)
 	answer := bot.Ask(`[[sh npm-tool; .venv/bin/python -m tool; $BELLTEAM_ROOT/shared/tools/deb/usr/bin/deb-tool]]`)
-	for _, want := range []string{"npm works", "pip works", "deb works"} {
-		if !strings.Contains(answer, want) {
-			t.Errorf("in the next container the bot's tools gave %q, want %q", answer, want)
-		}
-	}
+	expect.Mentions(d.t, answer, "npm works", "pip works", "deb works")
 }
