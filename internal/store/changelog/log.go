@@ -3,6 +3,7 @@
 package changelog
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -35,6 +36,8 @@ const schema = `CREATE TABLE IF NOT EXISTS changes (
 // Log is a database with its change log. Read from it directly; write with Write.
 type Log struct {
 	pb.UnimplementedChangeServiceServer
+	// Complete puts back what AnnounceInPart has left out of a change. It must be set before anyone watches.
+	Complete func(context.Context, *pb.Change) error
 
 	db          *sql.DB
 	statements  sync.Map // of *sql.Stmt, by text
@@ -80,11 +83,20 @@ type Tx struct {
 	log     *Log
 	begun   *sql.Tx
 	changes []*pb.Change
+	// parts has what is stored in the place of some changes.
+	parts map[*pb.Change]*pb.Change
 }
 
 // Announce logs a change with the transaction. The change must not be modified afterwards.
 func (tx *Tx) Announce(change *pb.Change) {
 	tx.changes = append(tx.changes, change)
+}
+
+// AnnounceInPart is Announce for a large change of which the database has the rest already. Only part is stored,
+// and a watcher that catches up later gets it through Complete.
+func (tx *Tx) AnnounceInPart(change, part *pb.Change) {
+	tx.Announce(change)
+	tx.parts[change] = part
 }
 
 // Changed announces that something should be read again.
@@ -125,14 +137,14 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 		return nil, err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := &Tx{log: l, begun: begun}
+	tx := &Tx{log: l, begun: begun, parts: map[*pb.Change]*pb.Change{}}
 	if err := change(tx); err != nil {
 		return nil, err
 	}
 	responses := make([]*pb.WatchResponse, len(tx.changes))
 	for i, announced := range tx.changes {
 		inserted, err := tx.ExecContext(ctx, `INSERT INTO changes (at, change) VALUES (?, ?)`,
-			time.Now().UnixMilli(), sqlite.Proto{Message: announced})
+			time.Now().UnixMilli(), sqlite.Proto{Message: cmp.Or(tx.parts[announced], announced)})
 		if err != nil {
 			return nil, err
 		}

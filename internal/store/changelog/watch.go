@@ -100,6 +100,11 @@ func (l *Log) catchUp(ctx context.Context, position, end int64, handle func(*pb.
 			return err
 		}
 		for _, response := range page {
+			if l.Complete != nil {
+				if err := l.Complete(ctx, response.GetChange()); err != nil {
+					return err
+				}
+			}
 			if err := handle(response); err != nil {
 				return err
 			}

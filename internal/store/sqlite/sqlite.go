@@ -57,13 +57,26 @@ func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
 	return err
 }
 
+// WithSteps is a schema that also has migrations in Go, for what SQL cannot do, such as to change a stored message.
+type WithSteps struct {
+	fs.FS
+	// Steps are numbered along with the files.
+	Steps map[int64]func(context.Context, *sql.Tx) error
+}
+
 // migrator fails with ErrNewer.
 func migrator(ctx context.Context, db *sql.DB, files fs.FS) (*goose.Provider, error) {
 	migrations, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return nil, err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations)
+	var steps []*goose.Migration
+	if schema, ok := files.(WithSteps); ok {
+		for version, step := range schema.Steps {
+			steps = append(steps, goose.NewGoMigration(version, &goose.GoFunc{RunTx: step}, nil))
+		}
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations, goose.WithGoMigrations(steps...))
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ const (
 type Timeline struct {
 	DB         sqlite.Querier
 	Column, ID string
+	// Read, if set, gives the items of the rows that meet a condition, for a view whose rows hold them in parts.
+	Read func(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error)
 }
 
 // Request names a page, as ListMessagesRequest describes.
@@ -123,8 +125,12 @@ func (t Timeline) Between(ctx context.Context, after, through int64) ([]*pb.Item
 }
 
 func (t Timeline) read(ctx context.Context, condition string, args ...any) ([]*pb.Item, error) {
+	condition, args = t.Column+` = ? AND `+condition, append([]any{t.ID}, args...)
+	if t.Read != nil {
+		return t.Read(ctx, t.DB, condition, args...)
+	}
 	return sqlite.All(ctx, t.DB, func(rows *sql.Rows) (*pb.Item, error) {
 		item := new(pb.Item)
 		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
-	}, `SELECT item, sequence FROM items WHERE `+t.Column+` = ? AND `+condition, append([]any{t.ID}, args...)...)
+	}, `SELECT item, sequence FROM items WHERE `+condition, args...)
 }

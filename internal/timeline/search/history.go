@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -26,6 +28,8 @@ type History struct {
 	// Query selects a position that grows with each message, its conversation's id and its item, under
 	// the names position, conversation and item. A message's words never change.
 	Query string
+	// Decode, if set, takes the item out of a row that stores more than the item.
+	Decode func(stored []byte) (*pb.Item, error)
 	// OpenTo lists the conversations that the calling bot may search.
 	OpenTo func(context.Context) ([]string, error)
 }
@@ -52,6 +56,19 @@ func (m message) words() string {
 	return strings.Join(parts, " ")
 }
 
+func (h History) scan(rows *sql.Rows) (m message, err error) {
+	var stored []byte
+	if err := rows.Scan(&m.position, &m.conversation, &stored); err != nil {
+		return m, err
+	}
+	if h.Decode != nil {
+		m.Item, err = h.Decode(stored)
+		return m, err
+	}
+	m.Item = new(pb.Item)
+	return m, proto.Unmarshal(stored, m.Item)
+}
+
 // after gives the next batch of messages, and whether there may be more.
 func (h History) after(ctx context.Context, position int64) (batch []message, more bool, err error) {
 	rows, err := h.Log.QueryContext(ctx, `SELECT position, conversation, item FROM (`+h.Query+`) WHERE position > ? ORDER BY position`, position)
@@ -63,8 +80,8 @@ func (h History) after(ctx context.Context, position int64) (batch []message, mo
 		if len(batch) == batchMessages || size >= batchBytes {
 			return batch, true, nil
 		}
-		m := message{Item: new(pb.Item)}
-		if err := rows.Scan(&m.position, &m.conversation, sqlite.Proto{Message: m.Item}); err != nil {
+		m, err := h.scan(rows)
+		if err != nil {
 			return nil, false, err
 		}
 		batch, size = append(batch, m), size+len(m.GetMessage())
@@ -74,10 +91,7 @@ func (h History) after(ctx context.Context, position int64) (batch []message, mo
 
 // at gives a message with no Item where there is none.
 func (h History) at(ctx context.Context, position int64) (message, error) {
-	found, err := sqlite.All(ctx, h.Log, func(rows *sql.Rows) (message, error) {
-		m := message{Item: new(pb.Item), position: position}
-		return m, rows.Scan(&m.conversation, sqlite.Proto{Message: m.Item})
-	}, `SELECT conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
+	found, err := sqlite.All(ctx, h.Log, h.scan, `SELECT position, conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
 	if len(found) == 0 {
 		return message{}, err
 	}
