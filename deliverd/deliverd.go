@@ -37,6 +37,7 @@ import (
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
+	"bellteam/internal/rpc"
 	"bellteam/internal/runner/botenv"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
@@ -158,7 +159,7 @@ func (d core) serveMemory(p *daemon.Process) {
 
 func (d core) watchOverWork(p *daemon.Process) {
 	controls := control.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
-	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(d.supervisor), Jev: jev.FromEnvironment(), Wake: d.dispatcher.Wake})
+	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(rpc.AsDaemon(d.supervisor)), Jev: jev.FromEnvironment(), Wake: d.dispatcher.Wake})
 	d.dispatcher.Gate = controls
 	d.dispatcher.Observers = append(d.dispatcher.Observers, controls.TurnEnded, reports.TurnEnded)
 	pb.RegisterControlServiceServer(p.GRPC, controls)
@@ -176,7 +177,7 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	p.Go(d.launcher.StartHome())
 	p.Go(d.launcher.FollowInstructions(d.owners))
 	p.Go(d.dispatcher.Run)
-	p.Go(d.launcher.FollowCallBridge(ctx, d.supervisor, outdateAll))
+	p.Go(d.launcher.FollowCallBridge(ctx, rpc.AsDaemon(d.supervisor), outdateAll))
 	p.Go(d.launcher.StartSetups(ctx, d.log, everyone, d.dispatcher.Wake))
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/daemon"
 	"bellteam/internal/network/handover"
+	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
@@ -63,7 +64,12 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	p.Go(func(context.Context) error { return hub.HandOver() })
-	monitors := &admin.Listener{Listen: c.AdminListen, Supervisor: supervisor, Deliverd: deliverd, Notifyd: notifyd}
+	monitors := &admin.Listener{
+		Listen:     c.AdminListen,
+		Supervisor: rpc.AsDaemon(supervisor),
+		Deliverd:   rpc.AsDaemon(deliverd),
+		Notifyd:    rpc.AsDaemon(notifyd),
+	}
 	go monitors.Run(ctx) // It too lets go as soon as ctx ends.
 	p.Go(func(ctx context.Context) error {
 		settings.Follow(ctx, supervisor, func(featureID string) {
@@ -72,7 +78,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		})
 		return nil
 	})
-	tokens := &access.Tokens{Settings: pb.NewSettingServiceClient(supervisor), Client: http.DefaultClient}
+	tokens := &access.Tokens{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Client: http.DefaultClient}
 
 	p.Serve(listener, api.New(api.Config{
 		Root:       c.Root,

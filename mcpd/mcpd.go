@@ -6,6 +6,7 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/daemon/metrics"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	"bellteam/mcpd/internal/bridge"
 	"bellteam/mcpd/internal/guests"
@@ -36,7 +37,6 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	schedulerd := p.Dial(daemon.Schedulerd)
 	supervisor := p.Dial(daemon.Supervisor)
 	gp.RegisterRelayServiceServer(p.GRPC, guests.New(p.GRPC, roomd))
-	p.GRPC.OpenToGuests(gp.RelayService_ServiceDesc.ServiceName)
 	p.Serve(listener, tools.New(tools.Config{
 		Root:       c.Root,
 		URL:        "http://" + listener.Addr().String(),
@@ -44,11 +44,12 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Roomd:      roomd,
 		Schedulerd: schedulerd,
 		Supervisor: supervisor,
-		CallBridge: bridge.Relay{Settings: pb.NewSettingServiceClient(supervisor), Stopping: ctx}.Serve,
-		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(supervisor)),
+		CallBridge: bridge.Relay{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Stopping: ctx}.Serve,
+		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(rpc.AsDaemon(supervisor))),
 	}))
 	if c.CallBridgeSocket != "" {
-		incoming := bridge.Incoming{Bots: pb.NewBotServiceClient(deliverd), Deliveries: pb.NewDeliveryServiceClient(deliverd)}
+		own := rpc.AsDaemon(deliverd)
+		incoming := bridge.Incoming{Bots: pb.NewBotServiceClient(own), Deliveries: pb.NewDeliveryServiceClient(own)}
 		socket := &bridge.Socket{Path: c.CallBridgeSocket, Handler: incoming.Handler(), Supervisor: supervisor, Notices: pb.NewNoticeServiceClient(deliverd)}
 		p.Go(socket.Run)
 	}

@@ -26,10 +26,6 @@ func (c Config) serveGuests(p *daemon.Process, deliverd grpc.ClientConnInterface
 	gp.RegisterAdmissionServiceServer(p.GRPC, guest.Owner{Guests: guests})
 	gp.RegisterGuestSurfaceServiceServer(p.GRPC, guest.Surface{Guests: guests, Blobs: surface.NewBlobs(c.Root, log)})
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Guests: guests, GuestURL: c.GuestURL})
-	p.GRPC.OpenToGuests(
-		gp.AccountService_CheckKey_FullMethodName, gp.GuestService_ServiceDesc.ServiceName, gp.GuestSurfaceService_ServiceDesc.ServiceName,
-		gp.TeamService_ServiceDesc.ServiceName, pb.DocumentService_ServiceDesc.ServiceName,
-	)
 	p.Go(guests.Run)
 	p.Go((&clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}).Run)
 	p.Go(follow(deliverd, desk.Hear, "cards"))

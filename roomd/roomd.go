@@ -10,6 +10,7 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
+	"bellteam/internal/rpc"
 	"bellteam/internal/runner/botenv"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
@@ -52,19 +53,20 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
-	deliverd := p.Dial(daemon.Deliverd)
-	supervisor := p.Dial(daemon.Supervisor)
+	// roomd passes on only two requests in its caller's name: for a secret, and for an extra seat.
+	forCaller := p.Dial(daemon.Deliverd)
+	deliverd, supervisor := rpc.AsDaemon(forCaller), rpc.AsDaemon(p.Dial(daemon.Supervisor))
 	people, deliveries := resident.New(deliverd), pb.NewDeliveryServiceClient(deliverd)
 	notices := &resident.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
 	rooms := &room.Store{Root: c.Root, Log: log, Residents: people, Notices: notices}
 	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
 	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd)}
-	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd)}
+	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(forCaller)}
 
 	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms, Outbox: outbox})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Residents: people, Outbox: outbox, Deliveries: deliveries})
 	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
-	pb.RegisterRoomSeatServiceServer(p.GRPC, coverage.Service{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(deliverd)})
+	pb.RegisterRoomSeatServiceServer(p.GRPC, coverage.Service{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})
 	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Residents: people, Blobs: surface.NewBlobs(c.Root, log)})
 	pb.RegisterSignalServiceServer(p.GRPC, signal.Service{Log: log})
 	search.Serve(p, c.Root, rooms.History())

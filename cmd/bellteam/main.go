@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 )
 
@@ -86,7 +87,7 @@ func run() error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Groups{"server": "Looking after the server:", "team": "Bots and rooms:", "guests": "Guests:", "data": "Your data:", "other": "Other:"},
 		kong.Vars{"root": defaultRoot()},
-		kong.BindFor(context.Background()),
+		kong.BindFor(rpc.WithPrincipal(context.Background(), rpc.Owner)),
 		kong.BindToProvider(line.root),
 	).Parse(arguments)
 	if err != nil {

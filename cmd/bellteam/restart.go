@@ -7,6 +7,7 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -31,8 +32,17 @@ func (c *restartCommand) Run(ctx context.Context, root layout.Root) error {
 		return err
 	}
 	defer conn.Close()
+	server := pb.NewSupervisorServiceClient(conn)
+	status, err := server.GetStatus(ctx, &pb.GetStatusRequest{OmitSeats: true})
+	if err != nil {
+		return err
+	}
+	if status.GetGeneration() != supervisor.Generation {
+		return fmt.Errorf("the running BellTeam %s cannot take this version's daemons: stop it and start it again, "+
+			"as with `systemctl restart bellteam`", status.GetVersion())
+	}
 	for _, name := range names {
-		restarted, err := pb.NewSupervisorServiceClient(conn).RestartDaemon(ctx, &pb.RestartDaemonRequest{Name: name})
+		restarted, err := server.RestartDaemon(ctx, &pb.RestartDaemonRequest{Name: name})
 		if err != nil {
 			return err
 		}

@@ -54,9 +54,10 @@ type Process struct {
 
 // Run calls setUp and then serves until a part fails, a signal comes, ctx ends or the supervisor
 // dies. Servers drain first, then workers stop, then what was deferred is closed.
+// The contexts of setUp and of the workers are in the daemon's own name; a request's never is.
 func Run(ctx context.Context, name string, root layout.Root, setUp func(context.Context, *Process) error) (err error) {
 	slog.SetDefault(NewLogger(os.Stderr, name))
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(rpc.WithPrincipal(ctx, rpc.Daemon), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
 	p := &Process{GRPC: rpc.NewServer(), name: name, root: root, health: health.NewServer()}

@@ -1,5 +1,5 @@
-// Package rpc is how BellTeam's processes call each other: gRPC on Unix sockets, with faults, one
-// id that follows a request, and calls that outlast a restart of the other side.
+// Package rpc is how BellTeam's processes call each other: gRPC on Unix sockets. A request keeps its id
+// and its principal through all the calls that it leads to, and a call outlasts a restart of the other side.
 //
 // A unary call that is cut off is sent again under the same request id. So every method must be
 // safe to repeat: one that creates something derives the new id from RequestID.
@@ -14,6 +14,7 @@ import (
 
 const (
 	requestHeader = "bellteam-request"
+	kindHeader    = "bellteam-principal"
 	botHeader     = "bellteam-bot"
 	seatHeader    = "bellteam-seat"
 	accountHeader = "bellteam-account"
@@ -22,32 +23,7 @@ const (
 // maxMessageBytes allows for the largest page of history: 200 messages of 1 MiB.
 const maxMessageBytes = 256 << 20
 
-type (
-	requestKey struct{}
-	callerKey  struct{}
-)
-
-// Caller is the bot or guest on whose behalf a call is made. It is zero for the owner and for daemons.
-type Caller struct {
-	BotID  string
-	SeatID string
-	// AccountID is a guest's. Only what a server has opened to guests takes a call that has one.
-	AccountID string
-}
-
-// IsBot reports whether a bot made the call.
-func (c Caller) IsBot() bool { return c.BotID != "" }
-
-// WithCaller marks the calls made with the returned context as a bot's or a guest's.
-func WithCaller(ctx context.Context, caller Caller) context.Context {
-	return context.WithValue(ctx, callerKey{}, caller)
-}
-
-// CallerOf says who made the call that ctx belongs to.
-func CallerOf(ctx context.Context) Caller {
-	caller, _ := ctx.Value(callerKey{}).(Caller)
-	return caller
-}
+type requestKey struct{}
 
 // NewRequest begins a request, with an id of its own.
 func NewRequest(ctx context.Context) context.Context {
@@ -78,9 +54,13 @@ func outgoing(ctx context.Context) context.Context {
 	if RequestID(ctx) == "" {
 		ctx = NewRequest(ctx)
 	}
-	caller := CallerOf(ctx)
+	principal := PrincipalOf(ctx)
 	return metadata.AppendToOutgoingContext(ctx,
-		requestHeader, RequestID(ctx), botHeader, caller.BotID, seatHeader, caller.SeatID, accountHeader, caller.AccountID)
+		requestHeader, RequestID(ctx),
+		kindHeader, string(principal.Kind),
+		botHeader, principal.BotID,
+		seatHeader, principal.SeatID,
+		accountHeader, principal.AccountID)
 }
 
 func incoming(ctx context.Context) context.Context {
@@ -90,7 +70,12 @@ func incoming(ctx context.Context) context.Context {
 		}
 		return ""
 	}
-	ctx = WithCaller(ctx, Caller{BotID: header(botHeader), SeatID: header(seatHeader), AccountID: header(accountHeader)})
+	ctx = WithPrincipal(ctx, Principal{
+		Kind:      Kind(header(kindHeader)),
+		BotID:     header(botHeader),
+		SeatID:    header(seatHeader),
+		AccountID: header(accountHeader),
+	})
 	if id := header(requestHeader); id != "" {
 		return context.WithValue(ctx, requestKey{}, id)
 	}

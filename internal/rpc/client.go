@@ -26,16 +26,21 @@ const (
 )
 
 // Dial connects to a daemon on a socket that the supervisor holds. Calls wait briefly for a daemon
-// that is restarting, and fail with CodeUnavailable and its name if it stays down.
+// that is restarting, and fail with CodeUnavailable and its name if it stays down. Each carries
+// the principal of its context.
 func Dial(name, socket string) *grpc.ClientConn {
-	return DialOnce(socket,
+	return dial(socket,
 		grpc.WithChainUnaryInterceptor(patientUnary(name)),
 		grpc.WithChainStreamInterceptor(patientStream(name)))
 }
 
 // DialOnce connects to a process that does not come back, such as a seat. A call fails at once when
-// it is gone.
-func DialOnce(socket string, options ...grpc.DialOption) *grpc.ClientConn {
+// it is gone. Only a process's parent or driver speaks to it so, and all calls are in a daemon's name.
+func DialOnce(socket string) *grpc.ClientConn {
+	return dial(socket, grpc.WithUnaryInterceptor(unaryAsDaemon), grpc.WithStreamInterceptor(streamAsDaemon))
+}
+
+func dial(socket string, options ...grpc.DialOption) *grpc.ClientConn {
 	conn, err := grpc.NewClient("passthrough:///bellteam", append(options,
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", socket)
@@ -52,6 +57,14 @@ func DialOnce(socket string, options ...grpc.DialOption) *grpc.ClientConn {
 		panic(err) // Nothing is dialled until the first call, so only a wrong option fails here.
 	}
 	return conn
+}
+
+func unaryAsDaemon(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	return invoke(outgoing(WithPrincipal(ctx, Daemon)), method, request, reply, conn, options...)
+}
+
+func streamAsDaemon(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	return open(outgoing(WithPrincipal(ctx, Daemon)), desc, conn, method, options...)
 }
 
 func patientUnary(name string) grpc.UnaryClientInterceptor {

@@ -26,14 +26,14 @@ const (
 	connectionWindow = 4 << 20
 )
 
-// Server is a gRPC server whose handlers may return any error: a fault is sent as it is, and
+// Server is a gRPC server that takes a call only from a principal that its method allows.
+// Its handlers may return any error: a fault is sent as it is, and
 // anything else is logged and sent as an internal error.
 type Server struct {
 	*grpc.Server
 	tally
-	stopping  context.Context
-	stop      context.CancelFunc
-	forGuests []string
+	stopping context.Context
+	stop     context.CancelFunc
 }
 
 // NewServer makes a server with no services.
@@ -73,35 +73,40 @@ var errStopping = status.Error(codes.Unavailable, "stopping")
 
 func (s *Server) serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
 	ctx = incoming(ctx)
-	began := time.Now()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-		err = report(ctx, info.FullMethod, began, err)
-		s.add(info.FullMethod, err)
-	}()
-	if err := s.admit(ctx, info.FullMethod); err != nil {
-		return nil, err
-	}
-	return handle(ctx, request)
+	err = s.serve(ctx, info.FullMethod, func() (err error) {
+		reply, err = handle(ctx, request)
+		return err
+	})
+	return reply, err
 }
 
 func (s *Server) serveStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	ctx, cancel := context.WithCancel(incoming(stream.Context()))
 	defer cancel()
 	defer context.AfterFunc(s.stopping, cancel)()
+	return s.serve(ctx, info.FullMethod, func() error {
+		err := handle(service, streamWithContext{stream, ctx})
+		if err != nil && s.stopping.Err() != nil {
+			return errStopping
+		}
+		return err
+	})
+}
+
+// serve is what every call goes through. It checks the principal, survives a panic, and logs and counts the outcome.
+func (s *Server) serve(ctx context.Context, fullMethod string, handle func() error) (err error) {
 	began := time.Now()
-	err := s.admit(ctx, info.FullMethod)
-	if err == nil {
-		err = handle(service, streamWithContext{stream, ctx})
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		err = report(ctx, fullMethod, began, err)
+		s.add(fullMethod, err)
+	}()
+	if err := admit(PrincipalOf(ctx), fullMethod); err != nil {
+		return err
 	}
-	if err != nil && s.stopping.Err() != nil {
-		return errStopping
-	}
-	err = report(ctx, info.FullMethod, began, err)
-	s.add(info.FullMethod, err)
-	return err
+	return handle()
 }
 
 type streamWithContext struct {

@@ -74,7 +74,7 @@ func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRe
 	if err != nil {
 		return nil, err
 	}
-	byBot := rpc.CallerOf(ctx).IsBot()
+	byBot := rpc.PrincipalOf(ctx).IsBot()
 	if err := f.checkChange(request.GetValues(), byBot); err != nil {
 		return nil, err
 	}

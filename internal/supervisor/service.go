@@ -27,8 +27,11 @@ type service struct {
 	*supervisor
 }
 
+// Generation goes up with each release whose daemons cannot run under the supervisor of the release before.
+const Generation = 1
+
 func (s service) GetStatus(ctx context.Context, request *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
-	status := &pb.GetStatusResponse{Version: version.String(), Addresses: s.addresses}
+	status := &pb.GetStatusResponse{Version: version.String(), Addresses: s.addresses, Generation: Generation}
 	for _, k := range s.keepers {
 		status.Daemons = append(status.Daemons, k.status())
 		if k.name == daemon.Deliverd && k.serving() != nil && !request.GetOmitSeats() {

@@ -90,14 +90,14 @@ func Run(config Config) (err error) {
 	}
 	deliverd := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
 	s.hold(deliverd)
-	s.work = pb.NewWorkServiceClient(deliverd)
+	s.work = pb.NewWorkServiceClient(rpc.AsDaemon(deliverd))
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
 	pb.RegisterSettingServiceServer(server, &settings.Service{
 		Root: s.Root, Cards: pb.NewCardServiceClient(deliverd),
 		HeldChanges: pb.NewHeldChangeServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd),
 	})
-	backups := s.newBackupKeeper(deliverd)
+	backups := s.newBackupKeeper(rpc.AsDaemon(deliverd))
 	pb.RegisterBackupServiceServer(server, backups)
 	metrics.Register(server)
 

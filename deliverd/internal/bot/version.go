@@ -68,7 +68,7 @@ func (s *Store) EditFile(ctx context.Context, id, name string, write func() erro
 		return err
 	}
 	if is, err := ReadVersion(folder, name); err == nil {
-		edits = append(edits, Edit{Version: is, AuthorID: cmp.Or(rpc.CallerOf(ctx).BotID, owner.ID)})
+		edits = append(edits, Edit{Version: is, AuthorID: cmp.Or(rpc.PrincipalOf(ctx).BotID, owner.ID)})
 	}
 	ctx = context.WithoutCancel(ctx)
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {

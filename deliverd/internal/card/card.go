@@ -47,7 +47,7 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 	}
 	card.Status, card.At = pb.CardStatus_CARD_STATUS_OPEN, timestamppb.Now()
 	_, err := tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, asking_seat_id, room_id, open, card) VALUES (?, ?, ?, ?, ?, 1, ?)`,
-		card.GetId(), card.GetBotId(), seatID, rpc.CallerOf(ctx).SeatID, card.GetRoomId(), sqlite.Proto{Message: card})
+		card.GetId(), card.GetBotId(), seatID, rpc.PrincipalOf(ctx).SeatID, card.GetRoomId(), sqlite.Proto{Message: card})
 	if err != nil {
 		return nil, err
 	}

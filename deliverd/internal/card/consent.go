@@ -27,7 +27,7 @@ func (s Service) RequestConsent(ctx context.Context, request *pb.RequestConsentR
 // approval and waits for the owner, as long as the call and the bot's turn last. A repeat of the request
 // waits for the same card.
 func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() {
 		return nil
 	}

@@ -61,7 +61,7 @@ func (s Service) GetCard(ctx context.Context, request *pb.GetCardRequest) (*pb.G
 // OpenForCaller opens a card of the calling bot's that outlasts its turn. A repeat of the request
 // gives the same card. also, if set, runs in the transaction that first opens it.
 func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*changelog.Tx) error) (opened *pb.Card, err error) {
-	asker, err := s.Bots.Get(ctx, rpc.CallerOf(ctx).BotID)
+	asker, err := s.Bots.Get(ctx, rpc.PrincipalOf(ctx).BotID)
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func save(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope
 	if saved.GetChainId() == "" {
 		// A sender that is no bot has no seat, and so begins a chain.
 		senderSeat := envelope.GetFrom().GetId()
-		if caller := rpc.CallerOf(ctx); caller.BotID == senderSeat {
+		if caller := rpc.PrincipalOf(ctx); caller.BotID == senderSeat {
 			senderSeat = caller.SeatID
 		}
 		sender, err := readSeat(ctx, tx, senderSeat)

@@ -86,7 +86,7 @@ func isOff(seat *pb.ExtraSeat) bool {
 
 // StopExtraSeat stops a seat, unless it is off already.
 func (s Service) StopExtraSeat(ctx context.Context, request *pb.StopExtraSeatRequest) (*pb.StopExtraSeatResponse, error) {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	botID, seatID := request.GetBotId(), cmp.Or(request.GetSeatId(), caller.SeatID)
 	if _, err := s.Bots.Get(ctx, botID); err != nil {
 		return nil, err

@@ -93,7 +93,7 @@ func (s Service) handOver(ctx context.Context, tx *changelog.Tx, occupant *pb.Bo
 	if _, err := timeline.Get(ctx, tx, occupant.GetId(), first.GetId()); !fault.Is(err, timeline.CodeNotFound) {
 		return err
 	}
-	if !rpc.CallerOf(ctx).IsBot() {
+	if !rpc.PrincipalOf(ctx).IsBot() {
 		return s.Dispatcher.SendFromOwner(ctx, tx, first, message, "")
 	}
 	first.Cause = pb.Cause_CAUSE_BOT

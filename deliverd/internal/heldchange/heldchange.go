@@ -75,7 +75,7 @@ func (s Service) settleClosed(ctx context.Context) error {
 func (s Service) settle(ctx context.Context, h held) error {
 	outcome := "I did not allow your change of " + h.change.GetFeatureId() + ". Do not try it another way."
 	if h.card.GetAnswer() == card.Allow {
-		_, err := s.Settings.UpdateSetting(ctx, h.change)
+		_, err := s.Settings.UpdateSetting(rpc.WithPrincipal(ctx, rpc.Owner), h.change) // The owner has allowed it.
 		refusal, refused := fault.As(err)
 		switch {
 		case err == nil:

@@ -45,7 +45,7 @@ type draft struct {
 
 // SendMessage sends from the calling bot, else from the owner.
 func (s Service) SendMessage(ctx context.Context, request *pb.SendMessageRequest) (*pb.SendMessageResponse, error) {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	id := rpc.DeriveID("message", caller.BotID, request.GetTarget(), cmp.Or(request.GetIdempotencyKey(), rpc.RequestID(ctx)))
 	receipt, err := s.Dispatcher.Await(ctx, id)
 	if fault.Is(err, delivery.CodeNotFound) {
@@ -84,7 +84,7 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	})
 }
 
-func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Caller, request *pb.SendMessageRequest) (*pb.Receipt, error) {
+func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Principal, request *pb.SendMessageRequest) (*pb.Receipt, error) {
 	sender, err := s.Bots.Get(ctx, caller.BotID)
 	if err != nil {
 		return nil, err

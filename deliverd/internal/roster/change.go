@@ -17,7 +17,7 @@ import (
 // CreateBot makes a bot. One made by a bot that has to ask has to ask too.
 func (s Service) CreateBot(ctx context.Context, request *pb.CreateBotRequest) (*pb.CreateBotResponse, error) {
 	profile := cmp.Or(request.GetProfile(), new(pb.BotProfile))
-	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
 		maker, err := s.Bots.Get(ctx, caller.BotID)
 		if err != nil {
 			return nil, err
@@ -40,13 +40,13 @@ func (s Service) CreateBot(ctx context.Context, request *pb.CreateBotRequest) (*
 // UpdateBot saves a change, and leaves it to the bot's lane to apply it.
 func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*pb.UpdateBotResponse, error) {
 	id, changes := request.GetBotId(), cmp.Or(request.GetProfile(), new(pb.BotProfile))
-	if rpc.CallerOf(ctx).IsBot() && changes.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
+	if rpc.PrincipalOf(ctx).IsBot() && changes.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
 		return nil, fault.Forbidden("BOT_PERMISSIONS_INVALID", "Only the owner can change a bot's permissions.")
 	}
 	if err := s.consent(ctx, "update_bot", id, describe(changes, request.GetUpdateMask())); err != nil {
 		return nil, err
 	}
-	if rpc.CallerOf(ctx).BotID == id {
+	if rpc.PrincipalOf(ctx).BotID == id {
 		if err := s.consentToHarness(ctx, "update_bot", changes); err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ func (s Service) update(ctx context.Context, id string, changes *pb.BotProfile, 
 
 // SetBotAvatar takes an avatar from a file.
 func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarRequest) (*pb.SetBotAvatarResponse, error) {
-	file, err := picture.FromBot(s.Place, rpc.CallerOf(ctx), request.GetPath())
+	file, err := picture.FromBot(s.Place, rpc.PrincipalOf(ctx), request.GetPath())
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (s Service) RestartBot(ctx context.Context, request *pb.RestartBotRequest) 
 		return nil, err
 	}
 	seatID := request.GetSeatId()
-	if caller := rpc.CallerOf(ctx); caller.BotID == id {
+	if caller := rpc.PrincipalOf(ctx); caller.BotID == id {
 		seatID = cmp.Or(seatID, caller.SeatID)
 	}
 	return &pb.RestartBotResponse{Restarting: id}, s.Dispatcher.Restart(ctx, id, cmp.Or(seatID, id))

@@ -15,7 +15,7 @@ import (
 
 // consent asks the owner before a bot that has to ask does something to another bot.
 func (s Service) consent(ctx context.Context, tool, botID, detail string) error {
-	if caller := rpc.CallerOf(ctx); !caller.IsBot() || caller.BotID == botID {
+	if caller := rpc.PrincipalOf(ctx); !caller.IsBot() || caller.BotID == botID {
 		return nil
 	}
 	target, err := s.Bots.Get(ctx, botID)
@@ -31,7 +31,7 @@ func (s Service) consent(ctx context.Context, tool, botID, detail string) error 
 // consentToHarness asks the owner before a bot that has to ask gets itself, or a bot that it makes, a
 // CLI that may act without asking.
 func (s Service) consentToHarness(ctx context.Context, tool string, wanted *pb.BotProfile) error {
-	chooser, err := s.Bots.Get(ctx, rpc.CallerOf(ctx).BotID)
+	chooser, err := s.Bots.Get(ctx, rpc.PrincipalOf(ctx).BotID)
 	if err != nil {
 		return err
 	}

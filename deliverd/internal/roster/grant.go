@@ -37,7 +37,7 @@ type GuardedOwner struct {
 
 // SetUserRules asks the owner first for a bot that has to ask, since the rules steer every other bot.
 func (g GuardedOwner) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
-	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
 		if err := g.admit(ctx, caller.BotID, request); err != nil {
 			return nil, err
 		}

@@ -112,7 +112,7 @@ func (s Service) path(asked *pb.Card) string {
 
 func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
 	found, err := card.GetOfKind(ctx, s.Cards.Log, id, pb.CardKind_CARD_KIND_SECRET)
-	if caller := rpc.CallerOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err, "CARD_NOT_FOUND")) {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err, "CARD_NOT_FOUND")) {
 		return nil, fault.NotFound(codePrefix+"_NOT_FOUND", "You have made no such request. Use the id that request_secret gave you.")
 	}
 	return found, card.Recode(err, codePrefix)

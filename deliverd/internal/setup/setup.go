@@ -118,7 +118,7 @@ func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest)
 // CompleteSetup ends the guide's assignment. The guide stays, as a bot like any other.
 func (s *Service) CompleteSetup(ctx context.Context, _ *pb.CompleteSetupRequest) (*pb.CompleteSetupResponse, error) {
 	p, err := s.step(ctx, func(p *progress) error {
-		if caller := rpc.CallerOf(ctx); !p.Started || p.GuideID == "" || caller.IsBot() && caller.BotID != p.GuideID {
+		if caller := rpc.PrincipalOf(ctx); !p.Started || p.GuideID == "" || caller.IsBot() && caller.BotID != p.GuideID {
 			return fault.Conflict("SETUP_GUIDE_REQUIRED", "Only the guide, or the owner once the guide has started, can complete the first run.")
 		}
 		p.Complete = true

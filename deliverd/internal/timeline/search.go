@@ -12,6 +12,6 @@ import (
 func History(log *changelog.Log) search.History {
 	return search.History{
 		Log: log, Kind: "bots", Query: `SELECT sequence AS position, bot_id AS conversation, item FROM items`,
-		OpenTo: func(ctx context.Context) ([]string, error) { return []string{rpc.CallerOf(ctx).BotID}, nil },
+		OpenTo: func(ctx context.Context) ([]string, error) { return []string{rpc.PrincipalOf(ctx).BotID}, nil },
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"bellteam/gateway/internal/admin"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -159,7 +160,7 @@ func (a *api) ownerOnly(next httpio.Handler) httpio.Handler {
 			defer cancel()
 			r = r.WithContext(ctx)
 		}
-		return next(w, access.WithPass(r, pass))
+		return as(rpc.Owner, next)(w, access.WithPass(r, pass))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"bellteam/gateway/internal/admin"
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -37,5 +38,5 @@ func (a *api) diagnose(r *http.Request, row *route, err error) {
 	if strings.HasPrefix(row.path(), "/api/secret-requests/") {
 		code = "SERVER_SECRET_FAILED"
 	}
-	admin.Report(r.Context(), a.Notifyd, code, "route="+row.pattern, "error="+fault.From(err).Code)
+	admin.Report(r.Context(), rpc.AsDaemon(a.Notifyd), code, "route="+row.pattern, "error="+fault.From(err).Code)
 }

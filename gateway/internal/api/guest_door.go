@@ -27,8 +27,7 @@ const (
 	maxGuestCalls = 8192
 )
 
-// guestDoor is the guests' listener. It has a table of its own, and the daemons answer it only from
-// the services that they have opened to guests.
+// guestDoor is the guests' listener. Its calls are a visitor's or an account's, never the owner's.
 type guestDoor struct {
 	Config
 	accounts gp.AccountServiceClient
@@ -96,7 +95,7 @@ func NewGuestDoor(config Config) http.Handler {
 		if !row.public {
 			serve = g.withKey(serve)
 		}
-		addRoute(router, row.path(), inGuestsWords(as(rpc.Stranger, serve)), row.method())
+		addRoute(router, row.path(), inGuestsWords(as(rpc.Visitor, serve)), row.method())
 	}
 	unmatched := inGuestsWords(func(w http.ResponseWriter, r *http.Request) error {
 		if allowed := methodsFor(router, r); len(allowed) > 0 {
@@ -119,14 +118,14 @@ func (g *guestDoor) withKey(next httpio.Handler) httpio.Handler {
 		if g.calls.Add(1) > maxGuestCalls {
 			return fault.RateLimited(5*time.Second, fmt.Sprintf("This server takes %d calls and sockets of guests at once.", maxGuestCalls))
 		}
-		return as(found.GetAccount().GetId(), next)(w, r)
+		return as(rpc.Account(found.GetAccount().GetId()), next)(w, r)
 	}
 }
 
-// as marks a request as an account's. One with no mark would pass for the owner's.
-func as(accountID string, next httpio.Handler) httpio.Handler {
+// as names a request's principal.
+func as(principal rpc.Principal, next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return next(w, r.WithContext(rpc.WithCaller(r.Context(), rpc.Caller{AccountID: accountID})))
+		return next(w, r.WithContext(rpc.WithPrincipal(r.Context(), principal)))
 	}
 }
 

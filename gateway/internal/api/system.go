@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -51,7 +52,7 @@ func (a *api) readiness(r *http.Request, _ *emptypb.Empty) (*pb.Health, error) {
 
 // checkDaemons fails with code, and names each daemon, while complain has anything to say of one.
 func (a *api) checkDaemons(r *http.Request, code string, complain func(*pb.DaemonStatus) string) (*pb.Health, error) {
-	status, err := a.supervisor.GetStatus(r.Context(), &pb.GetStatusRequest{OmitSeats: true})
+	status, err := a.supervisor.GetStatus(rpc.WithPrincipal(r.Context(), rpc.Daemon), &pb.GetStatusRequest{OmitSeats: true})
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func newRig(t *testing.T, started ...string) *rig {
 		r.start(name)
 	}
 	keeper := must(handover.Keep(must(net.Listen("unix", filepath.Join(dir, "streams")))))
-	hub := must(events.Start(t.Context(), filepath.Join(dir, "streams"), conns))
+	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), filepath.Join(dir, "streams"), conns))
 	server := httptest.NewServer(httpio.Handler(hub.Open))
 	t.Cleanup(func() {
 		server.Close()

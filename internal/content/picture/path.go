@@ -20,7 +20,7 @@ import (
 var IsSheetName = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`).MatchString
 
 // FromBot resolves the path that a bot gives for an image: absolute, or within its seat's folder.
-func FromBot(place botenv.Place, caller rpc.Caller, name string) (*pb.Upload, error) {
+func FromBot(place botenv.Place, caller rpc.Principal, name string) (*pb.Upload, error) {
 	path, project := name, place.Root.Workplace(caller.BotID, caller.SeatID)
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(project, name)

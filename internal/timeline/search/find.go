@@ -48,7 +48,7 @@ func (x *Index) scope(ctx context.Context, in string) (scope string, err error) 
 	if in != "" {
 		scope = " AND " + anyOf([]string{in})
 	}
-	if rpc.CallerOf(ctx).IsBot() {
+	if rpc.PrincipalOf(ctx).IsBot() {
 		own, err := x.history.OpenTo(ctx)
 		return scope + " AND " + anyOf(own), err
 	}

@@ -60,7 +60,7 @@ func (relay Relay) Serve(w http.ResponseWriter, r *http.Request) error {
 			out := request.Out
 			out.URL, out.Host, out.Header = upstream, "", only(request.In.Header, requestHeaders)
 			out.Header.Set("Authorization", "Bearer "+feature.GetValues()["token"])
-			out.Header.Set("X-Call-Bridge-Caller-Id", rpc.CallerOf(ctx).BotID)
+			out.Header.Set("X-Call-Bridge-Caller-Id", rpc.PrincipalOf(ctx).BotID)
 		},
 		ModifyResponse: func(response *http.Response) error {
 			// Passed on, a 401 would start an OAuth login in the CLI.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bellteam/internal/network/httpio"
+	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -17,11 +18,11 @@ func (t *tools) avatarLink(path, version string) *pb.AvatarLink {
 }
 
 func (t *tools) serveBotAvatar(w http.ResponseWriter, r *http.Request) error {
-	found, err := t.bots.GetBotAvatar(r.Context(), &pb.GetBotAvatarRequest{BotId: strings.ToValidUTF8(r.PathValue("botId"), "?")})
+	found, err := t.bots.GetBotAvatar(rpc.WithPrincipal(r.Context(), rpc.Visitor), &pb.GetBotAvatarRequest{BotId: strings.ToValidUTF8(r.PathValue("botId"), "?")})
 	return httpio.ServeAvatar(w, r, found.GetAvatar(), err)
 }
 
 func (t *tools) serveOwnerAvatar(w http.ResponseWriter, r *http.Request) error {
-	found, err := t.owner.GetOwnerAvatar(r.Context(), new(pb.GetOwnerAvatarRequest))
+	found, err := t.owner.GetOwnerAvatar(rpc.WithPrincipal(r.Context(), rpc.Visitor), new(pb.GetOwnerAvatarRequest))
 	return httpio.ServeAvatar(w, r, found.GetAvatar(), err)
 }

@@ -80,7 +80,7 @@ func (t *tools) forSeats(next http.Handler) httpio.Handler {
 		if err != nil {
 			return err
 		}
-		ctx := rpc.WithCaller(r.Context(), caller)
+		ctx := rpc.WithPrincipal(r.Context(), caller)
 		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, connectionKey{}, ctx)))
 		return nil
 	}
@@ -92,15 +92,15 @@ type connectionKey struct{}
 var isSeatID = regexp.MustCompile(`^[a-z0-9-]+$`).MatchString
 
 // resolveSeat finds whose seat calls. A main seat has its bot's id.
-func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Caller, error) {
+func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Principal, error) {
 	// Not 401 or 403, on which a CLI would begin an OAuth login.
 	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
 	if !isSeatID(seat) {
-		return rpc.Caller{}, unresolved
+		return rpc.Principal{}, unresolved
 	}
-	found, err := pb.NewExtraSeatServiceClient(t.Deliverd).ResolveSeat(ctx, &pb.ResolveSeatRequest{SeatId: seat})
+	found, err := pb.NewExtraSeatServiceClient(rpc.AsDaemon(t.Deliverd)).ResolveSeat(ctx, &pb.ResolveSeatRequest{SeatId: seat})
 	if fault.Is(err, "BOT_NOT_FOUND") {
 		err = unresolved
 	}
-	return rpc.Caller{BotID: found.GetBotId(), SeatID: seat}, err
+	return rpc.Bot(found.GetBotId(), seat), err
 }

@@ -78,7 +78,7 @@ func (t tool) schema() *jsonschema.Schema {
 func (t tool) serve(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	// A call ends when its CLI hangs up. It has an id of its own, since one POST may hold several.
 	ctx = rpc.NewRequest(ctx.Value(connectionKey{}).(context.Context))
-	caller := rpc.CallerOf(ctx).BotID
+	caller := rpc.PrincipalOf(ctx).BotID
 	result, err := t.answer(ctx, call.Params.Arguments, caller)
 	switch shown, isFault := fault.As(err); {
 	case err == nil:

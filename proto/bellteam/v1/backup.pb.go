@@ -332,7 +332,7 @@ var File_bellteam_v1_backup_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_backup_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/backup.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x01\n" +
+	"\x18bellteam/v1/backup.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x01\n" +
 	"\x06Backup\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x17.bellteam.v1.BackupKindR\x04kind\x12*\n" +
@@ -351,10 +351,10 @@ const file_bellteam_v1_backup_proto_rawDesc = "" +
 	"BackupKind\x12\x1b\n" +
 	"\x17BACKUP_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13BACKUP_KIND_NIGHTLY\x10\x01\x12\x16\n" +
-	"\x12BACKUP_KIND_MANUAL\x10\x022\xb3\x01\n" +
-	"\rBackupService\x12P\n" +
-	"\vListBackups\x12\x1f.bellteam.v1.ListBackupsRequest\x1a .bellteam.v1.ListBackupsResponse\x12P\n" +
-	"\vStartBackup\x12\x1f.bellteam.v1.StartBackupRequest\x1a .bellteam.v1.StartBackupResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x12BACKUP_KIND_MANUAL\x10\x022\xc9\x01\n" +
+	"\rBackupService\x12[\n" +
+	"\vListBackups\x12\x1f.bellteam.v1.ListBackupsRequest\x1a .bellteam.v1.ListBackupsResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vStartBackup\x12\x1f.bellteam.v1.StartBackupRequest\x1a .bellteam.v1.StartBackupResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_backup_proto_rawDescOnce sync.Once
@@ -401,6 +401,7 @@ func file_bellteam_v1_backup_proto_init() {
 	if File_bellteam_v1_backup_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -2042,7 +2042,7 @@ var File_bellteam_v1_bot_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\n" +
-	"\x15bellteam/v1/bot.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x05\n" +
+	"\x15bellteam/v1/bot.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x05\n" +
 	"\n" +
 	"BotProfile\x12(\n" +
 	"\x04name\x18\x01 \x01(\tB\x14\xaa\xb5\x18\x10BOT_NAME_INVALIDR\x04name\x121\n" +
@@ -2181,25 +2181,26 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\vPermissions\x12\x1b\n" +
 	"\x17PERMISSIONS_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPERMISSIONS_ASK\x10\x01\x12\x14\n" +
-	"\x10PERMISSIONS_AUTO\x10\x022\xfc\b\n" +
+	"\x10PERMISSIONS_AUTO\x10\x022\xd0\n" +
 	"\n" +
-	"BotService\x12G\n" +
-	"\bListBots\x12\x1c.bellteam.v1.ListBotsRequest\x1a\x1d.bellteam.v1.ListBotsResponse\x12A\n" +
-	"\x06GetBot\x12\x1a.bellteam.v1.GetBotRequest\x1a\x1b.bellteam.v1.GetBotResponse\x12D\n" +
-	"\aFindBot\x12\x1b.bellteam.v1.FindBotRequest\x1a\x1c.bellteam.v1.FindBotResponse\x12J\n" +
-	"\tCreateBot\x12\x1d.bellteam.v1.CreateBotRequest\x1a\x1e.bellteam.v1.CreateBotResponse\x12J\n" +
-	"\tUpdateBot\x12\x1d.bellteam.v1.UpdateBotRequest\x1a\x1e.bellteam.v1.UpdateBotResponse\x12S\n" +
-	"\fSetBotGrants\x12 .bellteam.v1.SetBotGrantsRequest\x1a!.bellteam.v1.SetBotGrantsResponse\x12M\n" +
 	"\n" +
-	"RestartBot\x12\x1e.bellteam.v1.RestartBotRequest\x1a\x1f.bellteam.v1.RestartBotResponse\x12J\n" +
-	"\tDeleteBot\x12\x1d.bellteam.v1.DeleteBotRequest\x1a\x1e.bellteam.v1.DeleteBotResponse\x12\\\n" +
-	"\x0fListDeletedBots\x12#.bellteam.v1.ListDeletedBotsRequest\x1a$.bellteam.v1.ListDeletedBotsResponse\x12M\n" +
+	"BotService\x12]\n" +
+	"\bListBots\x12\x1c.bellteam.v1.ListBotsRequest\x1a\x1d.bellteam.v1.ListBotsResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12W\n" +
+	"\x06GetBot\x12\x1a.bellteam.v1.GetBotRequest\x1a\x1b.bellteam.v1.GetBotResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12V\n" +
+	"\aFindBot\x12\x1b.bellteam.v1.FindBotRequest\x1a\x1c.bellteam.v1.FindBotResponse\"\x10\x8a\xb5\x18\fowner daemon\x12Y\n" +
+	"\tCreateBot\x12\x1d.bellteam.v1.CreateBotRequest\x1a\x1e.bellteam.v1.CreateBotResponse\"\r\x8a\xb5\x18\towner bot\x12Y\n" +
+	"\tUpdateBot\x12\x1d.bellteam.v1.UpdateBotRequest\x1a\x1e.bellteam.v1.UpdateBotResponse\"\r\x8a\xb5\x18\towner bot\x12^\n" +
+	"\fSetBotGrants\x12 .bellteam.v1.SetBotGrantsRequest\x1a!.bellteam.v1.SetBotGrantsResponse\"\t\x8a\xb5\x18\x05owner\x12\\\n" +
 	"\n" +
-	"RestoreBot\x12\x1e.bellteam.v1.RestoreBotRequest\x1a\x1f.bellteam.v1.RestoreBotResponse\x12S\n" +
-	"\fGetBotAvatar\x12 .bellteam.v1.GetBotAvatarRequest\x1a!.bellteam.v1.GetBotAvatarResponse\x12S\n" +
-	"\fSetBotAvatar\x12 .bellteam.v1.SetBotAvatarRequest\x1a!.bellteam.v1.SetBotAvatarResponse\x12h\n" +
-	"\x13ListCharacterSheets\x12'.bellteam.v1.ListCharacterSheetsRequest\x1a(.bellteam.v1.ListCharacterSheetsResponse\x12S\n" +
-	"\fGetBotScreen\x12 .bellteam.v1.GetBotScreenRequest\x1a!.bellteam.v1.GetBotScreenResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"RestartBot\x12\x1e.bellteam.v1.RestartBotRequest\x1a\x1f.bellteam.v1.RestartBotResponse\"\r\x8a\xb5\x18\towner bot\x12Y\n" +
+	"\tDeleteBot\x12\x1d.bellteam.v1.DeleteBotRequest\x1a\x1e.bellteam.v1.DeleteBotResponse\"\r\x8a\xb5\x18\towner bot\x12n\n" +
+	"\x0fListDeletedBots\x12#.bellteam.v1.ListDeletedBotsRequest\x1a$.bellteam.v1.ListDeletedBotsResponse\"\x10\x8a\xb5\x18\fowner daemon\x12X\n" +
+	"\n" +
+	"RestoreBot\x12\x1e.bellteam.v1.RestoreBotRequest\x1a\x1f.bellteam.v1.RestoreBotResponse\"\t\x8a\xb5\x18\x05owner\x12f\n" +
+	"\fGetBotAvatar\x12 .bellteam.v1.GetBotAvatarRequest\x1a!.bellteam.v1.GetBotAvatarResponse\"\x11\x8a\xb5\x18\rowner visitor\x12\\\n" +
+	"\fSetBotAvatar\x12 .bellteam.v1.SetBotAvatarRequest\x1a!.bellteam.v1.SetBotAvatarResponse\"\a\x8a\xb5\x18\x03bot\x12s\n" +
+	"\x13ListCharacterSheets\x12'.bellteam.v1.ListCharacterSheetsRequest\x1a(.bellteam.v1.ListCharacterSheetsResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fGetBotScreen\x12 .bellteam.v1.GetBotScreenRequest\x1a!.bellteam.v1.GetBotScreenResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_bot_proto_rawDescOnce sync.Once
@@ -2326,6 +2327,7 @@ func file_bellteam_v1_bot_proto_init() {
 	if File_bellteam_v1_bot_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_wire_proto_init()

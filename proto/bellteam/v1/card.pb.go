@@ -1246,7 +1246,7 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -1334,18 +1334,20 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x1aSCRIPT_VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_ALLOWED\x10\x01\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_PENDING\x10\x02\x12\x19\n" +
-	"\x15SCRIPT_VERDICT_DENIED\x10\x032\xe7\x03\n" +
-	"\vCardService\x12G\n" +
-	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\x12Y\n" +
-	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\x12S\n" +
-	"\fReviewScript\x12 .bellteam.v1.ReviewScriptRequest\x1a!.bellteam.v1.ReviewScriptResponse\x12J\n" +
-	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\x12D\n" +
-	"\aGetCard\x12\x1b.bellteam.v1.GetCardRequest\x1a\x1c.bellteam.v1.GetCardResponse\x12M\n" +
+	"\x15SCRIPT_VERDICT_DENIED\x10\x032\xb7\x04\n" +
+	"\vCardService\x12S\n" +
+	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12b\n" +
+	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\"\a\x8a\xb5\x18\x03bot\x12_\n" +
+	"\fReviewScript\x12 .bellteam.v1.ReviewScriptRequest\x1a!.bellteam.v1.ReviewScriptResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12U\n" +
+	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\"\t\x8a\xb5\x18\x05owner\x12V\n" +
+	"\aGetCard\x12\x1b.bellteam.v1.GetCardRequest\x1a\x1c.bellteam.v1.GetCardResponse\"\x10\x8a\xb5\x18\fowner daemon\x12_\n" +
 	"\n" +
-	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponse2b\n" +
-	"\x11HeldChangeService\x12M\n" +
+	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponse\"\x10\x8a\xb5\x18\fowner daemon2k\n" +
+	"\x11HeldChangeService\x12V\n" +
 	"\n" +
-	"HoldChange\x12\x1e.bellteam.v1.HoldChangeRequest\x1a\x1f.bellteam.v1.HoldChangeResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"HoldChange\x12\x1e.bellteam.v1.HoldChangeRequest\x1a\x1f.bellteam.v1.HoldChangeResponse\"\a\x8a\xb5\x18\x03botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_card_proto_rawDescOnce sync.Once
@@ -1429,6 +1431,7 @@ func file_bellteam_v1_card_proto_init() {
 	if File_bellteam_v1_card_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_setting_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}

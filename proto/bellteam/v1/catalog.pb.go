@@ -664,7 +664,7 @@ var File_bellteam_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/catalog.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\"m\n" +
+	"\x19bellteam/v1/catalog.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"m\n" +
 	"\aHarness\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x1c\n" +
@@ -706,13 +706,13 @@ const file_bellteam_v1_catalog_proto_rawDesc = "" +
 	"\x06models\x18\x01 \x03(\v2+.bellteam.v1.ListModelsResponse.ModelsEntryR\x06models\x1aQ\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
-	"\x05value\x18\x02 \x01(\v2\x16.bellteam.v1.ModelListR\x05value:\x028\x012\xd2\x02\n" +
-	"\x0eCatalogService\x12V\n" +
-	"\rListHarnesses\x12!.bellteam.v1.ListHarnessesRequest\x1a\".bellteam.v1.ListHarnessesResponse\x12G\n" +
-	"\bSetAgent\x12\x1c.bellteam.v1.SetAgentRequest\x1a\x1d.bellteam.v1.SetAgentResponse\x12P\n" +
-	"\vDeleteAgent\x12\x1f.bellteam.v1.DeleteAgentRequest\x1a .bellteam.v1.DeleteAgentResponse\x12M\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.bellteam.v1.ModelListR\x05value:\x028\x012\x82\x03\n" +
+	"\x0eCatalogService\x12a\n" +
+	"\rListHarnesses\x12!.bellteam.v1.ListHarnessesRequest\x1a\".bellteam.v1.ListHarnessesResponse\"\t\x8a\xb5\x18\x05owner\x12R\n" +
+	"\bSetAgent\x12\x1c.bellteam.v1.SetAgentRequest\x1a\x1d.bellteam.v1.SetAgentResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vDeleteAgent\x12\x1f.bellteam.v1.DeleteAgentRequest\x1a .bellteam.v1.DeleteAgentResponse\"\t\x8a\xb5\x18\x05owner\x12\\\n" +
 	"\n" +
-	"ListModels\x12\x1e.bellteam.v1.ListModelsRequest\x1a\x1f.bellteam.v1.ListModelsResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"ListModels\x12\x1e.bellteam.v1.ListModelsRequest\x1a\x1f.bellteam.v1.ListModelsResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_catalog_proto_rawDescOnce sync.Once
@@ -769,6 +769,7 @@ func file_bellteam_v1_catalog_proto_init() {
 	if File_bellteam_v1_catalog_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_catalog_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}

@@ -619,7 +619,7 @@ var File_bellteam_v1_change_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x17bellteam/v1/alert.proto\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\"\x8e\x02\n" +
+	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/alert.proto\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\"\x8e\x02\n" +
 	"\x06Change\x120\n" +
 	"\achanged\x18\x01 \x01(\v2\x14.bellteam.v1.ChangedH\x00R\achanged\x121\n" +
 	"\bbot_item\x18\x02 \x01(\v2\x14.bellteam.v1.BotItemH\x00R\abotItem\x123\n" +
@@ -656,9 +656,9 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
 	"WatchStart\x12\x16\n" +
 	"\x06resync\x18\x01 \x01(\bR\x06resync\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end2Q\n" +
-	"\rChangeService\x12@\n" +
-	"\x05Watch\x12\x19.bellteam.v1.WatchRequest\x1a\x1a.bellteam.v1.WatchResponse0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x03end\x18\x02 \x01(\x03R\x03end2c\n" +
+	"\rChangeService\x12R\n" +
+	"\x05Watch\x12\x19.bellteam.v1.WatchRequest\x1a\x1a.bellteam.v1.WatchResponse\"\x10\x8a\xb5\x18\fowner daemon0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_change_proto_rawDescOnce sync.Once
@@ -711,6 +711,7 @@ func file_bellteam_v1_change_proto_init() {
 	if File_bellteam_v1_change_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_alert_proto_init()
 	file_bellteam_v1_delivery_proto_init()
 	file_bellteam_v1_message_proto_init()

@@ -973,7 +973,7 @@ var File_bellteam_v1_control_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/control.proto\x12\vbellteam.v1\x1a\x1abellteam/v1/delivery.proto\x1a\x16bellteam/v1/seat.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x01\n" +
+	"\x19bellteam/v1/control.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x1abellteam/v1/delivery.proto\x1a\x16bellteam/v1/seat.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x01\n" +
 	"\aControl\x122\n" +
 	"\x06paused\x18\x01 \x01(\bB\x1a\xaa\xb5\x18\x16CONTROL_PAUSED_INVALIDR\x06paused\x12@\n" +
 	"\vchain_limit\x18\x02 \x01(\x05B\x1f\xaa\xb5\x18\x1bCONTROL_CHAIN_LIMIT_INVALIDR\n" +
@@ -1036,16 +1036,16 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\tallowance\x18\x01 \x01(\v2\x16.bellteam.v1.AllowanceR\tallowance\"1\n" +
 	"\x15LiftUsageLimitRequest\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\"\x18\n" +
-	"\x16LiftUsageLimitResponse2\xd1\x04\n" +
-	"\x0eControlService\x12M\n" +
+	"\x16LiftUsageLimitResponse2\xac\x05\n" +
+	"\x0eControlService\x12_\n" +
 	"\n" +
-	"GetControl\x12\x1e.bellteam.v1.GetControlRequest\x1a\x1f.bellteam.v1.GetControlResponse\x12V\n" +
-	"\rUpdateControl\x12!.bellteam.v1.UpdateControlRequest\x1a\".bellteam.v1.UpdateControlResponse\x12D\n" +
-	"\aStopBot\x12\x1b.bellteam.v1.StopBotRequest\x1a\x1c.bellteam.v1.StopBotResponse\x12Y\n" +
-	"\x0eCancelDelivery\x12\".bellteam.v1.CancelDeliveryRequest\x1a#.bellteam.v1.CancelDeliveryResponse\x12G\n" +
-	"\bGetUsage\x12\x1c.bellteam.v1.GetUsageRequest\x1a\x1d.bellteam.v1.GetUsageResponse\x12S\n" +
-	"\fSetAllowance\x12 .bellteam.v1.SetAllowanceRequest\x1a!.bellteam.v1.SetAllowanceResponse\x12Y\n" +
-	"\x0eLiftUsageLimit\x12\".bellteam.v1.LiftUsageLimitRequest\x1a#.bellteam.v1.LiftUsageLimitResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"GetControl\x12\x1e.bellteam.v1.GetControlRequest\x1a\x1f.bellteam.v1.GetControlResponse\"\x10\x8a\xb5\x18\fowner daemon\x12a\n" +
+	"\rUpdateControl\x12!.bellteam.v1.UpdateControlRequest\x1a\".bellteam.v1.UpdateControlResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
+	"\aStopBot\x12\x1b.bellteam.v1.StopBotRequest\x1a\x1c.bellteam.v1.StopBotResponse\"\t\x8a\xb5\x18\x05owner\x12k\n" +
+	"\x0eCancelDelivery\x12\".bellteam.v1.CancelDeliveryRequest\x1a#.bellteam.v1.CancelDeliveryResponse\"\x10\x8a\xb5\x18\fowner daemon\x12R\n" +
+	"\bGetUsage\x12\x1c.bellteam.v1.GetUsageRequest\x1a\x1d.bellteam.v1.GetUsageResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fSetAllowance\x12 .bellteam.v1.SetAllowanceRequest\x1a!.bellteam.v1.SetAllowanceResponse\"\t\x8a\xb5\x18\x05owner\x12d\n" +
+	"\x0eLiftUsageLimit\x12\".bellteam.v1.LiftUsageLimitRequest\x1a#.bellteam.v1.LiftUsageLimitResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_control_proto_rawDescOnce sync.Once
@@ -1124,6 +1124,7 @@ func file_bellteam_v1_control_proto_init() {
 	if File_bellteam_v1_control_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_delivery_proto_init()
 	file_bellteam_v1_seat_proto_init()
 	file_bellteam_v1_wire_proto_init()

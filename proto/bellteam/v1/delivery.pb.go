@@ -730,7 +730,7 @@ var File_bellteam_v1_delivery_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\n" +
-	"\x1abellteam/v1/delivery.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\"\xa5\x02\n" +
+	"\x1abellteam/v1/delivery.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\"\xa5\x02\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12\x17\n" +
@@ -786,13 +786,17 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\x0eCAUSE_CARRY_ON\x10\x05\x12\x10\n" +
 	"\fCAUSE_REPORT\x10\x06\x12\x0e\n" +
 	"\n" +
-	"CAUSE_CALL\x10\a2\xca\x02\n" +
-	"\x0fDeliveryService\x12D\n" +
-	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\x12M\n" +
+	"CAUSE_CALL\x10\a2\xfa\x02\n" +
+	"\x0fDeliveryService\x12P\n" +
+	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12Y\n" +
 	"\n" +
-	"AddContext\x12\x1e.bellteam.v1.AddContextRequest\x1a\x1f.bellteam.v1.AddContextResponse\x12P\n" +
-	"\vGetDelivery\x12\x1f.bellteam.v1.GetDeliveryRequest\x1a .bellteam.v1.GetDeliveryResponse\x12P\n" +
-	"\vGetSeatWork\x12\x1f.bellteam.v1.GetSeatWorkRequest\x1a .bellteam.v1.GetSeatWorkResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"AddContext\x12\x1e.bellteam.v1.AddContextRequest\x1a\x1f.bellteam.v1.AddContextResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12\\\n" +
+	"\vGetDelivery\x12\x1f.bellteam.v1.GetDeliveryRequest\x1a .bellteam.v1.GetDeliveryResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12\\\n" +
+	"\vGetSeatWork\x12\x1f.bellteam.v1.GetSeatWorkRequest\x1a .bellteam.v1.GetSeatWorkResponse\"\n" +
+	"\x8a\xb5\x18\x06daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_delivery_proto_rawDescOnce sync.Once
@@ -858,6 +862,7 @@ func file_bellteam_v1_delivery_proto_init() {
 	if File_bellteam_v1_delivery_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}

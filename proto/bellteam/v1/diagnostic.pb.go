@@ -634,7 +634,7 @@ var File_bellteam_v1_diagnostic_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_diagnostic_proto_rawDesc = "" +
 	"\n" +
-	"\x1cbellteam/v1/diagnostic.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x04\n" +
+	"\x1cbellteam/v1/diagnostic.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x04\n" +
 	"\n" +
 	"Diagnostic\x12 \n" +
 	"\vfingerprint\x18\x01 \x01(\tR\vfingerprint\x12\x1a\n" +
@@ -683,12 +683,13 @@ const file_bellteam_v1_diagnostic_proto_rawDesc = "" +
 	"\x10DiagnosticStatus\x12!\n" +
 	"\x1dDIAGNOSTIC_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16DIAGNOSTIC_STATUS_OPEN\x10\x01\x12\x1e\n" +
-	"\x1aDIAGNOSTIC_STATUS_RESOLVED\x10\x022\xa6\x03\n" +
-	"\x11DiagnosticService\x12_\n" +
-	"\x10ReportDiagnostic\x12$.bellteam.v1.ReportDiagnosticRequest\x1a%.bellteam.v1.ReportDiagnosticResponse\x12h\n" +
-	"\x13ReportServerFailure\x12'.bellteam.v1.ReportServerFailureRequest\x1a(.bellteam.v1.ReportServerFailureResponse\x12\\\n" +
-	"\x0fListDiagnostics\x12#.bellteam.v1.ListDiagnosticsRequest\x1a$.bellteam.v1.ListDiagnosticsResponse\x12h\n" +
-	"\x13SetDiagnosticStatus\x12'.bellteam.v1.SetDiagnosticStatusRequest\x1a(.bellteam.v1.SetDiagnosticStatusResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x1aDIAGNOSTIC_STATUS_RESOLVED\x10\x022\xe1\x03\n" +
+	"\x11DiagnosticService\x12j\n" +
+	"\x10ReportDiagnostic\x12$.bellteam.v1.ReportDiagnosticRequest\x1a%.bellteam.v1.ReportDiagnosticResponse\"\t\x8a\xb5\x18\x05owner\x12t\n" +
+	"\x13ReportServerFailure\x12'.bellteam.v1.ReportServerFailureRequest\x1a(.bellteam.v1.ReportServerFailureResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12n\n" +
+	"\x0fListDiagnostics\x12#.bellteam.v1.ListDiagnosticsRequest\x1a$.bellteam.v1.ListDiagnosticsResponse\"\x10\x8a\xb5\x18\fowner daemon\x12z\n" +
+	"\x13SetDiagnosticStatus\x12'.bellteam.v1.SetDiagnosticStatusRequest\x1a(.bellteam.v1.SetDiagnosticStatusResponse\"\x10\x8a\xb5\x18\fowner daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_diagnostic_proto_rawDescOnce sync.Once
@@ -744,6 +745,7 @@ func file_bellteam_v1_diagnostic_proto_init() {
 	if File_bellteam_v1_diagnostic_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_diagnostic_proto_msgTypes[1].OneofWrappers = []any{}
 	file_bellteam_v1_diagnostic_proto_msgTypes[5].OneofWrappers = []any{}

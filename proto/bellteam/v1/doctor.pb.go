@@ -273,7 +273,7 @@ var File_bellteam_v1_doctor_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_doctor_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/doctor.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\"\x83\x01\n" +
+	"\x18bellteam/v1/doctor.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"\x83\x01\n" +
 	"\aFinding\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12.\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x14.bellteam.v1.VerdictR\averdict\x12\x16\n" +
@@ -289,9 +289,9 @@ const file_bellteam_v1_doctor_proto_rawDesc = "" +
 	"\n" +
 	"VERDICT_OK\x10\x01\x12\x13\n" +
 	"\x0fVERDICT_WARNING\x10\x02\x12\x11\n" +
-	"\rVERDICT_FAULT\x10\x032[\n" +
-	"\rDoctorService\x12J\n" +
-	"\tCheckCLIs\x12\x1d.bellteam.v1.CheckCLIsRequest\x1a\x1e.bellteam.v1.CheckCLIsResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\rVERDICT_FAULT\x10\x032f\n" +
+	"\rDoctorService\x12U\n" +
+	"\tCheckCLIs\x12\x1d.bellteam.v1.CheckCLIsRequest\x1a\x1e.bellteam.v1.CheckCLIsResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_doctor_proto_rawDescOnce sync.Once
@@ -332,6 +332,7 @@ func file_bellteam_v1_doctor_proto_init() {
 	if File_bellteam_v1_doctor_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -1124,7 +1124,7 @@ var File_bellteam_v1_document_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_document_proto_rawDesc = "" +
 	"\n" +
-	"\x1abellteam/v1/document.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x03\n" +
+	"\x1abellteam/v1/document.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x03\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -1204,15 +1204,15 @@ const file_bellteam_v1_document_proto_rawDesc = "" +
 	"\x16DOCUMENT_CHANGE_MERGED\x10\x02\x12\x1c\n" +
 	"\x18DOCUMENT_CHANGE_RESTORED\x10\x03\x12\x1b\n" +
 	"\x17DOCUMENT_CHANGE_DELETED\x10\x04\x12\x1b\n" +
-	"\x17DOCUMENT_CHANGE_TRUSTED\x10\x052\x93\x05\n" +
-	"\x0fDocumentService\x12V\n" +
-	"\rListDocuments\x12!.bellteam.v1.ListDocumentsRequest\x1a\".bellteam.v1.ListDocumentsResponse\x12P\n" +
-	"\vGetDocument\x12\x1f.bellteam.v1.GetDocumentRequest\x1a .bellteam.v1.GetDocumentResponse\x12S\n" +
-	"\fSaveDocument\x12 .bellteam.v1.SaveDocumentRequest\x1a!.bellteam.v1.SaveDocumentResponse\x12Y\n" +
-	"\x0eDeleteDocument\x12\".bellteam.v1.DeleteDocumentRequest\x1a#.bellteam.v1.DeleteDocumentResponse\x12k\n" +
-	"\x14ListDocumentVersions\x12(.bellteam.v1.ListDocumentVersionsRequest\x1a).bellteam.v1.ListDocumentVersionsResponse\x12\\\n" +
-	"\x0fRestoreDocument\x12#.bellteam.v1.RestoreDocumentRequest\x1a$.bellteam.v1.RestoreDocumentResponse\x12[\n" +
-	"\x0eWatchDocuments\x12\".bellteam.v1.WatchDocumentsRequest\x1a#.bellteam.v1.WatchDocumentsResponse0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x17DOCUMENT_CHANGE_TRUSTED\x10\x052\x90\x06\n" +
+	"\x0fDocumentService\x12m\n" +
+	"\rListDocuments\x12!.bellteam.v1.ListDocumentsRequest\x1a\".bellteam.v1.ListDocumentsResponse\"\x15\x8a\xb5\x18\x11owner bot account\x12g\n" +
+	"\vGetDocument\x12\x1f.bellteam.v1.GetDocumentRequest\x1a .bellteam.v1.GetDocumentResponse\"\x15\x8a\xb5\x18\x11owner bot account\x12j\n" +
+	"\fSaveDocument\x12 .bellteam.v1.SaveDocumentRequest\x1a!.bellteam.v1.SaveDocumentResponse\"\x15\x8a\xb5\x18\x11owner bot account\x12h\n" +
+	"\x0eDeleteDocument\x12\".bellteam.v1.DeleteDocumentRequest\x1a#.bellteam.v1.DeleteDocumentResponse\"\r\x8a\xb5\x18\towner bot\x12v\n" +
+	"\x14ListDocumentVersions\x12(.bellteam.v1.ListDocumentVersionsRequest\x1a).bellteam.v1.ListDocumentVersionsResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\x0fRestoreDocument\x12#.bellteam.v1.RestoreDocumentRequest\x1a$.bellteam.v1.RestoreDocumentResponse\"\t\x8a\xb5\x18\x05owner\x12n\n" +
+	"\x0eWatchDocuments\x12\".bellteam.v1.WatchDocumentsRequest\x1a#.bellteam.v1.WatchDocumentsResponse\"\x11\x8a\xb5\x18\rowner account0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_document_proto_rawDescOnce sync.Once
@@ -1284,6 +1284,7 @@ func file_bellteam_v1_document_proto_init() {
 	if File_bellteam_v1_document_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -744,7 +744,7 @@ var File_bellteam_v1_extra_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_extra_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x1cbellteam/v1/extra_seat.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x02\n" +
+	"\x1cbellteam/v1/extra_seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x02\n" +
 	"\tExtraSeat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\broom_ids\x18\x02 \x03(\tR\aroomIds\x12,\n" +
@@ -787,16 +787,17 @@ const file_bellteam_v1_extra_seat_proto_rawDesc = "" +
 	"\x12SEAT_STATE_RUNNING\x10\x02\x12\x17\n" +
 	"\x13SEAT_STATE_STOPPING\x10\x03\x12\x16\n" +
 	"\x12SEAT_STATE_STOPPED\x10\x04\x12\x15\n" +
-	"\x11SEAT_STATE_FAILED\x10\x052\xd0\x03\n" +
-	"\x10ExtraSeatService\x12Y\n" +
-	"\x0eListExtraSeats\x12\".bellteam.v1.ListExtraSeatsRequest\x1a#.bellteam.v1.ListExtraSeatsResponse\x12Y\n" +
-	"\x0eStartExtraSeat\x12\".bellteam.v1.StartExtraSeatRequest\x1a#.bellteam.v1.StartExtraSeatResponse\x12V\n" +
-	"\rStopExtraSeat\x12!.bellteam.v1.StopExtraSeatRequest\x1a\".bellteam.v1.StopExtraSeatResponse\x12\\\n" +
-	"\x0fRemoveExtraSeat\x12#.bellteam.v1.RemoveExtraSeatRequest\x1a$.bellteam.v1.RemoveExtraSeatResponse\x12P\n" +
-	"\vResolveSeat\x12\x1f.bellteam.v1.ResolveSeatRequest\x1a .bellteam.v1.ResolveSeatResponse2`\n" +
-	"\x0fRoomSeatService\x12M\n" +
+	"\x11SEAT_STATE_FAILED\x10\x052\x94\x04\n" +
+	"\x10ExtraSeatService\x12h\n" +
+	"\x0eListExtraSeats\x12\".bellteam.v1.ListExtraSeatsRequest\x1a#.bellteam.v1.ListExtraSeatsResponse\"\r\x8a\xb5\x18\towner bot\x12h\n" +
+	"\x0eStartExtraSeat\x12\".bellteam.v1.StartExtraSeatRequest\x1a#.bellteam.v1.StartExtraSeatResponse\"\r\x8a\xb5\x18\towner bot\x12e\n" +
+	"\rStopExtraSeat\x12!.bellteam.v1.StopExtraSeatRequest\x1a\".bellteam.v1.StopExtraSeatResponse\"\r\x8a\xb5\x18\towner bot\x12g\n" +
+	"\x0fRemoveExtraSeat\x12#.bellteam.v1.RemoveExtraSeatRequest\x1a$.bellteam.v1.RemoveExtraSeatResponse\"\t\x8a\xb5\x18\x05owner\x12\\\n" +
+	"\vResolveSeat\x12\x1f.bellteam.v1.ResolveSeatRequest\x1a .bellteam.v1.ResolveSeatResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon2o\n" +
+	"\x0fRoomSeatService\x12\\\n" +
 	"\n" +
-	"CoverRooms\x12\x1e.bellteam.v1.CoverRoomsRequest\x1a\x1f.bellteam.v1.CoverRoomsResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"CoverRooms\x12\x1e.bellteam.v1.CoverRoomsRequest\x1a\x1f.bellteam.v1.CoverRoomsResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_extra_seat_proto_rawDescOnce sync.Once
@@ -861,6 +862,7 @@ func file_bellteam_v1_extra_seat_proto_init() {
 	if File_bellteam_v1_extra_seat_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

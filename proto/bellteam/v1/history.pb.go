@@ -726,7 +726,7 @@ var File_bellteam_v1_history_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/history.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x01\n" +
+	"\x19bellteam/v1/history.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x01\n" +
 	"\x06Commit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x18\n" +
@@ -774,13 +774,13 @@ const file_bellteam_v1_history_proto_rawDesc = "" +
 	"\vpermissions\x18\x04 \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"J\n" +
 	"\x10CloneBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12\x12\n" +
-	"\x04held\x18\x02 \x03(\tR\x04held2\x92\x03\n" +
-	"\x0eHistoryService\x12P\n" +
-	"\vListHistory\x12\x1f.bellteam.v1.ListHistoryRequest\x1a .bellteam.v1.ListHistoryResponse\x12J\n" +
-	"\tGetCommit\x12\x1d.bellteam.v1.GetCommitRequest\x1a\x1e.bellteam.v1.GetCommitResponse\x12S\n" +
-	"\fRevertCommit\x12 .bellteam.v1.RevertCommitRequest\x1a!.bellteam.v1.RevertCommitResponse\x12D\n" +
-	"\aPushBot\x12\x1b.bellteam.v1.PushBotRequest\x1a\x1c.bellteam.v1.PushBotResponse\x12G\n" +
-	"\bCloneBot\x12\x1c.bellteam.v1.CloneBotRequest\x1a\x1d.bellteam.v1.CloneBotResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x04held\x18\x02 \x03(\tR\x04held2\xc9\x03\n" +
+	"\x0eHistoryService\x12[\n" +
+	"\vListHistory\x12\x1f.bellteam.v1.ListHistoryRequest\x1a .bellteam.v1.ListHistoryResponse\"\t\x8a\xb5\x18\x05owner\x12U\n" +
+	"\tGetCommit\x12\x1d.bellteam.v1.GetCommitRequest\x1a\x1e.bellteam.v1.GetCommitResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fRevertCommit\x12 .bellteam.v1.RevertCommitRequest\x1a!.bellteam.v1.RevertCommitResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
+	"\aPushBot\x12\x1b.bellteam.v1.PushBotRequest\x1a\x1c.bellteam.v1.PushBotResponse\"\t\x8a\xb5\x18\x05owner\x12R\n" +
+	"\bCloneBot\x12\x1c.bellteam.v1.CloneBotRequest\x1a\x1d.bellteam.v1.CloneBotResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_history_proto_rawDescOnce sync.Once
@@ -842,6 +842,7 @@ func file_bellteam_v1_history_proto_init() {
 	if File_bellteam_v1_history_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}

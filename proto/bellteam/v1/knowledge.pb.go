@@ -886,7 +886,7 @@ var File_bellteam_v1_knowledge_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_knowledge_proto_rawDesc = "" +
 	"\n" +
-	"\x1bbellteam/v1/knowledge.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/memory.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x01\n" +
+	"\x1bbellteam/v1/knowledge.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/memory.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x01\n" +
 	"\tKnowledge\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -956,14 +956,14 @@ const file_bellteam_v1_knowledge_proto_rawDesc = "" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12M\n" +
 	"\x05scope\x18\x03 \x01(\x0e2\x18.bellteam.v1.MemoryScopeB\x18\xaa\xb5\x18\x14MEMORY_SCOPE_INVALIDH\x00R\x05scope\x88\x01\x01B\b\n" +
 	"\x06_scope\"\x19\n" +
-	"\x17DeleteKnowledgeResponse2\xba\x04\n" +
-	"\x10KnowledgeService\x12\\\n" +
-	"\x0fRecordKnowledge\x12#.bellteam.v1.RecordKnowledgeRequest\x1a$.bellteam.v1.RecordKnowledgeResponse\x12\\\n" +
-	"\x0fSearchKnowledge\x12#.bellteam.v1.SearchKnowledgeRequest\x1a$.bellteam.v1.SearchKnowledgeResponse\x12V\n" +
-	"\rListKnowledge\x12!.bellteam.v1.ListKnowledgeRequest\x1a\".bellteam.v1.ListKnowledgeResponse\x12S\n" +
-	"\fGetKnowledge\x12 .bellteam.v1.GetKnowledgeRequest\x1a!.bellteam.v1.GetKnowledgeResponse\x12_\n" +
-	"\x10CorrectKnowledge\x12$.bellteam.v1.CorrectKnowledgeRequest\x1a%.bellteam.v1.CorrectKnowledgeResponse\x12\\\n" +
-	"\x0fDeleteKnowledge\x12#.bellteam.v1.DeleteKnowledgeRequest\x1a$.bellteam.v1.DeleteKnowledgeResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x17DeleteKnowledgeResponse2\x84\x05\n" +
+	"\x10KnowledgeService\x12k\n" +
+	"\x0fRecordKnowledge\x12#.bellteam.v1.RecordKnowledgeRequest\x1a$.bellteam.v1.RecordKnowledgeResponse\"\r\x8a\xb5\x18\towner bot\x12k\n" +
+	"\x0fSearchKnowledge\x12#.bellteam.v1.SearchKnowledgeRequest\x1a$.bellteam.v1.SearchKnowledgeResponse\"\r\x8a\xb5\x18\towner bot\x12a\n" +
+	"\rListKnowledge\x12!.bellteam.v1.ListKnowledgeRequest\x1a\".bellteam.v1.ListKnowledgeResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fGetKnowledge\x12 .bellteam.v1.GetKnowledgeRequest\x1a!.bellteam.v1.GetKnowledgeResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\x10CorrectKnowledge\x12$.bellteam.v1.CorrectKnowledgeRequest\x1a%.bellteam.v1.CorrectKnowledgeResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\x0fDeleteKnowledge\x12#.bellteam.v1.DeleteKnowledgeRequest\x1a$.bellteam.v1.DeleteKnowledgeResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_knowledge_proto_rawDescOnce sync.Once
@@ -1035,6 +1035,7 @@ func file_bellteam_v1_knowledge_proto_init() {
 	if File_bellteam_v1_knowledge_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_memory_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_knowledge_proto_msgTypes[1].OneofWrappers = []any{}

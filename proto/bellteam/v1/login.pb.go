@@ -1008,7 +1008,7 @@ var File_bellteam_v1_login_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_login_proto_rawDesc = "" +
 	"\n" +
-	"\x17bellteam/v1/login.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\"\xff\x01\n" +
+	"\x17bellteam/v1/login.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"\xff\x01\n" +
 	"\x04Auth\x12/\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x17.bellteam.v1.AuthStatusR\x06status\x12\x16\n" +
 	"\x03url\x18\x02 \x01(\tB\x04\x88\xb5\x18\x01R\x03url\x12\"\n" +
@@ -1073,17 +1073,17 @@ const file_bellteam_v1_login_proto_rawDesc = "" +
 	"\x13AUTH_STATUS_WAITING\x10\x01\x12\x1d\n" +
 	"\x19AUTH_STATUS_AUTHENTICATED\x10\x02\x12\x17\n" +
 	"\x13AUTH_STATUS_BLOCKED\x10\x03\x12\x16\n" +
-	"\x12AUTH_STATUS_FAILED\x10\x042\xba\x04\n" +
-	"\fLoginService\x12M\n" +
+	"\x12AUTH_STATUS_FAILED\x10\x042\x87\x05\n" +
+	"\fLoginService\x12X\n" +
 	"\n" +
-	"ListLogins\x12\x1e.bellteam.v1.ListLoginsRequest\x1a\x1f.bellteam.v1.ListLoginsResponse\x12G\n" +
-	"\bGetLogin\x12\x1c.bellteam.v1.GetLoginRequest\x1a\x1d.bellteam.v1.GetLoginResponse\x12M\n" +
+	"ListLogins\x12\x1e.bellteam.v1.ListLoginsRequest\x1a\x1f.bellteam.v1.ListLoginsResponse\"\t\x8a\xb5\x18\x05owner\x12R\n" +
+	"\bGetLogin\x12\x1c.bellteam.v1.GetLoginRequest\x1a\x1d.bellteam.v1.GetLoginResponse\"\t\x8a\xb5\x18\x05owner\x12X\n" +
 	"\n" +
-	"StartLogin\x12\x1e.bellteam.v1.StartLoginRequest\x1a\x1f.bellteam.v1.StartLoginResponse\x12P\n" +
-	"\vAnswerLogin\x12\x1f.bellteam.v1.AnswerLoginRequest\x1a .bellteam.v1.AnswerLoginResponse\x12P\n" +
-	"\vCancelLogin\x12\x1f.bellteam.v1.CancelLoginRequest\x1a .bellteam.v1.CancelLoginResponse\x12J\n" +
-	"\tSetApiKey\x12\x1d.bellteam.v1.SetApiKeyRequest\x1a\x1e.bellteam.v1.SetApiKeyResponse\x12S\n" +
-	"\fDeleteApiKey\x12 .bellteam.v1.DeleteApiKeyRequest\x1a!.bellteam.v1.DeleteApiKeyResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"StartLogin\x12\x1e.bellteam.v1.StartLoginRequest\x1a\x1f.bellteam.v1.StartLoginResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vAnswerLogin\x12\x1f.bellteam.v1.AnswerLoginRequest\x1a .bellteam.v1.AnswerLoginResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vCancelLogin\x12\x1f.bellteam.v1.CancelLoginRequest\x1a .bellteam.v1.CancelLoginResponse\"\t\x8a\xb5\x18\x05owner\x12U\n" +
+	"\tSetApiKey\x12\x1d.bellteam.v1.SetApiKeyRequest\x1a\x1e.bellteam.v1.SetApiKeyResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fDeleteApiKey\x12 .bellteam.v1.DeleteApiKeyRequest\x1a!.bellteam.v1.DeleteApiKeyResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_login_proto_rawDescOnce sync.Once
@@ -1156,6 +1156,7 @@ func file_bellteam_v1_login_proto_init() {
 	if File_bellteam_v1_login_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_login_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}

@@ -1722,7 +1722,7 @@ var File_bellteam_v1_memory_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_memory_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/memory.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf5\x01\n" +
+	"\x18bellteam/v1/memory.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf5\x01\n" +
 	"\x06Memory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x17.bellteam.v1.MemoryKindR\x04kind\x12\x18\n" +
@@ -1864,18 +1864,18 @@ const file_bellteam_v1_memory_proto_rawDesc = "" +
 	"\x14MEMORY_KIND_INCIDENT\x10\x06\x12\x1c\n" +
 	"\x18MEMORY_KIND_RELATIONSHIP\x10\a\x12\x17\n" +
 	"\x13MEMORY_KIND_EPISODE\x10\b\x12\x16\n" +
-	"\x12MEMORY_KIND_GROWTH\x10\t2\xb2\a\n" +
-	"\rMemoryService\x12G\n" +
-	"\bRemember\x12\x1c.bellteam.v1.RememberRequest\x1a\x1d.bellteam.v1.RememberResponse\x12S\n" +
-	"\fRecallMemory\x12 .bellteam.v1.RecallMemoryRequest\x1a!.bellteam.v1.RecallMemoryResponse\x12S\n" +
-	"\fListMemories\x12 .bellteam.v1.ListMemoriesRequest\x1a!.bellteam.v1.ListMemoriesResponse\x12S\n" +
-	"\fReviseMemory\x12 .bellteam.v1.ReviseMemoryRequest\x1a!.bellteam.v1.ReviseMemoryResponse\x12J\n" +
-	"\tPinMemory\x12\x1d.bellteam.v1.PinMemoryRequest\x1a\x1e.bellteam.v1.PinMemoryResponse\x12b\n" +
-	"\x11ConsolidateGrowth\x12%.bellteam.v1.ConsolidateGrowthRequest\x1a&.bellteam.v1.ConsolidateGrowthResponse\x12S\n" +
-	"\fDeleteMemory\x12 .bellteam.v1.DeleteMemoryRequest\x1a!.bellteam.v1.DeleteMemoryResponse\x12k\n" +
-	"\x14ListMemoryCandidates\x12(.bellteam.v1.ListMemoryCandidatesRequest\x1a).bellteam.v1.ListMemoryCandidatesResponse\x12t\n" +
-	"\x17OrganizeMemoryCandidate\x12+.bellteam.v1.OrganizeMemoryCandidateRequest\x1a,.bellteam.v1.OrganizeMemoryCandidateResponse\x12q\n" +
-	"\x16DismissMemoryCandidate\x12*.bellteam.v1.DismissMemoryCandidateRequest\x1a+.bellteam.v1.DismissMemoryCandidateResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x12MEMORY_KIND_GROWTH\x10\t2\xc2\b\n" +
+	"\rMemoryService\x12V\n" +
+	"\bRemember\x12\x1c.bellteam.v1.RememberRequest\x1a\x1d.bellteam.v1.RememberResponse\"\r\x8a\xb5\x18\towner bot\x12b\n" +
+	"\fRecallMemory\x12 .bellteam.v1.RecallMemoryRequest\x1a!.bellteam.v1.RecallMemoryResponse\"\r\x8a\xb5\x18\towner bot\x12^\n" +
+	"\fListMemories\x12 .bellteam.v1.ListMemoriesRequest\x1a!.bellteam.v1.ListMemoriesResponse\"\t\x8a\xb5\x18\x05owner\x12b\n" +
+	"\fReviseMemory\x12 .bellteam.v1.ReviseMemoryRequest\x1a!.bellteam.v1.ReviseMemoryResponse\"\r\x8a\xb5\x18\towner bot\x12Y\n" +
+	"\tPinMemory\x12\x1d.bellteam.v1.PinMemoryRequest\x1a\x1e.bellteam.v1.PinMemoryResponse\"\r\x8a\xb5\x18\towner bot\x12q\n" +
+	"\x11ConsolidateGrowth\x12%.bellteam.v1.ConsolidateGrowthRequest\x1a&.bellteam.v1.ConsolidateGrowthResponse\"\r\x8a\xb5\x18\towner bot\x12^\n" +
+	"\fDeleteMemory\x12 .bellteam.v1.DeleteMemoryRequest\x1a!.bellteam.v1.DeleteMemoryResponse\"\t\x8a\xb5\x18\x05owner\x12z\n" +
+	"\x14ListMemoryCandidates\x12(.bellteam.v1.ListMemoryCandidatesRequest\x1a).bellteam.v1.ListMemoryCandidatesResponse\"\r\x8a\xb5\x18\towner bot\x12\x83\x01\n" +
+	"\x17OrganizeMemoryCandidate\x12+.bellteam.v1.OrganizeMemoryCandidateRequest\x1a,.bellteam.v1.OrganizeMemoryCandidateResponse\"\r\x8a\xb5\x18\towner bot\x12\x80\x01\n" +
+	"\x16DismissMemoryCandidate\x12*.bellteam.v1.DismissMemoryCandidateRequest\x1a+.bellteam.v1.DismissMemoryCandidateResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_memory_proto_rawDescOnce sync.Once
@@ -1982,6 +1982,7 @@ func file_bellteam_v1_memory_proto_init() {
 	if File_bellteam_v1_memory_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_memory_proto_msgTypes[2].OneofWrappers = []any{}
 	file_bellteam_v1_memory_proto_msgTypes[3].OneofWrappers = []any{}

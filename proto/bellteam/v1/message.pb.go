@@ -2237,7 +2237,7 @@ var File_bellteam_v1_message_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/message.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/card.proto\x1a\x1abellteam/v1/question.proto\x1a\x18bellteam/v1/secret.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"^\n" +
+	"\x19bellteam/v1/message.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/card.proto\x1a\x1abellteam/v1/question.proto\x1a\x18bellteam/v1/secret.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"^\n" +
 	"\bIdentity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -2451,14 +2451,14 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x12ACCEPTANCE_RUNNING\x10\x01\x12\x16\n" +
 	"\x12ACCEPTANCE_STEERED\x10\x02\x12\x15\n" +
 	"\x11ACCEPTANCE_QUEUED\x10\x03\x12\x18\n" +
-	"\x14ACCEPTANCE_DELIVERED\x10\x042\xaa\x03\n" +
-	"\x0eMessageService\x12P\n" +
-	"\vSendMessage\x12\x1f.bellteam.v1.SendMessageRequest\x1a .bellteam.v1.SendMessageResponse\x12V\n" +
-	"\rResendMessage\x12!.bellteam.v1.ResendMessageRequest\x1a\".bellteam.v1.ResendMessageResponse\x12S\n" +
-	"\fListMessages\x12 .bellteam.v1.ListMessagesRequest\x1a!.bellteam.v1.ListMessagesResponse\x12M\n" +
+	"\x14ACCEPTANCE_DELIVERED\x10\x042\xf4\x03\n" +
+	"\x0eMessageService\x12_\n" +
+	"\vSendMessage\x12\x1f.bellteam.v1.SendMessageRequest\x1a .bellteam.v1.SendMessageResponse\"\r\x8a\xb5\x18\towner bot\x12a\n" +
+	"\rResendMessage\x12!.bellteam.v1.ResendMessageRequest\x1a\".bellteam.v1.ResendMessageResponse\"\t\x8a\xb5\x18\x05owner\x12b\n" +
+	"\fListMessages\x12 .bellteam.v1.ListMessagesRequest\x1a!.bellteam.v1.ListMessagesResponse\"\r\x8a\xb5\x18\towner bot\x12X\n" +
 	"\n" +
-	"GetMessage\x12\x1e.bellteam.v1.GetMessageRequest\x1a\x1f.bellteam.v1.GetMessageResponse\x12J\n" +
-	"\tListQueue\x12\x1d.bellteam.v1.ListQueueRequest\x1a\x1e.bellteam.v1.ListQueueResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"GetMessage\x12\x1e.bellteam.v1.GetMessageRequest\x1a\x1f.bellteam.v1.GetMessageResponse\"\t\x8a\xb5\x18\x05owner\x12`\n" +
+	"\tListQueue\x12\x1d.bellteam.v1.ListQueueRequest\x1a\x1e.bellteam.v1.ListQueueResponse\"\x14\x8a\xb5\x18\x10owner bot daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_message_proto_rawDescOnce sync.Once
@@ -2567,6 +2567,7 @@ func file_bellteam_v1_message_proto_init() {
 	if File_bellteam_v1_message_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_question_proto_init()
 	file_bellteam_v1_secret_proto_init()

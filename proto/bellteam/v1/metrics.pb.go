@@ -246,7 +246,7 @@ var File_bellteam_v1_metrics_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_metrics_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/metrics.proto\x12\vbellteam.v1\"\xba\x01\n" +
+	"\x19bellteam/v1/metrics.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\"\xba\x01\n" +
 	"\x06Gauges\x12\x1e\n" +
 	"\n" +
 	"goroutines\x18\x01 \x01(\x03R\n" +
@@ -262,10 +262,11 @@ const file_bellteam_v1_metrics_proto_rawDesc = "" +
 	"\x05count\x18\x03 \x01(\x03R\x05count\"\x13\n" +
 	"\x11ReadGaugesRequest\"A\n" +
 	"\x12ReadGaugesResponse\x12+\n" +
-	"\x06gauges\x18\x01 \x01(\v2\x13.bellteam.v1.GaugesR\x06gauges2]\n" +
-	"\fGaugeService\x12M\n" +
+	"\x06gauges\x18\x01 \x01(\v2\x13.bellteam.v1.GaugesR\x06gauges2i\n" +
+	"\fGaugeService\x12Y\n" +
 	"\n" +
-	"ReadGauges\x12\x1e.bellteam.v1.ReadGaugesRequest\x1a\x1f.bellteam.v1.ReadGaugesResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"ReadGauges\x12\x1e.bellteam.v1.ReadGaugesRequest\x1a\x1f.bellteam.v1.ReadGaugesResponse\"\n" +
+	"\x8a\xb5\x18\x06daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_metrics_proto_rawDescOnce sync.Once
@@ -303,6 +304,7 @@ func file_bellteam_v1_metrics_proto_init() {
 	if File_bellteam_v1_metrics_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -441,7 +441,7 @@ var File_bellteam_v1_notice_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_notice_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/notice.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x01\n" +
+	"\x18bellteam/v1/notice.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x01\n" +
 	"\x06Notice\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05topic\x18\x02 \x01(\tR\x05topic\x12\x12\n" +
@@ -461,13 +461,15 @@ const file_bellteam_v1_notice_proto_rawDesc = "" +
 	"\anotices\x18\x01 \x03(\v2\x13.bellteam.v1.NoticeR\anotices\"3\n" +
 	"\x14DismissNoticeRequest\x12\x1b\n" +
 	"\tnotice_id\x18\x01 \x01(\tR\bnoticeId\"\x17\n" +
-	"\x15DismissNoticeResponse2\xe0\x02\n" +
-	"\rNoticeService\x12M\n" +
+	"\x15DismissNoticeResponse2\x8e\x03\n" +
+	"\rNoticeService\x12Y\n" +
 	"\n" +
-	"PostNotice\x12\x1e.bellteam.v1.PostNoticeRequest\x1a\x1f.bellteam.v1.PostNoticeResponse\x12V\n" +
-	"\rResolveNotice\x12!.bellteam.v1.ResolveNoticeRequest\x1a\".bellteam.v1.ResolveNoticeResponse\x12P\n" +
-	"\vListNotices\x12\x1f.bellteam.v1.ListNoticesRequest\x1a .bellteam.v1.ListNoticesResponse\x12V\n" +
-	"\rDismissNotice\x12!.bellteam.v1.DismissNoticeRequest\x1a\".bellteam.v1.DismissNoticeResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"PostNotice\x12\x1e.bellteam.v1.PostNoticeRequest\x1a\x1f.bellteam.v1.PostNoticeResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12b\n" +
+	"\rResolveNotice\x12!.bellteam.v1.ResolveNoticeRequest\x1a\".bellteam.v1.ResolveNoticeResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12[\n" +
+	"\vListNotices\x12\x1f.bellteam.v1.ListNoticesRequest\x1a .bellteam.v1.ListNoticesResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\rDismissNotice\x12!.bellteam.v1.DismissNoticeRequest\x1a\".bellteam.v1.DismissNoticeResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_notice_proto_rawDescOnce sync.Once
@@ -518,6 +520,7 @@ func file_bellteam_v1_notice_proto_init() {
 	if File_bellteam_v1_notice_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -669,7 +669,7 @@ var File_bellteam_v1_owner_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_owner_proto_rawDesc = "" +
 	"\n" +
-	"\x17bellteam/v1/owner.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/avatar.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\"\x86\x03\n" +
+	"\x17bellteam/v1/owner.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/avatar.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\"\x86\x03\n" +
 	"\fOwnerProfile\x12*\n" +
 	"\x04name\x18\x01 \x01(\tB\x16\xaa\xb5\x18\x12OWNER_NAME_INVALIDR\x04name\x123\n" +
 	"\aprofile\x18\x02 \x01(\tB\x19\xaa\xb5\x18\x15OWNER_PROFILE_INVALIDR\aprofile\x120\n" +
@@ -707,13 +707,13 @@ const file_bellteam_v1_owner_proto_rawDesc = "" +
 	"\x04text\x18\x01 \x01(\tB\x16\xaa\xb5\x18\x12USER_RULES_INVALIDH\x00R\x04text\x88\x01\x01B\a\n" +
 	"\x05_text\"*\n" +
 	"\x14SetUserRulesResponse\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text2\xae\x03\n" +
-	"\fOwnerService\x12G\n" +
-	"\bGetOwner\x12\x1c.bellteam.v1.GetOwnerRequest\x1a\x1d.bellteam.v1.GetOwnerResponse\x12P\n" +
-	"\vUpdateOwner\x12\x1f.bellteam.v1.UpdateOwnerRequest\x1a .bellteam.v1.UpdateOwnerResponse\x12Y\n" +
-	"\x0eGetOwnerAvatar\x12\".bellteam.v1.GetOwnerAvatarRequest\x1a#.bellteam.v1.GetOwnerAvatarResponse\x12S\n" +
-	"\fGetUserRules\x12 .bellteam.v1.GetUserRulesRequest\x1a!.bellteam.v1.GetUserRulesResponse\x12S\n" +
-	"\fSetUserRules\x12 .bellteam.v1.SetUserRulesRequest\x1a!.bellteam.v1.SetUserRulesResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x04text\x18\x01 \x01(\tR\x04text2\x80\x04\n" +
+	"\fOwnerService\x12]\n" +
+	"\bGetOwner\x12\x1c.bellteam.v1.GetOwnerRequest\x1a\x1d.bellteam.v1.GetOwnerResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12[\n" +
+	"\vUpdateOwner\x12\x1f.bellteam.v1.UpdateOwnerRequest\x1a .bellteam.v1.UpdateOwnerResponse\"\t\x8a\xb5\x18\x05owner\x12l\n" +
+	"\x0eGetOwnerAvatar\x12\".bellteam.v1.GetOwnerAvatarRequest\x1a#.bellteam.v1.GetOwnerAvatarResponse\"\x11\x8a\xb5\x18\rowner visitor\x12b\n" +
+	"\fGetUserRules\x12 .bellteam.v1.GetUserRulesRequest\x1a!.bellteam.v1.GetUserRulesResponse\"\r\x8a\xb5\x18\towner bot\x12b\n" +
+	"\fSetUserRules\x12 .bellteam.v1.SetUserRulesRequest\x1a!.bellteam.v1.SetUserRulesResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_owner_proto_rawDescOnce sync.Once
@@ -775,6 +775,7 @@ func file_bellteam_v1_owner_proto_init() {
 	if File_bellteam_v1_owner_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_owner_proto_msgTypes[11].OneofWrappers = []any{}

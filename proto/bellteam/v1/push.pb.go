@@ -1734,7 +1734,7 @@ var File_bellteam_v1_push_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/push.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
+	"\x16bellteam/v1/push.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
 	"\x06Device\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x17.bellteam.v1.DeviceKindR\x04kind\x12\x12\n" +
@@ -1846,26 +1846,26 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	"DeviceKind\x12\x1b\n" +
 	"\x17DEVICE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11DEVICE_KIND_APPLE\x10\x01\x12\x17\n" +
-	"\x13DEVICE_KIND_BROWSER\x10\x022\xfa\x04\n" +
-	"\rDeviceService\x12Y\n" +
-	"\x0eRegisterDevice\x12\".bellteam.v1.RegisterDeviceRequest\x1a#.bellteam.v1.RegisterDeviceResponse\x12_\n" +
-	"\x10UnregisterDevice\x12$.bellteam.v1.UnregisterDeviceRequest\x1a%.bellteam.v1.UnregisterDeviceResponse\x12V\n" +
-	"\rGetWebPushKey\x12!.bellteam.v1.GetWebPushKeyRequest\x1a\".bellteam.v1.GetWebPushKeyResponse\x12\\\n" +
-	"\x0fRegisterBrowser\x12#.bellteam.v1.RegisterBrowserRequest\x1a$.bellteam.v1.RegisterBrowserResponse\x12P\n" +
-	"\vListDevices\x12\x1f.bellteam.v1.ListDevicesRequest\x1a .bellteam.v1.ListDevicesResponse\x12S\n" +
-	"\fDeleteDevice\x12 .bellteam.v1.DeleteDeviceRequest\x1a!.bellteam.v1.DeleteDeviceResponse\x12P\n" +
-	"\vTestDevices\x12\x1f.bellteam.v1.TestDevicesRequest\x1a .bellteam.v1.TestDevicesResponse2\xe1\x02\n" +
-	"\vApnsService\x12V\n" +
-	"\rGetApnsStatus\x12!.bellteam.v1.GetApnsStatusRequest\x1a\".bellteam.v1.GetApnsStatusResponse\x12P\n" +
-	"\vGetApnsKeys\x12\x1f.bellteam.v1.GetApnsKeysRequest\x1a .bellteam.v1.GetApnsKeysResponse\x12M\n" +
+	"\x13DEVICE_KIND_BROWSER\x10\x022\xc7\x05\n" +
+	"\rDeviceService\x12d\n" +
+	"\x0eRegisterDevice\x12\".bellteam.v1.RegisterDeviceRequest\x1a#.bellteam.v1.RegisterDeviceResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\x10UnregisterDevice\x12$.bellteam.v1.UnregisterDeviceRequest\x1a%.bellteam.v1.UnregisterDeviceResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\rGetWebPushKey\x12!.bellteam.v1.GetWebPushKeyRequest\x1a\".bellteam.v1.GetWebPushKeyResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\x0fRegisterBrowser\x12#.bellteam.v1.RegisterBrowserRequest\x1a$.bellteam.v1.RegisterBrowserResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vListDevices\x12\x1f.bellteam.v1.ListDevicesRequest\x1a .bellteam.v1.ListDevicesResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fDeleteDevice\x12 .bellteam.v1.DeleteDeviceRequest\x1a!.bellteam.v1.DeleteDeviceResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vTestDevices\x12\x1f.bellteam.v1.TestDevicesRequest\x1a .bellteam.v1.TestDevicesResponse\"\t\x8a\xb5\x18\x05owner2\x8d\x03\n" +
+	"\vApnsService\x12a\n" +
+	"\rGetApnsStatus\x12!.bellteam.v1.GetApnsStatusRequest\x1a\".bellteam.v1.GetApnsStatusResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vGetApnsKeys\x12\x1f.bellteam.v1.GetApnsKeysRequest\x1a .bellteam.v1.GetApnsKeysResponse\"\t\x8a\xb5\x18\x05owner\x12X\n" +
 	"\n" +
-	"SetApnsKey\x12\x1e.bellteam.v1.SetApnsKeyRequest\x1a\x1f.bellteam.v1.SetApnsKeyResponse\x12Y\n" +
-	"\x0eDeleteApnsKeys\x12\".bellteam.v1.DeleteApnsKeysRequest\x1a#.bellteam.v1.DeleteApnsKeysResponse2\xfd\x01\n" +
-	"\x0eSilenceService\x12M\n" +
+	"SetApnsKey\x12\x1e.bellteam.v1.SetApnsKeyRequest\x1a\x1f.bellteam.v1.SetApnsKeyResponse\"\t\x8a\xb5\x18\x05owner\x12d\n" +
+	"\x0eDeleteApnsKeys\x12\".bellteam.v1.DeleteApnsKeysRequest\x1a#.bellteam.v1.DeleteApnsKeysResponse\"\t\x8a\xb5\x18\x05owner2\x9e\x02\n" +
+	"\x0eSilenceService\x12X\n" +
 	"\n" +
-	"GetSilence\x12\x1e.bellteam.v1.GetSilenceRequest\x1a\x1f.bellteam.v1.GetSilenceResponse\x12V\n" +
-	"\rSetQuietHours\x12!.bellteam.v1.SetQuietHoursRequest\x1a\".bellteam.v1.SetQuietHoursResponse\x12D\n" +
-	"\aSetMute\x12\x1b.bellteam.v1.SetMuteRequest\x1a\x1c.bellteam.v1.SetMuteResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"GetSilence\x12\x1e.bellteam.v1.GetSilenceRequest\x1a\x1f.bellteam.v1.GetSilenceResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\rSetQuietHours\x12!.bellteam.v1.SetQuietHoursRequest\x1a\".bellteam.v1.SetQuietHoursResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
+	"\aSetMute\x12\x1b.bellteam.v1.SetMuteRequest\x1a\x1c.bellteam.v1.SetMuteResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_push_proto_rawDescOnce sync.Once
@@ -1976,6 +1976,7 @@ func file_bellteam_v1_push_proto_init() {
 	if File_bellteam_v1_push_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_setting_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_push_proto_msgTypes[30].OneofWrappers = []any{

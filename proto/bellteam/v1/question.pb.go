@@ -443,7 +443,7 @@ var File_bellteam_v1_question_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_question_proto_rawDesc = "" +
 	"\n" +
-	"\x1abellteam/v1/question.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\x02\n" +
+	"\x1abellteam/v1/question.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\x02\n" +
 	"\rOwnerQuestion\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12\x1a\n" +
@@ -479,11 +479,11 @@ const file_bellteam_v1_question_proto_rawDesc = "" +
 	"\x06choice\x18\x02 \x01(\tB!\xaa\xb5\x18\x1dOWNER_QUESTION_ANSWER_INVALIDR\x06choice\x125\n" +
 	"\x04text\x18\x03 \x01(\tB!\xaa\xb5\x18\x1dOWNER_QUESTION_ANSWER_INVALIDR\x04text:!\x92\xb5\x18\x1dOWNER_QUESTION_ANSWER_INVALID\"P\n" +
 	"\x16AnswerQuestionResponse\x126\n" +
-	"\bquestion\x18\x01 \x01(\v2\x1a.bellteam.v1.OwnerQuestionR\bquestion2\x87\x02\n" +
-	"\x0fQuestionService\x12G\n" +
-	"\bAskOwner\x12\x1c.bellteam.v1.AskOwnerRequest\x1a\x1d.bellteam.v1.AskOwnerResponse\x12P\n" +
-	"\vGetQuestion\x12\x1f.bellteam.v1.GetQuestionRequest\x1a .bellteam.v1.GetQuestionResponse\x12Y\n" +
-	"\x0eAnswerQuestion\x12\".bellteam.v1.AnswerQuestionRequest\x1a#.bellteam.v1.AnswerQuestionResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\bquestion\x18\x01 \x01(\v2\x1a.bellteam.v1.OwnerQuestionR\bquestion2\xa6\x02\n" +
+	"\x0fQuestionService\x12P\n" +
+	"\bAskOwner\x12\x1c.bellteam.v1.AskOwnerRequest\x1a\x1d.bellteam.v1.AskOwnerResponse\"\a\x8a\xb5\x18\x03bot\x12[\n" +
+	"\vGetQuestion\x12\x1f.bellteam.v1.GetQuestionRequest\x1a .bellteam.v1.GetQuestionResponse\"\t\x8a\xb5\x18\x05owner\x12d\n" +
+	"\x0eAnswerQuestion\x12\".bellteam.v1.AnswerQuestionRequest\x1a#.bellteam.v1.AnswerQuestionResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_question_proto_rawDescOnce sync.Once
@@ -534,6 +534,7 @@ func file_bellteam_v1_question_proto_init() {
 	if File_bellteam_v1_question_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_question_proto_msgTypes[0].OneofWrappers = []any{}

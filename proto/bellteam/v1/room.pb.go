@@ -2179,7 +2179,7 @@ var File_bellteam_v1_room_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/room.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x03\n" +
+	"\x16bellteam/v1/room.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x03\n" +
 	"\vRoomProfile\x12)\n" +
 	"\x04name\x18\x01 \x01(\tB\x15\xaa\xb5\x18\x11ROOM_NAME_INVALIDR\x04name\x122\n" +
 	"\apurpose\x18\x02 \x01(\tB\x18\xaa\xb5\x18\x14ROOM_PURPOSE_INVALIDR\apurpose\x12P\n" +
@@ -2328,27 +2328,27 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\x13POST_OUTCOME_POSTED\x10\x04\x12.\n" +
 	"*POST_OUTCOME_POSTED_WITH_FAILED_DELIVERIES\x10\x05\x12\x1f\n" +
 	"\x1bPOST_OUTCOME_ALREADY_POSTED\x10\x06\x12\x1b\n" +
-	"\x17POST_OUTCOME_SUPPRESSED\x10\a2\xb8\x06\n" +
-	"\vRoomService\x12J\n" +
-	"\tListRooms\x12\x1d.bellteam.v1.ListRoomsRequest\x1a\x1e.bellteam.v1.ListRoomsResponse\x12D\n" +
-	"\aGetRoom\x12\x1b.bellteam.v1.GetRoomRequest\x1a\x1c.bellteam.v1.GetRoomResponse\x12M\n" +
+	"\x17POST_OUTCOME_SUPPRESSED\x10\a2\xbd\a\n" +
+	"\vRoomService\x12Y\n" +
+	"\tListRooms\x12\x1d.bellteam.v1.ListRoomsRequest\x1a\x1e.bellteam.v1.ListRoomsResponse\"\r\x8a\xb5\x18\towner bot\x12Z\n" +
+	"\aGetRoom\x12\x1b.bellteam.v1.GetRoomRequest\x1a\x1c.bellteam.v1.GetRoomResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12\\\n" +
 	"\n" +
-	"CreateRoom\x12\x1e.bellteam.v1.CreateRoomRequest\x1a\x1f.bellteam.v1.CreateRoomResponse\x12M\n" +
+	"CreateRoom\x12\x1e.bellteam.v1.CreateRoomRequest\x1a\x1f.bellteam.v1.CreateRoomResponse\"\r\x8a\xb5\x18\towner bot\x12\\\n" +
 	"\n" +
-	"UpdateRoom\x12\x1e.bellteam.v1.UpdateRoomRequest\x1a\x1f.bellteam.v1.UpdateRoomResponse\x12S\n" +
-	"\fInviteToRoom\x12 .bellteam.v1.InviteToRoomRequest\x1a!.bellteam.v1.InviteToRoomResponse\x12J\n" +
-	"\tLeaveRoom\x12\x1d.bellteam.v1.LeaveRoomRequest\x1a\x1e.bellteam.v1.LeaveRoomResponse\x12M\n" +
+	"UpdateRoom\x12\x1e.bellteam.v1.UpdateRoomRequest\x1a\x1f.bellteam.v1.UpdateRoomResponse\"\r\x8a\xb5\x18\towner bot\x12\\\n" +
+	"\fInviteToRoom\x12 .bellteam.v1.InviteToRoomRequest\x1a!.bellteam.v1.InviteToRoomResponse\"\a\x8a\xb5\x18\x03bot\x12S\n" +
+	"\tLeaveRoom\x12\x1d.bellteam.v1.LeaveRoomRequest\x1a\x1e.bellteam.v1.LeaveRoomResponse\"\a\x8a\xb5\x18\x03bot\x12\\\n" +
 	"\n" +
-	"DeleteRoom\x12\x1e.bellteam.v1.DeleteRoomRequest\x1a\x1f.bellteam.v1.DeleteRoomResponse\x12_\n" +
-	"\x10ListDeletedRooms\x12$.bellteam.v1.ListDeletedRoomsRequest\x1a%.bellteam.v1.ListDeletedRoomsResponse\x12P\n" +
-	"\vRestoreRoom\x12\x1f.bellteam.v1.RestoreRoomRequest\x1a .bellteam.v1.RestoreRoomResponse\x12V\n" +
-	"\rGetRoomAvatar\x12!.bellteam.v1.GetRoomAvatarRequest\x1a\".bellteam.v1.GetRoomAvatarResponse2\x9b\x03\n" +
-	"\vPostService\x12G\n" +
-	"\bSendPost\x12\x1c.bellteam.v1.SendPostRequest\x1a\x1d.bellteam.v1.SendPostResponse\x12V\n" +
-	"\rRespondToPost\x12!.bellteam.v1.RespondToPostRequest\x1a\".bellteam.v1.RespondToPostResponse\x12Y\n" +
-	"\x0ePickResponders\x12\".bellteam.v1.PickRespondersRequest\x1a#.bellteam.v1.PickRespondersResponse\x12J\n" +
-	"\tListPosts\x12\x1d.bellteam.v1.ListPostsRequest\x1a\x1e.bellteam.v1.ListPostsResponse\x12D\n" +
-	"\aGetPost\x12\x1b.bellteam.v1.GetPostRequest\x1a\x1c.bellteam.v1.GetPostResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"DeleteRoom\x12\x1e.bellteam.v1.DeleteRoomRequest\x1a\x1f.bellteam.v1.DeleteRoomResponse\"\r\x8a\xb5\x18\towner bot\x12j\n" +
+	"\x10ListDeletedRooms\x12$.bellteam.v1.ListDeletedRoomsRequest\x1a%.bellteam.v1.ListDeletedRoomsResponse\"\t\x8a\xb5\x18\x05owner\x12[\n" +
+	"\vRestoreRoom\x12\x1f.bellteam.v1.RestoreRoomRequest\x1a .bellteam.v1.RestoreRoomResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\rGetRoomAvatar\x12!.bellteam.v1.GetRoomAvatarRequest\x1a\".bellteam.v1.GetRoomAvatarResponse\"\t\x8a\xb5\x18\x05owner2\xe6\x03\n" +
+	"\vPostService\x12]\n" +
+	"\bSendPost\x12\x1c.bellteam.v1.SendPostRequest\x1a\x1d.bellteam.v1.SendPostResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12_\n" +
+	"\rRespondToPost\x12!.bellteam.v1.RespondToPostRequest\x1a\".bellteam.v1.RespondToPostResponse\"\a\x8a\xb5\x18\x03bot\x12d\n" +
+	"\x0ePickResponders\x12\".bellteam.v1.PickRespondersRequest\x1a#.bellteam.v1.PickRespondersResponse\"\t\x8a\xb5\x18\x05owner\x12Y\n" +
+	"\tListPosts\x12\x1d.bellteam.v1.ListPostsRequest\x1a\x1e.bellteam.v1.ListPostsResponse\"\r\x8a\xb5\x18\towner bot\x12V\n" +
+	"\aGetPost\x12\x1b.bellteam.v1.GetPostRequest\x1a\x1c.bellteam.v1.GetPostResponse\"\x10\x8a\xb5\x18\fowner daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_room_proto_rawDescOnce sync.Once
@@ -2487,6 +2487,7 @@ func file_bellteam_v1_room_proto_init() {
 	if File_bellteam_v1_room_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_wire_proto_init()

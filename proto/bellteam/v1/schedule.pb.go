@@ -1562,7 +1562,7 @@ var File_bellteam_v1_schedule_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\n" +
-	"\x1abellteam/v1/schedule.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"N\n" +
+	"\x1abellteam/v1/schedule.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"N\n" +
 	"\x0eScheduleHolder\x12\x17\n" +
 	"\x06bot_id\x18\x01 \x01(\tH\x00R\x05botId\x12\x19\n" +
 	"\aroom_id\x18\x02 \x01(\tH\x00R\x06roomIdB\b\n" +
@@ -1692,17 +1692,17 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\rRUN_STATUS_OK\x10\x02\x12\x15\n" +
 	"\x11RUN_STATUS_FAILED\x10\x03\x12\x15\n" +
 	"\x11RUN_STATUS_MISSED\x10\x04\x12\x16\n" +
-	"\x12RUN_STATUS_SKIPPED\x10\x052\xd0\x06\n" +
-	"\x0fScheduleService\x12V\n" +
-	"\rListSchedules\x12!.bellteam.v1.ListSchedulesRequest\x1a\".bellteam.v1.ListSchedulesResponse\x12P\n" +
-	"\vSetSchedule\x12\x1f.bellteam.v1.SetScheduleRequest\x1a .bellteam.v1.SetScheduleResponse\x12Y\n" +
-	"\x0eSwitchSchedule\x12\".bellteam.v1.SwitchScheduleRequest\x1a#.bellteam.v1.SwitchScheduleResponse\x12Y\n" +
-	"\x0eRemoveSchedule\x12\".bellteam.v1.RemoveScheduleRequest\x1a#.bellteam.v1.RemoveScheduleResponse\x12P\n" +
-	"\vRunSchedule\x12\x1f.bellteam.v1.RunScheduleRequest\x1a .bellteam.v1.RunScheduleResponse\x12_\n" +
-	"\x10ListScheduleRuns\x12$.bellteam.v1.ListScheduleRunsRequest\x1a%.bellteam.v1.ListScheduleRunsResponse\x12b\n" +
-	"\x11CancelScheduleRun\x12%.bellteam.v1.CancelScheduleRunRequest\x1a&.bellteam.v1.CancelScheduleRunResponse\x12h\n" +
-	"\x13ListWaitingCommands\x12'.bellteam.v1.ListWaitingCommandsRequest\x1a(.bellteam.v1.ListWaitingCommandsResponse\x12\\\n" +
-	"\x0fPreviewSchedule\x12#.bellteam.v1.PreviewScheduleRequest\x1a$.bellteam.v1.PreviewScheduleResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x12RUN_STATUS_SKIPPED\x10\x052\xbf\a\n" +
+	"\x0fScheduleService\x12e\n" +
+	"\rListSchedules\x12!.bellteam.v1.ListSchedulesRequest\x1a\".bellteam.v1.ListSchedulesResponse\"\r\x8a\xb5\x18\towner bot\x12_\n" +
+	"\vSetSchedule\x12\x1f.bellteam.v1.SetScheduleRequest\x1a .bellteam.v1.SetScheduleResponse\"\r\x8a\xb5\x18\towner bot\x12d\n" +
+	"\x0eSwitchSchedule\x12\".bellteam.v1.SwitchScheduleRequest\x1a#.bellteam.v1.SwitchScheduleResponse\"\t\x8a\xb5\x18\x05owner\x12h\n" +
+	"\x0eRemoveSchedule\x12\".bellteam.v1.RemoveScheduleRequest\x1a#.bellteam.v1.RemoveScheduleResponse\"\r\x8a\xb5\x18\towner bot\x12[\n" +
+	"\vRunSchedule\x12\x1f.bellteam.v1.RunScheduleRequest\x1a .bellteam.v1.RunScheduleResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\x10ListScheduleRuns\x12$.bellteam.v1.ListScheduleRunsRequest\x1a%.bellteam.v1.ListScheduleRunsResponse\"\t\x8a\xb5\x18\x05owner\x12m\n" +
+	"\x11CancelScheduleRun\x12%.bellteam.v1.CancelScheduleRunRequest\x1a&.bellteam.v1.CancelScheduleRunResponse\"\t\x8a\xb5\x18\x05owner\x12s\n" +
+	"\x13ListWaitingCommands\x12'.bellteam.v1.ListWaitingCommandsRequest\x1a(.bellteam.v1.ListWaitingCommandsResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\x0fPreviewSchedule\x12#.bellteam.v1.PreviewScheduleRequest\x1a$.bellteam.v1.PreviewScheduleResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_schedule_proto_rawDescOnce sync.Once
@@ -1804,6 +1804,7 @@ func file_bellteam_v1_schedule_proto_init() {
 	if File_bellteam_v1_schedule_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_schedule_proto_msgTypes[0].OneofWrappers = []any{
 		(*ScheduleHolder_BotId)(nil),

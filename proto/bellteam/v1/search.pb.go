@@ -275,7 +275,7 @@ var File_bellteam_v1_search_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/search.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x86\x01\n" +
+	"\x18bellteam/v1/search.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x86\x01\n" +
 	"\rSearchRequest\x12\f\n" +
 	"\x01q\x18\x01 \x01(\tR\x01q\x12\x0e\n" +
 	"\x02in\x18\x02 \x01(\tR\x02in\x12\x19\n" +
@@ -296,9 +296,9 @@ const file_bellteam_v1_search_proto_rawDesc = "" +
 	"\x02at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04from\x18\x06 \x01(\tR\x04from\x12!\n" +
 	"\tfrom_name\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\bfromName\x12\x1a\n" +
-	"\x05place\x18\b \x01(\x03B\x04\xa0\xb5\x18\x01R\x05place2R\n" +
-	"\rSearchService\x12A\n" +
-	"\x06Search\x12\x1a.bellteam.v1.SearchRequest\x1a\x1b.bellteam.v1.SearchResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x05place\x18\b \x01(\x03B\x04\xa0\xb5\x18\x01R\x05place2a\n" +
+	"\rSearchService\x12P\n" +
+	"\x06Search\x12\x1a.bellteam.v1.SearchRequest\x1a\x1b.bellteam.v1.SearchResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_search_proto_rawDescOnce sync.Once
@@ -336,6 +336,7 @@ func file_bellteam_v1_search_proto_init() {
 	if File_bellteam_v1_search_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_search_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}

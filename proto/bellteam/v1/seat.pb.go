@@ -1941,7 +1941,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -2053,19 +2053,30 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x11CheckBusyResponse\x12\x12\n" +
 	"\x04busy\x18\x01 \x01(\bR\x04busy\"\x0e\n" +
 	"\fCloseRequest\"\x0f\n" +
-	"\rCloseResponse2\x8b\x06\n" +
-	"\vSeatService\x12>\n" +
-	"\x05Start\x12\x19.bellteam.v1.StartRequest\x1a\x1a.bellteam.v1.StartResponse\x12>\n" +
-	"\x05Adopt\x12\x19.bellteam.v1.AdoptRequest\x1a\x1a.bellteam.v1.AdoptResponse\x12;\n" +
-	"\x04Send\x12\x18.bellteam.v1.SendRequest\x1a\x19.bellteam.v1.SendResponse\x12C\n" +
-	"\x06Follow\x12\x1a.bellteam.v1.FollowRequest\x1a\x1b.bellteam.v1.FollowResponse0\x01\x12P\n" +
-	"\vAcknowledge\x12\x1f.bellteam.v1.AcknowledgeRequest\x1a .bellteam.v1.AcknowledgeResponse\x12A\n" +
-	"\x06Decide\x12\x1a.bellteam.v1.DecideRequest\x1a\x1b.bellteam.v1.DecideResponse\x12J\n" +
-	"\tConfigure\x12\x1d.bellteam.v1.ConfigureRequest\x1a\x1e.bellteam.v1.ConfigureResponse\x12J\n" +
-	"\tInterrupt\x12\x1d.bellteam.v1.InterruptRequest\x1a\x1e.bellteam.v1.InterruptResponse\x12A\n" +
-	"\x06Screen\x12\x1a.bellteam.v1.ScreenRequest\x1a\x1b.bellteam.v1.ScreenResponse\x12J\n" +
-	"\tCheckBusy\x12\x1d.bellteam.v1.CheckBusyRequest\x1a\x1e.bellteam.v1.CheckBusyResponse\x12>\n" +
-	"\x05Close\x12\x19.bellteam.v1.CloseRequest\x1a\x1a.bellteam.v1.CloseResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\rCloseResponse2\x8f\a\n" +
+	"\vSeatService\x12J\n" +
+	"\x05Start\x12\x19.bellteam.v1.StartRequest\x1a\x1a.bellteam.v1.StartResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12J\n" +
+	"\x05Adopt\x12\x19.bellteam.v1.AdoptRequest\x1a\x1a.bellteam.v1.AdoptResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12G\n" +
+	"\x04Send\x12\x18.bellteam.v1.SendRequest\x1a\x19.bellteam.v1.SendResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12O\n" +
+	"\x06Follow\x12\x1a.bellteam.v1.FollowRequest\x1a\x1b.bellteam.v1.FollowResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon0\x01\x12\\\n" +
+	"\vAcknowledge\x12\x1f.bellteam.v1.AcknowledgeRequest\x1a .bellteam.v1.AcknowledgeResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12M\n" +
+	"\x06Decide\x12\x1a.bellteam.v1.DecideRequest\x1a\x1b.bellteam.v1.DecideResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12V\n" +
+	"\tConfigure\x12\x1d.bellteam.v1.ConfigureRequest\x1a\x1e.bellteam.v1.ConfigureResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12V\n" +
+	"\tInterrupt\x12\x1d.bellteam.v1.InterruptRequest\x1a\x1e.bellteam.v1.InterruptResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12M\n" +
+	"\x06Screen\x12\x1a.bellteam.v1.ScreenRequest\x1a\x1b.bellteam.v1.ScreenResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12V\n" +
+	"\tCheckBusy\x12\x1d.bellteam.v1.CheckBusyRequest\x1a\x1e.bellteam.v1.CheckBusyResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12J\n" +
+	"\x05Close\x12\x19.bellteam.v1.CloseRequest\x1a\x1a.bellteam.v1.CloseResponse\"\n" +
+	"\x8a\xb5\x18\x06daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_seat_proto_rawDescOnce sync.Once
@@ -2177,6 +2188,7 @@ func file_bellteam_v1_seat_proto_init() {
 	if File_bellteam_v1_seat_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_wire_proto_init()

@@ -723,7 +723,7 @@ var File_bellteam_v1_secret_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_secret_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/secret.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x02\n" +
+	"\x18bellteam/v1/secret.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x02\n" +
 	"\rSecretRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12\x1d\n" +
@@ -772,14 +772,14 @@ const file_bellteam_v1_secret_proto_rawDesc = "" +
 	"\x1fSECRET_NOTIFICATION_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bSECRET_NOTIFICATION_PENDING\x10\x01\x12\x1c\n" +
 	"\x18SECRET_NOTIFICATION_SENT\x10\x02\x12\x1e\n" +
-	"\x1aSECRET_NOTIFICATION_FAILED\x10\x032\xec\x02\n" +
-	"\rSecretService\x12V\n" +
-	"\rRequestSecret\x12!.bellteam.v1.RequestSecretRequest\x1a\".bellteam.v1.RequestSecretResponse\x12Y\n" +
-	"\x0eDescribeSecret\x12\".bellteam.v1.DescribeSecretRequest\x1a#.bellteam.v1.DescribeSecretResponse\x12S\n" +
-	"\fSubmitSecret\x12 .bellteam.v1.SubmitSecretRequest\x1a!.bellteam.v1.SubmitSecretResponse\x12S\n" +
-	"\fCancelSecret\x12 .bellteam.v1.CancelSecretRequest\x1a!.bellteam.v1.CancelSecretResponse2u\n" +
-	"\x0fRoomCardService\x12b\n" +
-	"\x11RequestRoomSecret\x12%.bellteam.v1.RequestRoomSecretRequest\x1a&.bellteam.v1.RequestRoomSecretResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x1aSECRET_NOTIFICATION_FAILED\x10\x032\x9a\x03\n" +
+	"\rSecretService\x12_\n" +
+	"\rRequestSecret\x12!.bellteam.v1.RequestSecretRequest\x1a\".bellteam.v1.RequestSecretResponse\"\a\x8a\xb5\x18\x03bot\x12h\n" +
+	"\x0eDescribeSecret\x12\".bellteam.v1.DescribeSecretRequest\x1a#.bellteam.v1.DescribeSecretResponse\"\r\x8a\xb5\x18\towner bot\x12^\n" +
+	"\fSubmitSecret\x12 .bellteam.v1.SubmitSecretRequest\x1a!.bellteam.v1.SubmitSecretResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fCancelSecret\x12 .bellteam.v1.CancelSecretRequest\x1a!.bellteam.v1.CancelSecretResponse\"\t\x8a\xb5\x18\x05owner2~\n" +
+	"\x0fRoomCardService\x12k\n" +
+	"\x11RequestRoomSecret\x12%.bellteam.v1.RequestRoomSecretRequest\x1a&.bellteam.v1.RequestRoomSecretResponse\"\a\x8a\xb5\x18\x03botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_secret_proto_rawDescOnce sync.Once
@@ -843,6 +843,7 @@ func file_bellteam_v1_secret_proto_init() {
 	if File_bellteam_v1_secret_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

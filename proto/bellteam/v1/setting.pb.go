@@ -683,7 +683,7 @@ var File_bellteam_v1_setting_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/setting.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\"\xe7\x01\n" +
+	"\x19bellteam/v1/setting.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"\xe7\x01\n" +
 	"\aSetting\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -737,13 +737,15 @@ const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"\x1aSETTING_STATUS_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bSETTING_STATUS_UNCONFIGURED\x10\x01\x12\x1b\n" +
 	"\x17SETTING_STATUS_DISABLED\x10\x02\x12\x1a\n" +
-	"\x16SETTING_STATUS_ENABLED\x10\x032\xe6\x02\n" +
-	"\x0eSettingService\x12S\n" +
-	"\fListSettings\x12 .bellteam.v1.ListSettingsRequest\x1a!.bellteam.v1.ListSettingsResponse\x12V\n" +
-	"\rUpdateSetting\x12!.bellteam.v1.UpdateSettingRequest\x1a\".bellteam.v1.UpdateSettingResponse\x12M\n" +
+	"\x16SETTING_STATUS_ENABLED\x10\x032\xa3\x03\n" +
+	"\x0eSettingService\x12i\n" +
+	"\fListSettings\x12 .bellteam.v1.ListSettingsRequest\x1a!.bellteam.v1.ListSettingsResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12e\n" +
+	"\rUpdateSetting\x12!.bellteam.v1.UpdateSettingRequest\x1a\".bellteam.v1.UpdateSettingResponse\"\r\x8a\xb5\x18\towner bot\x12Y\n" +
 	"\n" +
-	"GetFeature\x12\x1e.bellteam.v1.GetFeatureRequest\x1a\x1f.bellteam.v1.GetFeatureResponse\x12X\n" +
-	"\rWatchSettings\x12!.bellteam.v1.WatchSettingsRequest\x1a\".bellteam.v1.WatchSettingsResponse0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"GetFeature\x12\x1e.bellteam.v1.GetFeatureRequest\x1a\x1f.bellteam.v1.GetFeatureResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12d\n" +
+	"\rWatchSettings\x12!.bellteam.v1.WatchSettingsRequest\x1a\".bellteam.v1.WatchSettingsResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_setting_proto_rawDescOnce sync.Once
@@ -805,6 +807,7 @@ func file_bellteam_v1_setting_proto_init() {
 	if File_bellteam_v1_setting_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_setting_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}

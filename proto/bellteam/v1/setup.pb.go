@@ -740,7 +740,7 @@ var File_bellteam_v1_setup_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_setup_proto_rawDesc = "" +
 	"\n" +
-	"\x17bellteam/v1/setup.proto\x12\vbellteam.v1\x1a\x17bellteam/v1/login.proto\x1a\x16bellteam/v1/wire.proto\"\x80\x02\n" +
+	"\x17bellteam/v1/setup.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/login.proto\x1a\x16bellteam/v1/wire.proto\"\x80\x02\n" +
 	"\x05Setup\x12-\n" +
 	"\x05phase\x18\x01 \x01(\x0e2\x17.bellteam.v1.SetupPhaseR\x05phase\x12\x1e\n" +
 	"\aharness\x18\x02 \x01(\tB\x04\x88\xb5\x18\x01R\aharness\x127\n" +
@@ -782,15 +782,15 @@ const file_bellteam_v1_setup_proto_rawDesc = "" +
 	"\x17SETUP_PHASE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aSETUP_PHASE_SELECT_HARNESS\x10\x01\x12\x1c\n" +
 	"\x18SETUP_PHASE_AUTHENTICATE\x10\x02\x12\x15\n" +
-	"\x11SETUP_PHASE_READY\x10\x032\x83\x04\n" +
-	"\fSetupService\x12G\n" +
-	"\bGetSetup\x12\x1c.bellteam.v1.GetSetupRequest\x1a\x1d.bellteam.v1.GetSetupResponse\x12V\n" +
-	"\rChooseHarness\x12!.bellteam.v1.ChooseHarnessRequest\x1a\".bellteam.v1.ChooseHarnessResponse\x12_\n" +
-	"\x10AnswerSetupLogin\x12$.bellteam.v1.AnswerSetupLoginRequest\x1a%.bellteam.v1.AnswerSetupLoginResponse\x12M\n" +
+	"\x11SETUP_PHASE_READY\x10\x032\xd0\x04\n" +
+	"\fSetupService\x12Y\n" +
+	"\bGetSetup\x12\x1c.bellteam.v1.GetSetupRequest\x1a\x1d.bellteam.v1.GetSetupResponse\"\x10\x8a\xb5\x18\fowner daemon\x12a\n" +
+	"\rChooseHarness\x12!.bellteam.v1.ChooseHarnessRequest\x1a\".bellteam.v1.ChooseHarnessResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\x10AnswerSetupLogin\x12$.bellteam.v1.AnswerSetupLoginRequest\x1a%.bellteam.v1.AnswerSetupLoginResponse\"\t\x8a\xb5\x18\x05owner\x12X\n" +
 	"\n" +
-	"StartGuide\x12\x1e.bellteam.v1.StartGuideRequest\x1a\x1f.bellteam.v1.StartGuideResponse\x12V\n" +
-	"\rCompleteSetup\x12!.bellteam.v1.CompleteSetupRequest\x1a\".bellteam.v1.CompleteSetupResponse\x12J\n" +
-	"\tSkipSetup\x12\x1d.bellteam.v1.SkipSetupRequest\x1a\x1e.bellteam.v1.SkipSetupResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"StartGuide\x12\x1e.bellteam.v1.StartGuideRequest\x1a\x1f.bellteam.v1.StartGuideResponse\"\t\x8a\xb5\x18\x05owner\x12e\n" +
+	"\rCompleteSetup\x12!.bellteam.v1.CompleteSetupRequest\x1a\".bellteam.v1.CompleteSetupResponse\"\r\x8a\xb5\x18\towner bot\x12U\n" +
+	"\tSkipSetup\x12\x1d.bellteam.v1.SkipSetupRequest\x1a\x1e.bellteam.v1.SkipSetupResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_setup_proto_rawDescOnce sync.Once
@@ -858,6 +858,7 @@ func file_bellteam_v1_setup_proto_init() {
 	if File_bellteam_v1_setup_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_login_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_setup_proto_msgTypes[6].OneofWrappers = []any{}

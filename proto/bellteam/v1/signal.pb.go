@@ -289,7 +289,7 @@ var File_bellteam_v1_signal_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_signal_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/signal.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x01\n" +
+	"\x18bellteam/v1/signal.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x01\n" +
 	"\x06Signal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aroom_id\x18\x02 \x01(\tR\x06roomId\x12\x1b\n" +
@@ -304,10 +304,10 @@ const file_bellteam_v1_signal_proto_rawDesc = "" +
 	"\asignals\x18\x01 \x03(\v2\x13.bellteam.v1.SignalR\asignals\"*\n" +
 	"\x16MarkSignalsReadRequest\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\"\x19\n" +
-	"\x17MarkSignalsReadResponse2\xbf\x01\n" +
-	"\rSignalService\x12P\n" +
-	"\vListSignals\x12\x1f.bellteam.v1.ListSignalsRequest\x1a .bellteam.v1.ListSignalsResponse\x12\\\n" +
-	"\x0fMarkSignalsRead\x12#.bellteam.v1.MarkSignalsReadRequest\x1a$.bellteam.v1.MarkSignalsReadResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x17MarkSignalsReadResponse2\xd5\x01\n" +
+	"\rSignalService\x12[\n" +
+	"\vListSignals\x12\x1f.bellteam.v1.ListSignalsRequest\x1a .bellteam.v1.ListSignalsResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\x0fMarkSignalsRead\x12#.bellteam.v1.MarkSignalsReadRequest\x1a$.bellteam.v1.MarkSignalsReadResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_signal_proto_rawDescOnce sync.Once
@@ -351,6 +351,7 @@ func file_bellteam_v1_signal_proto_init() {
 	if File_bellteam_v1_signal_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_message_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

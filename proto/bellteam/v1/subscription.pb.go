@@ -744,7 +744,7 @@ var File_bellteam_v1_subscription_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_subscription_proto_rawDesc = "" +
 	"\n" +
-	"\x1ebellteam/v1/subscription.proto\x12\vbellteam.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x03\n" +
+	"\x1ebellteam/v1/subscription.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x03\n" +
 	"\fVerification\x12\x1d\n" +
 	"\n" +
 	"product_id\x18\x01 \x01(\tR\tproductId\x12 \n" +
@@ -797,12 +797,12 @@ const file_bellteam_v1_subscription_proto_rawDesc = "" +
 	"\x18SUBSCRIPTION_STATE_GRACE\x10\x03\x12\x1e\n" +
 	"\x1aSUBSCRIPTION_STATE_EXPIRED\x10\x04\x12$\n" +
 	" SUBSCRIPTION_STATE_BILLING_RETRY\x10\x05\x12\x1e\n" +
-	"\x1aSUBSCRIPTION_STATE_REVOKED\x10\x062\x90\x03\n" +
-	"\x13SubscriptionService\x12\\\n" +
-	"\x0fGetSubscription\x12#.bellteam.v1.GetSubscriptionRequest\x1a$.bellteam.v1.GetSubscriptionResponse\x12e\n" +
-	"\x12VerifySubscription\x12&.bellteam.v1.VerifySubscriptionRequest\x1a'.bellteam.v1.VerifySubscriptionResponse\x12h\n" +
-	"\x13RefreshSubscription\x12'.bellteam.v1.RefreshSubscriptionRequest\x1a(.bellteam.v1.RefreshSubscriptionResponse\x12J\n" +
-	"\tTestSetup\x12\x1d.bellteam.v1.TestSetupRequest\x1a\x1e.bellteam.v1.TestSetupResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x1aSUBSCRIPTION_STATE_REVOKED\x10\x062\xbc\x03\n" +
+	"\x13SubscriptionService\x12g\n" +
+	"\x0fGetSubscription\x12#.bellteam.v1.GetSubscriptionRequest\x1a$.bellteam.v1.GetSubscriptionResponse\"\t\x8a\xb5\x18\x05owner\x12p\n" +
+	"\x12VerifySubscription\x12&.bellteam.v1.VerifySubscriptionRequest\x1a'.bellteam.v1.VerifySubscriptionResponse\"\t\x8a\xb5\x18\x05owner\x12s\n" +
+	"\x13RefreshSubscription\x12'.bellteam.v1.RefreshSubscriptionRequest\x1a(.bellteam.v1.RefreshSubscriptionResponse\"\t\x8a\xb5\x18\x05owner\x12U\n" +
+	"\tTestSetup\x12\x1d.bellteam.v1.TestSetupRequest\x1a\x1e.bellteam.v1.TestSetupResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_subscription_proto_rawDescOnce sync.Once
@@ -868,6 +868,7 @@ func file_bellteam_v1_subscription_proto_init() {
 	if File_bellteam_v1_subscription_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -2199,7 +2199,7 @@ var File_bellteam_v1_surface_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_surface_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/surface.proto\x12\vbellteam.v1\x1a\x1bbellteam/v1/untrusted.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n" +
+	"\x19bellteam/v1/surface.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x1bbellteam/v1/untrusted.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x01\n" +
 	"\tPlacement\x12\x11\n" +
 	"\x01x\x18\x01 \x01(\x01H\x00R\x01x\x88\x01\x01\x12\x11\n" +
 	"\x01y\x18\x02 \x01(\x01H\x01R\x01y\x88\x01\x01\x12\x11\n" +
@@ -2366,14 +2366,14 @@ const file_bellteam_v1_surface_proto_rawDesc = "" +
 	"\x15WriteSurfaceArguments\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x123\n" +
 	"\x04item\x18\x02 \x01(\v2\x19.bellteam.v1.SurfaceWriteB\x04\x98\xb5\x18\x01R\x04item\x12\x12\n" +
-	"\x04file\x18\x03 \x01(\tR\x04file2\x94\x04\n" +
-	"\x0eSurfaceService\x12P\n" +
-	"\vReadSurface\x12\x1f.bellteam.v1.ReadSurfaceRequest\x1a .bellteam.v1.ReadSurfaceResponse\x12e\n" +
-	"\x12ListSurfaceChanges\x12&.bellteam.v1.ListSurfaceChangesRequest\x1a'.bellteam.v1.ListSurfaceChangesResponse\x12h\n" +
-	"\x13ListSurfaceVersions\x12'.bellteam.v1.ListSurfaceVersionsRequest\x1a(.bellteam.v1.ListSurfaceVersionsResponse\x12S\n" +
-	"\fWriteSurface\x12 .bellteam.v1.WriteSurfaceRequest\x1a!.bellteam.v1.WriteSurfaceResponse\x12D\n" +
-	"\aAddBlob\x12\x1b.bellteam.v1.AddBlobRequest\x1a\x1c.bellteam.v1.AddBlobResponse\x12D\n" +
-	"\aGetBlob\x12\x1b.bellteam.v1.GetBlobRequest\x1a\x1c.bellteam.v1.GetBlobResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x04file\x18\x03 \x01(\tR\x04file2\xe2\x04\n" +
+	"\x0eSurfaceService\x12_\n" +
+	"\vReadSurface\x12\x1f.bellteam.v1.ReadSurfaceRequest\x1a .bellteam.v1.ReadSurfaceResponse\"\r\x8a\xb5\x18\towner bot\x12p\n" +
+	"\x12ListSurfaceChanges\x12&.bellteam.v1.ListSurfaceChangesRequest\x1a'.bellteam.v1.ListSurfaceChangesResponse\"\t\x8a\xb5\x18\x05owner\x12s\n" +
+	"\x13ListSurfaceVersions\x12'.bellteam.v1.ListSurfaceVersionsRequest\x1a(.bellteam.v1.ListSurfaceVersionsResponse\"\t\x8a\xb5\x18\x05owner\x12b\n" +
+	"\fWriteSurface\x12 .bellteam.v1.WriteSurfaceRequest\x1a!.bellteam.v1.WriteSurfaceResponse\"\r\x8a\xb5\x18\towner bot\x12S\n" +
+	"\aAddBlob\x12\x1b.bellteam.v1.AddBlobRequest\x1a\x1c.bellteam.v1.AddBlobResponse\"\r\x8a\xb5\x18\towner bot\x12O\n" +
+	"\aGetBlob\x12\x1b.bellteam.v1.GetBlobRequest\x1a\x1c.bellteam.v1.GetBlobResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_surface_proto_rawDescOnce sync.Once
@@ -2486,6 +2486,7 @@ func file_bellteam_v1_surface_proto_init() {
 	if File_bellteam_v1_surface_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_untrusted_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_surface_proto_msgTypes[0].OneofWrappers = []any{}

@@ -275,9 +275,11 @@ type GetStatusResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Daemons []*DaemonStatus        `protobuf:"bytes,1,rep,name=daemons,proto3" json:"daemons,omitempty"`
 	// Empty while deliverd is down.
-	Seats         []*SeatStatus `protobuf:"bytes,2,rep,name=seats,proto3" json:"seats,omitempty"`
-	Version       string        `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
-	Addresses     *Addresses    `protobuf:"bytes,4,opt,name=addresses,proto3" json:"addresses,omitempty"`
+	Seats     []*SeatStatus `protobuf:"bytes,2,rep,name=seats,proto3" json:"seats,omitempty"`
+	Version   string        `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	Addresses *Addresses    `protobuf:"bytes,4,opt,name=addresses,proto3" json:"addresses,omitempty"`
+	// The supervisor can run only daemons of its own generation.
+	Generation    int32 `protobuf:"varint,5,opt,name=generation,proto3" json:"generation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +340,13 @@ func (x *GetStatusResponse) GetAddresses() *Addresses {
 		return x.Addresses
 	}
 	return nil
+}
+
+func (x *GetStatusResponse) GetGeneration() int32 {
+	if x != nil {
+		return x.Generation
+	}
+	return 0
 }
 
 // Addresses are where the server listens, as host:port.
@@ -892,7 +901,7 @@ var File_bellteam_v1_system_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/system.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/metrics.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd2\x01\n" +
+	"\x18bellteam/v1/system.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/metrics.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd2\x01\n" +
 	"\fDaemonStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\x05R\x03pid\x12.\n" +
@@ -907,12 +916,15 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\aseat_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"7\n" +
 	"\x10GetStatusRequest\x12#\n" +
 	"\n" +
-	"omit_seats\x18\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\tomitSeats\"\xc7\x01\n" +
+	"omit_seats\x18\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\tomitSeats\"\xed\x01\n" +
 	"\x11GetStatusResponse\x123\n" +
 	"\adaemons\x18\x01 \x03(\v2\x19.bellteam.v1.DaemonStatusR\adaemons\x12-\n" +
 	"\x05seats\x18\x02 \x03(\v2\x17.bellteam.v1.SeatStatusR\x05seats\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x124\n" +
-	"\taddresses\x18\x04 \x01(\v2\x16.bellteam.v1.AddressesR\taddresses\"I\n" +
+	"\taddresses\x18\x04 \x01(\v2\x16.bellteam.v1.AddressesR\taddresses\x12$\n" +
+	"\n" +
+	"generation\x18\x05 \x01(\x05B\x04\xa0\xb5\x18\x01R\n" +
+	"generation\"I\n" +
 	"\tAddresses\x12\x14\n" +
 	"\x05owner\x18\x01 \x01(\tR\x05owner\x12\x10\n" +
 	"\x03mcp\x18\x02 \x01(\tR\x03mcp\x12\x14\n" +
@@ -944,16 +956,19 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\x15DAEMON_STATE_STARTING\x10\x01\x12\x16\n" +
 	"\x12DAEMON_STATE_READY\x10\x02\x12\x19\n" +
 	"\x15DAEMON_STATE_STOPPING\x10\x03\x12\x18\n" +
-	"\x14DAEMON_STATE_BACKOFF\x10\x042\xcc\x02\n" +
-	"\x11SupervisorService\x12J\n" +
-	"\tGetStatus\x12\x1d.bellteam.v1.GetStatusRequest\x1a\x1e.bellteam.v1.GetStatusResponse\x12V\n" +
-	"\rRestartDaemon\x12!.bellteam.v1.RestartDaemonRequest\x1a\".bellteam.v1.RestartDaemonResponse\x12D\n" +
-	"\aReadLog\x12\x1b.bellteam.v1.ReadLogRequest\x1a\x1c.bellteam.v1.ReadLogResponse\x12M\n" +
+	"\x14DAEMON_STATE_BACKOFF\x10\x042\x80\x03\n" +
+	"\x11SupervisorService\x12\\\n" +
+	"\tGetStatus\x12\x1d.bellteam.v1.GetStatusRequest\x1a\x1e.bellteam.v1.GetStatusResponse\"\x10\x8a\xb5\x18\fowner daemon\x12a\n" +
+	"\rRestartDaemon\x12!.bellteam.v1.RestartDaemonRequest\x1a\".bellteam.v1.RestartDaemonResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
+	"\aReadLog\x12\x1b.bellteam.v1.ReadLogRequest\x1a\x1c.bellteam.v1.ReadLogResponse\"\t\x8a\xb5\x18\x05owner\x12Y\n" +
 	"\n" +
-	"GetMetrics\x12\x1e.bellteam.v1.GetMetricsRequest\x1a\x1f.bellteam.v1.GetMetricsResponse2\x99\x01\n" +
-	"\vWorkService\x12J\n" +
-	"\tListSeats\x12\x1d.bellteam.v1.ListSeatsRequest\x1a\x1e.bellteam.v1.ListSeatsResponse\x12>\n" +
-	"\x05Drain\x12\x19.bellteam.v1.DrainRequest\x1a\x1a.bellteam.v1.DrainResponseB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"GetMetrics\x12\x1e.bellteam.v1.GetMetricsRequest\x1a\x1f.bellteam.v1.GetMetricsResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon2\xb1\x01\n" +
+	"\vWorkService\x12V\n" +
+	"\tListSeats\x12\x1d.bellteam.v1.ListSeatsRequest\x1a\x1e.bellteam.v1.ListSeatsResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12J\n" +
+	"\x05Drain\x12\x19.bellteam.v1.DrainRequest\x1a\x1a.bellteam.v1.DrainResponse\"\n" +
+	"\x8a\xb5\x18\x06daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_system_proto_rawDescOnce sync.Once
@@ -1024,6 +1039,7 @@ func file_bellteam_v1_system_proto_init() {
 	if File_bellteam_v1_system_proto != nil {
 		return
 	}
+	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_metrics_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}

@@ -40,7 +40,7 @@ type Service struct {
 
 // Caller gives the account that makes a call.
 func Caller(ctx context.Context, db sqlite.Querier) (*gp.Account, error) {
-	return one(ctx, db, `id = ?`, rpc.CallerOf(ctx).AccountID)
+	return one(ctx, db, `id = ?`, rpc.PrincipalOf(ctx).AccountID)
 }
 
 func one(ctx context.Context, db sqlite.Querier, condition string, value any) (*gp.Account, error) {

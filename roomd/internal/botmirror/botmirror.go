@@ -98,7 +98,7 @@ func (k *Keeper) follow(ctx context.Context, roomID string) error {
 	}
 	k.mirrored[roomID] = members
 	for _, botID := range members {
-		k.mirrors.Keep(rpc.WithCaller(ctx, rpc.Caller{BotID: botID}), k.folder(roomID, botID), mirror.Standing{Revision: revision, Archived: room.IsArchived(found)})
+		k.mirrors.Keep(rpc.WithPrincipal(ctx, rpc.Bot(botID, "")), k.folder(roomID, botID), mirror.Standing{Revision: revision, Archived: room.IsArchived(found)})
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ type openDoor struct{ document.Doorman }
 
 func (openDoor) Reader(context.Context, string) (time.Time, error) { return time.Time{}, nil }
 func (openDoor) Author(ctx context.Context, _ string) (*pb.Identity, error) {
-	return &pb.Identity{Id: rpc.CallerOf(ctx).AccountID, Name: "Someone"}, nil
+	return &pb.Identity{Id: rpc.PrincipalOf(ctx).AccountID, Name: "Someone"}, nil
 }
 
 // A world is one document, the real store, and mirrors whose calls the test can disturb.
@@ -82,8 +82,8 @@ func (w *world) read(version int32) *pb.GetDocumentResponse {
 }
 
 func (w *world) save(base int32, text string) {
-	caller := rpc.Caller{AccountID: rapid.SampledFrom([]string{"", "", guestID}).Draw(w.T, "account")}
-	_, err := w.SaveDocument(rpc.NewRequest(rpc.WithCaller(w.Context(), caller)), &pb.SaveDocumentRequest{RoomId: w.roomID, Kind: "spec", Name: "plan", Content: text, BaseVersion: base})
+	caller := rapid.SampledFrom([]rpc.Principal{rpc.Owner, rpc.Owner, rpc.Account(guestID)}).Draw(w.T, "principal")
+	_, err := w.SaveDocument(rpc.NewRequest(rpc.WithPrincipal(w.Context(), caller)), &pb.SaveDocumentRequest{RoomId: w.roomID, Kind: "spec", Name: "plan", Content: text, BaseVersion: base})
 	w.must(err)
 }
 
@@ -256,7 +256,7 @@ func TestAnEditorThatMissedManyUpdatesUndoesNone(t *testing.T) {
 }
 
 func TestOnlyGuestsStopAtTheQuota(t *testing.T) {
-	service, guest := openService(t), rpc.WithCaller(t.Context(), rpc.Caller{AccountID: guestID})
+	service, guest := openService(t), rpc.WithPrincipal(t.Context(), rpc.Account(guestID))
 	service.GuestQuota = 8 << 10
 	if err := errors.Join(replace(guest, service, "one"), replace(guest, service, "two")); err != nil {
 		t.Fatal(err)

@@ -32,7 +32,7 @@ func (r Residents) Author(ctx context.Context, roomID string) (*pb.Identity, err
 	if err == nil {
 		err = room.RequireWritable(found)
 	}
-	switch caller := rpc.CallerOf(ctx); {
+	switch caller := rpc.PrincipalOf(ctx); {
 	case err != nil:
 		return nil, err
 	case caller.IsBot():

@@ -30,7 +30,7 @@ type Service struct {
 }
 
 func (s Service) doorman(ctx context.Context) Doorman {
-	if rpc.CallerOf(ctx).AccountID != "" {
+	if rpc.PrincipalOf(ctx).AccountID != "" {
 		return s.Guests
 	}
 	return s.Residents

@@ -14,7 +14,7 @@ import (
 // CreateRoom makes a room. A bot that makes one represents it.
 func (s Service) CreateRoom(ctx context.Context, request *pb.CreateRoomRequest) (*pb.CreateRoomResponse, error) {
 	profile := cmp.Or(request.GetProfile(), new(pb.RoomProfile))
-	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
 		if profile.RepresentativeId = caller.BotID; !slices.Contains(profile.GetMemberIds(), caller.BotID) {
 			profile.MemberIds = slices.Insert(profile.MemberIds, 0, caller.BotID)
 		}

@@ -15,7 +15,7 @@ import (
 
 // RespondToPost takes the calling bot's reply to a post, or its silence.
 func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostRequest) (*pb.RespondToPostResponse, error) {
-	botID := rpc.CallerOf(ctx).BotID
+	botID := rpc.PrincipalOf(ctx).BotID
 	question, err := s.questionFor(ctx, request.GetMessageId())
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostReq
 
 // questionFor gives the post with this id, or without one, the post that the caller is at work on.
 func (s Service) questionFor(ctx context.Context, id string) (post *pb.Item, err error) {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	if id = strings.TrimSpace(id); id == "" {
 		if id, err = s.postInHand(ctx, caller.SeatID); err != nil {
 			return nil, err

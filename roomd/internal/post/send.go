@@ -49,7 +49,7 @@ func senderID(ctx context.Context, request *pb.SendPostRequest) string {
 	if request.GetSchedule() != nil {
 		return speaker.Scheduler
 	}
-	return cmp.Or(rpc.CallerOf(ctx).BotID, resident.OwnerID)
+	return cmp.Or(rpc.PrincipalOf(ctx).BotID, resident.OwnerID)
 }
 
 func isStored(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
@@ -132,19 +132,19 @@ func (s Service) chainOf(ctx context.Context, post, question *pb.Item) (string, 
 	if question != nil || !resident.IsBot(post.GetSender().GetId()) {
 		return cmp.Or(question.GetPost().GetChainId(), post.GetId()), nil
 	}
-	work, err := s.Deliveries.GetSeatWork(ctx, &pb.GetSeatWorkRequest{SeatId: rpc.CallerOf(ctx).SeatID})
+	work, err := s.Deliveries.GetSeatWork(ctx, &pb.GetSeatWorkRequest{SeatId: rpc.PrincipalOf(ctx).SeatID})
 	return cmp.Or(work.GetChainId(), post.GetId()), err
 }
 
 func filesOf(ctx context.Context, request *pb.SendPostRequest) attachment.Offer {
-	return attachment.Offer{Uploads: request.GetFiles(), BotPath: request.GetFilePath(), SeatID: rpc.CallerOf(ctx).SeatID}
+	return attachment.Offer{Uploads: request.GetFiles(), BotPath: request.GetFilePath(), SeatID: rpc.PrincipalOf(ctx).SeatID}
 }
 
 // attach checks a post's images and files, and keeps them.
 func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPostRequest) error {
 	uploads := request.GetImages()
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Place, rpc.CallerOf(ctx), request.GetImagePath())
+		upload, err := picture.FromBot(s.Place, rpc.PrincipalOf(ctx), request.GetImagePath())
 		if err != nil {
 			return err
 		}

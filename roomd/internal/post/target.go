@@ -45,7 +45,7 @@ func (s Service) PickResponders(ctx context.Context, request *pb.PickRespondersR
 func (s Service) resolve(ctx context.Context, room *pb.RoomSnapshot, references []string) (members []*pb.Identity, err error) {
 	for _, reference := range references {
 		member := memberOf(room, reference)
-		if member == nil && rpc.CallerOf(ctx).IsBot() {
+		if member == nil && rpc.PrincipalOf(ctx).IsBot() {
 			if member, err = s.byName(ctx, room, strings.TrimSpace(reference)); err != nil {
 				return nil, err
 			}

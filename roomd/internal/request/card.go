@@ -48,7 +48,7 @@ func (d Desk) attend(ctx context.Context, clauses string, args ...any) error {
 	waiting, err := read(ctx, d.Log, clauses, args...)
 	for _, r := range waiting {
 		if err == nil {
-			err = d.advance(rpc.NewRequest(rpc.WithCaller(ctx, rpc.Caller{})), r)
+			err = d.advance(rpc.NewRequest(rpc.WithPrincipal(ctx, rpc.Daemon)), r)
 		}
 	}
 	return err

@@ -12,7 +12,6 @@ import (
 
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
-	"bellteam/internal/rpc"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -53,13 +52,13 @@ func Label(sender *pb.Identity) string {
 
 // Profile gives a bot's profile, without its avatar.
 func (d Directory) Profile(ctx context.Context, id string) (*pb.BotProfile, error) {
-	found, err := d.bots.GetBot(rpc.WithoutGuest(ctx), &pb.GetBotRequest{BotId: id, OmitAvatar: true})
+	found, err := d.bots.GetBot(ctx, &pb.GetBotRequest{BotId: id, OmitAvatar: true})
 	return found.GetBot().GetProfile(), err
 }
 
 // Owner gives the owner's identity. A broken profile costs only the name.
 func (d Directory) Owner(ctx context.Context) (*pb.Identity, error) {
-	found, err := d.owner.GetOwner(rpc.WithoutGuest(ctx), &pb.GetOwnerRequest{OmitAvatar: true})
+	found, err := d.owner.GetOwner(ctx, &pb.GetOwnerRequest{OmitAvatar: true})
 	if IsRefusal(err) {
 		return &pb.Identity{Id: OwnerID, Name: "Owner"}, nil
 	}
@@ -68,7 +67,7 @@ func (d Directory) Owner(ctx context.Context) (*pb.Identity, error) {
 
 // Bot gives a bot's identity, or CodeBotNotFound. The id stands in for a name that cannot be read.
 func (d Directory) Bot(ctx context.Context, id string) (*pb.Identity, error) {
-	found, err := d.bots.GetBot(rpc.WithoutGuest(ctx), &pb.GetBotRequest{BotId: id, OmitAvatar: true})
+	found, err := d.bots.GetBot(ctx, &pb.GetBotRequest{BotId: id, OmitAvatar: true})
 	if fault.Is(err, codeBotFileInvalid) {
 		err = nil
 	}
@@ -86,7 +85,7 @@ func (d Directory) Find(ctx context.Context, reference string) (*pb.Identity, er
 
 // Deleted lists the bots in the trash.
 func (d Directory) Deleted(ctx context.Context) (ids []string, err error) {
-	trash, err := d.bots.ListDeletedBots(rpc.WithoutGuest(ctx), new(pb.ListDeletedBotsRequest))
+	trash, err := d.bots.ListDeletedBots(ctx, new(pb.ListDeletedBotsRequest))
 	for _, bot := range trash.GetBots() {
 		ids = append(ids, bot.GetId())
 	}

@@ -36,7 +36,7 @@ func HasMember(room *pb.Room, botID string) bool {
 
 // RequireMember refuses a calling bot that is not in the room.
 func RequireMember(ctx context.Context, room *pb.Room) error {
-	switch caller := rpc.CallerOf(ctx); {
+	switch caller := rpc.PrincipalOf(ctx); {
 	case !caller.IsBot() || HasMember(room, caller.BotID):
 		return nil
 	case event.IsGuestsRoom(room.GetId()):
@@ -48,7 +48,7 @@ func RequireMember(ctx context.Context, room *pb.Room) error {
 // keepBotsOut refuses a calling bot that adds any bot to a room that guests have opened.
 func keepBotsOut(ctx context.Context, id string, before, after *pb.RoomProfile) error {
 	isNew := func(botID string) bool { return !slices.Contains(before.GetMemberIds(), botID) }
-	if rpc.CallerOf(ctx).IsBot() && event.IsGuestsRoom(id) && slices.ContainsFunc(after.GetMemberIds(), isNew) {
+	if rpc.PrincipalOf(ctx).IsBot() && event.IsGuestsRoom(id) && slices.ContainsFunc(after.GetMemberIds(), isNew) {
 		return errGuestsRoom
 	}
 	return nil
@@ -56,7 +56,7 @@ func keepBotsOut(ctx context.Context, id string, before, after *pb.RoomProfile) 
 
 // RequireRepresentative refuses a calling bot that does not represent the room.
 func RequireRepresentative(ctx context.Context, room *pb.Room) error {
-	if caller := rpc.CallerOf(ctx); caller.IsBot() && caller.BotID != room.GetProfile().GetRepresentativeId() {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && caller.BotID != room.GetProfile().GetRepresentativeId() {
 		return fault.Forbidden("ROOM_REPRESENTATIVE_REQUIRED", "Only the room's representative or the owner can do this. Ask one of them.")
 	}
 	return nil

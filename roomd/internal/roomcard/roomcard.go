@@ -26,7 +26,7 @@ type Service struct {
 // RequestRoomSecret opens a member's request for a secret, in the room.
 func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomSecretRequest) (*pb.RequestRoomSecretResponse, error) {
 	found, err := s.Rooms.Get(ctx, request.GetSecret().GetRoomId())
-	if fault.Is(err, "ROOM_NOT_FOUND") || err == nil && !room.HasMember(found, rpc.CallerOf(ctx).BotID) {
+	if fault.Is(err, "ROOM_NOT_FOUND") || err == nil && !room.HasMember(found, rpc.PrincipalOf(ctx).BotID) {
 		return nil, fault.Invalid("SECRET_ROOM_INVALID", "You are in no such room. Leave roomId out, or take one from list_rooms.")
 	} else if err != nil {
 		return nil, err

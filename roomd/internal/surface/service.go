@@ -45,7 +45,7 @@ func (s Service) admitWriter(ctx context.Context, roomID string) error {
 	if err != nil {
 		return err
 	}
-	if caller := rpc.CallerOf(ctx); caller.IsBot() && caller.BotID == rules.HostID {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && caller.BotID == rules.HostID {
 		return fault.Forbidden("VERB_MISSING", "A host only talks, and cannot write to the surface.")
 	}
 	return cmp.Or(room.RequireMember(ctx, found), room.RequireWritable(found), rules.RequireOpen())
@@ -56,7 +56,7 @@ func (s Service) ReadSurface(ctx context.Context, request *pb.ReadSurfaceRequest
 	if err := s.admit(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
-	reader, isBot := Reader{OfTeam: true}, rpc.CallerOf(ctx).IsBot()
+	reader, isBot := Reader{OfTeam: true}, rpc.PrincipalOf(ctx).IsBot()
 	if isBot {
 		reader.MaxBytes = ModelPage
 	}
@@ -108,7 +108,7 @@ func (s Service) WriteSurface(ctx context.Context, request *pb.WriteSurfaceReque
 }
 
 func (s Service) caller(ctx context.Context) (*pb.Identity, error) {
-	if caller := rpc.CallerOf(ctx); caller.IsBot() {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
 		return s.Residents.Bot(ctx, caller.BotID)
 	}
 	return &pb.Identity{Id: resident.OwnerID}, nil
@@ -131,7 +131,7 @@ func (s Service) AddBlob(ctx context.Context, request *pb.AddBlobRequest) (*pb.A
 // open keeps a bot to its own folder. Guests download what is on the surface, so any other path
 // would be a way round the cards of a bot that has to ask before it reads.
 func (s Service) open(ctx context.Context, path string) (*os.File, error) {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() {
 		return os.Open(path)
 	}

@@ -38,7 +38,7 @@ type Service struct {
 }
 
 // callerID gives the calling account, or "" for the owner.
-func callerID(ctx context.Context) string { return rpc.CallerOf(ctx).AccountID }
+func callerID(ctx context.Context) string { return rpc.PrincipalOf(ctx).AccountID }
 
 // callersTeams gives the caller's teams, or just one, each with its role in it and with no lists.
 func callersTeams(ctx context.Context, db sqlite.Querier, only *string) ([]*gp.Team, error) {

@@ -62,7 +62,7 @@ func (w World) Room(ctx context.Context, id string, asRepresentative bool) (*pb.
 
 // Notify posts or resolves a notice.
 func (w World) Notify(ctx context.Context, topic string, notice *pb.Notice) (err error) {
-	if notices := pb.NewNoticeServiceClient(w.Deliverd); notice == nil {
+	if notices := pb.NewNoticeServiceClient(rpc.AsDaemon(w.Deliverd)); notice == nil {
 		_, err = notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
 	} else {
 		_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: notice})
@@ -99,7 +99,7 @@ func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]",
 // and a turn that fails counts as a failure.
 func (w World) deliver(ctx context.Context, job schedule.Job) error {
 	defer w.withdrawIfCalledOff(ctx, job.RunID)
-	deliveries := pb.NewDeliveryServiceClient(w.Deliverd)
+	deliveries := pb.NewDeliveryServiceClient(rpc.AsDaemon(w.Deliverd))
 	sending, done := outlastCallOff(ctx)
 	defer done()
 	_, err := deliveries.Deliver(sending, &pb.DeliverRequest{
@@ -150,10 +150,10 @@ func (w World) withdrawIfCalledOff(ctx context.Context, messageID string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawLimit)
 	defer cancel()
 	// One that is missed still shows as waiting, and the owner can cancel it.
-	queue, _ := pb.NewMessageServiceClient(w.Deliverd).ListQueue(ctx, new(pb.ListQueueRequest))
+	queue, _ := pb.NewMessageServiceClient(rpc.AsDaemon(w.Deliverd)).ListQueue(ctx, new(pb.ListQueueRequest))
 	for _, item := range queue.GetItems() {
 		if item.GetGroupId() == messageID {
-			_, _ = pb.NewControlServiceClient(w.Deliverd).CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: item.GetId()})
+			_, _ = pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: item.GetId()})
 		}
 	}
 }
@@ -163,7 +163,7 @@ var errNotYet = errors.New("not yet")
 // await gives the first result of check that is not errNotYet. It checks at once, and after each
 // change in deliverd that concerns it.
 func (w World) await(ctx context.Context, concerns func(*pb.Change) bool, check func() error) error {
-	return awaitIn(ctx, w.Deliverd, concerns, check)
+	return awaitIn(ctx, rpc.AsDaemon(w.Deliverd), concerns, check)
 }
 
 // awaitIn is await for any daemon's changes.

@@ -30,7 +30,7 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 	if err == nil || ctx.Err() != nil || fault.Is(err, rpc.CodeUnavailable) || fault.Is(err, codeDenied) {
 		return output, err
 	}
-	_, unsent := pb.NewMessageServiceClient(w.Deliverd).SendMessage(rpc.WithCaller(ctx, rpc.Caller{BotID: job.Holder.ID}),
+	_, unsent := pb.NewMessageServiceClient(w.Deliverd).SendMessage(rpc.WithPrincipal(ctx, rpc.Bot(job.Holder.ID, "")),
 		&pb.SendMessageRequest{Target: speaker.Owner, Message: failureMessage(job, fault.From(err).Message, output), IdempotencyKey: job.RunID})
 	if fault.Is(unsent, rpc.CodeUnavailable) {
 		return output, unsent
@@ -48,7 +48,7 @@ func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables 
 		return kind == "control" || kind == "cards"
 	}
 	err = w.await(ctx, concerns, func() error {
-		found, err := pb.NewControlServiceClient(w.Deliverd).GetControl(ctx, new(pb.GetControlRequest))
+		found, err := pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).GetControl(ctx, new(pb.GetControlRequest))
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	if err != nil || bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
 		return err
 	}
-	cards, id := pb.NewCardServiceClient(w.Deliverd), rpc.DeriveID("scheduled command", job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
+	cards, id := pb.NewCardServiceClient(rpc.AsDaemon(w.Deliverd)), rpc.DeriveID("scheduled command", job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
 	_, err = cards.OpenCard(ctx, &pb.OpenCardRequest{Card: &pb.Card{
 		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"}, OffersAlways: true,
 		Proposal: &pb.Proposal{

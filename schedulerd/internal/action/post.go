@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/schedule"
 )
@@ -15,7 +16,7 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 	if err != nil {
 		return err
 	}
-	posts := pb.NewPostServiceClient(w.Roomd)
+	posts := pb.NewPostServiceClient(rpc.AsDaemon(w.Roomd))
 	sending, done := outlastCallOff(ctx)
 	defer done()
 	sent, err := posts.SendPost(sending, &pb.SendPostRequest{
@@ -31,7 +32,7 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 	ours := &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()}
 	defer w.withdrawIfCalledOff(ctx, ours.GetMessageId())
 	concerns := func(change *pb.Change) bool { return change.GetChanged().GetId() == room.GetId() }
-	return awaitIn(ctx, w.Roomd, concerns, func() error {
+	return awaitIn(ctx, rpc.AsDaemon(w.Roomd), concerns, func() error {
 		found, err := posts.GetPost(ctx, ours)
 		if err != nil {
 			return err

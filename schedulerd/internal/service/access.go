@@ -35,7 +35,7 @@ func (s Service) admit(ctx context.Context, named *pb.ScheduleHolder, to purpose
 // makes it run.
 func (s Service) admitTo(ctx context.Context, named *pb.ScheduleHolder, id, title string, leadsToRun bool) (schedule.Holder, error) {
 	holder, _, err := s.admit(ctx, named, toChange)
-	if err != nil || !rpc.CallerOf(ctx).IsBot() {
+	if err != nil || !rpc.PrincipalOf(ctx).IsBot() {
 		return holder, err
 	}
 	stored, err := s.Planner.Get(ctx, holder, id)
@@ -48,7 +48,7 @@ func (s Service) admitTo(ctx context.Context, named *pb.ScheduleHolder, id, titl
 // consent waits for the owner where a bot that has to ask would get round its permissions: by having
 // a command run, or by changing what another bot does.
 func (s Service) consent(ctx context.Context, holder schedule.Holder, title string, subject *pb.Schedule, runsCommand bool) error {
-	caller := rpc.CallerOf(ctx)
+	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() || holder.Kind == schedule.Rooms || (holder.ID == caller.BotID && !runsCommand) {
 		return nil
 	}

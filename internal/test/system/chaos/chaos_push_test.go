@@ -31,7 +31,7 @@ func pushes(c *chaos) (check func()) {
 	c.repeat(func(_ int, random *rand.Rand) error {
 		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
 		ctx, before := systest.Context(c.t), len(c.cloud.Pushes(laptop.To))
-		sent, err := pb.NewMessageServiceClient(conn).SendMessage(rpc.WithCaller(ctx, rpc.Caller{BotID: bot.ID, SeatID: bot.ID}),
+		sent, err := pb.NewMessageServiceClient(conn).SendMessage(rpc.WithPrincipal(ctx, rpc.Bot(bot.ID, bot.ID)),
 			&pb.SendMessageRequest{Target: "user", Message: "news"})
 		if err != nil {
 			return err

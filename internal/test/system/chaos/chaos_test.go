@@ -95,7 +95,7 @@ func (c *chaos) kill(kills int) {
 	defer conn.Close()
 	readyPID := func(name string, not int) (pid int) {
 		systest.Eventually(c.t, func() error {
-			status, err := pb.NewSupervisorServiceClient(conn).GetStatus(c.t.Context(), &pb.GetStatusRequest{OmitSeats: true})
+			status, err := pb.NewSupervisorServiceClient(rpc.AsDaemon(conn)).GetStatus(c.t.Context(), &pb.GetStatusRequest{OmitSeats: true})
 			for _, d := range status.GetDaemons() {
 				if pid = int(d.GetPid()); d.GetName() == name && d.GetState() == pb.DaemonState_DAEMON_STATE_READY && pid != not {
 					return nil

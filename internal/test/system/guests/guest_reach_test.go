@@ -6,34 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bellteam/internal/daemon"
-	"bellteam/internal/fault"
-	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
-	gp "bellteam/proto/bellteam/guest/v1"
-	pb "bellteam/proto/bellteam/v1"
 )
-
-func TestADaemonRefusesAGuestWhereItWouldPassForTheOwner(t *testing.T) {
-	t.Parallel()
-	s := systest.Start(t)
-	roomd := rpc.Dial(daemon.Roomd, layout.Root(s.Root).Socket(daemon.Roomd))
-	defer roomd.Close()
-	ctx := rpc.WithCaller(systest.Context(t), rpc.Caller{AccountID: rpc.Stranger})
-
-	_, listing := pb.NewRoomServiceClient(roomd).ListRooms(ctx, new(pb.ListRoomsRequest))
-	_, minting := gp.NewAccountServiceClient(roomd).CreateKey(ctx, &gp.CreateKeyRequest{Label: "ana"})
-	changes, err := pb.NewChangeServiceClient(roomd).Watch(ctx, new(pb.WatchRequest))
-	expect.NoError(t, err)
-	_, watching := changes.Recv()
-	for name, err := range map[string]error{"ListRooms": listing, "CreateKey": minting, "Watch": watching} {
-		if !fault.Is(err, "NOT_FOR_GUESTS") {
-			t.Errorf("%s gave %v", name, err)
-		}
-	}
-}
 
 func TestOnlyTheOwnerBringsABotIntoAGuestsRoom(t *testing.T) {
 	t.Parallel()

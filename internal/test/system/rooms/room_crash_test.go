@@ -31,7 +31,7 @@ func TestAKillInMidFanOutLosesAndDoublesNothing(t *testing.T) {
 		})
 		sent := make(chan error, 1)
 		go func() {
-			_, err := pb.NewPostServiceClient(roomd).SendPost(t.Context(), &pb.SendPostRequest{
+			_, err := pb.NewPostServiceClient(rpc.AsDaemon(roomd)).SendPost(t.Context(), &pb.SendPostRequest{
 				RoomId: room.ID, Message: victim, IdempotencyKey: victim, Schedule: &pb.ScheduleMark{Id: "s1", Name: "Morning"},
 			})
 			sent <- err

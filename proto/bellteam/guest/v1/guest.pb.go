@@ -3543,7 +3543,7 @@ var File_bellteam_guest_v1_guest_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\n" +
-	"\x1dbellteam/guest/v1/guest.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x19bellteam/v1/surface.proto\x1a\x1bbellteam/v1/untrusted.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x01\n" +
+	"\x1dbellteam/guest/v1/guest.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/surface.proto\x1a\x1bbellteam/v1/untrusted.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x01\n" +
 	"\fRelayRequest\x12F\n" +
 	"\aheaders\x18\x01 \x03(\v2,.bellteam.guest.v1.RelayRequest.HeadersEntryR\aheaders\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12;\n" +
@@ -3826,32 +3826,32 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x121\n" +
 	"\x11error_description\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10errorDescription\x12%\n" +
 	"\vretry_after\x18\x03 \x01(\x05B\x04\x90\xb5\x18\x01R\n" +
-	"retryAfter2\xd1\f\n" +
-	"\fGuestService\x12J\n" +
-	"\x05Start\x12\x1f.bellteam.guest.v1.StartRequest\x1a .bellteam.guest.v1.StartResponse\x12P\n" +
-	"\aConnect\x12!.bellteam.guest.v1.ConnectRequest\x1a\".bellteam.guest.v1.ConnectResponse\x12P\n" +
-	"\aConfirm\x12!.bellteam.guest.v1.ConfirmRequest\x1a\".bellteam.guest.v1.ConfirmResponse\x12G\n" +
-	"\x04Send\x12\x1e.bellteam.guest.v1.SendRequest\x1a\x1f.bellteam.guest.v1.SendResponse\x12G\n" +
-	"\x04Sync\x12\x1e.bellteam.guest.v1.SyncRequest\x1a\x1f.bellteam.guest.v1.SyncResponse\x12V\n" +
-	"\tListSeats\x12#.bellteam.guest.v1.ListSeatsRequest\x1a$.bellteam.guest.v1.ListSeatsResponse\x12M\n" +
-	"\x06Invite\x12 .bellteam.guest.v1.InviteRequest\x1a!.bellteam.guest.v1.InviteResponse\x12J\n" +
-	"\x05Leave\x12\x1f.bellteam.guest.v1.LeaveRequest\x1a .bellteam.guest.v1.LeaveResponse\x12J\n" +
-	"\x05Evict\x12\x1f.bellteam.guest.v1.EvictRequest\x1a .bellteam.guest.v1.EvictResponse\x12V\n" +
-	"\tListRooms\x12#.bellteam.guest.v1.ListRoomsRequest\x1a$.bellteam.guest.v1.ListRoomsResponse\x12P\n" +
-	"\aGetRoom\x12!.bellteam.guest.v1.GetRoomRequest\x1a\".bellteam.guest.v1.GetRoomResponse\x12Y\n" +
+	"retryAfter2\xc8\x0e\n" +
+	"\fGuestService\x12W\n" +
+	"\x05Start\x12\x1f.bellteam.guest.v1.StartRequest\x1a .bellteam.guest.v1.StartResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
+	"\aConnect\x12!.bellteam.guest.v1.ConnectRequest\x1a\".bellteam.guest.v1.ConnectResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
+	"\aConfirm\x12!.bellteam.guest.v1.ConfirmRequest\x1a\".bellteam.guest.v1.ConfirmResponse\"\v\x8a\xb5\x18\aaccount\x12T\n" +
+	"\x04Send\x12\x1e.bellteam.guest.v1.SendRequest\x1a\x1f.bellteam.guest.v1.SendResponse\"\v\x8a\xb5\x18\aaccount\x12T\n" +
+	"\x04Sync\x12\x1e.bellteam.guest.v1.SyncRequest\x1a\x1f.bellteam.guest.v1.SyncResponse\"\v\x8a\xb5\x18\aaccount\x12c\n" +
+	"\tListSeats\x12#.bellteam.guest.v1.ListSeatsRequest\x1a$.bellteam.guest.v1.ListSeatsResponse\"\v\x8a\xb5\x18\aaccount\x12Z\n" +
+	"\x06Invite\x12 .bellteam.guest.v1.InviteRequest\x1a!.bellteam.guest.v1.InviteResponse\"\v\x8a\xb5\x18\aaccount\x12W\n" +
+	"\x05Leave\x12\x1f.bellteam.guest.v1.LeaveRequest\x1a .bellteam.guest.v1.LeaveResponse\"\v\x8a\xb5\x18\aaccount\x12W\n" +
+	"\x05Evict\x12\x1f.bellteam.guest.v1.EvictRequest\x1a .bellteam.guest.v1.EvictResponse\"\v\x8a\xb5\x18\aaccount\x12c\n" +
+	"\tListRooms\x12#.bellteam.guest.v1.ListRoomsRequest\x1a$.bellteam.guest.v1.ListRoomsResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
+	"\aGetRoom\x12!.bellteam.guest.v1.GetRoomRequest\x1a\".bellteam.guest.v1.GetRoomResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
 	"\n" +
-	"ListEvents\x12$.bellteam.guest.v1.ListEventsRequest\x1a%.bellteam.guest.v1.ListEventsResponse\x12Y\n" +
+	"ListEvents\x12$.bellteam.guest.v1.ListEventsRequest\x1a%.bellteam.guest.v1.ListEventsResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
 	"\n" +
-	"DeleteRoom\x12$.bellteam.guest.v1.DeleteRoomRequest\x1a%.bellteam.guest.v1.DeleteRoomResponse\x12_\n" +
-	"\fInstructHost\x12&.bellteam.guest.v1.InstructHostRequest\x1a'.bellteam.guest.v1.InstructHostResponse\x12S\n" +
-	"\bListBans\x12\".bellteam.guest.v1.ListBansRequest\x1a#.bellteam.guest.v1.ListBansResponse\x12P\n" +
-	"\aLiftBan\x12!.bellteam.guest.v1.LiftBanRequest\x1a\".bellteam.guest.v1.LiftBanResponse\x12\\\n" +
-	"\vListPresets\x12%.bellteam.guest.v1.ListPresetsRequest\x1a&.bellteam.guest.v1.ListPresetsResponse\x12Y\n" +
+	"DeleteRoom\x12$.bellteam.guest.v1.DeleteRoomRequest\x1a%.bellteam.guest.v1.DeleteRoomResponse\"\v\x8a\xb5\x18\aaccount\x12l\n" +
+	"\fInstructHost\x12&.bellteam.guest.v1.InstructHostRequest\x1a'.bellteam.guest.v1.InstructHostResponse\"\v\x8a\xb5\x18\aaccount\x12`\n" +
+	"\bListBans\x12\".bellteam.guest.v1.ListBansRequest\x1a#.bellteam.guest.v1.ListBansResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
+	"\aLiftBan\x12!.bellteam.guest.v1.LiftBanRequest\x1a\".bellteam.guest.v1.LiftBanResponse\"\v\x8a\xb5\x18\aaccount\x12i\n" +
+	"\vListPresets\x12%.bellteam.guest.v1.ListPresetsRequest\x1a&.bellteam.guest.v1.ListPresetsResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
 	"\n" +
-	"SavePreset\x12$.bellteam.guest.v1.SavePresetRequest\x1a%.bellteam.guest.v1.SavePresetResponse\x12_\n" +
-	"\fDeletePreset\x12&.bellteam.guest.v1.DeletePresetRequest\x1a'.bellteam.guest.v1.DeletePresetResponse2Z\n" +
-	"\fRelayService\x12J\n" +
-	"\x05Relay\x12\x1f.bellteam.guest.v1.RelayRequest\x1a .bellteam.guest.v1.RelayResponseB.\x88\xb5\x18\x01Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
+	"SavePreset\x12$.bellteam.guest.v1.SavePresetRequest\x1a%.bellteam.guest.v1.SavePresetResponse\"\v\x8a\xb5\x18\aaccount\x12l\n" +
+	"\fDeletePreset\x12&.bellteam.guest.v1.DeletePresetRequest\x1a'.bellteam.guest.v1.DeletePresetResponse\"\v\x8a\xb5\x18\aaccount2g\n" +
+	"\fRelayService\x12W\n" +
+	"\x05Relay\x12\x1f.bellteam.guest.v1.RelayRequest\x1a .bellteam.guest.v1.RelayResponse\"\v\x8a\xb5\x18\aaccountB.\x88\xb5\x18\x01Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
 
 var (
 	file_bellteam_guest_v1_guest_proto_rawDescOnce sync.Once

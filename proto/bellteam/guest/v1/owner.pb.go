@@ -1372,7 +1372,7 @@ var File_bellteam_guest_v1_owner_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\n" +
-	"\x1dbellteam/guest/v1/owner.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/guest.proto\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x01\n" +
+	"\x1dbellteam/guest/v1/owner.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/guest.proto\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x01\n" +
 	"\aAccount\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x129\n" +
@@ -1449,21 +1449,21 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\x10OfferHostRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x18\n" +
 	"\aoffered\x18\x02 \x01(\bR\aoffered\"\x13\n" +
-	"\x11OfferHostResponse2\xea\x02\n" +
-	"\x0eAccountService\x12V\n" +
-	"\tCreateKey\x12#.bellteam.guest.v1.CreateKeyRequest\x1a$.bellteam.guest.v1.CreateKeyResponse\x12S\n" +
-	"\bListKeys\x12\".bellteam.guest.v1.ListKeysRequest\x1a#.bellteam.guest.v1.ListKeysResponse\x12V\n" +
-	"\tRevokeKey\x12#.bellteam.guest.v1.RevokeKeyRequest\x1a$.bellteam.guest.v1.RevokeKeyResponse\x12S\n" +
-	"\bCheckKey\x12\".bellteam.guest.v1.CheckKeyRequest\x1a#.bellteam.guest.v1.CheckKeyResponse2\xe7\x05\n" +
-	"\x10AdmissionService\x12V\n" +
-	"\tGetGuests\x12#.bellteam.guest.v1.GetGuestsRequest\x1a$.bellteam.guest.v1.GetGuestsResponse\x12_\n" +
-	"\fUpdateGuests\x12&.bellteam.guest.v1.UpdateGuestsRequest\x1a'.bellteam.guest.v1.UpdateGuestsResponse\x12_\n" +
-	"\fCreateInvite\x12&.bellteam.guest.v1.CreateInviteRequest\x1a'.bellteam.guest.v1.CreateInviteResponse\x12_\n" +
-	"\fRevokeInvite\x12&.bellteam.guest.v1.RevokeInviteRequest\x1a'.bellteam.guest.v1.RevokeInviteResponse\x12\\\n" +
-	"\vRemoveGuest\x12%.bellteam.guest.v1.RemoveGuestRequest\x1a&.bellteam.guest.v1.RemoveGuestResponse\x12J\n" +
-	"\x05Unban\x12\x1f.bellteam.guest.v1.UnbanRequest\x1a .bellteam.guest.v1.UnbanResponse\x12V\n" +
-	"\tListHosts\x12#.bellteam.guest.v1.ListHostsRequest\x1a$.bellteam.guest.v1.ListHostsResponse\x12V\n" +
-	"\tOfferHost\x12#.bellteam.guest.v1.OfferHostRequest\x1a$.bellteam.guest.v1.OfferHostResponseB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
+	"\x11OfferHostResponse2\xa0\x03\n" +
+	"\x0eAccountService\x12a\n" +
+	"\tCreateKey\x12#.bellteam.guest.v1.CreateKeyRequest\x1a$.bellteam.guest.v1.CreateKeyResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\bListKeys\x12\".bellteam.guest.v1.ListKeysRequest\x1a#.bellteam.guest.v1.ListKeysResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\tRevokeKey\x12#.bellteam.guest.v1.RevokeKeyRequest\x1a$.bellteam.guest.v1.RevokeKeyResponse\"\t\x8a\xb5\x18\x05owner\x12h\n" +
+	"\bCheckKey\x12\".bellteam.guest.v1.CheckKeyRequest\x1a#.bellteam.guest.v1.CheckKeyResponse\"\x13\x8a\xb5\x18\x0faccount visitor2\xbf\x06\n" +
+	"\x10AdmissionService\x12a\n" +
+	"\tGetGuests\x12#.bellteam.guest.v1.GetGuestsRequest\x1a$.bellteam.guest.v1.GetGuestsResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\fUpdateGuests\x12&.bellteam.guest.v1.UpdateGuestsRequest\x1a'.bellteam.guest.v1.UpdateGuestsResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\fCreateInvite\x12&.bellteam.guest.v1.CreateInviteRequest\x1a'.bellteam.guest.v1.CreateInviteResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\fRevokeInvite\x12&.bellteam.guest.v1.RevokeInviteRequest\x1a'.bellteam.guest.v1.RevokeInviteResponse\"\t\x8a\xb5\x18\x05owner\x12g\n" +
+	"\vRemoveGuest\x12%.bellteam.guest.v1.RemoveGuestRequest\x1a&.bellteam.guest.v1.RemoveGuestResponse\"\t\x8a\xb5\x18\x05owner\x12U\n" +
+	"\x05Unban\x12\x1f.bellteam.guest.v1.UnbanRequest\x1a .bellteam.guest.v1.UnbanResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\tListHosts\x12#.bellteam.guest.v1.ListHostsRequest\x1a$.bellteam.guest.v1.ListHostsResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\tOfferHost\x12#.bellteam.guest.v1.OfferHostRequest\x1a$.bellteam.guest.v1.OfferHostResponse\"\t\x8a\xb5\x18\x05ownerB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
 
 var (
 	file_bellteam_guest_v1_owner_proto_rawDescOnce sync.Once

@@ -416,7 +416,7 @@ var File_bellteam_guest_v1_surface_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_surface_proto_rawDesc = "" +
 	"\n" +
-	"\x1fbellteam/guest/v1/surface.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/guest.proto\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x19bellteam/v1/surface.proto\x1a\x16bellteam/v1/wire.proto\"\x94\x01\n" +
+	"\x1fbellteam/guest/v1/surface.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/guest.proto\x1a\x1dbellteam/guest/v1/shape.proto\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/surface.proto\x1a\x16bellteam/v1/wire.proto\"\x94\x01\n" +
 	"\x12ShowSurfaceRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x17\n" +
@@ -443,12 +443,12 @@ const file_bellteam_guest_v1_surface_proto_rawDesc = "" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12\x17\n" +
 	"\ablob_id\x18\x02 \x01(\tR\x06blobId\"H\n" +
 	"\x14DownloadBlobResponse\x120\n" +
-	"\x04file\x18\x01 \x01(\v2\x1c.bellteam.v1.GetBlobResponseR\x04file2\xaf\x02\n" +
-	"\x13GuestSurfaceService\x12\\\n" +
-	"\vShowSurface\x12%.bellteam.guest.v1.ShowSurfaceRequest\x1a&.bellteam.guest.v1.ShowSurfaceResponse\x12Y\n" +
+	"\x04file\x18\x01 \x01(\v2\x1c.bellteam.v1.GetBlobResponseR\x04file2\xd6\x02\n" +
+	"\x13GuestSurfaceService\x12i\n" +
+	"\vShowSurface\x12%.bellteam.guest.v1.ShowSurfaceRequest\x1a&.bellteam.guest.v1.ShowSurfaceResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
 	"\n" +
-	"UploadBlob\x12$.bellteam.guest.v1.UploadBlobRequest\x1a%.bellteam.guest.v1.UploadBlobResponse\x12_\n" +
-	"\fDownloadBlob\x12&.bellteam.guest.v1.DownloadBlobRequest\x1a'.bellteam.guest.v1.DownloadBlobResponseB.\x88\xb5\x18\x01Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
+	"UploadBlob\x12$.bellteam.guest.v1.UploadBlobRequest\x1a%.bellteam.guest.v1.UploadBlobResponse\"\v\x8a\xb5\x18\aaccount\x12l\n" +
+	"\fDownloadBlob\x12&.bellteam.guest.v1.DownloadBlobRequest\x1a'.bellteam.guest.v1.DownloadBlobResponse\"\v\x8a\xb5\x18\aaccountB.\x88\xb5\x18\x01Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
 
 var (
 	file_bellteam_guest_v1_surface_proto_rawDescOnce sync.Once

@@ -1464,7 +1464,7 @@ var File_bellteam_guest_v1_team_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\n" +
-	"\x1cbellteam/guest/v1/team.proto\x12\x11bellteam.guest.v1\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x02\n" +
+	"\x1cbellteam/guest/v1/team.proto\x12\x11bellteam.guest.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x02\n" +
 	"\x04Team\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1547,24 +1547,25 @@ const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\x04text\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\x04text\x12'\n" +
 	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey\"%\n" +
 	"\vSayResponse\x12\x16\n" +
-	"\x06cursor\x18\x01 \x01(\x03R\x06cursor2\xda\b\n" +
-	"\vTeamService\x12V\n" +
-	"\tListTeams\x12#.bellteam.guest.v1.ListTeamsRequest\x1a$.bellteam.guest.v1.ListTeamsResponse\x12Y\n" +
+	"\x06cursor\x18\x01 \x01(\x03R\x06cursor2\xb3\n" +
 	"\n" +
-	"CreateTeam\x12$.bellteam.guest.v1.CreateTeamRequest\x1a%.bellteam.guest.v1.CreateTeamResponse\x12Y\n" +
+	"\vTeamService\x12i\n" +
+	"\tListTeams\x12#.bellteam.guest.v1.ListTeamsRequest\x1a$.bellteam.guest.v1.ListTeamsResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
 	"\n" +
-	"RenameTeam\x12$.bellteam.guest.v1.RenameTeamRequest\x1a%.bellteam.guest.v1.RenameTeamResponse\x12Y\n" +
+	"CreateTeam\x12$.bellteam.guest.v1.CreateTeamRequest\x1a%.bellteam.guest.v1.CreateTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
 	"\n" +
-	"DeleteTeam\x12$.bellteam.guest.v1.DeleteTeamRequest\x1a%.bellteam.guest.v1.DeleteTeamResponse\x12Y\n" +
+	"RenameTeam\x12$.bellteam.guest.v1.RenameTeamRequest\x1a%.bellteam.guest.v1.RenameTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
 	"\n" +
-	"OpenStream\x12$.bellteam.guest.v1.OpenStreamRequest\x1a%.bellteam.guest.v1.OpenStreamResponse\x12S\n" +
-	"\bMoveRoom\x12\".bellteam.guest.v1.MoveRoomRequest\x1a#.bellteam.guest.v1.MoveRoomResponse\x12_\n" +
-	"\fInviteToTeam\x12&.bellteam.guest.v1.InviteToTeamRequest\x1a'.bellteam.guest.v1.InviteToTeamResponse\x12q\n" +
-	"\x12WithdrawInvitation\x12,.bellteam.guest.v1.WithdrawInvitationRequest\x1a-.bellteam.guest.v1.WithdrawInvitationResponse\x12S\n" +
-	"\bJoinTeam\x12\".bellteam.guest.v1.JoinTeamRequest\x1a#.bellteam.guest.v1.JoinTeamResponse\x12\\\n" +
-	"\vSetTeamRole\x12%.bellteam.guest.v1.SetTeamRoleRequest\x1a&.bellteam.guest.v1.SetTeamRoleResponse\x12e\n" +
-	"\x0eRemoveFromTeam\x12(.bellteam.guest.v1.RemoveFromTeamRequest\x1a).bellteam.guest.v1.RemoveFromTeamResponse\x12D\n" +
-	"\x03Say\x12\x1d.bellteam.guest.v1.SayRequest\x1a\x1e.bellteam.guest.v1.SayResponseB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
+	"DeleteTeam\x12$.bellteam.guest.v1.DeleteTeamRequest\x1a%.bellteam.guest.v1.DeleteTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
+	"\n" +
+	"OpenStream\x12$.bellteam.guest.v1.OpenStreamRequest\x1a%.bellteam.guest.v1.OpenStreamResponse\"\x11\x8a\xb5\x18\rowner account\x12f\n" +
+	"\bMoveRoom\x12\".bellteam.guest.v1.MoveRoomRequest\x1a#.bellteam.guest.v1.MoveRoomResponse\"\x11\x8a\xb5\x18\rowner account\x12r\n" +
+	"\fInviteToTeam\x12&.bellteam.guest.v1.InviteToTeamRequest\x1a'.bellteam.guest.v1.InviteToTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12\x84\x01\n" +
+	"\x12WithdrawInvitation\x12,.bellteam.guest.v1.WithdrawInvitationRequest\x1a-.bellteam.guest.v1.WithdrawInvitationResponse\"\x11\x8a\xb5\x18\rowner account\x12`\n" +
+	"\bJoinTeam\x12\".bellteam.guest.v1.JoinTeamRequest\x1a#.bellteam.guest.v1.JoinTeamResponse\"\v\x8a\xb5\x18\aaccount\x12o\n" +
+	"\vSetTeamRole\x12%.bellteam.guest.v1.SetTeamRoleRequest\x1a&.bellteam.guest.v1.SetTeamRoleResponse\"\x11\x8a\xb5\x18\rowner account\x12x\n" +
+	"\x0eRemoveFromTeam\x12(.bellteam.guest.v1.RemoveFromTeamRequest\x1a).bellteam.guest.v1.RemoveFromTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12Q\n" +
+	"\x03Say\x12\x1d.bellteam.guest.v1.SayRequest\x1a\x1e.bellteam.guest.v1.SayResponse\"\v\x8a\xb5\x18\aaccountB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
 
 var (
 	file_bellteam_guest_v1_team_proto_rawDescOnce sync.Once
