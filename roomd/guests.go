@@ -28,5 +28,5 @@ func (c Config) serveGuests(p *daemon.Process, deliverd grpc.ClientConnInterface
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Guests: guests, GuestURL: c.GuestURL})
 	p.Go(guests.Run)
 	p.Go((&clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}).Run)
-	p.Go(follow(deliverd, desk.Hear, "cards"))
+	p.Go(follow(deliverd, desk.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
 }

@@ -75,9 +75,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
 	p.Go((&botmirror.Keeper{Root: c.Root, Rooms: rooms, Documents: documents, Deliveries: deliveries}).Run)
 	p.Go(outbox.Run)
-	p.Go(follow(deliverd, outbox.Hear, "room-deliveries"))
-	p.Go(follow(deliverd, rooms.Hear, "trash"))
-	p.Go(follow(deliverd, cards.Hear, "cards"))
+	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
+	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
+	p.Go(follow(deliverd, cards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
 	p.Go(rooms.EmptyTrash)
 	p.Go(notices.Run)
 	return nil
@@ -85,7 +85,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 
 // follow watches deliverd's log from its end. No listener keeps a position: as each watch
 // starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
-func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error, kind string) func(context.Context) error {
+func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error, kind pb.ChangeKind) func(context.Context) error {
 	return func(ctx context.Context) error {
 		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) }, kind)
 		return nil

@@ -27,7 +27,7 @@ import (
 
 const (
 	codeCommandInvalid = "HARNESS_COMMAND_INVALID"
-	changeKind         = "harnesses"
+	changeKind         = pb.ChangeKind_CHANGE_KIND_HARNESSES
 	maxAgents          = 50
 )
 

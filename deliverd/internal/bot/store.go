@@ -27,7 +27,7 @@ import (
 const CodeNotFound = "BOT_NOT_FOUND"
 
 // ChangeKind names a change of a bot in the change log.
-const ChangeKind = "bots"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_BOTS
 
 // Store reads and changes the bots.
 type Store struct {

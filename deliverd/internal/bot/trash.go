@@ -53,7 +53,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		tx.Changed("trash", id)
+		tx.Changed(pb.ChangeKind_CHANGE_KIND_TRASH, id)
 		tx.Changed(ChangeKind, id)
 		return notice.Resolve(ctx, tx, "file/bots/"+id)
 	})

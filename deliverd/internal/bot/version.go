@@ -13,10 +13,11 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // HistoryKind names, in the change log, a new edit of a bot's files or a new commit of them.
-const HistoryKind = "history"
+const HistoryKind = pb.ChangeKind_CHANGE_KIND_HISTORY
 
 // MaxVersion is the size of the largest file that has a history.
 const MaxVersion = 8 << 20

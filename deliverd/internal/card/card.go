@@ -25,7 +25,7 @@ const (
 )
 
 // ChangeKind names a change of a card in the change log.
-const ChangeKind = "cards"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_CARDS
 
 const codeNotFound = "CARD_NOT_FOUND"
 
@@ -136,6 +136,6 @@ func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequ
 func announce(tx *changelog.Tx, card *pb.Card) {
 	tx.Changed(ChangeKind, card.GetId())
 	if card.GetBotId() != "" {
-		tx.Changed("bots", card.GetBotId())
+		tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, card.GetBotId())
 	}
 }

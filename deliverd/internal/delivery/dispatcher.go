@@ -23,7 +23,7 @@ import (
 )
 
 // ControlChange names, in the change log, a change after which a Gate may decide otherwise.
-const ControlChange = "control"
+const ControlChange = pb.ChangeKind_CHANGE_KIND_CONTROL
 
 // Launcher says how a bot's CLI is run.
 type Launcher interface {

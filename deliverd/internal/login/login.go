@@ -23,7 +23,7 @@ const (
 	CodeResponseInvalid = "HARNESS_AUTH_RESPONSE_INVALID"
 )
 
-const changeKind = "logins"
+const changeKind = pb.ChangeKind_CHANGE_KIND_LOGINS
 
 // Service serves LoginService.
 type Service struct {

@@ -23,7 +23,7 @@ import (
 
 const (
 	// ChangeKind names a change of memories or notes in the change log.
-	ChangeKind = "memory"
+	ChangeKind = pb.ChangeKind_CHANGE_KIND_MEMORY
 	// everyone stands for the shared scope where a bot's id would. No id has an underscore.
 	everyone = "_shared"
 )

@@ -16,7 +16,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const changeKind = "notices"
+const changeKind = pb.ChangeKind_CHANGE_KIND_NOTICES
 
 // HarnessTopic is the topic of the one notice for a CLI that is missing or signed out.
 func HarnessTopic(harness string) string { return "harness/" + harness }

@@ -122,7 +122,7 @@ func (s *Service) UpdateOwner(ctx context.Context, request *pb.UpdateOwnerReques
 	if err := writeFile(s.profilePath, profile, other); err != nil {
 		return nil, s.log.Explain(err)
 	}
-	return &pb.UpdateOwnerResponse{Owner: describe(profile)}, s.log.Changed(ctx, "owner", "")
+	return &pb.UpdateOwnerResponse{Owner: describe(profile)}, s.log.Changed(ctx, pb.ChangeKind_CHANGE_KIND_OWNER, "")
 }
 
 // GetOwnerAvatar gives the avatar's picture.

@@ -64,5 +64,5 @@ func (s *Service) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequ
 	if err := userfile.Write(s.rulesPath, []byte(rules)); err != nil {
 		return nil, s.log.Explain(err)
 	}
-	return &pb.SetUserRulesResponse{Text: rules}, s.log.Changed(ctx, "user-rules", "")
+	return &pb.SetUserRulesResponse{Text: rules}, s.log.Changed(ctx, pb.ChangeKind_CHANGE_KIND_USER_RULES, "")
 }

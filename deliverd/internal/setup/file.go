@@ -12,6 +12,7 @@ import (
 	"bellteam/deliverd/internal/login"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/userfile"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
@@ -59,5 +60,5 @@ func (s *Service) write(ctx context.Context, p progress) error {
 	if err := userfile.WriteJSON(s.path(), p); err != nil {
 		return s.Log.Explain(err)
 	}
-	return s.Log.Changed(ctx, "setup", "")
+	return s.Log.Changed(ctx, pb.ChangeKind_CHANGE_KIND_SETUP, "")
 }

@@ -77,7 +77,8 @@ func (r *rig) start(name string) {
 }
 
 func (r *rig) change(log, id string) {
-	if err := r.logs[log].Changed(context.Background(), log, id); err != nil {
+	kinds := map[string]pb.ChangeKind{"a": pb.ChangeKind_CHANGE_KIND_BOTS, "b": pb.ChangeKind_CHANGE_KIND_USER_RULES}
+	if err := r.logs[log].Changed(context.Background(), kinds[log], id); err != nil {
 		r.Fatal(err)
 	}
 }
@@ -126,11 +127,11 @@ func TestAnIDHoldsAPositionInEachLog(t *testing.T) {
 	live := r.open("")
 	live.gets("ready a:0,b:0 {}")
 	r.change("a", "1")
-	live.gets(`changed a:1,b:0 {"kind":"a","id":"1"}`)
+	live.gets(`changed a:1,b:0 {"kind":"bots","id":"1"}`)
 	r.change("b", "2")
-	live.gets(`changed a:1,b:1 {"kind":"b","id":"2"}`)
+	live.gets(`changed a:1,b:1 {"kind":"user-rules","id":"2"}`)
 
-	missedB, resync := `changed a:1,b:1 {"kind":"b","id":"2"}`, "resync a:1,b:1 {}"
+	missedB, resync := `changed a:1,b:1 {"kind":"user-rules","id":"2"}`, "resync a:1,b:1 {}"
 	var resumed []*client
 	for id, want := range map[string][]string{
 		"a:1,b:1":        {"ready a:1,b:1 {}"},
@@ -147,7 +148,7 @@ func TestAnIDHoldsAPositionInEachLog(t *testing.T) {
 	}
 	r.change("a", "3")
 	for _, c := range resumed {
-		c.gets(`changed a:2,b:1 {"kind":"a","id":"3"}`)
+		c.gets(`changed a:2,b:1 {"kind":"bots","id":"3"}`)
 	}
 }
 
@@ -156,7 +157,7 @@ func TestAGapThatTheLogNoLongerHoldsGetsAResync(t *testing.T) {
 	live := r.open("")
 	r.change("a", "1")
 	r.change("a", "2")
-	live.gets("ready a:0,b:0 {}", `changed a:1,b:0 {"kind":"a","id":"1"}`, `changed a:2,b:0 {"kind":"a","id":"2"}`)
+	live.gets("ready a:0,b:0 {}", `changed a:1,b:0 {"kind":"bots","id":"1"}`, `changed a:2,b:0 {"kind":"bots","id":"2"}`)
 	if err := r.logs["a"].Write(t.Context(), func(tx *changelog.Tx) error {
 		_, err := tx.ExecContext(t.Context(), `DELETE FROM changes WHERE position = 1`)
 		return err
@@ -171,7 +172,7 @@ func TestADaemonThatStaysDownHoldsUpOnlyItsOwnEvents(t *testing.T) {
 	c := r.open("")
 	c.gets("ready a:0 {}")
 	r.change("a", "1")
-	c.gets(`changed a:1 {"kind":"a","id":"1"}`)
+	c.gets(`changed a:1 {"kind":"bots","id":"1"}`)
 	r.change("b", "unseen")
 	r.start("b")
 	c.gets("resync a:1,b:1 {}")

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -21,7 +22,7 @@ var Payloads = map[string]proto.Message{
 	"messages": new(pb.MessagesEvent),
 	"item":     new(pb.ItemEvent),
 	"delta":    new(pb.Delta),
-	"changed":  new(pb.Changed),
+	"changed":  new(pb.ChangedEvent),
 	"resync":   new(emptypb.Empty),
 	"ping":     new(emptypb.Empty),
 }
@@ -57,7 +58,7 @@ func messagesFrame() *frame {
 func changeFrame(change *pb.Change, at cursor) *frame {
 	switch change := change.GetChange().(type) {
 	case *pb.Change_Changed:
-		return newFrame("changed", at.String(), change.Changed)
+		return newFrame("changed", at.String(), &pb.ChangedEvent{Kind: changelog.KindName(change.Changed.GetKind()), Id: change.Changed.GetId()})
 	case *pb.Change_BotItem:
 		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "bots", Id: change.BotItem.GetBotId(), Item: change.BotItem.GetItem()})
 	case *pb.Change_RoomItem:

@@ -108,7 +108,7 @@ func (h *Hub) hear(log string, response *pb.WatchResponse) {
 		if f := changeFrame(event.Change, h.at); f != nil {
 			h.publishLocked(detailForm, f)
 		}
-		if event.Change.GetChanged().GetKind() == "setup" {
+		if event.Change.GetChanged().GetKind() == pb.ChangeKind_CHANGE_KIND_SETUP {
 			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "setup"}))
 		}
 		if !h.merging {
@@ -134,7 +134,7 @@ func (h *Hub) SettingChanged(featureID string) {
 			s.end(errSignedOut)
 		}
 	}
-	h.publishLocked(detailForm, newFrame("changed", "", &pb.Changed{Kind: "settings", Id: featureID}))
+	h.publishLocked(detailForm, newFrame("changed", "", &pb.ChangedEvent{Kind: "settings", Id: featureID}))
 	h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: featureID}))
 }
 

@@ -2,9 +2,6 @@ package changelog
 
 import pb "bellteam/proto/bellteam/v1"
 
-// AlertKind is what a watcher asks for, to get the alerts and nothing else.
-const AlertKind = "alerts"
-
 // Alert has notifyd send the owner a push, once the transaction is saved.
 func (tx *Tx) Alert(alert *pb.Alert) {
 	tx.Announce(&pb.Change{Change: &pb.Change_Alert{Alert: alert}})

@@ -34,7 +34,7 @@ func mustAnnounce(t *testing.T, log *Log, first, last int) {
 	t.Helper()
 	err := log.Write(t.Context(), func(tx *Tx) error {
 		for n := first; n <= last; n++ {
-			tx.Changed("things", strconv.Itoa(n))
+			tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, strconv.Itoa(n))
 		}
 		return nil
 	})
@@ -92,7 +92,7 @@ func TestAWriteThatFailsIsNeitherSavedNorAnnounced(t *testing.T) {
 	log := mustOpen(t, filepath.Join(t.TempDir(), "test.db"))
 	_, got := follow(t, log, nil, 2, func() {
 		_ = log.Write(t.Context(), func(tx *Tx) error {
-			tx.Changed("things", "1")
+			tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, "1")
 			_, err := tx.ExecContext(t.Context(), `INSERT INTO things VALUES ('lost')`)
 			return errors.Join(err, errEnough)
 		})
@@ -115,5 +115,28 @@ func TestAPositionThatTheLogDoesNotReachIsToldToResync(t *testing.T) {
 		if start.GetResync() != wantResync || !slices.Equal(got, []int{4}) {
 			t.Errorf("after %d: resync is %v and the changes %v, want %v and [4]", after, start.GetResync(), got, wantResync)
 		}
+	}
+}
+
+func TestAChangeThatV01StoredHasItsKind(t *testing.T) {
+	log := mustOpen(t, filepath.Join(t.TempDir(), "test.db"))
+	names := []string{
+		"bots", "rooms", "owner", "user-rules", "trash", "control", "harnesses", "cards", "notices", "history", "logins",
+		"memory", "setup", "schedules", "keys", "documents", "room-log", "signals", "surface", "guests", "teams",
+	}
+	for _, name := range names {
+		// Change{changed: {kind: name}} in v0.1's encoding, where both were field 1.
+		stored := append([]byte{0x0a, byte(len(name) + 2), 0x0a, byte(len(name))}, name...)
+		if _, err := log.db.Exec(`INSERT INTO changes (at, change) VALUES (0, ?)`, stored); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var read []string
+	err := log.catchUp(t.Context(), 0, int64(len(names)), func(seen *pb.WatchResponse) error {
+		read = append(read, KindName(kindOf(seen.GetChange())))
+		return nil
+	})
+	if err != nil || !slices.Equal(read, names) {
+		t.Errorf("read %q, %v", read, err)
 	}
 }

@@ -100,7 +100,7 @@ func (tx *Tx) AnnounceInPart(change, part *pb.Change) {
 }
 
 // Changed announces that something should be read again.
-func (tx *Tx) Changed(kind, id string) {
+func (tx *Tx) Changed(kind pb.ChangeKind, id string) {
 	for _, earlier := range tx.changes {
 		if changed := earlier.GetChanged(); changed != nil && changed.GetKind() == kind && changed.GetId() == id {
 			return
@@ -124,7 +124,7 @@ func (l *Log) Write(ctx context.Context, change func(*Tx) error) error {
 }
 
 // Changed is Write for a change that was made elsewhere, such as in a file.
-func (l *Log) Changed(ctx context.Context, kind, id string) error {
+func (l *Log) Changed(ctx context.Context, kind pb.ChangeKind, id string) error {
 	return l.Write(ctx, func(tx *Tx) error {
 		tx.Changed(kind, id)
 		return nil

@@ -21,7 +21,9 @@ const (
 // FollowRemote watches another daemon's log until ctx ends, across that daemon's restarts. A nil
 // after starts at the end. Each new connection begins with a WatchStart, and a response that handle
 // fails on comes again. only is that of WatchRequest.
-func FollowRemote(ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error, only ...string) {
+func FollowRemote(
+	ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error, only ...pb.ChangeKind,
+) {
 	FollowRequest(ctx, conn, &pb.WatchRequest{After: after, Only: only}, handle)
 }
 

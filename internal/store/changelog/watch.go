@@ -41,16 +41,6 @@ func (l *Log) Watch(request *pb.WatchRequest, stream grpc.ServerStreamingServer[
 	})
 }
 
-func kindOf(change *pb.Change) string {
-	if change.GetAlert() != nil {
-		return AlertKind
-	}
-	if change.GetDelivery().GetRoomId() != "" {
-		return "room-deliveries"
-	}
-	return change.GetChanged().GetKind()
-}
-
 // Follow is Watch within the process. It returns handle's first error, or ctx's.
 func (l *Log) Follow(ctx context.Context, after *int64, handle func(*pb.WatchResponse) error) error {
 	live, end := l.subscribe()
@@ -117,7 +107,9 @@ func (l *Log) catchUp(ctx context.Context, position, end int64, handle func(*pb.
 func scanChange(rows *sql.Rows) (*pb.WatchResponse, error) {
 	change := new(pb.Change)
 	response := &pb.WatchResponse{Event: &pb.WatchResponse_Change{Change: change}}
-	return response, rows.Scan(&response.Position, sqlite.Proto{Message: change})
+	err := rows.Scan(&response.Position, sqlite.Proto{Message: change})
+	upgrade(change.GetChanged())
+	return response, err
 }
 
 // relay passes on live responses until the watcher is dropped for lagging, and says where it stands.

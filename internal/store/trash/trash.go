@@ -17,6 +17,7 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/userfile"
 	"bellteam/internal/wait"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // Life is how long something deleted can be restored.
@@ -26,9 +27,9 @@ const Life = 30 * 24 * time.Hour
 type Bin struct {
 	Root layout.Root
 	Log  *changelog.Log
-	// Kind is "bots" or "rooms": the folder under the root, the kind in the change log, and a table
+	// Kind is bots or rooms. Its name is also that of the folder under the root, and of a table
 	// with the columns id, deleted_at and delete_request.
-	Kind string
+	Kind pb.ChangeKind
 	// Editing is held by whoever writes in one of the folders.
 	Editing *sync.Mutex
 	// Forget deletes the rows of other tables that go when their owner goes for good.
@@ -43,8 +44,9 @@ type Entry struct {
 	Dir string
 }
 
-func (b Bin) home(id string) string { return b.Root.Path(b.Kind, id) }
-func (b Bin) dir(id string) string  { return b.Root.Path("trash", b.Kind, id) }
+func (b Bin) name() string          { return changelog.KindName(b.Kind) }
+func (b Bin) home(id string) string { return b.Root.Path(b.name(), id) }
+func (b Bin) dir(id string) string  { return b.Root.Path("trash", b.name(), id) }
 
 // Has reports whether something is deleted.
 func (b Bin) Has(ctx context.Context, id string) (bool, error) {
@@ -60,7 +62,7 @@ func (b Bin) UnlessRepeat(ctx context.Context, id string, refusal error) error {
 }
 
 func (b Bin) exists(ctx context.Context, condition string, args ...any) (found bool, err error) {
-	err = b.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+b.Kind+` WHERE `+condition+`)`, args...).Scan(&found)
+	err = b.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+b.name()+` WHERE `+condition+`)`, args...).Scan(&found)
 	return found, err
 }
 
@@ -87,7 +89,7 @@ func (b Bin) Restore(ctx context.Context, id string, notThere error) error {
 		return err
 	}
 	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE `+b.Kind+` SET deleted_at = NULL, delete_request = ? WHERE id = ?`, rpc.RequestID(ctx), id)
+		_, err := tx.ExecContext(ctx, `UPDATE `+b.name()+` SET deleted_at = NULL, delete_request = ? WHERE id = ?`, rpc.RequestID(ctx), id)
 		tx.Changed(b.Kind, id)
 		return err
 	})
@@ -115,7 +117,7 @@ func (b Bin) List(ctx context.Context) ([]Entry, error) {
 			entry.Dir = b.home(entry.ID)
 		}
 		return entry, err
-	}, `SELECT id, deleted_at FROM `+b.Kind+` WHERE deleted_at IS NOT NULL ORDER BY deleted_at DESC`)
+	}, `SELECT id, deleted_at FROM `+b.name()+` WHERE deleted_at IS NOT NULL ORDER BY deleted_at DESC`)
 }
 
 // Empty removes each thing for good when its time is up, until ctx ends.
@@ -133,7 +135,7 @@ func (b Bin) Empty(ctx context.Context) error {
 func (b Bin) purge(ctx context.Context, deletedBefore time.Time) error {
 	b.Editing.Lock()
 	defer b.Editing.Unlock()
-	ids, err := sqlite.All(ctx, b.Log, sqlite.Column[string], `SELECT id FROM `+b.Kind+` WHERE deleted_at < ?`, deletedBefore.UnixMilli())
+	ids, err := sqlite.All(ctx, b.Log, sqlite.Column[string], `SELECT id FROM `+b.name()+` WHERE deleted_at < ?`, deletedBefore.UnixMilli())
 	for _, id := range ids {
 		err = errors.Join(err, b.remove(ctx, id))
 	}
@@ -148,7 +150,7 @@ func (b Bin) remove(ctx context.Context, id string) error {
 		if err := b.Forget(ctx, tx, id); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM `+b.Kind+` WHERE id = ?`, id)
+		_, err := tx.ExecContext(ctx, `DELETE FROM `+b.name()+` WHERE id = ?`, id)
 		tx.Changed(b.Kind, id)
 		return err
 	})

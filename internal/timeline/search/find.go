@@ -96,7 +96,7 @@ func (x *Index) find(ctx context.Context, db *sql.DB, query fts.Query, scope str
 
 func (x *Index) hit(m message, query fts.Query) *pb.SearchHit {
 	hit := &pb.SearchHit{
-		Kind: x.history.Kind, Id: m.conversation, MessageId: m.GetId(), At: m.GetAt(), Place: m.place(),
+		Kind: x.history.name(), Id: m.conversation, MessageId: m.GetId(), At: m.GetAt(), Place: m.place(),
 		Excerpt: query.Excerpt(m.words(), excerptWidth), From: m.conversation,
 	}
 	switch sender := cmp.Or(m.GetSender(), m.GetSentBy()); {

@@ -23,8 +23,8 @@ const (
 // History is the messages that one daemon has stored.
 type History struct {
 	Log *changelog.Log
-	// Kind is "bots" or "rooms", and so also the table that says which are in the trash.
-	Kind string
+	// Kind is bots or rooms. Its name is also that of the table that says which are in the trash.
+	Kind pb.ChangeKind
 	// Query selects a position that grows with each message, its conversation's id and its item, under
 	// the names position, conversation and item. A message's words never change.
 	Query string
@@ -33,6 +33,8 @@ type History struct {
 	// OpenTo lists the conversations that the calling bot may search.
 	OpenTo func(context.Context) ([]string, error)
 }
+
+func (h History) name() string { return changelog.KindName(h.Kind) }
 
 type message struct {
 	*pb.Item
@@ -104,5 +106,5 @@ func (h History) has(ctx context.Context, condition string, args ...any) (found 
 }
 
 func (h History) inTrash(ctx context.Context) ([]string, error) {
-	return sqlite.All(ctx, h.Log, sqlite.Column[string], `SELECT id FROM `+h.Kind+` WHERE deleted_at IS NOT NULL`)
+	return sqlite.All(ctx, h.Log, sqlite.Column[string], `SELECT id FROM `+h.name()+` WHERE deleted_at IS NOT NULL`)
 }

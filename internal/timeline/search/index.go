@@ -44,7 +44,7 @@ type Index struct {
 // New gives the index of a history, and opens nothing yet.
 func New(root layout.Root, history History) *Index {
 	return &Index{
-		history: history, path: root.Path("state", "search-index", history.Kind+".db"),
+		history: history, path: root.Path("state", "search-index", history.name()+".db"),
 		changed: make(chan struct{}, 1), behind: make(chan struct{}, 1),
 	}
 }

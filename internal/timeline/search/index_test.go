@@ -23,7 +23,7 @@ func TestAConversationThatIsRemovedForGoodLeavesTheIndex(t *testing.T) {
 	}}, func(bool) {})
 	must(err)
 	defer log.Close()
-	index := New(root, History{Log: log, Kind: "bots", Query: `SELECT * FROM items`})
+	index := New(root, History{Log: log, Kind: pb.ChangeKind_CHANGE_KIND_BOTS, Query: `SELECT * FROM items`})
 	defer index.Close()
 	indexedAfter := func(statement string) (count int) {
 		must(log.Write(ctx, func(tx *changelog.Tx) error {

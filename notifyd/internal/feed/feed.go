@@ -51,7 +51,7 @@ func (f *Feed) Follow(ctx context.Context, name string, conn grpc.ClientConnInte
 		return err
 	}
 	var backlog []*pb.Alert
-	request := &pb.WatchRequest{After: new(stored), Only: []string{changelog.AlertKind}, Salvage: true}
+	request := &pb.WatchRequest{After: new(stored), Only: []pb.ChangeKind{pb.ChangeKind_CHANGE_KIND_ALERTS}, Salvage: true}
 	changelog.FollowRequest(ctx, conn, request, func(seen *pb.WatchResponse) error {
 		if start := seen.GetStart(); start != nil {
 			end = start.GetEnd()

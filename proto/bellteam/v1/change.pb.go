@@ -21,6 +21,127 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// ChangeKind is what a change is about. The event stream names it in lower case, with hyphens.
+type ChangeKind int32
+
+const (
+	ChangeKind_CHANGE_KIND_UNSPECIFIED ChangeKind = 0
+	// A bot's profile, presence or work, also its creation and deletion.
+	ChangeKind_CHANGE_KIND_BOTS ChangeKind = 1
+	// The same of a room.
+	ChangeKind_CHANGE_KIND_ROOMS      ChangeKind = 2
+	ChangeKind_CHANGE_KIND_OWNER      ChangeKind = 3
+	ChangeKind_CHANGE_KIND_USER_RULES ChangeKind = 4
+	ChangeKind_CHANGE_KIND_TRASH      ChangeKind = 5
+	ChangeKind_CHANGE_KIND_CONTROL    ChangeKind = 6
+	ChangeKind_CHANGE_KIND_SETTINGS   ChangeKind = 7
+	ChangeKind_CHANGE_KIND_HARNESSES  ChangeKind = 8
+	ChangeKind_CHANGE_KIND_CARDS      ChangeKind = 9
+	ChangeKind_CHANGE_KIND_NOTICES    ChangeKind = 10
+	// An edit of a bot's files, or a commit of them.
+	ChangeKind_CHANGE_KIND_HISTORY   ChangeKind = 11
+	ChangeKind_CHANGE_KIND_LOGINS    ChangeKind = 12
+	ChangeKind_CHANGE_KIND_MEMORY    ChangeKind = 13
+	ChangeKind_CHANGE_KIND_SETUP     ChangeKind = 14
+	ChangeKind_CHANGE_KIND_SCHEDULES ChangeKind = 15
+	ChangeKind_CHANGE_KIND_KEYS      ChangeKind = 16
+	ChangeKind_CHANGE_KIND_DOCUMENTS ChangeKind = 17
+	// An event of a room that its timeline does not show.
+	ChangeKind_CHANGE_KIND_ROOM_LOG ChangeKind = 18
+	ChangeKind_CHANGE_KIND_SIGNALS  ChangeKind = 19
+	ChangeKind_CHANGE_KIND_SURFACE  ChangeKind = 20
+	ChangeKind_CHANGE_KIND_GUESTS   ChangeKind = 21
+	ChangeKind_CHANGE_KIND_TEAMS    ChangeKind = 22
+	// No Changed has these two. A watcher asks for them to get each Alert, or each Delivery of a post.
+	ChangeKind_CHANGE_KIND_ALERTS          ChangeKind = 23
+	ChangeKind_CHANGE_KIND_ROOM_DELIVERIES ChangeKind = 24
+)
+
+// Enum value maps for ChangeKind.
+var (
+	ChangeKind_name = map[int32]string{
+		0:  "CHANGE_KIND_UNSPECIFIED",
+		1:  "CHANGE_KIND_BOTS",
+		2:  "CHANGE_KIND_ROOMS",
+		3:  "CHANGE_KIND_OWNER",
+		4:  "CHANGE_KIND_USER_RULES",
+		5:  "CHANGE_KIND_TRASH",
+		6:  "CHANGE_KIND_CONTROL",
+		7:  "CHANGE_KIND_SETTINGS",
+		8:  "CHANGE_KIND_HARNESSES",
+		9:  "CHANGE_KIND_CARDS",
+		10: "CHANGE_KIND_NOTICES",
+		11: "CHANGE_KIND_HISTORY",
+		12: "CHANGE_KIND_LOGINS",
+		13: "CHANGE_KIND_MEMORY",
+		14: "CHANGE_KIND_SETUP",
+		15: "CHANGE_KIND_SCHEDULES",
+		16: "CHANGE_KIND_KEYS",
+		17: "CHANGE_KIND_DOCUMENTS",
+		18: "CHANGE_KIND_ROOM_LOG",
+		19: "CHANGE_KIND_SIGNALS",
+		20: "CHANGE_KIND_SURFACE",
+		21: "CHANGE_KIND_GUESTS",
+		22: "CHANGE_KIND_TEAMS",
+		23: "CHANGE_KIND_ALERTS",
+		24: "CHANGE_KIND_ROOM_DELIVERIES",
+	}
+	ChangeKind_value = map[string]int32{
+		"CHANGE_KIND_UNSPECIFIED":     0,
+		"CHANGE_KIND_BOTS":            1,
+		"CHANGE_KIND_ROOMS":           2,
+		"CHANGE_KIND_OWNER":           3,
+		"CHANGE_KIND_USER_RULES":      4,
+		"CHANGE_KIND_TRASH":           5,
+		"CHANGE_KIND_CONTROL":         6,
+		"CHANGE_KIND_SETTINGS":        7,
+		"CHANGE_KIND_HARNESSES":       8,
+		"CHANGE_KIND_CARDS":           9,
+		"CHANGE_KIND_NOTICES":         10,
+		"CHANGE_KIND_HISTORY":         11,
+		"CHANGE_KIND_LOGINS":          12,
+		"CHANGE_KIND_MEMORY":          13,
+		"CHANGE_KIND_SETUP":           14,
+		"CHANGE_KIND_SCHEDULES":       15,
+		"CHANGE_KIND_KEYS":            16,
+		"CHANGE_KIND_DOCUMENTS":       17,
+		"CHANGE_KIND_ROOM_LOG":        18,
+		"CHANGE_KIND_SIGNALS":         19,
+		"CHANGE_KIND_SURFACE":         20,
+		"CHANGE_KIND_GUESTS":          21,
+		"CHANGE_KIND_TEAMS":           22,
+		"CHANGE_KIND_ALERTS":          23,
+		"CHANGE_KIND_ROOM_DELIVERIES": 24,
+	}
+)
+
+func (x ChangeKind) Enum() *ChangeKind {
+	p := new(ChangeKind)
+	*p = x
+	return p
+}
+
+func (x ChangeKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ChangeKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_bellteam_v1_change_proto_enumTypes[0].Descriptor()
+}
+
+func (ChangeKind) Type() protoreflect.EnumType {
+	return &file_bellteam_v1_change_proto_enumTypes[0]
+}
+
+func (x ChangeKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ChangeKind.Descriptor instead.
+func (ChangeKind) EnumDescriptor() ([]byte, []int) {
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{0}
+}
+
 // Change is one entry of a log. It is stored in this encoding, so numbers are for good.
 type Change struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -156,11 +277,11 @@ func (*Change_Alert) isChange_Change() {}
 // Changed says that something should be read again.
 type Changed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// bots (a profile, presence or work, also creation and deletion), rooms (likewise), owner,
-	// user-rules, trash, control, settings, harnesses, cards or notices.
-	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind  ChangeKind             `protobuf:"varint,3,opt,name=kind,proto3,enum=bellteam.v1.ChangeKind" json:"kind,omitempty"`
 	// Empty where there is only one.
-	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The kind as v0.1 stored it. The log turns it into kind as it reads.
+	KindName      string `protobuf:"bytes,1,opt,name=kind_name,json=kindName,proto3" json:"kind_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -195,16 +316,23 @@ func (*Changed) Descriptor() ([]byte, []int) {
 	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Changed) GetKind() string {
+func (x *Changed) GetKind() ChangeKind {
 	if x != nil {
 		return x.Kind
 	}
-	return ""
+	return ChangeKind_CHANGE_KIND_UNSPECIFIED
 }
 
 func (x *Changed) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *Changed) GetKindName() string {
+	if x != nil {
+		return x.KindName
 	}
 	return ""
 }
@@ -390,9 +518,8 @@ type WatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The position of the last change seen. Unset, the watch starts at the end of the log.
 	After *int64 `protobuf:"varint,1,opt,name=after,proto3,oneof" json:"after,omitempty"`
-	// Unless empty, only these changes are sent, and no live text: those of Changed by their kind, "alerts",
-	// and "room-deliveries" for the deliveries of posts. It spares a watcher being woken by every turn.
-	Only []string `protobuf:"bytes,2,rep,name=only,proto3" json:"only,omitempty"`
+	// Unless empty, only these changes are sent, and no live text. It spares a watcher being woken by every turn.
+	Only []ChangeKind `protobuf:"varint,3,rep,packed,name=only,proto3,enum=bellteam.v1.ChangeKind" json:"only,omitempty"`
 	// Where the log no longer reaches back to after, send what it still has, with no resync.
 	Salvage       bool `protobuf:"varint,9,opt,name=salvage,proto3" json:"salvage,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -436,7 +563,7 @@ func (x *WatchRequest) GetAfter() int64 {
 	return 0
 }
 
-func (x *WatchRequest) GetOnly() []string {
+func (x *WatchRequest) GetOnly() []ChangeKind {
 	if x != nil {
 		return x.Only
 	}
@@ -627,10 +754,11 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\troom_item\x18\n" +
 	" \x01(\v2\x15.bellteam.v1.RoomItemH\x00R\broomItem\x12*\n" +
 	"\x05alert\x18\x1e \x01(\v2\x12.bellteam.v1.AlertH\x00R\x05alertB\b\n" +
-	"\x06change\"-\n" +
-	"\aChanged\x12\x12\n" +
-	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\"a\n" +
+	"\x06change\"c\n" +
+	"\aChanged\x12+\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x17.bellteam.v1.ChangeKindR\x04kind\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1b\n" +
+	"\tkind_name\x18\x01 \x01(\tR\bkindName\"a\n" +
 	"\aBotItem\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12%\n" +
 	"\x04item\x18\x02 \x01(\v2\x11.bellteam.v1.ItemR\x04item\x12\x18\n" +
@@ -641,12 +769,12 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\acreated\x18\x03 \x01(\bR\acreated\"2\n" +
 	"\x05Delta\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"a\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\x80\x01\n" +
 	"\fWatchRequest\x12\x19\n" +
-	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01\x12\x12\n" +
-	"\x04only\x18\x02 \x03(\tR\x04only\x12\x18\n" +
+	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01\x12+\n" +
+	"\x04only\x18\x03 \x03(\x0e2\x17.bellteam.v1.ChangeKindR\x04only\x12\x18\n" +
 	"\asalvage\x18\t \x01(\bR\asalvageB\b\n" +
-	"\x06_after\"\xc0\x01\n" +
+	"\x06_afterJ\x04\b\x02\x10\x03\"\xc0\x01\n" +
 	"\rWatchResponse\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x03R\bposition\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x17.bellteam.v1.WatchStartH\x00R\x05start\x12-\n" +
@@ -656,7 +784,35 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
 	"WatchStart\x12\x16\n" +
 	"\x06resync\x18\x01 \x01(\bR\x06resync\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end2c\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end*\xfe\x04\n" +
+	"\n" +
+	"ChangeKind\x12\x1b\n" +
+	"\x17CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10CHANGE_KIND_BOTS\x10\x01\x12\x15\n" +
+	"\x11CHANGE_KIND_ROOMS\x10\x02\x12\x15\n" +
+	"\x11CHANGE_KIND_OWNER\x10\x03\x12\x1a\n" +
+	"\x16CHANGE_KIND_USER_RULES\x10\x04\x12\x15\n" +
+	"\x11CHANGE_KIND_TRASH\x10\x05\x12\x17\n" +
+	"\x13CHANGE_KIND_CONTROL\x10\x06\x12\x18\n" +
+	"\x14CHANGE_KIND_SETTINGS\x10\a\x12\x19\n" +
+	"\x15CHANGE_KIND_HARNESSES\x10\b\x12\x15\n" +
+	"\x11CHANGE_KIND_CARDS\x10\t\x12\x17\n" +
+	"\x13CHANGE_KIND_NOTICES\x10\n" +
+	"\x12\x17\n" +
+	"\x13CHANGE_KIND_HISTORY\x10\v\x12\x16\n" +
+	"\x12CHANGE_KIND_LOGINS\x10\f\x12\x16\n" +
+	"\x12CHANGE_KIND_MEMORY\x10\r\x12\x15\n" +
+	"\x11CHANGE_KIND_SETUP\x10\x0e\x12\x19\n" +
+	"\x15CHANGE_KIND_SCHEDULES\x10\x0f\x12\x14\n" +
+	"\x10CHANGE_KIND_KEYS\x10\x10\x12\x19\n" +
+	"\x15CHANGE_KIND_DOCUMENTS\x10\x11\x12\x18\n" +
+	"\x14CHANGE_KIND_ROOM_LOG\x10\x12\x12\x17\n" +
+	"\x13CHANGE_KIND_SIGNALS\x10\x13\x12\x17\n" +
+	"\x13CHANGE_KIND_SURFACE\x10\x14\x12\x16\n" +
+	"\x12CHANGE_KIND_GUESTS\x10\x15\x12\x15\n" +
+	"\x11CHANGE_KIND_TEAMS\x10\x16\x12\x16\n" +
+	"\x12CHANGE_KIND_ALERTS\x10\x17\x12\x1f\n" +
+	"\x1bCHANGE_KIND_ROOM_DELIVERIES\x10\x182c\n" +
 	"\rChangeService\x12R\n" +
 	"\x05Watch\x12\x19.bellteam.v1.WatchRequest\x1a\x1a.bellteam.v1.WatchResponse\"\x10\x8a\xb5\x18\fowner daemon0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
@@ -672,38 +828,42 @@ func file_bellteam_v1_change_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_change_proto_rawDescData
 }
 
+var file_bellteam_v1_change_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_bellteam_v1_change_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_bellteam_v1_change_proto_goTypes = []any{
-	(*Change)(nil),        // 0: bellteam.v1.Change
-	(*Changed)(nil),       // 1: bellteam.v1.Changed
-	(*BotItem)(nil),       // 2: bellteam.v1.BotItem
-	(*RoomItem)(nil),      // 3: bellteam.v1.RoomItem
-	(*Delta)(nil),         // 4: bellteam.v1.Delta
-	(*WatchRequest)(nil),  // 5: bellteam.v1.WatchRequest
-	(*WatchResponse)(nil), // 6: bellteam.v1.WatchResponse
-	(*WatchStart)(nil),    // 7: bellteam.v1.WatchStart
-	(*Delivery)(nil),      // 8: bellteam.v1.Delivery
-	(*Alert)(nil),         // 9: bellteam.v1.Alert
-	(*Item)(nil),          // 10: bellteam.v1.Item
+	(ChangeKind)(0),       // 0: bellteam.v1.ChangeKind
+	(*Change)(nil),        // 1: bellteam.v1.Change
+	(*Changed)(nil),       // 2: bellteam.v1.Changed
+	(*BotItem)(nil),       // 3: bellteam.v1.BotItem
+	(*RoomItem)(nil),      // 4: bellteam.v1.RoomItem
+	(*Delta)(nil),         // 5: bellteam.v1.Delta
+	(*WatchRequest)(nil),  // 6: bellteam.v1.WatchRequest
+	(*WatchResponse)(nil), // 7: bellteam.v1.WatchResponse
+	(*WatchStart)(nil),    // 8: bellteam.v1.WatchStart
+	(*Delivery)(nil),      // 9: bellteam.v1.Delivery
+	(*Alert)(nil),         // 10: bellteam.v1.Alert
+	(*Item)(nil),          // 11: bellteam.v1.Item
 }
 var file_bellteam_v1_change_proto_depIdxs = []int32{
-	1,  // 0: bellteam.v1.Change.changed:type_name -> bellteam.v1.Changed
-	2,  // 1: bellteam.v1.Change.bot_item:type_name -> bellteam.v1.BotItem
-	8,  // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
-	3,  // 3: bellteam.v1.Change.room_item:type_name -> bellteam.v1.RoomItem
-	9,  // 4: bellteam.v1.Change.alert:type_name -> bellteam.v1.Alert
-	10, // 5: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
-	10, // 6: bellteam.v1.RoomItem.item:type_name -> bellteam.v1.Item
-	7,  // 7: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
-	0,  // 8: bellteam.v1.WatchResponse.change:type_name -> bellteam.v1.Change
-	4,  // 9: bellteam.v1.WatchResponse.delta:type_name -> bellteam.v1.Delta
-	5,  // 10: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
-	6,  // 11: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
-	11, // [11:12] is the sub-list for method output_type
-	10, // [10:11] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	2,  // 0: bellteam.v1.Change.changed:type_name -> bellteam.v1.Changed
+	3,  // 1: bellteam.v1.Change.bot_item:type_name -> bellteam.v1.BotItem
+	9,  // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
+	4,  // 3: bellteam.v1.Change.room_item:type_name -> bellteam.v1.RoomItem
+	10, // 4: bellteam.v1.Change.alert:type_name -> bellteam.v1.Alert
+	0,  // 5: bellteam.v1.Changed.kind:type_name -> bellteam.v1.ChangeKind
+	11, // 6: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
+	11, // 7: bellteam.v1.RoomItem.item:type_name -> bellteam.v1.Item
+	0,  // 8: bellteam.v1.WatchRequest.only:type_name -> bellteam.v1.ChangeKind
+	8,  // 9: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
+	1,  // 10: bellteam.v1.WatchResponse.change:type_name -> bellteam.v1.Change
+	5,  // 11: bellteam.v1.WatchResponse.delta:type_name -> bellteam.v1.Delta
+	6,  // 12: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
+	7,  // 13: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
+	13, // [13:14] is the sub-list for method output_type
+	12, // [12:13] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_change_proto_init() }
@@ -733,13 +893,14 @@ func file_bellteam_v1_change_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_change_proto_rawDesc), len(file_bellteam_v1_change_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_bellteam_v1_change_proto_goTypes,
 		DependencyIndexes: file_bellteam_v1_change_proto_depIdxs,
+		EnumInfos:         file_bellteam_v1_change_proto_enumTypes,
 		MessageInfos:      file_bellteam_v1_change_proto_msgTypes,
 	}.Build()
 	File_bellteam_v1_change_proto = out.File

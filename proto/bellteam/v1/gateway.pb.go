@@ -427,6 +427,61 @@ func (x *MessagesEvent) GetFeatureId() string {
 	return ""
 }
 
+// ChangedEvent says that something should be read again.
+type ChangedEvent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as bots, rooms, owner, user-rules, cards, notices or settings.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Empty where there is only one.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChangedEvent) Reset() {
+	*x = ChangedEvent{}
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangedEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangedEvent) ProtoMessage() {}
+
+func (x *ChangedEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangedEvent.ProtoReflect.Descriptor instead.
+func (*ChangedEvent) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ChangedEvent) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ChangedEvent) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 var File_bellteam_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_gateway_proto_rawDesc = "" +
@@ -455,7 +510,10 @@ const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\x02at\x12\x18\n" +
 	"\x04type\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x04type\x12#\n" +
 	"\n" +
-	"feature_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\tfeatureId*T\n" +
+	"feature_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\tfeatureId\"2\n" +
+	"\fChangedEvent\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id*T\n" +
 	"\bAuthMode\x12\x19\n" +
 	"\x15AUTH_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fAUTH_MODE_LOCAL\x10\x01\x12\x18\n" +
@@ -474,7 +532,7 @@ func file_bellteam_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_bellteam_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_bellteam_v1_gateway_proto_goTypes = []any{
 	(AuthMode)(0),                 // 0: bellteam.v1.AuthMode
 	(*Session)(nil),               // 1: bellteam.v1.Session
@@ -483,16 +541,17 @@ var file_bellteam_v1_gateway_proto_goTypes = []any{
 	(*ExportTarget)(nil),          // 4: bellteam.v1.ExportTarget
 	(*ItemEvent)(nil),             // 5: bellteam.v1.ItemEvent
 	(*MessagesEvent)(nil),         // 6: bellteam.v1.MessagesEvent
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*Item)(nil),                  // 8: bellteam.v1.Item
+	(*ChangedEvent)(nil),          // 7: bellteam.v1.ChangedEvent
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Item)(nil),                  // 9: bellteam.v1.Item
 }
 var file_bellteam_v1_gateway_proto_depIdxs = []int32{
 	0, // 0: bellteam.v1.Session.auth_mode:type_name -> bellteam.v1.AuthMode
-	7, // 1: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
+	8, // 1: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
 	4, // 2: bellteam.v1.Export.target:type_name -> bellteam.v1.ExportTarget
-	8, // 3: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
-	8, // 4: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
-	7, // 5: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
+	9, // 3: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
+	9, // 4: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
+	8, // 5: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
 	6, // [6:6] is the sub-list for method output_type
 	6, // [6:6] is the sub-list for method input_type
 	6, // [6:6] is the sub-list for extension type_name
@@ -513,7 +572,7 @@ func file_bellteam_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_gateway_proto_rawDesc), len(file_bellteam_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -18,10 +18,11 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // ChangeKind names a change of the accounts in the change log.
-const ChangeKind = "keys"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_KEYS
 
 const codeLabelInvalid = "KEY_LABEL_INVALID"
 

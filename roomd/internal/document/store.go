@@ -16,7 +16,7 @@ import (
 )
 
 // ChangeKind names a change of a room's documents in the change log.
-const ChangeKind = "documents"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_DOCUMENTS
 
 const (
 	historyPage  = 50

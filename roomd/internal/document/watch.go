@@ -15,7 +15,7 @@ import (
 // WatchDocuments tells a mirror on another machine when to look again.
 func (s Service) WatchDocuments(_ *pb.WatchDocumentsRequest, stream grpc.ServerStreamingServer[pb.WatchDocumentsResponse]) error {
 	ctx := stream.Context()
-	concerns := []string{ChangeKind, event.ChangeKind, member.ChangeKind, account.ChangeKind}
+	concerns := []pb.ChangeKind{ChangeKind, event.ChangeKind, member.ChangeKind, account.ChangeKind}
 	var sent *pb.WatchDocumentsResponse
 	return s.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
 		if seen.GetStart() == nil && !slices.Contains(concerns, seen.GetChange().GetChanged().GetKind()) {

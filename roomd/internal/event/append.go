@@ -9,10 +9,11 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // LogChangeKind names, in the change log, a new event that the room's timeline does not show.
-const LogChangeKind = "room-log"
+const LogChangeKind = pb.ChangeKind_CHANGE_KIND_ROOM_LOG
 
 // GuestsRoomPrefix begins the id of each room that a guest has opened.
 const GuestsRoomPrefix = "qs-"

@@ -10,10 +10,11 @@ import (
 
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // ChangeKind names a change of a room in the change log.
-const ChangeKind = "rooms"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_ROOMS
 
 // The types of event.
 const (

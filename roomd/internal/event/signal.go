@@ -8,7 +8,7 @@ import (
 )
 
 // SignalChangeKind names a change of the owner's signals in the change log.
-const SignalChangeKind = "signals"
+const SignalChangeKind = pb.ChangeKind_CHANGE_KIND_SIGNALS
 
 // addSignal puts a post that mentions the owner in the inbox, with a push.
 func addSignal(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {

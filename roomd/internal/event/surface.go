@@ -12,7 +12,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// TypeSurface is the type of a write to the work surface, and its kind in the change log.
+// TypeSurface is the type of a write to the work surface.
 const TypeSurface = "surface"
 
 // AddSurfaceVersion appends a write to the work surface. version is given the event's cursor.
@@ -23,7 +23,7 @@ func AddSurfaceVersion(ctx context.Context, tx *changelog.Tx, roomID string, ver
 	}
 	body := version(end + 1)
 	_, err = add(ctx, tx, roomID, entry{id: uuid.NewString(), kind: TypeSurface, senderID: body.GetSender().GetMemberId(), body: body})
-	tx.Changed(TypeSurface, roomID)
+	tx.Changed(pb.ChangeKind_CHANGE_KIND_SURFACE, roomID)
 	return err
 }
 

@@ -60,7 +60,7 @@ func (s *Service) Run(ctx context.Context) error {
 		switch changed := seen.GetChange().GetChanged(); {
 		case seen.GetStart() != nil, changed.GetKind() == account.ChangeKind:
 			s.pulses.Beat("")
-		case changed.GetKind() == event.ChangeKind, changed.GetKind() == event.LogChangeKind, changed.GetKind() == event.TypeSurface:
+		case changed.GetKind() == event.ChangeKind, changed.GetKind() == event.LogChangeKind, changed.GetKind() == pb.ChangeKind_CHANGE_KIND_SURFACE:
 			s.pulses.Beat(changed.GetId())
 		}
 		return nil

@@ -11,10 +11,11 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // ChangeKind names, in the change log, a change of a room's guests, codes or bans.
-const ChangeKind = "guests"
+const ChangeKind = pb.ChangeKind_CHANGE_KIND_GUESTS
 
 // The states of a seat.
 const (

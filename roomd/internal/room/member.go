@@ -11,7 +11,7 @@ import (
 
 // Hear follows deliverd's log, and takes each deleted bot out of its rooms.
 func (s *Store) Hear(ctx context.Context, seen *pb.WatchResponse) error {
-	if seen.GetStart() == nil && seen.GetChange().GetChanged().GetKind() != "trash" {
+	if seen.GetStart() == nil && seen.GetChange().GetChanged().GetKind() != pb.ChangeKind_CHANGE_KIND_TRASH {
 		return nil
 	}
 	return s.dropDeletedBots(ctx)

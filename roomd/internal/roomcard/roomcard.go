@@ -47,7 +47,7 @@ func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomS
 // Hear follows deliverd's log. As a watch starts, any open card may have closed.
 func (s Service) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	changed := seen.GetChange().GetChanged()
-	if seen.GetStart() == nil && changed.GetKind() != "cards" {
+	if seen.GetStart() == nil && changed.GetKind() != pb.ChangeKind_CHANGE_KIND_CARDS {
 		return nil
 	}
 	open, err := event.OpenCards(ctx, s.Log, "")

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	changeKind = "teams"
+	changeKind = pb.ChangeKind_CHANGE_KIND_TEAMS
 	// personal is the team of the owner alone, which has every room that no other has.
 	personal = "personal"
 )

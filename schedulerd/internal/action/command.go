@@ -45,7 +45,7 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables []string, err error) {
 	concerns := func(change *pb.Change) bool {
 		kind := change.GetChanged().GetKind()
-		return kind == "control" || kind == "cards"
+		return kind == pb.ChangeKind_CHANGE_KIND_CONTROL || kind == pb.ChangeKind_CHANGE_KIND_CARDS
 	}
 	err = w.await(ctx, concerns, func() error {
 		found, err := pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).GetControl(ctx, new(pb.GetControlRequest))

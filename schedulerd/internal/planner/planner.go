@@ -27,7 +27,7 @@ import (
 )
 
 // changeKind names a change of a holder's schedules or runs in the change log. The id is the holder's.
-const changeKind = "schedules"
+const changeKind = pb.ChangeKind_CHANGE_KIND_SCHEDULES
 
 const (
 	// sweepEvery is how soon a hand edit or a change of the clock is noticed.

@@ -15,7 +15,7 @@ import (
 // schedules, until ctx ends.
 func (s Service) FollowRooms(ctx context.Context) error {
 	changelog.FollowRemote(ctx, s.World.Roomd, nil, func(seen *pb.WatchResponse) error {
-		if changed := seen.GetChange().GetChanged(); changed.GetKind() == schedule.Rooms {
+		if changed := seen.GetChange().GetChanged(); changed.GetKind() == pb.ChangeKind_CHANGE_KIND_ROOMS {
 			return s.tidyTargets(ctx, changed.GetId())
 		}
 		if seen.GetStart() == nil {

@@ -7523,7 +7523,7 @@ export interface components {
         CardStatus: "open" | "answered" | "withdrawn";
         /** @enum {string} */
         Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call";
-        Changed: {
+        ChangedEvent: {
             kind: string;
             id: string;
         };
@@ -9135,7 +9135,7 @@ export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
-export type Changed = components['schemas']['Changed'];
+export type ChangedEvent = components['schemas']['ChangedEvent'];
 export type CharacterSheet = components['schemas']['CharacterSheet'];
 export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
 export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
