@@ -11,8 +11,9 @@ import (
 
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
-	"bellteam/gateway/internal/api"
 	"bellteam/gateway/internal/events"
+	"bellteam/gateway/internal/owner"
+	"bellteam/gateway/internal/public"
 	"bellteam/gateway/internal/spool"
 	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/daemon"
@@ -33,7 +34,7 @@ type Config struct {
 	OwnerFrom []netip.Prefix
 	// TrustProxy declares that a proxy in front signs people in.
 	TrustProxy bool
-	// GuestURL is where guests reach their listener.
+	// GuestURL is where others reach the public door.
 	GuestURL string
 	// AdminListen is where the diagnostics' admin API is served while it is on.
 	AdminListen string
@@ -59,28 +60,29 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
-	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd})
+	logs := events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd}
+	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), logs)
 	if err != nil {
 		return err
 	}
 	p.Go(func(context.Context) error { return hub.HandOver() })
-	monitors := &admin.Listener{
+	adminAPI := &admin.Listener{
 		Listen:     c.AdminListen,
 		Supervisor: rpc.AsDaemon(supervisor),
 		Deliverd:   rpc.AsDaemon(deliverd),
 		Notifyd:    rpc.AsDaemon(notifyd),
 	}
-	go monitors.Run(ctx) // It too lets go as soon as ctx ends.
+	go adminAPI.Run(ctx) // It frees its port as soon as ctx ends, for the next gateway.
 	p.Go(func(ctx context.Context) error {
 		settings.Follow(ctx, supervisor, func(featureID string) {
 			hub.SettingChanged(featureID)
-			monitors.SettingChanged(ctx, featureID)
+			adminAPI.SettingChanged(ctx, featureID)
 		})
 		return nil
 	})
 	tokens := &access.Tokens{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Client: http.DefaultClient}
 
-	p.Serve(listener, api.New(api.Config{
+	p.Serve(listener, owner.New(owner.Config{
 		Root:       c.Root,
 		Access:     access.Policy{OwnerFrom: c.OwnerFrom, AllowHosts: c.AllowHosts, TrustProxy: c.TrustProxy, Tokens: tokens},
 		Deliverd:   deliverd,
@@ -89,19 +91,19 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Notifyd:    notifyd,
 		Supervisor: supervisor,
 		Stopping:   ctx,
-		Admin:      monitors,
+		Admin:      adminAPI,
 		Events:     hub.Open,
 		WebApp:     webapp.New(web.Files),
 	}))
-	return c.serveGuests(ctx, p, roomd)
+	return c.servePublicDoor(ctx, p, roomd)
 }
 
-func (c Config) serveGuests(ctx context.Context, p *daemon.Process, roomd grpc.ClientConnInterface) error {
+func (c Config) servePublicDoor(ctx context.Context, p *daemon.Process, roomd grpc.ClientConnInterface) error {
 	listener, err := daemon.InheritedListener(daemon.FileGuestHTTP)
 	if err != nil {
 		return err
 	}
 	mcpd := p.Dial(daemon.Mcpd)
-	p.Serve(listener, api.NewGuestDoor(api.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, GuestURL: c.GuestURL, Stopping: ctx}))
+	p.Serve(listener, public.New(public.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, URL: c.GuestURL, Stopping: ctx}))
 	return nil
 }

@@ -8,9 +8,9 @@ import (
 	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
-	"bellteam/mcpd/internal/bridge"
+	"bellteam/mcpd/internal/bots"
+	"bellteam/mcpd/internal/callbridge"
 	"bellteam/mcpd/internal/guests"
-	"bellteam/mcpd/internal/tools"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -37,20 +37,25 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	schedulerd := p.Dial(daemon.Schedulerd)
 	supervisor := p.Dial(daemon.Supervisor)
 	gp.RegisterRelayServiceServer(p.GRPC, guests.New(p.GRPC, roomd))
-	p.Serve(listener, tools.New(tools.Config{
+	p.Serve(listener, bots.New(bots.Config{
 		Root:       c.Root,
 		URL:        "http://" + listener.Addr().String(),
 		Deliverd:   deliverd,
 		Roomd:      roomd,
 		Schedulerd: schedulerd,
 		Supervisor: supervisor,
-		CallBridge: bridge.Relay{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Stopping: ctx}.Serve,
+		CallBridge: callbridge.Relay{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Stopping: ctx}.Serve,
 		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(rpc.AsDaemon(supervisor))),
 	}))
 	if c.CallBridgeSocket != "" {
 		own := rpc.AsDaemon(deliverd)
-		incoming := bridge.Incoming{Bots: pb.NewBotServiceClient(own), Deliveries: pb.NewDeliveryServiceClient(own)}
-		socket := &bridge.Socket{Path: c.CallBridgeSocket, Handler: incoming.Handler(), Supervisor: supervisor, Notices: pb.NewNoticeServiceClient(deliverd)}
+		incoming := callbridge.Incoming{Bots: pb.NewBotServiceClient(own), Deliveries: pb.NewDeliveryServiceClient(own)}
+		socket := &callbridge.Socket{
+			Path:       c.CallBridgeSocket,
+			Handler:    incoming.Handler(),
+			Supervisor: supervisor,
+			Notices:    pb.NewNoticeServiceClient(deliverd),
+		}
 		p.Go(socket.Run)
 	}
 	return nil

@@ -6,12 +6,9 @@ import (
 	"bytes"
 	"crypto/subtle"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 
-	"github.com/gorilla/mux"
-
+	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/settings"
@@ -22,28 +19,31 @@ import (
 const maxBody = 1 << 20
 
 func (l *Listener) handler() http.Handler {
-	router := mux.NewRouter().SkipClean(true)
-	router.Handle("/api/admin/logs", httpio.Handler(l.list)).Methods(http.MethodGet)
-	router.Handle("/api/admin/logs/resolve", l.mark(pb.DiagnosticStatus_DIAGNOSTIC_STATUS_RESOLVED)).Methods(http.MethodPost)
-	router.Handle("/api/admin/logs/reopen", l.mark(pb.DiagnosticStatus_DIAGNOSTIC_STATUS_OPEN)).Methods(http.MethodPost)
-	router.NotFoundHandler = httpio.Handler(func(http.ResponseWriter, *http.Request) error {
-		return fault.NotFound("NOT_FOUND", "This listener has GET /api/admin/logs, and POST /api/admin/logs/resolve and /reopen.")
-	})
-	router.MethodNotAllowedHandler = router.NotFoundHandler
-	return httpio.Guard(httpio.Handler(func(w http.ResponseWriter, r *http.Request) error {
-		if !l.hasKey(r) {
+	table := route.Table{
+		Routes: []route.Route{
+			route.Write("GET /api/admin/logs", l.list).Query("status", "").Query("limit", ""),
+			l.mark("POST /api/admin/logs/resolve", pb.DiagnosticStatus_DIAGNOSTIC_STATUS_RESOLVED),
+			l.mark("POST /api/admin/logs/reopen", pb.DiagnosticStatus_DIAGNOSTIC_STATUS_OPEN),
+		},
+		Admit: l.withKey,
+		Unmatched: func(w http.ResponseWriter, r *http.Request, _ []string) error {
+			return l.withKey(func(http.ResponseWriter, *http.Request) error {
+				return fault.NotFound("NOT_FOUND", "This listener has GET /api/admin/logs, and POST /api/admin/logs/resolve and /reopen.")
+			})(w, r)
+		},
+	}
+	return httpio.Guard(table.Handler())
+}
+
+func (l *Listener) withKey(next httpio.Handler) httpio.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		feature, _ := pb.NewSettingServiceClient(l.Supervisor).GetFeature(r.Context(), &pb.GetFeatureRequest{FeatureId: settings.Diagnostics})
+		if !isOn(feature) || subtle.ConstantTimeCompare([]byte(httpio.Bearer(r)), []byte(feature.GetValues()["key"])) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return fault.Unauthenticated("UNAUTHORIZED", "Send the diagnostics' admin key as Authorization: Bearer.")
 		}
-		router.ServeHTTP(w, r)
-		return nil
-	}))
-}
-
-func (l *Listener) hasKey(r *http.Request) bool {
-	feature, _ := pb.NewSettingServiceClient(l.Supervisor).GetFeature(r.Context(), &pb.GetFeatureRequest{FeatureId: settings.Diagnostics})
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return isOn(feature) && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(given), []byte(feature.GetValues()["key"])) == 1
+		return next(w, r)
+	}
 }
 
 func isOn(feature *pb.GetFeatureResponse) bool {
@@ -51,15 +51,7 @@ func isOn(feature *pb.GetFeatureResponse) bool {
 }
 
 // list answers with a bare array.
-func (l *Listener) list(w http.ResponseWriter, r *http.Request) error {
-	request := new(pb.ListDiagnosticsRequest)
-	for _, key := range []string{"status", "limit"} {
-		if value := r.URL.Query().Get(key); value != "" {
-			if err := wire.Set(request, key, value); err != nil {
-				return err
-			}
-		}
-	}
+func (l *Listener) list(w http.ResponseWriter, r *http.Request, request *pb.ListDiagnosticsRequest) error {
 	listed, err := pb.NewDiagnosticServiceClient(l.Notifyd).ListDiagnostics(r.Context(), request)
 	if err != nil {
 		return err
@@ -73,17 +65,10 @@ func (l *Listener) list(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (l *Listener) mark(status pb.DiagnosticStatus) httpio.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		request := new(pb.SetDiagnosticStatusRequest)
-		if err := httpio.ReadBody(r, maxBody, func(body io.Reader) error { return wire.Decoder{}.Decode(body, request) }); err != nil {
-			return err
-		}
+// mark makes a route that gives a diagnostic the status.
+func (l *Listener) mark(pattern string, status pb.DiagnosticStatus) route.Route {
+	return route.Reply(pattern, func(r *http.Request, request *pb.SetDiagnosticStatusRequest) (*pb.SetDiagnosticStatusResponse, error) {
 		request.Status = status
-		row, err := pb.NewDiagnosticServiceClient(l.Notifyd).SetDiagnosticStatus(r.Context(), request)
-		if err == nil {
-			httpio.Reply(w, http.StatusOK, row)
-		}
-		return err
-	}
+		return pb.NewDiagnosticServiceClient(l.Notifyd).SetDiagnosticStatus(r.Context(), request)
+	}).MaxBody(maxBody)
 }

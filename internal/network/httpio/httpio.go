@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -99,6 +100,27 @@ func Reply(w http.ResponseWriter, status int, message proto.Message) {
 func SetJSON(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
+}
+
+// Disposition is a Content-Disposition of the kind "inline" or "attachment", safe for any file name.
+func Disposition(kind, filename string) string {
+	return mime.FormatMediaType(kind, map[string]string{"filename": filename})
+}
+
+// Bearer gives the token in a request's Authorization header, or "".
+func Bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return token
+}
+
+// As names the principal of the requests that it passes on.
+func As(principal rpc.Principal, next Handler) Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		return next(w, r.WithContext(rpc.WithPrincipal(r.Context(), principal)))
+	}
 }
 
 // CheckLength refuses, unread, a body that says it is longer than limit.

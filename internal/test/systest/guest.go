@@ -55,11 +55,22 @@ func merged(objects ...Object) Object {
 	return all
 }
 
-// Do sends a request such as "GET /rooms" to the guests' listener, with the key.
+// Do sends a request such as "GET /rooms" to the public door, with the key, and checks the answer against
+// that door's OpenAPI document.
 func (g *Guest) Do(line string, body any, headers ...string) *Response {
 	g.server.tb.Helper()
 	response, err := g.do(line, body, headers...)
 	expect.NoError(g.server.tb, err)
+	documented, err := publicDocument()
+	expect.NoError(g.server.tb, err)
+	// The MCP specification says what /mcp answers.
+	if line == "POST /mcp" {
+		return response
+	}
+	answer := &http.Response{Request: g.server.Request(line, nil), StatusCode: response.Status, Header: response.Header}
+	if err := documented.check(answer, response.Raw); err != nil {
+		g.server.tb.Errorf("%s answered %d against the public OpenAPI document: %v\n%.3000s", line, response.Status, err, response.Raw)
+	}
 	return response
 }
 

@@ -7,7 +7,9 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"bellteam/internal/test/expect"
+	"bellteam/internal/test/testenv"
 )
 
 // A document is the OpenAPI description that the server gives of itself.
@@ -57,6 +60,19 @@ func (s *Server) document() *document {
 	}
 	return served.document
 }
+
+// publicDocument is read from docs/, where gateway's tests keep it current. Fetching it would count as a use of a key.
+var publicDocument = sync.OnceValues(func() (*document, error) {
+	root, err := testenv.Checkout()
+	if err != nil {
+		return nil, err
+	}
+	raw, err := os.ReadFile(filepath.Join(root, "docs", "openapi-public.json"))
+	if err != nil {
+		return nil, err
+	}
+	return parseDocument(raw)
+})
 
 func parseDocument(raw []byte) (*document, error) {
 	// Each schema is compiled by itself, with the components as its definitions.

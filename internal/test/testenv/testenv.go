@@ -59,7 +59,7 @@ const SystemPath = "/usr/bin:/bin"
 
 // FindCLIs is CLIs for programs that are not tests.
 func FindCLIs() (string, error) {
-	root, err := checkout()
+	root, err := Checkout()
 	if err != nil {
 		return "", err
 	}
@@ -93,7 +93,7 @@ func builder(target, program string) func() (string, error) {
 }
 
 func makeTarget(target, program string) (string, error) {
-	root, err := checkout()
+	root, err := Checkout()
 	if err != nil {
 		return "", err
 	}
@@ -125,8 +125,8 @@ func dependOnSources(root string) error {
 	})
 }
 
-// checkout returns the top of the source tree that the working directory is in.
-func checkout() (string, error) {
+// Checkout returns the top of the source tree that the working directory is in.
+func Checkout() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err

@@ -1,0 +1,65 @@
+package owner
+
+import (
+	"net/http"
+
+	"bellteam/gateway/internal/route"
+	"bellteam/internal/fault"
+	"bellteam/internal/network/httpio"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func (a *api) botRoutes() []route.Route {
+	return []route.Route{
+		route.Reply("GET /api/bots", a.listBots).
+			Doc("List the bots, by id.").
+			Params(avatarParam),
+		route.Call("POST /api/bots", a.bots.CreateBot).
+			Doc("Create a bot. Only the name is required.").
+			Status(http.StatusCreated),
+		route.Reply("GET /api/bots/{botId}", a.getBot).
+			Doc("Read a bot.").
+			Params(avatarParam),
+		route.Call("PATCH /api/bots/{botId}", a.bots.UpdateBot).
+			Doc("Change the fields that are sent. Other keys are refused."),
+		route.Call("DELETE /api/bots/{botId}", a.bots.DeleteBot).
+			Doc("Move a bot to the trash, after its current work.").
+			Status(http.StatusAccepted),
+		route.Call("POST /api/bots/{botId}/restart", a.bots.RestartBot).
+			Doc("Begin a new conversation, after the current work.").
+			Query("seatId", "An extra seat, in place of the main one.").
+			Status(http.StatusAccepted),
+		route.Call("GET /api/bots/{botId}/screen", a.bots.GetBotScreen).
+			Doc("Read the last lines of what a bot's CLI is doing.").
+			Query("seatId", "An extra seat, in place of the main one."),
+		route.Call("GET /api/trash/bots", a.bots.ListDeletedBots).
+			Doc("List the deleted bots, newest first."),
+		route.Call("POST /api/bots/{botId}/restore", a.bots.RestoreBot).
+			Doc("Bring a bot back from the trash."),
+	}
+}
+
+// listBots fetches each avatar by itself, since all of them would not fit in one gRPC message.
+func (a *api) listBots(r *http.Request, request *pb.ListBotsRequest) (*pb.ListBotsResponse, error) {
+	list, err := a.bots.ListBots(r.Context(), request)
+	if err != nil || omitsAvatar(r) {
+		return list, err
+	}
+	for _, bot := range list.GetBots() {
+		if bot.GetAvatarVersion() == "" {
+			continue
+		}
+		found, err := a.bots.GetBotAvatar(r.Context(), &pb.GetBotAvatarRequest{BotId: bot.GetId()})
+		// The avatar or the bot may have gone since the list was made.
+		if err != nil && !fault.Is(err, httpio.CodeAvatarNotFound) && !fault.Is(err, "BOT_NOT_FOUND") {
+			return nil, err
+		}
+		bot.Profile.Avatar, bot.AvatarVersion = dataURL(found.GetAvatar()), found.GetAvatar().GetVersion()
+	}
+	return list, nil
+}
+
+func (a *api) getBot(r *http.Request, request *pb.GetBotRequest) (*pb.GetBotResponse, error) {
+	request.OmitAvatar = omitsAvatar(r)
+	return a.bots.GetBot(r.Context(), request)
+}

@@ -1,0 +1,88 @@
+package owner
+
+import (
+	"context"
+	"net/http"
+	"unicode/utf8"
+
+	"bellteam/gateway/internal/route"
+	"bellteam/internal/content/text"
+	"bellteam/internal/fault"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+const (
+	// maxSendBytes fits within the 100 MB that Cloudflare passes.
+	maxSendBytes = 96 << 20
+	maxKeyBytes  = 255
+)
+
+var idempotencyKey = route.Header("Idempotency-Key", "A repeat with the same key gives the first result and sends nothing.")
+
+func (a *api) messageRoutes() []route.Route {
+	return []route.Route{
+		route.Write("GET /api/bots/{botId}/messages", a.listMessages).
+			Doc("Read a bot's timeline, oldest first.").
+			Params(pageParams...).
+			Returns(new(pb.ListMessagesResponse)),
+		route.Reply("POST /api/bots/{botId=target}/messages", a.sendMessage).
+			Doc("Send text, images and files. Answers once the CLI has taken them.").
+			Params(idempotencyKey).
+			MaxBody(maxSendBytes).
+			TakesForm(),
+		route.Call("GET /api/bots/{botId}/messages/{messageId}", a.messages.GetMessage).
+			Doc("Read one item."),
+		route.Call("POST /api/bots/{botId}/messages/{messageId}/resend", a.messages.ResendMessage).
+			Doc("Send a failed message again, as a new one."),
+		route.Write("GET /api/bots/{botId}/export", a.exportBot).
+			Doc("Download a bot's whole timeline.").
+			Returns(new(pb.Export)),
+		route.Call("GET /api/bots/{botId}/queue", a.messages.ListQueue).
+			Doc("List a bot's deliveries that have not ended."),
+		route.Call("GET /api/queue", a.messages.ListQueue).
+			Doc("List all deliveries that have not ended."),
+	}
+}
+
+// checkSend refuses a send whose text or idempotency key is invalid, and gives that key.
+func checkSend(r *http.Request, message string) (string, error) {
+	key := r.Header.Get(idempotencyKey.Name)
+	if len(key) > maxKeyBytes || !utf8.ValidString(key) {
+		return "", fault.Invalid("IDEMPOTENCY_KEY_INVALID", "Idempotency-Key must be text of at most %d bytes, such as a UUID.", maxKeyBytes)
+	}
+	// The daemon checks this too, but should not have to receive 96 MiB in order to refuse it.
+	_, err := text.Message(message, true)
+	return key, err
+}
+
+func (a *api) sendMessage(r *http.Request, request *pb.SendMessageRequest) (_ *pb.SendMessageResponse, err error) {
+	if request.IdempotencyKey, err = checkSend(r, request.GetMessage()); err != nil {
+		return nil, err
+	}
+	return a.messages.SendMessage(r.Context(), request)
+}
+
+func (a *api) listMessages(w http.ResponseWriter, r *http.Request, request *pb.ListMessagesRequest) error {
+	page, err := a.messages.ListMessages(r.Context(), request)
+	if err == nil {
+		servePage(w, r, page, a.messagesAfter(request.GetBotId()))
+	}
+	return err
+}
+
+func (a *api) exportBot(w http.ResponseWriter, r *http.Request, request *pb.GetBotRequest) error {
+	request.OmitAvatar = true
+	found, err := a.bots.GetBot(r.Context(), request)
+	if err != nil {
+		return err
+	}
+	bot := found.GetBot()
+	target := &pb.ExportTarget{Kind: "bots", Id: bot.GetId(), Name: bot.GetProfile().GetName()}
+	return export(w, r, target, a.messagesAfter(bot.GetId()))
+}
+
+func (a *api) messagesAfter(botID string) pager {
+	return func(ctx context.Context, after string) (*pb.ListMessagesResponse, error) {
+		return a.messages.ListMessages(ctx, &pb.ListMessagesRequest{BotId: botID, After: after, FromStart: true})
+	}
+}

@@ -1,0 +1,160 @@
+// Package owner is the owner's door: the HTTP API and the web app. Each noun has a file with its
+// routes, listed in routes.
+package owner
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc"
+
+	"bellteam/gateway/internal/access"
+	"bellteam/gateway/internal/admin"
+	"bellteam/gateway/internal/route"
+	"bellteam/gateway/internal/shared"
+	"bellteam/internal/fault"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Config is what the routes lead to.
+type Config struct {
+	Root       layout.Root
+	Access     access.Policy
+	Deliverd   grpc.ClientConnInterface
+	Roomd      grpc.ClientConnInterface
+	Schedulerd grpc.ClientConnInterface
+	Notifyd    grpc.ClientConnInterface
+	Supervisor grpc.ClientConnInterface
+	Admin      *admin.Listener
+	// Events serves the event streams, and WebApp every path outside the API.
+	Events, WebApp httpio.Handler
+	// Stopping ends when gateway begins to stop. Endless answers end with it.
+	Stopping context.Context
+}
+
+type api struct {
+	Config
+	bots       pb.BotServiceClient
+	cards      pb.CardServiceClient
+	control    pb.ControlServiceClient
+	logins     pb.LoginServiceClient
+	messages   pb.MessageServiceClient
+	notices    pb.NoticeServiceClient
+	owner      pb.OwnerServiceClient
+	setup      pb.SetupServiceClient
+	posts      pb.PostServiceClient
+	rooms      pb.RoomServiceClient
+	schedules  pb.ScheduleServiceClient
+	settings   pb.SettingServiceClient
+	questions  pb.QuestionServiceClient
+	secrets    pb.SecretServiceClient
+	supervisor pb.SupervisorServiceClient
+}
+
+func newAPI(config Config) *api {
+	return &api{
+		Config:     config,
+		bots:       pb.NewBotServiceClient(config.Deliverd),
+		cards:      pb.NewCardServiceClient(config.Deliverd),
+		control:    pb.NewControlServiceClient(config.Deliverd),
+		logins:     pb.NewLoginServiceClient(config.Deliverd),
+		messages:   pb.NewMessageServiceClient(config.Deliverd),
+		notices:    pb.NewNoticeServiceClient(config.Deliverd),
+		owner:      pb.NewOwnerServiceClient(config.Deliverd),
+		setup:      pb.NewSetupServiceClient(config.Deliverd),
+		posts:      pb.NewPostServiceClient(config.Roomd),
+		rooms:      pb.NewRoomServiceClient(config.Roomd),
+		schedules:  pb.NewScheduleServiceClient(config.Schedulerd),
+		settings:   pb.NewSettingServiceClient(config.Supervisor),
+		questions:  pb.NewQuestionServiceClient(config.Deliverd),
+		secrets:    pb.NewSecretServiceClient(config.Deliverd),
+		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
+	}
+}
+
+func (a *api) routes() []route.Route {
+	return slices.Concat(
+		a.botRoutes(),
+		a.seatRoutes(),
+		a.catalogRoutes(),
+		a.messageRoutes(),
+		a.roomRoutes(),
+		a.postRoutes(),
+		a.guestRoutes(),
+		shared.TeamRoutes(a.Roomd),
+		a.surfaceRoutes(),
+		a.signalRoutes(),
+		a.searchRoutes(),
+		a.fileRoutes(),
+		a.documentRoutes(),
+		a.scheduleRoutes(),
+		a.imageRoutes(),
+		a.profileRoutes(),
+		a.cardRoutes(),
+		a.secretRoutes(),
+		a.noticeRoutes(),
+		a.setupRoutes(),
+		a.loginRoutes(),
+		a.controlRoutes(),
+		a.memoryRoutes(),
+		a.historyRoutes(),
+		a.settingRoutes(),
+		a.pushRoutes(),
+		a.diagnosticRoutes(),
+		a.subscriptionRoutes(),
+		a.eventRoutes(),
+		a.systemRoutes(),
+		a.backupRoutes(),
+	)
+}
+
+// New gives the handler of the owner's listener.
+func New(config Config) http.Handler {
+	a := newAPI(config)
+	table := route.Table{
+		Routes:      a.routes(),
+		Admit:       a.ownerOnly,
+		Unmatched:   a.serveUnmatched,
+		Failed:      a.diagnose,
+		AnswersHead: true,
+		SpoolDir:    a.Root.Spool(),
+	}
+	return httpio.Guard(table.Handler())
+}
+
+func (a *api) serveUnmatched(w http.ResponseWriter, r *http.Request, allowed []string) error {
+	return a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
+		if len(allowed) > 0 {
+			return httpio.MethodNotAllowed(w, allowed...)
+		}
+		if r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") {
+			return fault.NotFound("NOT_FOUND", "The API has no such route. GET /api/openapi.json lists them.")
+		}
+		return a.WebApp(w, r)
+	})(w, r)
+}
+
+func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
+	return route.Document{Title: "BellTeam", Description: "The owner's API.", Routes: a.routes(), Fault: new(pb.Fault)}.Serve(w)
+}
+
+func (a *api) ownerOnly(next httpio.Handler) httpio.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		pass, err := a.Access.Admit(r)
+		if err != nil {
+			return err
+		}
+		// A read can be endless, so it ends when its login expires. A write that has begun may finish.
+		if r.Method == http.MethodGet && !pass.Until.IsZero() {
+			ctx, cancel := context.WithDeadline(r.Context(), pass.Until)
+			defer cancel()
+			r = r.WithContext(ctx)
+		}
+		return httpio.As(rpc.Owner, next)(w, access.WithPass(r, pass))
+	}
+}

@@ -1,0 +1,54 @@
+package public
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"bellteam/internal/content/blob"
+	"bellteam/internal/fault"
+	"bellteam/internal/network/httpio"
+	gp "bellteam/proto/bellteam/guest/v1"
+)
+
+// withBellmanFaults answers a fault in the form that Bellman's clients read: {error, error_description}.
+func withBellmanFaults(next httpio.Handler) httpio.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		err := next(w, r)
+		refusal, isFault := fault.As(err)
+		if !isFault {
+			return err
+		}
+		status, name := bellmanName(refusal)
+		if status == http.StatusUnauthorized {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		} else if refusal.RetryAfter > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))
+		}
+		httpio.Reply(w, status, &gp.GuestFault{Error: name, ErrorDescription: refusal.Message, RetryAfter: refusal.RetryAfter})
+		return nil
+	}
+}
+
+func bellmanName(refusal *fault.Error) (status int, name string) {
+	switch code := refusal.Code; {
+	case code == "ROOM_CLOSED":
+		return http.StatusConflict, "closed"
+	case code == blob.CodeOverQuota:
+		return http.StatusRequestEntityTooLarge, "over_quota"
+	case code == "NO_HOST":
+		return http.StatusConflict, "no_host"
+	case code == codeTooFarBehind:
+		return http.StatusGone, "too_far_behind"
+	case code == codeUpgradeRequired:
+		return http.StatusUpgradeRequired, "upgrade_required"
+	case strings.HasSuffix(code, "TOO_LARGE"):
+		return http.StatusRequestEntityTooLarge, "too_large"
+	case refusal.HTTPStatus() == http.StatusBadRequest:
+		return http.StatusBadRequest, "invalid_request"
+	case refusal.RetryAfter > 0:
+		return http.StatusTooManyRequests, "rate_limited"
+	default:
+		return refusal.HTTPStatus(), strings.ReplaceAll(strings.ToLower(http.StatusText(refusal.HTTPStatus())), " ", "_")
+	}
+}

@@ -1,0 +1,132 @@
+// Package public is the public door: the one listener that is meant to face the internet. It has none
+// of the owner's routes, and its calls are a visitor's or an account's, never the owner's.
+package public
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"bellteam/gateway/internal/route"
+	"bellteam/internal/fault"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
+	gp "bellteam/proto/bellteam/guest/v1"
+)
+
+const (
+	// maxMessage limits the body of a tool call or a post, and maxWrite that of a change to a room.
+	maxMessage = 2 << 20
+	maxWrite   = 1 << 20
+	// maxCalls leaves file descriptors for the owner, however many guests wait.
+	maxCalls = 8192
+)
+
+// Config is what the routes lead to.
+type Config struct {
+	Root layout.Root
+	// URL is where clients reach this door.
+	URL         string
+	Roomd, Mcpd grpc.ClientConnInterface
+	// Stopping ends when gateway begins to stop. Endless answers end with it.
+	Stopping context.Context
+}
+
+type api struct {
+	Config
+	accounts gp.AccountServiceClient
+	guests   gp.GuestServiceClient
+	surface  gp.GuestSurfaceServiceClient
+	calls    atomic.Int32
+}
+
+func newAPI(config Config) *api {
+	return &api{
+		Config:   config,
+		accounts: gp.NewAccountServiceClient(config.Roomd),
+		guests:   gp.NewGuestServiceClient(config.Roomd),
+		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
+	}
+}
+
+func (a *api) routes() []route.Route {
+	return slices.Concat(
+		[]route.Route{
+			route.Raw("POST /mcp", a.relayMCP).
+				Doc("Call the bellman_ tools over MCP. A notification is answered with 202.").
+				TakesMedia(route.JSON).
+				ReturnsMedia(route.JSON),
+			route.Raw("GET /account", a.serveAccount).
+				Doc("Read the key's account.").
+				Returns(new(gp.Account)),
+			route.Raw("GET /openapi.json", a.serveOpenAPI).
+				Doc("Read this document.").
+				ReturnsMedia(route.JSON),
+		},
+		a.pageRoutes(),
+		a.roomRoutes(),
+		a.surfaceRoutes(),
+		a.documentRoutes(),
+		a.teamRoutes(),
+	)
+}
+
+// New gives the handler of the public door.
+func New(config Config) http.Handler {
+	a := newAPI(config)
+	table := route.Table{Routes: a.routes(), Admit: a.withKey, Unmatched: refuseUnmatched, SpoolDir: a.Root.Spool()}
+	return httpio.Guard(withBellmanFaults(httpio.As(rpc.Visitor, table.Handler())))
+}
+
+func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {
+	if len(allowed) > 0 {
+		return httpio.MethodNotAllowed(w, allowed...)
+	}
+	return fault.NotFound("NOT_FOUND", "This port is for guests. Connect an MCP client to /mcp, with a key.")
+}
+
+// withKey passes on a request that has a key, as its account's.
+func (a *api) withKey(next httpio.Handler) httpio.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		account, err := a.accountOf(r)
+		if err != nil {
+			return err
+		}
+		defer a.calls.Add(-1)
+		if a.calls.Add(1) > maxCalls {
+			return fault.RateLimited(5*time.Second, fmt.Sprintf("This server takes %d calls and sockets of guests at once.", maxCalls))
+		}
+		return httpio.As(rpc.Account(account.GetId()), next)(w, r)
+	}
+}
+
+func (a *api) accountOf(r *http.Request) (*gp.Account, error) {
+	key := strings.ToValidUTF8(strings.TrimSpace(httpio.Bearer(r)), "?")
+	found, err := a.accounts.CheckKey(r.Context(), &gp.CheckKeyRequest{Key: key})
+	return found.GetAccount(), err
+}
+
+func (a *api) serveAccount(w http.ResponseWriter, r *http.Request) error {
+	account, err := a.accountOf(r)
+	if err == nil {
+		httpio.Reply(w, http.StatusOK, account)
+	}
+	return err
+}
+
+func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
+	return route.Document{
+		Title:       "BellTeam's public door",
+		Description: "The API for guests and the people of teams.",
+		Routes:      a.routes(),
+		Fault:       new(gp.GuestFault),
+		Bearer:      true,
+	}.Serve(w)
+}

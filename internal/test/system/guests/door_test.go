@@ -1,0 +1,92 @@
+package guests_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/systest"
+)
+
+func TestThePublicDoorsDocumentSaysWhichRoutesNeedAKey(t *testing.T) {
+	t.Parallel()
+	ada := systest.Start(t).CreateGuest("ada")
+	var document struct {
+		Paths map[string]map[string]struct {
+			Summary  string
+			Security []any
+		}
+	}
+	expect.NoError(t, json.Unmarshal(ada.Do("GET /openapi.json", nil).Has(http.StatusOK).Raw, &document))
+
+	visitor := *ada
+	visitor.Key = ""
+	variable := regexp.MustCompile(`\{\w+\}`)
+	var open []string
+	for path, operations := range document.Paths {
+		for method, operation := range operations {
+			line := strings.ToUpper(method) + " " + path
+			refused := visitor.Do(variable.ReplaceAllString(line, "x"), nil).Status == http.StatusUnauthorized
+			if refused != (len(operation.Security) > 0) || operation.Summary == "" {
+				t.Errorf("%s: refused without a key is %t, and the document has %+v", line, refused, operation)
+			}
+			if !refused {
+				open = append(open, line)
+			}
+		}
+	}
+	slices.Sort(open)
+	if want := []string{"GET /j/{code}", "GET /team", "GET /team.js"}; !slices.Equal(open, want) {
+		t.Errorf("open to anyone are %q, want %q", open, want)
+	}
+}
+
+func TestThePublicDoorLogsWritesAndRefusalsButNoSecret(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	ada, bo := s.CreateGuest("ada"), s.CreateGuest("bo")
+	code := ada.Start(systest.Object{"room": "Plans", "preset": "swarm"}).Joined.Text("join_code")
+	token := bo.Call("bellman_connect", systest.Object{"join_code": code}).Text("connect_token")
+	bo.Call("bellman_confirm", systest.Object{"connect_token": token, "brief": systest.Brief("private words")})
+	bo.Refused("bellman_connect", systest.Object{"join_code": code + "-WRONG"}, "")
+	bo.Do("GET /j/"+code, nil).Has(http.StatusOK)
+	bo.Do("GET /j/"+code+"!", nil).Has(http.StatusNotFound)
+	bo.Do("GET /j/"+code+"/more?key="+bo.Key, nil).Has(http.StatusNotFound)
+	bo.Do("POST /api/teams/join", systest.Object{"code": code})
+	mistyped := *bo
+	mistyped.Key += "x"
+	mistyped.Do("GET /rooms", nil).Has(http.StatusUnauthorized)
+
+	account := bo.Do("GET /account", nil).Text("id")
+	var logs string
+	systest.Eventually(t, func() error {
+		logs = ""
+		for _, name := range []string{"gateway", "mcpd", "roomd"} {
+			logs += systest.ReadFile(t, filepath.Join(s.Root, "logs", name+".log"))
+		}
+		for _, want := range []string{
+			`"msg":"request","daemon":"gateway","route":"POST /mcp","account":"` + account,
+			`"msg":"request refused","daemon":"gateway","route":"POST /api/teams/join","account":"` + account,
+			`"msg":"request refused","daemon":"gateway","route":"GET /j/{code}","code":"NOT_FOUND"`,
+			`"msg":"request refused","daemon":"gateway","route":"GET /rooms","code":`,
+			`"msg":"tool","daemon":"mcpd","name":"bellman_confirm","account":"` + account,
+			`"msg":"tool refused","daemon":"mcpd","name":"bellman_connect","account":"` + account,
+		} {
+			if !strings.Contains(logs, want) {
+				return fmt.Errorf("the logs lack %s", want)
+			}
+		}
+		return nil
+	})
+	for _, secret := range []string{code, token, ada.Key, bo.Key, "private words"} {
+		if strings.Contains(logs, secret) {
+			t.Errorf("the logs hold %q", secret)
+		}
+	}
+}

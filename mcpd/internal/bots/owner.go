@@ -1,0 +1,33 @@
+package bots
+
+import (
+	"context"
+
+	"bellteam/mcpd/internal/tool"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func (t *tools) ownerTools() []tool.Tool {
+	return []tool.Tool{
+		tool.Reply("get_owner_profile", t.getOwner).
+			Doc("Read the owner's profile."),
+		tool.Call("get_user_rules", t.owner.GetUserRules).
+			Doc("Read the owner's rules for all bots."),
+	}
+}
+
+// grantedTools are those of bellteam-owner, which a CLI gets only where the owner has granted it.
+func (t *tools) grantedTools() []tool.Tool {
+	return []tool.Tool{
+		tool.Call("update_user_rules", t.owner.SetUserRules).
+			Doc("Replace the owner's rules for all bots, when the owner asks you to. Read them first with get_user_rules.").
+			Required("text", "The whole text"),
+	}
+}
+
+func (t *tools) getOwner(ctx context.Context, request *pb.GetOwnerRequest) (*pb.OwnerResult, error) {
+	request.OmitAvatar = true
+	found, err := t.owner.GetOwner(ctx, request)
+	owner := found.GetOwner()
+	return &pb.OwnerResult{Owner: &pb.ToolOwner{Owner: owner, Link: t.avatarLink("/api/owner", owner.GetAvatarVersion())}}, err
+}

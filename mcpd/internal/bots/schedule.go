@@ -1,0 +1,57 @@
+package bots
+
+import "bellteam/mcpd/internal/tool"
+
+// timing has what is common to a bot's and a room's schedule.
+var timing = []tool.Arg{
+	tool.Optional("id", "Replace this schedule"),
+	tool.Optional("name", ""),
+	tool.Required("kind", ""),
+	tool.Optional("at", "once: with its UTC offset"),
+	tool.Optional("expression", "cron"),
+	tool.Optional("intervalDays", ""),
+	tool.Optional("startDate", "interval_days: YYYY-MM-DD"),
+	tool.Optional("time", "interval_days: HH:mm"),
+	tool.Optional("intervalHours", ""),
+	tool.Optional("startHour", "interval_hours: each day from"),
+	tool.Optional("endHour", "interval_hours: until"),
+	tool.Optional("minute", "interval_hours"),
+	tool.Optional("timezone", "Give the owner's; the default is Asia/Tokyo"),
+	tool.Optional("enabled", ""),
+}
+
+func (t *tools) scheduleTools() []tool.Tool {
+	id, room := tool.Required("id", ""), tool.Required("roomId", "")
+	return []tool.Tool{
+		tool.Call("set_schedule", t.schedules.SetSchedule).
+			Doc("Schedule a prompt to a bot, or a shell command, which costs no turn and reports only failure.").
+			Args(timing...).
+			Optional("prompt", "").
+			Optional("command", "").
+			Optional("timeoutSeconds", "For a command; default 3600").
+			Args(botID).
+			ForSelf(),
+		tool.Call("list_schedules", t.schedules.ListSchedules).
+			Doc("List a bot's schedules.").
+			Args(botID).
+			ForSelf().
+			Paged("schedules"),
+		tool.Call("remove_schedule", t.schedules.RemoveSchedule).
+			Doc("Delete a bot's schedule.").
+			Args(id, botID).
+			ForSelf(),
+		tool.Call("set_room_schedule", t.schedules.SetSchedule).
+			Doc("Schedule a post in a room that you represent.").
+			Args(room).
+			Args(timing...).
+			Required("prompt", "").
+			Optional("targets", "Ids of who answers; default automatic"),
+		tool.Call("list_room_schedules", t.schedules.ListSchedules).
+			Doc("List a room's schedules.").
+			Args(room).
+			Paged("schedules"),
+		tool.Call("remove_room_schedule", t.schedules.RemoveSchedule).
+			Doc("Delete a schedule of a room that you represent.").
+			Args(room, id),
+	}
+}

@@ -1,0 +1,50 @@
+package bots
+
+import (
+	"context"
+	"path/filepath"
+
+	"bellteam/internal/content/blob"
+	"bellteam/mcpd/internal/tool"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+func (t *tools) surfaceTools() []tool.Tool {
+	surface := pb.NewSurfaceServiceClient(t.Roomd)
+	return []tool.Tool{
+		tool.Call("read_surface", surface.ReadSurface).
+			Doc("Read a room's canvas. Blobs are in ../../rooms/<roomId>/blobs/.").
+			Args(roomID).
+			Optional("window", "newest, unframed, frame:N or key:K").
+			Optional("next", "").
+			EscapeTags(),
+		tool.Reply("write_surface", t.writeSurface).
+			Doc("Replace an item on a room's canvas; with no kind, move it.").
+			Args(roomID).
+			Required("key", "").
+			Optional("kind", "text, link, diagram (Mermaid), html, image, file, shape, connector or frame").
+			Optional("title", "").
+			Optional("body", "").
+			Optional("file", "Path").
+			Optional("ends", "").
+			Optional("shape", "").
+			Optional("placement", "").
+			Optional("frame", "").
+			Optional("remove", "").
+			Optional("restore", "A cursor"),
+	}
+}
+
+func (t *tools) writeSurface(ctx context.Context, args *pb.WriteSurfaceArguments) (*pb.WriteSurfaceResponse, error) {
+	surface := pb.NewSurfaceServiceClient(t.Roomd)
+	if path := args.GetFile(); path != "" && args.GetItem() != nil {
+		file := &pb.AddBlobRequest{RoomId: args.GetRoomId(), Path: path, Name: filepath.Base(path), Type: blob.Claim(path)}
+		added, err := surface.AddBlob(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		args.Item.Blob = &pb.BlobRef{Id: added.GetBlob().GetId()}
+	}
+	batch := &pb.SurfaceBatch{Items: []*pb.SurfaceWrite{args.GetItem()}}
+	return surface.WriteSurface(ctx, &pb.WriteSurfaceRequest{RoomId: args.GetRoomId(), Batch: batch})
+}

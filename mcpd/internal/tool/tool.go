@@ -1,0 +1,97 @@
+// Package tool makes an MCP server from a table that binds each tool to an RPC. The bots' tools and the
+// guests' are both built with it.
+package tool
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// A Tool is one row of a table. Call or Reply makes it, and its methods give a changed copy.
+type Tool struct {
+	Name, Description string
+	// Arguments are the fields of the request that a caller may set. Any other key is refused.
+	Arguments []Arg
+	Response  protoreflect.MessageDescriptor
+	// PagedList is the key of the result's list, where that can outgrow a page.
+	PagedList string
+
+	request protoreflect.MessageType
+	serve   func(context.Context, proto.Message) (proto.Message, error)
+
+	forSelf, escapesTags, readOnly, destructive bool
+}
+
+// RPC is a method of a gRPC client.
+type RPC[Request, Response any] = func(context.Context, Request, ...grpc.CallOption) (Response, error)
+
+// Call binds a tool to an RPC.
+func Call[Request, Response proto.Message](name string, rpc RPC[Request, Response]) Tool {
+	return Reply(name, func(ctx context.Context, request Request) (Response, error) { return rpc(ctx, request) })
+}
+
+// Reply binds a tool to a function that gives the result.
+func Reply[Request, Response proto.Message](name string, answer func(context.Context, Request) (Response, error)) Tool {
+	var request Request
+	var response Response
+	return Tool{
+		Name:     name,
+		Response: response.ProtoReflect().Descriptor(),
+		request:  request.ProtoReflect().Type(),
+		serve: func(ctx context.Context, request proto.Message) (proto.Message, error) {
+			return answer(ctx, request.(Request))
+		},
+	}
+}
+
+// Doc tells the model what the tool does.
+func (t Tool) Doc(description string) Tool {
+	t.Description = description
+	return t
+}
+
+// Args adds arguments.
+func (t Tool) Args(args ...Arg) Tool {
+	t.Arguments = slices.Concat(t.Arguments, args)
+	return t
+}
+
+// Required adds an argument that a call must give.
+func (t Tool) Required(name, description string) Tool { return t.Args(Required(name, description)) }
+
+// Optional adds an argument that a call may leave out.
+func (t Tool) Optional(name, description string) Tool { return t.Args(Optional(name, description)) }
+
+// ForSelf fills the request's botId with the calling bot's, unless an argument does.
+func (t Tool) ForSelf() Tool {
+	t.forSelf = true
+	return t
+}
+
+// Paged gives the list with this key a page at a time, and adds the argument offset.
+func (t Tool) Paged(listKey string) Tool {
+	t.PagedList = listKey
+	return t
+}
+
+// EscapeTags keeps a guest's words in the result from passing for one of our tags.
+func (t Tool) EscapeTags() Tool {
+	t.escapesTags = true
+	return t
+}
+
+// ReadOnly marks a tool that changes nothing. Its successes are not logged.
+func (t Tool) ReadOnly() Tool {
+	t.readOnly = true
+	return t
+}
+
+// Destructive marks a tool whose effect cannot be undone.
+func (t Tool) Destructive() Tool {
+	t.destructive = true
+	return t
+}
