@@ -10,7 +10,7 @@ WORKDIR /src
 ENV CGO_ENABLED=0 GOFLAGS="-trimpath -buildvcs=false"
 
 ARG EXTRAS
-ARG MCP_LAZY_COMMIT=ba0f443
+ARG MCP_LAZY_COMMIT=ba0f4433fa668c57f3b5df400041559d140db533
 COPY deploy/extras.sh /extras.sh
 RUN mkdir /out && bash /extras.sh build ${EXTRAS}
 
@@ -40,9 +40,9 @@ RUN cd /opt/clis \
  && rm -rf /root/.npm
 
 ARG EXTRAS
-ARG AITERM_VERSION=0.60.1
-ARG THROUGHLINE_VERSION=0.15.0
-ARG RTK_VERSION
+ARG AITERM_VERSION=0.70.120
+ARG THROUGHLINE_VERSION=0.16.49
+ARG RTK_VERSION=v1.2.0
 COPY deploy/extras.sh /tmp/extras.sh
 RUN bash /tmp/extras.sh install ${EXTRAS} && rm -rf /tmp/* /root/.npm
 

@@ -8,7 +8,8 @@ fetch() { curl --fail --silent --show-error --location "$1"; }
 build_mcp-lazy() { # The npm package of that name is another program.
   git clone --quiet https://github.com/kitepon/mcp-lazy /tmp/mcp-lazy
   git -C /tmp/mcp-lazy checkout --quiet "$MCP_LAZY_COMMIT"
-  go build -C /tmp/mcp-lazy -o /out/mcp-lazy .
+  # It needs Go 1.27, and the Go image sets GOTOOLCHAIN=local, which forbids fetching that.
+  GOTOOLCHAIN=auto go build -C /tmp/mcp-lazy -o /out/mcp-lazy .
 }
 
 install_aiterm() { npm install --global "aiterm-mcp@$AITERM_VERSION"; }
@@ -26,7 +27,9 @@ install_cursor() { # It installs into HOME, which a volume would hide.
   ln -s "$(realpath -e /opt/cursor/.local/bin/cursor-agent)" /usr/local/bin/cursor-agent
 }
 
-install_rtk() { fetch https://raw.githubusercontent.com/rtk-ai/rtk/master/install.sh | RTK_INSTALL_DIR=/usr/local/bin sh; }
+install_rtk() { # The script reads RTK_VERSION too.
+  fetch "https://raw.githubusercontent.com/rtk-ai/rtk/$RTK_VERSION/install.sh" | RTK_INSTALL_DIR=/usr/local/bin sh
+}
 
 stage=$1
 shift

@@ -15,10 +15,10 @@ import (
 const (
 	// CodeUnusable says that Aiterm is absent, would not start, or is not one that we can drive.
 	CodeUnusable = "AITERM_UNUSABLE"
-	// Install is the command for the version that the driver is written for.
-	Install = "npm install -g aiterm-mcp@0.60.1"
-
-	oldestVersion = "0.56.0"
+	// Version is the one that the driver is written for. Earlier ones misread the screens of our CLIs.
+	Version = "0.70.120"
+	// Install is the command that installs that version.
+	Install = "npm install -g aiterm-mcp@" + Version
 )
 
 // called lists the tools that we call, with every argument that we pass. Aiterm drops an unknown
@@ -35,22 +35,14 @@ var called = map[string][]string{
 	"pty_send":        {"session_id", "text", "require_agent", "image", "enter", "raw"},
 }
 
-// A release is a version of Aiterm.
-type release string
-
-func (r release) before(other release) bool {
-	return semver.Compare("v"+string(r), "v"+string(other)) < 0
-}
-
 // Check starts Aiterm and gives its version, or the fault CodeUnusable.
 func (d *Driver) Check(ctx context.Context) (string, error) {
 	aiterm := d.alone(d.Env)
 	defer aiterm.close()
-	found, err := aiterm.check(ctx)
-	return string(found), err
+	return aiterm.check(ctx)
 }
 
-func (c *client) check(ctx context.Context) (release, error) {
+func (c *client) check(ctx context.Context) (string, error) {
 	found, err := c.examine(ctx)
 	if err != nil {
 		return found, fault.Upstream(CodeUnusable, "Aiterm cannot be used: %v.", err)
@@ -58,7 +50,7 @@ func (c *client) check(ctx context.Context) (release, error) {
 	return found, nil
 }
 
-func (c *client) examine(ctx context.Context) (release, error) {
+func (c *client) examine(ctx context.Context) (string, error) {
 	if c.program == "" {
 		return "", fmt.Errorf("there is no %s on BellTeam's PATH", programName)
 	}
@@ -72,9 +64,9 @@ func (c *client) examine(ctx context.Context) (release, error) {
 	if server == nil || server.Name != "aiterm" {
 		return "", fmt.Errorf("%s is some other program", c.program)
 	}
-	found := release(server.Version)
-	if found.before(oldestVersion) {
-		return found, fmt.Errorf("its version is %s, and %s is the oldest that works", found, oldestVersion)
+	found := server.Version
+	if semver.Compare("v"+found, "v"+Version) < 0 {
+		return found, fmt.Errorf("its version is %s, and %s is the oldest that works", found, Version)
 	}
 
 	lacking := maps.Clone(called)

@@ -28,9 +28,9 @@ func TestDriverKeepsThePromisesOfEveryDriver(t *testing.T) {
 func TestCheckNamesWhatAnAitermLacks(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ trouble, detail, want string }{
-		{"version", "0.56.0", ""},
+		{"version", Version, ""},
 		{"version", "0.70.121", ""},
-		{"version", "0.27.8", "its version is 0.27.8, and 0.56.0 is the oldest"},
+		{"version", "0.60.1", "its version is 0.60.1, and 0.70.120 is the oldest"},
 		{"version", "0.9.0", "its version is 0.9.0"},
 		{"without", "pty_send.require_agent", "pty_send has no argument require_agent"},
 		{"without", "agent_auth.relogin", "agent_auth has no argument relogin"},
@@ -103,6 +103,9 @@ func TestCursorAlwaysGetsAModelWithAnEffort(t *testing.T) {
 	expect.Contains(t, "the fault", r.Refusal(driver.CodeExited), "Choose a model")
 
 	r.Launch.Model = "sonnet"
+	signIn := r.trouble("logged-out", "")
+	r.Refusal(driver.CodeLoggedOut)
+	signIn()
 	r.Start()
 	expect.NoError(t, r.Seat.Configure(systest.Context(t), "", "high"))
 	expect.Equal(t, "arguments", r.lastCall("agent_configure").Arguments, object{"session_id": "bot-1", "model": "sonnet", "reasoning_effort": "high"})
@@ -168,4 +171,9 @@ func TestOnlyAClaudeCodeKnownToBeAtRestIsNotBusy(t *testing.T) {
 	other, err := (&seat{ledger: ledger{launched: launched{Harness: codex}}}).Busy(t.Context())
 	expect.NoError(t, err)
 	expect.Equal(t, "Codex is busy", other, true)
+}
+
+func TestTheImageAndTheDocsInstallTheVersionThatTheDriverIsWrittenFor(t *testing.T) {
+	expect.Contains(t, "the Dockerfile", systest.ReadFile(t, "../../../deploy/Dockerfile"), "ARG AITERM_VERSION="+Version+"\n")
+	expect.Contains(t, "the docs", systest.ReadFile(t, "../../../docs/aiterm.md"), Install+" ")
 }

@@ -17,6 +17,7 @@ import (
 const (
 	claude = "claude"
 	codex  = "codex"
+	grok   = "grok"
 	cursor = "cursor"
 )
 
@@ -30,7 +31,7 @@ type kind struct {
 var kinds = map[string]kind{
 	claude: {"claude-code", "CLAUDE_BIN"},
 	codex:  {"codex-cli", "CODEX_BIN"},
-	"grok": {"grok-cli", "GROK_BIN"},
+	grok:   {"grok-cli", "GROK_BIN"},
 	cursor: {"cursor-cli", "CURSOR_AGENT_BIN"},
 }
 
@@ -68,8 +69,8 @@ func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
 
 // Aiterm passes on a CLI's error as text.
 var (
-	speaksOfLogin = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key|認証|ログイン`).MatchString
-	speaksOfLimit = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit`).MatchString
+	speaksOfLogin = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key`).MatchString
+	speaksOfLimit = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit|(hit|reached) your [\w' -]*limit`).MatchString
 )
 
 // failure classifies the words with which a turn failed.

@@ -1,9 +1,12 @@
 package aiterm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"regexp"
+	"strings"
 	"time"
 
 	"bellteam/deliverd/internal/clihome"
@@ -19,34 +22,37 @@ import (
 const lateEffort = "ultracode"
 
 // namedVariables are passed by name as well as inherited, so that no profile of the pane's shell can move
-// them. Aiterm types their values on the screen, so none of a bot's own may be among them.
+// them. Aiterm saves their values in its state, so none of a bot's own may be among them.
 var namedVariables = []string{"HOME", "CODEX_HOME", "GROK_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PATH"}
+
+var blockReason = regexp.MustCompile(`reason=\w+`)
 
 // Launch implements driver.Driver.
 func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
 	if err := launchable(launch); err != nil {
 		return nil, false, err
 	}
-	// A seat inherits all of the environment of the Aiterm that launches it, so each launch has its own.
 	env := withPrograms(launch.GetEnv())
-	launching := d.alone(env)
-	defer launching.close()
-	version, err := launching.check(ctx)
-	if err != nil {
-		return nil, false, fault.Upstream(CodeUnusable, "%s On the server, run `%s`, then send the message again.", fault.From(err).Message, Install)
-	}
-	home := clihome.Home{Env: d.at(placeOf(env))}
-	if err := errors.Join(home.Register(launch.GetHarness(), launch.GetMcpServers()), home.Instruct(launch.GetHarness(), launch.GetInstructions())); err != nil {
-		return nil, false, err
-	}
-
 	s := d.newSeat(ledger{
 		launched: launched{
-			SeatID: launch.GetSeatId(), LaunchID: launch.GetId(), Harness: launch.GetHarness(), Folder: launch.GetDir(),
-			Place: placeOf(env), ToolsAt: d.ToolsAt, Version: version, Began: time.Now(),
+			SeatID:   launch.GetSeatId(),
+			LaunchID: launch.GetId(),
+			Harness:  launch.GetHarness(),
+			Folder:   launch.GetDir(),
+			Place:    placeOf(env),
+			ToolsAt:  d.ToolsAt,
+			Began:    time.Now(),
 		},
 		Model: launch.GetModel(),
 	})
+	// A seat inherits the whole environment of the Aiterm that launches it, so each launch has its own.
+	launching := d.alone(s.withWrapper(env))
+	defer launching.close()
+	if _, err := launching.check(ctx); err != nil {
+		s.Release()
+		reason := fault.From(err).Message
+		return nil, false, fault.Upstream(CodeUnusable, "%s On the server, run `%s`, then send the message again.", reason, Install)
+	}
 	if err := s.start(ctx, launching, launch); err != nil {
 		s.abandon(ctx)
 		return nil, false, err
@@ -59,7 +65,7 @@ func launchable(launch *pb.Launch) error {
 	case !Supports(launch.GetHarness()):
 		return fault.Conflict(driver.CodeUnsupported, "Aiterm cannot run %q.", launch.GetHarness())
 	case harness.Asks(launch):
-		return fault.Conflict(driver.CodeUnsupported, "Aiterm runs every CLI with its permission prompts off, so it cannot run a bot that asks.")
+		return fault.Conflict(driver.CodeUnsupported, "Aiterm cannot pass on a request for permission, so it cannot run a bot that asks.")
 	case launch.GetHarness() == cursor && launch.GetEffort() != "" && launch.GetModel() == "":
 		return fault.Conflict(driver.CodeExited, "Cursor takes an effort only with a model. Choose a model for the bot, or clear its effort.")
 	}
@@ -70,23 +76,19 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	if err := s.commit(); err != nil {
+	if err := cmp.Or(s.commit(), s.writeWrapper(launch), prepareHome(s.env, launch)); err != nil {
 		return err
 	}
 	// A session of this name may be left, with a dead CLI or without its registration.
 	if err := s.closeSession(ctx); err != nil {
 		return err
 	}
-	var result struct {
-		Startup struct{ Status, Reason string }
-	}
-	err := launching.call(ctx, "agent_launch", launchArguments(launch), &result)
-	switch {
-	case result.Startup.Status == "blocked":
-		return blocked(launch, result.Startup.Reason)
+	switch err := launching.call(ctx, "agent_launch", launchArguments(launch), nil); {
+	case refusedAs(err, "AGENT_STARTUP_BLOCKED:"):
+		return blocked(launch, strings.TrimPrefix(blockReason.FindString(err.Error()), "reason="))
 	case refusedWith(err, noProgram):
 		return missing(s.Harness)
-	case isRefusal(err) && speaksOfLogin(err.Error()):
+	case refusedWith(err, "AGENT_AUTH_REQUIRED:"):
 		return loggedOut(s.Harness, launch.GetEnv(), "")
 	case isRefusal(err):
 		return fault.Upstream(driver.CodeExited, "Aiterm would not launch %s: %v", describe(s.Harness).Title, err)
@@ -109,6 +111,16 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 	s.AitermLaunchID = seen.LaunchID
 	s.Pid = proctree.FirstMarked(s.mark())
 	return s.commit()
+}
+
+// prepareHome writes into the CLIs' home what Aiterm has no way to give to a seat.
+func prepareHome(shared botenv.Variables, launch *pb.Launch) error {
+	home, name := clihome.Home{Env: shared}, launch.GetHarness()
+	err := errors.Join(home.Register(name, launch.GetMcpServers()), home.Instruct(name, launch.GetInstructions()))
+	if err != nil || name != claude {
+		return err
+	}
+	return home.SkipClaudeDialogs(launch.GetDir(), botenv.Variables(launch.GetEnv()).Get("ANTHROPIC_API_KEY"))
 }
 
 func launchArguments(launch *pb.Launch) object {
@@ -136,6 +148,7 @@ func blocked(launch *pb.Launch, reason string) error {
 	if reason == "startup_dialog" || reason == "vendor_onboarding_required" {
 		return loggedOut(launch.GetHarness(), launch.GetEnv(), "it stopped at a dialog as it started, so its login may have expired")
 	}
-	return fault.Upstream(driver.CodeExited, "%s did not get as far as taking input (%s). Its login may have expired: check it, then send the message again.",
+	return fault.Upstream(driver.CodeExited,
+		"%s did not get as far as taking input (%s). Its login may have expired: check it, then send the message again.",
 		describe(launch.GetHarness()).Title, reason)
 }

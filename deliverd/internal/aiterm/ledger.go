@@ -45,7 +45,6 @@ type ledger struct {
 type launched struct {
 	SeatID, LaunchID, Harness, Folder, ToolsAt string
 	Place                                      []string
-	Version                                    release
 	Began                                      time.Time
 	// AitermLaunchID is empty until the CLI takes input.
 	AitermLaunchID string

@@ -10,7 +10,7 @@ import (
 
 const (
 	stateBusy = "busy"
-	// caller unlocks interim words, and a waiter for a steer.
+	// caller unlocks interim words.
 	callerKey, caller = "aiterm/caller", "BellTeam"
 )
 
@@ -33,8 +33,11 @@ type observation struct {
 	}
 }
 
+// isDead is also true of a seat that Aiterm has put to sleep. A send would wake it as another launch,
+// without the bot's environment.
 func (o observation) isDead() bool {
-	return o.State == "dead" || o.State == "missing" || is(o.HarnessAlive, false)
+	asleep := o.Reason == "idle_timeout" || o.Reason == "native_vanished"
+	return asleep || o.State == "dead" || o.State == "missing" || is(o.HarnessAlive, false)
 }
 
 func (o observation) isAtRest() bool { return o.State == "idle" && is(o.Activity.OutputChanged, false) }

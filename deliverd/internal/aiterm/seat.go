@@ -26,8 +26,6 @@ const (
 	launchEchoEnd = "</aiterm_subagent_context>"
 	// closePatience is for another process to finish pasting.
 	closePatience = 10 * time.Second
-	// privateSettings is the first version whose agent_configure leaves every CLI's shared defaults alone.
-	privateSettings = "0.59.0"
 )
 
 var errClosed = fault.Conflict(driver.CodeSeatClosed, "The bot's seat has ended. It starts again with the next message.")
@@ -124,9 +122,6 @@ func (s *seat) Follow(ctx context.Context, after int64, save func(*pb.SeatEvent)
 func (*seat) Decide(context.Context, string, bool) error { return nil }
 
 func (s *seat) Configure(ctx context.Context, model, effort string) error {
-	if s.Version.before(privateSettings) {
-		return fault.Conflict(driver.CodeUnsupported, "Aiterm %s would change the settings of every bot.", s.Version)
-	}
 	return s.hold(ctx, func() error {
 		// Aiterm types a command to do this, which a dead CLI's shell would get.
 		if _, err := s.lookAlive(ctx); err != nil {

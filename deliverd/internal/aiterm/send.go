@@ -23,8 +23,6 @@ const (
 	sendGrace = 2 * time.Second
 	// doubtPatience is how long an Aiterm that we have lost may take to finish typing.
 	doubtPatience = 3 * time.Second
-
-	preface = "The pasted text is your next message. Act on it."
 )
 
 var (
@@ -113,10 +111,6 @@ func (s *seat) sendArguments(text string, images []string) object {
 	if len(images) > 0 {
 		arguments["image"] = images
 	}
-	// Claude Code may ignore what a long paste asks. Later versions add such a line themselves.
-	if s.Harness == claude && !s.Version.before("0.57.0") && s.Version.before("0.59.0") {
-		arguments["preface"] = preface
-	}
 	return arguments
 }
 
@@ -164,7 +158,7 @@ func (s *seat) explain(ctx context.Context, err error) error {
 }
 
 func (s *seat) accept(ctx context.Context, got receipt, before observation) error {
-	// Later versions give a steer these too, so only the mode tells.
+	// A steer lacks these where Aiterm cannot follow it.
 	waitable := got.EventCursor != nil && got.Waiter != nil
 	switch {
 	case got.Mode == "agent_dispatch" && waitable:

@@ -34,12 +34,6 @@ func TestNothingIsTypedIntoTheShellThatADeadCLILeaves(t *testing.T) {
 	r.Start()
 	r.killCLI()
 
-	// This is the trap: Aiterm takes the text, and the shell runs it.
-	var got receipt
-	expect.NoError(t, r.Seat.(*seat).aiterm.call(t.Context(), "pty_send", object{"session_id": "bot-1", "text": "touch trapped", "require_agent": true}, &got))
-	expect.Equal(t, "what Aiterm reports", got.Mode, "agent_dispatch")
-	expect.Equal(t, "the shell ran it", r.Has("trapped"), true)
-
 	r.refused(message(commands), driver.CodeSeatClosed)
 	expect.Equal(t, "sends", r.sends("touch ran"), 0)
 	expect.Contains(t, "the reason", r.exits(), "harness_exited")
@@ -60,7 +54,7 @@ func TestARefusalThatTypedNothingSaysSoAndLeavesTheSeat(t *testing.T) {
 	t.Parallel()
 	r := startRig(t, codex)
 	for refusal, code := range map[string]string{
-		"not-ready": "BOT_INPUT_NOT_READY", "not-ready-later": "BOT_INPUT_NOT_READY", "limit-dialog": "BOT_INPUT_NOT_READY",
+		"not-ready": "BOT_INPUT_NOT_READY", "limit-dialog": "BOT_INPUT_NOT_READY",
 		"menu": "BOT_INPUT_NOT_READY", "busy": "BOT_SEND_BUSY",
 	} {
 		r.trouble("refuse", refusal)
@@ -76,9 +70,8 @@ func TestARefusalThatTypedNothingSaysSoAndLeavesTheSeat(t *testing.T) {
 func TestAMissingSeatGetsNothingInAnyOfItsShapes(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ harness, trouble string }{
-		"registration lost":                   {codex, "unregistered"},
-		"session gone, which looks not ready": {codex, "session-dies"},
-		"session gone after a turn of Claude": {claude, "session-dies"},
+		"registration lost": {codex, "unregistered"},
+		"session gone":      {claude, "session-dies"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := startRig(t, c.harness)

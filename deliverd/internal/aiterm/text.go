@@ -14,7 +14,7 @@ const maxTyped = 60_000
 // typed gives what is typed for an input.
 //
 // Its first line is ordinary words to a CLI, so a / or ! that follows is no command. To a shell it
-// opens a here-document that never ends. So if the CLI dies between our look at it and the paste, the
+// opens a here-document that never ends. So if the CLI dies between Aiterm's look at it and the paste, the
 // shell that it leaves behind runs none of the message.
 func (s *seat) typed(input *pb.Input, token string) (string, error) {
 	opening, body := "Via BellTeam <<'"+token+"'\n", input.GetText()

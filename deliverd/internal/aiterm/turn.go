@@ -10,12 +10,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const (
-	// unreadable stands for an answer that Aiterm no longer has. The message was delivered all the same.
-	unreadable = "(BellTeam could not read this answer from Aiterm. The bot's screen may still show it.)"
-	// honestFailures is the first version in which no failed turn reads as done.
-	honestFailures = "0.57.3"
-)
+// unreadable stands for an answer that Aiterm no longer has. The message was delivered all the same.
+const unreadable = "(BellTeam could not read this answer from Aiterm. The bot's screen may still show it.)"
 
 // settle ends the turns that are over.
 func (s *seat) settle(ctx context.Context) error {
@@ -52,9 +48,6 @@ func (s *seat) finish(ctx context.Context, got outcome) error {
 		var err error
 		if answer, err = s.answer(ctx, got, overtaken); err != nil {
 			return err
-		}
-		if oldest.Error != "" && s.Harness != claude && s.Version.before(honestFailures) {
-			answer, failure = "", s.failure(oldest.Error)
 		}
 	case "rate_limited":
 		failure = &pb.Fault{Code: driver.CodeRateLimited, Message: cmp.Or(got.RateLimit, oldest.Error, got.Message, "The CLI has met its usage limit.")}

@@ -10,7 +10,6 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
-	"bellteam/internal/fault"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 	"bellteam/internal/test/testenv"
@@ -164,26 +163,14 @@ func TestATurnOutlivesAitermAndALostStateEndsTheSeat(t *testing.T) {
 	expect.Equal(t, "a session is left", r.hasSession(), false)
 }
 
-func TestTheDefectsOfTheOldestVersionAreWorkedAround(t *testing.T) {
+func TestASeatThatAitermHasPutToSleepIsClosedAndNotWoken(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, codex)
-	r.trouble("version", oldestVersion)
-	r.Start()
-	expect.Equal(t, "a failure that reads as done", r.Chat("[[error 500]]").GetFailure().GetCode(), driver.CodeTurnError)
-
-	first := r.hold("busy")
-	second, steered := r.Send("a steer without a waiter")
-	expect.Equal(t, "steered", steered, true)
-	r.Model.Release("busy")
-	expect.Equal(t, "deliveries", r.Turn().GetDeliveryIds(), []string{first, second})
-
-	expect.Equal(t, "Configure", fault.From(r.Seat.Configure(t.Context(), "", "low")).Code, driver.CodeUnsupported)
-	expect.Equal(t, "calls that rewrite the shared defaults", len(r.calls("agent_configure")), 0)
-
-	for version, want := range map[release]any{"0.56.0": nil, "0.58.3": preface, "0.59.0": nil} {
-		s := &seat{ledger: ledger{launched: launched{Harness: claude, Version: version}}}
-		expect.Equal(t, "the preface in "+string(version), s.sendArguments("", nil)["preface"], want)
-	}
+	r := startRig(t, codex)
+	r.trouble("asleep", "")
+	r.refused(message("hello"), driver.CodeSeatClosed)
+	expect.Equal(t, "sends", r.sends("hello"), 0)
+	expect.Contains(t, "the reason", r.exits(), "idle_timeout")
+	expect.Equal(t, "a session is left", r.hasSession(), false)
 }
 
 // wakeLater has Claude Code begin a turn by itself once the named file is there.

@@ -89,7 +89,7 @@ func (h Home) setCursorHook(event, knownBy string, entry object) error {
 // ownHook is the command line for one of BellTeam's own hooks.
 func ownHook(name string) (string, error) {
 	program, err := os.Executable()
-	return quoted(program) + " hook " + name, err
+	return Quoted(program) + " hook " + name, err
 }
 
 func appended(text, more string) string {

@@ -64,12 +64,33 @@ func (f *jsonFile) ensure(pointer string, empty any) error {
 }
 
 func (f *jsonFile) patch(operation, pointer string, value any) error {
-	shown, err := json.Marshal(value)
+	patch, err := json.Marshal([]object{{"op": operation, "path": pointer, "value": value}})
 	if err != nil {
 		return err
 	}
 	f.changed = true
-	return f.root.Patch(fmt.Appendf(nil, `[{"op":%q,"path":%q,"value":%s}]`, operation, pointer, shown))
+	return f.root.Patch(patch)
+}
+
+// set gives a value to the key at the end of a path, and makes the objects on the way.
+func (f *jsonFile) set(value any, keys ...string) error {
+	for i := 1; i < len(keys); i++ {
+		if err := f.ensure(pointerTo(keys[:i]...), object{}); err != nil {
+			return err
+		}
+	}
+	if same(f.get(pointerTo(keys...)), value) {
+		return nil
+	}
+	return f.patch("add", pointerTo(keys...), value)
+}
+
+// pointerTo gives the JSON pointer for a path of keys.
+func pointerTo(keys ...string) (pointer string) {
+	for _, key := range keys {
+		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
+	}
+	return pointer
 }
 
 // setServers does for JSON what setTOMLServers does.
@@ -83,8 +104,7 @@ func (f *jsonFile) setServers(wanted map[string]object) error {
 		if change.entry == nil {
 			operation = "remove"
 		}
-		pointer := "/mcpServers/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(change.name)
-		if err := f.patch(operation, pointer, change.entry); err != nil {
+		if err := f.patch(operation, pointerTo("mcpServers", change.name), change.entry); err != nil {
 			return err
 		}
 	}

@@ -33,8 +33,8 @@ var forwarded = []string{
 // forwardedIfSet are those that a seat may lack. Cursor would pass on the name of such a one as its value.
 var forwardedIfSet = []string{"LC_CTYPE", "PLAYWRIGHT_BROWSERS_PATH", "RTK_TELEMETRY_DISABLED", "TMPDIR"}
 
-// There is no setting here that turns permission prompts off. Aiterm does that for its own seats, and in
-// a shared file it could reach a bot that has to ask.
+// No setting here turns permission prompts off, because in a shared file it could reach a bot that has to
+// ask. The Aiterm driver does that with flags.
 var clis = map[string]cli{
 	"claude": {
 		file: ".claude.json", wakes: true, stdio: object{"type": "stdio"},

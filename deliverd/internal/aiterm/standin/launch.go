@@ -32,14 +32,16 @@ func launch(c call) *mcp.CallToolResult {
 	case c.Effort == "ultracode", c.Harness == "cursor-cli" && c.Effort != "" && c.Model == nil:
 		return refusal("reasoning_effort '" + c.Effort + "' は使えません")
 	case callPane(c.SessionName, "Look", none{}, new(Sight)) == nil:
-		return refusal("session '" + c.SessionName + "' は既に存在します")
+		return refusal("SESSION_EXISTS: session '" + c.SessionName + "' は既に存在します")
+	case c.Harness == "cursor-cli" && isLoggedOut():
+		return refusal("AGENT_LAUNCH_NOT_STARTED: AGENT_AUTH_REQUIRED: Cursor")
 	case notFound != nil:
 		return refusal(vendorOf(c.Harness) + " の CLI が見つかりません")
 	}
 
 	id := make([]byte, 16)
 	_, _ = rand.Read(id)
-	plan := plan{registration: registration{fmt.Sprintf("%x", id), c.Harness}, Session: c.SessionName, Program: program, Effort: c.Effort, Named: c.EnvVars}
+	plan := plan{registration: registration{fmt.Sprintf("%x", id), c.Harness}, Session: c.SessionName, Program: program, Effort: c.Effort}
 	if c.Model != nil {
 		plan.Model = *c.Model
 	}
@@ -47,27 +49,34 @@ func launch(c call) *mcp.CallToolResult {
 	if err != nil {
 		return refusal(err.Error())
 	}
-	if code == driver.CodeLoggedOut && plan.isClaude() {
-		closeSession(call{SessionID: c.SessionName})
-		return refusal("Claude Codeの認証を利用できません")
-	}
 	store(agentFile(c.SessionName), plan.registration)
 
-	reason, isBlocked := once(troubleBlocked)
-	startup := object{"status": "ready", "reason": "composer_ready"}
-	switch {
-	case !c.TrustProject:
-		startup = object{"status": "not_checked"}
-	case code == driver.CodeLoggedOut:
-		startup = object{"status": "blocked", "reason": "startup_dialog"}
-	case code != "" || isBlocked:
-		startup = object{"status": "blocked", "reason": cmp.Or(reason, "harness_exited")}
+	startup := object{"status": "not_checked"}
+	if c.TrustProject {
+		if reason := blockedBy(plan, code); reason != "" {
+			closeSession(call{SessionID: c.SessionName})
+			return refusal("AGENT_STARTUP_BLOCKED: 起動の途中の画面で止まったため、作った席を閉じました。reason=" + reason + "\n…")
+		}
+		startup = object{"status": "ready", "reason": "composer_ready"}
 	}
-	launched := result("agent-launch-result", object{
-		"harness": c.Harness, "provider": vendorOf(c.Harness), "session_id": c.SessionName, "event_cursor": nil, "wait_process": nil, "startup": startup,
+	return result("agent-launch-result", object{
+		"harness": c.Harness, "provider": vendorOf(c.Harness), "session_id": c.SessionName,
+		"event_cursor": nil, "wait_process": nil, "startup": startup,
 	})
-	launched.IsError = startup["status"] == "blocked"
-	return launched
+}
+
+// blockedBy gives the reason why a CLI has not reached its input box, if any. code is the fault of its start.
+func blockedBy(plan plan, code string) string {
+	switch {
+	case code == driver.CodeLoggedOut && plan.isClaude():
+		return "vendor_onboarding_required"
+	case code == driver.CodeLoggedOut:
+		return "startup_dialog"
+	case code != "":
+		return "harness_exited"
+	}
+	reason, _ := once(troubleBlocked)
+	return reason
 }
 
 // startPane gives the code of the fault with which the CLI would not start, if any.

@@ -28,7 +28,6 @@ type none = struct{}
 type plan struct {
 	registration
 	Session, Program, Model, Effort string
-	Named                           []string
 }
 
 // Pane stands for a tmux session: a CLI and, when that has ended, a shell.
@@ -53,10 +52,7 @@ func runPane() error {
 	if err = errors.Join(err, json.NewDecoder(os.Stdin).Decode(&p.plan), rpc.Register(p)); err != nil {
 		return err
 	}
-	for _, name := range p.Named {
-		p.screen += name + "=" + os.Getenv(name) + " "
-	}
-	p.screen = "$ " + p.screen + p.Program + " '<aiterm_subagent_context>\n…\n</aiterm_subagent_context>'\n"
+	p.screen = "$ " + p.Program + " '<aiterm_subagent_context>\n…\n</aiterm_subagent_context>'\n"
 	var code string
 	if err := p.startCLI(); err != nil {
 		p.cli, code = nil, fault.From(err).Code

@@ -23,9 +23,9 @@ func read(c call) *mcp.CallToolResult {
 	case !registered:
 		return refusal(notRegistered(c.SessionID))
 	case agent.isClaude() && written.Unanswered:
-		return refusal("agent session '" + c.SessionID + "' の turn はまだ完了していません")
+		return refusal("TRANSCRIPT_TURN_ACTIVE: agent session '" + c.SessionID + "' の turn はまだ完了していません")
 	case len(completions) == 0:
-		return refusal("transcript がまだありません")
+		return refusal("TRANSCRIPT_UNAVAILABLE: transcript がまだありません")
 	}
 	last := completions[len(completions)-1]
 	answer := last.Answer
@@ -55,7 +55,10 @@ func observe(c call) *mcp.CallToolResult {
 	if _, unknown := lasting(troubleCountsUnknown); exists && !unknown {
 		activity["post_startup_process_count"], fields["pending_child_deliveries"] = seen.Processes, 0
 	}
+	_, asleep := lasting(troubleAsleep)
 	switch dialog, atDialog := lasting(troubleDialog); {
+	case asleep:
+		fields["state"], fields["reason"], fields["harness_alive"] = "hibernated", "idle_timeout", nil
 	case !exists:
 		fields["state"], fields["reason"] = "missing", "session_missing"
 	case !registered:

@@ -15,7 +15,7 @@ import (
 const (
 	notSent  = "文字列は送信していません。"
 	maxBytes = 65536
-	notReady = "agent session 'ID' の claude TUI が入力受付状態になりません。" + notSent + "\nstate=blocked reason=unrecognized_screen"
+	notReady = "AGENT_INPUT_NOT_READY: agent session 'ID' の claude TUI が入力受付状態になりません。" + notSent + "\nstate=blocked reason=unrecognized_screen"
 )
 
 var controlSequence = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z~]|[\x00-\x08\x0b-\x1f]`)
@@ -25,15 +25,14 @@ var sendRefusals = map[string]struct {
 	words string
 	typed bool
 }{
-	"not-ready":       {words: notReady},
-	"not-ready-later": {words: "AGENT_INPUT_NOT_READY: " + notReady},
-	"busy":            {words: "AGENT_SEND_BUSY: agent session 'ID' は別の送信を処理中です。" + notSent},
-	"limit-dialog":    {words: "利用上限のダイアログが開いています。" + notSent},
-	"menu":            {words: "CLAUDE_SELECT_MENU_OPEN"},
-	"hook":            {words: "USER_HOOK_BLOCKED: beforeSubmitPrompt"},
-	"steer":           {words: "STEER_NOT_QUEUED vendor=grok", typed: true},
-	"quoting":         {words: "STEER_STILL_QUEUED vendor=cursor\n> AGENT_SESSION_REQUIRED: " + notSent, typed: true},
-	"unheard-of":      {words: "tmux が応答しません", typed: true},
+	"not-ready":    {words: notReady},
+	"busy":         {words: "AGENT_SEND_BUSY: agent session 'ID' は別の送信を処理中です。" + notSent},
+	"limit-dialog": {words: "利用上限のダイアログが開いています。" + notSent},
+	"menu":         {words: "CLAUDE_SELECT_MENU_OPEN: vendor=claude session='ID'"},
+	"hook":         {words: "USER_HOOK_BLOCKED: beforeSubmitPrompt"},
+	"steer":        {words: "STEER_NOT_QUEUED vendor=grok", typed: true},
+	"quoting":      {words: "STEER_STILL_QUEUED vendor=cursor\n> AGENT_SESSION_REQUIRED: " + notSent, typed: true},
+	"unheard-of":   {words: "tmux が応答しません", typed: true},
 }
 
 func send(c call) *mcp.CallToolResult {
@@ -88,15 +87,14 @@ func send(c call) *mcp.CallToolResult {
 func checkSend(c call, message Message, agent registration, registered bool) (refused string) {
 	var seen Sight
 	absent := callPane(c.SessionID, "Look", none{}, &seen) != nil
-	written, _ := load[transcript](agentFile(agent.LaunchID))
-	// Aiterm does not look at the screen of a Claude Code that has finished a turn.
-	trusted := agent.isClaude() && len(written.completions()) > 0
 	switch {
 	case !registered && c.RequireAgent:
 		return "AGENT_SESSION_REQUIRED: session 'ID' は agent session ではありません。" + notSent
-	case absent && (trusted || !registered):
+	case absent && !registered:
 		return noSession("ID")
-	case registered && !trusted && !seen.Alive:
+	case absent:
+		return strings.Replace(notReady, "NOT_READY", "TARGET_UNAVAILABLE", 1)
+	case registered && !seen.Alive:
 		return notReady
 	case len(message.Text) > maxBytes:
 		return "text が65536 bytesを超えています"
@@ -117,11 +115,8 @@ func receipt(c call, agent registration, message Message, typed Typed) *mcp.Call
 		"vendor": vendorOf(agent.Harness), "harness": agent.Harness, "submit_residue": message.Residue,
 	}
 	if typed.Steer {
-		fields["mode"], args = "agent_steer", append(args, "--steer", message.ID)
+		fields["mode"], args = "agent_steer", append(args, "--input-ref", message.ID)
 	}
-	fields["event_cursor"], fields["wait_process"] = nil, nil
-	if !typed.Steer || since("0.60.0") && c.fromBellTeam() {
-		fields["event_cursor"], fields["wait_process"] = typed.Cursor, object{"executable": self, "args": args}
-	}
+	fields["event_cursor"], fields["wait_process"] = typed.Cursor, object{"executable": self, "args": args}
 	return result("pty-send-result", fields)
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/mod/semver"
 )
 
 // A call is the arguments of any tool.
@@ -20,9 +19,8 @@ type call struct {
 	SessionName     string `json:"session_name"`
 	Harness, Cwd    string
 	Model           *string
-	Effort          string   `json:"reasoning_effort"`
-	EnvVars         []string `json:"env_vars"`
-	TrustProject    bool     `json:"trust_project"`
+	Effort          string `json:"reasoning_effort"`
+	TrustProject    bool   `json:"trust_project"`
 	Text, Preface   string
 	RequireAgent    bool `json:"require_agent"`
 	Image           []string
@@ -55,10 +53,8 @@ var tools = map[string]struct {
 
 func version() string {
 	given, _ := lasting(troubleVersion)
-	return cmp.Or(given, "0.60.1")
+	return cmp.Or(given, "0.70.120")
 }
-
-func since(release string) bool { return semver.Compare("v"+version(), "v"+release) >= 0 }
 
 func serve() error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "aiterm", Version: version()}, nil)

@@ -17,6 +17,8 @@ const (
 	troubleCountsUnknown = "counts-unknown"
 	// dialog holds the reason for which pty_observe finds a CLI blocked.
 	troubleDialog = "dialog"
+	// asleep has pty_observe report a seat that was put to sleep after 30 idle minutes.
+	troubleAsleep = "asleep"
 	// logged-out is for agent_auth, which removes it at a login.
 	troubleLoggedOut = "logged-out"
 )
@@ -63,5 +65,10 @@ func once(name string) (detail string, present bool) {
 
 func happens(name string) bool {
 	_, present := once(name)
+	return present
+}
+
+func isLoggedOut() bool {
+	_, present := lasting(troubleLoggedOut)
 	return present
 }

@@ -15,7 +15,7 @@ var exitStatuses = map[string]int{"done": 0, "timeout": 3, "closed": 4, "running
 func wait(args []string) (status int) {
 	flags := flag.NewFlagSet("aiterm-wait", flag.ExitOnError)
 	id, cursor := flags.String("session", "", ""), flags.Int("cursor", 0, "")
-	steer, timeout := flags.String("steer", "", ""), flags.Int("timeout", 600, "")
+	steer, timeout := flags.String("input-ref", "", ""), flags.Int("timeout", 600, "")
 	_ = flags.Parse(args)
 	began := time.Now()
 	if line, asked := once(troubleWaiter); asked {
@@ -75,7 +75,7 @@ func (e ending) describe(line object, steer string) (outcome string) {
 	case e.RateLimited:
 		line["rate_limit"] = e.Error
 		return "rate_limited"
-	case e.Error != "" && (e.Silent || since("0.57.2")):
+	case e.Error != "":
 		line["error"] = e.Error
 		return "error"
 	}

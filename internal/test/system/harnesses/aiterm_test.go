@@ -144,7 +144,7 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 		t.Errorf("doctor says\n%s", report)
 	}
 
-	s.TroubleAiterm("version", "0.60.1")
+	s.TroubleAiterm("version", "0.70.120")
 	settings := filepath.Join(s.Home, ".codex", "config.toml")
 	sound := systest.ReadFile(t, settings)
 	systest.WriteFile(t, settings, "[oops\n"+sound)
@@ -154,7 +154,7 @@ func TestTroubleWithAitermOrItsHomeIsANotice(t *testing.T) {
 	systest.WriteFile(t, settings, sound)
 	bot.Ask("hello again")
 	s.Get("/api/notices").Is(`{"notices":[]}`)
-	if report := s.Run("doctor"); !strings.Contains(report, "Aiterm 0.60.1") {
+	if report := s.Run("doctor"); !strings.Contains(report, "Aiterm 0.70.120") {
 		t.Errorf("doctor says\n%s", report)
 	}
 }

@@ -1,0 +1,64 @@
+package aiterm
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bellteam/deliverd/internal/clihome"
+	"bellteam/internal/runner/botenv"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// unattendedFlags keep a CLI from waiting for a person at its terminal. Aiterm does not pass them, and
+// takes no flags from its caller, so it is given a script in place of the CLI: the wrapper. The same
+// settings in the shared home would also reach the bots that have to ask.
+func unattendedFlags(harness, dir string) []string {
+	switch harness {
+	case claude:
+		// Each of these opens a dialog, which swallows the next message.
+		return []string{"--disallowedTools=EnterPlanMode,ExitPlanMode,AskUserQuestion"}
+	case codex:
+		return []string{
+			"-c", "approval_policy=never",
+			"-c", "sandbox_mode=danger-full-access",
+			"-c", fmt.Sprintf(`projects={%q={trust_level="trusted"}}`, dir),
+			// A login shell would lose the bot's PATH.
+			"-c", "allow_login_shell=false",
+		}
+	case grok:
+		return []string{"--always-approve"}
+	}
+	return nil
+}
+
+func (s *seat) wrapperPath() string { return filepath.Join(s.dir, describe(s.Harness).Program) }
+
+// withWrapper points Aiterm at the wrapper. A CLI that is not installed is left for Aiterm to report.
+func (s *seat) withWrapper(env botenv.Variables) botenv.Variables {
+	override := kinds[s.Harness].override
+	if env.Get(override) == "" {
+		return env
+	}
+	return env.With(override + "=" + s.wrapperPath())
+}
+
+func (s *seat) writeWrapper(launch *pb.Launch) error {
+	override := kinds[s.Harness].override
+	program := withPrograms(launch.GetEnv()).Get(override)
+	var script strings.Builder
+	// The agents that the bot starts through an Aiterm of its own get the CLI itself.
+	fmt.Fprintf(&script, "#!/bin/sh\nexport %s=%s\n", override, clihome.Quoted(program))
+	if s.Harness == claude && os.Geteuid() == 0 {
+		// Without this, Claude Code refuses Aiterm's --dangerously-skip-permissions as root.
+		script.WriteString("export IS_SANDBOX=1\n")
+	}
+	// Aiterm also runs the program to list models, with no launch id.
+	script.WriteString(`[ -z "$AITERM_AGENT_LAUNCH_ID" ] || set --`)
+	for _, flag := range unattendedFlags(s.Harness, s.Folder) {
+		script.WriteString(" " + clihome.Quoted(flag))
+	}
+	fmt.Fprintf(&script, " \"$@\"\nexec \"$%s\" \"$@\"\n", override)
+	return os.WriteFile(s.wrapperPath(), []byte(script.String()), 0o700)
+}
