@@ -1,4 +1,4 @@
-# `make run` and `make demo` need Go and Node. `.ci/run` installs what the other targets need.
+# `make run` and `make demo` need Go and Node. The tests install what else they need, and `.ci/run` what lint and generate do.
 
 # Set by target, so that `make run` passes none of it on to the bots.
 GO_TARGETS := build release test-release fixture standin test-go test-image test-tools lint vet-darwin bench chaos fuzz proto openapi
@@ -13,7 +13,7 @@ FUZZTIME ?= 3m
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
 .PHONY: help run demo build release test-release fixture test test-go test-web test-ios test-image lint lint-ios vet-darwin bench bench-web chaos fuzz generate proto openapi web \
-  clis web-modules test-tools standin
+  clis web-modules test-tools standin needs-tools needs-chromium needs-swift
 
 help:
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -30,16 +30,16 @@ build: ## Build .build/bellteam.
 release: web-modules ## Build the archives and the .deb files into .build/release. TARGETS=linux/amd64 builds fewer.
 	VERSION='$(VERSION)' TARGETS='$(TARGETS)' deploy/release.sh
 
-test: test-go test-web test-ios ## Run all tests.
+test: needs-tools needs-chromium needs-swift test-go test-web test-ios ## Install what the tests need, and run them all.
 
 # Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
-test-go: build standin clis ## Run the Go tests. ARGS go to `go test`.
+test-go: needs-tools build standin clis ## Run the Go tests. ARGS go to `go test`.
 	go test -count=1 -timeout=20m -parallel=3 $(ARGS) ./...
 
-test-web: build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
+test-web: needs-tools needs-chromium build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
 	cd web && ../.build/isolate npm test -- $(ARGS)
 
-test-ios: build clis test-tools ## Parse the Apple app's views, and test its package. ARGS go to `swift test`.
+test-ios: needs-tools needs-swift build clis test-tools ## Parse the Apple app's views, and test its package. ARGS go to `swift test`.
 	cd ios && ./swift -frontend -parse -D DEBUG $$(find BellBot NotificationService -name '*.swift')
 	.build/isolate ios/test.sh $(ARGS)
 
@@ -60,7 +60,7 @@ lint: web-modules lint-ios ## Lint Go, the contracts, the web app and the Apple 
 	buf format --diff --exit-code
 	cd web && npm run lint
 
-lint-ios:
+lint-ios: needs-swift
 	cd ios && ./swift format lint --strict --parallel --recursive BellBot BellKit NotificationService
 
 vet-darwin:
@@ -69,7 +69,7 @@ vet-darwin:
 bench: build clis ## Run the benchmarks of docs/performance.md. ARGS=-bench=NAME picks one.
 	go test -timeout=60m -run='^$$' -bench=. -benchtime=40x -p=1 $(ARGS) ./internal/test/system/...
 
-bench-web: build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
+bench-web: needs-chromium build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
 chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
@@ -101,6 +101,11 @@ standin:
 
 test-tools:
 	go build -o .build/ ./internal/test/scripted/demo ./internal/test/testenv/isolate
+
+# Each installs what is missing of its part, as root or through sudo.
+needs-tools needs-chromium needs-swift:
+	@.ci/install $(@:needs-%=%)
+needs-chromium: web-modules
 
 # Runs `npm ci` in folder $1 when its lock file has changed. It compares contents, since git changes files' times.
 npm-ci = cd $1 && { cmp -s package-lock.json node_modules/.installed || \

@@ -1,9 +1,8 @@
 import { defineConfig } from "@playwright/test";
-import { execFileSync } from "node:child_process";
+import { findChromium } from "./tests/kit/chromium";
 
 // The headless shell is the same engine without the browser around it, and runs the tests in about half the time.
-const find = "command -v chromium-headless-shell || command -v chromium";
-const chromium = process.env.CHROMIUM ?? execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();
+const chromium = findChromium("chromium-headless-shell", "chromium");
 
 const desk = { viewport: { width: 1440, height: 900 } };
 const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

@@ -1,14 +1,13 @@
-import { execFileSync } from "node:child_process";
 import { createECDH, generateKeyPairSync, randomBytes } from "node:crypto";
 import type { GetSilenceResponse } from "../src/api/schema";
 import { expect, test } from "./kit";
 import { expectAccessible } from "./kit/axe";
+import { findChromium } from "./kit/chromium";
 
 // The headless shell shows no notifications. Under a name in .localhost the page is a secure context.
 test.use({
   launchOptions: {
-    executablePath:
-      process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    executablePath: findChromium("chromium"),
     args: ["--host-resolver-rules=MAP bellteam.local 127.0.0.1", "--disable-gpu"],
   },
 });
