@@ -14,6 +14,9 @@ import (
 	"bellteam/internal/store/changelog"
 )
 
+// TryOriginalBot gives the reason why a bot.json of the original's could not be imported, or nil.
+func TryOriginalBot(path string) error { return bot.TryOriginal(path) }
+
 // Import brings over the owner, the bots, their memories, their conversations and all cards.
 func Import(ctx context.Context, im *importer.Import) error {
 	for _, step := range []importer.Step{owner.Import, bot.Import, memory.Import} {

@@ -22,6 +22,7 @@ var importSteps = []importer.Step{deliverd.Import, roomd.Import, schedulerd.Impo
 
 type importCommand struct {
 	Dir     string `arg:"" type:"path" help:"The original's data folder. It is only read."`
+	State   string `type:"path" placeholder:"DIR" help:"Its volume bellteam-server-state, unless that is in server-only/state-data beside the folder."`
 	OldRoot string `default:"/srv/bellteam" placeholder:"DIR" help:"The path by which its bots knew that folder (default: ${default})."`
 }
 
@@ -29,13 +30,13 @@ func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	config := importer.Config{
-		Source: c.Dir, OldRoot: filepath.Clean(c.OldRoot), Root: root,
+		Source: c.Dir, State: c.State, OldRoot: filepath.Clean(c.OldRoot), Root: root,
 		Remarks: printableTo{os.Stdout}, Progress: printableTo{os.Stderr},
 	}
 	if !filepath.IsAbs(config.OldRoot) || config.OldRoot == "/" {
 		return fmt.Errorf("--old-root %q is not a folder's whole path, such as /srv/bellteam", c.OldRoot)
 	}
-	if err := config.Check(); err != nil {
+	if err := config.Check(deliverd.TryOriginalBot); err != nil {
 		return err
 	}
 	if supervisor.IsUp(root) {

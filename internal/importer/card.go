@@ -52,8 +52,8 @@ func (im *Import) Cards(roomID string) []Card {
 
 func (im *Import) readCards(folder string, convert func(cardFile, *pb.Card) error) {
 	for _, entry := range im.list(folder) {
-		name := path.Join(folder, entry.Name())
-		id, isCard := strings.CutSuffix(entry.Name(), ".json")
+		name := path.Join(folder, entry)
+		id, isCard := strings.CutSuffix(entry, ".json")
 		if !isCard {
 			continue
 		}

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -22,7 +24,7 @@ var (
 	// needless are leftovers, indexes and read positions. Leaving them out loses nothing.
 	needless = []string{
 		"*/*.json*.tmp", "bots/*/*.json*.tmp", "rooms/*/*.json*.tmp", "state/*/*.tmp", "owner/*.tmp",
-		"bots/*/rag/index.db*", "shared/rag/index.db*", "logs/self-turns.json",
+		"bots/*/rag/index.db*", "shared/rag/index.db*", "logs/self-turns.json", "state/bots/.initialized",
 	}
 	scripts = []string{"bots/*/environment/*.sh"}
 	prose   = []string{"bots/*/rag/notes/*.md", "shared/rag/notes/*.md", "bots/*/memory/*.md", "owner/user-rules.md", "shared/tools/github/gitconfig"}
@@ -30,25 +32,48 @@ var (
 	followed = []string{"*", "bots/*", "rooms/*"}
 )
 
+// copyRest copies what no step has taken: the data folder, and then what the original keeps elsewhere.
 func copyRest(ctx context.Context, im *Import) error {
+	elsewhere := im.keptElsewhere()
+	for _, original := range im.moved {
+		im.Take(original)
+	}
 	seen := 0
-	var walk func(folder string) error
-	walk = func(folder string) error {
-		for _, entry := range im.list(folder) {
-			im.Advance("Copying files", seen)
-			seen++
-			name := path.Join(folder, entry.Name())
-			enters, err := im.copyOne(name)
-			if enters && err == nil {
-				err = walk(name)
-			}
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return err
+	var walk func(name string) error
+	walk = func(name string) error {
+		im.Advance("Copying files", seen)
+		seen++
+		enters, err := im.copyOne(name)
+		if err = cmp.Or(err, ctx.Err()); err != nil || !enters {
+			return err
+		}
+		for _, entry := range im.list(name) {
+			if inner := path.Join(name, entry); !elsewhere[inner] {
+				if err := walk(inner); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	}
-	return walk(".")
+	if err := walk("."); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(elsewhere)) {
+		if im.isWithinTaken(name) || !mayExist(im.From(name)) {
+			continue
+		}
+		if err := im.target.MkdirAll(path.Dir(name), 0o700); err != nil {
+			im.Leave(name, cause(err))
+		} else if err := walk(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (im *Import) isWithinTaken(name string) bool {
+	return name != "." && (im.taken[name] || im.isWithinTaken(path.Dir(name)))
 }
 
 // copyOne reports whether name is a folder whose contents are to be copied too.

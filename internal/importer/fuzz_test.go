@@ -27,7 +27,7 @@ func FuzzGluedRecords(f *testing.F) {
 		}
 		line := strings.TrimSpace(before) + `{"schema":"` + schema + `","message":` + string(quoted) + `}`
 		var read []Message
-		im := &Import{report: newReport(Config{Remarks: io.Discard})}
+		im := newImport(Config{Source: "/nowhere", Remarks: io.Discard})
 		err = readRecords(im, Place{}, []byte(line), func(_ Place, record *Message) error {
 			read = append(read, *record)
 			return nil
@@ -53,10 +53,9 @@ func FuzzImportedCards(f *testing.F) {
 		if err := os.WriteFile(filepath.Join(config.Source, "card.json"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		im := &Import{
-			Config: config, report: newReport(config), taken: map[string]bool{}, names: map[string]string{"mio": "Mio"},
-			holders: map[string][]string{Bots: {"mio"}, Rooms: {"desk"}}, cards: map[string][]Card{},
-		}
+		im := newImport(config)
+		im.names["mio"], im.cards = "Mio", map[string][]Card{}
+		im.holders = map[string][]string{Bots: {"mio"}, Rooms: {"desk"}}
 		im.readCards(".", asQuestion)
 		im.readCards(".", im.asSecret)
 		for _, card := range append(im.Cards(""), im.Cards("desk")...) {

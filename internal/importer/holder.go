@@ -29,16 +29,18 @@ func (im *Import) Has(kind, id string) bool {
 	return found
 }
 
-func (im *Import) findHolders(kind, profile string) (ids []string) {
-	for _, entry := range im.list(kind) {
-		id, name := entry.Name(), path.Join(kind, entry.Name())
+func isHolderID(id string) bool { return layout.IsID(id) && !speaker.IsReserved(id) }
+
+func (im *Import) findHolders(kind string, folders []string, profile string) (ids []string) {
+	for _, id := range folders {
+		name := path.Join(kind, id)
 		if info, err := os.Stat(im.From(name)); err == nil && !info.IsDir() {
 			continue
 		}
 		_, missing := os.Stat(im.From(path.Join(name, profile)))
 		_, notInTrash := im.target.Lstat(path.Join("trash", name))
 		switch {
-		case !layout.IsID(id) || speaker.IsReserved(id):
+		case !isHolderID(id):
 			im.Leave(name, "its name cannot be an id")
 		case errors.Is(missing, fs.ErrNotExist):
 			im.Leave(name, "it has no "+profile)
@@ -51,13 +53,16 @@ func (im *Import) findHolders(kind, profile string) (ids []string) {
 	return ids
 }
 
-// list gives what is in a folder of the source, which may be missing.
-func (im *Import) list(name string) []fs.DirEntry {
+// list gives the names in a folder of the source, which may be missing.
+func (im *Import) list(name string) (names []string) {
 	entries, err := os.ReadDir(im.From(name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		im.Leave(name, cause(err))
 	}
-	return entries
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
 }
 
 // Identity is someone as a record names them. Older records have only the id.

@@ -1,15 +1,11 @@
 package importer
 
 import (
-	"os"
-	"path"
-	"regexp"
 	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -22,47 +18,59 @@ type Message struct {
 	ImageCount  int32     `json:"image_count"`
 	ImageAsset  *asset    `json:"image_asset"`
 	ImageAssets []asset   `json:"image_assets"`
+	FileAssets  []asset   `json:"file_assets"`
+	ReplyTo     *quote    `json:"reply_to"`
 	Target      string    `json:"target"`
 	Delivery    string    `json:"delivery"`
 }
 
-type asset struct {
-	Owner string `json:"owner"`
-	File  string `json:"file"`
+// A quote is the part of an earlier message that a reply is about.
+type quote struct {
+	Sender    Identity `json:"sender"`
+	Text      string   `json:"text"`
+	Truncated bool     `json:"truncated"`
 }
 
-var isAsset = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*/[a-z0-9][a-z0-9-]*\.(png|jpg|webp|gif)$`).MatchString
+// above puts the quote in front of its reply, in Markdown.
+func (q *quote) above(reply string) string {
+	if q == nil || q.Text == "" {
+		return reply
+	}
+	quoted := q.Text
+	if q.Sender.Name != "" {
+		quoted = q.Sender.Name + ": " + quoted
+	}
+	if q.Truncated {
+		quoted += "…"
+	}
+	return "> " + strings.ReplaceAll(quoted, "\n", "\n> ") + "\n\n" + reply
+}
 
-// Item gives a message's text and images. An image whose file has gone is only counted.
+// Item gives a message's text, images and files. An image whose file has gone is only counted.
 func (im *Import) Item(at Place, id string, m *Message) *pb.Item {
 	assets := m.ImageAssets
 	if len(assets) == 0 && m.ImageAsset != nil {
 		assets = []asset{*m.ImageAsset}
 	}
-	item := &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, At: timestamp(m.At), Message: m.Message}
+	item := &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, At: timestamp(m.At), Message: m.ReplyTo.above(m.Message)}
 	if item.Image = m.Image || len(assets) > 0; item.GetImage() {
 		item.ImageCount = max(m.ImageCount, int32(len(assets)), 1)
 	}
 	for _, a := range assets {
-		if im.hasFile(a) {
+		if isImageName(a.File) && im.hasFile(a) {
 			item.ImageUrls = append(item.ImageUrls, "/api/message-images/"+a.Owner+"/"+a.File)
 			item.ImageUrl = item.GetImageUrls()[0]
 		} else {
 			im.RemarkAlike(at, "the file of an image is gone, so the message only says that it had one")
 		}
 	}
-	return item
-}
-
-func (im *Import) hasFile(a asset) bool {
-	folder := path.Join(Bots, a.Owner)
-	if a.Owner == speaker.Owner {
-		folder = "owner"
-	} else if !im.Has(Bots, a.Owner) {
-		return false
+	for _, a := range m.FileAssets {
+		if !im.hasFile(a) {
+			im.RemarkAlike(at, "an attached file is gone, so the message has only its name")
+		}
+		item.Files = append(item.Files, im.attach(a))
 	}
-	info, err := os.Lstat(im.From(path.Join(folder, "messages", "assets", a.File)))
-	return isAsset(a.Owner+"/"+a.File) && err == nil && info.Mode().IsRegular()
+	return item
 }
 
 // timestamp is nil for a time that is missing.
@@ -75,7 +83,7 @@ func timestamp(t time.Time) *timestamppb.Timestamp {
 
 // IsBlank reports whether an item would show as an empty bubble.
 func IsBlank(item *pb.Item) bool {
-	return strings.TrimSpace(item.GetMessage()) == "" && !item.GetImage()
+	return strings.TrimSpace(item.GetMessage()) == "" && !item.GetImage() && len(item.GetFiles()) == 0
 }
 
 // Outcome ends a delivery by the last state that was logged for it. Nothing carries on with one that
@@ -84,6 +92,8 @@ func Outcome(state string) (pb.DeliveryState, *pb.Fault) {
 	switch strings.ToLower(strings.TrimSpace(state)) {
 	case "", "delivered":
 		return pb.DeliveryState_DELIVERY_STATE_DELIVERED, nil
+	case "stopped":
+		return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{Code: "STOPPED", Message: "It was stopped before the import."}
 	case "failed":
 		return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{Code: "DELIVERY_FAILED", Message: "It failed before the import, and no reason was recorded."}
 	}

@@ -36,6 +36,8 @@ type report struct {
 	added             []count
 	skipped           int
 	tallies           []*tally
+	// showName gives the name under which the owner finds a file.
+	showName func(name string) string
 }
 
 type count struct {
@@ -49,8 +51,6 @@ type tally struct {
 	remark string
 	n      int
 }
-
-func newReport(c Config) report { return report{remarks: c.Remarks, progress: c.Progress} }
 
 // Skip tells of something that is not imported.
 func (r *report) Skip(at Place, reason string) {
@@ -66,6 +66,7 @@ func (r *report) SkipAlike(at Place, reason string) {
 
 // Remark tells of something that is imported, but not quite as it was.
 func (r *report) Remark(at Place, remark string) {
+	at.Name = r.showName(at.Name)
 	fmt.Fprintf(r.remarks, "%s: %s\n", at, strings.TrimSuffix(remark, "."))
 }
 

@@ -24,6 +24,9 @@ func Import(_ context.Context, im *importer.Import) error {
 		}
 		err = im.Convert(name, func(string) error {
 			im.Count("bots")
+			if terminal := other["terminalId"]; terminal.Kind() == '"' && string(terminal) != `""` {
+				im.Remark(importer.Place{Name: name}, "the bot worked on another computer. It now works here, without the files that are there")
+			}
 			return writeFile(im.Root.Bot(id), profile, other)
 		})
 		if err != nil {
@@ -31,6 +34,12 @@ func Import(_ context.Context, im *importer.Import) error {
 		}
 	}
 	return nil
+}
+
+// TryOriginal gives the reason why a bot.json could not be imported, or nil.
+func TryOriginal(path string) error {
+	_, _, err := readOriginal(path)
+	return err
 }
 
 func readOriginal(path string) (*pb.BotProfile, map[string]jsontext.Value, error) {

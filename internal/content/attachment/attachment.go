@@ -42,6 +42,13 @@ type Offer struct {
 // IsEmpty reports whether there is no file.
 func (o Offer) IsEmpty() bool { return len(o.Uploads) == 0 && o.BotPath == "" }
 
+// New gives the name and the address of a message's nth file. The message's id must be a UUID.
+func New(senderID, messageID string, n int, givenName string) *pb.Attachment {
+	name := Name(givenName)
+	stored := fmt.Sprintf("%s-%d-%s", messageID, n, onDisk(name))
+	return &pb.Attachment{Name: name, Url: urlPrefix + senderID + "/" + url.PathEscape(stored) + "/" + url.PathEscape(name)}
+}
+
 // Keep copies the files of a message among its sender's assets: all or none.
 func Keep(root layout.Root, senderID, messageID string, offer Offer) (kept []*pb.Attachment, err error) {
 	uploads, open := offer.Uploads, os.Open
@@ -50,9 +57,7 @@ func Keep(root layout.Root, senderID, messageID string, offer Offer) (kept []*pb
 		open = func(path string) (*os.File, error) { return OpenWithin(root.Workplace(senderID, offer.SeatID), path) }
 	}
 	for i, upload := range uploads {
-		name := Name(upload.GetName())
-		file := &pb.Attachment{Name: name, Url: fmt.Sprintf("%s%s/%s-%d-%s/%s",
-			urlPrefix, senderID, messageID, i+1, url.PathEscape(onDisk(name)), url.PathEscape(name))}
+		file := New(senderID, messageID, i+1, upload.GetName())
 		kept = append(kept, file)
 		source, err := open(upload.GetPath())
 		if err == nil {

@@ -49,6 +49,11 @@ func moveIn(im *importer.Import, at importer.Place, entry Entry, now time.Time) 
 		entry.Enabled = new(false)
 		im.Remark(at, fmt.Sprintf("%q was due at %s and never ran. It is switched off", Title(entry.Schedule), once.AsTime().Format(time.RFC3339)))
 	}
+	// The original ends these by itself, when what they check for has happened. Here they would run for ever.
+	if entry.GetEnabled() && (entry.Extra["connect"] != nil || entry.Extra["template"] != nil) {
+		entry.Enabled = new(false)
+		im.Remark(at, fmt.Sprintf("%q waits for a condition, which schedules here cannot. It is switched off", Title(entry.Schedule)))
+	}
 	entry.Targets = slices.DeleteFunc(entry.Targets, func(id string) bool { return !im.Has(importer.Bots, id) })
 	if entry.Command != nil {
 		entry.Command = new(im.RelocateCommand(at, entry.GetCommand()))
