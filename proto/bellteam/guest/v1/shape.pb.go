@@ -1375,7 +1375,7 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
 	"\x11InstructionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb6\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbc\x02\n" +
 	"\x06Member\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x1b\n" +
@@ -1384,8 +1384,8 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\fcapabilities\x18\x05 \x03(\tR\fcapabilities\x12\x1b\n" +
 	"\troom_role\x18\x06 \x01(\tR\broomRole\x12\x16\n" +
 	"\x06active\x18\a \x01(\bR\x06active\x12 \n" +
-	"\bpresence\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\bpresence\x12+\n" +
-	"\x04beat\x18\t \x01(\v2\x17.bellteam.guest.v1.BeatR\x04beat\"\xdc\x01\n" +
+	"\bpresence\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\bpresence\x121\n" +
+	"\x04beat\x18\t \x01(\v2\x17.bellteam.guest.v1.BeatB\x04\x90\xb5\x18\x01R\x04beat\"\xdc\x01\n" +
 	"\x04Beat\x12\x14\n" +
 	"\x05asked\x18\x01 \x01(\bR\x05asked\x12F\n" +
 	"\x0elast_report_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flastReportAt\x12,\n" +
