@@ -17,8 +17,10 @@ import (
 )
 
 // notifyOwner has a bot write to the owner, and gives the message's id.
-func notifyOwner(bot *systest.Bot) string {
-	return bot.Seat().Call("sendmessage", systest.Object{"target": "user", "message": "private words"}).Text("delivery_id")
+func notifyOwner(bot *systest.Bot) string { return notifyOwnerFrom(bot.Seat()) }
+
+func notifyOwnerFrom(seat *systest.Seat) string {
+	return seat.Call("sendmessage", systest.Object{"target": "user", "message": "private words"}).Text("delivery_id")
 }
 
 func TestWhatIsForTheOwnerIsPushedWithoutItsWords(t *testing.T) {
@@ -131,13 +133,15 @@ func TestARestartedNotifydMissesNothingAndStormsNobody(t *testing.T) {
 	cloud.AnswerFor(laptop.To, cloudtest.Answer{Wait: make(chan struct{})})
 	cutOff := notifyOwner(ren)
 	topic := laptop.Next().Is(`{"payload":{"id":%q}}`, cutOff).Text("headers.Topic")
-	s.SignalDaemon("notifyd", syscall.SIGSTOP)
+	// The supervisor is held still, or it would replace notifyd before all twelve are sent.
+	notifyd, seat := s.Daemon("notifyd"), mio.Seat()
+	expect.NoError(t, syscall.Kill(s.PID(), syscall.SIGSTOP), syscall.Kill(notifyd.PID, syscall.SIGKILL))
 	cloud.AnswerFor(laptop.To, cloudtest.Answer{})
 	var last string
 	for range 12 {
-		last = notifyOwner(mio)
+		last = notifyOwnerFrom(seat)
 	}
-	s.SignalDaemon("notifyd", syscall.SIGKILL)
+	expect.NoError(t, syscall.Kill(s.PID(), syscall.SIGCONT))
 
 	laptop.Next().Is(`{"headers":{"Topic":%q}, "payload":{"id":%q}}`, topic, cutOff)
 	laptop.Next().Is(`{"payload":{"id":%q}}`, last)
