@@ -2,18 +2,17 @@ package access
 
 import (
 	"context"
-	"crypto/rsa"
-	"encoding/base64"
+	"crypto"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"math/big"
 	"net/http"
 	"sync/atomic"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 )
@@ -43,7 +42,7 @@ type keySet struct {
 }
 
 type fetched struct {
-	keys map[string]*rsa.PublicKey
+	keys map[string]crypto.PublicKey
 	at   time.Time
 }
 
@@ -51,7 +50,7 @@ func newKeySet(client *http.Client, address string) *keySet {
 	return &keySet{client: client, address: address, allowed: rate.NewLimiter(rate.Every(fetchEvery), fetchBurst)}
 }
 
-func (s *keySet) find(ctx context.Context, id string) (*rsa.PublicKey, error) {
+func (s *keySet) find(ctx context.Context, id string) (crypto.PublicKey, error) {
 	if key, err := s.known(id); err == nil {
 		return key, nil
 	}
@@ -67,7 +66,7 @@ func (s *keySet) find(ctx context.Context, id string) (*rsa.PublicKey, error) {
 	return s.known(id)
 }
 
-func (s *keySet) known(id string) (*rsa.PublicKey, error) {
+func (s *keySet) known(id string) (crypto.PublicKey, error) {
 	switch last := s.last.Load(); {
 	case last == nil, time.Since(last.at) > keyLifetime:
 		return nil, errNoKeys
@@ -90,28 +89,40 @@ func (s *keySet) fetch(ctx context.Context) error {
 		return err
 	}
 	defer response.Body.Close()
-	var set struct {
-		Keys []struct{ Kid, Kty, N, E string }
-	}
+	var set struct{ Keys []json.RawMessage }
 	err = json.NewDecoder(io.LimitReader(response.Body, maxKeysBytes)).Decode(&set)
 	if err != nil || response.StatusCode != http.StatusOK || len(set.Keys) == 0 {
 		return fmt.Errorf("%s answered %d, and no keys: check the team domain", s.address, response.StatusCode)
 	}
-	keys := map[string]*rsa.PublicKey{}
-	for _, key := range set.Keys {
-		if key.Kty == "RSA" {
-			keys[key.Kid] = &rsa.PublicKey{N: number(key.N), E: int(number(key.E).Int64())}
+	keys := map[string]crypto.PublicKey{}
+	for _, encoded := range set.Keys {
+		// One key that cannot be read must not cost the others.
+		var key jose.JSONWebKey
+		if key.UnmarshalJSON(encoded) == nil {
+			keys[key.KeyID] = key.Key
 		}
 	}
 	s.last.Store(&fetched{keys, time.Now()})
 	return nil
 }
 
-// number gives 0 for text that is not base64url, and a key with that verifies nothing.
-func number(encoded string) *big.Int {
-	digits, err := base64.RawURLEncoding.DecodeString(encoded)
+// A signatureCheck is the oidc.KeySet for one token. oidc.RemoteKeySet would fetch for every made-up key
+// id, and trust a withdrawn key for ever.
+type signatureCheck struct {
+	keys *keySet
+	// keyErr is why the token's key was not found. The verifier passes on only an error's text.
+	keyErr error
+}
+
+func (c *signatureCheck) VerifySignature(ctx context.Context, token string) ([]byte, error) {
+	signed, err := jose.ParseSignedCompact(token, []jose.SignatureAlgorithm{jose.RS256})
 	if err != nil {
-		digits = nil
+		return nil, err
 	}
-	return new(big.Int).SetBytes(digits)
+	key, err := c.keys.find(ctx, signed.Signatures[0].Header.KeyID)
+	if err != nil {
+		c.keyErr = err
+		return nil, err
+	}
+	return signed.Verify(key)
 }

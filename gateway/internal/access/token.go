@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
+	"github.com/coreos/go-oidc/v3/oidc"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/settings"
@@ -53,23 +54,27 @@ func (t *Tokens) verify(ctx context.Context, token string) (time.Time, error) {
 	}
 
 	issuer := "https://" + strings.ToLower(feature.GetValues()["teamDomain"])
-	var claims jwt.RegisteredClaims
-	_, err = jwt.ParseWithClaims(token, &claims, func(parsed *jwt.Token) (any, error) {
-		id, _ := parsed.Header["kid"].(string)
-		return t.keysOf(issuer).find(ctx, id)
-	}, jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuer(issuer), jwt.WithAudience(feature.GetValues()["audience"]),
-		jwt.WithExpirationRequired(), jwt.WithIssuedAt(), jwt.WithLeeway(clockSkew))
+	signature := &signatureCheck{keys: t.keysOf(issuer)}
+	// The audience is checked below, where a wrong one gets a sentence of its own.
+	login, err := oidc.NewVerifier(issuer, signature, &oidc.Config{SkipClientIDCheck: true}).Verify(ctx, token)
+	expired, isExpired := errors.AsType[*oidc.TokenExpiredError](err)
 	switch {
-	case errors.Is(err, errNoKeys):
+	case errors.Is(signature.keyErr, errNoKeys):
 		return refuse("The server cannot get Cloudflare's keys, so it lets nobody in from outside. Its log says why.")
-	case errors.Is(err, jwt.ErrTokenExpired), err == nil && !claims.ExpiresAt.After(time.Now()):
+	case isExpired && !expired.Expiry.IsZero():
 		return refuse("The login has expired. Sign in again.")
-	case errors.Is(err, jwt.ErrTokenInvalidAudience):
-		return refuse("The login is for another application. Check the audience tag in BellTeam's settings.")
-	case err != nil:
+	case err != nil, len(login.Audience) == 0, !hasBegun(login):
 		return refuse("The Access token is not valid. Sign in again.")
+	case !slices.Contains(login.Audience, feature.GetValues()["audience"]):
+		return refuse("The login is for another application. Check the audience tag in BellTeam's settings.")
 	}
-	return claims.ExpiresAt.Time, nil
+	return login.Expiry, nil
+}
+
+// hasBegun allows clockSkew, where the verifier allows five minutes.
+func hasBegun(login *oidc.IDToken) bool {
+	var claims struct{ Iat, Nbf float64 }
+	return login.Claims(&claims) == nil && max(claims.Iat, claims.Nbf) <= float64(time.Now().Add(clockSkew).Unix())
 }
 
 func refuse(sentence string) (time.Time, error) {

@@ -71,6 +71,8 @@ func TestOnlyTheTeamsCurrentTokenForThisApplicationCounts(t *testing.T) {
 		"long expired":          {team.Token(jwt.MapClaims{"exp": now - 3600}), "expired"},
 		"endless":               {team.Token(jwt.MapClaims{"exp": nil}), "not valid"},
 		"not valid yet":         {team.Token(jwt.MapClaims{"nbf": now + 600}), "not valid"},
+		"valid in two minutes":  {team.Token(jwt.MapClaims{"nbf": now + 120}), "not valid"},
+		"issued in the future":  {team.Token(jwt.MapClaims{"iat": now + 600}), "not valid"},
 		"for another audience":  {team.Token(jwt.MapClaims{"aud": []string{"other"}}), "audience"},
 		"for no audience":       {team.Token(jwt.MapClaims{"aud": nil}), "not valid"},
 		"of another team":       {team.Token(jwt.MapClaims{"iss": "https://other.example"}), "not valid"},
