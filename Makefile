@@ -83,7 +83,7 @@ fuzz: ## Run each fuzz target for FUZZTIME. FUZZ=TEXT picks those with that in t
 	  (cd $$dir && '$(CURDIR)/.build/fuzz.test' -test.run='^$$' -test.fuzz="^$$name\$$" -test.fuzztime=$(FUZZTIME) -test.fuzzminimizetime=20x \
 	    -test.fuzzcachedir='$(CURDIR)/.build/fuzz/'$$dir $(ARGS)) || exit; done
 
-generate: proto openapi web-modules ## Regenerate Go, docs/openapi.json, docs/tools.md and the web app's types from proto/.
+generate: proto openapi web-modules ## Regenerate Go, the OpenAPI documents, docs/tools.md and the web app's types from proto/.
 	cd web && npm run types
 
 proto:

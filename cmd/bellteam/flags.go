@@ -129,7 +129,7 @@ type listenFlags struct {
 	MCPListen   string `env:"BELLTEAM_MCP_LISTEN" name:"mcp-listen" default:"127.0.0.1:4181" help:"The loopback address of the bots' tools and of the metrics."`
 	GuestListen string `env:"BELLTEAM_GUEST_LISTEN" default:"127.0.0.1:4183" help:"Where guests connect, with a key. It serves nothing of the owner's."`
 
-	// These name only a port, for setups that were made with them.
+	// These name only a port. They are the original BellTeam's variables.
 	WebPort      *uint16 `env:"BELLTEAM_WEB_PORT" hidden:""`
 	InternalPort *uint16 `env:"BELLTEAM_INTERNAL_PORT" hidden:""`
 	AdminPort    *uint16 `env:"BELLTEAM_ADMIN_PORT" hidden:""`

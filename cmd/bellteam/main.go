@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,22 +12,12 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/store/layout"
 )
 
-// residentLine has the commands whose processes stay. They parse only this, since a parser keeps its
-// grammar in memory for as long as its command runs.
-type residentLine struct {
+type commandLine struct {
 	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
 
-	Up     upCommand     `cmd:"" group:"server" help:"Run the server until Ctrl-C."`
-	Daemon daemonCommand `cmd:"" hidden:""`
-	Seat   seatCommand   `cmd:"" hidden:""`
-}
-
-type commandLine struct {
-	residentLine
-
+	Up      upCommand      `cmd:"" group:"server" help:"Run the server until Ctrl-C."`
 	Status  statusCommand  `cmd:"" group:"server" help:"Show the daemons and the running bots."`
 	Restart restartCommand `cmd:"" group:"server" help:"Restart a daemon, or all six after an upgrade. Bots go on working."`
 	Logs    logsCommand    `cmd:"" group:"server" help:"Print the logs, also while the server is down."`
@@ -49,6 +37,8 @@ type commandLine struct {
 	Completion completionCommand `cmd:"" group:"other" help:"Print the completions for a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 
+	Daemon daemonCommand `cmd:"" hidden:""`
+	Seat   seatCommand   `cmd:"" hidden:""`
 	Hook   hookCommand   `cmd:"" hidden:""`
 	Minder minderCommand `cmd:"" hidden:""`
 	Sweep  sweepCommand  `cmd:"" hidden:""`
@@ -62,11 +52,6 @@ func main() {
 }
 
 func run() error {
-	// Our processes mostly wait, and each further core would cost each of them its own allocator caches.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
-	runtime.MemProfileRate = 0 // Nothing reads the profile.
 	unsetEmptyVariables()
 	for _, argument := range os.Args[1:] {
 		if !utf8.ValidString(argument) { // The parser would change it without a word.
@@ -77,15 +62,18 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	var line interface{ root() (layout.Root, error) } = new(commandLine)
-	if slices.Contains([]string{"up", "daemon", "seat"}, arguments[0]) {
-		line = new(residentLine)
-	}
+	line := new(commandLine)
 	command, err := kong.Must(line,
 		kong.Name("bellteam"),
 		kong.Description("A messenger for you and your team of AI bots. Begin with `bellteam up`, and open the address that it prints."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Groups{"server": "Looking after the server:", "team": "Bots and rooms:", "guests": "Guests:", "data": "Your data:", "other": "Other:"},
+		kong.Groups{
+			"server": "Looking after the server:",
+			"team":   "Bots and rooms:",
+			"guests": "Guests:",
+			"data":   "Your data:",
+			"other":  "Other:",
+		},
 		kong.Vars{"root": defaultRoot()},
 		kong.BindFor(rpc.WithPrincipal(context.Background(), rpc.Owner)),
 		kong.BindToProvider(line.root),

@@ -15,7 +15,7 @@ import (
 	"bellteam/internal/supervisor"
 )
 
-func (c *residentLine) root() (layout.Root, error) {
+func (c *commandLine) root() (layout.Root, error) {
 	root := cmp.Or(c.Root, defaultRoot())
 	if root == "" {
 		return "", errors.New("HOME is not set, so name the data folder with --root")

@@ -115,8 +115,6 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	maps.Copy(files, r.files)
 	cmd := exec.Command(s.binary, s.Arguments(r.name, s.addresses)...)
 	cmd.Stdout, cmd.Stderr = r.output.Input, r.output.Input
-	// By the time a process sets this itself, its runtime has made room for every core.
-	cmd.Env = append([]string{"GOMAXPROCS=1"}, os.Environ()...)
 	daemon.Bequeath(cmd, files)
 	return startProcess(s.reaper, cmd, r.name, socket)
 }
