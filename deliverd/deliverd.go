@@ -76,6 +76,9 @@ type core struct {
 	supervisor grpc.ClientConnInterface
 	owners     *owner.Service
 	bots       *bot.Store
+	editor     bot.Editor
+	inventory  *inventory.Service
+	gate       control.Gate
 	cards      card.Service
 	launcher   *launcher.Launcher
 	dispatcher *delivery.Dispatcher
@@ -90,20 +93,36 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	if d.owners, err = owner.New(c.Root, d.log); err != nil {
 		return err
 	}
-	if d.launcher, err = c.newLauncher(ctx, d.log); err != nil {
+	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
+	intake := new(delivery.Intake)
+	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Waiting: new(sync.Map)}
+	if d.launcher, err = c.newLauncher(ctx, d.log, d.cards.ReviewScript); err != nil {
 		return err
 	}
-	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
-	d.dispatcher = &delivery.Dispatcher{Log: d.log, Bots: d.bots, Owner: d.owners, Launcher: d.launcher, IdleClose: c.IdleClose, StuckAfter: c.StuckAfter, ExtraIdle: c.ExtraSeatIdle}
-	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: d.dispatcher, Waiting: new(sync.Map)}
-	d.launcher.Review = d.cards.ReviewScript
+	d.inventory = &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
+	d.editor = bot.Editor{Store: d.bots, CheckModel: d.inventory.CheckModel}
+	d.gate = control.Gate{Log: d.log, Owner: d.owners}
+	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(rpc.AsDaemon(d.supervisor)), Jev: jev.FromEnvironment()})
+	p.Go(reports.Run)
+	d.dispatcher = &delivery.Dispatcher{
+		Intake:     intake,
+		Log:        d.log,
+		Bots:       d.bots,
+		Owner:      d.owners,
+		Launcher:   d.launcher,
+		Gate:       d.gate,
+		Observers:  []delivery.Observer{d.gate.TurnEnded, reports.TurnEnded},
+		IdleClose:  c.IdleClose,
+		StuckAfter: c.StuckAfter,
+		ExtraIdle:  c.ExtraSeatIdle,
+	}
 
 	d.serveConversations(p)
 	d.serveCards(p)
 	d.serveHarnesses(p)
 	d.serveMemory(p)
 	d.serveHistory(p)
-	d.watchOverWork(p)
+	d.serveControls(p)
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	return d.runSeats(ctx, p)
 }
@@ -114,13 +133,14 @@ func (d core) serveConversations(p *daemon.Process) {
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterBotServiceServer(p.GRPC, d.roster())
 	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: d.owners, Cards: d.cards})
-	pb.RegisterExtraSeatServiceServer(p.GRPC, extraseat.Service{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher})
+	extraSeats := extraseat.Service{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher}
+	pb.RegisterExtraSeatServiceServer(p.GRPC, extraSeats)
 	search.Serve(p, d.bots.Root, timeline.History(d.log))
-	p.Go(d.bots.EmptyTrash)
+	p.Go(func(ctx context.Context) error { return d.bots.EmptyTrash(ctx, extraSeats.DeleteFolders) })
 }
 
 func (d core) roster() roster.Service {
-	return roster.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, Cards: d.cards, Dispatcher: d.dispatcher}
+	return roster.Service{Place: d.launcher.Place, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher}
 }
 
 func (d core) serveHistory(p *daemon.Process) {
@@ -140,12 +160,10 @@ func (d core) serveCards(p *daemon.Process) {
 }
 
 func (d core) serveHarnesses(p *daemon.Process) {
-	offers := &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
-	d.bots.Vet = offers.Vet
 	logins := &login.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, AuthenticatorFor: d.launcher.AuthenticatorFor, Outdate: d.dispatcher.Outdate}
-	pb.RegisterCatalogServiceServer(p.GRPC, offers)
+	pb.RegisterCatalogServiceServer(p.GRPC, d.inventory)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
-	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher, Logins: logins})
+	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.editor, Dispatcher: d.dispatcher, Logins: logins})
 	p.Go(logins.Run)
 }
 
@@ -157,14 +175,9 @@ func (d core) serveMemory(p *daemon.Process) {
 	p.Defer(memories.Close)
 }
 
-func (d core) watchOverWork(p *daemon.Process) {
-	controls := control.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
-	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(rpc.AsDaemon(d.supervisor)), Jev: jev.FromEnvironment(), Wake: d.dispatcher.Wake})
-	d.dispatcher.Gate = controls
-	d.dispatcher.Observers = append(d.dispatcher.Observers, controls.TurnEnded, reports.TurnEnded)
-	pb.RegisterControlServiceServer(p.GRPC, controls)
+func (d core) serveControls(p *daemon.Process) {
+	pb.RegisterControlServiceServer(p.GRPC, control.Service{Gate: d.gate, Bots: d.bots, Dispatcher: d.dispatcher})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: d.dispatcher})
-	p.Go(reports.Run)
 	p.Go(nightly.Restarter{Zone: d.owners.Location, RestartWorn: d.dispatcher.RestartWorn}.Run)
 }
 
@@ -184,16 +197,21 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 
 func (c Config) place() botenv.Place { return botenv.Place{Root: c.Root, Home: c.Home} }
 
-func (c Config) newLauncher(ctx context.Context, log *changelog.Log) (*launcher.Launcher, error) {
+func (c Config) newLauncher(ctx context.Context, log *changelog.Log, review botenv.Reviewer) (*launcher.Launcher, error) {
 	directDriver, err := direct.New(c.Root)
 	if err != nil {
 		return nil, err
 	}
-	l := &launcher.Launcher{Place: c.place(), MCPURL: "http://" + c.MCPAddress + "/mcp", Log: log, Direct: directDriver}
+	l := &launcher.Launcher{
+		Place:  botenv.Place{Root: c.Root, Home: c.Home, Review: review},
+		MCPURL: "http://" + c.MCPAddress + "/mcp",
+		Agents: &agent.Store{Root: c.Root, Log: log},
+		Log:    log,
+		Direct: directDriver,
+	}
 	if err := l.MakeFolders(); err != nil {
 		return nil, err
 	}
-	l.Agents = &agent.Store{Root: c.Root, Log: log}
 	l.Aiterm = &aiterm.Driver{Dir: c.Root.Path("state", "aiterm"), Env: l.Shared(), ToolsAt: l.MCPURL}
 	l.Choice = launcher.Choose(ctx, c.Driver, l.Aiterm)
 	return l, nil

@@ -14,7 +14,6 @@ import (
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -25,17 +24,25 @@ const codeAvatarInvalid = "BOT_AVATAR_INVALID"
 // subfolders are in every new bot's folder.
 var subfolders = []string{"docs", "environment", "assets/character-sheet", "memory"}
 
+// Editor creates bots and changes their profiles.
+type Editor struct {
+	*Store
+	// CheckModel checks a profile that is about to be saved against what the CLIs offer, and may take seconds.
+	// was is nil for a new bot.
+	CheckModel func(ctx context.Context, was, is *pb.BotProfile) error
+}
+
 // NewID gives the id of the bot that a request creates.
 func NewID(ctx context.Context) string { return "bot-" + rpc.DeriveID("bot", rpc.RequestID(ctx))[:8] }
 
 // Create makes a bot, unless there is one with this id already: then the request is a repeat.
-func (s *Store) Create(ctx context.Context, id string, profile *pb.BotProfile) (*pb.Bot, error) {
+func (s Editor) Create(ctx context.Context, id string, profile *pb.BotProfile) (*pb.Bot, error) {
 	fillDefaults(profile)
 	if err := cmp.Or(tidy(profile), picture.CheckAvatar(profile.GetAvatar(), codeAvatarInvalid)); err != nil {
 		return nil, err
 	}
 	profile.Permissions = cmp.Or(profile.GetPermissions(), s.DefaultPermissions)
-	if err := s.Vet(ctx, nil, profile); err != nil {
+	if err := s.CheckModel(ctx, nil, profile); err != nil {
 		return nil, err
 	}
 	s.editing.Lock()
@@ -66,9 +73,9 @@ func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfil
 }
 
 // Update changes the fields that mask names, and gives the bot as it was and as it is.
-func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (before, after *pb.Bot, err error) {
+func (s Editor) Update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (before, after *pb.Bot, err error) {
 	// Before the lock, so that a slow CLI holds up no other edit.
-	if err := s.vetUpdate(ctx, id, changes, mask); err != nil {
+	if err := s.checkUpdate(ctx, id, changes, mask); err != nil {
 		return nil, nil, err
 	}
 	s.editing.Lock()
@@ -95,7 +102,7 @@ func (s *Store) Update(ctx context.Context, id string, changes *pb.BotProfile, m
 	return before, after, err
 }
 
-func (s *Store) vetUpdate(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
+func (s Editor) checkUpdate(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
 	before, err := s.Get(ctx, id)
 	if err != nil {
 		return err
@@ -104,7 +111,7 @@ func (s *Store) vetUpdate(ctx context.Context, id string, changes *pb.BotProfile
 	if err := apply(changed, changes, mask); err != nil {
 		return err
 	}
-	return s.Vet(ctx, before.GetProfile(), changed)
+	return s.CheckModel(ctx, before.GetProfile(), changed)
 }
 
 func apply(profile, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
@@ -128,11 +135,8 @@ func forgetUnlessGiven(profile *pb.BotProfile, mask *fieldmaskpb.FieldMask) {
 
 // Assign gives a bot a task of BellTeam's own, which it cannot edit. An empty one ends that.
 func (s *Store) Assign(ctx context.Context, id, assignment string) error {
-	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions, assignment) VALUES (?1, ?2, ?3)
+	return s.Log.Exec(ctx, `INSERT INTO bots (id, permissions, assignment) VALUES (?1, ?2, ?3)
 			ON CONFLICT (id) DO UPDATE SET assignment = ?3`, id, wire.Name(s.DefaultPermissions), assignment)
-		return err
-	})
 }
 
 func (s *Store) announce(ctx context.Context, id string) (*pb.Bot, error) {

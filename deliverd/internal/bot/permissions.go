@@ -18,9 +18,8 @@ func (s *Store) HasToAsk(ctx context.Context, db sqlite.Querier, id string) (boo
 
 // SetPermissions saves whether a bot has to ask. The caller announces the change.
 func SetPermissions(ctx context.Context, tx *changelog.Tx, id string, permissions pb.Permissions) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
+	return tx.Exec(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
 		ON CONFLICT (id) DO UPDATE SET permissions = ?2`, id, wire.Name(permissions))
-	return err
 }
 
 func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Permissions) error {
@@ -30,7 +29,6 @@ func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Pe
 // SetGrants saves and announces what the owner grants a bot.
 func (s *Store) SetGrants(ctx context.Context, tx *changelog.Tx, id string, grants *pb.Grants) error {
 	tx.Changed(ChangeKind, id)
-	_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions, edits_user_rules) VALUES (?1, ?2, ?3)
+	return tx.Exec(ctx, `INSERT INTO bots (id, permissions, edits_user_rules) VALUES (?1, ?2, ?3)
 		ON CONFLICT (id) DO UPDATE SET edits_user_rules = ?3`, id, wire.Name(s.DefaultPermissions), grants.GetUserRules())
-	return err
 }

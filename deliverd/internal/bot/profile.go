@@ -50,7 +50,7 @@ func fillDefaults(profile *pb.BotProfile) {
 }
 
 // tidy trims a profile and checks it, but for the avatar, which is costly and checked only when it is new.
-// Whether its harness exists is for Store.Vet, so that removing an agent sets no bot aside.
+// Whether its harness exists is for Editor.CheckModel, so that removing an agent sets no bot aside.
 func tidy(p *pb.BotProfile) error {
 	for _, field := range []*string{&p.Name, &p.Position, &p.Model, &p.ReasoningEffort} {
 		*field = strings.TrimSpace(*field)

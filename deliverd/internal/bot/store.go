@@ -35,9 +35,6 @@ type Store struct {
 	Log  *changelog.Log
 	// DefaultPermissions are those of a bot for which the owner has not chosen.
 	DefaultPermissions pb.Permissions
-	// Vet checks a profile that is about to be saved against what the CLIs offer, and may take seconds.
-	// was is nil for a new bot.
-	Vet func(ctx context.Context, was, is *pb.BotProfile) error
 
 	files userfile.Cache[*pb.Bot]
 	// editing is held from reading a bot's folder to writing it, and is taken before a transaction.

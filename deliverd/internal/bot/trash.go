@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"os"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,33 +11,13 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/trash"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// tablesByBot hold rows that go when their bot goes for good. Its turns stay, as a record of usage.
-var tablesByBot = []string{"items", "seats", "seat_rooms", "deliveries", "contexts", "cards", "scripts", "held_changes", "allowances", "edits", "remotes", "held_files"}
-
 func (s *Store) bin() trash.Bin {
-	return trash.Bin{Root: s.Root, Log: s.Log, Kind: ChangeKind, Editing: &s.editing, Forget: s.forget}
-}
-
-func (s *Store) forget(ctx context.Context, tx *changelog.Tx, id string) error {
-	extraSeats, err := sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM seats WHERE bot_id = ?1 AND id != ?1`, id)
-	for _, seatID := range extraSeats {
-		err = cmp.Or(err, os.RemoveAll(s.Root.ExtraSeat(seatID)))
-	}
-	if err != nil {
-		return err
-	}
-	for _, table := range tablesByBot {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE bot_id = ?`, id); err != nil {
-			return err
-		}
-	}
-	return nil
+	return trash.Bin{Root: s.Root, Log: s.Log, Kind: ChangeKind, Editing: &s.editing}
 }
 
 // Delete hides a bot at once. Its folder stays, for the work under way, until MoveToTrash.
@@ -47,7 +26,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		return s.bin().UnlessRepeat(ctx, id, err)
 	}
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO bots (id, permissions, deleted_at, delete_request) VALUES (?1, ?2, ?3, ?4)
+		err := tx.Exec(ctx, `INSERT INTO bots (id, permissions, deleted_at, delete_request) VALUES (?1, ?2, ?3, ?4)
 			ON CONFLICT (id) DO UPDATE SET deleted_at = ?3, delete_request = ?4`,
 			id, wire.Name(s.DefaultPermissions), time.Now().UnixMilli(), rpc.RequestID(ctx))
 		if err != nil {
@@ -80,5 +59,10 @@ func (s *Store) Deleted(ctx context.Context) (deleted []*pb.DeletedBot, err erro
 	return deleted, err
 }
 
-// EmptyTrash removes each deleted bot for good when its time is up, until ctx ends.
-func (s *Store) EmptyTrash(ctx context.Context) error { return s.bin().Empty(ctx) }
+// EmptyTrash removes each deleted bot for good when its time is up, until ctx ends. The schema deletes the bot's
+// rows, and forget whatever else it has outside its folder.
+func (s *Store) EmptyTrash(ctx context.Context, forget func(context.Context, *changelog.Tx, string) error) error {
+	bin := s.bin()
+	bin.Forget = forget
+	return bin.Empty(ctx)
+}

@@ -13,6 +13,7 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -75,7 +76,7 @@ func (s *Store) EditFile(ctx context.Context, id, name string, write func() erro
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(HistoryKind, id)
 		for _, e := range edits {
-			_, err := tx.ExecContext(ctx, `INSERT INTO edits (bot_id, request_id, author_id, at, path, present, executable, content) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			err := tx.Exec(ctx, `INSERT INTO edits (bot_id, request_id, author_id, at, path, present, executable, content) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 				id, rpc.RequestID(ctx), e.AuthorID, e.At.UnixMilli(), name, e.Exists, e.Executable, e.Content)
 			if err != nil {
 				return err
@@ -83,6 +84,11 @@ func (s *Store) EditFile(ctx context.Context, id, name string, write func() erro
 		}
 		return nil
 	})
+}
+
+// WithEdits gives the ids of the bots that have edits.
+func (s *Store) WithEdits(ctx context.Context) ([]string, error) {
+	return sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT DISTINCT bot_id FROM edits`)
 }
 
 // NextEdit gives a bot's oldest edit after a position.
@@ -118,8 +124,5 @@ func (s *Store) ForgetEditsOf(ctx context.Context, id, requestID string) error {
 }
 
 func (s *Store) forgetEdits(ctx context.Context, condition string, args ...any) error {
-	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM edits WHERE bot_id = ? AND `+condition, args...)
-		return err
-	})
+	return s.Log.Exec(ctx, `DELETE FROM edits WHERE bot_id = ? AND `+condition, args...)
 }

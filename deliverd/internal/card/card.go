@@ -5,7 +5,9 @@ package card
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -46,7 +48,7 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 		return known, err
 	}
 	card.Status, card.At = pb.CardStatus_CARD_STATUS_OPEN, timestamppb.Now()
-	_, err := tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, asking_seat_id, room_id, open, card) VALUES (?, ?, ?, ?, ?, 1, ?)`,
+	err := tx.Exec(ctx, `INSERT INTO cards (id, bot_id, seat_id, asking_seat_id, room_id, open, card) VALUES (?, ?, ?, ?, ?, 1, ?)`,
 		card.GetId(), card.GetBotId(), seatID, rpc.PrincipalOf(ctx).SeatID, card.GetRoomId(), sqlite.Proto{Message: card})
 	if err != nil {
 		return nil, err
@@ -83,10 +85,22 @@ func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (count int3
 	return count, err
 }
 
-// HoldsUp reports whether a seat's turn waits for a card. Its bot works on beside any other.
-func HoldsUp(ctx context.Context, db sqlite.Querier, seatID string) (waits bool, err error) {
-	err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = ?)`, seatID).Scan(&waits)
-	return waits, err
+// SeatsHeldUp gives the ids of the seats whose turns wait for a card. A bot works on beside its other cards.
+func SeatsHeldUp(ctx context.Context, db sqlite.Querier) ([]string, error) {
+	return sqlite.All(ctx, db, sqlite.Column[string], `SELECT seat_id FROM cards WHERE open AND seat_id != ''`)
+}
+
+// HoldsUp reports whether one seat's turn waits for a card.
+func HoldsUp(ctx context.Context, db sqlite.Querier, seatID string) (bool, error) {
+	seats, err := SeatsHeldUp(ctx, db)
+	return slices.Contains(seats, seatID), err
+}
+
+// Closed gives those of these cards that no longer wait, oldest first.
+func Closed(ctx context.Context, db sqlite.Querier, ids []string) ([]*pb.Card, error) {
+	list, _ := json.Marshal(ids)
+	return sqlite.All(ctx, db, sqlite.Message[pb.Card],
+		`SELECT card FROM cards WHERE id IN (SELECT value FROM json_each(?)) AND NOT open ORDER BY position`, string(list))
 }
 
 func openOfBot(ctx context.Context, db sqlite.Querier, botID string) ([]*pb.Card, error) {
@@ -124,7 +138,7 @@ func withdraw(ctx context.Context, tx *changelog.Tx, condition, value string) er
 
 func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequest string) error {
 	card.ClosedAt = timestamppb.Now()
-	_, err := tx.ExecContext(ctx, `UPDATE cards SET open = 0, answer_request = ?, card = ? WHERE id = ?`,
+	err := tx.Exec(ctx, `UPDATE cards SET open = 0, answer_request = ?, card = ? WHERE id = ?`,
 		answerRequest, sqlite.Proto{Message: card}, card.GetId())
 	if err != nil {
 		return err

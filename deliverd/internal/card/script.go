@@ -60,6 +60,5 @@ func askAboutScript(ctx context.Context, tx *changelog.Tx, script *pb.ReviewScri
 // RecordScript makes a card's answer the verdict on this text of a script.
 func RecordScript(ctx context.Context, tx *changelog.Tx, botID, name, text, cardID string) error {
 	digest := sha256.Sum256([]byte(text))
-	_, err := tx.ExecContext(ctx, `REPLACE INTO scripts (bot_id, name, sha256, card_id) VALUES (?, ?, ?, ?)`, botID, name, digest[:], cardID)
-	return err
+	return tx.Exec(ctx, `REPLACE INTO scripts (bot_id, name, sha256, card_id) VALUES (?, ?, ?, ?)`, botID, name, digest[:], cardID)
 }

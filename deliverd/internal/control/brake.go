@@ -17,20 +17,16 @@ import (
 const (
 	optionContinue = "continue"
 	optionDrop     = "drop"
-
-	// byAgent is true for a delivery that neither the owner nor a schedule has sent. Requests to carry on
-	// are left out, since a long usage limit is tried with dozens of them.
-	byAgent = `(sender_id NOT IN ('user', 'scheduler') AND cause NOT IN ('schedule', 'carry_on'))`
 )
 
 // loopBrake holds the messages of a chain beyond the limit, until the owner answers its card.
 // A message to several bots counts once.
-func (s Service) loopBrake(ctx context.Context, control *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
-	var number, passed int32
-	err := s.Log.QueryRowContext(ctx, `SELECT count(DISTINCT message_id), coalesce((SELECT passed FROM continued_chains WHERE chain_id = ?1), 0)
-		FROM deliveries WHERE chain_id = ?1 AND `+byAgent+` AND position <=
-			(SELECT min(position) FROM deliveries WHERE chain_id = ?1 AND message_id = ?2 AND `+byAgent+`)`,
-		next.GetChainId(), next.GetMessageId()).Scan(&number, &passed)
+func (s Gate) loopBrake(ctx context.Context, control *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
+	number, err := next.NumberInChain(ctx, s.Log)
+	if err != nil {
+		return nil, err
+	}
+	passed, err := sqlite.One[int32](ctx, s.Log, `SELECT coalesce(max(passed), 0) FROM continued_chains WHERE chain_id = ?`, next.GetChainId())
 	allowed := passed + control.GetChainLimit()
 	if err != nil || number <= allowed {
 		return nil, err
@@ -59,9 +55,8 @@ func (s Service) loopBrake(ctx context.Context, control *pb.Control, next delive
 }
 
 // askToContinue gives the one card of this stretch of a chain, opening it if need be.
-func (s Service) askToContinue(ctx context.Context, tx *changelog.Tx, next delivery.Candidate, passed, allowed int32) (*pb.Card, error) {
-	senders, err := sqlite.All(ctx, tx, sqlite.Column[string], `SELECT sender_id FROM deliveries WHERE chain_id = ? AND `+byAgent+`
-		GROUP BY sender_id ORDER BY min(position)`, next.GetChainId())
+func (s Gate) askToContinue(ctx context.Context, tx *changelog.Tx, next delivery.Candidate, passed, allowed int32) (*pb.Card, error) {
+	senders, err := next.AgentsInChain(ctx, tx)
 	if err != nil {
 		return nil, err
 	}

@@ -18,12 +18,17 @@ import (
 
 const maxChainLimit = 10_000
 
-// Service serves ControlService, and is the dispatcher's Gate.
+// Gate decides which deliveries may go, and keeps what it needs to know of each turn.
+type Gate struct {
+	Log   *changelog.Log
+	Owner *owner.Service
+}
+
+// Service serves ControlService.
 type Service struct {
 	pb.UnimplementedControlServiceServer
-	Log        *changelog.Log
+	Gate
 	Bots       *bot.Store
-	Owner      *owner.Service
 	Dispatcher *delivery.Dispatcher
 }
 
@@ -84,7 +89,7 @@ func (s Service) CancelDelivery(ctx context.Context, request *pb.CancelDeliveryR
 }
 
 // today gives the start of the owner's day.
-func (s Service) today() time.Time {
+func (s Gate) today() time.Time {
 	now := time.Now().In(s.Owner.Location())
 	return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
 }

@@ -18,7 +18,7 @@ import (
 )
 
 type rig struct {
-	Service
+	Gate
 	t *testing.T
 }
 
@@ -33,7 +33,7 @@ func newRig(t *testing.T) rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return rig{Service{Log: log, Owner: person}, t}
+	return rig{Gate{Log: log, Owner: person}, t}
 }
 
 func (r rig) write(change func(*changelog.Tx) error) {
@@ -51,11 +51,12 @@ func (r rig) exec(statement string, args ...any) {
 	})
 }
 
-// add saves a delivery that waits for this reason, or is new for "".
+// add saves a delivery that waits for this reason, or is new for "". No two have the same sentence.
 func (r rig) add(id, from, to string, cause pb.Cause, reason string) delivery.Candidate {
 	r.t.Helper()
-	r.exec(`INSERT INTO deliveries (id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, state, reason_code, reason_message, created_at)
-		VALUES (?1, ?3, ?3, ?1, ?4, ?1, '', ?2, 'queued', ?5, ?5, 0)`, id, from, to, wire.Name(cause), reason)
+	keys := map[string]string{codePaused: "pause", codeUsageLimit: limitTopic("claude")}
+	r.exec(`INSERT INTO deliveries (id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, state, reason_code, reason_message, hold_key, created_at)
+		VALUES (?1, ?3, ?3, ?1, ?4, ?1, '', ?2, 'queued', ?5, ?1, ?6, 0)`, id, from, to, wire.Name(cause), reason, keys[reason])
 	return delivery.Candidate{
 		Delivery: &pb.Delivery{Id: id, BotId: to, SeatId: to, ChainId: id, MessageId: id, Cause: cause},
 		SenderID: from, SavedAt: time.Now(), Bot: &pb.Bot{Profile: &pb.BotProfile{Harness: "claude"}},
@@ -87,7 +88,7 @@ func TestMessagesThatAreReleasedTogetherTakeOnePlaceEach(t *testing.T) {
 func TestAWorkingExtraSeatsMessageGoesInTheEndWithNoPlaceFree(t *testing.T) {
 	r := newRig(t)
 	r.exec(`UPDATE control SET max_working = 1`)
-	r.exec(`INSERT INTO seats (id, bot_id, turn_started_at) VALUES ('seat-1', 'a', 1)`)
+	r.exec(`INSERT INTO seats (id, bot_id, state) VALUES ('seat-1', 'a', 'working')`)
 	question := r.add("question", "a", "b", pb.Cause_CAUSE_BOT, "")
 	r.holds(question, codeMaxWorking)
 	question.SavedAt = time.Now().Add(-lendAfter - time.Second)

@@ -55,12 +55,13 @@ func isLimited(subscription *pb.Subscription) bool {
 	return subscription.GetLimitedUntil().AsTime().After(time.Now())
 }
 
-func (s Service) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
+func (s Gate) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
 	subscription, err := readSubscription(ctx, s.Log, next.Bot.GetProfile().GetHarness())
 	if err != nil || subscription.GetLimitedUntil() == nil {
 		return nil, err
 	}
 	held := wait(codeUsageLimit, "%s", describeLimit(subscription, s.Owner.Location()))
+	held.Key = limitTopic(subscription.GetHarness())
 	switch held.Until = subscription.GetLimitedUntil().AsTime(); {
 	case next.GetCause() == pb.Cause_CAUSE_CARRY_ON:
 	case subscription.GetResetUnknown():
@@ -85,7 +86,7 @@ func describeLimit(subscription *pb.Subscription, zone *time.Location) string {
 
 // TurnEnded keeps what the CLI has said of its plan. At a limit it tells the owner, and queues one
 // request for the bot to carry on.
-func (s Service) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
+func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
 	before, err := readSubscription(ctx, tx, turn.Harness)
 	if err != nil {
 		return err
@@ -111,7 +112,7 @@ func (s Service) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.
 
 // noteLimit sets when the wait ends, and tells the owner. A limit that follows a reset is news if it has
 // a time of its own. Without one, it is the same limit, tried again.
-func (s Service) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, resetsAt *timestamppb.Timestamp) error {
+func (s Gate) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, resetsAt *timestamppb.Timestamp) error {
 	told := &pb.Notice{Topic: limitTopic(subscription.GetHarness()), Code: codeUsageLimit}
 	if !resetsAt.AsTime().After(time.Now()) {
 		if !isLimited(subscription) {
@@ -138,9 +139,7 @@ func (s Service) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *
 }
 
 func askToCarryOn(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
-	var asked bool
-	err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_open
-		WHERE ended_at IS NULL AND seat_id = ? AND cause = 'carry_on')`, turn.SeatID).Scan(&asked)
+	asked, err := delivery.HasOpen(ctx, tx, turn.SeatID, pb.Cause_CAUSE_CARRY_ON)
 	if err != nil || asked {
 		return err
 	}

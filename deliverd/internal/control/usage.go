@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/delivery"
-	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
-	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -31,7 +29,7 @@ func (s Service) GetUsage(ctx context.Context, request *pb.GetUsageRequest) (res
 	from := today.AddDate(0, 0, 1-days)
 	response = &pb.GetUsageResponse{From: from.Format(time.DateOnly), To: today.Format(time.DateOnly)}
 	for day := range days {
-		rows, err := s.usageOn(ctx, from.AddDate(0, 0, day))
+		rows, err := delivery.UsageOn(ctx, s.Log, from.AddDate(0, 0, day))
 		if err != nil {
 			return nil, err
 		}
@@ -50,30 +48,21 @@ func (s Service) GetUsage(ctx context.Context, request *pb.GetUsageRequest) (res
 	return response, err
 }
 
-func (s Service) usageOn(ctx context.Context, day time.Time) ([]*pb.UsageRow, error) {
-	return sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*pb.UsageRow, error) {
-		usage := new(pb.Usage)
-		row := &pb.UsageRow{Day: day.Format(time.DateOnly), Usage: usage}
-		var cause string
-		err := rows.Scan(&row.BotId, &cause, &row.Turns, &usage.InputTokens, &usage.CachedInputTokens, &usage.OutputTokens, &usage.CostUsd)
-		row.Cause = wire.Parse[pb.Cause](cause)
-		return row, err
-	}, `SELECT bot_id, cause, count(*), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens), sum(cost_usd)
-		FROM turns WHERE ended_at >= ? AND ended_at < ? GROUP BY bot_id, cause ORDER BY bot_id, cause`,
-		day.UnixMilli(), day.AddDate(0, 0, 1).UnixMilli())
-}
-
-// allowances gives one bot's, if it has one, or everyone's for "". A turn that a usage limit has refused is
-// not counted, or the tries of a long one would leave nothing for after its reset.
-func (s Service) allowances(ctx context.Context, botID string) ([]*pb.Allowance, error) {
-	return sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*pb.Allowance, error) {
+// allowances gives one bot's, if it has one, or everyone's for "".
+func (s Gate) allowances(ctx context.Context, botID string) ([]*pb.Allowance, error) {
+	found, err := sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*pb.Allowance, error) {
 		a := new(pb.Allowance)
-		return a, rows.Scan(&a.BotId, &a.DailyTurns, &a.UsedToday)
-	}, `SELECT bot_id, daily_turns, (SELECT count(*) FROM turns WHERE ended_at >= ? AND turns.bot_id = allowances.bot_id AND failure_code != ?)
-		FROM allowances WHERE ? IN ('', bot_id) ORDER BY bot_id`, s.today().UnixMilli(), driver.CodeRateLimited, botID)
+		return a, rows.Scan(&a.BotId, &a.DailyTurns)
+	}, `SELECT bot_id, daily_turns FROM allowances WHERE ? IN ('', bot_id) ORDER BY bot_id`, botID)
+	for _, a := range found {
+		if a.UsedToday, err = delivery.TurnsSince(ctx, s.Log, a.GetBotId(), s.today()); err != nil {
+			return nil, err
+		}
+	}
+	return found, err
 }
 
-func (s Service) allowance(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
+func (s Gate) allowance(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
 	if next.SenderID == owner.ID {
 		return nil, nil
 	}
@@ -82,8 +71,7 @@ func (s Service) allowance(ctx context.Context, _ *pb.Control, next delivery.Can
 		return nil, err
 	}
 	// Turns under way count, also the one that this message would join: the CLI may give it a turn of its own.
-	var underWay int32
-	err = s.Log.QueryRowContext(ctx, `SELECT count(*) FROM (`+seatsAtWork+`) WHERE bot_id = ?2`, admitted(next), next.GetBotId()).Scan(&underWay)
+	underWay, err := next.TurnsUnderWay(ctx, s.Log)
 	if err != nil || own[0].GetUsedToday()+underWay < own[0].GetDailyTurns() {
 		return nil, err
 	}

@@ -139,6 +139,6 @@ func MarkAnswered(ctx context.Context, tx *changelog.Tx, seatID string) ([]strin
 	if r.launchID == "" || r.acceptance == pb.Acceptance_ACCEPTANCE_STEERED || !r.answersToOwner() {
 		return nil, nil
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE deliveries SET answered = 1 WHERE id = ?`, r.GetId())
+	err = tx.Exec(ctx, `UPDATE deliveries SET answered = 1 WHERE id = ?`, r.GetId())
 	return []string{r.GetMessageId()}, err
 }

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"sync/atomic"
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/owner"
@@ -10,10 +11,17 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// Intake saves messages from the owner until the server begins to shut down.
+type Intake struct {
+	draining atomic.Bool
+}
+
 // SendFromOwner saves the owner's answer to a card as a message with its delivery. The lane hears of
 // it from the change log.
-func (d *Dispatcher) SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label) error {
-	if d.draining.Load() {
+func (in *Intake) SendFromOwner(
+	ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label,
+) error {
+	if in.draining.Load() {
 		return errStopping
 	}
 	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{

@@ -24,20 +24,16 @@ func (d *Dispatcher) AddContext(ctx context.Context, added *pb.AddContextRequest
 	if _, err := d.Bots.Get(ctx, added.GetBotId()); err != nil && !fault.Is(err, bot.CodeFileInvalid) {
 		return err
 	}
-	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO contexts (id, bot_id, room_id, message_id, envelope) VALUES (?, ?, ?, ?, ?)
+	return d.Log.Exec(ctx, `INSERT INTO contexts (id, bot_id, room_id, message_id, envelope) VALUES (?, ?, ?, ?, ?)
 			ON CONFLICT (id) DO NOTHING`,
-			added.GetId(), added.GetBotId(), added.GetRoomId(), added.GetMessageId(), sqlite.Proto{Message: added.GetEnvelope()})
-		return err
-	})
+		added.GetId(), added.GetBotId(), added.GetRoomId(), added.GetMessageId(), sqlite.Proto{Message: added.GetEnvelope()})
 }
 
 // takeContexts ties the bot's waiting contexts to this delivery, but for those of another seat's rooms.
 func (r *record) takeContexts(ctx context.Context, tx *changelog.Tx) error {
-	_, err := tx.ExecContext(ctx, `UPDATE contexts SET delivery_id = ?1 WHERE envelope IS NOT NULL AND bot_id = ?2 AND delivery_id = ''
+	return tx.Exec(ctx, `UPDATE contexts SET delivery_id = ?1 WHERE envelope IS NOT NULL AND bot_id = ?2 AND delivery_id = ''
 		AND ?3 = coalesce((SELECT seat_id FROM covered_rooms WHERE bot_id = ?2 AND room_id = contexts.room_id), ?2)`,
 		r.GetId(), r.GetBotId(), r.GetSeatId())
-	return err
 }
 
 // riding has the contexts of a delivery, but for the one that holds its own message. Those that fit
@@ -69,7 +65,6 @@ func (r *record) settleContexts(ctx context.Context, tx *changelog.Tx) error {
 	if r.isAccepted() {
 		change = `envelope = NULL`
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE contexts SET `+change+` WHERE envelope IS NOT NULL AND bot_id = ? AND delivery_id = ?`,
+	return tx.Exec(ctx, `UPDATE contexts SET `+change+` WHERE envelope IS NOT NULL AND bot_id = ? AND delivery_id = ?`,
 		r.GetBotId(), r.GetId())
-	return err
 }

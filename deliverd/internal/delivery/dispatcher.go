@@ -6,10 +6,8 @@ package delivery
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"bellteam/deliverd/internal/bot"
@@ -37,15 +35,18 @@ type Launcher interface {
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
 }
 
+// An Observer is called in the transaction that saves the end of a turn.
+type Observer func(context.Context, *changelog.Tx, Turn) error
+
 // Dispatcher owns the lanes.
 type Dispatcher struct {
-	Log      *changelog.Log
-	Bots     *bot.Store
-	Owner    *owner.Service
-	Launcher Launcher
-	Gate     Gate
-	// Observers are called in the transaction that saves the end of a turn.
-	Observers []func(context.Context, *changelog.Tx, Turn) error
+	*Intake
+	Log       *changelog.Log
+	Bots      *bot.Store
+	Owner     *owner.Service
+	Launcher  Launcher
+	Gate      Gate
+	Observers []Observer
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
 	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
@@ -53,7 +54,6 @@ type Dispatcher struct {
 	// ExtraIdle is how long an extra seat may have nothing to do before it stops. Zero keeps it.
 	ExtraIdle time.Duration
 
-	draining atomic.Bool
 	// progress wakes its waiters when a lane has moved a delivery or a turn on.
 	progress wait.Broadcast
 	running  sync.WaitGroup
@@ -81,6 +81,9 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		if shown := seen.GetChange().GetBotItem(); isOwnersWord(shown) {
 			d.Wake(shown.GetBotId())
 		}
+		if saved := seen.GetChange().GetDelivery(); saved.GetCause() == pb.Cause_CAUSE_REPORT {
+			d.Wake(saved.GetBotId())
+		}
 		switch seen.GetChange().GetChanged().GetKind() {
 		case bot.ChangeKind, ControlChange:
 			return d.wakeWaiting(ctx)
@@ -103,14 +106,17 @@ func (d *Dispatcher) setLife(ctx context.Context) {
 }
 
 func (d *Dispatcher) wakeUnfinished(ctx context.Context) error {
-	seats, err := sqlite.All(ctx, d.Log, func(rows *sql.Rows) (ids [2]string, err error) {
-		err = rows.Scan(&ids[0], &ids[1])
-		return ids, err
-	}, `SELECT bot_id, id FROM seats WHERE launch_id != '' OR restart_wanted OR wanted
-		UNION SELECT bot_id, seat_id FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL
-		UNION SELECT id, id FROM bots WHERE deleted_at IS NOT NULL`)
-	for _, ids := range seats {
-		d.WakeSeat(ids[0], ids[1])
+	seats, err := readSeatIDs(ctx, d.Log, `SELECT bot_id, id FROM seats WHERE state != 'closed' OR restart_wanted OR wanted
+		UNION SELECT bot_id, seat_id FROM `+openDeliveries)
+	if err != nil {
+		return err
+	}
+	for _, seat := range seats {
+		d.WakeSeat(seat.BotID, seat.ID)
+	}
+	deleted, err := d.Bots.Deleted(ctx)
+	for _, gone := range deleted {
+		d.Wake(gone.GetId())
 	}
 	return err
 }
@@ -160,9 +166,8 @@ func (d *Dispatcher) Restart(ctx context.Context, botID, seatID string) error {
 		if err := requireSeat(ctx, tx, botID, seatID); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?, ?, 1)
+		return tx.Exec(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?, ?, 1)
 			ON CONFLICT (id) DO UPDATE SET restart_wanted = 1`, seatID, botID)
-		return err
 	})
 }
 
@@ -173,7 +178,7 @@ func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
 	var botIDs []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		botIDs, err = sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE seats SET outdated = 1 WHERE launch_id != '' AND ? IN ('', harness) RETURNING bot_id`, harness)
+			`UPDATE seats SET outdated = 1 WHERE state != 'closed' AND ? IN ('', harness) RETURNING bot_id`, harness)
 		return err
 	})
 	for _, botID := range botIDs {
@@ -184,8 +189,7 @@ func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
 
 // OutdateBot is Outdate for one bot. The caller wakes its lane.
 func OutdateBot(ctx context.Context, tx *changelog.Tx, botID string) error {
-	_, err := tx.ExecContext(ctx, `UPDATE seats SET outdated = 1 WHERE launch_id != '' AND bot_id = ?`, botID)
-	return err
+	return tx.Exec(ctx, `UPDATE seats SET outdated = 1 WHERE state != 'closed' AND bot_id = ?`, botID)
 }
 
 // AwaitSeat is Seat for a call that may have waited for deliverd to start, and so comes before the

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
-	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/timeline"
@@ -73,8 +71,10 @@ func (l *lane) save(ctx context.Context, launchID string, event *pb.SeatEvent) e
 func (l *lane) apply(ctx context.Context, tx *changelog.Tx, launchID string, event *pb.SeatEvent) error {
 	switch happened := event.GetEvent().(type) {
 	case *pb.SeatEvent_TurnStarted:
-		tx.Changed(bot.ChangeKind, l.botID)
-		return l.setSeat(ctx, tx, `conversation_id = ?, turn_started_at = ?`, happened.TurnStarted.GetConversationId(), time.Now().UnixMilli())
+		if err := l.moveSeat(ctx, tx, turnBegan); err != nil {
+			return err
+		}
+		return l.setSeat(ctx, tx, `conversation_id = ?`, happened.TurnStarted.GetConversationId())
 	case *pb.SeatEvent_InterimWords:
 		return l.show(ctx, tx, &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: happened.InterimWords})
 	case *pb.SeatEvent_PermissionAsked:

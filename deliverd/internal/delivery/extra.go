@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -28,8 +27,8 @@ func seatFor(ctx context.Context, db sqlite.Querier, d *pb.Delivery) (id string,
 
 // SeatIn gives the seat of a bot that is at work on a room's post, or else the one that would get it.
 func (d *Dispatcher) SeatIn(ctx context.Context, botID, roomID string) (string, error) {
-	running, err := readRecords(ctx, d.Log, `INDEXED BY deliveries_open
-		WHERE ended_at IS NULL AND bot_id = ? AND room_id = ? AND state = 'running' ORDER BY position LIMIT 1`, botID, roomID)
+	running, err := readRecords(ctx, d.Log, openDeliveries+`
+		AND bot_id = ? AND room_id = ? AND state = 'running' ORDER BY position LIMIT 1`, botID, roomID)
 	switch {
 	case err != nil:
 		return "", err
@@ -72,11 +71,12 @@ func (l *lane) tendExtra(ctx context.Context, seat seatRow, occupant *pb.Bot, op
 // giveUp has an extra seat stop, as failed if there is a reason.
 func (l *lane) giveUp(ctx context.Context, reason *pb.Fault) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		tx.Changed(bot.ChangeKind, l.botID)
-		if reason == nil {
-			return l.setSeat(ctx, tx, `wanted = 0`)
+		if reason != nil {
+			if err := l.setSeat(ctx, tx, `failure = iif(wanted, ?, failure)`, sqlite.Proto{Message: reason}); err != nil {
+				return err
+			}
 		}
-		return l.setSeat(ctx, tx, `wanted = 0, failure = iif(wanted, ?, failure)`, sqlite.Proto{Message: reason})
+		return StopExtraSeat(ctx, tx, l.botID, l.seatID)
 	})
 }
 
@@ -94,8 +94,5 @@ func (l *lane) retireEnded(ctx context.Context, ended *session) error {
 // handBack gives the main seat what a stopping seat has not begun.
 func (l *lane) handBack(ctx context.Context) error {
 	defer l.Wake(l.botID)
-	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE deliveries SET seat_id = bot_id WHERE ended_at IS NULL AND seat_id = ? AND launch_id = ''`, l.seatID)
-		return err
-	})
+	return l.Log.Exec(ctx, `UPDATE deliveries SET seat_id = bot_id WHERE ended_at IS NULL AND seat_id = ? AND launch_id = ''`, l.seatID)
 }

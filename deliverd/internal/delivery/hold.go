@@ -37,6 +37,9 @@ type Candidate struct {
 // Hold keeps a delivery from its CLI.
 type Hold struct {
 	Reason *pb.Fault
+	// Key names a cause that holds many deliveries at once, such as the pause. When it ends, those that waited
+	// under one key go one at a time, oldest first. It is empty for a hold that keeps no line.
+	Key string
 	// Until, if set, is when to ask again even though nothing has changed.
 	Until time.Time
 	// Final fails the delivery, where it would otherwise be queued.
@@ -53,7 +56,9 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, wai
 	for _, r := range waiting {
 		held := &Hold{Reason: l.seatHold(ctx, idle)}
 		if held.Reason == nil {
-			held, err = l.admit(ctx, Candidate{Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: occupant, JoinsTurn: !idle})
+			held, err = l.admit(ctx, Candidate{
+				Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: occupant, JoinsTurn: !idle,
+			})
 		}
 		switch {
 		case err != nil:
@@ -68,7 +73,7 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, wai
 		if !held.Until.IsZero() {
 			l.lookAgainIn(min(time.Until(held.Until), longestHold))
 		}
-		if err := l.queue(ctx, r, held.Reason); err != nil {
+		if err := l.queue(ctx, r, held); err != nil {
 			return false, err
 		}
 	}
@@ -104,22 +109,22 @@ func (l *lane) seatHold(ctx context.Context, idle bool) *pb.Fault {
 	return nil
 }
 
-func (l *lane) queue(ctx context.Context, r *record, reason *pb.Fault) error {
-	if proto.Equal(r.GetReason(), reason) {
+func (l *lane) queue(ctx context.Context, r *record, held *Hold) error {
+	if r.holdKey == held.Key && proto.Equal(r.GetReason(), held.Reason) {
 		return nil
 	}
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if now, err := readRecord(ctx, tx, r.GetId()); err != nil || now.hasEnded() {
 			return err
 		}
-		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_QUEUED, reason)
+		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_QUEUED, *held)
 	})
 }
 
 // wakeWaiting has every lane with a queued delivery ask again.
 func (d *Dispatcher) wakeWaiting(ctx context.Context) error {
 	bots, err := sqlite.All(ctx, d.Log, sqlite.Column[string],
-		`SELECT DISTINCT bot_id FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND state = 'queued'`)
+		`SELECT DISTINCT bot_id FROM `+openDeliveries+` AND state = 'queued'`)
 	for _, id := range bots {
 		d.Wake(id)
 	}
@@ -149,10 +154,12 @@ func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bo
 		if err := requireSeat(ctx, tx, botID, cmp.Or(seatID, botID)); err != nil {
 			return err
 		}
-		if working, err = sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM (`+workingSeats+`) WHERE ?2 IN ('', id)`, botID, seatID); err != nil {
+		working, err = sqlite.All(ctx, tx, sqlite.Column[string],
+			`SELECT id FROM `+busySeats+` WHERE bot_id = ? AND ? IN ('', id)`, botID, seatID)
+		if err != nil {
 			return err
 		}
-		unsent, err := readRecords(ctx, tx, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND bot_id = ? AND ? IN ('', seat_id)
+		unsent, err := readRecords(ctx, tx, openDeliveries+` AND bot_id = ? AND ? IN ('', seat_id)
 			AND launch_id = '' AND reason_code = ''`, botID, seatID)
 		for _, r := range unsent {
 			if err == nil {

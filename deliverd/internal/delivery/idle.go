@@ -37,9 +37,8 @@ func (l *lane) watch(ctx context.Context) error {
 	return nil
 }
 
-// isWorn holds for a seat that has nothing to do, and whose conversation has had at least ? turns.
-const isWorn = `turn_started_at IS NULL
-	AND NOT EXISTS (SELECT 1 FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = seats.id)
+// isWorn holds for a seat that has no open delivery, and whose conversation has had at least ? turns.
+const isWorn = `NOT EXISTS (SELECT 1 FROM ` + openDeliveries + ` AND seat_id = seats.id)
 	AND (SELECT count(*) FROM turns WHERE seat_id = seats.id AND conversation_id = seats.conversation_id) >= ?`
 
 // RestartWorn begins a new conversation for each bot that has nothing to do and whose conversation has
@@ -48,10 +47,11 @@ const isWorn = `turn_started_at IS NULL
 func (d *Dispatcher) RestartWorn(ctx context.Context, turns int) error {
 	var running []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if _, err := tx.ExecContext(ctx, `UPDATE seats SET conversation_id = '' WHERE launch_id = '' AND `+isWorn, turns); err != nil {
+		if err := tx.Exec(ctx, `UPDATE seats SET conversation_id = '' WHERE state = 'closed' AND `+isWorn, turns); err != nil {
 			return err
 		}
-		running, err = sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE seats SET restart_wanted = 1 WHERE online AND `+isWorn+` RETURNING bot_id`, turns)
+		running, err = sqlite.All(ctx, tx, sqlite.Column[string],
+			`UPDATE seats SET restart_wanted = 1 WHERE state = 'idle' AND `+isWorn+` RETURNING bot_id`, turns)
 		return err
 	})
 	for _, botID := range running {

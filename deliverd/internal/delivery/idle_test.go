@@ -25,7 +25,7 @@ func TestTheNightEndsOnlyTheLongConversationsOfBotsWithNothingToDo(t *testing.T)
 		}
 	}
 
-	const running = `online = 1, launch_id = 'l'`
+	const running = `state = 'idle'`
 	seats := map[string]struct {
 		state                string
 		turns, earlierTurns  int
@@ -34,12 +34,12 @@ func TestTheNightEndsOnlyTheLongConversationsOfBotsWithNothingToDo(t *testing.T)
 	}{
 		"worn":           {state: running, turns: 20, restarted: true},
 		"short":          {state: running, turns: 19, earlierTurns: 40},
-		"working":        {state: running + `, turn_started_at = 1`, turns: 20},
+		"working":        {state: `state = 'working'`, turns: 20},
 		"waiting":        {state: running, turns: 20, hasMessage: true},
-		"launching":      {state: `launch_id = 'l'`, turns: 20},
-		"closed-worn":    {state: `online = 0`, turns: 20, forgotten: true},
-		"closed-short":   {state: `online = 0`, turns: 19},
-		"closed-waiting": {state: `online = 0`, turns: 20, hasMessage: true},
+		"launching":      {state: `state = 'launching'`, turns: 20},
+		"closed-worn":    {state: `state = 'closed'`, turns: 20, forgotten: true},
+		"closed-short":   {state: `state = 'closed'`, turns: 19},
+		"closed-waiting": {state: `state = 'closed'`, turns: 20, hasMessage: true},
 	}
 	for id, seat := range seats {
 		write(`INSERT INTO seats (id, bot_id, conversation_id) VALUES (?1, ?1, 'current')`, id)

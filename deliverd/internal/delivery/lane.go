@@ -85,11 +85,11 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	}
 	current := l.current.Load()
 	switch {
-	case current == nil && seat.launchID != "":
+	case current == nil && seat.state != seatClosed:
 		return done(l.adopt(ctx, seat))
 	case current != nil && current.hasEnded():
 		return done(l.retireEnded(ctx, current))
-	case current != nil && !seat.online:
+	case current != nil && seat.state == seatLaunching:
 		return done(l.recordOnline(ctx))
 	}
 
@@ -97,7 +97,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	idle := !seat.turnStartedAt.Valid && !slices.ContainsFunc(open, (*record).isClaimed)
+	idle := seat.state != seatWorking && !slices.ContainsFunc(open, (*record).isClaimed)
 	occupant, botErr := l.Bots.Get(ctx, l.botID)
 	if _, isFault := fault.As(botErr); botErr != nil && !isFault {
 		return false, botErr

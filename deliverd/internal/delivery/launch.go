@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/fault"
@@ -62,10 +61,7 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 
 // recordOnline must come before the first send: the next deliverd closes a launch that lacks it.
 func (l *lane) recordOnline(ctx context.Context) error {
-	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		tx.Changed(bot.ChangeKind, l.botID)
-		return l.setSeat(ctx, tx, `online = 1`)
-	})
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error { return l.moveSeat(ctx, tx, cliReady) })
 }
 
 // canGoOnAs reports whether the seat's conversation suits a profile. A resumed conversation keeps its
@@ -78,7 +74,10 @@ func (seat seatRow) canGoOnAs(profile *pb.BotProfile) bool {
 // recordLaunch comes before the launch itself, so that no crash leaves a CLI that nobody knows of.
 func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, told string) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id) VALUES (?, ?) ON CONFLICT (id) DO NOTHING`, l.seatID, l.botID); err != nil {
+		if err := tx.Exec(ctx, `INSERT OR IGNORE INTO seats (id, bot_id) VALUES (?, ?)`, l.seatID, l.botID); err != nil {
+			return err
+		}
+		if err := l.moveSeat(ctx, tx, launchBegan); err != nil {
 			return err
 		}
 		return l.setSeat(ctx, tx, `harness = ?, conversation_id = ?, told = ?, launch_id = ?, driver = ?,
@@ -111,7 +110,7 @@ func (l *lane) recordFailedLaunch(ctx context.Context, launch *pb.Launch, cause 
 		if err := noteHarness(ctx, tx, launch.GetHarness(), refusal.Proto()); err != nil {
 			return err
 		}
-		return l.setSeat(ctx, tx, `launch_id = ''`)
+		return l.moveSeat(ctx, tx, cliGone)
 	})
 	return cmp.Or(err, error(refusal))
 }

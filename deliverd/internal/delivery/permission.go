@@ -36,9 +36,8 @@ func (l *lane) askOwner(ctx context.Context, tx *changelog.Tx, launchID string, 
 			return err
 		}
 	}
-	_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO permission_requests (card_id, seat_id, permission_id, waived) VALUES (?, ?, ?, ?)`,
+	return tx.Exec(ctx, `INSERT OR IGNORE INTO permission_requests (card_id, seat_id, permission_id, waived) VALUES (?, ?, ?, ?)`,
 		opened.GetId(), l.seatID, asked.GetId(), waived)
-	return err
 }
 
 // A decision is what a CLI is still to be told.
@@ -54,24 +53,26 @@ func (l *lane) passOnDecisions(ctx context.Context) error {
 	if current == nil {
 		return nil
 	}
-	decisions, err := sqlite.All(ctx, l.Log, func(rows *sql.Rows) (decision, error) {
-		d := decision{card: new(pb.Card)}
-		err := rows.Scan(&d.cardID, &d.permissionID, &d.waived, sqlite.Proto{Message: d.card})
+	decisions, err := sqlite.All(ctx, l.Log, func(rows *sql.Rows) (d decision, err error) {
+		err = rows.Scan(&d.cardID, &d.permissionID, &d.waived)
 		return d, err
-	}, `SELECT card_id, permission_id, waived, coalesce(card, x'') FROM permission_requests AS asked LEFT JOIN cards ON cards.id = asked.card_id
-		WHERE asked.seat_id = ? AND (waived OR NOT open)`, l.seatID)
+	}, `SELECT card_id, permission_id, waived FROM permission_requests WHERE seat_id = ?`, l.seatID)
 	if err != nil {
 		return err
 	}
 	for _, d := range decisions {
+		if !d.waived {
+			if d.card, err = card.Get(ctx, l.Log, d.cardID); err != nil {
+				return err
+			}
+		}
+		if card.IsOpen(d.card) {
+			continue
+		}
 		if err := d.tell(ctx, current.Seat); err != nil {
 			return err
 		}
-		err = l.Log.Write(ctx, func(tx *changelog.Tx) error {
-			_, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE card_id = ?`, d.cardID)
-			return err
-		})
-		if err != nil {
+		if err := l.Log.Exec(ctx, `DELETE FROM permission_requests WHERE card_id = ?`, d.cardID); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,9 @@ import (
 // CodeNotFound is the fault for an id that no delivery has.
 const CodeNotFound = "DELIVERY_NOT_FOUND"
 
+// openDeliveries is the SQL, after FROM, for those that have not ended. The index spares reading those that have.
+const openDeliveries = `deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL`
+
 // record is a stored delivery. It is saved, then claimed by one launch, then accepted by the CLI, and
 // then it ends. A crash can come between any two of these.
 type record struct {
@@ -25,6 +28,7 @@ type record struct {
 	envelope   *pb.Envelope
 	senderID   string
 	launchID   string
+	holdKey    string
 	acceptance pb.Acceptance
 	answered   bool
 	createdAt  time.Time
@@ -38,14 +42,15 @@ func (r *record) isClaimed() bool { return r.launchID != "" }
 
 func (r *record) isAccepted() bool { return r.acceptance != pb.Acceptance_ACCEPTANCE_UNSPECIFIED }
 
-func readRecords(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*record, error) {
+func readRecords(ctx context.Context, db sqlite.Querier, from string, args ...any) ([]*record, error) {
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*record, error) {
 		r := &record{Delivery: new(pb.Delivery), envelope: new(pb.Envelope)}
 		var cause, state, acceptance string
 		var createdAt int64
 		reason := new(pb.Fault)
 		err := rows.Scan(&r.Id, &r.BotId, &r.SeatId, &r.ChainId, &cause, &r.MessageId, &r.RoomId, &r.senderID,
-			sqlite.Proto{Message: r.envelope}, &state, &reason.Code, &reason.Message, &r.launchID, &acceptance, &r.answered, &createdAt)
+			sqlite.Proto{Message: r.envelope}, &state, &reason.Code, &reason.Message, &r.holdKey,
+			&r.launchID, &acceptance, &r.answered, &createdAt)
 		r.Cause, r.State = wire.Parse[pb.Cause](cause), wire.Parse[pb.DeliveryState](state)
 		r.acceptance, r.createdAt = wire.Parse[pb.Acceptance](acceptance), time.UnixMilli(createdAt)
 		if reason.GetCode() != "" {
@@ -53,12 +58,12 @@ func readRecords(ctx context.Context, db sqlite.Querier, clauses string, args ..
 		}
 		return r, err
 	}, `SELECT id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id,
-		envelope, state, reason_code, reason_message, launch_id, acceptance, answered, created_at
-		FROM deliveries `+clauses, args...)
+		envelope, state, reason_code, reason_message, hold_key, launch_id, acceptance, answered, created_at
+		FROM `+from, args...)
 }
 
 func readRecord(ctx context.Context, db sqlite.Querier, id string) (*record, error) {
-	records, err := readRecords(ctx, db, `WHERE id = ?`, id)
+	records, err := readRecords(ctx, db, `deliveries WHERE id = ?`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +75,11 @@ func readRecord(ctx context.Context, db sqlite.Querier, id string) (*record, err
 
 // openRecords gives the deliveries of a seat that have not ended, oldest first.
 func openRecords(ctx context.Context, db sqlite.Querier, seatID string) ([]*record, error) {
-	return readRecords(ctx, db, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = ? ORDER BY position`, seatID)
+	return readRecords(ctx, db, openDeliveries+` AND seat_id = ? ORDER BY position`, seatID)
 }
 
 func insertRecord(ctx context.Context, tx *changelog.Tx, d *pb.Delivery, envelope *pb.Envelope) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries
+	err := tx.Exec(ctx, `INSERT INTO deliveries
 		(id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, envelope, state, created_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		d.GetId(), d.GetBotId(), d.GetSeatId(), d.GetChainId(), wire.Name(d.GetCause()), d.GetMessageId(), d.GetRoomId(),
@@ -88,7 +93,7 @@ func (r *record) end(ctx context.Context, tx *changelog.Tx, turnID string, reaso
 	if turnID != "" {
 		r.acceptance = cmp.Or(r.acceptance, pb.Acceptance_ACCEPTANCE_RUNNING)
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET acceptance = ?, turn_id = ?, ended_at = ?, envelope = NULL WHERE id = ?`,
+	err := tx.Exec(ctx, `UPDATE deliveries SET acceptance = ?, turn_id = ?, ended_at = ?, envelope = NULL WHERE id = ?`,
 		wire.Name(r.acceptance), turnID, time.Now().UnixMilli(), r.GetId())
 	if err != nil {
 		return err
@@ -97,16 +102,17 @@ func (r *record) end(ctx context.Context, tx *changelog.Tx, turnID string, reaso
 		return err
 	}
 	if reason != nil {
-		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_FAILED, reason)
+		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_FAILED, Hold{Reason: reason})
 	}
-	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_DELIVERED, nil)
+	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_DELIVERED, Hold{})
 }
 
-// setState saves a delivery's state, and shows it wherever its message is.
-func (r *record) setState(ctx context.Context, tx *changelog.Tx, state pb.DeliveryState, reason *pb.Fault) error {
+// setState saves a delivery's state with why it waits or has failed, and shows it wherever its message is.
+func (r *record) setState(ctx context.Context, tx *changelog.Tx, state pb.DeliveryState, why Hold) error {
+	reason := why.Reason
 	r.State, r.Reason = state, reason
-	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET state = ?, reason_code = ?, reason_message = ? WHERE id = ?`,
-		wire.Name(state), reason.GetCode(), reason.GetMessage(), r.GetId())
+	err := tx.Exec(ctx, `UPDATE deliveries SET state = ?, reason_code = ?, reason_message = ?, hold_key = ? WHERE id = ?`,
+		wire.Name(state), reason.GetCode(), reason.GetMessage(), why.Key, r.GetId())
 	if err != nil {
 		return err
 	}

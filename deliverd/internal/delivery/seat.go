@@ -11,8 +11,10 @@ import (
 	"bellteam/internal/store/sqlite"
 )
 
-// seatRow is what is stored of a seat. The migration that makes the table explains each column.
+// seatRow is what is stored of a seat. The migrations explain each column.
 type seatRow struct {
+	state seatState
+
 	harness, conversationID, told string
 	chainID, ownerChainID         string
 	itemsThrough                  int64
@@ -20,21 +22,22 @@ type seatRow struct {
 	activeAt                      time.Time
 
 	launchID                           string
-	online                             bool
 	driver, model, effort, permissions string
 	outdated                           bool
 	eventSequence                      int64
 	turnStartedAt                      sql.NullInt64
 }
 
-// readSeat gives the zero row for a seat that has never been launched.
+// readSeat gives a closed seat for one that has never been launched.
 func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error) {
-	var s seatRow
+	s := seatRow{state: seatClosed}
 	var activeAt int64
-	err := db.QueryRowContext(ctx, `SELECT harness, conversation_id, told, chain_id, owner_chain_id, items_through, restart_wanted, wanted, active_at,
-		launch_id, online, driver, model, effort, permissions, outdated, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
-		Scan(&s.harness, &s.conversationID, &s.told, &s.chainID, &s.ownerChainID, &s.itemsThrough, &s.restartWanted, &s.wanted, &activeAt,
-			&s.launchID, &s.online, &s.driver, &s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt)
+	err := db.QueryRowContext(ctx, `SELECT state, harness, conversation_id, told, chain_id, owner_chain_id,
+		items_through, restart_wanted, wanted, active_at, launch_id, driver,
+		model, effort, permissions, outdated, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
+		Scan(&s.state, &s.harness, &s.conversationID, &s.told, &s.chainID, &s.ownerChainID,
+			&s.itemsThrough, &s.restartWanted, &s.wanted, &activeAt, &s.launchID, &s.driver,
+			&s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt)
 	if errors.Is(err, sql.ErrNoRows) {
 		return s, nil
 	}
@@ -42,11 +45,15 @@ func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error
 	return s, err
 }
 
-// requireSeat refuses a seat that is not the bot's. The main one is there before it has a row.
+// BotOfSeat takes an id that no seat has for that of a bot which has never been launched.
+func BotOfSeat(ctx context.Context, db sqlite.Querier, seatID string) (string, error) {
+	return sqlite.One[string](ctx, db, `SELECT coalesce((SELECT bot_id FROM seats WHERE id = ?1), ?1)`, seatID)
+}
+
+// requireSeat refuses a seat that is not the bot's.
 func requireSeat(ctx context.Context, db sqlite.Querier, botID, seatID string) error {
-	var known bool
-	err := db.QueryRowContext(ctx, `SELECT ?1 = ?2 OR EXISTS (SELECT 1 FROM seats WHERE bot_id = ?1 AND id = ?2)`, botID, seatID).Scan(&known)
-	if err == nil && !known {
+	owningBot, err := BotOfSeat(ctx, db, seatID)
+	if err == nil && seatID != botID && owningBot != botID {
 		return fault.NotFound("SEAT_NOT_FOUND", "This bot has no seat %.100q.", seatID)
 	}
 	return err
@@ -54,8 +61,7 @@ func requireSeat(ctx context.Context, db sqlite.Querier, botID, seatID string) e
 
 // setSeat changes columns of the lane's seat.
 func (l *lane) setSeat(ctx context.Context, tx *changelog.Tx, assignments string, args ...any) error {
-	_, err := tx.ExecContext(ctx, `UPDATE seats SET `+assignments+` WHERE id = ?`, append(args, l.seatID)...)
-	return err
+	return tx.Exec(ctx, `UPDATE seats SET `+assignments+` WHERE id = ?`, append(args, l.seatID)...)
 }
 
 // saveSeat is setSeat in a transaction of its own.

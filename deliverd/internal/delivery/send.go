@@ -109,7 +109,7 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 		acceptance = pb.Acceptance_ACCEPTANCE_STEERED
 	}
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ?`, wire.Name(acceptance), r.GetId()); err != nil || told == "" {
+		if err := tx.Exec(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ?`, wire.Name(acceptance), r.GetId()); err != nil || told == "" {
 			return err
 		}
 		return l.setSeat(ctx, tx, `told = ?`, told)
@@ -126,11 +126,11 @@ func (l *lane) fail(ctx context.Context, id string, reason *pb.Fault) error {
 
 // claim ties the delivery to one launch, before that launch can have seen it.
 func (r *record) claim(ctx context.Context, tx *changelog.Tx, launchID string) error {
-	_, err := tx.ExecContext(ctx, `UPDATE deliveries SET launch_id = ? WHERE id = ?`, launchID, r.GetId())
+	err := tx.Exec(ctx, `UPDATE deliveries SET launch_id = ? WHERE id = ?`, launchID, r.GetId())
 	if err != nil || r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED {
 		return err
 	}
-	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, nil)
+	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, Hold{})
 }
 
 func (r *record) input(ctx context.Context, db sqlite.Querier, changedInstructions []string) (*pb.Input, error) {

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
@@ -89,7 +88,7 @@ func (l *lane) adopt(ctx context.Context, seat seatRow) error {
 		if err == nil {
 			l.follow(ctx, found, seat.launchID, seat.eventSequence)
 			l.current.Load().adopted = true
-			if seat.online {
+			if seat.state != seatLaunching {
 				return nil
 			}
 			// The launch was cut off, and has been given nothing.
@@ -133,9 +132,8 @@ func (l *lane) release() {
 // settle records that no CLI runs. What the last one was given and did not finish can only fail.
 func (l *lane) settle(ctx context.Context) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		tx.Changed(bot.ChangeKind, l.botID)
-		var atCard bool
-		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = ?)`, l.seatID).Scan(&atCard); err != nil {
+		atCard, err := card.HoldsUp(ctx, tx, l.seatID)
+		if err != nil {
 			return err
 		}
 		if _, err := l.failOpen(ctx, tx, unanswered, func(r *record) bool { return atCard && r.isAccepted() }); err != nil {
@@ -144,7 +142,7 @@ func (l *lane) settle(ctx context.Context) error {
 		if _, err := l.failOpen(ctx, tx, uncertain, (*record).isClaimed); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
+		if err := tx.Exec(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
 			return err
 		}
 		if err := errors.Join(notice.Resolve(ctx, tx, l.stuckTopic()), notice.Resolve(ctx, tx, l.dialogTopic())); err != nil {
@@ -153,7 +151,7 @@ func (l *lane) settle(ctx context.Context) error {
 		if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
 			return err
 		}
-		return l.setSeat(ctx, tx, `launch_id = '', online = 0, turn_started_at = NULL`)
+		return l.moveSeat(ctx, tx, cliGone)
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
@@ -55,7 +54,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		}
 	}
 	now, usage := time.Now().UnixMilli(), turn.GetUsage()
-	_, err = tx.ExecContext(ctx, `INSERT INTO turns (id, bot_id, seat_id, harness, conversation_id, cause, started_at, ended_at,
+	err = tx.Exec(ctx, `INSERT INTO turns (id, bot_id, seat_id, harness, conversation_id, cause, started_at, ended_at,
 		failure_code, input_tokens, cached_input_tokens, output_tokens, cost_usd) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		turnID, l.botID, l.seatID, seat.harness, seat.conversationID, wire.Name(cause), cmp.Or(seat.turnStartedAt.Int64, now), now,
 		turn.GetFailure().GetCode(), usage.GetInputTokens(), usage.GetCachedInputTokens(), usage.GetOutputTokens(), usage.GetCostUsd())
@@ -80,8 +79,10 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 			return err
 		}
 	}
-	tx.Changed(bot.ChangeKind, l.botID)
-	return l.setSeat(ctx, tx, `turn_started_at = NULL, items_through = ?, active_at = ?`, ended.ItemsThrough, now)
+	if err := l.moveSeat(ctx, tx, turnEnded); err != nil {
+		return err
+	}
+	return l.setSeat(ctx, tx, `items_through = ?, active_at = ?`, ended.ItemsThrough, now)
 }
 
 // showOutcome shows a turn's last words: as an answer if the owner waits for one, else as interim

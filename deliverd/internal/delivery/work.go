@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/deliverd/internal/card"
 	"bellteam/internal/content/text"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -15,33 +17,40 @@ import (
 // maxQueueText is how much of a message the queue shows.
 const maxQueueText = 1000
 
-// isWorking is true for a row of seats with a turn under way or about to begin.
-const isWorking = `(turn_started_at IS NOT NULL OR EXISTS
-	(SELECT 1 FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND seat_id = seats.id AND state = 'running'))`
+// busySeats selects the bot_id and id of each seat with a turn under way or about to begin. A main seat
+// has no row before its first launch, so that only its delivery shows it.
+const busySeats = `(SELECT bot_id, id FROM seats WHERE state = 'working'
+	UNION SELECT bot_id, seat_id FROM ` + openDeliveries + ` AND state = 'running')`
 
-// workingSeats selects those of the bot ?1, also a main seat that has no row yet.
-const workingSeats = `SELECT id FROM seats WHERE bot_id = ?1 AND turn_started_at IS NOT NULL
-	UNION SELECT seat_id FROM deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL AND state = 'running'
-		AND (seat_id = ?1 OR seat_id IN (SELECT id FROM seats WHERE bot_id = ?1))`
+// SeatID names a seat and its bot.
+type SeatID struct{ BotID, ID string }
+
+func readSeatIDs(ctx context.Context, db sqlite.Querier, query string, args ...any) ([]SeatID, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (seat SeatID, err error) {
+		err = rows.Scan(&seat.BotID, &seat.ID)
+		return seat, err
+	}, query, args...)
+}
 
 // Presence says whether a CLI of the bot runs, and whether one is at work.
 func (d *Dispatcher) Presence(ctx context.Context, botID string) (online, working bool, err error) {
-	err = d.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE bot_id = ?1 AND online), EXISTS (`+workingSeats+`)`, botID).Scan(&online, &working)
-	return online, working, err
+	return presenceWhere(ctx, d.Log, `bot_id = ?1`, botID)
 }
 
 // presence is Presence for one seat.
 func presence(ctx context.Context, db sqlite.Querier, seatID string) (online, working bool, err error) {
-	// The id stands in for a row of seats, which a bot lacks before its first launch.
-	err = db.QueryRowContext(ctx, `SELECT coalesce(online, 0), `+isWorking+`
-		FROM (SELECT asked.id, online, turn_started_at FROM (SELECT ? AS id) AS asked LEFT JOIN seats USING (id)) AS seats`, seatID).
-		Scan(&online, &working)
+	return presenceWhere(ctx, db, `id = ?1`, seatID)
+}
+
+func presenceWhere(ctx context.Context, db sqlite.Querier, condition, id string) (online, working bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE `+isOnline+` AND `+condition+`),
+		EXISTS (SELECT 1 FROM `+busySeats+` WHERE `+condition+`)`, id).Scan(&online, &working)
 	return online, working, err
 }
 
 // Queue gives the deliveries that have not ended, oldest first: one bot's, or everyone's for "".
 func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, error) {
-	open, err := readRecords(ctx, d.Log, `INDEXED BY deliveries_open WHERE ended_at IS NULL AND ? IN ('', bot_id) ORDER BY position`, botID)
+	open, err := readRecords(ctx, d.Log, openDeliveries+` AND ? IN ('', bot_id) ORDER BY position`, botID)
 	var items []*pb.QueueItem
 	for _, r := range open {
 		// A bot that was deleted in mid turn has no name any more.
@@ -93,7 +102,7 @@ func (s WorkService) ListSeats(ctx context.Context, _ *pb.ListSeatsRequest) (*pb
 	online, err := sqlite.All(ctx, s.Dispatcher.Log, func(rows *sql.Rows) (*pb.SeatStatus, error) {
 		status := new(pb.SeatStatus)
 		return status, rows.Scan(&status.BotId, &status.SeatId)
-	}, `SELECT bot_id, iif(id = bot_id, '', id) FROM seats WHERE online ORDER BY 1, 2`)
+	}, `SELECT bot_id, iif(id = bot_id, '', id) FROM seats WHERE `+isOnline+` ORDER BY 1, 2`)
 	response := new(pb.ListSeatsResponse)
 	for _, status := range online {
 		if seat := s.Dispatcher.Seat(cmp.Or(status.GetSeatId(), status.GetBotId())); seat != nil {
@@ -110,10 +119,11 @@ func (s WorkService) Drain(ctx context.Context, _ *pb.DrainRequest) (*pb.DrainRe
 	d.draining.Store(true)
 	for {
 		progressed := d.progress.Next()
-		var busy bool
-		err := d.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE `+isWorking+`
-			AND NOT EXISTS (SELECT 1 FROM cards WHERE open AND seat_id = seats.id))`).Scan(&busy)
-		if err != nil || !busy {
+		busy, err := readSeatIDs(ctx, d.Log, `SELECT bot_id, id FROM `+busySeats)
+		if err == nil {
+			busy, err = exceptAtCards(ctx, d.Log, busy)
+		}
+		if err != nil || len(busy) == 0 {
 			return &pb.DrainResponse{}, err
 		}
 		select {
@@ -122,4 +132,10 @@ func (s WorkService) Drain(ctx context.Context, _ *pb.DrainRequest) (*pb.DrainRe
 		case <-progressed:
 		}
 	}
+}
+
+// exceptAtCards leaves out the seats whose turns wait for the owner.
+func exceptAtCards(ctx context.Context, db sqlite.Querier, seats []SeatID) ([]SeatID, error) {
+	waiting, err := card.SeatsHeldUp(ctx, db)
+	return slices.DeleteFunc(seats, func(seat SeatID) bool { return slices.Contains(waiting, seat.ID) }), err
 }

@@ -1,16 +1,12 @@
-// Package extraseat serves ExtraSeatService. It stores which seats are wanted, and their lanes do the rest.
+// Package extraseat serves ExtraSeatService. It says which seats should run, and their lanes do the rest.
 package extraseat
 
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"os"
 	"slices"
 	"strings"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
@@ -39,29 +35,20 @@ func (s Service) ListExtraSeats(ctx context.Context, request *pb.ListExtraSeatsR
 }
 
 func (s Service) list(ctx context.Context, db sqlite.Querier, botID string) ([]*pb.ExtraSeat, error) {
-	return sqlite.All(ctx, db, func(rows *sql.Rows) (*pb.ExtraSeat, error) {
-		seat, failure := new(pb.ExtraSeat), new(pb.Fault)
-		var rooms string
-		var wanted, online, launched bool
-		var activeAt int64
-		err := rows.Scan(&seat.Id, &rooms, &wanted, &online, &launched, &seat.Working, &activeAt, sqlite.Proto{Message: failure})
-		seat.RoomIds, seat.Folder, seat.ActiveAt = strings.Fields(rooms), s.Bots.Root.ExtraSeat(seat.GetId()), timestamppb.New(time.UnixMilli(activeAt))
-		switch {
-		case wanted && online:
-			seat.State = pb.SeatState_SEAT_STATE_RUNNING
-		case wanted:
-			seat.State = pb.SeatState_SEAT_STATE_STARTING
-		case launched:
-			seat.State = pb.SeatState_SEAT_STATE_STOPPING
-		case failure.GetCode() == "":
-			seat.State = pb.SeatState_SEAT_STATE_STOPPED
-		default:
-			seat.State, seat.Reason, seat.ReasonMessage = pb.SeatState_SEAT_STATE_FAILED, failure.GetCode(), failure.GetMessage()
-		}
-		return seat, err
-	}, `SELECT id, (SELECT group_concat(room_id, ' ' ORDER BY room_id) FROM seat_rooms WHERE bot_id = ?1 AND seat_id = seats.id),
-		wanted, online, launch_id != '', turn_started_at IS NOT NULL, active_at, failure
-		FROM seats WHERE bot_id = ?1 AND id != ?1 ORDER BY rowid`, botID)
+	seats, err := delivery.ExtraSeats(ctx, db, botID)
+	for _, seat := range seats {
+		seat.Folder = s.Bots.Root.ExtraSeat(seat.GetId())
+	}
+	return seats, err
+}
+
+// DeleteFolders deletes those of a bot's extra seats.
+func (s Service) DeleteFolders(ctx context.Context, tx *changelog.Tx, botID string) error {
+	seats, err := s.list(ctx, tx, botID)
+	for _, seat := range seats {
+		err = cmp.Or(err, os.RemoveAll(seat.GetFolder()))
+	}
+	return err
 }
 
 func (s Service) find(ctx context.Context, db sqlite.Querier, botID, seatID string) (*pb.ExtraSeat, error) {
@@ -93,8 +80,7 @@ func (s Service) StopExtraSeat(ctx context.Context, request *pb.StopExtraSeatReq
 	}
 	response := new(pb.StopExtraSeatResponse)
 	err := s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		tx.Changed(bot.ChangeKind, botID)
-		if _, err = tx.ExecContext(ctx, `UPDATE seats SET wanted = 0 WHERE id = ? AND bot_id = ?`, seatID, botID); err == nil {
+		if err = delivery.StopExtraSeat(ctx, tx, botID, seatID); err == nil {
 			response.Seat, err = s.find(ctx, tx, botID, seatID)
 		}
 		return err
@@ -126,12 +112,7 @@ func (s Service) RemoveExtraSeat(ctx context.Context, request *pb.RemoveExtraSea
 		if err := s.requireStopped(ctx, tx, botID, seatID); err != nil {
 			return err
 		}
-		tx.Changed(bot.ChangeKind, botID)
-		if _, err := tx.ExecContext(ctx, `DELETE FROM seat_rooms WHERE bot_id = ? AND seat_id = ?`, botID, seatID); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM seats WHERE id = ?`, seatID)
-		return err
+		return delivery.DeleteExtraSeat(ctx, tx, botID, seatID)
 	})
 }
 
@@ -143,12 +124,11 @@ func (s Service) requireStopped(ctx context.Context, db sqlite.Querier, botID, s
 	return err
 }
 
-// ResolveSeat takes an id that no seat has for that of a bot which has never been launched.
+// ResolveSeat gives a seat's bot.
 func (s Service) ResolveSeat(ctx context.Context, request *pb.ResolveSeatRequest) (*pb.ResolveSeatResponse, error) {
-	response := new(pb.ResolveSeatResponse)
-	err := s.Log.QueryRowContext(ctx, `SELECT coalesce((SELECT bot_id FROM seats WHERE id = ?1), ?1)`, request.GetSeatId()).Scan(&response.BotId)
+	botID, err := delivery.BotOfSeat(ctx, s.Log, request.GetSeatId())
 	if err == nil {
-		_, err = s.Bots.Get(ctx, response.GetBotId())
+		_, err = s.Bots.Get(ctx, botID)
 	}
-	return response, err
+	return &pb.ResolveSeatResponse{BotId: botID}, err
 }

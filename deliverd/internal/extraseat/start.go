@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/delivery"
@@ -38,7 +37,7 @@ func (s Service) StartExtraSeat(ctx context.Context, request *pb.StartExtraSeatR
 		if err := s.requirePlace(ctx, tx, botID, id, rooms); err != nil {
 			return err
 		}
-		if err := want(ctx, tx, botID, id, rooms); err != nil {
+		if err := delivery.StartExtraSeat(ctx, tx, botID, id, rooms); err != nil {
 			return err
 		}
 		if message != "" {
@@ -66,23 +65,6 @@ func (s Service) requirePlace(ctx context.Context, tx *changelog.Tx, botID, id s
 	}
 	if len(others) >= maxRunning {
 		return fault.Conflict("SEAT_LIMIT", "A bot may have %d extra seats running. Stop one first.", maxRunning)
-	}
-	return err
-}
-
-func want(ctx context.Context, tx *changelog.Tx, botID, id string, rooms []string) error {
-	tx.Changed(bot.ChangeKind, botID)
-	newest, err := timeline.End(ctx, tx)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO seats (id, bot_id, wanted, active_at, items_through) VALUES (?1, ?2, 1, ?3, ?4)
-		ON CONFLICT (id) DO UPDATE SET items_through = iif(wanted, items_through, ?4), wanted = 1, active_at = ?3, failure = x''`,
-		id, botID, time.Now().UnixMilli(), newest)
-	for _, room := range rooms {
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO seat_rooms (bot_id, room_id, seat_id) VALUES (?, ?, ?)`, botID, room, id)
-		}
 	}
 	return err
 }

@@ -4,7 +4,6 @@ package heldchange
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"time"
@@ -31,9 +30,8 @@ type Service struct {
 func (s Service) HoldChange(ctx context.Context, request *pb.HoldChangeRequest) (*pb.HoldChangeResponse, error) {
 	asked := &pb.Card{Kind: pb.CardKind_CARD_KIND_APPROVAL, Proposal: request.GetProposal(), Options: []string{card.Allow, card.Deny}}
 	opened, err := s.Cards.OpenForCaller(ctx, asked, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO held_changes (card_id, bot_id, change) VALUES (?, ?, ?)`,
+		return tx.Exec(ctx, `INSERT INTO held_changes (card_id, bot_id, change) VALUES (?, ?, ?)`,
 			asked.GetId(), asked.GetBotId(), sqlite.Proto{Message: request.GetChange()})
-		return err
 	})
 	return &pb.HoldChangeResponse{CardId: opened.GetId()}, err
 }
@@ -56,41 +54,42 @@ func (s Service) Run(ctx context.Context) error {
 	}
 }
 
-type held struct {
-	card   *pb.Card
-	change *pb.UpdateSettingRequest
-}
-
 func (s Service) settleClosed(ctx context.Context) error {
-	closed, err := sqlite.All(ctx, s.Cards.Log, func(rows *sql.Rows) (held, error) {
-		h := held{new(pb.Card), new(pb.UpdateSettingRequest)}
-		return h, rows.Scan(sqlite.Proto{Message: h.card}, sqlite.Proto{Message: h.change})
-	}, `SELECT card, change FROM held_changes CROSS JOIN cards ON cards.id = card_id WHERE NOT open ORDER BY position`)
-	for _, h := range closed {
-		err = errors.Join(err, s.settle(ctx, h))
+	ids, err := sqlite.All(ctx, s.Cards.Log, sqlite.Column[string], `SELECT card_id FROM held_changes`)
+	if err != nil {
+		return err
+	}
+	closed, err := card.Closed(ctx, s.Cards.Log, ids)
+	for _, asked := range closed {
+		err = errors.Join(err, s.settle(ctx, asked))
 	}
 	return err
 }
 
-func (s Service) settle(ctx context.Context, h held) error {
-	outcome := "I did not allow your change of " + h.change.GetFeatureId() + ". Do not try it another way."
-	if h.card.GetAnswer() == card.Allow {
-		_, err := s.Settings.UpdateSetting(rpc.WithPrincipal(ctx, rpc.Owner), h.change) // The owner has allowed it.
+func (s Service) settle(ctx context.Context, asked *pb.Card) error {
+	change := new(pb.UpdateSettingRequest)
+	row := s.Cards.Log.QueryRowContext(ctx, `SELECT change FROM held_changes WHERE card_id = ?`, asked.GetId())
+	if err := row.Scan(sqlite.Proto{Message: change}); err != nil {
+		return err
+	}
+	outcome := "I did not allow your change of " + change.GetFeatureId() + ". Do not try it another way."
+	if asked.GetAnswer() == card.Allow {
+		_, err := s.Settings.UpdateSetting(rpc.WithPrincipal(ctx, rpc.Owner), change) // The owner has allowed it.
 		refusal, refused := fault.As(err)
 		switch {
 		case err == nil:
-			outcome = "I allowed your change of " + h.change.GetFeatureId() + ", and it has been made."
+			outcome = "I allowed your change of " + change.GetFeatureId() + ", and it has been made."
 		case refused && refusal.Code != rpc.CodeUnavailable:
-			outcome = "I allowed your change of " + h.change.GetFeatureId() + ", but it failed. " + refusal.Error()
+			outcome = "I allowed your change of " + change.GetFeatureId() + ", but it failed. " + refusal.Error()
 		default:
 			return err
 		}
 	}
 	return s.Cards.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM held_changes WHERE card_id = ?`, h.card.GetId())
-		if err != nil || h.card.GetStatus() == pb.CardStatus_CARD_STATUS_WITHDRAWN {
+		err := tx.Exec(ctx, `DELETE FROM held_changes WHERE card_id = ?`, asked.GetId())
+		if err != nil || asked.GetStatus() == pb.CardStatus_CARD_STATUS_WITHDRAWN {
 			return err
 		}
-		return s.Cards.Tell(ctx, tx, h.card, outcome)
+		return s.Cards.Tell(ctx, tx, asked, outcome)
 	})
 }

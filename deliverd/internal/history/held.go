@@ -57,14 +57,16 @@ func hold(ctx context.Context, tx *changelog.Tx, botID string, file git.File) er
 	if _, err := card.Open(ctx, tx, asked, ""); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO held_files (card_id, bot_id) VALUES (?, ?)`, asked.GetId(), botID)
-	return err
+	return tx.Exec(ctx, `INSERT OR IGNORE INTO held_files (card_id, bot_id) VALUES (?, ?)`, asked.GetId(), botID)
 }
 
 // releaseHeld writes the files whose cards have been allowed, and forgets those that were not.
 func (s *Service) releaseHeld(ctx context.Context) {
-	decided, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Card],
-		`SELECT card FROM held_files CROSS JOIN cards ON cards.id = card_id WHERE NOT open`)
+	ids, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT card_id FROM held_files`)
+	var decided []*pb.Card
+	if err == nil {
+		decided, err = card.Closed(ctx, s.Log, ids)
+	}
 	for _, asked := range decided {
 		err = cmp.Or(err, s.release(ctx, asked))
 	}
@@ -92,10 +94,7 @@ func (s *Service) release(ctx context.Context, asked *pb.Card) error {
 				"The cloned %s of %s was not put in place: %v. Its card still has the text.", name, s.Bots.Name(asked.GetBotId()), err))
 		}
 	}
-	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM held_files WHERE card_id = ?`, asked.GetId())
-		return err
-	})
+	return s.Log.Exec(ctx, `DELETE FROM held_files WHERE card_id = ?`, asked.GetId())
 }
 
 // place does not replace a file that the bot has come by meanwhile.

@@ -48,6 +48,5 @@ func (s *Service) remoteOf(ctx context.Context, botID string) (remote git.Remote
 
 func saveRemote(ctx context.Context, tx *changelog.Tx, botID string, remote git.Remote) error {
 	tx.Changed(bot.HistoryKind, botID)
-	_, err := tx.ExecContext(ctx, `REPLACE INTO remotes (bot_id, url) VALUES (?, ?)`, botID, remote.URL)
-	return err
+	return tx.Exec(ctx, `REPLACE INTO remotes (bot_id, url) VALUES (?, ?)`, botID, remote.URL)
 }

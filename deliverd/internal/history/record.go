@@ -2,13 +2,13 @@ package history
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"path"
 	"slices"
 	"time"
 
 	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/git"
 )
 
@@ -64,11 +64,8 @@ func (r *repository) commitEdits(ctx context.Context) error {
 
 // authorAt says who changed a file at some time: the bot if it was in a turn, which may be under way still.
 func (r *repository) authorAt(ctx context.Context, at time.Time) (id string, underWay bool, err error) {
-	var inTurn bool
-	var since sql.NullInt64
-	err = r.service.Log.QueryRowContext(ctx, `SELECT (SELECT min(turn_started_at) FROM seats WHERE bot_id = ?1),
-		EXISTS (SELECT 1 FROM turns WHERE ended_at BETWEEN ?2 AND ?2 + 86400000 AND started_at <= ?2 AND bot_id = ?1)`, r.botID, at.UnixMilli()).Scan(&since, &inTurn)
-	if underWay = since.Valid && at.UnixMilli() >= since.Int64; inTurn || underWay {
+	inTurn, underWay, err := delivery.InTurnAt(ctx, r.service.Log, r.botID, at)
+	if inTurn {
 		return r.botID, underWay, err
 	}
 	return byHand, false, err

@@ -15,7 +15,6 @@ import (
 	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -78,7 +77,7 @@ func (s *Service) Run(ctx context.Context) error {
 		switch {
 		case seen.GetStart() != nil:
 			s.releaseHeld(ctx)
-			edited, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT DISTINCT bot_id FROM edits`)
+			edited, err := s.Bots.WithEdits(ctx)
 			for _, id := range edited {
 				soon(id, false)
 			}

@@ -41,9 +41,9 @@ func (s *Service) ListModels(ctx context.Context, request *pb.ListModelsRequest)
 	return response, nil
 }
 
-// Vet checks what a save changes of a bot's harness, model and effort. was is nil for a new bot. Only an
+// CheckModel checks what a save changes of a bot's harness, model and effort. was is nil for a new bot. Only an
 // effort needs the CLI's list: a model that is not on it may have been typed on purpose.
-func (s *Service) Vet(ctx context.Context, was, is *pb.BotProfile) error {
+func (s *Service) CheckModel(ctx context.Context, was, is *pb.BotProfile) error {
 	if is.GetHarness() != was.GetHarness() {
 		if err := s.checkName(ctx, is.GetHarness(), "BOT_HARNESS_INVALID"); err != nil {
 			return err

@@ -4,16 +4,16 @@ import (
 	"context"
 	"log/slog"
 
+	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
-	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // prepareExtraSeat readies the seat's own folder. The bot's chat is the main seat's past, so its only
 // short-term memory is what Throughline has of that folder.
 func (l *Launcher) prepareExtraSeat(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error {
-	rooms, err := sqlite.All(ctx, l.Log, sqlite.Column[string], `SELECT room_id FROM seat_rooms WHERE bot_id = ? AND seat_id = ?`, bot.GetId(), launch.GetSeatId())
+	rooms, err := delivery.RoomsOfSeat(ctx, l.Log, bot.GetId(), launch.GetSeatId())
 	if err != nil {
 		return err
 	}

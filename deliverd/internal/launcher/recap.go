@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"bellteam/deliverd/internal/aiterm"
+	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
 	"bellteam/deliverd/internal/timeline"
@@ -29,8 +30,7 @@ func (l *Launcher) recap(ctx context.Context, bot *pb.Bot) (string, error) {
 // hasHadHooks reports whether Throughline can have seen the bot's last turn. It has hooks only for the
 // CLIs that Aiterm knows, and a bot that asks runs without any, so its record could only be an old one.
 func (l *Launcher) hasHadHooks(ctx context.Context, bot *pb.Bot) bool {
-	var last string
-	err := l.Log.QueryRowContext(ctx, `SELECT harness FROM turns WHERE rowid = (SELECT max(rowid) FROM turns WHERE seat_id = ?)`, bot.GetId()).Scan(&last)
+	last, err := delivery.LastHarness(ctx, l.Log, bot.GetId())
 	// A bot with no turns here may have a record from before it was imported.
 	return (err != nil || aiterm.Supports(last)) && bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO
 }

@@ -2,11 +2,13 @@ package memory
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"strings"
 
+	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -33,22 +35,26 @@ func (s *Service) ListMemoryCandidates(ctx context.Context, request *pb.ListMemo
 	if cursor == 0 {
 		response.Status = "snapshot"
 	}
-	var answers []*pb.Item
-	for more := true; more && len(answers) < limit; {
+	var open []int64
+	for more := true; more && len(open) < limit; {
 		var imported int
 		var err error
 		if cursor, imported, more, err = s.importTurns(ctx, botID, cursor); err != nil {
 			return nil, err
 		}
 		response.Imported += int32(imported)
-		answers, err = sqlite.All(ctx, s.log, sqlite.Message[pb.Item], `SELECT item FROM memory_candidates c JOIN items USING (sequence)
-			WHERE c.bot_id = ? AND closed_by = '' ORDER BY c.sequence LIMIT ?`, botID, limit)
+		open, err = sqlite.All(ctx, s.log, sqlite.Column[int64],
+			`SELECT sequence FROM memory_candidates WHERE bot_id = ? AND closed_by = '' ORDER BY sequence LIMIT ?`, botID, limit)
 		if err != nil {
 			return nil, err
 		}
 	}
-	for _, answer := range answers {
-		candidate, err := s.candidateOf(ctx, botID, answer)
+	for _, sequence := range open {
+		answer, err := timeline.Of(s.log, botID).Between(ctx, sequence-1, sequence)
+		if err != nil || len(answer) == 0 {
+			return response, err
+		}
+		candidate, err := s.candidateOf(ctx, botID, answer[0])
 		if err != nil {
 			return nil, err
 		}
@@ -100,20 +106,17 @@ func (s *Service) openCandidate(ctx context.Context, botID, id string) (sequence
 	if _, err := s.bots.Get(ctx, botID); err != nil {
 		return 0, err
 	}
-	found, err := sqlite.All(ctx, s.log, sqlite.Column[int64], `SELECT sequence FROM items JOIN memory_candidates USING (sequence)
-		WHERE id = ? AND items.bot_id = ? AND closed_by IN ('', ?)`, strings.TrimPrefix(id, candidatePrefix), botID, rpc.RequestID(ctx))
-	if err != nil {
-		return 0, err
+	answer, err := timeline.Get(ctx, s.log, botID, strings.TrimPrefix(id, candidatePrefix))
+	if err == nil {
+		sequence, err = sqlite.One[int64](ctx, s.log,
+			`SELECT sequence FROM memory_candidates WHERE sequence = ? AND closed_by IN ('', ?)`, answer.GetSequence(), rpc.RequestID(ctx))
 	}
-	if len(found) == 0 {
+	if fault.Is(err, timeline.CodeNotFound) || errors.Is(err, sql.ErrNoRows) {
 		return 0, fault.NotFound("MEMORY_CANDIDATE_NOT_FOUND", "There is no open candidate %.100q. List the candidates again.", id)
 	}
-	return found[0], nil
+	return sequence, err
 }
 
 func (s *Service) closeCandidate(ctx context.Context, sequence int64) error {
-	return s.log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE memory_candidates SET closed_by = ? WHERE sequence = ?`, rpc.RequestID(ctx), sequence)
-		return err
-	})
+	return s.log.Exec(ctx, `UPDATE memory_candidates SET closed_by = ? WHERE sequence = ?`, rpc.RequestID(ctx), sequence)
 }

@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -24,10 +22,7 @@ const (
 
 // importTurns makes candidates of the turns that ended in the next stretch of a timeline.
 func (s *Service) importTurns(ctx context.Context, botID string, after int64) (cursor int64, imported int, more bool, err error) {
-	items, err := sqlite.All(ctx, s.log, func(rows *sql.Rows) (*pb.Item, error) {
-		item := new(pb.Item)
-		return item, rows.Scan(sqlite.Proto{Message: item}, &item.Sequence)
-	}, `SELECT item, sequence FROM items WHERE bot_id = ? AND sequence > ? ORDER BY sequence LIMIT ?`, botID, after, itemsPerImport)
+	items, err := timeline.Of(s.log, botID).After(ctx, after, itemsPerImport)
 	if len(items) == 0 {
 		return after, 0, false, err
 	}
@@ -43,12 +38,11 @@ func (s *Service) importTurns(ctx context.Context, botID string, after int64) (c
 	cursor = items[len(items)-1].GetSequence()
 	return cursor, len(turns), len(items) == itemsPerImport, s.log.Write(ctx, func(tx *changelog.Tx) error {
 		for _, sequence := range turns {
-			if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO memory_candidates (sequence, bot_id) VALUES (?, ?)`, sequence, botID); err != nil {
+			if err := tx.Exec(ctx, `INSERT OR IGNORE INTO memory_candidates (sequence, bot_id) VALUES (?, ?)`, sequence, botID); err != nil {
 				return err
 			}
 		}
-		_, err := tx.ExecContext(ctx, `REPLACE INTO memory_cursors (bot_id, sequence) VALUES (?, ?)`, botID, cursor)
-		return err
+		return tx.Exec(ctx, `REPLACE INTO memory_cursors (bot_id, sequence) VALUES (?, ?)`, botID, cursor)
 	})
 }
 

@@ -90,9 +90,8 @@ func (c *Checker) settle(ctx context.Context, turn check) error {
 	} else if err != nil {
 		slog.Warn("a turn's report could not be judged", "bot", turn.botID, "code", fault.From(err).Code)
 	}
-	defer c.Wake(turn.botID)
 	return c.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM report_checks WHERE turn_id = ?`, turn.turnID); err != nil || len(leftOut) == 0 {
+		if err := tx.Exec(ctx, `DELETE FROM report_checks WHERE turn_id = ?`, turn.turnID); err != nil || len(leftOut) == 0 {
 			return err
 		}
 		return remind(ctx, tx, turn, fmt.Sprintf(

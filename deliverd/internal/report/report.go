@@ -20,8 +20,6 @@ type Checker struct {
 	Log      *changelog.Log
 	Settings pb.SettingServiceClient
 	Jev      jev.Client
-	// Wake has a bot's lane look for new deliveries.
-	Wake func(botID string)
 
 	due chan struct{}
 }
@@ -52,7 +50,7 @@ func (c *Checker) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery
 		// What members answer goes to the main seat, so an extra one has no outcome to tell.
 		return nil
 	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO report_checks (turn_id, bot_id, chain_id, items_after, items_through) VALUES (?, ?, ?, ?, ?)`,
+	err = tx.Exec(ctx, `INSERT INTO report_checks (turn_id, bot_id, chain_id, items_after, items_through) VALUES (?, ?, ?, ?, ?)`,
 		turn.ID, turn.BotID, turn.ChainID, turn.ItemsAfter, turn.ItemsThrough)
 	select {
 	case c.due <- struct{}{}:

@@ -30,7 +30,7 @@ type Service struct {
 	pb.UnimplementedBotServiceServer
 	Place      botenv.Place
 	Log        *changelog.Log
-	Bots       *bot.Store
+	Bots       bot.Editor
 	Cards      card.Service
 	Dispatcher *delivery.Dispatcher
 }

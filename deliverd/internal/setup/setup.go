@@ -19,7 +19,7 @@ import (
 type Service struct {
 	pb.UnimplementedSetupServiceServer
 	Log        *changelog.Log
-	Bots       *bot.Store
+	Bots       bot.Editor
 	Dispatcher *delivery.Dispatcher
 	Logins     *login.Service
 

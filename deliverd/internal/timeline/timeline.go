@@ -57,7 +57,7 @@ func Update(ctx context.Context, tx *changelog.Tx, id string, edit func(*pb.Item
 	}
 	for _, found := range copies {
 		edit(found.GetItem())
-		_, err := tx.ExecContext(ctx, `UPDATE items SET item = ? WHERE sequence = ?`,
+		err := tx.Exec(ctx, `UPDATE items SET item = ? WHERE sequence = ?`,
 			sqlite.Proto{Message: found.GetItem()}, found.GetItem().GetSequence())
 		if err != nil {
 			return err

@@ -63,3 +63,14 @@ func (tx *Tx) ExecContext(ctx context.Context, query string, args ...any) (sql.R
 	}
 	return tx.begun.ExecContext(ctx, query, args...)
 }
+
+// Exec is ExecContext for a caller that needs no result.
+func (tx *Tx) Exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.ExecContext(ctx, query, args...)
+	return err
+}
+
+// Exec runs one statement in a transaction of its own, and announces nothing.
+func (l *Log) Exec(ctx context.Context, query string, args ...any) error {
+	return l.Write(ctx, func(tx *Tx) error { return tx.Exec(ctx, query, args...) })
+}

@@ -155,3 +155,9 @@ func Message[M any, P interface {
 	message := P(new(M))
 	return message, rows.Scan(Proto{message})
 }
+
+// One runs a query that gives one row with one plain column.
+func One[T any](ctx context.Context, db Querier, query string, args ...any) (value T, err error) {
+	err = db.QueryRowContext(ctx, query, args...).Scan(&value)
+	return value, err
+}

@@ -89,7 +89,7 @@ func (b Bin) Restore(ctx context.Context, id string, notThere error) error {
 		return err
 	}
 	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE `+b.name()+` SET deleted_at = NULL, delete_request = ? WHERE id = ?`, rpc.RequestID(ctx), id)
+		err := tx.Exec(ctx, `UPDATE `+b.name()+` SET deleted_at = NULL, delete_request = ? WHERE id = ?`, rpc.RequestID(ctx), id)
 		tx.Changed(b.Kind, id)
 		return err
 	})
@@ -150,7 +150,7 @@ func (b Bin) remove(ctx context.Context, id string) error {
 		if err := b.Forget(ctx, tx, id); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM `+b.name()+` WHERE id = ?`, id)
+		err := tx.Exec(ctx, `DELETE FROM `+b.name()+` WHERE id = ?`, id)
 		tx.Changed(b.Kind, id)
 		return err
 	})

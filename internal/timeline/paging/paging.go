@@ -51,7 +51,7 @@ func (t Timeline) Page(ctx context.Context, request Request) (*pb.ListMessagesRe
 		return nil, err
 	}
 	if after > 0 || request.FromStart {
-		items, err := t.read(ctx, `sequence > ? ORDER BY sequence LIMIT ?`, after, maxPage+1)
+		items, err := t.After(ctx, after, maxPage+1)
 		return &pb.ListMessagesResponse{Items: items[:min(maxPage, len(items))], HasNewer: len(items) > maxPage}, err
 	}
 
@@ -79,7 +79,7 @@ func (t Timeline) around(ctx context.Context, id string, limit int) (*pb.ListMes
 	if err != nil {
 		return nil, err
 	}
-	rest, err := t.read(ctx, `sequence >= ? ORDER BY sequence LIMIT ?`, middle.GetSequence(), limit+1)
+	rest, err := t.After(ctx, middle.GetSequence()-1, limit+1)
 	page.Items = append(page.Items, rest...)
 	return page, err
 }
@@ -115,6 +115,11 @@ func (t Timeline) Before(ctx context.Context, sequence int64, limit int) ([]*pb.
 	items, err := t.read(ctx, `sequence < ? ORDER BY sequence DESC LIMIT ?`, sequence, limit)
 	slices.Reverse(items)
 	return items, err
+}
+
+// After gives the items just after a sequence number, oldest first.
+func (t Timeline) After(ctx context.Context, sequence int64, limit int) ([]*pb.Item, error) {
+	return t.read(ctx, `sequence > ? ORDER BY sequence LIMIT ?`, sequence, limit)
 }
 
 // Between gives the items after one sequence number and up to another, oldest first: at most the last page of them.

@@ -57,15 +57,13 @@ func (b *book) reportLocked(ctx context.Context, found error) {
 
 func (p *Planner) postNotice(ctx context.Context, tx *changelog.Tx, notice *pb.Notice) error {
 	p.noticesSent.Store(false)
-	_, err := tx.ExecContext(ctx, `INSERT INTO notices (topic, notice, sent) VALUES (?1, ?2, 0)
+	return tx.Exec(ctx, `INSERT INTO notices (topic, notice, sent) VALUES (?1, ?2, 0)
 		ON CONFLICT (topic) DO UPDATE SET notice = ?2, sent = 0 WHERE notice IS NULL`, notice.GetTopic(), sqlite.Proto{Message: notice})
-	return err
 }
 
 func (p *Planner) resolveNotice(ctx context.Context, tx *changelog.Tx, topic string) error {
 	p.noticesSent.Store(false)
-	_, err := tx.ExecContext(ctx, `UPDATE notices SET notice = NULL, sent = 0 WHERE topic = ?`, topic)
-	return err
+	return tx.Exec(ctx, `UPDATE notices SET notice = NULL, sent = 0 WHERE topic = ?`, topic)
 }
 
 // sendNotices empties the outbox. What it cannot send waits for the next sweep.
@@ -112,8 +110,5 @@ func (p *Planner) sendNotice(ctx context.Context, topic string, encoded []byte) 
 	if err := p.world.Notify(ctx, topic, notice); err != nil {
 		return err
 	}
-	return p.log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, done, topic)
-		return err
-	})
+	return p.log.Exec(ctx, done, topic)
 }

@@ -164,12 +164,9 @@ func (p *Planner) sweep(ctx context.Context) {
 // purge forgets the schedules that have been gone for longer than the trash keeps a holder.
 func (p *Planner) purge(ctx context.Context) {
 	const memory = 31 * 24 * time.Hour
-	err := p.log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `
+	err := p.log.Exec(ctx, `
 			DELETE FROM runs WHERE running IS NULL AND (holder, schedule_id) IN (SELECT holder, id FROM states WHERE gone_at BETWEEN 1 AND ?1);
 			DELETE FROM states WHERE gone_at BETWEEN 1 AND ?1`, p.clock.Now().Add(-memory).UnixMilli())
-		return err
-	})
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("forget deleted schedules", "error", err)
 	}

@@ -37,10 +37,9 @@ func addRun(ctx context.Context, tx *changelog.Tx, job schedule.Job, run *pb.Sch
 }
 
 func pruneRuns(ctx context.Context, tx *changelog.Tx, holder schedule.Holder, id string) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM runs WHERE holder = ?1 AND schedule_id = ?2 AND running IS NULL AND position <= (
+	return tx.Exec(ctx, `DELETE FROM runs WHERE holder = ?1 AND schedule_id = ?2 AND running IS NULL AND position <= (
 		SELECT position FROM runs WHERE holder = ?1 AND schedule_id = ?2 ORDER BY position DESC LIMIT 1 OFFSET ?3)`,
 		holder.String(), id, historyLength)
-	return err
 }
 
 func (p *Planner) resume(ctx context.Context) error {
@@ -141,7 +140,7 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 	}
 	err := b.log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(changeKind, b.holder.ID)
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET run = ?, running = NULL WHERE id = ?`, sqlite.Proto{Message: run}, run.GetId())
+		err := tx.Exec(ctx, `UPDATE runs SET run = ?, running = NULL WHERE id = ?`, sqlite.Proto{Message: run}, run.GetId())
 		if err != nil || e == nil || !counts(run) {
 			return err
 		}

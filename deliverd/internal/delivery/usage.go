@@ -1,0 +1,48 @@
+package delivery
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"bellteam/deliverd/internal/driver"
+	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// UsageOn sums up one day's turns, by bot and cause.
+func UsageOn(ctx context.Context, db sqlite.Querier, day time.Time) ([]*pb.UsageRow, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (*pb.UsageRow, error) {
+		usage := new(pb.Usage)
+		row := &pb.UsageRow{Day: day.Format(time.DateOnly), Usage: usage}
+		var cause string
+		err := rows.Scan(&row.BotId, &cause, &row.Turns,
+			&usage.InputTokens, &usage.CachedInputTokens, &usage.OutputTokens, &usage.CostUsd)
+		row.Cause = wire.Parse[pb.Cause](cause)
+		return row, err
+	}, `SELECT bot_id, cause, count(*), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens), sum(cost_usd)
+		FROM turns WHERE ended_at >= ? AND ended_at < ? GROUP BY bot_id, cause ORDER BY bot_id, cause`,
+		day.UnixMilli(), day.AddDate(0, 0, 1).UnixMilli())
+}
+
+// TurnsSince counts a bot's turns. One that a usage limit has refused is not counted, or the tries of a long
+// limit would leave nothing of an allowance for after its reset.
+func TurnsSince(ctx context.Context, db sqlite.Querier, botID string, since time.Time) (int32, error) {
+	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM turns WHERE ended_at >= ? AND bot_id = ? AND failure_code != ?`,
+		since.UnixMilli(), botID, driver.CodeRateLimited)
+}
+
+// LastHarness gives the harness of a seat's last turn, or sql.ErrNoRows.
+func LastHarness(ctx context.Context, db sqlite.Querier, seatID string) (string, error) {
+	return sqlite.One[string](ctx, db, `SELECT harness FROM turns WHERE rowid = (SELECT max(rowid) FROM turns WHERE seat_id = ?)`, seatID)
+}
+
+// InTurnAt reports whether a bot was in a turn at some time, and whether that turn is still under way. It looks
+// only at the turns that ended within a day of that time.
+func InTurnAt(ctx context.Context, db sqlite.Querier, botID string, at time.Time) (inTurn, underWay bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM seats WHERE bot_id = ?1 AND turn_started_at <= ?2),
+		EXISTS (SELECT 1 FROM turns WHERE ended_at BETWEEN ?2 AND ?2 + 86400000 AND started_at <= ?2 AND bot_id = ?1)`,
+		botID, at.UnixMilli()).Scan(&underWay, &inTurn)
+	return inTurn || underWay, underWay, err
+}

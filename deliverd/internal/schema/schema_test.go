@@ -1,0 +1,153 @@
+package schema
+
+import (
+	"database/sql"
+	"go/scanner"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"bellteam/internal/store/sqlite"
+)
+
+// owners gives the one package that may name each table or view in SQL.
+var owners = map[string]string{
+	"bots": "bot", "edits": "bot",
+	"cards": "card", "scripts": "card",
+	"control": "control", "continued_chains": "control", "allowances": "control", "subscriptions": "control",
+	"deliveries": "delivery", "contexts": "delivery", "turns": "delivery", "permission_requests": "delivery",
+	"seats": "delivery", "seat_rooms": "delivery", "covered_rooms": "delivery",
+	"held_changes": "heldchange",
+	"held_files":   "history", "remotes": "history",
+	"memory_candidates": "memory", "memory_cursors": "memory",
+	"notices":       "notice",
+	"report_checks": "report",
+	"items":         "timeline",
+}
+
+func mustOpen(t *testing.T, path string, migrations fs.FS, statements ...string) *sql.DB {
+	t.Helper()
+	db, err := sqlite.Open(t.Context(), path, migrations)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	for _, statement := range statements {
+		if _, err := db.Exec(statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return db
+}
+
+func mustList(t *testing.T, db *sql.DB, query string) []string {
+	t.Helper()
+	values, err := sqlite.All(t.Context(), db, sqlite.Column[string], query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+func TestOnlyATablesOwnerNamesItInSQL(t *testing.T) {
+	db := mustOpen(t, filepath.Join(t.TempDir(), "deliverd.db"), Migrations)
+	tables := mustList(t, db, `SELECT name FROM sqlite_schema
+		WHERE type IN ('table', 'view') AND name NOT IN ('sqlite_sequence', 'goose_db_version')`)
+	// A table follows a keyword, or comes in a list of tables with an alias or an index.
+	names := `(` + strings.Join(tables, "|") + `)`
+	inSQL := regexp.MustCompile(`\b(?:FROM|INTO|UPDATE|JOIN)\s+` + names + `\b|\b` + names + `\s+(?:AS|INDEXED|WHERE)\b`)
+
+	used := map[string]bool{}
+	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		for _, match := range inSQL.FindAllStringSubmatch(stringsIn(source), -1) {
+			table := match[1] + match[2]
+			used[table] = true
+			if filepath.Dir(path) != filepath.Join("../../internal", owners[table]) {
+				t.Errorf("%s names the table %s. Go through the package that owns it: %q.", path, table, owners[table])
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, table := range tables {
+		if !used[table] {
+			t.Errorf("no package names the table %s", table)
+		}
+	}
+}
+
+// stringsIn gives the string literals of a Go file.
+func stringsIn(source []byte) string {
+	var all strings.Builder
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
+	for _, kind, literal := s.Scan(); kind != token.EOF; _, kind, literal = s.Scan() {
+		if kind == token.STRING {
+			all.WriteString(literal)
+		}
+	}
+	return all.String()
+}
+
+func TestABotThatIsGoneForGoodLeavesOnlyItsTurns(t *testing.T) {
+	db := mustOpen(t, filepath.Join(t.TempDir(), "deliverd.db"), Migrations)
+	kept := mustList(t, db, `SELECT t.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+		WHERE t.type = 'table' AND c.name = 'bot_id'
+			AND NOT EXISTS (SELECT 1 FROM pragma_foreign_key_list(t.name) WHERE on_delete = 'CASCADE')
+			AND NOT EXISTS (SELECT 1 FROM sqlite_schema
+				WHERE type = 'trigger' AND instr(sql, 'DELETE FROM ' || t.name || ' WHERE bot_id = old.id'))
+		ORDER BY 1`)
+	// A report's check is deleted as soon as it has been judged.
+	if want := []string{"report_checks", "turns"}; !slices.Equal(kept, want) {
+		t.Errorf("the tables %v keep a bot's rows, want %v. Add a trigger like forget_bot.", kept, want)
+	}
+
+	db = mustOpen(t, filepath.Join(t.TempDir(), "deliverd.db"), Migrations,
+		`INSERT INTO bots (id, permissions) VALUES ('gone', 'ask'), ('stays', 'ask')`,
+		`INSERT INTO items (sequence, bot_id, id, for_owner, item) VALUES (1, 'gone', 'a', 0, x''), (2, 'stays', 'b', 0, x'')`,
+		`INSERT INTO memory_cursors VALUES ('gone', 1), ('stays', 2)`,
+		`DELETE FROM bots WHERE id = 'gone'`)
+	left := mustList(t, db, `SELECT bot_id FROM items UNION ALL SELECT bot_id FROM memory_cursors`)
+	if !slices.Equal(left, []string{"stays", "stays"}) {
+		t.Errorf("the rows of %v are left", left)
+	}
+}
+
+func TestTheSeatsAndHoldsOfV01GetTheirStatesAndKeys(t *testing.T) {
+	released := fstest.MapFS{}
+	names, _ := fs.Glob(Migrations, "migrations/0000[1-7]_*")
+	for _, name := range names {
+		data, _ := fs.ReadFile(Migrations, name)
+		released[name] = &fstest.MapFile{Data: data}
+	}
+	path := filepath.Join(t.TempDir(), "deliverd.db")
+	mustOpen(t, path, released,
+		`INSERT INTO seats (id, bot_id, launch_id, online, turn_started_at)
+			VALUES ('1', '', '', 0, NULL), ('2', '', 'l', 0, NULL), ('3', '', 'l', 1, NULL), ('4', '', 'l', 1, 5)`,
+		`INSERT INTO deliveries (id, reason_code, reason_message,
+				bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, state, created_at)
+			SELECT *, '', '', '', '', '', '', '', 'queued', 0 FROM (VALUES
+				('1', 'PAUSED', 'The team is paused.'),
+				('2', 'USAGE_LIMIT', 'The claude CLI has reached its usage limit.'),
+				('3', 'LOOP_BRAKE', 'Bots have sent 30 messages in a row.'))`)
+
+	db := mustOpen(t, path, Migrations)
+	if got := mustList(t, db, `SELECT state FROM seats ORDER BY id`); !slices.Equal(got, []string{"closed", "launching", "idle", "working"}) {
+		t.Errorf("the states are %q", got)
+	}
+	if got := mustList(t, db, `SELECT hold_key FROM deliveries ORDER BY id`); !slices.Equal(got, []string{"pause", "usage-limit/claude", ""}) {
+		t.Errorf("the keys are %q", got)
+	}
+}
