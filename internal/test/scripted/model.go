@@ -38,16 +38,17 @@ type Model struct {
 	answer func(text string) string
 	server *http.Server
 
-	mu         sync.Mutex
-	changed    chan struct{} // closed and replaced whenever a field below changes
-	requests   []*Request
-	header     http.Header
-	reached    map[string]bool   // holds, by name
-	released   map[string]bool   // holds, by name
-	rest       map[string][]step // what is left of a script, by the id of the call that it waits for
-	failures   map[string]int    // how often each scripted error has been given
-	aliases    map[string]string
-	spentUntil time.Time
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced whenever a field below changes
+	requests []*Request
+	header   http.Header
+	reached  map[string]bool   // holds, by name
+	released map[string]bool   // holds, by name
+	rest     map[string][]step // what is left of a script, by the id of the call that it waits for
+	failures map[string]int    // how often each scripted error has been given
+	aliases  map[string]string
+	spent    map[string]time.Time // when each limit resets, by a part of its models' names
+	poisoned []string             // ids of calls
 }
 
 // An Option changes a Model before it serves.
@@ -74,6 +75,7 @@ func Start(options ...Option) (*Model, error) {
 		rest:     map[string][]step{},
 		aliases:  map[string]string{},
 		failures: map[string]int{},
+		spent:    map[string]time.Time{},
 	}
 	for _, option := range options {
 		option(m)
@@ -192,7 +194,7 @@ func (m *Model) serveModel(w http.ResponseWriter, r *http.Request, a api) {
 		writeError(w, http.StatusBadRequest, "scripted: unreadable request: "+err.Error())
 		return
 	}
-	if m.refuseIfSpent(w, a) {
+	if m.refuseIfSpent(w, request) || m.refuseIfPoisoned(w, request) {
 		return
 	}
 	var steps []step
