@@ -27,7 +27,7 @@ type Turns struct {
 	turn         *Turn
 	requests     []request
 	asked        int
-	windows      []*pb.UsageWindow
+	windows      []*pb.UsageWindow // reported since the last turn ended
 }
 
 // Turn is one that has begun.
@@ -138,19 +138,19 @@ func (t *Turns) GoOn() {
 	t.goOnLocked()
 }
 
-// SetWindows says how much of the subscription has been used.
-func (t *Turns) SetWindows(windows []*pb.UsageWindow) {
+// ReportWindows says how much of some of the subscription's windows has been used.
+func (t *Turns) ReportWindows(windows []*pb.UsageWindow) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.windows = windows
+	t.windows = driver.MergeWindows(t.windows, windows)
 }
 
 // HitLimit says that the running turn is failing because the subscription is spent. resetsAt is in
-// Unix seconds, or 0.
-func (t *Turns) HitLimit(resetsAt int64) {
+// Unix seconds, or 0. model is empty unless the limit is that model's alone.
+func (t *Turns) HitLimit(resetsAt int64, model string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.beginLocked().limit = &pb.UsageLimit{ResetsAt: UnixTime(resetsAt)}
+	t.beginLocked().limit = &pb.UsageLimit{ResetsAt: UnixTime(resetsAt), Model: model}
 }
 
 // UnixTime reads a CLI's Unix seconds, of which 0 means unknown.
@@ -225,6 +225,7 @@ func (t *Turns) endLocked(failure *pb.Fault, usage *pb.Usage) {
 		DeliveryIds: t.turn.deliveries, Answer: t.releaseLocked(), Failure: failure, Usage: usage,
 		Windows: t.windows, UsageLimit: t.turn.limit,
 	}}})
+	t.windows = nil
 	t.finishLocked()
 	// A card ends with its turn, but an agent in the background would wait for its answer for ever.
 	for _, r := range open {

@@ -173,7 +173,9 @@ type Subscription struct {
 	// While set, the CLI's work waits.
 	LimitedUntil *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=limited_until,json=limitedUntil,proto3" json:"limited_until,omitempty"`
 	// The CLI gave no reset time, so limited_until is only when it is tried again.
-	ResetUnknown  bool `protobuf:"varint,4,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
+	ResetUnknown bool `protobuf:"varint,4,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
+	// The models that are spent while the rest of the plan is not.
+	ModelLimits   []*ModelLimit `protobuf:"bytes,5,rep,name=model_limits,json=modelLimits,proto3" json:"model_limits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -236,6 +238,85 @@ func (x *Subscription) GetResetUnknown() bool {
 	return false
 }
 
+func (x *Subscription) GetModelLimits() []*ModelLimit {
+	if x != nil {
+		return x.ModelLimits
+	}
+	return nil
+}
+
+// ModelLimit holds the work of one model's bots.
+type ModelLimit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A model's name, or a family such as "opus".
+	Model        string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	LimitedUntil *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=limited_until,json=limitedUntil,proto3" json:"limited_until,omitempty"`
+	// The CLI gave no reset time, so limited_until is only when it is tried again.
+	ResetUnknown bool `protobuf:"varint,3,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
+	// The bots' settings for a model that have met this limit without naming it. "" is the CLI's default.
+	Aliases       []string `protobuf:"bytes,4,rep,name=aliases,proto3" json:"aliases,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelLimit) Reset() {
+	*x = ModelLimit{}
+	mi := &file_bellteam_v1_control_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelLimit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelLimit) ProtoMessage() {}
+
+func (x *ModelLimit) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_control_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelLimit.ProtoReflect.Descriptor instead.
+func (*ModelLimit) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ModelLimit) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *ModelLimit) GetLimitedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LimitedUntil
+	}
+	return nil
+}
+
+func (x *ModelLimit) GetResetUnknown() bool {
+	if x != nil {
+		return x.ResetUnknown
+	}
+	return false
+}
+
+func (x *ModelLimit) GetAliases() []string {
+	if x != nil {
+		return x.Aliases
+	}
+	return nil
+}
+
 type Allowance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
@@ -248,7 +329,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[3]
+	mi := &file_bellteam_v1_control_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -260,7 +341,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[3]
+	mi := &file_bellteam_v1_control_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -273,7 +354,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Allowance) GetBotId() string {
@@ -305,7 +386,7 @@ type GetControlRequest struct {
 
 func (x *GetControlRequest) Reset() {
 	*x = GetControlRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[4]
+	mi := &file_bellteam_v1_control_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -317,7 +398,7 @@ func (x *GetControlRequest) String() string {
 func (*GetControlRequest) ProtoMessage() {}
 
 func (x *GetControlRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[4]
+	mi := &file_bellteam_v1_control_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -330,7 +411,7 @@ func (x *GetControlRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetControlRequest.ProtoReflect.Descriptor instead.
 func (*GetControlRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{5}
 }
 
 type GetControlResponse struct {
@@ -342,7 +423,7 @@ type GetControlResponse struct {
 
 func (x *GetControlResponse) Reset() {
 	*x = GetControlResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[5]
+	mi := &file_bellteam_v1_control_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +435,7 @@ func (x *GetControlResponse) String() string {
 func (*GetControlResponse) ProtoMessage() {}
 
 func (x *GetControlResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[5]
+	mi := &file_bellteam_v1_control_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +448,7 @@ func (x *GetControlResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetControlResponse.ProtoReflect.Descriptor instead.
 func (*GetControlResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetControlResponse) GetControl() *Control {
@@ -387,7 +468,7 @@ type UpdateControlRequest struct {
 
 func (x *UpdateControlRequest) Reset() {
 	*x = UpdateControlRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[6]
+	mi := &file_bellteam_v1_control_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +480,7 @@ func (x *UpdateControlRequest) String() string {
 func (*UpdateControlRequest) ProtoMessage() {}
 
 func (x *UpdateControlRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[6]
+	mi := &file_bellteam_v1_control_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +493,7 @@ func (x *UpdateControlRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateControlRequest.ProtoReflect.Descriptor instead.
 func (*UpdateControlRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *UpdateControlRequest) GetControl() *Control {
@@ -438,7 +519,7 @@ type UpdateControlResponse struct {
 
 func (x *UpdateControlResponse) Reset() {
 	*x = UpdateControlResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[7]
+	mi := &file_bellteam_v1_control_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +531,7 @@ func (x *UpdateControlResponse) String() string {
 func (*UpdateControlResponse) ProtoMessage() {}
 
 func (x *UpdateControlResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[7]
+	mi := &file_bellteam_v1_control_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +544,7 @@ func (x *UpdateControlResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateControlResponse.ProtoReflect.Descriptor instead.
 func (*UpdateControlResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UpdateControlResponse) GetControl() *Control {
@@ -486,7 +567,7 @@ type StopBotRequest struct {
 
 func (x *StopBotRequest) Reset() {
 	*x = StopBotRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[8]
+	mi := &file_bellteam_v1_control_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +579,7 @@ func (x *StopBotRequest) String() string {
 func (*StopBotRequest) ProtoMessage() {}
 
 func (x *StopBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[8]
+	mi := &file_bellteam_v1_control_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +592,7 @@ func (x *StopBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopBotRequest.ProtoReflect.Descriptor instead.
 func (*StopBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StopBotRequest) GetBotId() string {
@@ -545,7 +626,7 @@ type StopBotResponse struct {
 
 func (x *StopBotResponse) Reset() {
 	*x = StopBotResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[9]
+	mi := &file_bellteam_v1_control_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +638,7 @@ func (x *StopBotResponse) String() string {
 func (*StopBotResponse) ProtoMessage() {}
 
 func (x *StopBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[9]
+	mi := &file_bellteam_v1_control_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +651,7 @@ func (x *StopBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopBotResponse.ProtoReflect.Descriptor instead.
 func (*StopBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StopBotResponse) GetStopped() bool {
@@ -589,7 +670,7 @@ type CancelDeliveryRequest struct {
 
 func (x *CancelDeliveryRequest) Reset() {
 	*x = CancelDeliveryRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[10]
+	mi := &file_bellteam_v1_control_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -601,7 +682,7 @@ func (x *CancelDeliveryRequest) String() string {
 func (*CancelDeliveryRequest) ProtoMessage() {}
 
 func (x *CancelDeliveryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[10]
+	mi := &file_bellteam_v1_control_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -614,7 +695,7 @@ func (x *CancelDeliveryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelDeliveryRequest.ProtoReflect.Descriptor instead.
 func (*CancelDeliveryRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CancelDeliveryRequest) GetDeliveryId() string {
@@ -633,7 +714,7 @@ type CancelDeliveryResponse struct {
 
 func (x *CancelDeliveryResponse) Reset() {
 	*x = CancelDeliveryResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[11]
+	mi := &file_bellteam_v1_control_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +726,7 @@ func (x *CancelDeliveryResponse) String() string {
 func (*CancelDeliveryResponse) ProtoMessage() {}
 
 func (x *CancelDeliveryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[11]
+	mi := &file_bellteam_v1_control_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +739,7 @@ func (x *CancelDeliveryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelDeliveryResponse.ProtoReflect.Descriptor instead.
 func (*CancelDeliveryResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CancelDeliveryResponse) GetCancelled() string {
@@ -678,7 +759,7 @@ type GetUsageRequest struct {
 
 func (x *GetUsageRequest) Reset() {
 	*x = GetUsageRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[12]
+	mi := &file_bellteam_v1_control_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -690,7 +771,7 @@ func (x *GetUsageRequest) String() string {
 func (*GetUsageRequest) ProtoMessage() {}
 
 func (x *GetUsageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[12]
+	mi := &file_bellteam_v1_control_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -703,7 +784,7 @@ func (x *GetUsageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUsageRequest.ProtoReflect.Descriptor instead.
 func (*GetUsageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetUsageRequest) GetDays() int32 {
@@ -729,7 +810,7 @@ type GetUsageResponse struct {
 
 func (x *GetUsageResponse) Reset() {
 	*x = GetUsageResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[13]
+	mi := &file_bellteam_v1_control_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +822,7 @@ func (x *GetUsageResponse) String() string {
 func (*GetUsageResponse) ProtoMessage() {}
 
 func (x *GetUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[13]
+	mi := &file_bellteam_v1_control_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +835,7 @@ func (x *GetUsageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUsageResponse.ProtoReflect.Descriptor instead.
 func (*GetUsageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetUsageResponse) GetFrom() string {
@@ -803,7 +884,7 @@ type SetAllowanceRequest struct {
 
 func (x *SetAllowanceRequest) Reset() {
 	*x = SetAllowanceRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[14]
+	mi := &file_bellteam_v1_control_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +896,7 @@ func (x *SetAllowanceRequest) String() string {
 func (*SetAllowanceRequest) ProtoMessage() {}
 
 func (x *SetAllowanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[14]
+	mi := &file_bellteam_v1_control_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +909,7 @@ func (x *SetAllowanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAllowanceRequest.ProtoReflect.Descriptor instead.
 func (*SetAllowanceRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SetAllowanceRequest) GetBotId() string {
@@ -854,7 +935,7 @@ type SetAllowanceResponse struct {
 
 func (x *SetAllowanceResponse) Reset() {
 	*x = SetAllowanceResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[15]
+	mi := &file_bellteam_v1_control_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +947,7 @@ func (x *SetAllowanceResponse) String() string {
 func (*SetAllowanceResponse) ProtoMessage() {}
 
 func (x *SetAllowanceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[15]
+	mi := &file_bellteam_v1_control_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +960,7 @@ func (x *SetAllowanceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAllowanceResponse.ProtoReflect.Descriptor instead.
 func (*SetAllowanceResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SetAllowanceResponse) GetAllowance() *Allowance {
@@ -898,7 +979,7 @@ type LiftUsageLimitRequest struct {
 
 func (x *LiftUsageLimitRequest) Reset() {
 	*x = LiftUsageLimitRequest{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[16]
+	mi := &file_bellteam_v1_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +991,7 @@ func (x *LiftUsageLimitRequest) String() string {
 func (*LiftUsageLimitRequest) ProtoMessage() {}
 
 func (x *LiftUsageLimitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[16]
+	mi := &file_bellteam_v1_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1004,7 @@ func (x *LiftUsageLimitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LiftUsageLimitRequest.ProtoReflect.Descriptor instead.
 func (*LiftUsageLimitRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LiftUsageLimitRequest) GetHarness() string {
@@ -941,7 +1022,7 @@ type LiftUsageLimitResponse struct {
 
 func (x *LiftUsageLimitResponse) Reset() {
 	*x = LiftUsageLimitResponse{}
-	mi := &file_bellteam_v1_control_proto_msgTypes[17]
+	mi := &file_bellteam_v1_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -953,7 +1034,7 @@ func (x *LiftUsageLimitResponse) String() string {
 func (*LiftUsageLimitResponse) ProtoMessage() {}
 
 func (x *LiftUsageLimitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_control_proto_msgTypes[17]
+	mi := &file_bellteam_v1_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -966,7 +1047,7 @@ func (x *LiftUsageLimitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LiftUsageLimitResponse.ProtoReflect.Descriptor instead.
 func (*LiftUsageLimitResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{18}
 }
 
 var File_bellteam_v1_control_proto protoreflect.FileDescriptor
@@ -985,12 +1066,19 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\x03day\x18\x02 \x01(\tR\x03day\x12.\n" +
 	"\x05cause\x18\x03 \x01(\x0e2\x12.bellteam.v1.CauseB\x04\x88\xb5\x18\x01R\x05cause\x12\x14\n" +
 	"\x05turns\x18\x04 \x01(\x03R\x05turns\x12.\n" +
-	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\"\xce\x01\n" +
+	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\"\x90\x02\n" +
 	"\fSubscription\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\x122\n" +
 	"\awindows\x18\x02 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x12E\n" +
 	"\rlimited_until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flimitedUntil\x12)\n" +
-	"\rreset_unknown\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\"b\n" +
+	"\rreset_unknown\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\x12@\n" +
+	"\fmodel_limits\x18\x05 \x03(\v2\x17.bellteam.v1.ModelLimitB\x04\x90\xb5\x18\x01R\vmodelLimits\"\xae\x01\n" +
+	"\n" +
+	"ModelLimit\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\x12?\n" +
+	"\rlimited_until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\flimitedUntil\x12)\n" +
+	"\rreset_unknown\x18\x03 \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\x12\x1e\n" +
+	"\aaliases\x18\x04 \x03(\tB\x04\x90\xb5\x18\x01R\aaliases\"b\n" +
 	"\tAllowance\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x1f\n" +
 	"\vdaily_turns\x18\x02 \x01(\x05R\n" +
@@ -1059,64 +1147,67 @@ func file_bellteam_v1_control_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_control_proto_rawDescData
 }
 
-var file_bellteam_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_bellteam_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_bellteam_v1_control_proto_goTypes = []any{
 	(*Control)(nil),                // 0: bellteam.v1.Control
 	(*UsageRow)(nil),               // 1: bellteam.v1.UsageRow
 	(*Subscription)(nil),           // 2: bellteam.v1.Subscription
-	(*Allowance)(nil),              // 3: bellteam.v1.Allowance
-	(*GetControlRequest)(nil),      // 4: bellteam.v1.GetControlRequest
-	(*GetControlResponse)(nil),     // 5: bellteam.v1.GetControlResponse
-	(*UpdateControlRequest)(nil),   // 6: bellteam.v1.UpdateControlRequest
-	(*UpdateControlResponse)(nil),  // 7: bellteam.v1.UpdateControlResponse
-	(*StopBotRequest)(nil),         // 8: bellteam.v1.StopBotRequest
-	(*StopBotResponse)(nil),        // 9: bellteam.v1.StopBotResponse
-	(*CancelDeliveryRequest)(nil),  // 10: bellteam.v1.CancelDeliveryRequest
-	(*CancelDeliveryResponse)(nil), // 11: bellteam.v1.CancelDeliveryResponse
-	(*GetUsageRequest)(nil),        // 12: bellteam.v1.GetUsageRequest
-	(*GetUsageResponse)(nil),       // 13: bellteam.v1.GetUsageResponse
-	(*SetAllowanceRequest)(nil),    // 14: bellteam.v1.SetAllowanceRequest
-	(*SetAllowanceResponse)(nil),   // 15: bellteam.v1.SetAllowanceResponse
-	(*LiftUsageLimitRequest)(nil),  // 16: bellteam.v1.LiftUsageLimitRequest
-	(*LiftUsageLimitResponse)(nil), // 17: bellteam.v1.LiftUsageLimitResponse
-	(Cause)(0),                     // 18: bellteam.v1.Cause
-	(*Usage)(nil),                  // 19: bellteam.v1.Usage
-	(*UsageWindow)(nil),            // 20: bellteam.v1.UsageWindow
-	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),  // 22: google.protobuf.FieldMask
+	(*ModelLimit)(nil),             // 3: bellteam.v1.ModelLimit
+	(*Allowance)(nil),              // 4: bellteam.v1.Allowance
+	(*GetControlRequest)(nil),      // 5: bellteam.v1.GetControlRequest
+	(*GetControlResponse)(nil),     // 6: bellteam.v1.GetControlResponse
+	(*UpdateControlRequest)(nil),   // 7: bellteam.v1.UpdateControlRequest
+	(*UpdateControlResponse)(nil),  // 8: bellteam.v1.UpdateControlResponse
+	(*StopBotRequest)(nil),         // 9: bellteam.v1.StopBotRequest
+	(*StopBotResponse)(nil),        // 10: bellteam.v1.StopBotResponse
+	(*CancelDeliveryRequest)(nil),  // 11: bellteam.v1.CancelDeliveryRequest
+	(*CancelDeliveryResponse)(nil), // 12: bellteam.v1.CancelDeliveryResponse
+	(*GetUsageRequest)(nil),        // 13: bellteam.v1.GetUsageRequest
+	(*GetUsageResponse)(nil),       // 14: bellteam.v1.GetUsageResponse
+	(*SetAllowanceRequest)(nil),    // 15: bellteam.v1.SetAllowanceRequest
+	(*SetAllowanceResponse)(nil),   // 16: bellteam.v1.SetAllowanceResponse
+	(*LiftUsageLimitRequest)(nil),  // 17: bellteam.v1.LiftUsageLimitRequest
+	(*LiftUsageLimitResponse)(nil), // 18: bellteam.v1.LiftUsageLimitResponse
+	(Cause)(0),                     // 19: bellteam.v1.Cause
+	(*Usage)(nil),                  // 20: bellteam.v1.Usage
+	(*UsageWindow)(nil),            // 21: bellteam.v1.UsageWindow
+	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),  // 23: google.protobuf.FieldMask
 }
 var file_bellteam_v1_control_proto_depIdxs = []int32{
-	18, // 0: bellteam.v1.UsageRow.cause:type_name -> bellteam.v1.Cause
-	19, // 1: bellteam.v1.UsageRow.usage:type_name -> bellteam.v1.Usage
-	20, // 2: bellteam.v1.Subscription.windows:type_name -> bellteam.v1.UsageWindow
-	21, // 3: bellteam.v1.Subscription.limited_until:type_name -> google.protobuf.Timestamp
-	0,  // 4: bellteam.v1.GetControlResponse.control:type_name -> bellteam.v1.Control
-	0,  // 5: bellteam.v1.UpdateControlRequest.control:type_name -> bellteam.v1.Control
-	22, // 6: bellteam.v1.UpdateControlRequest.update_mask:type_name -> google.protobuf.FieldMask
-	0,  // 7: bellteam.v1.UpdateControlResponse.control:type_name -> bellteam.v1.Control
-	1,  // 8: bellteam.v1.GetUsageResponse.rows:type_name -> bellteam.v1.UsageRow
-	2,  // 9: bellteam.v1.GetUsageResponse.subscriptions:type_name -> bellteam.v1.Subscription
-	3,  // 10: bellteam.v1.GetUsageResponse.allowances:type_name -> bellteam.v1.Allowance
-	3,  // 11: bellteam.v1.SetAllowanceResponse.allowance:type_name -> bellteam.v1.Allowance
-	4,  // 12: bellteam.v1.ControlService.GetControl:input_type -> bellteam.v1.GetControlRequest
-	6,  // 13: bellteam.v1.ControlService.UpdateControl:input_type -> bellteam.v1.UpdateControlRequest
-	8,  // 14: bellteam.v1.ControlService.StopBot:input_type -> bellteam.v1.StopBotRequest
-	10, // 15: bellteam.v1.ControlService.CancelDelivery:input_type -> bellteam.v1.CancelDeliveryRequest
-	12, // 16: bellteam.v1.ControlService.GetUsage:input_type -> bellteam.v1.GetUsageRequest
-	14, // 17: bellteam.v1.ControlService.SetAllowance:input_type -> bellteam.v1.SetAllowanceRequest
-	16, // 18: bellteam.v1.ControlService.LiftUsageLimit:input_type -> bellteam.v1.LiftUsageLimitRequest
-	5,  // 19: bellteam.v1.ControlService.GetControl:output_type -> bellteam.v1.GetControlResponse
-	7,  // 20: bellteam.v1.ControlService.UpdateControl:output_type -> bellteam.v1.UpdateControlResponse
-	9,  // 21: bellteam.v1.ControlService.StopBot:output_type -> bellteam.v1.StopBotResponse
-	11, // 22: bellteam.v1.ControlService.CancelDelivery:output_type -> bellteam.v1.CancelDeliveryResponse
-	13, // 23: bellteam.v1.ControlService.GetUsage:output_type -> bellteam.v1.GetUsageResponse
-	15, // 24: bellteam.v1.ControlService.SetAllowance:output_type -> bellteam.v1.SetAllowanceResponse
-	17, // 25: bellteam.v1.ControlService.LiftUsageLimit:output_type -> bellteam.v1.LiftUsageLimitResponse
-	19, // [19:26] is the sub-list for method output_type
-	12, // [12:19] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	19, // 0: bellteam.v1.UsageRow.cause:type_name -> bellteam.v1.Cause
+	20, // 1: bellteam.v1.UsageRow.usage:type_name -> bellteam.v1.Usage
+	21, // 2: bellteam.v1.Subscription.windows:type_name -> bellteam.v1.UsageWindow
+	22, // 3: bellteam.v1.Subscription.limited_until:type_name -> google.protobuf.Timestamp
+	3,  // 4: bellteam.v1.Subscription.model_limits:type_name -> bellteam.v1.ModelLimit
+	22, // 5: bellteam.v1.ModelLimit.limited_until:type_name -> google.protobuf.Timestamp
+	0,  // 6: bellteam.v1.GetControlResponse.control:type_name -> bellteam.v1.Control
+	0,  // 7: bellteam.v1.UpdateControlRequest.control:type_name -> bellteam.v1.Control
+	23, // 8: bellteam.v1.UpdateControlRequest.update_mask:type_name -> google.protobuf.FieldMask
+	0,  // 9: bellteam.v1.UpdateControlResponse.control:type_name -> bellteam.v1.Control
+	1,  // 10: bellteam.v1.GetUsageResponse.rows:type_name -> bellteam.v1.UsageRow
+	2,  // 11: bellteam.v1.GetUsageResponse.subscriptions:type_name -> bellteam.v1.Subscription
+	4,  // 12: bellteam.v1.GetUsageResponse.allowances:type_name -> bellteam.v1.Allowance
+	4,  // 13: bellteam.v1.SetAllowanceResponse.allowance:type_name -> bellteam.v1.Allowance
+	5,  // 14: bellteam.v1.ControlService.GetControl:input_type -> bellteam.v1.GetControlRequest
+	7,  // 15: bellteam.v1.ControlService.UpdateControl:input_type -> bellteam.v1.UpdateControlRequest
+	9,  // 16: bellteam.v1.ControlService.StopBot:input_type -> bellteam.v1.StopBotRequest
+	11, // 17: bellteam.v1.ControlService.CancelDelivery:input_type -> bellteam.v1.CancelDeliveryRequest
+	13, // 18: bellteam.v1.ControlService.GetUsage:input_type -> bellteam.v1.GetUsageRequest
+	15, // 19: bellteam.v1.ControlService.SetAllowance:input_type -> bellteam.v1.SetAllowanceRequest
+	17, // 20: bellteam.v1.ControlService.LiftUsageLimit:input_type -> bellteam.v1.LiftUsageLimitRequest
+	6,  // 21: bellteam.v1.ControlService.GetControl:output_type -> bellteam.v1.GetControlResponse
+	8,  // 22: bellteam.v1.ControlService.UpdateControl:output_type -> bellteam.v1.UpdateControlResponse
+	10, // 23: bellteam.v1.ControlService.StopBot:output_type -> bellteam.v1.StopBotResponse
+	12, // 24: bellteam.v1.ControlService.CancelDelivery:output_type -> bellteam.v1.CancelDeliveryResponse
+	14, // 25: bellteam.v1.ControlService.GetUsage:output_type -> bellteam.v1.GetUsageResponse
+	16, // 26: bellteam.v1.ControlService.SetAllowance:output_type -> bellteam.v1.SetAllowanceResponse
+	18, // 27: bellteam.v1.ControlService.LiftUsageLimit:output_type -> bellteam.v1.LiftUsageLimitResponse
+	21, // [21:28] is the sub-list for method output_type
+	14, // [14:21] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_control_proto_init() }
@@ -1128,14 +1219,14 @@ func file_bellteam_v1_control_proto_init() {
 	file_bellteam_v1_delivery_proto_init()
 	file_bellteam_v1_seat_proto_init()
 	file_bellteam_v1_wire_proto_init()
-	file_bellteam_v1_control_proto_msgTypes[14].OneofWrappers = []any{}
+	file_bellteam_v1_control_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_control_proto_rawDesc), len(file_bellteam_v1_control_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -43,9 +43,12 @@ type Launch struct {
 	// Their tools need no permission. Each gets the seat's id in the header X-Bellteam-Seat.
 	McpServers []*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
 	// Set where the harness is one that the owner has added.
-	Agent         *Agent `protobuf:"bytes,12,opt,name=agent,proto3" json:"agent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Agent *Agent `protobuf:"bytes,12,opt,name=agent,proto3" json:"agent,omitempty"`
+	// The newest delivery that began a turn of that conversation and was answered. A saved conversation
+	// that lacks it is damaged, and is not resumed.
+	LastDeliveryId string `protobuf:"bytes,13,opt,name=last_delivery_id,json=lastDeliveryId,proto3" json:"last_delivery_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Launch) Reset() {
@@ -160,6 +163,13 @@ func (x *Launch) GetAgent() *Agent {
 		return x.Agent
 	}
 	return nil
+}
+
+func (x *Launch) GetLastDeliveryId() string {
+	if x != nil {
+		return x.LastDeliveryId
+	}
+	return ""
 }
 
 // Agent is a program that speaks ACP.
@@ -709,12 +719,15 @@ type TurnEnded struct {
 	// HARNESS_LOGGED_OUT, AITERM_TURN_RATE_LIMITED, AITERM_TURN_ERROR or STOPPED, with the CLI's words.
 	Failure *Fault `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
 	Usage   *Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
-	// The subscription's windows, where the CLI has reported them.
+	// The subscription's windows that the CLI has reported since the turn before.
 	Windows []*UsageWindow `protobuf:"bytes,5,rep,name=windows,proto3" json:"windows,omitempty"`
 	// Set when the turn failed because the subscription is spent, and not for a passing 429.
-	UsageLimit    *UsageLimit `protobuf:"bytes,6,opt,name=usage_limit,json=usageLimit,proto3" json:"usage_limit,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	UsageLimit *UsageLimit `protobuf:"bytes,6,opt,name=usage_limit,json=usageLimit,proto3" json:"usage_limit,omitempty"`
+	// The provider refused the request as invalid before the model had done anything. The history may
+	// be at fault, and it is safe to send the turn's deliveries again.
+	RequestRefused bool `protobuf:"varint,7,opt,name=request_refused,json=requestRefused,proto3" json:"request_refused,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *TurnEnded) Reset() {
@@ -789,13 +802,22 @@ func (x *TurnEnded) GetUsageLimit() *UsageLimit {
 	return nil
 }
 
+func (x *TurnEnded) GetRequestRefused() bool {
+	if x != nil {
+		return x.RequestRefused
+	}
+	return false
+}
+
 // UsageWindow is a stretch of time for which a subscription allows so much.
 type UsageWindow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The CLI's name for it, such as five_hour.
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	UsedPercent   float64                `protobuf:"fixed64,2,opt,name=used_percent,json=usedPercent,proto3" json:"used_percent,omitempty"`
-	ResetsAt      *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	UsedPercent float64                `protobuf:"fixed64,2,opt,name=used_percent,json=usedPercent,proto3" json:"used_percent,omitempty"`
+	ResetsAt    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	// Set where the window counts only one model.
+	Model         string `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -851,10 +873,19 @@ func (x *UsageWindow) GetResetsAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *UsageWindow) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
 type UsageLimit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset where the CLI does not say.
-	ResetsAt      *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	ResetsAt *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	// Set where only one model is spent: its name, or a family such as "opus", in lower case.
+	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -894,6 +925,13 @@ func (x *UsageLimit) GetResetsAt() *timestamppb.Timestamp {
 		return x.ResetsAt
 	}
 	return nil
+}
+
+func (x *UsageLimit) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
 }
 
 // Usage is one turn's share, as far as the CLI reports it.
@@ -1941,7 +1979,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb3\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -1956,7 +1994,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	" \x01(\tR\x0econversationId\x127\n" +
 	"\vmcp_servers\x18\v \x03(\v2\x16.bellteam.v1.McpServerR\n" +
 	"mcpServers\x12(\n" +
-	"\x05agent\x18\f \x01(\v2\x12.bellteam.v1.AgentR\x05agent\"7\n" +
+	"\x05agent\x18\f \x01(\v2\x12.bellteam.v1.AgentR\x05agent\x12(\n" +
+	"\x10last_delivery_id\x18\r \x01(\tR\x0elastDeliveryId\"7\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +
@@ -1992,7 +2031,7 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\bQuestion\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x121\n" +
-	"\bchoosing\x18\x03 \x01(\v2\x15.bellteam.v1.ChoosingR\bchoosing\"\x8c\x02\n" +
+	"\bchoosing\x18\x03 \x01(\v2\x15.bellteam.v1.ChoosingR\bchoosing\"\xb5\x02\n" +
 	"\tTurnEnded\x12!\n" +
 	"\fdelivery_ids\x18\x01 \x03(\tR\vdeliveryIds\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12,\n" +
@@ -2000,14 +2039,17 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x05usage\x18\x04 \x01(\v2\x12.bellteam.v1.UsageR\x05usage\x122\n" +
 	"\awindows\x18\x05 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x128\n" +
 	"\vusage_limit\x18\x06 \x01(\v2\x17.bellteam.v1.UsageLimitR\n" +
-	"usageLimit\"\x83\x01\n" +
+	"usageLimit\x12'\n" +
+	"\x0frequest_refused\x18\a \x01(\bR\x0erequestRefused\"\x9f\x01\n" +
 	"\vUsageWindow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12=\n" +
-	"\tresets_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\bresetsAt\"E\n" +
+	"\tresets_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\bresetsAt\x12\x1a\n" +
+	"\x05model\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01R\x05model\"[\n" +
 	"\n" +
 	"UsageLimit\x127\n" +
-	"\tresets_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bresetsAt\"\x9a\x01\n" +
+	"\tresets_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bresetsAt\x12\x14\n" +
+	"\x05model\x18\x02 \x01(\tR\x05model\"\x9a\x01\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12.\n" +
 	"\x13cached_input_tokens\x18\x02 \x01(\x03R\x11cachedInputTokens\x12#\n" +

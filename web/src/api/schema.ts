@@ -8194,6 +8194,13 @@ export interface components {
             efforts: string[];
             defaultEffort?: string;
         };
+        ModelLimit: {
+            model: string;
+            /** Format: date-time */
+            limitedUntil: string;
+            resetUnknown?: boolean;
+            aliases?: string[];
+        };
         ModelList: {
             efforts: string[];
             models: components["schemas"]["Model"][];
@@ -8841,6 +8848,7 @@ export interface components {
             windows: components["schemas"]["UsageWindow"][];
             limitedUntil: string | null;
             resetUnknown?: boolean;
+            modelLimits?: components["schemas"]["ModelLimit"][];
         };
         SubscriptionError: {
             code: string;
@@ -9049,6 +9057,7 @@ export interface components {
             name: string;
             usedPercent: number;
             resetsAt: string | null;
+            model?: string;
         };
         VerifySubscriptionRequest: {
             signedTransaction?: string;
@@ -9267,6 +9276,7 @@ export type MemoryPin = components['schemas']['MemoryPin'];
 export type MemoryScope = components['schemas']['MemoryScope'];
 export type MessagesEvent = components['schemas']['MessagesEvent'];
 export type Model = components['schemas']['Model'];
+export type ModelLimit = components['schemas']['ModelLimit'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelListError = components['schemas']['ModelListError'];
 export type Notice = components['schemas']['Notice'];

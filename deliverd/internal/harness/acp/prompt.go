@@ -104,7 +104,7 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 	}
 	// ACP has no word for a spent plan. Gemini CLI 0.72 retries a passing 429 itself, so one that gets here has lasted.
 	if failure.GetCode() == driver.CodeRateLimited {
-		s.turns.HitLimit(resetIn(failure.GetMessage(), time.Now()))
+		s.turns.HitLimit(resetIn(failure.GetMessage(), time.Now()), "")
 	}
 	usage := tokens(response.Usage)
 	if p.costBefore != nil {

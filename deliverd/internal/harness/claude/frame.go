@@ -104,7 +104,7 @@ func (s *session) handle(line []byte) {
 		}
 	case "rate_limit_event":
 		s.limit = f.RateLimit
-		s.turns.SetWindows(s.limit.windows())
+		s.turns.ReportWindows(s.limit.windows())
 	case "assistant":
 		s.onAssistant(&f)
 	case "user":
@@ -191,7 +191,7 @@ func (s *session) onResult(f *frame) {
 		s.begin(s.turn.cancelled...)
 	}
 	if failure.GetCode() == driver.CodeRateLimited && s.limit.Status == "rejected" {
-		s.turns.HitLimit(s.limit.ResetsAt)
+		s.turns.HitLimit(s.limit.ResetsAt, modelWindows[s.limit.RateLimitType])
 	}
 	usage := new(pb.Usage)
 	for _, model := range f.Usage {

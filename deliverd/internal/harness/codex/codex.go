@@ -25,7 +25,7 @@ type session struct {
 	// mu guards the rest, and is held while a frame is handled.
 	mu       sync.Mutex
 	threadID string
-	limits   rateLimits
+	buckets  buckets
 	turn     turnState // the running turn, or else the last one
 	promises []promise
 	tokens   tokens              // the thread's total
@@ -36,7 +36,7 @@ func newSession(host *harness.Host, conn *harness.Conn) *session {
 	return &session{
 		Conn: conn, host: host, turns: host.Turns,
 		model: host.Launch.GetModel(), effort: host.Launch.GetEffort(),
-		changes: map[string][]change{},
+		changes: map[string][]change{}, buckets: buckets{},
 	}
 }
 

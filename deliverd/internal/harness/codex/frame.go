@@ -34,7 +34,7 @@ type params struct {
 	}
 	TokenUsage struct{ Total, Last tokens }
 	Error      turnError
-	RateLimits rateLimits
+	RateLimits bucket
 	WillRetry  bool
 	RequestID  json.RawMessage
 	Questions  []question
@@ -65,6 +65,7 @@ type turnState struct {
 	failure  *pb.Fault
 	usage    *pb.Usage
 	commands map[string]bool // by item
+	bucket   string          // the id of the one that was reported last
 }
 
 // A promise is Codex's word that a turn will take a delivery. It can come before the turn ahead of
@@ -85,8 +86,7 @@ func (s *session) handle(line []byte) {
 	case f.ID != nil:
 		s.onRequest(&f)
 	case f.Method == "account/rateLimits/updated":
-		s.limits = f.Params.RateLimits
-		s.turns.SetWindows(s.limits.windows())
+		s.onRateLimits(f.Params.RateLimits)
 	default:
 		s.followApprovals(f.Method, &f.Params)
 		// Subagents have threads of their own.
@@ -203,7 +203,7 @@ func (s *session) onTurnCompleted(p *params) {
 	})
 	s.turns.Begin(promised...)
 	if planSpent.Match(p.Turn.Error.CodexErrorInfo) {
-		s.turns.HitLimit(s.limits.resetsAt())
+		s.turns.HitLimit(s.buckets.spent(s.turn.bucket))
 	}
 	s.turns.End(s.turn.failure, s.turn.usage)
 }
