@@ -38,7 +38,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/timeline/search"
@@ -128,7 +128,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 }
 
 func (d core) serveConversations(p *daemon.Process) {
-	messages := message.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
+	messages := message.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterBotServiceServer(p.GRPC, d.roster())
@@ -140,7 +140,7 @@ func (d core) serveConversations(p *daemon.Process) {
 }
 
 func (d core) roster() roster.Service {
-	return roster.Service{Place: d.launcher.Place, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher}
+	return roster.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher}
 }
 
 func (d core) serveHistory(p *daemon.Process) {
@@ -160,7 +160,7 @@ func (d core) serveCards(p *daemon.Process) {
 }
 
 func (d core) serveHarnesses(p *daemon.Process) {
-	logins := &login.Service{Place: d.launcher.Place, Log: d.log, Bots: d.bots, AuthenticatorFor: d.launcher.AuthenticatorFor, Outdate: d.dispatcher.Outdate}
+	logins := &login.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.bots, AuthenticatorFor: d.launcher.AuthenticatorFor, Outdate: d.dispatcher.Outdate}
 	pb.RegisterCatalogServiceServer(p.GRPC, d.inventory)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
 	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.editor, Dispatcher: d.dispatcher, Logins: logins})
@@ -195,15 +195,15 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	return nil
 }
 
-func (c Config) place() botenv.Place { return botenv.Place{Root: c.Root, Home: c.Home} }
+func (c Config) runner() runner.Runner { return runner.Runner{Root: c.Root, Home: c.Home} }
 
-func (c Config) newLauncher(ctx context.Context, log *changelog.Log, review botenv.Reviewer) (*launcher.Launcher, error) {
+func (c Config) newLauncher(ctx context.Context, log *changelog.Log, review runner.Reviewer) (*launcher.Launcher, error) {
 	directDriver, err := direct.New(c.Root)
 	if err != nil {
 		return nil, err
 	}
 	l := &launcher.Launcher{
-		Place:  botenv.Place{Root: c.Root, Home: c.Home, Review: review},
+		Runner: runner.Runner{Root: c.Root, Home: c.Home, Review: review},
 		MCPURL: "http://" + c.MCPAddress + "/mcp",
 		Agents: &agent.Store{Root: c.Root, Log: log},
 		Log:    log,

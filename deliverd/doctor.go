@@ -14,7 +14,7 @@ var Migrations fs.FS = schema.Migrations
 
 // CheckCLIs says of each AI CLI whether it is installed and signed in, as seen from this process.
 func CheckCLIs(ctx context.Context, config Config) []*pb.Finding {
-	return checkup.All(ctx, config.place(), config.Driver)
+	return checkup.All(ctx, config.runner(), config.Driver)
 }
 
 type doctorService struct {

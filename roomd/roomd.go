@@ -11,7 +11,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/timeline/search"
@@ -64,7 +64,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(forCaller)}
 
 	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms, Outbox: outbox})
-	pb.RegisterPostServiceServer(p.GRPC, post.Service{Place: botenv.Place{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Residents: people, Outbox: outbox, Deliveries: deliveries})
+	pb.RegisterPostServiceServer(p.GRPC, post.Service{Runner: runner.Runner{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Residents: people, Outbox: outbox, Deliveries: deliveries})
 	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
 	pb.RegisterRoomSeatServiceServer(p.GRPC, coverage.Service{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})
 	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Residents: people, Blobs: surface.NewBlobs(c.Root, log)})

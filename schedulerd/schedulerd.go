@@ -8,7 +8,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"bellteam/internal/daemon"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/action"
@@ -41,11 +41,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	if err != nil {
 		return err
 	}
-	world := action.World{Place: botenv.Place{Root: c.Root, Home: c.Home}}
+	world := action.World{Runner: runner.Runner{Root: c.Root, Home: c.Home}}
 	world.Deliverd = p.Dial(daemon.Deliverd)
-	world.Place.Review = botenv.ReviewAt(world.Deliverd)
+	world.Runner.Review = runner.ReviewAt(world.Deliverd)
 	world.Roomd = p.Dial(daemon.Roomd)
-	if world.Commands, err = command.NewRunner(c.Root); err != nil {
+	if world.Commands, err = command.NewMinders(c.Root); err != nil {
 		return err
 	}
 	plans, err := planner.New(ctx, c.Root, log, world, clockwork.NewRealClock())

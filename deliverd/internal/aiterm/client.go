@@ -17,7 +17,7 @@ import (
 
 	"bellteam/internal/content/text"
 	"bellteam/internal/daemon"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/version"
 )
@@ -79,7 +79,7 @@ func (f *firstWords) String() string { return *cmp.Or(f.kept.Load(), new("")) }
 // A client runs one Aiterm process, from the first call on, and another when that has died.
 type client struct {
 	program string
-	env     botenv.Variables
+	env     runner.Variables
 	// mortal ends the process with deliverd. Otherwise it finishes what it is typing.
 	mortal bool
 
@@ -94,8 +94,9 @@ func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, 
 	if c.session != nil {
 		return c.session, c.process, nil
 	}
-	// The tmux server inherits the mark.
-	cmd := c.env.With(daemon.OutlivesServer).Command(context.WithoutCancel(ctx), c.program)
+	// Aiterm starts the CLIs, so it counts as a bot's code. The tmux server inherits the mark.
+	bot := runner.Bot{Env: c.env.With(daemon.OutlivesServer)}
+	cmd := bot.Command(context.WithoutCancel(ctx), c.program)
 	complaint := new(firstWords)
 	if c.mortal { // For the other kind, a broken pipe could cut a paste short.
 		cmd.SysProcAttr, cmd.Stderr = proctree.EndWithParent(), complaint
@@ -104,7 +105,8 @@ func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, 
 	defer cancel()
 	// A client named after a CLI would get "parent delivery" in place of a waiter.
 	us := mcp.NewClient(&mcp.Implementation{Name: "bellteam", Version: version.String()}, nil)
-	session, err := us.Connect(ctx, &mcp.CommandTransport{Command: cmd, MaxLineLength: -1}, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	transport := &mcp.CommandTransport{Command: cmd, MaxLineLength: -1}
+	session, err := us.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: %s", errUnreachable, cmp.Or(complaint.String(), err.Error()))
 	}
@@ -186,7 +188,7 @@ type pool struct {
 	users   map[string]int
 }
 
-func (p *pool) borrow(program string, env botenv.Variables) (shared *client, giveBack func()) {
+func (p *pool) borrow(program string, env runner.Variables) (shared *client, giveBack func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.clients == nil {

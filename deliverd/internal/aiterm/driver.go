@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/driver"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 )
 
@@ -32,7 +32,7 @@ type Driver struct {
 	// Dir is the folder for the ledgers.
 	Dir string
 	// Env is an environment without any bot's secrets. Aiterm is looked for on its PATH.
-	Env botenv.Variables
+	Env runner.Variables
 	// ToolsAt is where BellTeam's tools are. A seat that an earlier server gave another place is replaced.
 	ToolsAt string
 
@@ -73,19 +73,19 @@ func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, er
 func (d *Driver) folder(launchID string) string { return filepath.Join(d.Dir, launchID) }
 
 // alone gives a client for one job, whose Aiterm passes env on to what it starts.
-func (d *Driver) alone(env botenv.Variables) *client {
+func (d *Driver) alone(env runner.Variables) *client {
 	return &client{program: d.Env.Find(programName), env: env, mortal: true}
 }
 
 // at gives the shared environment, moved to a place.
-func (d *Driver) at(place []string) botenv.Variables {
+func (d *Driver) at(place []string) runner.Variables {
 	return slices.DeleteFunc(slices.Clone(d.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(placeVariables, name)
 	}).With(place...)
 }
 
-func placeOf(env botenv.Variables) (place []string) {
+func placeOf(env runner.Variables) (place []string) {
 	for _, name := range placeVariables {
 		if value := env.Get(name); value != "" {
 			place = append(place, name+"="+value)

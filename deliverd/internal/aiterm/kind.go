@@ -9,7 +9,7 @@ import (
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -42,7 +42,7 @@ func Harnesses() []string { return slices.Sorted(maps.Keys(kinds)) }
 func Supports(name string) bool { return kinds[name].id != "" }
 
 // withPrograms points Aiterm at the CLIs on env's PATH, which are the ones that a direct seat runs.
-func withPrograms(env botenv.Variables) botenv.Variables {
+func withPrograms(env runner.Variables) runner.Variables {
 	for name, kind := range kinds {
 		if path := env.Find(describe(name).Program); path != "" && env.Get(kind.override) == "" {
 			env = env.With(kind.override + "=" + path)
@@ -62,7 +62,7 @@ const noProgram = "の CLI が見つかりません"
 
 func missing(name string) *fault.Error { return describe(name).Missing() }
 
-func loggedOut(name string, env botenv.Variables, words string) *fault.Error {
+func loggedOut(name string, env runner.Variables, words string) *fault.Error {
 	host := harness.Host{Harness: describe(name), Path: withPrograms(env).Get(kinds[name].override), Launch: &pb.Launch{Harness: name, Env: env}}
 	return host.LoggedOut(words)
 }

@@ -13,7 +13,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -114,19 +114,19 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 }
 
 // prepareHome writes into the CLIs' home what Aiterm has no way to give to a seat.
-func prepareHome(shared botenv.Variables, launch *pb.Launch) error {
+func prepareHome(shared runner.Variables, launch *pb.Launch) error {
 	home, name := clihome.Home{Env: shared}, launch.GetHarness()
 	err := errors.Join(home.Register(name, launch.GetMcpServers()), home.Instruct(name, launch.GetInstructions()))
 	if err != nil || name != claude {
 		return err
 	}
-	return home.SkipClaudeDialogs(launch.GetDir(), botenv.Variables(launch.GetEnv()).Get("ANTHROPIC_API_KEY"))
+	return home.SkipClaudeDialogs(launch.GetDir(), runner.Variables(launch.GetEnv()).Get("ANTHROPIC_API_KEY"))
 }
 
 func launchArguments(launch *pb.Launch) object {
 	named := []string{}
 	for _, name := range namedVariables {
-		if botenv.Variables(launch.GetEnv()).Get(name) != "" {
+		if runner.Variables(launch.GetEnv()).Get(name) != "" {
 			named = append(named, name)
 		}
 	}

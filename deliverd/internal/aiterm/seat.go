@@ -14,7 +14,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/throughline"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
@@ -34,7 +34,7 @@ var errClosed = fault.Conflict(driver.CodeSeatClosed, "The bot's seat has ended.
 type seat struct {
 	driver   *Driver
 	dir      string
-	env      botenv.Variables
+	env      runner.Variables
 	aiterm   *client
 	giveBack func()
 	record   *throughline.Project // nil without Throughline

@@ -18,7 +18,7 @@ import (
 
 	"bellteam/deliverd/internal/driver/drivertest"
 	"bellteam/deliverd/internal/harness"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/scripted"
@@ -30,7 +30,7 @@ import (
 type terminal struct {
 	*drivertest.Bot
 	t      *testing.T
-	env    botenv.Variables
+	env    runner.Variables
 	socket string
 }
 
@@ -89,7 +89,7 @@ func startInTerminal(t *testing.T, name, toolsURL string) *terminal {
 func (term *terminal) tmux(args ...string) string {
 	term.t.Helper()
 	program := term.env.Find("tmux")
-	printed, err := botenv.Output(term.env.Command(systest.Context(term.t), program, append([]string{"-S", term.socket}, args...)...))
+	printed, err := runner.Output(term.env.Command(systest.Context(term.t), program, append([]string{"-S", term.socket}, args...)...))
 	expect.NoError(term.t, err)
 	return string(printed)
 }

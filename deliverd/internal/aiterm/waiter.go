@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 )
 
@@ -68,7 +68,7 @@ func (s *seat) runWaiter(ctx context.Context, w waiter, more ...string) (outcome
 	cmd := s.env.Command(ctx, w.Executable, slices.Concat(w.Args, more)...)
 	cmd.SysProcAttr = proctree.EndWithParent()
 	// Every outcome but done has an exit status of its own.
-	printed, exitErr := botenv.Output(cmd)
+	printed, exitErr := runner.Output(cmd)
 	var got outcome
 	switch err := json.Unmarshal(printed, &got); {
 	case err != nil:

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/clihome"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -36,7 +36,7 @@ func unattendedFlags(harness, dir string) []string {
 func (s *seat) wrapperPath() string { return filepath.Join(s.dir, describe(s.Harness).Program) }
 
 // withWrapper points Aiterm at the wrapper. A CLI that is not installed is left for Aiterm to report.
-func (s *seat) withWrapper(env botenv.Variables) botenv.Variables {
+func (s *seat) withWrapper(env runner.Variables) runner.Variables {
 	override := kinds[s.Harness].override
 	if env.Get(override) == "" {
 		return env

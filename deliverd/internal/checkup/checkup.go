@@ -15,7 +15,7 @@ import (
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -25,15 +25,15 @@ const patience = time.Minute
 
 // All checks the CLIs, the driver and git. A CLI writes to its HOME whatever it is asked, so a scratch
 // one stands in for a HOME that is not there yet: a restore needs the data folder empty.
-func All(ctx context.Context, place botenv.Place, driverFlag string) []*pb.Finding {
-	nearest, err := userfile.NearestWritable(place.Home)
-	isNew := nearest != place.Home
+func All(ctx context.Context, bots runner.Runner, driverFlag string) []*pb.Finding {
+	nearest, err := userfile.NearestWritable(bots.Home)
+	isNew := nearest != bots.Home
 	if err == nil && isNew {
-		place.Home, err = os.MkdirTemp("", "bellteam-doctor-")
-		defer os.RemoveAll(place.Home)
+		bots.Home, err = os.MkdirTemp("", "bellteam-doctor-")
+		defer os.RemoveAll(bots.Home)
 	}
 	if err == nil {
-		err = place.MakeHome()
+		err = bots.MakeHome()
 	}
 	if err != nil {
 		return []*pb.Finding{{
@@ -41,16 +41,16 @@ func All(ctx context.Context, place botenv.Place, driverFlag string) []*pb.Findi
 			Fix: "Choose folders that this user can write to, with --root and --home.",
 		}, checkGit()}
 	}
-	return append(checkCLIs(ctx, place, isNew), checkDriver(ctx, place, driverFlag), checkGit())
+	return append(checkCLIs(ctx, bots, isNew), checkDriver(ctx, bots, driverFlag), checkGit())
 }
 
 // checkCLIs gives a finding for each harness. One that works is enough, so trouble with another is a
 // warning.
-func checkCLIs(ctx context.Context, place botenv.Place, inScratch bool) []*pb.Finding {
+func checkCLIs(ctx context.Context, bots runner.Runner, inScratch bool) []*pb.Finding {
 	// Few people have an ACP agent, so one that is not installed is not worth a line.
 	names := slices.DeleteFunc(catalog.Names(), func(name string) bool {
 		kind, _ := catalog.Find(name)
-		_, installed := kind.Locate(&pb.Launch{Env: place.Shared()})
+		_, installed := kind.Locate(&pb.Launch{Env: bots.Shared()})
 		return kind.ACP && !installed
 	})
 	findings := make([]*pb.Finding, len(names))
@@ -58,7 +58,7 @@ func checkCLIs(ctx context.Context, place botenv.Place, inScratch bool) []*pb.Fi
 	for i, name := range names {
 		kind, _ := catalog.Find(name)
 		trying.Go(func() {
-			findings[i] = try(ctx, kind, &pb.Launch{Dir: place.Home, Env: place.WithKey(place.Shared(), name)}, inScratch)
+			findings[i] = try(ctx, kind, &pb.Launch{Dir: bots.Home, Env: bots.WithKey(bots.Shared(), name)}, inScratch)
 		})
 	}
 	trying.Wait()
@@ -80,7 +80,7 @@ func try(ctx context.Context, kind harness.Harness, launch *pb.Launch, inScratch
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	runs := &runner{path: path, launch: launch}
+	runs := &probe{path: path, launch: launch}
 	defer runs.endAll()
 	host := runs.host(ctx, kind)
 	version, err := versionOf(host)

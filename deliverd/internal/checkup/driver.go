@@ -7,13 +7,13 @@ import (
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // checkDriver says what the --driver flag comes to.
-func checkDriver(ctx context.Context, place botenv.Place, flag string) *pb.Finding {
-	choice := launcher.Choose(ctx, flag, &aiterm.Driver{Env: place.Shared()})
+func checkDriver(ctx context.Context, bots runner.Runner, flag string) *pb.Finding {
+	choice := launcher.Choose(ctx, flag, &aiterm.Driver{Env: bots.Shared()})
 	finding := &pb.Finding{Subject: "driver", Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("direct (--driver %s).", flag)}
 	switch {
 	case choice.Trouble != nil:

@@ -6,18 +6,18 @@ import (
 
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Login runs a CLI's check of its login. An error that is no fault has the CLI's last words.
-func Login(ctx context.Context, kind harness.Harness, env botenv.Variables) error {
+func Login(ctx context.Context, kind harness.Harness, env runner.Variables) error {
 	launch := &pb.Launch{Dir: env.Get("HOME"), Env: env}
 	path, found := kind.Locate(launch)
 	if !found {
 		return kind.Missing()
 	}
-	runs := &runner{path: path, launch: launch}
+	runs := &probe{path: path, launch: launch}
 	defer runs.endAll()
 	err := kind.CheckLogin(ctx, runs.host(ctx, kind))
 	if _, isFault := fault.As(err); isFault || err == nil {

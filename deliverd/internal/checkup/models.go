@@ -20,7 +20,7 @@ func Models(ctx context.Context, launch *pb.Launch) (*pb.ModelList, error) {
 	if !found {
 		return nil, kind.Missing()
 	}
-	runs := &runner{path: path, launch: launch}
+	runs := &probe{path: path, launch: launch}
 	defer runs.endAll()
 	host := runs.host(ctx, kind)
 	list, err := kind.Models(ctx, host)

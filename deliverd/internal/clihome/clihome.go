@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 )
 
@@ -24,7 +24,7 @@ type object = map[string]any
 var editing sync.Mutex
 
 // Home is the HOME of an environment, on whose PATH the companion programs are looked for.
-type Home struct{ Env botenv.Variables }
+type Home struct{ Env runner.Variables }
 
 func (h Home) path(name string) string { return filepath.Join(h.Env.Get("HOME"), name) }
 

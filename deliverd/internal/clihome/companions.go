@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 )
 
 // CodeCompanionFailed is the fault for a companion program whose hooks could not be set up.
@@ -58,7 +58,7 @@ func (h Home) SetUpCompanions(ctx context.Context, report func(name string, trou
 }
 
 func (h Home) run(ctx context.Context, program string, args ...string) error {
-	_, err := botenv.Output(h.Env.With("RTK_TELEMETRY_DISABLED=1").Command(ctx, program, args...))
+	_, err := runner.Output(h.Env.With("RTK_TELEMETRY_DISABLED=1").Command(ctx, program, args...))
 	return err
 }
 
@@ -80,7 +80,7 @@ func (h Home) setUpParentHooks(ctx context.Context, program string) error {
 	if dist == "" || codex == "" {
 		return err
 	}
-	printed, codexErr := botenv.Output(h.Env.Command(ctx, node,
+	printed, codexErr := runner.Output(h.Env.Command(ctx, node,
 		"--input-type=module", "--eval", codexParentHooks, filepath.Join(dist, "setup-integrations.js"), h.path(""), codex))
 	var result struct{ Status string }
 	// With restart_required, the seats that are running go without until their next launch.

@@ -5,7 +5,7 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -14,7 +14,7 @@ import (
 func refusal(reason *pb.Fault) error {
 	switch code := reason.GetCode(); {
 	case strings.HasPrefix(code, "HARNESS_"), strings.HasPrefix(code, "AITERM_"), strings.HasPrefix(code, "CLI_"),
-		code == driver.CodeUncertain, code == botenv.CodeEnvFailed, code == fault.CodeInternal:
+		code == driver.CodeUncertain, code == runner.CodeEnvFailed, code == fault.CodeInternal:
 		return fault.Failed(code, "%s", reason.GetMessage())
 	default:
 		return fault.Conflict(code, "%s", reason.GetMessage())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -20,6 +19,7 @@ import (
 	"bellteam/internal/daemon/logs"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
@@ -117,16 +117,13 @@ func (d *Driver) spawn(launchID string) error {
 	}
 	defer socket.Close()
 
-	cmd := exec.Command(d.program, "seat", "--root", string(d.root))
-	// A seat only passes frames on, which more threads make slower and dearer.
-	cmd.Env = append(proctree.Marks(d.root, launchID), "GOMAXPROCS=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	keepers := runner.Keepers{Root: d.root, Program: d.program, Lifeline: d.lifeline}
+	cmd := keepers.Command(launchID, daemon.FileGRPC, socket, "seat", "--root", string(d.root))
 	// A log that cannot be written is no reason to leave a message unanswered.
 	if log, err := d.openLog(); err == nil {
 		defer log.Close()
 		cmd.Stderr = log
 	}
-	daemon.Bequeath(cmd, map[string]*os.File{daemon.FileGRPC: socket, daemon.FileLifeline: d.lifeline})
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 )
 
 // loginKillDelay is how long a login has to end after SIGTERM.
@@ -44,18 +44,16 @@ func (d *Driver) StartLogin(ctx context.Context, harness string, env []string) (
 		return nil, err
 	}
 	// The owner is at the page, and not at the server's screen.
-	variables := botenv.Variables(env).With("BROWSER=true", "NO_OPEN_BROWSER=1", d.loginMark())
+	variables := runner.Variables(env).With("BROWSER=true", "NO_OPEN_BROWSER=1", d.loginMark())
 	path := variables.Find(kind.Program)
 	if path == "" {
 		return nil, kind.Missing()
 	}
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	l := &login{stop: stop, ended: make(chan struct{}), cmd: exec.CommandContext(life, path, strings.Fields(kind.Login)...)}
-	l.cmd.Dir, l.cmd.Env, l.cmd.WaitDelay = variables.Get("HOME"), variables, loginKillDelay
+	l := &login{stop: stop, ended: make(chan struct{}), cmd: variables.Command(life, path, strings.Fields(kind.Login)...)}
+	l.cmd.Dir, l.cmd.WaitDelay = variables.Get("HOME"), loginKillDelay
 	l.cmd.Stdout, l.cmd.Stderr = &l.printed, &l.complaints
-	// A launcher script has the real program as its child.
-	l.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	l.cmd.Cancel = func() error { return syscall.Kill(-l.cmd.Process.Pid, syscall.SIGTERM) }
+	runner.StopAsGroup(l.cmd, syscall.SIGTERM)
 	if l.input, err = l.cmd.StdinPipe(); err == nil {
 		err = l.cmd.Start()
 	}

@@ -20,7 +20,7 @@ import (
 	"syscall"
 
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/layout"
 )
 
@@ -45,7 +45,7 @@ type Program struct{ Root layout.Root }
 
 // Find gives the program's path, or the fault GIT_MISSING.
 func (Program) Find() (string, error) {
-	if path := botenv.Variables(os.Environ()).Find("git"); path != "" {
+	if path := runner.Variables(os.Environ()).Find("git"); path != "" {
 		return path, nil
 	}
 	return "", fault.Conflict("GIT_MISSING", "git is not installed, so bots have no history and cannot be pushed or cloned. %s", Install)
@@ -54,7 +54,7 @@ func (Program) Find() (string, error) {
 // Repo is an open repository, on the branch that it has checked out.
 type Repo struct {
 	program, dir, standIn, branch string
-	env                           botenv.Variables
+	env                           runner.Variables
 }
 
 // Unusable is the fault for a repository that cannot be worked with.
@@ -145,7 +145,7 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // output runs a command that fails only where the repository is at fault.
 func (r *Repo) output(ctx context.Context, cmd *exec.Cmd) (string, error) {
-	printed, err := botenv.Output(cmd)
+	printed, err := runner.Output(cmd)
 	return string(printed), r.blame(ctx, err)
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 )
 
 const (
@@ -110,7 +110,7 @@ func (r *Repo) reach(ctx context.Context, remote Remote, args ...string) (string
 	if r.env.Find("gh") != "" {
 		args = append([]string{"-c", "credential.https://github.com.helper=!gh auth git-credential"}, args...)
 	}
-	printed, err := botenv.Output(r.command(ctx, args...))
+	printed, err := runner.Output(r.command(ctx, args...))
 	if err == nil {
 		return string(printed), nil
 	}

@@ -10,14 +10,14 @@ import (
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/prompt"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Launcher implements delivery.Launcher.
 type Launcher struct {
-	botenv.Place
+	runner.Runner
 	// MCPURL is where a CLI finds BellTeam's tools.
 	MCPURL string
 	Agents *agent.Store

@@ -8,7 +8,7 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -21,7 +21,10 @@ func (l *Launcher) Hold(ctx context.Context, botID string) *pb.Fault {
 		return waits.(*pb.Fault)
 	}
 	if l.IsSettingUp(botID) {
-		return &pb.Fault{Code: "SETUP_RUNNING", Message: "The bot's environment/setup.sh is still running. The message goes when it has ended."}
+		return &pb.Fault{
+			Code:    "SETUP_RUNNING",
+			Message: "The bot's environment/setup.sh is still running. The message goes when it has ended.",
+		}
 	}
 	if waits := l.EnvAwaitsApproval(ctx, botID); waits != nil {
 		return waits.Proto()
@@ -41,7 +44,7 @@ func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*
 		defer waiting.Wait()
 		for id, trouble := range troubles {
 			waiting.Go(func() {
-				if fault.Is(trouble, botenv.CodeAwaitsApproval) {
+				if fault.Is(trouble, runner.CodeAwaitsApproval) {
 					trouble = l.startSetupOnceDecided(ctx, log, id)
 					release(id)
 				}
@@ -63,7 +66,7 @@ func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*
 // trySetup starts a bot's setup.sh, or holds the bot while the script waits for the owner.
 func (l *Launcher) trySetup(ctx context.Context, botID string) error {
 	err := l.StartSetup(ctx, botID)
-	if fault.Is(err, botenv.CodeAwaitsApproval) {
+	if fault.Is(err, runner.CodeAwaitsApproval) {
 		l.unapprovedSetups.Store(botID, fault.From(err).Proto())
 	} else {
 		l.unapprovedSetups.Delete(botID)
@@ -77,7 +80,7 @@ func (l *Launcher) startSetupOnceDecided(ctx context.Context, log *changelog.Log
 		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != botID {
 			return nil
 		}
-		if trouble = l.trySetup(ctx, botID); fault.Is(trouble, botenv.CodeAwaitsApproval) {
+		if trouble = l.trySetup(ctx, botID); fault.Is(trouble, runner.CodeAwaitsApproval) {
 			return nil
 		}
 		return errDecided

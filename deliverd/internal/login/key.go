@@ -6,7 +6,6 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -30,8 +29,8 @@ func (s *Service) SetApiKey(ctx context.Context, request *pb.SetApiKeyRequest) (
 // DeleteApiKey leaves a CLI with its own login, if it has one.
 func (s *Service) DeleteApiKey(ctx context.Context, request *pb.DeleteApiKeyRequest) (*pb.DeleteApiKeyResponse, error) { //nolint:revive // The name is generated.
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) {
-		if s.Place.HasKey(r.name) {
-			if err := s.Place.ForgetKey(r.name); err != nil {
+		if s.Runner.HasKey(r.name) {
+			if err := s.Runner.ForgetKey(r.name); err != nil {
 				return r.state, err
 			}
 			if err := s.Outdate(ctx, r.name); err != nil {
@@ -52,15 +51,15 @@ func (r *relay) saveKey(ctx context.Context, key string) error {
 	case key == "" || len(key) > maxInputBytes || strings.ContainsFunc(key, func(c rune) bool { return c <= ' ' || c > '~' }):
 		return fault.Invalid(codeKeyInvalid, "apiKey must be the key alone: 1 to %d ASCII characters, with no spaces.", maxInputBytes)
 	case r.kind.KeyVariable != "":
-		return r.Log.Explain(r.Place.SaveKey(r.name, r.kind.KeyVariable, key))
+		return r.Log.Explain(r.Runner.SaveKey(r.name, r.kind.KeyVariable, key))
 	case !r.isInstalled(r.kind):
 		return r.kind.Missing()
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	env := botenv.Variables(r.Place.Shared())
+	env := r.Runner.Shared()
 	cmd := env.Command(ctx, env.Find(r.kind.Program), strings.Fields(r.kind.KeyLogin)...)
-	cmd.Dir, cmd.Stdin = r.Place.Home, strings.NewReader(key+"\n")
+	cmd.Dir, cmd.Stdin = r.Runner.Home, strings.NewReader(key+"\n")
 	if said, err := cmd.CombinedOutput(); err != nil {
 		words := strings.ReplaceAll(strings.ToValidUTF8(string(said), ""), key, "[the key]")
 		return fault.Upstream(CodeResponseInvalid, "%s did not take the key (%v): %.1000s", r.kind.Title, err, strings.TrimSpace(words))

@@ -10,7 +10,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -28,9 +28,9 @@ const changeKind = pb.ChangeKind_CHANGE_KIND_LOGINS
 // Service serves LoginService.
 type Service struct {
 	pb.UnimplementedLoginServiceServer
-	Place botenv.Place
-	Log   *changelog.Log
-	Bots  *bot.Store
+	Runner runner.Runner
+	Log    *changelog.Log
+	Bots   *bot.Store
 	// AuthenticatorFor gives the driver through which a kind of CLI signs in.
 	AuthenticatorFor func(harness string) driver.Authenticator
 	// Outdate has the running CLIs of a harness launched anew.

@@ -11,7 +11,6 @@ import (
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/fault"
-	"bellteam/internal/runner/botenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -56,7 +55,7 @@ func (s *Service) ListLogins(ctx context.Context, _ *pb.ListLoginsRequest) (*pb.
 		offer := &pb.LoginOffer{
 			Id: name, Name: Name(name), Title: kind.Title, Members: members[name], Refused: trouble == driver.CodeLoggedOut,
 			Installed: s.isInstalled(kind), InstallCommand: kind.Install, LoginCommand: s.loginCommand(kind),
-			TakesKey: takesKey(kind), HasKey: s.Place.HasKey(name),
+			TakesKey: takesKey(kind), HasKey: s.Runner.HasKey(name),
 		}
 		if kind.LoginForgets {
 			offer.StartWarning = "Starting a login can sign " + kind.Title + " out at once, even if you cancel. Its bots then cannot work until you finish one."
@@ -73,11 +72,11 @@ func (s *Service) ListLogins(ctx context.Context, _ *pb.ListLoginsRequest) (*pb.
 func takesKey(kind harness.Harness) bool { return kind.KeyVariable != "" || kind.KeyLogin != "" }
 
 func (s *Service) isInstalled(kind harness.Harness) bool {
-	return botenv.Variables(s.Place.Shared()).Find(kind.Program) != ""
+	return s.Runner.Shared().Find(kind.Program) != ""
 }
 
 func (s *Service) loginCommand(kind harness.Harness) string {
-	env := botenv.Variables(s.Place.Shared())
+	env := s.Runner.Shared()
 	host := harness.Host{Harness: kind, Path: cmp.Or(env.Find(kind.Program), kind.Program), Launch: &pb.Launch{Env: env}}
 	return host.LoginCommand()
 }

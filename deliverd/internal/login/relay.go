@@ -58,12 +58,12 @@ func (r *relay) check(ctx context.Context) (driver.LoginState, error) {
 	if !r.isInstalled(r.kind) {
 		return r.missing(), nil
 	}
-	if r.Place.HasKey(r.name) {
+	if r.Runner.HasKey(r.name) {
 		return driver.LoginState{Status: driver.LoginDone, Message: r.kind.Title + " has an API key."}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	found, err := r.AuthenticatorFor(r.name).CheckLogin(ctx, r.name, r.Place.Shared())
+	found, err := r.AuthenticatorFor(r.name).CheckLogin(ctx, r.name, r.Runner.Shared())
 	state := driver.LoginState{Status: found.Status}
 	switch found.Status {
 	case driver.LoginDone:
@@ -92,7 +92,7 @@ func (r *relay) start(ctx context.Context) (driver.LoginState, error) {
 	// A caller that hangs up must not leave a login that nobody holds.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callLimit)
 	defer cancel()
-	login, err := r.AuthenticatorFor(r.name).StartLogin(ctx, r.name, r.Place.Shared())
+	login, err := r.AuthenticatorFor(r.name).StartLogin(ctx, r.name, r.Runner.Shared())
 	if errors.Is(err, driver.ErrNoRelogin) {
 		return r.state, r.cannotRelay("This Aiterm cannot sign %s in again while it looks signed in.")
 	} else if err != nil {
@@ -140,7 +140,7 @@ func (r *relay) advance(ctx context.Context) (driver.LoginState, error) {
 	}
 	if state.Status == driver.LoginDone {
 		// A key would outrank the new login. After a failure here, the next look tries again.
-		if err := errors.Join(r.Place.ForgetKey(r.name), r.adopt(ctx)); err != nil {
+		if err := errors.Join(r.Runner.ForgetKey(r.name), r.adopt(ctx)); err != nil {
 			return state, err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -24,7 +24,7 @@ import (
 type Service struct {
 	pb.UnimplementedMessageServiceServer
 	pb.UnimplementedDeliveryServiceServer
-	botenv.Place
+	runner.Runner
 	Log        *changelog.Log
 	Bots       *bot.Store
 	Owner      *owner.Service
@@ -100,7 +100,7 @@ func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Principa
 	}
 	var uploads []*pb.Upload
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Place, caller, request.GetImagePath())
+		upload, err := picture.FromBot(s.Runner, caller, request.GetImagePath())
 		if err != nil {
 			return nil, err
 		}

@@ -73,7 +73,7 @@ func (s Service) update(ctx context.Context, id string, changes *pb.BotProfile, 
 
 // SetBotAvatar takes an avatar from a file.
 func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarRequest) (*pb.SetBotAvatarResponse, error) {
-	file, err := picture.FromBot(s.Place, rpc.PrincipalOf(ctx), request.GetPath())
+	file, err := picture.FromBot(s.Runner, rpc.PrincipalOf(ctx), request.GetPath())
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/content/text"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -28,7 +28,7 @@ const (
 // Service serves BotService.
 type Service struct {
 	pb.UnimplementedBotServiceServer
-	Place      botenv.Place
+	Runner     runner.Runner
 	Log        *changelog.Log
 	Bots       bot.Editor
 	Cards      card.Service

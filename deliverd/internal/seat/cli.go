@@ -2,10 +2,10 @@ package seat
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -13,6 +13,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -50,8 +51,7 @@ func (c *cli) spawn(args ...string) (harness.Process, error) {
 	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(c.path, args...)
-	cmd.Dir, cmd.Env = c.launch.GetDir(), c.launch.GetEnv()
+	cmd := runner.BotOf(c.launch).Command(context.Background(), c.path, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
 	// Exec would blame the program for a missing folder.
 	if _, err := os.Stat(cmd.Dir); err != nil {

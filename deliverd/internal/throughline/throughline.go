@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 )
 
@@ -23,11 +23,11 @@ var ErrNotReady = errors.New("the record is not ready")
 // Project is one folder's record.
 type Project struct {
 	program, dir string
-	env          botenv.Variables
+	env          runner.Variables
 }
 
 // Open gives nil where Throughline is not installed. env must have the seats' HOME and XDG_STATE_HOME.
-func Open(env botenv.Variables, dir string) *Project {
+func Open(env runner.Variables, dir string) *Project {
 	program := env.Find("throughline")
 	if program == "" {
 		return nil
@@ -100,7 +100,7 @@ func (p *Project) run(ctx context.Context, result any, command string, args ...s
 	// handoff-context insists on this order.
 	cmd := p.env.Command(ctx, p.program, append([]string{command, "--project", p.dir, "--json"}, args...)...)
 	cmd.SysProcAttr = proctree.EndWithParent()
-	output, err := botenv.Output(cmd)
+	output, err := runner.Output(cmd)
 	if err != nil {
 		return err
 	}

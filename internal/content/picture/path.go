@@ -12,7 +12,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -20,15 +20,15 @@ import (
 var IsSheetName = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`).MatchString
 
 // FromBot resolves the path that a bot gives for an image: absolute, or within its seat's folder.
-func FromBot(place botenv.Place, caller rpc.Principal, name string) (*pb.Upload, error) {
-	path, project := name, place.Root.Workplace(caller.BotID, caller.SeatID)
+func FromBot(bots runner.Runner, caller rpc.Principal, name string) (*pb.Upload, error) {
+	path, project := name, bots.Root.Workplace(caller.BotID, caller.SeatID)
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(project, name)
 		if !filepath.IsLocal(name) || !staysWithin(project, filepath.Dir(path)) {
 			return nil, fault.Invalid("IMAGE_PATH_INVALID", "A relative image path must stay inside your folder. Give an absolute path instead.")
 		}
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			path = drawnByGrok(place.Home, project, name, path)
+			path = drawnByGrok(bots.Home, project, name, path)
 		}
 	}
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))

@@ -24,7 +24,7 @@ import (
 // Variable marks a seat and its descendants with the id of their launch.
 const Variable = "BELLTEAM_LAUNCH"
 
-// rootVariable tells a launch from its namesake, which a restored backup has while its source still runs.
+// rootVariable names the data folder, since a restored backup has the launch ids of a server that may still run.
 const rootVariable = "BELLTEAM_LAUNCH_ROOT"
 
 // Marks gives the variables for the process that holds a launch of the server on root.
@@ -150,11 +150,13 @@ func FirstMarked(mark string) int {
 
 // EndMarked ends the processes that have all these variables, given as NAME=value, and their descendants.
 func EndMarked(mark string, more ...string) {
+	marks := append([]string{mark}, more...)
 	// A process without the mark is found only while its parent lives, so it has to be remembered.
 	var known []process
 	end(func() []process {
 		known = withDescendants(list(), func(p process) bool {
-			return slices.ContainsFunc(known, p.is) || p.bears(mark) && !slices.ContainsFunc(more, func(mark string) bool { return !p.bears(mark) })
+			lacks := func(mark string) bool { return !p.bears(mark) }
+			return slices.ContainsFunc(known, p.is) || !slices.ContainsFunc(marks, lacks)
 		})
 		return known
 	}, func() bool { return true })

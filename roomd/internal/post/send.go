@@ -10,7 +10,7 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/timeline/paging"
@@ -27,7 +27,7 @@ const postSchema = "bellteam.room-message.v1"
 // Service serves PostService.
 type Service struct {
 	pb.UnimplementedPostServiceServer
-	botenv.Place
+	runner.Runner
 	Log        *changelog.Log
 	Rooms      *room.Store
 	Residents  resident.Directory
@@ -144,7 +144,7 @@ func filesOf(ctx context.Context, request *pb.SendPostRequest) attachment.Offer 
 func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPostRequest) error {
 	uploads := request.GetImages()
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Place, rpc.PrincipalOf(ctx), request.GetImagePath())
+		upload, err := picture.FromBot(s.Runner, rpc.PrincipalOf(ctx), request.GetImagePath())
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/timeline/speaker"
 	"bellteam/internal/wait"
@@ -34,8 +34,8 @@ var scheduler = &pb.Identity{Id: speaker.Scheduler, Name: "Scheduler", Role: "Be
 // World is the planner's world.
 type World struct {
 	Deliverd, Roomd grpc.ClientConnInterface
-	Place           botenv.Place
-	Commands        *command.Runner
+	Runner          runner.Runner
+	Commands        *command.Minders
 }
 
 // Confirm asks the daemon that owns the holder.

@@ -9,7 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/command"
@@ -23,7 +23,8 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		if err := w.approve(ctx, job); err != nil {
 			return order, err
 		}
-		order = command.Order{Command: job.Schedule.GetCommand(), Dir: w.Place.Root.Bot(job.Holder.ID), Limit: schedule.Timeout(job.Schedule)}
+		order = command.Order{Script: job.Schedule.GetCommand(), Limit: schedule.Timeout(job.Schedule)}
+		order.Dir = w.Runner.Root.Bot(job.Holder.ID)
 		order.Env, err = w.awaitClearance(ctx, job)
 		return order, err
 	})
@@ -56,7 +57,7 @@ func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables 
 			job.Waits(&pb.Fault{Code: "PAUSED", Message: "The team is paused. This command runs when the owner resumes."})
 			return errNotYet
 		}
-		if variables, err = w.Place.Environment(ctx, job.Holder.ID); fault.Is(err, botenv.CodeAwaitsApproval) {
+		if variables, err = w.Runner.Environment(ctx, job.Holder.ID); fault.Is(err, runner.CodeAwaitsApproval) {
 			job.Waits(fault.From(err).Proto())
 			return errNotYet
 		}

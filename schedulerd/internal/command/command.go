@@ -1,23 +1,23 @@
 // Package command runs a scheduled shell command at most once, and leaves no process of it behind.
 //
-// Each command has a minder: a small process that holds its time limit, its output and its whole tree,
-// and outlives a restart of schedulerd. The minder keeps the run's record locked. It writes its pid
+// Each command has a minder: a keeper (see runner.Keepers) that enforces its time limit and collects
+// its output. The minder keeps the run's record locked. It writes its pid
 // there before it starts the command, and the outcome after.
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
 
-	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
@@ -36,10 +36,9 @@ const (
 
 // An Order is what a minder is to do. It reads it from its standard input.
 type Order struct {
-	Command string
-	Dir     string
-	Env     []string
-	Limit   time.Duration
+	runner.Bot
+	Script string `json:"Command"`
+	Limit  time.Duration
 }
 
 // A record is the sum of the JSON lines in a run's file.
@@ -52,45 +51,34 @@ type record struct {
 	Output  string `json:",omitempty"`
 }
 
-// A Runner starts minders.
-type Runner struct {
-	root     layout.Root
-	program  string
-	lifeline *os.File
+// Minders starts minders, and reads their records.
+type Minders struct{ keepers runner.Keepers }
+
+// NewMinders is for a process that the supervisor has started.
+func NewMinders(root layout.Root) (*Minders, error) {
+	keepers, err := runner.NewKeepers(root)
+	return &Minders{keepers}, cmp.Or(err, os.MkdirAll(root.Path("state", "commands"), 0o700))
 }
 
-// NewRunner is for a process that the supervisor has started.
-func NewRunner(root layout.Root) (*Runner, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	lifeline, err := daemon.Inherited(daemon.FileLifeline)
-	if err != nil {
-		return nil, err
-	}
-	return &Runner{root, program, lifeline}, os.MkdirAll(root.Path("state", "commands"), 0o700)
-}
-
-func (r *Runner) path(runID string) string { return r.root.Path("state", "commands", runID) }
+func (m *Minders) path(runID string) string { return m.keepers.Root.Path("state", "commands", runID) }
 
 // Run returns when a run's command has ended, with the end of its output. It calls prepare and starts
 // the command only if no process has done so before. If the run is called off the command is
 // ended; if ctx ends otherwise it goes on.
-func (r *Runner) Run(ctx context.Context, runID string, prepare func() (Order, error)) (string, error) {
+func (m *Minders) Run(ctx context.Context, runID string, prepare func() (Order, error)) (string, error) {
 	var exited <-chan struct{}
 	for {
-		file, seen, err := r.await(ctx, runID, exited)
+		file, seen, err := m.await(ctx, runID, exited)
 		if err != nil {
 			return "", err
 		}
 		if seen.PID != 0 || exited != nil {
 			_ = file.Close()
-			return seen.outcome(r.root, runID)
+			return seen.outcome(m.keepers.Root, runID)
 		}
 		order, err := prepare()
 		if err == nil {
-			exited, err = r.start(runID, order, file)
+			exited, err = m.start(runID, order, file)
 		}
 		if _ = file.Close(); err != nil {
 			return "", err
@@ -99,11 +87,11 @@ func (r *Runner) Run(ctx context.Context, runID string, prepare func() (Order, e
 }
 
 // Forget removes a run's record, once its outcome is stored.
-func (r *Runner) Forget(runID string) { _ = os.Remove(r.path(runID)) }
+func (m *Minders) Forget(runID string) { _ = os.Remove(m.path(runID)) }
 
 // await gives the run's record, locked, once no minder has it.
-func (r *Runner) await(ctx context.Context, runID string, exited <-chan struct{}) (*os.File, record, error) {
-	file, err := os.OpenFile(r.path(runID), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+func (m *Minders) await(ctx context.Context, runID string, exited <-chan struct{}) (*os.File, record, error) {
+	file, err := os.OpenFile(m.path(runID), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, record{}, err
 	}
@@ -154,14 +142,11 @@ func (seen record) outcome(root layout.Root, runID string) (string, error) {
 }
 
 // start passes the locked record to a new minder. The channel is closed when that has exited.
-func (r *Runner) start(runID string, order Order, file *os.File) (<-chan struct{}, error) {
+func (m *Minders) start(runID string, order Order, file *os.File) (<-chan struct{}, error) {
 	if err := userfile.SyncDir(filepath.Dir(file.Name())); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(r.program, "minder")
-	cmd.Env = append(proctree.Marks(r.root, runID), "GOMAXPROCS=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	daemon.Bequeath(cmd, map[string]*os.File{fileRecord: file, daemon.FileLifeline: r.lifeline})
+	cmd := m.keepers.Command(runID, fileRecord, file, "minder")
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strings"
 	"syscall"
@@ -61,13 +60,13 @@ func carryOut(ctx context.Context, order Order) (ended record) {
 	output, outputEnd, err := os.Pipe()
 	var tree *proctree.Tree
 	if err == nil {
-		cmd := exec.Command("/bin/sh", "-c", "--", order.Command)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = order.Dir, order.Env, outputEnd, outputEnd
+		cmd := order.Command(context.Background(), "/bin/sh", "-c", "--", order.Script)
+		cmd.Stdout, cmd.Stderr = outputEnd, outputEnd
 		tree, err = proctree.Start(cmd, os.Getenv(proctree.Variable))
 		_ = outputEnd.Close()
 	}
 	if err != nil {
-		return record{Code: codeFailed, Message: fmt.Sprintf("The command could not be started: %v.", err)}
+		return failed(codeFailed, "The command could not be started: %v.", err)
 	}
 	var last tail
 	drained, exited := make(chan struct{}), make(chan syscall.WaitStatus, 1)
@@ -80,20 +79,24 @@ func carryOut(ctx context.Context, order Order) (ended record) {
 	select {
 	case status := <-exited:
 		if status.Signaled() {
-			ended = record{Code: codeFailed, Message: fmt.Sprintf("The command was ended by signal %d (%v).", status.Signal(), status.Signal())}
+			ended = failed(codeFailed, "The command was ended by signal %d (%[1]v).", status.Signal())
 		} else if status.ExitStatus() != 0 {
-			ended = record{Code: codeFailed, Message: fmt.Sprintf("The command ended with exit status %d.", status.ExitStatus())}
+			ended = failed(codeFailed, "The command ended with exit status %d.", status.ExitStatus())
 		}
 	case <-time.After(order.Limit):
-		ended = record{Code: codeTimedOut, Message: fmt.Sprintf("The command was ended at its time limit of %.0f s.", order.Limit.Seconds())}
+		ended = failed(codeTimedOut, "The command was ended at its time limit of %.0f s.", order.Limit.Seconds())
 	case <-ctx.Done():
-		ended = record{Code: codeInterrupted, Message: "The command was ended because BellTeam stopped."}
+		ended = failed(codeInterrupted, "The command was ended because BellTeam stopped.")
 	}
 	tree.End()
 	_ = output.SetReadDeadline(time.Now().Add(drainPatience))
 	<-drained
 	ended.Output = last.String()
 	return ended
+}
+
+func failed(code, format string, args ...any) record {
+	return record{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // A tail keeps the end of what is written to it.

@@ -21,7 +21,7 @@ func (s Service) FollowRooms(ctx context.Context) error {
 		if seen.GetStart() == nil {
 			return nil
 		}
-		folders, _ := os.ReadDir(s.World.Place.Root.Path(schedule.Rooms)) // There is none before the first room.
+		folders, _ := os.ReadDir(s.World.Runner.Root.Path(schedule.Rooms)) // There is none before the first room.
 		for _, folder := range folders {
 			if err := s.tidyTargets(ctx, folder.Name()); err != nil {
 				return err

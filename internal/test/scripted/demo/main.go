@@ -17,7 +17,7 @@ import (
 	"strings"
 	"syscall"
 
-	"bellteam/internal/runner/botenv"
+	"bellteam/internal/runner"
 	"bellteam/internal/test/jevtest"
 	"bellteam/internal/test/scripted"
 	"bellteam/internal/test/testenv"
@@ -87,7 +87,7 @@ func (d demo) run(ctx context.Context) error {
 			return err
 		}
 		defer provider.Close()
-		if up.Env, err = provider.SignOut(botenv.Variables(up.Env).Get("HOME"), up.Env); err != nil {
+		if up.Env, err = provider.SignOut(runner.Variables(up.Env).Get("HOME"), up.Env); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package botenv
+package runner
 
 import (
 	"bytes"
@@ -43,7 +43,7 @@ func (v Variables) Find(program string) string {
 	return ""
 }
 
-// Command prepares the program at a path to run in this environment.
+// Command prepares the program at a path to run in this environment. A bot's code goes through Bot.Command.
 func (v Variables) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
 	// A child of the program may keep its output open.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os/exec"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -21,8 +21,8 @@ const (
 	killDelay = 2 * time.Second
 )
 
-// A runner runs one CLI's short commands, one after another.
-type runner struct {
+// A probe runs one CLI's short commands, one after another.
+type probe struct {
 	path   string
 	launch *pb.Launch
 	runs   []*run
@@ -39,7 +39,7 @@ type run struct {
 func (r *run) Wait() int { return r.wait() }
 
 // host stands in for a seat, for an adapter's calls that start no turn.
-func (r *runner) host(ctx context.Context, kind harness.Harness) *harness.Host {
+func (r *probe) host(ctx context.Context, kind harness.Harness) *harness.Host {
 	return &harness.Host{
 		Harness: kind, Path: r.path, Launch: r.launch,
 		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
@@ -48,15 +48,12 @@ func (r *runner) host(ctx context.Context, kind harness.Harness) *harness.Host {
 	}
 }
 
-func (r *runner) spawn(ctx context.Context, args ...string) (harness.Process, error) {
+func (r *probe) spawn(ctx context.Context, args ...string) (harness.Process, error) {
 	ctx, stop := context.WithCancel(ctx)
 	one := &run{stop: stop}
-	cmd := exec.CommandContext(ctx, r.path, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.launch.GetDir(), r.launch.GetEnv(), &one.stderr
-	// A launcher script has the real program as its child.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = killDelay
+	cmd := runner.BotOf(r.launch).Command(ctx, r.path, args...)
+	cmd.Stderr, cmd.WaitDelay = &one.stderr, killDelay
+	runner.StopAsGroup(cmd, syscall.SIGTERM)
 	var inErr, outErr error
 	one.Writer, inErr = cmd.StdinPipe()
 	one.Reader, outErr = cmd.StdoutPipe()
@@ -72,7 +69,7 @@ func (r *runner) spawn(ctx context.Context, args ...string) (harness.Process, er
 	return one, nil
 }
 
-func (r *runner) endAll() {
+func (r *probe) endAll() {
 	for _, one := range r.runs {
 		one.stop()
 		one.Wait()
@@ -80,7 +77,7 @@ func (r *runner) endAll() {
 }
 
 // lastWords ends the commands, and gives the end of what the last one wrote to standard error.
-func (r *runner) lastWords() string {
+func (r *probe) lastWords() string {
 	if r.endAll(); len(r.runs) == 0 {
 		return ""
 	}

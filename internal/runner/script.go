@@ -1,4 +1,4 @@
-package botenv
+package runner
 
 import (
 	"bytes"
@@ -35,13 +35,13 @@ func shell() string {
 
 // script gives the path to run for one of a bot's scripts. A shell stumbles over a byte order mark or
 // CRLF, so for a file with either it is a clean copy, kept beside it so that relative paths hold.
-func (p Place) script(ctx context.Context, botID, name string) (string, error) {
-	path := filepath.Join(p.Root.Bot(botID), "environment", name)
+func (r Runner) script(ctx context.Context, botID, name string) (string, error) {
+	path := filepath.Join(r.Root.Bot(botID), "environment", name)
 	clean, err := userfile.ReadText(path)
 	if err != nil {
 		return "", err
 	}
-	if err := p.review(ctx, botID, name, clean); err != nil {
+	if err := r.review(ctx, botID, name, clean); err != nil {
 		return "", err
 	}
 	if saved, err := os.ReadFile(path); err != nil || string(saved) == clean {
@@ -52,26 +52,25 @@ func (p Place) script(ctx context.Context, botID, name string) (string, error) {
 }
 
 // source gives the variables as the bot's env.sh leaves them.
-func (p Place) source(ctx context.Context, botID string, variables []string) ([]string, error) {
-	path, err := p.script(ctx, botID, "env.sh")
+func (r Runner) source(ctx context.Context, botID string) (Variables, error) {
+	path, err := r.script(ctx, botID, "env.sh")
 	if errors.Is(err, fs.ErrNotExist) {
-		return variables, nil
+		return r.base(botID), nil
 	} else if _, isFault := fault.As(err); isFault {
 		return nil, err
 	} else if err != nil {
 		return nil, fault.Conflict(CodeEnvFailed, "%v. Mend the file and try again.", err)
 	}
-	if variables, err = p.endingWithServer(variables); err != nil {
+	bot, err := r.forScript(botID)
+	if err != nil {
 		return nil, err
 	}
 	running, cancel := context.WithTimeout(ctx, sourceLimit)
 	defer cancel()
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(running, shell(), "-c", sourceAndPrint, shell(), path)
-	cmd.Dir, cmd.Env, cmd.Stderr = p.Root.Bot(botID), variables, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second // Something that it starts may keep its output open.
+	cmd := bot.Command(running, shell(), "-c", sourceAndPrint, shell(), path)
+	cmd.Stderr = &stderr
+	StopAsGroup(cmd, syscall.SIGKILL)
 	printed, _ := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -83,5 +82,6 @@ func (p Place) source(ctx context.Context, botID string, variables []string) ([]
 	}
 	// The lines after the first quote the script, which may hold secrets.
 	complaint, _, _ := strings.Cut(stderr.String(), "\n")
-	return nil, fault.Conflict(CodeEnvFailed, "%s. Mend the file and try again.", text.Cut(cmp.Or(complaint, path+" ended the shell, as `exit` does"), 500))
+	complaint = cmp.Or(complaint, path+" ended the shell, as `exit` does")
+	return nil, fault.Conflict(CodeEnvFailed, "%s. Mend the file and try again.", text.Cut(complaint, maxComplaint))
 }

@@ -1,4 +1,4 @@
-package botenv
+package runner
 
 import (
 	"errors"
@@ -12,34 +12,34 @@ import (
 )
 
 // keyFile holds one line, VARIABLE=key, and only the server's user can read it.
-func (p Place) keyFile(harness string) string { return p.Root.Path("state", "api-keys", harness) }
+func (r Runner) keyFile(harness string) string { return r.Root.Path("state", "api-keys", harness) }
 
 // SaveKey keeps an API key for one kind of CLI, which looks for it in a variable.
-func (p Place) SaveKey(harness, variable, key string) error {
-	if err := os.MkdirAll(filepath.Dir(p.keyFile(harness)), 0o700); err != nil {
+func (r Runner) SaveKey(harness, variable, key string) error {
+	if err := os.MkdirAll(filepath.Dir(r.keyFile(harness)), 0o700); err != nil {
 		return err
 	}
-	return userfile.Write(p.keyFile(harness), []byte(variable+"="+key+"\n"))
+	return userfile.Write(r.keyFile(harness), []byte(variable+"="+key+"\n"))
 }
 
 // ForgetKey removes a CLI's key, if it has one.
-func (p Place) ForgetKey(harness string) error {
-	if err := os.Remove(p.keyFile(harness)); !errors.Is(err, fs.ErrNotExist) {
+func (r Runner) ForgetKey(harness string) error {
+	if err := os.Remove(r.keyFile(harness)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
 // HasKey reports whether a key is kept for a CLI.
-func (p Place) HasKey(harness string) bool {
-	_, err := os.Stat(p.keyFile(harness))
+func (r Runner) HasKey(harness string) bool {
+	_, err := os.Stat(r.keyFile(harness))
 	return err == nil
 }
 
 // WithKey adds a CLI's key, if it has one, to the environment in which that CLI is to run. The key
 // outranks one of the server's own environment, and yields to one that a bot's env.sh has set.
-func (p Place) WithKey(env Variables, harness string) Variables {
-	line, _ := userfile.ReadText(p.keyFile(harness)) // Without its key, the CLI says that it is signed out.
+func (r Runner) WithKey(env Variables, harness string) Variables {
+	line, _ := userfile.ReadText(r.keyFile(harness)) // Without its key, the CLI says that it is signed out.
 	line = strings.TrimSpace(line)
 	variable, _, found := strings.Cut(line, "=")
 	if !found || env.Get(variable) != os.Getenv(variable) {

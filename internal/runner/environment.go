@@ -1,6 +1,4 @@
-// Package botenv makes the surroundings in which a bot's CLI and commands run: their variables, and
-// the two scripts in the bot's environment folder.
-package botenv
+package runner
 
 import (
 	"cmp"
@@ -10,66 +8,58 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"bellteam/internal/store/layout"
 )
 
 // withheld are the starts of the variables that a bot does not inherit: BellTeam's own settings and
 // secrets, and what would make a CLI believe that it runs inside another.
 var withheld = []string{"BELLTEAM_", "GOMAXPROCS=", "TYPESAFE_", "AITERM_AGENT_", "CLAUDECODE="}
 
-// Place says where the bots and their CLIs' home are.
-type Place struct {
-	Root layout.Root
-	Home string
-	// Review says whether a bot's script may run. Only a Place that runs none can do without.
-	Review Reviewer
-}
-
 // Environment gives all of a bot's variables as NAME=value, with those of its env.sh. It waits while
 // the bot's setup.sh runs. An env.sh that cannot be run gives the fault CodeEnvFailed, and one
 // that waits for the owner CodeAwaitsApproval.
-func (p Place) Environment(ctx context.Context, botID string) ([]string, error) {
-	if err := p.AwaitSetup(ctx, botID); err != nil {
+func (r Runner) Environment(ctx context.Context, botID string) (Variables, error) {
+	if err := r.AwaitSetup(ctx, botID); err != nil {
 		return nil, err
 	}
-	entries, err := p.source(ctx, botID, p.base(botID))
-	return p.pinned(parse(entries)), err
+	entries, err := r.source(ctx, botID)
+	return r.pinned(parse(entries)), err
 }
 
 // Shared gives the variables for a CLI that runs for no bot in particular, as it does to sign in.
-func (p Place) Shared() []string {
+func (r Runner) Shared() Variables {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return slices.ContainsFunc(withheld, func(start string) bool { return strings.HasPrefix(entry, start) })
 	})
-	return p.pinned(parse(inherited))
+	return r.pinned(parse(inherited))
 }
 
-// base points what a bot installs at its own folder, since the rest may be read-only.
-func (p Place) base(botID string) []string {
-	variables, project := parse(p.Shared()), p.Root.Bot(botID)
+// base gives a bot's variables before its env.sh. What the bot installs goes into its own folder, since
+// the rest may be read-only.
+func (r Runner) base(botID string) Variables {
+	variables, project := parse(r.Shared()), r.Root.Bot(botID)
+	path := []string{filepath.Join(project, ".local", "bin"), filepath.Join(project, "node_modules", ".bin"), variables["PATH"]}
 	maps.Copy(variables, map[string]string{
 		"BELLTEAM_PROJECT":  project,
-		"PATH":              filepath.Join(project, ".local", "bin") + ":" + filepath.Join(project, "node_modules", ".bin") + ":" + variables["PATH"],
+		"PATH":              strings.Join(path, ":"),
 		"npm_config_prefix": filepath.Join(project, ".local"),
 		"npm_config_cache":  filepath.Join(project, ".cache", "npm"),
 		"PIP_CACHE_DIR":     filepath.Join(project, ".cache", "pip"),
-		"GH_CONFIG_DIR":     p.Root.Path("shared", "tools", "github", "gh"),
-		"GIT_CONFIG_GLOBAL": p.Root.Path("shared", "tools", "github", "gitconfig"),
+		"GH_CONFIG_DIR":     r.Root.Path("shared", "tools", "github", "gh"),
+		"GIT_CONFIG_GLOBAL": r.Root.Path("shared", "tools", "github", "gitconfig"),
 	})
-	return p.pinned(variables)
+	return r.pinned(variables)
 }
 
-// pinned sets what nothing may move: where the CLIs find their logins and settings.
-func (p Place) pinned(variables map[string]string) (entries []string) {
+// pinned sets the variables that env.sh may not change: where the CLIs find their logins and settings.
+func (r Runner) pinned(variables map[string]string) (entries []string) {
 	maps.Copy(variables, map[string]string{
-		"HOME":            p.Home,
-		"CODEX_HOME":      filepath.Join(p.Home, ".codex"),
-		"GROK_HOME":       filepath.Join(p.Home, ".grok"),
-		"XDG_CONFIG_HOME": filepath.Join(p.Home, ".config"),
-		"XDG_STATE_HOME":  filepath.Join(p.Home, ".local", "state"),
-		"BELLTEAM_HOME":   p.Home,
-		"BELLTEAM_ROOT":   string(p.Root),
+		"HOME":            r.Home,
+		"CODEX_HOME":      filepath.Join(r.Home, ".codex"),
+		"GROK_HOME":       filepath.Join(r.Home, ".grok"),
+		"XDG_CONFIG_HOME": filepath.Join(r.Home, ".config"),
+		"XDG_STATE_HOME":  filepath.Join(r.Home, ".local", "state"),
+		"BELLTEAM_HOME":   r.Home,
+		"BELLTEAM_ROOT":   string(r.Root),
 	})
 	for _, name := range []string{scriptVariable, "CLAUDE_CONFIG_DIR", "PWD", "OLDPWD", "SHLVL", "_"} {
 		delete(variables, name)
@@ -81,11 +71,11 @@ func (p Place) pinned(variables map[string]string) (entries []string) {
 }
 
 // MakeHome makes the folders that Shared names. Codex refuses a CODEX_HOME that is not there.
-func (p Place) MakeHome() error { return os.MkdirAll(filepath.Join(p.Home, ".codex"), 0o700) }
+func (r Runner) MakeHome() error { return os.MkdirAll(filepath.Join(r.Home, ".codex"), 0o700) }
 
 // MakeFolders makes the folders that a bot's variables name.
-func (p Place) MakeFolders() error {
-	return cmp.Or(p.MakeHome(), os.MkdirAll(p.Root.Path("shared", "tools", "github"), 0o700))
+func (r Runner) MakeFolders() error {
+	return cmp.Or(r.MakeHome(), os.MkdirAll(r.Root.Path("shared", "tools", "github"), 0o700))
 }
 
 func parse(entries []string) map[string]string {

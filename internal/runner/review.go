@@ -1,4 +1,4 @@
-package botenv
+package runner
 
 import (
 	"context"
@@ -25,11 +25,11 @@ func ReviewAt(deliverd grpc.ClientConnInterface) Reviewer {
 }
 
 // review passes a script that may run. One that the owner has denied counts as not there.
-func (p Place) review(ctx context.Context, botID, name, text string) error {
-	if p.Review == nil {
-		return errors.New("no script runs without botenv.Place.Review")
+func (r Runner) review(ctx context.Context, botID, name, text string) error {
+	if r.Review == nil {
+		return errors.New("no script runs without Runner.Review")
 	}
-	reviewed, err := p.Review(ctx, &pb.ReviewScriptRequest{BotId: botID, Name: name, Text: text})
+	reviewed, err := r.Review(ctx, &pb.ReviewScriptRequest{BotId: botID, Name: name, Text: text})
 	switch {
 	case err != nil, reviewed.GetVerdict() == pb.ScriptVerdict_SCRIPT_VERDICT_ALLOWED:
 		return err
@@ -40,8 +40,8 @@ func (p Place) review(ctx context.Context, botID, name, text string) error {
 }
 
 // EnvAwaitsApproval gives the fault with which Environment would refuse for that reason, or nil.
-func (p Place) EnvAwaitsApproval(ctx context.Context, botID string) *fault.Error {
-	if _, err := p.script(ctx, botID, "env.sh"); fault.Is(err, CodeAwaitsApproval) {
+func (r Runner) EnvAwaitsApproval(ctx context.Context, botID string) *fault.Error {
+	if _, err := r.script(ctx, botID, "env.sh"); fault.Is(err, CodeAwaitsApproval) {
 		return fault.From(err)
 	}
 	return nil

@@ -1,0 +1,46 @@
+// Package runner starts all of a bot's code: its CLI, env.sh, setup.sh and scheduled commands.
+//
+// A Runner works out a bot's environment. Bot.Command then makes each process, and is the only place
+// that does, so what limits a bot's reach belongs there.
+package runner
+
+import (
+	"context"
+	"os/exec"
+	"syscall"
+
+	"bellteam/internal/store/layout"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// A Runner runs the code of the bots in one data folder.
+type Runner struct {
+	Root layout.Root
+	// Home is the CLIs' HOME.
+	Home string
+	// Review says whether a bot's script may run. Without it, none does.
+	Review Reviewer
+}
+
+// A Bot is all that a bot's code starts with. It is plain data, so that it can be sent to a keeper.
+type Bot struct {
+	Dir string
+	Env Variables
+}
+
+// BotOf gives the Bot that a launch carries.
+func BotOf(launch *pb.Launch) Bot { return Bot{Dir: launch.GetDir(), Env: launch.GetEnv()} }
+
+// Command prepares the program at a path to run as the bot.
+func (b Bot) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
+	cmd := b.Env.Command(ctx, path, args...)
+	cmd.Dir = b.Dir
+	return cmd
+}
+
+// StopAsGroup has the end of a command's context signal its children too. A CLI's launcher script, for
+// one, has the real program as its child.
+func StopAsGroup(cmd *exec.Cmd, signal syscall.Signal) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, signal) }
+}
