@@ -7,12 +7,14 @@ $(GO_TARGETS): export GOFLAGS := -trimpath -buildvcs=false
 test-go test-web test-image test-release fixture bench chaos: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam
 
 # Property tests make the same choices each time. RAPID_SEED=N makes others.
-test-go: export RAPID_SEED ?= 1
+test-go test-race: export RAPID_SEED ?= 1
+# The chaos test makes other choices for each commit, and the same ones again for that commit.
+test-go test-race chaos: export CHAOS_SEED ?= $(shell printf %d 0x$$(git rev-parse --short=8 HEAD 2>/dev/null || echo 1))
 
 FUZZTIME ?= 3m
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
-.PHONY: help run demo build release test-release fixture test test-go test-web test-ios test-image lint lint-ios vet-darwin bench bench-web chaos fuzz generate proto openapi web \
+.PHONY: help run demo build release test-release fixture test test-go test-race test-web test-ios test-image lint lint-ios vet-darwin bench bench-web chaos fuzz generate proto openapi web \
   clis web-modules test-tools standin needs-tools needs-chromium needs-swift
 
 help:
@@ -30,11 +32,22 @@ build: ## Build .build/bellteam.
 release: web-modules ## Build the archives and the .deb files into .build/release. TARGETS=linux/amd64 builds fewer.
 	VERSION='$(VERSION)' TARGETS='$(TARGETS)' deploy/release.sh
 
-test: needs-tools needs-chromium needs-swift test-go test-web test-ios ## Install what the tests need, and run them all.
+test: needs-tools needs-chromium needs-swift test-go test-race test-web test-ios ## Install what the tests need, and run them all.
 
 # Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
 test-go: needs-tools build standin clis ## Run the Go tests. ARGS go to `go test`.
+	@echo "CHAOS_SEED=$$CHAOS_SEED"
 	go test -count=1 -timeout=20m -parallel=3 $(ARGS) ./...
+
+# The race detector needs cgo. The whole-system tests are left out, since the server that they start is not in their process.
+test-race: export CGO_ENABLED := 1
+test-race: export GOFLAGS := -trimpath -buildvcs=false
+test-race: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam-race
+test-race: needs-tools clis ## Run the package tests and a short chaos test with the race detector. ARGS go to `go test`.
+	@$(MAKE) -s standin
+	go build -race -o .build/bellteam-race ./cmd/bellteam
+	go test -race -count=1 -timeout=20m -parallel=3 $(ARGS) $$(go list ./... | grep -v /internal/test/system/)
+	go test -count=1 -timeout=20m -v -run='KillingDaemons.*Nothing$$' ./internal/test/system/chaos
 
 test-web: needs-tools needs-chromium build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
 	cd web && ../.build/isolate npm test -- $(ARGS)
@@ -72,7 +85,7 @@ bench: build clis ## Run the benchmarks of docs/performance.md. ARGS=-bench=NAME
 bench-web: needs-chromium build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
-chaos: build standin clis ## Kill 500 daemons at random under load. ARGS=-chaos.seed=N changes the choices.
+chaos: build standin clis ## Kill 500 daemons at random under load. CHAOS_SEED=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/test/system/chaos -chaos.kills=500 $(ARGS)
 
 # `go test -fuzz` measures the coverage of every dependency too, which makes a run several times slower.

@@ -40,6 +40,7 @@ type Server struct {
 
 	tb     testing.TB
 	output string // the file that takes what `up` prints
+	races  string // begins the names of the race detector's reports
 	up     *exec.Cmd
 	exited chan struct{} // closed when up has been reaped
 }
@@ -66,6 +67,7 @@ func New(tb testing.TB) *Server {
 		Binary: testenv.Binary(tb),
 		tb:     tb,
 		output: filepath.Join(scratch, "up.log"),
+		races:  filepath.Join(scratch, "race"),
 	}
 	s.Model, err = scripted.Start()
 	expect.NoError(tb, err)
@@ -74,7 +76,9 @@ func New(tb testing.TB) *Server {
 	expect.NoError(tb, err)
 	s.Env, err = s.Model.Env(s.Home, s.Path)
 	expect.NoError(tb, err)
+	s.Env = append(s.Env, "GORACE=atexit_sleep_ms=0 log_path="+s.races)
 	tb.Cleanup(s.logOnFailure)
+	tb.Cleanup(s.checkForRaces)
 	tb.Cleanup(func() {
 		if s.running() {
 			s.Stop()
@@ -207,6 +211,14 @@ func (s *Server) AwaitRequest(text string) *scripted.Request {
 func (s *Server) AwaitHold(name string) {
 	s.tb.Helper()
 	expect.NoError(s.tb, s.Model.AwaitHold(Context(s.tb), name))
+}
+
+// checkForRaces fails the test if a process of a binary that was built with -race has reported one.
+func (s *Server) checkForRaces() {
+	reports, _ := filepath.Glob(s.races + ".*")
+	for _, path := range reports {
+		s.tb.Errorf("the race detector reported:\n%.8000s", ReadFile(s.tb, path))
+	}
 }
 
 func (s *Server) logOnFailure() {

@@ -2,6 +2,7 @@ package chaos_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -9,7 +10,9 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,14 +23,12 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-var (
-	chaosKills = flag.Int("chaos.kills", 24, "how many daemons the chaos test kills")
-	chaosSeed  = flag.Uint64("chaos.seed", 1, "the seed of the chaos test's choices")
-)
+var chaosKills = flag.Int("chaos.kills", 24, "how many daemons the chaos test kills")
 
 // A workload sets work going with chaos.repeat, and returns the check of its promises, which runs
 // when the killing is over.
@@ -41,9 +42,12 @@ func TestKillingDaemonsAtRandomLosesAndDoublesNothing(t *testing.T) {
 }
 
 func runChaos(t *testing.T, s *systest.Server) {
-	t.Logf("seed %d", *chaosSeed)
+	// The Makefile derives the seed from the commit.
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("CHAOS_SEED"), "1"), 10, 64)
+	expect.NoError(t, err)
+	t.Logf("CHAOS_SEED=%d", seed)
 	s.Stop()
-	c := &chaos{t: t, s: s, cloud: s.StandInForCloud()}
+	c := &chaos{t: t, s: s, seed: seed, cloud: s.StandInForCloud()}
 	s.Start()
 	c.running, c.stop = context.WithCancel(t.Context())
 	defer c.working.Wait()
@@ -65,6 +69,7 @@ type chaos struct {
 	t     *testing.T
 	s     *systest.Server
 	cloud systest.Cloud
+	seed  uint64
 
 	running context.Context
 	stop    context.CancelFunc
@@ -76,7 +81,7 @@ type chaos struct {
 
 // repeat calls round in a goroutine of its own until the killing is over, or round fails.
 func (c *chaos) repeat(round func(n int, random *rand.Rand) error) {
-	random := rand.New(rand.NewPCG(*chaosSeed, c.workers.Add(1)))
+	random := rand.New(rand.NewPCG(c.seed, c.workers.Add(1)))
 	c.working.Go(func() {
 		for n := 0; c.running.Err() == nil; n++ {
 			if err := round(n, random); err != nil {
@@ -106,7 +111,7 @@ func (c *chaos) kill(kills int) {
 		return pid
 	}
 
-	random, victims := rand.New(rand.NewPCG(*chaosSeed, 0)), map[string]int{}
+	random, victims := rand.New(rand.NewPCG(c.seed, 0)), map[string]int{}
 	cycle := slices.Clone(daemon.Names)
 	for n := range kills {
 		if n%len(cycle) == 0 {
