@@ -121,17 +121,17 @@ func (f *furnishing) addRoom() {
 	f.seat.Call("write_surface", args{"roomId": desk.ID, "key": "face", "kind": "image", "file": "assets/character-sheet/front.png"})
 	f.seat.Call("write_surface", args{"roomId": desk.ID, "key": "report", "kind": "file", "file": "report.txt"})
 
-	extra := f.Server.StartSeat(f.mio, desk).Has(202).Text("seat.id")
-	f.Server.AwaitSeats(f.mio, `[{"state":"running"}]`)
+	extra := f.StartSeat(f.mio, desk).Has(202).Text("seat.id")
+	f.AwaitSeats(f.mio, `[{"state":"running"}]`)
 	f.Do("POST "+f.mio.Path+"/seats/"+extra+"/stop", nil).Has(202)
-	f.Server.AwaitSeats(f.mio, `[{"state":"stopped"}]`)
+	f.AwaitSeats(f.mio, `[{"state":"stopped"}]`)
 
 	f.Do("DELETE "+f.CreateRoom("Closed", nil).Path, nil).Has(204)
 }
 
 func (f *furnishing) addGuests() {
 	f.visitor = f.CreateGuest("Visitor")
-	team := f.Server.CreateTeam("Studio")
+	team := f.CreateTeam("Studio")
 	team.Admit(f.visitor, "member")
 	team.Invite("admin")
 	f.Do("PUT /api/hosts/"+f.mio.ID, args{"offered": true}).Has(204)
@@ -147,21 +147,21 @@ func (f *furnishing) addGuests() {
 
 	// The second message meets the loop brake.
 	f.Do("PATCH "+f.desk.Path+"/guests", args{"wakeAuto": true}).Has(204)
-	f.Server.SetControl(`{"chainLimit":1}`)
+	f.SetControl(`{"chainLimit":1}`)
 	seated.Send("message", args{"text": "Hello"}, args{"idempotency_key": "first-words"})
 	f.desk.AwaitQuiet()
 	seated.Say("Hello again")
-	f.Do("POST "+f.Server.AwaitOpenCard("*")+"/answer", args{"choice": "continue"}).Has(200)
+	f.Do("POST "+f.AwaitOpenCard("*")+"/answer", args{"choice": "continue"}).Has(200)
 	f.desk.AwaitQuiet()
-	f.Server.SetControl(`{"chainLimit":12}`)
+	f.SetControl(`{"chainLimit":12}`)
 	seated.Send("action_request", args{"do": "Print the report"})
 }
 
 func (f *furnishing) addSchedules() {
-	f.Server.AddSchedule(f.desk.Path, args{"kind": "once", "at": "2999-01-01T00:00:00Z", "prompt": "Any news?"})
-	tidying := f.Server.AddSchedule(f.mio.Path, args{"kind": "cron", "expression": "0 9 * * 1-5", "command": "echo tidied", "enabled": false})
-	f.Server.RunNow(tidying)
-	f.Server.AwaitRuns(tidying, `{"status":"ok"}`)
+	f.AddSchedule(f.desk.Path, args{"kind": "once", "at": "2999-01-01T00:00:00Z", "prompt": "Any news?"})
+	tidying := f.AddSchedule(f.mio.Path, args{"kind": "cron", "expression": "0 9 * * 1-5", "command": "echo tidied", "enabled": false})
+	f.RunNow(tidying)
+	f.AwaitRuns(tidying, `{"status":"ok"}`)
 }
 
 // addUnfinished leaves things waiting for the owner.
@@ -190,8 +190,8 @@ func (f *furnishing) addDevices() {
 // putOffExpiry moves a century ahead all that would run out within days.
 func (f *furnishing) putOffExpiry() {
 	const ahead = -100 * 365 * 24 * time.Hour
-	f.Server.Backdate(daemon.Deliverd, ahead, `UPDATE bots SET deleted_at = deleted_at - ?`)
-	f.Server.Backdate(daemon.Roomd, ahead,
+	f.Backdate(daemon.Deliverd, ahead, `UPDATE bots SET deleted_at = deleted_at - ?`)
+	f.Backdate(daemon.Roomd, ahead,
 		`UPDATE rooms SET deleted_at = deleted_at - ?`,
 		`UPDATE members SET seen_at = seen_at - ? WHERE account_id != ''`,
 		`UPDATE codes SET expires_at = expires_at - ?`,
