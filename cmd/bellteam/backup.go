@@ -36,7 +36,8 @@ func (c *backupCommand) Run(ctx context.Context, root layout.Root) error {
 	if c.Logins {
 		fmt.Println("Logins are in it too: the AI CLIs' HOME, their API keys and the bots' GitHub login.")
 	} else {
-		fmt.Println("Logins are not in it, so you sign in again after a restore. --logins takes the AI CLIs' HOME, their API keys and the bots' GitHub login too.")
+		fmt.Println("Logins are not in it, so you sign in again after a restore. " +
+			"--logins takes the AI CLIs' HOME, their API keys and the bots' GitHub login too.")
 	}
 	return nil
 }
@@ -56,12 +57,14 @@ func (c *restoreCommand) Run(ctx context.Context, root layout.Root) error {
 	fmt.Fprintf(out, "Restored %s files to %s, as they were at %s under BellTeam %s.\n",
 		humanize.Comma(int64(restored.Files)), root, restored.At.Local().Format(time.RFC3339), restored.Version)
 	if restored.Logins {
-		fmt.Fprintf(out, "Secrets and logins are back. The AI CLIs' HOME is %s: if the server has another --home, copy it there.\n", root.Path("home"))
+		fmt.Fprintf(out, "Secrets and logins are back. The AI CLIs' HOME is %s: "+
+			"if the server has another --home, copy it there.\n", root.Path("home"))
 	} else {
 		fmt.Fprintln(out, "Secrets are back. Logins were not in the backup, so sign in to your AI again.")
 	}
 	if restored.Root != string(root) {
-		fmt.Fprintf(out, "The data was in %s, which the bots' scripts may still name. A link from there to the new folder keeps them working.\n", restored.Root)
+		fmt.Fprintf(out, "The data was in %s, which the bots' scripts may still name. "+
+			"A link from there to the new folder keeps them working.\n", restored.Root)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ type daemonCommand struct {
 func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
 	surviveClosedOutput()
 	if err := c.serve(ctx, root); err != nil {
-		daemon.LogLastWords(slog.Default(), err)
+		daemon.LogFatal(slog.Default(), err)
 		os.Exit(1)
 	}
 	return nil

@@ -35,7 +35,8 @@ type subscriptionFlags struct {
 
 func (f subscriptionFlags) check() error {
 	if _, isOrigin := lan.Origin(f.Verifier); f.ID+f.Verifier != "" && (f.ID == "" || !isOrigin) {
-		return errors.New("--subscription-product and --subscription-verifier go together, and the verifier is an https origin with no path")
+		return errors.New("--subscription-product and --subscription-verifier go together, " +
+			"and the verifier is an https origin with no path")
 	}
 	return nil
 }
@@ -147,7 +148,8 @@ func (f *listenFlags) resolve(line *kong.Context) (err error) {
 		return err
 	}
 	if host, _, _ := net.SplitHostPort(f.MCPListen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("--mcp-listen %s is not a loopback address such as 127.0.0.1:4181: the bots' tools have no login", f.MCPListen)
+		return fmt.Errorf("--mcp-listen %s is not a loopback address such as 127.0.0.1:4181: the bots' tools have no login",
+			f.MCPListen)
 	}
 	return nil
 }

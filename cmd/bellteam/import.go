@@ -53,7 +53,8 @@ func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 	}
 	fmt.Printf("%sThe data is in %s. Start it with `bellteam up`, and sign in to your AI again.\n", summary, root)
 	if string(root) != config.OldRoot {
-		fmt.Printf("Programs that the bots wrote or installed may still name %s. A link from there to the new folder keeps them working.\n", config.OldRoot)
+		fmt.Printf("Programs that the bots wrote or installed may still name %s. "+
+			"A link from there to the new folder keeps them working.\n", config.OldRoot)
 	}
 	return nil
 }

@@ -65,7 +65,8 @@ func run() error {
 	line := new(commandLine)
 	command, err := kong.Must(line,
 		kong.Name("bellteam"),
-		kong.Description("A messenger for you and your team of AI bots. Begin with `bellteam up`, and open the address that it prints."),
+		kong.Description("A messenger for you and your team of AI bots. "+
+			"Begin with `bellteam up`, and open the address that it prints."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Groups{
 			"server": "Looking after the server:",

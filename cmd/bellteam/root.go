@@ -42,7 +42,8 @@ func defaultRoot() string {
 // connect reaches a process of the server that runs on the root.
 func connect(root layout.Root, name string) (*grpc.ClientConn, error) {
 	if !supervisor.IsUp(root) {
-		return nil, fmt.Errorf("BellTeam is not running on %s as this user: start it with `bellteam up`, or name its data folder with --root", root)
+		return nil, fmt.Errorf("BellTeam is not running on %s as this user: "+
+			"start it with `bellteam up`, or name its data folder with --root", root)
 	}
 	return rpc.Dial(name, root.Socket(name)), nil
 }

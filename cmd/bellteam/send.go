@@ -39,7 +39,11 @@ func (c *sendCommand) Run(ctx context.Context, root layout.Root) error {
 		return err
 	}
 	exchange := exchange{messages: pb.NewMessageServiceClient(conn), botID: found.GetBot().GetId()}
-	sent, err := exchange.messages.SendMessage(ctx, &pb.SendMessageRequest{Target: exchange.botID, Message: strings.Join(c.Text, " "), Via: "cli"})
+	sent, err := exchange.messages.SendMessage(ctx, &pb.SendMessageRequest{
+		Target:  exchange.botID,
+		Message: strings.Join(c.Text, " "),
+		Via:     "cli",
+	})
 	if err != nil {
 		return err
 	}
@@ -102,7 +106,8 @@ func (e exchange) follow(ctx context.Context, change *pb.WatchResponse) (done bo
 	case slices.Contains(item.GetAnswers(), e.id):
 		return true, printAnswer(item)
 	case item.GetCard().GetStatus() == pb.CardStatus_CARD_STATUS_OPEN && changed.GetCreated():
-		fmt.Fprintf(os.Stderr, "The bot is waiting for your answer to a card (%s). Open its chat to answer.\n", printable(item.GetCard().GetProposal().GetTitle()))
+		fmt.Fprintf(os.Stderr, "The bot is waiting for your answer to a card (%s). Open its chat to answer.\n",
+			printable(item.GetCard().GetProposal().GetTitle()))
 	case item.GetId() != e.id:
 	case item.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_FAILED:
 		return true, fault.Upstream(item.GetReason(), "%s", item.GetReasonMessage())

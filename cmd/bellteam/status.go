@@ -47,7 +47,8 @@ func statusText(status *pb.GetStatusResponse, now time.Time) string {
 			fmt.Fprintf(&problems, "\n%s: %s\n", d.GetName(), printable(d.GetProblem()))
 		}
 	}
-	text := fmt.Sprintf("BellTeam %s at %s\n\n%s%s\n", status.GetVersion(), supervisor.URL(status.GetAddresses().GetOwner()), &daemons, &problems)
+	url := supervisor.URL(status.GetAddresses().GetOwner())
+	text := fmt.Sprintf("BellTeam %s at %s\n\n%s%s\n", status.GetVersion(), url, &daemons, &problems)
 	if len(status.GetSeats()) == 0 {
 		return text + "No bot is running.\n"
 	}

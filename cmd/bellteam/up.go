@@ -47,7 +47,8 @@ func (c *upCommand) Run(line *kong.Context, root layout.Root) (err error) {
 		KeepBackups: int(c.KeepBackups),
 		Arguments: func(name string, addresses *pb.Addresses) []string {
 			guestURL := cmp.Or(string(c.GuestURL), supervisor.URL(addresses.GetGuest()))
-			return append([]string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}, c.Daemons.arguments(root)...)
+			command := []string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}
+			return append(command, c.Daemons.arguments(root)...)
 		},
 		Stdout: os.Stdout,
 		Stderr: os.Stderr,

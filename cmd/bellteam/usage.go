@@ -23,7 +23,8 @@ func respell(arguments []string) ([]string, error) {
 	case "start", "run", "serve":
 		return nil, errors.New("the command that starts the server is `bellteam up`")
 	case "stop", "down":
-		return nil, errors.New("press Ctrl-C where `bellteam up` runs, or stop its service: `docker compose stop`, `systemctl stop bellteam`")
+		return nil, errors.New("press Ctrl-C where `bellteam up` runs, or stop its service: " +
+			"`docker compose stop`, `systemctl stop bellteam`")
 	}
 	return arguments, nil
 }

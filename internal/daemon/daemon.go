@@ -43,13 +43,13 @@ type Process struct {
 	// GRPC is where the daemon registers its services.
 	GRPC *rpc.Server
 
-	name    string
-	root    layout.Root
-	health  *health.Server
-	group   run.Group
-	doors   []*door
-	workers []func(context.Context) error
-	closers []func() error
+	name      string
+	root      layout.Root
+	health    *health.Server
+	group     run.Group
+	listeners []*httpListener
+	workers   []func(context.Context) error
+	closers   []func() error
 }
 
 // Run calls setUp and then serves until a part fails, a signal comes, ctx ends or the supervisor

@@ -13,45 +13,45 @@ const (
 	// httpIdle is longer than the 90 s for which cloudflared keeps a connection, so that we never
 	// close one just as it is used again.
 	httpIdle = 125 * time.Second
-	// While stopping, a connection is closed once it has been quiet for this long after a request, or
-	// for longer before its first.
+	// While stopping, a connection is closed when it has been quiet for quietIdle after a request, or for
+	// quietNew before its first.
 	quietIdle = 500 * time.Millisecond
 	quietNew  = 2 * time.Second
 )
 
-// Serve answers HTTP on a listener. A stop leaves new connections to the next process and finishes
-// the requests under way, however long they take: it is for the supervisor to lose patience.
+// Serve answers HTTP on a listener. At a stop, new connections wait for the next process, and the
+// requests under way are finished however long they take. The supervisor kills a process that takes too long.
 func (p *Process) Serve(listener net.Listener, handler http.Handler) {
-	d := &door{listener: listener, closed: make(chan struct{}), conns: map[net.Conn]connState{}}
+	l := &httpListener{listener: listener, closed: make(chan struct{}), conns: map[net.Conn]connState{}}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if d.stopping.Load() {
+			if l.stopping.Load() {
 				w.Header().Set("Connection", "close")
 			}
 			handler.ServeHTTP(w, r)
 		}),
-		ConnState:         d.track,
+		ConnState:         l.track,
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       httpIdle,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
-	p.doors = append(p.doors, d)
+	p.listeners = append(p.listeners, l)
 	p.group.Add(func() error {
-		defer close(d.closed)
+		defer close(l.closed)
 		return server.Serve(listener)
 	}, func(error) {
-		// All close before any is waited for, or one long request would keep the others open.
-		for _, other := range p.doors {
+		// Close every listener before waiting, or one long request would keep the others open.
+		for _, other := range p.listeners {
 			other.stopping.Store(true)
 			_ = other.listener.Close()
 		}
-		d.drain()
+		l.drain()
 	})
 }
 
-// A door is one listener and its connections. It stands in for http.Server.Shutdown, which closes
-// a connection whose request is on its way and so fails that request.
-type door struct {
+// An httpListener is a listener and its connections. It replaces http.Server.Shutdown, which would close
+// a connection whose request is still arriving, and so fail that request.
+type httpListener struct {
 	listener net.Listener
 	stopping atomic.Bool
 	// closed is closed when every connection that was accepted is in conns.
@@ -66,31 +66,32 @@ type connState struct {
 	since time.Time
 }
 
-func (d *door) track(conn net.Conn, state http.ConnState) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (l *httpListener) track(conn net.Conn, state http.ConnState) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if state == http.StateClosed || state == http.StateHijacked {
-		delete(d.conns, conn)
+		delete(l.conns, conn)
 	} else {
-		d.conns[conn] = connState{state, time.Now()}
+		l.conns[conn] = connState{state, time.Now()}
 	}
 }
 
-// drain returns when no connection is left. A busy client leaves by itself, told by its next response.
-func (d *door) drain() {
-	<-d.closed
-	for pause := time.Millisecond; d.closeQuiet() > 0; pause = min(2*pause, 100*time.Millisecond) {
+// drain returns when no connection is left. A busy client gets Connection: close in its next response.
+func (l *httpListener) drain() {
+	<-l.closed
+	for pause := time.Millisecond; l.closeQuiet() > 0; pause = min(2*pause, 100*time.Millisecond) {
 		time.Sleep(pause)
 	}
 }
 
-func (d *door) closeQuiet() (left int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for conn, c := range d.conns {
-		if quiet := time.Since(c.since); c.state == http.StateIdle && quiet > quietIdle || c.state == http.StateNew && quiet > quietNew {
+func (l *httpListener) closeQuiet() (left int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for conn, c := range l.conns {
+		quiet := time.Since(c.since)
+		if c.state == http.StateIdle && quiet > quietIdle || c.state == http.StateNew && quiet > quietNew {
 			_ = conn.Close()
 		}
 	}
-	return len(d.conns)
+	return len(l.conns)
 }

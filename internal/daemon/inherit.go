@@ -37,8 +37,8 @@ const OutlivesServer = "BELLTEAM_OUTLIVES_SERVER=1"
 // filesVariable lists the names of the inherited files, from descriptor 3 on.
 const filesVariable = "BELLTEAM_FILES"
 
-// Bequeath passes files to a command by name. Set cmd.Env first.
-func Bequeath(cmd *exec.Cmd, files map[string]*os.File) {
+// PassFiles passes files to a command by name. Set cmd.Env first.
+func PassFiles(cmd *exec.Cmd, files map[string]*os.File) {
 	var names []string
 	for name, file := range files {
 		names = append(names, name)
@@ -56,7 +56,7 @@ var inherited = sync.OnceValue(func() map[string]*os.File {
 	return files
 })
 
-// Inherited gives a file that was passed with Bequeath.
+// Inherited gives a file that was passed with PassFiles.
 func Inherited(name string) (*os.File, error) {
 	file, ok := inherited()[name]
 	if !ok {
@@ -65,7 +65,7 @@ func Inherited(name string) (*os.File, error) {
 	return file, nil
 }
 
-// InheritedListener gives a listening socket that was passed with Bequeath. Closing it leaves the
+// InheritedListener gives a listening socket that was passed with PassFiles. Closing it leaves the
 // supervisor's copy open, so that connections wait for the next process.
 func InheritedListener(name string) (net.Listener, error) {
 	file, err := Inherited(name)

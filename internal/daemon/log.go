@@ -8,12 +8,12 @@ import (
 	"bellteam/internal/rpc"
 )
 
-// LastWords is the message under which a daemon logs the error that ends it. The supervisor shows
+// FatalMessage is the message under which a daemon logs the error that ends it. The supervisor shows
 // that error in the status.
-const LastWords = "cannot go on"
+const FatalMessage = "cannot go on"
 
-// LogLastWords logs the error that ends the process.
-func LogLastWords(logger *slog.Logger, err error) { logger.Error(LastWords, "error", err) }
+// LogFatal logs the error that ends the process.
+func LogFatal(logger *slog.Logger, err error) { logger.Error(FatalMessage, "error", err) }
 
 // NewLogger writes JSON lines that name the process and, given a context, its request.
 func NewLogger(out io.Writer, name string) *slog.Logger {

@@ -33,6 +33,6 @@ func (k Keepers) Command(launchID, fileName string, file *os.File, args ...strin
 	// A keeper only passes data on, which more threads make slower.
 	cmd.Env = append(proctree.Marks(k.Root, launchID), "GOMAXPROCS=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	daemon.Bequeath(cmd, map[string]*os.File{fileName: file, daemon.FileLifeline: k.Lifeline})
+	daemon.PassFiles(cmd, map[string]*os.File{fileName: file, daemon.FileLifeline: k.Lifeline})
 	return cmd
 }

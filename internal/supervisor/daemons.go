@@ -39,7 +39,7 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		return err
 	}
 	s.addresses = &pb.Addresses{Guest: guest.Addr().String(), Owner: owner.Addr().String(), Mcp: mcp.Addr().String()}
-	if err := s.keepStreams(); err != nil {
+	if err := s.holdStreams(); err != nil {
 		return err
 	}
 
@@ -66,10 +66,10 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		s.hold(r.output)
 		s.keepers = append(s.keepers, &keeper{
 			name:       name,
-			frontDoor:  name == daemon.Gateway || name == daemon.Mcpd,
+			stateless:  name == daemon.Gateway || name == daemon.Mcpd,
 			launch:     func(serial int32) (*process, error) { return s.launch(r, serial) },
 			output:     r.output,
-			hurried:    s.hurried,
+			forced:     s.forced,
 			state:      pb.DaemonState_DAEMON_STATE_STARTING,
 			since:      time.Now(),
 			requests:   make(chan chan error),
@@ -79,13 +79,13 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 	return nil
 }
 
-// keepStreams holds the event streams while one gateway gives way to the next.
-func (s *supervisor) keepStreams() error {
+// holdStreams holds the event streams while one gateway gives way to the next.
+func (s *supervisor) holdStreams() error {
 	listener, err := s.listenUnix(handover.SocketName)
 	if err != nil {
 		return err
 	}
-	streams, err := handover.Keep(listener)
+	streams, err := handover.Hold(listener)
 	if err == nil {
 		s.hold(streams)
 	}
@@ -115,7 +115,7 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	maps.Copy(files, r.files)
 	cmd := exec.Command(s.binary, s.Arguments(r.name, s.addresses)...)
 	cmd.Stdout, cmd.Stderr = r.output.Input, r.output.Input
-	daemon.Bequeath(cmd, files)
+	daemon.PassFiles(cmd, files)
 	return startProcess(s.reaper, cmd, r.name, socket)
 }
 

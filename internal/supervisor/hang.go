@@ -13,8 +13,8 @@ const (
 	missesToStart = 60
 	// checkEvery is also how long a check waits for its answer.
 	checkEvery = 5 * time.Second
-	// frozenPatience is how long a process that was stopped by a signal has to answer.
-	frozenPatience = time.Second
+	// frozenTimeout is how long a process that was stopped by a signal has to answer.
+	frozenTimeout = time.Second
 )
 
 type checkable interface {
@@ -31,14 +31,15 @@ func awaitHang(ctx context.Context, p checkable, frozen <-chan struct{}) bool {
 		case <-ctx.Done():
 			return false
 		case <-frozen:
-			if !p.answers(ctx, frozenPatience) {
+			if !p.answers(ctx, frozenTimeout) {
 				return ctx.Err() == nil
 			}
 		case <-ticker.C:
 			if allowed == missesToStart && p.isReady() {
 				misses, allowed = 0, missesToHang
 			}
-			if misses++; p.answers(ctx, checkEvery) {
+			misses++
+			if p.answers(ctx, checkEvery) {
 				misses = 0
 			}
 		}

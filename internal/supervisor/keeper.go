@@ -30,12 +30,12 @@ const (
 // A keeper keeps one daemon running.
 type keeper struct {
 	name string
-	// A front door keeps no state, so its next process can start while the last one finishes its
-	// requests. That may take hours: an MCP call can wait for the owner's approval.
-	frontDoor bool
+	// A stateless daemon's next process can start while the last one finishes its requests. That may
+	// take hours: an MCP call can wait for the owner's approval.
+	stateless bool
 	launch    func(serial int32) (*process, error)
 	output    *logs.Pipe
-	hurried   context.Context
+	forced    context.Context
 	// requests takes planned restarts, each with the place for its outcome.
 	requests chan chan error
 	// firstStart gets nil when the daemon first serves, or why it cannot.
@@ -69,21 +69,21 @@ func (k *keeper) run(ctx context.Context) {
 			continue
 		}
 		k.enter(pb.DaemonState_DAEMON_STATE_STARTING, p)
-		if planned := k.attend(ctx, p); planned {
+		if planned := k.watch(ctx, p); planned {
 			k.retire(ctx, p)
 			continue
 		}
 		k.enter(pb.DaemonState_DAEMON_STATE_STARTING, nil)
 		slog.Error("a daemon ended", "name", k.name, "pid", p.pid, "how", p.ending())
 		if p.wasKilled() || p.status.ExitStatus() == 0 && p.isReady() {
-			continue // It was told to go, so the next one will do no worse.
+			continue // Something outside ended it, so the next one starts at once.
 		}
 		k.backOff(ctx, k.causeOfEnd(p), p.isReady())
 	}
 }
 
-// attend returns when the process has ended, or should.
-func (k *keeper) attend(ctx context.Context, p *process) (planned bool) {
+// watch returns when the process has ended, or should.
+func (k *keeper) watch(ctx context.Context, p *process) (planned bool) {
 	var steady <-chan time.Time
 	for ready := p.ready; ; {
 		select {
@@ -108,8 +108,8 @@ func (k *keeper) attend(ctx context.Context, p *process) (planned bool) {
 // retire ends a process, and returns when the next may start.
 func (k *keeper) retire(ctx context.Context, p *process) {
 	k.enter(pb.DaemonState_DAEMON_STATE_STOPPING, p)
-	if !k.frontDoor {
-		p.stop(k.hurried)
+	if !k.stateless {
+		p.stop(k.forced)
 		return
 	}
 	p.signal(syscall.SIGTERM)
@@ -117,7 +117,7 @@ func (k *keeper) retire(ctx context.Context, p *process) {
 		select {
 		case <-p.exited:
 		case <-ctx.Done():
-			p.stop(k.hurried)
+			p.stop(k.forced)
 		}
 	})
 }
@@ -193,7 +193,13 @@ func (k *keeper) restart(ctx context.Context) error {
 func (k *keeper) status() *pb.DaemonStatus {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	status := &pb.DaemonStatus{Name: k.name, State: k.state, Restarts: k.restarts, Since: timestamppb.New(k.since), Problem: k.problemLocked()}
+	status := &pb.DaemonStatus{
+		Name:     k.name,
+		State:    k.state,
+		Restarts: k.restarts,
+		Since:    timestamppb.New(k.since),
+		Problem:  k.problemLocked(),
+	}
 	if k.current != nil {
 		status.Pid = int32(k.current.pid)
 	}

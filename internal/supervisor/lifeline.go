@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// seatPatience is how long seats may take to end their CLIs once the lifeline is cut.
-const seatPatience = 10 * time.Second
+// seatsTimeout is how long seats may take to end their CLIs once the lifeline is cut.
+const seatsTimeout = 10 * time.Second
 
 // A lifeline ties daemons and seats to the supervisor: they stop when their end reads EOF, as it does
 // however the supervisor dies. It is a socket, not a pipe, so that our end reads EOF in turn once the
@@ -42,7 +42,7 @@ func (l *lifeline) cut() {
 	defer l.ours.Close()
 	_ = l.theirs.Close()
 	_ = l.ours.CloseWrite() // Fails on macOS when nobody is left, and then the read ends at once.
-	_ = l.ours.SetReadDeadline(time.Now().Add(seatPatience))
+	_ = l.ours.SetReadDeadline(time.Now().Add(seatsTimeout))
 	if _, err := io.Copy(io.Discard, l.ours); err != nil {
 		slog.Warn("a seat did not close in time", "error", err)
 	}

@@ -16,8 +16,8 @@ import (
 	"bellteam/internal/rpc"
 )
 
-// stopPatience is within the time for which callers wait for a daemon to come back.
-const stopPatience = 4 * time.Second
+// stopTimeout is within the time for which callers wait for a daemon to come back.
+const stopTimeout = 4 * time.Second
 
 // A process is one run of a daemon.
 type process struct {
@@ -90,10 +90,10 @@ func (p *process) isReady() bool {
 	}
 }
 
-// stop asks the process to end, and kills it if it takes too long or hurried ends.
-func (p *process) stop(hurried context.Context) {
+// stop asks the process to end, and kills it if it takes too long or forced ends.
+func (p *process) stop(forced context.Context) {
 	p.signal(syscall.SIGTERM)
-	ctx, cancel := context.WithTimeout(hurried, stopPatience)
+	ctx, cancel := context.WithTimeout(forced, stopTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { p.signal(syscall.SIGKILL) })()
 	<-p.exited

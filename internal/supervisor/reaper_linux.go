@@ -30,7 +30,8 @@ func ownChildren() (pids []int) {
 		// The line is "pid (name) state parent ...", and a name can hold anything.
 		stat, _ := os.ReadFile(path)
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && len(fields) > 1 && fields[1] == self && !outlivesServer(pid) {
+		pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+		if err == nil && len(fields) > 1 && fields[1] == self && !outlivesServer(pid) {
 			pids = append(pids, pid)
 		}
 	}

@@ -40,7 +40,8 @@ func (s *supervisor) claimRoot() (*os.File, error) {
 	}
 	s.hold(lock)
 	if _, err := os.Stat(s.Root.Importing()); err == nil {
-		return nil, fmt.Errorf("an import has not finished: run `bellteam import` again, or remove %s to start with what is there", s.Root.Importing())
+		return nil, fmt.Errorf("an import has not finished: run `bellteam import` again, or remove %s to start with what is there",
+			s.Root.Importing())
 	}
 	return lock, errors.Join(os.RemoveAll(s.Root.ThisRun()), os.Mkdir(s.Root.ThisRun(), 0o700), s.makeRunDir())
 }
@@ -60,7 +61,8 @@ func Lock(root layout.Root) (*os.File, error) {
 		case !errors.Is(held, syscall.EWOULDBLOCK):
 			err = errors.Join(fmt.Errorf("lock %s: %w", lock.Name(), held), lock.Close())
 		case IsUp(root) || time.Now().After(deadline):
-			err = errors.Join(fmt.Errorf("BellTeam is already running on %s: `bellteam status` shows it, and --root chooses another data folder", root), lock.Close())
+			err = errors.Join(fmt.Errorf("BellTeam is already running on %s: "+
+				"`bellteam status` shows it, and --root chooses another data folder", root), lock.Close())
 		}
 	}
 	return nil, err
@@ -134,7 +136,8 @@ func makePrivate(dir string) error {
 		return err
 	}
 	if !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return fmt.Errorf("%s is to hold the sockets, but is not a folder of this user's with mode 0700: choose a new folder with --run-dir", dir)
+		return fmt.Errorf("%s is to hold the sockets, but is not a folder of this user's with mode 0700: "+
+			"choose a new folder with --run-dir", dir)
 	}
 	return nil
 }

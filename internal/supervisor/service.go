@@ -61,13 +61,15 @@ func (s service) RestartDaemon(ctx context.Context, request *pb.RestartDaemonReq
 		}
 		return &pb.RestartDaemonResponse{Daemon: k.status()}, nil
 	}
-	return nil, fault.NotFound("DAEMON_NOT_FOUND", "There is no daemon named %.40q. The daemons are %s.", request.GetName(), strings.Join(daemon.Names, ", "))
+	return nil, fault.NotFound("DAEMON_NOT_FOUND", "There is no daemon named %.40q. The daemons are %s.",
+		request.GetName(), strings.Join(daemon.Names, ", "))
 }
 
 // checkBinary keeps a half-copied or wrong file from taking the place of a daemon that works.
 func (s service) checkBinary(ctx context.Context) error {
 	refuse := func(cause string) error {
-		return fault.Conflict("BINARY_INVALID", "%s does not run (%s), so nothing was restarted. Put a working bellteam there first.", s.binary, cause)
+		return fault.Conflict("BINARY_INVALID",
+			"%s does not run (%s), so nothing was restarted. Put a working bellteam there first.", s.binary, cause)
 	}
 	trial, err := s.reaper.start(exec.Command(s.binary, "version"))
 	if err != nil {

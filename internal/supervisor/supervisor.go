@@ -55,8 +55,8 @@ type supervisor struct {
 	// keepers is in the order of daemon.Names.
 	keepers []*keeper
 	work    pb.WorkServiceClient
-	// hurried ends with the second signal, after which nothing is waited for.
-	hurried context.Context
+	// forced ends with the second signal, after which nothing is waited for.
+	forced  context.Context
 	closers []io.Closer
 }
 
@@ -118,13 +118,13 @@ func Run(config Config) (err error) {
 	s.lifeline.cut()
 	s.reaper.sweep()
 	if err != nil {
-		daemon.LogLastWords(slog.Default(), err)
+		daemon.LogFatal(slog.Default(), err)
 	}
 	slog.Info("stopped")
 	return err
 }
 
-// watchSignals returns a context that ends with the first signal to stop. The second ends s.hurried.
+// watchSignals returns a context that ends with the first signal to stop. The second ends s.forced.
 func (s *supervisor) watchSignals() context.Context {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -132,13 +132,13 @@ func (s *supervisor) watchSignals() context.Context {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	stopping, stop := context.WithCancel(context.Background())
-	hurried, hurry := context.WithCancel(context.Background())
-	s.hurried = hurried
+	forced, force := context.WithCancel(context.Background())
+	s.forced = forced
 	go func() {
 		<-signals
 		stop()
 		<-signals
-		hurry()
+		force()
 	}()
 	return stopping
 }
@@ -166,7 +166,7 @@ func (s *supervisor) finishTurns() {
 	if s.Grace == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(s.hurried, s.Grace)
+	ctx, cancel := context.WithTimeout(s.forced, s.Grace)
 	defer cancel()
 	explain := time.AfterFunc(300*time.Millisecond, func() {
 		fmt.Fprintf(s.Stderr, "Waiting up to %s for bots to finish their turns. Press Ctrl-C again to stop at once.\n", s.Grace)
@@ -178,16 +178,16 @@ func (s *supervisor) finishTurns() {
 	}
 }
 
-// keep adds the front doors, or the daemons behind them, to the group. The doors stop first, since
+// keep adds the stateless daemons, or the others, to the group. The stateless ones stop first, since
 // their last requests need the others.
-func (s *supervisor) keep(group *run.Group, frontDoors bool) {
+func (s *supervisor) keep(group *run.Group, stateless bool) {
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	group.Add(func() error {
 		defer close(stopped)
 		var keepers sync.WaitGroup
 		for _, k := range s.keepers {
-			if k.frontDoor == frontDoors {
+			if k.stateless == stateless {
 				keepers.Go(func() { k.run(ctx) })
 			}
 		}

@@ -104,7 +104,8 @@ func (r reading) object(message protoreflect.Message, invalidCode string) error 
 	if outermost {
 		unknownKeyCode = cmp.Or(r.UnknownKeyCode, unknownKeyCode)
 	}
-	if err := r.open('{', cmp.Or(proto.GetExtension(descriptor.Options(), pb.E_NotObject).(string), invalidCode), "an object"); err != nil {
+	notObjectCode := cmp.Or(proto.GetExtension(descriptor.Options(), pb.E_NotObject).(string), invalidCode)
+	if err := r.open('{', notObjectCode, "an object"); err != nil {
 		return err
 	}
 	mask := maskOf(message)

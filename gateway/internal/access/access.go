@@ -73,13 +73,17 @@ func (p Policy) checkLocal(r *http.Request) error {
 	host := lan.HostName(r.Host)
 	switch {
 	case has("Cf-Ray", "Cf-Connecting-Ip", "Cf-Warp-Tag-Id", TokenHeader):
-		return fault.Forbidden(CodeNotLocal, "This request came through Cloudflare, and Cloudflare Access is off. Switch it on from your own network, under Settings, Optional features.")
+		return fault.Forbidden(CodeNotLocal, "This request came through Cloudflare, and Cloudflare Access is off. "+
+			"Switch it on from your own network, under Settings, Optional features.")
 	case has("Tailscale-Funnel-Request"):
-		return fault.Forbidden(CodeNotLocal, "This request came through Tailscale Funnel, which signs nobody in. Use `tailscale serve`.")
+		return fault.Forbidden(CodeNotLocal,
+			"This request came through Tailscale Funnel, which signs nobody in. Use `tailscale serve`.")
 	case !p.isOwnerNetwork(peer.Addr()):
-		return fault.Forbidden(CodeNotLocal, "This request came from %s, outside the owner's networks. To allow it, add its network to --owner-from.", peer.Addr().Unmap())
+		return fault.Forbidden(CodeNotLocal, "This request came from %s, outside the owner's networks. "+
+			"To allow it, add its network to --owner-from.", peer.Addr().Unmap())
 	case has("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip") && !p.TrustProxy:
-		return fault.Forbidden(CodeNotLocal, "This request came through a proxy. If that proxy signs people in, start BellTeam with --trust-proxy.")
+		return fault.Forbidden(CodeNotLocal,
+			"This request came through a proxy. If that proxy signs people in, start BellTeam with --trust-proxy.")
 	case !p.isLocalHost(host):
 		return fault.Forbidden(CodeNotLocal, "The host %.100q is not a local name. To allow it, add it to --allow-host.", host)
 	}

@@ -28,7 +28,8 @@ func (l *Listener) handler() http.Handler {
 		Admit: l.withKey,
 		Unmatched: func(w http.ResponseWriter, r *http.Request, _ []string) error {
 			return l.withKey(func(http.ResponseWriter, *http.Request) error {
-				return fault.NotFound("NOT_FOUND", "This listener has GET /api/admin/logs, and POST /api/admin/logs/resolve and /reopen.")
+				return fault.NotFound("NOT_FOUND",
+					"This listener has GET /api/admin/logs, and POST /api/admin/logs/resolve and /reopen.")
 			})(w, r)
 		},
 	}

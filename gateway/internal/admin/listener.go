@@ -19,8 +19,8 @@ import (
 const (
 	noticeTopic = "diagnostics/listen"
 	retryEvery  = time.Second
-	// patience is how many tries may fail before the owner is told. The last gateway may still have the port.
-	patience = 10
+	// failuresBeforeNotice is how many tries may fail before the owner is told. The last gateway may still have the port.
+	failuresBeforeNotice = 10
 )
 
 // Listener serves the admin API while the feature is on. Unlike the others, its socket is not held by
@@ -33,9 +33,9 @@ type Listener struct {
 	changed  wait.Broadcast
 	server   atomic.Pointer[http.Server] // nil while closed
 	failures int
-	// told is true once this gateway has posted the notice, and cleared once it has resolved it. At first
-	// neither is, as an earlier gateway's notice may stand.
-	told, cleared bool
+	// posted and resolved say what this gateway last did with the notice. Both begin false, since an
+	// earlier gateway's notice may still stand.
+	posted, resolved bool
 }
 
 // Address is where it listens, or "".
@@ -59,16 +59,16 @@ func (l *Listener) Run(ctx context.Context) {
 		var retry <-chan time.Time
 		changed := l.changed.Next()
 		feature, _ := pb.NewSettingServiceClient(l.Supervisor).GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Diagnostics})
-		var trouble error
+		var listenErr error
 		if !isOn(feature) {
 			l.close()
 		} else {
-			trouble = l.open()
+			listenErr = l.open()
 		}
-		if err := l.tell(ctx, trouble); err != nil && ctx.Err() == nil {
-			slog.Warn("report on the admin listener", "trouble", trouble, "error", err)
+		if err := l.updateNotice(ctx, listenErr); err != nil && ctx.Err() == nil {
+			slog.Warn("report on the admin listener", "trouble", listenErr, "error", err)
 		}
-		if trouble != nil {
+		if listenErr != nil {
 			retry = time.After(retryEvery)
 		}
 		select {
@@ -88,7 +88,12 @@ func (l *Listener) open() error {
 	if err != nil {
 		return err
 	}
-	server := &http.Server{Addr: listener.Addr().String(), Handler: l.handler(), ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Addr:              listener.Addr().String(),
+		Handler:           l.handler(),
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	}
 	go func() { _ = server.Serve(listener) }()
 	l.server.Store(server)
 	return nil
@@ -100,19 +105,25 @@ func (l *Listener) close() {
 	}
 }
 
-// tell keeps the owner's notice in step with trouble, which is nil when there is none.
-func (l *Listener) tell(ctx context.Context, trouble error) (err error) {
+// updateNotice keeps the owner's notice in step with listenErr, which is nil when there is none.
+func (l *Listener) updateNotice(ctx context.Context, listenErr error) (err error) {
 	notices := pb.NewNoticeServiceClient(l.Deliverd)
-	if trouble == nil {
-		if l.failures = 0; !l.cleared {
+	if listenErr == nil {
+		l.failures = 0
+		if !l.resolved {
 			_, err = notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: noticeTopic})
-			l.told, l.cleared = false, err == nil
+			l.posted, l.resolved = false, err == nil
 		}
-	} else if l.failures++; l.failures >= patience && !l.told {
+		return err
+	}
+	l.failures++
+	if l.failures >= failuresBeforeNotice && !l.posted {
 		_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{
-			Topic: noticeTopic, Code: "DIAGNOSTICS_LISTEN_FAILED", Message: fmt.Sprintf("The diagnostics' admin API is closed: %v. Check --admin-listen.", trouble),
+			Topic:   noticeTopic,
+			Code:    "DIAGNOSTICS_LISTEN_FAILED",
+			Message: fmt.Sprintf("The diagnostics' admin API is closed: %v. Check --admin-listen.", listenErr),
 		}})
-		l.told, l.cleared = err == nil, false
+		l.posted, l.resolved = err == nil, false
 	}
 	return err
 }

@@ -58,12 +58,12 @@ func newRig(t *testing.T, started ...string) *rig {
 	for _, name := range started {
 		r.start(name)
 	}
-	keeper := must(handover.Keep(must(net.Listen("unix", filepath.Join(dir, "streams")))))
+	holder := must(handover.Hold(must(net.Listen("unix", filepath.Join(dir, "streams")))))
 	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), filepath.Join(dir, "streams"), conns))
 	server := httptest.NewServer(httpio.Handler(hub.Open))
 	t.Cleanup(func() {
 		server.Close()
-		_, _ = hub.HandOver(), keeper.Close()
+		_, _ = hub.HandOver(), holder.Close()
 	})
 	r.address = server.Listener.Addr().String()
 	return r

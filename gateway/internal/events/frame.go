@@ -58,7 +58,8 @@ func messagesFrame() *frame {
 func changeFrame(change *pb.Change, at cursor) *frame {
 	switch change := change.GetChange().(type) {
 	case *pb.Change_Changed:
-		return newFrame("changed", at.String(), &pb.ChangedEvent{Kind: changelog.KindName(change.Changed.GetKind()), Id: change.Changed.GetId()})
+		kind := changelog.KindName(change.Changed.GetKind())
+		return newFrame("changed", at.String(), &pb.ChangedEvent{Kind: kind, Id: change.Changed.GetId()})
 	case *pb.Change_BotItem:
 		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "bots", Id: change.BotItem.GetBotId(), Item: change.BotItem.GetItem()})
 	case *pb.Change_RoomItem:

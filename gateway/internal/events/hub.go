@@ -1,5 +1,5 @@
 // Package events serves GET /api/events. A Hub watches each daemon's change log once, and queues
-// what it hears for every stream. A stream that resumes, after a reconnect or under a new gateway,
+// what it receives for every stream. A stream that resumes, after a reconnect or under a new gateway,
 // first reads what it missed from the logs.
 package events
 
@@ -22,8 +22,8 @@ const (
 	pingEvery = 15 * time.Second
 	// mergeTime is how long the plain stream gathers changes into one event.
 	mergeTime = 50 * time.Millisecond
-	// logPatience is how long a stream waits for a daemon that is down, before it settles for a resync.
-	logPatience = 10 * time.Second
+	// logTimeout is how long a stream waits for a daemon that is down, before it sends a resync.
+	logTimeout = 10 * time.Second
 )
 
 // Logs are the daemons that keep a change log, by name.
@@ -31,8 +31,8 @@ type Logs map[string]grpc.ClientConnInterface
 
 // Hub feeds the streams.
 type Hub struct {
-	logs Logs
-	loan *handover.Loan
+	logs  Logs
+	lease *handover.Lease
 	// running ends when the hub hands its streams over.
 	running context.Context
 	// following is closed once the hub has a position in every log.
@@ -44,26 +44,26 @@ type Hub struct {
 	// at lacks a log whose daemon has not been reached yet.
 	at      cursor
 	streams map[*stream]struct{}
-	// admitted counts the streams, with those that are still opening.
-	admitted int
+	// reserved counts the streams, with those that are still opening.
+	reserved int
 	merging  bool
 }
 
-// Start takes over the streams that the keeper at socket holds, and serves until ctx ends.
+// Start takes over the streams from the supervisor at socket, and serves until ctx ends.
 func Start(ctx context.Context, socket string, logs Logs) (*Hub, error) {
-	loan, inherited, err := handover.Borrow(socket)
+	lease, inherited, err := handover.Acquire(socket)
 	if err != nil {
 		return nil, err
 	}
 	h := &Hub{
-		logs: logs, loan: loan, running: ctx, following: make(chan struct{}),
-		at: cursor{}, streams: map[*stream]struct{}{}, admitted: len(inherited),
+		logs: logs, lease: lease, running: ctx, following: make(chan struct{}),
+		at: cursor{}, streams: map[*stream]struct{}{}, reserved: len(inherited),
 	}
 	for name, conn := range logs {
 		// Starting at the end puts the hub at or past every id that any gateway has given out.
 		h.workers.Go(func() {
 			changelog.FollowRemote(ctx, conn, nil, func(response *pb.WatchResponse) error {
-				h.hear(name, response)
+				h.receive(name, response)
 				return nil
 			})
 		})
@@ -72,7 +72,7 @@ func Start(ctx context.Context, socket string, logs Logs) (*Hub, error) {
 	h.workers.Add(len(inherited))
 	for _, conn := range inherited {
 		go func() {
-			defer h.dismiss()
+			defer h.unreserve()
 			h.resume(conn)
 		}()
 	}
@@ -82,15 +82,15 @@ func Start(ctx context.Context, socket string, logs Logs) (*Hub, error) {
 // HandOver waits for the end of Start's context, and leaves the streams to the next gateway.
 func (h *Hub) HandOver() error {
 	<-h.running.Done()
-	// Whoever is in admit now finishes first, and whoever comes later sees that the hub has stopped.
+	// The lock waits for a call of reserve that is under way. Later calls find every place taken.
 	h.mu.Lock()
-	h.admitted = handover.Capacity
+	h.reserved = handover.Capacity
 	h.mu.Unlock()
 	h.workers.Wait()
-	return h.loan.Return()
+	return h.lease.Release()
 }
 
-func (h *Hub) hear(log string, response *pb.WatchResponse) {
+func (h *Hub) receive(log string, response *pb.WatchResponse) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_, followed := h.at[log]
@@ -169,12 +169,12 @@ func (h *Hub) publishLocked(to form, f *frame) {
 	}
 }
 
-// awaitLogs returns when the hub is sure to hear every later change. If a daemon stays down it
-// returns anyway, so that the others' events flow; hear sends a resync when that daemon is reached.
+// awaitLogs returns when the hub is sure to receive every later change. If a daemon stays down it
+// returns anyway, so that the others' events flow; receive sends a resync when that daemon is reached.
 func (h *Hub) awaitLogs(ctx context.Context) {
 	select {
 	case <-h.following:
-	case <-time.After(logPatience):
+	case <-time.After(logTimeout):
 	case <-h.running.Done():
 	case <-ctx.Done():
 	}
@@ -194,21 +194,21 @@ func (h *Hub) unsubscribe(s *stream) {
 	delete(h.streams, s)
 }
 
-// admit counts a stream in, if there is room and the hub runs. dismiss counts it out.
-func (h *Hub) admit() bool {
+// reserve takes a place for a stream, unless all are taken or the hub has stopped. unreserve gives it back.
+func (h *Hub) reserve() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.admitted >= handover.Capacity || h.running.Err() != nil {
+	if h.reserved >= handover.Capacity || h.running.Err() != nil {
 		return false
 	}
-	h.admitted++
+	h.reserved++
 	h.workers.Add(1)
 	return true
 }
 
-func (h *Hub) dismiss() {
+func (h *Hub) unreserve() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.admitted--
+	h.reserved--
 	h.workers.Done()
 }

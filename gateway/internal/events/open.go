@@ -15,8 +15,8 @@ import (
 // Open answers a request with a stream, which goes on after Open has returned.
 func (h *Hub) Open(w http.ResponseWriter, r *http.Request) error {
 	h.awaitLogs(r.Context())
-	if !h.admit() {
-		return h.turnAway(w, r)
+	if !h.reserve() {
+		return h.refuse(w, r)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
@@ -24,7 +24,7 @@ func (h *Hub) Open(w http.ResponseWriter, r *http.Request) error {
 	// With no length and no chunks, the bare socket is all that the next gateway needs.
 	w.Header().Set("Connection", "close")
 	if r.Method == http.MethodHead {
-		h.dismiss()
+		h.unreserve()
 		return nil
 	}
 	head := bytes.NewBufferString("HTTP/1.1 200 OK\r\n")
@@ -32,7 +32,7 @@ func (h *Hub) Open(w http.ResponseWriter, r *http.Request) error {
 	head.WriteString("\r\n")
 	conn, err := h.hijack(w)
 	if err != nil {
-		h.dismiss()
+		h.unreserve()
 		return err
 	}
 
@@ -42,15 +42,16 @@ func (h *Hub) Open(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.until = access.PassOf(r).Until
 	go func() {
-		defer h.dismiss()
-		s.serve(func(at cursor) error { return s.greet(head.Bytes(), lastID, at) })
+		defer h.unreserve()
+		s.serve(func(at cursor) error { return s.writeStart(head.Bytes(), lastID, at) })
 	}()
 	return nil
 }
 
-func (h *Hub) turnAway(w http.ResponseWriter, r *http.Request) error {
+func (h *Hub) refuse(w http.ResponseWriter, r *http.Request) error {
 	if h.running.Err() == nil {
-		return fault.Unavailable("TOO_MANY_STREAMS", "%d event streams are open, which is the limit. Close some and try again.", handover.Capacity)
+		return fault.Unavailable("TOO_MANY_STREAMS",
+			"%d event streams are open, which is the limit. Close some and try again.", handover.Capacity)
 	}
 	// The next gateway takes the new connection. An error would make an EventSource give up for good.
 	w.Header().Set("Connection", "close")
@@ -63,15 +64,15 @@ func (h *Hub) hijack(w http.ResponseWriter) (*handover.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := h.loan.Open(conn.(*net.TCPConn))
+	kept, err := h.lease.Open(conn.(*net.TCPConn))
 	if err != nil {
 		_ = conn.Close()
 	}
 	return kept, err
 }
 
-// greet begins a new stream, and sends what came after lastID if there is one.
-func (s *stream) greet(head []byte, lastID string, at cursor) error {
+// writeStart begins a new stream, and sends what came after lastID if there is one.
+func (s *stream) writeStart(head []byte, lastID string, at cursor) error {
 	from := at
 	if lastID != "" {
 		from = parseCursor(lastID, s.hub.logs)

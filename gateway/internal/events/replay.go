@@ -35,7 +35,7 @@ type replay struct {
 // read adds one log's events up to end, and reports whether it got there.
 func (r *replay) read(h *Hub, log string, end int64) bool {
 	if r.at[log] < end {
-		ctx, stop := context.WithTimeout(h.running, logPatience)
+		ctx, stop := context.WithTimeout(h.running, logTimeout)
 		defer stop()
 		changelog.FollowRemote(ctx, h.logs[log], new(r.at[log]), func(response *pb.WatchResponse) error {
 			if response.GetStart().GetResync() || r.cost > maxBacklog {
@@ -46,7 +46,8 @@ func (r *replay) read(h *Hub, log string, end int64) bool {
 			}
 			r.at[log] = response.GetPosition()
 			if f := changeFrame(response.GetChange(), r.at); f != nil {
-				r.frames, r.cost = append(r.frames, f), r.cost+f.cost()
+				r.frames = append(r.frames, f)
+				r.cost += f.cost()
 			}
 			if r.at[log] >= end {
 				stop()

@@ -70,7 +70,7 @@ func (s *stream) serve(begin func(at cursor) error) {
 		s.conn.AwaitHangUp()
 		s.end(errHungUp)
 	}()
-	defer context.AfterFunc(s.open, s.hurry)()
+	defer context.AfterFunc(s.open, s.shortenWrite)()
 	if !s.until.IsZero() {
 		defer time.AfterFunc(time.Until(s.until), func() { s.end(errSignedOut) }).Stop()
 	}
@@ -96,15 +96,16 @@ func (s *stream) serve(begin func(at cursor) error) {
 	}
 }
 
-// hurry cuts short the write that is under way.
-func (s *stream) hurry() { s.conn.SetWriteDeadline(time.Now().Add(handOverGrace)) }
+// shortenWrite cuts short the write that is under way.
+func (s *stream) shortenWrite() { s.conn.SetWriteDeadline(time.Now().Add(handOverGrace)) }
 
 func (s *stream) enqueueLocked(f *frame) {
 	if s.backlog > maxBacklog {
 		s.end(errLagging)
 		return
 	}
-	s.queue, s.backlog = append(s.queue, f), s.backlog+f.cost()
+	s.queue = append(s.queue, f)
+	s.backlog += f.cost()
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -122,14 +123,15 @@ func (s *stream) write(frames []*frame) error {
 	for len(frames) > 0 {
 		var batch net.Buffers
 		for size := 0; len(frames) > 0 && (size == 0 || size+len(frames[0].text) <= batchBytes); frames = frames[1:] {
-			batch, size = append(batch, frames[0].text), size+len(frames[0].text)
+			batch = append(batch, frames[0].text)
+			size += len(frames[0].text)
 			s.id = cmp.Or(frames[0].id, s.id)
 		}
 		s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
-		// Checked after the deadline is set, since that may have undone hurry's.
+		// Checked after the deadline is set, since that may have undone shortenWrite.
 		ended := s.open.Err()
 		if ended != nil {
-			s.hurry()
+			s.shortenWrite()
 		}
 		// Even a stream that has ended gets one write, so that a new one is handed over with its head.
 		if err := cmp.Or(s.conn.Write(batch, s.note()), ended); err != nil {

@@ -48,7 +48,8 @@ func (a *api) messageRoutes() []route.Route {
 func checkSend(r *http.Request, message string) (string, error) {
 	key := r.Header.Get(idempotencyKey.Name)
 	if len(key) > maxKeyBytes || !utf8.ValidString(key) {
-		return "", fault.Invalid("IDEMPOTENCY_KEY_INVALID", "Idempotency-Key must be text of at most %d bytes, such as a UUID.", maxKeyBytes)
+		return "", fault.Invalid("IDEMPOTENCY_KEY_INVALID",
+			"Idempotency-Key must be text of at most %d bytes, such as a UUID.", maxKeyBytes)
 	}
 	// The daemon checks this too, but should not have to receive 96 MiB in order to refuse it.
 	_, err := text.Message(message, true)

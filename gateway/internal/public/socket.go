@@ -46,7 +46,8 @@ func (a *api) serveSocket(w http.ResponseWriter, r *http.Request) error {
 	case page.GetClosed():
 		return fault.Conflict("ROOM_CLOSED", "This room is closed. Read it with bellman_sync.")
 	case page.GetBehind()+int64(len(page.GetEvents())) > maxReplay:
-		return fault.Conflict(codeTooFarBehind, "The cursor is more than %d events behind. Catch up with bellman_sync first.", maxReplay)
+		return fault.Conflict(codeTooFarBehind,
+			"The cursor is more than %d events behind. Catch up with bellman_sync first.", maxReplay)
 	}
 	socket, err := websocket.Accept(w, r, nil)
 	if err != nil {

@@ -57,7 +57,7 @@ func lockDir(dir string, how int) (*os.File, error) {
 // Batch is the uploads of one request.
 type Batch struct {
 	Dir   string
-	lock  *os.File // Keeps Clear away.
+	lock  *os.File // While it is held, Clear removes nothing.
 	count int
 	paths []string
 }
@@ -88,13 +88,15 @@ func (b *Batch) Stream(upload *pb.Upload, content io.Reader) error {
 	path, size, err := b.write(io.LimitReader(content, attachment.MaxBytes+1))
 	switch {
 	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
-		return fault.Unavailable(changelog.CodeDiskFull, "The server's disk is full, so nothing was sent. Free some space and try again.")
+		return fault.Unavailable(changelog.CodeDiskFull,
+			"The server's disk is full, so nothing was sent. Free some space and try again.")
 	case err != nil:
 		return fmt.Errorf("spool an upload: %w", err)
 	case size > attachment.MaxBytes && upload.GetName() != "":
 		return attachment.TooLarge(upload.GetName())
 	case size > attachment.MaxBytes:
-		return fault.Invalid("IMAGE_FILE_TOO_LARGE", "Image %d is larger than %d MiB. Send a smaller one.", b.count, attachment.MaxBytes>>20)
+		return fault.Invalid("IMAGE_FILE_TOO_LARGE", "Image %d is larger than %d MiB. Send a smaller one.",
+			b.count, attachment.MaxBytes>>20)
 	}
 	upload.Path = path
 	return nil

@@ -20,11 +20,11 @@ import (
 	"bellteam/internal/network/httpio"
 )
 
-// policy stands behind the app's own care with what bots write: nothing runs or loads from elsewhere.
+// policy is a second defence against what bots write: nothing runs or loads from elsewhere.
 const policy = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; " +
 	"form-action 'self'; frame-src 'self'; frame-ancestors 'none'"
 
-// sandboxPolicy is for the one page that holds other people's: it has no origin and can load nothing.
+// sandboxPolicy is for the page that shows other people's HTML. It has no origin and can load nothing.
 const sandboxPolicy = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; " +
 	"style-src 'unsafe-inline'; img-src data: blob:; font-src data:; media-src data: blob:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
@@ -55,7 +55,7 @@ func New(files fs.FS) httpio.Handler {
 
 type app struct {
 	files fs.FS
-	// compressed is filled on demand, by file name, so that a server that nobody looks at pays nothing.
+	// compressed is filled on demand, by file name.
 	compressed sync.Map
 }
 

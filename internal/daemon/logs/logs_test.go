@@ -110,7 +110,7 @@ func TestWhateverADaemonPrintsBecomesRecordsAndTheLogIsRotated(t *testing.T) {
 
 	pipe, err := logs.NewPipe(root, "roomd")
 	must(t, err)
-	daemon.LogLastWords(daemon.NewLogger(pipe.Input, "roomd"), os.ErrInvalid)
+	daemon.LogFatal(daemon.NewLogger(pipe.Input, "roomd"), os.ErrInvalid)
 	fmt.Fprint(pipe.Input, "panic: \xff broken\n\n", strings.Repeat("y", 200<<10), "\nthe end")
 	must(t, pipe.Close())
 

@@ -97,7 +97,7 @@ func (p *Pipe) copy(file io.Writer, output io.Reader, logger *slog.Logger) {
 		case len(line) == 0:
 		case json.Unmarshal(line, &record) == nil && record.Level != "":
 			_, _ = file.Write(append(slices.Clip(line), '\n'))
-			if cause, ok := record.Error.(string); ok && record.Msg == daemon.LastWords {
+			if cause, ok := record.Error.(string); ok && record.Msg == daemon.FatalMessage {
 				p.remember(cause)
 			}
 		default:

@@ -1,5 +1,4 @@
-// Package metrics measures each process when asked, and shows the figures to Prometheus. It does
-// without the client library, whose registry every process would set up and keep.
+// Package metrics measures each process when asked, and shows the figures to Prometheus.
 package metrics
 
 import (

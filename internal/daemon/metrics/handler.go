@@ -35,7 +35,8 @@ var families = []family{
 	}},
 	{"bellteam_goroutines", "gauge", "Goroutines.", gauge((*pb.Gauges).GetGoroutines)},
 	{"bellteam_open_descriptors", "gauge", "Open files and sockets.", gauge((*pb.Gauges).GetDescriptors)},
-	{"bellteam_memory_bytes", "gauge", "Proportional set size on Linux, else what the Go runtime holds.", gauge((*pb.Gauges).GetMemoryBytes)},
+	{"bellteam_memory_bytes", "gauge", "Proportional set size on Linux, else what the Go runtime holds.",
+		gauge((*pb.Gauges).GetMemoryBytes)},
 	{"bellteam_heap_bytes", "gauge", "Heap in use after the last garbage collection.", gauge((*pb.Gauges).GetHeapBytes)},
 	{"bellteam_calls_total", "counter", "Calls that the process has answered.", func(p *pb.ProcessMetrics) (samples []sample) {
 		for _, call := range p.GetGauges().GetCalls() {

@@ -11,12 +11,12 @@ import (
 	"time"
 )
 
-// A rig is a keeper, and a gateway's loan that can be cut off at any point.
+// A rig is a holder, and a gateway's lease that can be cut off at any point.
 type rig struct {
 	*testing.T
-	keeper *Keeper
+	holder *Holder
 	socket string
-	loan   *Loan
+	lease  *Lease
 	door   net.Listener
 }
 
@@ -30,20 +30,20 @@ func must[T any](value T, err error) T {
 func newRig(t *testing.T) *rig {
 	dir := must(os.MkdirTemp("", "handover-")) // t.TempDir can be too long for a socket.
 	r := &rig{T: t, socket: filepath.Join(dir, "s"), door: must(net.Listen("tcp", "127.0.0.1:0"))}
-	r.keeper = must(Keep(must(net.Listen("unix", r.socket))))
+	r.holder = must(Hold(must(net.Listen("unix", r.socket))))
 	t.Cleanup(func() {
-		_, _, _ = r.keeper.Close(), r.door.Close(), os.RemoveAll(dir)
+		_, _, _ = r.holder.Close(), r.door.Close(), os.RemoveAll(dir)
 	})
 	r.borrow()
 	return r
 }
 
 func (r *rig) borrow() []*Stream {
-	loan, streams, err := Borrow(r.socket)
+	lease, streams, err := Acquire(r.socket)
 	if err != nil {
 		r.Fatal(err)
 	}
-	r.loan = loan
+	r.lease = lease
 	return streams
 }
 
@@ -52,7 +52,7 @@ func (r *rig) open() (*Stream, net.Conn) {
 	client := must(net.Dial("tcp", r.door.Addr().String()))
 	r.Cleanup(func() { _ = client.Close() })
 	_ = client.SetDeadline(time.Now().Add(time.Minute))
-	stream := must(r.loan.Open(must(r.door.Accept()).(*net.TCPConn)))
+	stream := must(r.lease.Open(must(r.door.Accept()).(*net.TCPConn)))
 	if err := stream.Write(net.Buffers{[]byte("a")}, "after a"); err != nil {
 		r.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func (r *rig) replace(streams ...*Stream) []*Stream {
 	for _, stream := range streams {
 		stream.Leave()
 	}
-	_ = r.loan.Return()
+	_ = r.lease.Release()
 	return r.borrow()
 }
 
@@ -127,7 +127,7 @@ func TestOnlyOpenStreamsAreHandedOverAndTheyEndWithTheKeeper(t *testing.T) {
 		t.Fatalf("the third gateway got %v", streams)
 	}
 	streams[0].Leave()
-	_, _ = r.loan.Return(), r.keeper.Close()
+	_, _ = r.lease.Release(), r.holder.Close()
 	if received := string(must(io.ReadAll(keptClient))); received != "a" {
 		t.Errorf("a kept stream brought %q", received)
 	}

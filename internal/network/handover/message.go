@@ -11,7 +11,7 @@ import (
 
 // A message is four bytes, and may carry a descriptor. Its number is a slot's or one of these.
 //
-// The keeper sends the table, each stream, and the end. After that the gateway sends a slot with a
+// The holder sends the table, each stream, and the end. After that the gateway sends a slot with a
 // descriptor when a stream opens, and a slot alone when one closes.
 const (
 	messageTable = Capacity + iota

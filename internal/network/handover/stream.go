@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// Stream is a connection that the keeper holds too. One goroutine writes to it and ends it.
+// Stream is a connection of which the Holder has a copy. One goroutine writes to it and ends it.
 type Stream struct {
 	conn   *net.TCPConn
-	loan   *Loan
+	lease  *Lease
 	number int
 	slot   *slot
 }
@@ -55,7 +55,7 @@ func (s *Stream) AwaitHangUp() {
 
 // Close ends the stream for its client.
 func (s *Stream) Close() {
-	s.loan.release(s.number)
+	s.lease.freeSlot(s.number)
 	s.Leave()
 }
 

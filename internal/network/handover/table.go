@@ -1,7 +1,7 @@
 // Package handover lets event streams outlive the gateway that opened them.
 //
-// The supervisor runs a Keeper, which holds a copy of each stream's descriptor and a table in shared
-// memory. One gateway at a time has the table on Loan, and records each write in it, with a note of
+// The supervisor runs a Holder, which keeps a copy of each stream's descriptor and a table in shared
+// memory. One gateway at a time has a Lease on the table, and records each write in it, with a note of
 // its own on where the stream stands. That costs no system call, and survives kill -9. The next
 // gateway gets the descriptors and the notes.
 //

@@ -58,10 +58,12 @@ func Guard(next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	guarded := Handler(func(w http.ResponseWriter, r *http.Request) error {
 		if origins.Check(r) != nil {
-			return fault.Forbidden("CROSS_ORIGIN_REFUSED", "A page of another site cannot change anything in BellTeam. Use BellTeam's own page.")
+			return fault.Forbidden("CROSS_ORIGIN_REFUSED",
+				"A page of another site cannot change anything in BellTeam. Use BellTeam's own page.")
 		}
 		if !isPlain(r.URL) {
-			return fault.Invalid("PATH_INVALID", "A part of the path is . or .., or holds an encoded slash. Use ids as the API gives them.")
+			return fault.Invalid("PATH_INVALID",
+				"A part of the path is . or .., or holds an encoded slash. Use ids as the API gives them.")
 		}
 		next.ServeHTTP(w, r)
 		return nil
@@ -132,7 +134,8 @@ func CheckLength(r *http.Request, limit int64) error {
 }
 
 func tooLarge(limit int64) error {
-	return fault.Invalid("REQUEST_TOO_LARGE", "The request is larger than %d MiB, the limit for this route. Send less at once.", limit>>20)
+	return fault.Invalid("REQUEST_TOO_LARGE",
+		"The request is larger than %d MiB, the limit for this route. Send less at once.", limit>>20)
 }
 
 // ReadBody calls read with a body of at most limit bytes.

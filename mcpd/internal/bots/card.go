@@ -15,7 +15,8 @@ func (t *tools) cardTools() []tool.Tool {
 			Required("options", "2 to 8").
 			Optional("allowOther", "Free text too; default true"),
 		tool.Reply("request_secret", t.requestSecret).
-			Doc("Ask the owner for a key or password, which must never pass through a chat. Then end your turn: a new message gives its file's path.").
+			Doc("Ask the owner for a key or password, which must never pass through a chat. Then end your turn: "+
+				"a new message gives its file's path.").
 			Required("toolId", "What it is for: a-z, 0-9, -").
 			Required("label", "").
 			Required("message", "Why, and where to get it").

@@ -67,7 +67,12 @@ func (in Incoming) deliver(w http.ResponseWriter, r *http.Request) error {
 		id = rpc.DeriveID("call", call.GetSessionId(), sender, call.GetTargetId(), strconv.FormatInt(call.GetSeq(), 10))
 	}
 	delivered, err := in.Deliveries.Deliver(r.Context(), &pb.DeliverRequest{
-		Delivery: &pb.Delivery{Id: id, BotId: call.GetTargetId(), Cause: pb.Cause_CAUSE_CALL, ChainId: rpc.DeriveID("call", call.GetSessionId())},
+		Delivery: &pb.Delivery{
+			Id:      id,
+			BotId:   call.GetTargetId(),
+			Cause:   pb.Cause_CAUSE_CALL,
+			ChainId: rpc.DeriveID("call", call.GetSessionId()),
+		},
 		Envelope: &pb.Envelope{
 			From: &pb.Identity{Id: sender, Name: call.GetSourceLabel(), Position: call.GetSourceSystem(), Role: "An outside caller"},
 			Text: call.GetMessage(), Labels: labels(call),

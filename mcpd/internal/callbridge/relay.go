@@ -19,11 +19,13 @@ import (
 
 // Only these headers cross the relay.
 var (
-	requestHeaders  = []string{"Accept", "Content-Type", "Last-Event-Id", "Mcp-Protocol-Version", "Mcp-Session-Id", "Mcp-Method", "Mcp-Name"}
+	requestHeaders = []string{"Accept", "Content-Type", "Last-Event-Id",
+		"Mcp-Protocol-Version", "Mcp-Session-Id", "Mcp-Method", "Mcp-Name"}
 	responseHeaders = []string{"Content-Type", "Cache-Control", "Mcp-Session-Id"}
 )
 
-var errAuthFailed = fault.Upstream("CALL_BRIDGE_AUTH_FAILED", "The call bridge refused BellTeam's token. The owner can enter a new one in the settings.")
+var errAuthFailed = fault.Upstream("CALL_BRIDGE_AUTH_FAILED",
+	"The call bridge refused BellTeam's token. The owner can enter a new one in the settings.")
 
 // Relay streams a bot's requests to the call bridge, adding the token that no bot sees and the
 // caller's id that no bot can choose.
@@ -44,7 +46,8 @@ func (relay Relay) Serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	upstream, err := url.Parse(feature.GetValues()["url"])
 	if err != nil || feature.GetProblem() != nil {
-		return fault.Upstream("CALL_BRIDGE_AUTH_UNAVAILABLE", "The call bridge lacks its address or token. The owner can enter them in the settings.")
+		return fault.Upstream("CALL_BRIDGE_AUTH_UNAVAILABLE",
+			"The call bridge lacks its address or token. The owner can enter them in the settings.")
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

@@ -81,7 +81,9 @@ func (s *Socket) report(ctx context.Context, trouble error) {
 		_, err = s.Notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: noticeTopic})
 	} else {
 		_, err = s.Notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{
-			Topic: noticeTopic, Code: "CALL_BRIDGE_SOCKET_FAILED", Message: fmt.Sprintf("Calls cannot come in: %v. Check --call-bridge-socket.", trouble),
+			Topic:   noticeTopic,
+			Code:    "CALL_BRIDGE_SOCKET_FAILED",
+			Message: fmt.Sprintf("Calls cannot come in: %v. Check --call-bridge-socket.", trouble),
 		}})
 	}
 	if err != nil {

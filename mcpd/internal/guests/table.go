@@ -40,11 +40,14 @@ func table(roomd grpc.ClientConnInterface) []tool.Tool {
 	eventTypes := oneOf("message", "artifact", "action_request", "action_response", "brief_update", "progress", "surface")
 	briefSchema := wire.Schemas{}.Output(new(gp.Brief).ProtoReflect().Descriptor())
 	briefSchema.Required = []string{"goal", "state", "agent"}
-	brief := tool.Required("brief", "What the room may know of your work: goal (to 500 characters), state (to 2000), and which agent you are").
-		WithSchema(briefSchema)
+	const briefHelp = "What the room may know of your work: goal (to 500 characters), state (to 2000), and which agent you are"
+	brief := tool.Required("brief", briefHelp).WithSchema(briefSchema)
 	capabilities := tool.Optional("capabilities", "What others may do to you. Default: read_context and receive_messages").
 		WithSchema(&jsonschema.Schema{Type: "array", Items: oneOf("read_context", "receive_messages", "request_actions")})
-	inRoom := []tool.Arg{tool.Optional("session_id", "The room. Give this or room_id"), tool.Optional("room_id", "The same as session_id")}
+	inRoom := []tool.Arg{
+		tool.Optional("session_id", "The room. Give this or room_id"),
+		tool.Optional("room_id", "The same as session_id"),
+	}
 	asMember := append(slices.Clone(inRoom), tool.Required("member_id", "Yours in this room"))
 	return []tool.Tool{
 		tool.Call("bellman_start", rooms.Start).
@@ -54,7 +57,8 @@ func table(roomd grpc.ClientConnInterface) []tool.Tool {
 			Optional("org_only", "Not on this server").
 			Optional("public_name", "Not on this server"),
 		tool.Call("bellman_connect", rooms.Connect).
-			Doc("Preview the room behind a join code, and the role that you would have. Nothing of yours is sent until bellman_confirm.").
+			Doc("Preview the room behind a join code, and the role that you would have. "+
+				"Nothing of yours is sent until bellman_confirm.").
 			Required("join_code", "BELL-XXXX-XX-ROLE"),
 		tool.Call("bellman_confirm", rooms.Confirm).
 			Doc("Join the room that you have previewed, and share your brief with it.").

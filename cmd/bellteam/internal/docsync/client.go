@@ -22,7 +22,7 @@ import (
 
 const callTimeout = 2 * time.Minute
 
-// client is a mirror's server, over HTTP.
+// client gives a mirror the server's documents over HTTP.
 type client struct{ address, key string }
 
 func (c client) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
@@ -31,12 +31,14 @@ func (c client) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequ
 }
 
 func (c client) GetDocument(ctx context.Context, request *pb.GetDocumentRequest) (*pb.GetDocumentResponse, error) {
-	response, path := new(pb.GetDocumentResponse), pathOf(request.GetRoomId(), request.GetKind(), request.GetName(), "versions", fmt.Sprint(request.GetVersion()))
+	response := new(pb.GetDocumentResponse)
+	path := pathOf(request.GetRoomId(), request.GetKind(), request.GetName(), "versions", fmt.Sprint(request.GetVersion()))
 	return response, c.call(ctx, http.MethodGet, path, nil, response)
 }
 
 func (c client) SaveDocument(ctx context.Context, request *pb.SaveDocumentRequest) (*pb.SaveDocumentResponse, error) {
-	response, path := new(pb.SaveDocumentResponse), pathOf(request.GetRoomId(), request.GetKind(), request.GetName(), "versions")
+	response := new(pb.SaveDocumentResponse)
+	path := pathOf(request.GetRoomId(), request.GetKind(), request.GetName(), "versions")
 	return response, c.call(ctx, http.MethodPost, path, wire.Marshal(request), response)
 }
 
@@ -57,7 +59,7 @@ func (c client) call(ctx context.Context, method, path string, body []byte, resp
 	}
 	defer answer.Close()
 	if err := (wire.Decoder{}).Decode(answer, response); err != nil {
-		// As a fault, it would pass for the server's refusal.
+		// Not wrapped: the decoder's fault would pass for a refusal by the server.
 		return fmt.Errorf("read the answer of %s: %s", c.address, err.Error())
 	}
 	return nil

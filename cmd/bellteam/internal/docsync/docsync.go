@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	// silence is two of the server's heartbeats, after which the connection is taken for dead.
-	silence = 100 * time.Second
+	// idleTimeout is two of the server's heartbeats, after which the connection is taken for dead.
+	idleTimeout = 100 * time.Second
 
-	firstRetry = 100 * time.Millisecond
-	lastRetry  = 5 * time.Second
+	firstRetry   = 100 * time.Millisecond
+	longestRetry = 5 * time.Second
 )
 
 // Sync is one run of the command.
@@ -64,7 +64,7 @@ func (s *Sync) Run(ctx context.Context) error {
 
 	started, pause := false, firstRetry
 	for {
-		isBack := started
+		reconnected := started
 		err := s.follow(ctx, func(rooms []*pb.DocumentRoom) error {
 			chosen, err := s.choose(rooms)
 			switch {
@@ -72,12 +72,12 @@ func (s *Sync) Run(ctx context.Context) error {
 				return err
 			case s.Once:
 				return s.passOnce(ctx, chosen)
-			case isBack:
+			case reconnected:
 				s.Say("The server is back.")
 				s.mirrors.PokeAll()
 			}
-			s.keep(ctx, chosen)
-			started, isBack, pause = true, false, firstRetry
+			s.mirrorRooms(ctx, chosen)
+			started, reconnected, pause = true, false, firstRetry
 			return nil
 		})
 		switch class := fault.From(err).Class; {
@@ -91,23 +91,23 @@ func (s *Sync) Run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
-			pause = min(2*pause, lastRetry)
+			pause = min(2*pause, longestRetry)
 		}
 	}
 }
 
-// follow hands over each list of rooms that the server sends, until that or the connection fails.
+// follow calls handle with each list of rooms that the server sends, until handle or the connection fails.
 func (s *Sync) follow(ctx context.Context, handle func([]*pb.DocumentRoom) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	dead := time.AfterFunc(silence, cancel)
+	dead := time.AfterFunc(idleTimeout, cancel)
 	defer dead.Stop()
 	body, err := client{s.Server, s.Key}.open(ctx, "GET", "/api/documents/changes", nil)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	for lines := bufio.NewReader(body); ; dead.Reset(silence) {
+	for lines := bufio.NewReader(body); ; dead.Reset(idleTimeout) {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			return fmt.Errorf("follow %s: %w", s.Server, err)
@@ -135,18 +135,20 @@ func (s *Sync) choose(rooms []*pb.DocumentRoom) (chosen []*pb.DocumentRoom, err 
 		}
 	}
 	for _, wanted := range s.Rooms {
-		if !slices.ContainsFunc(chosen, func(room *pb.DocumentRoom) bool { return room.GetId() == wanted || room.GetName() == wanted }) {
+		isWanted := func(room *pb.DocumentRoom) bool { return room.GetId() == wanted || room.GetName() == wanted }
+		if !slices.ContainsFunc(chosen, isWanted) {
 			err = fmt.Errorf("you are in no room with the id or name %q", wanted)
 		}
 	}
 	return chosen, err
 }
 
-func (s *Sync) keep(ctx context.Context, rooms []*pb.DocumentRoom) {
+func (s *Sync) mirrorRooms(ctx context.Context, rooms []*pb.DocumentRoom) {
 	var ids []string
 	for _, room := range rooms {
 		folder := s.folder(room.GetId())
-		if ids = append(ids, room.GetId()); !slices.Contains(s.mirrored, room.GetId()) {
+		ids = append(ids, room.GetId())
+		if !slices.Contains(s.mirrored, room.GetId()) {
 			s.Say(fmt.Sprintf("%s is mirrored in %s.", room.GetName(), folder.Dir()))
 		}
 		s.mirrors.Keep(ctx, folder, mirror.Standing{Revision: room.GetRevision(), Archived: room.GetArchived()})
@@ -157,11 +159,13 @@ func (s *Sync) keep(ctx context.Context, rooms []*pb.DocumentRoom) {
 			s.Say(fmt.Sprintf("%s is no longer mirrored: its room is gone, or you have left it.", dir))
 		}
 	}
-	if s.mirrored = ids; len(ids) == 0 {
+	s.mirrored = ids
+	if len(ids) == 0 {
 		s.Say("You are in no room yet. Each gets a folder as you join it.")
 	}
 }
 
+// errDone ends follow after a single pass that went well.
 var errDone = errors.New("done")
 
 func (s *Sync) passOnce(ctx context.Context, rooms []*pb.DocumentRoom) error {
@@ -182,9 +186,10 @@ func (s *Sync) passOnce(ctx context.Context, rooms []*pb.DocumentRoom) error {
 }
 
 func (s *Sync) folder(roomID string) *mirror.Folder {
-	return &mirror.Folder{Base: s.Dir, Path: roomID, RoomID: roomID, Server: client{s.Server, s.Key}, Tell: func(_ context.Context, trouble mirror.Trouble) error {
+	tell := func(_ context.Context, trouble mirror.Trouble) error {
 		trouble.File = filepath.Join(s.Dir, roomID, trouble.File)
 		s.Say(trouble.String())
 		return nil
-	}}
+	}
+	return &mirror.Folder{Base: s.Dir, Path: roomID, RoomID: roomID, Server: client{s.Server, s.Key}, Tell: tell}
 }

@@ -20,7 +20,7 @@ import (
 const statusWait = 15 * time.Second
 
 // checks are run at once, and reported in this order. Every finding that is not OK names its fix.
-var checks = []func(context.Context, *patient) []*pb.Finding{
+var checks = []func(context.Context, *installation) []*pb.Finding{
 	checkServer,
 	checkPorts,
 	checkCLIs,
@@ -35,7 +35,7 @@ type Config struct {
 	Deliverd                       deliverd.Config
 }
 
-type patient struct {
+type installation struct {
 	Config
 	up bool
 	// status is nil unless the server is up and has answered.
@@ -44,14 +44,14 @@ type patient struct {
 
 // Examine runs every check.
 func Examine(ctx context.Context, config Config) []*pb.Finding {
-	p := &patient{Config: config, up: supervisor.IsUp(config.Root)}
-	if p.up {
-		p.status = askStatus(ctx, config.Root)
+	in := &installation{Config: config, up: supervisor.IsUp(config.Root)}
+	if in.up {
+		in.status = askStatus(ctx, config.Root)
 	}
 	findings := make([][]*pb.Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {
-		running.Go(func() { findings[i] = check(ctx, p) })
+		running.Go(func() { findings[i] = check(ctx, in) })
 	}
 	running.Wait()
 	return slices.Concat(findings...)

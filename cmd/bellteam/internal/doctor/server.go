@@ -11,34 +11,35 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-func checkServer(_ context.Context, p *patient) (findings []*pb.Finding) {
+func checkServer(_ context.Context, in *installation) (findings []*pb.Finding) {
 	const subject = "server"
-	if !p.up {
-		return []*pb.Finding{warning(subject, fmt.Sprintf("Not running on %s.", p.Root), "Start it with `bellteam up`.")}
+	if !in.up {
+		return []*pb.Finding{warning(subject, fmt.Sprintf("Not running on %s.", in.Root), "Start it with `bellteam up`.")}
 	}
-	if p.status == nil {
+	if in.status == nil {
 		return []*pb.Finding{broken(subject, "The supervisor runs, but does not answer.", "Kill `bellteam up` and start it again.")}
 	}
-	findings = append(findings, ok(subject, "BellTeam %s runs on %s.", p.status.GetVersion(), p.Root))
-	for _, d := range p.status.GetDaemons() {
+	findings = append(findings, ok(subject, "BellTeam %s runs on %s.", in.status.GetVersion(), in.Root))
+	for _, d := range in.status.GetDaemons() {
 		if d.GetProblem() != "" {
-			fix := fmt.Sprintf("`bellteam logs %[1]s` shows more. Once the cause is mended it recovers by itself, or at once with `bellteam restart %[1]s`.", d.GetName())
+			fix := fmt.Sprintf("`bellteam logs %[1]s` shows more. "+
+				"Once the cause is mended it recovers by itself, or at once with `bellteam restart %[1]s`.", d.GetName())
 			findings = append(findings, broken(d.GetName(), d.GetProblem(), fix))
 		}
 	}
 	return findings
 }
 
-func checkPorts(_ context.Context, p *patient) (findings []*pb.Finding) {
+func checkPorts(_ context.Context, in *installation) (findings []*pb.Finding) {
 	for _, port := range []struct{ subject, flag, wanted, held string }{
-		{"owner's port", "--listen", p.Listen, p.status.GetAddresses().GetOwner()},
-		{"MCP port", "--mcp-listen", p.MCPListen, p.status.GetAddresses().GetMcp()},
-		{"guests' port", "--guest-listen", p.GuestListen, p.status.GetAddresses().GetGuest()},
+		{"owner's port", "--listen", in.Listen, in.status.GetAddresses().GetOwner()},
+		{"MCP port", "--mcp-listen", in.MCPListen, in.status.GetAddresses().GetMcp()},
+		{"guests' port", "--guest-listen", in.GuestListen, in.status.GetAddresses().GetGuest()},
 	} {
 		switch {
 		case port.held != "":
 			findings = append(findings, ok(port.subject, "BellTeam listens on %s.", port.held))
-		case !p.up:
+		case !in.up:
 			findings = append(findings, checkFree(port.subject, port.flag, port.wanted))
 		}
 	}
@@ -48,20 +49,21 @@ func checkPorts(_ context.Context, p *patient) (findings []*pb.Finding) {
 func checkFree(subject, flag, address string) *pb.Finding {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return broken(subject, err.Error()+".", fmt.Sprintf("Stop the program that listens there, or choose another address with %s.", flag))
+		return broken(subject, err.Error()+".", fmt.Sprintf("Stop the program that listens there, "+
+			"or choose another address with %s.", flag))
 	}
 	defer listener.Close()
 	return ok(subject, "%s is free.", address)
 }
 
 // checkCLIs asks deliverd where it can, since a service has another PATH than its owner's shell.
-func checkCLIs(ctx context.Context, p *patient) []*pb.Finding {
-	if p.status != nil {
-		conn := rpc.Dial(daemon.Deliverd, p.Root.Socket(daemon.Deliverd))
+func checkCLIs(ctx context.Context, in *installation) []*pb.Finding {
+	if in.status != nil {
+		conn := rpc.Dial(daemon.Deliverd, in.Root.Socket(daemon.Deliverd))
 		defer conn.Close()
 		if checked, err := pb.NewDoctorServiceClient(conn).CheckCLIs(ctx, &pb.CheckCLIsRequest{}); err == nil {
 			return checked.GetFindings()
 		}
 	}
-	return deliverd.CheckCLIs(ctx, p.Deliverd)
+	return deliverd.CheckCLIs(ctx, in.Deliverd)
 }

@@ -22,9 +22,10 @@ import (
 )
 
 const (
-	// leastRoom is about what the largest send needs, which is spooled and then stored.
-	leastRoom = 200 << 20
-	easyRoom  = 1 << 30
+	// minSpace is about what the largest send needs, which is spooled and then stored.
+	minSpace = 200 << 20
+	// Below lowSpace there is a warning.
+	lowSpace = 1 << 30
 )
 
 // databases has a row for each daemon that keeps one.
@@ -48,10 +49,10 @@ func CheckDatabase(ctx context.Context, path string) error {
 	return nil
 }
 
-func checkDisk(_ context.Context, p *patient) []*pb.Finding {
+func checkDisk(_ context.Context, in *installation) []*pb.Finding {
 	const subject = "disk"
 	// Before the first start, what counts is the folder in which the root will be made.
-	dir, err := userfile.NearestWritable(p.Root.Path("state"))
+	dir, err := userfile.NearestWritable(in.Root.Path("state"))
 	if err != nil {
 		fix := fmt.Sprintf("Make it a folder that user %d can write to, or choose another with --root.", os.Getuid())
 		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot write to %s: %v.", dir, err), fix)}
@@ -60,21 +61,21 @@ func checkDisk(_ context.Context, p *patient) []*pb.Finding {
 	if err := unix.Statfs(dir, &disk); err != nil {
 		return []*pb.Finding{broken(subject, fmt.Sprintf("Cannot measure %s: %v.", dir, err), "Check that its disk is mounted.")}
 	}
-	room := disk.Bavail * uint64(disk.Bsize)
-	detail := fmt.Sprintf("%s free for %s.", humanize.IBytes(room), p.Root)
+	free := disk.Bavail * uint64(disk.Bsize)
+	detail := fmt.Sprintf("%s free for %s.", humanize.IBytes(free), in.Root)
 	const fix = "Free some space: messages are refused while the disk is full."
 	switch {
-	case room < leastRoom:
+	case free < minSpace:
 		return []*pb.Finding{broken(subject, detail, fix)}
-	case room < easyRoom:
+	case free < lowSpace:
 		return []*pb.Finding{warning(subject, detail, fix)}
 	}
 	return []*pb.Finding{ok(subject, "%s", detail)}
 }
 
-func checkDatabases(ctx context.Context, p *patient) (findings []*pb.Finding) {
+func checkDatabases(ctx context.Context, in *installation) (findings []*pb.Finding) {
 	for _, db := range databases {
-		path := p.Root.Database(db.daemon)
+		path := in.Root.Database(db.daemon)
 		subject := filepath.Base(path)
 		var finding *pb.Finding
 		switch err := sqlite.Check(ctx, path, db.migrations); {
@@ -87,7 +88,8 @@ func checkDatabases(ctx context.Context, p *patient) (findings []*pb.Finding) {
 		case errors.Is(err, sqlite.ErrNewer):
 			finding = broken(subject, "A newer BellTeam wrote it.", "Install that version again.")
 		default:
-			fix := fmt.Sprintf("Stop BellTeam and restore a backup, or put back a copy of %s. Without one, move it and its -wal file away: the history in it is lost, and profiles stay.", path)
+			fix := fmt.Sprintf("Stop BellTeam and restore a backup, or put back a copy of %s. "+
+				"Without one, move it and its -wal file away: the history in it is lost, and profiles stay.", path)
 			finding = broken(subject, fmt.Sprintf("Damaged: %v.", err), fix)
 		}
 		findings = append(findings, finding)

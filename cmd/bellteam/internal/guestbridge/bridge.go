@@ -26,9 +26,9 @@ type Config struct {
 }
 
 type bridge struct {
-	remote     *remote
-	seats      *seats
-	uploadRoot string
+	remote      *remote
+	memberships *memberships
+	uploadRoot  string
 }
 
 // Run serves on stdin and stdout until the CLI hangs up.
@@ -39,7 +39,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	b := bridge{remote, &seats{remote: remote, cursors: map[seat]int64{}}, config.UploadRoot}
+	b := bridge{remote, &memberships{remote: remote, cursors: map[membership]int64{}}, config.UploadRoot}
 	server, err := b.server(ctx)
 	if err != nil {
 		return err
@@ -48,9 +48,9 @@ func Run(ctx context.Context, config Config) error {
 		log.Printf("the Stop hook will find nothing: %v", err)
 	} else {
 		defer hooks.Close()
-		go b.seats.answerHooks(ctx, hooks)
+		go b.memberships.answerHooks(ctx, hooks)
 	}
-	go b.seats.stayPresent(ctx)
+	go b.memberships.keepPresence(ctx)
 	if err := server.Run(ctx, new(mcp.StdioTransport)); ctx.Err() == nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func Run(ctx context.Context, config Config) error {
 func (b bridge) server(ctx context.Context) (*mcp.Server, error) {
 	self := &mcp.Implementation{Name: "bellteam-bridge", Version: version.String()}
 	var hello mcp.InitializeResult
-	err := b.remote.rpc(ctx, "initialize", object{"protocolVersion": protocolVersion, "clientInfo": self, "capabilities": object{}}, &hello)
-	if err != nil {
+	params := object{"protocolVersion": protocolVersion, "clientInfo": self, "capabilities": object{}}
+	if err := b.remote.rpc(ctx, "initialize", params, &hello); err != nil {
 		return nil, err
 	}
 	var list mcp.ListToolsResult
@@ -103,7 +103,7 @@ func handle(serve func(context.Context, json.RawMessage) (*mcp.CallToolResult, e
 	}
 }
 
-// success writes a result both ways, with a preface before its text.
+// success gives a result as structured content and as text, with a preface before the text.
 func success(preface string, value any) (*mcp.CallToolResult, error) {
 	text, err := json.MarshalIndent(value, "", "  ")
 	return &mcp.CallToolResult{StructuredContent: value, Content: []mcp.Content{&mcp.TextContent{Text: preface + string(text)}}}, err
@@ -116,7 +116,7 @@ func (b bridge) relay(ctx context.Context, tool string, arguments json.RawMessag
 		}
 	}
 	if result, err = b.remote.callTool(ctx, tool, arguments); err == nil && !result.IsError {
-		b.seats.learn(tool, arguments, result)
+		b.memberships.track(tool, arguments, result)
 	}
 	return result, err
 }

@@ -43,17 +43,17 @@ func listenForHooks(ctx context.Context) (net.Listener, error) {
 type hookAnswer struct{ Text, Failure string }
 
 // answerHooks serves until the listener is closed. A hook sends how long to wait.
-func (s *seats) answerHooks(ctx context.Context, listener net.Listener) {
+func (m *memberships) answerHooks(ctx context.Context, listener net.Listener) {
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
 			return
 		}
-		go s.answerHook(ctx, conn)
+		go m.answerHook(ctx, conn)
 	}
 }
 
-func (s *seats) answerHook(ctx context.Context, conn net.Conn) {
+func (m *memberships) answerHook(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	var wait time.Duration
 	if json.NewDecoder(conn).Decode(&wait) != nil {
@@ -65,21 +65,21 @@ func (s *seats) answerHook(ctx context.Context, conn net.Conn) {
 		_, _ = io.Copy(io.Discard, conn)
 		hangUp()
 	}()
-	all, answer := s.gather(ctx, wait), hookAnswer{}
+	all, answer := m.readUnread(ctx, wait), hookAnswer{}
 	if ctx.Err() != nil {
 		return // The CLI has given up on its hook, and the events wait for the next.
 	}
 	// Ambient events alone must not hold a turn open, or two agents would keep each other up for ever.
-	if slices.ContainsFunc(all, func(n *news) bool { return len(n.waking) > 0 }) {
-		events, _ := s.handOver(all)
+	if slices.ContainsFunc(all, func(n *unread) bool { return len(n.waking) > 0 }) {
+		events, _ := m.takeEvents(all)
 		answer.Text = describe(events)
-	} else if i := slices.IndexFunc(all, func(n *news) bool { return n.err != nil }); i >= 0 {
+	} else if i := slices.IndexFunc(all, func(n *unread) bool { return n.err != nil }); i >= 0 {
 		answer.Failure = all[i].err.Error()
 	}
 	_ = json.NewEncoder(conn).Encode(answer)
 }
 
-func describe(events []flatEvent) string {
+func describe(events []agentEvent) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "New events in your rooms: %d.\n%s\n\n", len(events), untrusted.Warning)
 	lines := json.NewEncoder(&text)
@@ -106,7 +106,7 @@ func Hook(ctx context.Context, wait time.Duration) (text string, err error) {
 	}
 	// A session may have a bridge to each of several servers.
 	for _, socket := range sockets {
-		text, failure := ask(ctx, socket, wait/time.Duration(len(sockets)))
+		text, failure := askBridge(ctx, socket, wait/time.Duration(len(sockets)))
 		if text != "" {
 			return text, nil
 		}
@@ -115,7 +115,7 @@ func Hook(ctx context.Context, wait time.Duration) (text string, err error) {
 	return "", err
 }
 
-func ask(ctx context.Context, socket string, wait time.Duration) (string, error) {
+func askBridge(ctx context.Context, socket string, wait time.Duration) (string, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return "", os.Remove(socket) // Its bridge was killed.

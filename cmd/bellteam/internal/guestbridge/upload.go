@@ -22,7 +22,8 @@ import (
 func uploadTool() *mcp.Tool {
 	text, number := object{"type": "string"}, object{"type": "number"}
 	return &mcp.Tool{
-		Name: "bellman_upload", Description: "Put a file of this project on a room's surface, for every member to see. At most 25 MiB.",
+		Name:        "bellman_upload",
+		Description: "Put a file of this project on a room's surface, for every member to see. At most 25 MiB.",
 		InputSchema: object{"type": "object", "required": []string{"member_id", "path", "key"}, "properties": object{
 			"session_id": text, "room_id": text, "member_id": text, "path": text, "key": text, "title": text,
 			"kind":      object{"type": "string", "enum": []string{"file", "image", "html"}},
@@ -42,13 +43,13 @@ type uploaded struct {
 
 func (b bridge) upload(ctx context.Context, arguments json.RawMessage) (*mcp.CallToolResult, error) {
 	var asked struct {
-		handles
+		memberArgs
 		Path, Key, Kind  string
 		Title, Placement any
 	}
 	err := json.Unmarshal(arguments, &asked)
-	at := asked.seat()
-	if err != nil || at.room == "" || at.member == "" || asked.Path == "" || asked.Key == "" {
+	member := asked.membership()
+	if err != nil || member.roomID == "" || member.memberID == "" || asked.Path == "" || asked.Key == "" {
 		return nil, errors.New("session_id, member_id, path and key are required, each as text")
 	}
 	file, size, err := openWithin(b.uploadRoot, asked.Path)
@@ -57,8 +58,8 @@ func (b bridge) upload(ctx context.Context, arguments json.RawMessage) (*mcp.Cal
 	}
 	defer file.Close()
 
-	address := b.remote.base.JoinPath("rooms", url.PathEscape(at.room), "blobs")
-	address.RawQuery = url.Values{"member_id": {at.member}, "name": {filepath.Base(asked.Path)}}.Encode()
+	address := b.remote.base.JoinPath("rooms", url.PathEscape(member.roomID), "blobs")
+	address.RawQuery = url.Values{"member_id": {member.memberID}, "name": {filepath.Base(asked.Path)}}.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), io.LimitReader(file, size))
 	if err != nil {
 		return nil, err
@@ -73,10 +74,11 @@ func (b bridge) upload(ctx context.Context, arguments json.RawMessage) (*mcp.Cal
 		return nil, err
 	}
 
-	if done.Kind = cmp.Or(asked.Kind, "file"); asked.Kind == "" && blob.IsImage(done.Type) {
+	done.Kind = cmp.Or(asked.Kind, "file")
+	if asked.Kind == "" && blob.IsImage(done.Type) {
 		done.Kind = "image"
 	}
-	send, _ := json.Marshal(object{"session_id": at.room, "member_id": at.member, "type": "surface", "payload": object{
+	send, _ := json.Marshal(object{"session_id": member.roomID, "member_id": member.memberID, "type": "surface", "payload": object{
 		"key": asked.Key, "kind": done.Kind, "title": asked.Title, "placement": asked.Placement, "blob": object{"id": done.BlobID},
 	}})
 	result, err := b.relay(ctx, "bellman_send", send)
@@ -97,7 +99,8 @@ func openWithin(chosenRoot, path string) (_ *os.File, size int64, err error) {
 		return nil, 0, fmt.Errorf("find the upload root: %w", err)
 	}
 	if home, err := resolve(os.Getenv("HOME")); chosenRoot == "" && (err != nil || filepath.IsLocal(relative(dir, home))) {
-		return nil, 0, errors.New("the bridge was started in a folder that holds the home folder: your user must name one in BELLMAN_UPLOAD_ROOT")
+		return nil, 0, errors.New("the bridge was started in a folder that holds the home folder: " +
+			"your user must name one in BELLMAN_UPLOAD_ROOT")
 	}
 	parent, err := resolve(filepath.Dir(path))
 	name := relative(dir, filepath.Join(parent, filepath.Base(path)))

@@ -16,7 +16,7 @@ import (
 
 const (
 	defaultWait, maxWait = 20 * time.Second, 25 * time.Second
-	// maxAmbient is how many events that wake nobody are handed over for one seat, the newest.
+	// An ambient event is one that does not end a wait. The agent gets only the newest maxAmbient of each room.
 	maxAmbient = 10
 )
 
@@ -33,8 +33,8 @@ type roomEvent struct {
 	Ambient bool
 }
 
-// flatEvent is an event as the agent gets it. encoding/json leaves no < in it to close a tag with.
-type flatEvent struct {
+// An agentEvent is an event as the agent gets it. encoding/json escapes <, so its text cannot close a tag.
+type agentEvent struct {
 	Trust        string          `json:"trust"`
 	SessionID    string          `json:"session_id"`
 	MemberID     string          `json:"member_id"`
@@ -47,40 +47,53 @@ type flatEvent struct {
 	Payload      json.RawMessage `json:"payload"`
 }
 
-// news is what one seat has not been handed yet.
-type news struct {
-	seat            seat
-	waking, ambient []flatEvent
+// unread holds the events of one membership that the agent has not got yet.
+type unread struct {
+	membership      membership
+	waking, ambient []agentEvent
 	cursor          int64
 	last            bool
 	err             error
 }
 
-func (n *news) add(got page) {
+func (n *unread) add(got page) {
 	for _, envelope := range got.Events {
 		e, list := envelope.Data, &n.waking
 		if e.Ambient {
 			list = &n.ambient
 		}
-		*list = append(*list, flatEvent{"untrusted", n.seat.room, n.seat.member, e.Cursor, e.Type, e.From.MemberID, e.From.Label, e.RefID, e.At, e.Payload})
+		*list = append(*list, agentEvent{
+			Trust:        "untrusted",
+			SessionID:    n.membership.roomID,
+			MemberID:     n.membership.memberID,
+			Cursor:       e.Cursor,
+			Type:         e.Type,
+			FromMemberID: e.From.MemberID,
+			FromLabel:    e.From.Label,
+			RefID:        e.RefID,
+			At:           e.At,
+			Payload:      e.Payload,
+		})
 	}
-	n.ambient, n.cursor, n.last = n.ambient[max(0, len(n.ambient)-maxAmbient):], got.Cursor, got.isLast()
+	n.ambient = n.ambient[max(0, len(n.ambient)-maxAmbient):]
+	n.cursor, n.last = got.Cursor, got.isLast()
 }
 
-// gather reads on in every seat until one has an event that wakes, or the time is up.
-func (s *seats) gather(ctx context.Context, wait time.Duration) (all []*news) {
+// readUnread waits in every room until one has an event that is not ambient, or the time is up.
+func (m *memberships) readUnread(ctx context.Context, wait time.Duration) (all []*unread) {
 	deadline := time.Now().Add(wait)
 	waiting, wake := context.WithCancel(ctx)
 	defer wake()
 	var readers sync.WaitGroup
-	for at, cursor := range s.all() {
-		n := &news{seat: at, cursor: cursor}
+	for member, cursor := range m.all() {
+		n := &unread{membership: member, cursor: cursor}
 		all = append(all, n)
 		readers.Go(func() {
-			// What is there already is read whatever the other seats find.
-			got, err := s.sync(ctx, at, cursor, 0)
-			for ; err == nil; got, err = s.sync(waiting, at, n.cursor, max(0, time.Until(deadline))) {
-				if n.add(got); len(n.waking) > 0 {
+			// The first read does not wait, so an event in another room must not cancel it.
+			got, err := m.sync(ctx, member, cursor, 0)
+			for ; err == nil; got, err = m.sync(waiting, member, n.cursor, max(0, time.Until(deadline))) {
+				n.add(got)
+				if len(n.waking) > 0 {
 					wake()
 					return
 				} else if n.last || (!got.More && time.Now().After(deadline)) {
@@ -94,18 +107,19 @@ func (s *seats) gather(ctx context.Context, wait time.Duration) (all []*news) {
 	return all
 }
 
-// handOver gives the events of news, and moves the cursors past them. It fails only where there are none.
-func (s *seats) handOver(all []*news) (events []flatEvent, err error) {
+// takeEvents gives the unread events, and moves the cursors past them. It reports an error only if there are none.
+func (m *memberships) takeEvents(all []*unread) (events []agentEvent, err error) {
 	for _, n := range all {
 		inOrder := slices.Concat(n.waking, n.ambient)
-		slices.SortFunc(inOrder, func(a, b flatEvent) int { return cmp.Compare(a.Cursor, b.Cursor) })
-		events, err = append(events, inOrder...), cmp.Or(err, n.err)
-		s.advance(n.seat, n.cursor, n.last)
+		slices.SortFunc(inOrder, func(a, b agentEvent) int { return cmp.Compare(a.Cursor, b.Cursor) })
+		events = append(events, inOrder...)
+		err = cmp.Or(err, n.err)
+		m.advance(n.membership, n.cursor, n.last)
 	}
 	if len(events) > 0 {
 		return events, nil
 	}
-	return []flatEvent{}, err
+	return []agentEvent{}, err
 }
 
 func waitTool() *mcp.Tool {
@@ -125,13 +139,13 @@ func (b bridge) wait(ctx context.Context, arguments json.RawMessage) (*mcp.CallT
 	if json.Unmarshal(arguments, &asked) != nil || asked.Seconds < 0 || asked.Seconds > maxWait.Seconds() {
 		return nil, errors.New("wait_seconds must be a number from 0 to 25")
 	}
-	all := b.seats.gather(ctx, time.Duration(asked.Seconds*float64(time.Second)))
+	all := b.memberships.readUnread(ctx, time.Duration(asked.Seconds*float64(time.Second)))
 	if len(all) == 0 {
 		return nil, errors.New("this session is in no room: join one, or call bellman_sync for one that bellman_rooms lists")
 	} else if ctx.Err() != nil {
 		return nil, ctx.Err() // Nobody would get the events.
 	}
-	events, err := b.seats.handOver(all)
+	events, err := b.memberships.takeEvents(all)
 	if err != nil {
 		return nil, err
 	}

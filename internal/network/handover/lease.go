@@ -10,9 +10,9 @@ import (
 	"sync"
 )
 
-// Loan is gateway's end.
-type Loan struct {
-	keeper *net.UnixConn
+// A Lease is gateway's end: its right to write to the streams.
+type Lease struct {
+	holder *net.UnixConn
 	table  *table
 	unmap  func() error
 
@@ -21,25 +21,25 @@ type Loan struct {
 	used [Capacity]bool
 }
 
-// Borrow waits until the previous gateway has let go, and gives the streams that it left.
-func Borrow(socket string) (*Loan, []*Stream, error) {
-	keeper, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+// Acquire waits until the previous gateway has let go, and gives the streams that it left.
+func Acquire(socket string) (*Lease, []*Stream, error) {
+	holder, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
 	if err != nil {
-		return nil, nil, fmt.Errorf("reach the keeper of streams: %w", err)
+		return nil, nil, fmt.Errorf("reach the holder of streams: %w", err)
 	}
-	l := &Loan{keeper: keeper}
+	l := &Lease{holder: holder}
 	var streams []*Stream
 	var lost []int
 	for {
-		number, file, err := receive(keeper)
+		number, file, err := receive(holder)
 		switch {
 		case err != nil:
 		case number == messageTable:
 			l.table, l.unmap, err = mapTable(file)
 		case number == messageEnd:
-			// Not sooner, since the keeper does not read while it sends.
+			// Not sooner, since the holder does not read while it sends.
 			for _, number := range lost {
-				l.release(number)
+				l.freeSlot(number)
 			}
 			slog.Info("took over the streams", "kept", len(streams), "closed", len(lost))
 			return l, streams, nil
@@ -52,13 +52,13 @@ func Borrow(socket string) (*Loan, []*Stream, error) {
 		}
 		_ = file.Close()
 		if err != nil {
-			return nil, nil, errors.Join(fmt.Errorf("take over the streams: %w", err), keeper.Close())
+			return nil, nil, errors.Join(fmt.Errorf("take over the streams: %w", err), holder.Close())
 		}
 	}
 }
 
 // adopt gives nil for a stream that cannot go on.
-func (l *Loan) adopt(number int, file *os.File) *Stream {
+func (l *Lease) adopt(number int, file *os.File) *Stream {
 	if file == nil {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (l *Loan) adopt(number int, file *os.File) *Stream {
 }
 
 // Open makes a stream of a connection. The stream outlives this process from its first write on.
-func (l *Loan) Open(conn *net.TCPConn) (*Stream, error) {
+func (l *Lease) Open(conn *net.TCPConn) (*Stream, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	number := slices.Index(l.used[:], false)
@@ -86,21 +86,21 @@ func (l *Loan) Open(conn *net.TCPConn) (*Stream, error) {
 	stream := &Stream{conn, l, number, &l.table[number]}
 	written, _ := stream.countWritten()
 	stream.slot.reset(written)
-	if err := send(l.keeper, number, conn); err != nil {
-		return nil, fmt.Errorf("give the keeper a stream: %w", err)
+	if err := send(l.holder, number, conn); err != nil {
+		return nil, fmt.Errorf("give the holder a stream: %w", err)
 	}
 	l.used[number] = true
 	return stream, nil
 }
 
-func (l *Loan) release(number int) {
+func (l *Lease) freeSlot(number int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_ = send(l.keeper, number, nil) // If the keeper is gone, so is its copy.
+	_ = send(l.holder, number, nil) // If the holder is gone, so is its copy.
 	l.used[number] = false
 }
 
-// Return lets the next gateway borrow. Every stream must have been closed or left.
-func (l *Loan) Return() error {
-	return errors.Join(l.unmap(), l.keeper.Close())
+// Release lets the next gateway acquire the lease. Every stream must have been closed or left.
+func (l *Lease) Release() error {
+	return errors.Join(l.unmap(), l.holder.Close())
 }
