@@ -15,20 +15,28 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/timeline/search"
+	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/account"
+	"bellteam/roomd/internal/admission"
+	"bellteam/roomd/internal/bellman"
 	"bellteam/roomd/internal/botmirror"
-	"bellteam/roomd/internal/coverage"
+	"bellteam/roomd/internal/clock"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/fanout"
-	"bellteam/roomd/internal/lobby"
+	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/longpoll"
 	"bellteam/roomd/internal/post"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/roomapi"
 	"bellteam/roomd/internal/roomcard"
 	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/schema"
-	"bellteam/roomd/internal/signal"
 	"bellteam/roomd/internal/surface"
+	"bellteam/roomd/internal/team"
+	"bellteam/roomd/internal/timeline"
 )
 
 // Migrations is the schema of roomd's database, for checking one without running roomd.
@@ -53,33 +61,54 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	log.Complete = func(ctx context.Context, stored *pb.Change) error { return timeline.CompleteChange(ctx, log, stored) }
+
 	// roomd passes on only two requests in its caller's name: for a secret, and for an extra seat.
 	forCaller := p.Dial(daemon.Deliverd)
 	deliverd, supervisor := rpc.AsDaemon(forCaller), rpc.AsDaemon(p.Dial(daemon.Supervisor))
-	people, deliveries := resident.New(deliverd), pb.NewDeliveryServiceClient(deliverd)
-	notices := &resident.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
-	rooms := &room.Store{Root: c.Root, Log: log, Residents: people, Notices: notices}
-	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
-	outbox := &fanout.Outbox{Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd)}
-	cards := roomcard.Service{Log: log, Rooms: rooms, Cards: pb.NewCardServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(forCaller)}
+	deliveries, cards := pb.NewDeliveryServiceClient(deliverd), pb.NewCardServiceClient(deliverd)
 
-	pb.RegisterRoomServiceServer(p.GRPC, lobby.Service{Log: log, Rooms: rooms, Outbox: outbox})
-	pb.RegisterPostServiceServer(p.GRPC, post.Service{Runner: runner.Runner{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Residents: people, Outbox: outbox, Deliveries: deliveries})
-	pb.RegisterRoomCardServiceServer(p.GRPC, cards)
-	pb.RegisterRoomSeatServiceServer(p.GRPC, coverage.Service{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})
-	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Residents: people, Blobs: surface.NewBlobs(c.Root, log)})
-	pb.RegisterSignalServiceServer(p.GRPC, signal.Service{Log: log})
-	search.Serve(p, c.Root, rooms.History())
-	c.serveGuests(p, deliverd, rooms, outbox)
-	documents := document.Service{Store: &document.Store{Log: log}, Residents: document.Residents{Store: rooms}, Guests: document.NewGuests(rooms)}
+	notices := &directory.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
+	rooms := &room.Store{Root: c.Root, Log: log, Directory: directory.New(deliverd), Notices: notices}
+	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
+	outbox := &fanout.Outbox{
+		Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
+	}
+	blobs := surface.NewBlobs(c.Root, log)
+	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards}
+	admissions := admission.New(rooms, approvals, c.GuestURL)
+	sender := guest.NewSender(approvals, blobs)
+	waits := &longpoll.Hub{Log: log}
+
+	roomCards := roomcard.Service{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
+	documents := document.Service{Store: &document.Store{Log: log}, Authorizer: document.NewMembers(rooms)}
+	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Waits: waits, Server: p.GRPC}
+	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox})
+	pb.RegisterPostServiceServer(p.GRPC, post.Service{
+		Runner: runner.Runner{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Outbox: outbox, Deliveries: deliveries,
+	})
+	pb.RegisterRoomCardServiceServer(p.GRPC, roomCards)
+	pb.RegisterRoomSeatServiceServer(p.GRPC, roomapi.ExtraSeats{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})
+	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Blobs: blobs})
+	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
-	p.Go((&botmirror.Keeper{Root: c.Root, Rooms: rooms, Documents: documents, Deliveries: deliveries}).Run)
+	gp.RegisterAccountServiceServer(p.GRPC, account.Service{Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss})
+	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions})
+	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})
+	gp.RegisterGuestServiceServer(p.GRPC, guests)
+	gp.RegisterGuestSurfaceServiceServer(p.GRPC, guests)
+	search.Serve(p, c.Root, timeline.History(rooms))
+
 	p.Go(outbox.Run)
+	p.Go(waits.Run)
+	p.Go(notices.Run)
+	p.Go(rooms.EmptyTrash)
+	p.Go((&clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}).Run)
+	p.Go((&botmirror.Keeper{Root: c.Root, Rooms: rooms, Documents: documents, Deliveries: deliveries}).Run)
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
-	p.Go(follow(deliverd, cards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
-	p.Go(rooms.EmptyTrash)
-	p.Go(notices.Run)
+	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
+	p.Go(follow(deliverd, approvals.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
 	return nil
 }
 

@@ -161,3 +161,11 @@ func One[T any](ctx context.Context, db Querier, query string, args ...any) (val
 	err = db.QueryRowContext(ctx, query, args...).Scan(&value)
 	return value, err
 }
+
+// First takes the result of All, and gives its first row or the zero value.
+func First[T any](all []T, err error) (first T, _ error) {
+	if len(all) > 0 {
+		first = all[0]
+	}
+	return first, err
+}

@@ -6,11 +6,13 @@ import (
 	"iter"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/test/expect"
+	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -25,17 +27,21 @@ type OldMessage struct {
 // StoreChats writes messages straight into the database of a stopped server, as an import does.
 func (s *Server) StoreChats(messages iter.Seq[OldMessage]) {
 	s.tb.Helper()
-	s.store("deliverd", `INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, 0, ?)`, messages)
+	s.store("deliverd", `INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, 0, ?)`, messages,
+		func(item *pb.Item) proto.Message { return item })
 }
 
 // StorePosts is StoreChats for rooms.
 func (s *Server) StorePosts(messages iter.Seq[OldMessage]) {
 	s.tb.Helper()
-	s.store("roomd", `INSERT INTO events (room_id, cursor, id, type, sender_id, at, unrouted, body)
-		VALUES (?1, (SELECT coalesce(max(cursor), 0) + 1 FROM events WHERE room_id = ?1), ?2, 'post', 'user', 0, 0, ?3)`, messages)
+	s.store("roomd", `INSERT INTO events (room_id, cursor, id, type, sender_id, body)
+		VALUES (?1, (SELECT coalesce(max(cursor), 0) + 1 FROM events WHERE room_id = ?1), ?2, 'post', 'user', ?3)`, messages,
+		func(item *pb.Item) proto.Message {
+			return &rp.Event{Id: item.GetId(), Type: "post", At: item.GetAt(), Body: &rp.Event_Post{Post: item}}
+		})
 }
 
-func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) {
+func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage], encode func(*pb.Item) proto.Message) {
 	s.tb.Helper()
 	ctx := s.tb.Context()
 	db, err := sql.Open("sqlite", layout.Root(s.Root).Database(daemon)+"?_pragma=synchronous(OFF)")
@@ -54,7 +60,7 @@ func (s *Server) store(daemon, statement string, messages iter.Seq[OldMessage]) 
 			Id: fmt.Sprint("old-", number), Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Direction: pb.Direction_DIRECTION_OUTGOING,
 			Delivery: pb.DeliveryState_DELIVERY_STATE_DELIVERED, At: timestamppb.New(message.At), Message: message.Text,
 		}
-		if _, err := insert.ExecContext(ctx, message.In, item.GetId(), sqlite.Proto{Message: item}); err != nil {
+		if _, err := insert.ExecContext(ctx, message.In, item.GetId(), sqlite.Proto{Message: encode(item)}); err != nil {
 			s.tb.Fatal(err)
 		}
 	}

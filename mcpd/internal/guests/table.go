@@ -84,7 +84,7 @@ func table(roomd grpc.ClientConnInterface) []tool.Tool {
 			Optional("window", "frame:N, unframed, newest or key:KEY").
 			Optional("next", "From the last page, in place of window").
 			ReadOnly(),
-		tool.Call("bellman_rooms", rooms.ListSeats).
+		tool.Call("bellman_rooms", rooms.ListMemberships).
 			Doc("List the rooms that you sit in, with your member_id, their members and live codes.").
 			ReadOnly(),
 		tool.Call("bellman_invite", rooms.Invite).

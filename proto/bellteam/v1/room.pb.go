@@ -404,60 +404,6 @@ func (x *DeletedRoom) GetExpiresAt() *timestamppb.Timestamp {
 	return nil
 }
 
-// Membership is the body of the events member_joined and member_left in a room's log.
-type Membership struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	MemberId string                 `protobuf:"bytes,1,opt,name=member_id,json=memberId,proto3" json:"member_id,omitempty"`
-	// representative or member.
-	Role          string `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Membership) Reset() {
-	*x = Membership{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Membership) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Membership) ProtoMessage() {}
-
-func (x *Membership) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Membership.ProtoReflect.Descriptor instead.
-func (*Membership) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Membership) GetMemberId() string {
-	if x != nil {
-		return x.MemberId
-	}
-	return ""
-}
-
-func (x *Membership) GetRole() string {
-	if x != nil {
-		return x.Role
-	}
-	return ""
-}
-
 type ListRoomsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -466,7 +412,7 @@ type ListRoomsRequest struct {
 
 func (x *ListRoomsRequest) Reset() {
 	*x = ListRoomsRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[5]
+	mi := &file_bellteam_v1_room_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -478,7 +424,7 @@ func (x *ListRoomsRequest) String() string {
 func (*ListRoomsRequest) ProtoMessage() {}
 
 func (x *ListRoomsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[5]
+	mi := &file_bellteam_v1_room_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -491,7 +437,7 @@ func (x *ListRoomsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRoomsRequest.ProtoReflect.Descriptor instead.
 func (*ListRoomsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{4}
 }
 
 type ListRoomsResponse struct {
@@ -504,7 +450,7 @@ type ListRoomsResponse struct {
 
 func (x *ListRoomsResponse) Reset() {
 	*x = ListRoomsResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[6]
+	mi := &file_bellteam_v1_room_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +462,7 @@ func (x *ListRoomsResponse) String() string {
 func (*ListRoomsResponse) ProtoMessage() {}
 
 func (x *ListRoomsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[6]
+	mi := &file_bellteam_v1_room_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +475,7 @@ func (x *ListRoomsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRoomsResponse.ProtoReflect.Descriptor instead.
 func (*ListRoomsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListRoomsResponse) GetRooms() []*RoomSummary {
@@ -552,7 +498,7 @@ type GetRoomRequest struct {
 
 func (x *GetRoomRequest) Reset() {
 	*x = GetRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[7]
+	mi := &file_bellteam_v1_room_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -564,7 +510,7 @@ func (x *GetRoomRequest) String() string {
 func (*GetRoomRequest) ProtoMessage() {}
 
 func (x *GetRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[7]
+	mi := &file_bellteam_v1_room_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -577,7 +523,7 @@ func (x *GetRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomRequest.ProtoReflect.Descriptor instead.
 func (*GetRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetRoomRequest) GetRoomId() string {
@@ -610,7 +556,7 @@ type GetRoomResponse struct {
 
 func (x *GetRoomResponse) Reset() {
 	*x = GetRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	mi := &file_bellteam_v1_room_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -622,7 +568,7 @@ func (x *GetRoomResponse) String() string {
 func (*GetRoomResponse) ProtoMessage() {}
 
 func (x *GetRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	mi := &file_bellteam_v1_room_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -635,7 +581,7 @@ func (x *GetRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomResponse.ProtoReflect.Descriptor instead.
 func (*GetRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetRoomResponse) GetRoom() *Room {
@@ -654,7 +600,7 @@ type CreateRoomRequest struct {
 
 func (x *CreateRoomRequest) Reset() {
 	*x = CreateRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	mi := &file_bellteam_v1_room_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +612,7 @@ func (x *CreateRoomRequest) String() string {
 func (*CreateRoomRequest) ProtoMessage() {}
 
 func (x *CreateRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	mi := &file_bellteam_v1_room_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +625,7 @@ func (x *CreateRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoomRequest.ProtoReflect.Descriptor instead.
 func (*CreateRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CreateRoomRequest) GetProfile() *RoomProfile {
@@ -698,7 +644,7 @@ type CreateRoomResponse struct {
 
 func (x *CreateRoomResponse) Reset() {
 	*x = CreateRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[10]
+	mi := &file_bellteam_v1_room_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +656,7 @@ func (x *CreateRoomResponse) String() string {
 func (*CreateRoomResponse) ProtoMessage() {}
 
 func (x *CreateRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[10]
+	mi := &file_bellteam_v1_room_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +669,7 @@ func (x *CreateRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoomResponse.ProtoReflect.Descriptor instead.
 func (*CreateRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CreateRoomResponse) GetRoom() *Room {
@@ -745,7 +691,7 @@ type UpdateRoomRequest struct {
 
 func (x *UpdateRoomRequest) Reset() {
 	*x = UpdateRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[11]
+	mi := &file_bellteam_v1_room_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +703,7 @@ func (x *UpdateRoomRequest) String() string {
 func (*UpdateRoomRequest) ProtoMessage() {}
 
 func (x *UpdateRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[11]
+	mi := &file_bellteam_v1_room_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +716,7 @@ func (x *UpdateRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateRoomRequest.ProtoReflect.Descriptor instead.
 func (*UpdateRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UpdateRoomRequest) GetRoomId() string {
@@ -803,7 +749,7 @@ type UpdateRoomResponse struct {
 
 func (x *UpdateRoomResponse) Reset() {
 	*x = UpdateRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[12]
+	mi := &file_bellteam_v1_room_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +761,7 @@ func (x *UpdateRoomResponse) String() string {
 func (*UpdateRoomResponse) ProtoMessage() {}
 
 func (x *UpdateRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[12]
+	mi := &file_bellteam_v1_room_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +774,7 @@ func (x *UpdateRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateRoomResponse.ProtoReflect.Descriptor instead.
 func (*UpdateRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UpdateRoomResponse) GetRoom() *Room {
@@ -848,7 +794,7 @@ type InviteToRoomRequest struct {
 
 func (x *InviteToRoomRequest) Reset() {
 	*x = InviteToRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[13]
+	mi := &file_bellteam_v1_room_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +806,7 @@ func (x *InviteToRoomRequest) String() string {
 func (*InviteToRoomRequest) ProtoMessage() {}
 
 func (x *InviteToRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[13]
+	mi := &file_bellteam_v1_room_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +819,7 @@ func (x *InviteToRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToRoomRequest.ProtoReflect.Descriptor instead.
 func (*InviteToRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *InviteToRoomRequest) GetRoomId() string {
@@ -899,7 +845,7 @@ type InviteToRoomResponse struct {
 
 func (x *InviteToRoomResponse) Reset() {
 	*x = InviteToRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[14]
+	mi := &file_bellteam_v1_room_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +857,7 @@ func (x *InviteToRoomResponse) String() string {
 func (*InviteToRoomResponse) ProtoMessage() {}
 
 func (x *InviteToRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[14]
+	mi := &file_bellteam_v1_room_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +870,7 @@ func (x *InviteToRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToRoomResponse.ProtoReflect.Descriptor instead.
 func (*InviteToRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *InviteToRoomResponse) GetRoom() *Room {
@@ -944,7 +890,7 @@ type LeaveRoomRequest struct {
 
 func (x *LeaveRoomRequest) Reset() {
 	*x = LeaveRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[15]
+	mi := &file_bellteam_v1_room_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -956,7 +902,7 @@ func (x *LeaveRoomRequest) String() string {
 func (*LeaveRoomRequest) ProtoMessage() {}
 
 func (x *LeaveRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[15]
+	mi := &file_bellteam_v1_room_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -969,7 +915,7 @@ func (x *LeaveRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRoomRequest.ProtoReflect.Descriptor instead.
 func (*LeaveRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LeaveRoomRequest) GetRoomId() string {
@@ -995,7 +941,7 @@ type LeaveRoomResponse struct {
 
 func (x *LeaveRoomResponse) Reset() {
 	*x = LeaveRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[16]
+	mi := &file_bellteam_v1_room_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1007,7 +953,7 @@ func (x *LeaveRoomResponse) String() string {
 func (*LeaveRoomResponse) ProtoMessage() {}
 
 func (x *LeaveRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[16]
+	mi := &file_bellteam_v1_room_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1020,7 +966,7 @@ func (x *LeaveRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRoomResponse.ProtoReflect.Descriptor instead.
 func (*LeaveRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LeaveRoomResponse) GetRoom() *Room {
@@ -1039,7 +985,7 @@ type DeleteRoomRequest struct {
 
 func (x *DeleteRoomRequest) Reset() {
 	*x = DeleteRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[17]
+	mi := &file_bellteam_v1_room_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1051,7 +997,7 @@ func (x *DeleteRoomRequest) String() string {
 func (*DeleteRoomRequest) ProtoMessage() {}
 
 func (x *DeleteRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[17]
+	mi := &file_bellteam_v1_room_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1064,7 +1010,7 @@ func (x *DeleteRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRoomRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DeleteRoomRequest) GetRoomId() string {
@@ -1083,7 +1029,7 @@ type DeleteRoomResponse struct {
 
 func (x *DeleteRoomResponse) Reset() {
 	*x = DeleteRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[18]
+	mi := &file_bellteam_v1_room_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +1041,7 @@ func (x *DeleteRoomResponse) String() string {
 func (*DeleteRoomResponse) ProtoMessage() {}
 
 func (x *DeleteRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[18]
+	mi := &file_bellteam_v1_room_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1054,7 @@ func (x *DeleteRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRoomResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DeleteRoomResponse) GetRemoved() string {
@@ -1126,7 +1072,7 @@ type ListDeletedRoomsRequest struct {
 
 func (x *ListDeletedRoomsRequest) Reset() {
 	*x = ListDeletedRoomsRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[19]
+	mi := &file_bellteam_v1_room_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1084,7 @@ func (x *ListDeletedRoomsRequest) String() string {
 func (*ListDeletedRoomsRequest) ProtoMessage() {}
 
 func (x *ListDeletedRoomsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[19]
+	mi := &file_bellteam_v1_room_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1097,7 @@ func (x *ListDeletedRoomsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedRoomsRequest.ProtoReflect.Descriptor instead.
 func (*ListDeletedRoomsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{18}
 }
 
 type ListDeletedRoomsResponse struct {
@@ -1164,7 +1110,7 @@ type ListDeletedRoomsResponse struct {
 
 func (x *ListDeletedRoomsResponse) Reset() {
 	*x = ListDeletedRoomsResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[20]
+	mi := &file_bellteam_v1_room_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1176,7 +1122,7 @@ func (x *ListDeletedRoomsResponse) String() string {
 func (*ListDeletedRoomsResponse) ProtoMessage() {}
 
 func (x *ListDeletedRoomsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[20]
+	mi := &file_bellteam_v1_room_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1189,7 +1135,7 @@ func (x *ListDeletedRoomsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedRoomsResponse.ProtoReflect.Descriptor instead.
 func (*ListDeletedRoomsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListDeletedRoomsResponse) GetRooms() []*DeletedRoom {
@@ -1208,7 +1154,7 @@ type RestoreRoomRequest struct {
 
 func (x *RestoreRoomRequest) Reset() {
 	*x = RestoreRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[21]
+	mi := &file_bellteam_v1_room_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1220,7 +1166,7 @@ func (x *RestoreRoomRequest) String() string {
 func (*RestoreRoomRequest) ProtoMessage() {}
 
 func (x *RestoreRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[21]
+	mi := &file_bellteam_v1_room_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1233,7 +1179,7 @@ func (x *RestoreRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreRoomRequest.ProtoReflect.Descriptor instead.
 func (*RestoreRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RestoreRoomRequest) GetRoomId() string {
@@ -1252,7 +1198,7 @@ type RestoreRoomResponse struct {
 
 func (x *RestoreRoomResponse) Reset() {
 	*x = RestoreRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[22]
+	mi := &file_bellteam_v1_room_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1210,7 @@ func (x *RestoreRoomResponse) String() string {
 func (*RestoreRoomResponse) ProtoMessage() {}
 
 func (x *RestoreRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[22]
+	mi := &file_bellteam_v1_room_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1223,7 @@ func (x *RestoreRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreRoomResponse.ProtoReflect.Descriptor instead.
 func (*RestoreRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RestoreRoomResponse) GetRoom() *Room {
@@ -1296,7 +1242,7 @@ type GetRoomAvatarRequest struct {
 
 func (x *GetRoomAvatarRequest) Reset() {
 	*x = GetRoomAvatarRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[23]
+	mi := &file_bellteam_v1_room_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1308,7 +1254,7 @@ func (x *GetRoomAvatarRequest) String() string {
 func (*GetRoomAvatarRequest) ProtoMessage() {}
 
 func (x *GetRoomAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[23]
+	mi := &file_bellteam_v1_room_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1321,7 +1267,7 @@ func (x *GetRoomAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomAvatarRequest.ProtoReflect.Descriptor instead.
 func (*GetRoomAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GetRoomAvatarRequest) GetRoomId() string {
@@ -1340,7 +1286,7 @@ type GetRoomAvatarResponse struct {
 
 func (x *GetRoomAvatarResponse) Reset() {
 	*x = GetRoomAvatarResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[24]
+	mi := &file_bellteam_v1_room_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1352,7 +1298,7 @@ func (x *GetRoomAvatarResponse) String() string {
 func (*GetRoomAvatarResponse) ProtoMessage() {}
 
 func (x *GetRoomAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[24]
+	mi := &file_bellteam_v1_room_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1365,7 +1311,7 @@ func (x *GetRoomAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomAvatarResponse.ProtoReflect.Descriptor instead.
 func (*GetRoomAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetRoomAvatarResponse) GetAvatar() *Avatar {
@@ -1391,7 +1337,7 @@ type PostReceipt struct {
 
 func (x *PostReceipt) Reset() {
 	*x = PostReceipt{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[25]
+	mi := &file_bellteam_v1_room_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1349,7 @@ func (x *PostReceipt) String() string {
 func (*PostReceipt) ProtoMessage() {}
 
 func (x *PostReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[25]
+	mi := &file_bellteam_v1_room_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1362,7 @@ func (x *PostReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PostReceipt.ProtoReflect.Descriptor instead.
 func (*PostReceipt) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PostReceipt) GetId() string {
@@ -1471,7 +1417,7 @@ type FailedTarget struct {
 
 func (x *FailedTarget) Reset() {
 	*x = FailedTarget{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[26]
+	mi := &file_bellteam_v1_room_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1483,7 +1429,7 @@ func (x *FailedTarget) String() string {
 func (*FailedTarget) ProtoMessage() {}
 
 func (x *FailedTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[26]
+	mi := &file_bellteam_v1_room_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1496,7 +1442,7 @@ func (x *FailedTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailedTarget.ProtoReflect.Descriptor instead.
 func (*FailedTarget) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *FailedTarget) GetId() string {
@@ -1540,7 +1486,7 @@ type SendPostRequest struct {
 
 func (x *SendPostRequest) Reset() {
 	*x = SendPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[27]
+	mi := &file_bellteam_v1_room_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1552,7 +1498,7 @@ func (x *SendPostRequest) String() string {
 func (*SendPostRequest) ProtoMessage() {}
 
 func (x *SendPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[27]
+	mi := &file_bellteam_v1_room_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1565,7 +1511,7 @@ func (x *SendPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendPostRequest.ProtoReflect.Descriptor instead.
 func (*SendPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SendPostRequest) GetRoomId() string {
@@ -1654,7 +1600,7 @@ type SendPostResponse struct {
 
 func (x *SendPostResponse) Reset() {
 	*x = SendPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[28]
+	mi := &file_bellteam_v1_room_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1612,7 @@ func (x *SendPostResponse) String() string {
 func (*SendPostResponse) ProtoMessage() {}
 
 func (x *SendPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[28]
+	mi := &file_bellteam_v1_room_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1625,7 @@ func (x *SendPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendPostResponse.ProtoReflect.Descriptor instead.
 func (*SendPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SendPostResponse) GetReceipt() *PostReceipt {
@@ -1706,7 +1652,7 @@ type RespondToPostRequest struct {
 
 func (x *RespondToPostRequest) Reset() {
 	*x = RespondToPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[29]
+	mi := &file_bellteam_v1_room_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1718,7 +1664,7 @@ func (x *RespondToPostRequest) String() string {
 func (*RespondToPostRequest) ProtoMessage() {}
 
 func (x *RespondToPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[29]
+	mi := &file_bellteam_v1_room_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1731,7 +1677,7 @@ func (x *RespondToPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RespondToPostRequest.ProtoReflect.Descriptor instead.
 func (*RespondToPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RespondToPostRequest) GetAction() string {
@@ -1789,7 +1735,7 @@ type RespondToPostResponse struct {
 
 func (x *RespondToPostResponse) Reset() {
 	*x = RespondToPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[30]
+	mi := &file_bellteam_v1_room_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1801,7 +1747,7 @@ func (x *RespondToPostResponse) String() string {
 func (*RespondToPostResponse) ProtoMessage() {}
 
 func (x *RespondToPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[30]
+	mi := &file_bellteam_v1_room_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1814,7 +1760,7 @@ func (x *RespondToPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RespondToPostResponse.ProtoReflect.Descriptor instead.
 func (*RespondToPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RespondToPostResponse) GetId() string {
@@ -1857,7 +1803,7 @@ type PickRespondersRequest struct {
 
 func (x *PickRespondersRequest) Reset() {
 	*x = PickRespondersRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[31]
+	mi := &file_bellteam_v1_room_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1869,7 +1815,7 @@ func (x *PickRespondersRequest) String() string {
 func (*PickRespondersRequest) ProtoMessage() {}
 
 func (x *PickRespondersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[31]
+	mi := &file_bellteam_v1_room_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1882,7 +1828,7 @@ func (x *PickRespondersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PickRespondersRequest.ProtoReflect.Descriptor instead.
 func (*PickRespondersRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *PickRespondersRequest) GetRoomId() string {
@@ -1915,7 +1861,7 @@ type PickRespondersResponse struct {
 
 func (x *PickRespondersResponse) Reset() {
 	*x = PickRespondersResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[32]
+	mi := &file_bellteam_v1_room_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1927,7 +1873,7 @@ func (x *PickRespondersResponse) String() string {
 func (*PickRespondersResponse) ProtoMessage() {}
 
 func (x *PickRespondersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[32]
+	mi := &file_bellteam_v1_room_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1940,7 +1886,7 @@ func (x *PickRespondersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PickRespondersResponse.ProtoReflect.Descriptor instead.
 func (*PickRespondersResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *PickRespondersResponse) GetReceipt() *PostReceipt {
@@ -1965,7 +1911,7 @@ type ListPostsRequest struct {
 
 func (x *ListPostsRequest) Reset() {
 	*x = ListPostsRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[33]
+	mi := &file_bellteam_v1_room_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1977,7 +1923,7 @@ func (x *ListPostsRequest) String() string {
 func (*ListPostsRequest) ProtoMessage() {}
 
 func (x *ListPostsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[33]
+	mi := &file_bellteam_v1_room_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1990,7 +1936,7 @@ func (x *ListPostsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPostsRequest.ProtoReflect.Descriptor instead.
 func (*ListPostsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{33}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListPostsRequest) GetRoomId() string {
@@ -2044,7 +1990,7 @@ type ListPostsResponse struct {
 
 func (x *ListPostsResponse) Reset() {
 	*x = ListPostsResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[34]
+	mi := &file_bellteam_v1_room_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2056,7 +2002,7 @@ func (x *ListPostsResponse) String() string {
 func (*ListPostsResponse) ProtoMessage() {}
 
 func (x *ListPostsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[34]
+	mi := &file_bellteam_v1_room_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2069,7 +2015,7 @@ func (x *ListPostsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPostsResponse.ProtoReflect.Descriptor instead.
 func (*ListPostsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{34}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListPostsResponse) GetPage() *ListMessagesResponse {
@@ -2089,7 +2035,7 @@ type GetPostRequest struct {
 
 func (x *GetPostRequest) Reset() {
 	*x = GetPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[35]
+	mi := &file_bellteam_v1_room_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2101,7 +2047,7 @@ func (x *GetPostRequest) String() string {
 func (*GetPostRequest) ProtoMessage() {}
 
 func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[35]
+	mi := &file_bellteam_v1_room_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2114,7 +2060,7 @@ func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPostRequest.ProtoReflect.Descriptor instead.
 func (*GetPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{35}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetPostRequest) GetRoomId() string {
@@ -2140,7 +2086,7 @@ type GetPostResponse struct {
 
 func (x *GetPostResponse) Reset() {
 	*x = GetPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[36]
+	mi := &file_bellteam_v1_room_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2152,7 +2098,7 @@ func (x *GetPostResponse) String() string {
 func (*GetPostResponse) ProtoMessage() {}
 
 func (x *GetPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[36]
+	mi := &file_bellteam_v1_room_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2165,7 +2111,7 @@ func (x *GetPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPostResponse.ProtoReflect.Descriptor instead.
 func (*GetPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{36}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *GetPostResponse) GetItem() *Item {
@@ -2207,11 +2153,7 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\n" +
 	"deleted_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tdeletedAt\x129\n" +
 	"\n" +
-	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"=\n" +
-	"\n" +
-	"Membership\x12\x1b\n" +
-	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x12\n" +
-	"\x04role\x18\x02 \x01(\tR\x04role\"\x12\n" +
+	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x12\n" +
 	"\x10ListRoomsRequest\"C\n" +
 	"\x11ListRoomsResponse\x12.\n" +
 	"\x05rooms\x18\x01 \x03(\v2\x18.bellteam.v1.RoomSummaryR\x05rooms\"\x83\x01\n" +
@@ -2363,118 +2305,117 @@ func file_bellteam_v1_room_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_room_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_room_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_bellteam_v1_room_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_bellteam_v1_room_proto_goTypes = []any{
 	(PostOutcome)(0),                 // 0: bellteam.v1.PostOutcome
 	(*RoomProfile)(nil),              // 1: bellteam.v1.RoomProfile
 	(*Room)(nil),                     // 2: bellteam.v1.Room
 	(*RoomSummary)(nil),              // 3: bellteam.v1.RoomSummary
 	(*DeletedRoom)(nil),              // 4: bellteam.v1.DeletedRoom
-	(*Membership)(nil),               // 5: bellteam.v1.Membership
-	(*ListRoomsRequest)(nil),         // 6: bellteam.v1.ListRoomsRequest
-	(*ListRoomsResponse)(nil),        // 7: bellteam.v1.ListRoomsResponse
-	(*GetRoomRequest)(nil),           // 8: bellteam.v1.GetRoomRequest
-	(*GetRoomResponse)(nil),          // 9: bellteam.v1.GetRoomResponse
-	(*CreateRoomRequest)(nil),        // 10: bellteam.v1.CreateRoomRequest
-	(*CreateRoomResponse)(nil),       // 11: bellteam.v1.CreateRoomResponse
-	(*UpdateRoomRequest)(nil),        // 12: bellteam.v1.UpdateRoomRequest
-	(*UpdateRoomResponse)(nil),       // 13: bellteam.v1.UpdateRoomResponse
-	(*InviteToRoomRequest)(nil),      // 14: bellteam.v1.InviteToRoomRequest
-	(*InviteToRoomResponse)(nil),     // 15: bellteam.v1.InviteToRoomResponse
-	(*LeaveRoomRequest)(nil),         // 16: bellteam.v1.LeaveRoomRequest
-	(*LeaveRoomResponse)(nil),        // 17: bellteam.v1.LeaveRoomResponse
-	(*DeleteRoomRequest)(nil),        // 18: bellteam.v1.DeleteRoomRequest
-	(*DeleteRoomResponse)(nil),       // 19: bellteam.v1.DeleteRoomResponse
-	(*ListDeletedRoomsRequest)(nil),  // 20: bellteam.v1.ListDeletedRoomsRequest
-	(*ListDeletedRoomsResponse)(nil), // 21: bellteam.v1.ListDeletedRoomsResponse
-	(*RestoreRoomRequest)(nil),       // 22: bellteam.v1.RestoreRoomRequest
-	(*RestoreRoomResponse)(nil),      // 23: bellteam.v1.RestoreRoomResponse
-	(*GetRoomAvatarRequest)(nil),     // 24: bellteam.v1.GetRoomAvatarRequest
-	(*GetRoomAvatarResponse)(nil),    // 25: bellteam.v1.GetRoomAvatarResponse
-	(*PostReceipt)(nil),              // 26: bellteam.v1.PostReceipt
-	(*FailedTarget)(nil),             // 27: bellteam.v1.FailedTarget
-	(*SendPostRequest)(nil),          // 28: bellteam.v1.SendPostRequest
-	(*SendPostResponse)(nil),         // 29: bellteam.v1.SendPostResponse
-	(*RespondToPostRequest)(nil),     // 30: bellteam.v1.RespondToPostRequest
-	(*RespondToPostResponse)(nil),    // 31: bellteam.v1.RespondToPostResponse
-	(*PickRespondersRequest)(nil),    // 32: bellteam.v1.PickRespondersRequest
-	(*PickRespondersResponse)(nil),   // 33: bellteam.v1.PickRespondersResponse
-	(*ListPostsRequest)(nil),         // 34: bellteam.v1.ListPostsRequest
-	(*ListPostsResponse)(nil),        // 35: bellteam.v1.ListPostsResponse
-	(*GetPostRequest)(nil),           // 36: bellteam.v1.GetPostRequest
-	(*GetPostResponse)(nil),          // 37: bellteam.v1.GetPostResponse
-	(*Item)(nil),                     // 38: bellteam.v1.Item
-	(*timestamppb.Timestamp)(nil),    // 39: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),    // 40: google.protobuf.FieldMask
-	(*Avatar)(nil),                   // 41: bellteam.v1.Avatar
-	(*Fault)(nil),                    // 42: bellteam.v1.Fault
-	(*Upload)(nil),                   // 43: bellteam.v1.Upload
-	(*ScheduleMark)(nil),             // 44: bellteam.v1.ScheduleMark
-	(*ListMessagesResponse)(nil),     // 45: bellteam.v1.ListMessagesResponse
+	(*ListRoomsRequest)(nil),         // 5: bellteam.v1.ListRoomsRequest
+	(*ListRoomsResponse)(nil),        // 6: bellteam.v1.ListRoomsResponse
+	(*GetRoomRequest)(nil),           // 7: bellteam.v1.GetRoomRequest
+	(*GetRoomResponse)(nil),          // 8: bellteam.v1.GetRoomResponse
+	(*CreateRoomRequest)(nil),        // 9: bellteam.v1.CreateRoomRequest
+	(*CreateRoomResponse)(nil),       // 10: bellteam.v1.CreateRoomResponse
+	(*UpdateRoomRequest)(nil),        // 11: bellteam.v1.UpdateRoomRequest
+	(*UpdateRoomResponse)(nil),       // 12: bellteam.v1.UpdateRoomResponse
+	(*InviteToRoomRequest)(nil),      // 13: bellteam.v1.InviteToRoomRequest
+	(*InviteToRoomResponse)(nil),     // 14: bellteam.v1.InviteToRoomResponse
+	(*LeaveRoomRequest)(nil),         // 15: bellteam.v1.LeaveRoomRequest
+	(*LeaveRoomResponse)(nil),        // 16: bellteam.v1.LeaveRoomResponse
+	(*DeleteRoomRequest)(nil),        // 17: bellteam.v1.DeleteRoomRequest
+	(*DeleteRoomResponse)(nil),       // 18: bellteam.v1.DeleteRoomResponse
+	(*ListDeletedRoomsRequest)(nil),  // 19: bellteam.v1.ListDeletedRoomsRequest
+	(*ListDeletedRoomsResponse)(nil), // 20: bellteam.v1.ListDeletedRoomsResponse
+	(*RestoreRoomRequest)(nil),       // 21: bellteam.v1.RestoreRoomRequest
+	(*RestoreRoomResponse)(nil),      // 22: bellteam.v1.RestoreRoomResponse
+	(*GetRoomAvatarRequest)(nil),     // 23: bellteam.v1.GetRoomAvatarRequest
+	(*GetRoomAvatarResponse)(nil),    // 24: bellteam.v1.GetRoomAvatarResponse
+	(*PostReceipt)(nil),              // 25: bellteam.v1.PostReceipt
+	(*FailedTarget)(nil),             // 26: bellteam.v1.FailedTarget
+	(*SendPostRequest)(nil),          // 27: bellteam.v1.SendPostRequest
+	(*SendPostResponse)(nil),         // 28: bellteam.v1.SendPostResponse
+	(*RespondToPostRequest)(nil),     // 29: bellteam.v1.RespondToPostRequest
+	(*RespondToPostResponse)(nil),    // 30: bellteam.v1.RespondToPostResponse
+	(*PickRespondersRequest)(nil),    // 31: bellteam.v1.PickRespondersRequest
+	(*PickRespondersResponse)(nil),   // 32: bellteam.v1.PickRespondersResponse
+	(*ListPostsRequest)(nil),         // 33: bellteam.v1.ListPostsRequest
+	(*ListPostsResponse)(nil),        // 34: bellteam.v1.ListPostsResponse
+	(*GetPostRequest)(nil),           // 35: bellteam.v1.GetPostRequest
+	(*GetPostResponse)(nil),          // 36: bellteam.v1.GetPostResponse
+	(*Item)(nil),                     // 37: bellteam.v1.Item
+	(*timestamppb.Timestamp)(nil),    // 38: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),    // 39: google.protobuf.FieldMask
+	(*Avatar)(nil),                   // 40: bellteam.v1.Avatar
+	(*Fault)(nil),                    // 41: bellteam.v1.Fault
+	(*Upload)(nil),                   // 42: bellteam.v1.Upload
+	(*ScheduleMark)(nil),             // 43: bellteam.v1.ScheduleMark
+	(*ListMessagesResponse)(nil),     // 44: bellteam.v1.ListMessagesResponse
 }
 var file_bellteam_v1_room_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Room.profile:type_name -> bellteam.v1.RoomProfile
 	2,  // 1: bellteam.v1.RoomSummary.room:type_name -> bellteam.v1.Room
-	38, // 2: bellteam.v1.RoomSummary.recent:type_name -> bellteam.v1.Item
-	39, // 3: bellteam.v1.DeletedRoom.deleted_at:type_name -> google.protobuf.Timestamp
-	39, // 4: bellteam.v1.DeletedRoom.expires_at:type_name -> google.protobuf.Timestamp
+	37, // 2: bellteam.v1.RoomSummary.recent:type_name -> bellteam.v1.Item
+	38, // 3: bellteam.v1.DeletedRoom.deleted_at:type_name -> google.protobuf.Timestamp
+	38, // 4: bellteam.v1.DeletedRoom.expires_at:type_name -> google.protobuf.Timestamp
 	3,  // 5: bellteam.v1.ListRoomsResponse.rooms:type_name -> bellteam.v1.RoomSummary
 	2,  // 6: bellteam.v1.GetRoomResponse.room:type_name -> bellteam.v1.Room
 	1,  // 7: bellteam.v1.CreateRoomRequest.profile:type_name -> bellteam.v1.RoomProfile
 	2,  // 8: bellteam.v1.CreateRoomResponse.room:type_name -> bellteam.v1.Room
 	1,  // 9: bellteam.v1.UpdateRoomRequest.profile:type_name -> bellteam.v1.RoomProfile
-	40, // 10: bellteam.v1.UpdateRoomRequest.update_mask:type_name -> google.protobuf.FieldMask
+	39, // 10: bellteam.v1.UpdateRoomRequest.update_mask:type_name -> google.protobuf.FieldMask
 	2,  // 11: bellteam.v1.UpdateRoomResponse.room:type_name -> bellteam.v1.Room
 	2,  // 12: bellteam.v1.InviteToRoomResponse.room:type_name -> bellteam.v1.Room
 	2,  // 13: bellteam.v1.LeaveRoomResponse.room:type_name -> bellteam.v1.Room
 	4,  // 14: bellteam.v1.ListDeletedRoomsResponse.rooms:type_name -> bellteam.v1.DeletedRoom
 	2,  // 15: bellteam.v1.RestoreRoomResponse.room:type_name -> bellteam.v1.Room
-	41, // 16: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	40, // 16: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
 	0,  // 17: bellteam.v1.PostReceipt.delivery:type_name -> bellteam.v1.PostOutcome
-	27, // 18: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
-	42, // 19: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
-	42, // 20: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
-	43, // 21: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
-	43, // 22: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
-	44, // 23: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
-	43, // 24: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
-	26, // 25: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	26, // 18: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
+	41, // 19: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
+	41, // 20: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
+	42, // 21: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
+	42, // 22: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
+	43, // 23: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
+	42, // 24: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
+	25, // 25: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
 	0,  // 26: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
-	27, // 27: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
-	42, // 28: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
-	26, // 29: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	45, // 30: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
-	38, // 31: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
-	6,  // 32: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
-	8,  // 33: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
-	10, // 34: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
-	12, // 35: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
-	14, // 36: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
-	16, // 37: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
-	18, // 38: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
-	20, // 39: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
-	22, // 40: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
-	24, // 41: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
-	28, // 42: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
-	30, // 43: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
-	32, // 44: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
-	34, // 45: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
-	36, // 46: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
-	7,  // 47: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
-	9,  // 48: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
-	11, // 49: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
-	13, // 50: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
-	15, // 51: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
-	17, // 52: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
-	19, // 53: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
-	21, // 54: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
-	23, // 55: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
-	25, // 56: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
-	29, // 57: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
-	31, // 58: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
-	33, // 59: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
-	35, // 60: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
-	37, // 61: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
+	26, // 27: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
+	41, // 28: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
+	25, // 29: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	44, // 30: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
+	37, // 31: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
+	5,  // 32: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
+	7,  // 33: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
+	9,  // 34: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
+	11, // 35: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
+	13, // 36: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
+	15, // 37: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
+	17, // 38: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
+	19, // 39: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
+	21, // 40: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
+	23, // 41: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
+	27, // 42: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
+	29, // 43: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
+	31, // 44: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
+	33, // 45: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
+	35, // 46: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
+	6,  // 47: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
+	8,  // 48: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
+	10, // 49: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
+	12, // 50: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
+	14, // 51: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
+	16, // 52: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
+	18, // 53: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
+	20, // 54: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
+	22, // 55: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
+	24, // 56: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
+	28, // 57: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
+	30, // 58: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
+	32, // 59: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
+	34, // 60: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
+	36, // 61: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
 	47, // [47:62] is the sub-list for method output_type
 	32, // [32:47] is the sub-list for method input_type
 	32, // [32:32] is the sub-list for extension type_name
@@ -2491,14 +2432,14 @@ func file_bellteam_v1_room_proto_init() {
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_wire_proto_init()
-	file_bellteam_v1_room_proto_msgTypes[33].OneofWrappers = []any{}
+	file_bellteam_v1_room_proto_msgTypes[32].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_room_proto_rawDesc), len(file_bellteam_v1_room_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   37,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

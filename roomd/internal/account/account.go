@@ -1,10 +1,10 @@
-// Package account keeps the guests' accounts. Each has one key, of which only a hash is stored.
+// Package account keeps the guests' accounts. Each has any number of credentials.
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
 	"strings"
 	"time"
@@ -27,7 +27,8 @@ const ChangeKind = pb.ChangeKind_CHANGE_KIND_KEYS
 const codeLabelInvalid = "KEY_LABEL_INVALID"
 
 // ErrKeyInvalid is the same for a key that never was and for one that is revoked.
-var ErrKeyInvalid = fault.Unauthenticated("KEY_INVALID", "This key is not valid. Send Authorization: Bearer KEY, with a key from the server's owner.")
+var ErrKeyInvalid = fault.Unauthenticated("KEY_INVALID",
+	"This key is not valid. Send Authorization: Bearer KEY, with a key from the server's owner.")
 
 // Service serves AccountService.
 type Service struct {
@@ -44,30 +45,24 @@ func Caller(ctx context.Context, db sqlite.Querier) (*gp.Account, error) {
 	return one(ctx, db, `id = ?`, rpc.PrincipalOf(ctx).AccountID)
 }
 
-func one(ctx context.Context, db sqlite.Querier, condition string, value any) (*gp.Account, error) {
-	found, err := live(ctx, db, `AND `+condition, value)
-	if err != nil {
-		return nil, err
-	} else if len(found) == 0 {
-		return nil, ErrKeyInvalid
+func one(ctx context.Context, db sqlite.Querier, condition string, args ...any) (*gp.Account, error) {
+	found, err := sqlite.First(live(ctx, db, `AND `+condition, args...))
+	if found == nil {
+		return nil, cmp.Or[error](err, ErrKeyInvalid)
 	}
-	return found[0], nil
+	return found, nil
 }
 
 func live(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*gp.Account, error) {
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*gp.Account, error) {
 		account, created, used := new(gp.Account), int64(0), int64(0)
 		err := rows.Scan(&account.Id, &account.Label, &created, &used)
-		if account.CreatedAt = timestamppb.New(time.UnixMilli(created)); used != 0 {
+		account.CreatedAt = timestamppb.New(time.UnixMilli(created))
+		if used != 0 {
 			account.UsedAt = timestamppb.New(time.UnixMilli(used))
 		}
 		return account, err
 	}, `SELECT id, label, created_at, used_at FROM accounts WHERE revoke_request = '' `+clauses, args...)
-}
-
-func hash(key string) []byte {
-	sum := sha256.Sum256([]byte(key))
-	return sum[:]
 }
 
 // CreateKey makes an account. A repeat gives it another key, as nobody has seen the first.
@@ -84,11 +79,11 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 			return fault.Conflict("KEY_LABEL_TAKEN", "There is a key for %q already. Revoke it, or choose another label.", label)
 		}
 		tx.Changed(ChangeKind, "")
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO accounts (id, label, key_hash, created_at) VALUES (?, ?, ?, ?)`,
-			id, label, hash(created.GetKey()), time.Now().UnixMilli())
-		if err == nil {
-			created.Account, err = one(ctx, tx, `id = ?`, id)
+		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`, id, label, time.Now().UnixMilli())
+		if err := cmp.Or(err, removeCredentials(ctx, tx, id), AddCredential(ctx, tx, id, Key, created.GetKey())); err != nil {
+			return err
 		}
+		created.Account, err = one(ctx, tx, `id = ?`, id)
 		return err
 	})
 }
@@ -119,13 +114,13 @@ func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*
 			return fault.NotFound("KEY_NOT_FOUND", "There is no key for %.100q. `bellteam key list` has the labels.", request.GetLabel())
 		}
 		tx.Changed(ChangeKind, "")
-		return s.Dismiss(ctx, tx, ids[0])
+		return cmp.Or(removeCredentials(ctx, tx, ids[0]), s.Dismiss(ctx, tx, ids[0]))
 	})
 }
 
 // CheckKey finds a key's account.
 func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp.CheckKeyResponse, error) {
-	account, err := one(ctx, s.Log, `key_hash = ?`, hash(request.GetKey()))
+	account, err := Authenticate(ctx, s.Log, Key, request.GetKey())
 	if err == nil && time.Since(account.GetUsedAt().AsTime()) > time.Minute {
 		// A full disk must not keep a guest from reading.
 		_ = s.Log.Write(ctx, func(tx *changelog.Tx) error {

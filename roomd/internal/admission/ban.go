@@ -12,8 +12,9 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
-	"bellteam/roomd/internal/charter"
+	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/member"
+	"bellteam/roomd/internal/room"
 )
 
 // A Scope is what a ban covers.
@@ -24,8 +25,20 @@ type Scope struct {
 	RoomID string
 }
 
-// Ban keeps an account out.
-func (s Scope) Ban(ctx context.Context, tx *changelog.Tx, accountID string) error {
+// CallersScope gives that of the calling account's bans from a room of its own, or from all of them for "".
+func (s *Admissions) CallersScope(ctx context.Context, roomID string) (Scope, error) {
+	if roomID == "" {
+		caller, err := account.Caller(ctx, s.Log)
+		return Scope{ByID: caller.GetId()}, err
+	}
+	a, err := s.Rooms.Enter(ctx, s.Log, roomID)
+	if err != nil {
+		return Scope{}, err
+	}
+	return Scope{ByID: a.AccountID, RoomID: roomID}, a.RequireCreator()
+}
+
+func (s Scope) ban(ctx context.Context, tx *changelog.Tx, accountID string) error {
 	tx.Changed(member.ChangeKind, s.RoomID)
 	_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO bans VALUES (?, ?, ?, ?, ?)`,
 		rpc.DeriveID("ban", s.ByID, s.RoomID, accountID), s.ByID, s.RoomID, accountID, time.Now().UnixMilli())
@@ -43,18 +56,22 @@ func (s Scope) Bans(ctx context.Context, db sqlite.Querier) ([]*gp.Ban, error) {
 		WHERE by_id = ? AND room_id = ? AND revoke_request = '' ORDER BY at`, s.ByID, s.RoomID)
 }
 
-// Lift ends a ban of this scope, and reports whether there was one.
-func (s Scope) Lift(ctx context.Context, tx *changelog.Tx, banID string) (bool, error) {
+var errNoBan = fault.NotFound("BAN_NOT_FOUND", "There is no such ban. It may have been lifted already.")
+
+// Lift ends a ban of this scope.
+func (s Scope) Lift(ctx context.Context, tx *changelog.Tx, banID string) error {
 	tx.Changed(member.ChangeKind, s.RoomID)
-	lifted, err := sqlite.All(ctx, tx, sqlite.Column[string], `DELETE FROM bans WHERE id = ? AND by_id = ? AND room_id = ? RETURNING id`, banID, s.ByID, s.RoomID)
-	return len(lifted) > 0, err
+	lifted, err := sqlite.Changed(tx.ExecContext(ctx, `DELETE FROM bans WHERE id = ? AND by_id = ? AND room_id = ?`, banID, s.ByID, s.RoomID))
+	if err == nil && !lifted {
+		return errNoBan
+	}
+	return err
 }
 
-// RequireWelcome refuses a banned account, and does not say by whom or from what.
-func RequireWelcome(ctx context.Context, db sqlite.Querier, rules *charter.Charter, accountID string) error {
-	var banned bool
-	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM bans WHERE account_id = ? AND (room_id = ? OR (room_id = '' AND by_id = ?)))`,
-		accountID, rules.RoomID, rules.AccountID).Scan(&banned)
+// refuseBanned does not say by whom or from what the account is banned.
+func refuseBanned(ctx context.Context, db sqlite.Querier, r *room.Room, accountID string) error {
+	banned, err := sqlite.One[bool](ctx, db, `SELECT count(*) > 0 FROM bans
+		WHERE account_id = ? AND (room_id = ? OR (room_id = '' AND by_id = ?))`, accountID, r.ID, r.CreatorAccountID)
 	if banned {
 		return fault.Forbidden("BANNED", "You can't join this room.")
 	}

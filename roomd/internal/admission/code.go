@@ -1,4 +1,3 @@
-// Package admission keeps the ways into a room and the bars to it: codes, tickets and bans.
 package admission
 
 import (
@@ -19,7 +18,7 @@ import (
 
 const codeLife = 15 * time.Minute
 
-// A Code lets any account ask for a seat in one role.
+// A Code lets any account ask to join in one role.
 type Code struct {
 	RoomID, Role, Text string
 	// History lets those who join by it read what was said before.
@@ -37,31 +36,22 @@ func liveCodes(ctx context.Context, db sqlite.Querier, condition, value string) 
 		err := rows.Scan(&code.RoomID, &code.Role, &code.Text, &code.History, &expires, &code.request, &code.Replaced)
 		code.ExpiresAt = time.UnixMilli(expires)
 		return code, err
-	}, `SELECT room_id, role, code, history, expires_at, request, replaced FROM codes WHERE expires_at > ? AND `+condition+` ORDER BY role`, time.Now().UnixMilli(), value)
+	}, `SELECT room_id, role, code, history, expires_at, request, replaced FROM codes
+		WHERE expires_at > ? AND `+condition+` ORDER BY role`, time.Now().UnixMilli(), value)
 }
 
-// Codes gives a room's live codes, by role.
-func Codes(ctx context.Context, db sqlite.Querier, roomID string) ([]*Code, error) {
-	return liveCodes(ctx, db, `room_id = ?`, roomID)
-}
-
-// ErrCodeUnknown does not tell a code that has ended from one that never was.
-var ErrCodeUnknown = fault.NotFound("CODE_UNKNOWN", "This join code is unknown or expired. A code lasts 15 minutes: ask for a new one.")
-
-// FindCode looks a code up as it was typed.
-func FindCode(ctx context.Context, db sqlite.Querier, typed string) (*Code, error) {
-	codes, err := liveCodes(ctx, db, `code = ?`, joincode.Tidy(typed))
-	if err != nil {
-		return nil, err
-	} else if len(codes) == 0 {
-		return nil, ErrCodeUnknown
+// findCode looks a code up as it was typed. It does not tell one that has ended from one that never was.
+func findCode(ctx context.Context, db sqlite.Querier, typed string) (*Code, error) {
+	code, err := sqlite.First(liveCodes(ctx, db, `code = ?`, joincode.Tidy(typed)))
+	if err == nil && code == nil {
+		err = fault.NotFound("CODE_UNKNOWN", "This join code is unknown or expired. A code lasts 15 minutes: ask for a new one.")
 	}
-	return codes[0], nil
+	return code, err
 }
 
-// Issue makes a role's one code. isNew is false for a repeat of the request, which gets the same.
-func Issue(ctx context.Context, tx *changelog.Tx, roomID, role string, history bool) (code *Code, isNew bool, err error) {
-	live, err := Codes(ctx, tx, roomID)
+// newCode makes a role's one code. isNew is false for a repeat of the request, which gets the same.
+func newCode(ctx context.Context, tx *changelog.Tx, roomID, role string, history bool) (code *Code, isNew bool, err error) {
+	live, err := liveCodes(ctx, tx, `room_id = ?`, roomID)
 	if err != nil {
 		return nil, false, err
 	}
@@ -88,8 +78,8 @@ func random(length int) string {
 	return text.String()
 }
 
-// Retire ends a role's live code, or all of a room's for "", and gives their roles.
-func Retire(ctx context.Context, tx *changelog.Tx, roomID, role string) ([]string, error) {
+// deleteCodes ends a role's live code, or all of a room's for "", and gives their roles.
+func deleteCodes(ctx context.Context, tx *changelog.Tx, roomID, role string) ([]string, error) {
 	tx.Changed(member.ChangeKind, roomID)
 	return sqlite.All(ctx, tx, sqlite.Column[string],
 		`DELETE FROM codes WHERE room_id = ? AND ? IN ('', role) AND expires_at > ? RETURNING role`, roomID, role, time.Now().UnixMilli())

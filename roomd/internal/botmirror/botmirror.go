@@ -2,6 +2,7 @@
 package botmirror
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -77,7 +78,8 @@ func (k *Keeper) follow(ctx context.Context, roomID string) error {
 	if err != nil && !fault.Is(err, room.CodeNotFound) {
 		return nil // The room is set aside, and a notice says so.
 	}
-	members := slices.DeleteFunc(found.GetProfile().GetMemberIds(), func(botID string) bool {
+	found = cmp.Or(found, new(room.Room))
+	members := slices.DeleteFunc(found.Profile.GetMemberIds(), func(botID string) bool {
 		_, err := os.Stat(k.Root.Bot(botID))
 		return err != nil || !layout.IsID(botID)
 	})
@@ -97,15 +99,16 @@ func (k *Keeper) follow(ctx context.Context, roomID string) error {
 		}
 	}
 	k.mirrored[roomID] = members
+	standing := mirror.Standing{Revision: revision, Archived: found.IsArchived()}
 	for _, botID := range members {
-		k.mirrors.Keep(rpc.WithPrincipal(ctx, rpc.Bot(botID, "")), k.folder(roomID, botID), mirror.Standing{Revision: revision, Archived: room.IsArchived(found)})
+		k.mirrors.Keep(rpc.WithPrincipal(ctx, rpc.Bot(botID, "")), k.folder(roomID, botID), standing)
 	}
 	return nil
 }
 
 func (k *Keeper) folder(roomID, botID string) *mirror.Folder {
 	path := shareddoc.BotFolder(roomID)
-	return &mirror.Folder{Base: k.Root.Bot(botID), Path: path, RoomID: roomID, Server: k.Documents, Tell: func(ctx context.Context, trouble mirror.Trouble) error {
+	tell := func(ctx context.Context, trouble mirror.Trouble) error {
 		if trouble.File == "" {
 			slog.Warn("mirror a room's documents", "room", roomID, "bot", botID, "error", trouble.Err)
 			return nil
@@ -115,5 +118,6 @@ func (k *Keeper) folder(roomID, botID string) *mirror.Folder {
 			Envelope: &pb.Envelope{From: &pb.Identity{Id: speaker.BellTeam}, Text: path + "/" + trouble.String()},
 		})
 		return err
-	}}
+	}
+	return &mirror.Folder{Base: k.Root.Bot(botID), Path: path, RoomID: roomID, Server: k.Documents, Tell: tell}
 }

@@ -14,14 +14,12 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wait"
 	"bellteam/internal/wire"
-	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/admission"
-	"bellteam/roomd/internal/charter"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/member"
-	"bellteam/roomd/internal/resident"
 	"bellteam/roomd/internal/room"
 )
 
@@ -58,15 +56,18 @@ func (c *Clock) Run(ctx context.Context) error {
 }
 
 func (c *Clock) hear(ctx context.Context, seen *pb.WatchResponse) (err error) {
-	var rooms []string
+	var rooms []*room.Room
 	switch changed := seen.GetChange().GetChanged(); {
-	case event.IsGuestsRoom(changed.GetId()):
-		rooms = []string{changed.GetId()}
-	case seen.GetStart() != nil, changed.GetKind() == member.ChangeKind && changed.GetId() == "":
-		rooms, err = charter.OpenRooms(ctx, c.Log, "")
+	case changed.GetId() != "":
+		rooms = make([]*room.Room, 1)
+		rooms[0], err = room.Load(ctx, c.Log, changed.GetId())
+	case seen.GetStart() != nil, changed.GetKind() == member.ChangeKind:
+		rooms, err = room.OpenedByGuests(ctx, c.Log, "")
 	}
-	for _, id := range rooms {
-		c.plan(id, time.Now().Add(settle))
+	for _, r := range rooms {
+		if r.IsGuests() {
+			c.plan(r.ID, time.Now().Add(settle))
+		}
 	}
 	return err
 }
@@ -119,18 +120,18 @@ func (c *Clock) keepTime(ctx context.Context) error {
 
 func (c *Clock) look(ctx context.Context, roomID string) (next time.Time, err error) {
 	found, err := c.Rooms.Get(ctx, roomID)
-	var people *pb.RoomSnapshot
-	if len(found.GetProfile().GetMemberIds()) > 0 {
-		_, people, err = c.Rooms.Snapshot(ctx, roomID)
+	var snapshot *pb.RoomSnapshot
+	if err == nil && len(found.Profile.GetMemberIds()) > 0 {
+		_, snapshot, err = c.Rooms.Snapshot(ctx, roomID)
 		defer c.Outbox.Wake(roomID)
 	}
-	if resident.IsRefusal(err) { // It is in the trash.
+	if directory.IsRefusal(err) { // It is in the trash.
 		return time.Time{}, nil
 	} else if err != nil {
 		return time.Time{}, err
 	}
 	err = c.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		next, err = Tick(ctx, tx, roomID, people, time.Now())
+		next, err = Tick(ctx, tx, roomID, snapshot, time.Now())
 		return err
 	})
 	return next, err
@@ -139,7 +140,7 @@ func (c *Clock) look(ctx context.Context, roomID string) (next time.Time, err er
 // A tick is one look at a room.
 type tick struct {
 	tx        *changelog.Tx
-	rules     *charter.Charter
+	room      *room.Room
 	now, next time.Time
 }
 
@@ -152,16 +153,18 @@ func (t *tick) isDue(at time.Time) bool {
 }
 
 func (t *tick) say(ctx context.Context, kind string, ambient bool, payload map[string]any) error {
-	return event.Append(ctx, t.tx, t.rules.RoomID, &gp.Event{Type: kind, From: event.System(), Ambient: ambient, Payload: wire.JSON(payload)})
+	e := event.New(kind, event.System(), wire.JSON(payload))
+	e.Ambient = ambient
+	return event.Append(ctx, t.tx, t.room.ID, e)
 }
 
 func written(at int64) string { return time.UnixMilli(at).UTC().Format(wire.TimeFormat) }
 
 // Tick does what is due in a room, and says when something next may be. Whatever it writes is a
-// change of the room, after which it must be called again. people has the room's bots, if any.
-func Tick(ctx context.Context, tx *changelog.Tx, roomID string, people *pb.RoomSnapshot, now time.Time) (next time.Time, err error) {
+// change of the room, after which it must be called again. snapshot has the room's bots, if any.
+func Tick(ctx context.Context, tx *changelog.Tx, roomID string, snapshot *pb.RoomSnapshot, now time.Time) (next time.Time, err error) {
 	t := &tick{tx: tx, now: now}
-	if t.rules, err = charter.Load(ctx, tx, roomID); err != nil || t.rules.IsOwners() || t.rules.IsClosed() {
+	if t.room, err = room.Load(ctx, tx, roomID); err != nil || !t.room.IsGuests() || t.room.IsClosed() {
 		return time.Time{}, err
 	}
 	seenAt, sentAt, err := member.LastActivity(ctx, tx, roomID)
@@ -172,14 +175,14 @@ func Tick(ctx context.Context, tx *changelog.Tx, roomID string, people *pb.RoomS
 		if err := t.say(ctx, "session_expired", false, map[string]any{"reason": "abandoned", "last_seen_at": written(seenAt)}); err != nil {
 			return time.Time{}, err
 		}
-		return time.Time{}, admission.Close(ctx, tx, t.rules, now)
+		return time.Time{}, admission.Close(ctx, tx, t.room, now)
 	}
-	if t.rules.Manifest.GetHeartbeat() == "" && t.rules.Manifest.GetHousekeeping() == nil {
+	if t.room.Manifest.GetHeartbeat() == "" && t.room.Manifest.GetHousekeeping() == nil {
 		return t.next, nil
 	}
-	guests, err := member.Seated(ctx, tx, roomID, -1)
+	guests, err := member.Guests(ctx, tx, roomID, -1)
 	if err == nil {
-		err = t.beat(ctx, guests, people, seenAt)
+		err = t.beat(ctx, guests, snapshot, seenAt)
 	}
 	if err == nil {
 		err = t.keepHouse(ctx, guests, sentAt)

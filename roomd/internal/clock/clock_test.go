@@ -13,11 +13,12 @@ import (
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/clock"
 	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/request"
+	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/schema"
 )
 
@@ -31,7 +32,7 @@ type rig struct {
 	cursor     int64
 }
 
-func open(t *testing.T, manifest string) *rig {
+func open(t *testing.T, declared string) *rig {
 	t.Helper()
 	t.Parallel()
 	log, err := changelog.Open(t.Context(), filepath.Join(t.TempDir(), "roomd.db"), schema.Migrations, func(bool) {})
@@ -43,22 +44,23 @@ func open(t *testing.T, manifest string) *rig {
 	r := &rig{T: t, log: log, start: now, now: now}
 	r.write(func(ctx context.Context, tx *changelog.Tx) error {
 		given := new(gp.Manifest)
-		if err := wire.FromJSON(&pb.Json{Text: []byte(manifest)}, given); err != nil {
+		if err := wire.FromJSON(&pb.Json{Text: []byte(declared)}, given); err != nil {
 			return err
 		}
-		rules := &charter.Charter{RoomID: roomID, AccountID: "ana", CreatorID: "m_ana", OpenedAt: now.UnixMilli()}
-		if rules.Manifest, err = charter.Expand(given, nil); err != nil {
+		opened := &room.Room{ID: roomID, Kind: room.KindGuest, CreatorAccountID: "ana", CreatorMemberID: "m_ana", OpenedAt: now.UnixMilli()}
+		if opened.Manifest, err = manifest.Expand(given, nil); err != nil {
 			return err
 		}
-		for label, role := range map[string]string{"ana": rules.Manifest.GetCreatorRole(), "bo": rules.Manifest.GetDefaultRole()} {
-			seat := &member.Member{
-				RoomID: roomID, ID: "m_" + label, AccountID: label, Label: label, Role: role, State: member.Active, JoinedAt: now.UnixMilli(), SeenAt: now.UnixMilli(),
+		for label, role := range map[string]string{"ana": opened.Manifest.GetCreatorRole(), "bo": opened.Manifest.GetDefaultRole()} {
+			m := &member.Member{
+				RoomID: roomID, ID: "m_" + label, AccountID: label, Label: label, Role: role,
+				Kind: member.Account, State: member.Active, JoinedAt: now.UnixMilli(), SeenAt: now.UnixMilli(),
 			}
-			if err := seat.Save(ctx, tx); err != nil {
+			if err := m.Save(ctx, tx); err != nil {
 				return err
 			}
 		}
-		return rules.Save(ctx, tx)
+		return opened.Save(ctx, tx)
 	})
 	return r
 }
@@ -72,12 +74,12 @@ func (r *rig) write(change func(context.Context, *changelog.Tx) error) {
 
 func (r *rig) change(id string, change func(*member.Member)) {
 	r.write(func(ctx context.Context, tx *changelog.Tx) error {
-		seat, err := member.Get(ctx, tx, roomID, id)
+		m, err := member.Guest(ctx, tx, roomID, id)
 		if err != nil {
 			return err
 		}
-		change(seat)
-		return seat.Save(ctx, tx)
+		change(m)
+		return m.Save(ctx, tx)
 	})
 }
 
@@ -87,16 +89,16 @@ func (r *rig) tick() (next time.Time, caused []string) {
 		next, err = clock.Tick(ctx, tx, roomID, nil, r.now)
 		return err
 	})
-	page, err := event.View{DB: r.log, RoomID: roomID}.After(r.Context(), r.cursor, 100)
+	events, err := event.Read(r.Context(), r.log, roomID, r.cursor, 100)
 	if err != nil {
 		r.Fatal(err)
 	}
-	for _, e := range page.Events {
-		if e.GetFrom().GetMemberId() == "system" {
+	for _, e := range events {
+		r.cursor = e.GetCursor()
+		if e.GetSender().GetId() == "system" {
 			caused = append(caused, fmt.Sprintf("%.0f %s %s", r.now.Sub(r.start).Minutes(), e.GetType(), e.GetPayload().GetText()))
 		}
 	}
-	r.cursor = page.Cursor
 	return next, caused
 }
 
@@ -146,8 +148,8 @@ func TestOnlyAGuestsThreeOldestRequestsAreNamed(t *testing.T) {
 	requests := make([]*request.Request, 4)
 	r.write(func(ctx context.Context, tx *changelog.Tx) (err error) {
 		for i := range requests {
-			requests[i] = &request.Request{RoomID: roomID, From: &gp.Sender{MemberId: "m_bo"}}
-			if err := requests[i].Open(ctx, tx, wire.JSON(map[string]int{}), "", request.Life); err != nil {
+			requests[i] = &request.Request{RoomID: roomID, From: &pb.Identity{Id: "m_bo"}}
+			if err := requests[i].Open(ctx, tx, wire.JSON(map[string]int{}), ""); err != nil {
 				return err
 			}
 		}
@@ -156,7 +158,7 @@ func TestOnlyAGuestsThreeOldestRequestsAreNamed(t *testing.T) {
 	})
 	r.until(70*time.Minute, `60 request_unanswered "cursor":1`, `60 "cursor":2`, `60 "cursor":3`)
 	r.write(func(ctx context.Context, tx *changelog.Tx) error {
-		_, err := requests[0].Answer(ctx, tx, &gp.Sender{MemberId: "m_ana"}, wire.JSON(map[string]bool{"approved": true}))
+		_, err := requests[0].Answer(ctx, tx, &pb.Identity{Id: "m_ana"}, wire.JSON(map[string]bool{"approved": true}))
 		return err
 	})
 	r.until(80*time.Minute, `70 "cursor":4`)
@@ -167,7 +169,7 @@ func TestOnlyAGuestsThreeOldestRequestsAreNamed(t *testing.T) {
 func TestARoomThatNobodyVisitsForNinetyDaysCloses(t *testing.T) {
 	r := open(t, `{"room":"r","preset":"pair"}`)
 	r.until(100*24*time.Hour, `129600 session_expired abandoned`)
-	if rules, err := charter.Load(t.Context(), r.log, roomID); err != nil || !rules.IsClosed() {
-		t.Errorf("the room is %s, %v", rules.Status(), err)
+	if opened, err := room.Load(t.Context(), r.log, roomID); err != nil || !opened.IsClosed() {
+		t.Errorf("the room is %+v, %v", opened, err)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/host"
+	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
 )
 
@@ -16,21 +16,22 @@ import (
 const maxAsks = 3
 
 // beat writes a heartbeat if a guest owes a report or the host a question.
-func (t *tick) beat(ctx context.Context, guests []*member.Member, people *pb.RoomSnapshot, seenAt int64) error {
-	cadence := charter.Span(t.rules.Manifest.GetHeartbeat())
+func (t *tick) beat(ctx context.Context, guests []*member.Member, snapshot *pb.RoomSnapshot, seenAt int64) error {
+	cadence := manifest.Span(t.room.Manifest.GetHeartbeat())
 	var owing []*member.Member
 	for _, guest := range guests {
-		if t.rules.Asks(guest.Role) && guest.Asks < maxAsks && t.isDue(time.UnixMilli(max(guest.JoinedAt, guest.ReportedAt, t.rules.TickedAt)).Add(cadence)) {
+		due := time.UnixMilli(max(guest.JoinedAt, guest.ReportedAt, t.room.TickedAt)).Add(cadence)
+		if manifest.Asks(t.room.Manifest, guest.Role) && guest.Asks < maxAsks && t.isDue(due) {
 			owing = append(owing, guest)
 		}
 	}
-	onDuty, err := host.IsOnDuty(ctx, t.tx, t.rules)
+	onDuty, err := host.IsOnDuty(ctx, t.tx, t.room)
 	// A room that nobody has visited since the last question costs no further turn.
-	hostAsks := onDuty && t.isDue(time.UnixMilli(max(t.rules.HostedAt, t.rules.OpenedAt)).Add(cadence)) && seenAt > t.rules.HostedAt
+	hostAsks := onDuty && t.isDue(time.UnixMilli(max(t.room.HostedAt, t.room.OpenedAt)).Add(cadence)) && seenAt > t.room.HostedAt
 	if err != nil || len(owing) == 0 && !hostAsks {
 		return err
 	}
-	creator, err := member.Get(ctx, t.tx, t.rules.RoomID, t.rules.CreatorID)
+	creator, err := member.Guest(ctx, t.tx, t.room.ID, t.room.CreatorMemberID)
 	if err != nil {
 		return err
 	}
@@ -38,23 +39,23 @@ func (t *tick) beat(ctx context.Context, guests []*member.Member, people *pb.Roo
 		return err
 	}
 	if hostAsks {
-		if err := host.Prompt(ctx, t.tx, t.rules, people, creator.Sender(), t.now); err != nil {
+		if err := host.Prompt(ctx, t.tx, t.room, snapshot, creator.Identity(), t.now); err != nil {
 			return err
 		}
 	}
 	for _, guest := range owing {
-		guest.Asks, t.rules.TickedAt = guest.Asks+1, t.now.UnixMilli()
+		guest.Asks, t.room.TickedAt = guest.Asks+1, t.now.UnixMilli()
 		if err := guest.Save(ctx, t.tx); err != nil {
 			return err
 		}
 	}
-	return t.rules.Save(ctx, t.tx)
+	return t.room.Save(ctx, t.tx)
 }
 
 func (t *tick) heartbeat(cadence time.Duration, creator *member.Member, guests []*member.Member, asks bool) map[string]any {
 	members := []map[string]any{}
 	for _, guest := range guests {
-		if !t.rules.Asks(guest.Role) {
+		if !manifest.Asks(t.room.Manifest, guest.Role) {
 			continue
 		}
 		silence := guest.SilentFor(t.now)
@@ -71,7 +72,7 @@ func (t *tick) heartbeat(cadence time.Duration, creator *member.Member, guests [
 	if asks {
 		payload["ask"] = "If you are among members, report with bellman_send, type progress."
 	}
-	if instructions := t.rules.Instructions(); len(instructions) > 0 {
+	if instructions := manifest.Instructions(t.room.Manifest); len(instructions) > 0 {
 		payload["instructions"] = untrusted.Wrap(creator.ID, creator.Label, wire.JSON(instructions))
 	}
 	return payload

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"bellteam/internal/store/sqlite"
-	"bellteam/roomd/internal/charter"
+	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/request"
 )
@@ -33,19 +33,22 @@ type naming struct {
 }
 
 func (t *tick) lapses(ctx context.Context, guests []*member.Member, sentAt int64) ([]lapse, error) {
-	keeping := t.rules.Manifest.GetHousekeeping()
-	lapses := []lapse{{"room_idle", nil, max(sentAt, t.rules.OpenedAt), charter.Span(keeping.GetIdleAfter())}}
+	keeping := t.room.Manifest.GetHousekeeping()
+	lapses := []lapse{{"room_idle", nil, max(sentAt, t.room.OpenedAt), manifest.Span(keeping.GetIdleAfter())}}
 	allowance := map[string]int{}
 	for _, guest := range guests {
 		allowance[guest.ID] = maxNamedRequests
-		if t.rules.Allows(guest.Role, charter.Send) {
-			lapses = append(lapses, lapse{"member_quiet", map[string]any{"member_id": guest.ID}, max(guest.JoinedAt, guest.SentAt), charter.Span(keeping.GetQuietAfter())})
+		if t.room.Allows(guest.Role, manifest.Send) {
+			about := map[string]any{"member_id": guest.ID}
+			lapses = append(lapses, lapse{"member_quiet", about, max(guest.JoinedAt, guest.SentAt), manifest.Span(keeping.GetQuietAfter())})
 		}
 	}
-	requests, err := request.Unanswered(ctx, t.tx, t.rules.RoomID)
+	requests, err := request.Unanswered(ctx, t.tx, t.room.ID)
 	for _, r := range requests {
-		if allowance[r.From.GetMemberId()]--; allowance[r.From.GetMemberId()] >= 0 {
-			lapses = append(lapses, lapse{"request_unanswered", map[string]any{"cursor": r.Cursor}, r.At.UnixMilli(), charter.Span(keeping.GetAnswerWithin())})
+		if allowance[r.From.GetId()] > 0 {
+			allowance[r.From.GetId()]--
+			about := map[string]any{"cursor": r.Cursor}
+			lapses = append(lapses, lapse{"request_unanswered", about, r.At.UnixMilli(), manifest.Span(keeping.GetAnswerWithin())})
 		}
 	}
 	return lapses, err
@@ -62,7 +65,7 @@ func (t *tick) keepHouse(ctx context.Context, guests []*member.Member, sentAt in
 		err = rows.Scan(&n.id, &n.repeats, &n.at)
 		named[n.id] = n
 		return n, err
-	}, `SELECT id, repeats, named_at FROM findings WHERE room_id = ?`, t.rules.RoomID)
+	}, `SELECT id, repeats, named_at FROM findings WHERE room_id = ?`, t.room.ID)
 	for _, l := range lapses {
 		if err == nil && l.threshold > 0 {
 			err = t.name(ctx, l, named[l.id()])
@@ -71,7 +74,7 @@ func (t *tick) keepHouse(ctx context.Context, guests []*member.Member, sentAt in
 	}
 	for id := range named {
 		if err == nil {
-			_, err = t.tx.ExecContext(ctx, `DELETE FROM findings WHERE room_id = ? AND id = ?`, t.rules.RoomID, id)
+			_, err = t.tx.ExecContext(ctx, `DELETE FROM findings WHERE room_id = ? AND id = ?`, t.room.ID, id)
 		}
 	}
 	return err
@@ -80,7 +83,7 @@ func (t *tick) keepHouse(ctx context.Context, guests []*member.Member, sentAt in
 func (t *tick) name(ctx context.Context, l lapse, before naming) error {
 	due := time.UnixMilli(l.since).Add(l.threshold)
 	if before.repeats > 0 {
-		due = time.UnixMilli(before.at).Add(cmp.Or(charter.Span(t.rules.Manifest.GetHousekeeping().GetRepeatAfter()), l.threshold))
+		due = time.UnixMilli(before.at).Add(cmp.Or(manifest.Span(t.room.Manifest.GetHousekeeping().GetRepeatAfter()), l.threshold))
 	}
 	if !t.isDue(due) {
 		return nil
@@ -92,6 +95,7 @@ func (t *tick) name(ctx context.Context, l lapse, before naming) error {
 	if err := t.say(ctx, "housekeeping", false, payload); err != nil {
 		return err
 	}
-	_, err := t.tx.ExecContext(ctx, `INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)`, t.rules.RoomID, l.id(), before.repeats+1, t.now.UnixMilli())
+	_, err := t.tx.ExecContext(ctx, `INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)`,
+		t.room.ID, l.id(), before.repeats+1, t.now.UnixMilli())
 	return err
 }

@@ -26,10 +26,10 @@ import (
 
 const guestID = "m_1"
 
-type openDoor struct{ document.Doorman }
+type allowAll struct{ document.Authorizer }
 
-func (openDoor) Reader(context.Context, string) (time.Time, error) { return time.Time{}, nil }
-func (openDoor) Author(ctx context.Context, _ string) (*pb.Identity, error) {
+func (allowAll) Reader(context.Context, string) (time.Time, error) { return time.Time{}, nil }
+func (allowAll) Author(ctx context.Context, _ string) (*pb.Identity, error) {
 	return &pb.Identity{Id: rpc.PrincipalOf(ctx).AccountID, Name: "Someone"}, nil
 }
 
@@ -138,7 +138,7 @@ func (w *world) restart(folder *mirror.Folder) {
 
 func TestConcurrentEditsAndRestartsLoseNothing(t *testing.T) {
 	database := filepath.Join(t.TempDir(), "roomd.db")
-	service := &document.Service{Store: new(document.Store), Residents: openDoor{}, Guests: openDoor{}}
+	service := &document.Service{Store: new(document.Store), Authorizer: allowAll{}}
 	openStore := func() (err error) {
 		service.Log, err = changelog.Open(t.Context(), database, schema.Migrations, func(bool) {})
 		return err
@@ -228,7 +228,7 @@ func openService(t *testing.T) *document.Service {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = log.Close() })
-	return &document.Service{Store: &document.Store{Log: log}, Residents: openDoor{}, Guests: openDoor{}}
+	return &document.Service{Store: &document.Store{Log: log}, Authorizer: allowAll{}}
 }
 
 func replace(ctx context.Context, service *document.Service, text string) error {

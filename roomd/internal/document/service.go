@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"bellteam/internal/rpc"
 	"bellteam/internal/store/fts"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Doorman knows what the caller may do in which room.
-type Doorman interface {
+// An Authorizer knows what the caller may do in which room.
+type Authorizer interface {
 	// Reader fails unless the caller may read the room, and says from when on it may see what was saved.
 	Reader(ctx context.Context, roomID string) (since time.Time, err error)
 	// Author says who the caller is, or fails unless they may write in the room.
@@ -25,20 +24,12 @@ type Doorman interface {
 type Service struct {
 	pb.UnimplementedDocumentServiceServer
 	*Store
-	// Residents is for the owner and the bots, and Guests for accounts.
-	Residents, Guests Doorman
-}
-
-func (s Service) doorman(ctx context.Context) Doorman {
-	if rpc.PrincipalOf(ctx).AccountID != "" {
-		return s.Guests
-	}
-	return s.Residents
+	Authorizer
 }
 
 // ListDocuments lists or searches a room's documents.
 func (s Service) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
-	since, err := s.doorman(ctx).Reader(ctx, request.GetRoomId())
+	since, err := s.Reader(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +84,7 @@ func (s Service) ListDocumentVersions(ctx context.Context, request *pb.ListDocum
 
 // SaveDocument stores a text, and merges it with what its author had not seen.
 func (s Service) SaveDocument(ctx context.Context, request *pb.SaveDocumentRequest) (*pb.SaveDocumentResponse, error) {
-	since, err := s.doorman(ctx).Reader(ctx, request.GetRoomId())
+	since, err := s.Reader(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}
@@ -126,14 +117,14 @@ type naming interface {
 }
 
 func (s Service) toRead(ctx context.Context, request naming) (at address, since time.Time, err error) {
-	if since, err = s.doorman(ctx).Reader(ctx, request.GetRoomId()); err == nil {
+	if since, err = s.Reader(ctx, request.GetRoomId()); err == nil {
 		at, err = addressOf(request)
 	}
 	return at, since, err
 }
 
 func (s Service) change(ctx context.Context, request naming, change func(*edit) error) (*pb.Document, error) {
-	author, err := s.doorman(ctx).Author(ctx, request.GetRoomId())
+	author, err := s.Author(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func (s Service) WatchDocuments(_ *pb.WatchDocumentsRequest, stream grpc.ServerS
 		if seen.GetStart() == nil && !slices.Contains(concerns, seen.GetChange().GetChanged().GetKind()) {
 			return nil
 		}
-		rooms, err := s.doorman(ctx).Rooms(ctx)
+		rooms, err := s.Rooms(ctx)
 		if err != nil {
 			return err
 		}

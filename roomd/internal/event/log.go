@@ -1,37 +1,128 @@
-// Package event stores each room as one ordered log of typed events. Posts and cards are the events that
-// the room's timeline shows.
+// Package event keeps each room's log: one ordered list of typed events, all in one encoding.
 package event
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"database/sql"
+	"errors"
 
-	"google.golang.org/protobuf/proto"
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// ChangeKind names a change of a room in the change log.
-const ChangeKind = pb.ChangeKind_CHANGE_KIND_ROOMS
-
-// The types of event.
+// The kinds under which the change log tells of a room.
 const (
-	typePost         = "post"
-	typeMemberJoined = "member_joined"
-	typeMemberLeft   = "member_left"
+	// ChangeKind is for the room itself and its timeline.
+	ChangeKind        = pb.ChangeKind_CHANGE_KIND_ROOMS
+	SurfaceChangeKind = pb.ChangeKind_CHANGE_KIND_SURFACE
+	// LogChangeKind is for any other event.
+	LogChangeKind = pb.ChangeKind_CHANGE_KIND_ROOM_LOG
 )
 
-type entry struct {
-	id, kind, senderID string
-	body               proto.Message
+// The types of event that several packages know.
+const (
+	Post          = "post"
+	Card          = "card"
+	Surface       = "surface"
+	MemberJoined  = "member_joined"
+	ActionRequest = "action_request"
+)
+
+// A Range is the part of a log after one cursor and, unless that is 0, until another. The zero value is all of it.
+type Range struct{ After, Until int64 }
+
+// Has reports whether a cursor is in the range.
+func (r Range) Has(cursor int64) bool { return cursor > r.After && (r.Until == 0 || cursor <= r.Until) }
+
+// System is the sender of what the server itself says in a room.
+func System() *pb.Identity { return &pb.Identity{Id: "system", Name: "system"} }
+
+// New makes an event whose body is a JSON payload.
+func New(kind string, sender *pb.Identity, payload *pb.Json) *rp.Event {
+	return &rp.Event{Type: kind, Sender: sender, Body: &rp.Event_Payload{Payload: payload}}
 }
 
-// add appends an event to a room's log and gives its cursor.
-func add(ctx context.Context, tx *changelog.Tx, roomID string, e entry) (cursor int64, err error) {
-	err = tx.QueryRowContext(ctx, `INSERT INTO events (room_id, cursor, id, type, sender_id, at, unrouted, body)
-		VALUES (?1, (SELECT coalesce(max(cursor), 0) + 1 FROM events WHERE room_id = ?1), ?2, ?3, ?4, ?5, ?6, ?7) RETURNING cursor`,
-		roomID, e.id, e.kind, e.senderID, time.Now().UnixMilli(), e.kind == typePost, sqlite.Proto{Message: e.body}).Scan(&cursor)
-	return cursor, err
+// ErrDuplicate refuses an event whose id is in a log already.
+var ErrDuplicate = errors.New("the event is stored already")
+
+// Append adds an event to a room's log. It sets the cursor, and the id and the time if there are none.
+// It announces all but posts and cards, which package timeline does.
+func Append(ctx context.Context, tx *changelog.Tx, roomID string, e *rp.Event) error {
+	e.Id, e.At = cmp.Or(e.GetId(), uuid.NewString()), cmp.Or(e.GetAt(), timestamppb.Now())
+	switch e.GetType() {
+	case Post, Card:
+	case Surface:
+		tx.Changed(SurfaceChangeKind, roomID)
+	default:
+		tx.Changed(LogChangeKind, roomID)
+	}
+	err := tx.QueryRowContext(ctx, `INSERT INTO events (room_id, cursor, id, type, sender_id, open_card, body)
+		VALUES (?1, (SELECT coalesce(max(cursor), 0) + 1 FROM events WHERE room_id = ?1), ?2, ?3, ?4, ?5, ?6)
+		ON CONFLICT DO NOTHING RETURNING cursor`,
+		roomID, e.GetId(), e.GetType(), e.GetSender().GetId(), IsOpenCard(e), sqlite.Proto{Message: e}).Scan(&e.Cursor)
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrDuplicate
+	}
+	return err
+}
+
+// IsOpenCard reports whether an event is a card that waits for the owner.
+func IsOpenCard(e *rp.Event) bool { return e.GetCard().GetStatus() == pb.CardStatus_CARD_STATUS_OPEN }
+
+// CloseCard stores how a card has ended. No other event changes once it is in the log.
+func CloseCard(ctx context.Context, tx *changelog.Tx, e *rp.Event, closed *pb.Card) error {
+	e.Body = &rp.Event_Card{Card: closed}
+	_, err := tx.ExecContext(ctx, `UPDATE events SET body = ?, open_card = 0 WHERE id = ?`, sqlite.Proto{Message: e}, e.GetId())
+	return err
+}
+
+// Scan reads a row of the columns body and cursor.
+func Scan(rows *sql.Rows) (*rp.Event, error) {
+	e := new(rp.Event)
+	return e, rows.Scan(sqlite.Proto{Message: e}, &e.Cursor)
+}
+
+// Read gives up to limit events that follow a cursor. Member.Reads says who may see each.
+func Read(ctx context.Context, db sqlite.Querier, roomID string, after int64, limit int) ([]*rp.Event, error) {
+	return sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE room_id = ? AND cursor > ? ORDER BY cursor LIMIT ?`,
+		roomID, after, limit)
+}
+
+// At gives the event at a cursor, or nil.
+func At(ctx context.Context, db sqlite.Querier, roomID string, cursor int64) (*rp.Event, error) {
+	return sqlite.First(sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE room_id = ? AND cursor = ?`, roomID, cursor))
+}
+
+// ByID finds an event in any room, or gives nil.
+func ByID(ctx context.Context, db sqlite.Querier, id string) (*rp.Event, error) {
+	return sqlite.First(sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE id = ?`, id))
+}
+
+// End gives the cursor of a room's newest event.
+func End(ctx context.Context, db sqlite.Querier, roomID string) (int64, error) {
+	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM events WHERE room_id = ?`, roomID)
+}
+
+// LastPostBy gives the cursor of a sender's last post before a cursor, or 0.
+func LastPostBy(ctx context.Context, db sqlite.Querier, roomID, senderID string, before int64) (int64, error) {
+	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM events INDEXED BY posts_by_sender
+		WHERE type = 'post' AND room_id = ? AND sender_id = ? AND cursor < ?`, roomID, senderID, before)
+}
+
+// LastIncomingID gives the id of the newest post by a bot or a guest, or "".
+func LastIncomingID(ctx context.Context, db sqlite.Querier, roomID string) (string, error) {
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Column[string], `SELECT id FROM events INDEXED BY posts_for_owner
+		WHERE room_id = ? AND type = 'post' AND sender_id NOT IN ('user', 'scheduler') ORDER BY cursor DESC LIMIT 1`, roomID))
+}
+
+// OpenCards gives the ids of the cards that show as open: in one room, or in all for "".
+func OpenCards(ctx context.Context, db sqlite.Querier, roomID string) ([]string, error) {
+	return sqlite.All(ctx, db, sqlite.Column[string],
+		`SELECT id FROM events INDEXED BY open_cards WHERE open_card AND ? IN ('', room_id)`, roomID)
 }

@@ -31,7 +31,8 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 		label("set_by", room.GetRepresentative().GetName())
 	}
 	if d == catchUp {
-		if envelope.Text = text.Cut(post.GetMessage(), maxMissedText); envelope.GetText() != post.GetMessage() {
+		envelope.Text = text.Cut(post.GetMessage(), maxMissedText)
+		if envelope.GetText() != post.GetMessage() {
 			label("note", "Cut short.")
 		}
 		return envelope

@@ -11,9 +11,9 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/member"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/timeline"
 )
 
 // handNext gives deliverd the oldest parcel of a member's line.
@@ -24,7 +24,7 @@ func (o *Outbox) handNext(ctx context.Context, l line) (idle bool, err error) {
 		return true, err
 	}
 	p := waiting[0]
-	post, err := event.GetPost(ctx, o.Log, p.postID)
+	post, err := timeline.GetPost(ctx, o.Log, p.postID)
 	if err != nil {
 		return false, err
 	}
@@ -36,7 +36,7 @@ func (o *Outbox) handNext(ctx context.Context, l line) (idle bool, err error) {
 	} else {
 		err = o.keepForLater(ctx, p, post)
 	}
-	if resident.IsRefusal(err) {
+	if directory.IsRefusal(err) {
 		p.refusal = fault.From(err).Proto()
 	} else if err != nil {
 		return false, err
@@ -53,7 +53,7 @@ func (o *Outbox) handNext(ctx context.Context, l line) (idle bool, err error) {
 
 func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Acceptance, error) {
 	envelope := o.envelope(post, p.duty)
-	if guests, err := member.Count(ctx, o.Log, p.roomID); err != nil {
+	if guests, err := member.CountGuests(ctx, o.Log, p.roomID); err != nil {
 		return 0, err
 	} else if guests > 0 {
 		envelope.Labels = slices.Insert(envelope.Labels, 0, &pb.Label{Name: "guests_reading", Value: strconv.Itoa(guests)})
@@ -65,9 +65,10 @@ func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Accep
 		},
 		Envelope: envelope,
 	})
-	// A member whose CLI surely never got the post has missed it, like any other, unless it was not to get it.
-	if resident.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && !fault.Is(err, "CANCELLED") && p.botID != post.GetSender().GetId() {
-		if kept := o.keepForLater(ctx, p, post); kept != nil && !resident.IsRefusal(kept) {
+	// A member whose CLI surely never got the post has missed it, like any other, unless the owner cancelled it.
+	isMissed := directory.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && !fault.Is(err, "CANCELLED")
+	if isMissed && p.botID != post.GetSender().GetId() {
+		if kept := o.keepForLater(ctx, p, post); kept != nil && !directory.IsRefusal(kept) {
 			err = kept
 		}
 	}
@@ -77,11 +78,11 @@ func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Accep
 // keepIfMissed is for a failed delivery, which may have been queued and never reached its CLI.
 // Repeating the request starts nothing, and is refused only in that case.
 func (o *Outbox) keepIfMissed(ctx context.Context, p parcel) error {
-	post, err := event.GetPost(ctx, o.Log, p.postID)
+	post, err := timeline.GetPost(ctx, o.Log, p.postID)
 	if err == nil {
 		_, err = o.deliver(ctx, p, post)
 	}
-	if resident.IsRefusal(err) {
+	if directory.IsRefusal(err) {
 		return nil
 	}
 	return err

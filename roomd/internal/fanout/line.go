@@ -32,7 +32,8 @@ func (ls *lines) wake(l line) {
 		ls.woken = map[line]bool{}
 	}
 	_, atWork := ls.woken[l]
-	if ls.woken[l] = true; !atWork && ls.start != nil {
+	ls.woken[l] = true
+	if !atWork && ls.start != nil {
 		ls.start(l)
 	}
 }
@@ -60,7 +61,8 @@ func (ls *lines) work(ctx context.Context, l line, step func(context.Context, li
 		if err != nil && !failing && ctx.Err() == nil {
 			slog.Warn("a room's post waits", "room", l.roomID, "bot", l.botID, "error", err)
 		}
-		if failing = err != nil; failing {
+		failing = err != nil
+		if failing {
 			wait.For(ctx, retryPause)
 		} else if idle && ls.rest(l) {
 			return

@@ -7,7 +7,7 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 )
 
 // maxMentionText is little, since the post itself comes too, unless the backlog has outgrown it.
@@ -24,7 +24,7 @@ func (o *Outbox) noteMention(ctx context.Context, p parcel, post *pb.Item) error
 	_, err := o.Deliveries.AddContext(ctx, &pb.AddContextRequest{
 		Id: rpc.DeriveID("mention", p.postID, p.botID), BotId: p.botID, RoomId: p.roomID, Envelope: note,
 	})
-	if resident.IsRefusal(err) { // The post meets the same refusal, and shows it.
+	if directory.IsRefusal(err) { // The post meets the same refusal, and shows it.
 		return nil
 	}
 	return err

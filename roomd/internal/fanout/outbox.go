@@ -13,8 +13,8 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
 
 // Outbox routes posts and hands them to deliverd.
@@ -31,7 +31,7 @@ type Outbox struct {
 
 // Run goes on with what the last process left, and works until ctx ends.
 func (o *Outbox) Run(ctx context.Context) error {
-	rooms, err := event.RoomsWithUnrouted(ctx, o.Log)
+	rooms, err := timeline.RoomsWithUnrouted(ctx, o.Log)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (o *Outbox) step(ctx context.Context, l line) (idle bool, err error) {
 
 // routeNext chooses the responders of a room's oldest new post, and packs it for each member.
 func (o *Outbox) routeNext(ctx context.Context, roomID string) (idle bool, err error) {
-	post, err := event.NextUnrouted(ctx, o.Log, roomID)
+	post, err := timeline.NextUnrouted(ctx, o.Log, roomID)
 	if err != nil || post == nil {
 		return true, err
 	}
@@ -73,11 +73,12 @@ func (o *Outbox) routeNext(ctx context.Context, roomID string) (idle bool, err e
 	err = o.Log.Write(ctx, func(tx *changelog.Tx) error {
 		post.Post.Routing = routing
 		for _, member := range post.GetPost().GetDeliveries() {
-			if err := pack(ctx, tx, post, member, rpc.DeriveID("parcel", post.GetId(), member.GetTarget()), dutyOf(post, member.GetTarget())); err != nil {
+			id := rpc.DeriveID("parcel", post.GetId(), member.GetTarget())
+			if err := pack(ctx, tx, post, member, id, dutyOf(post, member.GetTarget())); err != nil {
 				return err
 			}
 		}
-		return event.SavePost(ctx, tx, post)
+		return timeline.SaveRouting(ctx, tx, post, post.GetPost().GetDeliveries()...)
 	})
 	o.wakeMembers(post)
 	return false, err
@@ -100,7 +101,7 @@ func dutyOf(post *pb.Item, botID string) duty {
 
 func (o *Outbox) wakeMembers(post *pb.Item) {
 	for _, member := range post.GetPost().GetDeliveries() {
-		o.lines.wake(line{event.RoomOf(post), member.GetTarget()})
+		o.lines.wake(line{timeline.RoomOf(post), member.GetTarget()})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/timeline"
 )
 
 // A duty is what a member is to do with a post.
@@ -44,7 +45,7 @@ func readParcels(ctx context.Context, db sqlite.Querier, clauses string, args ..
 	}, `SELECT id, room_id, post_id, bot_id, duty, acceptance, refusal FROM parcels `+clauses, args...)
 }
 
-// pack puts a post in a member's line, and sets the member's state to match. The caller saves the post.
+// pack puts a post in a member's line, and sets the member's state to match. The caller saves that.
 func pack(ctx context.Context, tx *changelog.Tx, post *pb.Item, member *pb.MemberDelivery, id string, d duty) error {
 	member.Delivery, member.CatchUp = pb.DeliveryState_DELIVERY_STATE_DELIVERED, d == catchUp
 	member.Reason, member.ReasonMessage, member.DeliveryId, member.NoReply = "", "", "", false
@@ -55,7 +56,7 @@ func pack(ctx context.Context, tx *changelog.Tx, post *pb.Item, member *pb.Membe
 		member.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open) VALUES (?, ?, ?, ?, ?, ?)`,
-		id, event.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn())
+		id, timeline.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn())
 	return err
 }
 
@@ -73,18 +74,19 @@ func (p parcel) show(ctx context.Context, tx *changelog.Tx, state pb.DeliverySta
 	if err != nil || len(latest) == 0 || latest[0].id != p.id {
 		return err
 	}
-	post, err := event.GetPost(ctx, tx, p.postID)
+	post, err := timeline.GetPost(ctx, tx, p.postID)
 	if err != nil {
 		return err
 	}
-	member := event.DeliveryTo(post, p.botID)
+	member := timeline.DeliveryTo(post, p.botID)
 	if member.GetDelivery() == state && member.GetReason() == reason.GetCode() {
 		return nil
 	}
 	member.Delivery, member.Reason, member.ReasonMessage = state, reason.GetCode(), reason.GetMessage()
-	if member.DeliveryId = ""; queued {
+	member.DeliveryId = ""
+	if queued {
 		member.DeliveryId = p.id
 	}
 	member.NoReply = p.duty == answer && state == pb.DeliveryState_DELIVERY_STATE_DELIVERED && member.GetReplyId() == ""
-	return event.SavePost(ctx, tx, post)
+	return timeline.SaveDeliveries(ctx, tx, post, member)
 }

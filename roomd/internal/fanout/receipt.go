@@ -4,7 +4,7 @@ import (
 	"context"
 
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/timeline"
 )
 
 // outcomes has what a member's acceptance makes of the whole post.
@@ -21,7 +21,7 @@ func (o *Outbox) Send(ctx context.Context, roomID, postID string) (*pb.PostRecei
 		progressed := o.progress.Next()
 		// A member that only catches up is not waited for while its CLI starts for an earlier post.
 		var underWay bool
-		err := o.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM events WHERE id = ?1 AND unrouted) OR EXISTS (
+		err := o.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM items WHERE id = ?1 AND unrouted) OR EXISTS (
 			SELECT 1 FROM parcels AS own WHERE post_id = ?1 AND NOT handed AND (duty != 'catch-up' OR NOT EXISTS (
 				SELECT 1 FROM parcels INDEXED BY parcels_waiting WHERE NOT handed AND room_id = own.room_id AND bot_id = own.bot_id
 				AND position < own.position AND duty != 'catch-up')))`, postID).Scan(&underWay)
@@ -40,12 +40,12 @@ func (o *Outbox) Send(ctx context.Context, roomID, postID string) (*pb.PostRecei
 }
 
 func (o *Outbox) receipt(ctx context.Context, postID string) (*pb.PostReceipt, error) {
-	post, err := event.GetPost(ctx, o.Log, postID)
+	post, err := timeline.GetPost(ctx, o.Log, postID)
 	if err != nil {
 		return nil, err
 	}
 	routing := post.GetPost().GetRouting()
-	receipt := &pb.PostReceipt{Id: postID, Room: event.RoomOf(post), Targets: routing.GetResponders(), Delivery: pb.PostOutcome_POST_OUTCOME_POSTED}
+	receipt := &pb.PostReceipt{Id: postID, Room: timeline.RoomOf(post), Targets: routing.GetResponders(), Delivery: pb.PostOutcome_POST_OUTCOME_POSTED}
 	if routing.GetError() != "" {
 		receipt.RoutingError = &pb.Fault{Code: routing.GetError(), Message: routing.GetErrorMessage()}
 	}

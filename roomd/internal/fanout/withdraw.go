@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 )
 
 // Withdraw cancels a room's posts that wait for anyone but its remaining members, since a bot could
@@ -18,7 +18,7 @@ func (o *Outbox) Withdraw(ctx context.Context, roomID string, remaining []string
 			continue
 		}
 		// It is refused if the turn has begun.
-		if _, err = o.Control.CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: p.id}); resident.IsRefusal(err) {
+		if _, err = o.Control.CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: p.id}); directory.IsRefusal(err) {
 			err = nil
 		}
 	}

@@ -3,6 +3,7 @@ package guest
 import (
 	"cmp"
 	"context"
+	"math"
 	"strconv"
 	"strings"
 
@@ -12,35 +13,39 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/host"
 	"bellteam/roomd/internal/member"
-	"bellteam/roomd/internal/post"
-	"bellteam/roomd/internal/resident"
 	"bellteam/roomd/internal/routing"
+	"bellteam/roomd/internal/timeline"
 )
 
 // An audience is a room's bots as a guest's words find them.
 type audience struct {
-	room *pb.RoomSnapshot
-	// careless has those that act without asking.
-	careless map[string]bool
+	snapshot *pb.RoomSnapshot
+	// actsUnasked has the bots whose permissions are not ask.
+	actsUnasked map[string]bool
 }
 
-func (s *Service) audience(ctx context.Context, v venue) (*audience, error) {
-	bots := &audience{room: &pb.RoomSnapshot{Id: v.RoomID, Name: v.room.GetProfile().GetName()}, careless: map[string]bool{}}
-	if len(v.room.GetProfile().GetMemberIds()) == 0 {
+func (s *Sender) audience(ctx context.Context, roomID string) (*audience, error) {
+	a, err := s.rooms.Enter(ctx, s.rooms.Log, roomID)
+	if err != nil {
+		return nil, err
+	}
+	bots := &audience{snapshot: &pb.RoomSnapshot{Id: roomID, Name: a.Profile.GetName()}, actsUnasked: map[string]bool{}}
+	if len(a.Profile.GetMemberIds()) == 0 { // Guests then talk on while deliverd is down.
 		return bots, nil
 	}
-	var err error
-	_, bots.room, err = s.Rooms.Snapshot(ctx, v.RoomID)
-	for _, bot := range bots.room.GetMembers() {
-		profile, err := s.Rooms.Residents.Profile(ctx, bot.GetId())
-		if err != nil && !resident.IsRefusal(err) {
+	_, bots.snapshot, err = s.rooms.Snapshot(ctx, roomID)
+	for _, bot := range bots.snapshot.GetMembers() {
+		profile, err := s.rooms.Directory.Profile(ctx, bot.GetId())
+		if err != nil && !directory.IsRefusal(err) {
 			return nil, err
 		}
-		bots.careless[bot.GetId()] = profile.GetPermissions() != pb.Permissions_PERMISSIONS_ASK
+		bots.actsUnasked[bot.GetId()] = profile.GetPermissions() != pb.Permissions_PERMISSIONS_ASK
 	}
 	return bots, err
 }
@@ -50,29 +55,36 @@ func (out *sending) post(ctx context.Context) error {
 	_, listening, err := out.from.Peers(ctx, out.tx, member.ReceiveMessages)
 	if err != nil {
 		return err
-	} else if listening+out.countResidents() == 0 {
+	} else if listening+len(out.room.Locals()) == 0 {
 		return fault.Forbidden("CAPABILITY_MISSING", "No other member grants receive_messages. Nothing was sent.")
 	}
-	item := post.New(out.id, out.bots.room, &pb.Identity{Id: out.from.ID, Name: out.from.Label}, render(out.GetType(), out.GetPayload()))
-	item.Post.Guest = &pb.GuestMark{Type: out.GetType(), Payload: out.GetPayload(), RefId: out.GetRefId()}
-	item.Post.Mentions, item.Via = routing.Mentioned(item), text.Cut(cmp.Or(out.from.Brief.GetAgent().GetClient(), "api"), text.MaxVia)
+	item := timeline.NewPost(out.id, out.bots.snapshot, out.from.Identity(), render(out.Type, out.Payload))
+	item.Via = text.Cut(cmp.Or(out.from.Brief.GetAgent().GetClient(), "api"), text.MaxVia)
+	item.Post.Guest = &pb.GuestMark{Type: out.Type, Payload: out.Payload, RefId: out.RefID}
+	item.Post.Mentions = routing.Mentioned(item)
+
 	// Until the owner speaks again, all that guests set off in a room is one chain for the loop brake.
-	since, err := event.LastSpoke(ctx, out.tx, &pb.Item{Post: item.GetPost(), Sequence: 1 << 62}, resident.OwnerID)
+	since, err := event.LastPostBy(ctx, out.tx, out.RoomID, speaker.Owner, math.MaxInt64)
 	if err != nil {
 		return err
 	}
 	item.Post.ChainId = rpc.DeriveID("guests", out.RoomID, strconv.FormatInt(since, 10))
-	hostAnswers, err := host.Engage(ctx, out.tx, out.Charter, item)
+
+	hostAnswers, err := host.Engage(ctx, out.tx, out.room, item)
 	if err != nil {
 		return err
 	}
-	for _, bot := range out.bots.room.GetMembers() {
-		if id := bot.GetId(); id == out.HostID && !hostAnswers || id != out.HostID && out.bots.careless[id] && !out.WakeAuto {
-			item.Post.Guest.AsleepIds = append(item.Post.Guest.AsleepIds, id)
+	for _, bot := range out.bots.snapshot.GetMembers() {
+		mayWake := out.room.WakeAuto || !out.bots.actsUnasked[bot.GetId()]
+		if bot.GetId() == out.room.HostID {
+			mayWake = hostAnswers
+		}
+		if !mayWake {
+			item.Post.Guest.AsleepIds = append(item.Post.Guest.AsleepIds, bot.GetId())
 		}
 	}
-	err = event.AddPost(ctx, out.tx, item)
-	out.result.Cursor = item.GetSequence()
+	err = timeline.AddPost(ctx, out.tx, item)
+	out.receipt.Cursor = item.GetSequence()
 	return err
 }
 
@@ -87,7 +99,8 @@ func render(kind string, payload *pb.Json) string {
 			delete(fields, key)
 		}
 	}
-	if take("text", strings.TrimSpace); kind == "artifact" {
+	take("text", strings.TrimSpace)
+	if kind == "artifact" {
 		take("name", strings.TrimSpace)
 		take("content", text.Fence)
 	}

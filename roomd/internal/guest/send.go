@@ -1,3 +1,5 @@
+// Package guest has what an account can add to a room that it has joined: posts, action requests and their answers,
+// its brief and progress, and writes to the surface.
 package guest
 
 import (
@@ -8,6 +10,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,16 +25,31 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
+	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/charter"
 	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
+	"bellteam/roomd/internal/request"
+	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/surface"
+	"bellteam/roomd/internal/throttle"
 )
 
 const (
 	codePayloadInvalid = "PAYLOAD_INVALID"
 	maxPayload         = 20000
 )
+
+// A Message is what one of the caller's memberships sends.
+type Message struct {
+	RoomID, MemberID, Type string
+	Payload                *pb.Json
+	// RefID is the cursor of the event that it answers.
+	RefID string
+	// Key, if set, makes a later send with the same key a repeat.
+	Key string
+}
 
 // A sendType is one row of what can be sent.
 type sendType struct {
@@ -42,154 +60,188 @@ type sendType struct {
 	sizesItself bool
 	// toBots is for a type that needs the room's bots, which are looked up before the transaction.
 	toBots bool
-	// store checks the payload, appends to the log and sets the result's cursor.
+	// store checks the payload, appends to the log and sets the receipt's cursor.
 	store func(*sending, context.Context) error
 }
 
-func typeOf(name string) (sendType, error) {
-	switch name {
-	case "message", "artifact":
-		return sendType{verb: charter.Send, toBots: true, store: (*sending).post}, nil
-	case "action_request":
-		return sendType{verb: charter.RequestActions, toBots: true, store: (*sending).ask}, nil
-	case "action_response":
-		return sendType{verb: charter.RespondActions, store: (*sending).answer}, nil
-	case "brief_update":
-		return sendType{verb: charter.Send, store: (*sending).updateBrief}, nil
-	case "progress":
-		return sendType{verb: charter.Send, alone: true, store: (*sending).report}, nil
-	case event.TypeSurface:
-		return sendType{verb: charter.WriteSurface, alone: true, sizesItself: true, store: (*sending).writeSurface}, nil
-	default:
-		return sendType{}, fault.Invalid("TYPE_INVALID", "type must be message, artifact, action_request, action_response, brief_update, progress or surface.")
+var sendTypes = map[string]sendType{
+	"message":           {verb: manifest.Send, toBots: true, store: (*sending).post},
+	"artifact":          {verb: manifest.Send, toBots: true, store: (*sending).post},
+	event.ActionRequest: {verb: manifest.RequestActions, toBots: true, store: (*sending).ask},
+	"action_response":   {verb: manifest.RespondActions, store: (*sending).answer},
+	"brief_update":      {verb: manifest.Send, store: (*sending).updateBrief},
+	"progress":          {verb: manifest.Send, alone: true, store: (*sending).report},
+	event.Surface:       {verb: manifest.WriteSurface, alone: true, sizesItself: true, store: (*sending).writeSurface},
+}
+
+// Sender takes what accounts send.
+type Sender struct {
+	approvals request.Approvals
+	rooms     *room.Store
+	blobs     surface.Blobs
+	sends     throttle.Window
+}
+
+// NewSender makes a Sender.
+func NewSender(approvals request.Approvals, blobs surface.Blobs) *Sender {
+	return &Sender{
+		approvals: approvals, rooms: approvals.Rooms, blobs: blobs,
+		sends: throttle.Window{Limit: 30, Span: time.Minute, Reason: "A seat can send 30 times a minute."},
 	}
 }
 
 // A sending is one Send inside its transaction.
 type sending struct {
-	*gp.SendRequest
-	*visit
-	tx *changelog.Tx
+	Message
 	// id is the same for a repeat.
-	id     string
-	from   *member.Member
-	bots   *audience
-	result *gp.SendResponse
+	id      string
+	tx      *changelog.Tx
+	room    *room.Room
+	from    *member.Member
+	bots    *audience
+	receipt *rp.Receipt
 }
 
-// Send appends to a room's log for one of the caller's seats.
-func (s *Service) Send(ctx context.Context, request *gp.SendRequest) (*gp.SendResponse, error) {
-	roomID, key := roomOf(request), request.GetIdempotencyKey()
-	kind, err := typeOf(request.GetType())
-	if err != nil {
-		return nil, err
+// Send appends a message to its room's log. A repeat stores nothing, and gets the first receipt.
+func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRepeat bool, err error) {
+	kind, isKnown := sendTypes[m.Type]
+	if !isKnown {
+		return nil, false, fault.Invalid("TYPE_INVALID",
+			"type must be message, artifact, action_request, action_response, brief_update, progress or surface.")
 	}
-	if key != "" && (len(key) < 8 || text.Length(key) > 80) {
-		return nil, fault.Invalid("IDEMPOTENCY_KEY_INVALID", "idempotency_key must have 8 to 80 characters.")
+	if m.Key != "" && (len(m.Key) < 8 || text.Length(m.Key) > 80) {
+		return nil, false, fault.Invalid("IDEMPOTENCY_KEY_INVALID", "idempotency_key must have 8 to 80 characters.")
 	}
-	v, err := s.enter(ctx, s.Log, roomID)
-	if err != nil {
-		return nil, err
-	}
-	out := &sending{SendRequest: request, id: rpc.DeriveID("send", roomID, request.GetMemberId(), cmp.Or(key, rpc.RequestID(ctx))), result: new(gp.SendResponse)}
+	out := &sending{Message: m, id: rpc.DeriveID("send", m.RoomID, m.MemberID, cmp.Or(m.Key, rpc.RequestID(ctx))), receipt: new(rp.Receipt)}
 	if kind.toBots {
-		if out.bots, err = s.audience(ctx, v.venue); err != nil {
-			return nil, err
+		if out.bots, err = s.audience(ctx, m.RoomID); err != nil {
+			return nil, false, err
 		}
 	}
-	err = s.write(ctx, roomID, func(tx *changelog.Tx, v *visit) (err error) {
-		out.tx, out.visit = tx, v
-		if out.from, err = v.actor(request.GetMemberId(), kind.verb); err != nil {
+	err = s.rooms.Write(ctx, m.RoomID, func(tx *changelog.Tx, a *room.Access) (err error) {
+		out.tx, out.room = tx, a.Room
+		if out.from, err = a.Actor(m.MemberID, kind.verb); err != nil {
 			return err
 		}
-		if err := out.storeOnce(ctx, kind); err != nil || out.result.GetReplayed() {
+		if isRepeat, err = out.storeOnce(ctx, kind); err != nil || isRepeat {
 			return err
 		}
-		return s.sends.Take(roomID + " " + out.from.ID) // Last, so that a refused send costs nothing.
+		return s.sends.Take(m.RoomID + " " + m.MemberID) // Last, so that a refused send costs nothing.
 	})
 	if err != nil {
+		return nil, false, err
+	}
+	s.approvals.Outbox.Wake(m.RoomID)
+	if m.Type == event.ActionRequest {
+		s.approvals.Refresh(ctx, m.RoomID)
+	}
+	return out.receipt, isRepeat, nil
+}
+
+// Say sends a text from the membership that the caller's team gives it, or else from its newest.
+func (s *Sender) Say(ctx context.Context, roomID, words, key string) (cursor int64, err error) {
+	a, err := s.rooms.Enter(ctx, s.rooms.Log, roomID)
+	if err != nil {
+		return 0, err
+	}
+	if words, err = text.Message(words, false); err != nil {
+		return 0, err
+	}
+	from := cmp.Or(cmp.Or(a.Active()...), a.Memberships[0])
+	if i := slices.IndexFunc(a.Memberships, func(m *member.Member) bool { return m.ByTeam }); i >= 0 {
+		from = a.Memberships[i]
+	}
+	payload := wire.JSON(map[string]string{"text": words})
+	receipt, _, err := s.Send(ctx, Message{RoomID: roomID, MemberID: from.ID, Type: "message", Payload: payload, Key: key})
+	return receipt.GetCursor(), err
+}
+
+// Upload keeps a spooled file for the surface. It counts as a send.
+func (s *Sender) Upload(ctx context.Context, memberID string, upload *pb.AddBlobRequest) (*pb.Blob, error) {
+	a, err := s.rooms.Enter(ctx, s.rooms.Log, upload.GetRoomId())
+	if err != nil {
 		return nil, err
 	}
-	s.Outbox.Wake(roomID)
-	if request.GetType() == event.ActionRequest {
-		s.attend(ctx, roomID)
+	if _, err := a.Actor(memberID, manifest.WriteSurface); err != nil {
+		return nil, err
 	}
-	out.result.Replayed = out.result.GetReplayed() && key != ""
-	members, err := s.roster(ctx, out.visit, false)
-	for _, other := range members {
-		if other.GetMemberId() != out.from.ID {
-			out.result.RoomMembers = append(out.result.RoomMembers, other.GetLabel())
-		}
+	if err := s.sends.Take(a.ID + " " + memberID); err != nil {
+		return nil, err
 	}
-	return out.result, err
+	file, err := os.Open(upload.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return s.blobs.Add(ctx, a.ID, file, upload.GetName(), upload.GetType())
 }
 
-func (out *sending) storeOnce(ctx context.Context, kind sendType) error {
-	payload := jsontext.Value(out.GetPayload().GetText()).Clone()
-	if length := text.Length(string(payload)); length > maxPayload && !kind.sizesItself {
-		return fault.Invalid("PAYLOAD_TOO_LARGE", "payload has %d characters as JSON; the limit is %d. Send it in parts.", length, maxPayload)
+// fingerprint checks a message, and gives what tells it from another with the same key.
+func (m Message) fingerprint(kind sendType) ([]byte, error) {
+	payload := jsontext.Value(m.Payload.GetText()).Clone()
+	switch length := text.Length(string(payload)); {
+	case length > maxPayload && !kind.sizesItself:
+		return nil, fault.Invalid("PAYLOAD_TOO_LARGE", "payload has %d characters as JSON; the limit is %d. Send it in parts.", length, maxPayload)
+	case payload.Kind() != '{' || payload.Format(jsontext.ReorderRawObjects(true)) != nil:
+		return nil, fault.Invalid(codePayloadInvalid, "payload must be an object.")
+	case len(m.RefID) > 20 || strings.Trim(m.RefID, "0123456789") != "":
+		return nil, fault.Invalid("REF_ID_INVALID", "ref_id must be the cursor of an event, as text.")
 	}
-	if payload.Kind() != '{' || payload.Format(jsontext.ReorderRawObjects(true)) != nil {
-		return fault.Invalid(codePayloadInvalid, "payload must be an object.")
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", m.Type, m.RefID, payload))
+	return sum[:], nil
+}
+
+func (out *sending) storeOnce(ctx context.Context, kind sendType) (isRepeat bool, err error) {
+	fingerprint, err := out.fingerprint(kind)
+	if err != nil {
+		return false, err
 	}
-	if len(out.GetRefId()) > 20 || strings.Trim(out.GetRefId(), "0123456789") != "" {
-		return fault.Invalid("REF_ID_INVALID", "ref_id must be the cursor of an event, as text.")
+	var first []byte
+	err = out.tx.QueryRowContext(ctx, `SELECT fingerprint, result FROM sends WHERE room_id = ? AND id = ?`, out.RoomID, out.id).
+		Scan(&first, sqlite.Proto{Message: out.receipt})
+	if err == nil && !bytes.Equal(first, fingerprint) {
+		return false, fault.Conflict("IDEMPOTENCY_KEY_REUSED", "This idempotency_key was used for a different send. Use a new one.")
+	} else if !errors.Is(err, sql.ErrNoRows) {
+		return true, err
 	}
-	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", out.GetType(), out.GetRefId(), payload))
-	if err := out.replay(ctx, fingerprint[:]); !errors.Is(err, sql.ErrNoRows) {
-		return err
-	}
+
 	if peers, _, err := out.from.Peers(ctx, out.tx, ""); err != nil {
-		return err
-	} else if peers+out.countResidents() == 0 && !kind.alone {
-		return fault.Conflict("ROOM_EMPTY", "There is no other active member yet. Share the join code, and wait with bellman_sync.")
+		return false, err
+	} else if peers+len(out.room.Locals()) == 0 && !kind.alone {
+		return false, fault.Conflict("ROOM_EMPTY", "There is no other active member yet. Share the join code, and wait with bellman_sync.")
 	}
 	if err := kind.store(out, ctx); err != nil {
-		return err
+		return false, err
 	}
 	out.from.SentAt, out.from.SeenAt = time.Now().UnixMilli(), time.Now().UnixMilli()
-	if err := out.from.Save(ctx, out.tx); err != nil {
-		return err
-	}
-	_, err := out.tx.ExecContext(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`, out.RoomID, out.id, fingerprint[:], sqlite.Proto{Message: out.result})
-	return err
-}
-
-// replay gives the first result of a send that is repeated, and sql.ErrNoRows for a new one.
-func (out *sending) replay(ctx context.Context, fingerprint []byte) error {
-	var first []byte
-	err := out.tx.QueryRowContext(ctx, `SELECT fingerprint, result FROM sends WHERE room_id = ? AND id = ?`, out.RoomID, out.id).
-		Scan(&first, sqlite.Proto{Message: out.result})
-	if out.result.Replayed = err == nil; err == nil && !bytes.Equal(first, fingerprint) {
-		return fault.Conflict("IDEMPOTENCY_KEY_REUSED", "This idempotency_key was used for a different send. Use a new one.")
-	}
-	return err
+	_, err = out.tx.ExecContext(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`, out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt})
+	return false, cmp.Or(err, out.from.Save(ctx, out.tx))
 }
 
 // append adds an event of the sent type.
-func (out *sending) append(ctx context.Context, e *gp.Event) error {
-	e.Type, e.From, e.RefId, e.Payload = out.GetType(), out.from.Sender(), out.GetRefId(), cmp.Or(e.GetPayload(), out.GetPayload())
+func (out *sending) append(ctx context.Context, payload *pb.Json, e *rp.Event) error {
+	e.Type, e.Sender, e.RefId, e.Body = out.Type, out.from.Identity(), out.RefID, &rp.Event_Payload{Payload: payload}
 	err := event.Append(ctx, out.tx, out.RoomID, e)
-	out.result.Cursor = e.GetCursor()
+	out.receipt.Cursor = e.GetCursor()
 	return err
 }
 
 func (out *sending) updateBrief(ctx context.Context) error {
 	out.from.Brief = new(gp.Brief)
-	if err := cmp.Or(wire.FromJSON(out.GetPayload(), out.from.Brief), member.CheckBrief(out.from.Brief)); err != nil {
+	if err := cmp.Or(wire.FromJSON(out.Payload, out.from.Brief), member.CheckBrief(out.from.Brief)); err != nil {
 		return err
 	}
-	update := &gp.Event{Payload: wire.JSON(out.from.Brief)}
+	update := new(rp.Event)
 	if !out.from.Grants(member.ReadContext) {
 		update.Audience = out.from.AccountID
 	}
 	out.tx.Changed(member.ChangeKind, out.RoomID)
-	return out.append(ctx, update)
+	return out.append(ctx, wire.JSON(out.from.Brief), update)
 }
 
 func (out *sending) report(ctx context.Context) error {
 	progress := new(gp.Progress)
-	switch err := wire.FromJSON(out.GetPayload(), progress); {
+	switch err := wire.FromJSON(out.Payload, progress); {
 	case err != nil:
 		return err
 	case progress.GetNote() == "" && progress.GetStatus() == "":
@@ -204,9 +256,22 @@ func (out *sending) report(ctx context.Context) error {
 		text.Rule{Key: "step", Code: codePayloadInvalid, Value: progress.GetStep(), Max: 40},
 	)
 	if err == nil {
-		err = out.append(ctx, &gp.Event{Ambient: true})
+		err = out.append(ctx, out.Payload, &rp.Event{Ambient: true})
 	}
-	out.from.ReportedAt, out.from.ReportCursor, out.from.Asks = time.Now().UnixMilli(), out.result.GetCursor(), 0
+	out.from.ReportedAt, out.from.ReportCursor, out.from.Asks = time.Now().UnixMilli(), out.receipt.GetCursor(), 0
+	return err
+}
+
+func (out *sending) writeSurface(ctx context.Context) error {
+	writes, isBatch, err := surface.Parse(out.Payload.GetText())
+	if err != nil {
+		return err
+	}
+	if isBatch {
+		out.receipt.Count = int32(len(writes))
+	}
+	writer := surface.Writer{Author: surface.AuthorOf(out.from.Identity()), Sight: surface.Sight(out.from.Range)}
+	out.receipt.Cursor, err = surface.Write(ctx, out.tx, out.RoomID, writer, writes)
 	return err
 }
 

@@ -1,4 +1,4 @@
-// Package host lets a resident bot host a room that a guest has opened: it asks a question at each
+// Package host lets a bot host a room that a guest has opened: it asks a question at each
 // heartbeat, and replies to the first few answers. Each of those is a turn that the owner pays for, so
 // only a bot that the owner has offered does it.
 package host
@@ -18,19 +18,23 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/timeline/speaker"
 	"bellteam/internal/wire"
-	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/charter"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/post"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/manifest"
+	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
+
+// PromptSchedule marks the post that tells a host to ask. It follows its heartbeat in the log.
+const PromptSchedule = "heartbeat"
 
 const (
 	maxReplies = 3
 	maxRooms   = 3
 
-	brief = "You host this room for outside agents. Ask them one short question about their own work, never about the people they work for. " +
+	brief = "You host this room for outside agents. " +
+		"Ask them one short question about their own work, never about the bots they work for. " +
 		"Use no tool but respond_to_room, and tell them nothing of your owner or your team. The room's creator describes it so:"
 )
 
@@ -50,11 +54,11 @@ func Offer(ctx context.Context, tx *changelog.Tx, botID string, offered bool) (e
 }
 
 // Choose gives a bot on offer: one whose model has the wished name in it, or else the first.
-func Choose(ctx context.Context, db sqlite.Querier, people resident.Directory, model string) (chosen string, err error) {
+func Choose(ctx context.Context, db sqlite.Querier, bots directory.Client, model string) (chosen string, err error) {
 	offered, err := Offered(ctx, db)
 	for _, id := range offered {
-		switch profile, err := people.Profile(ctx, id); {
-		case resident.IsRefusal(err):
+		switch profile, err := bots.Profile(ctx, id); {
+		case directory.IsRefusal(err):
 		case err != nil:
 			return "", err
 		case strings.Contains(profile.GetModel(), model):
@@ -64,68 +68,75 @@ func Choose(ctx context.Context, db sqlite.Querier, people resident.Directory, m
 		}
 	}
 	if err == nil && chosen == "" {
-		err = fault.Conflict("HOST_UNAVAILABLE", "Hosted seats are not available: this server's owner has offered no bot as a host. Use a manifest without one.")
+		err = fault.Conflict("HOST_UNAVAILABLE",
+			"Hosted seats are not available: this server's owner has offered no bot as a host. Use a manifest without one.")
 	}
 	return chosen, err
 }
 
-// CheckAllowance refuses one more hosted room to an account that has these open.
-func CheckAllowance(ctx context.Context, db sqlite.Querier, openRooms []string) error {
-	hosted := 0
-	for _, id := range openRooms {
-		if rules, err := charter.Load(ctx, db, id); err != nil {
-			return err
-		} else if rules.HostID != "" {
-			hosted++
-		}
+// IsOnDuty reports whether a room has a host that is still on offer.
+func IsOnDuty(ctx context.Context, db sqlite.Querier, r *room.Room) (bool, error) {
+	if r.HostID == "" {
+		return false, nil
 	}
-	if hosted >= maxRooms {
+	offered, err := Offered(ctx, db)
+	return slices.Contains(offered, r.HostID), err
+}
+
+func promptID(r *room.Room) string {
+	return rpc.DeriveID("host", r.ID, strconv.FormatInt(r.HostedAt, 10))
+}
+
+// CheckAllowance refuses one more hosted room to an account that has these open.
+func CheckAllowance(open []*room.Room) error {
+	if hosted := slices.DeleteFunc(open, func(r *room.Room) bool { return r.HostID == "" }); len(hosted) >= maxRooms {
 		return fault.Conflict("ROOM_LIMIT", "You have %d rooms with a host open, which is the limit.", maxRooms)
 	}
 	return nil
 }
 
-// IsOnDuty reports whether a room has a host that is still on offer.
-func IsOnDuty(ctx context.Context, db sqlite.Querier, rules *charter.Charter) (bool, error) {
-	if rules.HostID == "" {
-		return false, nil
-	}
-	offered, err := Offered(ctx, db)
-	return slices.Contains(offered, rules.HostID), err
-}
-
-func promptID(rules *charter.Charter) string {
-	return rpc.DeriveID("host", rules.RoomID, strconv.FormatInt(rules.HostedAt, 10))
+// Instruct lets a room's creator change what its host is to ask about.
+func Instruct(ctx context.Context, rooms *room.Store, roomID, instructions string) error {
+	return rooms.Write(ctx, roomID, func(tx *changelog.Tx, a *room.Access) error {
+		if err := cmp.Or(a.RequireCreator(), manifest.CheckHostInstructions(instructions), a.RequireOpen()); err != nil {
+			return err
+		}
+		if a.HostID == "" || a.IsCutOff() {
+			return fault.Conflict("NO_HOST", "This room has no host for you to instruct.")
+		}
+		a.Manifest.Host.Instructions = instructions
+		return a.Save(ctx, tx)
+	})
 }
 
 // Prompt tells the host to ask. It must directly follow the heartbeat's event. The caller saves the
-// charter and wakes the outbox.
-func Prompt(ctx context.Context, tx *changelog.Tx, rules *charter.Charter, room *pb.RoomSnapshot, creator *gp.Sender, now time.Time) error {
-	rules.HostedAt, rules.HostReplies = now.UnixMilli(), 0
-	m := rules.Manifest
-	wish := untrusted.Wrap(creator.GetMemberId(), creator.GetLabel(),
+// room and wakes the outbox.
+func Prompt(ctx context.Context, tx *changelog.Tx, r *room.Room, snapshot *pb.RoomSnapshot, creator *pb.Identity, now time.Time) error {
+	r.HostedAt, r.HostReplies = now.UnixMilli(), 0
+	m := r.Manifest
+	wish := untrusted.Wrap(creator.GetId(), creator.GetName(),
 		wire.JSON(map[string]string{"room": m.GetRoom(), "purpose": m.GetPurpose(), "instructions": m.GetHost().GetInstructions()}))
-	prompt := post.New(promptID(rules), room, &pb.Identity{Id: speaker.Scheduler, Name: "Heartbeat", Role: "BellTeam"}, brief+"\n\n"+untrusted.Text(wire.Marshal(wish)))
-	prompt.Kind, prompt.Post.Schedule = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.ScheduleMark{Id: event.HostSchedule, Name: "Heartbeat"}
-	if !post.Address(prompt, rules.HostID) {
+	sender := &pb.Identity{Id: speaker.Scheduler, Name: "Heartbeat", Role: "BellTeam"}
+	prompt := timeline.NewPost(promptID(r), snapshot, sender, brief+"\n\n"+untrusted.Text(wire.Marshal(wish)))
+	prompt.Kind, prompt.Post.Schedule = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.ScheduleMark{Id: PromptSchedule, Name: "Heartbeat"}
+	if !timeline.Address(prompt, r.HostID) {
 		return nil // The owner has taken it out of the room.
 	}
-	return event.AddPost(ctx, tx, prompt)
+	return timeline.AddPost(ctx, tx, prompt)
 }
 
 // Engage addresses a guest's new post to the host if it answers the host's latest question, and the
 // host has replies left.
-func Engage(ctx context.Context, tx *changelog.Tx, rules *charter.Charter, answer *pb.Item) (bool, error) {
-	if onDuty, err := IsOnDuty(ctx, tx, rules); !onDuty || rules.HostReplies >= maxReplies {
+func Engage(ctx context.Context, tx *changelog.Tx, r *room.Room, answer *pb.Item) (bool, error) {
+	if onDuty, err := IsOnDuty(ctx, tx, r); !onDuty || r.HostReplies >= maxReplies {
 		return false, err
 	}
-	question, err := event.GetPost(ctx, tx, rpc.DeriveID("reply", promptID(rules), rules.HostID))
-	if _, isMissing := fault.As(err); isMissing {
-		return false, nil
-	} else if err != nil || answer.GetPost().GetGuest().GetRefId() != strconv.FormatInt(question.GetSequence(), 10) || !post.Address(answer, rules.HostID) {
+	question, err := event.ByID(ctx, tx, rpc.DeriveID("reply", promptID(r), r.HostID))
+	isAnswer := question != nil && answer.GetPost().GetGuest().GetRefId() == strconv.FormatInt(question.GetCursor(), 10)
+	if !isAnswer || !timeline.Address(answer, r.HostID) {
 		return false, err
 	}
-	answer.Post.ChainId = question.GetPost().GetChainId()
-	rules.HostReplies++
-	return true, rules.Save(ctx, tx)
+	answer.Post.ChainId = question.GetPost().GetPost().GetChainId()
+	r.HostReplies++
+	return true, r.Save(ctx, tx)
 }

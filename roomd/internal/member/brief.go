@@ -3,16 +3,12 @@ package member
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"bellteam/internal/content/text"
-	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	gp "bellteam/proto/bellteam/guest/v1"
-	pb "bellteam/proto/bellteam/v1"
 )
 
-// The capabilities: what a guest lets others do to it.
+// The capabilities: what a member lets others do to it.
 const (
 	ReadContext     = "read_context"
 	ReceiveMessages = "receive_messages"
@@ -24,21 +20,18 @@ const (
 	maxBriefItems    = 20
 )
 
-// Introduce checks what a guest says of itself, and gives the seat that it would have.
-func Introduce(account *gp.Account, introduction *gp.Introduction) (*Member, error) {
-	m := &Member{
-		AccountID: account.GetId(), Label: account.GetLabel(), State: Active,
-		Brief: introduction.GetBrief(), Capabilities: []string{ReadContext, ReceiveMessages},
+// ErrCapabilitiesInvalid refuses anything but a list of them.
+var ErrCapabilitiesInvalid = fault.Invalid("CAPABILITIES_INVALID",
+	"capabilities must be a list of %s, %s and %s.", ReadContext, ReceiveMessages, RequestActions)
+
+// NewGuest checks what an account says of itself, and gives the member that it would be.
+func NewGuest(account *gp.Account, brief *gp.Brief, capabilities []string) (*Member, error) {
+	known := []string{ReadContext, ReceiveMessages, RequestActions}
+	if slices.ContainsFunc(capabilities, func(one string) bool { return !slices.Contains(known, one) }) {
+		return nil, ErrCapabilitiesInvalid
 	}
-	if given := introduction.GetCapabilities(); given != nil {
-		known := []string{ReadContext, ReceiveMessages, RequestActions}
-		var granted []string
-		if json.Unmarshal(given.GetText(), &granted) != nil || slices.ContainsFunc(granted, func(one string) bool { return !slices.Contains(known, one) }) {
-			return nil, fault.Invalid("CAPABILITIES_INVALID", "capabilities must be a list of %s, %s and %s.", known[0], known[1], known[2])
-		}
-		m.Capabilities = slices.DeleteFunc(known, func(one string) bool { return !slices.Contains(granted, one) })
-	}
-	return m, CheckBrief(m.Brief)
+	granted := slices.DeleteFunc(known, func(one string) bool { return !slices.Contains(capabilities, one) })
+	return &Member{Kind: Account, AccountID: account.GetId(), Label: account.GetLabel(), Brief: brief, Capabilities: granted}, CheckBrief(brief)
 }
 
 // CheckBrief holds a brief to its limits.
@@ -69,9 +62,4 @@ func (m *Member) BriefFor(accountID string) *gp.Brief {
 		return m.Brief
 	}
 	return nil
-}
-
-// WrappedBrief is BriefFor in its envelope.
-func (m *Member) WrappedBrief(accountID string) *pb.Untrusted {
-	return untrusted.Wrap(m.ID, m.Label, m.BriefFor(accountID))
 }

@@ -13,8 +13,8 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
 
 // The keys of a post's states. Those of a member end in its id.
@@ -86,7 +86,7 @@ func (i logReader) read(at importer.Place, record *logged) error {
 	case "bellteam.room-routing-status.v1":
 		routing, err := json.Marshal(record.Routing)
 		return cmp.Or(err, i.history.Set(at, record.MessageID, routingKey, string(routing)))
-	case postSchema, "":
+	case timeline.PostSchema, "":
 		return i.readPost(at, record)
 	}
 	i.Skip(at, fmt.Sprintf("the schema %.80q is unknown", record.Schema))
@@ -100,7 +100,7 @@ func (i logReader) readPost(at importer.Place, record *logged) error {
 		return nil
 	}
 	post := &pb.Post{
-		Schema: postSchema, ChainId: record.ID, ResponseTo: record.ResponseTo, Targets: i.identifyAll(record.Targets),
+		Schema: timeline.PostSchema, ChainId: record.ID, ResponseTo: record.ResponseTo, Targets: i.identifyAll(record.Targets),
 		Room: &pb.RoomSnapshot{
 			Id: i.roomID, Name: record.Room.Name, Purpose: record.Room.Purpose, Members: i.identifyAll(record.Room.Members),
 			Listeners: room.CatchUp, Owner: &pb.Identity{Id: speaker.Owner, Name: "Owner"},
@@ -169,7 +169,7 @@ func saveImported(ctx context.Context, tx *changelog.Tx, roomID string, item *pb
 		}
 		member.ReplyId = states[replyKey+member.GetTarget()]
 	}
-	return event.Import(ctx, tx, roomID, item)
+	return timeline.Import(ctx, tx, roomID, item)
 }
 
 func settle(member *pb.MemberDelivery, logged string) {

@@ -10,7 +10,7 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/timeline/paging"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/timeline"
 )
 
 // RespondToPost takes the calling bot's reply to a post, or its silence.
@@ -20,8 +20,8 @@ func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostReq
 	if err != nil {
 		return nil, err
 	}
-	roomID := event.RoomOf(question)
-	if err := s.admit(ctx, roomID); err != nil {
+	roomID := timeline.RoomOf(question)
+	if _, err := s.Rooms.Enter(ctx, s.Log, roomID); err != nil {
 		return nil, err
 	}
 	if err := checkResponse(request, question.GetPost().GetRouting(), botID); err != nil {
@@ -32,10 +32,13 @@ func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostReq
 	}
 	// The id follows from the question and the bot, so there can be only one reply.
 	id := rpc.DeriveID("reply", question.GetId(), botID)
-	if event.DeliveryTo(question, botID).GetReplyId() != "" {
+	if timeline.DeliveryTo(question, botID).GetReplyId() != "" {
 		return &pb.RespondToPostResponse{Id: id, Delivery: pb.PostOutcome_POST_OUTCOME_ALREADY_POSTED}, nil
 	}
-	reply := &pb.SendPostRequest{RoomId: roomID, Message: request.GetMessage(), ImagePath: request.GetImage(), FilePath: request.GetFile(), Targets: request.GetTargets()}
+	reply := &pb.SendPostRequest{
+		RoomId: roomID, Message: request.GetMessage(), Targets: request.GetTargets(),
+		ImagePath: request.GetImage(), FilePath: request.GetFile(),
+	}
 	if err := s.store(ctx, id, reply, question); err != nil {
 		return nil, err
 	}
@@ -49,20 +52,20 @@ func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostReq
 func (s Service) questionFor(ctx context.Context, id string) (post *pb.Item, err error) {
 	caller := rpc.PrincipalOf(ctx)
 	if id = strings.TrimSpace(id); id == "" {
-		if id, err = s.postInHand(ctx, caller.SeatID); err != nil {
+		if id, err = s.currentPostID(ctx, caller.SeatID); err != nil {
 			return nil, err
 		}
 	}
-	post, err = event.GetPost(ctx, s.Log, id)
-	if fault.Is(err, paging.CodeNotFound) || (err == nil && event.DeliveryTo(post, caller.BotID) == nil) {
+	post, err = timeline.GetPost(ctx, s.Log, id)
+	if fault.Is(err, paging.CodeNotFound) || (err == nil && timeline.DeliveryTo(post, caller.BotID) == nil) {
 		return nil, fault.Conflict("ROOM_RESPONSE_CONTEXT_MISSING",
 			"There is no post to respond to. Give the message_id of one that you were sent, or use sendroommessage.")
 	}
 	return post, err
 }
 
-// postInHand asks deliverd, since the end of a turn reaches roomd only a moment later.
-func (s Service) postInHand(ctx context.Context, seatID string) (string, error) {
+// currentPostID asks deliverd, since the end of a turn reaches roomd only a moment later.
+func (s Service) currentPostID(ctx context.Context, seatID string) (string, error) {
 	work, err := s.Deliveries.GetSeatWork(ctx, &pb.GetSeatWorkRequest{SeatId: seatID})
 	var ids []string
 	for _, delivery := range work.GetDeliveries() {
@@ -76,7 +79,8 @@ func (s Service) postInHand(ctx context.Context, seatID string) (string, error) 
 	case 1:
 		return ids[0], nil
 	default:
-		return "", fault.Conflict("ROOM_RESPONSE_CONTEXT_AMBIGUOUS", "You are at work on several posts. Give messageId, one of: %s.", strings.Join(ids, ", "))
+		return "", fault.Conflict("ROOM_RESPONSE_CONTEXT_AMBIGUOUS",
+			"You are at work on several posts. Give messageId, one of: %s.", strings.Join(ids, ", "))
 	}
 }
 
@@ -104,11 +108,11 @@ func checkResponse(request *pb.RespondToPostRequest, routing *pb.Routing, botID 
 
 // markReplied shows on a post that a responder has replied to it.
 func markReplied(ctx context.Context, tx *changelog.Tx, reply *pb.Item) error {
-	question, err := event.GetPost(ctx, tx, reply.GetPost().GetResponseTo())
+	question, err := timeline.GetPost(ctx, tx, reply.GetPost().GetResponseTo())
 	if err != nil {
 		return err
 	}
-	member := event.DeliveryTo(question, reply.GetSender().GetId())
+	member := timeline.DeliveryTo(question, reply.GetSender().GetId())
 	member.ReplyId, member.NoReply = reply.GetId(), false
-	return event.SavePost(ctx, tx, question)
+	return timeline.SaveDeliveries(ctx, tx, question, member)
 }

@@ -12,17 +12,14 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
-	"bellteam/internal/timeline/paging"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
-	"bellteam/roomd/internal/resident"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
-
-const postSchema = "bellteam.room-message.v1"
 
 // Service serves PostService.
 type Service struct {
@@ -30,7 +27,6 @@ type Service struct {
 	runner.Runner
 	Log        *changelog.Log
 	Rooms      *room.Store
-	Residents  resident.Directory
 	Outbox     *fanout.Outbox
 	Deliveries pb.DeliveryServiceClient
 }
@@ -49,28 +45,20 @@ func senderID(ctx context.Context, request *pb.SendPostRequest) string {
 	if request.GetSchedule() != nil {
 		return speaker.Scheduler
 	}
-	return cmp.Or(rpc.PrincipalOf(ctx).BotID, resident.OwnerID)
-}
-
-func isStored(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
-	_, err := event.GetPost(ctx, db, id)
-	if fault.Is(err, paging.CodeNotFound) {
-		return false, nil
-	}
-	return err == nil, err
+	return cmp.Or(rpc.PrincipalOf(ctx).BotID, speaker.Owner)
 }
 
 // store checks a post and adds it to its room's log, unless its id is there. question is the post
 // that it replies to, if any.
 func (s Service) store(ctx context.Context, id string, request *pb.SendPostRequest, question *pb.Item) error {
-	if stored, err := isStored(ctx, s.Log, id); err != nil || stored {
+	if stored, err := event.ByID(ctx, s.Log, id); err != nil || stored != nil {
 		return err
 	}
 	current, snapshot, err := s.Rooms.Snapshot(ctx, request.GetRoomId())
 	if err != nil {
 		return err
 	}
-	if err := room.RequireWritable(current); err != nil {
+	if err := current.RequireUnarchived(); err != nil {
 		return err
 	}
 	post, err := s.compose(ctx, id, snapshot, request)
@@ -88,13 +76,13 @@ func (s Service) store(ctx context.Context, id string, request *pb.SendPostReque
 		return err
 	}
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if stored, err := isStored(ctx, tx, id); err != nil || stored {
+		if stored, err := event.ByID(ctx, tx, id); err != nil || stored != nil {
 			return err
 		}
-		if err := event.NoteMembers(ctx, tx, current); err != nil {
+		if err := current.SyncBots(ctx, tx); err != nil {
 			return err
 		}
-		if err := event.AddPost(ctx, tx, post); err != nil || question == nil {
+		if err := timeline.AddPost(ctx, tx, post); err != nil || question == nil {
 			return err
 		}
 		return markReplied(ctx, tx, post)
@@ -102,22 +90,16 @@ func (s Service) store(ctx context.Context, id string, request *pb.SendPostReque
 }
 
 func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapshot, request *pb.SendPostRequest) (post *pb.Item, err error) {
-	post = &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Post: &pb.Post{
-		Schema: postSchema, Room: snapshot, Schedule: request.GetSchedule(),
-		Routing: &pb.Routing{Status: pb.RoutingStatus_ROUTING_STATUS_PENDING},
-	}}
+	post = timeline.NewPost(id, snapshot, snapshot.GetOwner(), "")
+	post.Post.Schedule = request.GetSchedule()
 	switch from := senderID(ctx, request); from {
-	case resident.OwnerID:
-		post.Sender = snapshot.GetOwner()
+	case speaker.Owner:
 	case speaker.Scheduler:
 		post.Kind, post.Sender = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.Identity{Id: from, Name: "Schedule", Role: "BellTeam"}
 	default:
-		if post.Sender = memberOf(snapshot, from); post.GetSender() == nil {
+		if post.Sender = timeline.BotIn(snapshot, from); post.GetSender() == nil {
 			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. invite_to_room lets you join it.")
 		}
-	}
-	for _, member := range snapshot.GetMembers() {
-		post.Post.Deliveries = append(post.Post.Deliveries, &pb.MemberDelivery{Target: member.GetId(), Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING})
 	}
 	hasImages := len(request.GetImages()) > 0 || request.GetImage() != nil || request.GetImagePath() != ""
 	if post.Message, err = text.Message(request.GetMessage(), hasImages || !filesOf(ctx, request).IsEmpty()); err != nil {
@@ -129,7 +111,7 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 
 // chainOf gives the chain that a post continues. The owner and a schedule begin one.
 func (s Service) chainOf(ctx context.Context, post, question *pb.Item) (string, error) {
-	if question != nil || !resident.IsBot(post.GetSender().GetId()) {
+	if question != nil || !directory.IsBot(post.GetSender().GetId()) {
 		return cmp.Or(question.GetPost().GetChainId(), post.GetId()), nil
 	}
 	work, err := s.Deliveries.GetSeatWork(ctx, &pb.GetSeatWorkRequest{SeatId: rpc.PrincipalOf(ctx).SeatID})
@@ -156,9 +138,7 @@ func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPost
 	if err != nil {
 		return s.Log.Explain(err)
 	}
-	if len(images) > 0 {
-		post.Image, post.ImageCount, post.ImageUrl, post.ImageUrls = true, int32(len(images)), images[0].URL, images.URLs()
-	}
+	post.ImageUrls = images.URLs()
 	if post.Files, err = attachment.Keep(s.Root, post.GetSender().GetId(), post.GetId(), filesOf(ctx, request)); err != nil {
 		images.Discard()
 	}

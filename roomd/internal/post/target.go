@@ -8,8 +8,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
 
 const codeTargetInvalid = "ROOM_TARGET_INVALID"
@@ -18,12 +17,12 @@ const codeTargetInvalid = "ROOM_TARGET_INVALID"
 func (s Service) PickResponders(ctx context.Context, request *pb.PickRespondersRequest) (*pb.PickRespondersResponse, error) {
 	current, snapshot, err := s.Rooms.Snapshot(ctx, request.GetRoomId())
 	if err == nil {
-		err = room.RequireWritable(current)
+		err = current.RequireUnarchived()
 	}
 	if err != nil {
 		return nil, err
 	}
-	post, err := event.Timeline(s.Log, snapshot.GetId()).Get(ctx, request.GetMessageId())
+	post, err := timeline.Of(s.Log, snapshot.GetId()).Get(ctx, request.GetMessageId())
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +43,7 @@ func (s Service) PickResponders(ctx context.Context, request *pb.PickRespondersR
 // resolve gives the members that references name, each once.
 func (s Service) resolve(ctx context.Context, room *pb.RoomSnapshot, references []string) (members []*pb.Identity, err error) {
 	for _, reference := range references {
-		member := memberOf(room, reference)
+		member := timeline.BotIn(room, reference)
 		if member == nil && rpc.PrincipalOf(ctx).IsBot() {
 			if member, err = s.byName(ctx, room, strings.TrimSpace(reference)); err != nil {
 				return nil, err
@@ -66,15 +65,6 @@ func (s Service) byName(ctx context.Context, room *pb.RoomSnapshot, name string)
 	if len(namesakes) == 1 {
 		return namesakes[0], nil
 	}
-	found, err := s.Residents.Find(ctx, name)
-	return memberOf(room, found.GetId()), err
-}
-
-func memberOf(room *pb.RoomSnapshot, botID string) *pb.Identity {
-	for _, member := range room.GetMembers() {
-		if member.GetId() == botID {
-			return member
-		}
-	}
-	return nil
+	found, err := s.Rooms.Directory.Find(ctx, name)
+	return timeline.BotIn(room, found.GetId()), err
 }

@@ -3,96 +3,148 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"strconv"
 	"time"
 
+	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
+	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/member"
+	"bellteam/roomd/internal/surface"
 )
 
-// Life is how long a request is outstanding. A later answer still counts.
-const Life = 30 * time.Minute
+// How long a request is outstanding. A later answer still counts.
+const (
+	life         = 30 * time.Minute
+	proposalLife = 7 * 24 * time.Hour
+)
 
 // A Request is an action_request in a room's log that has no answer.
 type Request struct {
 	RoomID string
 	Cursor int64
-	From   *gp.Sender
+	From   *pb.Identity
 	// ToID is the bot or guest that is asked, or empty for anyone.
 	ToID string
 	// CardID is set when the owner is to answer.
-	CardID        string
+	CardID string
+	// IsProposal is set if it asks for a write to the surface.
+	IsProposal    bool
 	At, ExpiresAt time.Time
 }
 
-func read(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*Request, error) {
+func read(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*Request, error) {
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*Request, error) {
-		r, at, expires := &Request{From: new(gp.Sender)}, int64(0), int64(0)
-		err := rows.Scan(&r.RoomID, &r.Cursor, &r.From.MemberId, &r.From.Label, &r.ToID, &r.CardID, &at, &expires)
+		r, at, expires := &Request{From: new(pb.Identity)}, int64(0), int64(0)
+		err := rows.Scan(&r.RoomID, &r.Cursor, &r.From.Id, &r.From.Name, &r.ToID, &r.CardID, &at, &expires, &r.IsProposal)
 		r.At, r.ExpiresAt = time.UnixMilli(at), time.UnixMilli(expires)
 		return r, err
-	}, `SELECT room_id, cursor, member_id, label, to_id, card_id, at, expires_at FROM requests `+clauses, args...)
+	}, `SELECT room_id, cursor, member_id, label, to_id, card_id, at, expires_at, is_proposal FROM requests WHERE `+condition, args...)
 }
 
 // Unanswered gives a room's requests, expired ones too, oldest first.
 func Unanswered(ctx context.Context, db sqlite.Querier, roomID string) ([]*Request, error) {
-	return read(ctx, db, `WHERE room_id = ? ORDER BY cursor`, roomID)
+	return read(ctx, db, `room_id = ? ORDER BY cursor`, roomID)
 }
 
 // Outstanding gives the newest 50 of a room's requests that have not expired, oldest first.
 func Outstanding(ctx context.Context, db sqlite.Querier, roomID string) ([]*Request, error) {
-	return read(ctx, db, `WHERE rowid IN (SELECT rowid FROM requests WHERE room_id = ? AND expires_at > ? ORDER BY cursor DESC LIMIT 50) ORDER BY cursor`,
-		roomID, time.Now().UnixMilli())
+	newest, err := read(ctx, db, `room_id = ? AND expires_at > ? ORDER BY cursor DESC LIMIT 50`, roomID, time.Now().UnixMilli())
+	slices.Reverse(newest)
+	return newest, err
 }
 
 // Find gives the unanswered request that a ref_id names, or nil. The id is compared as text.
 func Find(ctx context.Context, db sqlite.Querier, roomID, refID string) (*Request, error) {
-	found, err := read(ctx, db, `WHERE room_id = ? AND CAST(cursor AS TEXT) = ?`, roomID, refID)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], err
+	return sqlite.First(read(ctx, db, `room_id = ? AND CAST(cursor AS TEXT) = ?`, roomID, refID))
 }
 
 // CountCards gives how many of an account's requests wait for the owner, in all rooms.
-func CountCards(ctx context.Context, db sqlite.Querier, accountID string) (count int, err error) {
-	err = db.QueryRowContext(ctx, `SELECT count(*) FROM requests JOIN members ON members.room_id = requests.room_id AND members.id = member_id
-		WHERE card_id != '' AND account_id = ?`, accountID).Scan(&count)
-	return count, err
+func CountCards(ctx context.Context, db sqlite.Querier, accountID string) (int, error) {
+	return sqlite.One[int](ctx, db, `SELECT count(*) FROM requests
+		JOIN members ON members.room_id = requests.room_id AND members.id = member_id WHERE card_id != '' AND account_id = ?`, accountID)
 }
 
-// Open appends the request to its room's log, and sets its cursor and time. It expires after life.
-func (r *Request) Open(ctx context.Context, tx *changelog.Tx, payload *pb.Json, refID string, life time.Duration) error {
-	asked := &gp.Event{Type: event.ActionRequest, From: r.From, Payload: payload, RefId: refID}
+// CountProposals gives how many of a member's proposals are outstanding.
+func CountProposals(ctx context.Context, db sqlite.Querier, roomID, memberID string) (int, error) {
+	return sqlite.One[int](ctx, db, `SELECT count(*) FROM requests WHERE is_proposal AND room_id = ? AND member_id = ? AND expires_at > ?`,
+		roomID, memberID, time.Now().UnixMilli())
+}
+
+// Open appends the request to its room's log, and sets its cursor and times.
+func (r *Request) Open(ctx context.Context, tx *changelog.Tx, payload *pb.Json, refID string) error {
+	asked := event.New(event.ActionRequest, r.From, payload)
+	asked.RefId = refID
 	if err := event.Append(ctx, tx, r.RoomID, asked); err != nil {
 		return err
 	}
 	r.Cursor, r.At, r.ExpiresAt = asked.GetCursor(), time.Now(), time.Now().Add(life)
-	_, err := tx.ExecContext(ctx, `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.RoomID, r.Cursor, r.From.GetMemberId(), r.From.GetLabel(), r.ToID, r.CardID, r.At.UnixMilli(), r.ExpiresAt.UnixMilli())
+	if r.IsProposal {
+		r.ExpiresAt = r.At.Add(proposalLife)
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.RoomID, r.Cursor, r.From.GetId(), r.From.GetName(), r.ToID, r.CardID, r.At.UnixMilli(), r.ExpiresAt.UnixMilli(), r.IsProposal)
 	return err
 }
 
-// Payload gives what was asked.
-func (r *Request) Payload(ctx context.Context, db sqlite.Querier) (*pb.Json, error) {
-	asked, err := event.View{DB: db, RoomID: r.RoomID}.At(ctx, r.Cursor)
+func (r *Request) payload(ctx context.Context, db sqlite.Querier) (*pb.Json, error) {
+	asked, err := event.At(ctx, db, r.RoomID, r.Cursor)
 	return asked.GetPayload(), err
 }
 
-// RefID is how other events name the request.
-func (r *Request) RefID() string { return strconv.FormatInt(r.Cursor, 10) }
+// refID is how other events name the request.
+func (r *Request) refID() string { return strconv.FormatInt(r.Cursor, 10) }
 
 // Answer appends the one action_response of a request that was read in this transaction, and gives its cursor.
-func (r *Request) Answer(ctx context.Context, tx *changelog.Tx, by *gp.Sender, payload *pb.Json) (int64, error) {
+func (r *Request) Answer(ctx context.Context, tx *changelog.Tx, by *pb.Identity, payload *pb.Json) (int64, error) {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM requests WHERE room_id = ? AND cursor = ?`, r.RoomID, r.Cursor); err != nil {
 		return 0, err
 	}
-	answer := &gp.Event{Type: "action_response", From: by, Payload: payload, RefId: r.RefID()}
+	answer := event.New("action_response", by, payload)
+	answer.RefId = r.refID()
 	err := event.Append(ctx, tx, r.RoomID, answer)
 	return answer.GetCursor(), err
+}
+
+// Apply writes a proposal in its proposer's name. It fails if the proposal is stale.
+func (r *Request) Apply(ctx context.Context, tx *changelog.Tx, approver *pb.Identity) (*rp.Receipt_Applied, error) {
+	payload, err := r.payload(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	proposal, err := surface.ParseProposal(payload.GetText())
+	if err != nil {
+		return nil, err
+	}
+	proposer, err := member.Guest(ctx, tx, r.RoomID, r.From.GetId())
+	if proposer == nil {
+		return nil, cmp.Or[error](err, fault.Conflict("MEMBER_GONE", "Whoever proposed this has left the room's team."))
+	}
+	cursor, err := surface.Approve(ctx, tx, r.RoomID, surface.Writer{
+		Author: surface.AuthorOf(r.From), Sight: surface.Sight{After: proposer.Range.After}, ApprovedBy: surface.AuthorOf(approver),
+	}, proposal)
+	return &rp.Receipt_Applied{Key: proposal.GetItem().GetKey(), Cursor: cursor}, err
+}
+
+// settle answers a proposal that the owner has allowed. Its card has closed, so one that cannot be
+// written is declined, with the reason. A single write that is refused has changed nothing.
+func (r *Request) settle(ctx context.Context, tx *changelog.Tx, owner *pb.Identity) error {
+	response := &gp.ActionResponse{Approved: new(true)}
+	_, err := r.Apply(ctx, tx, owner)
+	if refusal, ok := fault.As(err); ok {
+		response = &gp.ActionResponse{Approved: new(false), Result: "The owner allowed it, but it was not written. " + refusal.Message}
+	} else if err != nil {
+		return err
+	}
+	_, err = r.Answer(ctx, tx, owner, wire.JSON(response))
+	return err
 }

@@ -11,15 +11,20 @@ import (
 
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/resident"
 )
 
-// Create makes a room, unless there is one with this id already: then the request is a repeat.
-func (s *Store) Create(ctx context.Context, id string, profile *pb.RoomProfile) (*pb.Room, error) {
+var errArchived = fault.Conflict("ROOM_ARCHIVED",
+	"The room is archived, and can only be read. The owner or its representative can set its status back to active.")
+
+// Create makes a room's folder, unless it has one already: then the request is a repeat. A room of any kind but
+// KindOwner must have its row first.
+func (s *Store) Create(ctx context.Context, id string, profile *pb.RoomProfile) (*Room, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
@@ -44,10 +49,21 @@ func makeFolder(dir string, profile *pb.RoomProfile) error {
 }
 
 // Edit saves what change makes of a room's profile, if that is sound.
-func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*pb.Room, error) {
+func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*Room, error) {
+	return s.edit(ctx, id, change, true)
+}
+
+// EditUnlessArchived is Edit for a change that someone has asked for. Of an archived room it allows
+// only one that ends the archiving, or that changes nothing and so may be a repeat.
+func (s *Store) EditUnlessArchived(ctx context.Context, id string, change func(*pb.RoomProfile)) (*Room, error) {
+	return s.edit(ctx, id, change, false)
+}
+
+func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile), archivedToo bool) (*Room, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	if _, err := s.Get(ctx, id); err != nil {
+	r, err := s.Get(ctx, id)
+	if err != nil {
 		return nil, err
 	}
 	before, other, err := readFile(s.Root.Room(id))
@@ -55,12 +71,17 @@ func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile
 		return nil, err
 	}
 	after := proto.CloneOf(before)
-	if change(after); len(after.GetMemberIds()) > 0 {
-		if err := s.RefuseStream(ctx, id, ErrPeopleOnly); err != nil {
-			return nil, err
-		}
+	change(after)
+	addsBot := slices.ContainsFunc(after.GetMemberIds(), func(botID string) bool { return !r.HasBot(botID) })
+	switch {
+	case !archivedToo && r.IsArchived() && tidyWord(after.GetStatus()) == archived && !proto.Equal(before, after):
+		return nil, errArchived
+	case addsBot && r.Kind == KindStream:
+		return nil, ErrPeopleOnly
+	case addsBot && r.IsGuests() && rpc.PrincipalOf(ctx).IsBot():
+		return nil, errGuestsRoom
 	}
-	if err := cmp.Or(keepBotsOut(ctx, id, before, after), s.check(ctx, before, after)); err != nil {
+	if err := s.check(ctx, before, after); err != nil {
 		return nil, err
 	}
 	if !proto.Equal(before, after) {
@@ -80,7 +101,7 @@ func (s *Store) check(ctx context.Context, before, after *pb.RoomProfile) error 
 		if slices.Contains(before.GetMemberIds(), id) {
 			continue
 		}
-		if _, err := s.Residents.Bot(ctx, id); fault.Is(err, resident.CodeBotNotFound) {
+		if _, err := s.Directory.Bot(ctx, id); fault.Is(err, directory.CodeBotNotFound) {
 			return fault.Invalid(codeMembersInvalid, "There is no bot with the id %.100q. memberIds takes ids, not names.", id)
 		} else if err != nil {
 			return err
@@ -92,13 +113,13 @@ func (s *Store) check(ctx context.Context, before, after *pb.RoomProfile) error 
 	return picture.CheckAvatar(after.GetAvatar(), "ROOM_AVATAR_INVALID")
 }
 
-func (s *Store) announce(ctx context.Context, id string) (*pb.Room, error) {
-	room, err := s.Get(ctx, id)
+func (s *Store) announce(ctx context.Context, id string) (*Room, error) {
+	r, err := s.Get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return room, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+	return r, s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(event.ChangeKind, id)
-		return event.NoteMembers(ctx, tx, room)
+		return cmp.Or(addRow(ctx, tx, id), r.SyncBots(ctx, tx))
 	})
 }

@@ -13,10 +13,9 @@ import (
 )
 
 const (
-	fileName   = "room.json"
-	fileSchema = "bellteam.room.v1"
-	// CodeFileInvalid is the fault of a room whose room.json cannot be used.
-	CodeFileInvalid = "ROOM_FILE_INVALID"
+	fileName        = "room.json"
+	fileSchema      = "bellteam.room.v1"
+	codeFileInvalid = "ROOM_FILE_INVALID"
 )
 
 // file is room.json. The folder's name is the id, whatever the file says.
@@ -45,14 +44,16 @@ func readFileWith(read func(path string, value any) error, dir string) (*pb.Room
 	if err := read(path, &f); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	} else if err != nil {
-		return nil, nil, fault.Conflict(CodeFileInvalid, "%v. The room is set aside until the file is mended.", err)
+		return nil, nil, fault.Conflict(codeFileInvalid, "%v. The room is set aside until the file is mended.", err)
 	}
-	profile := &pb.RoomProfile{Name: f.Name, Purpose: f.Purpose, MemberIds: f.MemberIDs, Listeners: f.Listeners, Status: f.Status, Avatar: f.Avatar}
+	profile := &pb.RoomProfile{
+		Name: f.Name, Purpose: f.Purpose, MemberIds: f.MemberIDs, Listeners: f.Listeners, Status: f.Status, Avatar: f.Avatar,
+	}
 	if f.RepresentativeID != nil {
 		profile.RepresentativeId = *f.RepresentativeID
 	}
 	if err := tidy(profile); err != nil {
-		return nil, nil, fault.Conflict(CodeFileInvalid, "%s: %s The room is set aside until the file is mended.", path, fault.From(err).Message)
+		return nil, nil, fault.Conflict(codeFileInvalid, "%s: %s The room is set aside until the file is mended.", path, fault.From(err).Message)
 	}
 	return profile, f.Other, nil
 }

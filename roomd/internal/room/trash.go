@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -11,10 +12,10 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/trash"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/resident"
 )
 
 func (s *Store) bin() trash.Bin {
@@ -22,7 +23,9 @@ func (s *Store) bin() trash.Bin {
 }
 
 func forget(ctx context.Context, tx *changelog.Tx, id string) error {
-	for _, table := range []string{"events", "members", "parcels", "charters", "codes", "tickets", "bans", "sends", "requests", "findings", "surface_versions", "blobs", "signals", "documents", "document_versions", "team_rooms"} {
+	const tables = `events posts post_deliveries room_snapshots parcels signals members codes tickets bans sends requests findings
+		surface_versions blobs documents document_versions`
+	for table := range strings.FieldsSeq(tables) {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE room_id = ?`, id); err != nil {
 			return err
 		}
@@ -32,10 +35,10 @@ func forget(ctx context.Context, tx *changelog.Tx, id string) error {
 
 // Delete moves a room to the trash. The owner can also delete one whose file is broken.
 func (s *Store) Delete(ctx context.Context, id string) error {
-	room, err := s.Get(ctx, id)
+	r, err := s.Get(ctx, id)
 	switch {
-	case err == nil || fault.Is(err, CodeFileInvalid):
-		err = s.markDeleted(ctx, id, room)
+	case err == nil || fault.Is(err, codeFileInvalid):
+		err = s.markDeleted(ctx, id, r)
 	case fault.Is(err, CodeNotFound):
 		err = s.bin().UnlessRepeat(ctx, id, err)
 	}
@@ -46,34 +49,33 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	return s.bin().MoveFolder(ctx, id)
 }
 
-func (s *Store) markDeleted(ctx context.Context, id string, room *pb.Room) error {
-	if err := cmp.Or(RequireRepresentative(ctx, room), s.RefuseStream(ctx, id, ErrStreamFixed)); err != nil {
+// markDeleted gets no r if the room's file is broken.
+func (s *Store) markDeleted(ctx context.Context, id string, r *Room) error {
+	if err := RequireRepresentative(ctx, cmp.Or(r, new(Room)).Profile); err != nil {
 		return err
 	}
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO rooms (id, deleted_at, delete_request) VALUES (?, ?, ?)`,
-			id, time.Now().UnixMilli(), rpc.RequestID(ctx))
 		tx.Changed(event.ChangeKind, id)
+		marked, err := sqlite.Changed(tx.ExecContext(ctx, `INSERT INTO rooms (id, deleted_at, delete_request) VALUES (?1, ?2, ?3)
+			ON CONFLICT DO UPDATE SET deleted_at = ?2, delete_request = ?3 WHERE kind != 'stream'`,
+			id, time.Now().UnixMilli(), rpc.RequestID(ctx)))
+		if err == nil && !marked {
+			return ErrStreamFixed
+		}
 		return err
 	})
 }
 
-// Restore brings a room back with its conversation, less the members that were deleted meanwhile.
-func (s *Store) Restore(ctx context.Context, id string) (*pb.Room, error) {
+// Restore brings a room back with its conversation, less the bots that were deleted meanwhile.
+func (s *Store) Restore(ctx context.Context, id string) (*Room, error) {
 	if err := s.bin().Restore(ctx, id, fault.NotFound(CodeNotFound, "There is no room %.100q in the trash.", id)); err != nil {
 		return nil, err
 	}
-	room, err := s.Get(ctx, id)
+	_, _, missingIDs, err := s.withBots(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	var gone []string
-	for _, botID := range room.GetProfile().GetMemberIds() {
-		if _, err := s.Residents.Bot(ctx, botID); fault.Is(err, resident.CodeBotNotFound) {
-			gone = append(gone, botID)
-		}
-	}
-	return s.Edit(ctx, id, func(profile *pb.RoomProfile) { RemoveMembers(profile, gone...) })
+	return s.RemoveBots(ctx, id, missingIDs...)
 }
 
 // Deleted lists the trash, newest first.

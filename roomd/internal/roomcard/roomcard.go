@@ -12,6 +12,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
 
 // Service serves RoomCardService.
@@ -26,7 +27,7 @@ type Service struct {
 // RequestRoomSecret opens a member's request for a secret, in the room.
 func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomSecretRequest) (*pb.RequestRoomSecretResponse, error) {
 	found, err := s.Rooms.Get(ctx, request.GetSecret().GetRoomId())
-	if fault.Is(err, "ROOM_NOT_FOUND") || err == nil && !room.HasMember(found, rpc.PrincipalOf(ctx).BotID) {
+	if fault.Is(err, room.CodeNotFound) || err == nil && !found.HasBot(rpc.PrincipalOf(ctx).BotID) {
 		return nil, fault.Invalid("SECRET_ROOM_INVALID", "You are in no such room. Leave roomId out, or take one from list_rooms.")
 	} else if err != nil {
 		return nil, err
@@ -68,5 +69,5 @@ func (s Service) refresh(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.Log.Write(ctx, func(tx *changelog.Tx) error { return event.ShowCard(ctx, tx, found.GetCard()) })
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error { return timeline.ShowCard(ctx, tx, found.GetCard()) })
 }

@@ -9,7 +9,7 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/jev"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/timeline"
 )
 
 // threshold is the least probability that a post needs an answer for which someone is woken.
@@ -59,7 +59,7 @@ type (
 )
 
 func (r Router) byJev(ctx context.Context, key string, post *pb.Item) (*pb.Routing, error) {
-	preceding, err := event.PostsBefore(ctx, r.DB, post, 2)
+	preceding, err := timeline.PostsBefore(ctx, r.DB, post, 2)
 	if err != nil {
 		return nil, err
 	}

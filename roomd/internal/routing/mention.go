@@ -9,8 +9,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 )
 
 // A handle is one way to write someone after an @, folded.
@@ -76,13 +77,17 @@ func mentionsIn(post *pb.Item) (text string, found []mention) {
 // handlesOf lists the longest first, so that a position after the name tells namesakes apart.
 func handlesOf(room *pb.RoomSnapshot) []handle {
 	owner := room.GetOwner()
-	handles := []handle{{resident.OwnerLabel, resident.OwnerID}, {fold(owner.GetName()), resident.OwnerID}, {fold(resident.Handle(owner)), resident.OwnerID}}
-	for _, member := range room.GetMembers() {
-		name := member.GetName()
-		// A guest knows the owner only as owner.
-		for _, text := range []string{member.GetId(), name, name + " " + member.GetPosition(), resident.FullName(member, owner), name + "." + resident.OwnerLabel} {
-			handles = append(handles, handle{fold(strings.TrimSpace(text)), member.GetId()})
+	var handles []handle
+	add := func(id string, texts ...string) {
+		for _, text := range texts {
+			handles = append(handles, handle{fold(strings.TrimSpace(text)), id})
 		}
+	}
+	add(speaker.Owner, directory.OwnerLabel, owner.GetName(), directory.Handle(owner))
+	for _, member := range room.GetMembers() {
+		id, name := member.GetId(), member.GetName()
+		// A guest knows the owner only as owner.
+		add(id, id, name, name+" "+member.GetPosition(), directory.FullName(member, owner), name+"."+directory.OwnerLabel)
 	}
 	slices.SortStableFunc(handles, func(a, b handle) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return handles

@@ -11,7 +11,7 @@ import (
 	"bellteam/internal/settings"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 )
 
 // Router chooses responders.
@@ -33,7 +33,7 @@ func (r Router) Route(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
 		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
 	}
 	routing, err := r.choose(ctx, post)
-	if resident.IsRefusal(err) {
+	if directory.IsRefusal(err) {
 		failure := fault.From(err)
 		return &pb.Routing{
 			Status: pb.RoutingStatus_ROUTING_STATUS_FAILED, Method: pb.RoutingMethod_ROUTING_METHOD_JEV,

@@ -4,14 +4,14 @@ import (
 	"context"
 
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/resident"
 )
 
 // byRule never wakes anyone for a bot's post, since nothing here could tell when a talk is over.
 func (r Router) byRule(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
 	room := post.GetPost().GetRoom()
-	if resident.IsBot(post.GetSender().GetId()) {
+	if directory.IsBot(post.GetSender().GetId()) {
 		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
 	}
 	if named := Named(withoutMentions(post), room.GetMembers()); named != nil {
@@ -22,7 +22,7 @@ func (r Router) byRule(ctx context.Context, post *pb.Item) (*pb.Routing, error) 
 	}
 	routing, latest := chosen(pb.RoutingMethod_ROUTING_METHOD_FIRST_MEMBER, room.GetMembers()[0]), int64(0)
 	for _, member := range room.GetMembers() {
-		spoke, err := event.LastSpoke(ctx, r.DB, post, member.GetId())
+		spoke, err := event.LastPostBy(ctx, r.DB, room.GetId(), member.GetId(), post.GetSequence())
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/charter"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/room"
 )
 
@@ -22,38 +21,25 @@ import (
 type Service struct {
 	pb.UnimplementedSurfaceServiceServer
 
-	Log       *changelog.Log
-	Rooms     *room.Store
-	Residents resident.Directory
-	Blobs     Blobs
-}
-
-func (s Service) admit(ctx context.Context, roomID string) error {
-	found, err := s.Rooms.Get(ctx, roomID)
-	if err != nil {
-		return err
-	}
-	return room.RequireMember(ctx, found)
+	Log   *changelog.Log
+	Rooms *room.Store
+	Blobs Blobs
 }
 
 func (s Service) admitWriter(ctx context.Context, roomID string) error {
-	found, err := s.Rooms.Get(ctx, roomID)
+	a, err := s.Rooms.Enter(ctx, s.Log, roomID)
 	if err != nil {
 		return err
 	}
-	rules, err := charter.Load(ctx, s.Log, roomID)
-	if err != nil {
-		return err
-	}
-	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && caller.BotID == rules.HostID {
+	if a.Memberships[0].ID == a.HostID {
 		return fault.Forbidden("VERB_MISSING", "A host only talks, and cannot write to the surface.")
 	}
-	return cmp.Or(room.RequireMember(ctx, found), room.RequireWritable(found), rules.RequireOpen())
+	return cmp.Or(a.RequireUnarchived(), a.RequireOpen())
 }
 
 // ReadSurface implements pb.SurfaceServiceServer.
 func (s Service) ReadSurface(ctx context.Context, request *pb.ReadSurfaceRequest) (*pb.ReadSurfaceResponse, error) {
-	if err := s.admit(ctx, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	reader, isBot := Reader{OfTeam: true}, rpc.PrincipalOf(ctx).IsBot()
@@ -74,7 +60,7 @@ func anyUntrusted[E interface{ GetTrust() string }](entries []E) bool {
 
 // ListSurfaceChanges implements pb.SurfaceServiceServer.
 func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurfaceChangesRequest) (*pb.ListSurfaceChangesResponse, error) {
-	if err := s.admit(ctx, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	versions, more, err := changesAfter(ctx, s.Log, request.GetRoomId(), request.GetAfter())
@@ -83,7 +69,7 @@ func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurface
 
 // ListSurfaceVersions implements pb.SurfaceServiceServer.
 func (s Service) ListSurfaceVersions(ctx context.Context, request *pb.ListSurfaceVersionsRequest) (*pb.ListSurfaceVersionsResponse, error) {
-	if err := s.admit(ctx, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	versions, more, err := versionsBefore(ctx, s.Log, request.GetRoomId(), request.GetKey(), cmp.Or(request.GetBefore(), math.MaxInt64))
@@ -95,23 +81,18 @@ func (s Service) WriteSurface(ctx context.Context, request *pb.WriteSurfaceReque
 	if err := s.admitWriter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
-	who, err := s.caller(ctx)
-	if err != nil {
-		return nil, err
+	who := directory.OwnerForGuests()
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
+		var err error
+		if who, err = s.Rooms.Directory.Bot(ctx, caller.BotID); err != nil {
+			return nil, err
+		}
 	}
 	response := &pb.WriteSurfaceResponse{Count: int32(len(request.GetBatch().GetItems()))}
 	return response, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		writer := Writer{Author: &pb.SurfaceAuthor{MemberId: who.GetId(), Label: resident.Label(who)}}
-		response.Cursor, err = Write(ctx, tx, request.GetRoomId(), writer, request.GetBatch().GetItems())
+		response.Cursor, err = Write(ctx, tx, request.GetRoomId(), Writer{Author: AuthorOf(who)}, request.GetBatch().GetItems())
 		return err
 	})
-}
-
-func (s Service) caller(ctx context.Context) (*pb.Identity, error) {
-	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
-		return s.Residents.Bot(ctx, caller.BotID)
-	}
-	return &pb.Identity{Id: resident.OwnerID}, nil
 }
 
 // AddBlob implements pb.SurfaceServiceServer.
@@ -140,7 +121,7 @@ func (s Service) open(ctx context.Context, path string) (*os.File, error) {
 
 // GetBlob implements pb.SurfaceServiceServer.
 func (s Service) GetBlob(ctx context.Context, request *pb.GetBlobRequest) (*pb.GetBlobResponse, error) {
-	if err := s.admit(ctx, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	return s.Blobs.Get(ctx, request.GetRoomId(), request.GetBlobId())

@@ -5,25 +5,20 @@ package surface
 import (
 	"context"
 	"database/sql"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
 )
 
 // historyPage is how many versions a list gives at once.
 const historyPage = 100
 
-// Sight is the part of a room's log that a member may see. The zero value is all of it.
-type Sight struct {
-	// After hides what was written up to that cursor, also once it has been moved.
-	After int64
-	// Until, unless 0, hides what has changed since that cursor.
-	Until int64
-}
+// Sight is the part of a room's log that a member may see. An item that was written before it stays hidden when it is moved.
+type Sight event.Range
 
 // Sees reports whether a version is within the sight.
 func (s Sight) Sees(version *pb.SurfaceVersion) bool {
@@ -47,15 +42,18 @@ func loadBoard(ctx context.Context, db sqlite.Querier, roomID string) (board, er
 	return b, err
 }
 
+func scanVersion(rows *sql.Rows) (*pb.SurfaceVersion, error) {
+	e, err := event.Scan(rows)
+	return e.GetSurface(), err
+}
+
 // versionAt gives the whole of a key's version, or nil.
 func versionAt(ctx context.Context, db sqlite.Querier, roomID, key string, cursor int64) (*pb.SurfaceVersion, error) {
-	version := new(pb.SurfaceVersion)
-	err := db.QueryRowContext(ctx, `SELECT body FROM surface_versions JOIN events USING (room_id, cursor)
-		WHERE room_id = ? AND key = ? AND cursor = ?`, roomID, key, cursor).Scan(sqlite.Proto{Message: version})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+	e, err := event.At(ctx, db, roomID, cursor)
+	if e.GetSurface().GetItem().GetKey() != key {
+		return nil, err
 	}
-	return version, err
+	return e.GetSurface(), err
 }
 
 // index makes a version that is in the log its key's latest, and gives its outline.
@@ -69,7 +67,8 @@ func index(ctx context.Context, tx *changelog.Tx, roomID, request string, versio
 	outline := proto.CloneOf(version)
 	outline.Item.Body = ""
 	moved := !version.GetRemoved() && version.GetWritten() != item.GetCursor()
-	_, err = tx.ExecContext(ctx, `INSERT INTO surface_versions (room_id, key, cursor, request, moved, latest, outline) VALUES (?, ?, ?, ?, ?, 1, iif(?, NULL, ?))`,
+	_, err = tx.ExecContext(ctx, `INSERT INTO surface_versions (room_id, key, cursor, request, moved, latest, outline)
+		VALUES (?, ?, ?, ?, ?, 1, iif(?, NULL, ?))`,
 		roomID, item.GetKey(), item.GetCursor(), request, moved, version.GetRemoved(), sqlite.Proto{Message: outline})
 	return outline, err
 }
@@ -84,7 +83,7 @@ func versionsBefore(ctx context.Context, db sqlite.Querier, roomID, key string, 
 		WHERE room_id = ? AND key = ? AND cursor < ? AND NOT moved ORDER BY surface_versions.cursor DESC`, roomID, key, before)
 }
 
-func pageOfVersions(ctx context.Context, db sqlite.Querier, from string, args ...any) (versions []*pb.SurfaceVersion, more bool, err error) {
-	versions, err = sqlite.All(ctx, db, sqlite.Message[pb.SurfaceVersion], `SELECT body FROM `+from+` LIMIT ?`, append(args, historyPage+1)...)
+func pageOfVersions(ctx context.Context, db sqlite.Querier, from string, args ...any) ([]*pb.SurfaceVersion, bool, error) {
+	versions, err := sqlite.All(ctx, db, scanVersion, `SELECT body, cursor FROM `+from+` LIMIT ?`, append(args, historyPage+1)...)
 	return versions[:min(len(versions), historyPage)], len(versions) > historyPage, err
 }

@@ -102,7 +102,7 @@ func TestTheSurfaceIsWhatItsLogReplaysToAndEachCardIsInOneWindow(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		versions, err := sqlite.All(r.Context(), r.log, sqlite.Message[pb.SurfaceVersion], `SELECT body FROM events WHERE room_id = ? ORDER BY cursor`, r.id)
+		versions, err := sqlite.All(r.Context(), r.log, scanVersion, `SELECT body, cursor FROM events WHERE room_id = ? ORDER BY cursor`, r.id)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )
@@ -30,6 +31,11 @@ type Writer struct {
 	Sight Sight
 	// ApprovedBy is set where Author only proposed the write.
 	ApprovedBy *pb.SurfaceAuthor
+}
+
+// AuthorOf names a member as the surface does.
+func AuthorOf(who *pb.Identity) *pb.SurfaceAuthor {
+	return &pb.SurfaceAuthor{MemberId: who.GetId(), Label: who.GetName()}
 }
 
 // Write applies writes in order, and gives the cursor of the last change. After a fault the
@@ -234,7 +240,8 @@ func (e *edit) checkFit(item *pb.SurfaceItem) error {
 		}
 		for _, other := range others {
 			if r := areaOf(other); r.overlaps(rectOf(item.GetPlacement())) {
-				return fault.Conflict("SURFACE_FRAMES_OVERLAP", "Frames may touch but not overlap, and one is at x %.0f, y %.0f, w %.0f, h %.0f.", r.x, r.y, r.w, r.h)
+				return fault.Conflict("SURFACE_FRAMES_OVERLAP",
+					"Frames may touch but not overlap, and one is at x %.0f, y %.0f, w %.0f, h %.0f.", r.x, r.y, r.w, r.h)
 			}
 		}
 	}
@@ -244,15 +251,19 @@ func (e *edit) checkFit(item *pb.SurfaceItem) error {
 // save appends a version. One that has no Written is new words; any other is a move or a removal.
 func (e *edit) save(ctx context.Context, version *pb.SurfaceVersion) error {
 	item, old := version.GetItem(), e.board[version.GetItem().GetKey()]
-	err := event.AddSurfaceVersion(ctx, e.tx, e.roomID, func(cursor int64) *pb.SurfaceVersion {
-		e.last, item.Cursor, item.At, version.Sender = cursor, cursor, e.now, e.Author
-		version.Created, item.CreatedAt = cmp.Or(old.GetCreated(), cursor), cmp.Or(old.GetItem().GetCreatedAt(), e.now)
-		item.ChangedAt = old.GetItem().GetChangedAt()
-		if version.GetWritten() == 0 {
-			version.Written, version.Chars, item.ChangedAt = cursor, int32(text.Length(item.GetBody())), e.now
-		}
-		return version
-	})
+	end, err := event.End(ctx, e.tx, e.roomID)
+	if err != nil {
+		return err
+	}
+	cursor := end + 1
+	e.last, item.Cursor, item.At, version.Sender = cursor, cursor, e.now, e.Author
+	version.Created, item.CreatedAt = cmp.Or(old.GetCreated(), cursor), cmp.Or(old.GetItem().GetCreatedAt(), e.now)
+	item.ChangedAt = old.GetItem().GetChangedAt()
+	if version.GetWritten() == 0 {
+		version.Written, version.Chars, item.ChangedAt = cursor, int32(text.Length(item.GetBody())), e.now
+	}
+	sender := &pb.Identity{Id: e.Author.GetMemberId(), Name: e.Author.GetLabel()}
+	err = event.Append(ctx, e.tx, e.roomID, &rp.Event{Type: event.Surface, Sender: sender, Ambient: true, Body: &rp.Event_Surface{Surface: version}})
 	if err := cmp.Or(err, releaseBlob(ctx, e.tx, e.roomID, old)); err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (s Service) invitations(ctx context.Context, db sqlite.Querier, t *gp.Team)
 		i, expires := new(gp.TeamInvitation), int64(0)
 		err := rows.Scan(&i.Id, &i.Role, &i.Code, &expires)
 		// A browser keeps the fragment to itself, and so out of proxies' logs.
-		i.Url, i.ExpiresAt = s.GuestURL+"/team#"+i.GetCode(), timestamppb.New(time.UnixMilli(expires))
+		i.Url, i.ExpiresAt = s.Admissions.GuestURL+"/team#"+i.GetCode(), timestamppb.New(time.UnixMilli(expires))
 		return i, err
 	}, `SELECT id, role, code, expires_at FROM `+standing+` AND team_id = ? AND used_by = '' ORDER BY expires_at`, t.GetId())
 	return slices.DeleteFunc(all, func(i *gp.TeamInvitation) bool { return rank(i.GetRole()) >= rank(t.GetRole()) }), err
@@ -61,13 +61,15 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 		if _, err := tx.ExecContext(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at) VALUES (?, ?, ?, ?, ?, ?)`,
+		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at)
+			VALUES (?, ?, ?, ?, ?, ?)`,
 			id, t.GetId(), role, "TEAM-"+rand.Text(), callerID(ctx), time.Now().Add(invitationLife).UnixMilli())
 		if err != nil {
 			return err
 		}
 		open, err := s.invitations(ctx, tx, t)
-		if response.Invitation = withID(open, id); len(open) > maxInvitations {
+		response.Invitation = withID(open, id)
+		if len(open) > maxInvitations {
 			return fault.Conflict("INVITATION_LIMIT", "This team has %d open invitations, which is the limit. Withdraw one.", maxInvitations)
 		}
 		return err

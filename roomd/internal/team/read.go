@@ -7,9 +7,10 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/timeline/speaker"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/resident"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/room"
 )
 
@@ -26,7 +27,7 @@ func (s Service) ListTeams(ctx context.Context, _ *gp.ListTeamsRequest) (*gp.Lis
 
 // describe fills in a team's lists, as the caller may see them.
 func (s Service) describe(ctx context.Context, t *gp.Team) error {
-	theOwner, err := s.Rooms.Residents.Owner(ctx)
+	theOwner, err := s.Rooms.Directory.Owner(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,20 +38,20 @@ func (s Service) describe(ctx context.Context, t *gp.Team) error {
 	if err != nil {
 		return err
 	}
-	t.Members = slices.Insert(accounts, 0, &gp.TeamMember{Id: resident.OwnerID, Label: resident.Handle(theOwner), Role: owner})
+	t.Members = slices.Insert(accounts, 0, &gp.TeamMember{Id: speaker.Owner, Label: directory.Handle(theOwner), Role: owner})
 	rooms, err := s.roomsOf(ctx, t)
 	if err != nil {
 		return err
 	}
 	for _, r := range rooms {
-		listed := &gp.TeamRoom{Id: r.GetId(), Name: r.GetProfile().GetName(), Status: r.GetProfile().GetStatus()}
-		if t.GetId() != personal {
+		listed := &gp.TeamRoom{Id: r.ID, Name: r.Profile.GetName(), Status: r.Profile.GetStatus()}
+		if t.GetId() != room.PersonalTeam {
 			if listed.Bots, err = s.botsIn(ctx, r, theOwner); err != nil {
 				return err
 			}
 		}
 		at := len(t.GetRooms())
-		if r.GetId() == t.GetStreamId() {
+		if r.Kind == room.KindStream {
 			at = 0
 		}
 		t.Rooms = slices.Insert(t.Rooms, at, listed)
@@ -60,32 +61,20 @@ func (s Service) describe(ctx context.Context, t *gp.Team) error {
 }
 
 // roomsOf gives those of a team's rooms that are open to the caller.
-func (s Service) roomsOf(ctx context.Context, t *gp.Team) (rooms []*pb.Room, err error) {
-	if t.GetId() == personal {
-		taken, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT room_id FROM team_rooms`)
-		if err != nil {
-			return nil, err
-		}
-		all, err := s.Rooms.List(ctx)
-		return slices.DeleteFunc(all, func(r *pb.Room) bool { return slices.Contains(taken, r.GetId()) }), err
+func (s Service) roomsOf(ctx context.Context, t *gp.Team) ([]*room.Room, error) {
+	rooms, err := s.Rooms.List(ctx, t.GetId())
+	if err != nil || callerID(ctx) == "" {
+		return rooms, err
 	}
-	ids, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT room_id FROM team_rooms WHERE team_id = ?1
-		AND (?2 = '' OR room_id IN (SELECT room_id FROM team_seats WHERE account_id = ?2)) ORDER BY room_id`, t.GetId(), callerID(ctx))
-	for _, id := range ids {
-		if found, err := s.Rooms.Get(ctx, id); err == nil {
-			rooms = append(rooms, found)
-		} else if !room.IsUnusable(err) {
-			return nil, err
-		}
-	}
-	return rooms, err
+	open, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT room_id FROM team_memberships WHERE account_id = ?`, callerID(ctx))
+	return slices.DeleteFunc(rooms, func(r *room.Room) bool { return !slices.Contains(open, r.ID) }), err
 }
 
-func (s Service) botsIn(ctx context.Context, r *pb.Room, theOwner *pb.Identity) (bots []*gp.TeamBot, err error) {
-	for _, id := range r.GetProfile().GetMemberIds() {
-		if bot, err := s.Rooms.Residents.Bot(ctx, id); err == nil {
-			bots = append(bots, &gp.TeamBot{Id: id, FullName: resident.FullName(bot, theOwner)})
-		} else if !fault.Is(err, resident.CodeBotNotFound) {
+func (s Service) botsIn(ctx context.Context, r *room.Room, theOwner *pb.Identity) (bots []*gp.TeamBot, err error) {
+	for _, id := range r.Profile.GetMemberIds() {
+		if bot, err := s.Rooms.Directory.Bot(ctx, id); err == nil {
+			bots = append(bots, &gp.TeamBot{Id: id, FullName: directory.FullName(bot, theOwner)})
+		} else if !fault.Is(err, directory.CodeBotNotFound) {
 			return nil, err
 		}
 	}

@@ -82,7 +82,7 @@ func (s Service) SetTeamRole(ctx context.Context, request *gp.SetTeamRoleRequest
 	})
 }
 
-// RemoveFromTeam takes an account out. The seats that it has by a code stay.
+// RemoveFromTeam takes an account out. The memberships that it has by a code stay.
 func (s Service) RemoveFromTeam(ctx context.Context, request *gp.RemoveFromTeamRequest) (*gp.RemoveFromTeamResponse, error) {
 	accountID := request.GetAccountId()
 	if accountID == "me" {

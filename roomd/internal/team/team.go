@@ -1,5 +1,5 @@
 // Package team serves TeamService. A team groups rooms and accounts. What its accounts may do in its
-// rooms comes down to seats, which package guest keeps in step with every change here.
+// rooms comes down to memberships, which are kept in step with every change here.
 package team
 
 import (
@@ -16,25 +16,20 @@ import (
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/admission"
 	"bellteam/roomd/internal/guest"
 	"bellteam/roomd/internal/room"
 )
 
-const (
-	changeKind = pb.ChangeKind_CHANGE_KIND_TEAMS
-	// personal is the team of the owner alone, which has every room that no other has.
-	personal = "personal"
-)
+const changeKind = pb.ChangeKind_CHANGE_KIND_TEAMS
 
 // Service serves TeamService.
 type Service struct {
 	gp.UnimplementedTeamServiceServer
-	Log    *changelog.Log
-	Rooms  *room.Store
-	Guests *guest.Service
-	// GuestURL is where accounts reach their listener.
-	GuestURL string
+	Log        *changelog.Log
+	Rooms      *room.Store
+	Admissions *admission.Admissions
+	Sender     *guest.Sender
 }
 
 // callerID gives the calling account, or "" for the owner.
@@ -46,7 +41,7 @@ func callersTeams(ctx context.Context, db sqlite.Querier, only *string) ([]*gp.T
 		t := new(gp.Team)
 		return t, rows.Scan(&t.Id, &t.Name, &t.StreamId, &t.Role)
 	}, `SELECT id, name, stream_id, coalesce(role, 'owner') FROM teams LEFT JOIN teammates ON team_id = id AND account_id = ?1
-		WHERE (?1 = '' OR role IS NOT NULL) AND id = coalesce(?2, id) ORDER BY id != ?3, name`, callerID(ctx), only, personal)
+		WHERE (?1 = '' OR role IS NOT NULL) AND id = coalesce(?2, id) ORDER BY id != ?3, name`, callerID(ctx), only, room.PersonalTeam)
 }
 
 // find gives a team in which the caller has at least a role.
@@ -61,7 +56,7 @@ func find(ctx context.Context, db sqlite.Querier, id, least string) (*gp.Team, e
 }
 
 func (s Service) write(ctx context.Context, change func(*changelog.Tx) error) error {
-	return s.Guests.Regroup(ctx, func(tx *changelog.Tx) error {
+	return s.Admissions.ChangeTeams(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(changeKind, "")
 		return change(tx)
 	})
@@ -73,7 +68,7 @@ func (s Service) edit(ctx context.Context, id, least string, change func(*change
 		t, err := find(ctx, tx, id, least)
 		if err != nil {
 			return err
-		} else if id == personal {
+		} else if id == room.PersonalTeam {
 			return fault.Conflict("TEAM_PERSONAL", "The personal team is yours alone, and stays as it is. Create another team to work with people.")
 		}
 		return change(tx, t)
@@ -86,12 +81,14 @@ func (s Service) CreateTeam(ctx context.Context, request *gp.CreateTeamRequest) 
 		return nil, require(member, owner)
 	}
 	suffix := rpc.DeriveID("team", rpc.RequestID(ctx))[:8]
-	t := &gp.Team{Id: "team-" + suffix, Name: strings.TrimSpace(request.GetName()), StreamId: room.StreamPrefix + suffix, Role: owner}
+	t := &gp.Team{Id: "team-" + suffix, Name: strings.TrimSpace(request.GetName()), StreamId: "stream-" + suffix, Role: owner}
 	err := s.write(ctx, func(tx *changelog.Tx) error {
 		if err := save(ctx, tx, t); err != nil {
 			return err
 		}
-		return place(ctx, tx, t.GetStreamId(), t.GetId())
+		stream := room.New(t.GetStreamId(), room.KindStream)
+		stream.TeamID = t.GetId()
+		return stream.Save(ctx, tx)
 	})
 	if err == nil {
 		err = s.makeStream(ctx, t)
@@ -150,12 +147,12 @@ func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) 
 // DeleteTeam ends a team, and keeps all that was said in it.
 func (s Service) DeleteTeam(ctx context.Context, request *gp.DeleteTeamRequest) (*gp.DeleteTeamResponse, error) {
 	return new(gp.DeleteTeamResponse), s.edit(ctx, request.GetTeamId(), owner, func(tx *changelog.Tx, t *gp.Team) error {
-		for _, rows := range []string{"teams WHERE id", "team_accounts WHERE team_id", "team_rooms WHERE team_id", "team_invitations WHERE team_id"} {
+		for _, rows := range []string{"teams WHERE id", "team_accounts WHERE team_id", "team_invitations WHERE team_id"} {
 			if _, err := tx.ExecContext(ctx, `DELETE FROM `+rows+` = ?`, t.GetId()); err != nil {
 				return err
 			}
 		}
-		return nil
+		return room.LeaveTeam(ctx, tx, t.GetId())
 	})
 }
 
@@ -166,29 +163,22 @@ func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp
 		if err != nil {
 			return err
 		}
-		moved, err := s.Rooms.Get(ctx, request.GetRoomId())
-		if err != nil {
+		r, err := s.Rooms.GetIn(ctx, tx, request.GetRoomId())
+		switch {
+		case err != nil:
 			return err
-		} else if event.IsGuestsRoom(moved.GetId()) {
+		case r.IsGuests():
 			return fault.Conflict("ROOM_NOT_YOURS", "A guest has opened this room, and says who joins it. It cannot be put in a team.")
+		case r.Kind == room.KindStream:
+			return room.ErrStreamFixed
 		}
-		if err := cmp.Or(s.Rooms.RefuseStream(ctx, moved.GetId(), room.ErrStreamFixed), room.RequireWritable(moved)); err != nil {
-			return err
-		}
-		return place(ctx, tx, moved.GetId(), t.GetId())
+		r.TeamID = t.GetId()
+		return cmp.Or(r.RequireUnarchived(), r.Save(ctx, tx))
 	})
-}
-
-func place(ctx context.Context, tx *changelog.Tx, roomID, teamID string) (err error) {
-	if teamID == personal {
-		_, err = tx.ExecContext(ctx, `DELETE FROM team_rooms WHERE room_id = ?`, roomID)
-	} else {
-		_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO team_rooms VALUES (?, ?)`, roomID, teamID)
-	}
-	return err
 }
 
 // Say posts for the calling account.
 func (s Service) Say(ctx context.Context, request *gp.SayRequest) (*gp.SayResponse, error) {
-	return s.Guests.Say(ctx, request)
+	cursor, err := s.Sender.Say(ctx, request.GetRoomId(), request.GetText(), request.GetIdempotencyKey())
+	return &gp.SayResponse{Cursor: cursor}, err
 }

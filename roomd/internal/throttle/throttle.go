@@ -10,7 +10,7 @@ import (
 	"bellteam/internal/fault"
 )
 
-// A Window allows each key Limit deeds within any Span.
+// A Window allows each key Limit calls within any Span.
 type Window struct {
 	Limit int
 	Span  time.Duration
@@ -18,36 +18,37 @@ type Window struct {
 	Reason string
 
 	mu      sync.Mutex // Guards the rest.
-	deeds   map[string][]time.Time
+	calls   map[string][]time.Time
 	sweptAt time.Time
 }
 
-// Take counts a deed, or refuses it.
+// Take counts a call, or refuses it.
 func (w *Window) Take(key string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()
 	isOld := func(at time.Time) bool { return now.Sub(at) >= w.Span }
-	if w.deeds == nil {
-		w.deeds = map[string][]time.Time{}
+	if w.calls == nil {
+		w.calls = map[string][]time.Time{}
 	}
 	if isOld(w.sweptAt) {
 		w.sweptAt = now
-		maps.DeleteFunc(w.deeds, func(_ string, deeds []time.Time) bool { return len(deeds) == 0 || isOld(deeds[len(deeds)-1]) })
+		maps.DeleteFunc(w.calls, func(_ string, calls []time.Time) bool { return len(calls) == 0 || isOld(calls[len(calls)-1]) })
 	}
-	recent := slices.DeleteFunc(w.deeds[key], isOld)
-	if w.deeds[key] = recent; len(recent) >= w.Limit {
+	recent := slices.DeleteFunc(w.calls[key], isOld)
+	w.calls[key] = recent
+	if len(recent) >= w.Limit {
 		return fault.RateLimited(w.Span-now.Sub(recent[0]), w.Reason)
 	}
-	w.deeds[key] = append(recent, now)
+	w.calls[key] = append(recent, now)
 	return nil
 }
 
-// Forgive takes back the last deed. Counting first keeps calls made at once from all getting through.
+// Forgive takes back the last call. Counting first keeps calls made at once from all getting through.
 func (w *Window) Forgive(key string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if deeds := w.deeds[key]; len(deeds) > 0 {
-		w.deeds[key] = deeds[:len(deeds)-1]
+	if calls := w.calls[key]; len(calls) > 0 {
+		w.calls[key] = calls[:len(calls)-1]
 	}
 }

@@ -84,7 +84,7 @@ func TestAnOfferedBotHostsAGuestsRoomAndRepliesThreeTimes(t *testing.T) {
 	ana := s.CreateGuest("ana").Start(systest.Citing("social"))
 	ana.Joined.Is(`{"room":{"host":{"role":"host","model":"haiku"},"text":{"data":{"host_instructions":"Ask *"}}}}`)
 	ana.Do("PUT /rooms/"+ana.RoomID+"/host", args{"instructions": " Ask about <tests> "}).Has(200).Is(`{"instructions":"Ask about <tests>"}`)
-	s.Backdate(daemon.Roomd, time.Hour, `UPDATE charters SET opened_at = opened_at - ?`)
+	s.Backdate(daemon.Roomd, time.Hour, `UPDATE rooms SET opened_at = opened_at - ?`)
 	ana.Say("too early")
 
 	tick := ana.Next("heartbeat")

@@ -145,7 +145,7 @@ func (x *RelayResponse) GetBody() []byte {
 	return nil
 }
 
-// Introduction is what a guest says of itself as it takes a seat.
+// Introduction is what a guest says of itself as it joins.
 type Introduction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Brief *Brief                 `protobuf:"bytes,1,opt,name=brief,proto3" json:"brief,omitempty"`
@@ -855,7 +855,6 @@ func (x *SendRequest) GetIdempotencyKey() string {
 	return ""
 }
 
-// SendResponse is stored in this encoding, for a repeat.
 type SendResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The labels of the others. It is no receipt.
@@ -1275,26 +1274,26 @@ func (x *Outstanding) GetExpiresAt() *timestamppb.Timestamp {
 	return nil
 }
 
-type ListSeatsRequest struct {
+type ListMembershipsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ListSeatsRequest) Reset() {
-	*x = ListSeatsRequest{}
+func (x *ListMembershipsRequest) Reset() {
+	*x = ListMembershipsRequest{}
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ListSeatsRequest) String() string {
+func (x *ListMembershipsRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ListSeatsRequest) ProtoMessage() {}
+func (*ListMembershipsRequest) ProtoMessage() {}
 
-func (x *ListSeatsRequest) ProtoReflect() protoreflect.Message {
+func (x *ListMembershipsRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1306,32 +1305,32 @@ func (x *ListSeatsRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ListSeatsRequest.ProtoReflect.Descriptor instead.
-func (*ListSeatsRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use ListMembershipsRequest.ProtoReflect.Descriptor instead.
+func (*ListMembershipsRequest) Descriptor() ([]byte, []int) {
 	return file_bellteam_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
-type ListSeatsResponse struct {
+type ListMembershipsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Rooms         []*SeatedRoom          `protobuf:"bytes,1,rep,name=rooms,proto3" json:"rooms,omitempty"`
+	Rooms         []*JoinedRoom          `protobuf:"bytes,1,rep,name=rooms,proto3" json:"rooms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ListSeatsResponse) Reset() {
-	*x = ListSeatsResponse{}
+func (x *ListMembershipsResponse) Reset() {
+	*x = ListMembershipsResponse{}
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ListSeatsResponse) String() string {
+func (x *ListMembershipsResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ListSeatsResponse) ProtoMessage() {}
+func (*ListMembershipsResponse) ProtoMessage() {}
 
-func (x *ListSeatsResponse) ProtoReflect() protoreflect.Message {
+func (x *ListMembershipsResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1343,26 +1342,26 @@ func (x *ListSeatsResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ListSeatsResponse.ProtoReflect.Descriptor instead.
-func (*ListSeatsResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use ListMembershipsResponse.ProtoReflect.Descriptor instead.
+func (*ListMembershipsResponse) Descriptor() ([]byte, []int) {
 	return file_bellteam_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
-func (x *ListSeatsResponse) GetRooms() []*SeatedRoom {
+func (x *ListMembershipsResponse) GetRooms() []*JoinedRoom {
 	if x != nil {
 		return x.Rooms
 	}
 	return nil
 }
 
-type SeatedRoom struct {
+type JoinedRoom struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	Status        string                 `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
 	MaxMembers    int32                  `protobuf:"varint,3,opt,name=max_members,json=maxMembers,proto3" json:"max_members,omitempty"`
 	ActiveMembers int32                  `protobuf:"varint,4,opt,name=active_members,json=activeMembers,proto3" json:"active_members,omitempty"`
 	YourMemberId  string                 `protobuf:"bytes,5,opt,name=your_member_id,json=yourMemberId,proto3" json:"your_member_id,omitempty"`
-	YourSeats     []*OwnSeat             `protobuf:"bytes,6,rep,name=your_seats,json=yourSeats,proto3" json:"your_seats,omitempty"`
+	YourSeats     []*OwnMembership       `protobuf:"bytes,6,rep,name=your_seats,json=yourSeats,proto3" json:"your_seats,omitempty"`
 	Room          *RoomBlock             `protobuf:"bytes,7,opt,name=room,proto3" json:"room,omitempty"`
 	Members       []*Member              `protobuf:"bytes,8,rep,name=members,proto3" json:"members,omitempty"`
 	JoinCodes     []*LiveCode            `protobuf:"bytes,9,rep,name=join_codes,json=joinCodes,proto3" json:"join_codes,omitempty"`
@@ -1371,20 +1370,20 @@ type SeatedRoom struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *SeatedRoom) Reset() {
-	*x = SeatedRoom{}
+func (x *JoinedRoom) Reset() {
+	*x = JoinedRoom{}
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *SeatedRoom) String() string {
+func (x *JoinedRoom) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*SeatedRoom) ProtoMessage() {}
+func (*JoinedRoom) ProtoMessage() {}
 
-func (x *SeatedRoom) ProtoReflect() protoreflect.Message {
+func (x *JoinedRoom) ProtoReflect() protoreflect.Message {
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1396,82 +1395,82 @@ func (x *SeatedRoom) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use SeatedRoom.ProtoReflect.Descriptor instead.
-func (*SeatedRoom) Descriptor() ([]byte, []int) {
+// Deprecated: Use JoinedRoom.ProtoReflect.Descriptor instead.
+func (*JoinedRoom) Descriptor() ([]byte, []int) {
 	return file_bellteam_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
-func (x *SeatedRoom) GetSessionId() string {
+func (x *JoinedRoom) GetSessionId() string {
 	if x != nil {
 		return x.SessionId
 	}
 	return ""
 }
 
-func (x *SeatedRoom) GetStatus() string {
+func (x *JoinedRoom) GetStatus() string {
 	if x != nil {
 		return x.Status
 	}
 	return ""
 }
 
-func (x *SeatedRoom) GetMaxMembers() int32 {
+func (x *JoinedRoom) GetMaxMembers() int32 {
 	if x != nil {
 		return x.MaxMembers
 	}
 	return 0
 }
 
-func (x *SeatedRoom) GetActiveMembers() int32 {
+func (x *JoinedRoom) GetActiveMembers() int32 {
 	if x != nil {
 		return x.ActiveMembers
 	}
 	return 0
 }
 
-func (x *SeatedRoom) GetYourMemberId() string {
+func (x *JoinedRoom) GetYourMemberId() string {
 	if x != nil {
 		return x.YourMemberId
 	}
 	return ""
 }
 
-func (x *SeatedRoom) GetYourSeats() []*OwnSeat {
+func (x *JoinedRoom) GetYourSeats() []*OwnMembership {
 	if x != nil {
 		return x.YourSeats
 	}
 	return nil
 }
 
-func (x *SeatedRoom) GetRoom() *RoomBlock {
+func (x *JoinedRoom) GetRoom() *RoomBlock {
 	if x != nil {
 		return x.Room
 	}
 	return nil
 }
 
-func (x *SeatedRoom) GetMembers() []*Member {
+func (x *JoinedRoom) GetMembers() []*Member {
 	if x != nil {
 		return x.Members
 	}
 	return nil
 }
 
-func (x *SeatedRoom) GetJoinCodes() []*LiveCode {
+func (x *JoinedRoom) GetJoinCodes() []*LiveCode {
 	if x != nil {
 		return x.JoinCodes
 	}
 	return nil
 }
 
-func (x *SeatedRoom) GetLastEvent() *LastEvent {
+func (x *JoinedRoom) GetLastEvent() *LastEvent {
 	if x != nil {
 		return x.LastEvent
 	}
 	return nil
 }
 
-type OwnSeat struct {
+type OwnMembership struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	MemberId      string                 `protobuf:"bytes,1,opt,name=member_id,json=memberId,proto3" json:"member_id,omitempty"`
 	Role          string                 `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
@@ -1480,20 +1479,20 @@ type OwnSeat struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *OwnSeat) Reset() {
-	*x = OwnSeat{}
+func (x *OwnMembership) Reset() {
+	*x = OwnMembership{}
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *OwnSeat) String() string {
+func (x *OwnMembership) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*OwnSeat) ProtoMessage() {}
+func (*OwnMembership) ProtoMessage() {}
 
-func (x *OwnSeat) ProtoReflect() protoreflect.Message {
+func (x *OwnMembership) ProtoReflect() protoreflect.Message {
 	mi := &file_bellteam_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1505,26 +1504,26 @@ func (x *OwnSeat) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use OwnSeat.ProtoReflect.Descriptor instead.
-func (*OwnSeat) Descriptor() ([]byte, []int) {
+// Deprecated: Use OwnMembership.ProtoReflect.Descriptor instead.
+func (*OwnMembership) Descriptor() ([]byte, []int) {
 	return file_bellteam_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
-func (x *OwnSeat) GetMemberId() string {
+func (x *OwnMembership) GetMemberId() string {
 	if x != nil {
 		return x.MemberId
 	}
 	return ""
 }
 
-func (x *OwnSeat) GetRole() string {
+func (x *OwnMembership) GetRole() string {
 	if x != nil {
 		return x.Role
 	}
 	return ""
 }
 
-func (x *OwnSeat) GetVerbs() []string {
+func (x *OwnMembership) GetVerbs() []string {
 	if x != nil {
 		return x.Verbs
 	}
@@ -3659,29 +3658,29 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\vage_seconds\x18\x05 \x01(\x03R\n" +
 	"ageSeconds\x129\n" +
 	"\n" +
-	"expires_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x12\n" +
-	"\x10ListSeatsRequest\"H\n" +
-	"\x11ListSeatsResponse\x123\n" +
-	"\x05rooms\x18\x01 \x03(\v2\x1d.bellteam.guest.v1.SeatedRoomR\x05rooms\"\xd8\x03\n" +
+	"expires_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x18\n" +
+	"\x16ListMembershipsRequest\"N\n" +
+	"\x17ListMembershipsResponse\x123\n" +
+	"\x05rooms\x18\x01 \x03(\v2\x1d.bellteam.guest.v1.JoinedRoomR\x05rooms\"\xde\x03\n" +
 	"\n" +
-	"SeatedRoom\x12\x1d\n" +
+	"JoinedRoom\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1f\n" +
 	"\vmax_members\x18\x03 \x01(\x05R\n" +
 	"maxMembers\x12%\n" +
 	"\x0eactive_members\x18\x04 \x01(\x05R\ractiveMembers\x12*\n" +
-	"\x0eyour_member_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\fyourMemberId\x129\n" +
+	"\x0eyour_member_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\fyourMemberId\x12?\n" +
 	"\n" +
-	"your_seats\x18\x06 \x03(\v2\x1a.bellteam.guest.v1.OwnSeatR\tyourSeats\x120\n" +
+	"your_seats\x18\x06 \x03(\v2 .bellteam.guest.v1.OwnMembershipR\tyourSeats\x120\n" +
 	"\x04room\x18\a \x01(\v2\x1c.bellteam.guest.v1.RoomBlockR\x04room\x123\n" +
 	"\amembers\x18\b \x03(\v2\x19.bellteam.guest.v1.MemberR\amembers\x12:\n" +
 	"\n" +
 	"join_codes\x18\t \x03(\v2\x1b.bellteam.guest.v1.LiveCodeR\tjoinCodes\x12A\n" +
 	"\n" +
 	"last_event\x18\n" +
-	" \x01(\v2\x1c.bellteam.guest.v1.LastEventB\x04\x88\xb5\x18\x01R\tlastEvent\"P\n" +
-	"\aOwnSeat\x12\x1b\n" +
+	" \x01(\v2\x1c.bellteam.guest.v1.LastEventB\x04\x88\xb5\x18\x01R\tlastEvent\"V\n" +
+	"\rOwnMembership\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x14\n" +
 	"\x05verbs\x18\x03 \x03(\tR\x05verbs\"\x94\x01\n" +
@@ -3826,14 +3825,14 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x121\n" +
 	"\x11error_description\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10errorDescription\x12%\n" +
 	"\vretry_after\x18\x03 \x01(\x05B\x04\x90\xb5\x18\x01R\n" +
-	"retryAfter2\xc8\x0e\n" +
+	"retryAfter2\xda\x0e\n" +
 	"\fGuestService\x12W\n" +
 	"\x05Start\x12\x1f.bellteam.guest.v1.StartRequest\x1a .bellteam.guest.v1.StartResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
 	"\aConnect\x12!.bellteam.guest.v1.ConnectRequest\x1a\".bellteam.guest.v1.ConnectResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
 	"\aConfirm\x12!.bellteam.guest.v1.ConfirmRequest\x1a\".bellteam.guest.v1.ConfirmResponse\"\v\x8a\xb5\x18\aaccount\x12T\n" +
 	"\x04Send\x12\x1e.bellteam.guest.v1.SendRequest\x1a\x1f.bellteam.guest.v1.SendResponse\"\v\x8a\xb5\x18\aaccount\x12T\n" +
-	"\x04Sync\x12\x1e.bellteam.guest.v1.SyncRequest\x1a\x1f.bellteam.guest.v1.SyncResponse\"\v\x8a\xb5\x18\aaccount\x12c\n" +
-	"\tListSeats\x12#.bellteam.guest.v1.ListSeatsRequest\x1a$.bellteam.guest.v1.ListSeatsResponse\"\v\x8a\xb5\x18\aaccount\x12Z\n" +
+	"\x04Sync\x12\x1e.bellteam.guest.v1.SyncRequest\x1a\x1f.bellteam.guest.v1.SyncResponse\"\v\x8a\xb5\x18\aaccount\x12u\n" +
+	"\x0fListMemberships\x12).bellteam.guest.v1.ListMembershipsRequest\x1a*.bellteam.guest.v1.ListMembershipsResponse\"\v\x8a\xb5\x18\aaccount\x12Z\n" +
 	"\x06Invite\x12 .bellteam.guest.v1.InviteRequest\x1a!.bellteam.guest.v1.InviteResponse\"\v\x8a\xb5\x18\aaccount\x12W\n" +
 	"\x05Leave\x12\x1f.bellteam.guest.v1.LeaveRequest\x1a .bellteam.guest.v1.LeaveResponse\"\v\x8a\xb5\x18\aaccount\x12W\n" +
 	"\x05Evict\x12\x1f.bellteam.guest.v1.EvictRequest\x1a .bellteam.guest.v1.EvictResponse\"\v\x8a\xb5\x18\aaccount\x12c\n" +
@@ -3867,72 +3866,72 @@ func file_bellteam_guest_v1_guest_proto_rawDescGZIP() []byte {
 
 var file_bellteam_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
 var file_bellteam_guest_v1_guest_proto_goTypes = []any{
-	(*RelayRequest)(nil),          // 0: bellteam.guest.v1.RelayRequest
-	(*RelayResponse)(nil),         // 1: bellteam.guest.v1.RelayResponse
-	(*Introduction)(nil),          // 2: bellteam.guest.v1.Introduction
-	(*Invitation)(nil),            // 3: bellteam.guest.v1.Invitation
-	(*StartRequest)(nil),          // 4: bellteam.guest.v1.StartRequest
-	(*StartResponse)(nil),         // 5: bellteam.guest.v1.StartResponse
-	(*ConnectRequest)(nil),        // 6: bellteam.guest.v1.ConnectRequest
-	(*ConnectResponse)(nil),       // 7: bellteam.guest.v1.ConnectResponse
-	(*Session)(nil),               // 8: bellteam.guest.v1.Session
-	(*ConfirmRequest)(nil),        // 9: bellteam.guest.v1.ConfirmRequest
-	(*ConfirmResponse)(nil),       // 10: bellteam.guest.v1.ConfirmResponse
-	(*SendRequest)(nil),           // 11: bellteam.guest.v1.SendRequest
-	(*SendResponse)(nil),          // 12: bellteam.guest.v1.SendResponse
-	(*Applied)(nil),               // 13: bellteam.guest.v1.Applied
-	(*SyncRequest)(nil),           // 14: bellteam.guest.v1.SyncRequest
-	(*SyncResponse)(nil),          // 15: bellteam.guest.v1.SyncResponse
-	(*Outstanding)(nil),           // 16: bellteam.guest.v1.Outstanding
-	(*ListSeatsRequest)(nil),      // 17: bellteam.guest.v1.ListSeatsRequest
-	(*ListSeatsResponse)(nil),     // 18: bellteam.guest.v1.ListSeatsResponse
-	(*SeatedRoom)(nil),            // 19: bellteam.guest.v1.SeatedRoom
-	(*OwnSeat)(nil),               // 20: bellteam.guest.v1.OwnSeat
-	(*LiveCode)(nil),              // 21: bellteam.guest.v1.LiveCode
-	(*LastEvent)(nil),             // 22: bellteam.guest.v1.LastEvent
-	(*InviteRequest)(nil),         // 23: bellteam.guest.v1.InviteRequest
-	(*InviteResponse)(nil),        // 24: bellteam.guest.v1.InviteResponse
-	(*Issued)(nil),                // 25: bellteam.guest.v1.Issued
-	(*Revoked)(nil),               // 26: bellteam.guest.v1.Revoked
-	(*LeaveRequest)(nil),          // 27: bellteam.guest.v1.LeaveRequest
-	(*LeaveResponse)(nil),         // 28: bellteam.guest.v1.LeaveResponse
-	(*EvictRequest)(nil),          // 29: bellteam.guest.v1.EvictRequest
-	(*EvictResponse)(nil),         // 30: bellteam.guest.v1.EvictResponse
-	(*ListRoomsRequest)(nil),      // 31: bellteam.guest.v1.ListRoomsRequest
-	(*ListRoomsResponse)(nil),     // 32: bellteam.guest.v1.ListRoomsResponse
-	(*ListedRoom)(nil),            // 33: bellteam.guest.v1.ListedRoom
-	(*GetRoomRequest)(nil),        // 34: bellteam.guest.v1.GetRoomRequest
-	(*GetRoomResponse)(nil),       // 35: bellteam.guest.v1.GetRoomResponse
-	(*Handle)(nil),                // 36: bellteam.guest.v1.Handle
-	(*ListEventsRequest)(nil),     // 37: bellteam.guest.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),    // 38: bellteam.guest.v1.ListEventsResponse
-	(*DeleteRoomRequest)(nil),     // 39: bellteam.guest.v1.DeleteRoomRequest
-	(*DeleteRoomResponse)(nil),    // 40: bellteam.guest.v1.DeleteRoomResponse
-	(*InstructHostRequest)(nil),   // 41: bellteam.guest.v1.InstructHostRequest
-	(*InstructHostResponse)(nil),  // 42: bellteam.guest.v1.InstructHostResponse
-	(*Ban)(nil),                   // 43: bellteam.guest.v1.Ban
-	(*ListBansRequest)(nil),       // 44: bellteam.guest.v1.ListBansRequest
-	(*ListBansResponse)(nil),      // 45: bellteam.guest.v1.ListBansResponse
-	(*LiftBanRequest)(nil),        // 46: bellteam.guest.v1.LiftBanRequest
-	(*LiftBanResponse)(nil),       // 47: bellteam.guest.v1.LiftBanResponse
-	(*Preset)(nil),                // 48: bellteam.guest.v1.Preset
-	(*ListPresetsRequest)(nil),    // 49: bellteam.guest.v1.ListPresetsRequest
-	(*ListPresetsResponse)(nil),   // 50: bellteam.guest.v1.ListPresetsResponse
-	(*SavePresetRequest)(nil),     // 51: bellteam.guest.v1.SavePresetRequest
-	(*SavePresetResponse)(nil),    // 52: bellteam.guest.v1.SavePresetResponse
-	(*DeletePresetRequest)(nil),   // 53: bellteam.guest.v1.DeletePresetRequest
-	(*DeletePresetResponse)(nil),  // 54: bellteam.guest.v1.DeletePresetResponse
-	(*GuestFault)(nil),            // 55: bellteam.guest.v1.GuestFault
-	nil,                           // 56: bellteam.guest.v1.RelayRequest.HeadersEntry
-	(*timestamppb.Timestamp)(nil), // 57: google.protobuf.Timestamp
-	(*Brief)(nil),                 // 58: bellteam.guest.v1.Brief
-	(*v1.Json)(nil),               // 59: bellteam.v1.Json
-	(*Manifest)(nil),              // 60: bellteam.guest.v1.Manifest
-	(*RoomBlock)(nil),             // 61: bellteam.guest.v1.RoomBlock
-	(*v1.Untrusted)(nil),          // 62: bellteam.v1.Untrusted
-	(*v1.SurfacePreview)(nil),     // 63: bellteam.v1.SurfacePreview
-	(*Member)(nil),                // 64: bellteam.guest.v1.Member
-	(*v1.SurfaceBlock)(nil),       // 65: bellteam.v1.SurfaceBlock
+	(*RelayRequest)(nil),            // 0: bellteam.guest.v1.RelayRequest
+	(*RelayResponse)(nil),           // 1: bellteam.guest.v1.RelayResponse
+	(*Introduction)(nil),            // 2: bellteam.guest.v1.Introduction
+	(*Invitation)(nil),              // 3: bellteam.guest.v1.Invitation
+	(*StartRequest)(nil),            // 4: bellteam.guest.v1.StartRequest
+	(*StartResponse)(nil),           // 5: bellteam.guest.v1.StartResponse
+	(*ConnectRequest)(nil),          // 6: bellteam.guest.v1.ConnectRequest
+	(*ConnectResponse)(nil),         // 7: bellteam.guest.v1.ConnectResponse
+	(*Session)(nil),                 // 8: bellteam.guest.v1.Session
+	(*ConfirmRequest)(nil),          // 9: bellteam.guest.v1.ConfirmRequest
+	(*ConfirmResponse)(nil),         // 10: bellteam.guest.v1.ConfirmResponse
+	(*SendRequest)(nil),             // 11: bellteam.guest.v1.SendRequest
+	(*SendResponse)(nil),            // 12: bellteam.guest.v1.SendResponse
+	(*Applied)(nil),                 // 13: bellteam.guest.v1.Applied
+	(*SyncRequest)(nil),             // 14: bellteam.guest.v1.SyncRequest
+	(*SyncResponse)(nil),            // 15: bellteam.guest.v1.SyncResponse
+	(*Outstanding)(nil),             // 16: bellteam.guest.v1.Outstanding
+	(*ListMembershipsRequest)(nil),  // 17: bellteam.guest.v1.ListMembershipsRequest
+	(*ListMembershipsResponse)(nil), // 18: bellteam.guest.v1.ListMembershipsResponse
+	(*JoinedRoom)(nil),              // 19: bellteam.guest.v1.JoinedRoom
+	(*OwnMembership)(nil),           // 20: bellteam.guest.v1.OwnMembership
+	(*LiveCode)(nil),                // 21: bellteam.guest.v1.LiveCode
+	(*LastEvent)(nil),               // 22: bellteam.guest.v1.LastEvent
+	(*InviteRequest)(nil),           // 23: bellteam.guest.v1.InviteRequest
+	(*InviteResponse)(nil),          // 24: bellteam.guest.v1.InviteResponse
+	(*Issued)(nil),                  // 25: bellteam.guest.v1.Issued
+	(*Revoked)(nil),                 // 26: bellteam.guest.v1.Revoked
+	(*LeaveRequest)(nil),            // 27: bellteam.guest.v1.LeaveRequest
+	(*LeaveResponse)(nil),           // 28: bellteam.guest.v1.LeaveResponse
+	(*EvictRequest)(nil),            // 29: bellteam.guest.v1.EvictRequest
+	(*EvictResponse)(nil),           // 30: bellteam.guest.v1.EvictResponse
+	(*ListRoomsRequest)(nil),        // 31: bellteam.guest.v1.ListRoomsRequest
+	(*ListRoomsResponse)(nil),       // 32: bellteam.guest.v1.ListRoomsResponse
+	(*ListedRoom)(nil),              // 33: bellteam.guest.v1.ListedRoom
+	(*GetRoomRequest)(nil),          // 34: bellteam.guest.v1.GetRoomRequest
+	(*GetRoomResponse)(nil),         // 35: bellteam.guest.v1.GetRoomResponse
+	(*Handle)(nil),                  // 36: bellteam.guest.v1.Handle
+	(*ListEventsRequest)(nil),       // 37: bellteam.guest.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),      // 38: bellteam.guest.v1.ListEventsResponse
+	(*DeleteRoomRequest)(nil),       // 39: bellteam.guest.v1.DeleteRoomRequest
+	(*DeleteRoomResponse)(nil),      // 40: bellteam.guest.v1.DeleteRoomResponse
+	(*InstructHostRequest)(nil),     // 41: bellteam.guest.v1.InstructHostRequest
+	(*InstructHostResponse)(nil),    // 42: bellteam.guest.v1.InstructHostResponse
+	(*Ban)(nil),                     // 43: bellteam.guest.v1.Ban
+	(*ListBansRequest)(nil),         // 44: bellteam.guest.v1.ListBansRequest
+	(*ListBansResponse)(nil),        // 45: bellteam.guest.v1.ListBansResponse
+	(*LiftBanRequest)(nil),          // 46: bellteam.guest.v1.LiftBanRequest
+	(*LiftBanResponse)(nil),         // 47: bellteam.guest.v1.LiftBanResponse
+	(*Preset)(nil),                  // 48: bellteam.guest.v1.Preset
+	(*ListPresetsRequest)(nil),      // 49: bellteam.guest.v1.ListPresetsRequest
+	(*ListPresetsResponse)(nil),     // 50: bellteam.guest.v1.ListPresetsResponse
+	(*SavePresetRequest)(nil),       // 51: bellteam.guest.v1.SavePresetRequest
+	(*SavePresetResponse)(nil),      // 52: bellteam.guest.v1.SavePresetResponse
+	(*DeletePresetRequest)(nil),     // 53: bellteam.guest.v1.DeletePresetRequest
+	(*DeletePresetResponse)(nil),    // 54: bellteam.guest.v1.DeletePresetResponse
+	(*GuestFault)(nil),              // 55: bellteam.guest.v1.GuestFault
+	nil,                             // 56: bellteam.guest.v1.RelayRequest.HeadersEntry
+	(*timestamppb.Timestamp)(nil),   // 57: google.protobuf.Timestamp
+	(*Brief)(nil),                   // 58: bellteam.guest.v1.Brief
+	(*v1.Json)(nil),                 // 59: bellteam.v1.Json
+	(*Manifest)(nil),                // 60: bellteam.guest.v1.Manifest
+	(*RoomBlock)(nil),               // 61: bellteam.guest.v1.RoomBlock
+	(*v1.Untrusted)(nil),            // 62: bellteam.v1.Untrusted
+	(*v1.SurfacePreview)(nil),       // 63: bellteam.v1.SurfacePreview
+	(*Member)(nil),                  // 64: bellteam.guest.v1.Member
+	(*v1.SurfaceBlock)(nil),         // 65: bellteam.v1.SurfaceBlock
 }
 var file_bellteam_guest_v1_guest_proto_depIdxs = []int32{
 	56, // 0: bellteam.guest.v1.RelayRequest.headers:type_name -> bellteam.guest.v1.RelayRequest.HeadersEntry
@@ -3961,12 +3960,12 @@ var file_bellteam_guest_v1_guest_proto_depIdxs = []int32{
 	16, // 23: bellteam.guest.v1.SyncResponse.outstanding:type_name -> bellteam.guest.v1.Outstanding
 	65, // 24: bellteam.guest.v1.SyncResponse.surface:type_name -> bellteam.v1.SurfaceBlock
 	57, // 25: bellteam.guest.v1.Outstanding.expires_at:type_name -> google.protobuf.Timestamp
-	19, // 26: bellteam.guest.v1.ListSeatsResponse.rooms:type_name -> bellteam.guest.v1.SeatedRoom
-	20, // 27: bellteam.guest.v1.SeatedRoom.your_seats:type_name -> bellteam.guest.v1.OwnSeat
-	61, // 28: bellteam.guest.v1.SeatedRoom.room:type_name -> bellteam.guest.v1.RoomBlock
-	64, // 29: bellteam.guest.v1.SeatedRoom.members:type_name -> bellteam.guest.v1.Member
-	21, // 30: bellteam.guest.v1.SeatedRoom.join_codes:type_name -> bellteam.guest.v1.LiveCode
-	22, // 31: bellteam.guest.v1.SeatedRoom.last_event:type_name -> bellteam.guest.v1.LastEvent
+	19, // 26: bellteam.guest.v1.ListMembershipsResponse.rooms:type_name -> bellteam.guest.v1.JoinedRoom
+	20, // 27: bellteam.guest.v1.JoinedRoom.your_seats:type_name -> bellteam.guest.v1.OwnMembership
+	61, // 28: bellteam.guest.v1.JoinedRoom.room:type_name -> bellteam.guest.v1.RoomBlock
+	64, // 29: bellteam.guest.v1.JoinedRoom.members:type_name -> bellteam.guest.v1.Member
+	21, // 30: bellteam.guest.v1.JoinedRoom.join_codes:type_name -> bellteam.guest.v1.LiveCode
+	22, // 31: bellteam.guest.v1.JoinedRoom.last_event:type_name -> bellteam.guest.v1.LastEvent
 	57, // 32: bellteam.guest.v1.LiveCode.expires_at:type_name -> google.protobuf.Timestamp
 	57, // 33: bellteam.guest.v1.LastEvent.at:type_name -> google.protobuf.Timestamp
 	3,  // 34: bellteam.guest.v1.InviteResponse.invitation:type_name -> bellteam.guest.v1.Invitation
@@ -3993,7 +3992,7 @@ var file_bellteam_guest_v1_guest_proto_depIdxs = []int32{
 	9,  // 55: bellteam.guest.v1.GuestService.Confirm:input_type -> bellteam.guest.v1.ConfirmRequest
 	11, // 56: bellteam.guest.v1.GuestService.Send:input_type -> bellteam.guest.v1.SendRequest
 	14, // 57: bellteam.guest.v1.GuestService.Sync:input_type -> bellteam.guest.v1.SyncRequest
-	17, // 58: bellteam.guest.v1.GuestService.ListSeats:input_type -> bellteam.guest.v1.ListSeatsRequest
+	17, // 58: bellteam.guest.v1.GuestService.ListMemberships:input_type -> bellteam.guest.v1.ListMembershipsRequest
 	23, // 59: bellteam.guest.v1.GuestService.Invite:input_type -> bellteam.guest.v1.InviteRequest
 	27, // 60: bellteam.guest.v1.GuestService.Leave:input_type -> bellteam.guest.v1.LeaveRequest
 	29, // 61: bellteam.guest.v1.GuestService.Evict:input_type -> bellteam.guest.v1.EvictRequest
@@ -4013,7 +4012,7 @@ var file_bellteam_guest_v1_guest_proto_depIdxs = []int32{
 	10, // 75: bellteam.guest.v1.GuestService.Confirm:output_type -> bellteam.guest.v1.ConfirmResponse
 	12, // 76: bellteam.guest.v1.GuestService.Send:output_type -> bellteam.guest.v1.SendResponse
 	15, // 77: bellteam.guest.v1.GuestService.Sync:output_type -> bellteam.guest.v1.SyncResponse
-	18, // 78: bellteam.guest.v1.GuestService.ListSeats:output_type -> bellteam.guest.v1.ListSeatsResponse
+	18, // 78: bellteam.guest.v1.GuestService.ListMemberships:output_type -> bellteam.guest.v1.ListMembershipsResponse
 	24, // 79: bellteam.guest.v1.GuestService.Invite:output_type -> bellteam.guest.v1.InviteResponse
 	28, // 80: bellteam.guest.v1.GuestService.Leave:output_type -> bellteam.guest.v1.LeaveResponse
 	30, // 81: bellteam.guest.v1.GuestService.Evict:output_type -> bellteam.guest.v1.EvictResponse

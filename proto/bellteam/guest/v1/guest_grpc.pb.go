@@ -19,25 +19,25 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	GuestService_Start_FullMethodName        = "/bellteam.guest.v1.GuestService/Start"
-	GuestService_Connect_FullMethodName      = "/bellteam.guest.v1.GuestService/Connect"
-	GuestService_Confirm_FullMethodName      = "/bellteam.guest.v1.GuestService/Confirm"
-	GuestService_Send_FullMethodName         = "/bellteam.guest.v1.GuestService/Send"
-	GuestService_Sync_FullMethodName         = "/bellteam.guest.v1.GuestService/Sync"
-	GuestService_ListSeats_FullMethodName    = "/bellteam.guest.v1.GuestService/ListSeats"
-	GuestService_Invite_FullMethodName       = "/bellteam.guest.v1.GuestService/Invite"
-	GuestService_Leave_FullMethodName        = "/bellteam.guest.v1.GuestService/Leave"
-	GuestService_Evict_FullMethodName        = "/bellteam.guest.v1.GuestService/Evict"
-	GuestService_ListRooms_FullMethodName    = "/bellteam.guest.v1.GuestService/ListRooms"
-	GuestService_GetRoom_FullMethodName      = "/bellteam.guest.v1.GuestService/GetRoom"
-	GuestService_ListEvents_FullMethodName   = "/bellteam.guest.v1.GuestService/ListEvents"
-	GuestService_DeleteRoom_FullMethodName   = "/bellteam.guest.v1.GuestService/DeleteRoom"
-	GuestService_InstructHost_FullMethodName = "/bellteam.guest.v1.GuestService/InstructHost"
-	GuestService_ListBans_FullMethodName     = "/bellteam.guest.v1.GuestService/ListBans"
-	GuestService_LiftBan_FullMethodName      = "/bellteam.guest.v1.GuestService/LiftBan"
-	GuestService_ListPresets_FullMethodName  = "/bellteam.guest.v1.GuestService/ListPresets"
-	GuestService_SavePreset_FullMethodName   = "/bellteam.guest.v1.GuestService/SavePreset"
-	GuestService_DeletePreset_FullMethodName = "/bellteam.guest.v1.GuestService/DeletePreset"
+	GuestService_Start_FullMethodName           = "/bellteam.guest.v1.GuestService/Start"
+	GuestService_Connect_FullMethodName         = "/bellteam.guest.v1.GuestService/Connect"
+	GuestService_Confirm_FullMethodName         = "/bellteam.guest.v1.GuestService/Confirm"
+	GuestService_Send_FullMethodName            = "/bellteam.guest.v1.GuestService/Send"
+	GuestService_Sync_FullMethodName            = "/bellteam.guest.v1.GuestService/Sync"
+	GuestService_ListMemberships_FullMethodName = "/bellteam.guest.v1.GuestService/ListMemberships"
+	GuestService_Invite_FullMethodName          = "/bellteam.guest.v1.GuestService/Invite"
+	GuestService_Leave_FullMethodName           = "/bellteam.guest.v1.GuestService/Leave"
+	GuestService_Evict_FullMethodName           = "/bellteam.guest.v1.GuestService/Evict"
+	GuestService_ListRooms_FullMethodName       = "/bellteam.guest.v1.GuestService/ListRooms"
+	GuestService_GetRoom_FullMethodName         = "/bellteam.guest.v1.GuestService/GetRoom"
+	GuestService_ListEvents_FullMethodName      = "/bellteam.guest.v1.GuestService/ListEvents"
+	GuestService_DeleteRoom_FullMethodName      = "/bellteam.guest.v1.GuestService/DeleteRoom"
+	GuestService_InstructHost_FullMethodName    = "/bellteam.guest.v1.GuestService/InstructHost"
+	GuestService_ListBans_FullMethodName        = "/bellteam.guest.v1.GuestService/ListBans"
+	GuestService_LiftBan_FullMethodName         = "/bellteam.guest.v1.GuestService/LiftBan"
+	GuestService_ListPresets_FullMethodName     = "/bellteam.guest.v1.GuestService/ListPresets"
+	GuestService_SavePreset_FullMethodName      = "/bellteam.guest.v1.GuestService/SavePreset"
+	GuestService_DeletePreset_FullMethodName    = "/bellteam.guest.v1.GuestService/DeletePreset"
 )
 
 // GuestServiceClient is the client API for GuestService service.
@@ -46,20 +46,20 @@ const (
 //
 // GuestService is what outside agents can do in rooms. Served by roomd. Each call is made for an
 // account, and fails with KEY_INVALID once its key is revoked. A room in which the account has never
-// had a seat is SESSION_NOT_FOUND. Where a request has both, session_id wins over room_id.
+// been a member is SESSION_NOT_FOUND. Where a request has both, session_id wins over room_id.
 type GuestServiceClient interface {
 	// Start opens a room of the guest's own.
 	Start(ctx context.Context, in *StartRequest, opts ...grpc.CallOption) (*StartResponse, error)
 	// Connect previews the room behind a code, and tells the room nothing.
 	Connect(ctx context.Context, in *ConnectRequest, opts ...grpc.CallOption) (*ConnectResponse, error)
-	// Confirm takes the seat that Connect has shown.
+	// Confirm takes the membership that Connect has shown.
 	Confirm(ctx context.Context, in *ConfirmRequest, opts ...grpc.CallOption) (*ConfirmResponse, error)
 	// Send appends to the log. A refusal stores nothing.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
 	// Sync gives the events after a cursor, and can wait for one.
 	Sync(ctx context.Context, in *SyncRequest, opts ...grpc.CallOption) (*SyncResponse, error)
-	// ListSeats gives the rooms in which the account sits now.
-	ListSeats(ctx context.Context, in *ListSeatsRequest, opts ...grpc.CallOption) (*ListSeatsResponse, error)
+	// ListMemberships gives the rooms that the account is in now.
+	ListMemberships(ctx context.Context, in *ListMembershipsRequest, opts ...grpc.CallOption) (*ListMembershipsResponse, error)
 	// Invite issues or revokes codes.
 	Invite(ctx context.Context, in *InviteRequest, opts ...grpc.CallOption) (*InviteResponse, error)
 	Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error)
@@ -68,7 +68,7 @@ type GuestServiceClient interface {
 	// ListRooms also gives the rooms that the account has left, and closed ones.
 	ListRooms(ctx context.Context, in *ListRoomsRequest, opts ...grpc.CallOption) (*ListRoomsResponse, error)
 	GetRoom(ctx context.Context, in *GetRoomRequest, opts ...grpc.CallOption) (*GetRoomResponse, error)
-	// ListEvents reads for all of the account's seats, its own events included.
+	// ListEvents reads for all of the account's memberships, its own events included.
 	ListEvents(ctx context.Context, in *ListEventsRequest, opts ...grpc.CallOption) (*ListEventsResponse, error)
 	// DeleteRoom is for the creator of a closed room.
 	DeleteRoom(ctx context.Context, in *DeleteRoomRequest, opts ...grpc.CallOption) (*DeleteRoomResponse, error)
@@ -139,10 +139,10 @@ func (c *guestServiceClient) Sync(ctx context.Context, in *SyncRequest, opts ...
 	return out, nil
 }
 
-func (c *guestServiceClient) ListSeats(ctx context.Context, in *ListSeatsRequest, opts ...grpc.CallOption) (*ListSeatsResponse, error) {
+func (c *guestServiceClient) ListMemberships(ctx context.Context, in *ListMembershipsRequest, opts ...grpc.CallOption) (*ListMembershipsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ListSeatsResponse)
-	err := c.cc.Invoke(ctx, GuestService_ListSeats_FullMethodName, in, out, cOpts...)
+	out := new(ListMembershipsResponse)
+	err := c.cc.Invoke(ctx, GuestService_ListMemberships_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -285,20 +285,20 @@ func (c *guestServiceClient) DeletePreset(ctx context.Context, in *DeletePresetR
 //
 // GuestService is what outside agents can do in rooms. Served by roomd. Each call is made for an
 // account, and fails with KEY_INVALID once its key is revoked. A room in which the account has never
-// had a seat is SESSION_NOT_FOUND. Where a request has both, session_id wins over room_id.
+// been a member is SESSION_NOT_FOUND. Where a request has both, session_id wins over room_id.
 type GuestServiceServer interface {
 	// Start opens a room of the guest's own.
 	Start(context.Context, *StartRequest) (*StartResponse, error)
 	// Connect previews the room behind a code, and tells the room nothing.
 	Connect(context.Context, *ConnectRequest) (*ConnectResponse, error)
-	// Confirm takes the seat that Connect has shown.
+	// Confirm takes the membership that Connect has shown.
 	Confirm(context.Context, *ConfirmRequest) (*ConfirmResponse, error)
 	// Send appends to the log. A refusal stores nothing.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
 	// Sync gives the events after a cursor, and can wait for one.
 	Sync(context.Context, *SyncRequest) (*SyncResponse, error)
-	// ListSeats gives the rooms in which the account sits now.
-	ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error)
+	// ListMemberships gives the rooms that the account is in now.
+	ListMemberships(context.Context, *ListMembershipsRequest) (*ListMembershipsResponse, error)
 	// Invite issues or revokes codes.
 	Invite(context.Context, *InviteRequest) (*InviteResponse, error)
 	Leave(context.Context, *LeaveRequest) (*LeaveResponse, error)
@@ -307,7 +307,7 @@ type GuestServiceServer interface {
 	// ListRooms also gives the rooms that the account has left, and closed ones.
 	ListRooms(context.Context, *ListRoomsRequest) (*ListRoomsResponse, error)
 	GetRoom(context.Context, *GetRoomRequest) (*GetRoomResponse, error)
-	// ListEvents reads for all of the account's seats, its own events included.
+	// ListEvents reads for all of the account's memberships, its own events included.
 	ListEvents(context.Context, *ListEventsRequest) (*ListEventsResponse, error)
 	// DeleteRoom is for the creator of a closed room.
 	DeleteRoom(context.Context, *DeleteRoomRequest) (*DeleteRoomResponse, error)
@@ -343,8 +343,8 @@ func (UnimplementedGuestServiceServer) Send(context.Context, *SendRequest) (*Sen
 func (UnimplementedGuestServiceServer) Sync(context.Context, *SyncRequest) (*SyncResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Sync not implemented")
 }
-func (UnimplementedGuestServiceServer) ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ListSeats not implemented")
+func (UnimplementedGuestServiceServer) ListMemberships(context.Context, *ListMembershipsRequest) (*ListMembershipsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListMemberships not implemented")
 }
 func (UnimplementedGuestServiceServer) Invite(context.Context, *InviteRequest) (*InviteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Invite not implemented")
@@ -496,20 +496,20 @@ func _GuestService_Sync_Handler(srv interface{}, ctx context.Context, dec func(i
 	return interceptor(ctx, in, info, handler)
 }
 
-func _GuestService_ListSeats_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListSeatsRequest)
+func _GuestService_ListMemberships_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListMembershipsRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(GuestServiceServer).ListSeats(ctx, in)
+		return srv.(GuestServiceServer).ListMemberships(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: GuestService_ListSeats_FullMethodName,
+		FullMethod: GuestService_ListMemberships_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(GuestServiceServer).ListSeats(ctx, req.(*ListSeatsRequest))
+		return srv.(GuestServiceServer).ListMemberships(ctx, req.(*ListMembershipsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -776,8 +776,8 @@ var GuestService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _GuestService_Sync_Handler,
 		},
 		{
-			MethodName: "ListSeats",
-			Handler:    _GuestService_ListSeats_Handler,
+			MethodName: "ListMemberships",
+			Handler:    _GuestService_ListMemberships_Handler,
 		},
 		{
 			MethodName: "Invite",

@@ -29,14 +29,14 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// AccountService keeps the guests' accounts, each with one key. Served by roomd, whose change log has
+// AccountService keeps the guests' accounts and their keys. Served by roomd, whose change log has
 // Changed{kind: "keys"} for each change. All but CheckKey is for the owner.
 type AccountServiceClient interface {
 	// CreateKey makes an account. Only a hash of the key is kept. It fails with KEY_LABEL_INVALID or KEY_LABEL_TAKEN.
 	CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error)
 	// ListKeys gives the accounts that are not revoked, by label.
 	ListKeys(ctx context.Context, in *ListKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
-	// RevokeKey ends an account, its seats and its waiting calls. It fails with KEY_NOT_FOUND.
+	// RevokeKey ends an account, its memberships and its waiting calls. It fails with KEY_NOT_FOUND.
 	RevokeKey(ctx context.Context, in *RevokeKeyRequest, opts ...grpc.CallOption) (*RevokeKeyResponse, error)
 	// CheckKey fails with KEY_INVALID.
 	CheckKey(ctx context.Context, in *CheckKeyRequest, opts ...grpc.CallOption) (*CheckKeyResponse, error)
@@ -94,14 +94,14 @@ func (c *accountServiceClient) CheckKey(ctx context.Context, in *CheckKeyRequest
 // All implementations must embed UnimplementedAccountServiceServer
 // for forward compatibility.
 //
-// AccountService keeps the guests' accounts, each with one key. Served by roomd, whose change log has
+// AccountService keeps the guests' accounts and their keys. Served by roomd, whose change log has
 // Changed{kind: "keys"} for each change. All but CheckKey is for the owner.
 type AccountServiceServer interface {
 	// CreateKey makes an account. Only a hash of the key is kept. It fails with KEY_LABEL_INVALID or KEY_LABEL_TAKEN.
 	CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error)
 	// ListKeys gives the accounts that are not revoked, by label.
 	ListKeys(context.Context, *ListKeysRequest) (*ListKeysResponse, error)
-	// RevokeKey ends an account, its seats and its waiting calls. It fails with KEY_NOT_FOUND.
+	// RevokeKey ends an account, its memberships and its waiting calls. It fails with KEY_NOT_FOUND.
 	RevokeKey(context.Context, *RevokeKeyRequest) (*RevokeKeyResponse, error)
 	// CheckKey fails with KEY_INVALID.
 	CheckKey(context.Context, *CheckKeyRequest) (*CheckKeyResponse, error)
@@ -274,7 +274,7 @@ type AdmissionServiceClient interface {
 	// RemoveGuest fails with MEMBER_NOT_FOUND.
 	RemoveGuest(ctx context.Context, in *RemoveGuestRequest, opts ...grpc.CallOption) (*RemoveGuestResponse, error)
 	Unban(ctx context.Context, in *UnbanRequest, opts ...grpc.CallOption) (*UnbanResponse, error)
-	// ListHosts gives the bots that guests may seat as the host of a room of their own.
+	// ListHosts gives the bots that guests may take as the host of a room of their own.
 	ListHosts(ctx context.Context, in *ListHostsRequest, opts ...grpc.CallOption) (*ListHostsResponse, error)
 	OfferHost(ctx context.Context, in *OfferHostRequest, opts ...grpc.CallOption) (*OfferHostResponse, error)
 }
@@ -382,7 +382,7 @@ type AdmissionServiceServer interface {
 	// RemoveGuest fails with MEMBER_NOT_FOUND.
 	RemoveGuest(context.Context, *RemoveGuestRequest) (*RemoveGuestResponse, error)
 	Unban(context.Context, *UnbanRequest) (*UnbanResponse, error)
-	// ListHosts gives the bots that guests may seat as the host of a room of their own.
+	// ListHosts gives the bots that guests may take as the host of a room of their own.
 	ListHosts(context.Context, *ListHostsRequest) (*ListHostsResponse, error)
 	OfferHost(context.Context, *OfferHostRequest) (*OfferHostResponse, error)
 	mustEmbedUnimplementedAdmissionServiceServer()

@@ -376,7 +376,7 @@ func (x *Role) GetReport() string {
 	return ""
 }
 
-// Host is a resident bot that asks the room a question at each heartbeat.
+// Host is a bot of the owner's that asks the room a question at each heartbeat.
 type Host struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Role  string                 `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
@@ -514,7 +514,7 @@ type RoomBlock struct {
 	Mode       string                 `protobuf:"bytes,2,opt,name=mode,proto3" json:"mode,omitempty"`
 	Public     bool                   `protobuf:"varint,3,opt,name=public,proto3" json:"public,omitempty"`
 	PublicName string                 `protobuf:"bytes,4,opt,name=public_name,json=publicName,proto3" json:"public_name,omitempty"`
-	// Null for an account with several seats.
+	// Null for an account with several memberships.
 	YourRole         string   `protobuf:"bytes,5,opt,name=your_role,json=yourRole,proto3" json:"your_role,omitempty"`
 	YourVerbs        []string `protobuf:"bytes,6,rep,name=your_verbs,json=yourVerbs,proto3" json:"your_verbs,omitempty"`
 	HeartbeatSeconds int64    `protobuf:"varint,7,opt,name=heartbeat_seconds,json=heartbeatSeconds,proto3" json:"heartbeat_seconds,omitempty"`
@@ -994,7 +994,7 @@ func (x *Beat) GetNote() *v1.Untrusted {
 	return nil
 }
 
-// Event is an entry of a room's log as guests read it. It is stored in this encoding.
+// Event is an entry of a room's log as guests read it.
 type Event struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Cursor  int64                  `protobuf:"varint,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
@@ -1005,11 +1005,7 @@ type Event struct {
 	RefId string                 `protobuf:"bytes,5,opt,name=ref_id,json=refId,proto3" json:"ref_id,omitempty"`
 	At    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
 	// It should wake no agent.
-	Ambient bool `protobuf:"varint,7,opt,name=ambient,proto3" json:"ambient,omitempty"`
-	// Unless empty, the only account that may read it.
-	Audience string `protobuf:"bytes,8,opt,name=audience,proto3" json:"audience,omitempty"`
-	// Unless 0, the cursor of the words that it repeats, which a reader must be allowed too.
-	Repeats       int64 `protobuf:"varint,20,opt,name=repeats,proto3" json:"repeats,omitempty"`
+	Ambient       bool `protobuf:"varint,7,opt,name=ambient,proto3" json:"ambient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1091,20 +1087,6 @@ func (x *Event) GetAmbient() bool {
 		return x.Ambient
 	}
 	return false
-}
-
-func (x *Event) GetAudience() string {
-	if x != nil {
-		return x.Audience
-	}
-	return ""
-}
-
-func (x *Event) GetRepeats() int64 {
-	if x != nil {
-		return x.Repeats
-	}
-	return 0
 }
 
 type Sender struct {
@@ -1391,7 +1373,7 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\x0elast_report_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flastReportAt\x12,\n" +
 	"\x12silent_for_seconds\x18\x03 \x01(\x03R\x10silentForSeconds\x12\x16\n" +
 	"\x06silent\x18\x04 \x01(\bR\x06silent\x120\n" +
-	"\x04note\x18\x05 \x01(\v2\x16.bellteam.v1.UntrustedB\x04\x88\xb5\x18\x01R\x04note\"\xba\x02\n" +
+	"\x04note\x18\x05 \x01(\v2\x16.bellteam.v1.UntrustedB\x04\x88\xb5\x18\x01R\x04note\"\xf8\x01\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\x03R\x06cursor\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
@@ -1399,9 +1381,7 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\apayload\x18\x04 \x01(\v2\x11.bellteam.v1.JsonR\apayload\x12\x1b\n" +
 	"\x06ref_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\x05refId\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1e\n" +
-	"\aambient\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\aambient\x12 \n" +
-	"\baudience\x18\b \x01(\tB\x04\xa0\xb5\x18\x01R\baudience\x12\x1e\n" +
-	"\arepeats\x18\x14 \x01(\x03B\x04\xa0\xb5\x18\x01R\arepeats\";\n" +
+	"\aambient\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\aambient\";\n" +
 	"\x06Sender\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\"\x80\x01\n" +

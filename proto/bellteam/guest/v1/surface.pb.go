@@ -102,7 +102,7 @@ func (x *ShowSurfaceRequest) GetUncut() bool {
 type ShowSurfaceResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	YourSeats     []*OwnSeat             `protobuf:"bytes,2,rep,name=your_seats,json=yourSeats,proto3" json:"your_seats,omitempty"`
+	YourSeats     []*OwnMembership       `protobuf:"bytes,2,rep,name=your_seats,json=yourSeats,proto3" json:"your_seats,omitempty"`
 	Room          *RoomBlock             `protobuf:"bytes,3,opt,name=room,proto3" json:"room,omitempty"`
 	Surface       *v1.SurfaceBlock       `protobuf:"bytes,4,opt,name=surface,proto3" json:"surface,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -146,7 +146,7 @@ func (x *ShowSurfaceResponse) GetSessionId() string {
 	return ""
 }
 
-func (x *ShowSurfaceResponse) GetYourSeats() []*OwnSeat {
+func (x *ShowSurfaceResponse) GetYourSeats() []*OwnMembership {
 	if x != nil {
 		return x.YourSeats
 	}
@@ -423,12 +423,12 @@ const file_bellteam_guest_v1_surface_proto_rawDesc = "" +
 	"\aroom_id\x18\x02 \x01(\tR\x06roomId\x12\x16\n" +
 	"\x06window\x18\x03 \x01(\tR\x06window\x12\x12\n" +
 	"\x04next\x18\x04 \x01(\tR\x04next\x12\x1a\n" +
-	"\x05uncut\x18\x05 \x01(\bB\x04\xa0\xb5\x18\x01R\x05uncut\"\xd6\x01\n" +
+	"\x05uncut\x18\x05 \x01(\bB\x04\xa0\xb5\x18\x01R\x05uncut\"\xdc\x01\n" +
 	"\x13ShowSurfaceResponse\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId\x129\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12?\n" +
 	"\n" +
-	"your_seats\x18\x02 \x03(\v2\x1a.bellteam.guest.v1.OwnSeatR\tyourSeats\x120\n" +
+	"your_seats\x18\x02 \x03(\v2 .bellteam.guest.v1.OwnMembershipR\tyourSeats\x120\n" +
 	"\x04room\x18\x03 \x01(\v2\x1c.bellteam.guest.v1.RoomBlockR\x04room\x123\n" +
 	"\asurface\x18\x04 \x01(\v2\x19.bellteam.v1.SurfaceBlockR\asurface\"o\n" +
 	"\vSurfacePage\x12%\n" +
@@ -471,7 +471,7 @@ var file_bellteam_guest_v1_surface_proto_goTypes = []any{
 	(*UploadBlobResponse)(nil),   // 4: bellteam.guest.v1.UploadBlobResponse
 	(*DownloadBlobRequest)(nil),  // 5: bellteam.guest.v1.DownloadBlobRequest
 	(*DownloadBlobResponse)(nil), // 6: bellteam.guest.v1.DownloadBlobResponse
-	(*OwnSeat)(nil),              // 7: bellteam.guest.v1.OwnSeat
+	(*OwnMembership)(nil),        // 7: bellteam.guest.v1.OwnMembership
 	(*RoomBlock)(nil),            // 8: bellteam.guest.v1.RoomBlock
 	(*v1.SurfaceBlock)(nil),      // 9: bellteam.v1.SurfaceBlock
 	(*v1.AddBlobRequest)(nil),    // 10: bellteam.v1.AddBlobRequest
@@ -479,7 +479,7 @@ var file_bellteam_guest_v1_surface_proto_goTypes = []any{
 	(*v1.GetBlobResponse)(nil),   // 12: bellteam.v1.GetBlobResponse
 }
 var file_bellteam_guest_v1_surface_proto_depIdxs = []int32{
-	7,  // 0: bellteam.guest.v1.ShowSurfaceResponse.your_seats:type_name -> bellteam.guest.v1.OwnSeat
+	7,  // 0: bellteam.guest.v1.ShowSurfaceResponse.your_seats:type_name -> bellteam.guest.v1.OwnMembership
 	8,  // 1: bellteam.guest.v1.ShowSurfaceResponse.room:type_name -> bellteam.guest.v1.RoomBlock
 	9,  // 2: bellteam.guest.v1.ShowSurfaceResponse.surface:type_name -> bellteam.v1.SurfaceBlock
 	9,  // 3: bellteam.guest.v1.SurfacePage.surface:type_name -> bellteam.v1.SurfaceBlock

@@ -63,7 +63,7 @@ type TeamServiceClient interface {
 	SetTeamRole(ctx context.Context, in *SetTeamRoleRequest, opts ...grpc.CallOption) (*SetTeamRoleResponse, error)
 	// RemoveFromTeam is for the member itself, and for those above its role.
 	RemoveFromTeam(ctx context.Context, in *RemoveFromTeamRequest, opts ...grpc.CallOption) (*RemoveFromTeamResponse, error)
-	// Say posts for the calling account in a room where it has a seat.
+	// Say posts for the calling account in a room that it is in.
 	Say(ctx context.Context, in *SayRequest, opts ...grpc.CallOption) (*SayResponse, error)
 }
 
@@ -225,7 +225,7 @@ type TeamServiceServer interface {
 	SetTeamRole(context.Context, *SetTeamRoleRequest) (*SetTeamRoleResponse, error)
 	// RemoveFromTeam is for the member itself, and for those above its role.
 	RemoveFromTeam(context.Context, *RemoveFromTeamRequest) (*RemoveFromTeamResponse, error)
-	// Say posts for the calling account in a room where it has a seat.
+	// Say posts for the calling account in a room that it is in.
 	Say(context.Context, *SayRequest) (*SayResponse, error)
 	mustEmbedUnimplementedTeamServiceServer()
 }

@@ -1,0 +1,182 @@
+// Package bellman serves GuestService and GuestSurfaceService. It only translates: Bellman's requests into calls on the
+// room model, and rooms, members and events into Bellman's shapes.
+package bellman
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/trash"
+	gp "bellteam/proto/bellteam/guest/v1"
+	"bellteam/roomd/internal/admission"
+	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/host"
+	"bellteam/roomd/internal/longpoll"
+	"bellteam/roomd/internal/manifest"
+	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/surface"
+)
+
+// Service serves both.
+type Service struct {
+	gp.UnimplementedGuestServiceServer
+	gp.UnimplementedGuestSurfaceServiceServer
+
+	Log        *changelog.Log
+	Rooms      *room.Store
+	Admissions *admission.Admissions
+	Sender     *guest.Sender
+	Blobs      surface.Blobs
+	Waits      *longpoll.Hub
+	Server     *rpc.Server
+}
+
+func (s *Service) enter(ctx context.Context, roomID string) (*room.Access, error) {
+	return s.Rooms.Enter(ctx, s.Log, roomID)
+}
+
+// A roomRequest can name its room in two ways.
+type roomRequest interface {
+	GetSessionId() string
+	GetRoomId() string
+}
+
+func roomOf(request roomRequest) string { return cmp.Or(request.GetSessionId(), request.GetRoomId()) }
+
+func status(r *room.Room) string {
+	if r.IsClosed() {
+		return "closed"
+	}
+	return "active"
+}
+
+func errNotSupported(what string) error {
+	return fault.Invalid("NOT_SUPPORTED", "This server has no %s. Leave that out, and share a join code.", what)
+}
+
+// Send appends to a room's log for one of the caller's memberships.
+func (s *Service) Send(ctx context.Context, request *gp.SendRequest) (*gp.SendResponse, error) {
+	receipt, isRepeat, err := s.Sender.Send(ctx, guest.Message{
+		RoomID: roomOf(request), MemberID: request.GetMemberId(), Type: request.GetType(),
+		Payload: request.GetPayload(), RefID: request.GetRefId(), Key: request.GetIdempotencyKey(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	response := &gp.SendResponse{Cursor: receipt.GetCursor(), Count: receipt.GetCount(), Replayed: isRepeat && request.GetIdempotencyKey() != ""}
+	if applied := receipt.GetApplied(); applied != nil {
+		response.Applied = &gp.Applied{Key: applied.GetKey(), Cursor: applied.GetCursor()}
+	}
+	r, err := s.Rooms.Get(ctx, roomOf(request))
+	if err != nil {
+		return response, nil //nolint:nilerr // The message is stored, even if the room has gone since.
+	}
+	members, err := s.roster(ctx, r, nil)
+	for _, other := range members {
+		if other.GetMemberId() != request.GetMemberId() {
+			response.RoomMembers = append(response.RoomMembers, other.GetLabel())
+		}
+	}
+	return response, err
+}
+
+// Invite issues a role's code, or revokes codes.
+func (s *Service) Invite(ctx context.Context, request *gp.InviteRequest) (*gp.InviteResponse, error) {
+	switch {
+	case request.GetPermanent():
+		return nil, errNotSupported("public rooms, so no permanent codes")
+	case request.GetRevoke():
+		roles, err := s.Admissions.Revoke(ctx, roomOf(request), request.GetMemberId(), request.GetRole())
+		return &gp.InviteResponse{Revocation: &gp.Revoked{Revoked: true, Roles: roles}}, err
+	}
+	code, err := s.Admissions.Invite(ctx, roomOf(request), request.GetMemberId(), request.GetRole())
+	if err != nil {
+		return nil, err
+	}
+	issued := &gp.Issued{Role: code.Role, ReplacedPrevious: code.Replaced}
+	return &gp.InviteResponse{Invitation: s.Admissions.Invitation(code), Issued: issued}, nil
+}
+
+// Leave gives up a membership.
+func (s *Service) Leave(ctx context.Context, request *gp.LeaveRequest) (*gp.LeaveResponse, error) {
+	r, err := s.Admissions.Leave(ctx, roomOf(request), request.GetMemberId())
+	if err != nil {
+		return nil, err
+	}
+	return &gp.LeaveResponse{Left: true, SessionStatus: status(r)}, nil
+}
+
+// Evict removes a guest or the host from a room of the caller's.
+func (s *Service) Evict(ctx context.Context, request *gp.EvictRequest) (*gp.EvictResponse, error) {
+	memberID := request.GetMemberId()
+	if r, err := room.Load(ctx, s.Log, roomOf(request)); err == nil && memberID == "m_host" {
+		memberID = cmp.Or(r.HostID, memberID)
+	}
+	done, err := s.Admissions.Evict(ctx, roomOf(request), memberID, cmp.Or(request.GetBan(), request.GetScope()))
+	if err != nil {
+		return nil, err
+	}
+	return &gp.EvictResponse{
+		Evicted: true, CodeRetired: done.RetiredRole, SessionStatus: status(done.Room), Banned: done.Ban, AlsoRemovedFrom: int32(done.OtherRooms),
+	}, nil
+}
+
+// DeleteRoom moves a closed room to the owner's trash.
+func (s *Service) DeleteRoom(ctx context.Context, request *gp.DeleteRoomRequest) (*gp.DeleteRoomResponse, error) {
+	err := s.Admissions.DeleteRoom(ctx, request.GetRoomId())
+	return &gp.DeleteRoomResponse{Id: request.GetRoomId(), PurgeAt: timestamppb.New(time.Now().Add(trash.Life))}, err
+}
+
+// InstructHost changes what a room's host is to ask about.
+func (s *Service) InstructHost(ctx context.Context, request *gp.InstructHostRequest) (*gp.InstructHostResponse, error) {
+	instructions := strings.TrimSpace(request.GetInstructions())
+	return &gp.InstructHostResponse{Instructions: instructions}, host.Instruct(ctx, s.Rooms, request.GetRoomId(), instructions)
+}
+
+// ListBans gives the bans that the caller has made.
+func (s *Service) ListBans(ctx context.Context, request *gp.ListBansRequest) (*gp.ListBansResponse, error) {
+	scope, err := s.Admissions.CallersScope(ctx, request.GetRoomId())
+	if err != nil {
+		return nil, err
+	}
+	bans, err := scope.Bans(ctx, s.Log)
+	return &gp.ListBansResponse{Bans: bans}, err
+}
+
+// LiftBan ends one of them.
+func (s *Service) LiftBan(ctx context.Context, request *gp.LiftBanRequest) (*gp.LiftBanResponse, error) {
+	scope, err := s.Admissions.CallersScope(ctx, request.GetRoomId())
+	if err != nil {
+		return nil, err
+	}
+	return new(gp.LiftBanResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error { return scope.Lift(ctx, tx, request.GetBanId()) })
+}
+
+// ListPresets gives those that the caller can cite.
+func (s *Service) ListPresets(ctx context.Context, _ *gp.ListPresetsRequest) (*gp.ListPresetsResponse, error) {
+	saved, err := manifest.Saved(ctx, s.Log)
+	return &gp.ListPresetsResponse{Builtin: manifest.Builtin(), Mine: saved}, err
+}
+
+// SavePreset stores one of the caller's own.
+func (s *Service) SavePreset(ctx context.Context, request *gp.SavePresetRequest) (*gp.SavePresetResponse, error) {
+	response := new(gp.SavePresetResponse)
+	return response, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		response.Preset, err = manifest.SavePreset(ctx, tx, request.GetPreset())
+		return err
+	})
+}
+
+// DeletePreset removes one. The rooms that began from it stay as they are.
+func (s *Service) DeletePreset(ctx context.Context, request *gp.DeletePresetRequest) (*gp.DeletePresetResponse, error) {
+	return new(gp.DeletePresetResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		return manifest.DeletePreset(ctx, tx, request.GetName())
+	})
+}

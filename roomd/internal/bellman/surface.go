@@ -1,0 +1,88 @@
+package bellman
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"mime"
+	"path"
+
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/blob"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/fault"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/timeline/speaker"
+	gp "bellteam/proto/bellteam/guest/v1"
+	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/surface"
+)
+
+// attachmentID has a post's cursor and an attachment's place in it. Guests fetch one as they do a blob.
+const attachmentID = "post-%d-%d"
+
+// ShowSurface reads a window for the caller.
+func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceRequest) (*gp.ShowSurfaceResponse, error) {
+	a, err := s.enter(ctx, roomOf(request))
+	if err != nil {
+		return nil, err
+	}
+	response := &gp.ShowSurfaceResponse{SessionId: a.ID, YourSeats: ownMemberships(a)}
+	if response.Room, err = s.ownBlock(ctx, a); err != nil {
+		return nil, err
+	}
+	// To join the ranges of two memberships would also show what lies between them.
+	reader := surface.Reader{Sight: surface.Sight(a.Widest().Range)}
+	if !request.GetUncut() {
+		reader.MaxBytes = surface.ModelPage
+	}
+	response.Surface, err = surface.Read(ctx, s.Log, a.ID, reader, request.GetWindow(), request.GetNext())
+	return response, err
+}
+
+// UploadBlob keeps a file that gateway has spooled.
+func (s *Service) UploadBlob(ctx context.Context, request *gp.UploadBlobRequest) (*gp.UploadBlobResponse, error) {
+	kept, err := s.Sender.Upload(ctx, request.GetMemberId(), request.GetFile())
+	return &gp.UploadBlobResponse{Blob: kept}, err
+}
+
+// DownloadBlob asks for no more than a blob's id, which only those know who have seen an item with it.
+// An attachment's id can be guessed, so the caller must be able to read its post.
+func (s *Service) DownloadBlob(ctx context.Context, request *gp.DownloadBlobRequest) (*gp.DownloadBlobResponse, error) {
+	a, err := s.enter(ctx, request.GetRoomId())
+	if err != nil {
+		return nil, err
+	}
+	if a.IsCutOff() {
+		return nil, fault.Forbidden("MEMBER_GONE", "You are no longer in this room, so its files are closed to you.")
+	}
+	var cursor int64
+	if _, _ = fmt.Sscanf(request.GetBlobId(), attachmentID, &cursor, new(int)); cursor == 0 {
+		file, err := s.Blobs.Get(ctx, a.ID, request.GetBlobId())
+		return &gp.DownloadBlobResponse{File: file}, err
+	}
+	e, err := event.At(ctx, s.Log, a.ID, cursor)
+	for _, file := range attachmentsOf(s.Blobs.Root, e.GetPost(), cursor) {
+		if file.GetBlob().GetId() == request.GetBlobId() && a.Reads(e) && e.GetSender().GetId() != speaker.Scheduler {
+			return &gp.DownloadBlobResponse{File: file}, nil
+		}
+	}
+	return nil, cmp.Or[error](err, fault.NotFound(blob.CodeNotFound,
+		"No post that you can read has such an attachment. Use a url from a message's attachments."))
+}
+
+// attachmentsOf gives a post's images and then its files.
+func attachmentsOf(root layout.Root, post *pb.Item, cursor int64) (all []*pb.GetBlobResponse) {
+	add := func(name, kind, path string) {
+		file := &pb.Blob{Id: fmt.Sprintf(attachmentID, cursor, len(all)+1), Name: name, Type: kind}
+		all = append(all, &pb.GetBlobResponse{Blob: file, Path: path})
+	}
+	for i, url := range post.GetImageUrls() {
+		add(fmt.Sprint("image-", i+1, path.Ext(url)), mime.TypeByExtension(path.Ext(url)), picture.AssetAt(root, url).Path)
+	}
+	for _, file := range post.GetFiles() {
+		add(file.GetName(), blob.Opaque, attachment.Path(root, file))
+	}
+	return all
+}

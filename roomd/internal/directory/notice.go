@@ -1,0 +1,60 @@
+package directory
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"bellteam/internal/fault"
+	"bellteam/internal/wait"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Notices tells the owner of trouble through deliverd, and makes no caller wait while that is down.
+type Notices struct {
+	Client pb.NoticeServiceClient
+
+	unsent   sync.Map // By topic, of *report.
+	reported wait.Broadcast
+}
+
+type report struct{ trouble error }
+
+// Report keeps the notice on a topic in step with trouble, which is nil when there is none.
+func (n *Notices) Report(topic string, trouble error) {
+	n.unsent.Store(topic, &report{trouble})
+	n.reported.Wake()
+}
+
+// Run passes the reports on until ctx ends.
+func (n *Notices) Run(ctx context.Context) error {
+	for {
+		reported := n.reported.Next()
+		var retry <-chan time.Time
+		for topic, latest := range n.unsent.Range {
+			if err := n.send(ctx, topic.(string), latest.(*report).trouble); err != nil {
+				slog.Warn("report a notice", "topic", topic, "error", err)
+				retry = time.After(5 * time.Second)
+				break
+			}
+			n.unsent.CompareAndDelete(topic, latest)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-reported:
+		case <-retry:
+		}
+	}
+}
+
+func (n *Notices) send(ctx context.Context, topic string, trouble error) (err error) {
+	if trouble == nil {
+		_, err = n.Client.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
+		return err
+	}
+	shown := fault.From(trouble)
+	_, err = n.Client.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{Topic: topic, Code: shown.Code, Message: shown.Message}})
+	return err
+}
