@@ -10,8 +10,6 @@ const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile:
 export default defineConfig({
   testDir: "tests",
   workers: 2, // Each has a server of its own.
-  // Chromium has races of its own. A test that passes only the second time is listed as flaky.
-  retries: 1,
   forbidOnly: true,
   reporter: "list",
   // Tests wait for conditions, so long deadlines cost nothing unless one fails.

@@ -13,7 +13,7 @@ test.use({
 });
 
 /** What the test sees of the service worker's scope. */
-declare const self: EventTarget & { registration: ServiceWorkerRegistration; seen?: Notification };
+declare const self: EventTarget & { registration: ServiceWorkerRegistration; shown?: Notification[] };
 declare const NotificationEvent: new (type: string, init: { notification?: Notification }) => Event;
 
 test("a browser subscribes, shows a push, and a tap opens its conversation @desk", async ({
@@ -45,27 +45,35 @@ test("a browser subscribes, shows a push, and a tap opens its conversation @desk
   await expect(page.getByText("This browser", { exact: true })).toBeVisible();
 
   const [worker, devtools] = [await started, await context.newCDPSession(page)];
-  const registered = new Promise<string>((resolve) =>
-    devtools.on(
-      "ServiceWorker.workerRegistrationUpdated",
-      ({ registrations: [first] }) => first && resolve(first.registrationId),
-    ),
+  // A push needs a worker that has been activated.
+  const activated = new Promise<string>((resolve) =>
+    devtools.on("ServiceWorker.workerVersionUpdated", ({ versions }) => {
+      const ours = versions.find(({ scriptURL, status }) => scriptURL === worker.url() && status === "activated");
+      if (ours) resolve(ours.registrationId);
+    }),
   );
   await devtools.send("ServiceWorker.enable");
+  const registrationId = await activated;
+
+  // Chromium stores a notification before it shows it, and getNotifications() deletes any that is stored but not shown.
+  // Polling would therefore destroy it now and then, so the list is read only once showNotification() has finished.
+  await worker.evaluate(() => {
+    const { registration } = self;
+    const show = registration.showNotification.bind(registration);
+    registration.showNotification = async (...parameters) => {
+      await show(...parameters);
+      self.shown = await registration.getNotifications();
+    };
+  });
   const data = JSON.stringify({ title: "Research", body: "New reply", kind: "reply", id: "m1", path: bot.url });
-  const shown = () =>
-    worker.evaluate(async () => {
-      self.seen ??= (await self.registration.getNotifications())[0];
-      return self.seen && `${self.seen.title}: ${self.seen.body}`;
-    });
-  // Chromium can drop a push that comes as the worker starts, or a notification that is listed before it is on screen.
-  await expect(async () => {
-    await devtools.send("ServiceWorker.deliverPushMessage", { origin, registrationId: await registered, data });
-    await expect.poll(shown, { timeout: 3000 }).toBe("Research: New reply");
-  }).toPass({ timeout: 60_000 });
+  await devtools.send("ServiceWorker.deliverPushMessage", { origin, registrationId, data });
+  await expect
+    .poll(() => worker.evaluate(() => self.shown?.map(({ title, body }) => `${title}: ${body}`)))
+    .toEqual(["Research: New reply"]);
+
   await (await context.newPage()).goto(`${origin}/api/session`); // The newest tab is not the app.
   await worker.evaluate(() => {
-    const notification = self.seen;
+    const notification = self.shown?.[0];
     // Only a real tap may prolong the worker's life or take the focus.
     const waitUntil = (work: Promise<unknown>) => work.catch(() => {});
     self.dispatchEvent(Object.assign(new NotificationEvent("notificationclick", { notification }), { waitUntil }));
