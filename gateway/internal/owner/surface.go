@@ -51,6 +51,7 @@ func (a *api) surfaceRoutes() []route.Route {
 		route.Raw("POST /api/rooms/{roomId}/blobs", upload).
 			Doc("Keep a file for items to name. The body is its bytes.").
 			Query("name", "The file's name.").
+			TakesMedia("application/octet-stream").
 			Status(http.StatusCreated).
 			Returns(new(pb.BlobReceipt)),
 		route.Write("GET /api/rooms/{roomId}/blobs/{blobId}", download).

@@ -1,23 +1,32 @@
-interface Options {
-  headers: Record<string, string>;
-  signal?: AbortSignal;
-  onProgress?: (share: number) => void;
+export interface Attachments {
+  images: Blob[];
+  files: File[];
+  /** Hears how much has gone, from 0 to 1. */
+  onProgress: (share: number) => void;
 }
 
-/** Posts a form as fetch would, which cannot tell how far it has got. */
-export function upload(url: string, form: FormData, { headers, signal, onProgress }: Options): Promise<Response> {
+/** Sends a request's JSON and its attachments as one form. It does not use fetch, which cannot report progress. */
+export async function upload(request: Request, attachments: Attachments, signal?: AbortSignal): Promise<Response> {
+  const { images, files, onProgress } = attachments;
+  const form = new FormData();
+  form.append("body", await request.text());
+  for (const image of images) form.append("images", image);
+  for (const file of files) form.append("files", file);
+  request.headers.delete("Content-Type");
+  signal?.throwIfAborted();
+
   return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", url);
-    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
-    request.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
-    request.onerror = request.onabort = () => reject(new Error("The upload was cut off."));
-    request.onload = () => {
-      const { status, statusText, responseText } = request;
-      const type = request.getResponseHeader("Content-Type") ?? "";
+    const xhr = new XMLHttpRequest();
+    xhr.open(request.method, request.url);
+    for (const [name, value] of request.headers) xhr.setRequestHeader(name, value);
+    xhr.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    xhr.onerror = xhr.onabort = () => reject(new Error("The upload was cut off."));
+    xhr.onload = () => {
+      const { status, statusText, responseText } = xhr;
+      const type = xhr.getResponseHeader("Content-Type") ?? "";
       resolve(new Response(responseText || null, { status, statusText, headers: { "Content-Type": type } }));
     };
-    signal?.addEventListener("abort", () => request.abort());
-    request.send(form);
+    signal?.addEventListener("abort", () => xhr.abort());
+    xhr.send(form);
   });
 }

@@ -1,7 +1,9 @@
+import type { Item } from "../api/schema";
+
 /** What the server announces. */
 export interface Events {
   /** A new or changed timeline item. */
-  item: { kind: string; id: string; item: unknown };
+  item: { kind: string; id: string; item: Item };
   /** More of the text that a bot is writing. */
   delta: { botId: string; text: string };
   /** Something should be read again. */

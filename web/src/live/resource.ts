@@ -2,6 +2,7 @@ import { batch, effect, signal, type ReadonlySignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import { asFault, isPassing, type Fault } from "../api/fault";
+import type { OptionsArgument, Route } from "../api/routes";
 import { coalesced } from "../lib/async";
 import { on } from "./events";
 
@@ -21,26 +22,29 @@ export interface Freshness {
   every?: number;
 }
 
+type Get = Route<"get">;
+
 /** A resource that the whole app shares. */
-export function resource<T>(url: string, freshness: Freshness = {}): Resource<T> {
-  const shared = create<T>(url);
-  keepFresh(shared, freshness);
+export function resource<R extends Get>(route: R, ...options: OptionsArgument<"get", R, Freshness>) {
+  const shared = create(() => api.get(route, ...(options as OptionsArgument<"get", R>)));
+  keepFresh(shared, options[0]);
   return shared;
 }
 
-/** A resource that lives as long as its component. */
-export function useResource<T>(url: string, freshness: Freshness = {}): Resource<T> {
-  const own = useMemo(() => create<T>(url), [url]);
-  useEffect(() => keepFresh(own, freshness), [own]);
+/** A resource that lives as long as its component. It starts afresh when the route or its values change. */
+export function useResource<R extends Get>(route: R, ...options: OptionsArgument<"get", R, Freshness>) {
+  const read = () => api.get(route, ...(options as OptionsArgument<"get", R>));
+  const own = useMemo(() => create(read), [route, JSON.stringify(options)]);
+  useEffect(() => keepFresh(own, options[0]), [own]);
   return own;
 }
 
-function create<T>(url: string): Resource<T> {
+function create<T>(read: () => Promise<T>): Resource<T> {
   const data = signal<T>();
   const fault = signal<Fault>();
   const reload = coalesced(async () => {
     try {
-      const answer = await api.get<T>(url);
+      const answer = await read();
       batch(() => {
         data.value = answer;
         fault.value = undefined;
@@ -63,7 +67,7 @@ export function retryWhilePassing(fault: ReadonlySignal<Fault | undefined>, read
   });
 }
 
-function keepFresh({ fault, reload }: Resource<unknown>, { changes = [], every }: Freshness): () => void {
+function keepFresh({ fault, reload }: Resource<unknown>, { changes = [], every }: Freshness = {}): () => void {
   const stops = [
     retryWhilePassing(fault, reload),
     on("resync", () => void reload()),

@@ -1,9 +1,9 @@
 import "./bots.css";
 import { SquareTerminal } from "lucide-preact";
 import { useMemo } from "preact/hooks";
-import { path } from "../../api/client";
 import type { BotSummary, Item } from "../../api/schema";
 import { NotFound } from "../../app/Welcome";
+import { address } from "../../lib/address";
 import { Avatar } from "../../ui/Avatar";
 import { IconButton } from "../../ui/Button";
 import { Empty, Loaded } from "../../ui/states";
@@ -29,7 +29,7 @@ function author(item: Item): string {
 }
 
 export function BotConversation({ id }: { id: string }) {
-  const timeline = useTimeline<Item>({ kind: "bots", id }, unsettled);
+  const timeline = useTimeline({ kind: "bots", id }, unsettled);
   const bot = botById(id);
   return bot ? (
     <Chat bot={bot} timeline={timeline} />
@@ -46,7 +46,7 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
   const header = (
     <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={presenceText[presence]}>
       {bot.working && <StopButton botId={bot.id} />}
-      <IconButton icon={SquareTerminal} label={t.screen} href={path`/bots/${bot.id}/screen`} />
+      <IconButton icon={SquareTerminal} label={t.screen} href={address`/bots/${bot.id}/screen`} />
     </ConversationHeader>
   );
   return (

@@ -1,8 +1,8 @@
 import { RotateCw } from "lucide-preact";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { GetMessageResponse, Item } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Item } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
 import { CardView } from "../cards/CardView";
@@ -65,13 +65,13 @@ function Trouble({ item }: { item: Item }) {
     // A refused message is also back in the box, and must not go twice.
     const draft = draftOf({ kind: "bots", id });
     if (draft.problem.value?.refused && draft.text.value === item.message) draft.take();
-    const url = path`/api/bots/${id}/messages/${item.id}`;
+    const path = { botId: id, messageId: item.id };
     try {
-      await api.post(`${url}/resend`);
+      await api.post("/api/bots/{botId}/messages/{messageId}/resend", { path });
     } finally {
       await timeline?.sync();
     }
-    const { item: resent } = await api.get<GetMessageResponse>(url);
+    const { item: resent } = await api.get("/api/bots/{botId}/messages/{messageId}", { path });
     if (resent) timeline?.accept(resent);
   }
 

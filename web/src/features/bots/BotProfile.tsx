@@ -6,14 +6,13 @@ import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
-import { conversationApi } from "../conversation/conversation";
 import { Profile } from "../details/Profile";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";
 import { t } from "./profileText";
 import { botById, bots, faceOf, presenceOf } from "./store";
 
-export function BotProfile({ conversation }: DetailsProps) {
+export function BotProfile({ conversation }: ConversationProps) {
   const bot = botById(conversation.id);
   if (!bot) return null;
   const facts = (["role", "profileText", "personality", "speechStyle"] as const).map((key): [string, string] => [
@@ -30,20 +29,21 @@ export function BotProfile({ conversation }: DetailsProps) {
   );
 }
 
-export function BotActions({ conversation }: DetailsProps) {
+export function BotActions({ conversation }: ConversationProps) {
   const name = botById(conversation.id)?.name;
   if (name === undefined) return null;
+  const path = { botId: conversation.id };
 
   const restart = async () => {
     if (!(await confirm({ title: t.restartTitle(name), text: t.restartText, action: t.restart }))) return;
-    await api.post(`${conversationApi(conversation)}/restart`);
+    await api.post("/api/bots/{botId}/restart", { path });
     toast(t.restarting);
   };
 
   const remove = async () => {
     if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
       return;
-    await api.delete(conversationApi(conversation));
+    await api.delete("/api/bots/{botId}", { path });
     navigate("/", { replace: true });
     toast(t.deleted(name));
     await bots.reload();

@@ -1,19 +1,18 @@
 import { Moon } from "lucide-preact";
-import type { GetBotResponse, GetBotScreenResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Explanation } from "../../ui/Explanation";
 import { Alert, Badge, Empty, Loaded } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
-import { conversationApi } from "../conversation/conversation";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";
 import { t } from "./profileText";
 import { t as words } from "./text";
 
-export function BotScreen({ conversation }: DetailsProps) {
-  const url = conversationApi(conversation);
-  const view = useResource<GetBotScreenResponse>(`${url}/screen`, { every: 2000 });
-  const bot = useResource<GetBotResponse>(`${url}?avatar=omit`, { changes: ["bots"] }).data.value?.bot;
+export function BotScreen({ conversation }: ConversationProps) {
+  const path = { botId: conversation.id };
+  const view = useResource("/api/bots/{botId}/screen", { path, every: 2000 });
+  const profile = useResource("/api/bots/{botId}", { path, query: { avatar: "omit" }, changes: ["bots"] });
+  const bot = profile.data.value?.bot;
   return (
     <Loaded from={view}>
       {({ online, screen }) => (

@@ -1,24 +1,25 @@
 import { api } from "../../api/client";
-import type { UpdateBotResponse } from "../../api/schema";
 import { goUp } from "../../app/router";
 import { Loading } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
-import { conversationApi } from "../conversation/conversation";
 import { detailsUrl } from "../details/DetailsButton";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { CharacterSheets } from "../sheets/CharacterSheets";
 import { BotForm, type BotFields } from "./BotForm";
 import { t } from "./profileText";
 import { botById, bots, faceOf } from "./store";
 
-export function EditBot({ conversation }: DetailsProps) {
+export function EditBot({ conversation }: ConversationProps) {
   const bot = botById(conversation.id);
   if (!bot) return <Loading />;
+  const path = { botId: bot.id };
 
-  async function save(edits: Partial<BotFields>) {
-    const touched = Object.keys(edits).length > 0;
-    const result = touched ? await api.patch<UpdateBotResponse>(conversationApi(conversation), edits) : undefined;
+  async function save({ permissions, ...edits }: Partial<BotFields>) {
+    // Only a new bot is offered the default.
+    const body = permissions && permissions !== "default" ? { ...edits, permissions } : edits;
+    const touched = Object.keys(body).length > 0;
+    const result = touched ? await api.patch("/api/bots/{botId}", { path, body }) : undefined;
     await bots.reload();
     toast(result?.applying ? t.applying : common.saved);
     goUp(detailsUrl(conversation));

@@ -1,7 +1,7 @@
 import { GitBranch } from "lucide-preact";
-import { api, path } from "../../api/client";
-import type { CreateBotResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { BackButton, Pane } from "../../ui/Pane";
 import { t as history } from "../history/text";
@@ -13,21 +13,21 @@ import { t } from "./text";
 const COLORS = ["indigo", "rose", "violet"];
 
 export function NewBot() {
-  const team = bots.data.value?.bots ?? [];
+  const existing = bots.data.value?.bots ?? [];
   const blank: BotFields = {
     ...{ name: "", position: "", role: "", avatar: "", profileText: "", personality: "", speechStyle: "" },
     ...{ model: "", reasoningEffort: "", permissions: "default" },
-    color: COLORS[team.length % COLORS.length] ?? "",
-    // A CLI that the team already uses is one that is signed in.
-    harness: team[0]?.harness ?? "claude",
+    color: COLORS[existing.length % COLORS.length] ?? "",
+    // A CLI that a bot already uses is one that is signed in.
+    harness: existing[0]?.harness ?? "claude",
   };
 
   async function create(edits: Partial<BotFields>) {
     const { permissions, ...fields } = { ...blank, ...edits };
     const body = permissions === "default" ? fields : { ...fields, permissions };
-    const { bot } = await api.post<CreateBotResponse>("/api/bots", body);
+    const { bot } = await api.post("/api/bots", { body });
     await bots.reload();
-    navigate(path`/bots/${bot?.id ?? ""}`, { replace: true });
+    navigate(address`/bots/${bot?.id ?? ""}`, { replace: true });
   }
 
   const clone = (

@@ -1,10 +1,10 @@
-import { path } from "../../api/client";
-import type { BotSummary, ListBotsResponse } from "../../api/schema";
+import type { BotSummary } from "../../api/schema";
+import { address } from "../../lib/address";
 import { on } from "../../live/events";
 import { resource } from "../../live/resource";
 import { avatarSrc, type Face, type Presence } from "../../ui/Avatar";
 
-export const bots = resource<ListBotsResponse>("/api/bots?avatar=omit", { changes: ["bots", "cards"] });
+export const bots = resource("/api/bots", { query: { avatar: "omit" }, changes: ["bots", "cards"] });
 
 on("item", ({ kind }) => kind === "bots" && void bots.reload());
 
@@ -13,7 +13,7 @@ export const botById = (id: string) => bots.data.value?.bots.find((bot) => bot.i
 export const faceOf = ({ id, name, color, avatarVersion }: BotSummary): Face => ({
   name,
   color,
-  src: avatarSrc(path`/api/bots/${id}`, avatarVersion),
+  src: avatarSrc(address`/api/bots/${id}`, avatarVersion),
 });
 
 export const presenceOf = (bot: BotSummary): Presence => (bot.working ? "working" : bot.online ? "idle" : "offline");

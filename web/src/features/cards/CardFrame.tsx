@@ -1,7 +1,16 @@
 import "./cards.css";
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import type { AnswerCardRequest, Card } from "../../api/schema";
 import { Time } from "../conversation/Message";
+
+/** What the view of each kind of card is given. */
+export interface CardProps {
+  card: Card;
+  answer: (body: AnswerCardRequest) => Promise<void>;
+  /** For a card that has been closed by another route. */
+  reread: () => Promise<void>;
+}
 
 interface Props {
   icon: LucideIcon;

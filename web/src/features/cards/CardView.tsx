@@ -1,20 +1,13 @@
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { AnswerCardResponse, Card, GetCardResponse } from "../../api/schema";
+import { api } from "../../api/client";
+import type { AnswerCardRequest, Card } from "../../api/schema";
 import { LoopBrakeCard } from "../control/LoopBrakeCard";
 import { GuestRequestCard } from "../guests/GuestRequestCard";
 import { ApprovalCard } from "./ApprovalCard";
+import type { CardProps } from "./CardFrame";
 import { QuestionCard } from "./QuestionCard";
 import { SecretCard } from "./SecretCard";
-
-export interface CardProps {
-  card: Card;
-  /** Posts the body of an answer. */
-  answer: (body: object) => Promise<void>;
-  /** For a card that has been closed by another route. */
-  reread: () => Promise<void>;
-}
 
 const views: Partial<Record<string, ComponentType<CardProps>>> = {
   approval: ApprovalCard,
@@ -28,9 +21,12 @@ const views: Partial<Record<string, ComponentType<CardProps>>> = {
 export function CardView({ card }: { card: Card }) {
   // The card closes on the server's answer, without waiting for the event that says the same.
   const [answered, setAnswered] = useState<Card>();
-  const answer = async (body: object) =>
-    setAnswered((await api.post<AnswerCardResponse>(path`/api/cards/${card.id}/answer`, { ...body, via: "web" })).card);
-  const reread = async () => setAnswered((await api.get<GetCardResponse>(path`/api/cards/${card.id}`)).card);
+  const path = { cardId: card.id };
+  async function answer(body: AnswerCardRequest) {
+    const response = await api.post("/api/cards/{cardId}/answer", { path, body: { ...body, via: "web" } });
+    setAnswered(response.card);
+  }
+  const reread = async () => setAnswered((await api.get("/api/cards/{cardId}", { path })).card);
   const View = views[card.kind ?? ""] ?? ApprovalCard;
   return <View card={card.status === "open" ? (answered ?? card) : card} answer={answer} reread={reread} />;
 }

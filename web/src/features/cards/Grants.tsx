@@ -1,20 +1,17 @@
-import { api, path } from "../../api/client";
-import type { GetBotResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { useResource } from "../../live/resource";
 import { SwitchField } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { toastFault } from "../../ui/toast";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
-export function Grants({ conversation: { id } }: DetailsProps) {
-  const saved = useResource<GetBotResponse>(path`/api/bots/${id}?avatar=omit`, { changes: ["bots"] });
+export function Grants({ conversation: { id } }: ConversationProps) {
+  const path = { botId: id };
+  const saved = useResource("/api/bots/{botId}", { path, query: { avatar: "omit" }, changes: ["bots"] });
   const save = (userRules: boolean) =>
-    void api
-      .put(path`/api/bots/${id}/grants`, { userRules })
-      .catch(toastFault)
-      .then(saved.reload);
+    void api.put("/api/bots/{botId}/grants", { path, body: { userRules } }).catch(toastFault).then(saved.reload);
   return (
     <Loaded from={saved}>
       {({ bot }) => (

@@ -3,8 +3,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../../ui/Button";
 import { Form, TextField } from "../../ui/form";
 import { Badge } from "../../ui/states";
-import { CardFrame } from "./CardFrame";
-import type { CardProps } from "./CardView";
+import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 
 export function QuestionCard({ card, answer }: CardProps) {

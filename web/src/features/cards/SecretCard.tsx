@@ -1,11 +1,10 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Button } from "../../ui/Button";
 import { Field, Form } from "../../ui/form";
 import { Badge } from "../../ui/states";
-import { CardFrame } from "./CardFrame";
-import type { CardProps } from "./CardView";
+import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 
 export function SecretCard({ card, reread }: CardProps) {
@@ -33,10 +32,11 @@ export function SecretCard({ card, reread }: CardProps) {
 /** The value lives only here, so it is gone from the page once the card has closed. */
 function SecretForm({ card, reread }: Pick<CardProps, "card" | "reread">) {
   const [value, setValue] = useState("");
-  const request = path`/api/secret-requests/${card.id}`;
-  const decline = <Button onClick={() => api.post(`${request}/cancel`, {}).then(reread)}>{t.decline}</Button>;
+  const path = { requestId: card.id };
+  const submit = () => api.post("/api/secret-requests/{requestId}/submit", { path, body: { value } }).then(reread);
+  const decline = () => api.post("/api/secret-requests/{requestId}/cancel", { path }).then(reread);
   return (
-    <Form onSubmit={() => api.post(`${request}/submit`, { value }).then(reread)} actions={decline}>
+    <Form onSubmit={submit} actions={<Button onClick={decline}>{t.decline}</Button>}>
       <Field label={card.title} hint={t.secretHint}>
         {(control) => (
           // A password field would drop a private key's line breaks, and have the browser offer to keep it.

@@ -1,5 +1,4 @@
-import type { ListCardsResponse } from "../../api/schema";
 import { resource } from "../../live/resource";
 
 /** Every card that waits for the owner, oldest first. */
-export const openCards = resource<ListCardsResponse>("/api/cards", { changes: ["cards"] });
+export const openCards = resource("/api/cards", { changes: ["cards"] });

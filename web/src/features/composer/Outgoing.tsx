@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { Button } from "../../ui/Button";
 import type { Conversation } from "../conversation/conversation";
-import type { ConversationItem } from "../conversation/ConversationView";
+import type { ConversationItem } from "../conversation/timeline";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
 import { Message } from "../conversation/Message";
 import { t as words } from "../conversation/text";

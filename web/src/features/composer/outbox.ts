@@ -4,7 +4,7 @@ import { asFault, Fault, isPassing } from "../../api/fault";
 import { backoff } from "../../lib/async";
 import { randomKey } from "../../lib/browser";
 import { on } from "../../live/events";
-import { conversationApi, perConversation, type Conversation } from "../conversation/conversation";
+import { perConversation, type Conversation } from "../conversation/conversation";
 import { hasAny } from "./attachment";
 import { draftOf, type Content } from "./draft";
 import { shelf } from "./shelf";
@@ -62,13 +62,20 @@ class Outbox {
   }
 
   private async deliver(send: Send): Promise<void> {
-    const body = bodyOf(send);
+    checkSize(send);
+    const { conversation, key, text, images, files, fields } = send;
     const onProgress = (share: number) => (this.progress.value = share);
+    const request = {
+      path: conversation,
+      header: { "Idempotency-Key": key },
+      body: { ...fields, via: "web", message: text } as const,
+      attachments: hasAny(send) ? { images, files, onProgress } : undefined,
+    };
     for (let failures = 0; this.holds(send); failures++) {
       const { signal } = (this.attempt = new AbortController());
       onProgress(0);
       try {
-        await api.post(`${conversationApi(send.conversation)}/messages`, body, { key: send.key, signal, onProgress });
+        await api.post("/api/{kind}/{id}/messages", { ...request, signal });
         return;
       } catch (error) {
         if (signal.aborted || isKept(asFault(error))) return;
@@ -117,17 +124,9 @@ function nextChance(ms: number): Promise<void> {
   });
 }
 
-function bodyOf(send: Send): object {
-  const { text, images, files, fields } = send;
-  // The server would hang up in mid upload, which looks like a broken connection and would be retried for ever.
+/** The server would hang up in mid upload, which looks like a broken connection and would be retried for ever. */
+function checkSize({ text, images, files }: Send): void {
   const parts = [text, ...images, ...files];
   if (new Blob(parts).size + PART_HEADER * parts.length > LARGEST_SEND)
     throw new Fault("REQUEST_TOO_LARGE", t.tooLarge);
-  const body = { ...fields, via: "web", message: text };
-  if (!hasAny(send)) return body;
-  const form = new FormData();
-  form.append("body", JSON.stringify(body));
-  for (const image of images) form.append("images", image);
-  for (const file of files) form.append("files", file);
-  return form;
 }

@@ -1,11 +1,5 @@
-import { path } from "../../api/client";
 import { explain } from "../../api/fault";
-import type {
-  GetControlResponse,
-  ListQueueResponse,
-  ListWaitingCommandsResponse,
-  WaitingCommand,
-} from "../../api/schema";
+import type { GetControlResponse, ListQueueResponse, WaitingCommand } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
@@ -59,8 +53,8 @@ function Limits({ saved }: { saved: GetControlResponse }) {
 }
 
 function Waiting() {
-  const queue = useResource<ListQueueResponse>("/api/queue", { changes: ["bots"] });
-  const held = useResource<ListWaitingCommandsResponse>("/api/schedules/waiting", { changes: ["schedules"] });
+  const queue = useResource("/api/queue", { changes: ["bots"] });
+  const held = useResource("/api/schedules/waiting", { changes: ["schedules"] });
   const commands = held.data.value?.commands ?? [];
   const messages = ({ items }: ListQueueResponse) => {
     const queued = items.filter((item) => item.status === "queued");
@@ -91,7 +85,7 @@ function HeldCommand({ command: { botId, scheduleId, title, run } }: { command: 
       title={`${t.commandOf(botById(botId)?.displayName ?? botId)}: ${title}`}
       detail={explain({ code: run?.reason ?? "", message: run?.reasonMessage })}
     >
-      <CancelRunButton scheduleUrl={path`/api/bots/${botId}/schedules/${scheduleId}`} runId={run?.id ?? ""} />
+      <CancelRunButton kind="bots" id={botId} scheduleId={scheduleId} runId={run?.id ?? ""} />
     </Row>
   );
 }

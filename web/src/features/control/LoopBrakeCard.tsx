@@ -2,8 +2,7 @@ import { Play, Repeat, X } from "lucide-preact";
 import { Button } from "../../ui/Button";
 import { Badge } from "../../ui/states";
 import { botById } from "../bots/store";
-import { CardFrame } from "../cards/CardFrame";
-import type { CardProps } from "../cards/CardView";
+import { CardFrame, type CardProps } from "../cards/CardFrame";
 import { guestNames, isGuest } from "../guests/names";
 import { t } from "./text";
 

@@ -1,6 +1,7 @@
 import { RotateCw, Square, X } from "lucide-preact";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Button } from "../../ui/Button";
+import type { SchedulePath } from "../conversation/conversation";
 import { t } from "./text";
 
 /** One seat of a bot, by its id or by a room in which it works. With neither, all of them. */
@@ -10,8 +11,8 @@ interface Seats {
   roomId?: string;
 }
 
-const stop = ({ botId, seatId = "", roomId = "" }: Seats) =>
-  api.post(path`/api/bots/${botId}/stop?seatId=${seatId}&roomId=${roomId}`);
+const stop = ({ botId, seatId, roomId }: Seats) =>
+  api.post("/api/bots/{botId}/stop", { path: { botId }, query: { seatId, roomId } });
 
 export function StopButton(seats: Seats) {
   return (
@@ -23,7 +24,10 @@ export function StopButton(seats: Seats) {
 
 /** A restart waits for the turn to end, which a stuck one never does. */
 export function StopAndRestartButton({ botId, seatId }: { botId: string; seatId: string }) {
-  const restart = () => api.post(path`/api/bots/${botId}/restart?seatId=${seatId}`).then(() => stop({ botId, seatId }));
+  async function restart() {
+    await api.post("/api/bots/{botId}/restart", { path: { botId }, query: { seatId } });
+    await stop({ botId, seatId });
+  }
   return (
     <Button small icon={RotateCw} onClick={restart}>
       {t.restart}
@@ -32,11 +36,11 @@ export function StopAndRestartButton({ botId, seatId }: { botId: string; seatId:
 }
 
 export function CancelButton({ deliveryId }: { deliveryId: string }) {
-  return <Cancel onClick={() => api.delete(path`/api/queue/${deliveryId}`)} />;
+  return <Cancel onClick={() => api.delete("/api/queue/{deliveryId}", { path: { deliveryId } })} />;
 }
 
-export function CancelRunButton({ scheduleUrl, runId }: { scheduleUrl: string; runId: string }) {
-  return <Cancel onClick={() => api.post(scheduleUrl + path`/runs/${runId}/cancel`)} />;
+export function CancelRunButton(path: SchedulePath & { runId: string }) {
+  return <Cancel onClick={() => api.post("/api/{kind}/{id}/schedules/{scheduleId}/runs/{runId}/cancel", { path })} />;
 }
 
 function Cancel({ onClick }: { onClick: () => Promise<unknown> }) {

@@ -13,11 +13,7 @@ import { Edge } from "./Edge";
 import { Rows, type RowProps } from "./Rows";
 import { useScrollKeeper, type ScrollKeeper } from "./scroll";
 import { t } from "./text";
-import type { Timeline, TimelineItem } from "./timeline";
-
-export interface ConversationItem extends TimelineItem {
-  message: string;
-}
+import type { ConversationItem, Timeline } from "./timeline";
 
 interface Props<T extends ConversationItem> {
   conversation: Conversation;

@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
-import { path } from "../../api/client";
 import { hash, navigate, pathname } from "../../app/router";
+import { address } from "../../lib/address";
 
 /** A chat with one bot, or a room. */
 export interface Conversation {
@@ -8,11 +8,18 @@ export interface Conversation {
   id: string;
 }
 
+export interface ConversationProps {
+  conversation: Conversation;
+}
+
+/** Names one of a conversation's schedules in a route. */
+export type SchedulePath = Conversation & { scheduleId: string };
+
 /** Its address in the app, which also serves as its key. */
-export const conversationUrl = ({ kind, id }: Conversation) => path`/${kind}/${id}`;
+export const conversationUrl = ({ kind, id }: Conversation) => address`/${kind}/${id}`;
 
 /** The address of one message in its context. */
-export const messageUrl = (conversation: Conversation, id: string) => conversationUrl(conversation) + path`#m-${id}`;
+export const messageUrl = (conversation: Conversation, id: string) => conversationUrl(conversation) + address`#m-${id}`;
 
 const sought = signal<{ home: string; id: string }>();
 
@@ -32,8 +39,6 @@ export function leaveSought(): void {
   navigate(pathname.value, { replace: true });
   sought.value = undefined;
 }
-
-export const conversationApi = (conversation: Conversation) => `/api${conversationUrl(conversation)}`;
 
 export const isOpen = (conversation: Conversation) =>
   `${pathname.value}/`.startsWith(`${conversationUrl(conversation)}/`);

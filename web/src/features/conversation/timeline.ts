@@ -8,6 +8,10 @@ export interface TimelineItem {
   sequence: number;
 }
 
+export interface ConversationItem extends TimelineItem {
+  message: string;
+}
+
 export interface Page<T> {
   items: T[];
   has_more: boolean;

@@ -1,17 +1,15 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
+import type { Item } from "../../api/schema";
 import { on } from "../../live/events";
 import { retryWhilePassing } from "../../live/resource";
-import { conversationApi, conversationUrl, soughtMessage, type Conversation } from "./conversation";
-import { Timeline, type Page, type PageQuery, type TimelineItem } from "./timeline";
+import { conversationUrl, soughtMessage, type Conversation } from "./conversation";
+import { Timeline, type PageQuery } from "./timeline";
 
 /** A conversation's timeline, kept current while the component is shown. */
-export function useTimeline<T extends TimelineItem>(conversation: Conversation, unsettled: (item: T) => boolean) {
+export function useTimeline(conversation: Conversation, unsettled: (item: Item) => boolean) {
   const timeline = useMemo(() => {
-    const fetchPage = (query: PageQuery) => {
-      const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
-      return api.get<Page<T>>(`${conversationApi(conversation)}/messages?${new URLSearchParams(given)}`);
-    };
+    const fetchPage = (query: PageQuery) => api.get("/api/{kind}/{id}/messages", { path: conversation, query });
     return new Timeline(fetchPage, unsettled, soughtMessage());
   }, [conversationUrl(conversation)]);
 
@@ -20,7 +18,7 @@ export function useTimeline<T extends TimelineItem>(conversation: Conversation, 
       retryWhilePassing(timeline.fault, timeline.sync),
       on("resync", () => void timeline.sync()),
       on("item", ({ kind, id, item }) => {
-        if (kind === conversation.kind && id === conversation.id) timeline.accept(item as T);
+        if (kind === conversation.kind && id === conversation.id) timeline.accept(item);
       }),
     ];
     void timeline.sync();

@@ -2,7 +2,7 @@ import { Download, X } from "lucide-preact";
 import { wide } from "../../lib/viewport";
 import { IconButton } from "../../ui/Button";
 import { BackButton, Group, Pane, Row } from "../../ui/Pane";
-import { conversationApi, conversationUrl, type Conversation } from "../conversation/conversation";
+import { conversationUrl, type Conversation } from "../conversation/conversation";
 import { detailsUrl, hideDetails } from "./DetailsButton";
 import { detailsSections, overviews } from "./sections";
 import { t } from "./text";
@@ -32,12 +32,7 @@ export function Details({ conversation, section }: { conversation: Conversation;
         {sections.map(({ id, icon, title }) => (
           <Row icon={icon} title={title()} href={`${url}/${id}`} />
         ))}
-        <Row
-          icon={Download}
-          title={t.export}
-          href={`${conversationApi(conversation)}/export`}
-          download={`${conversation.id}.json`}
-        />
+        <Row icon={Download} title={t.export} href={`/api${url}/export`} download={`${conversation.id}.json`} />
       </Group>
       {overview && <overview.Actions conversation={conversation} />}
     </Pane>

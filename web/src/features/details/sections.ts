@@ -17,7 +17,7 @@ import { lazy } from "../../ui/lazy";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import { t as cards } from "../cards/text";
-import type { Conversation } from "../conversation/conversation";
+import type { Conversation, ConversationProps } from "../conversation/conversation";
 import { t as history } from "../history/text";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
@@ -28,13 +28,9 @@ import { surfaceName } from "../surface/SurfaceButton";
 import { t as seats } from "../seats/text";
 import { t as usage } from "../usage/text";
 
-export interface DetailsProps {
-  conversation: Conversation;
-}
-
 /** The top and the bottom of a conversation's details. The sections are listed between them. */
 export const overviews: Partial<
-  Record<Conversation["kind"], { Profile: ComponentType<DetailsProps>; Actions: ComponentType<DetailsProps> }>
+  Record<Conversation["kind"], { Profile: ComponentType<ConversationProps>; Actions: ComponentType<ConversationProps> }>
 > = {
   bots: { Profile: BotProfile, Actions: BotActions },
   rooms: { Profile: RoomProfile, Actions: RoomActions },
@@ -47,7 +43,7 @@ export interface DetailsSection {
   icon: LucideIcon;
   title: () => string;
   /** Only the content: the pane has the header and scrolls. */
-  View: ComponentType<DetailsProps>;
+  View: ComponentType<ConversationProps>;
   /** It takes the whole pane. */
   fill?: boolean;
 }

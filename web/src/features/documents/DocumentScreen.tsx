@@ -1,9 +1,9 @@
 import "./documents.css";
 import { FileQuestion, History as HistoryIcon, Pencil, Plus, Trash2 } from "lucide-preact";
-import { api, path } from "../../api/client";
-import type { Document, GetDocumentResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { useEditor } from "../../app/editor";
 import { goUp } from "../../app/router";
+import { address } from "../../lib/address";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
@@ -16,15 +16,15 @@ import { firstConflict } from "./conflict";
 import { ConflictChoice } from "./ConflictChoice";
 import { draftAt, Editor } from "./Editor";
 import { History } from "./History";
-import { documentApi, type Place } from "./link";
-import { byline, fresh, isDeleted, isWritable, save } from "./store";
+import type { Place } from "./link";
+import { byline, changes, DOCUMENT, isDeleted, isWritable, save } from "./store";
 import { t } from "./text";
 
-const roomUrl = (roomId: string) => path`/rooms/${roomId}`;
+const roomUrl = (roomId: string) => address`/rooms/${roomId}`;
 
 export function DocumentScreen(place: Place) {
   const { roomId } = place;
-  const versions = useResource<{ versions: Document[] }>(`${documentApi(place)}/versions`, fresh);
+  const versions = useResource(`${DOCUMENT}/versions`, { path: place, changes });
   const [showsHistory, showHistory] = useEditor<true>();
   const head = versions.data.value?.versions[0];
   const draft = draftAt(place);
@@ -66,13 +66,13 @@ export function DocumentScreen(place: Place) {
 }
 
 function Reading({ place, onHistory }: { place: Place; onHistory: () => void }) {
-  const newest = useResource<GetDocumentResponse>(`${documentApi(place)}/versions/0`, fresh);
+  const newest = useResource(`${DOCUMENT}/versions/{version}`, { path: { ...place, version: 0 }, changes });
   const writable = isWritable(place.roomId);
 
   async function remove() {
     const question = { title: t.deleteTitle(place.name), text: t.deleteText, action: common.delete, danger: true };
     if (!(await confirm(question))) return;
-    await api.delete(documentApi(place));
+    await api.delete(DOCUMENT, { path: place });
     goUp(`${roomUrl(place.roomId)}/documents`);
   }
 
@@ -82,7 +82,8 @@ function Reading({ place, onHistory }: { place: Place; onHistory: () => void }) 
         const conflict = firstConflict(content);
         const edit = () => (draftAt(place).value = { text: content, base: document.digest, saved: content });
         const settle = (text: string) => save(place, text, document.digest).then(newest.reload);
-        const trust = () => api.post(`${documentApi(place)}/versions/${document.version}/trust`).then(newest.reload);
+        const path = { ...place, version: document.version };
+        const trust = () => api.post(`${DOCUMENT}/versions/{version}/trust`, { path }).then(newest.reload);
         return (
           <>
             <div class="document-bar">

@@ -1,17 +1,17 @@
 import { FileText, Plus, SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { path } from "../../api/client";
 import type { Document } from "../../api/schema";
+import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { Group, Row } from "../../ui/Pane";
 import { Badge, Empty, Loaded } from "../../ui/states";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { documentUrl } from "./link";
 import { byline, isDeleted, isWritable, useDocuments } from "./store";
 import { t } from "./text";
 
 /** A room's documents by kind, or those that match a search. */
-export function Documents({ conversation: { id: roomId } }: DetailsProps) {
+export function Documents({ conversation: { id: roomId } }: ConversationProps) {
   const [query, setQuery] = useState("");
   const list = useDocuments(roomId, query.trim());
   const headingOf = (document: Document) => (isDeleted(document) ? t.deletedOnes : document.kind);
@@ -51,7 +51,7 @@ export function Documents({ conversation: { id: roomId } }: DetailsProps) {
         }
       </Loaded>
       {isWritable(roomId) && (
-        <Button icon={Plus} href={path`/rooms/${roomId}/documents/new`}>
+        <Button icon={Plus} href={address`/rooms/${roomId}/documents/new`}>
           {t.create}
         </Button>
       )}

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import type { Document, GetDocumentResponse, ListDocumentVersionsResponse } from "../../api/schema";
+import type { Document } from "../../api/schema";
 import { closeEditor } from "../../app/editor";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
@@ -10,8 +10,8 @@ import { Group, Row } from "../../ui/Pane";
 import { Badge, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { CodeBlock } from "../markdown/CodeBlock";
-import { documentApi, type Place } from "./link";
-import { authorOf, fresh, isDeleted, isWritable } from "./store";
+import type { Place } from "./link";
+import { authorOf, changes, DOCUMENT, isDeleted, isWritable } from "./store";
 import { t } from "./text";
 
 const PAGE_SIZE = 50;
@@ -20,7 +20,7 @@ const PAGE_SIZE = 50;
 export function History({ place, head }: { place: Place; head: Document }) {
   const [before, setBefore] = useState(0);
   const [picked, pick] = useState(isDeleted(head) ? head.parent : head.version);
-  const page = useResource<ListDocumentVersionsResponse>(`${documentApi(place)}/versions?before=${before}`, fresh);
+  const page = useResource(`${DOCUMENT}/versions`, { path: place, query: { before }, changes });
   const oldest = page.data.value?.versions.at(-1)?.version ?? 1;
   const newer = before + PAGE_SIZE > head.version ? 0 : before + PAGE_SIZE;
 
@@ -50,11 +50,11 @@ export function History({ place, head }: { place: Place; head: Document }) {
 }
 
 function Diff({ place, version, restorable }: { place: Place; version: Document; restorable: boolean }) {
-  const url = `${documentApi(place)}/versions/${version.version}`;
-  const found = useResource<GetDocumentResponse>(`${url}?diff=true`);
+  const path = { ...place, version: version.version };
+  const found = useResource(`${DOCUMENT}/versions/{version}`, { path, query: { diff: "true" } });
 
   async function restore() {
-    await api.post(`${url}/restore`);
+    await api.post(`${DOCUMENT}/versions/{version}/restore`, { path });
     toast(t.restored(version.version));
     closeEditor();
   }

@@ -1,7 +1,7 @@
 import "./documents.css";
-import { path } from "../../api/client";
 import { Fault } from "../../api/fault";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { stored } from "../../lib/stored";
 import { Form, TextField } from "../../ui/form";
 import { BackButton, Group, Pane } from "../../ui/Pane";
@@ -33,7 +33,7 @@ export function NewDocument({ roomId }: { roomId: string }) {
 
   const kinds = [...new Set(documents.map(({ kind }) => kind))];
   return (
-    <Pane title={t.create} lead={<BackButton to={path`/rooms/${roomId}/documents`} />}>
+    <Pane title={t.create} lead={<BackButton to={address`/rooms/${roomId}/documents`} />}>
       <Form onSubmit={create}>
         <Group>
           <TextField required label={t.kind} hint={t.kindHint} suggestions={kinds} {...bind("kind")} />

@@ -1,4 +1,4 @@
-import { path } from "../../api/client";
+import { address } from "../../lib/address";
 
 /** A document in its room. */
 export interface Place {
@@ -8,9 +8,7 @@ export interface Place {
 }
 
 /** Its address in the app. */
-export const documentUrl = ({ roomId, kind, name }: Place) => path`/rooms/${roomId}/documents/${kind}/${name}`;
-
-export const documentApi = (place: Place) => `/api${documentUrl(place)}`;
+export const documentUrl = ({ roomId, kind, name }: Place) => address`/rooms/${roomId}/documents/${kind}/${name}`;
 
 /** [[kind/name]], which may have a room's id before it, or be the file's path in a bot's folder. */
 export const LINK =

@@ -1,16 +1,19 @@
-import { api, path } from "../../api/client";
-import type { Document, ListDocumentsResponse, SaveDocumentResponse } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Document } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { t as words } from "../conversation/text";
 import { roomById } from "../rooms/store";
-import { documentApi, type Place } from "./link";
+import type { Place } from "./link";
 
-export const fresh = { changes: ["documents"] };
+export const DOCUMENT = "/api/rooms/{roomId}/documents/{kind}/{name}";
+
+/** The kinds of event after which a document is read again. */
+export const changes = ["documents"];
 
 /** The matches of a query, or with none all of a room's documents, the deleted ones too. */
 export const useDocuments = (roomId: string, query = "") =>
-  useResource<ListDocumentsResponse>(path`/api/rooms/${roomId}/documents?deleted=true&query=${query}`, fresh);
+  useResource("/api/rooms/{roomId}/documents", { path: { roomId }, query: { deleted: true, query }, changes });
 
 export const isWritable = (roomId: string) => (roomById(roomId)?.status ?? "archived") !== "archived";
 
@@ -26,4 +29,4 @@ export const byline = (document: Document) => `${authorOf(document)} · ${briefT
 
 /** Saves a text that was made from the one with the digest `base`. */
 export const save = (place: Place, content: string, base: string) =>
-  api.post<SaveDocumentResponse>(`${documentApi(place)}/versions`, { content, base });
+  api.post(`${DOCUMENT}/versions`, { path: place, body: { content, base } });

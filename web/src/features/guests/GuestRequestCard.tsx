@@ -1,8 +1,7 @@
 import { Check, Globe, X } from "lucide-preact";
 import { Button } from "../../ui/Button";
 import { Outcome } from "../cards/ApprovalCard";
-import { CardFrame } from "../cards/CardFrame";
-import type { CardProps } from "../cards/CardView";
+import { CardFrame, type CardProps } from "../cards/CardFrame";
 import { revealHidden } from "../cards/reveal";
 import { askerOf, t as cards } from "../cards/text";
 import { CodeBlock } from "../markdown/CodeBlock";

@@ -1,7 +1,7 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { Account, CreateKeyResponse, ListHostsResponse, ListKeysResponse } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Account, CreateKeyResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
@@ -16,12 +16,12 @@ import { Handout, UnlessReachable } from "./Handout";
 import { t } from "./text";
 
 export function GuestSettings() {
-  const keys = useResource<ListKeysResponse>("/api/keys", { changes: ["keys"] });
+  const keys = useResource("/api/keys", { changes: ["keys"] });
   const [label, setLabel] = useState("");
   const [created, setCreated] = useState<CreateKeyResponse>();
 
   async function create() {
-    setCreated(await api.post<CreateKeyResponse>("/api/keys", { label }));
+    setCreated(await api.post("/api/keys", { body: { label } }));
     setLabel("");
     await keys.reload();
   }
@@ -52,7 +52,7 @@ export function GuestSettings() {
 function Key({ account: { label, usedAt }, reload }: { account: Account; reload: () => Promise<void> }) {
   async function revoke() {
     if (!(await confirm({ title: t.revokeNamed(label), text: t.revokeText, action: t.revoke, danger: true }))) return;
-    await api.delete(path`/api/keys/${label}`);
+    await api.delete("/api/keys/{label}", { path: { label } });
     await reload();
   }
   return (
@@ -83,12 +83,12 @@ function NewKey({ created, onClose }: { created: CreateKeyResponse; onClose: () 
 }
 
 function Hosts() {
-  const hosts = useResource<ListHostsResponse>("/api/hosts", { changes: ["guests"] });
+  const hosts = useResource("/api/hosts", { changes: ["guests"] });
   const [offered, all] = [hosts.data.value?.botIds, bots.data.value?.bots];
   if (!offered || !all?.length) return null;
   const offer = (id: string, on: boolean) =>
     void api
-      .put(path`/api/hosts/${id}`, { offered: on })
+      .put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } })
       .catch(toastFault)
       .finally(() => void hosts.reload());
   return (

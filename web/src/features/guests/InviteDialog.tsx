@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { CreateInviteResponse, GetGuestsResponse } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -44,7 +44,7 @@ export function InviteDialog({ roomId, admission: { roles, wakeAuto, openedBy },
   const verbs = roles.find(({ name }) => name === values.role)?.verbs ?? [];
   const careless = carelessIn(roomId);
   const create = async () =>
-    setInvite(await api.post<CreateInviteResponse>(path`/api/rooms/${roomId}/invites`, values));
+    setInvite(await api.post("/api/rooms/{roomId}/invites", { path: { roomId }, body: values }));
   return (
     <Dialog title={t.invite} onClose={onClose}>
       <Form onSubmit={create} submitLabel={t.makeCode} actions={<Button onClick={onClose}>{common.cancel}</Button>}>

@@ -1,7 +1,7 @@
 import { Ban, Ticket, UserPlus, UserRoundX } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { GetGuestsResponse, RoomGuest } from "../../api/schema";
+import { api } from "../../api/client";
+import type { RoomGuest } from "../../api/schema";
 import { clockTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Avatar } from "../../ui/Avatar";
@@ -20,18 +20,23 @@ import { roleName, t } from "./text";
 
 /** Below a room's members: its guests, and the ways in. */
 export function RoomGuests({ roomId }: { roomId: string }) {
-  const url = path`/api/rooms/${roomId}`;
+  const path = { roomId };
   // No event tells of a code that has expired, or of a guest that has gone quiet.
-  const { data, reload } = useResource<GetGuestsResponse>(`${url}/guests`, { changes: ["guests"], every: 60_000 });
+  const { data, reload } = useResource("/api/rooms/{roomId}/guests", { path, changes: ["guests"], every: 60_000 });
   const [inviting, setInviting] = useState(false);
   const admission = data.value;
   if (!admission) return null;
   const { guests, codes, bans, wakeAuto, openedBy, title, closed } = admission;
   if (isStream(roomId) && guests.length + bans.length === 0) return null;
-  const remove = (part: string) => () => api.delete(url + part).then(reload);
+  const remove = (memberId: string, ban: string) =>
+    api.delete("/api/rooms/{roomId}/guests/{memberId}", { path: { roomId, memberId }, query: { ban } }).then(reload);
+  const revoke = (role: string) =>
+    api.delete("/api/rooms/{roomId}/invites/{role}", { path: { roomId, role } }).then(reload);
+  const lift = (banId: string) =>
+    api.delete("/api/rooms/{roomId}/bans/{banId}", { path: { roomId, banId } }).then(reload);
   const allowWaking = (on: boolean) =>
     void api
-      .patch(`${url}/guests`, { wakeAuto: on })
+      .patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } })
       .catch(toastFault)
       .finally(() => void reload());
   return (
@@ -43,22 +48,18 @@ export function RoomGuests({ roomId }: { roomId: string }) {
           </Row>
         )}
         {guests.map((guest) => (
-          <Guest
-            key={guest.memberId}
-            guest={guest}
-            remove={(ban) => remove(path`/guests/${guest.memberId}?ban=${ban}`)()}
-          />
+          <Guest key={guest.memberId} guest={guest} remove={(ban) => remove(guest.memberId, ban)} />
         ))}
         {codes.map(({ role, code = "", expires_at }) => (
           <Row key={role} icon={Ticket} title={code} detail={t.until(clockTime(expires_at))}>
-            <Button small aria-label={t.revokeNamed(code)} onClick={remove(path`/invites/${role}`)}>
+            <Button small aria-label={t.revokeNamed(code)} onClick={() => revoke(role)}>
               {t.revoke}
             </Button>
           </Row>
         ))}
         {bans.map(({ ban_id, label }) => (
           <Row key={ban_id} icon={Ban} title={label} detail={t.banned}>
-            <Button small aria-label={t.liftNamed(label)} onClick={remove(path`/bans/${ban_id}`)}>
+            <Button small aria-label={t.liftNamed(label)} onClick={() => lift(ban_id)}>
               {t.lift}
             </Button>
           </Row>

@@ -1,6 +1,6 @@
 import { Pencil, Plus, X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Harness } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
@@ -52,7 +52,7 @@ function Name({ title, installed }: Harness) {
 async function remove({ id, title }: Harness) {
   if (!(await confirm({ title: t.removeTitle(title), text: t.removeText, action: common.remove, danger: true })))
     return;
-  await api.delete(path`/api/harnesses/${id}`);
+  await api.delete("/api/harnesses/{harnessId}", { path: { harnessId: id } });
   await harnesses.reload();
 }
 
@@ -61,10 +61,11 @@ function AgentForm({ saved, onClose }: { saved: Agent; onClose: () => void }) {
   const isNew = saved === BLANK;
 
   async function save() {
+    const { title, command } = values;
     const id = values.id.trim().toLowerCase();
     if (isNew && harnesses.data.value?.harnesses.some((one) => one.id === id)) throw new Fault("ID_TAKEN", t.taken);
     if (!/^[a-z0-9-]+$/.test(id)) throw new Fault("ID_INVALID", `${t.id}: ${t.idHint}`);
-    await api.put(path`/api/harnesses/${id}`, { title: values.title, command: values.command });
+    await api.put("/api/harnesses/{harnessId}", { path: { harnessId: id }, body: { title, command } });
     await harnesses.reload();
     onClose();
   }

@@ -1,6 +1,4 @@
 import { useState } from "preact/hooks";
-import { path } from "../../api/client";
-import type { ListModelsResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
@@ -19,7 +17,7 @@ interface Bound {
 
 /** A model and an effort from the CLI's live list. The form does not wait for that list. */
 export function ModelFields({ harness, model, effort }: { harness: string; model: Bound; effort: Bound }) {
-  const asked = useResource<ListModelsResponse>(path`/api/models?harness=${harness}`);
+  const asked = useResource("/api/models", { query: { harness } });
   const [typing, setTyping] = useState(false);
   const list = asked.data.value?.models[harness];
   const failure = asked.fault.value ?? list?.error;

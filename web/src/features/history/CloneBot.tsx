@@ -1,6 +1,6 @@
-import { api, path } from "../../api/client";
-import type { CloneBotResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
 import { BackButton, Group, Pane } from "../../ui/Pane";
 import { t as profile } from "../bots/profileText";
@@ -16,15 +16,15 @@ interface Fields {
 }
 
 export function CloneBot() {
-  // A CLI that the team already uses is one that is signed in.
+  // A CLI that a bot already uses is one that is signed in.
   const harness = bots.data.value?.bots[0]?.harness ?? "claude";
   const { values, bind } = useFields<Fields>({ url: "", name: "", harness, permissions: "ask" });
   const permissions = (["ask", "auto"] as const).map((value) => ({ value, label: profile[value] }));
 
   async function clone() {
-    const { bot } = await api.post<CloneBotResponse>("/api/clones", values);
+    const { bot } = await api.post("/api/clones", { body: values });
     await bots.reload();
-    navigate(path`/bots/${bot?.id ?? ""}`, { replace: true });
+    navigate(address`/bots/${bot?.id ?? ""}`, { replace: true });
   }
 
   return (

@@ -2,7 +2,7 @@ import "./history.css";
 import { ChevronDown, GitBranch, Undo2, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import type { Commit, GetCommitResponse, ListHistoryResponse } from "../../api/schema";
+import type { Commit, ListHistoryResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
@@ -12,19 +12,20 @@ import { Group } from "../../ui/Pane";
 import { Empty, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { revealHidden } from "../cards/reveal";
-import { conversationApi } from "../conversation/conversation";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { subjectOf } from "./subject";
 import { t } from "./text";
 
 const PAGE = 20;
 
-export function History({ conversation }: DetailsProps) {
-  const url = conversationApi(conversation);
+const useCommits = (botId: string, offset: number) =>
+  useResource("/api/bots/{botId}/history", { path: { botId }, query: { limit: PAGE, offset }, changes: ["history"] });
+
+export function History({ conversation: { id: botId } }: ConversationProps) {
   const [pages, setPages] = useState(1);
   const [pushing, setPushing] = useState(false);
-  const newest = useResource<ListHistoryResponse>(`${url}/history?limit=${PAGE}`, { changes: ["history"] });
+  const newest = useCommits(botId, 0);
   if (newest.fault.value?.code === "GIT_MISSING") return <Empty icon={GitBranch} title={t.noGit} text={t.noGitHint} />;
   return (
     <Loaded from={newest}>
@@ -35,9 +36,9 @@ export function History({ conversation }: DetailsProps) {
               {t.remote}
             </Button>
           </div>
-          {pushing && <Push url={url} remote={page.remote} onPushed={() => setPushing(false)} />}
+          {pushing && <Push botId={botId} remote={page.remote} onPushed={() => setPushing(false)} />}
           <Group hint={t.about}>
-            <Page url={url} page={page} offset={0} wanted={pages * PAGE} onOlder={() => setPages(pages + 1)} />
+            <Page botId={botId} page={page} offset={0} wanted={pages * PAGE} onOlder={() => setPages(pages + 1)} />
           </Group>
         </>
       )}
@@ -46,7 +47,7 @@ export function History({ conversation }: DetailsProps) {
 }
 
 interface PageProps {
-  url: string;
+  botId: string;
   offset: number;
   /** How many commits to show in all. */
   wanted: number;
@@ -58,7 +59,7 @@ function Page({ page, ...props }: PageProps & { page: ListHistoryResponse }) {
   return (
     <>
       {page.commits.map((commit) => (
-        <CommitRow key={commit.id} commit={commit} url={`${props.url}/history/${commit.id}`} />
+        <CommitRow key={commit.id} commit={commit} botId={props.botId} />
       ))}
       {page.hasMore &&
         (offset < props.wanted ? (
@@ -73,8 +74,7 @@ function Page({ page, ...props }: PageProps & { page: ListHistoryResponse }) {
 }
 
 function OlderPage(props: PageProps) {
-  const query = `limit=${PAGE}&offset=${props.offset}`;
-  const older = useResource<ListHistoryResponse>(`${props.url}/history?${query}`, { changes: ["history"] });
+  const older = useCommits(props.botId, props.offset);
   return <Loaded from={older}>{(page) => <Page {...props} page={page} />}</Loaded>;
 }
 
@@ -83,7 +83,7 @@ function authorOf({ authorId, authorName }: Commit): string {
   return authorId === "hand" ? t.byHand : authorName;
 }
 
-function CommitRow({ commit, url }: { commit: Commit; url: string }) {
+function CommitRow({ commit, botId }: { commit: Commit; botId: string }) {
   const [open, setOpen] = useState(false);
   return (
     <div class="commit">
@@ -96,17 +96,17 @@ function CommitRow({ commit, url }: { commit: Commit; url: string }) {
         </span>
         <ChevronDown size={16} class="muted" aria-hidden />
       </button>
-      {open && <Changes url={url} onReverted={() => setOpen(false)} />}
+      {open && <Changes path={{ botId, commit: commit.id }} onReverted={() => setOpen(false)} />}
     </div>
   );
 }
 
-function Changes({ url, onReverted }: { url: string; onReverted: () => void }) {
-  const changes = useResource<GetCommitResponse>(url);
+function Changes({ path, onReverted }: { path: { botId: string; commit: string }; onReverted: () => void }) {
+  const changes = useResource("/api/bots/{botId}/history/{commit}", { path });
 
   async function revert() {
     if (!(await confirm({ title: t.revertTitle, text: t.revertText, action: t.revert }))) return;
-    await api.post(`${url}/revert`);
+    await api.post("/api/bots/{botId}/history/{commit}/revert", { path });
     toast(t.reverted);
     onReverted();
   }
@@ -138,11 +138,11 @@ function Changes({ url, onReverted }: { url: string; onReverted: () => void }) {
   );
 }
 
-function Push({ url, remote, onPushed }: { url: string; remote: string; onPushed: () => void }) {
+function Push({ botId, remote, onPushed }: { botId: string; remote: string; onPushed: () => void }) {
   const { values, bind } = useFields({ url: remote });
 
   async function push() {
-    await api.post(`${url}/push`, values);
+    await api.post("/api/bots/{botId}/push", { path: { botId }, body: values });
     toast(t.pushed);
     onPushed();
   }

@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { GetLoginResponse, ListLoginsResponse, LoginOffer } from "../../api/schema";
+import { api } from "../../api/client";
+import type { ListLoginsResponse, LoginOffer } from "../../api/schema";
 import { on } from "../../live/events";
 import { useResource } from "../../live/resource";
 
@@ -9,7 +9,7 @@ export interface Offer extends LoginOffer {
   relayed: boolean;
 }
 
-export const useOffers = () => useResource<ListLoginsResponse>("/api/harness-auth", { changes: ["logins", "notices"] });
+export const useOffers = () => useResource("/api/harness-auth", { changes: ["logins", "notices"] });
 
 export const offersOf = ({ harnesses, otherHarnesses }: ListLoginsResponse): Offer[] => [
   ...harnesses.map((offer) => ({ ...offer, relayed: true })),
@@ -20,18 +20,19 @@ export type Login = ReturnType<typeof useLogin>;
 
 /** One CLI's login, and what can be done to it. */
 export function useLogin(harness: string) {
-  const url = path`/api/harness-auth/${harness}`;
-  const { data, fault, reload } = useResource<GetLoginResponse>(url);
+  const path = { harness };
+  const { data, fault, reload } = useResource("/api/harness-auth/{harness}", { path });
   // Each read may run the CLI, so another's change is no reason for one.
   useEffect(() => on("changed", ({ kind, id }) => kind === "logins" && id === harness && void reload()), [reload]);
   return {
     auth: data.value?.auth,
     fault: fault.value,
-    start: () => api.post(`${url}/start`).then(reload),
-    answer: (input: { text: string } | { key: string }) => api.post(`${url}/input`, input).then(reload),
+    start: () => api.post("/api/harness-auth/{harness}/start", { path }).then(reload),
+    answer: (body: { text: string } | { key: string }) =>
+      api.post("/api/harness-auth/{harness}/input", { path, body }).then(reload),
     /** Also forgets a login that has failed. */
-    cancel: () => api.post(`${url}/cancel`).then(reload),
-    saveKey: (apiKey: string) => api.put(`${url}/key`, { apiKey }).then(reload),
-    removeKey: () => api.delete(`${url}/key`).then(reload),
+    cancel: () => api.post("/api/harness-auth/{harness}/cancel", { path }).then(reload),
+    saveKey: (apiKey: string) => api.put("/api/harness-auth/{harness}/key", { path, body: { apiKey } }).then(reload),
+    removeKey: () => api.delete("/api/harness-auth/{harness}/key", { path }).then(reload),
   };
 }

@@ -1,20 +1,19 @@
 import "./memory.css";
 import { useEffect, useState } from "preact/hooks";
-import { path } from "../../api/client";
 import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
 import { shortDate } from "../../lib/time";
 import { ChoiceField, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { EditMemory, EditNote } from "./editors";
-import { Shelf } from "./Shelf";
+import { MemoryList } from "./MemoryList";
 import { t } from "./text";
 
 const TYPING_PAUSE = 200;
 
-export function Memories({ conversation: { id } }: DetailsProps) {
+export function Memories({ conversation: { id } }: ConversationProps) {
   const [shown, setShown] = useState<"memory" | "knowledge">("memory");
   const [scope, setScope] = useState<MemoryScope>("personal");
   const [typed, setTyped] = useState("");
@@ -25,9 +24,8 @@ export function Memories({ conversation: { id } }: DetailsProps) {
     return () => clearTimeout(timer);
   }, [typed]);
 
-  const place = { url: path`/api/bots/${id}/${shown}`, scope };
   if (open) {
-    const editor = { ...place, onClose: closeEditor };
+    const editor = { botId: id, scope, onClose: closeEditor };
     return "kind" in open ? <EditMemory {...editor} memory={open} /> : <EditNote {...editor} id={open.id} />;
   }
   return (
@@ -53,9 +51,9 @@ export function Memories({ conversation: { id } }: DetailsProps) {
         />
         <TextField label={t.search} value={typed} onChange={setTyped} />
       </Group>
-      <Shelf<Memory | Knowledge> key={`${shown} ${scope} ${query}`} {...place} query={query}>
+      <MemoryList key={`${shown} ${scope} ${query}`} botId={id} {...{ shown, scope, query }}>
         {(item) => <ItemRow key={item.id} item={item} onClick={() => edit(item)} />}
-      </Shelf>
+      </MemoryList>
     </>
   );
 }

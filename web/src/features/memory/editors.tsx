@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { api, path } from "../../api/client";
-import type { GetKnowledgeResponse, Memory, MemoryKind } from "../../api/schema";
+import { api } from "../../api/client";
+import type { GetKnowledgeResponse, Memory, MemoryKind, MemoryScope } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
@@ -9,14 +9,19 @@ import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
-import type { Place } from "./Shelf";
 import { t } from "./text";
 
-type EditorProps = Place & { onClose: () => void };
+const MEMORY = "/api/bots/{botId}/memory/{memoryId}";
+const NOTE = "/api/bots/{botId}/knowledge/entries/{noteId}";
 
-export function EditMemory({ memory, ...editor }: EditorProps & { memory: Memory }) {
-  const { scope } = editor;
-  const url = editor.url + path`/${memory.id}`;
+interface EditorProps {
+  botId: string;
+  scope: MemoryScope;
+  onClose: () => void;
+}
+
+export function EditMemory({ memory, botId, scope, onClose }: EditorProps & { memory: Memory }) {
+  const path = { botId, memoryId: memory.id };
   const { values, edits, bind } = useFields({
     content: memory.content,
     kind: memory.kind,
@@ -26,13 +31,15 @@ export function EditMemory({ memory, ...editor }: EditorProps & { memory: Memory
   async function save() {
     const { pinned, ...revised } = edits;
     // The pin goes first: a revision inherits it, and has another id.
-    if (pinned !== undefined) await api.post(`${url}/pin`, { pinned, scope });
+    if (pinned !== undefined) await api.post(`${MEMORY}/pin`, { path, body: { pinned, scope } });
     if (Object.keys(revised).length === 0) return;
-    await api.patch(url, { content: values.content, kind: values.kind, importance: Number(values.importance), scope });
+    const body = { content: values.content, kind: values.kind, importance: Number(values.importance), scope };
+    await api.patch(MEMORY, { path, body });
   }
+  const remove = () => api.delete(MEMORY, { path, query: { scope } });
   const kinds = Object.entries(t.kinds).map(([kind, label]) => ({ value: kind as MemoryKind, label }));
   return (
-    <Editor {...editor} url={url} question={t.deleteMemory} save={save}>
+    <Editor question={t.deleteMemory} {...{ save, remove, onClose }}>
       <Group>
         <TextField required rows={5} label={t.content} {...bind("content")} />
         <SelectField label={t.kind} options={kinds} {...bind("kind")} />
@@ -46,15 +53,17 @@ export function EditMemory({ memory, ...editor }: EditorProps & { memory: Memory
 const importances = Array.from({ length: 10 }, (_, i) => ({ value: `${i + 1}`, label: i + 1 }));
 
 export function EditNote({ id, ...editor }: EditorProps & { id: string }) {
-  const url = editor.url + path`/entries/${id}`;
-  const note = useResource<GetKnowledgeResponse>(`${url}?scope=${editor.scope}`);
-  return <Loaded from={note}>{(loaded) => <NoteForm {...editor} url={url} note={loaded} />}</Loaded>;
+  const note = useResource(NOTE, { path: { botId: editor.botId, noteId: id }, query: { scope: editor.scope } });
+  return <Loaded from={note}>{(loaded) => <NoteForm {...editor} id={id} note={loaded} />}</Loaded>;
 }
 
-function NoteForm({ note, ...editor }: EditorProps & { note: GetKnowledgeResponse }) {
+function NoteForm({ id, note, botId, scope, onClose }: EditorProps & { id: string; note: GetKnowledgeResponse }) {
   const { values, bind } = useFields({ title: note.title, content: note.content });
+  const path = { botId, noteId: id };
+  const save = () => api.put(NOTE, { path, body: { ...values, scope } });
+  const remove = () => api.delete(NOTE, { path, query: { scope } });
   return (
-    <Editor {...editor} question={t.deleteNote} save={() => api.put(editor.url, { ...values, scope: editor.scope })}>
+    <Editor question={t.deleteNote} {...{ save, remove, onClose }}>
       <Group hint={note.source && t.source(note.source)}>
         <TextField required label={t.noteTitle} {...bind("title")} />
         <TextField required rows={12} label={t.content} {...bind("content")} />
@@ -63,9 +72,16 @@ function NoteForm({ note, ...editor }: EditorProps & { note: GetKnowledgeRespons
   );
 }
 
-/** Saves or deletes the one item at `url`. */
-function Editor(props: EditorProps & { question: string; save: () => Promise<void>; children: ComponentChildren }) {
-  const { url, scope, onClose } = props;
+interface FrameProps {
+  /** Asked before a deletion. */
+  question: string;
+  save: () => Promise<unknown>;
+  remove: () => Promise<unknown>;
+  onClose: () => void;
+  children: ComponentChildren;
+}
+
+function Editor({ onClose, ...props }: FrameProps) {
   async function save() {
     await props.save();
     toast(common.saved);
@@ -73,7 +89,7 @@ function Editor(props: EditorProps & { question: string; save: () => Promise<voi
   }
   async function remove() {
     if (!(await confirm({ title: props.question, text: t.deleteText, action: common.delete, danger: true }))) return;
-    await api.delete(`${url}?scope=${scope}`);
+    await props.remove();
     onClose();
   }
   const actions = (

@@ -1,8 +1,9 @@
 import "./notices.css";
 import { X } from "lucide-preact";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { explain } from "../../api/fault";
-import type { GetUsageResponse, ListNoticesResponse, Notice } from "../../api/schema";
+import type { Notice } from "../../api/schema";
+import { address } from "../../lib/address";
 import { texts } from "../../lib/i18n";
 import { briefTime, dateAndTime } from "../../lib/time";
 import { resource, useResource } from "../../live/resource";
@@ -33,7 +34,7 @@ const t = texts({
   },
 });
 
-const notices = resource<ListNoticesResponse>("/api/notices", { changes: ["notices"] });
+const notices = resource("/api/notices", { changes: ["notices"] });
 
 /** Where the owner can put the trouble right, by the first part of a notice's topic. */
 const remedies: Record<string, (notice: Notice) => { href: string; label: string }> = {
@@ -49,10 +50,10 @@ const remedies: Record<string, (notice: Notice) => { href: string; label: string
 function linkOf(notice: Notice) {
   const bot = botById(notice.botId ?? "");
   if (bot && notice.seatId && notice.seatId !== bot.id) {
-    return { href: path`/bots/${bot.id}/seats`, label: t.extraSeat(bot.displayName) };
+    return { href: address`/bots/${bot.id}/seats`, label: t.extraSeat(bot.displayName) };
   }
   const remedy = remedies[notice.topic.split("/")[0] ?? ""]?.(notice);
-  return remedy ?? (bot && { href: path`/bots/${bot.id}`, label: bot.displayName });
+  return remedy ?? (bot && { href: address`/bots/${bot.id}`, label: bot.displayName });
 }
 
 export function Notices() {
@@ -68,7 +69,7 @@ export function Notices() {
 /** Says when work goes on, in the owner's language, and keeps up when that time moves. */
 function UsageLimit({ notice }: { notice: Notice }) {
   const harness = notice.topic.split("/")[1] ?? "";
-  const { data } = useResource<GetUsageResponse>("/api/usage?days=1", { changes: ["control"] });
+  const { data } = useResource("/api/usage", { query: { days: 1 }, changes: ["control"] });
   const plan = data.value?.subscriptions.find((each) => each.harness === harness);
   const [until, say] = [plan?.limitedUntil, plan?.resetUnknown ? usage.retried : usage.limited];
   return <>{until ? `${harnessTitle(harness)}: ${say(dateAndTime(until))}` : explain(notice)}</>;
@@ -76,7 +77,8 @@ function UsageLimit({ notice }: { notice: Notice }) {
 
 function NoticeRow({ notice }: { notice: Notice }) {
   const link = linkOf(notice);
-  const dismiss = () => api.post(path`/api/notices/${notice.id}/dismiss`).then(notices.reload);
+  const dismiss = () =>
+    api.post("/api/notices/{noticeId}/dismiss", { path: { noticeId: notice.id } }).then(notices.reload);
   return (
     <Alert tone="warning" action={<IconButton small icon={X} label={t.dismiss} onClick={dismiss} />}>
       <p>{notice.code === "USAGE_LIMIT" ? <UsageLimit notice={notice} /> : <Explanation of={notice} />}</p>

@@ -1,7 +1,7 @@
 import { FileKey, KeyRound, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import type { GetApnsKeysResponse, GetApnsStatusResponse } from "../../api/schema";
+import type { GetApnsKeysResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
@@ -14,12 +14,10 @@ import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { t } from "./text";
 
-const keysUrl = "/api/notifications/apns";
-
 /** The key with which the server reaches the iPhone and Mac app. */
 export function Apple() {
-  const status = useResource<GetApnsStatusResponse>("/api/notifications", { changes: ["settings"] });
-  const keys = useResource<GetApnsKeysResponse>(keysUrl);
+  const status = useResource("/api/notifications", { changes: ["settings"] });
+  const keys = useResource("/api/notifications/apns");
   const [adding, setAdding] = useState(false);
   const [saved, problem] = [keys.data.value, status.data.value?.error ?? keys.fault.value];
   const keyIds = [...new Set(Object.values(saved?.keyIds ?? {}))];
@@ -30,7 +28,7 @@ export function Apple() {
   }
   async function remove() {
     if (!(await confirm({ title: t.removeKeys, text: t.removeKeysText, action: common.delete, danger: true }))) return;
-    await api.delete(keysUrl);
+    await api.delete("/api/notifications/apns");
     await reload();
   }
 
@@ -69,8 +67,8 @@ function KeyForm({ saved, done }: { saved?: GetApnsKeysResponse; done: () => Pro
     setFileName(file.name);
   }
   async function save() {
-    await api.put(keysUrl, values);
-    await api.patch("/api/settings/notifications", { enabled: true });
+    await api.put("/api/notifications/apns", { body: values });
+    await api.patch("/api/settings/{featureId}", { path: { featureId: "notifications" }, body: { enabled: true } });
     await done();
     toast(common.saved);
   }

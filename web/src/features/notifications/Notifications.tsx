@@ -1,7 +1,7 @@
 import { Bell, Globe, Send, Smartphone, X } from "lucide-preact";
 import { api } from "../../api/client";
 import { explain } from "../../api/fault";
-import type { Device, ListDevicesResponse, TestDevicesResponse } from "../../api/schema";
+import type { Device } from "../../api/schema";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
@@ -14,7 +14,7 @@ import { forget, obstacle, ownDeviceId, subscribe } from "./subscription";
 import { t } from "./text";
 
 export function Notifications() {
-  const all = useResource<ListDevicesResponse>("/api/notifications/devices");
+  const all = useResource("/api/notifications/devices");
   return (
     <>
       <Loaded from={all}>{({ devices }) => <Devices devices={devices} reload={all.reload} />}</Loaded>
@@ -28,7 +28,7 @@ function Devices({ devices, reload }: { devices: Device[]; reload: () => Promise
   const [isSubscribed, why] = [devices.some(({ id }) => id === ownDeviceId.value), obstacle()];
 
   async function test() {
-    const { devices } = await api.post<TestDevicesResponse>("/api/notifications/test");
+    const { devices } = await api.post("/api/notifications/test");
     await reload();
     const failed = devices.length === 0 || devices.some(({ error }) => error);
     toast(failed ? t.testFailed : t.testSent, failed);

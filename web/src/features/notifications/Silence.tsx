@@ -1,16 +1,15 @@
 import { api } from "../../api/client";
-import type { GetSilenceResponse, QuietHours as Hours } from "../../api/schema";
+import type { QuietHours as Hours } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
-import { conversationApi } from "../conversation/conversation";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
-const useSilence = () => useResource<GetSilenceResponse>("/api/notifications/silence");
+const useSilence = () => useResource("/api/notifications/silence");
 
 export function QuietHours() {
   const silence = useSilence();
@@ -21,7 +20,7 @@ function HoursForm({ saved }: { saved: Hours }) {
   const { values, bind } = useFields({ on: !!saved.from, from: saved.from || "22:00", until: saved.until || "07:00" });
   async function save() {
     const { on, ...hours } = values;
-    await api.put("/api/notifications/quiet-hours", on ? hours : {});
+    await api.put("/api/notifications/quiet-hours", { body: on ? hours : {} });
     toast(common.saved);
   }
   return (
@@ -35,11 +34,11 @@ function HoursForm({ saved }: { saved: Hours }) {
   );
 }
 
-export function Mute({ conversation }: DetailsProps) {
+export function Mute({ conversation }: ConversationProps) {
   const silence = useSilence();
   const set = (muted: boolean) =>
     void api
-      .put(`${conversationApi(conversation)}/mute`, { muted })
+      .put("/api/{kind}/{id}/mute", { path: conversation, body: { muted } })
       .catch(toastFault)
       .then(silence.reload);
   return (

@@ -1,6 +1,5 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
-import type { GetWebPushKeyResponse, RegisterBrowserResponse } from "../../api/schema";
 import { language } from "../../lib/i18n";
 import { stored } from "../../lib/stored";
 import workerUrl from "./serviceWorker?worker&url";
@@ -19,23 +18,26 @@ export function obstacle(): string | undefined {
 export async function subscribe(): Promise<void> {
   // First of all, since Safari asks only straight after a tap.
   if ((await Notification.requestPermission()) !== "granted") throw new Fault("PAGE_ERROR", t.blocked);
-  const { publicKey } = await api.get<GetWebPushKeyResponse>("/api/notifications/browsers/key");
+  const { publicKey } = await api.get("/api/notifications/browsers/key");
   await navigator.serviceWorker.register(workerUrl);
   const { pushManager } = await navigator.serviceWorker.ready;
   // An earlier one may be dead, or bound to another key.
   await (await pushManager.getSubscription())?.unsubscribe();
   const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey });
-  const { device } = await api.post<RegisterBrowserResponse>("/api/notifications/browsers", {
-    ...subscription.toJSON(),
+  const { endpoint, keys: { p256dh = "", auth = "" } = {} } = subscription.toJSON();
+  const body = {
+    endpoint,
+    keys: { p256dh, auth },
     server: location.origin,
     name: browserName(),
     language: language.value,
-  });
+  };
+  const { device } = await api.post("/api/notifications/browsers", { body });
   ownDeviceId.value = device.id;
 }
 
 export async function forget(deviceId: string): Promise<void> {
-  await api.delete(path`/api/notifications/devices/${deviceId}`);
+  await api.delete("/api/notifications/devices/{deviceId}", { path: { deviceId } });
   if (deviceId !== ownDeviceId.value) return;
   ownDeviceId.value = "";
   // That ends its subscription too.

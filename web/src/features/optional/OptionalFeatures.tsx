@@ -1,5 +1,5 @@
-import { api, path } from "../../api/client";
-import type { ListSettingsResponse, Setting } from "../../api/schema";
+import { api } from "../../api/client";
+import type { ListSettingsResponse, Setting, UpdateSettingRequest } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
@@ -12,7 +12,7 @@ import { features, type FeatureText } from "./features";
 import { t } from "./text";
 
 export function OptionalFeatures() {
-  const all = useResource<ListSettingsResponse>("/api/settings", { changes: ["settings"] });
+  const all = useResource("/api/settings", { changes: ["settings"] });
   const forms = ({ settings }: ListSettingsResponse) =>
     settings.map((setting) => {
       const text = features.shown[setting.id];
@@ -26,8 +26,8 @@ function Feature({ setting, text, reload }: { setting: Setting; text: FeatureTex
   const fields = useFields(Object.fromEntries(setting.fields.map(({ key, value }) => [key, value])));
   const secret = setting.fields.find((field) => field.secret);
 
-  async function save(change: object) {
-    await api.patch(path`/api/settings/${setting.id}`, change);
+  async function save(body: UpdateSettingRequest) {
+    await api.patch("/api/settings/{featureId}", { path: { featureId: setting.id }, body });
     await reload();
     switches.reset();
     fields.reset();
@@ -35,7 +35,9 @@ function Feature({ setting, text, reload }: { setting: Setting; text: FeatureTex
   }
 
   // A secret's box that is left empty keeps what is stored.
-  const typed = Object.entries(fields.edits).filter(([key, value]) => key !== secret?.key || value);
+  const typed = Object.entries(fields.values).filter(
+    ([key, value]) => key in fields.edits && (key !== secret?.key || value),
+  );
   const forget = secret?.configured && (
     <Button variant="quiet" onClick={() => save({ enabled: false, values: { [secret.key]: "" } })}>
       {t.forget}

@@ -1,7 +1,7 @@
 import "./owner.css";
 import { Plus, X } from "lucide-preact";
 import { api } from "../../api/client";
-import type { GetUserRulesResponse, Link, Owner } from "../../api/schema";
+import type { Link, Owner } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { Form, TextField, useFields } from "../../ui/form";
@@ -16,7 +16,7 @@ import { t } from "./text";
 const MOST_LINKS = 20;
 
 export function OwnerSettings() {
-  const rules = useResource<GetUserRulesResponse>("/api/user-rules", { changes: ["user-rules"] });
+  const rules = useResource("/api/user-rules", { changes: ["user-rules"] });
   return (
     <Loaded from={owner}>
       {({ owner: saved }) => (
@@ -34,8 +34,8 @@ function OwnerForm({ saved, reloadRules }: { saved: Owner & { rules: string }; r
   async function save() {
     const { rules, ...profile } = edits;
     if (profile.links) profile.links = profile.links.filter(({ label, url }) => label || url);
-    if (Object.keys(profile).length > 0) await api.patch("/api/owner", profile);
-    if (rules !== undefined) await api.put("/api/user-rules", { text: rules });
+    if (Object.keys(profile).length > 0) await api.patch("/api/owner", { body: profile });
+    if (rules !== undefined) await api.put("/api/user-rules", { body: { text: rules } });
     await Promise.all([owner.reload(), reloadRules()]);
     reset();
     toast(common.saved);

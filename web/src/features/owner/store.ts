@@ -1,12 +1,11 @@
 import { computed, effect } from "@preact/signals";
 import { UserRound } from "lucide-preact";
 import { api } from "../../api/client";
-import type { GetOwnerResponse } from "../../api/schema";
 import { language } from "../../lib/i18n";
 import { resource } from "../../live/resource";
 import { avatarSrc, type Face } from "../../ui/Avatar";
 
-export const owner = resource<GetOwnerResponse>("/api/owner?avatar=omit", { changes: ["owner"] });
+export const owner = resource("/api/owner", { query: { avatar: "omit" }, changes: ["owner"] });
 
 /** The server's name for an owner who has given none, in this device's language. Any other stays as it is. */
 const localName = (name: string) => (name === "Owner" && language.value === "ja" ? "オーナー" : name);
@@ -26,6 +25,6 @@ export function adoptLocale(): void {
     tried = true;
     const name = localName(owner.data.value.owner.name);
     // The next visit tries again, and the profile has fields for both.
-    api.patch("/api/owner", { timezone: deviceTimezone(), name }).catch(() => {});
+    api.patch("/api/owner", { body: { timezone: deviceTimezone(), name } }).catch(() => {});
   });
 }

@@ -1,4 +1,4 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Button } from "../../ui/Button";
 import { Alert } from "../../ui/states";
 import { rooms } from "./store";
@@ -6,7 +6,8 @@ import { t } from "./text";
 
 /** What an archived room has in place of its text box. */
 export function Archived({ roomId }: { roomId: string }) {
-  const reopen = () => api.patch(path`/api/rooms/${roomId}`, { status: "active" }).then(rooms.reload);
+  const reopen = () =>
+    api.patch("/api/rooms/{roomId}", { path: { roomId }, body: { status: "active" } }).then(rooms.reload);
   const button = (
     <Button small onClick={reopen}>
       {t.reopen}

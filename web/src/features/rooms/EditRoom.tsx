@@ -3,19 +3,18 @@ import { goUp } from "../../app/router";
 import { Loading } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
-import { conversationApi } from "../conversation/conversation";
 import { detailsUrl } from "../details/DetailsButton";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { isStream } from "../teams/store";
 import { RoomForm, type RoomFields } from "./RoomForm";
 import { roomById, roomFace, rooms } from "./store";
 
-export function EditRoom({ conversation }: DetailsProps) {
+export function EditRoom({ conversation }: ConversationProps) {
   const room = roomById(conversation.id);
   if (!room) return <Loading />;
 
   async function save(edits: Partial<RoomFields>) {
-    await api.patch(conversationApi(conversation), edits);
+    await api.patch("/api/rooms/{roomId}", { path: { roomId: conversation.id }, body: edits });
     await rooms.reload();
     toast(common.saved);
     goUp(detailsUrl(conversation));

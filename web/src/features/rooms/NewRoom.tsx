@@ -1,6 +1,6 @@
-import { api, path } from "../../api/client";
-import type { CreateRoomResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { BackButton, Pane } from "../../ui/Pane";
 import { t as profile } from "./profileText";
 import { RoomForm, type RoomFields } from "./RoomForm";
@@ -17,9 +17,9 @@ const blank: RoomFields = {
 };
 
 async function create(edits: Partial<RoomFields>) {
-  const { room } = await api.post<CreateRoomResponse>("/api/rooms", { ...blank, ...edits });
+  const { room } = await api.post("/api/rooms", { body: { ...blank, ...edits } });
   await rooms.reload();
-  navigate(path`/rooms/${room?.id ?? ""}`, { replace: true });
+  navigate(address`/rooms/${room?.id ?? ""}`, { replace: true });
 }
 
 export function NewRoom() {

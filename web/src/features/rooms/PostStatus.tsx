@@ -1,6 +1,7 @@
 import { RotateCw } from "lucide-preact";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { Item, MemberDelivery } from "../../api/schema";
+import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
 import { toastFault } from "../../ui/toast";
@@ -30,7 +31,10 @@ const nameIn = (post: Item, botId: string) =>
   (post.room?.members.find(({ id }) => id === botId) ?? botById(botId))?.name ?? botId;
 
 const ask = (post: Item, botId: string) =>
-  api.post(path`/api/rooms/${post.room?.id ?? ""}/messages/${post.id}/responders`, { targets: [botId] });
+  api.post("/api/rooms/{roomId}/messages/{messageId}/responders", {
+    path: { roomId: post.room?.id ?? "", messageId: post.id },
+    body: { targets: [botId] },
+  });
 
 function Routing({ post }: { post: Item }) {
   const { status, method, responders = [], error = "", errorMessage } = post.routing ?? {};
@@ -120,7 +124,7 @@ function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
         </>
       }
     >
-      {noReply ? <a href={path`/bots/${target}`}>{t.noReply(name)}</a> : why}
+      {noReply ? <a href={address`/bots/${target}`}>{t.noReply(name)}</a> : why}
     </DeliveryNote>
   );
 }

@@ -1,7 +1,7 @@
 import "./rooms.css";
-import { path } from "../../api/client";
-import type { BotSummary, GetGuestsResponse, Item, RoomSummary } from "../../api/schema";
+import type { BotSummary, Item, RoomSummary } from "../../api/schema";
 import { NotFound } from "../../app/Welcome";
+import { address } from "../../lib/address";
 import { useResource } from "../../live/resource";
 import { Avatar } from "../../ui/Avatar";
 import { Button } from "../../ui/Button";
@@ -34,7 +34,7 @@ const unsettled = ({ card, routing, deliveries = [] }: Item) =>
 const author = ({ card, sender, schedule }: Item) => card?.id ?? schedule?.id ?? sender?.id ?? "";
 
 export function RoomConversation({ id }: { id: string }) {
-  const timeline = useTimeline<Item>({ kind: "rooms", id }, unsettled);
+  const timeline = useTimeline({ kind: "rooms", id }, unsettled);
   const room = roomById(id);
   return room ? (
     <Talk room={room} timeline={timeline} />
@@ -49,7 +49,7 @@ function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> 
   const stream = isStream(room.id);
   const deserted = room.memberIds.length === 0 && !stream;
   const working = membersOf(room).filter(({ id }) => room.workingIds.includes(id));
-  const admission = useResource<GetGuestsResponse>(path`/api/rooms/${room.id}/guests`, { changes: ["guests"] });
+  const admission = useResource("/api/rooms/{roomId}/guests", { path: { roomId: room.id }, changes: ["guests"] });
   const guests = admission.data.value?.guests.length;
   const status = [
     placeOf(room.id),
@@ -76,7 +76,7 @@ function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> 
           title={room.name}
           text={stream ? teamNames.peopleOnly : deserted ? t.noMembers : t.howItWorks}
         >
-          {deserted && <Button href={path`/rooms/${room.id}/edit`}>{t.edit}</Button>}
+          {deserted && <Button href={address`/rooms/${room.id}/edit`}>{t.edit}</Button>}
         </Empty>
       }
       footer={working.map((bot) => (
@@ -98,7 +98,7 @@ function Working({ bot, roomId }: { bot: BotSummary; roomId: string }) {
         </p>
         <div class="cluster">
           {bot.openCards > 0 ? (
-            <Button small variant="primary" href={path`/bots/${bot.id}`}>
+            <Button small variant="primary" href={address`/bots/${bot.id}`}>
               {t.waitsForYou(bot.name)}
             </Button>
           ) : (

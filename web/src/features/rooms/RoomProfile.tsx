@@ -1,6 +1,7 @@
 import { Trash2 } from "lucide-preact";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { Avatar } from "../../ui/Avatar";
 import { confirm } from "../../ui/Dialog";
 import { lazy } from "../../ui/lazy";
@@ -10,9 +11,8 @@ import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
 import { faceOf, presenceOf } from "../bots/store";
 import { draftOf } from "../composer/draft";
-import { conversationApi } from "../conversation/conversation";
 import { Profile } from "../details/Profile";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { teamNames } from "../teams/names";
 import { botNameIn, isStream, teamOf } from "../teams/store";
 import { t } from "./profileText";
@@ -20,7 +20,7 @@ import { membersOf, roomById, roomFace, rooms } from "./store";
 
 const RoomGuests = lazy(() => import("../guests/RoomGuests"), "RoomGuests");
 
-export function RoomProfile({ conversation }: DetailsProps) {
+export function RoomProfile({ conversation }: ConversationProps) {
   const room = roomById(conversation.id);
   if (!room) return null;
   const members = membersOf(room);
@@ -41,7 +41,7 @@ export function RoomProfile({ conversation }: DetailsProps) {
               picture={<Avatar face={faceOf(bot)} size={32} presence={presenceOf(bot)} />}
               title={botNameIn(room.id, bot.name)}
               detail={bot.position}
-              href={path`/bots/${bot.id}`}
+              href={address`/bots/${bot.id}`}
             >
               {bot.id === room.representativeId && <Badge>{t.representative}</Badge>}
             </Row>
@@ -53,14 +53,14 @@ export function RoomProfile({ conversation }: DetailsProps) {
   );
 }
 
-export function RoomActions({ conversation }: DetailsProps) {
+export function RoomActions({ conversation }: ConversationProps) {
   const name = roomById(conversation.id)?.name;
   if (name === undefined || isStream(conversation.id)) return null;
 
   const remove = async () => {
     if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
       return;
-    await api.delete(conversationApi(conversation));
+    await api.delete("/api/rooms/{roomId}", { path: { roomId: conversation.id } });
     draftOf(conversation).take();
     navigate("/", { replace: true });
     toast(t.deleted(name));

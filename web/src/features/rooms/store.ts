@@ -1,13 +1,13 @@
 import { CalendarClock, Globe, Users } from "lucide-preact";
-import { path } from "../../api/client";
-import type { Identity, ListRoomsResponse, RoomSummary } from "../../api/schema";
+import type { Identity, RoomSummary } from "../../api/schema";
+import { address } from "../../lib/address";
 import { resource } from "../../live/resource";
 import { avatarSrc, type Face } from "../../ui/Avatar";
 import { botById, faceOf } from "../bots/store";
 import { isGuest } from "../guests/names";
 import { t } from "./text";
 
-export const rooms = resource<ListRoomsResponse>("/api/rooms?avatar=omit", { changes: ["rooms"] });
+export const rooms = resource("/api/rooms", { query: { avatar: "omit" }, changes: ["rooms"] });
 
 export const roomById = (id: string) => rooms.data.value?.rooms.find((room) => room.id === id);
 
@@ -15,7 +15,7 @@ export const roomFace = ({ id, name, avatarVersion }: RoomSummary): Face => ({
   name,
   icon: Users,
   color: "brass",
-  src: avatarSrc(path`/api/rooms/${id}`, avatarVersion),
+  src: avatarSrc(address`/api/rooms/${id}`, avatarVersion),
 });
 
 /** The status in words, unless the room is simply active. */

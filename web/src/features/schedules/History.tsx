@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
-import type { ListScheduleRunsResponse, ScheduleRun } from "../../api/schema";
+import type { ScheduleRun } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
 import { Badge, Loaded, type Tone } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
+import type { SchedulePath } from "../conversation/conversation";
 import { t } from "./text";
 import { dueTime } from "./words";
 
@@ -18,10 +19,11 @@ const tones: Record<NonNullable<ScheduleRun["status"]>, Tone> = {
   skipped: "neutral",
 };
 
-export function History({ url, timezone }: { url: string; timezone?: string }) {
+export function History({ path, timezone }: { path: SchedulePath; timezone?: string }) {
   const [limit, setLimit] = useState(FIRST_PAGE);
   // One more than is shown tells whether there are older ones.
-  const history = useResource<ListScheduleRunsResponse>(`${url}/runs?limit=${limit + 1}`, { changes: ["schedules"] });
+  const query = { limit: limit + 1 };
+  const history = useResource("/api/{kind}/{id}/schedules/{scheduleId}/runs", { path, query, changes: ["schedules"] });
   return (
     <Loaded from={history}>
       {({ runs }) => (

@@ -1,7 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
-import type { PreviewScheduleResponse } from "../../api/schema";
 import { Explanation } from "../../ui/Explanation";
 import { Alert } from "../../ui/states";
 import { t } from "./text";
@@ -18,7 +17,7 @@ export function Preview({ timing }: { timing: Timing }) {
     const show = (answer: object) => outdated.signal.aborted || setShown({ timing, ...answer });
     const ask = () =>
       void api
-        .post<PreviewScheduleResponse>("/api/schedules/preview", timing, { signal: outdated.signal })
+        .post("/api/schedules/preview", { body: timing, signal: outdated.signal })
         .then(show, (error) => show({ fault: asFault(error) }));
     const timer = setTimeout(ask, shown ? TYPING_PAUSE : 0);
     return () => {

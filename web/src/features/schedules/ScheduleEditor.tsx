@@ -1,14 +1,14 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
-import type { GetRoomResponse, Schedule } from "../../api/schema";
-import { useResource } from "../../live/resource";
+import type { Schedule } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { common } from "../../ui/text";
 import { botById } from "../bots/store";
-import { conversationApi, type Conversation } from "../conversation/conversation";
+import type { Conversation } from "../conversation/conversation";
 import { ManyField } from "../../ui/ManyField";
+import { roomById } from "../rooms/store";
 import { Preview } from "./Preview";
 import { t } from "./text";
 import { fieldsOf, timingOf } from "./timing";
@@ -46,8 +46,12 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
       ...timing,
       ...(action === "command" ? { command, timeoutSeconds } : { prompt, targets }),
     };
-    const url = `${conversationApi(conversation)}/schedules`;
-    await (saved ? api.put(url + path`/${saved.id}`, body) : api.post(url, body));
+    if (saved)
+      await api.put("/api/{kind}/{id}/schedules/{scheduleId}", {
+        path: { ...conversation, scheduleId: saved.id },
+        body,
+      });
+    else await api.post("/api/{kind}/{id}/schedules", { path: conversation, body });
     await onDone();
   }
 
@@ -77,9 +81,6 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
 }
 
 function Targets({ room, ...field }: { room: Conversation; value: string[]; onChange: (ids: string[]) => void }) {
-  const found = useResource<GetRoomResponse>(`${conversationApi(room)}?avatar=omit`, {
-    changes: ["rooms"],
-  });
-  const options = (found.data.value?.room.memberIds ?? []).map((id) => ({ value: id, label: botById(id)?.name ?? id }));
+  const options = (roomById(room.id)?.memberIds ?? []).map((id) => ({ value: id, label: botById(id)?.name ?? id }));
   return <ManyField label={t.targets} hint={t.targetsHint} options={options} {...field} />;
 }

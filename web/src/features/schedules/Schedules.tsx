@@ -1,8 +1,8 @@
 import "./schedules.css";
 import { CalendarClock, History as HistoryIcon, Pencil, Play, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { ListSchedulesResponse, RunScheduleResponse, Schedule } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Schedule } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
 import { classes } from "../../lib/classes";
 import { useResource } from "../../live/resource";
@@ -14,16 +14,16 @@ import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
 import { botById } from "../bots/store";
 import { CancelRunButton } from "../control/buttons";
-import { conversationApi } from "../conversation/conversation";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps, SchedulePath } from "../conversation/conversation";
 import { History } from "./History";
 import { ScheduleEditor } from "./ScheduleEditor";
 import { t } from "./text";
 import { describe, dueTime } from "./words";
 
-export function Schedules({ conversation }: DetailsProps) {
-  const url = `${conversationApi(conversation)}/schedules`;
-  const list = useResource<ListSchedulesResponse>(url, { changes: ["schedules"] });
+const SCHEDULE = "/api/{kind}/{id}/schedules/{scheduleId}";
+
+export function Schedules({ conversation }: ConversationProps) {
+  const list = useResource("/api/{kind}/{id}/schedules", { path: conversation, changes: ["schedules"] });
   const [editing, edit] = useEditor<{ schedule?: Schedule }>();
 
   if (editing) {
@@ -55,7 +55,7 @@ export function Schedules({ conversation }: DetailsProps) {
             {schedules.map((schedule) => (
               <ScheduleCard
                 key={schedule.id}
-                url={url + path`/${schedule.id}`}
+                path={{ ...conversation, scheduleId: schedule.id }}
                 schedule={schedule}
                 onEdit={() => edit({ schedule })}
                 onChanged={list.reload}
@@ -69,31 +69,31 @@ export function Schedules({ conversation }: DetailsProps) {
 }
 
 interface CardProps {
-  url: string;
+  path: SchedulePath;
   schedule: Schedule;
   onEdit: () => void;
   onChanged: () => Promise<void>;
 }
 
-function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
+function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
   const [showsHistory, setShowsHistory] = useState(false);
   const { name, prompt, command, targets, enabled, nextRunAt, timezone, running, waiting, failures } = schedule;
   const title = name || describe(schedule);
 
   function toggle({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
-    api.patch(url, { enabled: box.checked }).then(onChanged, (error) => {
+    api.patch(SCHEDULE, { path, body: { enabled: box.checked } }).then(onChanged, (error) => {
       box.checked = !!enabled;
       toastFault(error);
     });
   }
   async function run() {
-    const { skipped } = await api.post<RunScheduleResponse>(`${url}/run`);
+    const { skipped } = await api.post(`${SCHEDULE}/run`, { path });
     toast(skipped ? t.stillRunning : t.started, skipped);
     setShowsHistory(true);
   }
   async function remove() {
     if (await confirm({ title: t.deleteTitle, text: t.deleteText, action: common.delete, danger: true })) {
-      await api.delete(url).then(onChanged);
+      await api.delete(SCHEDULE, { path }).then(onChanged);
     }
   }
 
@@ -129,7 +129,7 @@ function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
           <p class="muted small">
             <Explanation of={{ code: waiting.reason ?? "", message: waiting.reasonMessage }} />
           </p>
-          <CancelRunButton scheduleUrl={url} runId={waiting.id} />
+          <CancelRunButton {...path} runId={waiting.id} />
         </div>
       )}
       <div class="schedule-buttons">
@@ -146,7 +146,7 @@ function ScheduleCard({ url, schedule, onEdit, onChanged }: CardProps) {
         <IconButton small icon={Pencil} label={common.edit} onClick={onEdit} />
         <IconButton small icon={Trash2} label={common.delete} onClick={remove} />
       </div>
-      {showsHistory && <History url={url} timezone={timezone} />}
+      {showsHistory && <History path={path} timezone={timezone} />}
     </article>
   );
 }

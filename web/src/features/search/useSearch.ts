@@ -13,7 +13,7 @@ interface Outcome {
 }
 
 const fetchPage = (q: string, cursor = "", signal?: AbortSignal) =>
-  api.get<SearchResponse>(`/api/search?${new URLSearchParams({ q, cursor })}`, { signal });
+  api.get("/api/search", { query: { q, cursor }, signal });
 
 /** What a query finds. While the owner types, that is what the query before it found. */
 export function useSearch(query: string) {

@@ -3,7 +3,7 @@ import { Play, Square, SquareTerminal, Trash2, Users } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
-import type { ExtraSeat, GetBotScreenResponse, ListExtraSeatsResponse } from "../../api/schema";
+import type { ExtraSeat } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
@@ -16,8 +16,7 @@ import { Alert, Badge, Empty, Loaded, type Tone } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { common } from "../../ui/text";
 import { t as profile } from "../bots/profileText";
-import { conversationApi } from "../conversation/conversation";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { roomById, rooms } from "../rooms/store";
 import { t } from "./text";
 
@@ -31,10 +30,12 @@ const tones: Record<NonNullable<ExtraSeat["state"]>, Tone> = {
 
 const covers = ({ state }: ExtraSeat) => state === "starting" || state === "running";
 
-export function Seats({ conversation }: DetailsProps) {
-  const url = conversationApi(conversation);
-  const list = useResource<ListExtraSeatsResponse>(`${url}/seats`, { changes: ["bots"] });
-  const joined = rooms.data.value?.rooms.filter(({ memberIds }) => memberIds.includes(conversation.id)) ?? [];
+const startSeat = (botId: string, roomIds: string[]) =>
+  api.post("/api/bots/{botId}/seats", { path: { botId }, body: { roomIds } });
+
+export function Seats({ conversation: { id: botId } }: ConversationProps) {
+  const list = useResource("/api/bots/{botId}/seats", { path: { botId }, changes: ["bots"] });
+  const joined = rooms.data.value?.rooms.filter(({ memberIds }) => memberIds.includes(botId)) ?? [];
   return (
     <Loaded from={list}>
       {({ seats }) => {
@@ -45,10 +46,10 @@ export function Seats({ conversation }: DetailsProps) {
           <>
             <p class="muted">{t.about}</p>
             {seats.map((seat) => (
-              <Seat key={seat.id} seat={seat} url={url} />
+              <Seat key={seat.id} seat={seat} botId={botId} />
             ))}
             {free.length > 0 && (
-              <NewSeat url={url} options={free.map(({ id, name }) => ({ value: id, label: name }))} />
+              <NewSeat botId={botId} options={free.map(({ id, name }) => ({ value: id, label: name }))} />
             )}
           </>
         );
@@ -57,14 +58,15 @@ export function Seats({ conversation }: DetailsProps) {
   );
 }
 
-function Seat({ seat, url }: { seat: ExtraSeat; url: string }) {
+function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
   const { id, roomIds, state = "stopped", working, reason, reasonMessage } = seat;
+  const path = { botId, seatId: id };
   const [watched, setWatched] = useState(false);
   const title = roomIds.map((room) => roomById(room)?.name ?? room).join(", ");
 
   async function remove() {
     if (await confirm({ title: t.deleteTitle, text: t.deleteText, action: common.delete, danger: true }))
-      await api.delete(`${url}/seats/${id}`);
+      await api.delete("/api/bots/{botId}/seats/{seatId}", { path });
   }
 
   return (
@@ -83,10 +85,10 @@ function Seat({ seat, url }: { seat: ExtraSeat; url: string }) {
         <br />
         {t.folder}: <code>{seat.folder}</code>
       </p>
-      {watched && covers(seat) && <Screen url={`${url}/screen?seatId=${id}`} />}
+      {watched && covers(seat) && <Screen {...path} />}
       {covers(seat) && (
         <div class="seat-line">
-          <Button small icon={Square} onClick={() => api.post(`${url}/seats/${id}/stop`)}>
+          <Button small icon={Square} onClick={() => api.post("/api/bots/{botId}/seats/{seatId}/stop", { path })}>
             {t.stop}
           </Button>
           <IconButton
@@ -100,7 +102,7 @@ function Seat({ seat, url }: { seat: ExtraSeat; url: string }) {
       )}
       {(state === "stopped" || state === "failed") && (
         <div class="seat-line">
-          <Button small icon={Play} onClick={() => api.post(`${url}/seats`, { roomIds })}>
+          <Button small icon={Play} onClick={() => startSeat(botId, roomIds)}>
             {t.startAgain}
           </Button>
           <IconButton small icon={Trash2} label={common.delete} onClick={remove} />
@@ -110,18 +112,18 @@ function Seat({ seat, url }: { seat: ExtraSeat; url: string }) {
   );
 }
 
-function Screen({ url }: { url: string }) {
-  const view = useResource<GetBotScreenResponse>(url, { every: 2000 });
+function Screen({ botId, seatId }: { botId: string; seatId: string }) {
+  const view = useResource("/api/bots/{botId}/screen", { path: { botId }, query: { seatId }, every: 2000 });
   return <Loaded from={view}>{({ screen }) => <Terminal label={t.screen} text={screen || profile.blank} />}</Loaded>;
 }
 
-function NewSeat({ url, options }: { url: string; options: { value: string; label: string }[] }) {
+function NewSeat({ botId, options }: { botId: string; options: { value: string; label: string }[] }) {
   const [ticked, setTicked] = useState<string[]>([]);
   const roomIds = ticked.filter((id) => options.some(({ value }) => value === id));
 
   async function start() {
     if (roomIds.length === 0) throw new Fault("NO_ROOM_CHOSEN", t.chooseRooms);
-    await api.post(`${url}/seats`, { roomIds });
+    await startSeat(botId, roomIds);
     setTicked([]);
   }
 

@@ -1,9 +1,10 @@
 import "./setup.css";
 import { ArrowLeft, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
@@ -30,7 +31,7 @@ export function FirstRun() {
     try {
       const { guideBotId } = await startGuide();
       await bots.reload();
-      navigate(path`/bots/${guideBotId ?? ""}`);
+      navigate(address`/bots/${guideBotId ?? ""}`);
       await setup.reload();
     } catch (error) {
       setFault(asFault(error));

@@ -1,7 +1,6 @@
 import { Images } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { ListCharacterSheetsResponse } from "../../api/schema";
+import { api } from "../../api/client";
 import { texts } from "../../lib/i18n";
 import { Button } from "../../ui/Button";
 import { toast } from "../../ui/toast";
@@ -22,7 +21,7 @@ const t = texts({
 export function CharacterSheets({ botId }: { botId: string }) {
   const [urls, setUrls] = useState<string[]>([]);
   async function open() {
-    const { sheets } = await api.get<ListCharacterSheetsResponse>(path`/api/bots/${botId}/character-sheet`);
+    const { sheets } = await api.get("/api/bots/{botId}/character-sheet", { path: { botId } });
     if (sheets.length === 0) toast(t.none);
     setUrls(sheets.map((sheet) => sheet.url));
   }

@@ -1,16 +1,16 @@
 import { useEffect } from "preact/hooks";
 import { api } from "../../api/client";
-import type { ListSignalsResponse, Signal } from "../../api/schema";
+import type { Signal } from "../../api/schema";
 import { resource } from "../../live/resource";
 
-const unread = resource<ListSignalsResponse>("/api/signals?unread=true", { changes: ["signals"] });
+const unread = resource("/api/signals", { query: { unread: true }, changes: ["signals"] });
 
 /** The posts that mention the owner and are not yet read, newest first. */
 export const unreadSignals = () => unread.data.value?.signals ?? [];
 
 export async function markRead(signals: Signal[]): Promise<void> {
   if (signals.length === 0) return;
-  await api.post("/api/signals/read", { ids: signals.map(({ id }) => id) });
+  await api.post("/api/signals/read", { body: { ids: signals.map(({ id }) => id) } });
   await unread.reload();
 }
 

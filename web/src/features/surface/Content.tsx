@@ -2,6 +2,7 @@ import { Download, Play } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { asFault, explain, Fault } from "../../api/fault";
 import type { SurfaceItem } from "../../api/schema";
+import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
 import { Loading } from "../../ui/states";
@@ -15,7 +16,7 @@ import { t } from "./text";
 /** What a card shows. */
 export function Content({ board, item }: { board: Board; item: SurfaceItem }) {
   const [body, name] = [item.body ?? "", nameOf(item)];
-  const file = item.blob ? `${board.url}/blobs/${item.blob.id}` : undefined;
+  const file = item.blob ? address`/api/rooms/${board.path.roomId}/blobs/${item.blob.id}` : undefined;
   switch (item.kind) {
     case "link":
       return (

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import { path } from "../../api/client";
-import type { ListSurfaceVersionsResponse, SurfaceItem } from "../../api/schema";
+import type { SurfaceItem } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
@@ -20,7 +19,8 @@ interface Props {
 export function History({ board, item, onClose }: Props & { item: SurfaceItem }) {
   const { key } = item;
   const [before, setBefore] = useState(0);
-  const list = useResource<ListSurfaceVersionsResponse>(board.url + path`/surface/${key}/versions?before=${before}`);
+  const path = { ...board.path, key };
+  const list = useResource("/api/rooms/{roomId}/surface/{key}/versions", { path, query: { before } });
   async function restore(cursor: number) {
     await board.write({ key, restore: cursor });
     onClose(key);

@@ -19,7 +19,7 @@ import { FilePicker } from "../../ui/FilePicker";
 import { Empty, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { Board, nameOf } from "./board";
 import { Camera } from "./camera";
 import { Canvas, reveal } from "./Canvas";
@@ -30,7 +30,7 @@ import { t } from "./text";
 
 type Open = { dialog: "editor"; item?: SurfaceItem } | { dialog: "history"; item: SurfaceItem } | { dialog: "removed" };
 
-export function Surface({ conversation: { id } }: DetailsProps) {
+export function Surface({ conversation: { id } }: ConversationProps) {
   const scene = useMemo(() => {
     const board = new Board(id);
     const camera = new Camera(() => bounds(board.placed.value.map(({ item }) => rectOf(item))));

@@ -1,6 +1,6 @@
 import { Shapes } from "lucide-preact";
-import { path } from "../../api/client";
 import { goUp, navigate, pathname } from "../../app/router";
+import { address } from "../../lib/address";
 import { texts } from "../../lib/i18n";
 import { IconButton } from "../../ui/Button";
 
@@ -8,7 +8,7 @@ import { IconButton } from "../../ui/Button";
 export const surfaceName = texts({ en: { title: "Work surface" }, ja: { title: "作業ボード" } });
 
 export function SurfaceButton({ roomId }: { roomId: string }) {
-  const room = path`/rooms/${roomId}`;
+  const room = address`/rooms/${roomId}`;
   const shown = pathname.value === `${room}/surface`;
   const toggle = () => (shown ? goUp(room) : navigate(`${room}/surface`));
   return <IconButton icon={Shapes} label={surfaceName.title} aria-expanded={shown} onClick={toggle} />;

@@ -1,13 +1,7 @@
 import { computed, signal } from "@preact/signals";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
-import type {
-  BlobReceipt,
-  ListSurfaceChangesResponse,
-  SurfaceItem,
-  SurfaceVersion,
-  SurfaceWrite,
-} from "../../api/schema";
+import type { SurfaceItem, SurfaceVersion, SurfaceWrite } from "../../api/schema";
 import { coalesced } from "../../lib/async";
 import { on } from "../../live/events";
 import { retryWhilePassing, type Resource } from "../../live/resource";
@@ -21,7 +15,7 @@ export const newKey = (kind: string) => `${kind}-${Math.random().toString(36).sl
 export class Board implements Resource<Map<string, SurfaceVersion>> {
   readonly data = signal<Map<string, SurfaceVersion>>();
   readonly fault = signal<Fault>();
-  readonly url: string;
+  readonly path: { roomId: string };
   /** Where items are shown while they are dragged, and until the server has that. */
   readonly held = signal(new Map<string, Rect>());
   private cursor = 0;
@@ -36,7 +30,7 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
   readonly placed = computed(() => this.present.value.filter(({ item }) => item.placement));
 
   constructor(roomId: string) {
-    this.url = path`/api/rooms/${roomId}`;
+    this.path = { roomId };
   }
 
   readonly reload = coalesced(async () => {
@@ -44,7 +38,7 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
       const all = new Map(this.data.peek());
       let [after, more] = [this.cursor, true];
       while (more) {
-        const page = await api.get<ListSurfaceChangesResponse>(`${this.url}/surface-changes?after=${after}`);
+        const page = await api.get("/api/rooms/{roomId}/surface-changes", { path: this.path, query: { after } });
         for (const version of page.versions) all.set(version.item.key, version);
         [after, more] = [page.versions.at(-1)?.item.cursor ?? after, page.more];
       }
@@ -75,7 +69,7 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
   }
 
   async write(item: SurfaceWrite): Promise<void> {
-    await api.put(`${this.url}/surface`, { items: [item] });
+    await api.put("/api/rooms/{roomId}/surface", { path: this.path, body: { items: [item] } });
     await this.reload();
   }
 
@@ -103,7 +97,8 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
 
   /** Puts a file on the surface, and gives its key. */
   async upload(file: File): Promise<string> {
-    const { blob_id: id, type } = await api.post<BlobReceipt>(this.url + path`/blobs?name=${file.name}`, file);
+    const request = { path: this.path, query: { name: file.name }, body: file };
+    const { blob_id: id, type } = await api.post("/api/rooms/{roomId}/blobs", request);
     const kind = /^image\/(png|jpeg|gif|webp)$/.test(type) ? "image" : type === "text/html" ? "html" : "file";
     const key = newKey(kind);
     await this.write({ key, kind, blob: { id } });

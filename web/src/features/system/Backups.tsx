@@ -1,6 +1,5 @@
 import { DatabaseBackup } from "lucide-preact";
 import { api } from "../../api/client";
-import type { ListBackupsResponse } from "../../api/schema";
 import { language, texts } from "../../lib/i18n";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
@@ -37,7 +36,7 @@ function size(bytes: number): string {
 }
 
 export function Backups() {
-  const state = useResource<ListBackupsResponse>("/api/system/backups", { every: 2000 });
+  const state = useResource("/api/system/backups", { every: 2000 });
   if (!state.data.value) return null;
   const { backups, folder, nights, running, problem } = state.data.value;
   const start = () => api.post("/api/system/backups").then(state.reload);

@@ -1,6 +1,6 @@
 import { Check, ScrollText, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { Diagnostic, ListDiagnosticsResponse } from "../../api/schema";
 import { texts } from "../../lib/i18n";
 import { briefTime } from "../../lib/time";
@@ -63,7 +63,7 @@ const failures = texts<Record<string, string>>({
 const tones: Record<string, Tone> = { fatal: "danger", high: "danger", warn: "warning" };
 
 export function Diagnostics() {
-  const all = useResource<ListDiagnosticsResponse>("/api/diagnostics?limit=50");
+  const all = useResource("/api/diagnostics", { query: { limit: 50 } });
   const address = all.data.value?.adminAddress;
   const rows = ({ diagnostics }: ListDiagnosticsResponse) =>
     diagnostics.length === 0 ? (
@@ -82,8 +82,8 @@ function Entry({ row, reload }: { row: Diagnostic; reload: () => Promise<void> }
   const [showsLog, setShowsLog] = useState(false);
   const isOpen = row.status === "open";
   const facts = [row.module, t.times(row.occurrence_count), briefTime(row.last_seen), row.app_version];
-  const toggle = () =>
-    api.patch(path`/api/diagnostics/${row.fingerprint}`, { status: isOpen ? "resolved" : "open" }).then(reload);
+  const status = isOpen ? "resolved" : "open";
+  const toggle = () => api.patch("/api/diagnostics/{fingerprint}", { path: row, body: { status } }).then(reload);
 
   const title = (
     <span class="cluster">

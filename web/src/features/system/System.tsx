@@ -1,8 +1,8 @@
 import "./system.css";
 import { RotateCw, ScrollText } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { DaemonStatus, GetStatusResponse, ReadLogResponse } from "../../api/schema";
+import { api } from "../../api/client";
+import type { DaemonStatus } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
@@ -19,7 +19,7 @@ import { jobs, t } from "./text";
 const tones = { ready: "good", starting: "warning", stopping: "warning", backoff: "danger" } as const;
 
 export function System() {
-  const status = useResource<GetStatusResponse>("/api/system", { every: 2000 });
+  const status = useResource("/api/system", { every: 2000 });
   return (
     <Loaded from={status}>
       {({ daemons, seats, version, addresses }) => (
@@ -61,7 +61,7 @@ function Daemon({ daemon, reload }: { daemon: DaemonStatus; reload: () => Promis
   const facts = [jobs[name], since && t.since(briefTime(since)), restarts > 0 && t.restarts(restarts)];
 
   async function restart() {
-    await api.post(path`/api/system/daemons/${name}/restart`);
+    await api.post("/api/system/daemons/{name}/restart", { path: { name } });
     await reload();
     toast(t.restarted(name));
   }
@@ -90,7 +90,7 @@ function Daemon({ daemon, reload }: { daemon: DaemonStatus; reload: () => Promis
 }
 
 function Log({ name }: { name: string }) {
-  const log = useResource<ReadLogResponse>(path`/api/system/daemons/${name}/log`, { every: 2000 });
+  const log = useResource("/api/system/daemons/{name}/log", { path: { name }, every: 2000 });
   return (
     <Loaded from={log}>
       {({ lines }) => (

@@ -1,7 +1,7 @@
 import { Pencil, Ticket, UserPlus, UserRound, UserRoundX } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { InviteToTeamResponse, Team, TeamMember } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Team, TeamMember } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Button, IconButton } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
@@ -14,32 +14,38 @@ import { FormDialog } from "./FormDialog";
 import { teams } from "./store";
 import { t } from "./text";
 
+const MEMBER = "/api/teams/{teamId}/members/{accountId}";
+
 /** The rows of a team's people and invitations. */
 export function People({ team }: { team: Team }) {
   const [inviting, setInviting] = useState(false);
   const [link, setLink] = useState<string>();
-  const url = path`/api/teams/${team.id}`;
+  const teamId = team.id;
   const closeLink = () => setLink(undefined);
 
+  const withdraw = (invitationId: string) =>
+    api.delete("/api/teams/{teamId}/invitations/{invitationId}", { path: { teamId, invitationId } }).then(teams.reload);
+
   async function invite(role: string) {
-    setLink((await api.post<InviteToTeamResponse>(`${url}/invitations`, { role })).invitation.url);
+    const { invitation } = await api.post("/api/teams/{teamId}/invitations", { path: { teamId }, body: { role } });
+    setLink(invitation.url);
     void teams.reload();
   }
 
   return (
     <>
       {team.members.map((member) => (
-        <Person key={member.id} member={member} url={url + path`/members/${member.id}`} />
+        <Person key={member.id} member={member} teamId={teamId} />
       ))}
-      {team.invitations.map(({ id, role, url: address, expiresAt }) => (
+      {team.invitations.map(({ id, role, url, expiresAt }) => (
         <Row
           key={id}
           icon={Ticket}
           title={t.invitation}
           detail={`${t.roles[role] ?? role} · ${t.until(dateAndTime(expiresAt))}`}
         >
-          <CopyButton text={address} label={`${common.copy}: ${t.link}`} />
-          <Button small onClick={() => api.delete(url + path`/invitations/${id}`).then(teams.reload)}>
+          <CopyButton text={url} label={`${common.copy}: ${t.link}`} />
+          <Button small onClick={() => withdraw(id)}>
             {t.withdraw}
           </Button>
         </Row>
@@ -72,13 +78,14 @@ function RoleField(field: { value: string; onChange: (role: string) => void }) {
   return <ChoiceField label={t.role} hint={t.adminHint} options={options} {...field} />;
 }
 
-function Person({ member: { label, role }, url }: { member: TeamMember; url: string }) {
+function Person({ member: { id, label, role }, teamId }: { member: TeamMember; teamId: string }) {
   const [editing, setEditing] = useState(false);
   if (role === "owner") return <Row icon={UserRound} title={t.you} detail={t.roles.owner} />;
+  const path = { teamId, accountId: id };
 
   async function remove() {
     const question = { title: t.removeNamed(label), text: t.removeText, action: common.remove, danger: true };
-    if (await confirm(question)) await api.delete(url).then(teams.reload);
+    if (await confirm(question)) await api.delete(MEMBER, { path }).then(teams.reload);
   }
 
   return (
@@ -89,7 +96,7 @@ function Person({ member: { label, role }, url }: { member: TeamMember; url: str
         <FormDialog
           title={label}
           initial={role}
-          onSubmit={(chosen) => api.put(url, { role: chosen }).then(teams.reload)}
+          onSubmit={(chosen) => api.put(MEMBER, { path, body: { role: chosen } }).then(teams.reload)}
           onClose={() => setEditing(false)}
         >
           {(field) => <RoleField {...field} />}

@@ -1,8 +1,9 @@
 import { MessagesSquare, Pencil, Plus, Trash2, Users, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { api, path } from "../../api/client";
-import type { OpenStreamResponse, Team } from "../../api/schema";
+import { api } from "../../api/client";
+import type { Team } from "../../api/schema";
 import { navigate } from "../../app/router";
+import { address } from "../../lib/address";
 import { IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
 import { Form, SelectField, TextField } from "../../ui/form";
@@ -23,7 +24,7 @@ export function TeamSettings() {
   // Rooms and bots are renamed with no word to the teams.
   useEffect(() => void teams.reload(), []);
   async function create() {
-    await api.post("/api/teams", { name });
+    await api.post("/api/teams", { body: { name } });
     setName("");
     await teams.reload();
   }
@@ -43,27 +44,27 @@ export function TeamSettings() {
 
 function Stream({ teamId }: { teamId: string }) {
   async function open() {
-    const { roomId } = await api.post<OpenStreamResponse>(path`/api/teams/${teamId}/stream`);
+    const { roomId } = await api.post("/api/teams/{teamId}/stream", { path: { teamId } });
     await rooms.reload();
-    navigate(path`/rooms/${roomId}`);
+    navigate(address`/rooms/${roomId}`);
   }
   return <Row icon={MessagesSquare} title={teamNames.stream} onClick={() => void open().catch(toastFault)} />;
 }
 
 const move = (roomId: string, teamId: string) =>
-  api.put(path`/api/teams/${teamId}/rooms/${roomId}`, {}).then(teams.reload);
+  api.put("/api/teams/{teamId}/rooms/{roomId}", { path: { teamId, roomId } }).then(teams.reload);
 
 function SharedTeam({ team }: { team: Team }) {
   const [asking, setAsking] = useState<"room" | "name">();
   const close = () => setAsking(undefined);
-  const url = path`/api/teams/${team.id}`;
+  const path = { teamId: team.id };
   const candidates = (rooms.data.value?.rooms ?? [])
     .filter(({ id, status }) => !teamOf(id) && !isStream(id) && !isGuestsRoom(id) && status !== "archived")
     .map(({ id, name }) => ({ value: id, label: name }));
 
   async function remove() {
     const question = { title: t.deleteNamed(team.name), text: t.deleteText, action: common.delete, danger: true };
-    if (await confirm(question)) await api.delete(url).then(teams.reload);
+    if (await confirm(question)) await api.delete("/api/teams/{teamId}", { path }).then(teams.reload);
   }
 
   return (
@@ -97,7 +98,7 @@ function SharedTeam({ team }: { team: Team }) {
         <FormDialog
           title={t.rename}
           initial={team.name}
-          onSubmit={(name) => api.patch(url, { name }).then(teams.reload)}
+          onSubmit={(name) => api.patch("/api/teams/{teamId}", { path, body: { name } }).then(teams.reload)}
           onClose={close}
         >
           {(field) => <TextField label={t.name} required {...field} />}

@@ -1,10 +1,9 @@
 import { computed, effect } from "@preact/signals";
-import type { ListTeamsResponse } from "../../api/schema";
 import { resource } from "../../live/resource";
 import { rooms } from "../rooms/store";
 import { teamNames } from "./names";
 
-export const teams = resource<ListTeamsResponse>("/api/teams", { changes: ["teams", "keys", "owner"] });
+export const teams = resource("/api/teams", { changes: ["teams", "keys", "owner"] });
 
 /** The teams that have other people in them, or can. */
 export const sharedTeams = computed(() => teams.data.value?.teams.filter(({ id }) => id !== "personal") ?? []);

@@ -1,5 +1,5 @@
 import { Trash2, Users } from "lucide-preact";
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { ListDeletedBotsResponse, ListDeletedRoomsResponse } from "../../api/schema";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
@@ -11,8 +11,8 @@ import { toast } from "../../ui/toast";
 import { t } from "./text";
 
 export function Trash() {
-  const bots = useResource<ListDeletedBotsResponse>("/api/trash/bots", { changes: ["bots"] });
-  const rooms = useResource<ListDeletedRoomsResponse>("/api/trash/rooms", { changes: ["rooms"] });
+  const bots = useResource("/api/trash/bots", { changes: ["bots"] });
+  const rooms = useResource("/api/trash/rooms", { changes: ["rooms"] });
   const rows = (deleted: ListDeletedBotsResponse & ListDeletedRoomsResponse) =>
     deleted.bots.length + deleted.rooms.length === 0 ? (
       <Empty icon={Trash2} title={t.empty} text={t.hint} />
@@ -23,7 +23,7 @@ export function Trash() {
             key={id}
             face={{ name: displayName, color }}
             expiresAt={expiresAt}
-            restore={() => api.post(path`/api/bots/${id}/restore`).then(bots.reload)}
+            restore={() => api.post("/api/bots/{botId}/restore", { path: { botId: id } }).then(bots.reload)}
           />
         ))}
         {deleted.rooms.map(({ id, name, expiresAt }) => (
@@ -31,7 +31,7 @@ export function Trash() {
             key={id}
             face={{ name, icon: Users, color: "brass" }}
             expiresAt={expiresAt}
-            restore={() => api.post(path`/api/rooms/${id}/restore`).then(rooms.reload)}
+            restore={() => api.post("/api/rooms/{roomId}/restore", { path: { roomId: id } }).then(rooms.reload)}
           />
         ))}
       </Group>

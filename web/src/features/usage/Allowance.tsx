@@ -1,4 +1,4 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { GetUsageResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Form, TextField, useFields } from "../../ui/form";
@@ -6,11 +6,11 @@ import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
-import type { DetailsProps } from "../details/sections";
+import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
-export function Allowance({ conversation: { id } }: DetailsProps) {
-  const today = useResource<GetUsageResponse>("/api/usage?days=1", { changes: ["control", "bots"] });
+export function Allowance({ conversation: { id } }: ConversationProps) {
+  const today = useResource("/api/usage", { query: { days: 1 }, changes: ["control", "bots"] });
   return <Loaded from={today}>{(usage) => <AllowanceForm botId={id} usage={usage} />}</Loaded>;
 }
 
@@ -19,7 +19,8 @@ function AllowanceForm({ botId, usage }: { botId: string; usage: GetUsageRespons
   const used = usage.rows.filter((row) => row.botId === botId).reduce((sum, row) => sum + row.turns, 0);
   const { values, bind } = useFields({ dailyTurns: `${saved}` });
   async function save() {
-    await api.put(path`/api/bots/${botId}/allowance`, { dailyTurns: Number(values.dailyTurns) });
+    const body = { dailyTurns: Number(values.dailyTurns) };
+    await api.put("/api/bots/{botId}/allowance", { path: { botId }, body });
     toast(common.saved);
   }
   return (

@@ -1,4 +1,4 @@
-import { api, path } from "../../api/client";
+import { api } from "../../api/client";
 import type { Subscription } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Button } from "../../ui/Button";
@@ -23,7 +23,7 @@ function Plan({ harness, windows, limitedUntil, resetUnknown }: Subscription) {
     <>
       {limitedUntil && (
         <Row danger title={name} detail={(resetUnknown ? t.retried : t.limited)(dateAndTime(limitedUntil))}>
-          <Button small onClick={() => api.delete(path`/api/usage/limits/${harness}`)}>
+          <Button small onClick={() => api.delete("/api/usage/limits/{harness}", { path: { harness } })}>
             {t.tryNow}
           </Button>
         </Row>

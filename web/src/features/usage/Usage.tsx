@@ -32,7 +32,7 @@ function sumBy(rows: UsageRow[], measure: Measure, keyOf: (row: UsageRow) => str
 }
 
 export function Usage() {
-  const usage = useResource<GetUsageResponse>("/api/usage", { changes: ["control"], every: 10_000 });
+  const usage = useResource("/api/usage", { changes: ["control"], every: 10_000 });
   const [chosen, choose] = useState<keyof typeof measures>("turns");
   const measure = measures[chosen];
   return (

@@ -1,8 +1,8 @@
 import { Brain, SearchX } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { MemoryScope } from "../../api/schema";
-import { useResource } from "../../live/resource";
+import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
+import { useResource, type Resource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { Group } from "../../ui/Pane";
 import { Empty, Loaded } from "../../ui/states";
@@ -10,19 +10,25 @@ import { t } from "./text";
 
 const PAGE_SIZE = 20;
 
-/** Where a bot's memories or notes are in the API. */
-export interface Place {
-  url: string;
+interface Props {
+  botId: string;
+  shown: "memory" | "knowledge";
   scope: MemoryScope;
+  query: string;
+  children: (item: Memory | Knowledge) => ComponentChildren;
 }
 
 /** The best matches of a query, or without one everything, a page at a time. */
-export function Shelf<T>(props: Place & { query: string; children: (item: T) => ComponentChildren }) {
-  const { url, scope, query, children } = props;
+export function MemoryList({ botId, shown, scope, query, children }: Props) {
   const [offset, setOffset] = useState(0);
-  const page = useResource<{ items: T[]; hasMore?: boolean }>(
-    query ? `${url}?${new URLSearchParams({ scope, query })}` : `${url}/entries?scope=${scope}&offset=${offset}`,
-    { changes: ["memory"] },
+  const route = `/api/bots/{botId}/${shown}` as const;
+  const page: Resource<{ items: (Memory | Knowledge)[]; hasMore?: boolean }> = useResource(
+    query ? route : `${route}/entries`,
+    {
+      path: { botId },
+      query: query ? { scope, query } : { scope, offset },
+      changes: ["memory"],
+    },
   );
   return (
     <Loaded from={page}>

@@ -1,0 +1,44 @@
+import type { Client, ClientPathsWithMethod, FetchResponse, RequestBodyOption } from "openapi-fetch";
+import type { paths } from "./schema";
+import type { Attachments } from "./upload";
+
+/** What bots and rooms both have is also at /api/{kind}/{id}/..., whose variables a Conversation fills. */
+export type Routes = paths & {
+  [Rest in SharedRest<keyof paths> as `/api/{kind}/{id}/${Rest}`]: paths[Extract<keyof paths, BotOrRoom<Rest>>];
+};
+type BotOrRoom<Rest extends string> = `/api/bots/{botId}/${Rest}` | `/api/rooms/{roomId}/${Rest}`;
+type SharedRest<R> = R extends `/api/bots/{botId}/${infer Rest}`
+  ? BotOrRoom<Rest> extends keyof paths
+    ? Rest
+    : never
+  : never;
+
+export type Method = "get" | "post" | "put" | "patch" | "delete";
+export type Route<M extends Method> = ClientPathsWithMethod<Client<Routes>, M>;
+
+type Operation<M extends Method, R extends Route<M>> = NonNullable<Routes[R][M]>;
+type Variables<R> = R extends `${string}{${infer Name}}${infer Rest}` ? Name | Variables<Rest> : never;
+
+export type Answer<M extends Method, R extends Route<M>> = Exclude<
+  FetchResponse<Operation<M, R>, object, "application/json">,
+  { error: object }
+>["data"];
+
+/** The options of any call. `Options` narrows them to those of one route. */
+export interface CallOptions {
+  path?: object;
+  query?: object;
+  header?: object;
+  body?: unknown;
+  signal?: AbortSignal;
+  attachments?: Attachments;
+}
+
+export type Options<M extends Method, R extends Route<M>> = Pick<CallOptions, "signal" | "attachments"> &
+  ([Variables<R>] extends [never] ? unknown : { path: Record<Variables<R>, string | number> }) &
+  Pick<Operation<M, R>["parameters"], "query" | "header"> &
+  RequestBodyOption<Operation<M, R>>;
+
+/** The options may be left out where the route needs none. */
+export type OptionsArgument<M extends Method, R extends Route<M>, More = unknown> =
+  object extends Options<M, R> ? [(Options<M, R> & More)?] : [Options<M, R> & More];
