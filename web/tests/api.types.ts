@@ -24,5 +24,5 @@ export async function mistakes(): Promise<unknown[]> {
   const answer = await api.get("/api/{kind}/{id}/schedules", { path: { kind: "rooms", id: "a" } });
   const schedules: Schedule[] = answer.schedules;
   // @ts-expect-error The answer has no such field.
-  return [schedules, answer.bots];
+  return [schedules, answer.bots as unknown];
 }

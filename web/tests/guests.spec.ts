@@ -9,13 +9,13 @@ test("a guest gets a key and a code, talks, asks for an action and is removed @d
   const bot = await server.createBot("Planner", { permissions: "auto" });
   const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Launch", memberIds: [bot.id] });
   const dialog = page.getByRole("dialog");
-  const handout = async (name: string) =>
+  const copyable = async (name: string) =>
     (await dialog.getByRole("group", { name }).locator("code").textContent()) ?? "";
 
   await page.goto("/settings/guests");
   await page.getByLabel("Guest's name").fill("dee");
   await page.getByRole("button", { name: "Make a key" }).click();
-  const [key, address] = [await handout("Key"), await handout("MCP address")];
+  const [key, address] = [await copyable("Key"), await copyable("MCP address")];
   async function call(name: string, args: object) {
     const response = await fetch(address, {
       method: "POST",
@@ -35,7 +35,7 @@ test("a guest gets a key and a code, talks, asks for an action and is removed @d
   await details.getByRole("button", { name: "Invite a guest" }).click();
   await expect(dialog).toContainText("Planner can act without asking");
   await dialog.getByRole("button", { name: "Make a code" }).click();
-  const { connect_token } = await call("bellman_connect", { join_code: await handout("Code") });
+  const { connect_token } = await call("bellman_connect", { join_code: await copyable("Code") });
   await dialog.getByRole("button", { name: "Close" }).click();
   const brief = { goal: "Review the plan", state: "New", agent: { provider: "none", model: "none", client: "Cursor" } };
   const { session_id, member_id } = await call("bellman_confirm", { connect_token, brief });

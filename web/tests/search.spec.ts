@@ -21,12 +21,12 @@ test("Ctrl+K finds a message, and opens the conversation at it @desk", async ({ 
   await expect(search.locator("mark")).toHaveText(["猫", "(draft"]);
   await box.press("Enter");
 
-  await expect(page.locator("[data-sought]")).toContainText("budget");
-  await expect(page.locator("[data-sought]")).toBeInViewport();
+  await expect(page.locator("[data-linked]")).toContainText("budget");
+  await expect(page.locator("[data-linked]")).toBeInViewport();
   await expect(note(7)).toBeInViewport();
   await (await chat.details()).getByRole("link", { name: "Schedules" }).click();
   await expect(page).toHaveURL(/schedules$/);
-  await expect(page.locator("[data-sought]")).toBeInViewport();
+  await expect(page.locator("[data-linked]")).toBeInViewport();
   await page.goBack();
   await expect(note(72)).toHaveCount(0);
   await chat.scroller.evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));

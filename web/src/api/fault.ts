@@ -17,7 +17,7 @@ export const asFault = (error: unknown): Fault =>
   error instanceof Fault ? error : new Fault("PAGE_ERROR", error instanceof Error ? error.message : String(error));
 
 /** The request got no real answer. It may or may not have been carried out, and may work later. */
-export const isPassing = ({ code }: Fault) => code === "UNREACHABLE" || code === "DAEMON_UNAVAILABLE";
+export const isTemporary = ({ code }: Fault) => code === "UNREACHABLE" || code === "DAEMON_UNAVAILABLE";
 
 const own = texts<Record<string, string>>({
   en: {

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { BotConversation } from "../features/bots/BotConversation";
-import { conversationUrl, soughtMessage, type Conversation } from "../features/conversation/conversation";
+import { conversationUrl, linkedMessageId, type Conversation } from "../features/conversation/conversation";
 import { detailsPinned } from "../features/details/DetailsButton";
 import { openIsUnlisted } from "../features/list/sections";
 import { RoomConversation } from "../features/rooms/RoomConversation";
@@ -72,7 +72,7 @@ function conversationRoutes(kind: Conversation["kind"], view: (id: string, key: 
       <Details key={conversationUrl({ kind, id })} conversation={{ kind, id }} section={section} />
     );
     // A jump to a message opens the conversation afresh.
-    return { main: view(id, `${id}/${soughtMessage()}`), details, front: details && section ? "details" : "main" };
+    return { main: view(id, `${id}/${linkedMessageId()}`), details, front: details && section ? "details" : "main" };
   };
   return [
     [`/${kind}/:id`, screen],

@@ -1,7 +1,7 @@
 import { batch, effect, signal, type ReadonlySignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import { asFault, isPassing, type Fault } from "../api/fault";
+import { asFault, isTemporary, type Fault } from "../api/fault";
 import type { OptionsArgument, Route } from "../api/routes";
 import { coalesced } from "../lib/async";
 import { on } from "./events";
@@ -58,10 +58,10 @@ function create<T>(read: () => Promise<T>): Resource<T> {
 
 const RETRY_AFTER = 3_000;
 
-/** Reads again while `fault` is a passing one, since no later event need come to prompt it. */
-export function retryWhilePassing(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
+/** Reads again while `fault` is temporary, since no later event need come to prompt it. */
+export function retryWhileTemporary(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
   return effect(() => {
-    if (!fault.value || !isPassing(fault.value)) return;
+    if (!fault.value || !isTemporary(fault.value)) return;
     const timer = setTimeout(() => void read(), RETRY_AFTER);
     return () => clearTimeout(timer);
   });
@@ -69,7 +69,7 @@ export function retryWhilePassing(fault: ReadonlySignal<Fault | undefined>, read
 
 function keepFresh({ fault, reload }: Resource<unknown>, { changes = [], every }: Freshness = {}): () => void {
   const stops = [
-    retryWhilePassing(fault, reload),
+    retryWhileTemporary(fault, reload),
     on("resync", () => void reload()),
     on("changed", ({ kind }) => changes.includes(kind) && void reload()),
   ];

@@ -5,7 +5,7 @@ import { dateAndTime } from "../../lib/time";
 import { Avatar } from "../../ui/Avatar";
 import { Explanation } from "../../ui/Explanation";
 import { CancelButton } from "../control/buttons";
-import { soughtMessage } from "../conversation/conversation";
+import { linkedMessageId } from "../conversation/conversation";
 import { DeliveryNote } from "../conversation/Delivery";
 import { t as words } from "../conversation/text";
 import { Files } from "../files/Files";
@@ -16,7 +16,7 @@ import { t } from "./text";
 
 /** A message between this bot and anyone but the owner: one line, which opens on a tap. */
 export function Activity({ item }: { item: Item }) {
-  const [open, setOpen] = useState(() => soughtMessage() === item.id);
+  const [open, setOpen] = useState(() => linkedMessageId() === item.id);
   const name = [item.peerName || item.peer, item.peerPosition].filter(Boolean).join(" ");
   const peer = botById(item.peer ?? "");
   const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };

@@ -46,13 +46,13 @@ export function BotItem({ item }: RowProps<Item>) {
       heading={item.sentBy && t.sentBy(item.sentBy.name)}
       mark={item.delivery && <DeliveryMark stage={item.delivery} />}
     >
-      <Trouble item={item} />
+      <DeliveryProblem item={item} />
     </Message>
   );
 }
 
 /** Why the owner's message waits or failed. */
-function Trouble({ item }: { item: Item }) {
+function DeliveryProblem({ item }: { item: Item }) {
   const { id, timeline } = useContext(BotContext);
   if (!item.reason || (item.delivery !== "failed" && item.delivery !== "queued")) return null;
   const reason = <Explanation of={{ code: item.reason, message: item.reasonMessage }} />;

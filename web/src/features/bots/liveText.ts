@@ -1,5 +1,4 @@
 import { signal } from "@preact/signals";
-import type { Item } from "../../api/schema";
 import { connection } from "../../live/connection";
 import { on } from "../../live/events";
 import { bots } from "./store";
@@ -16,7 +15,7 @@ on("delta", ({ botId, text }) => {
 });
 
 on("item", ({ kind, id, item }) => {
-  if (kind === "bots" && (item as Item).direction === "incoming" && !(item as Item).card) end(id);
+  if (kind === "bots" && item.direction === "incoming" && !item.card) end(id);
 });
 
 // What is written during a break is never replayed, and a text with a hole in it is worse than none.

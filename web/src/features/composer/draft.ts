@@ -3,13 +3,13 @@ import { asFault, type Fault } from "../../api/fault";
 import { stored } from "../../lib/stored";
 import { conversationUrl, perConversation } from "../conversation/conversation";
 import { hasAny, joined, prepare, type Attached } from "./attachment";
-import { shelf } from "./shelf";
+import { browserStore } from "./browserStore";
 
 export interface Content extends Attached {
   text: string;
 }
 
-const saved = shelf<Attached>("attachments");
+const saved = browserStore<Attached>("attachments");
 
 /** What is in a conversation's box. It survives a reload. */
 class Draft {

@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import { api } from "../../api/client";
-import { asFault, Fault, isPassing } from "../../api/fault";
+import { asFault, Fault, isTemporary } from "../../api/fault";
 import { backoff } from "../../lib/async";
 import { randomKey } from "../../lib/browser";
 import { on } from "../../live/events";
 import { perConversation, type Conversation } from "../conversation/conversation";
 import { hasAny } from "./attachment";
 import { draftOf, type Content } from "./draft";
-import { shelf } from "./shelf";
+import { browserStore } from "./browserStore";
 import { t } from "./text";
 
 /** A message that has left the box, and that the server has not yet answered for. */
@@ -22,7 +22,7 @@ export interface Send extends Content {
 const LARGEST_SEND = 96 * 2 ** 20;
 const PART_HEADER = 1024;
 
-const saved = shelf<Send>("outbox");
+const saved = browserStore<Send>("outbox");
 
 /** Sends a conversation's messages in order. Each ends with the server, or back in the box with the reason. */
 class Outbox {
@@ -78,11 +78,11 @@ class Outbox {
         await api.post("/api/{kind}/{id}/messages", { ...request, signal });
         return;
       } catch (error) {
-        if (signal.aborted || isKept(asFault(error))) return;
-        if (!isPassing(asFault(error))) throw error;
+        if (signal.aborted || isStoredAnyway(asFault(error))) return;
+        if (!isTemporary(asFault(error))) throw error;
       }
       this.stalled.value = true;
-      await nextChance(backoff(failures));
+      await waitToRetry(backoff(failures));
     }
   }
 
@@ -97,7 +97,7 @@ class Outbox {
 }
 
 /** A room has stored the post, and shows there that no responder could be chosen. */
-const isKept = ({ code }: Fault) => /^(JEV|FEATURE)_/.test(code);
+const isStoredAnyway = ({ code }: Fault) => /^(JEV|FEATURE)_/.test(code);
 
 export const outboxOf = perConversation(() => new Outbox());
 
@@ -112,7 +112,7 @@ export async function resumeSending(): Promise<void> {
 }
 
 /** Waits that long, or until the connection is back. */
-function nextChance(ms: number): Promise<void> {
+function waitToRetry(ms: number): Promise<void> {
   return new Promise((resolve) => {
     const done = () => {
       clearTimeout(timer);

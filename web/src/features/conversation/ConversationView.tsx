@@ -8,7 +8,7 @@ import { Composer } from "../composer/Composer";
 import { DropZone } from "../composer/DropZone";
 import { Outgoing } from "../composer/Outgoing";
 import { useMarkRead } from "../list/unread";
-import { leaveSought, type Conversation } from "./conversation";
+import { openAtNewest, type Conversation } from "./conversation";
 import { Edge } from "./Edge";
 import { Rows, type RowProps } from "./Rows";
 import { useScrollKeeper, type ScrollKeeper } from "./scroll";
@@ -48,11 +48,11 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
   useMarkRead(conversation, items);
 
   keeper.hasMoreBelow = () => timeline.hasNewer.peek();
-  const toEnd = () => (hasNewer ? leaveSought() : keeper.toEnd());
+  const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
   useLayoutEffect(() => {
-    const row = timeline.sought && scroller.current?.querySelector(`[data-id="${timeline.sought}"]`);
+    const row = timeline.linkedId && scroller.current?.querySelector(`[data-id="${timeline.linkedId}"]`);
     if (!row) return;
-    row.setAttribute("data-sought", "");
+    row.setAttribute("data-linked", "");
     keeper.show(row);
   }, [!items]);
 

@@ -21,23 +21,23 @@ export const conversationUrl = ({ kind, id }: Conversation) => address`/${kind}/
 /** The address of one message in its context. */
 export const messageUrl = (conversation: Conversation, id: string) => conversationUrl(conversation) + address`#m-${id}`;
 
-const sought = signal<{ home: string; id: string }>();
+const linked = signal<{ url: string; id: string }>();
 
 // It outlasts the address that named it, since a section of the details has an address of its own.
 effect(() => {
-  const home = pathname.value.split("/", 3).join("/");
+  const url = pathname.value.split("/", 3).join("/");
   const id = /^#m-([\w-]+)$/.exec(hash.value)?.[1];
-  if (id) sought.value = { home, id };
-  else if (sought.peek()?.home !== home) sought.value = undefined;
+  if (id) linked.value = { url, id };
+  else if (linked.peek()?.url !== url) linked.value = undefined;
 });
 
 /** The message at which the open conversation was opened, if any. */
-export const soughtMessage = () => sought.value?.id;
+export const linkedMessageId = () => linked.value?.id;
 
 /** Opens the conversation afresh at its newest message. */
-export function leaveSought(): void {
+export function openAtNewest(): void {
   navigate(pathname.value, { replace: true });
-  sought.value = undefined;
+  linked.value = undefined;
 }
 
 export const isOpen = (conversation: Conversation) =>

@@ -21,13 +21,13 @@ export type PageQuery = { limit: number; before?: string } | { after: string } |
 
 const FIRST_PAGE = 10;
 const OLDER_PAGE = 20;
-/** How many items are read on each side of one that is sought. */
+/** How many items are read on each side of the one that a link names. */
 const CONTEXT = 20;
 
 /**
  * The part of a conversation that the page holds: from some item to the newest, in order, with no gap and no double.
  * Pages and announced items may arrive in any order, and announcements may be missed as long as `sync` follows.
- * One that opens at a sought item may stop short of the newest, until `loadNewer` has come that far.
+ * One that opens at a linked item may stop short of the newest, until `loadNewer` has come that far.
  */
 export class Timeline<T extends TimelineItem> {
   /** Undefined until the first page. An item is replaced when it changes, never altered. */
@@ -51,9 +51,9 @@ export class Timeline<T extends TimelineItem> {
     /** Whether an item can still change, and so must be read again after a break. */
     private readonly unsettled: (item: T) => boolean,
     /** The id of the item to open at, in place of the newest. */
-    readonly sought?: string,
+    readonly linkedId?: string,
   ) {
-    this.hasNewer.value = sought !== undefined;
+    this.hasNewer.value = linkedId !== undefined;
   }
 
   /** Reads the newest page at first, and later whatever may have been missed. It never rejects. */
@@ -115,7 +115,7 @@ export class Timeline<T extends TimelineItem> {
   }
 
   private async catchUp(): Promise<void> {
-    if (!this.items.peek()) await this.readAround(this.sought);
+    if (!this.items.peek()) await this.readAround(this.linkedId);
     if (this.hasNewer.peek()) return;
     const read = this.items.peek()?.filter((item) => item.sequence <= this.readThrough) ?? [];
     const unsettled = read.findIndex(this.unsettled);

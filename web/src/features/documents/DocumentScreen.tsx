@@ -15,22 +15,22 @@ import { Markdown } from "../markdown/Markdown";
 import { firstConflict } from "./conflict";
 import { ConflictChoice } from "./ConflictChoice";
 import { draftAt, Editor } from "./Editor";
-import { History } from "./History";
-import type { Place } from "./link";
+import { Versions } from "./Versions";
+import type { DocumentRef } from "./link";
 import { byline, changes, DOCUMENT, isDeleted, isWritable, save } from "./store";
 import { t } from "./text";
 
 const roomUrl = (roomId: string) => address`/rooms/${roomId}`;
 
-export function DocumentScreen(place: Place) {
-  const { roomId } = place;
-  const versions = useResource(`${DOCUMENT}/versions`, { path: place, changes });
+export function DocumentScreen(target: DocumentRef) {
+  const { roomId } = target;
+  const versions = useResource(`${DOCUMENT}/versions`, { path: target, changes });
   const [showsHistory, showHistory] = useEditor<true>();
   const head = versions.data.value?.versions[0];
-  const draft = draftAt(place);
+  const draft = draftAt(target);
 
   function content() {
-    if (draft.value && isWritable(roomId)) return <Editor place={place} head={head} onSaved={versions.reload} />;
+    if (draft.value && isWritable(roomId)) return <Editor target={target} head={head} onSaved={versions.reload} />;
     if (versions.fault.value?.status === 404) {
       return (
         <Empty icon={FileQuestion} title={t.missing} text={t.missingHint}>
@@ -43,16 +43,16 @@ export function DocumentScreen(place: Place) {
       );
     }
     if (!head) return <Loaded from={versions}>{() => null}</Loaded>;
-    if (!showsHistory && !isDeleted(head)) return <Reading place={place} onHistory={() => showHistory(true)} />;
+    if (!showsHistory && !isDeleted(head)) return <Reading target={target} onHistory={() => showHistory(true)} />;
     return (
       <>
         {isDeleted(head) && <Alert tone="warning">{t.deleted}</Alert>}
-        <History place={place} head={head} />
+        <Versions target={target} head={head} />
       </>
     );
   }
 
-  const { kind, name } = head ?? place;
+  const { kind, name } = head ?? target;
   const back = <BackButton to={roomUrl(roomId)} orTo={`${roomUrl(roomId)}/documents`} />;
   return (
     <Pane
@@ -65,24 +65,24 @@ export function DocumentScreen(place: Place) {
   );
 }
 
-function Reading({ place, onHistory }: { place: Place; onHistory: () => void }) {
-  const newest = useResource(`${DOCUMENT}/versions/{version}`, { path: { ...place, version: 0 }, changes });
-  const writable = isWritable(place.roomId);
+function Reading({ target, onHistory }: { target: DocumentRef; onHistory: () => void }) {
+  const newest = useResource(`${DOCUMENT}/versions/{version}`, { path: { ...target, version: 0 }, changes });
+  const writable = isWritable(target.roomId);
 
   async function remove() {
-    const question = { title: t.deleteTitle(place.name), text: t.deleteText, action: common.delete, danger: true };
+    const question = { title: t.deleteTitle(target.name), text: t.deleteText, action: common.delete, danger: true };
     if (!(await confirm(question))) return;
-    await api.delete(DOCUMENT, { path: place });
-    goUp(`${roomUrl(place.roomId)}/documents`);
+    await api.delete(DOCUMENT, { path: target });
+    goUp(`${roomUrl(target.roomId)}/documents`);
   }
 
   return (
     <Loaded from={newest}>
       {({ document, content }) => {
         const conflict = firstConflict(content);
-        const edit = () => (draftAt(place).value = { text: content, base: document.digest, saved: content });
-        const settle = (text: string) => save(place, text, document.digest).then(newest.reload);
-        const path = { ...place, version: document.version };
+        const edit = () => (draftAt(target).value = { text: content, base: document.digest, saved: content });
+        const settle = (text: string) => save(target, text, document.digest).then(newest.reload);
+        const path = { ...target, version: document.version };
         const trust = () => api.post(`${DOCUMENT}/versions/{version}/trust`, { path }).then(newest.reload);
         return (
           <>

@@ -9,7 +9,7 @@ import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { Markdown } from "../markdown/Markdown";
-import { documentUrl, type Place } from "./link";
+import { documentUrl, type DocumentRef } from "./link";
 import { authorOf, save } from "./store";
 import { t } from "./text";
 
@@ -23,20 +23,28 @@ interface Draft {
 const drafts = new Map<string, Signal<Draft | undefined>>();
 
 /** A document's draft, which survives leaving the screen and a reload. */
-export function draftAt(place: Place): Signal<Draft | undefined> {
-  const key = `document:${documentUrl(place).toLowerCase()}`;
+export function draftAt(target: DocumentRef): Signal<Draft | undefined> {
+  const key = `document:${documentUrl(target).toLowerCase()}`;
   const draft = drafts.get(key) ?? stored<Draft | undefined>(key, undefined);
   drafts.set(key, draft);
   return draft;
 }
 
-export function Editor({ place, head, onSaved }: { place: Place; head?: Document; onSaved: () => Promise<void> }) {
-  const kept = draftAt(place);
+export function Editor({
+  target,
+  head,
+  onSaved,
+}: {
+  target: DocumentRef;
+  head?: Document;
+  onSaved: () => Promise<void>;
+}) {
+  const kept = draftAt(target);
   const draft = kept.value;
   if (!draft) return null;
 
   const submit = async () => {
-    const { document } = await save(place, draft.text, draft.base);
+    const { document } = await save(target, draft.text, draft.base);
     await onSaved();
     kept.value = undefined;
     toast(document.change === "merged" ? t.merged : common.saved);

@@ -22,11 +22,11 @@ export function NewDocument({ roomId }: { roomId: string }) {
 
   async function create() {
     const { kind, name, text } = draft.value;
-    const place = { roomId, kind: kind.trim(), name: name.trim().replace(/\.md$/i, "") };
-    if (Object.values(place).some((part) => /^\.*$|\//.test(part))) throw new Fault("NAME", t.badName);
-    const namesake = documents.find(isAt(place));
+    const target = { roomId, kind: kind.trim(), name: name.trim().replace(/\.md$/i, "") };
+    if (Object.values(target).some((part) => /^\.*$|\//.test(part))) throw new Fault("NAME", t.badName);
+    const namesake = documents.find(isAt(target));
     if (namesake && !isDeleted(namesake)) throw new Fault("NAME", t.exists);
-    const { document } = await save(place, text, namesake?.digest ?? "");
+    const { document } = await save(target, text, namesake?.digest ?? "");
     draft.value = blank;
     navigate(documentUrl({ roomId, ...document }), { replace: true });
   }

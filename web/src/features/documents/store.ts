@@ -4,7 +4,7 @@ import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { t as words } from "../conversation/text";
 import { roomById } from "../rooms/store";
-import type { Place } from "./link";
+import type { DocumentRef } from "./link";
 
 export const DOCUMENT = "/api/rooms/{roomId}/documents/{kind}/{name}";
 
@@ -19,14 +19,14 @@ export const isWritable = (roomId: string) => (roomById(roomId)?.status ?? "arch
 
 export const isDeleted = ({ change }: Document) => change === "deleted";
 
-export const isAt = (place: Place) => (document: Document) => keyOf(document) === keyOf(place);
+export const isAt = (target: DocumentRef) => (document: Document) => keyOf(document) === keyOf(target);
 
-const keyOf = ({ kind, name }: Omit<Place, "roomId">) => `${kind}/${name}`.normalize().toLowerCase();
+const keyOf = ({ kind, name }: Omit<DocumentRef, "roomId">) => `${kind}/${name}`.normalize().toLowerCase();
 
 export const authorOf = ({ authorId, authorName }: Document) => (authorId === "user" ? words.you : authorName);
 
 export const byline = (document: Document) => `${authorOf(document)} · ${briefTime(document.at)}`;
 
 /** Saves a text that was made from the one with the digest `base`. */
-export const save = (place: Place, content: string, base: string) =>
-  api.post(`${DOCUMENT}/versions`, { path: place, body: { content, base } });
+export const save = (target: DocumentRef, content: string, base: string) =>
+  api.post(`${DOCUMENT}/versions`, { path: target, body: { content, base } });

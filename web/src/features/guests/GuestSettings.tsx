@@ -12,7 +12,7 @@ import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
 import { bots } from "../bots/store";
-import { Handout, UnlessReachable } from "./Handout";
+import { Copyable, LoopbackWarning } from "./Copyable";
 import { t } from "./text";
 
 export function GuestSettings() {
@@ -74,10 +74,10 @@ function NewKey({ created, onClose }: { created: CreateKeyResponse; onClose: () 
       actions={<Button onClick={onClose}>{common.close}</Button>}
     >
       <p class="muted">{t.keyOnce}</p>
-      <Handout name={t.key} text={key} />
-      <Handout name={t.address} text={mcpUrl} />
-      <Handout name={t.claudeCode} text={command} />
-      <UnlessReachable url={mcpUrl} />
+      <Copyable name={t.key} text={key} />
+      <Copyable name={t.address} text={mcpUrl} />
+      <Copyable name={t.claudeCode} text={command} />
+      <LoopbackWarning url={mcpUrl} />
     </Dialog>
   );
 }
@@ -97,7 +97,7 @@ function Hosts() {
         <SwitchField
           key={id}
           label={name}
-          hint={permissions === "auto" ? t.careless : undefined}
+          hint={permissions === "auto" ? t.actsWithoutAsking : undefined}
           value={offered.includes(id)}
           onChange={(on) => offer(id, on)}
         />

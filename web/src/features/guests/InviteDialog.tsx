@@ -7,20 +7,20 @@ import { Form, SelectField, SwitchField, useFields } from "../../ui/form";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { membersOf, roomById } from "../rooms/store";
-import { Handout, UnlessReachable } from "./Handout";
+import { Copyable, LoopbackWarning } from "./Copyable";
 import { roleName, t } from "./text";
 
 interface Props {
   roomId: string;
-  admission: GetGuestsResponse;
+  guestAccess: GetGuestsResponse;
   onClose: () => void;
 }
 
 /** The room's bots that do not ask before they act. */
-export const carelessIn = (roomId: string) =>
+export const autoBotNamesIn = (roomId: string) =>
   membersOf(roomById(roomId)).flatMap(({ name, permissions }) => (permissions === "auto" ? [name] : []));
 
-export function InviteDialog({ roomId, admission: { roles, wakeAuto, openedBy }, onClose }: Props) {
+export function InviteDialog({ roomId, guestAccess: { roles, wakeAuto, openedBy }, onClose }: Props) {
   const { values, bind } = useFields({ role: roles[0]?.name ?? "", history: false });
   const [invite, setInvite] = useState<CreateInviteResponse>();
   if (invite) {
@@ -35,22 +35,22 @@ export function InviteDialog({ roomId, admission: { roles, wakeAuto, openedBy },
     return (
       <Dialog title={t.invite} onClose={onClose} actions={actions}>
         <p class="muted">{t.codeHint}</p>
-        <Handout name={t.code} text={invite.join_code ?? ""} />
-        <Handout name={t.link} text={invite.join_url ?? ""} />
-        <UnlessReachable url={invite.join_url ?? ""} />
+        <Copyable name={t.code} text={invite.join_code ?? ""} />
+        <Copyable name={t.link} text={invite.join_url ?? ""} />
+        <LoopbackWarning url={invite.join_url ?? ""} />
       </Dialog>
     );
   }
   const verbs = roles.find(({ name }) => name === values.role)?.verbs ?? [];
-  const careless = carelessIn(roomId);
+  const autoBots = autoBotNamesIn(roomId);
   const create = async () =>
     setInvite(await api.post("/api/rooms/{roomId}/invites", { path: { roomId }, body: values }));
   return (
     <Dialog title={t.invite} onClose={onClose}>
       <Form onSubmit={create} submitLabel={t.makeCode} actions={<Button onClick={onClose}>{common.cancel}</Button>}>
         <p class="muted">{t.meaning}</p>
-        {careless.length > 0 && (
-          <Alert tone="warning">{wakeAuto ? t.carelessWake(careless) : t.carelessStayAsleep(careless)}</Alert>
+        {autoBots.length > 0 && (
+          <Alert tone="warning">{wakeAuto ? t.autoBotsWake(autoBots) : t.autoBotsStayAsleep(autoBots)}</Alert>
         )}
         <SelectField
           label={t.role}

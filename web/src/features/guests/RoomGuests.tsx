@@ -14,7 +14,7 @@ import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
 import { senderFace } from "../rooms/store";
 import { isStream } from "../teams/store";
-import { carelessIn, InviteDialog } from "./InviteDialog";
+import { autoBotNamesIn, InviteDialog } from "./InviteDialog";
 import { guestNames } from "./names";
 import { roleName, t } from "./text";
 
@@ -24,9 +24,9 @@ export function RoomGuests({ roomId }: { roomId: string }) {
   // No event tells of a code that has expired, or of a guest that has gone quiet.
   const { data, reload } = useResource("/api/rooms/{roomId}/guests", { path, changes: ["guests"], every: 60_000 });
   const [inviting, setInviting] = useState(false);
-  const admission = data.value;
-  if (!admission) return null;
-  const { guests, codes, bans, wakeAuto, openedBy, title, closed } = admission;
+  const guestAccess = data.value;
+  if (!guestAccess) return null;
+  const { guests, codes, bans, wakeAuto, openedBy, title, closed } = guestAccess;
   if (isStream(roomId) && guests.length + bans.length === 0) return null;
   const remove = (memberId: string, ban: string) =>
     api.delete("/api/rooms/{roomId}/guests/{memberId}", { path: { roomId, memberId }, query: { ban } }).then(reload);
@@ -66,12 +66,12 @@ export function RoomGuests({ roomId }: { roomId: string }) {
         ))}
         {!closed && !isStream(roomId) && <Row icon={UserPlus} title={t.invite} onClick={() => setInviting(true)} />}
       </Group>
-      {(wakeAuto || (guests.length + codes.length > 0 && carelessIn(roomId).length > 0)) && (
+      {(wakeAuto || (guests.length + codes.length > 0 && autoBotNamesIn(roomId).length > 0)) && (
         <Group>
           <SwitchField label={t.wakeAuto} hint={t.wakeAutoHint} value={wakeAuto} onChange={allowWaking} />
         </Group>
       )}
-      {inviting && <InviteDialog roomId={roomId} admission={admission} onClose={() => setInviting(false)} />}
+      {inviting && <InviteDialog roomId={roomId} guestAccess={guestAccess} onClose={() => setInviting(false)} />}
     </>
   );
 }

@@ -23,7 +23,7 @@ export const t = texts({
     hosts: "Bots on offer as hosts",
     hostsHint:
       "A guest can seat one of these in a room of its own. It then asks a question at most once an hour and replies three times, on your quota. It reads what guests write, so prefer a bot that asks before it acts.",
-    careless: "Acts without asking",
+    actsWithoutAsking: "Acts without asking",
     invite: "Invite a guest",
     role: "Role",
     roles: byName({ helper: "Helper", contributor: "Contributor", observer: "Observer" }),
@@ -41,9 +41,9 @@ export const t = texts({
     historyHint: "Otherwise the guest reads only what is said or saved after it joins.",
     meaning:
       "The guest reads all that you and the bots post here, files included, and its messages start turns on your quota. Its words reach a bot marked as untrusted, but a bot can still be talked into telling what it knows.",
-    carelessStayAsleep: (names: string[]) =>
+    autoBotsStayAsleep: (names: string[]) =>
       `${names.join(", ")} can act without asking, so a guest's message does not wake them.`,
-    carelessWake: (names: string[]) =>
+    autoBotsWake: (names: string[]) =>
       `${names.join(", ")} can act without asking, and guests may wake them. A guest who talks one round can do whatever you can on this server.`,
     makeCode: "Make a code",
     codeHint: "Give the code or the link to the guest. It lasts 15 minutes, and the guest also needs a key.",
@@ -87,7 +87,7 @@ export const t = texts({
     hosts: "ホストとして貸し出すBot",
     hostsHint:
       "ゲストは自分のルームに、ここで選んだBotを招けます。Botは最短1時間ごとに質問し、3回まで返信します。使われるのはあなたの利用枠です。ゲストの文章を読むので、実行前に確認するBotをおすすめします。",
-    careless: "確認なしで動きます",
+    actsWithoutAsking: "確認なしで動きます",
     invite: "ゲストを招待",
     role: "役割",
     roles: { helper: "ヘルパー", contributor: "提案者", observer: "閲覧者" },
@@ -105,8 +105,8 @@ export const t = texts({
     historyHint: "オフの場合、参加後の発言と、参加後に保存されたドキュメントだけが読めます。",
     meaning:
       "ゲストは、あなたとBotがここに書くことを、ファイルも含めてすべて読めます。ゲストの発言でBotが動き、あなたの利用枠を使います。発言は「信頼できない内容」としてBotに届きますが、Botが言いくるめられて知っていることを話す可能性はあります。",
-    carelessStayAsleep: (names) => `${names.join("、")}は確認なしで動くため、ゲストの発言には反応しません。`,
-    carelessWake: (names) =>
+    autoBotsStayAsleep: (names) => `${names.join("、")}は確認なしで動くため、ゲストの発言には反応しません。`,
+    autoBotsWake: (names) =>
       `${names.join("、")}は確認なしで動き、ゲストの発言にも反応します。言いくるめられると、このサーバーであなたにできることは何でもできてしまいます。`,
     makeCode: "コードを作る",
     codeHint: "コードかリンクをゲストに渡してください。有効期間は15分で、ゲストにはキーも必要です。",

@@ -2,7 +2,7 @@ import "./markdown.css";
 import type { MarkedToken, Token, Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import { documentUrl, placeOf } from "../documents/link";
+import { documentUrl, parseLink } from "../documents/link";
 import { CodeBlock } from "./CodeBlock";
 import { parse, safeHref } from "./parse";
 
@@ -83,8 +83,8 @@ function drawLink(target: string, label: ComponentChildren) {
 }
 
 function drawDocumentLink(link: string) {
-  const place = placeOf(link);
-  return place ? <a href={documentUrl(place)}>{`${place.kind}/${place.name}`}</a> : link;
+  const target = parseLink(link);
+  return target ? <a href={documentUrl(target)}>{`${target.kind}/${target.name}`}</a> : link;
 }
 
 function drawTable({ header, rows }: Tokens.Table, inner: (cell: Tokens.TableCell) => ComponentChildren) {

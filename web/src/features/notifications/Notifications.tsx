@@ -10,7 +10,7 @@ import { Alert, Badge, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { Apple } from "./Apple";
 import { QuietHours } from "./Silence";
-import { forget, obstacle, ownDeviceId, subscribe } from "./subscription";
+import { forget, whyCannotSubscribe, ownDeviceId, subscribe } from "./subscription";
 import { t } from "./text";
 
 export function Notifications() {
@@ -25,7 +25,7 @@ export function Notifications() {
 }
 
 function Devices({ devices, reload }: { devices: Device[]; reload: () => Promise<void> }) {
-  const [isSubscribed, why] = [devices.some(({ id }) => id === ownDeviceId.value), obstacle()];
+  const [isSubscribed, why] = [devices.some(({ id }) => id === ownDeviceId.value), whyCannotSubscribe()];
 
   async function test() {
     const { devices } = await api.post("/api/notifications/test");

@@ -9,7 +9,7 @@ import { t } from "./text";
 export const ownDeviceId = stored("pushDevice", "");
 
 /** Why this browser cannot subscribe, if it cannot. */
-export function obstacle(): string | undefined {
+export function whyCannotSubscribe(): string | undefined {
   if (!isSecureContext) return t.needsHttps;
   if (!("PushManager" in window && "Notification" in window)) return t.unsupported;
   if (Notification.permission === "denied") return t.blocked;

@@ -10,7 +10,7 @@ import { CancelButton } from "../control/buttons";
 import { DeliveryNote } from "../conversation/Delivery";
 import { guestNames, isGuestsRoom } from "../guests/names";
 import { SignInButton } from "../logins/SignInButton";
-import { placeOf } from "../teams/store";
+import { teamLabelOf } from "../teams/store";
 import { Chip } from "./Chip";
 import { membersOf, roomById } from "./store";
 import { t } from "./text";
@@ -21,7 +21,7 @@ export function PostStatus({ post }: { post: Item }) {
     <>
       <Routing post={post} />
       {post.deliveries?.map((member) => (
-        <Trouble key={member.target} post={post} member={member} />
+        <DeliveryProblem key={member.target} post={post} member={member} />
       ))}
     </>
   );
@@ -63,7 +63,7 @@ function Routing({ post }: { post: Item }) {
   // An imported post does not say why nobody was to answer.
   if (status === "ready" && !method) return null;
   // Where people read along, a room without bots is not empty.
-  if (post.room?.members.length === 0 && placeOf(post.room.id)) return null;
+  if (post.room?.members.length === 0 && teamLabelOf(post.room.id)) return null;
   return <p class="post-routing">{status === "pending" ? t.choosing : method === "jev" ? t.noNeed : t.nobodyThere}</p>;
 }
 
@@ -89,7 +89,7 @@ function Asleep({ post }: { post: Item }) {
   );
 }
 
-function Trouble({ post, member }: { post: Item; member: MemberDelivery }) {
+function DeliveryProblem({ post, member }: { post: Item; member: MemberDelivery }) {
   const { target, delivery, reason = "", reasonMessage, noReply, replyId, deliveryId } = member;
   if (delivery !== "failed" && delivery !== "queued" && !noReply) return null;
   // The note on the routing has said it once for all members.

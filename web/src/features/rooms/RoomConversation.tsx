@@ -18,7 +18,7 @@ import { guestNames } from "../guests/names";
 import { SurfaceButton } from "../surface/SurfaceButton";
 import { useReadSignals } from "../signals/store";
 import { teamNames } from "../teams/names";
-import { isStream, placeOf } from "../teams/store";
+import { isStream, teamLabelOf } from "../teams/store";
 import { Archived } from "./Archived";
 import { Post, Speaker } from "./Post";
 import { chosenIn, Responders } from "./Responders";
@@ -37,22 +37,22 @@ export function RoomConversation({ id }: { id: string }) {
   const timeline = useTimeline({ kind: "rooms", id }, unsettled);
   const room = roomById(id);
   return room ? (
-    <Talk room={room} timeline={timeline} />
+    <RoomChat room={room} timeline={timeline} />
   ) : (
     <Loaded from={rooms}>{() => <NotFound title={t.gone} />}</Loaded>
   );
 }
 
-function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> }) {
+function RoomChat({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> }) {
   const conversation = { kind: "rooms", id: room.id } as const;
   const face = roomFace(room);
   const stream = isStream(room.id);
-  const deserted = room.memberIds.length === 0 && !stream;
+  const hasNoBots = room.memberIds.length === 0 && !stream;
   const working = membersOf(room).filter(({ id }) => room.workingIds.includes(id));
-  const admission = useResource("/api/rooms/{roomId}/guests", { path: { roomId: room.id }, changes: ["guests"] });
-  const guests = admission.data.value?.guests.length;
+  const guestAccess = useResource("/api/rooms/{roomId}/guests", { path: { roomId: room.id }, changes: ["guests"] });
+  const guests = guestAccess.data.value?.guests.length;
   const status = [
-    placeOf(room.id),
+    teamLabelOf(room.id),
     !stream && t.count(room.memberIds.length),
     guests && guestNames.count(guests),
     statusOf(room),
@@ -74,9 +74,9 @@ function Talk({ room, timeline }: { room: RoomSummary; timeline: Timeline<Item> 
         <Empty
           picture={<Avatar face={face} size={72} />}
           title={room.name}
-          text={stream ? teamNames.peopleOnly : deserted ? t.noMembers : t.howItWorks}
+          text={stream ? teamNames.peopleOnly : hasNoBots ? t.noMembers : t.howItWorks}
         >
-          {deserted && <Button href={address`/rooms/${room.id}/edit`}>{t.edit}</Button>}
+          {hasNoBots && <Button href={address`/rooms/${room.id}/edit`}>{t.edit}</Button>}
         </Empty>
       }
       footer={working.map((bot) => (

@@ -5,7 +5,7 @@ import { guestNames } from "../guests/names";
 import type { ListSection } from "../list/entry";
 import { trackUnread } from "../list/unread";
 import { plainPreview } from "../markdown/parse";
-import { placeOf } from "../teams/store";
+import { teamLabelOf } from "../teams/store";
 import { roomFace, rooms, statusOf } from "./store";
 import { t } from "./text";
 
@@ -13,7 +13,7 @@ const entries = computed(() =>
   rooms.data.value?.rooms.map((room) => ({
     conversation: { kind: "rooms" as const, id: room.id },
     face: roomFace(room),
-    position: [placeOf(room.id), statusOf(room)].filter(Boolean).join(" · "),
+    position: [teamLabelOf(room.id), statusOf(room)].filter(Boolean).join(" · "),
     folded: room.status === "archived",
     presence: room.workingIds.length > 0 ? ("working" as const) : undefined,
     preview: room.recent ? preview(room.recent) : "",

@@ -15,7 +15,7 @@ import { toast, toastFault } from "../../ui/toast";
 import { botById } from "../bots/store";
 import { CancelRunButton } from "../control/buttons";
 import type { ConversationProps, SchedulePath } from "../conversation/conversation";
-import { History } from "./History";
+import { Runs } from "./Runs";
 import { ScheduleEditor } from "./ScheduleEditor";
 import { t } from "./text";
 import { describe, dueTime } from "./words";
@@ -146,7 +146,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
         <IconButton small icon={Pencil} label={common.edit} onClick={onEdit} />
         <IconButton small icon={Trash2} label={common.delete} onClick={remove} />
       </div>
-      {showsHistory && <History path={path} timezone={timezone} />}
+      {showsHistory && <Runs path={path} timezone={timezone} />}
     </article>
   );
 }

@@ -91,8 +91,8 @@ function Hit({ hit, query, onOpen }: { hit: SearchHit; query: string; onOpen: ()
 
 /** Marks the query's words wherever they stand as they were typed, in any case. */
 function marked(excerpt: string, query: string) {
-  const sought = query.match(/[^\s,、，]+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  if (!sought) return excerpt;
-  const parts = excerpt.split(new RegExp(`(${sought.join("|")})`, "i"));
+  const words = query.match(/[^\s,、，]+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  if (!words) return excerpt;
+  const parts = excerpt.split(new RegExp(`(${words.join("|")})`, "i"));
   return parts.map((part, index) => (index % 2 ? <mark>{part}</mark> : part));
 }

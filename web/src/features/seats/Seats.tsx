@@ -28,7 +28,7 @@ const tones: Record<NonNullable<ExtraSeat["state"]>, Tone> = {
   failed: "danger",
 };
 
-const covers = ({ state }: ExtraSeat) => state === "starting" || state === "running";
+const isActive = ({ state }: ExtraSeat) => state === "starting" || state === "running";
 
 const startSeat = (botId: string, roomIds: string[]) =>
   api.post("/api/bots/{botId}/seats", { path: { botId }, body: { roomIds } });
@@ -40,8 +40,8 @@ export function Seats({ conversation: { id: botId } }: ConversationProps) {
     <Loaded from={list}>
       {({ seats }) => {
         if (seats.length + joined.length === 0) return <Empty icon={Users} title={t.noRooms} text={t.noRoomsHint} />;
-        const covered = seats.filter(covers).flatMap(({ roomIds }) => roomIds);
-        const free = joined.filter(({ id }) => !covered.includes(id));
+        const taken = seats.filter(isActive).flatMap(({ roomIds }) => roomIds);
+        const free = joined.filter(({ id }) => !taken.includes(id));
         return (
           <>
             <p class="muted">{t.about}</p>
@@ -85,8 +85,8 @@ function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
         <br />
         {t.folder}: <code>{seat.folder}</code>
       </p>
-      {watched && covers(seat) && <Screen {...path} />}
-      {covers(seat) && (
+      {watched && isActive(seat) && <Screen {...path} />}
+      {isActive(seat) && (
         <div class="seat-line">
           <Button small icon={Square} onClick={() => api.post("/api/bots/{botId}/seats/{seatId}/stop", { path })}>
             {t.stop}

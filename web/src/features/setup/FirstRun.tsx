@@ -19,10 +19,10 @@ import { t } from "./text";
 
 export function FirstRun() {
   const offers = useOffers();
-  const [rethinking, setRethinking] = useState(false);
+  const [choosingAgain, setChoosingAgain] = useState(false);
   const [starting, setStarting] = useState(false);
   const [fault, setFault] = useState<Fault>();
-  const chosen = rethinking ? undefined : setup.data.value?.harness;
+  const chosen = choosingAgain ? undefined : setup.data.value?.harness;
   const step = starting ? 2 : chosen ? 1 : 0;
 
   async function meetGuide() {
@@ -39,14 +39,14 @@ export function FirstRun() {
     }
   }
 
-  function rethink() {
-    setRethinking(true);
+  function chooseAgain() {
+    setChoosingAgain(true);
     setFault(undefined);
   }
 
   function content(all: Offer[]) {
     const offer = all.find(({ id }) => id === chosen);
-    if (!offer) return <Choice offers={all} onChosen={() => setRethinking(false)} />;
+    if (!offer) return <Choice offers={all} onChosen={() => setChoosingAgain(false)} />;
     // A CLI that looks signed in can still fail to start, which a new login may mend.
     const onSignedIn = () => void (!starting && !(fault && offer.refused) && meetGuide());
     const retry = (
@@ -92,7 +92,7 @@ export function FirstRun() {
         {!starting && (
           <footer class="cluster">
             {chosen && (
-              <Button small variant="quiet" icon={ArrowLeft} onClick={rethink}>
+              <Button small variant="quiet" icon={ArrowLeft} onClick={chooseAgain}>
                 {t.another}
               </Button>
             )}

@@ -24,7 +24,7 @@ import { Board, nameOf } from "./board";
 import { Camera } from "./camera";
 import { Canvas, reveal } from "./Canvas";
 import { bounds, centre, rectOf } from "./geometry";
-import { History, Removed } from "./History";
+import { ItemVersions, Removed } from "./ItemVersions";
 import { ItemEditor } from "./ItemEditor";
 import { t } from "./text";
 
@@ -85,7 +85,7 @@ export function Surface({ conversation: { id } }: ConversationProps) {
       {open?.dialog === "editor" && (
         <ItemEditor item={open.item} middle={centre(camera.sight())} {...{ board, onClose }} />
       )}
-      {open?.dialog === "history" && <History item={open.item} {...{ board, onClose }} />}
+      {open?.dialog === "history" && <ItemVersions item={open.item} {...{ board, onClose }} />}
       {open?.dialog === "removed" && <Removed {...{ board, onClose }} />}
     </div>
   );

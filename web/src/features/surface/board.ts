@@ -4,7 +4,7 @@ import { asFault, type Fault } from "../../api/fault";
 import type { SurfaceItem, SurfaceVersion, SurfaceWrite } from "../../api/schema";
 import { coalesced } from "../../lib/async";
 import { on } from "../../live/events";
-import { retryWhilePassing, type Resource } from "../../live/resource";
+import { retryWhileTemporary, type Resource } from "../../live/resource";
 import { holds, rectOf, type Rect } from "./geometry";
 
 export const nameOf = ({ title, blob, key }: SurfaceItem) => title ?? blob?.name ?? key;
@@ -51,7 +51,7 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
   /** Keeps current until the function that it returns is called. */
   follow(): () => void {
     const stops = [
-      retryWhilePassing(this.fault, this.reload),
+      retryWhileTemporary(this.fault, this.reload),
       on("resync", () => void this.reload()),
       on("changed", ({ kind }) => kind === "surface" && void this.reload()),
     ];

@@ -9,7 +9,7 @@ import { confirm, Dialog } from "../../ui/Dialog";
 import { ChoiceField } from "../../ui/form";
 import { Row } from "../../ui/Pane";
 import { common } from "../../ui/text";
-import { Handout, UnlessReachable } from "../guests/Handout";
+import { Copyable, LoopbackWarning } from "../guests/Copyable";
 import { FormDialog } from "./FormDialog";
 import { teams } from "./store";
 import { t } from "./text";
@@ -65,8 +65,8 @@ export function People({ team }: { team: Team }) {
       {link && !inviting && (
         <Dialog title={t.invitation} onClose={closeLink} actions={<Button onClick={closeLink}>{common.close}</Button>}>
           <p class="muted">{t.linkHint}</p>
-          <Handout name={t.link} text={link} />
-          <UnlessReachable url={link} />
+          <Copyable name={t.link} text={link} />
+          <LoopbackWarning url={link} />
         </Dialog>
       )}
     </>

@@ -20,7 +20,7 @@ export const teamOf = (roomId: string) => sharedTeams.value.find((team) => team.
 export const isStream = (roomId: string) => !!teams.data.value?.teams.some(({ streamId }) => streamId === roomId);
 
 /** What stands beside a room's name. A stream has its team's name already. */
-export const placeOf = (roomId: string) => (isStream(roomId) ? teamNames.stream : teamOf(roomId)?.name);
+export const teamLabelOf = (roomId: string) => (isStream(roomId) ? teamNames.stream : teamOf(roomId)?.name);
 
 /** A bot's name, which in a team's room is its full name. */
 export function botNameIn(roomId: string, name: string): string {

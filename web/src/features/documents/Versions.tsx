@@ -10,17 +10,17 @@ import { Group, Row } from "../../ui/Pane";
 import { Badge, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { CodeBlock } from "../markdown/CodeBlock";
-import type { Place } from "./link";
+import type { DocumentRef } from "./link";
 import { authorOf, changes, DOCUMENT, isDeleted, isWritable } from "./store";
 import { t } from "./text";
 
 const PAGE_SIZE = 50;
 
 /** A document's versions. The one that is picked shows its diff. */
-export function History({ place, head }: { place: Place; head: Document }) {
+export function Versions({ target, head }: { target: DocumentRef; head: Document }) {
   const [before, setBefore] = useState(0);
   const [picked, pick] = useState(isDeleted(head) ? head.parent : head.version);
-  const page = useResource(`${DOCUMENT}/versions`, { path: place, query: { before }, changes });
+  const page = useResource(`${DOCUMENT}/versions`, { path: target, query: { before }, changes });
   const oldest = page.data.value?.versions.at(-1)?.version ?? 1;
   const newer = before + PAGE_SIZE > head.version ? 0 : before + PAGE_SIZE;
 
@@ -34,7 +34,7 @@ export function History({ place, head }: { place: Place; head: Document }) {
         {one.conflict && <Badge tone="warning">{t.conflict}</Badge>}
         {t.changes[one.change] && <Badge>{t.changes[one.change]}</Badge>}
       </Row>
-      {one.version === picked && <Diff place={place} version={one} restorable={one.digest !== head.digest} />}
+      {one.version === picked && <Diff target={target} version={one} restorable={one.digest !== head.digest} />}
     </Fragment>
   );
 
@@ -49,8 +49,8 @@ export function History({ place, head }: { place: Place; head: Document }) {
   );
 }
 
-function Diff({ place, version, restorable }: { place: Place; version: Document; restorable: boolean }) {
-  const path = { ...place, version: version.version };
+function Diff({ target, version, restorable }: { target: DocumentRef; version: Document; restorable: boolean }) {
+  const path = { ...target, version: version.version };
   const found = useResource(`${DOCUMENT}/versions/{version}`, { path, query: { diff: "true" } });
 
   async function restore() {
@@ -63,7 +63,7 @@ function Diff({ place, version, restorable }: { place: Place; version: Document;
     <div class="document-diff">
       <div class="document-bar">
         <span class="muted small">{t.since(version.parent)}</span>
-        {restorable && !isDeleted(version) && isWritable(place.roomId) && (
+        {restorable && !isDeleted(version) && isWritable(target.roomId) && (
           <Button small onClick={restore}>
             {t.restore}
           </Button>

@@ -19,7 +19,7 @@ const tones: Record<NonNullable<ScheduleRun["status"]>, Tone> = {
   skipped: "neutral",
 };
 
-export function History({ path, timezone }: { path: SchedulePath; timezone?: string }) {
+export function Runs({ path, timezone }: { path: SchedulePath; timezone?: string }) {
   const [limit, setLimit] = useState(FIRST_PAGE);
   // One more than is shown tells whether there are older ones.
   const query = { limit: limit + 1 };

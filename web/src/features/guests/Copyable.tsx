@@ -6,9 +6,9 @@ import { common } from "../../ui/text";
 import { t } from "./text";
 
 /** Something to copy and give to a guest. */
-export function Handout({ name, text }: { name: string; text: string }) {
+export function Copyable({ name, text }: { name: string; text: string }) {
   return (
-    <div class="handout" role="group" aria-label={name}>
+    <div class="copyable" role="group" aria-label={name}>
       <span class="muted small">{name}</span>
       <code>{text}</code>
       <CopyButton text={text} label={`${common.copy}: ${name}`} />
@@ -16,7 +16,7 @@ export function Handout({ name, text }: { name: string; text: string }) {
   );
 }
 
-export function UnlessReachable({ url }: { url: string }) {
+export function LoopbackWarning({ url }: { url: string }) {
   return /^http:\/\/(127\.|\[::1\]|localhost)/.test(url) ? (
     <Alert tone="warning">
       <Sentence text={t.onlyHere} />

@@ -16,7 +16,7 @@ interface Props {
   onClose: (restoredKey?: string) => void;
 }
 
-export function History({ board, item, onClose }: Props & { item: SurfaceItem }) {
+export function ItemVersions({ board, item, onClose }: Props & { item: SurfaceItem }) {
   const { key } = item;
   const [before, setBefore] = useState(0);
   const path = { ...board.path, key };
@@ -60,7 +60,7 @@ export function History({ board, item, onClose }: Props & { item: SurfaceItem })
 
 export function Removed({ board, onClose }: Props) {
   const [item, setItem] = useState<SurfaceItem>();
-  if (item) return <History {...{ board, item, onClose }} />;
+  if (item) return <ItemVersions {...{ board, item, onClose }} />;
   const removed = [...(board.data.value?.values() ?? [])].filter((version) => version.removed);
   const close = <Button onClick={() => onClose()}>{common.close}</Button>;
   return (

@@ -4,7 +4,7 @@ import { createStore, del, get, set, values } from "idb-keyval";
  * Keeps values that hold images across a reload, which localStorage cannot.
  * Where the browser refuses, they last until the page closes, and nothing fails.
  */
-export function shelf<T>(name: string) {
+export function browserStore<T>(name: string) {
   const store = createStore(`bellteam-${name}`, name);
   return {
     get: (key: string) => get<T>(key, store).catch(() => undefined),
