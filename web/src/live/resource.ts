@@ -59,7 +59,7 @@ function create<T>(read: () => Promise<T>): Resource<T> {
 const RETRY_AFTER = 3_000;
 
 /** Reads again while `fault` is temporary, since no later event need come to prompt it. */
-export function retryWhileTemporary(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
+function retryWhileTemporary(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
   return effect(() => {
     if (!fault.value || !isTemporary(fault.value)) return;
     const timer = setTimeout(() => void read(), RETRY_AFTER);
@@ -67,7 +67,11 @@ export function retryWhileTemporary(fault: ReadonlySignal<Fault | undefined>, re
   });
 }
 
-function keepFresh({ fault, reload }: Resource<unknown>, { changes = [], every }: Freshness = {}): () => void {
+/** Reads now and whenever the answer may be stale, until the function that it returns is called. */
+export function keepFresh(
+  { fault, reload }: Pick<Resource<unknown>, "fault" | "reload">,
+  { changes = [], every }: Freshness = {},
+): () => void {
   const stops = [
     retryWhileTemporary(fault, reload),
     on("resync", () => void reload()),

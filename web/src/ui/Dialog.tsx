@@ -41,6 +41,11 @@ export function Dialog({ title, onClose, actions, children }: DialogProps) {
   );
 }
 
+/** A dialog that asks nothing, and has only a Close button. */
+export function InfoDialog(props: Omit<DialogProps, "actions">) {
+  return <Dialog {...props} actions={<Button onClick={props.onClose}>{common.close}</Button>} />;
+}
+
 /** Asks before a step that is hard to undo. */
 export function confirm(question: { title: string; text: string; action: string; danger?: boolean }): Promise<boolean> {
   const host = document.body.appendChild(document.createElement("div"));
@@ -66,3 +71,6 @@ export function confirm(question: { title: string; text: string; action: string;
     );
   });
 }
+
+export const confirmDelete = (title: string, text: string) =>
+  confirm({ title, text, action: common.delete, danger: true });

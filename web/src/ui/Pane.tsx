@@ -6,6 +6,7 @@ import { cameFrom, goUp } from "../app/router";
 import { classes } from "../lib/classes";
 import { IconButton } from "./Button";
 import { common } from "./text";
+import { toastFault } from "./toast";
 
 interface BackProps {
   to: string;
@@ -83,8 +84,8 @@ interface RowProps {
   href?: string;
   download?: string;
   current?: boolean;
-  /** Makes the whole row a button. */
-  onClick?: () => void;
+  /** Makes the whole row a button. A rejection is shown as a toast. */
+  onClick?: () => unknown;
   danger?: boolean;
   /** At the end of the row. */
   children?: ComponentChildren;
@@ -112,7 +113,7 @@ export function Row({ icon: Icon, picture, title, detail, href, download, curren
     );
   }
   return onClick ? (
-    <button type="button" class={name} onClick={onClick}>
+    <button type="button" class={name} onClick={() => void Promise.resolve(onClick()).catch(toastFault)}>
       {content}
     </button>
   ) : (

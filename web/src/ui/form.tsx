@@ -30,10 +30,12 @@ interface FormProps {
   submitLabel?: string;
   /** Before the submit button. */
   actions?: ComponentChildren;
+  /** Adds a Cancel button. */
+  onCancel?: () => unknown;
   children: ComponentChildren;
 }
 
-export function Form({ onSubmit, submitLabel, actions, children }: FormProps) {
+export function Form({ onSubmit, submitLabel, actions, onCancel, children }: FormProps) {
   const [busy, setBusy] = useState(false);
   const [fault, setFault] = useState<Fault>();
 
@@ -58,6 +60,7 @@ export function Form({ onSubmit, submitLabel, actions, children }: FormProps) {
         )}
         <div class="cluster">
           {actions}
+          {onCancel && <Button onClick={onCancel}>{common.cancel}</Button>}
           <Button type="submit" variant="primary" busy={busy}>
             {submitLabel ?? common.save}
           </Button>

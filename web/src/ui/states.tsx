@@ -1,7 +1,7 @@
 import "./states.css";
 import { CircleAlert, CloudOff, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { type Fault } from "../api/fault";
+import type { Fault, Problem } from "../api/fault";
 import type { Resource } from "../live/resource";
 import { Button } from "./Button";
 import { Explanation } from "./Explanation";
@@ -73,6 +73,16 @@ export function Alert({ tone = "danger", action, children }: AlertProps) {
       <div class="alert-text">{children}</div>
       {action}
     </div>
+  );
+}
+
+/** Explains a problem, if there is one. */
+export function ProblemAlert({ of, ...alert }: Omit<AlertProps, "children"> & { of?: Problem }) {
+  if (!of) return null;
+  return (
+    <Alert {...alert}>
+      <Explanation of={of} />
+    </Alert>
   );
 }
 

@@ -1,11 +1,10 @@
 import { RotateCw, Trash2 } from "lucide-preact";
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
-import { confirm } from "../../ui/Dialog";
+import { confirm, confirmDelete } from "../../ui/Dialog";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast, toastFault } from "../../ui/toast";
+import { toast } from "../../ui/toast";
 import { Profile } from "../details/Profile";
 import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";
@@ -41,8 +40,7 @@ export function BotActions({ conversation }: ConversationProps) {
   };
 
   const remove = async () => {
-    if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
-      return;
+    if (!(await confirmDelete(t.deleteTitle(name), t.deleteText))) return;
     await api.delete("/api/bots/{botId}", { path });
     navigate("/", { replace: true });
     toast(t.deleted(name));
@@ -51,8 +49,8 @@ export function BotActions({ conversation }: ConversationProps) {
 
   return (
     <Group>
-      <Row icon={RotateCw} title={t.restart} onClick={() => void restart().catch(toastFault)} />
-      <Row icon={Trash2} title={t.delete} danger onClick={() => void remove().catch(toastFault)} />
+      <Row icon={RotateCw} title={t.restart} onClick={restart} />
+      <Row icon={Trash2} title={t.delete} danger onClick={remove} />
     </Group>
   );
 }

@@ -1,7 +1,6 @@
 import { Moon } from "lucide-preact";
 import { useResource } from "../../live/resource";
-import { Explanation } from "../../ui/Explanation";
-import { Alert, Badge, Empty, Loaded } from "../../ui/states";
+import { Badge, Empty, Loaded, ProblemAlert } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";
@@ -23,11 +22,7 @@ export function BotScreen({ conversation }: ConversationProps) {
               <Badge>{t.driver(bot.driver)}</Badge>
             </div>
           )}
-          {view.fault.value && (
-            <Alert>
-              <Explanation of={view.fault.value} />
-            </Alert>
-          )}
+          <ProblemAlert of={view.fault.value} />
           {online ? (
             <Terminal label={words.screen} text={screen || t.blank} hint={t.screenHint} />
           ) : (

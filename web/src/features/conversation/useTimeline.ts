@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Item } from "../../api/schema";
-import { on } from "../../live/events";
-import { retryWhileTemporary } from "../../live/resource";
+import { on, type Events } from "../../live/events";
+import { keepFresh } from "../../live/resource";
 import { conversationUrl, linkedMessageId, type Conversation } from "./conversation";
 import { Timeline, type PageQuery } from "./timeline";
 
@@ -13,17 +13,10 @@ export function useTimeline(conversation: Conversation, unsettled: (item: Item) 
     return new Timeline(fetchPage, unsettled, linkedMessageId());
   }, [conversationUrl(conversation)]);
 
-  useLayoutEffect(() => {
-    const stops = [
-      retryWhileTemporary(timeline.fault, timeline.sync),
-      on("resync", () => void timeline.sync()),
-      on("item", ({ kind, id, item }) => {
-        if (kind === conversation.kind && id === conversation.id) timeline.accept(item);
-      }),
-    ];
-    void timeline.sync();
-    return () => stops.forEach((stop) => stop());
-  }, [timeline]);
+  const acceptOwn = ({ kind, id, item }: Events["item"]) =>
+    kind === conversation.kind && id === conversation.id && timeline.accept(item);
+  useLayoutEffect(() => on("item", acceptOwn), [timeline]);
+  useLayoutEffect(() => keepFresh({ fault: timeline.fault, reload: timeline.sync }), [timeline]);
 
   return timeline;
 }

@@ -7,7 +7,7 @@ import { address } from "../../lib/address";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
-import { confirm } from "../../ui/Dialog";
+import { confirmDelete } from "../../ui/Dialog";
 import { BackButton, Pane } from "../../ui/Pane";
 import { Alert, Empty, Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -70,8 +70,7 @@ function Reading({ target, onHistory }: { target: DocumentRef; onHistory: () => 
   const writable = isWritable(target.roomId);
 
   async function remove() {
-    const question = { title: t.deleteTitle(target.name), text: t.deleteText, action: common.delete, danger: true };
-    if (!(await confirm(question))) return;
+    if (!(await confirmDelete(t.deleteTitle(target.name), t.deleteText))) return;
     await api.delete(DOCUMENT, { path: target });
     goUp(`${roomUrl(target.roomId)}/documents`);
   }

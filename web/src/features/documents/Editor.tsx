@@ -2,7 +2,6 @@ import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { Document } from "../../api/schema";
 import { stored } from "../../lib/stored";
-import { Button } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
 import { ChoiceField, Form } from "../../ui/form";
 import { Alert } from "../../ui/states";
@@ -55,7 +54,7 @@ export function Editor({
   };
 
   return (
-    <Form onSubmit={submit} actions={<Button onClick={cancel}>{common.cancel}</Button>}>
+    <Form onSubmit={submit} onCancel={cancel}>
       {head && head.digest !== draft.base && <Alert tone="warning">{t.changedMeanwhile(authorOf(head))}</Alert>}
       <TextBox value={draft.text} onChange={(text) => (kept.value = { ...draft, text })} />
     </Form>

@@ -5,11 +5,10 @@ import type { Account, CreateKeyResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { confirm, Dialog } from "../../ui/Dialog";
+import { confirm, InfoDialog } from "../../ui/Dialog";
 import { Form, SwitchField, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
 import { bots } from "../bots/store";
 import { Copyable, LoopbackWarning } from "./Copyable";
@@ -68,17 +67,13 @@ function NewKey({ created, onClose }: { created: CreateKeyResponse; onClose: () 
   const { account, key, mcpUrl } = created;
   const command = `claude mcp add --transport http bellman ${mcpUrl} --header "Authorization: Bearer ${key}"`;
   return (
-    <Dialog
-      title={t.keyFor(account.label)}
-      onClose={onClose}
-      actions={<Button onClick={onClose}>{common.close}</Button>}
-    >
+    <InfoDialog title={t.keyFor(account.label)} onClose={onClose}>
       <p class="muted">{t.keyOnce}</p>
       <Copyable name={t.key} text={key} />
       <Copyable name={t.address} text={mcpUrl} />
       <Copyable name={t.claudeCode} text={command} />
       <LoopbackWarning url={mcpUrl} />
-    </Dialog>
+    </InfoDialog>
   );
 }
 
@@ -90,7 +85,7 @@ function Hosts() {
     void api
       .put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } })
       .catch(toastFault)
-      .finally(() => void hosts.reload());
+      .then(hosts.reload);
   return (
     <Group title={t.hosts} hint={t.hostsHint}>
       {all.map(({ id, name, permissions }) => (

@@ -47,7 +47,7 @@ export function InviteDialog({ roomId, guestAccess: { roles, wakeAuto, openedBy 
     setInvite(await api.post("/api/rooms/{roomId}/invites", { path: { roomId }, body: values }));
   return (
     <Dialog title={t.invite} onClose={onClose}>
-      <Form onSubmit={create} submitLabel={t.makeCode} actions={<Button onClick={onClose}>{common.cancel}</Button>}>
+      <Form onSubmit={create} submitLabel={t.makeCode} onCancel={onClose}>
         <p class="muted">{t.meaning}</p>
         {autoBots.length > 0 && (
           <Alert tone="warning">{wakeAuto ? t.autoBotsWake(autoBots) : t.autoBotsStayAsleep(autoBots)}</Alert>

@@ -38,7 +38,7 @@ export function RoomGuests({ roomId }: { roomId: string }) {
     void api
       .patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } })
       .catch(toastFault)
-      .finally(() => void reload());
+      .then(reload);
   return (
     <>
       <Group title={guestNames.guests}>
@@ -93,11 +93,7 @@ function Guest({ guest, remove }: { guest: RoomGuest; remove: (ban: string) => P
       <IconButton small icon={UserRoundX} label={t.removeNamed(label)} onClick={() => setAsking(true)} />
       {asking && (
         <Dialog title={t.removeNamed(label)} onClose={close}>
-          <Form
-            onSubmit={() => remove(ban)}
-            submitLabel={common.remove}
-            actions={<Button onClick={close}>{common.cancel}</Button>}
-          >
+          <Form onSubmit={() => remove(ban)} submitLabel={common.remove} onCancel={close}>
             <p class="muted">{t.removeText}</p>
             <SelectField
               label={t.ban}

@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Harness } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
-import { Button, IconButton } from "../../ui/Button";
+import { IconButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
 import { Form, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
@@ -71,7 +71,7 @@ function AgentForm({ saved, onClose }: { saved: Agent; onClose: () => void }) {
   }
 
   return (
-    <Form onSubmit={save} actions={<Button onClick={onClose}>{common.cancel}</Button>}>
+    <Form onSubmit={save} onCancel={onClose}>
       <Group title={isNew ? t.add : saved.id} hint={t.about}>
         {isNew && <TextField label={t.id} hint={t.idHint} required {...bind("id")} />}
         <TextField label={t.name} {...bind("title")} />

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
 import { SelectField, TextField } from "../../ui/form";
-import { Alert } from "../../ui/states";
+import { ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { t } from "./text";
 
@@ -71,9 +70,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
       {other && <TextField label={t.modelId} value={model.value} onChange={type} />}
       {failure && (
         <div class="field">
-          <Alert tone="warning" action={retry}>
-            <Explanation of={failure} />
-          </Alert>
+          <ProblemAlert tone="warning" action={retry} of={failure} />
         </div>
       )}
     </>

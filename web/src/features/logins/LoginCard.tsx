@@ -4,10 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Auth } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
-import { Explanation } from "../../ui/Explanation";
 import { Form, TextField } from "../../ui/form";
-import { Alert, Badge, type Tone } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Alert, Badge, ProblemAlert, type Tone } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { Command } from "./Command";
 import { useLogin, type Login, type Offer } from "./login";
@@ -38,11 +36,7 @@ export function LoginCard({ offer, onSignedIn }: Props) {
           <Badge tone={tone}>{standing}</Badge>
         </span>
       </header>
-      {fault && (
-        <Alert>
-          <Explanation of={fault} />
-        </Alert>
-      )}
+      <ProblemAlert of={fault} />
       {!offer.installed ? (
         <Install offer={offer} login={login} />
       ) : givingKey ? (
@@ -104,11 +98,7 @@ function Ways({ offer, login, onKey }: { offer: Offer; login: Login; onKey: () =
 
   return (
     <>
-      {status === "failed" && (
-        <Alert>
-          <Explanation of={{ code: "LOGIN_FAILED", message: login.auth?.message ?? "" }} />
-        </Alert>
-      )}
+      {status === "failed" && <ProblemAlert of={{ code: "LOGIN_FAILED", message: login.auth?.message ?? "" }} />}
       {status === "authenticated" && offer.refused && <Alert tone="warning">{t.refusedHint}</Alert>}
       <div class="cluster">
         {offer.relayed && (
@@ -151,7 +141,7 @@ function KeyForm({ login, onClose }: { login: Login; onClose: () => void }) {
     onClose();
   }
   return (
-    <Form onSubmit={save} submitLabel={t.saveKey} actions={<Button onClick={onClose}>{common.cancel}</Button>}>
+    <Form onSubmit={save} submitLabel={t.saveKey} onCancel={onClose}>
       <TextField type="password" label={t.key} hint={t.keyHint} value={key} onChange={setKey} required />
     </Form>
   );

@@ -62,7 +62,7 @@ function Answer({ auth, login }: { auth: Auth; login: Login }) {
     <Form
       onSubmit={() => login.answer({ text }).then(() => setText(""))}
       submitLabel={t.submit}
-      actions={<Button onClick={login.cancel}>{common.cancel}</Button>}
+      onCancel={login.cancel}
     >
       <TextField label={auth.url ? t.pasteStep : t.answerStep} value={text} onChange={setText} required />
       {!auth.text_only && (

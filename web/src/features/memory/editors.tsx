@@ -3,7 +3,7 @@ import { api } from "../../api/client";
 import type { GetKnowledgeResponse, Memory, MemoryKind, MemoryScope } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
+import { confirmDelete } from "../../ui/Dialog";
 import { Form, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
@@ -88,20 +88,17 @@ function Editor({ onClose, ...props }: FrameProps) {
     onClose();
   }
   async function remove() {
-    if (!(await confirm({ title: props.question, text: t.deleteText, action: common.delete, danger: true }))) return;
+    if (!(await confirmDelete(props.question, t.deleteText))) return;
     await props.remove();
     onClose();
   }
-  const actions = (
-    <>
-      <Button variant="danger" onClick={remove}>
-        {common.delete}
-      </Button>
-      <Button onClick={onClose}>{common.cancel}</Button>
-    </>
+  const deleteButton = (
+    <Button variant="danger" onClick={remove}>
+      {common.delete}
+    </Button>
   );
   return (
-    <Form onSubmit={save} actions={actions}>
+    <Form onSubmit={save} actions={deleteButton} onCancel={onClose}>
       {props.children}
     </Form>
   );

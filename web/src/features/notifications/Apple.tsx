@@ -3,13 +3,12 @@ import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { GetApnsKeysResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Button, IconButton } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
-import { Explanation } from "../../ui/Explanation";
+import { IconButton } from "../../ui/Button";
+import { confirmDelete } from "../../ui/Dialog";
 import { FilePicker } from "../../ui/FilePicker";
 import { Form, SelectField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
-import { Alert, Badge } from "../../ui/states";
+import { Badge, ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { t } from "./text";
@@ -27,7 +26,7 @@ export function Apple() {
     setAdding(false);
   }
   async function remove() {
-    if (!(await confirm({ title: t.removeKeys, text: t.removeKeysText, action: common.delete, danger: true }))) return;
+    if (!(await confirmDelete(t.removeKeys, t.removeKeysText))) return;
     await api.delete("/api/notifications/apns");
     await reload();
   }
@@ -46,11 +45,7 @@ export function Apple() {
         )}
         {!adding && <Row icon={FileKey} title={t.addKey} onClick={() => setAdding(true)} />}
       </Group>
-      {problem && (
-        <Alert>
-          <Explanation of={problem} />
-        </Alert>
-      )}
+      <ProblemAlert of={problem} />
       {adding && <KeyForm saved={saved} done={reload} />}
     </>
   );
@@ -79,7 +74,7 @@ function KeyForm({ saved, done }: { saved?: GetApnsKeysResponse; done: () => Pro
     { value: "development", label: t.development },
   ];
   return (
-    <Form onSubmit={save} actions={<Button onClick={done}>{common.cancel}</Button>}>
+    <Form onSubmit={save} onCancel={done}>
       <Group>
         <FilePicker accept=".p8" onPick={([file]) => file && void read(file)}>
           {(open) => <Row icon={FileKey} title={fileName || t.chooseKey} detail={t.keyHint} onClick={open} />}

@@ -2,10 +2,9 @@ import { api } from "../../api/client";
 import type { ListSettingsResponse, Setting, UpdateSettingRequest } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
 import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
-import { Alert, Loaded } from "../../ui/states";
+import { Loaded, ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { features, type FeatureText } from "./features";
@@ -45,11 +44,7 @@ function Feature({ setting, text, reload }: { setting: Setting; text: FeatureTex
   );
   return (
     <Form onSubmit={() => save({ ...switches.edits, values: Object.fromEntries(typed) })} actions={forget}>
-      {setting.error && (
-        <Alert>
-          <Explanation of={setting.error} />
-        </Alert>
-      )}
+      <ProblemAlert of={setting.error} />
       <Group>
         <SwitchField label={text.title} hint={text.hint} {...switches.bind("enabled")} />
         {setting.fields.map(({ key, label, secret, configured }) => (

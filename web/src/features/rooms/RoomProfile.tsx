@@ -3,12 +3,11 @@ import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { Avatar } from "../../ui/Avatar";
-import { confirm } from "../../ui/Dialog";
+import { confirmDelete } from "../../ui/Dialog";
 import { lazy } from "../../ui/lazy";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast, toastFault } from "../../ui/toast";
+import { toast } from "../../ui/toast";
 import { faceOf, presenceOf } from "../bots/store";
 import { draftOf } from "../composer/draft";
 import { Profile } from "../details/Profile";
@@ -58,8 +57,7 @@ export function RoomActions({ conversation }: ConversationProps) {
   if (name === undefined || isStream(conversation.id)) return null;
 
   const remove = async () => {
-    if (!(await confirm({ title: t.deleteTitle(name), text: t.deleteText, action: common.delete, danger: true })))
-      return;
+    if (!(await confirmDelete(t.deleteTitle(name), t.deleteText))) return;
     await api.delete("/api/rooms/{roomId}", { path: { roomId: conversation.id } });
     draftOf(conversation).take();
     navigate("/", { replace: true });
@@ -69,7 +67,7 @@ export function RoomActions({ conversation }: ConversationProps) {
 
   return (
     <Group>
-      <Row icon={Trash2} title={t.delete} danger onClick={() => void remove().catch(toastFault)} />
+      <Row icon={Trash2} title={t.delete} danger onClick={remove} />
     </Group>
   );
 }

@@ -1,8 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
-import { Explanation } from "../../ui/Explanation";
-import { Alert } from "../../ui/states";
+import { ProblemAlert } from "../../ui/states";
 import { t } from "./text";
 import type { Timing } from "./timing";
 import { describe, dueTime } from "./words";
@@ -26,12 +25,7 @@ export function Preview({ timing }: { timing: Timing }) {
     };
   }, [JSON.stringify(timing)]);
 
-  if (shown?.fault)
-    return (
-      <Alert tone="warning">
-        <Explanation of={shown.fault} />
-      </Alert>
-    );
+  if (shown?.fault) return <ProblemAlert tone="warning" of={shown.fault} />;
   return (
     <div class="schedule-preview" aria-live="polite">
       {shown && <strong>{describe(shown.timing)}</strong>}

@@ -49,7 +49,7 @@ function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
   const { dueAt, through, status = "running", manual, reason, reasonMessage, output } = run;
   return (
     <li>
-      <div class="schedule-head">
+      <div class="tile-line">
         <time dateTime={dueAt}>{dueAt && dueTime(dueAt, timezone)}</time>
         <Badge tone={tones[status]}>{status === "running" && reason ? t.waiting : t.statuses[status]}</Badge>
       </div>

@@ -1,10 +1,8 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
-import { Button } from "../../ui/Button";
 import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
-import { common } from "../../ui/text";
 import { botById } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
 import { ManyField } from "../../ui/ManyField";
@@ -60,7 +58,7 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
     { value: "command", label: t.command },
   ];
   return (
-    <Form onSubmit={save} actions={<Button onClick={onDone}>{common.cancel}</Button>}>
+    <Form onSubmit={save} onCancel={onDone}>
       <Group>
         <TextField label={t.name} {...bind("name")} />
         {conversation.kind === "bots" && <ChoiceField label={t.action} options={actions} {...bind("action")} />}

@@ -7,9 +7,9 @@ import { closeEditor, useEditor } from "../../app/editor";
 import { classes } from "../../lib/classes";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
+import { confirmDelete } from "../../ui/Dialog";
 import { Explanation } from "../../ui/Explanation";
-import { Alert, Badge, Empty, Loaded } from "../../ui/states";
+import { Badge, Empty, Loaded, ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast, toastFault } from "../../ui/toast";
 import { botById } from "../bots/store";
@@ -36,12 +36,7 @@ export function Schedules({ conversation }: ConversationProps) {
     </Button>
   );
   const fault = list.fault.value;
-  if (fault?.code === "SCHEDULE_FILE_INVALID")
-    return (
-      <Alert>
-        <Explanation of={fault} />
-      </Alert>
-    );
+  if (fault?.code === "SCHEDULE_FILE_INVALID") return <ProblemAlert of={fault} />;
   return (
     <Loaded from={list}>
       {({ schedules }) =>
@@ -92,14 +87,14 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
     setShowsHistory(true);
   }
   async function remove() {
-    if (await confirm({ title: t.deleteTitle, text: t.deleteText, action: common.delete, danger: true })) {
+    if (await confirmDelete(t.deleteTitle, t.deleteText)) {
       await api.delete(SCHEDULE, { path }).then(onChanged);
     }
   }
 
   return (
-    <article class="schedule" aria-label={title}>
-      <div class="schedule-head">
+    <article class="tile" aria-label={title}>
+      <div class="tile-line">
         <div>
           <h3>{title}</h3>
           {name && <p class="small">{describe(schedule)}</p>}
@@ -125,7 +120,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
         {failures && <Badge tone="danger">{t.failures(failures)}</Badge>}
       </div>
       {waiting && (
-        <div class="schedule-head">
+        <div class="tile-line">
           <p class="muted small">
             <Explanation of={{ code: waiting.reason ?? "", message: waiting.reasonMessage }} />
           </p>

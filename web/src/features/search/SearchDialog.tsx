@@ -6,8 +6,7 @@ import { briefTime } from "../../lib/time";
 import { Avatar } from "../../ui/Avatar";
 import { Button, IconButton } from "../../ui/Button";
 import { Modal } from "../../ui/Dialog";
-import { Explanation } from "../../ui/Explanation";
-import { Alert } from "../../ui/states";
+import { Alert, ProblemAlert } from "../../ui/states";
 import { messageUrl, type Conversation } from "../conversation/conversation";
 import { t as words } from "../conversation/text";
 import { entries } from "../list/sections";
@@ -49,11 +48,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
         <IconButton icon={X} label={t.close} onClick={onClose} />
       </div>
       <div class="search-results">
-        {fault && (
-          <Alert>
-            <Explanation of={fault} />
-          </Alert>
-        )}
+        <ProblemAlert of={fault} />
         {found?.indexing && <Alert tone="warning">{t.indexing}</Alert>}
         <p class="muted" role="status">
           {!outcome && t.hint}

@@ -7,12 +7,11 @@ import type { ExtraSeat } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
-import { Explanation } from "../../ui/Explanation";
+import { confirmDelete } from "../../ui/Dialog";
 import { Form } from "../../ui/form";
 import { ManyField } from "../../ui/ManyField";
 import { Group } from "../../ui/Pane";
-import { Alert, Badge, Empty, Loaded, type Tone } from "../../ui/states";
+import { Badge, Empty, Loaded, ProblemAlert, type Tone } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { common } from "../../ui/text";
 import { t as profile } from "../bots/profileText";
@@ -65,21 +64,17 @@ function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
   const title = roomIds.map((room) => roomById(room)?.name ?? room).join(", ");
 
   async function remove() {
-    if (await confirm({ title: t.deleteTitle, text: t.deleteText, action: common.delete, danger: true }))
+    if (await confirmDelete(t.deleteTitle, t.deleteText))
       await api.delete("/api/bots/{botId}/seats/{seatId}", { path });
   }
 
   return (
-    <section class="seat" aria-label={title}>
-      <div class="seat-line">
+    <section class="tile" aria-label={title}>
+      <div class="tile-line">
         <h3>{title}</h3>
         <Badge tone={tones[state]}>{state === "running" && working ? t.working : t.states[state]}</Badge>
       </div>
-      {reason && (
-        <Alert tone="warning">
-          <Explanation of={{ code: reason, message: reasonMessage }} />
-        </Alert>
-      )}
+      {reason && <ProblemAlert tone="warning" of={{ code: reason, message: reasonMessage }} />}
       <p class="muted small">
         {t.lastActive(dateAndTime(seat.activeAt))}
         <br />
@@ -87,7 +82,7 @@ function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
       </p>
       {watched && isActive(seat) && <Screen {...path} />}
       {isActive(seat) && (
-        <div class="seat-line">
+        <div class="tile-line">
           <Button small icon={Square} onClick={() => api.post("/api/bots/{botId}/seats/{seatId}/stop", { path })}>
             {t.stop}
           </Button>
@@ -101,7 +96,7 @@ function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
         </div>
       )}
       {(state === "stopped" || state === "failed") && (
-        <div class="seat-line">
+        <div class="tile-line">
           <Button small icon={Play} onClick={() => startSeat(botId, roomIds)}>
             {t.startAgain}
           </Button>

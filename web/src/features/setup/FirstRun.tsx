@@ -6,9 +6,8 @@ import { asFault, type Fault } from "../../api/fault";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
-import { Alert, Loaded } from "../../ui/states";
+import { Loaded, ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
 import { bots } from "../bots/store";
@@ -56,11 +55,7 @@ export function FirstRun() {
     );
     return (
       <>
-        {fault && (
-          <Alert action={retry}>
-            <Explanation of={fault} />
-          </Alert>
-        )}
+        <ProblemAlert action={retry} of={fault} />
         <div hidden={starting}>
           <LoginCard key={offer.id} offer={{ ...offer, members: 0 }} onSignedIn={onSignedIn} />
         </div>

@@ -1,8 +1,6 @@
 import type { SurfaceItem, SurfaceWrite } from "../../api/schema";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Form, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
-import { common } from "../../ui/text";
 import { nameOf, newKey, type Board } from "./board";
 import { bounds, rectOf, type Point } from "./geometry";
 import { t } from "./text";
@@ -62,7 +60,7 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
   const bodyLabel = item?.blob ? undefined : t.bodies[kind];
   return (
     <Dialog title={item ? nameOf(item) : t.add} onClose={() => onClose()}>
-      <Form onSubmit={save} actions={<Button onClick={() => onClose()}>{common.cancel}</Button>}>
+      <Form onSubmit={save} onCancel={() => onClose()}>
         {!item && <SelectField label={t.kind} options={options(t.kinds)} {...bind("kind")} />}
         <TextField label={t.itemTitle} required={kind === "frame"} {...bind("title")} />
         {bodyLabel && <TextField label={bodyLabel} rows={kind === "link" ? undefined : 8} required {...bind("body")} />}

@@ -3,10 +3,9 @@ import type { SurfaceItem } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
+import { InfoDialog } from "../../ui/Dialog";
 import { Group, Row } from "../../ui/Pane";
 import { Badge, Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
 import { nameOf, type Board } from "./board";
 import { Author } from "./items";
 import { t } from "./text";
@@ -25,9 +24,8 @@ export function ItemVersions({ board, item, onClose }: Props & { item: SurfaceIt
     await board.write({ key, restore: cursor });
     onClose(key);
   }
-  const close = <Button onClick={() => onClose()}>{common.close}</Button>;
   return (
-    <Dialog title={t.historyOf(nameOf(item))} onClose={() => onClose()} actions={close}>
+    <InfoDialog title={t.historyOf(nameOf(item))} onClose={() => onClose()}>
       <Loaded from={list}>
         {({ versions, more }) => (
           <Group>
@@ -54,7 +52,7 @@ export function ItemVersions({ board, item, onClose }: Props & { item: SurfaceIt
           </Group>
         )}
       </Loaded>
-    </Dialog>
+    </InfoDialog>
   );
 }
 
@@ -62,9 +60,8 @@ export function Removed({ board, onClose }: Props) {
   const [item, setItem] = useState<SurfaceItem>();
   if (item) return <ItemVersions {...{ board, item, onClose }} />;
   const removed = [...(board.data.value?.values() ?? [])].filter((version) => version.removed);
-  const close = <Button onClick={() => onClose()}>{common.close}</Button>;
   return (
-    <Dialog title={t.removed} onClose={() => onClose()} actions={close}>
+    <InfoDialog title={t.removed} onClose={() => onClose()}>
       {removed.length === 0 ? (
         <p class="muted">{t.noneRemoved}</p>
       ) : (
@@ -76,6 +73,6 @@ export function Removed({ board, onClose }: Props) {
             ))}
         </Group>
       )}
-    </Dialog>
+    </InfoDialog>
   );
 }

@@ -14,6 +14,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { SurfaceItem } from "../../api/schema";
+import { keepFresh } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
 import { FilePicker } from "../../ui/FilePicker";
 import { Empty, Loaded } from "../../ui/states";
@@ -37,7 +38,7 @@ export function Surface({ conversation: { id } }: ConversationProps) {
     return { board, camera, chosen: signal<string>() };
   }, [id]);
   const { board, camera, chosen } = scene;
-  useEffect(() => board.follow(), [board]);
+  useEffect(() => keepFresh(board, { changes: ["surface"] }), [board]);
   const [open, setOpen] = useState<Open>();
 
   function onClose(key?: string) {

@@ -3,8 +3,7 @@ import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
 import type { SurfaceItem, SurfaceVersion, SurfaceWrite } from "../../api/schema";
 import { coalesced } from "../../lib/async";
-import { on } from "../../live/events";
-import { retryWhileTemporary, type Resource } from "../../live/resource";
+import type { Resource } from "../../live/resource";
 import { holds, rectOf, type Rect } from "./geometry";
 
 export const nameOf = ({ title, blob, key }: SurfaceItem) => title ?? blob?.name ?? key;
@@ -47,17 +46,6 @@ export class Board implements Resource<Map<string, SurfaceVersion>> {
       this.fault.value = asFault(error);
     }
   });
-
-  /** Keeps current until the function that it returns is called. */
-  follow(): () => void {
-    const stops = [
-      retryWhileTemporary(this.fault, this.reload),
-      on("resync", () => void this.reload()),
-      on("changed", ({ kind }) => kind === "surface" && void this.reload()),
-    ];
-    void this.reload();
-    return () => stops.forEach((stop) => stop());
-  }
 
   find(key = ""): SurfaceVersion | undefined {
     const version = this.data.value?.get(key);

@@ -4,9 +4,8 @@ import { language, texts } from "../../lib/i18n";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
-import { Alert } from "../../ui/states";
+import { ProblemAlert } from "../../ui/states";
 
 const t = texts({
   en: {
@@ -42,11 +41,7 @@ export function Backups() {
   const start = () => api.post("/api/system/backups").then(state.reload);
   return (
     <>
-      {problem && (
-        <Alert>
-          <Explanation of={{ code: problem.error, message: problem.message }} />
-        </Alert>
-      )}
+      {problem && <ProblemAlert of={{ code: problem.error, message: problem.message }} />}
       <Group title={t.title} hint={t.hint(folder)}>
         <Row title={t.every(nights)}>
           <Button small icon={DatabaseBackup} busy={running} onClick={start}>

@@ -6,9 +6,8 @@ import type { DaemonStatus } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
 import { Group, Row } from "../../ui/Pane";
-import { Alert, Badge, Loaded } from "../../ui/states";
+import { Alert, Badge, Loaded, ProblemAlert } from "../../ui/states";
 import { Terminal } from "../../ui/Terminal";
 import { toast } from "../../ui/toast";
 import { Diagnostics } from "./Diagnostics";
@@ -24,11 +23,7 @@ export function System() {
     <Loaded from={status}>
       {({ daemons, seats, version, addresses }) => (
         <>
-          {status.fault.value && (
-            <Alert>
-              <Explanation of={status.fault.value} />
-            </Alert>
-          )}
+          <ProblemAlert of={status.fault.value} />
           <Group title={t.daemons} hint={t.hint}>
             {daemons.map((daemon) => (
               <Daemon key={daemon.name} daemon={daemon} reload={status.reload} />

@@ -1,9 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/form";
-import { common } from "../../ui/text";
 
 interface Props {
   title: string;
@@ -19,11 +17,7 @@ export function FormDialog({ title, initial, submitLabel, onSubmit, onClose, chi
   const [value, onChange] = useState(initial);
   return (
     <Dialog title={title} onClose={onClose}>
-      <Form
-        onSubmit={() => onSubmit(value).then(onClose)}
-        submitLabel={submitLabel}
-        actions={<Button onClick={onClose}>{common.cancel}</Button>}
-      >
+      <Form onSubmit={() => onSubmit(value).then(onClose)} submitLabel={submitLabel} onCancel={onClose}>
         {children({ value, onChange })}
       </Form>
     </Dialog>

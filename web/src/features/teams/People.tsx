@@ -5,7 +5,7 @@ import type { Team, TeamMember } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Button, IconButton } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
-import { confirm, Dialog } from "../../ui/Dialog";
+import { confirm, InfoDialog } from "../../ui/Dialog";
 import { ChoiceField } from "../../ui/form";
 import { Row } from "../../ui/Pane";
 import { common } from "../../ui/text";
@@ -21,7 +21,6 @@ export function People({ team }: { team: Team }) {
   const [inviting, setInviting] = useState(false);
   const [link, setLink] = useState<string>();
   const teamId = team.id;
-  const closeLink = () => setLink(undefined);
 
   const withdraw = (invitationId: string) =>
     api.delete("/api/teams/{teamId}/invitations/{invitationId}", { path: { teamId, invitationId } }).then(teams.reload);
@@ -63,11 +62,11 @@ export function People({ team }: { team: Team }) {
         </FormDialog>
       )}
       {link && !inviting && (
-        <Dialog title={t.invitation} onClose={closeLink} actions={<Button onClick={closeLink}>{common.close}</Button>}>
+        <InfoDialog title={t.invitation} onClose={() => setLink(undefined)}>
           <p class="muted">{t.linkHint}</p>
           <Copyable name={t.link} text={link} />
           <LoopbackWarning url={link} />
-        </Dialog>
+        </InfoDialog>
       )}
     </>
   );

@@ -5,12 +5,10 @@ import type { Team } from "../../api/schema";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { IconButton } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
+import { confirmDelete } from "../../ui/Dialog";
 import { Form, SelectField, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toastFault } from "../../ui/toast";
 import { isGuestsRoom } from "../guests/names";
 import { rooms } from "../rooms/store";
 import { FormDialog } from "./FormDialog";
@@ -48,7 +46,7 @@ function Stream({ teamId }: { teamId: string }) {
     await rooms.reload();
     navigate(address`/rooms/${roomId}`);
   }
-  return <Row icon={MessagesSquare} title={teamNames.stream} onClick={() => void open().catch(toastFault)} />;
+  return <Row icon={MessagesSquare} title={teamNames.stream} onClick={open} />;
 }
 
 const move = (roomId: string, teamId: string) =>
@@ -63,8 +61,8 @@ function SharedTeam({ team }: { team: Team }) {
     .map(({ id, name }) => ({ value: id, label: name }));
 
   async function remove() {
-    const question = { title: t.deleteNamed(team.name), text: t.deleteText, action: common.delete, danger: true };
-    if (await confirm(question)) await api.delete("/api/teams/{teamId}", { path }).then(teams.reload);
+    if (await confirmDelete(t.deleteNamed(team.name), t.deleteText))
+      await api.delete("/api/teams/{teamId}", { path }).then(teams.reload);
   }
 
   return (
@@ -81,7 +79,7 @@ function SharedTeam({ team }: { team: Team }) {
         {candidates.length > 0 && <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />}
         <People team={team} />
         <Row icon={Pencil} title={t.rename} onClick={() => setAsking("name")} />
-        <Row icon={Trash2} title={t.delete} danger onClick={() => void remove().catch(toastFault)} />
+        <Row icon={Trash2} title={t.delete} danger onClick={remove} />
       </Group>
       {asking === "room" && (
         <FormDialog
