@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "public", "test-results", "src/api/schema.ts", "eslint.config.js"] },
+  { ignores: ["dist", "public", "test-results", "src/*/schema.ts", "eslint.config.js"] },
   js.configs.recommended,
   ts.configs.recommendedTypeChecked,
   {

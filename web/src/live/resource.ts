@@ -2,7 +2,7 @@ import { batch, effect, signal, type ReadonlySignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import { asFault, isTemporary, type Fault } from "../api/fault";
-import type { OptionsArgument, Route } from "../api/routes";
+import type { Answer, OptionsArgument, Route } from "../api/routes";
 import { coalesced } from "../lib/async";
 import { on } from "./events";
 
@@ -23,28 +23,28 @@ export interface Freshness {
 }
 
 type Get = Route<"get">;
+type ReadOptions<R extends Get> = OptionsArgument<"get", R, Freshness>;
 
 /** A resource that the whole app shares. */
-export function resource<R extends Get>(route: R, ...options: OptionsArgument<"get", R, Freshness>) {
-  const shared = create(() => api.get(route, ...(options as OptionsArgument<"get", R>)));
+export function resource<R extends Get>(route: R, ...options: ReadOptions<R>) {
+  const shared = create(route, options);
   keepFresh(shared, options[0]);
   return shared;
 }
 
 /** A resource that lives as long as its component. It starts afresh when the route or its values change. */
-export function useResource<R extends Get>(route: R, ...options: OptionsArgument<"get", R, Freshness>) {
-  const read = () => api.get(route, ...(options as OptionsArgument<"get", R>));
-  const own = useMemo(() => create(read), [route, JSON.stringify(options)]);
+export function useResource<R extends Get>(route: R, ...options: ReadOptions<R>) {
+  const own = useMemo(() => create(route, options), [route, JSON.stringify(options)]);
   useEffect(() => keepFresh(own, options[0]), [own]);
   return own;
 }
 
-function create<T>(read: () => Promise<T>): Resource<T> {
-  const data = signal<T>();
+function create<R extends Get>(route: R, options: ReadOptions<R>): Resource<Answer<"get", R>> {
+  const data = signal<Answer<"get", R>>();
   const fault = signal<Fault>();
   const reload = coalesced(async () => {
     try {
-      const answer = await read();
+      const answer = await api.get(route, ...(options as OptionsArgument<"get", R>));
       batch(() => {
         data.value = answer;
         fault.value = undefined;
@@ -58,22 +58,18 @@ function create<T>(read: () => Promise<T>): Resource<T> {
 
 const RETRY_AFTER = 3_000;
 
-/** Reads again while `fault` is temporary, since no later event need come to prompt it. */
-function retryWhileTemporary(fault: ReadonlySignal<Fault | undefined>, read: () => Promise<void>): () => void {
-  return effect(() => {
-    if (!fault.value || !isTemporary(fault.value)) return;
-    const timer = setTimeout(() => void read(), RETRY_AFTER);
-    return () => clearTimeout(timer);
-  });
-}
-
 /** Reads now and whenever the answer may be stale, until the function that it returns is called. */
 export function keepFresh(
-  { fault, reload }: Pick<Resource<unknown>, "fault" | "reload">,
+  { fault, reload }: Omit<Resource<unknown>, "data">,
   { changes = [], every }: Freshness = {},
 ): () => void {
   const stops = [
-    retryWhileTemporary(fault, reload),
+    // No later event need come to prompt another read after a temporary fault.
+    effect(() => {
+      if (!fault.value || !isTemporary(fault.value)) return;
+      const retry = setTimeout(() => void reload(), RETRY_AFTER);
+      return () => clearTimeout(retry);
+    }),
     on("resync", () => void reload()),
     on("changed", ({ kind }) => changes.includes(kind) && void reload()),
   ];

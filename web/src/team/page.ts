@@ -1,22 +1,9 @@
 // The script of the guests' listener's /team page. It is built by itself, and shares nothing with the owner's app.
+import createClient from "openapi-fetch";
+import type { paths, Team, TeamRoom } from "./schema";
 import { language, t } from "./text";
 
-interface Room {
-  id: string;
-  name: string;
-  status: string;
-  bots: { id: string; fullName: string }[];
-}
-
-interface Team {
-  id: string;
-  name: string;
-  role: string;
-  streamId: string;
-  members: { id: string; label: string; role: keyof typeof t.roles }[];
-  rooms: Room[];
-}
-
+/** The API passes a room's events on as plain JSON. This is the part of one that the page reads. */
 interface RoomEvent {
   type: string;
   at: string;
@@ -27,7 +14,7 @@ interface RoomEvent {
 /** A room in view, with its team and how far it has been read. */
 interface View {
   team: Team;
-  room: Room;
+  room: TeamRoom;
   cursor?: number;
 }
 
@@ -46,20 +33,27 @@ let open: View | undefined;
 /** Stays the same while the text does, so that sending again after a failure posts once. */
 let sendKey: string | undefined;
 
-async function call<T>(method: string, path: string, body?: object): Promise<T> {
-  const response = await fetch(path, {
-    method,
-    headers: {
-      Authorization: `Bearer ${encodeURIComponent(localStorage.getItem("teamKey") ?? "")}`,
-      "Content-Type": "application/json",
-    },
-    body: body && JSON.stringify(body),
-  }).catch(() => Promise.reject(new Error(t.unreachable)));
-  if (response.status === 401) await signOut();
-  const answer = (await response.json().catch(() => ({}))) as T & { error_description?: string };
-  if (response.ok) return answer;
-  const sentence = ownWords(response.status, path) ?? answer.error_description ?? t.unreachable;
-  throw Object.assign(new Error(sentence), { status: response.status });
+const api = createClient<paths>();
+api.use({
+  onRequest: ({ request }) =>
+    request.headers.set("Authorization", `Bearer ${encodeURIComponent(localStorage.getItem("teamKey") ?? "")}`),
+  onError: () => new Error(t.unreachable),
+  async onResponse({ response, schemaPath }) {
+    const { ok, status } = response;
+    if (ok) return;
+    if (status === 401) await signOut();
+    const fault = (await response.json().catch(() => ({}))) as { error_description?: string };
+    throw Object.assign(new Error(ownWords(status, schemaPath) ?? fault.error_description ?? t.unreachable), {
+      status,
+    });
+  },
+});
+
+/** The body of an answer. The client has thrown any refusal. */
+async function answerOf<T>(call: Promise<{ data?: T }>): Promise<T> {
+  const { data } = await call;
+  if (!data) throw new Error(t.unreachable);
+  return data;
 }
 
 /** For the two refusals that a newcomer meets. The server words them for programs, and in English. */
@@ -75,9 +69,7 @@ function signOut(): Promise<void> {
 
 async function show(roomId = open?.room.id): Promise<void> {
   const signedIn = "teamKey" in localStorage;
-  teams = signedIn
-    ? (await call<{ teams: Team[] }>("GET", "/api/teams")).teams.filter((team) => team.rooms.length > 0)
-    : [];
+  teams = signedIn ? (await answerOf(api.GET("/api/teams"))).teams.filter((team) => team.rooms.length > 0) : [];
   $("signIn").hidden = signedIn;
   $("signOut").hidden = !signedIn;
   $("join").hidden = !signedIn || !location.hash;
@@ -97,14 +89,14 @@ function roomsOf({ name, rooms, streamId }: Team, chosenId?: string): HTMLElemen
 }
 
 async function enter(): Promise<void> {
-  const isChosen = ({ id }: Room) => id === $("rooms").value;
+  const isChosen = ({ id }: TeamRoom) => id === $("rooms").value;
   const team = teams.find(({ rooms }) => rooms.some(isChosen));
   const room = team?.rooms.find(isChosen);
   open = team && room && { team, room };
   $("log").replaceChildren();
   if (!team || !room) return;
   const people = team.members.map(({ label, role }) =>
-    role === "owner" ? t.roles.owner : `${label} (${t.roles[role]})`,
+    role === "owner" ? t.roles.owner : `${label} (${t.roles[role as keyof typeof t.roles]})`,
   );
   $("people").textContent = [...people, ...room.bots.map((bot) => bot.fullName)].join(" · ");
   $("invite").hidden = team.role !== "admin";
@@ -115,14 +107,14 @@ async function enter(): Promise<void> {
 async function read(): Promise<void> {
   if (!open) return;
   const [reading, after, log] = [open, open.cursor, $("log")];
-  const page = await call<{ cursor: number; events: { data: RoomEvent }[] }>(
-    "GET",
-    `/rooms/${open.room.id}/events?after=${after ?? ""}`,
-  );
+  const params = { path: { room_id: open.room.id }, query: { after } };
+  const page = await answerOf(api.GET("/rooms/{room_id}/events", { params }));
   if (reading !== open || after !== open.cursor) return; // Another room is open, or another read came first.
   open.cursor = page.cursor;
   const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-  const messages = page.events.map(({ data }) => data).filter(({ type }) => type === "message" || type === "artifact");
+  const messages = page.events
+    .map(({ data }) => data as RoomEvent)
+    .filter(({ type }) => type === "message" || type === "artifact");
   log.append(...messages.map((message) => row(message, reading)));
   if (atEnd) log.scrollTop = log.scrollHeight;
 }
@@ -161,27 +153,26 @@ on($("signIn"), "submit", () => {
 on($("signOut"), "click", signOut);
 on(window, "hashchange", () => show());
 on($("join"), "submit", async () => {
-  const { team } = await call<{ team: Team }>("POST", JOIN, { code: location.hash });
+  const { team } = await answerOf(api.POST(JOIN, { body: { code: location.hash } }));
   history.replaceState(null, "", location.pathname);
   await show(team.streamId);
 });
 on($("rooms"), "change", () => show($("rooms").value));
 on($("invite"), "click", async () => {
-  const { invitation } = await call<{ invitation: { url: string } }>(
-    "POST",
-    `/api/teams/${open?.team.id}/invitations`,
-    {},
-  );
+  const params = { path: { teamId: open?.team.id ?? "" } };
+  const { invitation } = await answerOf(api.POST("/api/teams/{teamId}/invitations", { params, body: {} }));
   note(`${t.inviteLink} ${invitation.url}`);
 });
 on($("leave"), "click", async () => {
   if (!confirm(t.leaveAsk)) return;
-  await call("DELETE", `/api/teams/${open?.team.id}/members/me`);
+  const path = { teamId: open?.team.id ?? "", accountId: "me" };
+  await api.DELETE("/api/teams/{teamId}/members/{accountId}", { params: { path } });
   await show();
 });
 on($("say"), "submit", async () => {
   const text = $("text").value;
-  await call("POST", `/rooms/${open?.room.id}/messages`, { text, idempotencyKey: sendKey });
+  const params = { path: { room_id: open?.room.id ?? "" } };
+  await api.POST("/rooms/{room_id}/messages", { params, body: { text, idempotencyKey: sendKey } });
   if ($("text").value === text) $("text").value = "";
   await read();
 });

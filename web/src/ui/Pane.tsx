@@ -6,7 +6,7 @@ import { cameFrom, goUp } from "../app/router";
 import { classes } from "../lib/classes";
 import { IconButton } from "./Button";
 import { common } from "./text";
-import { toastFault } from "./toast";
+import { toastIfFails } from "./toast";
 
 interface BackProps {
   to: string;
@@ -113,7 +113,7 @@ export function Row({ icon: Icon, picture, title, detail, href, download, curren
     );
   }
   return onClick ? (
-    <button type="button" class={name} onClick={() => void Promise.resolve(onClick()).catch(toastFault)}>
+    <button type="button" class={name} onClick={() => toastIfFails(onClick())}>
       {content}
     </button>
   ) : (

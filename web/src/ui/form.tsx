@@ -6,6 +6,7 @@ import { Button } from "./Button";
 import { Explanation } from "./Explanation";
 import { Alert } from "./states";
 import { common } from "./text";
+import { toastIfFails } from "./toast";
 
 /** The values of a form, over those that it started from. */
 export function useFields<T extends object>(saved: T) {
@@ -74,7 +75,7 @@ interface FieldProps<T> {
   label: string;
   hint?: string;
   value: T;
-  onChange: (value: T) => void;
+  onChange: (value: T) => unknown;
 }
 
 type Control = { id: string; "aria-describedby"?: string };
@@ -172,6 +173,7 @@ export function ChoiceField<T extends string>({ label, hint, value, onChange, op
   );
 }
 
+/** If `onChange` saves at once and fails, that is shown as a toast. */
 export function SwitchField({ label, hint, value, onChange }: FieldProps<boolean>) {
   return (
     <Field label={label} hint={hint}>
@@ -182,7 +184,7 @@ export function SwitchField({ label, hint, value, onChange }: FieldProps<boolean
           type="checkbox"
           role="switch"
           checked={value}
-          onChange={(event) => onChange(event.currentTarget.checked)}
+          onChange={(event) => toastIfFails(onChange(event.currentTarget.checked))}
         />
       )}
     </Field>

@@ -15,6 +15,8 @@ export function toast(text: string, failed = false): void {
 
 export const toastFault = (error: unknown) => toast(explain(asFault(error)), true);
 
+export const toastIfFails = (result: unknown) => void Promise.resolve(result).catch(toastFault);
+
 export function Toasts() {
   const shown = current.value;
   return (

@@ -9,7 +9,7 @@ import { CardView } from "../cards/CardView";
 import { draftOf } from "../composer/draft";
 import { CancelButton } from "../control/buttons";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
-import { Message } from "../conversation/Message";
+import { contentOf, Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
 import { t as words } from "../conversation/text";
 import type { Timeline } from "../conversation/timeline";
@@ -25,13 +25,7 @@ export function BotItem({ item }: RowProps<Item>) {
   if (item.card) return <CardView card={item.card} />;
   if (item.kind === "peer") return <Activity item={item} />;
 
-  const content = {
-    text: item.message,
-    at: item.at,
-    images: item.image_urls,
-    imageCount: item.image_count,
-    files: item.files,
-  };
+  const content = contentOf(item);
   if (item.direction !== "outgoing") {
     // The server has worded a stop, while any other error is in the CLI's words.
     if (item.reason === "STOPPED") content.text = t.stopped;

@@ -7,19 +7,18 @@ import { BackButton, Pane } from "../../ui/Pane";
 import { t as history } from "../history/text";
 import { BotForm, type BotFields } from "./BotForm";
 import { t as profile } from "./profileText";
-import { bots } from "./store";
+import { bots, suggestedHarness } from "./store";
 import { t } from "./text";
 
 const COLORS = ["indigo", "rose", "violet"];
 
 export function NewBot() {
-  const existing = bots.data.value?.bots ?? [];
+  const count = bots.data.value?.bots.length ?? 0;
   const blank: BotFields = {
     ...{ name: "", position: "", role: "", avatar: "", profileText: "", personality: "", speechStyle: "" },
     ...{ model: "", reasoningEffort: "", permissions: "default" },
-    color: COLORS[existing.length % COLORS.length] ?? "",
-    // A CLI that a bot already uses is one that is signed in.
-    harness: existing[0]?.harness ?? "claude",
+    color: COLORS[count % COLORS.length] ?? "",
+    harness: suggestedHarness(),
   };
 
   async function create(edits: Partial<BotFields>) {

@@ -10,6 +10,9 @@ on("item", ({ kind }) => kind === "bots" && void bots.reload());
 
 export const botById = (id: string) => bots.data.value?.bots.find((bot) => bot.id === id);
 
+/** A CLI that a bot already uses is one that is signed in. */
+export const suggestedHarness = () => bots.data.value?.bots[0]?.harness ?? "claude";
+
 export const faceOf = ({ id, name, color, avatarVersion }: BotSummary): Face => ({
   name,
   color,

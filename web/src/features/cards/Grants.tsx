@@ -3,7 +3,6 @@ import { useResource } from "../../live/resource";
 import { SwitchField } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
-import { toastFault } from "../../ui/toast";
 import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
@@ -11,7 +10,7 @@ export function Grants({ conversation: { id } }: ConversationProps) {
   const path = { botId: id };
   const saved = useResource("/api/bots/{botId}", { path, query: { avatar: "omit" }, changes: ["bots"] });
   const save = (userRules: boolean) =>
-    void api.put("/api/bots/{botId}/grants", { path, body: { userRules } }).catch(toastFault).then(saved.reload);
+    api.put("/api/bots/{botId}/grants", { path, body: { userRules } }).finally(() => void saved.reload());
   return (
     <Loaded from={saved}>
       {({ bot }) => (

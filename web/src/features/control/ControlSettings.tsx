@@ -5,7 +5,7 @@ import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
-import { toast, toastFault } from "../../ui/toast";
+import { toast } from "../../ui/toast";
 import { botById } from "../bots/store";
 import { CancelButton, CancelRunButton } from "./buttons";
 import { control, updateControl } from "./store";
@@ -24,7 +24,7 @@ export function ControlSettings() {
               label={t.pause}
               hint={t.pauseHint}
               value={saved.paused}
-              onChange={(paused) => void updateControl({ paused }).catch(toastFault)}
+              onChange={(paused) => updateControl({ paused })}
             />
           </Group>
           <Waiting />

@@ -1,5 +1,6 @@
 import "./message.css";
 import type { ComponentChildren } from "preact";
+import type { Item } from "../../api/schema";
 import { classes } from "../../lib/classes";
 import { clockTime, dateAndTime } from "../../lib/time";
 import { CopyButton } from "../../ui/CopyButton";
@@ -7,6 +8,10 @@ import { Files, type ShownFile } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
 import { t } from "./text";
+
+export function contentOf({ message, at, image_urls, image_count, files }: Item) {
+  return { text: message, at, images: image_urls, imageCount: image_count, files };
+}
 
 interface Props {
   /** By the owner, and so on the right. */

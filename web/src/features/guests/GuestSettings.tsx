@@ -9,7 +9,6 @@ import { confirm, InfoDialog } from "../../ui/Dialog";
 import { Form, SwitchField, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
-import { toastFault } from "../../ui/toast";
 import { bots } from "../bots/store";
 import { Copyable, LoopbackWarning } from "./Copyable";
 import { t } from "./text";
@@ -82,10 +81,7 @@ function Hosts() {
   const [offered, all] = [hosts.data.value?.botIds, bots.data.value?.bots];
   if (!offered || !all?.length) return null;
   const offer = (id: string, on: boolean) =>
-    void api
-      .put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } })
-      .catch(toastFault)
-      .then(hosts.reload);
+    api.put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } }).finally(() => void hosts.reload());
   return (
     <Group title={t.hosts} hint={t.hostsHint}>
       {all.map(({ id, name, permissions }) => (

@@ -11,7 +11,6 @@ import { Form, SelectField, SwitchField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
 import { common } from "../../ui/text";
-import { toastFault } from "../../ui/toast";
 import { senderFace } from "../rooms/store";
 import { isStream } from "../teams/store";
 import { autoBotNamesIn, InviteDialog } from "./InviteDialog";
@@ -35,10 +34,7 @@ export function RoomGuests({ roomId }: { roomId: string }) {
   const lift = (banId: string) =>
     api.delete("/api/rooms/{roomId}/bans/{banId}", { path: { roomId, banId } }).then(reload);
   const allowWaking = (on: boolean) =>
-    void api
-      .patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } })
-      .catch(toastFault)
-      .then(reload);
+    api.patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } }).finally(() => void reload());
   return (
     <>
       <Group title={guestNames.guests}>

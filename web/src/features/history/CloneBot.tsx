@@ -4,7 +4,7 @@ import { address } from "../../lib/address";
 import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
 import { BackButton, Group, Pane } from "../../ui/Pane";
 import { t as profile } from "../bots/profileText";
-import { bots } from "../bots/store";
+import { bots, suggestedHarness } from "../bots/store";
 import { HarnessField } from "../harnesses/HarnessField";
 import { t } from "./text";
 
@@ -16,8 +16,7 @@ interface Fields {
 }
 
 export function CloneBot() {
-  // A CLI that a bot already uses is one that is signed in.
-  const harness = bots.data.value?.bots[0]?.harness ?? "claude";
+  const harness = suggestedHarness();
   const { values, bind } = useFields<Fields>({ url: "", name: "", harness, permissions: "ask" });
   const permissions = (["ask", "auto"] as const).map((value) => ({ value, label: profile[value] }));
 

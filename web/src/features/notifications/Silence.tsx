@@ -5,7 +5,7 @@ import { Form, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
-import { toast, toastFault } from "../../ui/toast";
+import { toast } from "../../ui/toast";
 import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
@@ -37,10 +37,7 @@ function HoursForm({ saved }: { saved: Hours }) {
 export function Mute({ conversation }: ConversationProps) {
   const silence = useSilence();
   const set = (muted: boolean) =>
-    void api
-      .put("/api/{kind}/{id}/mute", { path: conversation, body: { muted } })
-      .catch(toastFault)
-      .then(silence.reload);
+    api.put("/api/{kind}/{id}/mute", { path: conversation, body: { muted } }).finally(() => void silence.reload());
   return (
     <Loaded from={silence}>
       {({ muted }) => (

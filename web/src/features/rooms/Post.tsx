@@ -5,7 +5,7 @@ import { Badge } from "../../ui/states";
 import { CardView } from "../cards/CardView";
 import { revealHidden } from "../cards/reveal";
 import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
-import { Message } from "../conversation/Message";
+import { contentOf, Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
 import { t as words } from "../conversation/text";
 import { guestNames } from "../guests/names";
@@ -17,13 +17,7 @@ import { tintOf } from "./tint";
 
 export function Post({ item, continues }: RowProps<Item>) {
   if (item.card) return <CardView card={item.card} />;
-  const content = {
-    text: item.message,
-    at: item.at,
-    images: item.image_urls,
-    imageCount: item.image_count,
-    files: item.files,
-  };
+  const content = contentOf(item);
   const { sender, schedule } = item;
   if (!sender || sender.id === "user") {
     return (

@@ -19,13 +19,14 @@ interface EditorProps {
 }
 
 export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
+  const savedMinutes = Math.ceil((saved?.timeoutSeconds ?? 3600) / 60);
   const when = useFields(fieldsOf(saved));
   const { values, bind } = useFields({
     name: saved?.name ?? "",
     action: saved?.command ? "command" : "prompt",
     prompt: saved?.prompt ?? "",
     command: saved?.command ?? "",
-    minutes: `${Math.ceil((saved?.timeoutSeconds ?? 3600) / 60)}`,
+    minutes: `${savedMinutes}`,
     targets: saved?.targets ?? [],
   });
   const timing = timingOf(when.values, saved);
@@ -34,8 +35,7 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
   async function save() {
     if (lacksDays) throw new Fault("NO_DAYS", t.chooseDays);
     const { name, action, prompt, command, minutes, targets } = values;
-    const keepsLimit = Number(minutes) === Math.ceil((saved?.timeoutSeconds ?? 3600) / 60);
-    const timeoutSeconds = keepsLimit ? saved?.timeoutSeconds : Number(minutes) * 60;
+    const timeoutSeconds = Number(minutes) === savedMinutes ? saved?.timeoutSeconds : Number(minutes) * 60;
     // Whoever gives a spent schedule a new time wants it to run.
     const enabled = saved?.enabled !== false || (saved.kind === "once" && timing.at !== saved.at);
     const body = {
@@ -53,6 +53,10 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
     await onDone();
   }
 
+  const members = (roomById(conversation.id)?.memberIds ?? []).map((id) => ({
+    value: id,
+    label: botById(id)?.name ?? id,
+  }));
   const actions = [
     { value: "prompt", label: t.prompt },
     { value: "command", label: t.command },
@@ -70,15 +74,12 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
         ) : (
           <TextField required rows={3} label={t.prompt} hint={t.promptHint} {...bind("prompt")} />
         )}
-        {conversation.kind === "rooms" && <Targets room={conversation} {...bind("targets")} />}
+        {conversation.kind === "rooms" && (
+          <ManyField label={t.targets} hint={t.targetsHint} options={members} {...bind("targets")} />
+        )}
       </Group>
       <TimingForm {...when} />
       {lacksDays ? <p class="muted small">{t.chooseDays}</p> : <Preview timing={timing} />}
     </Form>
   );
-}
-
-function Targets({ room, ...field }: { room: Conversation; value: string[]; onChange: (ids: string[]) => void }) {
-  const options = (roomById(room.id)?.memberIds ?? []).map((id) => ({ value: id, label: botById(id)?.name ?? id }));
-  return <ManyField label={t.targets} hint={t.targetsHint} options={options} {...field} />;
 }
