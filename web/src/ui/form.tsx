@@ -71,11 +71,14 @@ export function Form({ onSubmit, submitLabel, actions, onCancel, children }: For
   );
 }
 
-interface FieldProps<T> {
-  label: string;
-  hint?: string;
+export interface Bound<T = string> {
   value: T;
   onChange: (value: T) => unknown;
+}
+
+interface FieldProps<T> extends Bound<T> {
+  label: string;
+  hint?: string;
 }
 
 type Control = { id: string; "aria-describedby"?: string };

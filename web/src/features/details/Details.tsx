@@ -27,14 +27,14 @@ export function Details({ conversation, section }: { conversation: Conversation;
   const close = <IconButton icon={X} label={t.closeDetails} onClick={() => hideDetails(conversation)} />;
   return (
     <Pane title={t.details} lead={!wide.value && <BackButton to={url} />} actions={wide.value && close}>
-      {overview && <overview.Profile conversation={conversation} />}
+      <overview.Profile conversation={conversation} />
       <Group>
         {sections.map(({ id, icon, title }) => (
           <Row icon={icon} title={title()} href={`${url}/${id}`} />
         ))}
         <Row icon={Download} title={t.export} href={`/api${url}/export`} download={`${conversation.id}.json`} />
       </Group>
-      {overview && <overview.Actions conversation={conversation} />}
+      <overview.Actions conversation={conversation} />
     </Pane>
   );
 }

@@ -29,8 +29,9 @@ import { t as seats } from "../seats/text";
 import { t as usage } from "../usage/text";
 
 /** The top and the bottom of a conversation's details. The sections are listed between them. */
-export const overviews: Partial<
-  Record<Conversation["kind"], { Profile: ComponentType<ConversationProps>; Actions: ComponentType<ConversationProps> }>
+export const overviews: Record<
+  Conversation["kind"],
+  Record<"Profile" | "Actions", ComponentType<ConversationProps>>
 > = {
   bots: { Profile: BotProfile, Actions: BotActions },
   rooms: { Profile: RoomProfile, Actions: RoomActions },

@@ -1,18 +1,13 @@
 import { useState } from "preact/hooks";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
-import { SelectField, TextField } from "../../ui/form";
+import { SelectField, TextField, type Bound } from "../../ui/form";
 import { ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { t } from "./text";
 
 /** No model's id has a space. */
 const OTHER = " other";
-
-interface Bound {
-  value: string;
-  onChange: (value: string) => void;
-}
 
 /** A model and an effort from the CLI's live list. The form does not wait for that list. */
 export function ModelFields({ harness, model, effort }: { harness: string; model: Bound; effort: Bound }) {

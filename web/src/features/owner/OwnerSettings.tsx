@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import type { Link, Owner } from "../../api/schema";
 import { useResource } from "../../live/resource";
 import { Button, IconButton } from "../../ui/Button";
-import { Form, TextField, useFields } from "../../ui/form";
+import { Form, TextField, useFields, type Bound } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -65,7 +65,7 @@ function OwnerForm({ saved, reloadRules }: { saved: Owner & { rules: string }; r
   );
 }
 
-function Links({ value: links, onChange }: { value: Link[]; onChange: (links: Link[]) => void }) {
+function Links({ value: links, onChange }: Bound<Link[]>) {
   return (
     <>
       {links.map((link, index) => {

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Dialog } from "../../ui/Dialog";
-import { Form } from "../../ui/form";
+import { Form, type Bound } from "../../ui/form";
 
 interface Props {
   title: string;
@@ -9,7 +9,7 @@ interface Props {
   submitLabel?: string;
   onSubmit: (value: string) => Promise<unknown>;
   onClose: () => void;
-  children: (field: { value: string; onChange: (value: string) => void }) => ComponentChildren;
+  children: (field: Bound) => ComponentChildren;
 }
 
 /** Asks for one value, and closes once that is saved. */

@@ -6,7 +6,7 @@ import { dateAndTime } from "../../lib/time";
 import { Button, IconButton } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
 import { confirm, InfoDialog } from "../../ui/Dialog";
-import { ChoiceField } from "../../ui/form";
+import { ChoiceField, type Bound } from "../../ui/form";
 import { Row } from "../../ui/Pane";
 import { common } from "../../ui/text";
 import { Copyable, LoopbackWarning } from "../guests/Copyable";
@@ -72,7 +72,7 @@ export function People({ team }: { team: Team }) {
   );
 }
 
-function RoleField(field: { value: string; onChange: (role: string) => void }) {
+function RoleField(field: Bound) {
   const options = ["member", "admin"].map((value) => ({ value, label: t.roles[value] }));
   return <ChoiceField label={t.role} hint={t.adminHint} options={options} {...field} />;
 }
