@@ -1785,7 +1785,7 @@ export interface components {
             room_role: string;
             active: boolean;
             presence?: string;
-            beat: components["schemas"]["Beat"];
+            beat?: components["schemas"]["Beat"];
         };
         OpenStreamResponse: {
             roomId: string;
