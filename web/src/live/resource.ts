@@ -58,7 +58,7 @@ function create<R extends Get>(route: R, options: ReadOptions<R>): Resource<Answ
 
 const RETRY_AFTER = 3_000;
 
-/** Reads now and whenever the answer may be stale, until the function that it returns is called. */
+/** Reads now and whenever the answer may be stale. Returns a way to stop. */
 export function keepFresh(
   { fault, reload }: Omit<Resource<unknown>, "data">,
   { changes = [], every }: Freshness = {},

@@ -4,7 +4,6 @@ import type { ComponentChildren } from "preact";
 import type { AnswerCardRequest, Card } from "../../api/schema";
 import { Time } from "../conversation/Message";
 
-/** What the view of each kind of card is given. */
 export interface CardProps {
   card: Card;
   answer: (body: AnswerCardRequest) => Promise<void>;

@@ -40,8 +40,8 @@ export async function forget(deviceId: string): Promise<void> {
   await api.delete("/api/notifications/devices/{deviceId}", { path: { deviceId } });
   if (deviceId !== ownDeviceId.value) return;
   ownDeviceId.value = "";
-  // That ends its subscription too.
-  await (await navigator.serviceWorker.getRegistration())?.unregister();
+  // That ends its subscription too. Chromium can take long, so nothing waits for it.
+  void navigator.serviceWorker.getRegistration().then((worker) => worker?.unregister());
 }
 
 /** Enough to tell the owner's browsers apart. Each list has first the names that go with later ones. */
