@@ -10,6 +10,8 @@ import (
 )
 
 func (a *api) botRoutes() []route.Route {
+	seats := pb.NewExtraSeatServiceClient(a.Deliverd)
+	seatParam := route.Query("seatId", "An extra seat, in place of the main one.")
 	return []route.Route{
 		route.Reply("GET /api/bots", a.listBots).
 			Doc("List the bots, by id.").
@@ -27,15 +29,27 @@ func (a *api) botRoutes() []route.Route {
 			Status(http.StatusAccepted),
 		route.Call("POST /api/bots/{botId}/restart", a.bots.RestartBot).
 			Doc("Begin a new conversation, after the current work.").
-			Query("seatId", "An extra seat, in place of the main one.").
+			Params(seatParam).
 			Status(http.StatusAccepted),
 		route.Call("GET /api/bots/{botId}/screen", a.bots.GetBotScreen).
 			Doc("Read the last lines of what a bot's CLI is doing.").
-			Query("seatId", "An extra seat, in place of the main one."),
+			Params(seatParam),
 		route.Call("GET /api/trash/bots", a.bots.ListDeletedBots).
 			Doc("List the deleted bots, newest first."),
 		route.Call("POST /api/bots/{botId}/restore", a.bots.RestoreBot).
 			Doc("Bring a bot back from the trash."),
+
+		route.Call("GET /api/bots/{botId}/seats", seats.ListExtraSeats).
+			Doc("List a bot's extra seats, oldest first."),
+		route.Call("POST /api/bots/{botId}/seats", pb.NewRoomSeatServiceClient(a.Roomd).CoverRooms).
+			Doc("Start an extra seat for these rooms, or start theirs again.").
+			Status(http.StatusAccepted),
+		route.Call("POST /api/bots/{botId}/seats/{seatId}/stop", seats.StopExtraSeat).
+			Doc("Stop an extra seat, and its turn.").
+			Status(http.StatusAccepted),
+		route.Call("DELETE /api/bots/{botId}/seats/{seatId}", seats.RemoveExtraSeat).
+			Doc("Delete a stopped seat and its folder.").
+			Status(http.StatusNoContent),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
+	"bellteam/internal/timeline/search"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -41,6 +42,13 @@ func (a *api) messageRoutes() []route.Route {
 			Doc("List a bot's deliveries that have not ended."),
 		route.Call("GET /api/queue", a.messages.ListQueue).
 			Doc("List all deliveries that have not ended."),
+
+		route.Call("GET /api/search", search.Everywhere{a.Deliverd, a.Roomd}.Search).
+			Doc("Find messages in all chats and rooms, newest first.").
+			Query("q", "Words, all of which must match.").
+			Query("in", "A bot's or a room's id, to search only there.").
+			Query("limit", "20 unless given, and held within 1 to 100.").
+			Query("cursor", "The `next` of the page before."),
 	}
 }
 

@@ -40,19 +40,13 @@ type Config struct {
 type api struct {
 	Config
 	bots       pb.BotServiceClient
-	cards      pb.CardServiceClient
-	control    pb.ControlServiceClient
-	logins     pb.LoginServiceClient
 	messages   pb.MessageServiceClient
-	notices    pb.NoticeServiceClient
 	owner      pb.OwnerServiceClient
 	setup      pb.SetupServiceClient
 	posts      pb.PostServiceClient
 	rooms      pb.RoomServiceClient
 	schedules  pb.ScheduleServiceClient
 	settings   pb.SettingServiceClient
-	questions  pb.QuestionServiceClient
-	secrets    pb.SecretServiceClient
 	supervisor pb.SupervisorServiceClient
 }
 
@@ -60,19 +54,13 @@ func newAPI(config Config) *api {
 	return &api{
 		Config:     config,
 		bots:       pb.NewBotServiceClient(config.Deliverd),
-		cards:      pb.NewCardServiceClient(config.Deliverd),
-		control:    pb.NewControlServiceClient(config.Deliverd),
-		logins:     pb.NewLoginServiceClient(config.Deliverd),
 		messages:   pb.NewMessageServiceClient(config.Deliverd),
-		notices:    pb.NewNoticeServiceClient(config.Deliverd),
 		owner:      pb.NewOwnerServiceClient(config.Deliverd),
 		setup:      pb.NewSetupServiceClient(config.Deliverd),
 		posts:      pb.NewPostServiceClient(config.Roomd),
 		rooms:      pb.NewRoomServiceClient(config.Roomd),
 		schedules:  pb.NewScheduleServiceClient(config.Schedulerd),
 		settings:   pb.NewSettingServiceClient(config.Supervisor),
-		questions:  pb.NewQuestionServiceClient(config.Deliverd),
-		secrets:    pb.NewSecretServiceClient(config.Deliverd),
 		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
 	}
 }
@@ -80,36 +68,27 @@ func newAPI(config Config) *api {
 func (a *api) routes() []route.Route {
 	return slices.Concat(
 		a.botRoutes(),
-		a.seatRoutes(),
-		a.catalogRoutes(),
+		a.harnessRoutes(),
 		a.messageRoutes(),
 		a.roomRoutes(),
 		a.postRoutes(),
 		a.guestRoutes(),
 		shared.TeamRoutes(a.Roomd),
 		a.surfaceRoutes(),
-		a.signalRoutes(),
-		a.searchRoutes(),
-		a.fileRoutes(),
 		a.documentRoutes(),
 		a.scheduleRoutes(),
-		a.imageRoutes(),
+		a.fileRoutes(),
 		a.profileRoutes(),
 		a.cardRoutes(),
 		a.secretRoutes(),
-		a.noticeRoutes(),
 		a.setupRoutes(),
-		a.loginRoutes(),
 		a.controlRoutes(),
 		a.memoryRoutes(),
 		a.historyRoutes(),
-		a.settingRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),
-		a.eventRoutes(),
 		a.systemRoutes(),
-		a.backupRoutes(),
 	)
 }
 

@@ -11,6 +11,7 @@ import (
 )
 
 func (a *api) postRoutes() []route.Route {
+	signals := pb.NewSignalServiceClient(a.Roomd)
 	return []route.Route{
 		route.Write("GET /api/rooms/{roomId}/messages", a.listPosts).
 			Doc("Read a room's timeline, oldest first.").
@@ -30,6 +31,13 @@ func (a *api) postRoutes() []route.Route {
 			Returns(new(pb.Export)),
 		route.Reply("GET /api/rooms/{roomId}/queue", a.roomQueue).
 			Doc("List the deliveries of a room's posts that have not ended."),
+
+		route.Call("GET /api/signals", signals.ListSignals).
+			Doc("List the newest 100 posts that mention the owner, newest first.").
+			Query("unread", "true for only those not yet read."),
+		route.Call("POST /api/signals/read", signals.MarkSignalsRead).
+			Doc("Mark signals as read.").
+			Status(http.StatusNoContent),
 	}
 }
 

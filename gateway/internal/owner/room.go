@@ -29,10 +29,6 @@ func (a *api) roomRoutes() []route.Route {
 			Doc("List the deleted rooms, newest first."),
 		route.Call("POST /api/rooms/{roomId}/restore", a.rooms.RestoreRoom).
 			Doc("Bring a room back from the trash."),
-		route.Write("GET /api/rooms/{roomId}/avatar", a.serveRoomAvatar).
-			Doc("Read a room's avatar.").
-			Params(versionParam, route.IfNoneMatch).
-			ReturnsMedia(imageType),
 	}
 }
 
@@ -59,9 +55,4 @@ func (a *api) listRooms(r *http.Request, request *pb.ListRoomsRequest) (*pb.List
 func (a *api) getRoom(r *http.Request, request *pb.GetRoomRequest) (*pb.GetRoomResponse, error) {
 	request.OmitAvatar = omitsAvatar(r)
 	return a.rooms.GetRoom(r.Context(), request)
-}
-
-func (a *api) serveRoomAvatar(w http.ResponseWriter, r *http.Request, request *pb.GetRoomAvatarRequest) error {
-	found, err := a.rooms.GetRoomAvatar(r.Context(), request)
-	return httpio.ServeAvatar(w, r, found.GetAvatar(), err)
 }

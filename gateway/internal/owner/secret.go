@@ -14,14 +14,15 @@ import (
 const maxSecretBody = 128 << 10
 
 func (a *api) secretRoutes() []route.Route {
+	secrets := pb.NewSecretServiceClient(a.Deliverd)
 	return []route.Route{
-		route.Call("GET /api/secret-requests/{requestId}", a.secrets.DescribeSecret).
+		route.Call("GET /api/secret-requests/{requestId}", secrets.DescribeSecret).
 			Doc("Read a request for a secret, never its value."),
-		route.Call("POST /api/secret-requests/{requestId}/submit", a.secrets.SubmitSecret).
+		route.Call("POST /api/secret-requests/{requestId}/submit", secrets.SubmitSecret).
 			Doc("Save the secret in a file, and send the bot its path.").
 			MaxBody(maxSecretBody).
 			Wrap(confidential(maxSecretBody)),
-		route.Call("POST /api/secret-requests/{requestId}/cancel", a.secrets.CancelSecret).
+		route.Call("POST /api/secret-requests/{requestId}/cancel", secrets.CancelSecret).
 			Doc("Tell the bot that it gets no secret."),
 	}
 }

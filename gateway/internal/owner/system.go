@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"bellteam/gateway/internal/events"
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -14,6 +15,8 @@ import (
 )
 
 func (a *api) systemRoutes() []route.Route {
+	notices := pb.NewNoticeServiceClient(a.Deliverd)
+	backups := pb.NewBackupServiceClient(a.Supervisor)
 	return []route.Route{
 		route.Reply("GET /healthz", a.health).
 			Doc("503 while a daemon stays down or cannot write. Open to anyone.").
@@ -33,6 +36,29 @@ func (a *api) systemRoutes() []route.Route {
 		route.Call("GET /api/system/daemons/{name}/log", a.supervisor.ReadLog).
 			Doc("Read the end of a daemon's log.").
 			Query("lines", "200 unless given, and at most 2,000."),
+
+		route.Call("GET /api/system/backups", backups.ListBackups).
+			Doc("List the backups in the data folder."),
+		route.Call("POST /api/system/backups", backups.StartBackup).
+			Doc("Begin a backup, unless one is under way.").
+			Status(http.StatusAccepted),
+
+		route.Call("GET /api/notices", notices.ListNotices).
+			Doc("List the notices that stand, newest first."),
+		route.Call("POST /api/notices/{noticeId}/dismiss", notices.DismissNotice).
+			Doc("Hide a notice."),
+
+		route.Call("GET /api/settings", a.settings.ListSettings).
+			Doc("List the optional features. A secret's value is never given."),
+		route.Call("PATCH /api/settings/{featureId}", a.settings.UpdateSetting).
+			Doc("Switch a feature, or change the values that are sent."),
+
+		route.Raw("GET /api/events", a.Events).
+			Doc("Follow changes as server-sent events.").
+			Query("detail", "1 for the stream that says what changed. The plain one has only `ready` and `messages`.").
+			Header("Last-Event-ID", "On the detail stream, the id of the last event seen. What came after it is sent first.").
+			Query("lastEventId", "The same, for a new EventSource, which cannot set headers. The header wins.").
+			ReturnsEvents(events.Payloads),
 	}
 }
 

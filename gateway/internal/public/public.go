@@ -47,15 +47,6 @@ type api struct {
 	calls    atomic.Int32
 }
 
-func newAPI(config Config) *api {
-	return &api{
-		Config:   config,
-		accounts: gp.NewAccountServiceClient(config.Roomd),
-		guests:   gp.NewGuestServiceClient(config.Roomd),
-		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
-	}
-}
-
 func (a *api) routes() []route.Route {
 	return slices.Concat(
 		[]route.Route{
@@ -80,7 +71,12 @@ func (a *api) routes() []route.Route {
 
 // New gives the handler of the public door.
 func New(config Config) http.Handler {
-	a := newAPI(config)
+	a := &api{
+		Config:   config,
+		accounts: gp.NewAccountServiceClient(config.Roomd),
+		guests:   gp.NewGuestServiceClient(config.Roomd),
+		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
+	}
 	table := route.Table{Routes: a.routes(), Admit: a.withKey, Unmatched: refuseUnmatched, SpoolDir: a.Root.Spool()}
 	return httpio.Guard(withBellmanFaults(httpio.As(rpc.Visitor, table.Handler())))
 }

@@ -68,6 +68,16 @@ func (t *tools) botTools() []tool.Tool {
 			Doc("Move a bot to the trash; without botId, yourself. The owner can restore it.").
 			Args(botID).
 			ForSelf(),
+
+		tool.Call("start_seat", pb.NewRoomSeatServiceClient(t.Roomd).CoverRooms).
+			Doc("Run a second you for these rooms, with its own conversation and folder.").
+			Required("roomIds", "").
+			Optional("message", "Its first task").
+			ForSelf(),
+		tool.Call("stop_seat", pb.NewExtraSeatServiceClient(t.Deliverd).StopExtraSeat).
+			Doc("Stop an extra seat after its turn.").
+			Optional("seatId", "This one unless given").
+			ForSelf(),
 	}
 }
 

@@ -42,12 +42,9 @@ type tools struct {
 	bots      pb.BotServiceClient
 	messages  pb.MessageServiceClient
 	owner     pb.OwnerServiceClient
-	setup     pb.SetupServiceClient
 	posts     pb.PostServiceClient
 	rooms     pb.RoomServiceClient
-	schedules pb.ScheduleServiceClient
 	settings  pb.SettingServiceClient
-	questions pb.QuestionServiceClient
 	secrets   pb.SecretServiceClient
 	roomCards pb.RoomCardServiceClient
 }
@@ -58,12 +55,9 @@ func newTools(config Config) *tools {
 		bots:      pb.NewBotServiceClient(config.Deliverd),
 		messages:  pb.NewMessageServiceClient(config.Deliverd),
 		owner:     pb.NewOwnerServiceClient(config.Deliverd),
-		setup:     pb.NewSetupServiceClient(config.Deliverd),
 		posts:     pb.NewPostServiceClient(config.Roomd),
 		rooms:     pb.NewRoomServiceClient(config.Roomd),
-		schedules: pb.NewScheduleServiceClient(config.Schedulerd),
 		settings:  pb.NewSettingServiceClient(config.Supervisor),
-		questions: pb.NewQuestionServiceClient(config.Deliverd),
 		secrets:   pb.NewSecretServiceClient(config.Deliverd),
 		roomCards: pb.NewRoomCardServiceClient(config.Roomd),
 	}
@@ -78,12 +72,9 @@ func (t *tools) table() []tool.Tool {
 		t.surfaceTools(),
 		t.cardTools(),
 		t.botTools(),
-		t.seatTools(),
 		t.scheduleTools(),
 		t.memoryTools(),
 		t.ownerTools(),
-		t.setupTools(),
-		t.settingTools(),
 	)
 }
 

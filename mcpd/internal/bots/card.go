@@ -8,8 +8,9 @@ import (
 )
 
 func (t *tools) cardTools() []tool.Tool {
+	questions := pb.NewQuestionServiceClient(t.Deliverd)
 	return []tool.Tool{
-		tool.Call("ask_owner", t.questions.AskOwner).
+		tool.Call("ask_owner", questions.AskOwner).
 			Doc("Ask the owner to choose. Then end your turn: the answer comes as a new message.").
 			Required("question", "").
 			Required("options", "2 to 8").

@@ -8,11 +8,25 @@ import (
 )
 
 func (t *tools) ownerTools() []tool.Tool {
+	setup := pb.NewSetupServiceClient(t.Deliverd)
 	return []tool.Tool{
 		tool.Reply("get_owner_profile", t.getOwner).
 			Doc("Read the owner's profile."),
 		tool.Call("get_user_rules", t.owner.GetUserRules).
 			Doc("Read the owner's rules for all bots."),
+
+		tool.Call("complete_setup", setup.CompleteSetup).
+			Doc("End the first run. Only for the guide."),
+
+		tool.Call("get_settings", t.settings.ListSettings).
+			Doc("List BellTeam's optional features."),
+		tool.Call("update_settings", t.settings.UpdateSetting).
+			Doc("Switch or configure a feature, when the owner asks. With awaitingApproval, end your turn: "+
+				"the outcome comes as a message.").
+			Required("featureId", "").
+			Optional("enabled", "").
+			Optional("values", "By field key; no secrets").
+			Optional("secretRequestId", `From request_secret with toolId "bellteam-settings"`),
 	}
 }
 

@@ -1,6 +1,9 @@
 package bots
 
-import "bellteam/mcpd/internal/tool"
+import (
+	"bellteam/mcpd/internal/tool"
+	pb "bellteam/proto/bellteam/v1"
+)
 
 // timing has what is common to a bot's and a room's schedule.
 var timing = []tool.Arg{
@@ -21,9 +24,10 @@ var timing = []tool.Arg{
 }
 
 func (t *tools) scheduleTools() []tool.Tool {
+	schedules := pb.NewScheduleServiceClient(t.Schedulerd)
 	id, room := tool.Required("id", ""), tool.Required("roomId", "")
 	return []tool.Tool{
-		tool.Call("set_schedule", t.schedules.SetSchedule).
+		tool.Call("set_schedule", schedules.SetSchedule).
 			Doc("Schedule a prompt to a bot, or a shell command, which costs no turn and reports only failure.").
 			Args(timing...).
 			Optional("prompt", "").
@@ -31,26 +35,26 @@ func (t *tools) scheduleTools() []tool.Tool {
 			Optional("timeoutSeconds", "For a command; default 3600").
 			Args(botID).
 			ForSelf(),
-		tool.Call("list_schedules", t.schedules.ListSchedules).
+		tool.Call("list_schedules", schedules.ListSchedules).
 			Doc("List a bot's schedules.").
 			Args(botID).
 			ForSelf().
 			Paged("schedules"),
-		tool.Call("remove_schedule", t.schedules.RemoveSchedule).
+		tool.Call("remove_schedule", schedules.RemoveSchedule).
 			Doc("Delete a bot's schedule.").
 			Args(id, botID).
 			ForSelf(),
-		tool.Call("set_room_schedule", t.schedules.SetSchedule).
+		tool.Call("set_room_schedule", schedules.SetSchedule).
 			Doc("Schedule a post in a room that you represent.").
 			Args(room).
 			Args(timing...).
 			Required("prompt", "").
 			Optional("targets", "Ids of who answers; default automatic"),
-		tool.Call("list_room_schedules", t.schedules.ListSchedules).
+		tool.Call("list_room_schedules", schedules.ListSchedules).
 			Doc("List a room's schedules.").
 			Args(room).
 			Paged("schedules"),
-		tool.Call("remove_room_schedule", t.schedules.RemoveSchedule).
+		tool.Call("remove_room_schedule", schedules.RemoveSchedule).
 			Doc("Delete a schedule of a room that you represent.").
 			Args(room, id),
 	}
