@@ -52,7 +52,15 @@ func (Gate) pause(_ context.Context, control *pb.Control, next delivery.Candidat
 
 // keepOrder lets what a pause or a usage limit has held go one by one, so that their end brings no storm of launches.
 func (s Gate) keepOrder(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
-	return next.HoldAhead(ctx, s.Log)
+	held, err := next.HoldAhead(ctx, s.Log)
+	if held == nil || err != nil {
+		return nil, err
+	}
+	// A limit that stands, and has let this delivery through, no longer applies to it: its bot has another model or CLI now.
+	if stands, err := s.limitStands(ctx, held.Key); stands || err != nil {
+		return nil, err
+	}
+	return held, nil
 }
 
 // maxWorking counts the seats at work and those ahead in line. One that waits for a card gives up its place.

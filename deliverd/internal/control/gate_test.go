@@ -54,7 +54,7 @@ func (r rig) exec(statement string, args ...any) {
 // add saves a delivery that waits for this reason, or is new for "". No two have the same sentence.
 func (r rig) add(id, from, to string, cause pb.Cause, reason string) delivery.Candidate {
 	r.t.Helper()
-	keys := map[string]string{codePaused: "pause", codeUsageLimit: limitTopic("claude")}
+	keys := map[string]string{codePaused: "pause", codeUsageLimit: limitTopic("claude", nil)}
 	r.exec(`INSERT INTO deliveries (id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, state, reason_code, reason_message, hold_key, created_at)
 		VALUES (?1, ?3, ?3, ?1, ?4, ?1, '', ?2, 'queued', ?5, ?1, ?6, 0)`, id, from, to, wire.Name(cause), reason, keys[reason])
 	return delivery.Candidate{
@@ -177,11 +177,31 @@ func TestALimitWithNoTimeIsTriedAtLongerAndLongerIntervals(t *testing.T) {
 		r, subscription := newRig(t), &pb.Subscription{Harness: "gemini"}
 		if lasted > 0 {
 			told := &pb.Notice{At: timestamppb.New(time.Now().Add(-lasted))}
-			r.exec(`INSERT INTO notices (id, topic, notice) VALUES ('first', ?, ?)`, limitTopic("gemini"), sqlite.Proto{Message: told})
+			r.exec(`INSERT INTO notices (id, topic, notice) VALUES ('first', ?, ?)`, limitTopic("gemini", nil), sqlite.Proto{Message: told})
 		}
-		r.write(func(tx *changelog.Tx) error { return r.noteLimit(t.Context(), tx, subscription, nil) })
+		r.write(func(tx *changelog.Tx) error { return r.noteLimit(t.Context(), tx, subscription, nil, "") })
 		if got := time.Until(subscription.GetLimitedUntil().AsTime()).Round(time.Minute); got != want || !subscription.GetResetUnknown() {
 			t.Errorf("a limit that has lasted %v is tried again in %v, want %v", lasted, got, want)
+		}
+	}
+}
+
+func TestAModelsLimitCoversEveryWayToNameThatModel(t *testing.T) {
+	for _, c := range []struct {
+		model, setting string
+		want           bool
+	}{
+		{"", "haiku", true},
+		{"opus", "opus", true},
+		{"opus", "Opus[1m]", true},
+		{"opus", "us.anthropic.claude-opus-5-6", true},
+		{"opus", "sonnet", false},
+		{"opus", "", false},
+		{"gpt-5.5", "GPT-5.5", true},
+		{"gpt-5.5", "gpt-5.5-mini", false},
+	} {
+		if got := covers(&pb.ModelLimit{Model: c.model}, c.setting); got != c.want {
+			t.Errorf("the limit of %q covers %q: %v, want %v", c.model, c.setting, got, c.want)
 		}
 	}
 }

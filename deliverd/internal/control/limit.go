@@ -3,9 +3,9 @@ package control
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,12 +15,12 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
 	codeUsageLimit = "USAGE_LIMIT"
+	limitPrefix    = "usage-limit/"
 	// A limit whose CLI gives no time, or one that has passed, may be a minute's or a week's. So each wait
 	// is as long as the limit has lasted, within these bounds.
 	shortestWait, longestWait = 2 * time.Minute, 30 * time.Minute
@@ -33,55 +33,66 @@ const (
 	carryOn    = "Your last turn was cut off by a usage limit, which has now reset. Carry on with what you were doing."
 )
 
-func limitTopic(harness string) string { return "usage-limit/" + harness }
-
-func readSubscription(ctx context.Context, db sqlite.Querier, harness string) (*pb.Subscription, error) {
-	found := &pb.Subscription{Harness: harness}
-	err := db.QueryRowContext(ctx, `SELECT subscription FROM subscriptions WHERE harness = ?`, harness).Scan(sqlite.Proto{Message: found})
-	if errors.Is(err, sql.ErrNoRows) {
-		return found, nil
-	}
-	return found, err
-}
-
-func saveSubscription(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription) error {
-	tx.Changed(delivery.ControlChange, "")
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO subscriptions (harness, subscription) VALUES (?, ?)`,
-		subscription.GetHarness(), sqlite.Proto{Message: subscription})
-	return err
-}
-
-func isLimited(subscription *pb.Subscription) bool {
-	return subscription.GetLimitedUntil().AsTime().After(time.Now())
+func limitTopic(harness string, limit *pb.ModelLimit) string {
+	return strings.TrimSuffix(limitPrefix+harness+"/"+limit.GetModel(), "/")
 }
 
 func (s Gate) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
-	subscription, err := readSubscription(ctx, s.Log, next.Bot.GetProfile().GetHarness())
-	if err != nil || subscription.GetLimitedUntil() == nil {
+	profile := next.Bot.GetProfile()
+	subscription, err := readSubscription(ctx, s.Log, profile.GetHarness())
+	if err != nil {
 		return nil, err
 	}
-	held := wait(codeUsageLimit, "%s", describeLimit(subscription, s.Owner.Location()))
-	held.Key = limitTopic(subscription.GetHarness())
-	switch held.Until = subscription.GetLimitedUntil().AsTime(); {
-	case next.GetCause() == pb.Cause_CAUSE_CARRY_ON:
-	case subscription.GetResetUnknown():
-		held.Until = held.Until.Add(blindTrial)
-	default:
-		held.Until = held.Until.Add(trial)
+	for _, limit := range limitsOf(subscription) {
+		until := endOfTrial(limit)
+		if next.GetCause() == pb.Cause_CAUSE_CARRY_ON {
+			until = limit.GetLimitedUntil().AsTime()
+		}
+		if covers(limit, profile.GetModel()) && time.Now().Before(until) {
+			held := wait(codeUsageLimit, "%s", describeLimit(profile.GetHarness(), limit, s.Owner.Location()))
+			held.Key, held.Until = limitTopic(profile.GetHarness(), limit), until
+			return held, nil
+		}
 	}
-	if time.Now().After(held.Until) {
-		return nil, nil
-	}
-	return held, nil
+	return nil, nil
 }
 
-func describeLimit(subscription *pb.Subscription, zone *time.Location) string {
+// limitStands reports whether the key of a hold is that of a usage limit which has not reset.
+func (s Gate) limitStands(ctx context.Context, key string) (bool, error) {
+	named, isLimit := strings.CutPrefix(key, limitPrefix)
+	if !isLimit {
+		return false, nil
+	}
+	harness, model, _ := strings.Cut(named, "/")
+	subscription, err := readSubscription(ctx, s.Log, harness)
+	stands := func(limit *pb.ModelLimit) bool { return limit.GetModel() == model && !hasReset(limit) }
+	return slices.ContainsFunc(limitsOf(subscription), stands), err
+}
+
+func endOfTrial(limit *pb.ModelLimit) time.Time {
+	if limit.GetResetUnknown() {
+		return limit.GetLimitedUntil().AsTime().Add(blindTrial)
+	}
+	return limit.GetLimitedUntil().AsTime().Add(trial)
+}
+
+// nameLimit says what has been reached, and whose work waits for it.
+func nameLimit(harness string, limit *pb.ModelLimit) (reached, work string) {
+	reached = "The " + harness + " CLI has reached its usage limit"
+	if limit.GetModel() == "" {
+		return reached, "Its bots' work"
+	}
+	return reached + " for " + limit.GetModel(), "The work of that model's bots"
+}
+
+func describeLimit(harness string, limit *pb.ModelLimit, zone *time.Location) string {
+	reached, work := nameLimit(harness, limit)
 	then := "goes on by itself"
-	if subscription.GetResetUnknown() {
+	if limit.GetResetUnknown() {
 		then = "is tried again"
 	}
-	return fmt.Sprintf("The %s CLI has reached its usage limit. Its bots' work waits, and %s at %s.",
-		subscription.GetHarness(), then, subscription.GetLimitedUntil().AsTime().In(zone).Format("2006-01-02 15:04 MST"))
+	at := limit.GetLimitedUntil().AsTime().In(zone).Format("2006-01-02 15:04 MST")
+	return fmt.Sprintf("%s. %s waits, and %s at %s.", reached, work, then, at)
 }
 
 // TurnEnded keeps what the CLI has said of its plan. At a limit it tells the owner, and queues one
@@ -92,17 +103,20 @@ func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Tur
 		return err
 	}
 	subscription := proto.CloneOf(before)
-	if len(turn.GetWindows()) > 0 {
-		subscription.Windows = turn.GetWindows()
-	}
-	switch limit := turn.GetUsageLimit(); {
-	case limit != nil:
-		if err = s.noteLimit(ctx, tx, subscription, limit.GetResetsAt()); err == nil {
+	noteWindows(subscription, turn.GetWindows())
+	switch {
+	case turn.GetUsageLimit() != nil:
+		if err = s.noteLimit(ctx, tx, subscription, turn.GetUsageLimit(), turn.Model); err == nil {
 			err = askToCarryOn(ctx, tx, turn)
 		}
-	case turn.GetFailure() == nil && subscription.GetLimitedUntil() != nil && !isLimited(subscription):
-		subscription.LimitedUntil, subscription.ResetUnknown = nil, false
-		err = notice.Resolve(ctx, tx, limitTopic(turn.Harness))
+	case turn.GetFailure() == nil:
+		err = endLimits(ctx, tx, subscription, func(limit *pb.ModelLimit) bool {
+			if covers(limit, turn.Model) {
+				return hasReset(limit)
+			}
+			// Another model's success proves nothing, but no bot may be left to try this one.
+			return time.Now().After(endOfTrial(limit))
+		})
 	}
 	if err != nil || proto.Equal(before, subscription) {
 		return err
@@ -110,32 +124,64 @@ func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Tur
 	return saveSubscription(ctx, tx, subscription)
 }
 
-// noteLimit sets when the wait ends, and tells the owner. A limit that follows a reset is news if it has
+// noteLimit adds or renews the limit that a bot has met with this setting for its model.
+func (s Gate) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, met *pb.UsageLimit, setting string) error {
+	limits := limitsOf(subscription)
+	limit := &pb.ModelLimit{Model: met.GetModel()}
+	if at := slices.IndexFunc(limits, func(known *pb.ModelLimit) bool { return known.GetModel() == met.GetModel() }); at >= 0 {
+		limit = limits[at]
+	} else {
+		limits = append(limits, limit)
+	}
+	if !covers(limit, setting) {
+		limit.Aliases = append(limit.Aliases, setting)
+	}
+	err := s.setWait(ctx, tx, subscription.GetHarness(), limit, met.GetResetsAt())
+	setLimits(subscription, limits)
+	return err
+}
+
+// setWait sets when a limit's wait ends, and tells the owner. A limit that follows a reset is news if it has
 // a time of its own. Without one, it is the same limit, tried again.
-func (s Gate) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, resetsAt *timestamppb.Timestamp) error {
-	told := &pb.Notice{Topic: limitTopic(subscription.GetHarness()), Code: codeUsageLimit}
+func (s Gate) setWait(ctx context.Context, tx *changelog.Tx, harness string, limit *pb.ModelLimit, resetsAt *timestamppb.Timestamp) error {
+	told := &pb.Notice{Topic: limitTopic(harness, limit), Code: codeUsageLimit}
 	if !resetsAt.AsTime().After(time.Now()) {
-		if !isLimited(subscription) {
+		if hasReset(limit) {
 			earlier, err := notice.On(ctx, tx, told.GetTopic())
 			if err != nil {
 				return err
 			}
 			lasted := time.Since(cmp.Or(earlier.GetAt(), timestamppb.Now()).AsTime())
-			subscription.ResetUnknown = true
-			subscription.LimitedUntil = timestamppb.New(time.Now().Add(min(max(lasted, shortestWait), longestWait)))
+			limit.ResetUnknown = true
+			limit.LimitedUntil = timestamppb.New(time.Now().Add(min(max(lasted, shortestWait), longestWait)))
 		}
-		told.Message = fmt.Sprintf("The %s CLI has reached its usage limit, and gave no reset time. Its bots' work waits, and it is tried again every %.0f to %.0f minutes.",
-			subscription.GetHarness(), shortestWait.Minutes(), longestWait.Minutes())
+		reached, work := nameLimit(harness, limit)
+		told.Message = fmt.Sprintf("%s, and gave no reset time. %s waits, and it is tried again every %.0f to %.0f minutes.",
+			reached, work, shortestWait.Minutes(), longestWait.Minutes())
 		return notice.Post(ctx, tx, told)
 	}
-	if !isLimited(subscription) {
+	if hasReset(limit) {
 		if err := notice.Resolve(ctx, tx, told.GetTopic()); err != nil {
 			return err
 		}
 	}
-	subscription.LimitedUntil, subscription.ResetUnknown = resetsAt, false
-	told.Message = describeLimit(subscription, s.Owner.Location())
+	limit.LimitedUntil, limit.ResetUnknown = resetsAt, false
+	told.Message = describeLimit(harness, limit, s.Owner.Location())
 	return notice.Post(ctx, tx, told)
+}
+
+// endLimits removes the limits that are over, with their notices.
+func endLimits(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, isOver func(*pb.ModelLimit) bool) error {
+	var kept []*pb.ModelLimit
+	for _, limit := range limitsOf(subscription) {
+		if !isOver(limit) {
+			kept = append(kept, limit)
+		} else if err := notice.Resolve(ctx, tx, limitTopic(subscription.GetHarness(), limit)); err != nil {
+			return err
+		}
+	}
+	setLimits(subscription, kept)
+	return nil
 }
 
 func askToCarryOn(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
@@ -146,17 +192,16 @@ func askToCarryOn(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) err
 	return delivery.Prompt(ctx, tx, &pb.Delivery{Id: uuid.NewString(), BotId: turn.BotID, SeatId: turn.SeatID, ChainId: turn.ChainID, Cause: pb.Cause_CAUSE_CARRY_ON}, carryOn)
 }
 
-// LiftUsageLimit ends the wait for a CLI's limit.
+// LiftUsageLimit ends the wait for all of a CLI's limits.
 func (s Service) LiftUsageLimit(ctx context.Context, request *pb.LiftUsageLimitRequest) (*pb.LiftUsageLimitResponse, error) {
 	return &pb.LiftUsageLimitResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		subscription, err := readSubscription(ctx, tx, request.GetHarness())
-		if err != nil || subscription.GetLimitedUntil() == nil {
+		if err != nil || len(limitsOf(subscription)) == 0 {
 			return err
 		}
-		if err := notice.Resolve(ctx, tx, limitTopic(request.GetHarness())); err != nil {
+		if err := endLimits(ctx, tx, subscription, func(*pb.ModelLimit) bool { return true }); err != nil {
 			return err
 		}
-		subscription.LimitedUntil, subscription.ResetUnknown = nil, false
 		return saveSubscription(ctx, tx, subscription)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"bellteam/deliverd/internal/delivery"
@@ -40,9 +41,7 @@ func (s Service) GetUsage(ctx context.Context, request *pb.GetUsageRequest) (res
 		return nil, err
 	}
 	for _, subscription := range response.GetSubscriptions() {
-		if !isLimited(subscription) {
-			subscription.LimitedUntil = nil
-		}
+		setLimits(subscription, slices.DeleteFunc(limitsOf(subscription), hasReset))
 	}
 	response.Allowances, err = s.allowances(ctx, "")
 	return response, err

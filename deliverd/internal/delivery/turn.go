@@ -22,6 +22,8 @@ import (
 type Turn struct {
 	*pb.TurnEnded
 	ID, BotID, SeatID, Harness, ChainID string
+	// Model is the bot's setting that it ran with, and is empty for the CLI's default.
+	Model string
 	// Deliveries are those that it took, oldest first.
 	Deliveries []*pb.Delivery
 	// ItemsAfter and ItemsThrough bound what the bot's timeline has gained since the turn before.
@@ -68,6 +70,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		return err
 	}
 	ended := Turn{TurnEnded: turn, ID: turnID, BotID: l.botID, SeatID: l.seatID, Harness: seat.harness, ChainID: seat.chainID, ItemsAfter: seat.itemsThrough}
+	ended.Model = seat.model
 	for _, r := range taken {
 		ended.Deliveries = append(ended.Deliveries, r.Delivery)
 	}

@@ -165,6 +165,59 @@ func TestAUsageLimitHoldsOnlyItsCLIWithOneNoticeAndTheBotCarriesOn(t *testing.T)
 	}
 }
 
+func TestOneModelsLimitHoldsOnlyThatModelsBots(t *testing.T) {
+	t.Parallel()
+	// Each spent model is its CLI's default, which the first bot uses without naming it.
+	for harness, c := range map[string]struct{ spent, named, other string }{
+		"claude": {spent: "sonnet", named: "claude-sonnet-5-6", other: "opus"},
+		"codex":  {spent: "gpt-6.3-astra", named: "gpt-6.3-astra", other: "gpt-5.5"},
+	} {
+		t.Run(harness, func(t *testing.T) {
+			t.Parallel()
+			s := startSubscribed(t)
+			hit, named, free := s.CreateBot("Hit", harness), s.CreateBot("Named", harness), s.CreateBot("Free", harness)
+			named.Update(systest.Object{"model": c.named})
+			free.Update(systest.Object{"model": c.other})
+			reset := time.Now().Add(72 * time.Hour).UTC().Truncate(time.Minute)
+			s.Model.SpendModel(c.spent, reset)
+
+			hit.Send("work")
+			hit.AwaitItem(`{"message":"work", "delivery":"failed"}`)
+			hit.Send("more").Is(`{"delivery":"queued", "reason":"USAGE_LIMIT"}`)
+			named.Send("later").Is(`{"delivery":"queued", "reason":"USAGE_LIMIT"}`)
+			free.Ask("now")
+
+			s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*limit for %s.*"}]}`, c.spent)
+			s.Get("/api/usage").Is(`{"subscriptions":[{"limitedUntil":null, "modelLimits":[{"model":%q, "limitedUntil":%q}]}]}`,
+				c.spent, reset.Format("2006-01-02T15:04:05.000Z"))
+
+			named.Update(systest.Object{"model": c.other})
+			named.ChatIs("owner: later", "bot: echo: later")
+
+			s.Model.SpendModel(c.spent, time.Time{})
+			s.Do("DELETE /api/usage/limits/"+harness, nil).Has(http.StatusOK)
+			hit.AwaitItem(`{"message":"more", "delivery":"delivered"}`)
+			s.Get("/api/notices").Is(`{"notices":[]}`)
+		})
+	}
+}
+
+func TestCodexsWindowsAreKeptByBucket(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "codex")
+	s.Model.SetHeader("x-codex-primary-used-percent", "20")
+	s.Model.SetHeader("x-codex-primary-window-minutes", "300")
+	bot.Ask("one")
+
+	s.Model.SpendModel("gpt", time.Now().Add(time.Hour))
+	bot.Send("two")
+
+	bot.AwaitItem(`{"message":"two", "delivery":"failed"}`)
+	s.Get("/api/usage").Is(`{"subscriptions":[{"windows":[
+		{"name":"five_hour", "model":"<absent>", "usedPercent":20}, {"name":"seven_day", "model":"gpt", "usedPercent":100}]}]}`)
+}
+
 // The schedule is due every second, which tries in seconds what a per-minute one does over a night.
 func TestAUsageLimitUnderABusyScheduleGivesOneNoticeAndWorkGoesOnByItselfAtTheReset(t *testing.T) {
 	t.Parallel()
