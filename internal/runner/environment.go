@@ -61,6 +61,7 @@ func (r Runner) pinned(variables map[string]string) (entries []string) {
 		"BELLTEAM_HOME":   r.Home,
 		"BELLTEAM_ROOT":   string(r.Root),
 	})
+	bypassProxy(variables)
 	for _, name := range []string{scriptVariable, "CLAUDE_CONFIG_DIR", "PWD", "OLDPWD", "SHLVL", "_"} {
 		delete(variables, name)
 	}
