@@ -178,7 +178,8 @@ func steersDuringAnswer(t *testing.T, b *Bot) {
 	b.Model.Release("next")
 	said += b.settle(rest...)
 	// If Codex has not read the first answer yet, it abandons that reply and asks the model again with all the messages.
-	abandoned := slices.ContainsFunc(b.Request("second").Prompts, func(prompt string) bool { return strings.Contains(prompt, "[[hold answer]]") })
+	isFirst := func(prompt string) bool { return strings.Contains(prompt, "[[hold answer]]") }
+	abandoned := b.Launch.GetHarness() == "codex" && slices.ContainsFunc(b.Request("second").Prompts, isFirst)
 	if firsts := strings.Count(said, "First answer."); firsts > 0 || !abandoned {
 		expect.Equal(t, "first answers", firsts, 1)
 	}

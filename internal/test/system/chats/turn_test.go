@@ -53,7 +53,8 @@ func TestAMessageDuringTheLastWordsLosesAndDoublesNoAnswer(t *testing.T) {
 		// Claude Code runs the message as the next turn, and Codex folds it in.
 		said := slices.DeleteFunc(bot.Chat(), func(line string) bool { return strings.HasPrefix(line, "owner: ") })
 		// If Codex has not read the first answer yet, it abandons that reply and asks the model again with both messages.
-		if abandoned := len(s.AwaitRequest("and this").Prompts) == 2; abandoned && slices.Equal(said, []string{"bot: echo: and this"}) {
+		abandoned := bot.Harness == "codex" && len(s.AwaitRequest("and this").Prompts) == 2
+		if abandoned && slices.Equal(said, []string{"bot: echo: and this"}) {
 			return
 		}
 		if len(said) != 2 || !strings.HasSuffix(said[0], ": First answer.") || said[1] != "bot: echo: and this" {
