@@ -42,14 +42,30 @@ func NewConn(stream io.ReadWriter) *Conn {
 func (c *Conn) Read(handle func(line []byte)) {
 	defer close(c.done)
 	lines := bufio.NewReader(c.stream)
+	begun := false
 	for {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			return
 		}
 		// Parts of a line go into events as they are, and an event that is not UTF-8 could never be saved.
-		handle(bytes.ToValidUTF8(line, []byte("\uFFFD")))
+		line = bytes.ToValidUTF8(line, []byte("\uFFFD"))
+		if !begun {
+			line, begun = skipStray(line)
+		}
+		handle(line)
 	}
+}
+
+// skipStray finds the frame that ends a line. What a version manager's shim prints before it starts the CLI,
+// such as a window's title, may have no line end of its own.
+func skipStray(line []byte) (rest []byte, isFrame bool) {
+	for at, char := range line {
+		if char == '{' && json.Valid(line[at:]) {
+			return line[at:], true
+		}
+	}
+	return line, false
 }
 
 // Done is closed when Read has returned.

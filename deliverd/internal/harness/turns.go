@@ -39,6 +39,8 @@ type Turn struct {
 	deliveries []string
 	held       []string // words that are the answer unless more work follows
 	limit      *pb.UsageLimit
+	worked     bool // the model has written or done something
+	refused    bool
 	streaming  bool // live text has come since the last finished words
 }
 
@@ -116,7 +118,7 @@ func (t *Turns) Stream(delta string) {
 	if !turn.streaming && len(turn.held) > 0 {
 		delta = "\n\n" + delta
 	}
-	turn.streaming = true
+	turn.streaming, turn.worked = true, true
 	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TextDelta{TextDelta: delta}})
 }
 
@@ -127,7 +129,7 @@ func (t *Turns) Say(words string) {
 	turn := t.beginLocked()
 	turn.streaming = false
 	if strings.TrimSpace(words) != "" {
-		turn.held = append(turn.held, words)
+		turn.held, turn.worked = append(turn.held, words), true
 	}
 }
 
@@ -135,7 +137,17 @@ func (t *Turns) Say(words string) {
 func (t *Turns) GoOn() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.turn != nil {
+		t.turn.worked = true
+	}
 	t.goOnLocked()
+}
+
+// Refused says that the running turn is failing because the provider finds its request invalid.
+func (t *Turns) Refused() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.beginLocked().refused = true
 }
 
 // ReportWindows says how much of some of the subscription's windows has been used.
@@ -223,7 +235,7 @@ func (t *Turns) endLocked(failure *pb.Fault, usage *pb.Usage) {
 	open := t.withdrawAllLocked()
 	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: &pb.TurnEnded{
 		DeliveryIds: t.turn.deliveries, Answer: t.releaseLocked(), Failure: failure, Usage: usage,
-		Windows: t.windows, UsageLimit: t.turn.limit,
+		Windows: t.windows, UsageLimit: t.turn.limit, RequestRefused: t.turn.refused && !t.turn.worked,
 	}}})
 	t.windows = nil
 	t.finishLocked()

@@ -25,6 +25,8 @@ type Agent struct {
 	Args []string
 	// Tune gives further arguments and variables for a launch.
 	Tune func(*pb.Launch) (args, env []string)
+	// Prepare writes what it must find on disk when a bot is launched.
+	Prepare func(*harness.Host) error
 	// AuthMethod is chosen before a session opens, for an agent that insists.
 	AuthMethod string
 	// RulesFile is a file in the bot's folder that it reads as instructions, and RulesEnd is added to
@@ -47,6 +49,11 @@ func (a Agent) start(ctx context.Context, host *harness.Host) (harness.Session, 
 	launch := host.Launch
 	if err := a.refuseOwnSettings(host); err != nil {
 		return nil, false, err
+	}
+	if a.Prepare != nil {
+		if err := a.Prepare(host); err != nil {
+			return nil, false, err
+		}
 	}
 	preamble, err := a.instruct(launch)
 	if err != nil {
@@ -79,12 +86,16 @@ func (a Agent) refuseOwnSettings(host *harness.Host) error {
 	for _, name := range a.OwnSettings {
 		path := filepath.Join(host.Launch.GetDir(), name)
 		if _, err := os.Lstat(path); err == nil && harness.Asks(host.Launch) {
-			return fault.Conflict(driver.CodeExited,
-				"%s would obey %s, which can let it act without asking. Move that away, or set the bot's permissions to auto.",
-				host.Harness.Title, path)
+			return wouldObey(host, path)
 		}
 	}
 	return nil
+}
+
+func wouldObey(host *harness.Host, path string) error {
+	return fault.Conflict(driver.CodeExited,
+		"%s would obey %s, which can let it act without asking. Move that away, or set the bot's permissions to auto.",
+		host.Harness.Title, path)
 }
 
 // instruct puts the instructions where the agent reads them, or else gives them as text for a prompt.

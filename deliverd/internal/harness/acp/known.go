@@ -11,7 +11,7 @@ import (
 // An auto bot needs no flag here: the seat allows whatever its agent asks.
 var (
 	// Cursor follows its documentation, and has not been run.
-	Cursor = Agent{Args: []string{"acp"}, AuthMethod: "cursor_login", OwnSettings: []string{".cursor", ".claude"}}
+	Cursor = Agent{Args: []string{"acp"}, AuthMethod: "cursor_login", Prepare: prepareCursor, OwnSettings: []string{".claude"}}
 	// Grok follows its documentation, and has not been run.
 	Grok = Agent{Args: []string{"agent", "stdio"}, OwnSettings: []string{".grok", ".claude", ".mcp.json"}}
 	// Gemini is Gemini CLI.

@@ -106,6 +106,9 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 	if failure.GetCode() == driver.CodeRateLimited {
 		s.turns.HitLimit(resetIn(failure.GetMessage(), time.Now()), "")
 	}
+	if failure.GetCode() == driver.CodeTurnError && refusal != nil && refusal.Code == http.StatusBadRequest {
+		s.turns.Refused()
+	}
 	usage := tokens(response.Usage)
 	if p.costBefore != nil {
 		usage.CostUsd = max(0, *s.cost-*p.costBefore)
@@ -134,7 +137,7 @@ func (s *session) failure(reason sdk.StopReason, refusal *sdk.RequestError) *pb.
 	case refusal.Code == authRequired, refusal.Code == http.StatusUnauthorized, speaksOfLogin(words):
 		return s.host.LoggedOut(words).Proto()
 	default:
-		return &pb.Fault{Code: driver.CodeTurnError, Message: words}
+		return &pb.Fault{Code: driver.CodeTurnError, Message: harness.InWords(words)}
 	}
 }
 

@@ -2,11 +2,14 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/google/uuid"
@@ -32,7 +35,7 @@ type session struct {
 
 // Start resumes the launch's conversation, or else begins a new one.
 func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, error) {
-	if id := host.Launch.GetConversationId(); id != "" {
+	if id := host.Launch.GetConversationId(); id != "" && !isDamaged(host.Launch) {
 		s, process, err := open(ctx, host, "--resume", id)
 		// It exits with 1 on a conversation that it cannot find or read. Any other fault with that
 		// status shows again below.
@@ -43,6 +46,14 @@ func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, erro
 	}
 	s, _, err := open(ctx, host, "--session-id", uuid.NewString())
 	return s, false, err
+}
+
+// isDamaged looks for the conversation in every project's folder, since Claude Code has its own way to name those.
+func isDamaged(launch *pb.Launch) bool {
+	settings := cmp.Or(harness.Getenv(launch, "CLAUDE_CONFIG_DIR"), filepath.Join(harness.Getenv(launch, "HOME"), ".claude"))
+	found, _ := fs.Glob(os.DirFS(settings), "projects/*/"+launch.GetConversationId()+".jsonl") // The id is a UUID.
+	// A data folder that has moved leaves a copy behind, and only Claude Code knows which one it reads.
+	return len(found) == 1 && harness.IsDamaged(filepath.Join(settings, found[0]), launch.GetLastDeliveryId())
 }
 
 func open(ctx context.Context, host *harness.Host, flag, conversationID string) (*session, harness.Process, error) {

@@ -193,6 +193,11 @@ func (s *session) onResult(f *frame) {
 	if failure.GetCode() == driver.CodeRateLimited && s.limit.Status == "rejected" {
 		s.turns.HitLimit(s.limit.ResetsAt, modelWindows[s.limit.RateLimitType])
 	}
+	invalid := f.Status == http.StatusBadRequest || f.Status == http.StatusRequestEntityTooLarge
+	// An account that has run out of credit gets a 400 too.
+	if failure.GetCode() == driver.CodeTurnError && invalid && s.turn.errorKind != "billing_error" {
+		s.turns.Refused()
+	}
 	usage := new(pb.Usage)
 	for _, model := range f.Usage {
 		usage.InputTokens += model.InputTokens + model.CacheCreationInputTokens
@@ -209,7 +214,7 @@ func (s *session) onResult(f *frame) {
 
 // failure cannot go by the subtype, which is "success" after an API error too.
 func (s *session) failure(result *frame) *pb.Fault {
-	words := cmp.Or(result.Result, strings.Join(result.Errors, "\n"), result.Subtype)
+	words := harness.InWords(cmp.Or(result.Result, strings.Join(result.Errors, "\n"), result.Subtype))
 	switch {
 	case strings.HasPrefix(result.TerminalReason, "aborted"):
 		return harness.Stopped()

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,8 +15,13 @@ func CheckLogin(_ context.Context, host *harness.Host) error {
 	if err != nil {
 		return err
 	}
+	// Stray output, as from a version manager's shim, can come first.
+	printed := bufio.NewReader(process)
+	if _, err := printed.ReadBytes('{'); err == nil {
+		_ = printed.UnreadByte() // A byte has just been read.
+	}
 	var status struct{ LoggedIn bool }
-	if err := json.NewDecoder(process).Decode(&status); err != nil {
+	if err := json.NewDecoder(printed).Decode(&status); err != nil {
 		return fmt.Errorf("read `claude auth status`: %w", err)
 	}
 	// Ending it early could leave a lock on its settings behind.

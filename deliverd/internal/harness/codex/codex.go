@@ -103,27 +103,33 @@ func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
 	if id := launch.GetConversationId(); id != "" {
 		params := threadParams(launch)
 		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, launch.GetDir()
-		err := s.enterThread(ctx, "thread/resume", params)
+		file, err := s.enterThread(ctx, "thread/resume", params)
+		lost := err == nil && harness.IsDamaged(file, launch.GetLastDeliveryId())
 		// A thread that another process still holds is not lost, so it is not given up.
-		if refusal, refused := errors.AsType[harness.RefusalError](err); !refused || strings.Contains(string(refusal), "active writer") {
+		if refusal, refused := errors.AsType[harness.RefusalError](err); refused {
+			lost = !strings.Contains(string(refusal), "active writer")
+		}
+		if !lost {
 			return true, err
 		}
 	}
 	// The folder is the process's. Naming it here would have Codex list it as trusted in config.toml.
-	return false, s.enterThread(ctx, "thread/start", threadParams(launch))
+	_, err = s.enterThread(ctx, "thread/start", threadParams(launch))
+	return false, err
 }
 
-func (s *session) enterThread(ctx context.Context, method string, params object) error {
+// enterThread gives the file in which the thread is saved.
+func (s *session) enterThread(ctx context.Context, method string, params object) (file string, err error) {
 	// A resumed thread can begin a turn before the call is answered.
 	if id, ok := params["threadId"].(string); ok {
 		s.setThread(id)
 	}
-	var opened struct{ Thread struct{ ID string } }
+	var opened struct{ Thread struct{ ID, Path string } }
 	if err := s.call(ctx, method, params, &opened); err != nil {
-		return err
+		return "", err
 	}
 	s.setThread(opened.Thread.ID)
-	return nil
+	return opened.Thread.Path, nil
 }
 
 func (s *session) setThread(id string) {

@@ -205,15 +205,26 @@ func (s *session) onTurnCompleted(p *params) {
 	if planSpent.Match(p.Turn.Error.CodexErrorInfo) {
 		s.turns.HitLimit(s.buckets.spent(s.turn.bucket))
 	}
+	if p.Turn.Error.isRefusal() {
+		s.turns.Refused()
+	}
 	s.turns.End(s.turn.failure, s.turn.usage)
 }
 
 var (
 	loggedOut   = regexp.MustCompile(`"unauthorized"|:401\b`)
 	rateLimited = regexp.MustCompile(`LimitExceeded"|:429\b`)
+	badRequest  = regexp.MustCompile(`"badRequest"|:(400|413)\b`)
 )
 
+// isRefusal reports whether the provider found the request invalid. Codex 0.177 calls a 400 "other", and
+// passes on its body as the message.
+func (e turnError) isRefusal() bool {
+	return badRequest.Match(e.CodexErrorInfo) || string(e.CodexErrorInfo) == `"other"` && json.Valid([]byte(e.Message))
+}
+
 func (s *session) failure(status string, cause turnError) *pb.Fault {
+	cause.Message = harness.InWords(cause.Message)
 	switch {
 	case status == "completed":
 		return nil
