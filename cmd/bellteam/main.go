@@ -96,8 +96,13 @@ func unsetEmptyVariables() {
 
 // sentence gives an error without gRPC's wrapping.
 func sentence(err error) string {
-	if found, ok := fault.As(err); ok {
-		return found.Error()
+	found, ok := fault.As(err)
+	switch {
+	case !ok:
+		return err.Error()
+	case strings.HasPrefix(found.Code, "AITERM_") && found.Message != "":
+		// The API has these codes under every driver, so they would send people to the wrong program.
+		return found.Message
 	}
-	return err.Error()
+	return found.Error()
 }

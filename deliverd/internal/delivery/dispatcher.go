@@ -159,16 +159,20 @@ func (d *Dispatcher) forget(l *lane) bool {
 	return true
 }
 
-// Restart has one of a bot's seats begin a new conversation after its current work.
+// Restart has one of a bot's seats begin a new conversation after its current work. It waits for no launch.
 func (d *Dispatcher) Restart(ctx context.Context, botID, seatID string) error {
-	defer d.Wake(botID)
-	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
+	err := d.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if err := requireSeat(ctx, tx, botID, seatID); err != nil {
 			return err
 		}
 		return tx.Exec(ctx, `INSERT INTO seats (id, bot_id, restart_wanted) VALUES (?, ?, 1)
 			ON CONFLICT (id) DO UPDATE SET restart_wanted = 1`, seatID, botID)
 	})
+	if err == nil {
+		d.endLaunches(botID, seatID)
+		d.Wake(botID)
+	}
+	return err
 }
 
 // Outdate has each running CLI of a harness closed after its current work, so that its next delivery

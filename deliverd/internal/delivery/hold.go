@@ -53,6 +53,10 @@ var cancelled = &pb.Fault{Code: "CANCELLED", Message: "The owner cancelled this 
 
 // sendNext sends the oldest delivery that may go, and shows why those before it wait.
 func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
+	if current := l.current.Load(); current != nil && current.givenUp.Load() {
+		// The CLI is closed as soon as it is idle, and what waits goes to the next.
+		return false, nil
+	}
 	for _, r := range waiting {
 		held := &Hold{Reason: l.seatHold(ctx, idle)}
 		if held.Reason == nil {
@@ -145,8 +149,8 @@ func (d *Dispatcher) Cancel(ctx context.Context, id string) error {
 	})
 }
 
-// Stop ends the turn of one of a bot's seats, or for "" of all, and fails what was about to join it. It
-// reports whether there was either.
+// Stop ends the turn or the launch of one of a bot's seats, or for "" of all, and fails what was about to
+// join it. It reports whether there was anything to end.
 func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bool, err error) {
 	var working []string
 	defer d.progress.Wake()
@@ -171,10 +175,11 @@ func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bo
 	if err != nil {
 		return false, err
 	}
+	wasLaunching := d.endLaunches(botID, seatID)
 	for _, id := range working {
 		err = cmp.Or(err, d.Interrupt(ctx, id))
 	}
-	return len(working) > 0, err
+	return wasLaunching || len(working) > 0, err
 }
 
 // Interrupt ends one seat's turn, if it has one.

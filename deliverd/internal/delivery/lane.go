@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -26,6 +27,9 @@ type lane struct {
 	// current is nil while no CLI runs. Only the lane's goroutine sets it.
 	current  atomic.Pointer[session]
 	nextLook time.Time
+	launches launchSwitch
+	// awaitsTools is set from the start of a launch until its CLI has reached BellTeam's tools.
+	awaitsTools atomic.Bool
 	// vacant says that the last step found nothing left of the seat: its bot is deleted, or it is a stopped extra one.
 	vacant bool
 }
@@ -60,6 +64,7 @@ func (l *lane) run(ctx context.Context) {
 			}
 		}
 		l.nextLook, l.vacant, due = time.Time{}, false, nil
+		l.launches.allow()
 		again, err := l.step(ctx)
 		l.progress.Wake()
 		if again {
@@ -139,6 +144,9 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 		if err := l.retire(ctx); err != nil {
 			return false, err
 		}
+		if err := l.resolveTools(ctx); err != nil {
+			return false, err
+		}
 		l.vacant = true
 		return false, l.Bots.MoveToTrash(ctx, l.botID)
 	}
@@ -181,6 +189,9 @@ func (l *lane) restart(ctx context.Context, occupant *pb.Bot) error {
 		return err
 	}
 	err := l.launch(ctx, occupant)
+	if errors.Is(err, errLaunchEnded) {
+		return nil
+	}
 	if refusal, ok := fault.As(err); ok {
 		return l.Log.Write(ctx, func(tx *changelog.Tx) error { return l.showError(ctx, tx, refusal.Proto()) })
 	}

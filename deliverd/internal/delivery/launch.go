@@ -3,6 +3,7 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/google/uuid"
@@ -32,6 +33,9 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 	runner := l.Launcher.DriverFor(occupant)
 	if seat.canGoOnAs(profile) && seat.driver == runner.Name() && runner.Resumes() {
 		launch.ConversationId = seat.conversationID
+		if launch.LastDeliveryId, err = l.lastAnswered(ctx, seat); err != nil {
+			return err
+		}
 	}
 	if launch.GetConversationId() == "" {
 		seat.told = instructions.Digest()
@@ -50,7 +54,7 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		if err := l.retire(ctx); err != nil {
 			return err
 		}
-		if err := l.saveSeat(ctx, `conversation_id = ''`); err != nil {
+		if err := l.recordLostConversation(ctx); err != nil {
 			return err
 		}
 		return l.launch(ctx, occupant)
@@ -90,16 +94,26 @@ func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, 
 func (l *lane) start(ctx context.Context, occupant *pb.Bot, runner driver.Driver, launch *pb.Launch) (driver.Seat, bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	if err := l.Launcher.Prepare(ctx, occupant, launch); err != nil {
-		return nil, false, err
-	}
-	return runner.Launch(ctx, launch)
+	l.awaitsTools.Store(true)
+	var started driver.Seat
+	var resumed bool
+	err := l.launches.run(ctx, func(ctx context.Context) (err error) {
+		if err := l.Launcher.Prepare(ctx, occupant, launch); err != nil {
+			return err
+		}
+		started, resumed, err = runner.Launch(ctx, launch)
+		return err
+	})
+	return started, resumed, err
 }
 
 // recordFailedLaunch gives the fault that says why the CLI would not start.
 func (l *lane) recordFailedLaunch(ctx context.Context, launch *pb.Launch, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if errors.Is(cause, errLaunchEnded) {
+		return cmp.Or(l.Log.Write(ctx, func(tx *changelog.Tx) error { return l.moveSeat(ctx, tx, cliGone) }), cause)
 	}
 	refusal, ok := fault.As(l.Log.Explain(cause))
 	if !ok {

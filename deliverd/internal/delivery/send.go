@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"bellteam/deliverd/internal/driver"
@@ -19,6 +20,9 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
 		err := l.launch(ctx, occupant)
+		if errors.Is(err, errLaunchEnded) {
+			return nil
+		}
 		if refusal, refused := fault.As(err); refused {
 			return l.fail(ctx, r.GetId(), refusal.Proto())
 		} else if err != nil {
@@ -109,7 +113,9 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 		acceptance = pb.Acceptance_ACCEPTANCE_STEERED
 	}
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if err := tx.Exec(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ?`, wire.Name(acceptance), r.GetId()); err != nil || told == "" {
+		// A turn can be refused so fast that its delivery has been freed by now.
+		err := tx.Exec(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ? AND launch_id != ''`, wire.Name(acceptance), r.GetId())
+		if err != nil || told == "" {
 			return err
 		}
 		return l.setSeat(ctx, tx, `told = ?`, told)

@@ -43,6 +43,8 @@ type session struct {
 	lastActive atomic.Pointer[time.Time]
 	// cannotSteer is set once the CLI has refused input during a turn. Only the lane's goroutine uses it.
 	cannotSteer *pb.Fault
+	// givenUp says that the provider refuses this conversation, so the CLI gets nothing more.
+	givenUp atomic.Bool
 	// adopted marks a launch of an earlier deliverd. Only the lane's goroutine uses it.
 	adopted bool
 	// wasStopped says that Stop ended its last turn, which Aiterm does by closing the CLI. Read it after ended.

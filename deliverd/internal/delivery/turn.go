@@ -45,7 +45,18 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
 		return err
 	}
-	if err := l.showOutcome(ctx, tx, turn, taken); err != nil {
+	switch renewed, err := l.reviewConversation(ctx, tx, seat, turn, taken); {
+	case err != nil:
+		return err
+	case renewed:
+		// To the deliveries, and to all who wait for them, this turn never was.
+		turn, taken = &pb.TurnEnded{Failure: conversationRefused, Usage: turn.GetUsage()}, nil
+	default:
+		if err := l.showOutcome(ctx, tx, turn, taken); err != nil {
+			return err
+		}
+	}
+	if err := l.noteMissingTools(ctx, tx, turn); err != nil {
 		return err
 	}
 	turnID, cause := uuid.NewString(), pb.Cause_CAUSE_UNSPECIFIED

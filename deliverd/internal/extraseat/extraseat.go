@@ -130,5 +130,8 @@ func (s Service) ResolveSeat(ctx context.Context, request *pb.ResolveSeatRequest
 	if err == nil {
 		_, err = s.Bots.Get(ctx, botID)
 	}
+	if err == nil {
+		s.Dispatcher.ToolsReached(ctx, request.GetSeatId())
+	}
 	return &pb.ResolveSeatResponse{BotId: botID}, err
 }

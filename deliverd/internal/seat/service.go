@@ -27,7 +27,12 @@ func (s *seat) Start(_ context.Context, request *pb.StartRequest) (*pb.StartResp
 }
 
 func (s *seat) Adopt(ctx context.Context, _ *pb.AdoptRequest) (*pb.AdoptResponse, error) {
-	s.forgoStart()
+	select {
+	case <-s.started:
+	default:
+		// Nobody waits for this start any more, and it may hang.
+		s.end()
+	}
 	return &pb.AdoptResponse{Pid: int32(os.Getpid())}, s.awaitStart(ctx)
 }
 

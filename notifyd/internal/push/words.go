@@ -59,6 +59,8 @@ func noticePhrases(code string) (english, japanese string) {
 		return "An AI has reached its usage limit", "AIが利用上限に達しました"
 	case "SCHEDULE_SWITCHED_OFF":
 		return "A schedule kept failing, and is switched off", "失敗が続いた予定を停止しました"
+	case "BOT_TOOLS_MISSING":
+		return "Has no BellTeam tools", "BellTeamのツールを使えません"
 	case "BOT_STUCK":
 		return "Seems to be stuck", "処理が止まっているようです"
 	case changelog.CodeDiskFull:

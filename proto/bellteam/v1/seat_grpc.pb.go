@@ -41,7 +41,7 @@ const (
 type SeatServiceClient interface {
 	// Start launches the CLI and returns when it takes input. A repeat returns the first result.
 	Start(ctx context.Context, in *StartRequest, opts ...grpc.CallOption) (*StartResponse, error)
-	// Adopt waits for a Start under way. SEAT_CLOSED means that there was none or that it failed, and
+	// Adopt ends a Start under way. SEAT_CLOSED means that no Start has succeeded, and
 	// the seat then ends.
 	Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
@@ -201,7 +201,7 @@ func (c *seatServiceClient) Close(ctx context.Context, in *CloseRequest, opts ..
 type SeatServiceServer interface {
 	// Start launches the CLI and returns when it takes input. A repeat returns the first result.
 	Start(context.Context, *StartRequest) (*StartResponse, error)
-	// Adopt waits for a Start under way. SEAT_CLOSED means that there was none or that it failed, and
+	// Adopt ends a Start under way. SEAT_CLOSED means that no Start has succeeded, and
 	// the seat then ends.
 	Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error)
 	// Send returns when the CLI has the text. A repeated delivery id returns the first result.
