@@ -64,8 +64,44 @@ test("a command that the pause holds says so, and is cancelled without its sched
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
 });
 
+test("a turn's error shows once, in words @desk", async ({ page, server, chat }) => {
+  const bot = await server.createBot("Research", { harness: "codex" });
+  await page.goto(bot.url);
+  await chat.send("[[error 400]]");
+  await expect(page.getByRole("button", { name: "Resend" })).toBeVisible();
+  await expect(chat.bubbles.last()).toHaveText("scripted error 400");
+  await expect(chat.scroller.getByText("scripted error 400")).toHaveCount(1);
+  await expect(page.locator("body")).not.toContainText("AITERM_");
+});
+
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP", timezoneId: "Asia/Tokyo" });
+
+  test("a turn's error shows once, with the provider's words below ours @desk", async ({ page, server, chat }) => {
+    const bot = await server.createBot("Research");
+    await page.goto(bot.url);
+    await chat.send("[[error 429]]");
+    await expect(chat.bubbles.last()).toContainText(/^AIの利用上限に達しました。.*scripted error 429/s);
+    await expect(chat.scroller.getByText("scripted error 429")).toHaveCount(1);
+    await expect(page.locator("body")).not.toContainText("AITERM_");
+  });
+
+  test("one model's limit names that model @desk", async ({ page }) => {
+    const notice = { id: "n", topic: "usage-limit/claude/opus", code: "USAGE_LIMIT", message: "", botId: null };
+    const modelLimits = [{ model: "opus", limitedUntil: "2031-03-04T20:30:00.000Z" }];
+    const windows = [{ name: "seven_day", model: "opus", usedPercent: 100, resetsAt: null }];
+    const subscriptions = [{ harness: "claude", windows, limitedUntil: null, modelLimits }];
+    await page.route("**/api/notices", (route) => route.fulfill({ json: { notices: [notice] } }));
+    await page.route("**/api/usage*", (route) =>
+      route.fulfill({ json: { from: "2031-03-01", to: "2031-03-01", rows: [], allowances: [], subscriptions } }),
+    );
+    await page.goto("/");
+    await expect(page.getByRole("log", { name: "お知らせ" })).toContainText(
+      "Claude Code (opus): 上限に達しました。2031/03/05 5:30に再開します。",
+    );
+    await page.goto("/settings/usage");
+    await expect(page.locator(".row").filter({ hasText: "Claude Code (opus)" })).toHaveText([/今すぐ試す/, /7日/]);
+  });
 
   // The Go tests have real CLIs meet their limits. Here the two answers are given, to fix the time.
   test("a usage limit's notice gives the reset in the owner's words and zone @desk", async ({ page }) => {

@@ -33,6 +33,12 @@ const own = texts<Record<string, string>>({
   },
 });
 
+/** For a code that came with no sentence, as in an imported history. */
+const lastResorts = texts<Record<string, string>>({
+  en: { AITERM_TURN_RATE_LIMITED: "The AI has reached its usage limit.", other: "The AI stopped with an error." },
+  ja: { other: "AIがエラーで止まりました。" },
+});
+
 /** A fault, a notice, or the reason of a delivery. */
 export interface Problem {
   code: string;
@@ -40,12 +46,15 @@ export interface Problem {
 }
 
 /** A sentence in the owner's language where we have one, and the server's words if that leaves something out. */
-export function wordsOf({ code, message }: Problem): { sentence: string; particulars?: string } {
+export function wordsOf({ code, message: given }: Problem): { sentence: string; particulars?: string } {
   const bare = code.replace(/:.*/s, "");
+  // The API has these codes under every driver, so they mean nothing to people. An imported error begins with one.
+  const message = given?.replace(/^AITERM_\w+:?\s*/, "");
+  const unexplained = bare.startsWith("AITERM_") ? (lastResorts[bare] ?? lastResorts.other) : undefined;
   const sentence = own[bare] ?? (language.value === "ja" ? japaneseFaults[bare] : undefined);
   if (sentence) return { sentence };
   const summary = language.value === "ja" && japaneseSummaries[bare];
-  return summary ? { sentence: summary, particulars: message } : { sentence: message || code };
+  return summary ? { sentence: summary, particulars: message } : { sentence: message || (unexplained ?? code) };
 }
 
 /** The same as plain text, for where an `Explanation` does not fit. */

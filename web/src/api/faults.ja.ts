@@ -39,6 +39,11 @@ export const japaneseFaults: Record<string, string> = {
   BAN_NOT_FOUND: "この参加禁止はすでに解除されています。",
   ROOM_FULL: "このルームは満員です。",
   ROOM_CLOSED: "このルームは終了しています。読むことはできます。",
+  BOT_TOOLS_MISSING:
+    "このBotのCLIがBellTeamのツールに接続できませんでした。ほかのBotへの連絡、ルームでの返信、記憶が使えません。プロキシやCLIの設定を確認してから、Botを再起動してください。",
+  CONVERSATION_REFUSED:
+    "AIの提供元がこの会話の履歴を受け付けなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
+  CONVERSATION_LOST: "CLIが会話を完全には復元できなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
   USAGE_LIMIT: "AIの利用上限に達したため待機しています。再開の時刻は、設定の「使用量」で確認できます。",
   LOOP_BRAKE: "Bot同士のメッセージが続いたため、あなたの判断を待っています。",
   CHAIN_DROPPED: "やりとりを打ち切ったため、届けていません。",

@@ -2,6 +2,7 @@ import { RotateCw } from "lucide-preact";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { api } from "../../api/client";
+import { wordsOf } from "../../api/fault";
 import type { Item } from "../../api/schema";
 import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
@@ -27,9 +28,9 @@ export function BotItem({ item }: RowProps<Item>) {
 
   const content = contentOf(item);
   if (item.direction !== "outgoing") {
-    // The server has worded a stop, while any other error is in the CLI's words.
-    if (item.reason === "STOPPED") content.text = t.stopped;
-    return <Message {...content} speaker={bot.name} class={item.reason && "message-error"} />;
+    if (item.reason) content.text = errorText(item.reason, item.message);
+    const failed = item.reason && !item.reason.startsWith("CONVERSATION_");
+    return <Message {...content} speaker={bot.name} class={failed ? "message-error" : undefined} />;
   }
   return (
     <Message
@@ -43,6 +44,18 @@ export function BotItem({ item }: RowProps<Item>) {
       <DeliveryProblem item={item} />
     </Message>
   );
+}
+
+function errorText(code: string, message: string) {
+  if (code === "STOPPED") return t.stopped;
+  const { sentence, particulars } = wordsOf({ code, message });
+  return particulars ? `${sentence}\n\n${particulars}` : sentence;
+}
+
+/** A turn that fails has a bubble of its own, which says why. */
+function isExplainedBelow(failed: Item, items: Item[] = []) {
+  const below = items.slice(items.findIndex(({ id }) => id === failed.id) + 1);
+  return below.some(({ reason, message }) => reason === failed.reason && message === failed.reasonMessage?.trim());
 }
 
 /** Why the owner's message waits or failed. */
@@ -79,7 +92,7 @@ function DeliveryProblem({ item }: { item: Item }) {
   );
   return (
     <DeliveryNote failed action={action}>
-      {reason}
+      {isExplainedBelow(item, timeline?.items.value) ? words.failed : reason}
     </DeliveryNote>
   );
 }

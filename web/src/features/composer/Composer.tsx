@@ -87,7 +87,7 @@ function Problem({ conversation }: { conversation: Conversation }) {
   const dismiss = <IconButton small icon={X} label={common.dismiss} onClick={() => (problem.value = undefined)} />;
   return (
     <Alert action={dismiss}>
-      {refused && <strong>{t.notSent(fault.code)}</strong>}
+      {refused && <strong>{t.notSent(fault.code.startsWith("AITERM_") ? undefined : fault.code)}</strong>}
       <p>
         <Explanation of={fault} />
       </p>

@@ -5,7 +5,7 @@ import { explain } from "../../api/fault";
 import type { Notice } from "../../api/schema";
 import { address } from "../../lib/address";
 import { texts } from "../../lib/i18n";
-import { briefTime, dateAndTime } from "../../lib/time";
+import { briefTime } from "../../lib/time";
 import { resource, useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
@@ -15,6 +15,7 @@ import { harnessTitle } from "../harnesses/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
 import { t as notifications } from "../notifications/title";
 import { t as system } from "../system/text";
+import { limitsOf } from "../usage/limits";
 import { t as usage } from "../usage/text";
 
 const t = texts({
@@ -68,11 +69,11 @@ export function Notices() {
 
 /** Says when work goes on, in the owner's language, and keeps up when that time moves. */
 function UsageLimit({ notice }: { notice: Notice }) {
-  const harness = notice.topic.split("/")[1] ?? "";
+  const [, harness, ...model] = notice.topic.split("/");
   const { data } = useResource("/api/usage", { query: { days: 1 }, changes: ["control"] });
   const plan = data.value?.subscriptions.find((each) => each.harness === harness);
-  const [until, say] = [plan?.limitedUntil, plan?.resetUnknown ? usage.retried : usage.limited];
-  return <>{until ? `${harnessTitle(harness)}: ${say(dateAndTime(until))}` : explain(notice)}</>;
+  const limit = plan && limitsOf(plan).find((each) => each.model === model.join("/"));
+  return <>{limit ? `${limit.title}: ${limit.detail}` : explain(notice)}</>;
 }
 
 function NoticeRow({ notice }: { notice: Notice }) {

@@ -3,7 +3,7 @@ import type { Subscription } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { Button } from "../../ui/Button";
 import { Group, Row } from "../../ui/Pane";
-import { harnessTitle } from "../harnesses/store";
+import { limitsOf, titleOf } from "./limits";
 import { t, windowNames } from "./text";
 
 export function Subscriptions({ subscriptions }: { subscriptions: Subscription[] }) {
@@ -17,18 +17,18 @@ export function Subscriptions({ subscriptions }: { subscriptions: Subscription[]
   );
 }
 
-function Plan({ harness, windows, limitedUntil, resetUnknown }: Subscription) {
-  const name = harnessTitle(harness);
+function Plan(plan: Subscription) {
+  const { harness, windows } = plan;
   return (
     <>
-      {limitedUntil && (
-        <Row danger title={name} detail={(resetUnknown ? t.retried : t.limited)(dateAndTime(limitedUntil))}>
+      {limitsOf(plan).map(({ model, title, detail }) => (
+        <Row key={model} danger title={title} detail={detail}>
           <Button small onClick={() => api.delete("/api/usage/limits/{harness}", { path: { harness } })}>
             {t.tryNow}
           </Button>
         </Row>
-      )}
-      {windows.map(({ name: window, usedPercent, resetsAt }) => {
+      ))}
+      {windows.map(({ name: window, model, usedPercent, resetsAt }) => {
         // A CLI reports only while it works, so a window may have reset since.
         const current = resetsAt && Date.parse(resetsAt) > Date.now() ? resetsAt : undefined;
         const percent = resetsAt && !current ? 0 : Math.round(usedPercent);
@@ -38,8 +38,9 @@ function Plan({ harness, windows, limitedUntil, resetUnknown }: Subscription) {
             {current && t.resets(dateAndTime(current))}
           </>
         );
+        const title = `${titleOf(harness, model)} · ${windowNames[window] ?? window.replaceAll("_", " ")}`;
         return (
-          <Row key={window} title={`${name} · ${windowNames[window] ?? window.replaceAll("_", " ")}`} detail={detail}>
+          <Row key={title} title={title} detail={detail}>
             <span class="usage-figure">{t.used(percent)}</span>
           </Row>
         );
