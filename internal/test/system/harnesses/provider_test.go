@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -186,7 +187,8 @@ func TestADamagedSessionFileGivesWayToANewConversation(t *testing.T) {
 	for name, damage := range map[string]func(saved string) string{
 		"a broken line": func(saved string) string { return strings.ReplaceAll(saved, "It is plum.", "\x00\x00") },
 		"a lost end": func(saved string) string {
-			return saved[:strings.LastIndexByte(saved[:strings.Index(saved, "Second.")], '\n')+1]
+			before, _, _ := strings.Cut(saved, "Second.")
+			return before[:strings.LastIndexByte(before, '\n')+1]
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -212,7 +214,7 @@ func sessionFile(t *testing.T, home string) string {
 	t.Helper()
 	claude, _ := fs.Glob(os.DirFS(home), ".claude/projects/*/*.jsonl")
 	codex, _ := fs.Glob(os.DirFS(home), ".codex/sessions/*/*/*/*.jsonl")
-	found := append(claude, codex...)
+	found := slices.Concat(claude, codex)
 	if len(found) != 1 {
 		t.Fatalf("the saved conversations are %q, want one", found)
 	}
