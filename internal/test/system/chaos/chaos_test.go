@@ -77,6 +77,8 @@ type chaos struct {
 	workers atomic.Uint64
 	rounds  atomic.Int64
 	retries atomic.Int64
+	// mcpdKills is raised before each kill of mcpd and again after it, so it is odd during one.
+	mcpdKills atomic.Int64
 }
 
 // repeat calls round in a goroutine of its own until the killing is over, or round fails.
@@ -131,11 +133,17 @@ func (c *chaos) kill(kills int) {
 		time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
 		name := cycle[n%len(cycle)]
 		pid := readyPID(name, 0)
+		if name == daemon.Mcpd {
+			c.mcpdKills.Add(1)
+		}
 		if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 			c.t.Fatal(err)
 		}
 		victims[name]++
 		readyPID(name, pid)
+		if name == daemon.Mcpd {
+			c.mcpdKills.Add(1)
+		}
 	}
 	c.t.Logf("%d kills: %v; %d requests were cut off with gateway and repeated", kills, victims, c.retries.Load())
 }
