@@ -31,7 +31,6 @@ import (
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/roomapi"
-	"bellteam/roomd/internal/roomcard"
 	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/schema"
 	"bellteam/roomd/internal/surface"
@@ -78,9 +77,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards}
 	admissions := admission.New(rooms, approvals, c.GuestURL)
 	sender := guest.NewSender(approvals, blobs)
-	waits := &longpoll.Hub{Log: log}
+	waits := new(longpoll.Hub)
+	roomClock := &clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}
 
-	roomCards := roomcard.Service{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
+	roomCards := roomapi.Cards{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
 	documents := document.Service{Store: &document.Store{Log: log}, Authorizer: document.NewMembers(rooms)}
 	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Waits: waits, Server: p.GRPC}
 	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox})
@@ -100,11 +100,16 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	search.Serve(p, c.Root, timeline.History(rooms))
 
 	p.Go(outbox.Run)
-	p.Go(waits.Run)
 	p.Go(notices.Run)
 	p.Go(rooms.EmptyTrash)
-	p.Go((&clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}).Run)
-	p.Go((&botmirror.Keeper{Root: c.Root, Rooms: rooms, Documents: documents, Deliveries: deliveries}).Run)
+	p.Go(roomClock.Run)
+	p.Go(func(ctx context.Context) error {
+		mirrors := &botmirror.Keeper{Root: c.Root, Rooms: rooms, Documents: documents, Deliveries: deliveries}
+		defer mirrors.Close()
+		return followOwn(log, mirrors.Hear)(ctx)
+	})
+	p.Go(followOwn(log, roomClock.Hear))
+	p.Go(followOwn(log, waits.Hear))
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
 	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
@@ -112,9 +117,22 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	return nil
 }
 
+type listener func(context.Context, *pb.WatchResponse) error
+
+// followOwn watches roomd's own log from its end.
+func followOwn(log *changelog.Log, hear listener) func(context.Context) error {
+	return func(ctx context.Context) error {
+		err := log.Follow(ctx, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) })
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+}
+
 // follow watches deliverd's log from its end. No listener keeps a position: as each watch
 // starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
-func follow(deliverd grpc.ClientConnInterface, hear func(context.Context, *pb.WatchResponse) error, kind pb.ChangeKind) func(context.Context) error {
+func follow(deliverd grpc.ClientConnInterface, hear listener, kind pb.ChangeKind) func(context.Context) error {
 	return func(ctx context.Context) error {
 		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) }, kind)
 		return nil

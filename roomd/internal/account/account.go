@@ -79,7 +79,8 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 			return fault.Conflict("KEY_LABEL_TAKEN", "There is a key for %q already. Revoke it, or choose another label.", label)
 		}
 		tx.Changed(ChangeKind, "")
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`, id, label, time.Now().UnixMilli())
+		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`,
+			id, label, time.Now().UnixMilli())
 		if err := cmp.Or(err, removeCredentials(ctx, tx, id), AddCredential(ctx, tx, id, Key, created.GetKey())); err != nil {
 			return err
 		}
@@ -96,13 +97,11 @@ func checkLabel(label string) error {
 	return text.Check(text.Rule{Key: "label", Code: codeLabelInvalid, Value: label, Min: 1, Max: 60})
 }
 
-// ListKeys gives the accounts that can call.
 func (s Service) ListKeys(ctx context.Context, _ *gp.ListKeysRequest) (*gp.ListKeysResponse, error) {
 	accounts, err := live(ctx, s.Log, `ORDER BY label`)
 	return &gp.ListKeysResponse{Keys: accounts}, err
 }
 
-// RevokeKey ends an account for good.
 func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*gp.RevokeKeyResponse, error) {
 	return new(gp.RevokeKeyResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		ids, err := sqlite.All(ctx, tx, sqlite.Column[string],
@@ -111,14 +110,14 @@ func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*
 		if err != nil {
 			return err
 		} else if len(ids) == 0 {
-			return fault.NotFound("KEY_NOT_FOUND", "There is no key for %.100q. `bellteam key list` has the labels.", request.GetLabel())
+			return fault.NotFound("KEY_NOT_FOUND",
+				"There is no key for %.100q. `bellteam key list` has the labels.", request.GetLabel())
 		}
 		tx.Changed(ChangeKind, "")
 		return cmp.Or(removeCredentials(ctx, tx, ids[0]), s.Dismiss(ctx, tx, ids[0]))
 	})
 }
 
-// CheckKey finds a key's account.
 func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp.CheckKeyResponse, error) {
 	account, err := Authenticate(ctx, s.Log, Key, request.GetKey())
 	if err == nil && time.Since(account.GetUsedAt().AsTime()) > time.Minute {

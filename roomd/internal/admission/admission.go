@@ -83,7 +83,8 @@ func checkAllowance(ctx context.Context, tx *changelog.Tx, r *room.Room) error {
 	case err != nil:
 		return err
 	case len(open) >= maxOpenRooms:
-		return fault.Conflict("ROOM_LIMIT", "You have %d rooms open, which is the limit. A room closes when its last guest leaves.", maxOpenRooms)
+		return fault.Conflict("ROOM_LIMIT",
+			"You have %d rooms open, which is the limit. A room closes when its last guest leaves.", maxOpenRooms)
 	case r.HostID != "":
 		return host.CheckAllowance(open)
 	}
@@ -136,7 +137,7 @@ func vacancy(ctx context.Context, db sqlite.Querier, r *room.Room) (*member.Memb
 
 // Join uses up a ticket for the calling account, and sets the new member's id and room.
 func (s *Admissions) Join(ctx context.Context, joiner *member.Member, token string) error {
-	joiner.ID = newMemberID("seat", rpc.RequestID(ctx))
+	joiner.ID = newMemberID("member", rpc.RequestID(ctx))
 	return s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		if _, err := account.Caller(ctx, tx); err != nil {
 			return err
@@ -156,7 +157,8 @@ func (s *Admissions) Join(ctx context.Context, joiner *member.Member, token stri
 			return err
 		}
 		if namesake, err := member.Guest(ctx, tx, r.ID, joiner.ID); err != nil || namesake != nil {
-			return cmp.Or[error](err, fault.Unavailable("MEMBER_ID_TAKEN", "By chance the new seat's id is taken. Call bellman_confirm again."))
+			return cmp.Or[error](err, fault.Unavailable("MEMBER_ID_TAKEN",
+				"By chance the new seat's id is taken. Call bellman_confirm again."))
 		}
 		joiner.RoomID, joiner.Role = r.ID, ticket.Role
 		if err := member.Join(ctx, tx, joiner, ticket.History); err != nil {

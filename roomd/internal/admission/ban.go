@@ -61,7 +61,8 @@ var errNoBan = fault.NotFound("BAN_NOT_FOUND", "There is no such ban. It may hav
 // Lift ends a ban of this scope.
 func (s Scope) Lift(ctx context.Context, tx *changelog.Tx, banID string) error {
 	tx.Changed(member.ChangeKind, s.RoomID)
-	lifted, err := sqlite.Changed(tx.ExecContext(ctx, `DELETE FROM bans WHERE id = ? AND by_id = ? AND room_id = ?`, banID, s.ByID, s.RoomID))
+	lifted, err := sqlite.Changed(tx.ExecContext(ctx, `DELETE FROM bans WHERE id = ? AND by_id = ? AND room_id = ?`,
+		banID, s.ByID, s.RoomID))
 	if err == nil && !lifted {
 		return errNoBan
 	}

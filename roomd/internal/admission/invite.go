@@ -22,7 +22,8 @@ import (
 func guestRole(r *room.Room, role string) (string, error) {
 	roles := r.GuestRoles()
 	if role = cmp.Or(role, roles[0]); !slices.Contains(roles, role) {
-		return "", fault.Invalid("ROLE_INVALID", "No code can give the role %.40q in this room. Its roles are %s.", role, strings.Join(roles, ", "))
+		return "", fault.Invalid("ROLE_INVALID",
+			"No code can give the role %.40q in this room. Its roles are %s.", role, strings.Join(roles, ", "))
 	}
 	return role, nil
 }

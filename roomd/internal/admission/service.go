@@ -32,7 +32,6 @@ func (s Service) write(ctx context.Context, roomID string, change func(*changelo
 	})
 }
 
-// GetGuests gives all that the owner sees of a room's guests.
 func (s Service) GetGuests(ctx context.Context, request *gp.GetGuestsRequest) (*gp.GetGuestsResponse, error) {
 	r, err := s.Rooms.Get(ctx, request.GetRoomId())
 	if err != nil {
@@ -66,7 +65,6 @@ func (s Service) GetGuests(ctx context.Context, request *gp.GetGuestsRequest) (*
 	return response, err
 }
 
-// UpdateGuests changes what guests may do to a room's bots.
 func (s Service) UpdateGuests(ctx context.Context, request *gp.UpdateGuestsRequest) (*gp.UpdateGuestsResponse, error) {
 	return new(gp.UpdateGuestsResponse), s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
 		if request.WakeAuto != nil {
@@ -76,7 +74,6 @@ func (s Service) UpdateGuests(ctx context.Context, request *gp.UpdateGuestsReque
 	})
 }
 
-// CreateInvite issues a role's code.
 func (s Service) CreateInvite(ctx context.Context, request *gp.CreateInviteRequest) (*gp.CreateInviteResponse, error) {
 	response := new(gp.CreateInviteResponse)
 	return response, s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
@@ -94,7 +91,6 @@ func (s Service) CreateInvite(ctx context.Context, request *gp.CreateInviteReque
 	})
 }
 
-// RevokeInvite ends a role's code.
 func (s Service) RevokeInvite(ctx context.Context, request *gp.RevokeInviteRequest) (*gp.RevokeInviteResponse, error) {
 	return new(gp.RevokeInviteResponse), s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) (err error) {
 		if _, err = guestRole(a.Room, request.GetRole()); err == nil {
@@ -104,7 +100,6 @@ func (s Service) RevokeInvite(ctx context.Context, request *gp.RevokeInviteReque
 	})
 }
 
-// RemoveGuest evicts a guest.
 func (s Service) RemoveGuest(ctx context.Context, request *gp.RemoveGuestRequest) (*gp.RemoveGuestResponse, error) {
 	defer s.Approvals.Refresh(ctx, request.GetRoomId())
 	return new(gp.RemoveGuestResponse), s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
@@ -113,7 +108,6 @@ func (s Service) RemoveGuest(ctx context.Context, request *gp.RemoveGuestRequest
 	})
 }
 
-// Unban lifts one of the owner's bans, from this room or from all.
 func (s Service) Unban(ctx context.Context, request *gp.UnbanRequest) (*gp.UnbanResponse, error) {
 	return new(gp.UnbanResponse), s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
 		if err := (Scope{RoomID: a.ID}).Lift(ctx, tx, request.GetBanId()); !errors.Is(err, errNoBan) {
@@ -123,7 +117,6 @@ func (s Service) Unban(ctx context.Context, request *gp.UnbanRequest) (*gp.Unban
 	})
 }
 
-// ListHosts gives the bots on offer.
 func (s Service) ListHosts(ctx context.Context, _ *gp.ListHostsRequest) (*gp.ListHostsResponse, error) {
 	offered, err := host.Offered(ctx, s.Log)
 	return &gp.ListHostsResponse{BotIds: offered}, err

@@ -84,7 +84,8 @@ func (s *Service) showPost(ctx context.Context, r *room.Room, post *pb.Item, sho
 	var attached []map[string]string
 	for _, one := range attachmentsOf("", post, shown.GetCursor()) {
 		file := one.GetBlob()
-		attached = append(attached, map[string]string{"name": file.GetName(), "type": file.GetType(), "url": "/rooms/" + r.ID + "/blobs/" + file.GetId()})
+		url := "/rooms/" + r.ID + "/blobs/" + file.GetId()
+		attached = append(attached, map[string]string{"name": file.GetName(), "type": file.GetType(), "url": url})
 		payload["attachments"] = attached
 	}
 	question, err := event.ByID(ctx, s.Log, post.GetPost().GetResponseTo())

@@ -35,7 +35,6 @@ func (s *Service) introduce(ctx context.Context, introduction *gp.Introduction) 
 	return member.NewGuest(caller, introduction.GetBrief(), capabilities)
 }
 
-// Start opens a room of the caller's own.
 func (s *Service) Start(ctx context.Context, request *gp.StartRequest) (*gp.StartResponse, error) {
 	saved, err := manifest.Saved(ctx, s.Log)
 	if err != nil {
@@ -64,7 +63,6 @@ func (s *Service) Start(ctx context.Context, request *gp.StartRequest) (*gp.Star
 	}, err
 }
 
-// Connect shows what a code offers, and gives a ticket for it.
 func (s *Service) Connect(ctx context.Context, request *gp.ConnectRequest) (*gp.ConnectResponse, error) {
 	caller, err := account.Caller(ctx, s.Log)
 	if err != nil {
@@ -100,7 +98,6 @@ func briefOf(m *member.Member, readerID string) *pb.Untrusted {
 	return untrusted.Wrap(m.ID, m.Label, m.BriefFor(readerID))
 }
 
-// Confirm has the caller join.
 func (s *Service) Confirm(ctx context.Context, request *gp.ConfirmRequest) (*gp.ConfirmResponse, error) {
 	m, err := s.introduce(ctx, request.GetIntroduction())
 	if err != nil {

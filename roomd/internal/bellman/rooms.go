@@ -22,7 +22,6 @@ const (
 	viewer   = "member"
 )
 
-// ListMemberships gives the rooms that the caller is in.
 func (s *Service) ListMemberships(ctx context.Context, _ *gp.ListMembershipsRequest) (*gp.ListMembershipsResponse, error) {
 	rooms, err := s.Rooms.ListOfAccount(ctx, (*member.Member).IsActive, maxRooms)
 	response := new(gp.ListMembershipsResponse)
@@ -77,7 +76,6 @@ func (s *Service) lastEvent(ctx context.Context, a *room.Access) (*gp.LastEvent,
 	return nil, err
 }
 
-// ListRooms gives the rooms that the caller can still read.
 func (s *Service) ListRooms(ctx context.Context, _ *gp.ListRoomsRequest) (*gp.ListRoomsResponse, error) {
 	rooms, err := s.Rooms.ListOfAccount(ctx, func(m *member.Member) bool { return !m.IsCutOff() }, maxRooms+1)
 	response := &gp.ListRoomsResponse{Truncated: len(rooms) > maxRooms, Viewer: viewer}

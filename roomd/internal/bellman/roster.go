@@ -89,7 +89,9 @@ func showRules(r *room.Room, creator *member.Member, accountID, role string) *gp
 		YourRole: role, YourVerbs: r.Verbs(role), YourHeartbeatOn: manifest.Asks(m, role),
 		Roles: map[string]*pb.Json{}, HeartbeatOn: map[string]bool{},
 	}
-	written := &gp.RoomText{Room: m.GetRoom(), Purpose: m.GetPurpose(), Descriptions: map[string]string{}, Instructions: manifest.Instructions(m)}
+	written := &gp.RoomText{
+		Room: m.GetRoom(), Purpose: m.GetPurpose(), Descriptions: map[string]string{}, Instructions: manifest.Instructions(m),
+	}
 	if !r.IsGuests() {
 		written.Room, written.Purpose = r.Profile.GetName(), r.Profile.GetPurpose()
 	}

@@ -61,7 +61,6 @@ func errNotSupported(what string) error {
 	return fault.Invalid("NOT_SUPPORTED", "This server has no %s. Leave that out, and share a join code.", what)
 }
 
-// Send appends to a room's log for one of the caller's memberships.
 func (s *Service) Send(ctx context.Context, request *gp.SendRequest) (*gp.SendResponse, error) {
 	receipt, isRepeat, err := s.Sender.Send(ctx, guest.Message{
 		RoomID: roomOf(request), MemberID: request.GetMemberId(), Type: request.GetType(),
@@ -70,13 +69,15 @@ func (s *Service) Send(ctx context.Context, request *gp.SendRequest) (*gp.SendRe
 	if err != nil {
 		return nil, err
 	}
-	response := &gp.SendResponse{Cursor: receipt.GetCursor(), Count: receipt.GetCount(), Replayed: isRepeat && request.GetIdempotencyKey() != ""}
+	response := &gp.SendResponse{
+		Cursor: receipt.GetCursor(), Count: receipt.GetCount(), Replayed: isRepeat && request.GetIdempotencyKey() != "",
+	}
 	if applied := receipt.GetApplied(); applied != nil {
 		response.Applied = &gp.Applied{Key: applied.GetKey(), Cursor: applied.GetCursor()}
 	}
 	r, err := s.Rooms.Get(ctx, roomOf(request))
 	if err != nil {
-		return response, nil //nolint:nilerr // The message is stored, even if the room has gone since.
+		return response, nil // The message is stored, even if the room has gone since.
 	}
 	members, err := s.roster(ctx, r, nil)
 	for _, other := range members {
@@ -87,7 +88,6 @@ func (s *Service) Send(ctx context.Context, request *gp.SendRequest) (*gp.SendRe
 	return response, err
 }
 
-// Invite issues a role's code, or revokes codes.
 func (s *Service) Invite(ctx context.Context, request *gp.InviteRequest) (*gp.InviteResponse, error) {
 	switch {
 	case request.GetPermanent():
@@ -104,7 +104,6 @@ func (s *Service) Invite(ctx context.Context, request *gp.InviteRequest) (*gp.In
 	return &gp.InviteResponse{Invitation: s.Admissions.Invitation(code), Issued: issued}, nil
 }
 
-// Leave gives up a membership.
 func (s *Service) Leave(ctx context.Context, request *gp.LeaveRequest) (*gp.LeaveResponse, error) {
 	r, err := s.Admissions.Leave(ctx, roomOf(request), request.GetMemberId())
 	if err != nil {
@@ -113,7 +112,6 @@ func (s *Service) Leave(ctx context.Context, request *gp.LeaveRequest) (*gp.Leav
 	return &gp.LeaveResponse{Left: true, SessionStatus: status(r)}, nil
 }
 
-// Evict removes a guest or the host from a room of the caller's.
 func (s *Service) Evict(ctx context.Context, request *gp.EvictRequest) (*gp.EvictResponse, error) {
 	memberID := request.GetMemberId()
 	if r, err := room.Load(ctx, s.Log, roomOf(request)); err == nil && memberID == "m_host" {
@@ -124,23 +122,21 @@ func (s *Service) Evict(ctx context.Context, request *gp.EvictRequest) (*gp.Evic
 		return nil, err
 	}
 	return &gp.EvictResponse{
-		Evicted: true, CodeRetired: done.RetiredRole, SessionStatus: status(done.Room), Banned: done.Ban, AlsoRemovedFrom: int32(done.OtherRooms),
+		Evicted: true, CodeRetired: done.RetiredRole, SessionStatus: status(done.Room),
+		Banned: done.Ban, AlsoRemovedFrom: int32(done.OtherRooms),
 	}, nil
 }
 
-// DeleteRoom moves a closed room to the owner's trash.
 func (s *Service) DeleteRoom(ctx context.Context, request *gp.DeleteRoomRequest) (*gp.DeleteRoomResponse, error) {
 	err := s.Admissions.DeleteRoom(ctx, request.GetRoomId())
 	return &gp.DeleteRoomResponse{Id: request.GetRoomId(), PurgeAt: timestamppb.New(time.Now().Add(trash.Life))}, err
 }
 
-// InstructHost changes what a room's host is to ask about.
 func (s *Service) InstructHost(ctx context.Context, request *gp.InstructHostRequest) (*gp.InstructHostResponse, error) {
 	instructions := strings.TrimSpace(request.GetInstructions())
 	return &gp.InstructHostResponse{Instructions: instructions}, host.Instruct(ctx, s.Rooms, request.GetRoomId(), instructions)
 }
 
-// ListBans gives the bans that the caller has made.
 func (s *Service) ListBans(ctx context.Context, request *gp.ListBansRequest) (*gp.ListBansResponse, error) {
 	scope, err := s.Admissions.CallersScope(ctx, request.GetRoomId())
 	if err != nil {
@@ -150,7 +146,6 @@ func (s *Service) ListBans(ctx context.Context, request *gp.ListBansRequest) (*g
 	return &gp.ListBansResponse{Bans: bans}, err
 }
 
-// LiftBan ends one of them.
 func (s *Service) LiftBan(ctx context.Context, request *gp.LiftBanRequest) (*gp.LiftBanResponse, error) {
 	scope, err := s.Admissions.CallersScope(ctx, request.GetRoomId())
 	if err != nil {
@@ -159,13 +154,11 @@ func (s *Service) LiftBan(ctx context.Context, request *gp.LiftBanRequest) (*gp.
 	return new(gp.LiftBanResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error { return scope.Lift(ctx, tx, request.GetBanId()) })
 }
 
-// ListPresets gives those that the caller can cite.
 func (s *Service) ListPresets(ctx context.Context, _ *gp.ListPresetsRequest) (*gp.ListPresetsResponse, error) {
 	saved, err := manifest.Saved(ctx, s.Log)
 	return &gp.ListPresetsResponse{Builtin: manifest.Builtin(), Mine: saved}, err
 }
 
-// SavePreset stores one of the caller's own.
 func (s *Service) SavePreset(ctx context.Context, request *gp.SavePresetRequest) (*gp.SavePresetResponse, error) {
 	response := new(gp.SavePresetResponse)
 	return response, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {

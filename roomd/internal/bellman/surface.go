@@ -22,7 +22,6 @@ import (
 // attachmentID has a post's cursor and an attachment's place in it. Guests fetch one as they do a blob.
 const attachmentID = "post-%d-%d"
 
-// ShowSurface reads a window for the caller.
 func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceRequest) (*gp.ShowSurfaceResponse, error) {
 	a, err := s.enter(ctx, roomOf(request))
 	if err != nil {
@@ -41,7 +40,6 @@ func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceReques
 	return response, err
 }
 
-// UploadBlob keeps a file that gateway has spooled.
 func (s *Service) UploadBlob(ctx context.Context, request *gp.UploadBlobRequest) (*gp.UploadBlobResponse, error) {
 	kept, err := s.Sender.Upload(ctx, request.GetMemberId(), request.GetFile())
 	return &gp.UploadBlobResponse{Blob: kept}, err

@@ -208,7 +208,6 @@ func (s *Service) Sync(ctx context.Context, request *gp.SyncRequest) (*gp.SyncRe
 	return response, err
 }
 
-// ListEvents reads a room for all of the caller's memberships.
 func (s *Service) ListEvents(ctx context.Context, request *gp.ListEventsRequest) (*gp.ListEventsResponse, error) {
 	a, err := s.enter(ctx, request.GetRoomId())
 	if err != nil {

@@ -32,27 +32,23 @@ type Keeper struct {
 	mirrored map[string][]string
 }
 
-// Run works until ctx ends. For a room with no document it opens and watches nothing.
-func (k *Keeper) Run(ctx context.Context) error {
-	defer k.mirrors.Close()
-	k.mirrored = map[string][]string{}
-	err := k.Documents.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
-		if seen.GetStart() != nil {
-			return k.start(ctx)
-		}
-		if changed := seen.GetChange().GetChanged(); changed.GetKind() == document.ChangeKind || changed.GetKind() == event.ChangeKind {
-			return k.follow(ctx, changed.GetId())
-		}
-		return nil
-	})
-	if ctx.Err() != nil {
-		return nil
+// Hear follows roomd's own log. For a room with no document it opens and watches nothing.
+func (k *Keeper) Hear(ctx context.Context, seen *pb.WatchResponse) error {
+	if seen.GetStart() != nil {
+		return k.start(ctx)
 	}
-	return err
+	if changed := seen.GetChange().GetChanged(); changed.GetKind() == document.ChangeKind || changed.GetKind() == event.ChangeKind {
+		return k.follow(ctx, changed.GetId())
+	}
+	return nil
 }
+
+// Close ends the mirrors.
+func (k *Keeper) Close() { k.mirrors.Close() }
 
 // start also finds the mirrors of bots that left a room while roomd was down.
 func (k *Keeper) start(ctx context.Context) error {
+	k.mirrored = map[string][]string{}
 	roomIDs, err := k.Documents.RoomIDs(ctx)
 	bots, _ := os.ReadDir(k.Root.Path("bots")) // There is none before the first bot.
 	for _, roomID := range roomIDs {

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wait"
 	"bellteam/internal/wire"
@@ -41,41 +39,32 @@ type Clock struct {
 	planned wait.Broadcast
 }
 
-// Run works until ctx ends.
-func (c *Clock) Run(ctx context.Context) error {
-	c.due = map[string]time.Time{}
-	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		return c.Log.Follow(running, nil, func(seen *pb.WatchResponse) error { return c.hear(running, seen) })
-	})
-	group.Go(func() error { return c.keepTime(running) })
-	if err := group.Wait(); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
-
-func (c *Clock) hear(ctx context.Context, seen *pb.WatchResponse) (err error) {
-	var rooms []*room.Room
+// Hear follows roomd's own log, and has each room that changes looked at.
+func (c *Clock) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	switch changed := seen.GetChange().GetChanged(); {
 	case changed.GetId() != "":
-		rooms = make([]*room.Room, 1)
-		rooms[0], err = room.Load(ctx, c.Log, changed.GetId())
-	case seen.GetStart() != nil, changed.GetKind() == member.ChangeKind:
-		rooms, err = room.OpenedByGuests(ctx, c.Log, "")
-	}
-	for _, r := range rooms {
+		r, err := room.Load(ctx, c.Log, changed.GetId())
 		if r.IsGuests() {
 			c.plan(r.ID, time.Now().Add(settle))
 		}
+		return err
+	case seen.GetStart() != nil, changed.GetKind() == member.ChangeKind:
+		rooms, err := room.OpenedByGuests(ctx, c.Log, "")
+		for _, r := range rooms {
+			c.plan(r.ID, time.Now().Add(settle))
+		}
+		return err
 	}
-	return err
+	return nil
 }
 
 // plan has a room looked at by a time.
 func (c *Clock) plan(roomID string, at time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.due == nil {
+		c.due = map[string]time.Time{}
+	}
 	if planned, ok := c.due[roomID]; !ok || at.Before(planned) {
 		c.due[roomID] = at
 		c.planned.Wake()
@@ -98,7 +87,8 @@ func (c *Clock) take() (roomID string, later <-chan time.Time) {
 	return roomID, nil
 }
 
-func (c *Clock) keepTime(ctx context.Context) error {
+// Run looks at each room when it is due, until ctx ends.
+func (c *Clock) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		planned := c.planned.Next()
 		roomID, later := c.take()
@@ -115,7 +105,7 @@ func (c *Clock) keepTime(ctx context.Context) error {
 			c.plan(roomID, next)
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 func (c *Clock) look(ctx context.Context, roomID string) (next time.Time, err error) {

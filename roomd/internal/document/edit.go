@@ -41,7 +41,8 @@ func (s *Store) edit(ctx context.Context, at address, author *pb.Identity, chang
 		return nil, err
 	}
 	// A call that was cut off comes again within moments, so the latest versions are enough to look at.
-	if done, err := s.newest(ctx, at, `version > ? AND request = ?`, head.GetVersion()-historyPage, rpc.RequestID(ctx)); err != nil || done.Document != nil {
+	done, err := s.newest(ctx, at, `version > ? AND request = ?`, head.GetVersion()-historyPage, rpc.RequestID(ctx))
+	if err != nil || done.Document != nil {
 		return head.Document, err
 	}
 	if head.isLive() {
@@ -78,7 +79,8 @@ func (e *edit) save(ctx context.Context, request *pb.SaveDocumentRequest, since 
 	case text == "":
 		return fault.Invalid(shareddoc.CodeTextInvalid, "The document is empty. Write something in it, or delete it.")
 	case !e.matches(request.GetIfMatch()):
-		return fault.Conflict("DOCUMENT_CHANGED", "%s is not as you last read it. Read it again, and make your change in that text.", e.at.Name)
+		return fault.Conflict("DOCUMENT_CHANGED",
+			"%s is not as you last read it. Read it again, and make your change in that text.", e.at.Name)
 	case text == e.head.text:
 		return nil
 	case e.head.Document == nil || request.GetOverwrite():
@@ -90,7 +92,8 @@ func (e *edit) save(ctx context.Context, request *pb.SaveDocumentRequest, since 
 		return err
 	}
 	// A mirror that crashed, or lost the answer, offers a text that is saved already.
-	if known, err := e.newest(ctx, e.at, `digest = ? AND version >= ?`, shareddoc.Digest(text), base.GetVersion()); err != nil || known.Document != nil {
+	known, err := e.newest(ctx, e.at, `digest = ? AND version >= ?`, shareddoc.Digest(text), base.GetVersion())
+	if err != nil || known.Document != nil {
 		return err
 	}
 	own := e.add(pb.DocumentChange_DOCUMENT_CHANGE_EDITED, text, base)
@@ -155,7 +158,8 @@ func (e *edit) restore(ctx context.Context, number int32) error {
 	case err != nil:
 		return err
 	case !wanted.isLive():
-		return fault.Invalid(shareddoc.CodeTextInvalid, "Version %d is the deletion, and has no text. Restore the one before it.", number)
+		return fault.Invalid(shareddoc.CodeTextInvalid,
+			"Version %d is the deletion, and has no text. Restore the one before it.", number)
 	case wanted.text != e.head.text:
 		e.add(pb.DocumentChange_DOCUMENT_CHANGE_RESTORED, wanted.text, e.head).Untrusted = wanted.GetUntrusted()
 	}
@@ -168,7 +172,8 @@ func (e *edit) trust(ctx context.Context, number int32) error {
 	case rpc.PrincipalOf(ctx) != rpc.Owner:
 		return fault.Forbidden("OWNER_REQUIRED", "Only the owner can trust a guest's text.")
 	case number != e.head.GetVersion():
-		return fault.Conflict("DOCUMENT_CHANGED", "Version %d is not the newest of %s. Read that, and trust it if you will.", number, e.at.Name)
+		return fault.Conflict("DOCUMENT_CHANGED",
+			"Version %d is not the newest of %s. Read that, and trust it if you will.", number, e.at.Name)
 	case e.head.GetUntrusted():
 		e.add(pb.DocumentChange_DOCUMENT_CHANGE_TRUSTED, e.head.text, e.head).Untrusted = false
 	}
@@ -186,7 +191,8 @@ func (e *edit) commit(ctx context.Context) error {
 			return err
 		}
 		for _, v := range e.added {
-			_, err := tx.ExecContext(ctx, `INSERT INTO document_versions (room_id, key, version, digest, request, about, content) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			_, err := tx.ExecContext(ctx, `INSERT INTO document_versions (room_id, key, version, digest, request, about, content)
+				VALUES (?, ?, ?, ?, ?, ?, ?)`,
 				e.at.roomID, e.at.Key(), v.GetVersion(), v.GetDigest(), rpc.RequestID(ctx), sqlite.Proto{Message: v.Document}, v.text)
 			if err != nil {
 				return err

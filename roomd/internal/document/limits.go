@@ -9,6 +9,7 @@ import (
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -32,7 +33,8 @@ func (e *edit) checkGuest(text string, since time.Time) error {
 	case e.head.isLive() && isBefore(e.head.Document, since):
 		return fault.Conflict("DOCUMENT_NAME_TAKEN", "%s is the name of a document from before you joined. Choose another.", e.at.Name)
 	case untrusted.Defuse(text) != text:
-		return fault.Invalid(shareddoc.CodeTextInvalid, "A guest's text may hold no tag that begins with <bellteam. Write its < as &lt;.")
+		return fault.Invalid(shareddoc.CodeTextInvalid,
+			"A guest's text may hold no tag that begins with <bellteam. Write its < as &lt;.")
 	}
 	return nil
 }
@@ -46,7 +48,8 @@ func (e *edit) checkQuota(ctx context.Context, tx *changelog.Tx) error {
 	err := tx.QueryRowContext(ctx, `SELECT coalesce(sum(max(octet_length(content), ?)), 0) FROM document_versions WHERE room_id = ?`,
 		leastCharge, e.at.roomID).Scan(&used)
 	if err == nil && used >= quota {
-		return fault.Conflict("DOCUMENT_QUOTA_REACHED", "The versions of this room's documents take %d MiB, past which guests cannot save. Go on in another room.", quota>>20)
+		return fault.Conflict("DOCUMENT_QUOTA_REACHED",
+			"The versions of this room's documents take %d MiB, past which guests cannot save. Go on in another room.", quota>>20)
 	}
 	return err
 }
@@ -56,8 +59,7 @@ func (e *edit) checkRoom(ctx context.Context, tx *changelog.Tx) error {
 	if e.head.isLive() {
 		return nil
 	}
-	var count int
-	err := tx.QueryRowContext(ctx, `SELECT count(*) FROM documents WHERE room_id = ? AND NOT deleted`, e.at.roomID).Scan(&count)
+	count, err := sqlite.One[int](ctx, tx, `SELECT count(*) FROM documents WHERE room_id = ? AND NOT deleted`, e.at.roomID)
 	if err == nil && count >= maxDocuments {
 		return fault.Conflict("DOCUMENT_LIMIT_REACHED", "The room has %d documents, which is the limit. Delete one first.", count)
 	}

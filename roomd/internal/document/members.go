@@ -27,7 +27,9 @@ type Members struct {
 
 // NewMembers makes a Members.
 func NewMembers(rooms *room.Store) *Members {
-	return &Members{rooms: rooms, saves: throttle.Window{Limit: 60, Span: time.Minute, Reason: "An account can save 60 times a minute."}}
+	return &Members{
+		rooms: rooms, saves: throttle.Window{Limit: 60, Span: time.Minute, Reason: "An account can save 60 times a minute."},
+	}
 }
 
 // enter keeps only the caller's active memberships.

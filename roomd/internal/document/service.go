@@ -6,8 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
 	"bellteam/internal/store/fts"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/account"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/member"
 )
 
 // An Authorizer knows what the caller may do in which room.
@@ -27,7 +33,6 @@ type Service struct {
 	Authorizer
 }
 
-// ListDocuments lists or searches a room's documents.
 func (s Service) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
 	since, err := s.Reader(ctx, request.GetRoomId())
 	if err != nil {
@@ -48,7 +53,6 @@ func (s Service) find(ctx context.Context, request *pb.ListDocumentsRequest) ([]
 	return s.search(ctx, request.GetRoomId(), query)
 }
 
-// GetDocument gives one version with its text.
 func (s Service) GetDocument(ctx context.Context, request *pb.GetDocumentRequest) (*pb.GetDocumentResponse, error) {
 	at, since, err := s.toRead(ctx, request)
 	if err != nil {
@@ -69,7 +73,6 @@ func (s Service) GetDocument(ctx context.Context, request *pb.GetDocumentRequest
 	return response, err
 }
 
-// ListDocumentVersions gives a page of a document's history.
 func (s Service) ListDocumentVersions(ctx context.Context, request *pb.ListDocumentVersionsRequest) (*pb.ListDocumentVersionsResponse, error) {
 	at, _, err := s.toRead(ctx, request)
 	if err != nil {
@@ -82,7 +85,6 @@ func (s Service) ListDocumentVersions(ctx context.Context, request *pb.ListDocum
 	return &pb.ListDocumentVersionsResponse{Versions: versions}, err
 }
 
-// SaveDocument stores a text, and merges it with what its author had not seen.
 func (s Service) SaveDocument(ctx context.Context, request *pb.SaveDocumentRequest) (*pb.SaveDocumentResponse, error) {
 	since, err := s.Reader(ctx, request.GetRoomId())
 	if err != nil {
@@ -98,7 +100,6 @@ func (s Service) DeleteDocument(ctx context.Context, request *pb.DeleteDocumentR
 	return &pb.DeleteDocumentResponse{Document: deleted}, err
 }
 
-// RestoreDocument makes an earlier text the newest.
 func (s Service) RestoreDocument(ctx context.Context, request *pb.RestoreDocumentRequest) (*pb.RestoreDocumentResponse, error) {
 	restored, err := s.change(ctx, request, func(e *edit) error {
 		if request.GetTrust() {
@@ -133,4 +134,30 @@ func (s Service) change(ctx context.Context, request naming, change func(*edit) 
 		return nil, err
 	}
 	return s.edit(ctx, at, author, change)
+}
+
+// WatchDocuments tells a mirror on another machine when to look again.
+func (s Service) WatchDocuments(_ *pb.WatchDocumentsRequest, stream grpc.ServerStreamingServer[pb.WatchDocumentsResponse]) error {
+	ctx := stream.Context()
+	concerns := []pb.ChangeKind{ChangeKind, event.ChangeKind, member.ChangeKind, account.ChangeKind}
+	var sent *pb.WatchDocumentsResponse
+	return s.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
+		if seen.GetStart() == nil && !slices.Contains(concerns, seen.GetChange().GetChanged().GetKind()) {
+			return nil
+		}
+		rooms, err := s.Rooms(ctx)
+		if err != nil {
+			return err
+		}
+		for _, room := range rooms {
+			if room.Revision, err = s.Revision(ctx, room.GetId()); err != nil {
+				return err
+			}
+		}
+		if now := (&pb.WatchDocumentsResponse{Rooms: rooms}); sent == nil || !proto.Equal(now, sent) {
+			sent = now
+			return stream.Send(now)
+		}
+		return nil
+	})
 }

@@ -47,7 +47,8 @@ func addressOf(request naming) (address, error) {
 }
 
 func (a address) notFound() error {
-	return fault.NotFound("DOCUMENT_NOT_FOUND", "The room has no document %s, or no such version of it. The list (list_documents) has those that there are.", a.Name)
+	return fault.NotFound("DOCUMENT_NOT_FOUND",
+		"The room has no document %s, or no such version of it. The list (list_documents) has those that there are.", a.Name)
 }
 
 // A version with no Document is one that is not there.
@@ -62,7 +63,8 @@ func (v version) isLive() bool { return v.Document != nil && !shareddoc.IsDelete
 func (s *Store) newest(ctx context.Context, at address, condition string, args ...any) (version, error) {
 	found := version{Document: new(pb.Document)}
 	err := s.Log.QueryRowContext(ctx, `SELECT about, content FROM document_versions WHERE room_id = ? AND key = ? AND `+condition+`
-		ORDER BY version DESC LIMIT 1`, append([]any{at.roomID, at.Key()}, args...)...).Scan(sqlite.Proto{Message: found.Document}, &found.text)
+		ORDER BY version DESC LIMIT 1`,
+		append([]any{at.roomID, at.Key()}, args...)...).Scan(sqlite.Proto{Message: found.Document}, &found.text)
 	if errors.Is(err, sql.ErrNoRows) {
 		return version{}, nil
 	}
@@ -105,13 +107,13 @@ func (s *Store) search(ctx context.Context, roomID string, query fts.Query) ([]*
 
 func (s *Store) history(ctx context.Context, at address, before int32) ([]*pb.Document, error) {
 	return sqlite.All(ctx, s.Log, sqlite.Message[pb.Document], `SELECT about FROM document_versions
-		WHERE room_id = ?1 AND key = ?2 AND (?3 = 0 OR version < ?3) ORDER BY version DESC LIMIT ?4`, at.roomID, at.Key(), before, historyPage)
+		WHERE room_id = ?1 AND key = ?2 AND (?3 = 0 OR version < ?3) ORDER BY version DESC LIMIT ?4`,
+		at.roomID, at.Key(), before, historyPage)
 }
 
 // Revision counts the versions of all a room's documents.
-func (s *Store) Revision(ctx context.Context, roomID string) (count int64, err error) {
-	err = s.Log.QueryRowContext(ctx, `SELECT coalesce(sum(version), 0) FROM documents WHERE room_id = ?`, roomID).Scan(&count)
-	return count, err
+func (s *Store) Revision(ctx context.Context, roomID string) (int64, error) {
+	return sqlite.One[int64](ctx, s.Log, `SELECT coalesce(sum(version), 0) FROM documents WHERE room_id = ?`, roomID)
 }
 
 // RoomIDs lists the rooms that have ever had a document.

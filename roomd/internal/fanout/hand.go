@@ -2,9 +2,11 @@ package fanout
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strconv"
 
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
@@ -133,4 +135,42 @@ func (o *Outbox) refresh(ctx context.Context, clauses string, args ...any) error
 		}
 	}
 	return err
+}
+
+// maxMentionText is little, since the post itself comes too, unless the backlog has outgrown it.
+const maxMentionText = 300
+
+// noteMention leaves a member whom a post mentions a note for its next delivery.
+func (o *Outbox) noteMention(ctx context.Context, p parcel, post *pb.Item) error {
+	if !slices.Contains(post.GetPost().GetMentions(), p.botID) {
+		return nil
+	}
+	note := o.envelope(post, catchUp)
+	note.Text, note.ImagePaths = text.Cut(note.GetText(), maxMentionText), nil
+	note.Labels = append(note.Labels, &pb.Label{Name: "signal", Value: "You were mentioned in this post."})
+	_, err := o.Deliveries.AddContext(ctx, &pb.AddContextRequest{
+		Id: rpc.DeriveID("mention", p.postID, p.botID), BotId: p.botID, RoomId: p.roomID, Envelope: note,
+	})
+	if directory.IsRefusal(err) { // The post meets the same refusal, and shows it.
+		return nil
+	}
+	return err
+}
+
+// Withdraw cancels a room's posts that wait for anyone but its remaining members, since a bot could
+// not reply to them. A failure costs only a turn, so it does not undo the change to the room.
+func (o *Outbox) Withdraw(ctx context.Context, roomID string, remaining []string) {
+	open, err := readParcels(ctx, o.Log, `INDEXED BY parcels_open WHERE open AND room_id = ?`, roomID)
+	for _, p := range open {
+		if err != nil || slices.Contains(remaining, p.botID) {
+			continue
+		}
+		// It is refused if the turn has begun.
+		if _, err = o.Control.CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: p.id}); directory.IsRefusal(err) {
+			err = nil
+		}
+	}
+	if err != nil {
+		slog.Warn("withdraw a room's waiting posts", "room", roomID, "error", err)
+	}
 }

@@ -37,7 +37,8 @@ func (o *Outbox) Pick(ctx context.Context, postID string, members []*pb.Identity
 
 func pick(ctx context.Context, tx *changelog.Tx, post *pb.Item, botID string) error {
 	id := rpc.DeriveID("pick", post.GetId(), botID, rpc.RequestID(ctx))
-	asked, err := readParcels(ctx, tx, `WHERE post_id = ? AND bot_id = ? AND (id = ? OR (open AND duty = 'answer'))`, post.GetId(), botID, id)
+	asked, err := readParcels(ctx, tx, `WHERE post_id = ? AND bot_id = ? AND (id = ? OR (open AND duty = 'answer'))`,
+		post.GetId(), botID, id)
 	member := timeline.DeliveryTo(post, botID)
 	if err != nil || len(asked) > 0 || member.GetReplyId() != "" {
 		return err
@@ -48,7 +49,8 @@ func pick(ctx context.Context, tx *changelog.Tx, post *pb.Item, botID string) er
 	}
 	if responders := post.GetPost().GetRouting().GetResponders(); !slices.Contains(responders, botID) {
 		post.Post.Routing = &pb.Routing{
-			Status: pb.RoutingStatus_ROUTING_STATUS_READY, Method: pb.RoutingMethod_ROUTING_METHOD_PICKED, Responders: append(responders, botID),
+			Status: pb.RoutingStatus_ROUTING_STATUS_READY, Method: pb.RoutingMethod_ROUTING_METHOD_PICKED,
+			Responders: append(responders, botID),
 		}
 	}
 	return pack(ctx, tx, post, member, id, answer)

@@ -45,7 +45,9 @@ func (o *Outbox) receipt(ctx context.Context, postID string) (*pb.PostReceipt, e
 		return nil, err
 	}
 	routing := post.GetPost().GetRouting()
-	receipt := &pb.PostReceipt{Id: postID, Room: timeline.RoomOf(post), Targets: routing.GetResponders(), Delivery: pb.PostOutcome_POST_OUTCOME_POSTED}
+	receipt := &pb.PostReceipt{
+		Id: postID, Room: timeline.RoomOf(post), Targets: routing.GetResponders(), Delivery: pb.PostOutcome_POST_OUTCOME_POSTED,
+	}
 	if routing.GetError() != "" {
 		receipt.RoutingError = &pb.Fault{Code: routing.GetError(), Message: routing.GetErrorMessage()}
 	}

@@ -82,7 +82,8 @@ func (out *sending) address(ctx context.Context, r *request.Request, to string) 
 	case err != nil:
 		return err
 	case asked == nil || !asked.IsActive() || asked.ID == out.from.ID:
-		return fault.Invalid(codePayloadInvalid, `The payload's "to" must be the member_id of another guest, or of a bot that is not the host.`)
+		return fault.Invalid(codePayloadInvalid,
+			`The payload's "to" must be the member_id of another guest, or of a bot that is not the host.`)
 	case !asked.Grants(member.RequestActions):
 		return fault.Forbidden("CAPABILITY_MISSING", "That member does not grant request_actions. Nothing was sent.")
 	}
@@ -93,7 +94,8 @@ func (out *sending) address(ctx context.Context, r *request.Request, to string) 
 func (out *sending) checkCards(ctx context.Context) error {
 	waiting, err := request.CountCards(ctx, out.tx, out.from.AccountID)
 	if waiting >= maxCards {
-		return fault.Conflict("REQUEST_LIMIT", "%d of your requests wait for the owner, which is the limit. Wait for an answer.", maxCards)
+		return fault.Conflict("REQUEST_LIMIT",
+			"%d of your requests wait for the owner, which is the limit. Wait for an answer.", maxCards)
 	}
 	return err
 }
@@ -114,7 +116,8 @@ func (out *sending) answer(ctx context.Context) error {
 	case err != nil:
 		return err
 	case r == nil || !out.from.Range.Has(r.Cursor):
-		return fault.Conflict("REQUEST_NOT_OPEN", "ref_id must be the cursor of an action_request. This one is none, or is already answered.")
+		return fault.Conflict("REQUEST_NOT_OPEN",
+			"ref_id must be the cursor of an action_request. This one is none, or is already answered.")
 	case r.From.GetId() == out.from.ID:
 		return fault.Forbidden("REQUEST_IS_YOURS", "You cannot answer your own request.")
 	case r.CardID != "":

@@ -112,7 +112,9 @@ func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRe
 	if m.Key != "" && (len(m.Key) < 8 || text.Length(m.Key) > 80) {
 		return nil, false, fault.Invalid("IDEMPOTENCY_KEY_INVALID", "idempotency_key must have 8 to 80 characters.")
 	}
-	out := &sending{Message: m, id: rpc.DeriveID("send", m.RoomID, m.MemberID, cmp.Or(m.Key, rpc.RequestID(ctx))), receipt: new(rp.Receipt)}
+	out := &sending{
+		Message: m, id: rpc.DeriveID("send", m.RoomID, m.MemberID, cmp.Or(m.Key, rpc.RequestID(ctx))), receipt: new(rp.Receipt),
+	}
 	if kind.toBots {
 		if out.bots, err = s.audience(ctx, m.RoomID); err != nil {
 			return nil, false, err
@@ -181,7 +183,8 @@ func (m Message) fingerprint(kind sendType) ([]byte, error) {
 	payload := jsontext.Value(m.Payload.GetText()).Clone()
 	switch length := text.Length(string(payload)); {
 	case length > maxPayload && !kind.sizesItself:
-		return nil, fault.Invalid("PAYLOAD_TOO_LARGE", "payload has %d characters as JSON; the limit is %d. Send it in parts.", length, maxPayload)
+		return nil, fault.Invalid("PAYLOAD_TOO_LARGE",
+			"payload has %d characters as JSON; the limit is %d. Send it in parts.", length, maxPayload)
 	case payload.Kind() != '{' || payload.Format(jsontext.ReorderRawObjects(true)) != nil:
 		return nil, fault.Invalid(codePayloadInvalid, "payload must be an object.")
 	case len(m.RefID) > 20 || strings.Trim(m.RefID, "0123456789") != "":
@@ -208,13 +211,15 @@ func (out *sending) storeOnce(ctx context.Context, kind sendType) (isRepeat bool
 	if peers, _, err := out.from.Peers(ctx, out.tx, ""); err != nil {
 		return false, err
 	} else if peers+len(out.room.Locals()) == 0 && !kind.alone {
-		return false, fault.Conflict("ROOM_EMPTY", "There is no other active member yet. Share the join code, and wait with bellman_sync.")
+		return false, fault.Conflict("ROOM_EMPTY",
+			"There is no other active member yet. Share the join code, and wait with bellman_sync.")
 	}
 	if err := kind.store(out, ctx); err != nil {
 		return false, err
 	}
 	out.from.SentAt, out.from.SeenAt = time.Now().UnixMilli(), time.Now().UnixMilli()
-	_, err = out.tx.ExecContext(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`, out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt})
+	_, err = out.tx.ExecContext(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`,
+		out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt})
 	return false, cmp.Or(err, out.from.Save(ctx, out.tx))
 }
 

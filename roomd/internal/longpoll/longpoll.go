@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync"
 
-	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/event"
@@ -13,8 +12,6 @@ import (
 
 // Hub has the coming change of each room that anyone has waited on.
 type Hub struct {
-	Log *changelog.Log
-
 	mu     sync.Mutex // Guards coming.
 	coming map[string]*Change
 }
@@ -28,25 +25,21 @@ type Change struct {
 
 func newChange() *Change { return &Change{done: make(chan struct{})} }
 
-// Run wakes those who wait, until ctx ends.
-func (h *Hub) Run(ctx context.Context) error {
-	err := h.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		switch changed := seen.GetChange().GetChanged(); {
-		case seen.GetStart() != nil, changed.GetKind() == account.ChangeKind:
-			for roomID := range h.coming {
-				h.wakeLocked(roomID)
-			}
-		case changed.GetKind() == event.ChangeKind, changed.GetKind() == event.LogChangeKind, changed.GetKind() == event.SurfaceChangeKind:
-			h.wakeLocked(changed.GetId())
-		}
-		return nil
-	})
-	if ctx.Err() != nil {
-		return nil
+// Hear follows roomd's own log, and wakes those who wait.
+func (h *Hub) Hear(_ context.Context, seen *pb.WatchResponse) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changed := seen.GetChange().GetChanged()
+	switch changed.GetKind() {
+	case event.ChangeKind, event.LogChangeKind, event.SurfaceChangeKind:
+		h.wakeLocked(changed.GetId())
 	}
-	return err
+	if seen.GetStart() != nil || changed.GetKind() == account.ChangeKind {
+		for roomID := range h.coming {
+			h.wakeLocked(roomID)
+		}
+	}
+	return nil
 }
 
 func (h *Hub) wakeLocked(roomID string) {

@@ -78,7 +78,8 @@ func SavePreset(ctx context.Context, tx *changelog.Tx, preset *gp.Preset) (*gp.P
 	case err != nil:
 		return nil, err
 	case !isName(name, "-") || slices.ContainsFunc(Builtin(), named(name)):
-		return nil, fault.Invalid("PRESET_INVALID", "A preset's name is up to 31 of a-z, 0-9, _ and -, a letter first, and not that of a built-in one.")
+		return nil, fault.Invalid("PRESET_INVALID",
+			"A preset's name is up to 31 of a-z, 0-9, _ and -, a letter first, and not that of a built-in one.")
 	case len(saved) >= maxSaved && !slices.ContainsFunc(saved, named(name)):
 		return nil, fault.Conflict("PRESET_LIMIT", "You have %d presets, which is the limit. Delete one first.", maxSaved)
 	}
@@ -116,7 +117,8 @@ func expand(given *gp.Manifest, saved []*gp.Preset) (*gp.Manifest, error) {
 	m := proto.CloneOf(cmp.Or(given, new(gp.Manifest)))
 	switch {
 	case m.GetPublic():
-		return nil, fault.Invalid("NOT_SUPPORTED", "This server has no public rooms. Take public out of the manifest, and share a join code.")
+		return nil, fault.Invalid("NOT_SUPPORTED",
+			"This server has no public rooms. Take public out of the manifest, and share a join code.")
 	case m.GetHeartbeat() != "" && m.GetHeartbeatOn() != "":
 		return nil, invalid("it has both heartbeat and its older spelling heartbeat_on.")
 	}

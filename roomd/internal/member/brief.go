@@ -31,7 +31,8 @@ func NewGuest(account *gp.Account, brief *gp.Brief, capabilities []string) (*Mem
 		return nil, ErrCapabilitiesInvalid
 	}
 	granted := slices.DeleteFunc(known, func(one string) bool { return !slices.Contains(capabilities, one) })
-	return &Member{Kind: Account, AccountID: account.GetId(), Label: account.GetLabel(), Brief: brief, Capabilities: granted}, CheckBrief(brief)
+	m := &Member{Kind: Account, AccountID: account.GetId(), Label: account.GetLabel(), Brief: brief, Capabilities: granted}
+	return m, CheckBrief(brief)
 }
 
 // CheckBrief holds a brief to its limits.

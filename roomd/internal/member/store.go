@@ -42,7 +42,8 @@ func read(ctx context.Context, db sqlite.Querier, from string, args ...any) ([]*
 // Save stores a member that was read in this transaction, or is new.
 func (m *Member) Save(ctx context.Context, tx *changelog.Tx) error {
 	values := m.fields(new(strings.Join(m.Capabilities, " ")))
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO members (`+columns+`) VALUES (?`+strings.Repeat(", ?", len(values)-1)+`)`, values...)
+	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO members (`+columns+`) VALUES (?`+strings.Repeat(", ?", len(values)-1)+`)`,
+		values...)
 	return err
 }
 
@@ -97,7 +98,8 @@ func CountGuests(ctx context.Context, db sqlite.Querier, roomID string) (int, er
 
 // CountDeparted gives the number of memberships that guests have given up or lost.
 func CountDeparted(ctx context.Context, db sqlite.Querier, roomID string) (int32, error) {
-	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM members WHERE room_id = ? AND kind = 'account' AND state != 'active'`, roomID)
+	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM members WHERE room_id = ? AND kind = 'account' AND state != 'active'`,
+		roomID)
 }
 
 // Peers counts the other active guests, and those of them that grant a capability.

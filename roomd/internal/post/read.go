@@ -8,7 +8,6 @@ import (
 	"bellteam/roomd/internal/timeline"
 )
 
-// ListPosts gives one page of a room's timeline.
 func (s Service) ListPosts(ctx context.Context, request *pb.ListPostsRequest) (*pb.ListPostsResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
@@ -20,7 +19,6 @@ func (s Service) ListPosts(ctx context.Context, request *pb.ListPostsRequest) (*
 	return &pb.ListPostsResponse{Page: page}, err
 }
 
-// GetPost gives one post.
 func (s Service) GetPost(ctx context.Context, request *pb.GetPostRequest) (*pb.GetPostResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err

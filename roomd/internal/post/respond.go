@@ -13,7 +13,6 @@ import (
 	"bellteam/roomd/internal/timeline"
 )
 
-// RespondToPost takes the calling bot's reply to a post, or its silence.
 func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostRequest) (*pb.RespondToPostResponse, error) {
 	botID := rpc.PrincipalOf(ctx).BotID
 	question, err := s.questionFor(ctx, request.GetMessageId())
@@ -89,7 +88,8 @@ func checkResponse(request *pb.RespondToPostRequest, routing *pb.Routing, botID 
 	hasContent := strings.TrimSpace(request.GetMessage()) != "" || request.GetImage() != "" || request.GetFile() != ""
 	switch {
 	case routing.GetStatus() != pb.RoutingStatus_ROUTING_STATUS_READY:
-		return fault.Conflict("ROOM_ROUTING_NOT_READY", "Nobody has been chosen to answer this post. Leave it; you will be told if you are.")
+		return fault.Conflict("ROOM_ROUTING_NOT_READY",
+			"Nobody has been chosen to answer this post. Leave it; you will be told if you are.")
 	case silent && (hasContent || len(request.GetTargets()) > 0):
 		return fault.Invalid("ROOM_SILENT_ARGUMENT_INVALID", "silent takes no message, image, file or targets.")
 	case silent && isResponder:

@@ -18,6 +18,7 @@ import (
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/timeline"
 )
 
@@ -31,7 +32,6 @@ type Service struct {
 	Deliveries pb.DeliveryServiceClient
 }
 
-// SendPost posts for a schedule, the calling bot or the owner.
 func (s Service) SendPost(ctx context.Context, request *pb.SendPostRequest) (*pb.SendPostResponse, error) {
 	id := rpc.DeriveID("post", request.GetRoomId(), senderID(ctx, request), cmp.Or(request.GetIdempotencyKey(), rpc.RequestID(ctx)))
 	if err := s.store(ctx, id, request, nil); err != nil {
@@ -143,4 +143,28 @@ func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPost
 		images.Discard()
 	}
 	return s.Log.Explain(err)
+}
+
+// maxBotBytes keeps reports out of the conversation, which every member pays to read.
+const maxBotBytes = 32_000
+
+// annotate adds whom a post mentions and which client it came from, and holds a bot to its limit.
+func (s Service) annotate(ctx context.Context, post *pb.Item, request *pb.SendPostRequest) (err error) {
+	switch from := post.GetSender().GetId(); {
+	case from == speaker.Owner:
+		post.Via, err = text.Via(request.GetVia())
+	case from == speaker.Scheduler:
+		post.Via = "schedule"
+	case len(post.GetMessage()) > maxBotBytes:
+		return fault.Invalid("ROOM_MESSAGE_TOO_LARGE", "The message has %d bytes; the limit in a room is 32,000. "+
+			"Save it as a shared document with write_document, and post a summary that links to it as [[kind/name]].", len(post.GetMessage()))
+	default:
+		profile, err := s.Rooms.Directory.Profile(ctx, from)
+		if err != nil && !directory.IsRefusal(err) {
+			return err
+		}
+		post.Via = profile.GetHarness()
+	}
+	post.Post.Mentions = routing.Mentioned(post)
+	return err
 }

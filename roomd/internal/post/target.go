@@ -13,7 +13,6 @@ import (
 
 const codeTargetInvalid = "ROOM_TARGET_INVALID"
 
-// PickResponders asks members to answer a stored post.
 func (s Service) PickResponders(ctx context.Context, request *pb.PickRespondersRequest) (*pb.PickRespondersResponse, error) {
 	current, snapshot, err := s.Rooms.Snapshot(ctx, request.GetRoomId())
 	if err == nil {

@@ -71,13 +71,14 @@ func Find(ctx context.Context, db sqlite.Querier, roomID, refID string) (*Reques
 // CountCards gives how many of an account's requests wait for the owner, in all rooms.
 func CountCards(ctx context.Context, db sqlite.Querier, accountID string) (int, error) {
 	return sqlite.One[int](ctx, db, `SELECT count(*) FROM requests
-		JOIN members ON members.room_id = requests.room_id AND members.id = member_id WHERE card_id != '' AND account_id = ?`, accountID)
+		JOIN members ON members.room_id = requests.room_id AND members.id = member_id WHERE card_id != '' AND account_id = ?`,
+		accountID)
 }
 
 // CountProposals gives how many of a member's proposals are outstanding.
 func CountProposals(ctx context.Context, db sqlite.Querier, roomID, memberID string) (int, error) {
-	return sqlite.One[int](ctx, db, `SELECT count(*) FROM requests WHERE is_proposal AND room_id = ? AND member_id = ? AND expires_at > ?`,
-		roomID, memberID, time.Now().UnixMilli())
+	return sqlite.One[int](ctx, db, `SELECT count(*) FROM requests
+		WHERE is_proposal AND room_id = ? AND member_id = ? AND expires_at > ?`, roomID, memberID, time.Now().UnixMilli())
 }
 
 // Open appends the request to its room's log, and sets its cursor and times.

@@ -19,9 +19,10 @@ import (
 // Bridges stop watching a room on the words "session not found" and "not yours".
 var (
 	// ErrNoMembership is the same for a room that is not there, so that an account finds out nothing of other rooms.
-	ErrNoMembership = fault.NotFound("SESSION_NOT_FOUND", "session not found: you have no seat in such a room. bellman_rooms lists yours.")
-	errNotYours     = fault.Forbidden("MEMBER_NOT_YOURS", "This member_id is not yours in this room. bellman_rooms lists your seats.")
-	errGuestsRoom   = fault.Forbidden(codeMemberRequired, "Guests have opened this room, so only the owner can bring a bot into it.")
+	ErrNoMembership = fault.NotFound("SESSION_NOT_FOUND",
+		"session not found: you have no seat in such a room. bellman_rooms lists yours.")
+	errNotYours   = fault.Forbidden("MEMBER_NOT_YOURS", "This member_id is not yours in this room. bellman_rooms lists your seats.")
+	errGuestsRoom = fault.Forbidden(codeMemberRequired, "Guests have opened this room, so only the owner can bring a bot into it.")
 )
 
 // An Access is a room as the caller has it.
@@ -182,7 +183,8 @@ func (a *Access) RequireCreator() error {
 // RequireRepresentative refuses a calling bot that does not represent the room.
 func RequireRepresentative(ctx context.Context, profile *pb.RoomProfile) error {
 	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && caller.BotID != profile.GetRepresentativeId() {
-		return fault.Forbidden("ROOM_REPRESENTATIVE_REQUIRED", "Only the room's representative or the owner can do this. Ask one of them.")
+		return fault.Forbidden("ROOM_REPRESENTATIVE_REQUIRED",
+			"Only the room's representative or the owner can do this. Ask one of them.")
 	}
 	return nil
 }

@@ -53,7 +53,8 @@ func readFileWith(read func(path string, value any) error, dir string) (*pb.Room
 		profile.RepresentativeId = *f.RepresentativeID
 	}
 	if err := tidy(profile); err != nil {
-		return nil, nil, fault.Conflict(codeFileInvalid, "%s: %s The room is set aside until the file is mended.", path, fault.From(err).Message)
+		return nil, nil, fault.Conflict(codeFileInvalid,
+			"%s: %s The room is set aside until the file is mended.", path, fault.From(err).Message)
 	}
 	return profile, f.Other, nil
 }

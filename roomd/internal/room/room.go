@@ -35,7 +35,8 @@ const PersonalTeam = "personal"
 
 // What a stream refuses.
 var (
-	ErrPeopleOnly  = fault.Conflict("STREAM_PEOPLE_ONLY", "A team's stream is for its people only. Use another room for bots and guests.")
+	ErrPeopleOnly = fault.Conflict("STREAM_PEOPLE_ONLY",
+		"A team's stream is for its people only. Use another room for bots and guests.")
 	ErrStreamFixed = fault.Conflict("STREAM_FIXED", "A team's stream cannot be deleted or moved. It can be archived.")
 )
 

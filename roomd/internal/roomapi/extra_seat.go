@@ -20,7 +20,6 @@ type ExtraSeats struct {
 	Seats pb.ExtraSeatServiceClient
 }
 
-// CoverRooms starts an extra seat for rooms that its bot is in.
 func (s ExtraSeats) CoverRooms(ctx context.Context, request *pb.CoverRoomsRequest) (*pb.CoverRoomsResponse, error) {
 	start := request.GetStart()
 	// An unknown bot is in no room, but has an error of its own.

@@ -32,7 +32,8 @@ var needsAnswer = jev.YesNo(
 	"It only acknowledges, accepts, thanks, reports or concludes. That the topic could go on is not enough.",
 )
 
-const whoAnswers = "If someone should speak next, which member? Prefer one whom the current post addresses, then the one whose job fits it."
+const whoAnswers = "If someone should speak next, which member? " +
+	"Prefer one whom the current post addresses, then the one whose job fits it."
 
 type (
 	state struct {
@@ -85,7 +86,8 @@ func describe(post *pb.Item, preceding []*pb.Item) state {
 	room := post.GetPost().GetRoom()
 	s := state{Room: roomState{room.GetName(), text.Cut(room.GetPurpose(), maxPurpose)}, Current: speechOf(post, maxCurrent)}
 	for _, m := range room.GetMembers() {
-		s.Members = append(s.Members, member{m.GetId(), m.GetName(), m.GetPosition(), text.Cut(m.GetRole(), allRoles/len(room.GetMembers()))})
+		role := text.Cut(m.GetRole(), allRoles/len(room.GetMembers()))
+		s.Members = append(s.Members, member{m.GetId(), m.GetName(), m.GetPosition(), role})
 	}
 	for _, earlier := range preceding {
 		s.Preceding = append(s.Preceding, speechOf(earlier, maxPreceding))

@@ -29,8 +29,25 @@ type oldEvent struct {
 	body                       []byte
 }
 
+// A writer prepares each statement once, since a history can be long, and keeps the first error.
+type writer struct {
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+	err      error
+}
+
+func (w *writer) exec(statement string, args ...any) {
+	if w.err == nil && w.prepared[statement] == nil {
+		w.prepared[statement], w.err = w.tx.Prepare(statement)
+	}
+	if w.err == nil {
+		_, w.err = w.prepared[statement].Exec(args...)
+	}
+}
+
 // encodeEvents makes each event's body an Event. The rows stay in place, since the search index names them.
 func encodeEvents(ctx context.Context, tx *sql.Tx) error {
+	w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
 	for after := int64(0); ; {
 		batch, err := sqlite.All(ctx, tx, func(rows *sql.Rows) (old oldEvent, err error) {
 			err = rows.Scan(&old.rowid, &old.cursor, &old.at, &old.roomID, &old.id, &old.kind, &old.senderID, &old.forGuests, &old.body)
@@ -41,7 +58,7 @@ func encodeEvents(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 		for _, old := range batch {
-			if err := old.rewrite(ctx, tx); err != nil {
+			if err := cmp.Or(old.rewrite(w), w.err); err != nil {
 				return fmt.Errorf("event %d of room %s: %w", old.cursor, old.roomID, err)
 			}
 			after = old.rowid
@@ -49,7 +66,7 @@ func encodeEvents(ctx context.Context, tx *sql.Tx) error {
 	}
 }
 
-func (old oldEvent) rewrite(ctx context.Context, tx *sql.Tx) (err error) {
+func (old oldEvent) rewrite(w *writer) (err error) {
 	e, item, version := &rp.Event{Sender: &pb.Identity{Id: old.senderID}}, new(pb.Item), new(pb.SurfaceVersion)
 	switch {
 	case old.forGuests: // Event has kept the field numbers of that encoding.
@@ -57,10 +74,9 @@ func (old oldEvent) rewrite(ctx context.Context, tx *sql.Tx) (err error) {
 			err = readMembership(e)
 		}
 	case old.kind == "post":
-		if err = proto.Unmarshal(old.body, item); err == nil {
-			e.Sender, e.Body = item.GetSender(), &rp.Event_Post{Post: item}
-			err = old.split(ctx, tx, item)
-		}
+		err = proto.Unmarshal(old.body, item)
+		e.Sender, e.Body = item.GetSender(), &rp.Event_Post{Post: item}
+		old.split(w, item)
 	case old.kind == "card":
 		err = proto.Unmarshal(old.body, item)
 		e.Body = &rp.Event_Card{Card: item.GetCard()}
@@ -70,12 +86,8 @@ func (old oldEvent) rewrite(ctx context.Context, tx *sql.Tx) (err error) {
 	default:
 		e.Body = &rp.Event_Membership{Membership: &rp.Membership{Kind: "bot", Role: "bot"}}
 	}
-	if err != nil {
-		return err
-	}
 	e.Id, e.Type, e.At = old.id, old.kind, timestamppb.New(time.UnixMilli(old.at))
-	_, err = tx.Exec(`UPDATE events SET body = ?, sender_id = ? WHERE rowid = ?`,
-		sqlite.Proto{Message: e}, e.GetSender().GetId(), old.rowid)
+	w.exec(`UPDATE events SET body = ?, sender_id = ? WHERE rowid = ?`, sqlite.Proto{Message: e}, e.GetSender().GetId(), old.rowid)
 	return err
 }
 
@@ -105,22 +117,16 @@ func readMembership(e *rp.Event) error {
 }
 
 // split moves a post's room, routing and deliveries to their tables.
-func (old oldEvent) split(ctx context.Context, tx *sql.Tx, item *pb.Item) error {
+func (old oldEvent) split(w *writer, item *pb.Item) {
 	post := cmp.Or(item.GetPost(), new(pb.Post))
-	snapshot, err := sqlite.Proto{Message: post.GetRoom()}.Value()
-	exec := func(statement string, args ...any) {
-		if err == nil {
-			_, err = tx.Exec(statement, args...)
-		}
-	}
-	digest := sha256.Sum256(snapshot.([]byte))
-	exec(`INSERT OR IGNORE INTO room_snapshots VALUES (?, ?, ?)`, old.roomID, digest[:], snapshot)
-	exec(`INSERT INTO posts VALUES (?, ?, ?, ?, ?)`, old.roomID, old.cursor, digest[:],
+	snapshot, _ := proto.Marshal(cmp.Or(post.GetRoom(), new(pb.RoomSnapshot))) // It has just been decoded.
+	digest := sha256.Sum256(snapshot)
+	w.exec(`INSERT OR IGNORE INTO room_snapshots VALUES (?, ?, ?)`, old.roomID, digest[:], snapshot)
+	w.exec(`INSERT INTO posts VALUES (?, ?, ?, ?, ?)`, old.roomID, old.cursor, digest[:],
 		post.GetRouting().GetStatus() == pb.RoutingStatus_ROUTING_STATUS_PENDING, sqlite.Proto{Message: post.GetRouting()})
 	for i, delivery := range post.GetDeliveries() {
-		exec(`INSERT INTO post_deliveries VALUES (?, ?, ?, ?)`, old.roomID, old.cursor, i, sqlite.Proto{Message: delivery})
+		w.exec(`INSERT INTO post_deliveries VALUES (?, ?, ?, ?)`, old.roomID, old.cursor, i, sqlite.Proto{Message: delivery})
 	}
 	item.Id, item.Sender, item.Sequence = "", nil, 0
 	post.Schema, post.Room, post.Routing, post.Deliveries = "", nil, nil, nil
-	return err
 }

@@ -142,10 +142,11 @@ func keep(path string, content io.Reader) error {
 }
 
 func (b Blobs) checkQuota(ctx context.Context, db sqlite.Querier, roomID string, next *pb.Blob) error {
-	var used int64
-	err := db.QueryRowContext(ctx, `SELECT coalesce(sum(max(bytes, ?)), 0) FROM blobs WHERE room_id = ? AND id != ?`, leastCharge, roomID, next.GetId()).Scan(&used)
+	used, err := sqlite.One[int64](ctx, db, `SELECT coalesce(sum(max(bytes, ?)), 0) FROM blobs WHERE room_id = ? AND id != ?`,
+		leastCharge, roomID, next.GetId())
 	if err == nil && used+max(next.GetBytes(), leastCharge) > b.Quota {
-		return fault.Invalid(blob.CodeOverQuota, "This room's files would pass %d MiB, which is the limit. Send a smaller file, or link to it.", b.Quota>>20)
+		return fault.Invalid(blob.CodeOverQuota,
+			"This room's files would pass %d MiB, which is the limit. Send a smaller file, or link to it.", b.Quota>>20)
 	}
 	return err
 }
@@ -156,11 +157,13 @@ func (b Blobs) dropUnused(ctx context.Context, roomID string, next *pb.Blob) err
 	var ids []string
 	lapsed := time.Now().Add(-unusedLife).UnixMilli()
 	err := b.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		ids, err = sqlite.All(ctx, tx, sqlite.Column[string], `DELETE FROM blobs WHERE room_id = ? AND NOT placed AND at < ? RETURNING id`, roomID, lapsed)
+		ids, err = sqlite.All(ctx, tx, sqlite.Column[string], `DELETE FROM blobs WHERE room_id = ? AND NOT placed AND at < ? RETURNING id`,
+			roomID, lapsed)
 		if err != nil || b.checkQuota(ctx, tx, roomID, next) == nil {
 			return err
 		}
-		old, err := sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM blobs WHERE room_id = ? AND at < ? ORDER BY at`, roomID, lapsed)
+		old, err := sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM blobs WHERE room_id = ? AND at < ? ORDER BY at`,
+			roomID, lapsed)
 		if err != nil {
 			return err
 		}
@@ -191,7 +194,8 @@ func (b Blobs) Get(ctx context.Context, roomID, id string) (*pb.GetBlobResponse,
 
 func findBlob(ctx context.Context, db sqlite.Querier, roomID, id string) (*pb.Blob, error) {
 	found := &pb.Blob{Id: id}
-	err := db.QueryRowContext(ctx, `SELECT bytes, type, name FROM blobs WHERE room_id = ? AND id = ?`, roomID, id).Scan(&found.Bytes, &found.Type, &found.Name)
+	err := db.QueryRowContext(ctx, `SELECT bytes, type, name FROM blobs WHERE room_id = ? AND id = ?`,
+		roomID, id).Scan(&found.Bytes, &found.Type, &found.Name)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, fault.NotFound(blob.CodeNotFound, "This room has no blob %.100q. Upload the file first.", id)
 	}
@@ -216,7 +220,8 @@ func placeBlob(ctx context.Context, tx *changelog.Tx, roomID, id, kind string) (
 // releaseBlob starts the time for which the file of a version that is replaced is safe.
 func releaseBlob(ctx context.Context, tx *changelog.Tx, roomID string, replaced *pb.SurfaceVersion) (err error) {
 	if file := replaced.GetItem().GetBlob(); file != nil {
-		_, err = tx.ExecContext(ctx, `UPDATE blobs SET at = ? WHERE room_id = ? AND id = ?`, time.Now().UnixMilli(), roomID, file.GetId())
+		_, err = tx.ExecContext(ctx, `UPDATE blobs SET at = ? WHERE room_id = ? AND id = ?`,
+			time.Now().UnixMilli(), roomID, file.GetId())
 	}
 	return err
 }

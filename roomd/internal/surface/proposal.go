@@ -19,8 +19,8 @@ import (
 const (
 	proposalKind        = "surface_proposal"
 	codeProposalInvalid = "SURFACE_PROPOSAL_INVALID"
-	// CodeStale is the fault for a proposal whose key has been written since its base.
-	CodeStale = "SURFACE_STALE"
+	// codeStale is the fault for a proposal whose key has been written since its base.
+	codeStale = "SURFACE_STALE"
 )
 
 var citesSource = regexp.MustCompile(`(?i)https?://[^\s/]`).MatchString
@@ -70,7 +70,8 @@ func CheckProposal(ctx context.Context, db sqlite.Querier, roomID string, sight 
 	}
 	// A base in the future would never go stale.
 	if proposal.GetBase() > cursor {
-		return fault.Invalid(codeProposalInvalid, "base must be a surface cursor that you have read, and the room has not reached %d.", proposal.GetBase())
+		return fault.Invalid(codeProposalInvalid,
+			"base must be a surface cursor that you have read, and the room has not reached %d.", proposal.GetBase())
 	}
 	return checkFresh(ctx, db, roomID, sight, proposal)
 }
@@ -85,12 +86,12 @@ func Approve(ctx context.Context, tx *changelog.Tx, roomID string, proposer Writ
 
 // checkFresh passes over moves: to tidy the canvas must not void what waits.
 func checkFresh(ctx context.Context, db sqlite.Querier, roomID string, sight Sight, proposal *pb.SurfaceProposal) error {
-	var written int64
 	key := proposal.GetItem().GetKey()
-	err := db.QueryRowContext(ctx, `SELECT coalesce(max(cursor), 0) FROM surface_versions WHERE room_id = ? AND key = ? AND cursor > ? AND NOT moved`,
-		roomID, key, max(proposal.GetBase(), sight.After)).Scan(&written)
+	written, err := sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM surface_versions
+		WHERE room_id = ? AND key = ? AND cursor > ? AND NOT moved`, roomID, key, max(proposal.GetBase(), sight.After))
 	if err == nil && written != 0 {
-		return fault.Conflict(CodeStale, "The proposal is stale: %s has changed since its base, %d. It must be read and proposed again.", key, proposal.GetBase())
+		return fault.Conflict(codeStale,
+			"The proposal is stale: %s has changed since its base, %d. It must be read and proposed again.", key, proposal.GetBase())
 	}
 	return err
 }

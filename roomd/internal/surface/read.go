@@ -52,10 +52,11 @@ func Read(ctx context.Context, db sqlite.Querier, roomID string, reader Reader, 
 	block := &pb.SurfaceBlock{Cursor: cursor, Window: cmp.Or(window, b.frontWindow())}
 	for i, frame := range b.frames() {
 		item := frame.GetItem()
-		block.Frames = append(block.Frames, &pb.SurfaceFrameEntry{Trust: reader.trust(frame), Origin: originOf(frame), Data: &pb.SurfaceFrame{
+		data := &pb.SurfaceFrame{
 			Number: int32(i + 1), Key: item.GetKey(), Title: item.GetTitle(), Placement: item.GetPlacement(), Locked: item.GetLocked(),
 			Count: int32(len(b.cardsIn(areaOf(frame)))),
-		}})
+		}
+		block.Frames = append(block.Frames, &pb.SurfaceFrameEntry{Trust: reader.trust(frame), Origin: originOf(frame), Data: data})
 	}
 	shown, err := b.window(block.GetWindow())
 	if err != nil {
@@ -117,7 +118,9 @@ func withConnectors(card *pb.SurfaceVersion, connectors []*pb.SurfaceVersion) (g
 	return group, rest
 }
 
-func (r Reader) entries(ctx context.Context, db sqlite.Querier, roomID string, outlines []*pb.SurfaceVersion) (entries []*pb.SurfaceEntry, bytes int, err error) {
+func (r Reader) entries(ctx context.Context, db sqlite.Querier, roomID string, outlines []*pb.SurfaceVersion) (
+	entries []*pb.SurfaceEntry, bytes int, err error,
+) {
 	for _, version := range outlines {
 		if version.GetChars() > 0 {
 			if version, err = versionAt(ctx, db, roomID, version.GetItem().GetKey(), version.GetItem().GetCursor()); err != nil {
@@ -149,7 +152,8 @@ func Preview(ctx context.Context, db sqlite.Querier, roomID string) (*pb.Surface
 	for _, version := range all[max(0, len(all)-pageItems):] {
 		item := version.GetItem()
 		preview.Items = append(preview.Items, &pb.SurfacePreview_Line{
-			Key: item.GetKey(), Kind: item.GetKind(), Chars: version.GetChars(), Cursor: item.GetCursor(), At: item.GetAt(), By: version.GetBy(),
+			Key: item.GetKey(), Kind: item.GetKind(), Chars: version.GetChars(),
+			Cursor: item.GetCursor(), At: item.GetAt(), By: version.GetBy(),
 		})
 	}
 	for i, frame := range b.frames() {

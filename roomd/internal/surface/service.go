@@ -37,7 +37,6 @@ func (s Service) admitWriter(ctx context.Context, roomID string) error {
 	return cmp.Or(a.RequireUnarchived(), a.RequireOpen())
 }
 
-// ReadSurface implements pb.SurfaceServiceServer.
 func (s Service) ReadSurface(ctx context.Context, request *pb.ReadSurfaceRequest) (*pb.ReadSurfaceResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
@@ -58,7 +57,6 @@ func anyUntrusted[E interface{ GetTrust() string }](entries []E) bool {
 	return slices.ContainsFunc(entries, func(entry E) bool { return entry.GetTrust() == trustNone })
 }
 
-// ListSurfaceChanges implements pb.SurfaceServiceServer.
 func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurfaceChangesRequest) (*pb.ListSurfaceChangesResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
@@ -67,7 +65,6 @@ func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurface
 	return &pb.ListSurfaceChangesResponse{Versions: versions, More: more}, err
 }
 
-// ListSurfaceVersions implements pb.SurfaceServiceServer.
 func (s Service) ListSurfaceVersions(ctx context.Context, request *pb.ListSurfaceVersionsRequest) (*pb.ListSurfaceVersionsResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err
@@ -76,7 +73,6 @@ func (s Service) ListSurfaceVersions(ctx context.Context, request *pb.ListSurfac
 	return &pb.ListSurfaceVersionsResponse{Versions: versions, More: more}, err
 }
 
-// WriteSurface implements pb.SurfaceServiceServer.
 func (s Service) WriteSurface(ctx context.Context, request *pb.WriteSurfaceRequest) (*pb.WriteSurfaceResponse, error) {
 	if err := s.admitWriter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
@@ -95,7 +91,6 @@ func (s Service) WriteSurface(ctx context.Context, request *pb.WriteSurfaceReque
 	})
 }
 
-// AddBlob implements pb.SurfaceServiceServer.
 func (s Service) AddBlob(ctx context.Context, request *pb.AddBlobRequest) (*pb.AddBlobResponse, error) {
 	if err := s.admitWriter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
@@ -119,7 +114,6 @@ func (s Service) open(ctx context.Context, path string) (*os.File, error) {
 	return attachment.OpenWithin(s.Blobs.Root.Workplace(caller.BotID, caller.SeatID), path)
 }
 
-// GetBlob implements pb.SurfaceServiceServer.
 func (s Service) GetBlob(ctx context.Context, request *pb.GetBlobRequest) (*pb.GetBlobResponse, error) {
 	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
 		return nil, err

@@ -26,15 +26,14 @@ func (s Sight) Sees(version *pb.SurfaceVersion) bool {
 }
 
 // Cursor gives the cursor of the surface's last change within a sight, or 0.
-func Cursor(ctx context.Context, db sqlite.Querier, roomID string, sight Sight) (cursor int64, err error) {
-	err = db.QueryRowContext(ctx, `SELECT coalesce(max(cursor), 0) FROM surface_versions INDEXED BY surface_latest
-		WHERE latest AND room_id = ?1 AND cursor > ?2 AND (?3 = 0 OR cursor <= ?3)`, roomID, sight.After, sight.Until).Scan(&cursor)
-	return cursor, err
+func Cursor(ctx context.Context, db sqlite.Querier, roomID string, sight Sight) (int64, error) {
+	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM surface_versions INDEXED BY surface_latest
+		WHERE latest AND room_id = ?1 AND cursor > ?2 AND (?3 = 0 OR cursor <= ?3)`, roomID, sight.After, sight.Until)
 }
 
 func loadBoard(ctx context.Context, db sqlite.Querier, roomID string) (board, error) {
-	outlines, err := sqlite.All(ctx, db, sqlite.Message[pb.SurfaceVersion], `SELECT outline FROM surface_versions INDEXED BY surface_latest
-		WHERE latest AND room_id = ? AND outline IS NOT NULL`, roomID)
+	outlines, err := sqlite.All(ctx, db, sqlite.Message[pb.SurfaceVersion],
+		`SELECT outline FROM surface_versions INDEXED BY surface_latest WHERE latest AND room_id = ? AND outline IS NOT NULL`, roomID)
 	b := board{}
 	for _, outline := range outlines {
 		b[outline.GetItem().GetKey()] = outline

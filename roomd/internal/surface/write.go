@@ -101,7 +101,9 @@ func (e *edit) apply(ctx context.Context, w *pb.SurfaceWrite) error {
 	case old == nil:
 		return fault.NotFound(codeItemNotFound, "The surface has no item %s.", w.GetKey())
 	case w.GetRemove():
-		item := &pb.SurfaceItem{Key: w.GetKey(), Kind: old.GetItem().GetKind(), Title: old.GetItem().GetTitle(), ApprovedBy: e.ApprovedBy}
+		item := &pb.SurfaceItem{
+			Key: w.GetKey(), Kind: old.GetItem().GetKind(), Title: old.GetItem().GetTitle(), ApprovedBy: e.ApprovedBy,
+		}
 		return e.save(ctx, &pb.SurfaceVersion{Item: item, Removed: true, By: e.Author, Written: old.GetWritten()})
 	}
 	return e.move(ctx, old, w)
@@ -234,7 +236,7 @@ func (e *edit) checkFit(item *pb.SurfaceItem) error {
 			}
 		}
 	case kindFrame:
-		others := slices.DeleteFunc(e.board.frames(), func(frame *pb.SurfaceVersion) bool { return frame.GetItem().GetKey() == item.GetKey() })
+		others := slices.DeleteFunc(e.board.frames(), func(v *pb.SurfaceVersion) bool { return v.GetItem().GetKey() == item.GetKey() })
 		if len(others) >= maxFrames {
 			return fault.Conflict(codeFull, "The surface has %d frames, which is the limit. Remove one first.", maxFrames)
 		}
@@ -256,14 +258,15 @@ func (e *edit) save(ctx context.Context, version *pb.SurfaceVersion) error {
 		return err
 	}
 	cursor := end + 1
-	e.last, item.Cursor, item.At, version.Sender = cursor, cursor, e.now, e.Author
+	e.last, item.Cursor, item.At = cursor, cursor, e.now
 	version.Created, item.CreatedAt = cmp.Or(old.GetCreated(), cursor), cmp.Or(old.GetItem().GetCreatedAt(), e.now)
 	item.ChangedAt = old.GetItem().GetChangedAt()
 	if version.GetWritten() == 0 {
 		version.Written, version.Chars, item.ChangedAt = cursor, int32(text.Length(item.GetBody())), e.now
 	}
 	sender := &pb.Identity{Id: e.Author.GetMemberId(), Name: e.Author.GetLabel()}
-	err = event.Append(ctx, e.tx, e.roomID, &rp.Event{Type: event.Surface, Sender: sender, Ambient: true, Body: &rp.Event_Surface{Surface: version}})
+	err = event.Append(ctx, e.tx, e.roomID,
+		&rp.Event{Type: event.Surface, Sender: sender, Ambient: true, Body: &rp.Event_Surface{Surface: version}})
 	if err := cmp.Or(err, releaseBlob(ctx, e.tx, e.roomID, old)); err != nil {
 		return err
 	}

@@ -29,7 +29,8 @@ const (
 		AND (by_id = '' OR by_id IN (SELECT account_id FROM teammates WHERE team_id = i.team_id AND role = 'admin'))`
 )
 
-var errNoInvitation = fault.NotFound("INVITATION_NOT_FOUND", "This invitation is unknown, used, withdrawn or over 7 days old. Ask for a new one.")
+var errNoInvitation = fault.NotFound("INVITATION_NOT_FOUND",
+	"This invitation is unknown, used, withdrawn or over 7 days old. Ask for a new one.")
 
 // invitations gives the unused ones that the caller could have made.
 func (s Service) invitations(ctx context.Context, db sqlite.Querier, t *gp.Team) ([]*gp.TeamInvitation, error) {
@@ -50,7 +51,6 @@ func withID(invitations []*gp.TeamInvitation, id string) *gp.TeamInvitation {
 	return nil
 }
 
-// InviteToTeam makes an invitation for one account.
 func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamRequest) (*gp.InviteToTeamResponse, error) {
 	role, err := parseRole(cmp.Or(request.GetRole(), member))
 	if err != nil {
@@ -70,13 +70,13 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 		open, err := s.invitations(ctx, tx, t)
 		response.Invitation = withID(open, id)
 		if len(open) > maxInvitations {
-			return fault.Conflict("INVITATION_LIMIT", "This team has %d open invitations, which is the limit. Withdraw one.", maxInvitations)
+			return fault.Conflict("INVITATION_LIMIT",
+				"This team has %d open invitations, which is the limit. Withdraw one.", maxInvitations)
 		}
 		return err
 	})
 }
 
-// WithdrawInvitation ends an unused invitation.
 func (s Service) WithdrawInvitation(ctx context.Context, request *gp.WithdrawInvitationRequest) (*gp.WithdrawInvitationResponse, error) {
 	return new(gp.WithdrawInvitationResponse), s.edit(ctx, request.GetTeamId(), admin, func(tx *changelog.Tx, t *gp.Team) error {
 		if open, err := s.invitations(ctx, tx, t); withID(open, request.GetInvitationId()) == nil {
@@ -87,7 +87,6 @@ func (s Service) WithdrawInvitation(ctx context.Context, request *gp.WithdrawInv
 	})
 }
 
-// JoinTeam takes the caller into the team that has invited it.
 func (s Service) JoinTeam(ctx context.Context, request *gp.JoinTeamRequest) (*gp.JoinTeamResponse, error) {
 	typed := request.GetCode()
 	code, response := strings.ToUpper(strings.TrimSpace(typed[strings.LastIndex(typed, "#")+1:])), new(gp.JoinTeamResponse)

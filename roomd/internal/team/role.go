@@ -64,7 +64,6 @@ func stepDown(ctx context.Context, tx *changelog.Tx, teamID, role string) (err e
 	return err
 }
 
-// SetTeamRole makes an account of the team an admin or a member.
 func (s Service) SetTeamRole(ctx context.Context, request *gp.SetTeamRoleRequest) (*gp.SetTeamRoleResponse, error) {
 	return new(gp.SetTeamRoleResponse), s.edit(ctx, request.GetTeamId(), owner, func(tx *changelog.Tx, t *gp.Team) error {
 		role, err := parseRole(request.GetRole())

@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strings"
 
 	"bellteam/internal/content/text"
@@ -14,9 +15,11 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/timeline/speaker"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/admission"
+	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/guest"
 	"bellteam/roomd/internal/room"
 )
@@ -69,13 +72,13 @@ func (s Service) edit(ctx context.Context, id, least string, change func(*change
 		if err != nil {
 			return err
 		} else if id == room.PersonalTeam {
-			return fault.Conflict("TEAM_PERSONAL", "The personal team is yours alone, and stays as it is. Create another team to work with people.")
+			return fault.Conflict("TEAM_PERSONAL",
+				"The personal team is yours alone, and stays as it is. Create another team to work with people.")
 		}
 		return change(tx, t)
 	})
 }
 
-// CreateTeam makes a team and its stream.
 func (s Service) CreateTeam(ctx context.Context, request *gp.CreateTeamRequest) (*gp.CreateTeamResponse, error) {
 	if callerID(ctx) != "" {
 		return nil, require(member, owner)
@@ -100,7 +103,8 @@ func (s Service) CreateTeam(ctx context.Context, request *gp.CreateTeamRequest) 
 }
 
 func save(ctx context.Context, tx *changelog.Tx, t *gp.Team) error {
-	if err := text.Check(text.Rule{Key: "name", Code: "TEAM_NAME_INVALID", Value: t.GetName(), Min: 1, Max: 60, OneLine: true}); err != nil {
+	rule := text.Rule{Key: "name", Code: "TEAM_NAME_INVALID", Value: t.GetName(), Min: 1, Max: 60, OneLine: true}
+	if err := text.Check(rule); err != nil {
 		return err
 	}
 	var namesake string
@@ -128,7 +132,6 @@ func (s Service) OpenStream(ctx context.Context, request *gp.OpenStreamRequest) 
 	return &gp.OpenStreamResponse{RoomId: t.GetStreamId()}, s.makeStream(ctx, t)
 }
 
-// RenameTeam renames a team and its stream.
 func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) (*gp.RenameTeamResponse, error) {
 	name, streamID := strings.TrimSpace(request.GetName()), ""
 	err := s.edit(ctx, request.GetTeamId(), admin, func(tx *changelog.Tx, t *gp.Team) error {
@@ -144,7 +147,6 @@ func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) 
 	return new(gp.RenameTeamResponse), nil
 }
 
-// DeleteTeam ends a team, and keeps all that was said in it.
 func (s Service) DeleteTeam(ctx context.Context, request *gp.DeleteTeamRequest) (*gp.DeleteTeamResponse, error) {
 	return new(gp.DeleteTeamResponse), s.edit(ctx, request.GetTeamId(), owner, func(tx *changelog.Tx, t *gp.Team) error {
 		for _, rows := range []string{"teams WHERE id", "team_accounts WHERE team_id", "team_invitations WHERE team_id"} {
@@ -156,7 +158,6 @@ func (s Service) DeleteTeam(ctx context.Context, request *gp.DeleteTeamRequest) 
 	})
 }
 
-// MoveRoom puts one of the owner's rooms in a team.
 func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp.MoveRoomResponse, error) {
 	return new(gp.MoveRoomResponse), s.write(ctx, func(tx *changelog.Tx) error {
 		t, err := find(ctx, tx, request.GetTeamId(), owner)
@@ -177,8 +178,74 @@ func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp
 	})
 }
 
-// Say posts for the calling account.
 func (s Service) Say(ctx context.Context, request *gp.SayRequest) (*gp.SayResponse, error) {
 	cursor, err := s.Sender.Say(ctx, request.GetRoomId(), request.GetText(), request.GetIdempotencyKey())
 	return &gp.SayResponse{Cursor: cursor}, err
+}
+
+func (s Service) ListTeams(ctx context.Context, _ *gp.ListTeamsRequest) (*gp.ListTeamsResponse, error) {
+	teams, err := callersTeams(ctx, s.Log, nil)
+	for _, t := range teams {
+		if err := s.describe(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return &gp.ListTeamsResponse{Teams: teams}, err
+}
+
+// describe fills in a team's lists, as the caller may see them.
+func (s Service) describe(ctx context.Context, t *gp.Team) error {
+	theOwner, err := s.Rooms.Directory.Owner(ctx)
+	if err != nil {
+		return err
+	}
+	accounts, err := sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*gp.TeamMember, error) {
+		m := new(gp.TeamMember)
+		return m, rows.Scan(&m.Id, &m.Label, &m.Role)
+	}, `SELECT account_id, label, role FROM teammates WHERE team_id = ? ORDER BY role, label`, t.GetId())
+	if err != nil {
+		return err
+	}
+	t.Members = slices.Insert(accounts, 0, &gp.TeamMember{Id: speaker.Owner, Label: directory.Handle(theOwner), Role: owner})
+	rooms, err := s.roomsOf(ctx, t)
+	if err != nil {
+		return err
+	}
+	for _, r := range rooms {
+		listed := &gp.TeamRoom{Id: r.ID, Name: r.Profile.GetName(), Status: r.Profile.GetStatus()}
+		if t.GetId() != room.PersonalTeam {
+			if listed.Bots, err = s.botsIn(ctx, r, theOwner); err != nil {
+				return err
+			}
+		}
+		at := len(t.GetRooms())
+		if r.Kind == room.KindStream {
+			at = 0
+		}
+		t.Rooms = slices.Insert(t.Rooms, at, listed)
+	}
+	t.Invitations, err = s.invitations(ctx, s.Log, t)
+	return err
+}
+
+// roomsOf gives those of a team's rooms that are open to the caller.
+func (s Service) roomsOf(ctx context.Context, t *gp.Team) ([]*room.Room, error) {
+	rooms, err := s.Rooms.List(ctx, t.GetId())
+	if err != nil || callerID(ctx) == "" {
+		return rooms, err
+	}
+	open, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT room_id FROM team_memberships WHERE account_id = ?`,
+		callerID(ctx))
+	return slices.DeleteFunc(rooms, func(r *room.Room) bool { return !slices.Contains(open, r.ID) }), err
+}
+
+func (s Service) botsIn(ctx context.Context, r *room.Room, theOwner *pb.Identity) (bots []*gp.TeamBot, err error) {
+	for _, id := range r.Profile.GetMemberIds() {
+		if bot, err := s.Rooms.Directory.Bot(ctx, id); err == nil {
+			bots = append(bots, &gp.TeamBot{Id: id, FullName: directory.FullName(bot, theOwner)})
+		} else if !fault.Is(err, directory.CodeBotNotFound) {
+			return nil, err
+		}
+	}
+	return bots, nil
 }

@@ -34,7 +34,6 @@ type Signals struct {
 	Log *changelog.Log
 }
 
-// ListSignals gives the newest signals.
 func (s Signals) ListSignals(ctx context.Context, request *pb.ListSignalsRequest) (*pb.ListSignalsResponse, error) {
 	which := `true`
 	if request.GetUnread() {
@@ -56,7 +55,6 @@ func scanSignal(rows *sql.Rows) (*pb.Signal, error) {
 	}, err
 }
 
-// MarkSignalsRead takes signals out of the inbox.
 func (s Signals) MarkSignalsRead(ctx context.Context, request *pb.MarkSignalsReadRequest) (*pb.MarkSignalsReadResponse, error) {
 	if len(request.GetIds()) > signalPage {
 		return nil, fault.Invalid("SIGNAL_IDS_INVALID", "ids has %d signals; the limit is %d.", len(request.GetIds()), signalPage)

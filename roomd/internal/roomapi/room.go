@@ -1,3 +1,4 @@
+// Package roomapi serves RoomService, RoomSeatService and RoomCardService: the rooms as the owner and the bots see them.
 package roomapi
 
 import (
@@ -5,11 +6,111 @@ import (
 	"context"
 	"slices"
 
+	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/picture"
+	"bellteam/internal/content/text"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/timeline"
 )
+
+// maxRecentText is how much of the newest post a list shows.
+const maxRecentText = 1000
+
+// Service serves RoomService.
+type Service struct {
+	pb.UnimplementedRoomServiceServer
+	Log    *changelog.Log
+	Rooms  *room.Store
+	Outbox *fanout.Outbox
+}
+
+func (s Service) ListRooms(ctx context.Context, _ *pb.ListRoomsRequest) (*pb.ListRoomsResponse, error) {
+	rooms, err := s.Rooms.ListJoined(ctx)
+	if err != nil {
+		return nil, err
+	}
+	response := new(pb.ListRoomsResponse)
+	for _, listed := range rooms {
+		summary, err := s.summarize(ctx, listed)
+		if err != nil {
+			return nil, err
+		}
+		response.Rooms = append(response.Rooms, summary)
+	}
+	return response, nil
+}
+
+func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomSummary, err error) {
+	summary = &pb.RoomSummary{Room: show(r)}
+	if !r.IsGuests() {
+		if summary.LastIncomingId, err = event.LastIncomingID(ctx, s.Log, r.ID); err != nil {
+			return nil, err
+		}
+	}
+	if summary.WorkingIds, err = fanout.Working(ctx, s.Log, r.ID); err != nil {
+		return nil, err
+	}
+	cards, err := event.OpenCards(ctx, s.Log, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	summary.OpenCards = int32(len(cards))
+	newest, err := timeline.Of(s.Log, r.ID).Latest(ctx, 1)
+	for _, post := range newest {
+		post.Message, summary.Recent = text.Cut(attachment.Caption(post), maxRecentText), post
+	}
+	return summary, err
+}
+
+func show(r *room.Room) *pb.Room {
+	return &pb.Room{Id: r.ID, Profile: r.Profile, AvatarVersion: r.AvatarVersion}
+}
+
+// withAvatar shows the result of a call on the store.
+func (s Service) withAvatar(r *room.Room, err error) (*pb.Room, error) {
+	if err != nil {
+		return nil, err
+	}
+	r.Profile.Avatar, err = s.Rooms.Avatar(r)
+	return show(r), err
+}
+
+func (s Service) GetRoom(ctx context.Context, request *pb.GetRoomRequest) (*pb.GetRoomResponse, error) {
+	r, err := s.Rooms.Get(ctx, request.GetRoomId())
+	if err != nil {
+		return nil, err
+	}
+	if request.GetAsRepresentative() {
+		err = room.RequireRepresentative(ctx, r.Profile)
+	} else {
+		_, err = s.Rooms.Enter(ctx, s.Log, r.ID)
+	}
+	shown := show(r)
+	if !request.GetOmitAvatar() {
+		shown, err = s.withAvatar(r, err)
+	}
+	return &pb.GetRoomResponse{Room: shown}, err
+}
+
+func (s Service) GetRoomAvatar(ctx context.Context, request *pb.GetRoomAvatarRequest) (*pb.GetRoomAvatarResponse, error) {
+	found, err := s.GetRoom(ctx, &pb.GetRoomRequest{RoomId: request.GetRoomId()})
+	if err != nil {
+		return nil, err
+	}
+	avatar, err := picture.Avatar(found.GetRoom().GetProfile().GetAvatar())
+	return &pb.GetRoomAvatarResponse{Avatar: avatar}, err
+}
+
+func (s Service) ListDeletedRooms(ctx context.Context, _ *pb.ListDeletedRoomsRequest) (*pb.ListDeletedRoomsResponse, error) {
+	deleted, err := s.Rooms.Deleted(ctx)
+	return &pb.ListDeletedRoomsResponse{Rooms: deleted}, err
+}
 
 // CreateRoom makes a room. A bot that makes one represents it.
 func (s Service) CreateRoom(ctx context.Context, request *pb.CreateRoomRequest) (*pb.CreateRoomResponse, error) {
@@ -24,7 +125,6 @@ func (s Service) CreateRoom(ctx context.Context, request *pb.CreateRoomRequest) 
 	return &pb.CreateRoomResponse{Room: created}, err
 }
 
-// UpdateRoom changes the fields that the mask names.
 func (s Service) UpdateRoom(ctx context.Context, request *pb.UpdateRoomRequest) (*pb.UpdateRoomResponse, error) {
 	if _, err := s.GetRoom(ctx, &pb.GetRoomRequest{RoomId: request.GetRoomId(), OmitAvatar: true, AsRepresentative: true}); err != nil {
 		return nil, err
@@ -32,7 +132,8 @@ func (s Service) UpdateRoom(ctx context.Context, request *pb.UpdateRoomRequest) 
 	mask := request.GetUpdateMask()
 	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
 		wire.Apply(profile, request.GetProfile(), mask)
-		if !slices.Contains(mask.GetPaths(), "representative_id") && !slices.Contains(profile.GetMemberIds(), profile.GetRepresentativeId()) {
+		hasLeft := !slices.Contains(profile.GetMemberIds(), profile.GetRepresentativeId())
+		if hasLeft && !slices.Contains(mask.GetPaths(), "representative_id") {
 			profile.RepresentativeId = ""
 		}
 	})
@@ -52,7 +153,6 @@ func (s Service) InviteToRoom(ctx context.Context, request *pb.InviteToRoomReque
 	return &pb.InviteToRoomResponse{Room: updated}, err
 }
 
-// LeaveRoom takes a bot out, if it is in the room.
 func (s Service) LeaveRoom(ctx context.Context, request *pb.LeaveRoomRequest) (*pb.LeaveRoomResponse, error) {
 	found, err := s.Rooms.Get(ctx, request.GetRoomId())
 	if err == nil && !found.HasBot(request.GetBotId()) {
@@ -66,7 +166,6 @@ func (s Service) LeaveRoom(ctx context.Context, request *pb.LeaveRoomRequest) (*
 	return &pb.LeaveRoomResponse{Room: updated}, err
 }
 
-// DeleteRoom moves a room to the trash.
 func (s Service) DeleteRoom(ctx context.Context, request *pb.DeleteRoomRequest) (*pb.DeleteRoomResponse, error) {
 	if err := s.Rooms.Delete(ctx, request.GetRoomId()); err != nil {
 		return nil, err
@@ -75,7 +174,6 @@ func (s Service) DeleteRoom(ctx context.Context, request *pb.DeleteRoomRequest) 
 	return &pb.DeleteRoomResponse{Removed: request.GetRoomId()}, nil
 }
 
-// RestoreRoom takes a room out of the trash.
 func (s Service) RestoreRoom(ctx context.Context, request *pb.RestoreRoomRequest) (*pb.RestoreRoomResponse, error) {
 	restored, err := s.withAvatar(s.Rooms.Restore(ctx, request.GetRoomId()))
 	return &pb.RestoreRoomResponse{Room: restored}, err

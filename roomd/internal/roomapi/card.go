@@ -1,6 +1,4 @@
-// Package roomcard opens the cards that belong to a room, and keeps the room's copy of each current.
-// The cards themselves, and their answers, are deliverd's.
-package roomcard
+package roomapi
 
 import (
 	"context"
@@ -15,8 +13,8 @@ import (
 	"bellteam/roomd/internal/timeline"
 )
 
-// Service serves RoomCardService.
-type Service struct {
+// Cards serves RoomCardService, and keeps a room's copy of each of deliverd's cards current.
+type Cards struct {
 	pb.UnimplementedRoomCardServiceServer
 	Log     *changelog.Log
 	Rooms   *room.Store
@@ -24,8 +22,7 @@ type Service struct {
 	Secrets pb.SecretServiceClient
 }
 
-// RequestRoomSecret opens a member's request for a secret, in the room.
-func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomSecretRequest) (*pb.RequestRoomSecretResponse, error) {
+func (s Cards) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomSecretRequest) (*pb.RequestRoomSecretResponse, error) {
 	found, err := s.Rooms.Get(ctx, request.GetSecret().GetRoomId())
 	if fault.Is(err, room.CodeNotFound) || err == nil && !found.HasBot(rpc.PrincipalOf(ctx).BotID) {
 		return nil, fault.Invalid("SECRET_ROOM_INVALID", "You are in no such room. Leave roomId out, or take one from list_rooms.")
@@ -46,7 +43,7 @@ func (s Service) RequestRoomSecret(ctx context.Context, request *pb.RequestRoomS
 }
 
 // Hear follows deliverd's log. As a watch starts, any open card may have closed.
-func (s Service) Hear(ctx context.Context, seen *pb.WatchResponse) error {
+func (s Cards) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	changed := seen.GetChange().GetChanged()
 	if seen.GetStart() == nil && changed.GetKind() != pb.ChangeKind_CHANGE_KIND_CARDS {
 		return nil
@@ -64,7 +61,7 @@ func (s Service) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	return err
 }
 
-func (s Service) refresh(ctx context.Context, id string) error {
+func (s Cards) refresh(ctx context.Context, id string) error {
 	found, err := s.Cards.GetCard(ctx, &pb.GetCardRequest{CardId: id})
 	if err != nil {
 		return err
