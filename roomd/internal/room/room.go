@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
+	"strings"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -100,12 +100,9 @@ func Load(ctx context.Context, db sqlite.Querier, id string) (*Room, error) {
 // Save stores a row that was read in this transaction, or is new.
 func (r *Room) Save(ctx context.Context, tx *changelog.Tx) error {
 	values := r.fields()
-	marks := `(?1`
-	for i := range values[1:] {
-		marks += fmt.Sprint(", ?", i+2)
-	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO rooms (`+columns+`) VALUES `+marks+`)
-		ON CONFLICT DO UPDATE SET (`+columns+`) = `+marks+`)`, values...)
+	marks := `(?` + strings.Repeat(", ?", len(values)-1) + `)`
+	_, err := tx.ExecContext(ctx, `INSERT INTO rooms (`+columns+`) VALUES `+marks+`
+		ON CONFLICT DO UPDATE SET (`+columns+`) = `+marks, slices.Concat(values, values)...)
 	return err
 }
 
