@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/grpc"
-
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/bot"
@@ -18,7 +16,6 @@ import (
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/extraseat"
 	"bellteam/deliverd/internal/git"
-	"bellteam/deliverd/internal/heldchange"
 	"bellteam/deliverd/internal/history"
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
@@ -33,12 +30,13 @@ import (
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
 	"bellteam/deliverd/internal/secret"
+	"bellteam/deliverd/internal/setting"
 	"bellteam/deliverd/internal/setup"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
-	"bellteam/internal/rpc"
 	"bellteam/internal/runner"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/timeline/search"
@@ -73,7 +71,6 @@ func Run(ctx context.Context, config Config) error {
 // core is what takes a message to a bot. deliverd's other services are built on it.
 type core struct {
 	log        *changelog.Log
-	supervisor grpc.ClientConnInterface
 	owners     *owner.Service
 	bots       *bot.Store
 	editor     bot.Editor
@@ -89,7 +86,6 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	if d.log, err = p.OpenStore(ctx, schema.Migrations); err != nil {
 		return err
 	}
-	d.supervisor = p.Dial(daemon.Supervisor)
 	if d.owners, err = owner.New(c.Root, d.log); err != nil {
 		return err
 	}
@@ -102,7 +98,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.inventory = &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
 	d.editor = bot.Editor{Store: d.bots, CheckModel: d.inventory.CheckModel}
 	d.gate = control.Gate{Log: d.log, Owner: d.owners}
-	reports := report.New(report.Checker{Log: d.log, Settings: pb.NewSettingServiceClient(rpc.AsDaemon(d.supervisor)), Jev: jev.FromEnvironment()})
+	reports := report.New(report.Checker{Log: d.log, Settings: settings.In(c.Root), Jev: jev.FromEnvironment()})
 	p.Go(reports.Run)
 	d.dispatcher = &delivery.Dispatcher{
 		Intake:     intake,
@@ -117,8 +113,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		ExtraIdle:  c.ExtraSeatIdle,
 	}
 
+	if err := d.serveCards(p); err != nil {
+		return err
+	}
 	d.serveConversations(p)
-	d.serveCards(p)
 	d.serveHarnesses(p)
 	d.serveMemory(p)
 	d.serveHistory(p)
@@ -149,14 +147,21 @@ func (d core) serveHistory(p *daemon.Process) {
 	p.Go(histories.Run)
 }
 
-func (d core) serveCards(p *daemon.Process) {
-	heldChanges := heldchange.Service{Cards: d.cards, Settings: pb.NewSettingServiceClient(d.supervisor)}
+// serveCards serves what may wait for the owner's answer, which a bot's change of a setting does too.
+func (d core) serveCards(p *daemon.Process) error {
+	secrets := secret.Service{Root: d.bots.Root, Cards: d.cards, Dispatcher: d.dispatcher}
+	features, err := setting.New(settings.In(d.bots.Root), d.cards, secrets)
+	if err != nil {
+		return err
+	}
 	pb.RegisterCardServiceServer(p.GRPC, d.cards)
 	pb.RegisterQuestionServiceServer(p.GRPC, question.Service{Cards: d.cards})
-	pb.RegisterSecretServiceServer(p.GRPC, secret.Service{Root: d.bots.Root, Cards: d.cards, Dispatcher: d.dispatcher})
-	pb.RegisterHeldChangeServiceServer(p.GRPC, heldChanges)
+	pb.RegisterSecretServiceServer(p.GRPC, secrets)
+	pb.RegisterSettingServiceServer(p.GRPC, features)
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: d.log})
-	p.Go(heldChanges.Run)
+	p.Go(features.SettleHeld)
+	p.Go(features.AnnounceHandEdits)
+	return nil
 }
 
 func (d core) serveHarnesses(p *daemon.Process) {
@@ -190,7 +195,7 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	p.Go(d.launcher.StartHome())
 	p.Go(d.launcher.FollowInstructions(d.owners))
 	p.Go(d.dispatcher.Run)
-	p.Go(d.launcher.FollowCallBridge(ctx, rpc.AsDaemon(d.supervisor), outdateAll))
+	p.Go(d.launcher.FollowCallBridge(outdateAll))
 	p.Go(d.launcher.StartSetups(ctx, d.log, everyone, d.dispatcher.Wake))
 	return nil
 }

@@ -21,7 +21,6 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
-	pb "bellteam/proto/bellteam/v1"
 	"bellteam/web"
 )
 
@@ -67,20 +66,17 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	p.Go(func(context.Context) error { return hub.HandOver() })
 	adminAPI := &admin.Listener{
-		Listen:     c.AdminListen,
-		Supervisor: rpc.AsDaemon(supervisor),
-		Deliverd:   rpc.AsDaemon(deliverd),
-		Notifyd:    rpc.AsDaemon(notifyd),
+		Listen:   c.AdminListen,
+		Settings: settings.In(c.Root),
+		Deliverd: rpc.AsDaemon(deliverd),
+		Notifyd:  rpc.AsDaemon(notifyd),
 	}
 	go adminAPI.Run(ctx) // It frees its port as soon as ctx ends, for the next gateway.
 	p.Go(func(ctx context.Context) error {
-		settings.Follow(ctx, supervisor, func(featureID string) {
-			hub.SettingChanged(featureID)
-			adminAPI.SettingChanged(ctx, featureID)
-		})
+		settings.Follow(ctx, deliverd, func(featureID string) { adminAPI.SettingChanged(ctx, featureID) })
 		return nil
 	})
-	tokens := &access.Tokens{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Client: http.DefaultClient}
+	tokens := &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}
 
 	p.Serve(listener, owner.New(owner.Config{
 		Root:       c.Root,

@@ -7,6 +7,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
 	"bellteam/mcpd/internal/bots"
 	"bellteam/mcpd/internal/callbridge"
@@ -43,18 +44,18 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Deliverd:   deliverd,
 		Roomd:      roomd,
 		Schedulerd: schedulerd,
-		Supervisor: supervisor,
-		CallBridge: callbridge.Relay{Settings: pb.NewSettingServiceClient(rpc.AsDaemon(supervisor)), Stopping: ctx}.Serve,
+		CallBridge: callbridge.Relay{Settings: settings.In(c.Root), Stopping: ctx}.Serve,
 		Metrics:    metrics.Handler(pb.NewSupervisorServiceClient(rpc.AsDaemon(supervisor))),
 	}))
 	if c.CallBridgeSocket != "" {
 		own := rpc.AsDaemon(deliverd)
 		incoming := callbridge.Incoming{Bots: pb.NewBotServiceClient(own), Deliveries: pb.NewDeliveryServiceClient(own)}
 		socket := &callbridge.Socket{
-			Path:       c.CallBridgeSocket,
-			Handler:    incoming.Handler(),
-			Supervisor: supervisor,
-			Notices:    pb.NewNoticeServiceClient(deliverd),
+			Path:     c.CallBridgeSocket,
+			Handler:  incoming.Handler(),
+			Settings: settings.In(c.Root),
+			Deliverd: deliverd,
+			Notices:  pb.NewNoticeServiceClient(deliverd),
 		}
 		p.Go(socket.Run)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"bellteam/internal/daemon"
 	"bellteam/internal/rpc"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
 	"bellteam/notifyd/internal/apns"
 	"bellteam/notifyd/internal/browser"
@@ -45,11 +46,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	deliverd := p.Dial(daemon.Deliverd)
 	roomd := p.Dial(daemon.Roomd)
-	supervisor := rpc.AsDaemon(p.Dial(daemon.Supervisor))
 	bots, rooms := pb.NewBotServiceClient(deliverd), pb.NewRoomServiceClient(roomd)
 	client := outside.NewClient(outside.NewTransport())
 	diagnostics := diagnostic.Service{Log: log}
-	apple := &apns.Service{Root: c.Root, Settings: pb.NewSettingServiceClient(supervisor), Client: client}
+	apple := &apns.Service{Root: c.Root, Settings: settings.In(c.Root), Client: client}
 	browsers := &browser.Sender{Log: log, Client: browser.NewClient()}
 	devices := device.Service{Log: log, Apple: apple, Browsers: browsers, Diagnostics: diagnostics, Notices: pb.NewNoticeServiceClient(rpc.AsDaemon(deliverd))}
 	quiet := silence.Service{Log: log, Bots: bots, Rooms: rooms, Owner: pb.NewOwnerServiceClient(deliverd)}

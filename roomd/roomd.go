@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/jev"
 	"bellteam/internal/rpc"
 	"bellteam/internal/runner"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/timeline/search"
@@ -64,12 +65,12 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 
 	// roomd passes on only two requests in its caller's name: for a secret, and for an extra seat.
 	forCaller := p.Dial(daemon.Deliverd)
-	deliverd, supervisor := rpc.AsDaemon(forCaller), rpc.AsDaemon(p.Dial(daemon.Supervisor))
+	deliverd := rpc.AsDaemon(forCaller)
 	deliveries, cards := pb.NewDeliveryServiceClient(deliverd), pb.NewCardServiceClient(deliverd)
 
 	notices := &directory.Notices{Client: pb.NewNoticeServiceClient(deliverd)}
 	rooms := &room.Store{Root: c.Root, Log: log, Directory: directory.New(deliverd), Notices: notices}
-	router := routing.Router{DB: log, Settings: pb.NewSettingServiceClient(supervisor), Jev: jev.FromEnvironment()}
+	router := routing.Router{DB: log, Settings: settings.In(c.Root), Jev: jev.FromEnvironment()}
 	outbox := &fanout.Outbox{
 		Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
 	}

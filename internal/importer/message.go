@@ -53,13 +53,12 @@ func (im *Import) Item(at Place, id string, m *Message) *pb.Item {
 		assets = []asset{*m.ImageAsset}
 	}
 	item := &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, At: timestamp(m.At), Message: m.ReplyTo.above(m.Message)}
-	if item.Image = m.Image || len(assets) > 0; item.GetImage() {
+	if m.Image || len(assets) > 0 {
 		item.ImageCount = max(m.ImageCount, int32(len(assets)), 1)
 	}
 	for _, a := range assets {
 		if isImageName(a.File) && im.hasFile(a) {
 			item.ImageUrls = append(item.ImageUrls, "/api/message-images/"+a.Owner+"/"+a.File)
-			item.ImageUrl = item.GetImageUrls()[0]
 		} else {
 			im.RemarkAlike(at, "the file of an image is gone, so the message only says that it had one")
 		}
@@ -83,7 +82,7 @@ func timestamp(t time.Time) *timestamppb.Timestamp {
 
 // IsBlank reports whether an item would show as an empty bubble.
 func IsBlank(item *pb.Item) bool {
-	return strings.TrimSpace(item.GetMessage()) == "" && !item.GetImage() && len(item.GetFiles()) == 0
+	return strings.TrimSpace(item.GetMessage()) == "" && item.GetImageCount() == 0 && len(item.GetFiles()) == 0
 }
 
 // Outcome ends a delivery by the last state that was logged for it. Nothing carries on with one that

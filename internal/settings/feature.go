@@ -1,5 +1,5 @@
-// Package settings keeps the settings of the optional features, in a file that the supervisor alone
-// writes. A secret goes in through the owner's API, and comes out only to the daemon that uses it.
+// Package settings reads and checks the file that has the optional features' settings. deliverd alone writes it.
+// Each daemon reads it for itself, so that Access and the diagnostics work while deliverd is down.
 package settings
 
 import (
@@ -30,7 +30,8 @@ const (
 	maxValueBytes    = 4096
 )
 
-type feature struct {
+// Feature says which values one optional feature takes.
+type Feature struct {
 	id, title string
 	fields    []field
 }
@@ -44,7 +45,7 @@ type field struct {
 	check func(string) error
 }
 
-var features = []feature{
+var features = []Feature{
 	{Routing, "Choose responders with Jev", []field{
 		{key: RoutingKey, label: "TypeSafe API key", secret: true, variable: "TYPESAFE_API_KEY", check: checkToken},
 	}},
@@ -65,7 +66,8 @@ var features = []feature{
 	}},
 }
 
-func find(id string) (feature, error) {
+// Find gives the feature with this id.
+func Find(id string) (Feature, error) {
 	var ids []string
 	for _, f := range features {
 		if f.id == id {
@@ -73,7 +75,7 @@ func find(id string) (feature, error) {
 		}
 		ids = append(ids, f.id)
 	}
-	return feature{}, fault.NotFound("FEATURE_NOT_FOUND", "There is no feature %.40q. The features are %s.", id, strings.Join(ids, ", "))
+	return Feature{}, fault.NotFound("FEATURE_NOT_FOUND", "There is no feature %.40q. The features are %s.", id, strings.Join(ids, ", "))
 }
 
 // validate never quotes the value, which may be a secret in the wrong place.
@@ -90,8 +92,28 @@ func (f field) validate(value string) error {
 	return nil
 }
 
+// Check refuses a value that the feature has no field for, or that is wrong.
+func (f Feature) Check(key, value string) error {
+	for _, known := range f.fields {
+		if known.key == key {
+			return known.validate(strings.TrimSpace(value))
+		}
+	}
+	return fault.Invalid(codeValueInvalid, "%s has no field %.40q.", f.id, key)
+}
+
+// SecretKey gives the key of the feature's one secret, or "".
+func (f Feature) SecretKey() string {
+	for _, known := range f.fields {
+		if known.secret {
+			return known.key
+		}
+	}
+	return ""
+}
+
 // problem says why the feature could not work with these values.
-func (f feature) problem(values map[string]string) error {
+func (f Feature) problem(values map[string]string) error {
 	for _, field := range f.fields {
 		if values[field.key] == "" && !field.optional {
 			return fault.Invalid("FEATURE_UNCONFIGURED", "%s needs %s while it is switched on.", f.id, field.key)
@@ -103,20 +125,20 @@ func (f feature) problem(values map[string]string) error {
 	return nil
 }
 
-// describe leaves the secrets out.
-func (f feature) describe(s state) *pb.Setting {
-	setting := &pb.Setting{Id: f.id, Title: f.title, Enabled: s.enabled, Status: pb.SettingStatus_SETTING_STATUS_DISABLED}
-	if problem := f.problem(s.values); problem != nil {
-		if setting.Status = pb.SettingStatus_SETTING_STATUS_UNCONFIGURED; s.enabled {
+// Describe leaves the secrets out.
+func (f Feature) Describe(s State) *pb.Setting {
+	setting := &pb.Setting{Id: f.id, Title: f.title, Enabled: s.Enabled, Status: pb.SettingStatus_SETTING_STATUS_DISABLED}
+	if problem := f.problem(s.Values); problem != nil {
+		if setting.Status = pb.SettingStatus_SETTING_STATUS_UNCONFIGURED; s.Enabled {
 			setting.Error = &pb.SettingError{Code: fault.From(problem).Code, Message: fault.From(problem).Message}
 		}
-	} else if s.enabled {
+	} else if s.Enabled {
 		setting.Status = pb.SettingStatus_SETTING_STATUS_ENABLED
 	}
 	for _, field := range f.fields {
-		shown := &pb.SettingField{Key: field.key, Label: field.label, Secret: field.secret, Configured: s.values[field.key] != ""}
+		shown := &pb.SettingField{Key: field.key, Label: field.label, Secret: field.secret, Configured: s.Values[field.key] != ""}
 		if !field.secret {
-			shown.Value = s.values[field.key]
+			shown.Value = s.Values[field.key]
 		}
 		setting.Fields = append(setting.Fields, shown)
 	}

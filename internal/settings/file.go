@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,23 +12,84 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
+	pb "bellteam/proto/bellteam/v1"
 )
 
-// state is what is stored of one feature.
-type state struct {
-	enabled bool
-	values  map[string]string
+// State is what is stored of one feature, secrets included.
+type State struct {
+	Enabled bool
+	Values  map[string]string
+	// Problem is set for a feature that is switched on while a value is missing or wrong.
+	Problem error
+}
+
+// Works reports whether the feature is switched on and has what it needs.
+func (s State) Works() bool { return s.Enabled && s.Problem == nil }
+
+// File is the path of settings.json. It is read anew for each call, so that a hand edit holds at once.
+type File string
+
+// In gives the file of a data folder.
+func In(root layout.Root) File {
+	return File(root.Path("shared", "tools", "bellteam-settings", "settings.json"))
+}
+
+// Get gives one feature's state.
+func (file File) Get(id string) (State, error) {
+	f, err := Find(id)
+	if err != nil {
+		return State{}, err
+	}
+	doc, err := file.read()
+	if err != nil {
+		return State{}, err
+	}
+	return doc.get(f)
+}
+
+// List gives every feature, without its secrets.
+func (file File) List() (list []*pb.Setting, err error) {
+	for _, f := range features {
+		stored, err := file.Get(f.id)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, f.Describe(stored))
+	}
+	return list, nil
+}
+
+// Merge gives a feature as it is stored and as a change would leave it. It refuses a change that could not work.
+func (file File) Merge(f Feature, enabled *bool, values map[string]string) (before, after State, err error) {
+	if before, err = file.Get(f.id); err != nil {
+		return before, after, err
+	}
+	after = State{Enabled: *cmp.Or(enabled, &before.Enabled), Values: maps.Clone(before.Values)}
+	for key, value := range values {
+		after.Values[key] = strings.TrimSpace(value)
+	}
+	if after.Enabled {
+		err = f.problem(after.Values)
+	}
+	return before, after, err
+}
+
+// Save replaces one feature's state, and keeps the rest of the file.
+func (file File) Save(f Feature, s State) error {
+	doc, err := file.read()
+	if err != nil {
+		return err
+	}
+	doc.set(f, s)
+	return file.write(doc)
 }
 
 // document is settings.json: an object for each feature. What else it holds is kept.
 type document map[string]any
 
-func filePath(root layout.Root) string {
-	return root.Path("shared", "tools", "bellteam-settings", "settings.json")
-}
-
-// readFile gives an empty document while there is no file.
-func readFile(path string) (document, error) {
+// read gives an empty document while there is no file.
+func (file File) read() (document, error) {
+	path := string(file)
 	var doc document
 	err := userfile.ReadJSON(path, &doc)
 	if broken, ok := errors.AsType[*userfile.ParseError](err); ok {
@@ -45,7 +108,8 @@ func invalidFile(format string, args ...any) error {
 	return fault.Conflict("FEATURE_FILE_INVALID", format+". Mend the file; it is not overwritten.", args...)
 }
 
-func writeFile(path string, doc document) error {
+func (file File) write(doc document) error {
+	path := string(file)
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
 		err = userfile.WriteJSON(path, doc)
@@ -75,56 +139,59 @@ func lookup[T any](object map[string]any, key string) (T, bool) {
 	return value, ok || stored == nil
 }
 
-func (doc document) get(f feature) (s state, err error) {
+func (doc document) get(f Feature) (s State, err error) {
 	object, ok := lookup[map[string]any](doc, f.id)
 	if !ok {
 		return s, invalidFile("In settings.json, %s must be an object", f.id)
 	}
-	if s.enabled, ok = lookup[bool](object, "enabled"); !ok {
-		return s, invalidFile("In settings.json, %s.enabled must be true or false", f.id)
+	if s.Enabled, ok = lookup[bool](object, "enabled"); !ok {
+		return s, invalidFile("In settings.json, %s.Enabled must be true or false", f.id)
 	}
-	s.values = map[string]string{}
+	s.Values = map[string]string{}
 	for _, field := range f.fields {
 		value, ok := lookup[string](object, field.key)
 		if !ok {
 			return s, invalidFile("In settings.json, %s.%s must be text", f.id, field.key)
 		}
-		s.values[field.key] = strings.TrimSpace(value)
+		s.Values[field.key] = strings.TrimSpace(value)
+	}
+	if s.Enabled {
+		s.Problem = f.problem(s.Values)
 	}
 	return s, nil
 }
 
-func (doc document) set(f feature, s state) {
+func (doc document) set(f Feature, s State) {
 	object, _ := lookup[map[string]any](doc, f.id)
 	if object == nil {
 		object = map[string]any{}
 	}
-	object[spelling(object, "enabled")] = s.enabled
+	object[spelling(object, "enabled")] = s.Enabled
 	for _, field := range f.fields {
-		object[spelling(object, field.key)] = s.values[field.key]
+		object[spelling(object, field.key)] = s.Values[field.key]
 	}
 	doc[spelling(doc, f.id)] = object
 }
 
 // Seed writes the first file from the environment's variables, if any is set and there is no file.
 // A feature that they configure fully is switched on.
-func Seed(root layout.Root, getenv func(string) string) error {
-	if _, err := os.Lstat(filePath(root)); !errors.Is(err, fs.ErrNotExist) {
+func (file File) Seed(getenv func(string) string) error {
+	if _, err := os.Lstat(string(file)); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	doc, anySet := document{}, false
 	for _, f := range features {
-		s := state{values: map[string]string{}}
+		s := State{Values: map[string]string{}}
 		for _, field := range f.fields {
 			if value := strings.TrimSpace(getenv(field.variable)); value != "" {
-				s.values[field.key], anySet = value, true
+				s.Values[field.key], anySet = value, true
 			}
 		}
-		s.enabled = len(s.values) > 0 && f.problem(s.values) == nil
+		s.Enabled = len(s.Values) > 0 && f.problem(s.Values) == nil
 		doc.set(f, s)
 	}
 	if !anySet {
 		return nil
 	}
-	return writeFile(filePath(root), doc)
+	return file.write(doc)
 }

@@ -15,7 +15,7 @@ import (
 func Import(_ context.Context, im *importer.Import) error {
 	const headers = "shared/tools/call-bridge/headers"
 	for _, root := range []layout.Root{layout.Root(im.Source), im.Root} {
-		if _, err := os.Lstat(filePath(root)); err == nil {
+		if _, err := os.Lstat(string(In(root))); err == nil {
 			return nil
 		}
 	}
@@ -25,5 +25,5 @@ func Import(_ context.Context, im *importer.Import) error {
 		return nil
 	}
 	im.Remark(importer.Place{Name: headers}, "the token is now in the settings. Give the call bridge its URL there, and switch it on")
-	return writeFile(filePath(im.Root), document{CallBridge: map[string]any{"enabled": false, "token": words[2]}})
+	return In(im.Root).write(document{CallBridge: map[string]any{"enabled": false, "token": words[2]}})
 }

@@ -20,7 +20,6 @@ import (
 	"bellteam/internal/daemon/logs"
 	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
-	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
@@ -75,9 +74,6 @@ func Run(config Config) (err error) {
 	log := logs.NewFile(s.Root, daemon.Supervisor)
 	s.hold(log)
 	slog.SetDefault(daemon.NewLogger(log, daemon.Supervisor))
-	if err := settings.Seed(s.Root, os.Getenv); err != nil {
-		return err
-	}
 	if s.lifeline, err = newLifeline(); err != nil {
 		return err
 	}
@@ -93,10 +89,6 @@ func Run(config Config) (err error) {
 	s.work = pb.NewWorkServiceClient(rpc.AsDaemon(deliverd))
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
-	pb.RegisterSettingServiceServer(server, &settings.Service{
-		Root: s.Root, Cards: pb.NewCardServiceClient(deliverd),
-		HeldChanges: pb.NewHeldChangeServiceClient(deliverd), Secrets: pb.NewSecretServiceClient(deliverd),
-	})
 	backups := s.newBackupKeeper(rpc.AsDaemon(deliverd))
 	pb.RegisterBackupServiceServer(server, backups)
 	metrics.Register(server)

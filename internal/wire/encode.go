@@ -35,10 +35,17 @@ func (e Encoder) appendObject(out []byte, message protoreflect.Message) []byte {
 		return appendJSON(out, held)
 	}
 	out = append(out, '{')
+	var item protoreflect.Message // The message itself, or one that is inlined in it.
 	for _, field := range Fields(message.Descriptor()) {
 		holder := message
 		for _, step := range field.inlinedBy {
 			holder = holder.Get(step).Message()
+		}
+		if stored, ok := holder.Interface().(*pb.Item); ok {
+			if item == nil {
+				item = withRepeats(stored).ProtoReflect()
+			}
+			holder = item
 		}
 		isSet := holder.Has(field.FieldDescriptor)
 		if (!isSet && !field.AlwaysWritten()) || (field.conditional && !holder.IsValid()) || slices.Contains(e.Omit, field.JSONName()) {

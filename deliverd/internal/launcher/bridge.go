@@ -4,30 +4,27 @@ import (
 	"context"
 	"log/slog"
 
-	"google.golang.org/grpc"
-
 	"bellteam/internal/settings"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // FollowCallBridge learns whether launches get the call bridge. The worker that it gives keeps that
 // and the CLIs' home current, and calls outdate when it changes, since a CLI's servers are fixed at launch.
-func (l *Launcher) FollowCallBridge(ctx context.Context, supervisor grpc.ClientConnInterface, outdate func(context.Context) error) func(context.Context) error {
-	refresh := func(ctx context.Context) (changed bool) {
-		feature, err := pb.NewSettingServiceClient(supervisor).GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.CallBridge})
-		return err == nil && l.callBridge.Swap(feature.GetEnabled()) != feature.GetEnabled()
+func (l *Launcher) FollowCallBridge(outdate func(context.Context) error) func(context.Context) error {
+	refresh := func() (changed bool) {
+		feature, err := settings.In(l.Root).Get(settings.CallBridge)
+		return err == nil && l.callBridge.Swap(feature.Enabled) != feature.Enabled
 	}
-	refresh(ctx)
+	refresh()
 	return func(ctx context.Context) error {
-		settings.Follow(ctx, supervisor, func(string) {
-			if !refresh(ctx) {
+		return l.Log.OnChange(ctx, func() {
+			if !refresh() {
 				return
 			}
 			l.refreshServers(ctx)
 			if err := outdate(ctx); err != nil {
 				slog.Warn("apply the call bridge's setting", "error", err)
 			}
-		})
-		return nil
+		}, pb.ChangeKind_CHANGE_KIND_SETTINGS)
 	}
 }

@@ -35,15 +35,13 @@ func asPeer(item *pb.Item, direction pb.Direction, other *pb.Identity) *pb.Item 
 
 func (d draft) withImages(direction pb.Direction) *pb.Item {
 	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, direction)
-	if item.ImageUrls = d.images.URLs(); item.GetImage() {
-		item.ImageUrl = item.GetImageUrls()[0]
-	}
+	item.ImageUrls = d.images.URLs()
 	return item
 }
 
 func (d draft) item(kind pb.ItemKind, direction pb.Direction) *pb.Item {
 	return &pb.Item{
 		Id: d.id, Kind: kind, Direction: direction, Message: d.text, Via: d.via,
-		Image: len(d.images) > 0, ImageCount: int32(len(d.images)), Files: d.files,
+		ImageCount: int32(len(d.images)), Files: d.files,
 	}
 }

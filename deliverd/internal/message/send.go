@@ -66,15 +66,11 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	if err != nil {
 		return nil, err
 	}
-	uploads := request.GetImages()
-	if len(uploads) == 0 && request.GetImage() != nil {
-		uploads = []*pb.Upload{request.GetImage()}
-	}
 	via, err := text.Via(request.GetVia())
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(), uploads, attachment.Offer{Uploads: request.GetFiles()})
+	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(), request.GetImages(), attachment.Offer{Uploads: request.GetFiles()})
 	if err != nil {
 		return nil, err
 	}

@@ -102,8 +102,8 @@ func (c *Checker) settle(ctx context.Context, turn check) error {
 
 // judge names the members who were told something that the owner was not.
 func (c *Checker) judge(ctx context.Context, turn check) (members []string, err error) {
-	feature, err := c.Settings.GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Routing})
-	if err != nil || !feature.GetEnabled() {
+	feature, err := c.Settings.Get(settings.Routing)
+	if err != nil || !feature.Enabled {
 		return nil, err
 	}
 	items, err := timeline.Of(c.Log, turn.botID).Between(ctx, turn.itemsAfter, turn.itemsThrough)
@@ -111,7 +111,7 @@ func (c *Checker) judge(ctx context.Context, turn check) (members []string, err 
 		return nil, err
 	}
 	seen := describe(items)
-	answers, err := c.Jev.Ask(ctx, feature.GetValues()[settings.RoutingKey], seen, questions)
+	answers, err := c.Jev.Ask(ctx, feature.Values[settings.RoutingKey], seen, questions)
 	if err != nil || (answers["outcome"].Probability >= outcomeThreshold && answers["substance"].Probability >= substanceThreshold) {
 		return nil, err
 	}

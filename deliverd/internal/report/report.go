@@ -9,6 +9,7 @@ import (
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/jev"
 	"bellteam/internal/rpc"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -18,7 +19,7 @@ const sawNothing = "The owner saw nothing of your last turn. Tell the owner now,
 // Checker sees each turn end.
 type Checker struct {
 	Log      *changelog.Log
-	Settings pb.SettingServiceClient
+	Settings settings.File
 	Jev      jev.Client
 
 	due chan struct{}

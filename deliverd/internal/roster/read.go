@@ -68,7 +68,7 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 	for _, item := range newest {
 		summary.Recent = &pb.Recent{
 			Id: item.GetId(), Kind: item.GetKind(), Direction: item.GetDirection(),
-			Message: text.Cut(attachment.Caption(item), maxRecentText), Image: item.GetImage(), At: item.GetAt(),
+			Message: text.Cut(attachment.Caption(item), maxRecentText), Image: item.GetImageCount() > 0, At: item.GetAt(),
 			SentByName: item.GetSentBy().GetName(),
 		}
 	}

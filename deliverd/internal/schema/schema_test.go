@@ -23,7 +23,7 @@ var owners = map[string]string{
 	"control": "control", "continued_chains": "control", "allowances": "control", "subscriptions": "control",
 	"deliveries": "delivery", "contexts": "delivery", "turns": "delivery", "permission_requests": "delivery",
 	"seats": "delivery", "seat_rooms": "delivery", "covered_rooms": "delivery",
-	"held_changes": "heldchange",
+	"held_changes": "setting",
 	"held_files":   "history", "remotes": "history",
 	"memory_candidates": "memory", "memory_cursors": "memory",
 	"notices":       "notice",

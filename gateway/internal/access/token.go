@@ -13,7 +13,6 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/settings"
-	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
@@ -31,7 +30,7 @@ var errOff = errors.New("no token counts while Cloudflare Access is off")
 
 // Tokens verifies the tokens of Cloudflare Access, by the settings as they are at each request.
 type Tokens struct {
-	Settings pb.SettingServiceClient
+	Settings settings.File
 	Client   *http.Client
 
 	mu   sync.Mutex // Guards keys.
@@ -43,17 +42,17 @@ func (t *Tokens) verify(ctx context.Context, token string) (time.Time, error) {
 	if t == nil {
 		return time.Time{}, errOff
 	}
-	feature, err := t.Settings.GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Cloudflare})
+	feature, err := t.Settings.Get(settings.Cloudflare)
 	switch {
-	case err != nil, feature.GetProblem() != nil:
+	case err != nil, feature.Problem != nil:
 		return refuse("The settings of Cloudflare Access cannot be used. Open BellTeam from your own network to see why.")
-	case !feature.GetEnabled():
+	case !feature.Enabled:
 		return time.Time{}, errOff
 	case token == "", len(token) > maxTokenBytes:
 		return refuse("Sign in through Cloudflare Access.")
 	}
 
-	issuer := "https://" + strings.ToLower(feature.GetValues()["teamDomain"])
+	issuer := "https://" + strings.ToLower(feature.Values["teamDomain"])
 	signature := &signatureCheck{keys: t.keysOf(issuer)}
 	// The audience is checked below, where a wrong one gets a sentence of its own.
 	login, err := oidc.NewVerifier(issuer, signature, &oidc.Config{SkipClientIDCheck: true}).Verify(ctx, token)
@@ -65,7 +64,7 @@ func (t *Tokens) verify(ctx context.Context, token string) (time.Time, error) {
 		return refuse("The login has expired. Sign in again.")
 	case err != nil, len(login.Audience) == 0, !hasBegun(login):
 		return refuse("The Access token is not valid. Sign in again.")
-	case !slices.Contains(login.Audience, feature.GetValues()["audience"]):
+	case !slices.Contains(login.Audience, feature.Values["audience"]):
 		return refuse("The login is for another application. Check the audience tag in BellTeam's settings.")
 	}
 	return login.Expiry, nil

@@ -1,7 +1,6 @@
 package access_test
 
 import (
-	"context"
 	"crypto/x509"
 	"fmt"
 	"net/http"
@@ -13,29 +12,22 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"google.golang.org/grpc"
 
 	"bellteam/gateway/internal/access"
 	"bellteam/internal/fault"
 	"bellteam/internal/test/cloudtest"
-	pb "bellteam/proto/bellteam/v1"
 )
 
 // A team has Access switched on. Its keys are served without a socket, so that the clock can be moved.
 type team struct {
-	pb.SettingServiceClient
 	*cloudtest.Access
 	policy access.Policy
 }
 
-func newTeam() *team {
+func newTeam(tb testing.TB) *team {
 	t := &team{Access: cloudtest.NewAccess()}
-	t.policy.Tokens = &access.Tokens{Settings: t, Client: &http.Client{Transport: t}}
+	t.policy.Tokens = &access.Tokens{Settings: cloudtest.AccessOn(tb), Client: &http.Client{Transport: t}}
 	return t
-}
-
-func (*team) GetFeature(context.Context, *pb.GetFeatureRequest, ...grpc.CallOption) (*pb.GetFeatureResponse, error) {
-	return &pb.GetFeatureResponse{Enabled: true, Values: map[string]string{"teamDomain": cloudtest.TeamDomain, "audience": cloudtest.Audience}}, nil
 }
 
 func (t *team) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -57,7 +49,7 @@ func (t *team) judges(tb testing.TB, name, token, refusal string) {
 }
 
 func TestOnlyTheTeamsCurrentTokenForThisApplicationCounts(t *testing.T) {
-	team, now := newTeam(), time.Now().Unix()
+	team, now := newTeam(t), time.Now().Unix()
 	id, key := cloudtest.Key(1)
 	_, otherKey := cloudtest.Key(2)
 	for name, test := range map[string]struct{ token, refusal string }{
@@ -90,7 +82,7 @@ func TestOnlyTheTeamsCurrentTokenForThisApplicationCounts(t *testing.T) {
 
 func TestKeysFollowARotationAndUnknownOnesCauseNoFlood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		team, lasting := newTeam(), jwt.MapClaims{"exp": time.Now().Add(24 * time.Hour).Unix()}
+		team, lasting := newTeam(t), jwt.MapClaims{"exp": time.Now().Add(24 * time.Hour).Unix()}
 		first := team.Token(lasting)
 		team.judges(t, "the first key's", first, "")
 		team.Generation.Add(1)

@@ -38,17 +38,13 @@ func (l *Listener) handler() http.Handler {
 
 func (l *Listener) withKey(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		feature, _ := pb.NewSettingServiceClient(l.Supervisor).GetFeature(r.Context(), &pb.GetFeatureRequest{FeatureId: settings.Diagnostics})
-		if !isOn(feature) || subtle.ConstantTimeCompare([]byte(httpio.Bearer(r)), []byte(feature.GetValues()["key"])) != 1 {
+		feature, _ := l.Settings.Get(settings.Diagnostics)
+		if !feature.Works() || subtle.ConstantTimeCompare([]byte(httpio.Bearer(r)), []byte(feature.Values["key"])) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return fault.Unauthenticated("UNAUTHORIZED", "Send the diagnostics' admin key as Authorization: Bearer.")
 		}
 		return next(w, r)
 	}
-}
-
-func isOn(feature *pb.GetFeatureResponse) bool {
-	return feature.GetEnabled() && feature.GetProblem() == nil
 }
 
 // list answers with a bare array.

@@ -27,8 +27,9 @@ const (
 // the supervisor, since the port must be free while it is off.
 type Listener struct {
 	// Listen is host:port.
-	Listen                        string
-	Supervisor, Deliverd, Notifyd grpc.ClientConnInterface
+	Listen            string
+	Settings          settings.File
+	Deliverd, Notifyd grpc.ClientConnInterface
 
 	changed  wait.Broadcast
 	server   atomic.Pointer[http.Server] // nil while closed
@@ -58,9 +59,9 @@ func (l *Listener) Run(ctx context.Context) {
 	for {
 		var retry <-chan time.Time
 		changed := l.changed.Next()
-		feature, _ := pb.NewSettingServiceClient(l.Supervisor).GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Diagnostics})
+		feature, _ := l.Settings.Get(settings.Diagnostics)
 		var listenErr error
-		if !isOn(feature) {
+		if !feature.Works() {
 			l.close()
 		} else {
 			listenErr = l.open()

@@ -27,8 +27,8 @@ func Report(ctx context.Context, notifyd grpc.ClientConnInterface, code string, 
 
 // reportSettings counts a feature that a hand edit has left on, and unable to work. "" is every feature.
 func (l *Listener) reportSettings(ctx context.Context, featureID string) {
-	listed, _ := pb.NewSettingServiceClient(l.Supervisor).ListSettings(ctx, &pb.ListSettingsRequest{})
-	for _, setting := range listed.GetSettings() {
+	listed, _ := l.Settings.List()
+	for _, setting := range listed {
 		if setting.GetError() == nil || featureID != "" && featureID != setting.GetId() {
 			continue
 		}

@@ -108,7 +108,11 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 		if f := changeFrame(event.Change, h.at); f != nil {
 			h.publishLocked(detailForm, f)
 		}
-		if event.Change.GetChanged().GetKind() == pb.ChangeKind_CHANGE_KIND_SETUP {
+		switch changed := event.Change.GetChanged(); changed.GetKind() {
+		case pb.ChangeKind_CHANGE_KIND_SETTINGS:
+			h.settingChangedLocked(changed.GetId())
+			return
+		case pb.ChangeKind_CHANGE_KIND_SETUP:
 			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "setup"}))
 		}
 		if !h.merging {
@@ -120,21 +124,14 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 	}
 }
 
-// SettingChanged tells the streams of a feature's setting. Settings have no log, so the event has no
-// id and is not replayed.
-func (h *Hub) SettingChanged(featureID string) {
-	if featureID == "" {
-		return
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
+// settingChangedLocked tells the plain streams which feature has changed.
+func (h *Hub) settingChangedLocked(featureID string) {
 	// Whoever came in with a token has to show that it still counts.
 	for s := range h.streams {
 		if featureID == settings.Cloudflare && !s.until.IsZero() {
 			s.end(errSignedOut)
 		}
 	}
-	h.publishLocked(detailForm, newFrame("changed", "", &pb.ChangedEvent{Kind: "settings", Id: featureID}))
 	h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: featureID}))
 }
 

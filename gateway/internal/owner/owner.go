@@ -60,7 +60,7 @@ func newAPI(config Config) *api {
 		posts:      pb.NewPostServiceClient(config.Roomd),
 		rooms:      pb.NewRoomServiceClient(config.Roomd),
 		schedules:  pb.NewScheduleServiceClient(config.Schedulerd),
-		settings:   pb.NewSettingServiceClient(config.Supervisor),
+		settings:   pb.NewSettingServiceClient(config.Deliverd),
 		supervisor: pb.NewSupervisorServiceClient(config.Supervisor),
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/store/layout"
-	pb "bellteam/proto/bellteam/v1"
+	"bellteam/internal/test/cloudtest"
 )
 
 // behind is what a request meets once it is past the door.
@@ -80,16 +80,9 @@ var strangers = map[string]func(*http.Request){
 	"a proxy":        withHeader("X-Forwarded-For", "127.0.0.1"),
 }
 
-// accessOn is the settings of a server that has Cloudflare Access switched on.
-type accessOn struct{ pb.SettingServiceClient }
-
-func (accessOn) GetFeature(context.Context, *pb.GetFeatureRequest, ...grpc.CallOption) (*pb.GetFeatureResponse, error) {
-	return &pb.GetFeatureResponse{Enabled: true}, nil
-}
-
 func TestEveryRouteButTwoIsForTheOwnerAlone(t *testing.T) {
 	d := newDoor(t)
-	withAccess := newDoor(t, func(config *Config) { config.Access.Tokens = &access.Tokens{Settings: accessOn{}} })
+	withAccess := newDoor(t, func(config *Config) { config.Access.Tokens = &access.Tokens{Settings: cloudtest.AccessOn(t)} })
 	patterns := []string{"GET /", "GET /bots/x", "GET /api/unknown", "DELETE /api/session"}
 	for _, row := range d.routes {
 		patterns = append(patterns, row.Pattern)

@@ -19,6 +19,7 @@ import (
 	"bellteam/gateway/internal/spool"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
+	"bellteam/internal/wire"
 )
 
 const defaultMaxBody = 16 << 20
@@ -108,6 +109,7 @@ func bind[Request proto.Message](pattern string, serve func(exchange, Request) e
 		if err := x.readBody(request, &uploads); err != nil {
 			return err
 		}
+		wire.FoldImage(request)
 		if err := x.readURL(request); err != nil {
 			return err
 		}

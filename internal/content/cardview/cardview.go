@@ -19,9 +19,9 @@ func Show(item *pb.Item, card *pb.Card) {
 	sender := &pb.Identity{Id: card.GetBotId(), Name: card.GetBotName()}
 	switch card.GetKind() {
 	case pb.CardKind_CARD_KIND_QUESTION:
-		item.Kind, item.Sender, item.OwnerQuestion = pb.ItemKind_ITEM_KIND_OWNER_QUESTION, sender, Question(card)
+		item.Kind, item.Sender = pb.ItemKind_ITEM_KIND_OWNER_QUESTION, sender
 	case pb.CardKind_CARD_KIND_SECRET:
-		item.Kind, item.Sender, item.SecretRequest = pb.ItemKind_ITEM_KIND_SECRET_REQUEST, sender, Secret(card)
+		item.Kind, item.Sender = pb.ItemKind_ITEM_KIND_SECRET_REQUEST, sender
 	default:
 	}
 }

@@ -17,9 +17,9 @@ func AlertOf(item *pb.Item) *pb.Alert {
 	if card := item.GetCard(); card != nil {
 		alert.Kind, alert.SenderId, alert.RoomId = pb.AlertKind_ALERT_KIND_CARD, card.GetBotId(), card.GetRoomId()
 	}
-	if item.GetSecretRequest() != nil {
+	if item.GetKind() == pb.ItemKind_ITEM_KIND_SECRET_REQUEST {
 		alert.Kind = pb.AlertKind_ALERT_KIND_SECRET_REQUEST
-	} else if item.GetOwnerQuestion() != nil {
+	} else if item.GetKind() == pb.ItemKind_ITEM_KIND_OWNER_QUESTION {
 		alert.Kind = pb.AlertKind_ALERT_KIND_OWNER_QUESTION
 	}
 	return alert

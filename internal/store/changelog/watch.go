@@ -70,6 +70,20 @@ func (l *Log) Follow(ctx context.Context, after *int64, handle func(*pb.WatchRes
 	}
 }
 
+// OnChange calls look as it begins, and again after each change of these kinds, until ctx ends.
+func (l *Log) OnChange(ctx context.Context, look func(), kinds ...pb.ChangeKind) error {
+	err := l.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
+		if seen.GetStart() != nil || slices.Contains(kinds, kindOf(seen.GetChange())) {
+			look()
+		}
+		return nil
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
 // reaches reports whether every change after a position is still there. A position past the end
 // comes from another database, such as the one before a restore.
 func (l *Log) reaches(ctx context.Context, after, end int64) (bool, error) {

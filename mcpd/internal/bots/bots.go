@@ -30,7 +30,6 @@ type Config struct {
 	Deliverd   grpc.ClientConnInterface
 	Roomd      grpc.ClientConnInterface
 	Schedulerd grpc.ClientConnInterface
-	Supervisor grpc.ClientConnInterface
 	// CallBridge relays the calls of a known seat.
 	CallBridge httpio.Handler
 	// Metrics shares the listener, as the one port that is always on loopback.
@@ -57,7 +56,7 @@ func newTools(config Config) *tools {
 		owner:     pb.NewOwnerServiceClient(config.Deliverd),
 		posts:     pb.NewPostServiceClient(config.Roomd),
 		rooms:     pb.NewRoomServiceClient(config.Roomd),
-		settings:  pb.NewSettingServiceClient(config.Supervisor),
+		settings:  pb.NewSettingServiceClient(config.Deliverd),
 		secrets:   pb.NewSecretServiceClient(config.Deliverd),
 		roomCards: pb.NewRoomCardServiceClient(config.Roomd),
 	}

@@ -14,7 +14,6 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
-	pb "bellteam/proto/bellteam/v1"
 )
 
 // Only these headers cross the relay.
@@ -30,22 +29,22 @@ var errAuthFailed = fault.Upstream("CALL_BRIDGE_AUTH_FAILED",
 // Relay streams a bot's requests to the call bridge, adding the token that no bot sees and the
 // caller's id that no bot can choose.
 type Relay struct {
-	Settings pb.SettingServiceClient
+	Settings settings.File
 	// Stopping ends the streams that only listen, which would otherwise keep a stopping mcpd for ever.
 	Stopping context.Context
 }
 
 // Serve takes a request whose context names the calling bot.
 func (relay Relay) Serve(w http.ResponseWriter, r *http.Request) error {
-	feature, err := relay.Settings.GetFeature(r.Context(), &pb.GetFeatureRequest{FeatureId: settings.CallBridge})
+	feature, err := relay.Settings.Get(settings.CallBridge)
 	if err != nil {
 		return err
 	}
-	if !feature.GetEnabled() {
+	if !feature.Enabled {
 		return fault.NotFound("CALL_BRIDGE_DISABLED", "The call bridge is switched off.")
 	}
-	upstream, err := url.Parse(feature.GetValues()["url"])
-	if err != nil || feature.GetProblem() != nil {
+	upstream, err := url.Parse(feature.Values["url"])
+	if err != nil || feature.Problem != nil {
 		return fault.Upstream("CALL_BRIDGE_AUTH_UNAVAILABLE",
 			"The call bridge lacks its address or token. The owner can enter them in the settings.")
 	}
@@ -62,7 +61,7 @@ func (relay Relay) Serve(w http.ResponseWriter, r *http.Request) error {
 		Rewrite: func(request *httputil.ProxyRequest) {
 			out := request.Out
 			out.URL, out.Host, out.Header = upstream, "", only(request.In.Header, requestHeaders)
-			out.Header.Set("Authorization", "Bearer "+feature.GetValues()["token"])
+			out.Header.Set("Authorization", "Bearer "+feature.Values["token"])
 			out.Header.Set("X-Call-Bridge-Caller-Id", rpc.PrincipalOf(ctx).BotID)
 		},
 		ModifyResponse: func(response *http.Response) error {

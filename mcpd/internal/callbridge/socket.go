@@ -21,10 +21,11 @@ const noticeTopic = "call-bridge/socket"
 
 // Socket keeps the Unix socket for incoming calls open while the feature is on.
 type Socket struct {
-	Path       string
-	Handler    http.Handler
-	Supervisor grpc.ClientConnInterface
-	Notices    pb.NoticeServiceClient
+	Path     string
+	Handler  http.Handler
+	Settings settings.File
+	Deliverd grpc.ClientConnInterface
+	Notices  pb.NoticeServiceClient
 
 	server *http.Server // nil while closed
 }
@@ -32,11 +33,11 @@ type Socket struct {
 // Run follows the setting until ctx ends. It then leaves the file, which the next mcpd may have made anew.
 func (s *Socket) Run(ctx context.Context) error {
 	defer s.close()
-	settings.Follow(ctx, s.Supervisor, func(string) {
-		feature, err := pb.NewSettingServiceClient(s.Supervisor).GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.CallBridge})
+	settings.Follow(ctx, s.Deliverd, func(string) {
+		feature, err := s.Settings.Get(settings.CallBridge)
 		switch {
-		case err != nil, feature.GetEnabled() == (s.server != nil):
-		case feature.GetEnabled():
+		case err != nil, feature.Enabled == (s.server != nil):
+		case feature.Enabled:
 			s.report(ctx, s.open())
 		default:
 			s.close()

@@ -26,7 +26,7 @@ const (
 type Service struct {
 	pb.UnimplementedApnsServiceServer
 	Root     layout.Root
-	Settings pb.SettingServiceClient
+	Settings settings.File
 	Client   *http.Client
 
 	editing sync.Mutex // Held from reading the configuration to writing it.
@@ -42,11 +42,11 @@ type route interface {
 
 // route follows the settings as they now are.
 func (s *Service) route(ctx context.Context) (route, error) {
-	feature, err := s.Settings.GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Notifications})
-	switch address := feature.GetValues()["relayUrl"]; {
+	feature, err := s.Settings.Get(settings.Notifications)
+	switch address := feature.Values["relayUrl"]; {
 	case err != nil:
 		return nil, err
-	case !feature.GetEnabled():
+	case !feature.Enabled:
 		return nil, fault.Unavailable(push.CodeNotConfigured, "Notifications to the Apple app are off. Switch them on under Settings, Notifications.")
 	case address != "":
 		return newRelay(s.Client, address)

@@ -854,102 +854,6 @@ func (x *ReviewScriptResponse) GetVerdict() ScriptVerdict {
 	return ScriptVerdict_SCRIPT_VERDICT_UNSPECIFIED
 }
 
-type HoldChangeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Proposal      *Proposal              `protobuf:"bytes,1,opt,name=proposal,proto3" json:"proposal,omitempty"`
-	Change        *UpdateSettingRequest  `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *HoldChangeRequest) Reset() {
-	*x = HoldChangeRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *HoldChangeRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*HoldChangeRequest) ProtoMessage() {}
-
-func (x *HoldChangeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use HoldChangeRequest.ProtoReflect.Descriptor instead.
-func (*HoldChangeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *HoldChangeRequest) GetProposal() *Proposal {
-	if x != nil {
-		return x.Proposal
-	}
-	return nil
-}
-
-func (x *HoldChangeRequest) GetChange() *UpdateSettingRequest {
-	if x != nil {
-		return x.Change
-	}
-	return nil
-}
-
-type HoldChangeResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	CardId        string                 `protobuf:"bytes,1,opt,name=card_id,json=cardId,proto3" json:"card_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *HoldChangeResponse) Reset() {
-	*x = HoldChangeResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *HoldChangeResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*HoldChangeResponse) ProtoMessage() {}
-
-func (x *HoldChangeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use HoldChangeResponse.ProtoReflect.Descriptor instead.
-func (*HoldChangeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *HoldChangeResponse) GetCardId() string {
-	if x != nil {
-		return x.CardId
-	}
-	return ""
-}
-
 type ListCardsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -958,7 +862,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -970,7 +874,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -983,7 +887,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
 }
 
 type ListCardsResponse struct {
@@ -995,7 +899,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1007,7 +911,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1020,7 +924,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -1039,7 +943,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1051,7 +955,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1064,7 +968,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -1083,7 +987,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +999,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1012,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -1135,7 +1039,7 @@ type AnswerCardRequest struct {
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1147,7 +1051,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1160,7 +1064,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -1207,7 +1111,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1219,7 +1123,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1232,7 +1136,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -1246,7 +1150,7 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -1290,12 +1194,7 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\"L\n" +
 	"\x14ReviewScriptResponse\x124\n" +
-	"\averdict\x18\x01 \x01(\x0e2\x1a.bellteam.v1.ScriptVerdictR\averdict\"\x81\x01\n" +
-	"\x11HoldChangeRequest\x121\n" +
-	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\x129\n" +
-	"\x06change\x18\x02 \x01(\v2!.bellteam.v1.UpdateSettingRequestR\x06change\"-\n" +
-	"\x12HoldChangeResponse\x12\x17\n" +
-	"\acard_id\x18\x01 \x01(\tR\x06cardId\"\x12\n" +
+	"\averdict\x18\x01 \x01(\x0e2\x1a.bellteam.v1.ScriptVerdictR\averdict\"\x12\n" +
 	"\x10ListCardsRequest\"<\n" +
 	"\x11ListCardsResponse\x12'\n" +
 	"\x05cards\x18\x01 \x03(\v2\x11.bellteam.v1.CardR\x05cards\")\n" +
@@ -1344,10 +1243,7 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\"\t\x8a\xb5\x18\x05owner\x12V\n" +
 	"\aGetCard\x12\x1b.bellteam.v1.GetCardRequest\x1a\x1c.bellteam.v1.GetCardResponse\"\x10\x8a\xb5\x18\fowner daemon\x12_\n" +
 	"\n" +
-	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponse\"\x10\x8a\xb5\x18\fowner daemon2k\n" +
-	"\x11HeldChangeService\x12V\n" +
-	"\n" +
-	"HoldChange\x12\x1e.bellteam.v1.HoldChangeRequest\x1a\x1f.bellteam.v1.HoldChangeResponse\"\a\x8a\xb5\x18\x03botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"AnswerCard\x12\x1e.bellteam.v1.AnswerCardRequest\x1a\x1f.bellteam.v1.AnswerCardResponse\"\x10\x8a\xb5\x18\fowner daemonB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_card_proto_rawDescOnce sync.Once
@@ -1362,7 +1258,7 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_bellteam_v1_card_proto_goTypes = []any{
 	(CardKind)(0),                  // 0: bellteam.v1.CardKind
 	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
@@ -1377,53 +1273,46 @@ var file_bellteam_v1_card_proto_goTypes = []any{
 	(*RequestConsentResponse)(nil), // 10: bellteam.v1.RequestConsentResponse
 	(*ReviewScriptRequest)(nil),    // 11: bellteam.v1.ReviewScriptRequest
 	(*ReviewScriptResponse)(nil),   // 12: bellteam.v1.ReviewScriptResponse
-	(*HoldChangeRequest)(nil),      // 13: bellteam.v1.HoldChangeRequest
-	(*HoldChangeResponse)(nil),     // 14: bellteam.v1.HoldChangeResponse
-	(*ListCardsRequest)(nil),       // 15: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),      // 16: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),         // 17: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),        // 18: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),      // 19: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),     // 20: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
-	(*UpdateSettingRequest)(nil),   // 22: bellteam.v1.UpdateSettingRequest
+	(*ListCardsRequest)(nil),       // 13: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 14: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 15: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 16: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 17: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 18: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
 	4,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	21, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	21, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	19, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	19, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
 	6,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
 	5,  // 7: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
 	5,  // 8: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
 	4,  // 9: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
 	3,  // 10: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
-	4,  // 11: bellteam.v1.HoldChangeRequest.proposal:type_name -> bellteam.v1.Proposal
-	22, // 12: bellteam.v1.HoldChangeRequest.change:type_name -> bellteam.v1.UpdateSettingRequest
-	5,  // 13: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	5,  // 14: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 15: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	7,  // 16: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	9,  // 17: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
-	11, // 18: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
-	15, // 19: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	17, // 20: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	19, // 21: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	13, // 22: bellteam.v1.HeldChangeService.HoldChange:input_type -> bellteam.v1.HoldChangeRequest
-	8,  // 23: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	10, // 24: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
-	12, // 25: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
-	16, // 26: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	18, // 27: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	20, // 28: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	14, // 29: bellteam.v1.HeldChangeService.HoldChange:output_type -> bellteam.v1.HoldChangeResponse
-	23, // [23:30] is the sub-list for method output_type
-	16, // [16:23] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	5,  // 11: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	5,  // 12: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 13: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	7,  // 14: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	9,  // 15: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	11, // 16: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
+	13, // 17: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	15, // 18: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	17, // 19: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	8,  // 20: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	10, // 21: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	12, // 22: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
+	14, // 23: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	16, // 24: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	18, // 25: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	20, // [20:26] is the sub-list for method output_type
+	14, // [14:20] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -1432,7 +1321,6 @@ func file_bellteam_v1_card_proto_init() {
 		return
 	}
 	file_bellteam_v1_access_proto_init()
-	file_bellteam_v1_setting_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1440,9 +1328,9 @@ func file_bellteam_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   17,
+			NumMessages:   15,
 			NumExtensions: 0,
-			NumServices:   2,
+			NumServices:   1,
 		},
 		GoTypes:           file_bellteam_v1_card_proto_goTypes,
 		DependencyIndexes: file_bellteam_v1_card_proto_depIdxs,

@@ -600,11 +600,12 @@ type Item struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Kind  ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=bellteam.v1.ItemKind" json:"kind,omitempty"`
 	// A post in a room has none.
-	Direction  Direction              `protobuf:"varint,3,opt,name=direction,proto3,enum=bellteam.v1.Direction" json:"direction,omitempty"`
-	At         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
-	Message    string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
-	Image      bool                   `protobuf:"varint,6,opt,name=image,proto3" json:"image,omitempty"`
-	ImageCount int32                  `protobuf:"varint,7,opt,name=image_count,proto3" json:"image_count,omitempty"`
+	Direction Direction              `protobuf:"varint,3,opt,name=direction,proto3,enum=bellteam.v1.Direction" json:"direction,omitempty"`
+	At        *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
+	Message   string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	// This, image_url, owner_question and secret_request repeat other fields. Only JSON has them.
+	Image      bool  `protobuf:"varint,6,opt,name=image,proto3" json:"image,omitempty"`
+	ImageCount int32 `protobuf:"varint,7,opt,name=image_count,proto3" json:"image_count,omitempty"`
 	// The first of image_urls, for clients that show only one.
 	ImageUrl  string        `protobuf:"bytes,8,opt,name=image_url,proto3" json:"image_url,omitempty"`
 	ImageUrls []string      `protobuf:"bytes,9,rep,name=image_urls,proto3" json:"image_urls,omitempty"`
@@ -1637,7 +1638,7 @@ type SendMessageRequest struct {
 	Target  string    `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	Message string    `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	Images  []*Upload `protobuf:"bytes,3,rep,name=images,proto3" json:"images,omitempty"`
-	// The form that older apps send.
+	// The form that older apps send. gateway moves it into images.
 	Image *Upload `protobuf:"bytes,4,opt,name=image,proto3" json:"image,omitempty"`
 	// A bot's image: absolute, or relative to its folder.
 	ImagePath string `protobuf:"bytes,5,opt,name=image_path,json=imagePath,proto3" json:"image_path,omitempty"`

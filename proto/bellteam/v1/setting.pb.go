@@ -493,192 +493,6 @@ func (x *UpdateSettingResponse) GetAwaitingApproval() string {
 	return ""
 }
 
-type GetFeatureRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	FeatureId     string                 `protobuf:"bytes,1,opt,name=feature_id,json=featureId,proto3" json:"feature_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetFeatureRequest) Reset() {
-	*x = GetFeatureRequest{}
-	mi := &file_bellteam_v1_setting_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetFeatureRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetFeatureRequest) ProtoMessage() {}
-
-func (x *GetFeatureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_setting_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetFeatureRequest.ProtoReflect.Descriptor instead.
-func (*GetFeatureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_setting_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *GetFeatureRequest) GetFeatureId() string {
-	if x != nil {
-		return x.FeatureId
-	}
-	return ""
-}
-
-type GetFeatureResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The owner has switched it on.
-	Enabled bool              `protobuf:"varint,1,opt,name=enabled,proto3" json:"enabled,omitempty"`
-	Values  map[string]string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Set when it is switched on, but a value is missing or wrong.
-	Problem       *Fault `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetFeatureResponse) Reset() {
-	*x = GetFeatureResponse{}
-	mi := &file_bellteam_v1_setting_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetFeatureResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetFeatureResponse) ProtoMessage() {}
-
-func (x *GetFeatureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_setting_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetFeatureResponse.ProtoReflect.Descriptor instead.
-func (*GetFeatureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_setting_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *GetFeatureResponse) GetEnabled() bool {
-	if x != nil {
-		return x.Enabled
-	}
-	return false
-}
-
-func (x *GetFeatureResponse) GetValues() map[string]string {
-	if x != nil {
-		return x.Values
-	}
-	return nil
-}
-
-func (x *GetFeatureResponse) GetProblem() *Fault {
-	if x != nil {
-		return x.Problem
-	}
-	return nil
-}
-
-type WatchSettingsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *WatchSettingsRequest) Reset() {
-	*x = WatchSettingsRequest{}
-	mi := &file_bellteam_v1_setting_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *WatchSettingsRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*WatchSettingsRequest) ProtoMessage() {}
-
-func (x *WatchSettingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_setting_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use WatchSettingsRequest.ProtoReflect.Descriptor instead.
-func (*WatchSettingsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_setting_proto_rawDescGZIP(), []int{9}
-}
-
-type WatchSettingsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	FeatureId     string                 `protobuf:"bytes,1,opt,name=feature_id,json=featureId,proto3" json:"feature_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *WatchSettingsResponse) Reset() {
-	*x = WatchSettingsResponse{}
-	mi := &file_bellteam_v1_setting_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *WatchSettingsResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*WatchSettingsResponse) ProtoMessage() {}
-
-func (x *WatchSettingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_setting_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use WatchSettingsResponse.ProtoReflect.Descriptor instead.
-func (*WatchSettingsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_setting_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *WatchSettingsResponse) GetFeatureId() string {
-	if x != nil {
-		return x.FeatureId
-	}
-	return ""
-}
-
 var File_bellteam_v1_setting_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_setting_proto_rawDesc = "" +
@@ -718,34 +532,15 @@ const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"\b_enabled\"z\n" +
 	"\x15UpdateSettingResponse\x12.\n" +
 	"\asetting\x18\x01 \x01(\v2\x14.bellteam.v1.SettingR\asetting\x121\n" +
-	"\x11awaiting_approval\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10awaitingApproval\"2\n" +
-	"\x11GetFeatureRequest\x12\x1d\n" +
-	"\n" +
-	"feature_id\x18\x01 \x01(\tR\tfeatureId\"\xdc\x01\n" +
-	"\x12GetFeatureResponse\x12\x18\n" +
-	"\aenabled\x18\x01 \x01(\bR\aenabled\x12C\n" +
-	"\x06values\x18\x02 \x03(\v2+.bellteam.v1.GetFeatureResponse.ValuesEntryR\x06values\x12,\n" +
-	"\aproblem\x18\x03 \x01(\v2\x12.bellteam.v1.FaultR\aproblem\x1a9\n" +
-	"\vValuesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x16\n" +
-	"\x14WatchSettingsRequest\"6\n" +
-	"\x15WatchSettingsResponse\x12\x1d\n" +
-	"\n" +
-	"feature_id\x18\x01 \x01(\tR\tfeatureId*\x89\x01\n" +
+	"\x11awaiting_approval\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10awaitingApproval*\x89\x01\n" +
 	"\rSettingStatus\x12\x1e\n" +
 	"\x1aSETTING_STATUS_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bSETTING_STATUS_UNCONFIGURED\x10\x01\x12\x1b\n" +
 	"\x17SETTING_STATUS_DISABLED\x10\x02\x12\x1a\n" +
-	"\x16SETTING_STATUS_ENABLED\x10\x032\xa3\x03\n" +
-	"\x0eSettingService\x12i\n" +
-	"\fListSettings\x12 .bellteam.v1.ListSettingsRequest\x1a!.bellteam.v1.ListSettingsResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12e\n" +
-	"\rUpdateSetting\x12!.bellteam.v1.UpdateSettingRequest\x1a\".bellteam.v1.UpdateSettingResponse\"\r\x8a\xb5\x18\towner bot\x12Y\n" +
-	"\n" +
-	"GetFeature\x12\x1e.bellteam.v1.GetFeatureRequest\x1a\x1f.bellteam.v1.GetFeatureResponse\"\n" +
-	"\x8a\xb5\x18\x06daemon\x12d\n" +
-	"\rWatchSettings\x12!.bellteam.v1.WatchSettingsRequest\x1a\".bellteam.v1.WatchSettingsResponse\"\n" +
-	"\x8a\xb5\x18\x06daemon0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x16SETTING_STATUS_ENABLED\x10\x032\xdb\x01\n" +
+	"\x0eSettingService\x12b\n" +
+	"\fListSettings\x12 .bellteam.v1.ListSettingsRequest\x1a!.bellteam.v1.ListSettingsResponse\"\r\x8a\xb5\x18\towner bot\x12e\n" +
+	"\rUpdateSetting\x12!.bellteam.v1.UpdateSettingRequest\x1a\".bellteam.v1.UpdateSettingResponse\"\r\x8a\xb5\x18\towner botB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_setting_proto_rawDescOnce sync.Once
@@ -760,7 +555,7 @@ func file_bellteam_v1_setting_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_setting_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_setting_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_bellteam_v1_setting_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_bellteam_v1_setting_proto_goTypes = []any{
 	(SettingStatus)(0),            // 0: bellteam.v1.SettingStatus
 	(*Setting)(nil),               // 1: bellteam.v1.Setting
@@ -770,36 +565,24 @@ var file_bellteam_v1_setting_proto_goTypes = []any{
 	(*ListSettingsResponse)(nil),  // 5: bellteam.v1.ListSettingsResponse
 	(*UpdateSettingRequest)(nil),  // 6: bellteam.v1.UpdateSettingRequest
 	(*UpdateSettingResponse)(nil), // 7: bellteam.v1.UpdateSettingResponse
-	(*GetFeatureRequest)(nil),     // 8: bellteam.v1.GetFeatureRequest
-	(*GetFeatureResponse)(nil),    // 9: bellteam.v1.GetFeatureResponse
-	(*WatchSettingsRequest)(nil),  // 10: bellteam.v1.WatchSettingsRequest
-	(*WatchSettingsResponse)(nil), // 11: bellteam.v1.WatchSettingsResponse
-	nil,                           // 12: bellteam.v1.UpdateSettingRequest.ValuesEntry
-	nil,                           // 13: bellteam.v1.GetFeatureResponse.ValuesEntry
-	(*Fault)(nil),                 // 14: bellteam.v1.Fault
+	nil,                           // 8: bellteam.v1.UpdateSettingRequest.ValuesEntry
 }
 var file_bellteam_v1_setting_proto_depIdxs = []int32{
-	0,  // 0: bellteam.v1.Setting.status:type_name -> bellteam.v1.SettingStatus
-	2,  // 1: bellteam.v1.Setting.error:type_name -> bellteam.v1.SettingError
-	3,  // 2: bellteam.v1.Setting.fields:type_name -> bellteam.v1.SettingField
-	1,  // 3: bellteam.v1.ListSettingsResponse.settings:type_name -> bellteam.v1.Setting
-	12, // 4: bellteam.v1.UpdateSettingRequest.values:type_name -> bellteam.v1.UpdateSettingRequest.ValuesEntry
-	1,  // 5: bellteam.v1.UpdateSettingResponse.setting:type_name -> bellteam.v1.Setting
-	13, // 6: bellteam.v1.GetFeatureResponse.values:type_name -> bellteam.v1.GetFeatureResponse.ValuesEntry
-	14, // 7: bellteam.v1.GetFeatureResponse.problem:type_name -> bellteam.v1.Fault
-	4,  // 8: bellteam.v1.SettingService.ListSettings:input_type -> bellteam.v1.ListSettingsRequest
-	6,  // 9: bellteam.v1.SettingService.UpdateSetting:input_type -> bellteam.v1.UpdateSettingRequest
-	8,  // 10: bellteam.v1.SettingService.GetFeature:input_type -> bellteam.v1.GetFeatureRequest
-	10, // 11: bellteam.v1.SettingService.WatchSettings:input_type -> bellteam.v1.WatchSettingsRequest
-	5,  // 12: bellteam.v1.SettingService.ListSettings:output_type -> bellteam.v1.ListSettingsResponse
-	7,  // 13: bellteam.v1.SettingService.UpdateSetting:output_type -> bellteam.v1.UpdateSettingResponse
-	9,  // 14: bellteam.v1.SettingService.GetFeature:output_type -> bellteam.v1.GetFeatureResponse
-	11, // 15: bellteam.v1.SettingService.WatchSettings:output_type -> bellteam.v1.WatchSettingsResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	0, // 0: bellteam.v1.Setting.status:type_name -> bellteam.v1.SettingStatus
+	2, // 1: bellteam.v1.Setting.error:type_name -> bellteam.v1.SettingError
+	3, // 2: bellteam.v1.Setting.fields:type_name -> bellteam.v1.SettingField
+	1, // 3: bellteam.v1.ListSettingsResponse.settings:type_name -> bellteam.v1.Setting
+	8, // 4: bellteam.v1.UpdateSettingRequest.values:type_name -> bellteam.v1.UpdateSettingRequest.ValuesEntry
+	1, // 5: bellteam.v1.UpdateSettingResponse.setting:type_name -> bellteam.v1.Setting
+	4, // 6: bellteam.v1.SettingService.ListSettings:input_type -> bellteam.v1.ListSettingsRequest
+	6, // 7: bellteam.v1.SettingService.UpdateSetting:input_type -> bellteam.v1.UpdateSettingRequest
+	5, // 8: bellteam.v1.SettingService.ListSettings:output_type -> bellteam.v1.ListSettingsResponse
+	7, // 9: bellteam.v1.SettingService.UpdateSetting:output_type -> bellteam.v1.UpdateSettingResponse
+	8, // [8:10] is the sub-list for method output_type
+	6, // [6:8] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_setting_proto_init() }
@@ -816,7 +599,7 @@ func file_bellteam_v1_setting_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_setting_proto_rawDesc), len(file_bellteam_v1_setting_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

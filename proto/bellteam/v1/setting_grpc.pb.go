@@ -21,15 +21,13 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	SettingService_ListSettings_FullMethodName  = "/bellteam.v1.SettingService/ListSettings"
 	SettingService_UpdateSetting_FullMethodName = "/bellteam.v1.SettingService/UpdateSetting"
-	SettingService_GetFeature_FullMethodName    = "/bellteam.v1.SettingService/GetFeature"
-	SettingService_WatchSettings_FullMethodName = "/bellteam.v1.SettingService/WatchSettings"
 )
 
 // SettingServiceClient is the client API for SettingService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// SettingService keeps the settings of the optional features. Served by the supervisor. Every call
+// SettingService keeps the settings of the optional features. Served by deliverd. Every call
 // fails with FEATURE_FILE_INVALID while settings.json does not parse.
 type SettingServiceClient interface {
 	// ListSettings gives no secret.
@@ -39,12 +37,6 @@ type SettingServiceClient interface {
 	// It fails with FEATURE_NOT_FOUND, FEATURE_INPUT_INVALID, FEATURE_VALUE_INVALID,
 	// FEATURE_UNCONFIGURED, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
 	UpdateSetting(ctx context.Context, in *UpdateSettingRequest, opts ...grpc.CallOption) (*UpdateSettingResponse, error)
-	// GetFeature is for the daemon that uses a feature: it gives the secrets too. No route or tool
-	// leads to it.
-	GetFeature(ctx context.Context, in *GetFeatureRequest, opts ...grpc.CallOption) (*GetFeatureResponse, error)
-	// WatchSettings names each feature that changes, by a hand edit too. Its first response names
-	// none, and says that the watch has begun.
-	WatchSettings(ctx context.Context, in *WatchSettingsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchSettingsResponse], error)
 }
 
 type settingServiceClient struct {
@@ -75,40 +67,11 @@ func (c *settingServiceClient) UpdateSetting(ctx context.Context, in *UpdateSett
 	return out, nil
 }
 
-func (c *settingServiceClient) GetFeature(ctx context.Context, in *GetFeatureRequest, opts ...grpc.CallOption) (*GetFeatureResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(GetFeatureResponse)
-	err := c.cc.Invoke(ctx, SettingService_GetFeature_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *settingServiceClient) WatchSettings(ctx context.Context, in *WatchSettingsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchSettingsResponse], error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SettingService_ServiceDesc.Streams[0], SettingService_WatchSettings_FullMethodName, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	x := &grpc.GenericClientStream[WatchSettingsRequest, WatchSettingsResponse]{ClientStream: stream}
-	if err := x.ClientStream.SendMsg(in); err != nil {
-		return nil, err
-	}
-	if err := x.ClientStream.CloseSend(); err != nil {
-		return nil, err
-	}
-	return x, nil
-}
-
-// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
-type SettingService_WatchSettingsClient = grpc.ServerStreamingClient[WatchSettingsResponse]
-
 // SettingServiceServer is the server API for SettingService service.
 // All implementations must embed UnimplementedSettingServiceServer
 // for forward compatibility.
 //
-// SettingService keeps the settings of the optional features. Served by the supervisor. Every call
+// SettingService keeps the settings of the optional features. Served by deliverd. Every call
 // fails with FEATURE_FILE_INVALID while settings.json does not parse.
 type SettingServiceServer interface {
 	// ListSettings gives no secret.
@@ -118,12 +81,6 @@ type SettingServiceServer interface {
 	// It fails with FEATURE_NOT_FOUND, FEATURE_INPUT_INVALID, FEATURE_VALUE_INVALID,
 	// FEATURE_UNCONFIGURED, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
 	UpdateSetting(context.Context, *UpdateSettingRequest) (*UpdateSettingResponse, error)
-	// GetFeature is for the daemon that uses a feature: it gives the secrets too. No route or tool
-	// leads to it.
-	GetFeature(context.Context, *GetFeatureRequest) (*GetFeatureResponse, error)
-	// WatchSettings names each feature that changes, by a hand edit too. Its first response names
-	// none, and says that the watch has begun.
-	WatchSettings(*WatchSettingsRequest, grpc.ServerStreamingServer[WatchSettingsResponse]) error
 	mustEmbedUnimplementedSettingServiceServer()
 }
 
@@ -139,12 +96,6 @@ func (UnimplementedSettingServiceServer) ListSettings(context.Context, *ListSett
 }
 func (UnimplementedSettingServiceServer) UpdateSetting(context.Context, *UpdateSettingRequest) (*UpdateSettingResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateSetting not implemented")
-}
-func (UnimplementedSettingServiceServer) GetFeature(context.Context, *GetFeatureRequest) (*GetFeatureResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method GetFeature not implemented")
-}
-func (UnimplementedSettingServiceServer) WatchSettings(*WatchSettingsRequest, grpc.ServerStreamingServer[WatchSettingsResponse]) error {
-	return status.Error(codes.Unimplemented, "method WatchSettings not implemented")
 }
 func (UnimplementedSettingServiceServer) mustEmbedUnimplementedSettingServiceServer() {}
 func (UnimplementedSettingServiceServer) testEmbeddedByValue()                        {}
@@ -203,35 +154,6 @@ func _SettingService_UpdateSetting_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
-func _SettingService_GetFeature_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(GetFeatureRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(SettingServiceServer).GetFeature(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: SettingService_GetFeature_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(SettingServiceServer).GetFeature(ctx, req.(*GetFeatureRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _SettingService_WatchSettings_Handler(srv interface{}, stream grpc.ServerStream) error {
-	m := new(WatchSettingsRequest)
-	if err := stream.RecvMsg(m); err != nil {
-		return err
-	}
-	return srv.(SettingServiceServer).WatchSettings(m, &grpc.GenericServerStream[WatchSettingsRequest, WatchSettingsResponse]{ServerStream: stream})
-}
-
-// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
-type SettingService_WatchSettingsServer = grpc.ServerStreamingServer[WatchSettingsResponse]
-
 // SettingService_ServiceDesc is the grpc.ServiceDesc for SettingService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -247,17 +169,7 @@ var SettingService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "UpdateSetting",
 			Handler:    _SettingService_UpdateSetting_Handler,
 		},
-		{
-			MethodName: "GetFeature",
-			Handler:    _SettingService_GetFeature_Handler,
-		},
 	},
-	Streams: []grpc.StreamDesc{
-		{
-			StreamName:    "WatchSettings",
-			Handler:       _SettingService_WatchSettings_Handler,
-			ServerStreams: true,
-		},
-	},
+	Streams:  []grpc.StreamDesc{},
 	Metadata: "bellteam/v1/setting.proto",
 }

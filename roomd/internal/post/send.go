@@ -101,7 +101,7 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. invite_to_room lets you join it.")
 		}
 	}
-	hasImages := len(request.GetImages()) > 0 || request.GetImage() != nil || request.GetImagePath() != ""
+	hasImages := len(request.GetImages()) > 0 || request.GetImagePath() != ""
 	if post.Message, err = text.Message(request.GetMessage(), hasImages || !filesOf(ctx, request).IsEmpty()); err != nil {
 		return nil, err
 	}
@@ -131,8 +131,6 @@ func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPost
 			return err
 		}
 		uploads = []*pb.Upload{upload}
-	} else if len(uploads) == 0 && request.GetImage() != nil {
-		uploads = []*pb.Upload{request.GetImage()}
 	}
 	images, err := picture.Keep(s.Root, post.GetSender().GetId(), post.GetId(), uploads)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 // Router chooses responders.
 type Router struct {
 	DB       sqlite.Querier
-	Settings pb.SettingServiceClient
+	Settings settings.File
 	Jev      jev.Client
 }
 
@@ -49,12 +49,12 @@ func (r Router) Route(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
 
 // choose reads the setting for each post, so that a change holds from the very next one.
 func (r Router) choose(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
-	feature, err := r.Settings.GetFeature(ctx, &pb.GetFeatureRequest{FeatureId: settings.Routing})
+	feature, err := r.Settings.Get(settings.Routing)
 	switch {
 	case err != nil:
 		return nil, err
-	case feature.GetEnabled():
-		return r.byJev(ctx, feature.GetValues()[settings.RoutingKey], post)
+	case feature.Enabled:
+		return r.byJev(ctx, feature.Values[settings.RoutingKey], post)
 	default:
 		return r.byRule(ctx, post)
 	}

@@ -64,9 +64,7 @@ func itemOf(e *rp.Event) *pb.Item {
 		item.Id, item.Sender, item.At = e.GetId(), e.GetSender(), cmp.Or(item.GetAt(), e.GetAt())
 	}
 	item.Sequence = e.GetCursor()
-	if urls := item.GetImageUrls(); len(urls) > 0 && !item.GetImage() {
-		item.Image, item.ImageCount, item.ImageUrl = true, int32(len(urls)), urls[0]
-	}
+	item.ImageCount = max(item.GetImageCount(), int32(len(item.GetImageUrls())))
 	return item
 }
 
