@@ -22,10 +22,8 @@ import (
 	"bellteam/deliverd/internal/login"
 	"bellteam/deliverd/internal/memory"
 	"bellteam/deliverd/internal/message"
-	"bellteam/deliverd/internal/nightly"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
-	"bellteam/deliverd/internal/question"
 	"bellteam/deliverd/internal/report"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
@@ -155,7 +153,7 @@ func (d core) serveCards(p *daemon.Process) error {
 		return err
 	}
 	pb.RegisterCardServiceServer(p.GRPC, d.cards)
-	pb.RegisterQuestionServiceServer(p.GRPC, question.Service{Cards: d.cards})
+	pb.RegisterQuestionServiceServer(p.GRPC, card.Questions{Cards: d.cards})
 	pb.RegisterSecretServiceServer(p.GRPC, secrets)
 	pb.RegisterSettingServiceServer(p.GRPC, features)
 	pb.RegisterNoticeServiceServer(p.GRPC, notice.Service{Log: d.log})
@@ -165,7 +163,13 @@ func (d core) serveCards(p *daemon.Process) error {
 }
 
 func (d core) serveHarnesses(p *daemon.Process) {
-	logins := &login.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.bots, AuthenticatorFor: d.launcher.AuthenticatorFor, Outdate: d.dispatcher.Outdate}
+	logins := &login.Service{
+		Runner:           d.launcher.Runner,
+		Log:              d.log,
+		Bots:             d.bots,
+		AuthenticatorFor: d.launcher.AuthenticatorFor,
+		Outdate:          d.dispatcher.Outdate,
+	}
 	pb.RegisterCatalogServiceServer(p.GRPC, d.inventory)
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
 	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.editor, Dispatcher: d.dispatcher, Logins: logins})
@@ -183,7 +187,7 @@ func (d core) serveMemory(p *daemon.Process) {
 func (d core) serveControls(p *daemon.Process) {
 	pb.RegisterControlServiceServer(p.GRPC, control.Service{Gate: d.gate, Bots: d.bots, Dispatcher: d.dispatcher})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: d.dispatcher})
-	p.Go(nightly.Restarter{Zone: d.owners.Location, RestartWorn: d.dispatcher.RestartWorn}.Run)
+	p.Go(d.dispatcher.RestartNightly)
 }
 
 func (d core) runSeats(ctx context.Context, p *daemon.Process) error {

@@ -75,7 +75,8 @@ func Find(id string) (Feature, error) {
 		}
 		ids = append(ids, f.id)
 	}
-	return Feature{}, fault.NotFound("FEATURE_NOT_FOUND", "There is no feature %.40q. The features are %s.", id, strings.Join(ids, ", "))
+	return Feature{}, fault.NotFound("FEATURE_NOT_FOUND",
+		"There is no feature %.40q. The features are %s.", id, strings.Join(ids, ", "))
 }
 
 // validate never quotes the value, which may be a secret in the wrong place.

@@ -72,7 +72,8 @@ func (a *Agent) tidy() error {
 		return fault.Invalid(codeCommandInvalid, "command must be a program and its arguments, with every quote closed.")
 	case words[0] == "", strings.ContainsAny(words[0], "/=") && !filepath.IsAbs(words[0]):
 		// A relative path would lead into the bot's folder, which the bot can fill.
-		return fault.Invalid(codeCommandInvalid, "command must begin with a program's name or its absolute path. No shell expands it.")
+		return fault.Invalid(codeCommandInvalid,
+			"command must begin with a program's name or its absolute path. No shell expands it.")
 	}
 	return nil
 }

@@ -73,7 +73,9 @@ func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfil
 }
 
 // Update changes the fields that mask names, and gives the bot as it was and as it is.
-func (s Editor) Update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (before, after *pb.Bot, err error) {
+func (s Editor) Update(
+	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask,
+) (before, after *pb.Bot, err error) {
 	// Before the lock, so that a slow CLI holds up no other edit.
 	if err := s.checkUpdate(ctx, id, changes, mask); err != nil {
 		return nil, nil, err

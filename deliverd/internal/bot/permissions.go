@@ -11,8 +11,8 @@ import (
 
 // HasToAsk reports whether a bot needs the owner's permission. Unlike Get, it can be used in a transaction.
 func (s *Store) HasToAsk(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
-	var permissions string
-	err := db.QueryRowContext(ctx, `SELECT coalesce((SELECT permissions FROM bots WHERE id = ?), ?)`, id, wire.Name(s.DefaultPermissions)).Scan(&permissions)
+	permissions, err := sqlite.One[string](ctx, db,
+		`SELECT coalesce((SELECT permissions FROM bots WHERE id = ?), ?)`, id, wire.Name(s.DefaultPermissions))
 	return wire.Parse[pb.Permissions](permissions) != pb.Permissions_PERMISSIONS_AUTO, err
 }
 

@@ -78,7 +78,8 @@ func tidy(p *pb.BotProfile) error {
 	case !isSetting(p.GetModel()):
 		return fault.Invalid("BOT_MODEL_INVALID", "model must be a model's id, with no spaces, or empty for the CLI's default.")
 	case !isSetting(p.GetReasoningEffort()):
-		return fault.Invalid("BOT_REASONING_EFFORT_INVALID", "reasoningEffort must be a level such as high, or empty for the CLI's default.")
+		return fault.Invalid("BOT_REASONING_EFFORT_INVALID",
+			"reasoningEffort must be a level such as high, or empty for the CLI's default.")
 	case p.GetHarness() == "cursor" && p.GetReasoningEffort() != "" && p.GetModel() == "":
 		return fault.Invalid("BOT_CURSOR_MODEL_REQUIRED_FOR_EFFORT", "Cursor takes an effort only with a model. Choose a model too.")
 	}

@@ -44,7 +44,8 @@ type Store struct {
 }
 
 func notFound(reference string) error {
-	return fault.NotFound(CodeNotFound, "There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has their ids and names.", reference)
+	return fault.NotFound(CodeNotFound,
+		"There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has their ids and names.", reference)
 }
 
 // Get gives a bot without its avatar, which can be megabytes.
@@ -54,7 +55,8 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 	}
 	permissions, assignment, deleted := wire.Name(s.DefaultPermissions), "", false
 	grants := new(pb.Grants)
-	err := s.Log.QueryRowContext(ctx, `SELECT permissions, assignment, edits_user_rules, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
+	err := s.Log.QueryRowContext(ctx,
+		`SELECT permissions, assignment, edits_user_rules, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
 		Scan(&permissions, &assignment, &grants.UserRules, &deleted)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
@@ -107,7 +109,7 @@ func (s *Store) Avatar(bot *pb.Bot) (string, error) {
 	return profile.GetAvatar(), err
 }
 
-// List gives the bots by id, but for those whose file is broken: a notice tells of each of these.
+// List gives the bots by id, except those whose file is broken: a notice tells of each of these.
 func (s *Store) List(ctx context.Context) ([]*pb.Bot, error) {
 	entries, err := os.ReadDir(s.Root.Path("bots"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -148,7 +150,8 @@ func (s *Store) Find(ctx context.Context, reference string) (*pb.Bot, error) {
 	case 1:
 		return found, nil
 	default:
-		return nil, fault.Invalid("BOT_TARGET_AMBIGUOUS", "Several bots are called %q. Use the id of one: %s. list_bots has their roles.",
+		return nil, fault.Invalid("BOT_TARGET_AMBIGUOUS",
+			"Several bots are called %q. Use the id of one: %s. list_bots has their roles.",
 			reference, strings.Join(candidates, ", "))
 	}
 }

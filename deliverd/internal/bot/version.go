@@ -76,7 +76,8 @@ func (s *Store) EditFile(ctx context.Context, id, name string, write func() erro
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(HistoryKind, id)
 		for _, e := range edits {
-			err := tx.Exec(ctx, `INSERT INTO edits (bot_id, request_id, author_id, at, path, present, executable, content) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			err := tx.Exec(ctx,
+				`INSERT INTO edits (bot_id, request_id, author_id, at, path, present, executable, content) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 				id, rpc.RequestID(ctx), e.AuthorID, e.At.UnixMilli(), name, e.Exists, e.Executable, e.Content)
 			if err != nil {
 				return err

@@ -66,7 +66,8 @@ func MessageID(card *pb.Card) string { return rpc.DeriveID("answer", card.GetId(
 // Tell sends the seat that asked a message from the owner: the card's title, quoted, and then the answer.
 func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answer string) error {
 	delivery := &pb.Delivery{Id: MessageID(card), BotId: card.GetBotId()}
-	if err := tx.QueryRowContext(ctx, `SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId()).Scan(&delivery.SeatId); err != nil {
+	if err := tx.QueryRowContext(ctx,
+		`SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId()).Scan(&delivery.SeatId); err != nil {
 		return err
 	}
 	return s.Courier.SendFromOwner(ctx, tx, delivery, prompt.Answer(card.GetProposal().GetTitle(), answer), card.GetVia(),
@@ -109,7 +110,8 @@ func allowEverything(ctx context.Context, tx *changelog.Tx, answered *pb.Card) e
 
 func refuseUnlessRepeat(ctx context.Context, db sqlite.Querier, card *pb.Card) error {
 	var isRepeat bool
-	err := db.QueryRowContext(ctx, `SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId()).Scan(&isRepeat)
+	err := db.QueryRowContext(ctx,
+		`SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId()).Scan(&isRepeat)
 	if err != nil || isRepeat {
 		return err
 	}

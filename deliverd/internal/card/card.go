@@ -35,7 +35,14 @@ var errNotFound = fault.NotFound(codeNotFound, "There is no such card. GET /api/
 
 // Approval makes a card that asks whether a bot may do something.
 func Approval(id, botID string, proposal *pb.Proposal) *pb.Card {
-	return &pb.Card{Id: id, BotId: botID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Proposal: proposal, Options: []string{Allow, Deny}, OffersAlways: true}
+	return &pb.Card{
+		Id:           id,
+		BotId:        botID,
+		Kind:         pb.CardKind_CARD_KIND_APPROVAL,
+		Proposal:     proposal,
+		Options:      []string{Allow, Deny},
+		OffersAlways: true,
+	}
 }
 
 // IsOpen reports whether a card still waits.
@@ -80,9 +87,8 @@ func GetOfKind(ctx context.Context, db sqlite.Querier, id string, kind pb.CardKi
 }
 
 // CountOpen says how many cards wait in a bot's chat.
-func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (count int32, err error) {
-	err = db.QueryRowContext(ctx, `SELECT count(*) FROM cards WHERE open AND bot_id = ? AND room_id = ''`, botID).Scan(&count)
-	return count, err
+func CountOpen(ctx context.Context, db sqlite.Querier, botID string) (int32, error) {
+	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM cards WHERE open AND bot_id = ? AND room_id = ''`, botID)
 }
 
 // SeatsHeldUp gives the ids of the seats whose turns wait for a card. A bot works on beside its other cards.

@@ -26,7 +26,8 @@ func (s Service) ReviewScript(ctx context.Context, request *pb.ReviewScriptReque
 			return err
 		}
 		last, isSame := new(pb.Card), false
-		err = tx.QueryRowContext(ctx, `SELECT card, sha256 = ? FROM scripts JOIN cards ON cards.id = card_id WHERE scripts.bot_id = ? AND name = ?`,
+		err = tx.QueryRowContext(ctx,
+			`SELECT card, sha256 = ? FROM scripts JOIN cards ON cards.id = card_id WHERE scripts.bot_id = ? AND name = ?`,
 			digest[:], botID, request.GetName()).Scan(sqlite.Proto{Message: last}, &isSame)
 		switch {
 		case err != nil && !errors.Is(err, sql.ErrNoRows):

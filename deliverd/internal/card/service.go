@@ -48,7 +48,8 @@ func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb
 
 // ListCards gives the open cards.
 func (s Service) ListCards(ctx context.Context, _ *pb.ListCardsRequest) (*pb.ListCardsResponse, error) {
-	cards, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Card], `SELECT card FROM cards INDEXED BY cards_open WHERE open ORDER BY position`)
+	cards, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Card],
+		`SELECT card FROM cards INDEXED BY cards_open WHERE open ORDER BY position`)
 	return &pb.ListCardsResponse{Cards: cards}, err
 }
 

@@ -95,9 +95,14 @@ func try(ctx context.Context, kind harness.Harness, launch *pb.Launch, inScratch
 		}
 		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fix)
 	case err != nil:
-		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()), fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
+		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()),
+			fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
 	}
-	return &pb.Finding{Subject: kind.Title, Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("%s at %s is signed in.", version, path)}
+	return &pb.Finding{
+		Subject: kind.Title,
+		Verdict: pb.Verdict_VERDICT_OK,
+		Detail:  fmt.Sprintf("%s at %s is signed in.", version, path),
+	}
 }
 
 func versionOf(host *harness.Host) (string, error) {

@@ -26,7 +26,8 @@ func (s Gate) loopBrake(ctx context.Context, control *pb.Control, next delivery.
 	if err != nil {
 		return nil, err
 	}
-	passed, err := sqlite.One[int32](ctx, s.Log, `SELECT coalesce(max(passed), 0) FROM continued_chains WHERE chain_id = ?`, next.GetChainId())
+	passed, err := sqlite.One[int32](ctx, s.Log,
+		`SELECT coalesce(max(passed), 0) FROM continued_chains WHERE chain_id = ?`, next.GetChainId())
 	allowed := passed + control.GetChainLimit()
 	if err != nil || number <= allowed {
 		return nil, err
@@ -45,7 +46,8 @@ func (s Gate) loopBrake(ctx context.Context, control *pb.Control, next delivery.
 	case err != nil:
 		return nil, err
 	case card.IsOpen(asked):
-		return wait("LOOP_BRAKE", "Bots have sent %d messages in a row with no word from the owner. This one waits for the owner's decision.", allowed), nil
+		return wait("LOOP_BRAKE",
+			"Bots have sent %d messages in a row with no word from the owner. This one waits for the owner's decision.", allowed), nil
 	case asked.GetAnswer() == optionContinue:
 		return s.loopBrake(ctx, control, next)
 	}

@@ -34,7 +34,8 @@ type Service struct {
 
 func read(ctx context.Context, db sqlite.Querier) (*pb.Control, error) {
 	c := new(pb.Control)
-	return c, db.QueryRowContext(ctx, `SELECT paused, chain_limit, max_working FROM control`).Scan(&c.Paused, &c.ChainLimit, &c.MaxWorking)
+	return c, db.QueryRowContext(ctx,
+		`SELECT paused, chain_limit, max_working FROM control`).Scan(&c.Paused, &c.ChainLimit, &c.MaxWorking)
 }
 
 // GetControl gives the switch and the limits.
@@ -60,7 +61,8 @@ func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlReq
 		}
 		response.Control = c
 		tx.Changed(delivery.ControlChange, "")
-		_, err = tx.ExecContext(ctx, `UPDATE control SET paused = ?, chain_limit = ?, max_working = ?`, c.GetPaused(), c.GetChainLimit(), c.GetMaxWorking())
+		_, err = tx.ExecContext(ctx,
+			`UPDATE control SET paused = ?, chain_limit = ?, max_working = ?`, c.GetPaused(), c.GetChainLimit(), c.GetMaxWorking())
 		return err
 	})
 }

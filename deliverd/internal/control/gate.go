@@ -72,7 +72,8 @@ func (s Gate) maxWorking(ctx context.Context, control *pb.Control, next delivery
 	if err != nil || len(others) < int(control.GetMaxWorking()) {
 		return nil, err
 	}
-	held := wait(codeMaxWorking, "At most %d bots may work at once. This message goes when one has finished.", control.GetMaxWorking())
+	held := wait(codeMaxWorking,
+		"At most %d bots may work at once. This message goes when one has finished.", control.GetMaxWorking())
 	if slices.ContainsFunc(others, func(seat delivery.SeatID) bool { return seat.BotID == next.SenderID }) {
 		if held.Until = next.SavedAt.Add(lendAfter); time.Now().After(held.Until) {
 			return nil, nil

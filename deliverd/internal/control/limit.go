@@ -125,7 +125,9 @@ func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Tur
 }
 
 // noteLimit adds or renews the limit that a bot has met with this setting for its model.
-func (s Gate) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, met *pb.UsageLimit, setting string) error {
+func (s Gate) noteLimit(
+	ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription, met *pb.UsageLimit, setting string,
+) error {
 	limits := limitsOf(subscription)
 	limit := &pb.ModelLimit{Model: met.GetModel()}
 	if at := slices.IndexFunc(limits, func(known *pb.ModelLimit) bool { return known.GetModel() == met.GetModel() }); at >= 0 {
@@ -143,7 +145,9 @@ func (s Gate) noteLimit(ctx context.Context, tx *changelog.Tx, subscription *pb.
 
 // setWait sets when a limit's wait ends, and tells the owner. A limit that follows a reset is news if it has
 // a time of its own. Without one, it is the same limit, tried again.
-func (s Gate) setWait(ctx context.Context, tx *changelog.Tx, harness string, limit *pb.ModelLimit, resetsAt *timestamppb.Timestamp) error {
+func (s Gate) setWait(
+	ctx context.Context, tx *changelog.Tx, harness string, limit *pb.ModelLimit, resetsAt *timestamppb.Timestamp,
+) error {
 	told := &pb.Notice{Topic: limitTopic(harness, limit), Code: codeUsageLimit}
 	if !resetsAt.AsTime().After(time.Now()) {
 		if hasReset(limit) {
@@ -189,7 +193,13 @@ func askToCarryOn(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) err
 	if err != nil || asked {
 		return err
 	}
-	return delivery.Prompt(ctx, tx, &pb.Delivery{Id: uuid.NewString(), BotId: turn.BotID, SeatId: turn.SeatID, ChainId: turn.ChainID, Cause: pb.Cause_CAUSE_CARRY_ON}, carryOn)
+	return delivery.SendShown(ctx, tx, &pb.Delivery{
+		Id:      uuid.NewString(),
+		BotId:   turn.BotID,
+		SeatId:  turn.SeatID,
+		ChainId: turn.ChainID,
+		Cause:   pb.Cause_CAUSE_CARRY_ON,
+	}, carryOn)
 }
 
 // LiftUsageLimit ends the wait for all of a CLI's limits.

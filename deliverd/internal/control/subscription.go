@@ -17,7 +17,8 @@ import (
 
 func readSubscription(ctx context.Context, db sqlite.Querier, harness string) (*pb.Subscription, error) {
 	found := &pb.Subscription{Harness: harness}
-	err := db.QueryRowContext(ctx, `SELECT subscription FROM subscriptions WHERE harness = ?`, harness).Scan(sqlite.Proto{Message: found})
+	err := db.QueryRowContext(ctx,
+		`SELECT subscription FROM subscriptions WHERE harness = ?`, harness).Scan(sqlite.Proto{Message: found})
 	if errors.Is(err, sql.ErrNoRows) {
 		return found, nil
 	}

@@ -36,7 +36,8 @@ func (s Service) GetUsage(ctx context.Context, request *pb.GetUsageRequest) (res
 		}
 		response.Rows = append(response.Rows, rows...)
 	}
-	response.Subscriptions, err = sqlite.All(ctx, s.Log, sqlite.Message[pb.Subscription], `SELECT subscription FROM subscriptions ORDER BY harness`)
+	response.Subscriptions, err = sqlite.All(ctx, s.Log, sqlite.Message[pb.Subscription],
+		`SELECT subscription FROM subscriptions ORDER BY harness`)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,8 @@ func (s Gate) allowance(ctx context.Context, _ *pb.Control, next delivery.Candid
 	if err != nil || own[0].GetUsedToday()+underWay < own[0].GetDailyTurns() {
 		return nil, err
 	}
-	held := wait("ALLOWANCE_SPENT", "This bot has had its %d turns for today. The message goes tomorrow, or when the owner raises its allowance.", own[0].GetDailyTurns())
+	held := wait("ALLOWANCE_SPENT",
+		"This bot has had its %d turns for today. The message goes tomorrow, or when the owner raises its allowance.", own[0].GetDailyTurns())
 	held.Until = s.today().AddDate(0, 0, 1)
 	return held, nil
 }

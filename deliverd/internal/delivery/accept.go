@@ -14,11 +14,14 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-var errStopping = fault.Unavailable("SERVER_STOPPING", "BellTeam is shutting down, so the message was not sent. Send it again when it is back.")
+var errStopping = fault.Unavailable("SERVER_STOPPING",
+	"BellTeam is shutting down, so the message was not sent. Send it again when it is back.")
 
 // Deliver saves a delivery, together with whatever show adds to timelines, and waits until the CLI has
 // taken it. If its id is known, it saves nothing and gives the first result.
-func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelope *pb.Envelope, show func(*changelog.Tx) error) (*pb.Receipt, error) {
+func (d *Dispatcher) Deliver(
+	ctx context.Context, delivery *pb.Delivery, envelope *pb.Envelope, show func(*changelog.Tx) error,
+) (*pb.Receipt, error) {
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if _, err := readRecord(ctx, tx, delivery.GetId()); !fault.Is(err, CodeNotFound) {
 			return err
@@ -41,19 +44,19 @@ func (d *Dispatcher) Deliver(ctx context.Context, delivery *pb.Delivery, envelop
 // bellTeam is the sender of BellTeam's own requests.
 var bellTeam = &pb.Identity{Id: speaker.BellTeam, Name: "BellTeam"}
 
-// Whisper saves a request of BellTeam's own to a bot, which its chat does not show. The caller wakes
+// SendHidden saves a request of BellTeam's own to a bot, which its chat does not show. The caller wakes
 // the bot's lane, unless it is that lane.
-func Whisper(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
+func SendHidden(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
 	return save(ctx, tx, delivery, &pb.Envelope{From: bellTeam, Text: text})
 }
 
-// Prompt is Whisper with a line of activity in the bot's chat.
-func Prompt(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
-	return PromptFrom(ctx, tx, bellTeam, delivery, text)
+// SendShown is SendHidden with a line of activity in the bot's chat.
+func SendShown(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text string) error {
+	return SendShownFrom(ctx, tx, bellTeam, delivery, text)
 }
 
-// PromptFrom is Prompt under another name than BellTeam's.
-func PromptFrom(ctx context.Context, tx *changelog.Tx, from *pb.Identity, delivery *pb.Delivery, text string) error {
+// SendShownFrom is SendShown under another name than BellTeam's.
+func SendShownFrom(ctx context.Context, tx *changelog.Tx, from *pb.Identity, delivery *pb.Delivery, text string) error {
 	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{
 		Id: delivery.GetId(), Kind: pb.ItemKind_ITEM_KIND_PEER, Direction: pb.Direction_DIRECTION_RECEIVED,
 		Message: text, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
@@ -100,13 +103,16 @@ func (d *Dispatcher) Await(ctx context.Context, id string) (*pb.Receipt, error) 
 	for {
 		progressed := d.progress.Next()
 		r, err := readRecord(ctx, d.Log, id)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
+		}
+		receipt := &pb.Receipt{Delivery: r.acceptance, DeliveryId: id, From: r.senderID, Target: r.GetBotId()}
+		switch {
 		case r.isAccepted():
-			return &pb.Receipt{Delivery: r.acceptance, DeliveryId: id, From: r.senderID, Target: r.GetBotId()}, nil
+			return receipt, nil
 		case r.GetState() == pb.DeliveryState_DELIVERY_STATE_QUEUED:
-			return &pb.Receipt{Delivery: pb.Acceptance_ACCEPTANCE_QUEUED, Reason: r.GetReason().GetCode(), DeliveryId: id, From: r.senderID, Target: r.GetBotId()}, nil
+			receipt.Delivery, receipt.Reason = pb.Acceptance_ACCEPTANCE_QUEUED, r.GetReason().GetCode()
+			return receipt, nil
 		case r.hasEnded():
 			return nil, refusal(r.GetReason())
 		}

@@ -36,8 +36,8 @@ func (in *Intake) SendFromOwner(
 	return save(ctx, tx, delivery, envelope)
 }
 
-// isOwnersWord is true for what a lane has to act on: a card that has closed, or a new message of the owner's.
-func isOwnersWord(shown *pb.BotItem) bool {
+// isFromOwner is true for what a lane has to act on: a card that has closed, or a new message of the owner's.
+func isFromOwner(shown *pb.BotItem) bool {
 	if asked := shown.GetItem().GetCard(); asked != nil {
 		return !card.IsOpen(asked)
 	}

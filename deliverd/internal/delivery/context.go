@@ -29,33 +29,33 @@ func (d *Dispatcher) AddContext(ctx context.Context, added *pb.AddContextRequest
 		added.GetId(), added.GetBotId(), added.GetRoomId(), added.GetMessageId(), sqlite.Proto{Message: added.GetEnvelope()})
 }
 
-// takeContexts ties the bot's waiting contexts to this delivery, but for those of another seat's rooms.
+// takeContexts ties the bot's waiting contexts to this delivery, except those of another seat's rooms.
 func (r *record) takeContexts(ctx context.Context, tx *changelog.Tx) error {
 	return tx.Exec(ctx, `UPDATE contexts SET delivery_id = ?1 WHERE envelope IS NOT NULL AND bot_id = ?2 AND delivery_id = ''
 		AND ?3 = coalesce((SELECT seat_id FROM covered_rooms WHERE bot_id = ?2 AND room_id = contexts.room_id), ?2)`,
 		r.GetId(), r.GetBotId(), r.GetSeatId())
 }
 
-// riding has the contexts of a delivery, but for the one that holds its own message. Those that fit
-// are the newest of each room, and all that belong to no room.
-const riding = `WITH riding AS (
+// attached selects the contexts that go with a delivery, except the one that holds its own message. It marks
+// those that fit: the newest of each room, and all that belong to no room.
+const attached = `WITH attached AS (
 	SELECT position, room_id, room_id = '' OR row_number() OVER newest = 1 OR
 		(row_number() OVER newest <= ?4 AND sum(length(envelope)) OVER newest <= ?5) AS fits
 	FROM contexts WHERE envelope IS NOT NULL AND bot_id = ?1 AND delivery_id = ?2 AND message_id != ?3
 	WINDOW newest AS (PARTITION BY room_id, message_id = '' ORDER BY position DESC)) `
 
-// contexts gives those that ride this delivery, oldest first, and how many posts each room has besides.
+// contexts gives those that go with this delivery, oldest first, and how many posts each room has besides.
 func (r *record) contexts(ctx context.Context, db sqlite.Querier) (missed prompt.Missed, err error) {
 	args := []any{r.GetBotId(), r.GetId(), r.GetMessageId(), maxBacklogPosts, maxBacklogBytes}
 	missed.Messages, err = sqlite.All(ctx, db, sqlite.Message[pb.Envelope],
-		riding+`SELECT envelope FROM riding JOIN contexts USING (position) WHERE fits ORDER BY position`, args...)
+		attached+`SELECT envelope FROM attached JOIN contexts USING (position) WHERE fits ORDER BY position`, args...)
 	if err != nil || len(missed.Messages) == 0 {
 		return missed, err
 	}
 	missed.Cuts, err = sqlite.All(ctx, db, func(rows *sql.Rows) (cut prompt.Cut, err error) {
 		err = rows.Scan(&cut.RoomID, &cut.Posts)
 		return cut, err
-	}, riding+`SELECT room_id, count(*) FROM riding WHERE NOT fits GROUP BY room_id`, args...)
+	}, attached+`SELECT room_id, count(*) FROM attached WHERE NOT fits GROUP BY room_id`, args...)
 	return missed, err
 }
 

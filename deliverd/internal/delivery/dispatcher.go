@@ -78,7 +78,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		if seen.GetStart() != nil {
 			return d.wakeUnfinished(ctx)
 		}
-		if shown := seen.GetChange().GetBotItem(); isOwnersWord(shown) {
+		if shown := seen.GetChange().GetBotItem(); isFromOwner(shown) {
 			d.Wake(shown.GetBotId())
 		}
 		if saved := seen.GetChange().GetDelivery(); saved.GetCause() == pb.Cause_CAUSE_REPORT {

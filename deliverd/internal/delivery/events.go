@@ -19,7 +19,7 @@ import (
 // follow makes seat the lane's current one, and saves its events until it ends.
 func (l *lane) follow(ctx context.Context, seat driver.Seat, launchID string, after int64) {
 	ctx, stop := context.WithCancel(ctx)
-	current := &session{Seat: seat, launchID: launchID, stop: stop, ended: make(chan struct{})}
+	current := &runningCLI{Seat: seat, launchID: launchID, stop: stop, ended: make(chan struct{})}
 	current.touch()
 	l.current.Store(current)
 	go func() {

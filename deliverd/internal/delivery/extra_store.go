@@ -51,7 +51,8 @@ func scanExtraSeat(rows *sql.Rows) (*pb.ExtraSeat, error) {
 
 // RoomsOfSeat gives the rooms that an extra seat covers while it runs.
 func RoomsOfSeat(ctx context.Context, db sqlite.Querier, botID, seatID string) ([]string, error) {
-	return sqlite.All(ctx, db, sqlite.Column[string], `SELECT room_id FROM seat_rooms WHERE bot_id = ? AND seat_id = ?`, botID, seatID)
+	return sqlite.All(ctx, db, sqlite.Column[string],
+		`SELECT room_id FROM seat_rooms WHERE bot_id = ? AND seat_id = ?`, botID, seatID)
 }
 
 // StartExtraSeat saves that a seat should run, and cover these rooms. The caller wakes its lane.

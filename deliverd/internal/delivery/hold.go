@@ -52,7 +52,7 @@ const longestHold = time.Minute
 var cancelled = &pb.Fault{Code: "CANCELLED", Message: "The owner cancelled this message while it waited."}
 
 // sendNext sends the oldest delivery that may go, and shows why those before it wait.
-func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
+func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
 	if current := l.current.Load(); current != nil && current.givenUp.Load() {
 		// The CLI is closed as soon as it is idle, and what waits goes to the next.
 		return false, nil
@@ -61,14 +61,14 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, occupant *pb.Bot, wai
 		held := &Hold{Reason: l.seatHold(ctx, idle)}
 		if held.Reason == nil {
 			held, err = l.admit(ctx, Candidate{
-				Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: occupant, JoinsTurn: !idle,
+				Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: b, JoinsTurn: !idle,
 			})
 		}
 		switch {
 		case err != nil:
 			return false, err
 		case held == nil:
-			err := l.send(ctx, seat, occupant, r)
+			err := l.send(ctx, seat, b, r)
 			l.endAdmission(r.GetId())
 			return done(err)
 		case held.Final:
@@ -167,7 +167,10 @@ func (d *Dispatcher) Stop(ctx context.Context, botID, seatID string) (stopped bo
 			AND launch_id = '' AND reason_code = ''`, botID, seatID)
 		for _, r := range unsent {
 			if err == nil {
-				err = r.end(ctx, tx, "", &pb.Fault{Code: driver.CodeStopped, Message: "The bot was stopped before it got this message."})
+				err = r.end(ctx, tx, "", &pb.Fault{
+					Code:    driver.CodeStopped,
+					Message: "The bot was stopped before it got this message.",
+				})
 			}
 		}
 		return err

@@ -32,26 +32,27 @@ func (l *lane) watch(ctx context.Context) error {
 		current.touch()
 	case current.quietFor() >= l.IdleClose:
 		slog.Info("closing an idle seat", "seat", l.seatID)
-		return l.retire(ctx)
+		return l.closeCLI(ctx)
 	}
 	return nil
 }
 
-// isWorn holds for a seat that has no open delivery, and whose conversation has had at least ? turns.
-const isWorn = `NOT EXISTS (SELECT 1 FROM ` + openDeliveries + ` AND seat_id = seats.id)
+// hasLongConversation holds for a seat that has no open delivery, and whose conversation has had at least ? turns.
+const hasLongConversation = `NOT EXISTS (SELECT 1 FROM ` + openDeliveries + ` AND seat_id = seats.id)
 	AND (SELECT count(*) FROM turns WHERE seat_id = seats.id AND conversation_id = seats.conversation_id) >= ?`
 
-// RestartWorn begins a new conversation for each bot that has nothing to do and whose conversation has
+// RestartLong begins a new conversation for each bot that has nothing to do and whose conversation has
 // had at least this many turns. A closed seat stays closed, and begins anew with its next message: most
 // are closed at night, and would otherwise resume one conversation for ever.
-func (d *Dispatcher) RestartWorn(ctx context.Context, turns int) error {
+func (d *Dispatcher) RestartLong(ctx context.Context, turns int) error {
 	var running []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if err := tx.Exec(ctx, `UPDATE seats SET conversation_id = '' WHERE state = 'closed' AND `+isWorn, turns); err != nil {
+		if err := tx.Exec(ctx,
+			`UPDATE seats SET conversation_id = '' WHERE state = 'closed' AND `+hasLongConversation, turns); err != nil {
 			return err
 		}
 		running, err = sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE seats SET restart_wanted = 1 WHERE state = 'idle' AND `+isWorn+` RETURNING bot_id`, turns)
+			`UPDATE seats SET restart_wanted = 1 WHERE state = 'idle' AND `+hasLongConversation+` RETURNING bot_id`, turns)
 		return err
 	})
 	for _, botID := range running {

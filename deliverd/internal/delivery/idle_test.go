@@ -54,7 +54,7 @@ func TestTheNightEndsOnlyTheLongConversationsOfBotsWithNothingToDo(t *testing.T)
 			VALUES (?1, ?1, ?1, '', '', '', '', '', '', 0, iif(?2, NULL, 1))`, id, seat.hasMessage)
 	}
 
-	if err := (&Dispatcher{Log: log}).RestartWorn(t.Context(), 20); err != nil {
+	if err := (&Dispatcher{Log: log}).RestartLong(t.Context(), 20); err != nil {
 		t.Fatal(err)
 	}
 	for id, want := range seats {

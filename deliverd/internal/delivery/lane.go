@@ -25,13 +25,13 @@ type lane struct {
 	seatID, botID string
 	wakeUp        chan struct{}
 	// current is nil while no CLI runs. Only the lane's goroutine sets it.
-	current  atomic.Pointer[session]
+	current  atomic.Pointer[runningCLI]
 	nextLook time.Time
 	launches launchSwitch
 	// awaitsTools is set from the start of a launch until its CLI has reached BellTeam's tools.
 	awaitsTools atomic.Bool
-	// vacant says that the last step found nothing left of the seat: its bot is deleted, or it is a stopped extra one.
-	vacant bool
+	// gone says that the last step found nothing left of the seat: its bot is deleted, or it is a stopped extra one.
+	gone bool
 }
 
 func (l *lane) wake() {
@@ -41,7 +41,7 @@ func (l *lane) wake() {
 	}
 }
 
-// lookAgainIn has the lane take a step after a while at the latest. Each step begins with no such wish.
+// lookAgainIn has the lane take a step after a while at the latest. The next step clears the time.
 func (l *lane) lookAgainIn(wait time.Duration) {
 	if at := time.Now().Add(wait); l.nextLook.IsZero() || at.Before(l.nextLook) {
 		l.nextLook = at
@@ -63,13 +63,13 @@ func (l *lane) run(ctx context.Context) {
 				slog.Warn("look at a seat", "seat", l.seatID, "error", err)
 			}
 		}
-		l.nextLook, l.vacant, due = time.Time{}, false, nil
+		l.nextLook, l.gone, due = time.Time{}, false, nil
 		l.launches.allow()
 		again, err := l.step(ctx)
 		l.progress.Wake()
 		if again {
 			l.wake()
-		} else if err == nil && l.vacant && l.forget(l) {
+		} else if err == nil && l.gone && l.forget(l) {
 			return
 		}
 		if err != nil && ctx.Err() == nil {
@@ -93,7 +93,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	case current == nil && seat.state != seatClosed:
 		return done(l.adopt(ctx, seat))
 	case current != nil && current.hasEnded():
-		return done(l.retireEnded(ctx, current))
+		return done(l.closeEnded(ctx, current))
 	case current != nil && seat.state == seatLaunching:
 		return done(l.recordOnline(ctx))
 	}
@@ -103,7 +103,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 		return false, err
 	}
 	idle := seat.state != seatWorking && !slices.ContainsFunc(open, (*record).isClaimed)
-	occupant, botErr := l.Bots.Get(ctx, l.botID)
+	b, botErr := l.Bots.Get(ctx, l.botID)
 	if _, isFault := fault.As(botErr); botErr != nil && !isFault {
 		return false, botErr
 	}
@@ -119,15 +119,15 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	}
 	if l.isExtra() {
 		if deleted && seat.wanted {
-			return done(l.giveUp(ctx, nil))
+			return done(l.stopExtra(ctx, nil))
 		}
-		if acted, err := l.tendExtra(ctx, seat, occupant, open, idle); acted || err != nil || (idle && !seat.wanted) {
-			l.vacant = !acted
+		if acted, err := l.startOrStopExtra(ctx, seat, b, open, idle); acted || err != nil || (idle && !seat.wanted) {
+			l.gone = !acted
 			return acted && err == nil, err
 		}
 	}
 	if idle && botErr == nil && l.seatHold(ctx, idle) == nil {
-		if changed, err := l.applyChanges(ctx, seat, occupant); changed || err != nil {
+		if changed, err := l.applyChanges(ctx, seat, b); changed || err != nil {
 			return done(err)
 		}
 	}
@@ -138,16 +138,16 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 		if botErr != nil {
 			return done(l.fail(ctx, waiting[0].GetId(), fault.From(botErr).Proto()))
 		}
-		return l.sendNext(ctx, seat, occupant, waiting, idle)
+		return l.sendNext(ctx, seat, b, waiting, idle)
 	}
 	if idle && deleted {
-		if err := l.retire(ctx); err != nil {
+		if err := l.closeCLI(ctx); err != nil {
 			return false, err
 		}
 		if err := l.resolveTools(ctx); err != nil {
 			return false, err
 		}
-		l.vacant = true
+		l.gone = true
 		return false, l.Bots.MoveToTrash(ctx, l.botID)
 	}
 	return false, nil
@@ -157,22 +157,22 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 func done(err error) (again bool, _ error) { return err == nil, err }
 
 // applyChanges brings an idle seat in line with its bot, and says whether it had to do anything.
-func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot) (changed bool, err error) {
-	profile, current := occupant.GetProfile(), l.current.Load()
+func (l *lane) applyChanges(ctx context.Context, seat seatRow, b *pb.Bot) (changed bool, err error) {
+	profile, current := b.GetProfile(), l.current.Load()
 	switch {
 	case seat.restartWanted, current != nil && !seat.canGoOnAs(profile):
-		return true, l.restart(ctx, occupant)
+		return true, l.restart(ctx, b)
 	case current == nil:
 		return false, nil
 	case seat.outdated, seat.permissions != wire.Name(profile.GetPermissions()):
 		// They are fixed at launch. The next delivery resumes the conversation under the new ones.
-		return true, l.retire(ctx)
-	case seat.driver != l.Launcher.DriverFor(occupant).Name():
-		return true, l.retire(ctx)
+		return true, l.closeCLI(ctx)
+	case seat.driver != l.Launcher.DriverFor(b).Name():
+		return true, l.closeCLI(ctx)
 	case seat.model != profile.GetModel(), seat.effort != profile.GetReasoningEffort():
 		if err := current.configure(ctx, profile); err != nil {
 			slog.Warn("the CLI did not take new settings, so it is closed", "seat", l.seatID, "code", fault.From(err).Code)
-			return true, l.retire(ctx)
+			return true, l.closeCLI(ctx)
 		}
 		return true, l.saveSeat(ctx, `model = ?, effort = ?`, profile.GetModel(), profile.GetReasoningEffort())
 	}
@@ -181,14 +181,14 @@ func (l *lane) applyChanges(ctx context.Context, seat seatRow, occupant *pb.Bot)
 
 // restart ends the conversation and starts the CLI afresh. No delivery waits for that launch, so its
 // failure is shown in the chat.
-func (l *lane) restart(ctx context.Context, occupant *pb.Bot) error {
-	if err := l.retire(ctx); err != nil {
+func (l *lane) restart(ctx context.Context, b *pb.Bot) error {
+	if err := l.closeCLI(ctx); err != nil {
 		return err
 	}
 	if err := l.saveSeat(ctx, `conversation_id = '', restart_wanted = 0`); err != nil {
 		return err
 	}
-	err := l.launch(ctx, occupant)
+	err := l.launch(ctx, b)
 	if errors.Is(err, errLaunchEnded) {
 		return nil
 	}

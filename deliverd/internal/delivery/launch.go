@@ -17,20 +17,23 @@ import (
 )
 
 // launch starts the bot's CLI, resuming its conversation if it has one. A fault says why it would not start.
-func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
+func (l *lane) launch(ctx context.Context, b *pb.Bot) error {
 	seat, err := readSeat(ctx, l.Log, l.seatID)
 	if err != nil {
 		return err
 	}
-	profile, instructions := occupant.GetProfile(), prompt.For(ctx, l.Owner, occupant)
+	profile, instructions := b.GetProfile(), prompt.For(ctx, l.Owner, b)
 	launch := &pb.Launch{
-		Id: uuid.NewString(), SeatId: l.seatID, Dir: occupant.GetProject(), Instructions: instructions.Shared(),
-		Harness: profile.GetHarness(), Model: profile.GetModel(), Effort: profile.GetReasoningEffort(), Permissions: profile.GetPermissions(),
+		Id: uuid.NewString(), SeatId: l.seatID, Dir: b.GetProject(), Instructions: instructions.Shared(),
+		Harness:     profile.GetHarness(),
+		Model:       profile.GetModel(),
+		Effort:      profile.GetReasoningEffort(),
+		Permissions: profile.GetPermissions(),
 	}
 	if l.isExtra() {
 		launch.Dir = l.Bots.Root.ExtraSeat(l.seatID)
 	}
-	runner := l.Launcher.DriverFor(occupant)
+	runner := l.Launcher.DriverFor(b)
 	if seat.canGoOnAs(profile) && seat.driver == runner.Name() && runner.Resumes() {
 		launch.ConversationId = seat.conversationID
 		if launch.LastDeliveryId, err = l.lastAnswered(ctx, seat); err != nil {
@@ -44,20 +47,20 @@ func (l *lane) launch(ctx context.Context, occupant *pb.Bot) error {
 		return err
 	}
 
-	started, resumed, err := l.start(ctx, occupant, runner, launch)
+	started, resumed, err := l.start(ctx, b, runner, launch)
 	if err != nil {
 		return l.recordFailedLaunch(ctx, launch, err)
 	}
 	l.follow(ctx, started, launch.GetId(), 0)
 	if launch.GetConversationId() != "" && !resumed {
 		// The conversation is gone. Begin again, so that the new one gets its short-term memory.
-		if err := l.retire(ctx); err != nil {
+		if err := l.closeCLI(ctx); err != nil {
 			return err
 		}
 		if err := l.recordLostConversation(ctx); err != nil {
 			return err
 		}
-		return l.launch(ctx, occupant)
+		return l.launch(ctx, b)
 	}
 	slog.Info("a CLI started", "seat", l.seatID, "harness", launch.GetHarness(), "pid", started.PID(), "resumed", resumed)
 	return l.recordOnline(ctx)
@@ -91,14 +94,14 @@ func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, 
 	})
 }
 
-func (l *lane) start(ctx context.Context, occupant *pb.Bot, runner driver.Driver, launch *pb.Launch) (driver.Seat, bool, error) {
+func (l *lane) start(ctx context.Context, b *pb.Bot, runner driver.Driver, launch *pb.Launch) (driver.Seat, bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	l.awaitsTools.Store(true)
 	var started driver.Seat
 	var resumed bool
 	err := l.launches.run(ctx, func(ctx context.Context) (err error) {
-		if err := l.Launcher.Prepare(ctx, occupant, launch); err != nil {
+		if err := l.Launcher.Prepare(ctx, b, launch); err != nil {
 			return err
 		}
 		started, resumed, err = runner.Launch(ctx, launch)

@@ -16,10 +16,10 @@ import (
 
 // send gives one delivery to the CLI, starting that if need be. If the CLI turns out to have ended,
 // a later step launches another; one that was launched for this very delivery gets no successor.
-func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *record) error {
+func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) error {
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
-		err := l.launch(ctx, occupant)
+		err := l.launch(ctx, b)
 		if errors.Is(err, errLaunchEnded) {
 			return nil
 		}
@@ -33,14 +33,15 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 		}
 	}
 
-	current, instructions := l.current.Load(), prompt.For(ctx, l.Owner, occupant)
+	current, instructions := l.current.Load(), prompt.For(ctx, l.Owner, b)
 	var input *pb.Input
 	err := l.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		// The owner may have stopped or cancelled it since it was read.
 		if r, err = readRecord(ctx, tx, r.GetId()); err != nil || r.hasEnded() {
 			return err
 		}
-		if err := l.setSeat(ctx, tx, `chain_id = ?1, owner_chain_id = iif(?2, ?1, owner_chain_id)`, r.GetChainId(), r.GetCause() == pb.Cause_CAUSE_OWNER); err != nil {
+		if err := l.setSeat(ctx, tx, `chain_id = ?1, owner_chain_id = iif(?2, ?1, owner_chain_id)`,
+			r.GetChainId(), r.GetCause() == pb.Cause_CAUSE_OWNER); err != nil {
 			return err
 		}
 		if err := r.claim(ctx, tx, current.launchID); err != nil {
@@ -69,7 +70,7 @@ func (l *lane) send(ctx context.Context, seat seatRow, occupant *pb.Bot, r *reco
 func (l *lane) confirm(ctx context.Context, r *record) error {
 	current := l.current.Load()
 	if current == nil {
-		return l.settle(ctx)
+		return l.recordClosed(ctx)
 	}
 	input, err := r.input(ctx, l.Log, nil)
 	if err != nil {
@@ -93,7 +94,7 @@ func (l *lane) takeBack(ctx context.Context, r *record, why error) error {
 		l.current.Load().cannotSteer = fault.From(why).Proto()
 		return nil
 	}
-	return l.retire(ctx)
+	return l.closeCLI(ctx)
 }
 
 // recordOutcome saves what became of a send. told, if set, is what the bot now knows of its instructions.

@@ -27,7 +27,7 @@ func (l *lane) noteDialog(ctx context.Context, tx *changelog.Tx, dialog string) 
 
 // noteIfStuck tells the owner, once in a turn, that it has been silent for StuckAfter. A turn that
 // waits for a card is not stuck, and of one at a dialog the owner knows.
-func (l *lane) noteIfStuck(ctx context.Context, current *session) error {
+func (l *lane) noteIfStuck(ctx context.Context, current *runningCLI) error {
 	if waits, err := card.HoldsUp(ctx, l.Log, l.seatID); err != nil || waits {
 		current.touch()
 		return err

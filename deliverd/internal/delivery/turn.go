@@ -80,7 +80,15 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err := notice.Resolve(ctx, tx, l.stuckTopic()); err != nil {
 		return err
 	}
-	ended := Turn{TurnEnded: turn, ID: turnID, BotID: l.botID, SeatID: l.seatID, Harness: seat.harness, ChainID: seat.chainID, ItemsAfter: seat.itemsThrough}
+	ended := Turn{
+		TurnEnded:  turn,
+		ID:         turnID,
+		BotID:      l.botID,
+		SeatID:     l.seatID,
+		Harness:    seat.harness,
+		ChainID:    seat.chainID,
+		ItemsAfter: seat.itemsThrough,
+	}
 	ended.Model = seat.model
 	for _, r := range taken {
 		ended.Deliveries = append(ended.Deliveries, r.Delivery)

@@ -35,7 +35,8 @@ func TurnsSince(ctx context.Context, db sqlite.Querier, botID string, since time
 
 // LastHarness gives the harness of a seat's last turn, or sql.ErrNoRows.
 func LastHarness(ctx context.Context, db sqlite.Querier, seatID string) (string, error) {
-	return sqlite.One[string](ctx, db, `SELECT harness FROM turns WHERE rowid = (SELECT max(rowid) FROM turns WHERE seat_id = ?)`, seatID)
+	return sqlite.One[string](ctx, db,
+		`SELECT harness FROM turns WHERE rowid = (SELECT max(rowid) FROM turns WHERE seat_id = ?)`, seatID)
 }
 
 // InTurnAt reports whether a bot was in a turn at some time, and whether that turn is still under way. It looks

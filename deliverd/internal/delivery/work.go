@@ -57,8 +57,12 @@ func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, 
 		target, _ := d.Bots.Get(ctx, r.GetBotId())
 		images := int32(len(r.envelope.GetImagePaths()))
 		item := &pb.QueueItem{
-			Id: r.GetId(), BotId: r.GetBotId(), BotName: target.GetDisplayName(), Status: r.GetState(), StartedAt: timestamppb.New(r.createdAt),
-			Context: "direct", ContextId: r.GetBotId(), GroupId: r.GetMessageId(),
+			Id:        r.GetId(),
+			BotId:     r.GetBotId(),
+			BotName:   target.GetDisplayName(),
+			Status:    r.GetState(),
+			StartedAt: timestamppb.New(r.createdAt),
+			Context:   "direct", ContextId: r.GetBotId(), GroupId: r.GetMessageId(),
 			From: r.senderID, FromName: r.envelope.GetFrom().GetName(), Target: r.GetBotId(),
 			Message: text.Cut(r.envelope.GetText(), maxQueueText), Image: images > 0, ImageCount: images,
 			Reason: r.GetReason().GetCode(), ReasonMessage: r.GetReason().GetMessage(),

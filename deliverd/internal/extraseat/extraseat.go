@@ -63,7 +63,8 @@ func (s Service) find(ctx context.Context, db sqlite.Querier, botID, seatID stri
 	for _, seat := range slices.DeleteFunc(seats, isOff) {
 		running = append(running, seat.GetId()+" ("+strings.Join(seat.GetRoomIds(), ", ")+")")
 	}
-	return nil, fault.NotFound("SEAT_NOT_FOUND", "This bot has no extra seat %.100q. Those that run: %s.", seatID, cmp.Or(strings.Join(running, ", "), "none"))
+	return nil, fault.NotFound("SEAT_NOT_FOUND",
+		"This bot has no extra seat %.100q. Those that run: %s.", seatID, cmp.Or(strings.Join(running, ", "), "none"))
 }
 
 // isOff is true for a seat that covers no room now.

@@ -20,7 +20,7 @@ const maxRunning = 4
 
 // StartExtraSeat starts the seat of these rooms, unless it runs already.
 func (s Service) StartExtraSeat(ctx context.Context, request *pb.StartExtraSeatRequest) (*pb.StartExtraSeatResponse, error) {
-	occupant, err := s.Bots.Get(ctx, request.GetBotId())
+	b, err := s.Bots.Get(ctx, request.GetBotId())
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (s Service) StartExtraSeat(ctx context.Context, request *pb.StartExtraSeatR
 			return nil, err
 		}
 	}
-	botID, rooms := occupant.GetId(), slices.Compact(slices.Sorted(slices.Values(request.GetRoomIds())))
+	botID, rooms := b.GetId(), slices.Compact(slices.Sorted(slices.Values(request.GetRoomIds())))
 	id := "seat-" + rpc.DeriveID(append([]string{"seat", botID}, rooms...)...)[:13]
 	response := new(pb.StartExtraSeatResponse)
 	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
@@ -41,7 +41,7 @@ func (s Service) StartExtraSeat(ctx context.Context, request *pb.StartExtraSeatR
 			return err
 		}
 		if message != "" {
-			if err := s.handOver(ctx, tx, occupant, id, message); err != nil {
+			if err := s.handOver(ctx, tx, b, id, message); err != nil {
 				return err
 			}
 		}
@@ -60,7 +60,8 @@ func (s Service) requirePlace(ctx context.Context, tx *changelog.Tx, botID, id s
 	others := slices.DeleteFunc(seats, func(seat *pb.ExtraSeat) bool { return isOff(seat) || seat.GetId() == id })
 	for _, other := range others {
 		if i := slices.IndexFunc(other.GetRoomIds(), func(room string) bool { return slices.Contains(rooms, room) }); i >= 0 {
-			return fault.Conflict("SEAT_ROOM_COVERED", "%s covers %s already. Stop that seat, or leave the room out.", other.GetId(), other.GetRoomIds()[i])
+			return fault.Conflict("SEAT_ROOM_COVERED",
+				"%s covers %s already. Stop that seat, or leave the room out.", other.GetId(), other.GetRoomIds()[i])
 		}
 	}
 	if len(others) >= maxRunning {
@@ -70,14 +71,14 @@ func (s Service) requirePlace(ctx context.Context, tx *changelog.Tx, botID, id s
 }
 
 // handOver saves the first message, which shows in the bot's chat as its author's.
-func (s Service) handOver(ctx context.Context, tx *changelog.Tx, occupant *pb.Bot, seatID, message string) error {
-	first := &pb.Delivery{Id: rpc.DeriveID("hand-over", rpc.RequestID(ctx)), BotId: occupant.GetId(), SeatId: seatID}
-	if _, err := timeline.Get(ctx, tx, occupant.GetId(), first.GetId()); !fault.Is(err, timeline.CodeNotFound) {
+func (s Service) handOver(ctx context.Context, tx *changelog.Tx, b *pb.Bot, seatID, message string) error {
+	first := &pb.Delivery{Id: rpc.DeriveID("hand-over", rpc.RequestID(ctx)), BotId: b.GetId(), SeatId: seatID}
+	if _, err := timeline.Get(ctx, tx, b.GetId(), first.GetId()); !fault.Is(err, timeline.CodeNotFound) {
 		return err
 	}
 	if !rpc.PrincipalOf(ctx).IsBot() {
 		return s.Dispatcher.SendFromOwner(ctx, tx, first, message, "")
 	}
 	first.Cause = pb.Cause_CAUSE_BOT
-	return delivery.PromptFrom(ctx, tx, bot.Identity(occupant), first, message)
+	return delivery.SendShownFrom(ctx, tx, bot.Identity(b), first, message)
 }

@@ -48,7 +48,8 @@ func (Program) Find() (string, error) {
 	if path := runner.Variables(os.Environ()).Find("git"); path != "" {
 		return path, nil
 	}
-	return "", fault.Conflict("GIT_MISSING", "git is not installed, so bots have no history and cannot be pushed or cloned. %s", Install)
+	return "", fault.Conflict("GIT_MISSING",
+		"git is not installed, so bots have no history and cannot be pushed or cloned. %s", Install)
 }
 
 // Repo is an open repository, on the branch that it has checked out.
@@ -59,7 +60,8 @@ type Repo struct {
 
 // Unusable is the fault for a repository that cannot be worked with.
 func Unusable(dir, why string) error {
-	return fault.Conflict(codeUnusable, "BellTeam cannot keep history in %s: %s. Mend it, or move it away to begin a new history.", dir, strings.TrimSuffix(why, "."))
+	return fault.Conflict(codeUnusable,
+		"BellTeam cannot keep history in %s: %s. Mend it, or move it away to begin a new history.", dir, strings.TrimSuffix(why, "."))
 }
 
 // Open opens the repository of a folder. One that is not there is made, with these lines to exclude.

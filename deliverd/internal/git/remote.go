@@ -78,7 +78,8 @@ func (r Remote) IsWithin(folder string) bool {
 func (r *Repo) Push(ctx context.Context, to Remote, commit string) error {
 	report, err := r.reach(ctx, to, "push", "--porcelain", "--", to.URL, commit+":"+r.branch)
 	if strings.Contains(report, "[rejected]") {
-		return fault.Conflict("GIT_REMOTE_AHEAD", "%s has commits that this bot lacks, and was left as it is. Push to an empty repository, or first pull from it with git, in the bot's folder.", to)
+		return fault.Conflict("GIT_REMOTE_AHEAD",
+			"%s has commits that this bot lacks, and was left as it is. Push to an empty repository, or first pull from it with git, in the bot's folder.", to)
 	}
 	return err
 }
@@ -100,7 +101,8 @@ func (r *Repo) Fetch(ctx context.Context, from Remote) (string, error) {
 	if err := os.WriteFile(filepath.Join(r.dir, "HEAD"), []byte("ref: "+r.branch+"\n"), 0o600); err != nil {
 		return "", err
 	}
-	if _, err := r.reach(ctx, from, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-head-ok", "--", from.URL, r.branch+":"+r.branch); err != nil {
+	if _, err := r.reach(ctx, from, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules",
+		"--update-head-ok", "--", from.URL, r.branch+":"+r.branch); err != nil {
 		return "", err
 	}
 	return r.Head(ctx)

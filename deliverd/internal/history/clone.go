@@ -116,7 +116,8 @@ func (r *repository) readSource(ctx context.Context, remote git.Remote) (from so
 	}
 	for name, file := range from.files {
 		if file.Content = contents[file.ID]; file.Content == nil {
-			return from, fault.Invalid(codeCloneUnusable, "%s is too large: a bot's files may have %d MiB each and %d MiB in all.", name, maxFile>>20, maxInHand>>20)
+			return from, fault.Invalid(codeCloneUnusable,
+				"%s is too large: a bot's files may have %d MiB each and %d MiB in all.", name, maxFile>>20, maxInHand>>20)
 		}
 		from.files[name] = file
 	}

@@ -38,7 +38,8 @@ func asText(file git.File) (git.File, error) {
 		return file, fault.Invalid(codeCloneUnusable, "%v.", err)
 	}
 	if len(content) > maxHeld {
-		return file, fault.Invalid(codeCloneUnusable, "%s is over %d KiB, which is too long to show for approval.", file.Path, maxHeld>>10)
+		return file, fault.Invalid(codeCloneUnusable,
+			"%s is over %d KiB, which is too long to show for approval.", file.Path, maxHeld>>10)
 	}
 	return fileOf(file.Path, []byte(content), false), nil
 }

@@ -25,7 +25,8 @@ func (s *Service) PushBot(ctx context.Context, request *pb.PushBotRequest) (*pb.
 		}
 	}
 	if remote.IsWithin(s.Bots.Root.Path()) {
-		return nil, fault.Invalid(git.CodeURLInvalid, "Choose a remote outside BellTeam's data folder. A push runs the remote's hooks, which a bot could write there.")
+		return nil, fault.Invalid(git.CodeURLInvalid,
+			"Choose a remote outside BellTeam's data folder. A push runs the remote's hooks, which a bot could write there.")
 	}
 	response := &pb.PushBotResponse{Remote: remote.String()}
 	return response, s.use(ctx, botID, func(ctx context.Context, r *repository) error {

@@ -56,7 +56,12 @@ func (s *Service) ListHistory(ctx context.Context, request *pb.ListHistoryReques
 }
 
 func show(commit git.Commit) *pb.Commit {
-	shown := &pb.Commit{Id: commit.ID, At: timestamppb.New(commit.Author.At), Subject: text.Cut(commit.Subject, 200), AuthorName: text.Cut(commit.Author.Name, 100)}
+	shown := &pb.Commit{
+		Id:         commit.ID,
+		At:         timestamppb.New(commit.Author.At),
+		Subject:    text.Cut(commit.Subject, 200),
+		AuthorName: text.Cut(commit.Author.Name, 100),
+	}
 	if id, isOurs := strings.CutSuffix(commit.Author.Email, authorDomain); isOurs {
 		shown.AuthorId = id
 	}
@@ -80,7 +85,10 @@ func (s *Service) GetCommit(ctx context.Context, request *pb.GetCommitRequest) (
 		response.MoreFiles = int32(len(changes) - len(shown))
 		contents, err := r.Contents(ctx, maxFile, 4*maxFile, entriesOf(shown)...)
 		for _, change := range shown {
-			response.Files = append(response.Files, &pb.FileDiff{Path: strings.ToValidUTF8(change.Path, "\uFFFD"), Diff: diff(change, contents)})
+			response.Files = append(response.Files, &pb.FileDiff{
+				Path: strings.ToValidUTF8(change.Path, "\uFFFD"),
+				Diff: diff(change, contents),
+			})
 		}
 		return err
 	})

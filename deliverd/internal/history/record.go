@@ -71,7 +71,7 @@ func (r *repository) authorAt(ctx context.Context, at time.Time) (id string, und
 	return byHand, false, err
 }
 
-// sweep commits the kept files that were changed directly, but for those that a turn is still at work on.
+// sweep commits the kept files that were changed directly, except those that a turn is still at work on.
 func (r *repository) sweep(ctx context.Context) error {
 	files, err := keptFiles(r.folder)
 	if err != nil {

@@ -143,7 +143,8 @@ func (r *repository) commit(ctx context.Context, authorID string, at time.Time, 
 
 // writeIdentity leaves a file of that name which someone else has written.
 func (r *repository) writeIdentity(file git.File) error {
-	if present, err := r.read(identityFile); err != nil || present.IsFile() && !strings.HasPrefix(string(present.Content), generated) {
+	if present, err := r.read(identityFile); err != nil || present.IsFile() && !strings.HasPrefix(string(present.Content),
+		generated) {
 		return nil //nolint:nilerr // What cannot be read is not ours either.
 	}
 	return r.write(file)

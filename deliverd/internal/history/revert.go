@@ -62,7 +62,8 @@ func checkRevertible(changes []git.Change) error {
 		case change.Path == bot.FileName && (!change.Was.IsFile() || !change.Is.IsFile()):
 			return fault.Conflict(codeUnsupported, "This commit created the bot. To undo that, delete the bot.")
 		case change.Path != identityFile && !isKept(change.Path), change.Was != git.Entry{} && !change.Was.IsFile():
-			return fault.Conflict(codeUnsupported, "This commit changed %.200q, which BellTeam does not keep. Revert it with git, in the bot's folder.", change.Path)
+			return fault.Conflict(codeUnsupported,
+				"This commit changed %.200q, which BellTeam does not keep. Revert it with git, in the bot's folder.", change.Path)
 		}
 	}
 	return nil
@@ -79,12 +80,14 @@ func (r *repository) planUndoing(ctx context.Context, changes []git.Change) (pla
 		return plan, err
 	}
 	if slices.ContainsFunc(entries, func(e git.Entry) bool { return e.IsFile() && contents[e.ID] == nil }) {
-		return plan, fault.Conflict(codeUnsupported, "This commit is too large to revert here. Revert it with git, in the bot's folder.")
+		return plan, fault.Conflict(codeUnsupported,
+			"This commit is too large to revert here. Revert it with git, in the bot's folder.")
 	}
 	for _, change := range changes {
 		now, err := r.read(change.Path)
 		if err != nil || now.Entry != r.tree[change.Path] {
-			return plan, fault.Conflict(codeConflict, "%s has changes that are not committed yet. Try again when the bot's turn has ended.", change.Path)
+			return plan, fault.Conflict(codeConflict,
+				"%s has changes that are not committed yet. Try again when the bot's turn has ended.", change.Path)
 		}
 		if change.Path == bot.FileName {
 			err = plan.undoProfile(contents[change.Was.ID], contents[change.Is.ID], now.Content)

@@ -14,8 +14,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// patience is how long a CLI may take to give its list. The web app gives a read a minute.
-const patience = 50 * time.Second
+// listLimit is how long a CLI may take to give its list. The web app gives a read a minute.
+const listLimit = 50 * time.Second
 
 // ListModels asks each CLI through the driver that would run an auto bot on it.
 func (s *Service) ListModels(ctx context.Context, request *pb.ListModelsRequest) (*pb.ListModelsResponse, error) {
@@ -66,7 +66,8 @@ func (s *Service) CheckModel(ctx context.Context, was, is *pb.BotProfile) error 
 	case len(efforts) == 0:
 		return fault.Invalid("BOT_REASONING_EFFORT_INVALID", "%s takes no effort. Leave reasoningEffort empty.", subject)
 	case !slices.Contains(efforts, is.GetReasoningEffort()):
-		return fault.Invalid("BOT_REASONING_EFFORT_INVALID", "reasoningEffort for %s must be one of %s, or empty.", subject, strings.Join(efforts, ", "))
+		return fault.Invalid("BOT_REASONING_EFFORT_INVALID",
+			"reasoningEffort for %s must be one of %s, or empty.", subject, strings.Join(efforts, ", "))
 	}
 	return nil
 }
@@ -75,7 +76,7 @@ func (s *Service) CheckModel(ctx context.Context, was, is *pb.BotProfile) error 
 func (s *Service) models(ctx context.Context, profile *pb.BotProfile) *pb.ModelList {
 	runner, name := s.Launcher.DriverFor(&pb.Bot{Profile: profile}), profile.GetHarness()
 	shared, _, _ := s.asking.Do(runner.Name()+"/"+name, func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), listLimit)
 		defer cancel()
 		list, err := s.ask(ctx, runner, name)
 		if err != nil {
@@ -96,15 +97,23 @@ func (s *Service) ask(ctx context.Context, runner driver.Driver, name string) (*
 	if err != nil {
 		return nil, err
 	}
-	return lister.Models(ctx, &pb.Launch{Harness: name, Agent: added, Dir: s.Launcher.Home, Env: s.Launcher.WithKey(s.Launcher.Shared(), name)})
+	return lister.Models(ctx, &pb.Launch{
+		Harness: name,
+		Agent:   added,
+		Dir:     s.Launcher.Home,
+		Env:     s.Launcher.WithKey(s.Launcher.Shared(), name),
+	})
 }
 
 func explain(ctx context.Context, name string, err error) *pb.ModelListError {
-	failure := &pb.ModelListError{Code: driver.CodeModelsUnavailable, Message: name + " did not list its models: " + strings.TrimSpace(err.Error())}
+	failure := &pb.ModelListError{
+		Code:    driver.CodeModelsUnavailable,
+		Message: name + " did not list its models: " + strings.TrimSpace(err.Error()),
+	}
 	if known, explained := fault.As(err); explained {
 		failure.Message = known.Message
 	} else if ctx.Err() != nil {
-		failure.Message = name + " did not list its models in " + patience.String() + ". Check that it runs on the server."
+		failure.Message = name + " did not list its models in " + listLimit.String() + ". Check that it runs on the server."
 	}
 	if fault.Is(err, driver.CodeModelsInvalid) {
 		failure.Code = driver.CodeModelsInvalid

@@ -62,7 +62,8 @@ func (r *relay) saveKey(ctx context.Context, key string) error {
 	cmd.Dir, cmd.Stdin = r.Runner.Home, strings.NewReader(key+"\n")
 	if said, err := cmd.CombinedOutput(); err != nil {
 		words := strings.ReplaceAll(strings.ToValidUTF8(string(said), ""), key, "[the key]")
-		return fault.Upstream(CodeResponseInvalid, "%s did not take the key (%v): %.1000s", r.kind.Title, err, strings.TrimSpace(words))
+		return fault.Upstream(CodeResponseInvalid,
+			"%s did not take the key (%v): %.1000s", r.kind.Title, err, strings.TrimSpace(words))
 	}
 	return nil
 }

@@ -133,7 +133,10 @@ func (r *relay) advance(ctx context.Context) (driver.LoginState, error) {
 	defer cancel()
 	state, err := r.login.State(ctx)
 	if state.Status != driver.LoginDone && time.Since(r.startedAt) > loginLimit {
-		state, err = driver.LoginState{Status: driver.LoginFailed, Message: "The login was not finished within 15 minutes. Start it again."}, nil
+		state, err = driver.LoginState{
+			Status:  driver.LoginFailed,
+			Message: "The login was not finished within 15 minutes. Start it again.",
+		}, nil
 	}
 	if err != nil || state == r.state {
 		return state, r.explain(err)
@@ -189,7 +192,9 @@ func (r *relay) present(state driver.LoginState) *pb.Auth {
 		return nil
 	}
 	auth := &pb.Auth{
-		Status: wire.Parse[pb.AuthStatus](string(state.Status)), UserCode: state.UserCode, Message: text.Cut(state.Message, maxMessage),
+		Status:        wire.Parse[pb.AuthStatus](string(state.Status)),
+		UserCode:      state.UserCode,
+		Message:       text.Cut(state.Message, maxMessage),
 		InputRequired: state.InputRequired, TextOnly: state.TextOnly, Running: r.login != nil,
 	}
 	if strings.HasPrefix(state.URL, "https://") {

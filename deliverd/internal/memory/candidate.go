@@ -19,7 +19,9 @@ const (
 )
 
 // ListMemoryCandidates reads on in the bot's timeline only as far as it takes to fill the page.
-func (s *Service) ListMemoryCandidates(ctx context.Context, request *pb.ListMemoryCandidatesRequest) (*pb.ListMemoryCandidatesResponse, error) {
+func (s *Service) ListMemoryCandidates(
+	ctx context.Context, request *pb.ListMemoryCandidatesRequest,
+) (*pb.ListMemoryCandidatesResponse, error) {
 	botID, limit := request.GetBotId(), defaultCandidates
 	if _, err := s.bots.Get(ctx, botID); err != nil {
 		return nil, err
@@ -28,7 +30,8 @@ func (s *Service) ListMemoryCandidates(ctx context.Context, request *pb.ListMemo
 		limit = min(max(int(request.GetLimit()), 1), maxCandidates)
 	}
 	var cursor int64
-	if err := s.log.QueryRowContext(ctx, `SELECT coalesce(max(sequence), 0) FROM memory_cursors WHERE bot_id = ?`, botID).Scan(&cursor); err != nil {
+	if err := s.log.QueryRowContext(ctx,
+		`SELECT coalesce(max(sequence), 0) FROM memory_cursors WHERE bot_id = ?`, botID).Scan(&cursor); err != nil {
 		return nil, err
 	}
 	response := &pb.ListMemoryCandidatesResponse{Status: "delta"}
@@ -64,10 +67,13 @@ func (s *Service) ListMemoryCandidates(ctx context.Context, request *pb.ListMemo
 }
 
 // OrganizeMemoryCandidate saves the memories before it closes the candidate, so that a crash loses none.
-func (s *Service) OrganizeMemoryCandidate(ctx context.Context, request *pb.OrganizeMemoryCandidateRequest) (*pb.OrganizeMemoryCandidateResponse, error) {
+func (s *Service) OrganizeMemoryCandidate(
+	ctx context.Context, request *pb.OrganizeMemoryCandidateRequest,
+) (*pb.OrganizeMemoryCandidateResponse, error) {
 	drafts := request.GetMemories()
 	if len(drafts) == 0 || len(drafts) > maxPerRequest {
-		return nil, fault.Invalid("MEMORY_CANDIDATE_MEMORIES_INVALID", "memories must hold from 1 to %d. To keep nothing, dismiss the candidate.", maxPerRequest)
+		return nil, fault.Invalid("MEMORY_CANDIDATE_MEMORIES_INVALID",
+			"memories must hold from 1 to %d. To keep nothing, dismiss the candidate.", maxPerRequest)
 	}
 	var entries []*entry
 	for nth, draft := range drafts {
@@ -93,7 +99,9 @@ func (s *Service) OrganizeMemoryCandidate(ctx context.Context, request *pb.Organ
 }
 
 // DismissMemoryCandidate closes a candidate and keeps nothing.
-func (s *Service) DismissMemoryCandidate(ctx context.Context, request *pb.DismissMemoryCandidateRequest) (*pb.DismissMemoryCandidateResponse, error) {
+func (s *Service) DismissMemoryCandidate(
+	ctx context.Context, request *pb.DismissMemoryCandidateRequest,
+) (*pb.DismissMemoryCandidateResponse, error) {
 	sequence, err := s.openCandidate(ctx, request.GetBotId(), request.GetCandidateId())
 	if err != nil {
 		return nil, err

@@ -63,7 +63,13 @@ func (e *entry) Listing() shelf.Listing {
 	if e.Pinned {
 		weight += maxImportance
 	}
-	return shelf.Listing{Body: e.content, Label: e.Kind, Weight: weight, At: e.ObservedAt.Time, Retired: e.ReplacedBy != "" || e.content == ""}
+	return shelf.Listing{
+		Body:    e.content,
+		Label:   e.Kind,
+		Weight:  weight,
+		At:      e.ObservedAt.Time,
+		Retired: e.ReplacedBy != "" || e.content == "",
+	}
 }
 
 // newEntry checks a draft, which is the nth that the request makes.
@@ -86,7 +92,11 @@ func tidy(content string) string { return strings.TrimSpace(userfile.UnixLines(c
 
 func (e *entry) receipt(scope pb.MemoryScope) *pb.SavedMemory {
 	return &pb.SavedMemory{
-		Id: e.id, Kind: wire.Parse[pb.MemoryKind](e.Kind), Content: e.content, Scope: scope, ObservedAt: timestamppb.New(e.ObservedAt.Time),
+		Id:         e.id,
+		Kind:       wire.Parse[pb.MemoryKind](e.Kind),
+		Content:    e.content,
+		Scope:      scope,
+		ObservedAt: timestamppb.New(e.ObservedAt.Time),
 	}
 }
 
@@ -95,7 +105,12 @@ func showEntries(entries []*entry) (memories []*pb.Memory) {
 		memories = append(memories, &pb.Memory{
 			Id: e.id, Kind: wire.Parse[pb.MemoryKind](e.Kind), Content: e.content,
 			Importance: e.Importance, ObservedAt: timestamppb.New(e.ObservedAt.Time),
-			Metadata: &pb.MemoryMetadata{Pinned: e.Pinned, SupersedesId: e.Supersedes, SourceMemoryIds: e.Sources, CandidateId: e.Candidate},
+			Metadata: &pb.MemoryMetadata{
+				Pinned:          e.Pinned,
+				SupersedesId:    e.Supersedes,
+				SourceMemoryIds: e.Sources,
+				CandidateId:     e.Candidate,
+			},
 		})
 	}
 	return memories

@@ -46,8 +46,15 @@ func (s *Service) RecordKnowledge(ctx context.Context, request *pb.RecordKnowled
 	if err != nil {
 		return nil, err
 	}
-	saved := &pb.SavedKnowledge{Id: n.ID, Title: n.Title, Path: in.notes.Path(n.ID), Scope: in.scope, CreatedAt: timestamppb.New(n.CreatedAt.Time)}
-	return &pb.RecordKnowledgeResponse{Knowledge: saved}, s.announce(ctx, in, in.notes.Use(ctx, func() error { return in.notes.Put(ctx, n.ID, n) }))
+	saved := &pb.SavedKnowledge{
+		Id:        n.ID,
+		Title:     n.Title,
+		Path:      in.notes.Path(n.ID),
+		Scope:     in.scope,
+		CreatedAt: timestamppb.New(n.CreatedAt.Time),
+	}
+	return &pb.RecordKnowledgeResponse{Knowledge: saved}, s.announce(ctx, in,
+		in.notes.Use(ctx, func() error { return in.notes.Put(ctx, n.ID, n) }))
 }
 
 // SearchKnowledge searches the notes.
@@ -123,7 +130,8 @@ func (s *Service) withNote(ctx context.Context, request noteRequest, work func(*
 	return in.notes.Use(ctx, func() error {
 		n, err := in.notes.Get(request.GetId())
 		if errors.Is(err, fs.ErrNotExist) {
-			return fault.NotFound("KNOWLEDGE_NOT_FOUND", "There is no %s note %.100q. It may have been deleted.", wire.Name(in.scope), request.GetId())
+			return fault.NotFound("KNOWLEDGE_NOT_FOUND",
+				"There is no %s note %.100q. It may have been deleted.", wire.Name(in.scope), request.GetId())
 		} else if err != nil {
 			return err
 		}

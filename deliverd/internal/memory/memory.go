@@ -114,12 +114,18 @@ func (s *Service) PinMemory(ctx context.Context, request *pb.PinMemoryRequest) (
 }
 
 // ConsolidateGrowth changes nothing unless every source is there.
-func (s *Service) ConsolidateGrowth(ctx context.Context, request *pb.ConsolidateGrowthRequest) (*pb.ConsolidateGrowthResponse, error) {
+func (s *Service) ConsolidateGrowth(
+	ctx context.Context, request *pb.ConsolidateGrowthRequest,
+) (*pb.ConsolidateGrowthResponse, error) {
 	ids := request.GetMemoryIds()
 	if len(ids) == 0 || len(ids) > maxPerRequest {
 		return nil, fault.Invalid("MEMORY_IDS_INVALID", "memoryIds must name from 1 to %d memories.", maxPerRequest)
 	}
-	fresh, err := newEntry(ctx, &pb.MemoryDraft{Content: request.GetContent(), Kind: pb.MemoryKind_MEMORY_KIND_GROWTH.Enum(), Importance: request.Importance}, 0)
+	fresh, err := newEntry(ctx, &pb.MemoryDraft{
+		Content:    request.GetContent(),
+		Kind:       pb.MemoryKind_MEMORY_KIND_GROWTH.Enum(),
+		Importance: request.Importance,
+	}, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +187,8 @@ func (in *shelves) active(id, successor string) (*entry, error) {
 	e, err := in.memories.Get(id)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fault.NotFound("MEMORY_NOT_FOUND", "There is no %s memory %.100q. Search again, or try the other scope.", wire.Name(in.scope), id)
+		return nil, fault.NotFound("MEMORY_NOT_FOUND",
+			"There is no %s memory %.100q. Search again, or try the other scope.", wire.Name(in.scope), id)
 	case err == nil && e.ReplacedBy != "" && e.ReplacedBy != successor:
 		return nil, fault.NotFound("MEMORY_NOT_FOUND", "That memory has been replaced by %s.", e.ReplacedBy)
 	}

@@ -52,7 +52,13 @@ type shelves struct {
 
 // New opens nothing: an index is opened by its first use.
 func New(root layout.Root, log *changelog.Log, bots *bot.Store) *Service {
-	return &Service{root: root, log: log, bots: bots, scans: make(chan func(context.Context) error, 16), shelves: map[string]*shelves{}}
+	return &Service{
+		root:    root,
+		log:     log,
+		bots:    bots,
+		scans:   make(chan func(context.Context) error, 16),
+		shelves: map[string]*shelves{},
+	}
 }
 
 // Run scans large folders when asked to, until ctx ends.

@@ -38,7 +38,8 @@ func (s *Service) importTurns(ctx context.Context, botID string, after int64) (c
 	cursor = items[len(items)-1].GetSequence()
 	return cursor, len(turns), len(items) == itemsPerImport, s.log.Write(ctx, func(tx *changelog.Tx) error {
 		for _, sequence := range turns {
-			if err := tx.Exec(ctx, `INSERT OR IGNORE INTO memory_candidates (sequence, bot_id) VALUES (?, ?)`, sequence, botID); err != nil {
+			if err := tx.Exec(ctx,
+				`INSERT OR IGNORE INTO memory_candidates (sequence, bot_id) VALUES (?, ?)`, sequence, botID); err != nil {
 				return err
 			}
 		}

@@ -15,7 +15,11 @@ func (s Service) ListMessages(ctx context.Context, request *pb.ListMessagesReque
 		return nil, err
 	}
 	return timeline.Of(s.Log, botID).Page(ctx, paging.Request{
-		Limit: request.Limit, Before: request.GetBefore(), After: request.GetAfter(), Around: request.GetAround(), FromStart: request.GetFromStart(),
+		Limit:     request.Limit,
+		Before:    request.GetBefore(),
+		After:     request.GetAfter(),
+		Around:    request.GetAround(),
+		FromStart: request.GetFromStart(),
 	})
 }
 

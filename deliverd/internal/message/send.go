@@ -70,7 +70,8 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(), request.GetImages(), attachment.Offer{Uploads: request.GetFiles()})
+	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(),
+		request.GetImages(), attachment.Offer{Uploads: request.GetFiles()})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,9 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	})
 }
 
-func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Principal, request *pb.SendMessageRequest) (*pb.Receipt, error) {
+func (s Service) sendFromBot(
+	ctx context.Context, id string, caller rpc.Principal, request *pb.SendMessageRequest,
+) (*pb.Receipt, error) {
 	sender, err := s.Bots.Get(ctx, caller.BotID)
 	if err != nil {
 		return nil, err
@@ -102,7 +105,8 @@ func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Principa
 		}
 		uploads = append(uploads, upload)
 	}
-	d, err := s.compose(id, bot.Identity(sender), request.GetMessage(), uploads, attachment.Offer{BotPath: request.GetFilePath(), SeatID: caller.SeatID})
+	d, err := s.compose(id, bot.Identity(sender), request.GetMessage(), uploads,
+		attachment.Offer{BotPath: request.GetFilePath(), SeatID: caller.SeatID})
 	d.forOwner, d.via = request.GetForOwner(), sender.GetProfile().GetHarness()
 	switch {
 	case err != nil:
@@ -123,7 +127,9 @@ func (s Service) sendFromBot(ctx context.Context, id string, caller rpc.Principa
 }
 
 // compose checks a message and keeps its images and files.
-func (s Service) compose(id string, from *pb.Identity, written string, uploads []*pb.Upload, files attachment.Offer) (d draft, err error) {
+func (s Service) compose(
+	id string, from *pb.Identity, written string, uploads []*pb.Upload, files attachment.Offer,
+) (d draft, err error) {
 	d = draft{id: id, from: from}
 	if d.text, err = text.Message(written, len(uploads) > 0 || !files.IsEmpty()); err != nil {
 		return d, err
@@ -137,7 +143,9 @@ func (s Service) compose(id string, from *pb.Identity, written string, uploads [
 	return d, s.Log.Explain(err)
 }
 
-func (s Service) deliver(ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, show func(*changelog.Tx) error) (*pb.Receipt, error) {
+func (s Service) deliver(
+	ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, show func(*changelog.Tx) error,
+) (*pb.Receipt, error) {
 	labels := attachment.Labels(s.Root, d.files)
 	if d.forOwner {
 		labels = append(labels, &pb.Label{Name: "note", Value: prompt.RelayNote})
@@ -176,7 +184,13 @@ func (s Service) ResendMessage(ctx context.Context, request *pb.ResendMessageReq
 	if failed.GetDirection() != pb.Direction_DIRECTION_OUTGOING || failed.GetDelivery() != pb.DeliveryState_DELIVERY_STATE_FAILED {
 		return nil, fault.Conflict("MESSAGE_NOT_FAILED", "Only a message of the owner's that has failed can be sent again.")
 	}
-	d := draft{id: rpc.DeriveID("resend", failed.GetId()), from: s.Owner.Identity(ctx), text: failed.GetMessage(), via: failed.GetVia(), files: failed.GetFiles()}
+	d := draft{
+		id:    rpc.DeriveID("resend", failed.GetId()),
+		from:  s.Owner.Identity(ctx),
+		text:  failed.GetMessage(),
+		via:   failed.GetVia(),
+		files: failed.GetFiles(),
+	}
 	if author := failed.GetSentBy(); author != nil {
 		d.from, d.forOwner = author, true
 	}

@@ -39,10 +39,17 @@ func Code(ctx context.Context, db sqlite.Querier, topic string) (string, error) 
 // Post adds a notice, unless one on its topic stands.
 func Post(ctx context.Context, tx *changelog.Tx, notice *pb.Notice) error {
 	notice.Id, notice.At = uuid.NewString(), timestamppb.Now()
-	added, err := change(ctx, tx, `INSERT INTO notices (id, topic, notice) VALUES (?, ?, ?) ON CONFLICT (topic) DO NOTHING RETURNING id`,
+	added, err := change(ctx, tx,
+		`INSERT INTO notices (id, topic, notice) VALUES (?, ?, ?) ON CONFLICT (topic) DO NOTHING RETURNING id`,
 		notice.GetId(), notice.GetTopic(), sqlite.Proto{Message: notice})
 	if added {
-		tx.Alert(&pb.Alert{Kind: pb.AlertKind_ALERT_KIND_NOTICE, Id: notice.GetId(), SenderId: notice.GetBotId(), Code: notice.GetCode(), At: notice.GetAt()})
+		tx.Alert(&pb.Alert{
+			Kind:     pb.AlertKind_ALERT_KIND_NOTICE,
+			Id:       notice.GetId(),
+			SenderId: notice.GetBotId(),
+			Code:     notice.GetCode(),
+			At:       notice.GetAt(),
+		})
 	}
 	return err
 }
@@ -99,19 +106,18 @@ func (s Service) ResolveNotice(ctx context.Context, request *pb.ResolveNoticeReq
 
 // ListNotices gives the notices that the owner has not dismissed.
 func (s Service) ListNotices(ctx context.Context, _ *pb.ListNoticesRequest) (*pb.ListNoticesResponse, error) {
-	notices, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE NOT dismissed ORDER BY position DESC`)
+	notices, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Notice],
+		`SELECT notice FROM notices WHERE NOT dismissed ORDER BY position DESC`)
 	return &pb.ListNoticesResponse{Notices: notices}, err
 }
 
 // DismissNotice hides a notice, which goes on holding its topic.
 func (s Service) DismissNotice(ctx context.Context, request *pb.DismissNoticeRequest) (*pb.DismissNoticeResponse, error) {
 	return &pb.DismissNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		var id string
-		err := tx.QueryRowContext(ctx, `UPDATE notices SET dismissed = 1 WHERE id = ? RETURNING id`, request.GetNoticeId()).Scan(&id)
-		if errors.Is(err, sql.ErrNoRows) {
+		found, err := change(ctx, tx, `UPDATE notices SET dismissed = 1 WHERE id = ? RETURNING id`, request.GetNoticeId())
+		if !found {
 			return fault.NotFound("NOTICE_NOT_FOUND", "There is no such notice. Its trouble may be over.")
 		}
-		tx.Changed(changeKind, id)
 		return err
 	})
 }

@@ -46,7 +46,14 @@ func readFileWith(read func(path string, value any) error, path string) (*pb.Own
 	if err := read(path, &f); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fault.Conflict(codeFileInvalid, "%v. Mend the file or remove it.", err)
 	}
-	profile := &pb.OwnerProfile{Name: f.Name, Profile: f.Profile, XUrl: f.XURL, GithubUrl: f.GithubURL, Timezone: f.Timezone, Avatar: f.Avatar}
+	profile := &pb.OwnerProfile{
+		Name:      f.Name,
+		Profile:   f.Profile,
+		XUrl:      f.XURL,
+		GithubUrl: f.GithubURL,
+		Timezone:  f.Timezone,
+		Avatar:    f.Avatar,
+	}
 	for _, l := range f.Links {
 		profile.Links = append(profile.Links, &pb.Link{Label: l.Label, Url: l.URL})
 	}

@@ -33,7 +33,8 @@ func tidy(p *pb.OwnerProfile) error {
 	case !tidyProfileURL(&p.XUrl, "x.com", "twitter.com"):
 		return fault.Invalid("OWNER_X_URL_INVALID", "xUrl must be empty, or a profile's address such as https://x.com/name.")
 	case !tidyProfileURL(&p.GithubUrl, "github.com"):
-		return fault.Invalid("OWNER_GITHUB_URL_INVALID", "githubUrl must be empty, or a profile's address such as https://github.com/name.")
+		return fault.Invalid("OWNER_GITHUB_URL_INVALID",
+			"githubUrl must be empty, or a profile's address such as https://github.com/name.")
 	case len(p.GetLinks()) > maxLinks:
 		return fault.Invalid("OWNER_LINKS_INVALID", "There are %d links; the limit is %d.", len(p.GetLinks()), maxLinks)
 	}
@@ -43,7 +44,8 @@ func tidy(p *pb.OwnerProfile) error {
 			return err
 		}
 		if tidyURL(&link.Url) == nil {
-			return fault.Invalid("OWNER_LINK_URL_INVALID", "The link %q needs an http or https address of at most %d characters, with no password.", link.GetLabel(), maxURLLength)
+			return fault.Invalid("OWNER_LINK_URL_INVALID",
+				"The link %q needs an http or https address of at most %d characters, with no password.", link.GetLabel(), maxURLLength)
 		}
 	}
 	return nil
@@ -60,7 +62,8 @@ func tidyProfileURL(address *string, hosts ...string) bool {
 // tidyURL normalises a web address in place, and gives nil for anything else.
 func tidyURL(address *string) *url.URL {
 	parsed, err := url.Parse(strings.TrimSpace(*address))
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" || parsed.User != nil || len(*address) > maxURLLength {
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") ||
+		parsed.Hostname() == "" || parsed.User != nil || len(*address) > maxURLLength {
 		return nil
 	}
 	parsed.Host = strings.ToLower(parsed.Host)

@@ -84,7 +84,8 @@ func Context(changed []string, missed Missed) string {
 	if len(missed.Messages) > 0 {
 		parts = append(parts, "Said since your last turn. This is for your information and needs no reply.")
 		for _, cut := range missed.Cuts {
-			parts = append(parts, fmt.Sprintf("Earlier posts in %s left out: %d. list_room_messages has them.", cut.RoomID, cut.Posts))
+			parts = append(parts,
+				fmt.Sprintf("Earlier posts in %s left out: %d. list_room_messages has them.", cut.RoomID, cut.Posts))
 		}
 		for _, envelope := range missed.Messages {
 			parts = append(parts, Message(envelope))

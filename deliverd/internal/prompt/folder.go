@@ -38,7 +38,8 @@ func writeInstructions(dir, content, recap string) error {
 	if recap != "" {
 		content += "\n# Before this session\n\nThe end of your last conversation, as a memory. It has been dealt with: do not act on it again.\n\n" + recap
 	}
-	return cmp.Or(writeIfChanged(filepath.Join(dir, "AGENTS.md"), content), writeIfChanged(filepath.Join(dir, "CLAUDE.md"), "@AGENTS.md\n"))
+	return cmp.Or(writeIfChanged(filepath.Join(dir, "AGENTS.md"), content),
+		writeIfChanged(filepath.Join(dir, "CLAUDE.md"), "@AGENTS.md\n"))
 }
 
 // WriteRecap saves the short-term memory with which a new conversation begins.

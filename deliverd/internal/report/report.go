@@ -78,7 +78,11 @@ type check struct {
 
 // remind continues the turn's chain, so that the loop brake counts reminders too.
 func remind(ctx context.Context, tx *changelog.Tx, turn check, text string) error {
-	return delivery.Whisper(ctx, tx, &pb.Delivery{
-		Id: rpc.DeriveID("reminder", turn.turnID), BotId: turn.botID, SeatId: turn.seatID, ChainId: turn.chainID, Cause: pb.Cause_CAUSE_REPORT,
+	return delivery.SendHidden(ctx, tx, &pb.Delivery{
+		Id:      rpc.DeriveID("reminder", turn.turnID),
+		BotId:   turn.botID,
+		SeatId:  turn.seatID,
+		ChainId: turn.chainID,
+		Cause:   pb.Cause_CAUSE_REPORT,
 	}, text)
 }

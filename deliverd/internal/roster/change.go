@@ -54,7 +54,9 @@ func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*
 	return s.update(ctx, id, changes, request.GetUpdateMask())
 }
 
-func (s Service) update(ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) (*pb.UpdateBotResponse, error) {
+func (s Service) update(
+	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask,
+) (*pb.UpdateBotResponse, error) {
 	before, after, err := s.Bots.Update(ctx, id, changes, mask)
 	if err != nil {
 		return nil, err
@@ -84,7 +86,8 @@ func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarReque
 	if err := s.consent(ctx, "set_avatar", request.GetBotId(), "avatar: "+file.GetPath()); err != nil {
 		return nil, err
 	}
-	updated, err := s.update(ctx, request.GetBotId(), &pb.BotProfile{Avatar: avatar}, &fieldmaskpb.FieldMask{Paths: []string{"avatar"}})
+	updated, err := s.update(ctx, request.GetBotId(), &pb.BotProfile{Avatar: avatar},
+		&fieldmaskpb.FieldMask{Paths: []string{"avatar"}})
 	return &pb.SetBotAvatarResponse{Bot: updated.GetBot()}, err
 }
 

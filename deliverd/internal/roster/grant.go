@@ -51,7 +51,8 @@ func (g GuardedOwner) admit(ctx context.Context, botID string, request *pb.SetUs
 		return err
 	}
 	if !editor.GetGrants().GetUserRules() {
-		return fault.Forbidden("USER_RULES_NOT_GRANTED", "The owner has not let you change the user rules. Suggest the change to the owner instead.")
+		return fault.Forbidden("USER_RULES_NOT_GRANTED",
+			"The owner has not let you change the user rules. Suggest the change to the owner instead.")
 	}
 	after, err := owner.CheckRules(request)
 	if err != nil {
@@ -62,6 +63,8 @@ func (g GuardedOwner) admit(ctx context.Context, botID string, request *pb.SetUs
 		return err
 	}
 	return g.Cards.Consent(ctx, &pb.Proposal{
-		Title: "update_user_rules", Format: pb.DetailFormat_DETAIL_FORMAT_DIFF, Detail: udiff.Unified("user-rules.md", "user-rules.md", before, after),
+		Title:  "update_user_rules",
+		Format: pb.DetailFormat_DETAIL_FORMAT_DIFF,
+		Detail: udiff.Unified("user-rules.md", "user-rules.md", before, after),
 	})
 }

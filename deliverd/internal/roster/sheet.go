@@ -13,7 +13,9 @@ import (
 )
 
 // ListCharacterSheets gives the pictures that the owner has chosen for a bot. Drafts, in subfolders, are not among them.
-func (s Service) ListCharacterSheets(ctx context.Context, request *pb.ListCharacterSheetsRequest) (*pb.ListCharacterSheetsResponse, error) {
+func (s Service) ListCharacterSheets(
+	ctx context.Context, request *pb.ListCharacterSheetsRequest,
+) (*pb.ListCharacterSheetsResponse, error) {
 	id := request.GetBotId()
 	if _, err := s.Bots.Get(ctx, id); err != nil {
 		return nil, err

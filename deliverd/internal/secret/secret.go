@@ -81,7 +81,8 @@ func (s Service) SubmitSecret(ctx context.Context, request *pb.SubmitSecretReque
 		}
 		asked.Answer, asked.Path = "submitted", s.path(asked)
 		err := cmp.Or(os.MkdirAll(filepath.Dir(asked.GetPath()), 0o700), userfile.Write(asked.GetPath(), []byte(value)))
-		return fmt.Sprintf("The secret is in the file `%s`. Have commands read it from there, and never print it.", asked.GetPath()), explain(err)
+		return fmt.Sprintf("The secret is in the file `%s`. Have commands read it from there, and never print it.",
+			asked.GetPath()), explain(err)
 	})
 	return &pb.SubmitSecretResponse{Request: closed}, err
 }
@@ -112,7 +113,8 @@ func (s Service) path(asked *pb.Card) string {
 
 func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
 	found, err := card.GetOfKind(ctx, s.Cards.Log, id, pb.CardKind_CARD_KIND_SECRET)
-	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err, "CARD_NOT_FOUND")) {
+	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err,
+		"CARD_NOT_FOUND")) {
 		return nil, fault.NotFound(codePrefix+"_NOT_FOUND", "You have made no such request. Use the id that request_secret gave you.")
 	}
 	return found, card.Recode(err, codePrefix)

@@ -29,7 +29,9 @@ var languageTag = regexp.MustCompile(`^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}\b`)
 func guideProfile(harness, language string) *pb.BotProfile {
 	profile := &pb.BotProfile{
 		Harness: harness, Color: "indigo",
-		Name: "Guide", Role: "Helps the owner to build the team and to find their way around BellTeam.", Personality: "Friendly and brief.",
+		Name:        "Guide",
+		Role:        "Helps the owner to build the team and to find their way around BellTeam.",
+		Personality: "Friendly and brief.",
 	}
 	if primary, _, _ := strings.Cut(languageTag.FindString(language), "-"); strings.EqualFold(primary, "ja") {
 		profile.Name, profile.Role, profile.Personality = "案内役", "チーム作りとBellTeamの使い方を手伝う。", "親しみやすく、話は簡潔。"

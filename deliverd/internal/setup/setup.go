@@ -97,7 +97,8 @@ func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest)
 		}
 		guide, err := s.Bots.Get(ctx, p.GuideID)
 		if fault.Is(err, bot.CodeNotFound) {
-			return fault.Failed("SETUP_GUIDE_MISSING", "The guide has been deleted. Choose an AI again, or restore the guide from the trash.")
+			return fault.Failed("SETUP_GUIDE_MISSING",
+				"The guide has been deleted. Choose an AI again, or restore the guide from the trash.")
 		} else if err != nil {
 			return err
 		}
@@ -106,7 +107,8 @@ func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest)
 			return err
 		}
 		if auth.GetStatus() != pb.AuthStatus_AUTH_STATUS_AUTHENTICATED {
-			return fault.Conflict("SETUP_AUTH_REQUIRED", "%s", strings.TrimSpace("The guide needs its AI to be signed in. "+auth.GetMessage()))
+			return fault.Conflict("SETUP_AUTH_REQUIRED",
+				"%s", strings.TrimSpace("The guide needs its AI to be signed in. "+auth.GetMessage()))
 		}
 		p.Started, p.Opening = true, rpc.DeriveID("opening", rpc.RequestID(ctx))
 		// Once the guide has been asked, that is recorded even if the caller has hung up.
@@ -119,7 +121,8 @@ func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest)
 func (s *Service) CompleteSetup(ctx context.Context, _ *pb.CompleteSetupRequest) (*pb.CompleteSetupResponse, error) {
 	p, err := s.step(ctx, func(p *progress) error {
 		if caller := rpc.PrincipalOf(ctx); !p.Started || p.GuideID == "" || caller.IsBot() && caller.BotID != p.GuideID {
-			return fault.Conflict("SETUP_GUIDE_REQUIRED", "Only the guide, or the owner once the guide has started, can complete the first run.")
+			return fault.Conflict("SETUP_GUIDE_REQUIRED",
+				"Only the guide, or the owner once the guide has started, can complete the first run.")
 		}
 		p.Complete = true
 		return s.Bots.Assign(ctx, p.GuideID, "")

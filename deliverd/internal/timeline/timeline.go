@@ -38,7 +38,8 @@ func Add(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item) err
 
 // Import appends an item from the past, unless the timeline has it. It is no news, so nobody is told.
 func Import(ctx context.Context, tx *changelog.Tx, botID string, item *pb.Item) (added bool, err error) {
-	return sqlite.Changed(tx.ExecContext(ctx, `INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+	return sqlite.Changed(tx.ExecContext(ctx,
+		`INSERT INTO items (bot_id, id, for_owner, item) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 		botID, item.GetId(), isForOwner(item), sqlite.Proto{Message: item}))
 }
 
@@ -87,9 +88,8 @@ func Latest(ctx context.Context, db sqlite.Querier, botID string, limit int) ([]
 }
 
 // End gives the sequence number of the newest item of any timeline.
-func End(ctx context.Context, db sqlite.Querier) (sequence int64, err error) {
-	err = db.QueryRowContext(ctx, `SELECT coalesce(max(sequence), 0) FROM items`).Scan(&sequence)
-	return sequence, err
+func End(ctx context.Context, db sqlite.Querier) (int64, error) {
+	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(sequence), 0) FROM items`)
 }
 
 // LastForOwner gives the id of the bot's newest answer or card, or "".

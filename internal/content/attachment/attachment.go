@@ -91,7 +91,8 @@ func OpenWithin(folder, path string) (*os.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Invalid("FILE_NOT_FOUND", "There is no file %.300q in your folder.", path)
 	} else if err != nil {
-		return nil, fault.Invalid("FILE_PATH_INVALID", "%.300q is not a file that can be read in your folder. Copy it there first.", path)
+		return nil, fault.Invalid("FILE_PATH_INVALID",
+			"%.300q is not a file that can be read in your folder. Copy it there first.", path)
 	}
 	return file, nil
 }

@@ -24,7 +24,8 @@ const (
 
 // TooLarge is the fault for a file of more than MaxBytes.
 func TooLarge() error {
-	return fault.Invalid(CodeTooLarge, "The file is larger than %d MiB, which is the limit. Send a smaller one, or link to it.", MaxBytes>>20)
+	return fault.Invalid(CodeTooLarge,
+		"The file is larger than %d MiB, which is the limit. Send a smaller one, or link to it.", MaxBytes>>20)
 }
 
 // IsImage reports whether a media type is one of those that are shown. SVG is not, as it can hold scripts.

@@ -108,7 +108,8 @@ func (p *pass) save(ctx context.Context, found file, known entry) (digest string
 // isRefusal tells an answer that only another text, or a change of the room, would alter.
 func isRefusal(err error) bool {
 	refused, ok := fault.As(err)
-	return ok && (refused.Class == codes.InvalidArgument || refused.Class == codes.FailedPrecondition || refused.Class == codes.PermissionDenied)
+	return ok &&
+		(refused.Class == codes.InvalidArgument || refused.Class == codes.FailedPrecondition || refused.Class == codes.PermissionDenied)
 }
 
 // pull brings a file up to the newest version, unless it holds something that is not saved.

@@ -124,7 +124,8 @@ func isHidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), "
 
 func (p *pass) passOver(dir string, entry fs.DirEntry) {
 	if !isHidden(entry) && (entry.IsDir() || shareddoc.IsFileName(entry.Name())) {
-		p.notShared(path.Join(dir, entry.Name()), "", fault.Invalid(shareddoc.CodeNameInvalid, "A document's place is KIND/NAME.md, one folder deep."))
+		p.notShared(path.Join(dir, entry.Name()),
+			"", fault.Invalid(shareddoc.CodeNameInvalid, "A document's place is KIND/NAME.md, one folder deep."))
 	}
 }
 
@@ -141,7 +142,8 @@ func (p *pass) add(files map[string]file, kind, fileName string) {
 		if twin.path == p.names[key].Path() || found.path != p.names[key].Path() {
 			twin, found = found, twin
 		}
-		p.notShared(twin.path, "", fault.Invalid(shareddoc.CodeNameInvalid, "Its name differs only in case from %s. Rename it.", found.path))
+		p.notShared(twin.path,
+			"", fault.Invalid(shareddoc.CodeNameInvalid, "Its name differs only in case from %s. Rename it.", found.path))
 	}
 	if found.sighting = p.look(found.path); found.info != nil {
 		files[key] = found

@@ -25,7 +25,8 @@ func FromBot(bots runner.Runner, caller rpc.Principal, name string) (*pb.Upload,
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(project, name)
 		if !filepath.IsLocal(name) || !staysWithin(project, filepath.Dir(path)) {
-			return nil, fault.Invalid("IMAGE_PATH_INVALID", "A relative image path must stay inside your folder. Give an absolute path instead.")
+			return nil, fault.Invalid("IMAGE_PATH_INVALID",
+				"A relative image path must stay inside your folder. Give an absolute path instead.")
 		}
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			path = drawnByGrok(bots.Home, project, name, path)

@@ -49,12 +49,14 @@ func ParseName(kind, name string) (Name, error) {
 	n := Name{norm.NFC.String(kind), norm.NFC.String(name)}
 	switch {
 	case !isPlain(n.Kind, maxKindBytes, "-_"):
-		return n, fault.Invalid(CodeNameInvalid, "The kind %.60q must be letters, digits, - and _, and at most %d bytes.", kind, maxKindBytes)
+		return n, fault.Invalid(CodeNameInvalid,
+			"The kind %.60q must be letters, digits, - and _, and at most %d bytes.", kind, maxKindBytes)
 	case !isPlain(n.Name, maxNameBytes, "-_. ,()・") || IsFileName(n.Name):
 		return n, fault.Invalid(CodeNameInvalid,
 			"The name %.160q must begin with a letter or digit, hold only those, spaces and -_.,(), and be at most %d bytes.", name, maxNameBytes)
 	case slices.Contains(instructionNames, strings.ToLower(n.Name)):
-		return n, fault.Invalid(CodeNameInvalid, "A CLI would obey a file named %s.md as its instructions. Choose another name.", n.Name)
+		return n, fault.Invalid(CodeNameInvalid,
+			"A CLI would obey a file named %s.md as its instructions. Choose another name.", n.Name)
 	}
 	return n, nil
 }

@@ -67,7 +67,13 @@ func Create(ctx context.Context, config Config, file string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	p.Manifest = Manifest{Format: format, Version: version.String(), At: time.Now().UTC().Truncate(time.Second), Root: string(config.Root), Logins: config.Logins}
+	p.Manifest = Manifest{
+		Format:  format,
+		Version: version.String(),
+		At:      time.Now().UTC().Truncate(time.Second),
+		Root:    string(config.Root),
+		Logins:  config.Logins,
+	}
 	partial := filepath.Join(scratch, "archive")
 	if err := p.write(partial); err != nil {
 		return Result{}, err

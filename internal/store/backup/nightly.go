@@ -118,7 +118,8 @@ func (k *Keeper) rotate(ctx context.Context, kind pb.BackupKind, keep int) error
 	}
 	entries, _ := os.ReadDir(k.Folder)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > 12*time.Hour {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(),
+			scratchPrefix) && time.Since(info.ModTime()) > 12*time.Hour {
 			_ = os.RemoveAll(filepath.Join(k.Folder, entry.Name())) // A crash has left it.
 		}
 	}
@@ -155,7 +156,13 @@ func (k *Keeper) list() (backups []*pb.Backup) {
 func (k *Keeper) ListBackups(context.Context, *pb.ListBackupsRequest) (*pb.ListBackupsResponse, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return &pb.ListBackupsResponse{Backups: k.list(), Folder: k.Folder, Nights: int32(k.Nights), Running: k.running, Problem: k.problem}, nil
+	return &pb.ListBackupsResponse{
+		Backups: k.list(),
+		Folder:  k.Folder,
+		Nights:  int32(k.Nights),
+		Running: k.running,
+		Problem: k.problem,
+	}, nil
 }
 
 // StartBackup begins one, unless one is under way.

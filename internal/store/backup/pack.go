@@ -219,7 +219,14 @@ func (p *packer) writeFile(name string, file *os.File) error {
 }
 
 func (p *packer) writeHeader(name string, info fs.FileInfo, link string) error {
-	header := &tar.Header{Name: name, Typeflag: tar.TypeReg, Linkname: link, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}
+	header := &tar.Header{
+		Name:     name,
+		Typeflag: tar.TypeReg,
+		Linkname: link,
+		Mode:     int64(info.Mode().Perm()),
+		ModTime:  info.ModTime(),
+		Format:   tar.FormatPAX,
+	}
 	switch {
 	case info.IsDir():
 		header.Typeflag = tar.TypeDir

@@ -28,7 +28,9 @@ func FollowRemote(
 }
 
 // FollowRequest is FollowRemote for a whole request, whose position it moves on.
-func FollowRequest(ctx context.Context, conn grpc.ClientConnInterface, request *pb.WatchRequest, handle func(*pb.WatchResponse) error) {
+func FollowRequest(
+	ctx context.Context, conn grpc.ClientConnInterface, request *pb.WatchRequest, handle func(*pb.WatchResponse) error,
+) {
 	client := pb.NewChangeServiceClient(conn)
 	watch := func() error {
 		watching, cancel := context.WithCancel(ctx)

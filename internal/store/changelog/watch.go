@@ -21,7 +21,8 @@ const (
 func (l *Log) Watch(request *pb.WatchRequest, stream grpc.ServerStreamingServer[pb.WatchResponse]) error {
 	after, only := request.After, request.GetOnly()
 	if request.GetSalvage() {
-		err := l.QueryRowContext(stream.Context(), `SELECT max(?, coalesce(min(position) - 1, 0)) FROM changes`, request.GetAfter()).Scan(&after)
+		err := l.QueryRowContext(stream.Context(),
+			`SELECT max(?, coalesce(min(position) - 1, 0)) FROM changes`, request.GetAfter()).Scan(&after)
 		if err != nil {
 			return err
 		}

@@ -34,14 +34,16 @@ func Parse(typed string) (Query, error) {
 		return Query{}, err
 	}
 	var query Query
-	for field := range strings.FieldsFuncSeq(typed, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",、，", r) }) {
+	for field := range strings.FieldsFuncSeq(typed,
+		func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",、，", r) }) {
 		tokens := tokenize(field)
 		if n := len(tokens); n > 1 && tokens[n-2].shape == pair {
 			tokens = tokens[:n-1] // The pair holds the tail, and the text's run may go on.
 		}
 		if len(tokens) > 0 {
 			last := tokens[len(tokens)-1]
-			query.phrases = append(query.phrases, phrase{tokens, last.shape == tail || utf8.RuneCountInString(last.text) >= minPrefixLength})
+			query.phrases = append(query.phrases,
+				phrase{tokens, last.shape == tail || utf8.RuneCountInString(last.text) >= minPrefixLength})
 		}
 	}
 	return query, nil

@@ -61,9 +61,8 @@ func (b Bin) UnlessRepeat(ctx context.Context, id string, refusal error) error {
 	return refusal
 }
 
-func (b Bin) exists(ctx context.Context, condition string, args ...any) (found bool, err error) {
-	err = b.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+b.name()+` WHERE `+condition+`)`, args...).Scan(&found)
-	return found, err
+func (b Bin) exists(ctx context.Context, condition string, args ...any) (bool, error) {
+	return sqlite.One[bool](ctx, b.Log, `SELECT EXISTS (SELECT 1 FROM `+b.name()+` WHERE `+condition+`)`, args...)
 }
 
 // MoveFolder moves the folder of something that is marked as deleted. It may be repeated.
@@ -135,7 +134,8 @@ func (b Bin) Empty(ctx context.Context) error {
 func (b Bin) purge(ctx context.Context, deletedBefore time.Time) error {
 	b.Editing.Lock()
 	defer b.Editing.Unlock()
-	ids, err := sqlite.All(ctx, b.Log, sqlite.Column[string], `SELECT id FROM `+b.name()+` WHERE deleted_at < ?`, deletedBefore.UnixMilli())
+	ids, err := sqlite.All(ctx, b.Log, sqlite.Column[string],
+		`SELECT id FROM `+b.name()+` WHERE deleted_at < ?`, deletedBefore.UnixMilli())
 	for _, id := range ids {
 		err = errors.Join(err, b.remove(ctx, id))
 	}

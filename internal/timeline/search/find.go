@@ -68,7 +68,9 @@ func anyOf(conversations []string) string {
 	return `("` + strings.Join(tags, `" OR "`) + `")`
 }
 
-func (x *Index) find(ctx context.Context, db *sql.DB, query fts.Query, scope string, request *pb.SearchRequest) (hits []*pb.SearchHit, err error) {
+func (x *Index) find(
+	ctx context.Context, db *sql.DB, query fts.Query, scope string, request *pb.SearchRequest,
+) (hits []*pb.SearchHit, err error) {
 	rows, err := db.QueryContext(ctx, `SELECT rowid FROM words WHERE words MATCH ? AND rowid < ? ORDER BY rowid DESC`,
 		"("+query.Match()+")"+scope, cmp.Or(request.GetBelow(), math.MaxInt64))
 	if err != nil {

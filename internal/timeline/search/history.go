@@ -73,7 +73,8 @@ func (h History) scan(rows *sql.Rows) (m message, err error) {
 
 // after gives the next batch of messages, and whether there may be more.
 func (h History) after(ctx context.Context, position int64) (batch []message, more bool, err error) {
-	rows, err := h.Log.QueryContext(ctx, `SELECT position, conversation, item FROM (`+h.Query+`) WHERE position > ? ORDER BY position`, position)
+	rows, err := h.Log.QueryContext(ctx,
+		`SELECT position, conversation, item FROM (`+h.Query+`) WHERE position > ? ORDER BY position`, position)
 	if err != nil {
 		return nil, false, err
 	}
@@ -93,16 +94,16 @@ func (h History) after(ctx context.Context, position int64) (batch []message, mo
 
 // at gives a message with no Item where there is none.
 func (h History) at(ctx context.Context, position int64) (message, error) {
-	found, err := sqlite.All(ctx, h.Log, h.scan, `SELECT position, conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
+	found, err := sqlite.All(ctx, h.Log, h.scan,
+		`SELECT position, conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
 	if len(found) == 0 {
 		return message{}, err
 	}
 	return found[0], nil
 }
 
-func (h History) has(ctx context.Context, condition string, args ...any) (found bool, err error) {
-	err = h.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM (`+h.Query+`) WHERE `+condition+`)`, args...).Scan(&found)
-	return found, err
+func (h History) has(ctx context.Context, condition string, args ...any) (bool, error) {
+	return sqlite.One[bool](ctx, h.Log, `SELECT EXISTS (SELECT 1 FROM (`+h.Query+`) WHERE `+condition+`)`, args...)
 }
 
 func (h History) inTrash(ctx context.Context) ([]string, error) {

@@ -56,7 +56,11 @@ func (w World) Bot(ctx context.Context, id string) (*pb.Bot, error) {
 
 // Room gives a room, of which a calling bot must be a member or the representative.
 func (w World) Room(ctx context.Context, id string, asRepresentative bool) (*pb.Room, error) {
-	found, err := pb.NewRoomServiceClient(w.Roomd).GetRoom(ctx, &pb.GetRoomRequest{RoomId: id, OmitAvatar: true, AsRepresentative: asRepresentative})
+	found, err := pb.NewRoomServiceClient(w.Roomd).GetRoom(ctx, &pb.GetRoomRequest{
+		RoomId:           id,
+		OmitAvatar:       true,
+		AsRepresentative: asRepresentative,
+	})
 	return found.GetRoom(), err
 }
 
@@ -153,7 +157,8 @@ func (w World) withdrawIfCalledOff(ctx context.Context, messageID string) {
 	queue, _ := pb.NewMessageServiceClient(rpc.AsDaemon(w.Deliverd)).ListQueue(ctx, new(pb.ListQueueRequest))
 	for _, item := range queue.GetItems() {
 		if item.GetGroupId() == messageID {
-			_, _ = pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: item.GetId()})
+			_, _ = pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).CancelDelivery(ctx,
+				&pb.CancelDeliveryRequest{DeliveryId: item.GetId()})
 		}
 	}
 }

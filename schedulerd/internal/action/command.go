@@ -32,7 +32,11 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		return output, err
 	}
 	_, unsent := pb.NewMessageServiceClient(w.Deliverd).SendMessage(rpc.WithPrincipal(ctx, rpc.Bot(job.Holder.ID, "")),
-		&pb.SendMessageRequest{Target: speaker.Owner, Message: failureMessage(job, fault.From(err).Message, output), IdempotencyKey: job.RunID})
+		&pb.SendMessageRequest{
+			Target:         speaker.Owner,
+			Message:        failureMessage(job, fault.From(err).Message, output),
+			IdempotencyKey: job.RunID,
+		})
 	if fault.Is(unsent, rpc.CodeUnavailable) {
 		return output, unsent
 	} else if unsent != nil && ctx.Err() == nil {
@@ -93,12 +97,14 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	if err != nil || bot.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
 		return err
 	}
-	cards, id := pb.NewCardServiceClient(rpc.AsDaemon(w.Deliverd)), rpc.DeriveID("scheduled command", job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
+	cards, id := pb.NewCardServiceClient(rpc.AsDaemon(w.Deliverd)), rpc.DeriveID("scheduled command",
+		job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
 	_, err = cards.OpenCard(ctx, &pb.OpenCardRequest{Card: &pb.Card{
 		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"}, OffersAlways: true,
 		Proposal: &pb.Proposal{
 			Title: "schedule.json", Detail: job.Schedule.GetCommand(), Format: pb.DetailFormat_DETAIL_FORMAT_COMMAND,
-			Reason: fmt.Sprintf("The schedule “%s” is due, and its command was written into the file. If you allow it, it runs now and whenever it is due.", schedule.Title(job.Schedule)),
+			Reason: fmt.Sprintf("The schedule “%s” is due, and its command was written into the file. If you allow it, it runs now and whenever it is due.",
+				schedule.Title(job.Schedule)),
 		},
 	}})
 	if err != nil {
@@ -110,7 +116,10 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 		case err != nil || card.GetAnswer() == "allow":
 			return err
 		case card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN:
-			job.Waits(&pb.Fault{Code: "COMMAND_AWAITS_APPROVAL", Message: "This command was written into schedule.json, and waits for the owner's approval."})
+			job.Waits(&pb.Fault{
+				Code:    "COMMAND_AWAITS_APPROVAL",
+				Message: "This command was written into schedule.json, and waits for the owner's approval.",
+			})
 			return errNotYet
 		}
 		return fault.Forbidden(codeDenied, "The owner has not allowed this command. Saving the schedule in the app allows it.")

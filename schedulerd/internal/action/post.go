@@ -45,7 +45,8 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 // holdOf says why the post waits for one of its responders, or is nil.
 func holdOf(post *pb.Post) *pb.Fault {
 	for _, member := range post.GetDeliveries() {
-		if member.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_QUEUED && slices.Contains(post.GetRouting().GetResponders(), member.GetTarget()) {
+		if member.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_QUEUED &&
+			slices.Contains(post.GetRouting().GetResponders(), member.GetTarget()) {
 			return &pb.Fault{Code: member.GetReason(), Message: member.GetReasonMessage()}
 		}
 	}

@@ -143,12 +143,17 @@ func (b *book) accountLocked(ctx context.Context, tx *changelog.Tx, c *claim, no
 }
 
 func (b *book) dueRun(e *entry, due millis) *pb.ScheduleRun {
-	return &pb.ScheduleRun{Id: rpc.DeriveID("run", b.holder.String(), e.GetId(), strconv.FormatInt(int64(due), 10)), DueAt: due.proto()}
+	return &pb.ScheduleRun{
+		Id:    rpc.DeriveID("run", b.holder.String(), e.GetId(), strconv.FormatInt(int64(due), 10)),
+		DueAt: due.proto(),
+	}
 }
 
 // beginLocked records a run, as skipped if the one before is under way. It reports whether to start
 // it, which is not so for one that has been recorded before.
-func (b *book) beginLocked(ctx context.Context, tx *changelog.Tx, e *entry, run *pb.ScheduleRun, now time.Time) (starts bool, err error) {
+func (b *book) beginLocked(
+	ctx context.Context, tx *changelog.Tx, e *entry, run *pb.ScheduleRun, now time.Time,
+) (starts bool, err error) {
 	run.Status = pb.RunStatus_RUN_STATUS_SKIPPED
 	if b.running[e.GetId()] == nil {
 		run.Status, run.StartedAt = pb.RunStatus_RUN_STATUS_RUNNING, millisOf(now).proto()

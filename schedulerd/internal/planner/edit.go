@@ -86,9 +86,11 @@ func (p *Planner) Set(ctx context.Context, holder schedule.Holder, wanted schedu
 		case !isNew:
 			return notFound(wanted.GetId())
 		case len(b.entries) >= schedule.MaxPerHolder:
-			return fault.Invalid("SCHEDULE_LIMIT_REACHED", "A bot or room can have at most %d schedules. Delete some first.", schedule.MaxPerHolder)
+			return fault.Invalid("SCHEDULE_LIMIT_REACHED",
+				"A bot or room can have at most %d schedules. Delete some first.", schedule.MaxPerHolder)
 		}
-		saved, err = b.putLocked(ctx, wanted, func(s *state) { s.lastRun, s.failures, s.approved = 0, 0, commandDigest(wanted.Schedule) })
+		saved, err = b.putLocked(ctx, wanted,
+			func(s *state) { s.lastRun, s.failures, s.approved = 0, 0, commandDigest(wanted.Schedule) })
 		return err
 	})
 	return saved, err

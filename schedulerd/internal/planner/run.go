@@ -168,7 +168,8 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 
 // counts is false for a run that the owner began, ended or ruled out, which adds no failure and clears none.
 func counts(run *pb.ScheduleRun) bool {
-	return !run.GetManual() && run.GetStatus() != pb.RunStatus_RUN_STATUS_SKIPPED && run.GetReason() != "STOPPED" && run.GetReason() != "CANCELLED"
+	return !run.GetManual() && run.GetStatus() != pb.RunStatus_RUN_STATUS_SKIPPED &&
+		run.GetReason() != "STOPPED" && run.GetReason() != "CANCELLED"
 }
 
 func (b *book) switchedOff(e *entry, last *pb.ScheduleRun) *pb.Notice {

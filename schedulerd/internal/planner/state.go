@@ -132,7 +132,8 @@ func readStates(ctx context.Context, db sqlite.Querier, holder schedule.Holder) 
 }
 
 func writeState(ctx context.Context, tx *changelog.Tx, holder schedule.Holder, id string, s state) error {
-	return tx.Exec(ctx, `REPLACE INTO states (holder, id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by)
+	return tx.Exec(ctx,
+		`REPLACE INTO states (holder, id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		holder.String(), id, s.plan, s.due, s.stated, s.accounted, s.lastRun, s.failures, s.approved, s.goneAt, s.removedBy)
 }

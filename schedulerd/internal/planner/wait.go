@@ -68,13 +68,19 @@ func (p *Planner) WaitingCommands() (all []*pb.WaitingCommand) {
 		b.mu.Lock()
 		for id, u := range b.running {
 			if u.waiting != nil && u.schedule.Command != nil {
-				all = append(all, &pb.WaitingCommand{BotId: b.holder.ID, ScheduleId: id, Title: schedule.Title(u.schedule), Run: u.waiting})
+				all = append(all, &pb.WaitingCommand{
+					BotId:      b.holder.ID,
+					ScheduleId: id,
+					Title:      schedule.Title(u.schedule),
+					Run:        u.waiting,
+				})
 			}
 		}
 		b.mu.Unlock()
 	}
 	slices.SortFunc(all, func(a, b *pb.WaitingCommand) int {
-		return cmp.Or(a.GetRun().GetDueAt().AsTime().Compare(b.GetRun().GetDueAt().AsTime()), cmp.Compare(a.GetRun().GetId(), b.GetRun().GetId()))
+		return cmp.Or(a.GetRun().GetDueAt().AsTime().Compare(b.GetRun().GetDueAt().AsTime()),
+			cmp.Compare(a.GetRun().GetId(), b.GetRun().GetId()))
 	})
 	return all
 }

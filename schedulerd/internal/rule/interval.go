@@ -20,7 +20,8 @@ type once struct{ at time.Time }
 func compileOnce(given, stored *pb.Timing) (Rule, error) {
 	at := given.GetAt().AsTime().Truncate(time.Millisecond)
 	if given.GetAt() == nil || at.Unix() <= 0 || at.Year() > lastYear {
-		return nil, fault.Invalid("SCHEDULE_AT_INVALID", "at must be a time from 1970 on with its zone, such as 2026-01-31T09:00:00+09:00.")
+		return nil, fault.Invalid("SCHEDULE_AT_INVALID",
+			"at must be a time from 1970 on with its zone, such as 2026-01-31T09:00:00+09:00.")
 	}
 	stored.At = timestamppb.New(at)
 	return once{at}, nil
@@ -47,7 +48,8 @@ func compileDays(given, stored *pb.Timing) (calendar, error) {
 	}
 	clock, err := time.Parse("15:04", strings.TrimSpace(given.GetTime()))
 	if err != nil {
-		return nil, fault.Invalid("SCHEDULE_TIME_INVALID", "time must be from 00:00 to 23:59, written as HH:mm. %.40q is not.", given.GetTime())
+		return nil, fault.Invalid("SCHEDULE_TIME_INVALID",
+			"time must be from 00:00 to 23:59, written as HH:mm. %.40q is not.", given.GetTime())
 	}
 	stored.IntervalDays, stored.StartDate, stored.Time = given.IntervalDays, new(date.Format(time.DateOnly)), new(clock.Format("15:04"))
 	start := date.Add(time.Duration(clock.Hour())*time.Hour + time.Duration(clock.Minute())*time.Minute)

@@ -77,7 +77,8 @@ func Read(root layout.Root, holder Holder) (*File, error) {
 
 // Unreadable is the fault for a file that cannot be used for the given cause.
 func Unreadable(cause error) error {
-	return fault.Conflict(CodeFileInvalid, "%s. None of its schedules runs until the file is mended.", strings.TrimSuffix(cause.Error(), "."))
+	return fault.Conflict(CodeFileInvalid,
+		"%s. None of its schedules runs until the file is mended.", strings.TrimSuffix(cause.Error(), "."))
 }
 
 func read(path string, holder Holder) (*File, error) {
@@ -95,7 +96,11 @@ func read(path string, holder Holder) (*File, error) {
 			err = identify(entry, holder, taken)
 		}
 		if err != nil {
-			return nil, &userfile.ParseError{Path: path, Line: object.line(path), Reason: "in the schedule that begins here, " + fault.From(err).Message}
+			return nil, &userfile.ParseError{
+				Path:   path,
+				Line:   object.line(path),
+				Reason: "in the schedule that begins here, " + fault.From(err).Message,
+			}
 		}
 		file.Entries = append(file.Entries, entry)
 	}

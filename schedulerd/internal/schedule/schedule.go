@@ -117,9 +117,11 @@ func checkAction(kind string, given, s *pb.Schedule) error {
 	hasPrompt, hasCommand := prompt != "" || (given.Prompt != nil && command == ""), command != "" || (given.Command != nil && prompt == "")
 	switch timeout := time.Duration(given.GetTimeoutSeconds()) * time.Second; {
 	case kind == Rooms && command != "":
-		return fault.Invalid("SCHEDULE_COMMAND_ROOM_UNSUPPORTED", "A room has no place to run a command. Give a prompt, or set the command on a bot.")
+		return fault.Invalid("SCHEDULE_COMMAND_ROOM_UNSUPPORTED",
+			"A room has no place to run a command. Give a prompt, or set the command on a bot.")
 	case hasPrompt == hasCommand:
-		return fault.Invalid("SCHEDULE_ACTION_INVALID", "Give exactly one of prompt (a message for the AI) and command (a shell command).")
+		return fault.Invalid("SCHEDULE_ACTION_INVALID",
+			"Give exactly one of prompt (a message for the AI) and command (a shell command).")
 	case hasPrompt:
 		s.Prompt = &prompt
 		return text.Check(text.Rule{Key: "prompt", Code: "SCHEDULE_PROMPT_INVALID", Value: prompt, Min: 1, Max: maxAction})

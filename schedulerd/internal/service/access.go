@@ -18,7 +18,9 @@ const toRead, toChange purpose = false, true
 
 // admit confirms a holder with the daemon that owns it, which also knows what a bot may do in a room.
 // For a room it gives the members.
-func (s Service) admit(ctx context.Context, named *pb.ScheduleHolder, to purpose) (holder schedule.Holder, members []string, err error) {
+func (s Service) admit(
+	ctx context.Context, named *pb.ScheduleHolder, to purpose,
+) (holder schedule.Holder, members []string, err error) {
 	if _, isRoom := named.GetHolder().(*pb.ScheduleHolder_RoomId); !isRoom {
 		bot, err := s.World.Bot(ctx, named.GetBotId())
 		return schedule.Holder{Kind: schedule.Bots, ID: bot.GetId()}, nil, err

@@ -47,7 +47,8 @@ func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest
 	}
 	for _, target := range wanted.GetTargets() {
 		if !slices.Contains(members, target) {
-			return nil, fault.Invalid("ROOM_MEMBERS_INVALID", "targets must be ids of the room's members, and %.100q is not one.", target)
+			return nil, fault.Invalid("ROOM_MEMBERS_INVALID",
+				"targets must be ids of the room's members, and %.100q is not one.", target)
 		}
 	}
 	if err := s.consent(ctx, holder, "set_schedule", wanted.Schedule, wanted.Command != nil); err != nil {
@@ -105,7 +106,8 @@ func (s Service) CancelScheduleRun(ctx context.Context, request *pb.CancelSchedu
 	if err != nil {
 		return nil, err
 	}
-	return &pb.CancelScheduleRunResponse{Cancelled: request.GetRunId()}, s.Planner.Cancel(ctx, holder, request.GetId(), request.GetRunId())
+	return &pb.CancelScheduleRunResponse{Cancelled: request.GetRunId()}, s.Planner.Cancel(ctx,
+		holder, request.GetId(), request.GetRunId())
 }
 
 // ListWaitingCommands gives the commands that wait.

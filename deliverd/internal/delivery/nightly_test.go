@@ -1,4 +1,4 @@
-package nightly_test
+package delivery
 
 import (
 	"context"
@@ -7,8 +7,6 @@ import (
 	"testing/synctest"
 	"time"
 	_ "time/tzdata"
-
-	"bellteam/deliverd/internal/nightly"
 )
 
 func TestRestartsOnceANightAtThreeInTheOwnersZone(t *testing.T) {
@@ -23,18 +21,15 @@ func TestRestartsOnceANightAtThreeInTheOwnersZone(t *testing.T) {
 			defer cancel()
 			var got []string
 			location, _ := time.LoadLocation(zone)
-			err := nightly.Restarter{
-				Zone: func() *time.Location { return location },
-				RestartWorn: func(_ context.Context, turns int) error {
-					if turns != 20 {
-						t.Errorf("asked for conversations of %d turns, want 20", turns)
-					}
-					got = append(got, time.Now().UTC().Format("01-02 15:04"))
-					return nil
-				},
-			}.Run(ctx)
-			if err != nil || !slices.Equal(got, want) {
-				t.Errorf("zone %q: restarted at %v UTC (error %v), want %v", zone, got, err, want)
+			eachNight(ctx, func() *time.Location { return location }, func(_ context.Context, turns int) error {
+				if turns != 20 {
+					t.Errorf("asked for conversations of %d turns, want 20", turns)
+				}
+				got = append(got, time.Now().UTC().Format("01-02 15:04"))
+				return nil
+			})
+			if !slices.Equal(got, want) {
+				t.Errorf("zone %q: restarted at %v UTC, want %v", zone, got, want)
 			}
 		})
 	}

@@ -33,8 +33,8 @@ var unanswered = &pb.Fault{
 	Message: "The server or the bot's CLI stopped while the bot waited for your answer, so what it asked for was not done. Resend this message to go on.",
 }
 
-// session is one launch of a seat, with the goroutine that saves its events.
-type session struct {
+// runningCLI is one launch of a seat, with the goroutine that saves its events.
+type runningCLI struct {
 	driver.Seat
 	launchID string
 	stop     context.CancelFunc
@@ -51,19 +51,19 @@ type session struct {
 	wasStopped bool
 }
 
-func (s *session) touch() { s.lastActive.Store(new(time.Now())) }
+func (s *runningCLI) touch() { s.lastActive.Store(new(time.Now())) }
 
-func (s *session) quietFor() time.Duration { return time.Since(*s.lastActive.Load()) }
+func (s *runningCLI) quietFor() time.Duration { return time.Since(*s.lastActive.Load()) }
 
 // isBusy is true also when the seat cannot tell.
-func (s *session) isBusy(ctx context.Context) bool {
+func (s *runningCLI) isBusy(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, closeLimit)
 	defer cancel()
 	busy, err := s.Busy(ctx)
 	return busy || err != nil
 }
 
-func (s *session) hasEnded() bool {
+func (s *runningCLI) hasEnded() bool {
 	select {
 	case <-s.ended:
 		return true
@@ -72,7 +72,7 @@ func (s *session) hasEnded() bool {
 	}
 }
 
-func (s *session) configure(ctx context.Context, profile *pb.BotProfile) error {
+func (s *runningCLI) configure(ctx context.Context, profile *pb.BotProfile) error {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	return s.Configure(ctx, profile.GetModel(), profile.GetReasoningEffort())
@@ -94,14 +94,14 @@ func (l *lane) adopt(ctx context.Context, seat seatRow) error {
 				return nil
 			}
 			// The launch was cut off, and has been given nothing.
-			return l.retire(ctx)
+			return l.closeCLI(ctx)
 		}
 	}
-	return l.settle(ctx)
+	return l.recordClosed(ctx)
 }
 
-// retire closes the CLI, if one runs, and saves its last events.
-func (l *lane) retire(ctx context.Context) error {
+// closeCLI closes the CLI, if one runs, and saves its last events.
+func (l *lane) closeCLI(ctx context.Context) error {
 	current := l.current.Load()
 	if current == nil {
 		return nil
@@ -119,7 +119,7 @@ func (l *lane) retire(ctx context.Context) error {
 		return ctx.Err()
 	}
 	l.release()
-	return l.settle(ctx)
+	return l.recordClosed(ctx)
 }
 
 // release lets go of the CLI, running or not.
@@ -131,8 +131,8 @@ func (l *lane) release() {
 	}
 }
 
-// settle records that no CLI runs. What the last one was given and did not finish can only fail.
-func (l *lane) settle(ctx context.Context) error {
+// recordClosed records that no CLI runs. What the last one was given and did not finish can only fail.
+func (l *lane) recordClosed(ctx context.Context) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		atCard, err := card.HoldsUp(ctx, tx, l.seatID)
 		if err != nil {

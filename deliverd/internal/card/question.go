@@ -1,12 +1,10 @@
-// Package question serves the cards with which a bot asks the owner something and ends its turn.
-package question
+package card
 
 import (
 	"context"
 	"slices"
 	"strings"
 
-	"bellteam/deliverd/internal/card"
 	"bellteam/internal/content/cardview"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
@@ -14,24 +12,24 @@ import (
 )
 
 const (
-	codePrefix  = "OWNER_QUESTION"
-	codeInvalid = "OWNER_QUESTION_INVALID"
+	questionPrefix      = "OWNER_QUESTION"
+	codeQuestionInvalid = "OWNER_QUESTION_INVALID"
 
 	maxQuestion            = 2000
 	maxOption              = 200
 	minOptions, maxOptions = 2, 8
 )
 
-// Service serves QuestionService.
-type Service struct {
+// Questions serves QuestionService: the cards with which a bot asks the owner something and ends its turn.
+type Questions struct {
 	pb.UnimplementedQuestionServiceServer
-	Cards card.Service
+	Cards Service
 }
 
 // AskOwner opens a question of the calling bot's.
-func (s Service) AskOwner(ctx context.Context, request *pb.AskOwnerRequest) (*pb.AskOwnerResponse, error) {
+func (s Questions) AskOwner(ctx context.Context, request *pb.AskOwnerRequest) (*pb.AskOwnerResponse, error) {
 	question := strings.TrimSpace(request.GetQuestion())
-	if err := text.Check(text.Rule{Key: "question", Code: codeInvalid, Value: question, Min: 1, Max: maxQuestion}); err != nil {
+	if err := text.Check(text.Rule{Key: "question", Code: codeQuestionInvalid, Value: question, Min: 1, Max: maxQuestion}); err != nil {
 		return nil, err
 	}
 	options, err := tidyOptions(request.GetOptions())
@@ -47,15 +45,15 @@ func (s Service) AskOwner(ctx context.Context, request *pb.AskOwnerRequest) (*pb
 
 func tidyOptions(given []string) (options []string, err error) {
 	if len(given) < minOptions || len(given) > maxOptions {
-		return nil, fault.Invalid(codeInvalid, "Give %d to %d options, not %d.", minOptions, maxOptions, len(given))
+		return nil, fault.Invalid(codeQuestionInvalid, "Give %d to %d options, not %d.", minOptions, maxOptions, len(given))
 	}
 	for _, option := range given {
 		option = strings.TrimSpace(option)
-		if err := text.Check(text.Rule{Key: "An option", Code: codeInvalid, Value: option, Min: 1, Max: maxOption}); err != nil {
+		if err := text.Check(text.Rule{Key: "An option", Code: codeQuestionInvalid, Value: option, Min: 1, Max: maxOption}); err != nil {
 			return nil, err
 		}
 		if slices.Contains(options, option) {
-			return nil, fault.Invalid(codeInvalid, "The option %q is there twice.", option)
+			return nil, fault.Invalid(codeQuestionInvalid, "The option %q is there twice.", option)
 		}
 		options = append(options, option)
 	}
@@ -63,17 +61,17 @@ func tidyOptions(given []string) (options []string, err error) {
 }
 
 // GetQuestion gives a question, open or closed.
-func (s Service) GetQuestion(ctx context.Context, request *pb.GetQuestionRequest) (*pb.GetQuestionResponse, error) {
-	found, err := card.GetOfKind(ctx, s.Cards.Log, request.GetQuestionId(), pb.CardKind_CARD_KIND_QUESTION)
-	return &pb.GetQuestionResponse{Question: cardview.Question(found)}, card.Recode(err, codePrefix)
+func (s Questions) GetQuestion(ctx context.Context, request *pb.GetQuestionRequest) (*pb.GetQuestionResponse, error) {
+	found, err := GetOfKind(ctx, s.Cards.Log, request.GetQuestionId(), pb.CardKind_CARD_KIND_QUESTION)
+	return &pb.GetQuestionResponse{Question: cardview.Question(found)}, Recode(err, questionPrefix)
 }
 
 // AnswerQuestion takes the first answer, and refuses any other.
-func (s Service) AnswerQuestion(ctx context.Context, request *pb.AnswerQuestionRequest) (*pb.AnswerQuestionResponse, error) {
+func (s Questions) AnswerQuestion(ctx context.Context, request *pb.AnswerQuestionRequest) (*pb.AnswerQuestionResponse, error) {
 	id := request.GetQuestionId()
 	if _, err := s.GetQuestion(ctx, &pb.GetQuestionRequest{QuestionId: id}); err != nil {
 		return nil, err
 	}
 	answered, err := s.Cards.AnswerCard(ctx, &pb.AnswerCardRequest{CardId: id, Choice: request.GetChoice(), Text: request.GetText()})
-	return &pb.AnswerQuestionResponse{Question: cardview.Question(answered.GetCard())}, card.Recode(err, codePrefix)
+	return &pb.AnswerQuestionResponse{Question: cardview.Question(answered.GetCard())}, Recode(err, questionPrefix)
 }
