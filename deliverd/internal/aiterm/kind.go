@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
@@ -72,6 +73,16 @@ var (
 	speaksOfLogin = regexp.MustCompile(`(?i)\b401\b|authenticat|unauthorized|not (logged|signed) in|/login|invalid api key`).MatchString
 	speaksOfLimit = regexp.MustCompile(`(?i)\b429\b|(rate|usage|session|weekly)[ _]limit|(hit|reached) your [\w' -]*limit`).MatchString
 )
+
+var modelLimit = regexp.MustCompile(`your (?:weekly )?(opus|sonnet|fable|haiku) limit`)
+
+// spentModel gives the family of models that a limit's words name, or "" for a limit of the whole plan.
+func spentModel(words string) string {
+	if found := modelLimit.FindStringSubmatch(strings.ToLower(words)); found != nil {
+		return found[1]
+	}
+	return ""
+}
 
 // failure classifies the words with which a turn failed.
 func (s *seat) failure(words string) *pb.Fault {

@@ -115,7 +115,7 @@ func (l *ledger) emitEnd(deliveryIDs []string, answer string, failure *pb.Fault)
 	ended := &pb.TurnEnded{DeliveryIds: deliveryIDs, Answer: answer, Failure: failure}
 	// Aiterm has a limit only as the CLI's words, so the time of its reset stays unknown.
 	if failure.GetCode() == driver.CodeRateLimited && !strings.Contains(failure.GetMessage(), "429") {
-		ended.UsageLimit = new(pb.UsageLimit)
+		ended.UsageLimit = &pb.UsageLimit{Model: spentModel(failure.GetMessage())}
 	}
 	l.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: ended}})
 }
