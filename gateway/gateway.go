@@ -73,7 +73,12 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	go adminAPI.Run(ctx) // It frees its port as soon as ctx ends, for the next gateway.
 	p.Go(func(ctx context.Context) error {
-		settings.Follow(ctx, deliverd, func(featureID string) { adminAPI.SettingChanged(ctx, featureID) })
+		settings.In(c.Root).Follow(ctx, deliverd, func(featureID string) {
+			if featureID == settings.Cloudflare {
+				hub.EndTokenStreams()
+			}
+			adminAPI.SettingChanged(ctx, featureID)
+		})
 		return nil
 	})
 	tokens := &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}

@@ -3,12 +3,17 @@ package settings
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"google.golang.org/grpc"
 
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
+
+// HandEditEvery is how often the file is checked for a hand edit.
+const HandEditEvery = 5 * time.Second
 
 // Fingerprints gives, by each feature's id, a text that changes when the result of Get does.
 func (file File) Fingerprints() map[string]string {
@@ -21,11 +26,29 @@ func (file File) Fingerprints() map[string]string {
 	return prints
 }
 
-// Follow calls changed with the id of each feature that changes, until ctx ends. Each time that a
-// watch begins it calls it with "", since anything may have changed before.
-func Follow(ctx context.Context, deliverd grpc.ClientConnInterface, changed func(featureID string)) {
-	changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error {
-		changed(seen.GetChange().GetChanged().GetId())
+// Follow calls changed with "", and then with the id of each feature that changes, until ctx ends.
+// deliverd's log says when to look at the file. It also looks by the clock, since deliverd may be down.
+func (file File) Follow(ctx context.Context, deliverd grpc.ClientConnInterface, changed func(featureID string)) {
+	var logged wait.Broadcast
+	next, last := logged.Next(), file.Fingerprints()
+	go changelog.FollowRemote(ctx, deliverd, nil, func(*pb.WatchResponse) error {
+		logged.Wake()
 		return nil
 	}, pb.ChangeKind_CHANGE_KIND_SETTINGS)
+	changed("")
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-next:
+		case <-time.After(HandEditEvery):
+		}
+		next = logged.Next()
+		for id, now := range file.Fingerprints() {
+			if now != last[id] {
+				last[id] = now
+				changed(id)
+			}
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"sync"
-	"time"
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/secret"
@@ -13,9 +12,6 @@ import (
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
-
-// handEditEvery is how often the file is checked for a hand edit.
-const handEditEvery = 5 * time.Second
 
 // Service serves SettingService.
 type Service struct {
@@ -83,7 +79,7 @@ func (s *Service) announceLocked(ctx context.Context) {
 
 // AnnounceHandEdits looks at the file until ctx ends.
 func (s *Service) AnnounceHandEdits(ctx context.Context) error {
-	for wait.For(ctx, handEditEvery) {
+	for wait.For(ctx, settings.HandEditEvery) {
 		s.editing.Lock()
 		s.announceLocked(ctx)
 		s.editing.Unlock()

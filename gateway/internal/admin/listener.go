@@ -47,7 +47,7 @@ func (l *Listener) Address() string {
 	return ""
 }
 
-// SettingChanged takes what settings.Follow gives.
+// SettingChanged takes what settings.File.Follow gives.
 func (l *Listener) SettingChanged(ctx context.Context, featureID string) {
 	l.changed.Wake()
 	l.reportSettings(ctx, featureID)

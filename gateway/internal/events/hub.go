@@ -13,7 +13,6 @@ import (
 	"google.golang.org/grpc"
 
 	"bellteam/internal/network/handover"
-	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -110,7 +109,7 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 		}
 		switch changed := event.Change.GetChanged(); changed.GetKind() {
 		case pb.ChangeKind_CHANGE_KIND_SETTINGS:
-			h.settingChangedLocked(changed.GetId())
+			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: changed.GetId()}))
 			return
 		case pb.ChangeKind_CHANGE_KIND_SETUP:
 			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "setup"}))
@@ -124,15 +123,15 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 	}
 }
 
-// settingChangedLocked tells the plain streams which feature has changed.
-func (h *Hub) settingChangedLocked(featureID string) {
-	// Whoever came in with a token has to show that it still counts.
+// EndTokenStreams ends the streams that came in with an Access token, so that each has to show that it still counts.
+func (h *Hub) EndTokenStreams() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for s := range h.streams {
-		if featureID == settings.Cloudflare && !s.until.IsZero() {
+		if !s.until.IsZero() {
 			s.end(errSignedOut)
 		}
 	}
-	h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: featureID}))
 }
 
 func (h *Hub) announceMerged() {

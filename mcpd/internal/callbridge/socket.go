@@ -33,7 +33,7 @@ type Socket struct {
 // Run follows the setting until ctx ends. It then leaves the file, which the next mcpd may have made anew.
 func (s *Socket) Run(ctx context.Context) error {
 	defer s.close()
-	settings.Follow(ctx, s.Deliverd, func(string) {
+	s.Settings.Follow(ctx, s.Deliverd, func(string) {
 		feature, err := s.Settings.Get(settings.CallBridge)
 		switch {
 		case err != nil, feature.Enabled == (s.server != nil):

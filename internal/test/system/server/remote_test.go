@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"syscall"
 	"testing"
 	"time"
 
@@ -60,4 +61,18 @@ func TestAnAccessTokenLetsTheOwnerInFromOutsideForAsLongAsItCounts(t *testing.T)
 	awaitHangUp(lasting)
 	local.Await("changed", `{"kind":"settings"}`)
 	s.Do("GET /api/bots", nil, owner...).Refuses(403, "NOT_LOCAL")
+}
+
+func TestAHandEditOfAccessEndsItsStreamsWhileDeliverdIsDown(t *testing.T) {
+	t.Parallel()
+	s, cloud := systest.StartWithCloud(t)
+	values := systest.Object{"teamDomain": "team.example", "audience": cloudtest.Audience}
+	s.Do("PATCH /api/settings/cloudflare", systest.Object{"enabled": true, "values": values}).Has(200)
+	s.Run("restart", "gateway") // The next has heard of no change of the settings, which would end streams too.
+	outside := s.DetailEvents(throughTunnel(cloud.Access.Token(nil))...)
+
+	stopped := s.SignalDaemon("deliverd", syscall.SIGSTOP)
+	defer func() { _ = syscall.Kill(stopped.PID, syscall.SIGCONT) }() // The supervisor may have replaced it.
+	systest.WriteFile(t, settingsFile(s), `{"cloudflare": {"enabled": false}}`)
+	awaitHangUp(outside)
 }
