@@ -5,4 +5,4 @@ plugins:
     opt: paths=source_relative
   - local: [go, tool, protoc-gen-go-grpc]
     out: proto
-    opt: paths=source_relative
+    opt: [paths=source_relative, require_unimplemented_servers=false]

@@ -18,7 +18,6 @@ func CheckCLIs(ctx context.Context, config Config) []*pb.Finding {
 }
 
 type doctorService struct {
-	pb.UnimplementedDoctorServiceServer
 	config Config
 }
 

@@ -14,6 +14,8 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/daemon"
+	"bellteam/internal/fault"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/backup"
 	pb "bellteam/proto/bellteam/v1"
@@ -32,11 +34,9 @@ func (s *supervisor) newBackupKeeper(deliverd grpc.ClientConnInterface) *backup.
 		},
 		Report: func(ctx context.Context, problem *pb.Fault) {
 			// Each failure is news, though the owner has dismissed the one before.
-			_, err := notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: backupTopic})
+			err := daemon.Notify(ctx, notices, backupTopic, nil)
 			if problem != nil {
-				_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{
-					Notice: &pb.Notice{Topic: backupTopic, Code: problem.GetCode(), Message: problem.GetMessage()},
-				})
+				err = daemon.Notify(ctx, notices, backupTopic, fault.Unavailable(problem.GetCode(), "%s", problem.GetMessage()))
 			}
 			if err != nil {
 				slog.Warn("tell the owner how the backup went", "error", err)

@@ -23,7 +23,6 @@ const (
 )
 
 type service struct {
-	pb.UnimplementedSupervisorServiceServer
 	*supervisor
 }
 

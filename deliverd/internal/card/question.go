@@ -22,7 +22,6 @@ const (
 
 // Questions serves QuestionService: the cards with which a bot asks the owner something and ends its turn.
 type Questions struct {
-	pb.UnimplementedQuestionServiceServer
 	Cards Service
 }
 

@@ -14,7 +14,6 @@ import (
 
 // Service serves CardService.
 type Service struct {
-	pb.UnimplementedCardServiceServer
 	Log     *changelog.Log
 	Bots    *bot.Store
 	Courier Courier

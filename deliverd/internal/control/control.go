@@ -26,7 +26,6 @@ type Gate struct {
 
 // Service serves ControlService.
 type Service struct {
-	pb.UnimplementedControlServiceServer
 	Gate
 	Bots       *bot.Store
 	Dispatcher *delivery.Dispatcher

@@ -97,7 +97,6 @@ func (d *Dispatcher) SeatWork(ctx context.Context, seatID string) (*pb.GetSeatWo
 
 // WorkService serves the supervisor.
 type WorkService struct {
-	pb.UnimplementedWorkServiceServer
 	Dispatcher *Dispatcher
 }
 

@@ -19,7 +19,6 @@ import (
 
 // Service serves ExtraSeatService.
 type Service struct {
-	pb.UnimplementedExtraSeatServiceServer
 	Log        *changelog.Log
 	Bots       *bot.Store
 	Dispatcher *delivery.Dispatcher

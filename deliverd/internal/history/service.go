@@ -28,7 +28,6 @@ const (
 
 // Service serves HistoryService.
 type Service struct {
-	pb.UnimplementedHistoryServiceServer
 	Git   git.Program
 	Log   *changelog.Log
 	Bots  *bot.Store

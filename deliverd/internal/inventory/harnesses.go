@@ -17,7 +17,6 @@ import (
 
 // Service implements CatalogService.
 type Service struct {
-	pb.UnimplementedCatalogServiceServer
 	Agents   *agent.Store
 	Launcher *launcher.Launcher
 

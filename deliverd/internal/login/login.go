@@ -27,7 +27,6 @@ const changeKind = pb.ChangeKind_CHANGE_KIND_LOGINS
 
 // Service serves LoginService.
 type Service struct {
-	pb.UnimplementedLoginServiceServer
 	Runner runner.Runner
 	Log    *changelog.Log
 	Bots   *bot.Store

@@ -30,9 +30,6 @@ const (
 
 // Service serves MemoryService and KnowledgeService.
 type Service struct {
-	pb.UnimplementedMemoryServiceServer
-	pb.UnimplementedKnowledgeServiceServer
-
 	root  layout.Root
 	log   *changelog.Log
 	bots  *bot.Store

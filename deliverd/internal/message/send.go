@@ -22,8 +22,6 @@ import (
 
 // Service serves MessageService and DeliveryService.
 type Service struct {
-	pb.UnimplementedMessageServiceServer
-	pb.UnimplementedDeliveryServiceServer
 	runner.Runner
 	Log        *changelog.Log
 	Bots       *bot.Store

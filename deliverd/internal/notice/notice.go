@@ -87,21 +87,18 @@ func change(ctx context.Context, tx *changelog.Tx, statement string, args ...any
 
 // Service serves NoticeService.
 type Service struct {
-	pb.UnimplementedNoticeServiceServer
 	Log *changelog.Log
 }
 
-// PostNotice adds a notice for another daemon.
-func (s Service) PostNotice(ctx context.Context, request *pb.PostNoticeRequest) (*pb.PostNoticeResponse, error) {
-	if request.GetNotice().GetTopic() == "" || request.GetNotice().GetMessage() == "" {
-		return nil, fault.Invalid("NOTICE_INVALID", "A notice needs a topic and a message.")
-	}
-	return &pb.PostNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return Post(ctx, tx, request.GetNotice()) })
-}
-
-// ResolveNotice removes a notice for another daemon.
-func (s Service) ResolveNotice(ctx context.Context, request *pb.ResolveNoticeRequest) (*pb.ResolveNoticeResponse, error) {
-	return &pb.ResolveNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return Resolve(ctx, tx, request.GetTopic()) })
+// SetNotice posts or resolves a notice for another daemon.
+func (s Service) SetNotice(ctx context.Context, request *pb.SetNoticeRequest) (*pb.SetNoticeResponse, error) {
+	return &pb.SetNoticeResponse{}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if request.GetNotice() == nil {
+			return Resolve(ctx, tx, request.GetTopic())
+		}
+		request.Notice.Topic = request.GetTopic()
+		return Post(ctx, tx, request.GetNotice())
+	})
 }
 
 // ListNotices gives the notices that the owner has not dismissed.

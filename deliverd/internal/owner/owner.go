@@ -28,8 +28,6 @@ const ID = speaker.Owner
 
 // Service serves OwnerService.
 type Service struct {
-	pb.UnimplementedOwnerServiceServer
-
 	log         *changelog.Log
 	profilePath string
 	rulesPath   string

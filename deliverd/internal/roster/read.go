@@ -27,7 +27,6 @@ const (
 
 // Service serves BotService.
 type Service struct {
-	pb.UnimplementedBotServiceServer
 	Runner     runner.Runner
 	Log        *changelog.Log
 	Bots       bot.Editor

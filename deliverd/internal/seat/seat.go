@@ -21,7 +21,6 @@ var errClosed = fault.Conflict(driver.CodeSeatClosed, "The bot's CLI has ended. 
 
 // A seat is started at most once, and ends once.
 type seat struct {
-	pb.UnimplementedSeatServiceServer
 	log     *slog.Logger
 	journal *journal
 	screen  screen

@@ -37,7 +37,6 @@ var isToolID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`).MatchString
 
 // Service serves SecretService.
 type Service struct {
-	pb.UnimplementedSecretServiceServer
 	Root       layout.Root
 	Cards      card.Service
 	Dispatcher *delivery.Dispatcher

@@ -15,7 +15,6 @@ import (
 
 // Service serves SettingService.
 type Service struct {
-	pb.UnimplementedSettingServiceServer
 	file    settings.File
 	cards   card.Service
 	secrets secret.Service

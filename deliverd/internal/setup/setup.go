@@ -17,7 +17,6 @@ import (
 
 // Service serves SetupService.
 type Service struct {
-	pb.UnimplementedSetupServiceServer
 	Log        *changelog.Log
 	Bots       bot.Editor
 	Dispatcher *delivery.Dispatcher

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -11,6 +10,8 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/daemon"
+	"bellteam/internal/fault"
 	"bellteam/internal/settings"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
@@ -112,18 +113,15 @@ func (l *Listener) updateNotice(ctx context.Context, listenErr error) (err error
 	if listenErr == nil {
 		l.failures = 0
 		if !l.resolved {
-			_, err = notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: noticeTopic})
+			err = daemon.Notify(ctx, notices, noticeTopic, nil)
 			l.posted, l.resolved = false, err == nil
 		}
 		return err
 	}
 	l.failures++
 	if l.failures >= failuresBeforeNotice && !l.posted {
-		_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{
-			Topic:   noticeTopic,
-			Code:    "DIAGNOSTICS_LISTEN_FAILED",
-			Message: fmt.Sprintf("The diagnostics' admin API is closed: %v. Check --admin-listen.", listenErr),
-		}})
+		err = daemon.Notify(ctx, notices, noticeTopic,
+			fault.Unavailable("DIAGNOSTICS_LISTEN_FAILED", "The diagnostics' admin API is closed: %v. Check --admin-listen.", listenErr))
 		l.posted, l.resolved = err == nil, false
 	}
 	return err

@@ -19,7 +19,6 @@ func Register(server *rpc.Server) {
 }
 
 type gaugeService struct {
-	pb.UnimplementedGaugeServiceServer
 	server *rpc.Server
 }
 

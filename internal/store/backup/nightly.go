@@ -32,7 +32,6 @@ const (
 
 // Keeper makes the server's own backups, and serves BackupService.
 type Keeper struct {
-	pb.UnimplementedBackupServiceServer
 	// Folder holds the archives, and Nights is how many nightly ones it keeps. Zero makes none.
 	Folder string
 	Nights int

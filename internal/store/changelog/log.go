@@ -35,7 +35,6 @@ const schema = `CREATE TABLE IF NOT EXISTS changes (
 
 // Log is a database with its change log. Read from it directly; write with Write.
 type Log struct {
-	pb.UnimplementedChangeServiceServer
 	// Complete puts back what AnnounceInPart has left out of a change. It must be set before anyone watches.
 	Complete func(context.Context, *pb.Change) error
 

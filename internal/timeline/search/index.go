@@ -31,7 +31,6 @@ var errOtherHistory = errors.New("the history has been replaced")
 // Index serves SearchService. The change log only tells it when to look: it reads the history itself,
 // so messages that were never announced are found too.
 type Index struct {
-	pb.UnimplementedSearchServiceServer
 	history History
 	path    string
 	// changed and behind wake Run: the first after gatherFor, and the second at once.

@@ -13,6 +13,8 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/daemon"
+	"bellteam/internal/fault"
 	"bellteam/internal/settings"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -77,17 +79,10 @@ func (s *Socket) close() {
 }
 
 func (s *Socket) report(ctx context.Context, trouble error) {
-	var err error
-	if trouble == nil {
-		_, err = s.Notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: noticeTopic})
-	} else {
-		_, err = s.Notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{
-			Topic:   noticeTopic,
-			Code:    "CALL_BRIDGE_SOCKET_FAILED",
-			Message: fmt.Sprintf("Calls cannot come in: %v. Check --call-bridge-socket.", trouble),
-		}})
+	if trouble != nil {
+		trouble = fault.Unavailable("CALL_BRIDGE_SOCKET_FAILED", "Calls cannot come in: %v. Check --call-bridge-socket.", trouble)
 	}
-	if err != nil {
+	if err := daemon.Notify(ctx, s.Notices, noticeTopic, trouble); err != nil {
 		slog.Warn("report on the call bridge's socket", "trouble", trouble, "error", err)
 	}
 }

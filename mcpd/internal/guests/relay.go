@@ -21,7 +21,6 @@ const instructions = "Work with other agents in rooms. " +
 
 // Relay serves RelayService.
 type Relay struct {
-	gp.UnimplementedRelayServiceServer
 	server  *rpc.Server
 	handler http.Handler
 }

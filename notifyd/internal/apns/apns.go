@@ -24,7 +24,6 @@ const (
 
 // Service serves ApnsService, and is a push.Sender.
 type Service struct {
-	pb.UnimplementedApnsServiceServer
 	Root     layout.Root
 	Settings settings.File
 	Client   *http.Client

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -104,8 +105,7 @@ func (s Service) setProblem(ctx context.Context, device *pb.Device, problem *pb.
 // report tells the diagnostics of a failure, and the owner of one that only they can end.
 func (s Service) report(ctx context.Context, device *pb.Device, failure error) error {
 	if failure == nil && device.GetKind() == pb.DeviceKind_DEVICE_KIND_APPLE && device.GetError() != nil {
-		_, err := s.Notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: noticeTopic})
-		return err
+		return daemon.Notify(ctx, s.Notices, noticeTopic, nil)
 	}
 	if failure == nil || fault.Is(failure, push.CodeNotConfigured) {
 		return nil
@@ -116,6 +116,5 @@ func (s Service) report(ctx context.Context, device *pb.Device, failure error) e
 	if shown.Code != push.CodeMisconfigured {
 		return s.Diagnostics.Report(ctx, diagnostic.PushSendFailed, log)
 	}
-	_, err := s.Notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{Topic: noticeTopic, Code: shown.Code, Message: shown.Message}})
-	return errors.Join(err, s.Diagnostics.Report(ctx, diagnostic.PushUnavailable, log))
+	return errors.Join(daemon.Notify(ctx, s.Notices, noticeTopic, shown), s.Diagnostics.Report(ctx, diagnostic.PushUnavailable, log))
 }

@@ -27,7 +27,6 @@ const (
 
 // Service serves DeviceService.
 type Service struct {
-	pb.UnimplementedDeviceServiceServer
 	Log         *changelog.Log
 	Apple       *apns.Service
 	Browsers    *browser.Sender

@@ -30,7 +30,6 @@ const (
 
 // Service serves DiagnosticService.
 type Service struct {
-	pb.UnimplementedDiagnosticServiceServer
 	Log *changelog.Log
 }
 

@@ -23,7 +23,6 @@ const (
 
 // Service serves SilenceService.
 type Service struct {
-	pb.UnimplementedSilenceServiceServer
 	Log   *changelog.Log
 	Bots  pb.BotServiceClient
 	Rooms pb.RoomServiceClient

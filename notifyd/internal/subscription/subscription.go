@@ -47,7 +47,6 @@ type Product struct {
 
 // Service serves SubscriptionService.
 type Service struct {
-	pb.UnimplementedSubscriptionServiceServer
 	Product  Product
 	Log      *changelog.Log
 	Client   *http.Client

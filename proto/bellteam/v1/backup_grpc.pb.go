@@ -64,7 +64,7 @@ func (c *backupServiceClient) StartBackup(ctx context.Context, in *StartBackupRe
 }
 
 // BackupServiceServer is the server API for BackupService service.
-// All implementations must embed UnimplementedBackupServiceServer
+// All implementations should embed UnimplementedBackupServiceServer
 // for forward compatibility.
 //
 // BackupService is the backups that the server makes into its own data folder. Served by the
@@ -73,10 +73,9 @@ type BackupServiceServer interface {
 	ListBackups(context.Context, *ListBackupsRequest) (*ListBackupsResponse, error)
 	// StartBackup returns at once, and does nothing while a backup is under way.
 	StartBackup(context.Context, *StartBackupRequest) (*StartBackupResponse, error)
-	mustEmbedUnimplementedBackupServiceServer()
 }
 
-// UnimplementedBackupServiceServer must be embedded to have
+// UnimplementedBackupServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -89,8 +88,7 @@ func (UnimplementedBackupServiceServer) ListBackups(context.Context, *ListBackup
 func (UnimplementedBackupServiceServer) StartBackup(context.Context, *StartBackupRequest) (*StartBackupResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartBackup not implemented")
 }
-func (UnimplementedBackupServiceServer) mustEmbedUnimplementedBackupServiceServer() {}
-func (UnimplementedBackupServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedBackupServiceServer) testEmbeddedByValue() {}
 
 // UnsafeBackupServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to BackupServiceServer will

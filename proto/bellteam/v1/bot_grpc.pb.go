@@ -218,7 +218,7 @@ func (c *botServiceClient) GetBotScreen(ctx context.Context, in *GetBotScreenReq
 }
 
 // BotServiceServer is the server API for BotService service.
-// All implementations must embed UnimplementedBotServiceServer
+// All implementations should embed UnimplementedBotServiceServer
 // for forward compatibility.
 //
 // BotService keeps the bots. Served by deliverd. A call that names a bot fails with BOT_NOT_FOUND,
@@ -249,10 +249,9 @@ type BotServiceServer interface {
 	ListCharacterSheets(context.Context, *ListCharacterSheetsRequest) (*ListCharacterSheetsResponse, error)
 	// GetBotScreen gives the last lines of what the bot's CLI is doing.
 	GetBotScreen(context.Context, *GetBotScreenRequest) (*GetBotScreenResponse, error)
-	mustEmbedUnimplementedBotServiceServer()
 }
 
-// UnimplementedBotServiceServer must be embedded to have
+// UnimplementedBotServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -301,8 +300,7 @@ func (UnimplementedBotServiceServer) ListCharacterSheets(context.Context, *ListC
 func (UnimplementedBotServiceServer) GetBotScreen(context.Context, *GetBotScreenRequest) (*GetBotScreenResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetBotScreen not implemented")
 }
-func (UnimplementedBotServiceServer) mustEmbedUnimplementedBotServiceServer() {}
-func (UnimplementedBotServiceServer) testEmbeddedByValue()                    {}
+func (UnimplementedBotServiceServer) testEmbeddedByValue() {}
 
 // UnsafeBotServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to BotServiceServer will

@@ -119,7 +119,7 @@ func (c *cardServiceClient) AnswerCard(ctx context.Context, in *AnswerCardReques
 }
 
 // CardServiceServer is the server API for CardService service.
-// All implementations must embed UnimplementedCardServiceServer
+// All implementations should embed UnimplementedCardServiceServer
 // for forward compatibility.
 //
 // CardService holds what waits for the owner's answer. Served by deliverd.
@@ -139,10 +139,9 @@ type CardServiceServer interface {
 	GetCard(context.Context, *GetCardRequest) (*GetCardResponse, error)
 	// AnswerCard is for the owner. It fails with CARD_CLOSED or CARD_ANSWER_INVALID.
 	AnswerCard(context.Context, *AnswerCardRequest) (*AnswerCardResponse, error)
-	mustEmbedUnimplementedCardServiceServer()
 }
 
-// UnimplementedCardServiceServer must be embedded to have
+// UnimplementedCardServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -167,8 +166,7 @@ func (UnimplementedCardServiceServer) GetCard(context.Context, *GetCardRequest) 
 func (UnimplementedCardServiceServer) AnswerCard(context.Context, *AnswerCardRequest) (*AnswerCardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnswerCard not implemented")
 }
-func (UnimplementedCardServiceServer) mustEmbedUnimplementedCardServiceServer() {}
-func (UnimplementedCardServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedCardServiceServer) testEmbeddedByValue() {}
 
 // UnsafeCardServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to CardServiceServer will

@@ -89,7 +89,7 @@ func (c *catalogServiceClient) ListModels(ctx context.Context, in *ListModelsReq
 }
 
 // CatalogServiceServer is the server API for CatalogService service.
-// All implementations must embed UnimplementedCatalogServiceServer
+// All implementations should embed UnimplementedCatalogServiceServer
 // for forward compatibility.
 //
 // CatalogService says what a bot can run on: the harnesses, and the models of each. Served by deliverd.
@@ -101,10 +101,9 @@ type CatalogServiceServer interface {
 	DeleteAgent(context.Context, *DeleteAgentRequest) (*DeleteAgentResponse, error)
 	// ListModels asks the CLIs, and keeps nothing. One that fails has its error in its list.
 	ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error)
-	mustEmbedUnimplementedCatalogServiceServer()
 }
 
-// UnimplementedCatalogServiceServer must be embedded to have
+// UnimplementedCatalogServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -123,8 +122,7 @@ func (UnimplementedCatalogServiceServer) DeleteAgent(context.Context, *DeleteAge
 func (UnimplementedCatalogServiceServer) ListModels(context.Context, *ListModelsRequest) (*ListModelsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListModels not implemented")
 }
-func (UnimplementedCatalogServiceServer) mustEmbedUnimplementedCatalogServiceServer() {}
-func (UnimplementedCatalogServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedCatalogServiceServer) testEmbeddedByValue() {}
 
 // UnsafeCatalogServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to CatalogServiceServer will

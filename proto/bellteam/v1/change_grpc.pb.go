@@ -61,7 +61,7 @@ func (c *changeServiceClient) Watch(ctx context.Context, in *WatchRequest, opts 
 type ChangeService_WatchClient = grpc.ServerStreamingClient[WatchResponse]
 
 // ChangeServiceServer is the server API for ChangeService service.
-// All implementations must embed UnimplementedChangeServiceServer
+// All implementations should embed UnimplementedChangeServiceServer
 // for forward compatibility.
 //
 // ChangeService gives a daemon's change log. Every daemon that owns data serves it.
@@ -69,10 +69,9 @@ type ChangeServiceServer interface {
 	// Watch first says where it starts, then sends each change in order, for as long as the caller
 	// listens. A watcher that stores its position misses nothing across a restart of either side.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
-	mustEmbedUnimplementedChangeServiceServer()
 }
 
-// UnimplementedChangeServiceServer must be embedded to have
+// UnimplementedChangeServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -82,8 +81,7 @@ type UnimplementedChangeServiceServer struct{}
 func (UnimplementedChangeServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
 }
-func (UnimplementedChangeServiceServer) mustEmbedUnimplementedChangeServiceServer() {}
-func (UnimplementedChangeServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedChangeServiceServer) testEmbeddedByValue() {}
 
 // UnsafeChangeServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to ChangeServiceServer will

@@ -126,7 +126,7 @@ func (c *controlServiceClient) LiftUsageLimit(ctx context.Context, in *LiftUsage
 }
 
 // ControlServiceServer is the server API for ControlService service.
-// All implementations must embed UnimplementedControlServiceServer
+// All implementations should embed UnimplementedControlServiceServer
 // for forward compatibility.
 //
 // ControlService is how the owner keeps the bots' work within bounds. Served by deliverd.
@@ -142,10 +142,9 @@ type ControlServiceServer interface {
 	SetAllowance(context.Context, *SetAllowanceRequest) (*SetAllowanceResponse, error)
 	// LiftUsageLimit lets a CLI's waiting work go now, as after a change of plan or login.
 	LiftUsageLimit(context.Context, *LiftUsageLimitRequest) (*LiftUsageLimitResponse, error)
-	mustEmbedUnimplementedControlServiceServer()
 }
 
-// UnimplementedControlServiceServer must be embedded to have
+// UnimplementedControlServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -173,8 +172,7 @@ func (UnimplementedControlServiceServer) SetAllowance(context.Context, *SetAllow
 func (UnimplementedControlServiceServer) LiftUsageLimit(context.Context, *LiftUsageLimitRequest) (*LiftUsageLimitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LiftUsageLimit not implemented")
 }
-func (UnimplementedControlServiceServer) mustEmbedUnimplementedControlServiceServer() {}
-func (UnimplementedControlServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedControlServiceServer) testEmbeddedByValue() {}
 
 // UnsafeControlServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to ControlServiceServer will

@@ -92,7 +92,7 @@ func (c *deliveryServiceClient) GetSeatWork(ctx context.Context, in *GetSeatWork
 }
 
 // DeliveryServiceServer is the server API for DeliveryService service.
-// All implementations must embed UnimplementedDeliveryServiceServer
+// All implementations should embed UnimplementedDeliveryServiceServer
 // for forward compatibility.
 //
 // DeliveryService is how the daemons above deliverd reach a bot. Each call is idempotent by the
@@ -107,10 +107,9 @@ type DeliveryServiceServer interface {
 	GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error)
 	// GetSeatWork says what a seat's CLI is at work on.
 	GetSeatWork(context.Context, *GetSeatWorkRequest) (*GetSeatWorkResponse, error)
-	mustEmbedUnimplementedDeliveryServiceServer()
 }
 
-// UnimplementedDeliveryServiceServer must be embedded to have
+// UnimplementedDeliveryServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -129,8 +128,7 @@ func (UnimplementedDeliveryServiceServer) GetDelivery(context.Context, *GetDeliv
 func (UnimplementedDeliveryServiceServer) GetSeatWork(context.Context, *GetSeatWorkRequest) (*GetSeatWorkResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSeatWork not implemented")
 }
-func (UnimplementedDeliveryServiceServer) mustEmbedUnimplementedDeliveryServiceServer() {}
-func (UnimplementedDeliveryServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedDeliveryServiceServer) testEmbeddedByValue() {}
 
 // UnsafeDeliveryServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to DeliveryServiceServer will

@@ -90,7 +90,7 @@ func (c *diagnosticServiceClient) SetDiagnosticStatus(ctx context.Context, in *S
 }
 
 // DiagnosticServiceServer is the server API for DiagnosticService service.
-// All implementations must embed UnimplementedDiagnosticServiceServer
+// All implementations should embed UnimplementedDiagnosticServiceServer
 // for forward compatibility.
 //
 // DiagnosticService counts the failures of the Apple app and of the server. Served by notifyd.
@@ -103,10 +103,9 @@ type DiagnosticServiceServer interface {
 	ListDiagnostics(context.Context, *ListDiagnosticsRequest) (*ListDiagnosticsResponse, error)
 	// SetDiagnosticStatus fails with DIAGNOSTIC_NOT_FOUND.
 	SetDiagnosticStatus(context.Context, *SetDiagnosticStatusRequest) (*SetDiagnosticStatusResponse, error)
-	mustEmbedUnimplementedDiagnosticServiceServer()
 }
 
-// UnimplementedDiagnosticServiceServer must be embedded to have
+// UnimplementedDiagnosticServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -125,8 +124,7 @@ func (UnimplementedDiagnosticServiceServer) ListDiagnostics(context.Context, *Li
 func (UnimplementedDiagnosticServiceServer) SetDiagnosticStatus(context.Context, *SetDiagnosticStatusRequest) (*SetDiagnosticStatusResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetDiagnosticStatus not implemented")
 }
-func (UnimplementedDiagnosticServiceServer) mustEmbedUnimplementedDiagnosticServiceServer() {}
-func (UnimplementedDiagnosticServiceServer) testEmbeddedByValue()                           {}
+func (UnimplementedDiagnosticServiceServer) testEmbeddedByValue() {}
 
 // UnsafeDiagnosticServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to DiagnosticServiceServer will

@@ -52,7 +52,7 @@ func (c *doctorServiceClient) CheckCLIs(ctx context.Context, in *CheckCLIsReques
 }
 
 // DoctorServiceServer is the server API for DoctorService service.
-// All implementations must embed UnimplementedDoctorServiceServer
+// All implementations should embed UnimplementedDoctorServiceServer
 // for forward compatibility.
 //
 // DoctorService is what `bellteam doctor` asks of deliverd, whose PATH and variables are the ones
@@ -60,10 +60,9 @@ func (c *doctorServiceClient) CheckCLIs(ctx context.Context, in *CheckCLIsReques
 type DoctorServiceServer interface {
 	// CheckCLIs says of each AI CLI whether it is installed and signed in, and which driver runs them.
 	CheckCLIs(context.Context, *CheckCLIsRequest) (*CheckCLIsResponse, error)
-	mustEmbedUnimplementedDoctorServiceServer()
 }
 
-// UnimplementedDoctorServiceServer must be embedded to have
+// UnimplementedDoctorServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -73,8 +72,7 @@ type UnimplementedDoctorServiceServer struct{}
 func (UnimplementedDoctorServiceServer) CheckCLIs(context.Context, *CheckCLIsRequest) (*CheckCLIsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CheckCLIs not implemented")
 }
-func (UnimplementedDoctorServiceServer) mustEmbedUnimplementedDoctorServiceServer() {}
-func (UnimplementedDoctorServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedDoctorServiceServer) testEmbeddedByValue() {}
 
 // UnsafeDoctorServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to DoctorServiceServer will

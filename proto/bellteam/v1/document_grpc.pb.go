@@ -142,7 +142,7 @@ func (c *documentServiceClient) WatchDocuments(ctx context.Context, in *WatchDoc
 type DocumentService_WatchDocumentsClient = grpc.ServerStreamingClient[WatchDocumentsResponse]
 
 // DocumentServiceServer is the server API for DocumentService service.
-// All implementations must embed UnimplementedDocumentServiceServer
+// All implementations should embed UnimplementedDocumentServiceServer
 // for forward compatibility.
 //
 // DocumentService keeps the rooms' shared documents: Markdown by kind and name, with every version.
@@ -165,10 +165,9 @@ type DocumentServiceServer interface {
 	RestoreDocument(context.Context, *RestoreDocumentRequest) (*RestoreDocumentResponse, error)
 	// WatchDocuments gives the caller's rooms, at once and whenever they or their documents change.
 	WatchDocuments(*WatchDocumentsRequest, grpc.ServerStreamingServer[WatchDocumentsResponse]) error
-	mustEmbedUnimplementedDocumentServiceServer()
 }
 
-// UnimplementedDocumentServiceServer must be embedded to have
+// UnimplementedDocumentServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -196,8 +195,7 @@ func (UnimplementedDocumentServiceServer) RestoreDocument(context.Context, *Rest
 func (UnimplementedDocumentServiceServer) WatchDocuments(*WatchDocumentsRequest, grpc.ServerStreamingServer[WatchDocumentsResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchDocuments not implemented")
 }
-func (UnimplementedDocumentServiceServer) mustEmbedUnimplementedDocumentServiceServer() {}
-func (UnimplementedDocumentServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedDocumentServiceServer) testEmbeddedByValue() {}
 
 // UnsafeDocumentServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to DocumentServiceServer will

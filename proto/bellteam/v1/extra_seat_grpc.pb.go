@@ -105,7 +105,7 @@ func (c *extraSeatServiceClient) ResolveSeat(ctx context.Context, in *ResolveSea
 }
 
 // ExtraSeatServiceServer is the server API for ExtraSeatService service.
-// All implementations must embed UnimplementedExtraSeatServiceServer
+// All implementations should embed UnimplementedExtraSeatServiceServer
 // for forward compatibility.
 //
 // ExtraSeatService keeps the seats that a bot has beside its main one. Served by deliverd.
@@ -122,10 +122,9 @@ type ExtraSeatServiceServer interface {
 	RemoveExtraSeat(context.Context, *RemoveExtraSeatRequest) (*RemoveExtraSeatResponse, error)
 	// ResolveSeat says whose a seat is, be it a main or an extra one. Fails with BOT_NOT_FOUND.
 	ResolveSeat(context.Context, *ResolveSeatRequest) (*ResolveSeatResponse, error)
-	mustEmbedUnimplementedExtraSeatServiceServer()
 }
 
-// UnimplementedExtraSeatServiceServer must be embedded to have
+// UnimplementedExtraSeatServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -147,8 +146,7 @@ func (UnimplementedExtraSeatServiceServer) RemoveExtraSeat(context.Context, *Rem
 func (UnimplementedExtraSeatServiceServer) ResolveSeat(context.Context, *ResolveSeatRequest) (*ResolveSeatResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveSeat not implemented")
 }
-func (UnimplementedExtraSeatServiceServer) mustEmbedUnimplementedExtraSeatServiceServer() {}
-func (UnimplementedExtraSeatServiceServer) testEmbeddedByValue()                          {}
+func (UnimplementedExtraSeatServiceServer) testEmbeddedByValue() {}
 
 // UnsafeExtraSeatServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to ExtraSeatServiceServer will
@@ -323,17 +321,16 @@ func (c *roomSeatServiceClient) CoverRooms(ctx context.Context, in *CoverRoomsRe
 }
 
 // RoomSeatServiceServer is the server API for RoomSeatService service.
-// All implementations must embed UnimplementedRoomSeatServiceServer
+// All implementations should embed UnimplementedRoomSeatServiceServer
 // for forward compatibility.
 //
 // RoomSeatService is served by roomd.
 type RoomSeatServiceServer interface {
 	// CoverRooms checks that the bot is in each room, and calls StartExtraSeat. Fails with SEAT_ROOMS_INVALID.
 	CoverRooms(context.Context, *CoverRoomsRequest) (*CoverRoomsResponse, error)
-	mustEmbedUnimplementedRoomSeatServiceServer()
 }
 
-// UnimplementedRoomSeatServiceServer must be embedded to have
+// UnimplementedRoomSeatServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -343,8 +340,7 @@ type UnimplementedRoomSeatServiceServer struct{}
 func (UnimplementedRoomSeatServiceServer) CoverRooms(context.Context, *CoverRoomsRequest) (*CoverRoomsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CoverRooms not implemented")
 }
-func (UnimplementedRoomSeatServiceServer) mustEmbedUnimplementedRoomSeatServiceServer() {}
-func (UnimplementedRoomSeatServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedRoomSeatServiceServer) testEmbeddedByValue() {}
 
 // UnsafeRoomSeatServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to RoomSeatServiceServer will

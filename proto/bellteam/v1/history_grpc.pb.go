@@ -107,7 +107,7 @@ func (c *historyServiceClient) CloneBot(ctx context.Context, in *CloneBotRequest
 }
 
 // HistoryServiceServer is the server API for HistoryService service.
-// All implementations must embed UnimplementedHistoryServiceServer
+// All implementations should embed UnimplementedHistoryServiceServer
 // for forward compatibility.
 //
 // HistoryService keeps each bot as a git repository, for the owner. Served by deliverd. Every call
@@ -126,10 +126,9 @@ type HistoryServiceServer interface {
 	// CloneBot makes a bot from a repository of BellTeam's or of aachat's, and opens a card for each
 	// script and for the schedules. Fails as PushBot does, or with CLONE_UNUSABLE.
 	CloneBot(context.Context, *CloneBotRequest) (*CloneBotResponse, error)
-	mustEmbedUnimplementedHistoryServiceServer()
 }
 
-// UnimplementedHistoryServiceServer must be embedded to have
+// UnimplementedHistoryServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -151,8 +150,7 @@ func (UnimplementedHistoryServiceServer) PushBot(context.Context, *PushBotReques
 func (UnimplementedHistoryServiceServer) CloneBot(context.Context, *CloneBotRequest) (*CloneBotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CloneBot not implemented")
 }
-func (UnimplementedHistoryServiceServer) mustEmbedUnimplementedHistoryServiceServer() {}
-func (UnimplementedHistoryServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedHistoryServiceServer) testEmbeddedByValue() {}
 
 // UnsafeHistoryServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to HistoryServiceServer will

@@ -114,7 +114,7 @@ func (c *knowledgeServiceClient) DeleteKnowledge(ctx context.Context, in *Delete
 }
 
 // KnowledgeServiceServer is the server API for KnowledgeService service.
-// All implementations must embed UnimplementedKnowledgeServiceServer
+// All implementations should embed UnimplementedKnowledgeServiceServer
 // for forward compatibility.
 //
 // KnowledgeService keeps the bots' notes. deliverd serves it. Each note is a Markdown file, and a
@@ -129,10 +129,9 @@ type KnowledgeServiceServer interface {
 	// CorrectKnowledge replaces a note's title and text.
 	CorrectKnowledge(context.Context, *CorrectKnowledgeRequest) (*CorrectKnowledgeResponse, error)
 	DeleteKnowledge(context.Context, *DeleteKnowledgeRequest) (*DeleteKnowledgeResponse, error)
-	mustEmbedUnimplementedKnowledgeServiceServer()
 }
 
-// UnimplementedKnowledgeServiceServer must be embedded to have
+// UnimplementedKnowledgeServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -157,8 +156,7 @@ func (UnimplementedKnowledgeServiceServer) CorrectKnowledge(context.Context, *Co
 func (UnimplementedKnowledgeServiceServer) DeleteKnowledge(context.Context, *DeleteKnowledgeRequest) (*DeleteKnowledgeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteKnowledge not implemented")
 }
-func (UnimplementedKnowledgeServiceServer) mustEmbedUnimplementedKnowledgeServiceServer() {}
-func (UnimplementedKnowledgeServiceServer) testEmbeddedByValue()                          {}
+func (UnimplementedKnowledgeServiceServer) testEmbeddedByValue() {}
 
 // UnsafeKnowledgeServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to KnowledgeServiceServer will

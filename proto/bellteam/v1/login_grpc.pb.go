@@ -128,7 +128,7 @@ func (c *loginServiceClient) DeleteApiKey(ctx context.Context, in *DeleteApiKeyR
 }
 
 // LoginServiceServer is the server API for LoginService service.
-// All implementations must embed UnimplementedLoginServiceServer
+// All implementations should embed UnimplementedLoginServiceServer
 // for forward compatibility.
 //
 // LoginService signs the CLIs in, for the owner. Served by deliverd, which announces each step of a
@@ -146,10 +146,9 @@ type LoginServiceServer interface {
 	// SetApiKey has the CLI use a key in place of its login. Nothing gives the key back.
 	SetApiKey(context.Context, *SetApiKeyRequest) (*SetApiKeyResponse, error)
 	DeleteApiKey(context.Context, *DeleteApiKeyRequest) (*DeleteApiKeyResponse, error)
-	mustEmbedUnimplementedLoginServiceServer()
 }
 
-// UnimplementedLoginServiceServer must be embedded to have
+// UnimplementedLoginServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -177,8 +176,7 @@ func (UnimplementedLoginServiceServer) SetApiKey(context.Context, *SetApiKeyRequ
 func (UnimplementedLoginServiceServer) DeleteApiKey(context.Context, *DeleteApiKeyRequest) (*DeleteApiKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteApiKey not implemented")
 }
-func (UnimplementedLoginServiceServer) mustEmbedUnimplementedLoginServiceServer() {}
-func (UnimplementedLoginServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedLoginServiceServer) testEmbeddedByValue() {}
 
 // UnsafeLoginServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to LoginServiceServer will

@@ -166,7 +166,7 @@ func (c *memoryServiceClient) DismissMemoryCandidate(ctx context.Context, in *Di
 }
 
 // MemoryServiceServer is the server API for MemoryService service.
-// All implementations must embed UnimplementedMemoryServiceServer
+// All implementations should embed UnimplementedMemoryServiceServer
 // for forward compatibility.
 //
 // MemoryService keeps what bots remember. deliverd serves it. Each memory is a Markdown file, and a
@@ -189,10 +189,9 @@ type MemoryServiceServer interface {
 	ListMemoryCandidates(context.Context, *ListMemoryCandidatesRequest) (*ListMemoryCandidatesResponse, error)
 	OrganizeMemoryCandidate(context.Context, *OrganizeMemoryCandidateRequest) (*OrganizeMemoryCandidateResponse, error)
 	DismissMemoryCandidate(context.Context, *DismissMemoryCandidateRequest) (*DismissMemoryCandidateResponse, error)
-	mustEmbedUnimplementedMemoryServiceServer()
 }
 
-// UnimplementedMemoryServiceServer must be embedded to have
+// UnimplementedMemoryServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -229,8 +228,7 @@ func (UnimplementedMemoryServiceServer) OrganizeMemoryCandidate(context.Context,
 func (UnimplementedMemoryServiceServer) DismissMemoryCandidate(context.Context, *DismissMemoryCandidateRequest) (*DismissMemoryCandidateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DismissMemoryCandidate not implemented")
 }
-func (UnimplementedMemoryServiceServer) mustEmbedUnimplementedMemoryServiceServer() {}
-func (UnimplementedMemoryServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedMemoryServiceServer) testEmbeddedByValue() {}
 
 // UnsafeMemoryServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to MemoryServiceServer will

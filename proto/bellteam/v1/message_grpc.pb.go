@@ -106,7 +106,7 @@ func (c *messageServiceClient) ListQueue(ctx context.Context, in *ListQueueReque
 }
 
 // MessageServiceServer is the server API for MessageService service.
-// All implementations must embed UnimplementedMessageServiceServer
+// All implementations should embed UnimplementedMessageServiceServer
 // for forward compatibility.
 //
 // MessageService is the direct conversations: the owner with a bot, and bots with each other.
@@ -124,10 +124,9 @@ type MessageServiceServer interface {
 	GetMessage(context.Context, *GetMessageRequest) (*GetMessageResponse, error)
 	// ListQueue gives the deliveries that have not ended, oldest first.
 	ListQueue(context.Context, *ListQueueRequest) (*ListQueueResponse, error)
-	mustEmbedUnimplementedMessageServiceServer()
 }
 
-// UnimplementedMessageServiceServer must be embedded to have
+// UnimplementedMessageServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -149,8 +148,7 @@ func (UnimplementedMessageServiceServer) GetMessage(context.Context, *GetMessage
 func (UnimplementedMessageServiceServer) ListQueue(context.Context, *ListQueueRequest) (*ListQueueResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListQueue not implemented")
 }
-func (UnimplementedMessageServiceServer) mustEmbedUnimplementedMessageServiceServer() {}
-func (UnimplementedMessageServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedMessageServiceServer) testEmbeddedByValue() {}
 
 // UnsafeMessageServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to MessageServiceServer will

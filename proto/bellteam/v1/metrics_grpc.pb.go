@@ -50,16 +50,15 @@ func (c *gaugeServiceClient) ReadGauges(ctx context.Context, in *ReadGaugesReque
 }
 
 // GaugeServiceServer is the server API for GaugeService service.
-// All implementations must embed UnimplementedGaugeServiceServer
+// All implementations should embed UnimplementedGaugeServiceServer
 // for forward compatibility.
 //
 // GaugeService is served by the supervisor and by every daemon, each about its own process.
 type GaugeServiceServer interface {
 	ReadGauges(context.Context, *ReadGaugesRequest) (*ReadGaugesResponse, error)
-	mustEmbedUnimplementedGaugeServiceServer()
 }
 
-// UnimplementedGaugeServiceServer must be embedded to have
+// UnimplementedGaugeServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -69,8 +68,7 @@ type UnimplementedGaugeServiceServer struct{}
 func (UnimplementedGaugeServiceServer) ReadGauges(context.Context, *ReadGaugesRequest) (*ReadGaugesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadGauges not implemented")
 }
-func (UnimplementedGaugeServiceServer) mustEmbedUnimplementedGaugeServiceServer() {}
-func (UnimplementedGaugeServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedGaugeServiceServer) testEmbeddedByValue() {}
 
 // UnsafeGaugeServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to GaugeServiceServer will

@@ -116,28 +116,29 @@ func (x *Notice) GetSeatId() string {
 	return ""
 }
 
-type PostNoticeRequest struct {
+type SetNoticeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id and the time are given by deliverd.
-	Notice        *Notice `protobuf:"bytes,1,opt,name=notice,proto3" json:"notice,omitempty"`
+	Topic string                 `protobuf:"bytes,1,opt,name=topic,proto3" json:"topic,omitempty"`
+	// Its id, topic and time are filled in by deliverd.
+	Notice        *Notice `protobuf:"bytes,2,opt,name=notice,proto3" json:"notice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *PostNoticeRequest) Reset() {
-	*x = PostNoticeRequest{}
+func (x *SetNoticeRequest) Reset() {
+	*x = SetNoticeRequest{}
 	mi := &file_bellteam_v1_notice_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *PostNoticeRequest) String() string {
+func (x *SetNoticeRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*PostNoticeRequest) ProtoMessage() {}
+func (*SetNoticeRequest) ProtoMessage() {}
 
-func (x *PostNoticeRequest) ProtoReflect() protoreflect.Message {
+func (x *SetNoticeRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_bellteam_v1_notice_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -149,119 +150,46 @@ func (x *PostNoticeRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use PostNoticeRequest.ProtoReflect.Descriptor instead.
-func (*PostNoticeRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use SetNoticeRequest.ProtoReflect.Descriptor instead.
+func (*SetNoticeRequest) Descriptor() ([]byte, []int) {
 	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *PostNoticeRequest) GetNotice() *Notice {
-	if x != nil {
-		return x.Notice
-	}
-	return nil
-}
-
-type PostNoticeResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PostNoticeResponse) Reset() {
-	*x = PostNoticeResponse{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PostNoticeResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PostNoticeResponse) ProtoMessage() {}
-
-func (x *PostNoticeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PostNoticeResponse.ProtoReflect.Descriptor instead.
-func (*PostNoticeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{2}
-}
-
-type ResolveNoticeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Topic         string                 `protobuf:"bytes,1,opt,name=topic,proto3" json:"topic,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ResolveNoticeRequest) Reset() {
-	*x = ResolveNoticeRequest{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ResolveNoticeRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ResolveNoticeRequest) ProtoMessage() {}
-
-func (x *ResolveNoticeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ResolveNoticeRequest.ProtoReflect.Descriptor instead.
-func (*ResolveNoticeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *ResolveNoticeRequest) GetTopic() string {
+func (x *SetNoticeRequest) GetTopic() string {
 	if x != nil {
 		return x.Topic
 	}
 	return ""
 }
 
-type ResolveNoticeResponse struct {
+func (x *SetNoticeRequest) GetNotice() *Notice {
+	if x != nil {
+		return x.Notice
+	}
+	return nil
+}
+
+type SetNoticeResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ResolveNoticeResponse) Reset() {
-	*x = ResolveNoticeResponse{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[4]
+func (x *SetNoticeResponse) Reset() {
+	*x = SetNoticeResponse{}
+	mi := &file_bellteam_v1_notice_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ResolveNoticeResponse) String() string {
+func (x *SetNoticeResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ResolveNoticeResponse) ProtoMessage() {}
+func (*SetNoticeResponse) ProtoMessage() {}
 
-func (x *ResolveNoticeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[4]
+func (x *SetNoticeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_notice_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -272,9 +200,9 @@ func (x *ResolveNoticeResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ResolveNoticeResponse.ProtoReflect.Descriptor instead.
-func (*ResolveNoticeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{4}
+// Deprecated: Use SetNoticeResponse.ProtoReflect.Descriptor instead.
+func (*SetNoticeResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{2}
 }
 
 type ListNoticesRequest struct {
@@ -285,7 +213,7 @@ type ListNoticesRequest struct {
 
 func (x *ListNoticesRequest) Reset() {
 	*x = ListNoticesRequest{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[5]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -297,7 +225,7 @@ func (x *ListNoticesRequest) String() string {
 func (*ListNoticesRequest) ProtoMessage() {}
 
 func (x *ListNoticesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[5]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -310,7 +238,7 @@ func (x *ListNoticesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNoticesRequest.ProtoReflect.Descriptor instead.
 func (*ListNoticesRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{3}
 }
 
 type ListNoticesResponse struct {
@@ -322,7 +250,7 @@ type ListNoticesResponse struct {
 
 func (x *ListNoticesResponse) Reset() {
 	*x = ListNoticesResponse{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[6]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +262,7 @@ func (x *ListNoticesResponse) String() string {
 func (*ListNoticesResponse) ProtoMessage() {}
 
 func (x *ListNoticesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[6]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +275,7 @@ func (x *ListNoticesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNoticesResponse.ProtoReflect.Descriptor instead.
 func (*ListNoticesResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListNoticesResponse) GetNotices() []*Notice {
@@ -366,7 +294,7 @@ type DismissNoticeRequest struct {
 
 func (x *DismissNoticeRequest) Reset() {
 	*x = DismissNoticeRequest{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[7]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +306,7 @@ func (x *DismissNoticeRequest) String() string {
 func (*DismissNoticeRequest) ProtoMessage() {}
 
 func (x *DismissNoticeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[7]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +319,7 @@ func (x *DismissNoticeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissNoticeRequest.ProtoReflect.Descriptor instead.
 func (*DismissNoticeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DismissNoticeRequest) GetNoticeId() string {
@@ -409,7 +337,7 @@ type DismissNoticeResponse struct {
 
 func (x *DismissNoticeResponse) Reset() {
 	*x = DismissNoticeResponse{}
-	mi := &file_bellteam_v1_notice_proto_msgTypes[8]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -421,7 +349,7 @@ func (x *DismissNoticeResponse) String() string {
 func (*DismissNoticeResponse) ProtoMessage() {}
 
 func (x *DismissNoticeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_notice_proto_msgTypes[8]
+	mi := &file_bellteam_v1_notice_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -434,7 +362,7 @@ func (x *DismissNoticeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissNoticeResponse.ProtoReflect.Descriptor instead.
 func (*DismissNoticeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_notice_proto_rawDescGZIP(), []int{6}
 }
 
 var File_bellteam_v1_notice_proto protoreflect.FileDescriptor
@@ -449,24 +377,19 @@ const file_bellteam_v1_notice_proto_rawDesc = "" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12\x1b\n" +
 	"\x06bot_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\x05botId\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1d\n" +
-	"\aseat_id\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"@\n" +
-	"\x11PostNoticeRequest\x12+\n" +
-	"\x06notice\x18\x01 \x01(\v2\x13.bellteam.v1.NoticeR\x06notice\"\x14\n" +
-	"\x12PostNoticeResponse\",\n" +
-	"\x14ResolveNoticeRequest\x12\x14\n" +
-	"\x05topic\x18\x01 \x01(\tR\x05topic\"\x17\n" +
-	"\x15ResolveNoticeResponse\"\x14\n" +
+	"\aseat_id\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"U\n" +
+	"\x10SetNoticeRequest\x12\x14\n" +
+	"\x05topic\x18\x01 \x01(\tR\x05topic\x12+\n" +
+	"\x06notice\x18\x02 \x01(\v2\x13.bellteam.v1.NoticeR\x06notice\"\x13\n" +
+	"\x11SetNoticeResponse\"\x14\n" +
 	"\x12ListNoticesRequest\"D\n" +
 	"\x13ListNoticesResponse\x12-\n" +
 	"\anotices\x18\x01 \x03(\v2\x13.bellteam.v1.NoticeR\anotices\"3\n" +
 	"\x14DismissNoticeRequest\x12\x1b\n" +
 	"\tnotice_id\x18\x01 \x01(\tR\bnoticeId\"\x17\n" +
-	"\x15DismissNoticeResponse2\x8e\x03\n" +
-	"\rNoticeService\x12Y\n" +
-	"\n" +
-	"PostNotice\x12\x1e.bellteam.v1.PostNoticeRequest\x1a\x1f.bellteam.v1.PostNoticeResponse\"\n" +
-	"\x8a\xb5\x18\x06daemon\x12b\n" +
-	"\rResolveNotice\x12!.bellteam.v1.ResolveNoticeRequest\x1a\".bellteam.v1.ResolveNoticeResponse\"\n" +
+	"\x15DismissNoticeResponse2\xa7\x02\n" +
+	"\rNoticeService\x12V\n" +
+	"\tSetNotice\x12\x1d.bellteam.v1.SetNoticeRequest\x1a\x1e.bellteam.v1.SetNoticeResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12[\n" +
 	"\vListNotices\x12\x1f.bellteam.v1.ListNoticesRequest\x1a .bellteam.v1.ListNoticesResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
 	"\rDismissNotice\x12!.bellteam.v1.DismissNoticeRequest\x1a\".bellteam.v1.DismissNoticeResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
@@ -483,33 +406,29 @@ func file_bellteam_v1_notice_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_notice_proto_rawDescData
 }
 
-var file_bellteam_v1_notice_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_bellteam_v1_notice_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_bellteam_v1_notice_proto_goTypes = []any{
 	(*Notice)(nil),                // 0: bellteam.v1.Notice
-	(*PostNoticeRequest)(nil),     // 1: bellteam.v1.PostNoticeRequest
-	(*PostNoticeResponse)(nil),    // 2: bellteam.v1.PostNoticeResponse
-	(*ResolveNoticeRequest)(nil),  // 3: bellteam.v1.ResolveNoticeRequest
-	(*ResolveNoticeResponse)(nil), // 4: bellteam.v1.ResolveNoticeResponse
-	(*ListNoticesRequest)(nil),    // 5: bellteam.v1.ListNoticesRequest
-	(*ListNoticesResponse)(nil),   // 6: bellteam.v1.ListNoticesResponse
-	(*DismissNoticeRequest)(nil),  // 7: bellteam.v1.DismissNoticeRequest
-	(*DismissNoticeResponse)(nil), // 8: bellteam.v1.DismissNoticeResponse
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*SetNoticeRequest)(nil),      // 1: bellteam.v1.SetNoticeRequest
+	(*SetNoticeResponse)(nil),     // 2: bellteam.v1.SetNoticeResponse
+	(*ListNoticesRequest)(nil),    // 3: bellteam.v1.ListNoticesRequest
+	(*ListNoticesResponse)(nil),   // 4: bellteam.v1.ListNoticesResponse
+	(*DismissNoticeRequest)(nil),  // 5: bellteam.v1.DismissNoticeRequest
+	(*DismissNoticeResponse)(nil), // 6: bellteam.v1.DismissNoticeResponse
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
 }
 var file_bellteam_v1_notice_proto_depIdxs = []int32{
-	9, // 0: bellteam.v1.Notice.at:type_name -> google.protobuf.Timestamp
-	0, // 1: bellteam.v1.PostNoticeRequest.notice:type_name -> bellteam.v1.Notice
+	7, // 0: bellteam.v1.Notice.at:type_name -> google.protobuf.Timestamp
+	0, // 1: bellteam.v1.SetNoticeRequest.notice:type_name -> bellteam.v1.Notice
 	0, // 2: bellteam.v1.ListNoticesResponse.notices:type_name -> bellteam.v1.Notice
-	1, // 3: bellteam.v1.NoticeService.PostNotice:input_type -> bellteam.v1.PostNoticeRequest
-	3, // 4: bellteam.v1.NoticeService.ResolveNotice:input_type -> bellteam.v1.ResolveNoticeRequest
-	5, // 5: bellteam.v1.NoticeService.ListNotices:input_type -> bellteam.v1.ListNoticesRequest
-	7, // 6: bellteam.v1.NoticeService.DismissNotice:input_type -> bellteam.v1.DismissNoticeRequest
-	2, // 7: bellteam.v1.NoticeService.PostNotice:output_type -> bellteam.v1.PostNoticeResponse
-	4, // 8: bellteam.v1.NoticeService.ResolveNotice:output_type -> bellteam.v1.ResolveNoticeResponse
-	6, // 9: bellteam.v1.NoticeService.ListNotices:output_type -> bellteam.v1.ListNoticesResponse
-	8, // 10: bellteam.v1.NoticeService.DismissNotice:output_type -> bellteam.v1.DismissNoticeResponse
-	7, // [7:11] is the sub-list for method output_type
-	3, // [3:7] is the sub-list for method input_type
+	1, // 3: bellteam.v1.NoticeService.SetNotice:input_type -> bellteam.v1.SetNoticeRequest
+	3, // 4: bellteam.v1.NoticeService.ListNotices:input_type -> bellteam.v1.ListNoticesRequest
+	5, // 5: bellteam.v1.NoticeService.DismissNotice:input_type -> bellteam.v1.DismissNoticeRequest
+	2, // 6: bellteam.v1.NoticeService.SetNotice:output_type -> bellteam.v1.SetNoticeResponse
+	4, // 7: bellteam.v1.NoticeService.ListNotices:output_type -> bellteam.v1.ListNoticesResponse
+	6, // 8: bellteam.v1.NoticeService.DismissNotice:output_type -> bellteam.v1.DismissNoticeResponse
+	6, // [6:9] is the sub-list for method output_type
+	3, // [3:6] is the sub-list for method input_type
 	3, // [3:3] is the sub-list for extension type_name
 	3, // [3:3] is the sub-list for extension extendee
 	0, // [0:3] is the sub-list for field type_name
@@ -528,7 +447,7 @@ func file_bellteam_v1_notice_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_notice_proto_rawDesc), len(file_bellteam_v1_notice_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,8 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	NoticeService_PostNotice_FullMethodName    = "/bellteam.v1.NoticeService/PostNotice"
-	NoticeService_ResolveNotice_FullMethodName = "/bellteam.v1.NoticeService/ResolveNotice"
+	NoticeService_SetNotice_FullMethodName     = "/bellteam.v1.NoticeService/SetNotice"
 	NoticeService_ListNotices_FullMethodName   = "/bellteam.v1.NoticeService/ListNotices"
 	NoticeService_DismissNotice_FullMethodName = "/bellteam.v1.NoticeService/DismissNotice"
 )
@@ -31,10 +30,9 @@ const (
 //
 // NoticeService tells the owner, once, that something is wrong. Served by deliverd.
 type NoticeServiceClient interface {
-	// PostNotice is for daemons. It adds nothing while a notice on the same topic stands.
-	PostNotice(ctx context.Context, in *PostNoticeRequest, opts ...grpc.CallOption) (*PostNoticeResponse, error)
-	// ResolveNotice is for daemons: the trouble is over, and would be news if it came back.
-	ResolveNotice(ctx context.Context, in *ResolveNoticeRequest, opts ...grpc.CallOption) (*ResolveNoticeResponse, error)
+	// SetNotice posts a notice, unless one on its topic stands. Without a notice it says that the
+	// trouble is over, and would be news if it came back.
+	SetNotice(ctx context.Context, in *SetNoticeRequest, opts ...grpc.CallOption) (*SetNoticeResponse, error)
 	// ListNotices gives those that are neither resolved nor dismissed, newest first.
 	ListNotices(ctx context.Context, in *ListNoticesRequest, opts ...grpc.CallOption) (*ListNoticesResponse, error)
 	// DismissNotice hides a notice. It fails with NOTICE_NOT_FOUND.
@@ -49,20 +47,10 @@ func NewNoticeServiceClient(cc grpc.ClientConnInterface) NoticeServiceClient {
 	return &noticeServiceClient{cc}
 }
 
-func (c *noticeServiceClient) PostNotice(ctx context.Context, in *PostNoticeRequest, opts ...grpc.CallOption) (*PostNoticeResponse, error) {
+func (c *noticeServiceClient) SetNotice(ctx context.Context, in *SetNoticeRequest, opts ...grpc.CallOption) (*SetNoticeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(PostNoticeResponse)
-	err := c.cc.Invoke(ctx, NoticeService_PostNotice_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *noticeServiceClient) ResolveNotice(ctx context.Context, in *ResolveNoticeRequest, opts ...grpc.CallOption) (*ResolveNoticeResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ResolveNoticeResponse)
-	err := c.cc.Invoke(ctx, NoticeService_ResolveNotice_FullMethodName, in, out, cOpts...)
+	out := new(SetNoticeResponse)
+	err := c.cc.Invoke(ctx, NoticeService_SetNotice_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -90,34 +78,29 @@ func (c *noticeServiceClient) DismissNotice(ctx context.Context, in *DismissNoti
 }
 
 // NoticeServiceServer is the server API for NoticeService service.
-// All implementations must embed UnimplementedNoticeServiceServer
+// All implementations should embed UnimplementedNoticeServiceServer
 // for forward compatibility.
 //
 // NoticeService tells the owner, once, that something is wrong. Served by deliverd.
 type NoticeServiceServer interface {
-	// PostNotice is for daemons. It adds nothing while a notice on the same topic stands.
-	PostNotice(context.Context, *PostNoticeRequest) (*PostNoticeResponse, error)
-	// ResolveNotice is for daemons: the trouble is over, and would be news if it came back.
-	ResolveNotice(context.Context, *ResolveNoticeRequest) (*ResolveNoticeResponse, error)
+	// SetNotice posts a notice, unless one on its topic stands. Without a notice it says that the
+	// trouble is over, and would be news if it came back.
+	SetNotice(context.Context, *SetNoticeRequest) (*SetNoticeResponse, error)
 	// ListNotices gives those that are neither resolved nor dismissed, newest first.
 	ListNotices(context.Context, *ListNoticesRequest) (*ListNoticesResponse, error)
 	// DismissNotice hides a notice. It fails with NOTICE_NOT_FOUND.
 	DismissNotice(context.Context, *DismissNoticeRequest) (*DismissNoticeResponse, error)
-	mustEmbedUnimplementedNoticeServiceServer()
 }
 
-// UnimplementedNoticeServiceServer must be embedded to have
+// UnimplementedNoticeServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
 // pointer dereference when methods are called.
 type UnimplementedNoticeServiceServer struct{}
 
-func (UnimplementedNoticeServiceServer) PostNotice(context.Context, *PostNoticeRequest) (*PostNoticeResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method PostNotice not implemented")
-}
-func (UnimplementedNoticeServiceServer) ResolveNotice(context.Context, *ResolveNoticeRequest) (*ResolveNoticeResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ResolveNotice not implemented")
+func (UnimplementedNoticeServiceServer) SetNotice(context.Context, *SetNoticeRequest) (*SetNoticeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetNotice not implemented")
 }
 func (UnimplementedNoticeServiceServer) ListNotices(context.Context, *ListNoticesRequest) (*ListNoticesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListNotices not implemented")
@@ -125,8 +108,7 @@ func (UnimplementedNoticeServiceServer) ListNotices(context.Context, *ListNotice
 func (UnimplementedNoticeServiceServer) DismissNotice(context.Context, *DismissNoticeRequest) (*DismissNoticeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DismissNotice not implemented")
 }
-func (UnimplementedNoticeServiceServer) mustEmbedUnimplementedNoticeServiceServer() {}
-func (UnimplementedNoticeServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedNoticeServiceServer) testEmbeddedByValue() {}
 
 // UnsafeNoticeServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to NoticeServiceServer will
@@ -146,38 +128,20 @@ func RegisterNoticeServiceServer(s grpc.ServiceRegistrar, srv NoticeServiceServe
 	s.RegisterService(&NoticeService_ServiceDesc, srv)
 }
 
-func _NoticeService_PostNotice_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(PostNoticeRequest)
+func _NoticeService_SetNotice_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetNoticeRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(NoticeServiceServer).PostNotice(ctx, in)
+		return srv.(NoticeServiceServer).SetNotice(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: NoticeService_PostNotice_FullMethodName,
+		FullMethod: NoticeService_SetNotice_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(NoticeServiceServer).PostNotice(ctx, req.(*PostNoticeRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _NoticeService_ResolveNotice_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ResolveNoticeRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(NoticeServiceServer).ResolveNotice(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: NoticeService_ResolveNotice_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(NoticeServiceServer).ResolveNotice(ctx, req.(*ResolveNoticeRequest))
+		return srv.(NoticeServiceServer).SetNotice(ctx, req.(*SetNoticeRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -226,12 +190,8 @@ var NoticeService_ServiceDesc = grpc.ServiceDesc{
 	HandlerType: (*NoticeServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{
-			MethodName: "PostNotice",
-			Handler:    _NoticeService_PostNotice_Handler,
-		},
-		{
-			MethodName: "ResolveNotice",
-			Handler:    _NoticeService_ResolveNotice_Handler,
+			MethodName: "SetNotice",
+			Handler:    _NoticeService_SetNotice_Handler,
 		},
 		{
 			MethodName: "ListNotices",

@@ -101,7 +101,7 @@ func (c *ownerServiceClient) SetUserRules(ctx context.Context, in *SetUserRulesR
 }
 
 // OwnerServiceServer is the server API for OwnerService service.
-// All implementations must embed UnimplementedOwnerServiceServer
+// All implementations should embed UnimplementedOwnerServiceServer
 // for forward compatibility.
 //
 // OwnerService keeps the owner's profile and the user rules. Served by deliverd.
@@ -114,10 +114,9 @@ type OwnerServiceServer interface {
 	GetUserRules(context.Context, *GetUserRulesRequest) (*GetUserRulesResponse, error)
 	// SetUserRules fails with USER_RULES_INVALID.
 	SetUserRules(context.Context, *SetUserRulesRequest) (*SetUserRulesResponse, error)
-	mustEmbedUnimplementedOwnerServiceServer()
 }
 
-// UnimplementedOwnerServiceServer must be embedded to have
+// UnimplementedOwnerServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -139,8 +138,7 @@ func (UnimplementedOwnerServiceServer) GetUserRules(context.Context, *GetUserRul
 func (UnimplementedOwnerServiceServer) SetUserRules(context.Context, *SetUserRulesRequest) (*SetUserRulesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetUserRules not implemented")
 }
-func (UnimplementedOwnerServiceServer) mustEmbedUnimplementedOwnerServiceServer() {}
-func (UnimplementedOwnerServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedOwnerServiceServer) testEmbeddedByValue() {}
 
 // UnsafeOwnerServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to OwnerServiceServer will

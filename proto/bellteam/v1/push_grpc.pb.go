@@ -127,7 +127,7 @@ func (c *deviceServiceClient) TestDevices(ctx context.Context, in *TestDevicesRe
 }
 
 // DeviceServiceServer is the server API for DeviceService service.
-// All implementations must embed UnimplementedDeviceServiceServer
+// All implementations should embed UnimplementedDeviceServiceServer
 // for forward compatibility.
 //
 // DeviceService keeps the Apple devices and the browsers that get pushes. Served by notifyd.
@@ -144,10 +144,9 @@ type DeviceServiceServer interface {
 	DeleteDevice(context.Context, *DeleteDeviceRequest) (*DeleteDeviceResponse, error)
 	// TestDevices sends each device a push, in quiet hours too, and says how that went.
 	TestDevices(context.Context, *TestDevicesRequest) (*TestDevicesResponse, error)
-	mustEmbedUnimplementedDeviceServiceServer()
 }
 
-// UnimplementedDeviceServiceServer must be embedded to have
+// UnimplementedDeviceServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -175,8 +174,7 @@ func (UnimplementedDeviceServiceServer) DeleteDevice(context.Context, *DeleteDev
 func (UnimplementedDeviceServiceServer) TestDevices(context.Context, *TestDevicesRequest) (*TestDevicesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TestDevices not implemented")
 }
-func (UnimplementedDeviceServiceServer) mustEmbedUnimplementedDeviceServiceServer() {}
-func (UnimplementedDeviceServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedDeviceServiceServer) testEmbeddedByValue() {}
 
 // UnsafeDeviceServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to DeviceServiceServer will
@@ -433,7 +431,7 @@ func (c *apnsServiceClient) DeleteApnsKeys(ctx context.Context, in *DeleteApnsKe
 }
 
 // ApnsServiceServer is the server API for ApnsService service.
-// All implementations must embed UnimplementedApnsServiceServer
+// All implementations should embed UnimplementedApnsServiceServer
 // for forward compatibility.
 //
 // ApnsService keeps the key for Apple's push service. Served by notifyd.
@@ -445,10 +443,9 @@ type ApnsServiceServer interface {
 	// SetApnsKey fails with PUSH_KEY_INVALID.
 	SetApnsKey(context.Context, *SetApnsKeyRequest) (*SetApnsKeyResponse, error)
 	DeleteApnsKeys(context.Context, *DeleteApnsKeysRequest) (*DeleteApnsKeysResponse, error)
-	mustEmbedUnimplementedApnsServiceServer()
 }
 
-// UnimplementedApnsServiceServer must be embedded to have
+// UnimplementedApnsServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -467,8 +464,7 @@ func (UnimplementedApnsServiceServer) SetApnsKey(context.Context, *SetApnsKeyReq
 func (UnimplementedApnsServiceServer) DeleteApnsKeys(context.Context, *DeleteApnsKeysRequest) (*DeleteApnsKeysResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteApnsKeys not implemented")
 }
-func (UnimplementedApnsServiceServer) mustEmbedUnimplementedApnsServiceServer() {}
-func (UnimplementedApnsServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedApnsServiceServer) testEmbeddedByValue() {}
 
 // UnsafeApnsServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to ApnsServiceServer will
@@ -646,7 +642,7 @@ func (c *silenceServiceClient) SetMute(ctx context.Context, in *SetMuteRequest, 
 }
 
 // SilenceServiceServer is the server API for SilenceService service.
-// All implementations must embed UnimplementedSilenceServiceServer
+// All implementations should embed UnimplementedSilenceServiceServer
 // for forward compatibility.
 //
 // SilenceService keeps when, and of what, the owner wants no push. Served by notifyd.
@@ -656,10 +652,9 @@ type SilenceServiceServer interface {
 	SetQuietHours(context.Context, *SetQuietHoursRequest) (*SetQuietHoursResponse, error)
 	// SetMute fails with BOT_NOT_FOUND, ROOM_NOT_FOUND or MUTE_INVALID.
 	SetMute(context.Context, *SetMuteRequest) (*SetMuteResponse, error)
-	mustEmbedUnimplementedSilenceServiceServer()
 }
 
-// UnimplementedSilenceServiceServer must be embedded to have
+// UnimplementedSilenceServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -675,8 +670,7 @@ func (UnimplementedSilenceServiceServer) SetQuietHours(context.Context, *SetQuie
 func (UnimplementedSilenceServiceServer) SetMute(context.Context, *SetMuteRequest) (*SetMuteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetMute not implemented")
 }
-func (UnimplementedSilenceServiceServer) mustEmbedUnimplementedSilenceServiceServer() {}
-func (UnimplementedSilenceServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedSilenceServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSilenceServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SilenceServiceServer will

@@ -77,7 +77,7 @@ func (c *questionServiceClient) AnswerQuestion(ctx context.Context, in *AnswerQu
 }
 
 // QuestionServiceServer is the server API for QuestionService service.
-// All implementations must embed UnimplementedQuestionServiceServer
+// All implementations should embed UnimplementedQuestionServiceServer
 // for forward compatibility.
 //
 // QuestionService is the cards that ask the owner something. Served by deliverd.
@@ -88,10 +88,9 @@ type QuestionServiceServer interface {
 	GetQuestion(context.Context, *GetQuestionRequest) (*GetQuestionResponse, error)
 	// AnswerQuestion is CardService.AnswerCard, with OWNER_QUESTION_ for CARD_ in its codes.
 	AnswerQuestion(context.Context, *AnswerQuestionRequest) (*AnswerQuestionResponse, error)
-	mustEmbedUnimplementedQuestionServiceServer()
 }
 
-// UnimplementedQuestionServiceServer must be embedded to have
+// UnimplementedQuestionServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -107,8 +106,7 @@ func (UnimplementedQuestionServiceServer) GetQuestion(context.Context, *GetQuest
 func (UnimplementedQuestionServiceServer) AnswerQuestion(context.Context, *AnswerQuestionRequest) (*AnswerQuestionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnswerQuestion not implemented")
 }
-func (UnimplementedQuestionServiceServer) mustEmbedUnimplementedQuestionServiceServer() {}
-func (UnimplementedQuestionServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedQuestionServiceServer) testEmbeddedByValue() {}
 
 // UnsafeQuestionServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to QuestionServiceServer will

@@ -169,7 +169,7 @@ func (c *roomServiceClient) GetRoomAvatar(ctx context.Context, in *GetRoomAvatar
 }
 
 // RoomServiceServer is the server API for RoomService service.
-// All implementations must embed UnimplementedRoomServiceServer
+// All implementations should embed UnimplementedRoomServiceServer
 // for forward compatibility.
 //
 // RoomService keeps the rooms. Served by roomd, whose change log has Changed{kind: "rooms"} for each
@@ -195,10 +195,9 @@ type RoomServiceServer interface {
 	RestoreRoom(context.Context, *RestoreRoomRequest) (*RestoreRoomResponse, error)
 	// GetRoomAvatar fails with AVATAR_NOT_FOUND.
 	GetRoomAvatar(context.Context, *GetRoomAvatarRequest) (*GetRoomAvatarResponse, error)
-	mustEmbedUnimplementedRoomServiceServer()
 }
 
-// UnimplementedRoomServiceServer must be embedded to have
+// UnimplementedRoomServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -235,8 +234,7 @@ func (UnimplementedRoomServiceServer) RestoreRoom(context.Context, *RestoreRoomR
 func (UnimplementedRoomServiceServer) GetRoomAvatar(context.Context, *GetRoomAvatarRequest) (*GetRoomAvatarResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetRoomAvatar not implemented")
 }
-func (UnimplementedRoomServiceServer) mustEmbedUnimplementedRoomServiceServer() {}
-func (UnimplementedRoomServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedRoomServiceServer) testEmbeddedByValue() {}
 
 // UnsafeRoomServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to RoomServiceServer will
@@ -576,7 +574,7 @@ func (c *postServiceClient) GetPost(ctx context.Context, in *GetPostRequest, opt
 }
 
 // PostServiceServer is the server API for PostService service.
-// All implementations must embed UnimplementedPostServiceServer
+// All implementations should embed UnimplementedPostServiceServer
 // for forward compatibility.
 //
 // PostService is the conversation in a room. Served by roomd.
@@ -594,10 +592,9 @@ type PostServiceServer interface {
 	ListPosts(context.Context, *ListPostsRequest) (*ListPostsResponse, error)
 	// GetPost fails with MESSAGE_NOT_FOUND.
 	GetPost(context.Context, *GetPostRequest) (*GetPostResponse, error)
-	mustEmbedUnimplementedPostServiceServer()
 }
 
-// UnimplementedPostServiceServer must be embedded to have
+// UnimplementedPostServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -619,8 +616,7 @@ func (UnimplementedPostServiceServer) ListPosts(context.Context, *ListPostsReque
 func (UnimplementedPostServiceServer) GetPost(context.Context, *GetPostRequest) (*GetPostResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetPost not implemented")
 }
-func (UnimplementedPostServiceServer) mustEmbedUnimplementedPostServiceServer() {}
-func (UnimplementedPostServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedPostServiceServer) testEmbeddedByValue() {}
 
 // UnsafePostServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to PostServiceServer will

@@ -159,7 +159,7 @@ func (c *scheduleServiceClient) PreviewSchedule(ctx context.Context, in *Preview
 }
 
 // ScheduleServiceServer is the server API for ScheduleService service.
-// All implementations must embed UnimplementedScheduleServiceServer
+// All implementations should embed UnimplementedScheduleServiceServer
 // for forward compatibility.
 //
 // ScheduleService keeps the schedules of bots and rooms, and runs them. Served by schedulerd.
@@ -186,10 +186,9 @@ type ScheduleServiceServer interface {
 	ListWaitingCommands(context.Context, *ListWaitingCommandsRequest) (*ListWaitingCommandsResponse, error)
 	// PreviewSchedule checks a timing and gives its next five due times. It stores nothing.
 	PreviewSchedule(context.Context, *PreviewScheduleRequest) (*PreviewScheduleResponse, error)
-	mustEmbedUnimplementedScheduleServiceServer()
 }
 
-// UnimplementedScheduleServiceServer must be embedded to have
+// UnimplementedScheduleServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -223,8 +222,7 @@ func (UnimplementedScheduleServiceServer) ListWaitingCommands(context.Context, *
 func (UnimplementedScheduleServiceServer) PreviewSchedule(context.Context, *PreviewScheduleRequest) (*PreviewScheduleResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PreviewSchedule not implemented")
 }
-func (UnimplementedScheduleServiceServer) mustEmbedUnimplementedScheduleServiceServer() {}
-func (UnimplementedScheduleServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedScheduleServiceServer) testEmbeddedByValue() {}
 
 // UnsafeScheduleServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to ScheduleServiceServer will

@@ -53,7 +53,7 @@ func (c *searchServiceClient) Search(ctx context.Context, in *SearchRequest, opt
 }
 
 // SearchServiceServer is the server API for SearchService service.
-// All implementations must embed UnimplementedSearchServiceServer
+// All implementations should embed UnimplementedSearchServiceServer
 // for forward compatibility.
 //
 // SearchService finds messages. deliverd serves it for the bots' chats and roomd for the rooms; gateway
@@ -62,10 +62,9 @@ type SearchServiceServer interface {
 	// Search gives the newest matches first. A calling bot finds only what is in its own chat and rooms.
 	// It fails with SEARCH_QUERY_INVALID.
 	Search(context.Context, *SearchRequest) (*SearchResponse, error)
-	mustEmbedUnimplementedSearchServiceServer()
 }
 
-// UnimplementedSearchServiceServer must be embedded to have
+// UnimplementedSearchServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -75,8 +74,7 @@ type UnimplementedSearchServiceServer struct{}
 func (UnimplementedSearchServiceServer) Search(context.Context, *SearchRequest) (*SearchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Search not implemented")
 }
-func (UnimplementedSearchServiceServer) mustEmbedUnimplementedSearchServiceServer() {}
-func (UnimplementedSearchServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedSearchServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSearchServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SearchServiceServer will

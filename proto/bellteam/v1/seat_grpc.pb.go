@@ -193,7 +193,7 @@ func (c *seatServiceClient) Close(ctx context.Context, in *CloseRequest, opts ..
 }
 
 // SeatServiceServer is the server API for SeatService service.
-// All implementations must embed UnimplementedSeatServiceServer
+// All implementations should embed UnimplementedSeatServiceServer
 // for forward compatibility.
 //
 // SeatService is served by a seat process of the direct driver, which holds one CLI. A seat may be
@@ -223,10 +223,9 @@ type SeatServiceServer interface {
 	CheckBusy(context.Context, *CheckBusyRequest) (*CheckBusyResponse, error)
 	// Close ends the CLI and every descendant, and then the seat.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
-	mustEmbedUnimplementedSeatServiceServer()
 }
 
-// UnimplementedSeatServiceServer must be embedded to have
+// UnimplementedSeatServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -266,8 +265,7 @@ func (UnimplementedSeatServiceServer) CheckBusy(context.Context, *CheckBusyReque
 func (UnimplementedSeatServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
 }
-func (UnimplementedSeatServiceServer) mustEmbedUnimplementedSeatServiceServer() {}
-func (UnimplementedSeatServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedSeatServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSeatServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SeatServiceServer will

@@ -93,7 +93,7 @@ func (c *secretServiceClient) CancelSecret(ctx context.Context, in *CancelSecret
 }
 
 // SecretServiceServer is the server API for SecretService service.
-// All implementations must embed UnimplementedSecretServiceServer
+// All implementations should embed UnimplementedSecretServiceServer
 // for forward compatibility.
 //
 // SecretService is the cards that ask the owner for a secret. Served by deliverd. The value goes
@@ -109,10 +109,9 @@ type SecretServiceServer interface {
 	SubmitSecret(context.Context, *SubmitSecretRequest) (*SubmitSecretResponse, error)
 	// CancelSecret tells the bot that it gets none. It fails with SECRET_REQUEST_CLOSED.
 	CancelSecret(context.Context, *CancelSecretRequest) (*CancelSecretResponse, error)
-	mustEmbedUnimplementedSecretServiceServer()
 }
 
-// UnimplementedSecretServiceServer must be embedded to have
+// UnimplementedSecretServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -131,8 +130,7 @@ func (UnimplementedSecretServiceServer) SubmitSecret(context.Context, *SubmitSec
 func (UnimplementedSecretServiceServer) CancelSecret(context.Context, *CancelSecretRequest) (*CancelSecretResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelSecret not implemented")
 }
-func (UnimplementedSecretServiceServer) mustEmbedUnimplementedSecretServiceServer() {}
-func (UnimplementedSecretServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedSecretServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSecretServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SecretServiceServer will
@@ -285,17 +283,16 @@ func (c *roomCardServiceClient) RequestRoomSecret(ctx context.Context, in *Reque
 }
 
 // RoomCardServiceServer is the server API for RoomCardService service.
-// All implementations must embed UnimplementedRoomCardServiceServer
+// All implementations should embed UnimplementedRoomCardServiceServer
 // for forward compatibility.
 //
 // RoomCardService opens the cards that show in a room. Served by roomd.
 type RoomCardServiceServer interface {
 	// RequestRoomSecret is RequestSecret for a member of the room. It fails with SECRET_ROOM_INVALID.
 	RequestRoomSecret(context.Context, *RequestRoomSecretRequest) (*RequestRoomSecretResponse, error)
-	mustEmbedUnimplementedRoomCardServiceServer()
 }
 
-// UnimplementedRoomCardServiceServer must be embedded to have
+// UnimplementedRoomCardServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -305,8 +302,7 @@ type UnimplementedRoomCardServiceServer struct{}
 func (UnimplementedRoomCardServiceServer) RequestRoomSecret(context.Context, *RequestRoomSecretRequest) (*RequestRoomSecretResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RequestRoomSecret not implemented")
 }
-func (UnimplementedRoomCardServiceServer) mustEmbedUnimplementedRoomCardServiceServer() {}
-func (UnimplementedRoomCardServiceServer) testEmbeddedByValue()                         {}
+func (UnimplementedRoomCardServiceServer) testEmbeddedByValue() {}
 
 // UnsafeRoomCardServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to RoomCardServiceServer will

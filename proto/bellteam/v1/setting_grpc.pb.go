@@ -68,7 +68,7 @@ func (c *settingServiceClient) UpdateSetting(ctx context.Context, in *UpdateSett
 }
 
 // SettingServiceServer is the server API for SettingService service.
-// All implementations must embed UnimplementedSettingServiceServer
+// All implementations should embed UnimplementedSettingServiceServer
 // for forward compatibility.
 //
 // SettingService keeps the settings of the optional features. Served by deliverd. Every call
@@ -81,10 +81,9 @@ type SettingServiceServer interface {
 	// It fails with FEATURE_NOT_FOUND, FEATURE_INPUT_INVALID, FEATURE_VALUE_INVALID,
 	// FEATURE_UNCONFIGURED, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
 	UpdateSetting(context.Context, *UpdateSettingRequest) (*UpdateSettingResponse, error)
-	mustEmbedUnimplementedSettingServiceServer()
 }
 
-// UnimplementedSettingServiceServer must be embedded to have
+// UnimplementedSettingServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -97,8 +96,7 @@ func (UnimplementedSettingServiceServer) ListSettings(context.Context, *ListSett
 func (UnimplementedSettingServiceServer) UpdateSetting(context.Context, *UpdateSettingRequest) (*UpdateSettingResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateSetting not implemented")
 }
-func (UnimplementedSettingServiceServer) mustEmbedUnimplementedSettingServiceServer() {}
-func (UnimplementedSettingServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedSettingServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSettingServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SettingServiceServer will

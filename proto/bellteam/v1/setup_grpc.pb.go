@@ -118,7 +118,7 @@ func (c *setupServiceClient) SkipSetup(ctx context.Context, in *SkipSetupRequest
 }
 
 // SetupServiceServer is the server API for SetupService service.
-// All implementations must embed UnimplementedSetupServiceServer
+// All implementations should embed UnimplementedSetupServiceServer
 // for forward compatibility.
 //
 // SetupService is the first run. Served by deliverd, which announces each step as a change of kind "setup".
@@ -137,10 +137,9 @@ type SetupServiceServer interface {
 	CompleteSetup(context.Context, *CompleteSetupRequest) (*CompleteSetupResponse, error)
 	// SkipSetup completes the setup from any phase. A guide that has not started is deleted.
 	SkipSetup(context.Context, *SkipSetupRequest) (*SkipSetupResponse, error)
-	mustEmbedUnimplementedSetupServiceServer()
 }
 
-// UnimplementedSetupServiceServer must be embedded to have
+// UnimplementedSetupServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -165,8 +164,7 @@ func (UnimplementedSetupServiceServer) CompleteSetup(context.Context, *CompleteS
 func (UnimplementedSetupServiceServer) SkipSetup(context.Context, *SkipSetupRequest) (*SkipSetupResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SkipSetup not implemented")
 }
-func (UnimplementedSetupServiceServer) mustEmbedUnimplementedSetupServiceServer() {}
-func (UnimplementedSetupServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedSetupServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSetupServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SetupServiceServer will

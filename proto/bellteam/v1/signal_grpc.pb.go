@@ -65,7 +65,7 @@ func (c *signalServiceClient) MarkSignalsRead(ctx context.Context, in *MarkSigna
 }
 
 // SignalServiceServer is the server API for SignalService service.
-// All implementations must embed UnimplementedSignalServiceServer
+// All implementations should embed UnimplementedSignalServiceServer
 // for forward compatibility.
 //
 // SignalService keeps the mentions of the owner. Served by roomd, whose change log has
@@ -75,10 +75,9 @@ type SignalServiceServer interface {
 	ListSignals(context.Context, *ListSignalsRequest) (*ListSignalsResponse, error)
 	// MarkSignalsRead passes over ids that it does not know.
 	MarkSignalsRead(context.Context, *MarkSignalsReadRequest) (*MarkSignalsReadResponse, error)
-	mustEmbedUnimplementedSignalServiceServer()
 }
 
-// UnimplementedSignalServiceServer must be embedded to have
+// UnimplementedSignalServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -91,8 +90,7 @@ func (UnimplementedSignalServiceServer) ListSignals(context.Context, *ListSignal
 func (UnimplementedSignalServiceServer) MarkSignalsRead(context.Context, *MarkSignalsReadRequest) (*MarkSignalsReadResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method MarkSignalsRead not implemented")
 }
-func (UnimplementedSignalServiceServer) mustEmbedUnimplementedSignalServiceServer() {}
-func (UnimplementedSignalServiceServer) testEmbeddedByValue()                       {}
+func (UnimplementedSignalServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSignalServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SignalServiceServer will

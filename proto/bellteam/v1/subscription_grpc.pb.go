@@ -93,7 +93,7 @@ func (c *subscriptionServiceClient) TestSetup(ctx context.Context, in *TestSetup
 }
 
 // SubscriptionServiceServer is the server API for SubscriptionService service.
-// All implementations must embed UnimplementedSubscriptionServiceServer
+// All implementations should embed UnimplementedSubscriptionServiceServer
 // for forward compatibility.
 //
 // SubscriptionService tells an Apple app that is sold by subscription what its verifier says of a
@@ -109,10 +109,9 @@ type SubscriptionServiceServer interface {
 	// TestSetup runs one turn of the guide, to show before a purchase that the server works. It fails with
 	// SETUP_ALREADY_COMPLETE, SETUP_GUIDE_REQUIRED, SETUP_BOT_BUSY or SETUP_REPLY_MISSING.
 	TestSetup(context.Context, *TestSetupRequest) (*TestSetupResponse, error)
-	mustEmbedUnimplementedSubscriptionServiceServer()
 }
 
-// UnimplementedSubscriptionServiceServer must be embedded to have
+// UnimplementedSubscriptionServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -131,8 +130,7 @@ func (UnimplementedSubscriptionServiceServer) RefreshSubscription(context.Contex
 func (UnimplementedSubscriptionServiceServer) TestSetup(context.Context, *TestSetupRequest) (*TestSetupResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TestSetup not implemented")
 }
-func (UnimplementedSubscriptionServiceServer) mustEmbedUnimplementedSubscriptionServiceServer() {}
-func (UnimplementedSubscriptionServiceServer) testEmbeddedByValue()                             {}
+func (UnimplementedSubscriptionServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSubscriptionServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SubscriptionServiceServer will

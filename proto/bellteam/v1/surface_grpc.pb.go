@@ -119,7 +119,7 @@ func (c *surfaceServiceClient) GetBlob(ctx context.Context, in *GetBlobRequest, 
 }
 
 // SurfaceServiceServer is the server API for SurfaceService service.
-// All implementations must embed UnimplementedSurfaceServiceServer
+// All implementations should embed UnimplementedSurfaceServiceServer
 // for forward compatibility.
 //
 // SurfaceService is a room's work surface: named items on a canvas, with every version of each.
@@ -139,10 +139,9 @@ type SurfaceServiceServer interface {
 	AddBlob(context.Context, *AddBlobRequest) (*AddBlobResponse, error)
 	// GetBlob fails with BLOB_NOT_FOUND.
 	GetBlob(context.Context, *GetBlobRequest) (*GetBlobResponse, error)
-	mustEmbedUnimplementedSurfaceServiceServer()
 }
 
-// UnimplementedSurfaceServiceServer must be embedded to have
+// UnimplementedSurfaceServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -167,8 +166,7 @@ func (UnimplementedSurfaceServiceServer) AddBlob(context.Context, *AddBlobReques
 func (UnimplementedSurfaceServiceServer) GetBlob(context.Context, *GetBlobRequest) (*GetBlobResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetBlob not implemented")
 }
-func (UnimplementedSurfaceServiceServer) mustEmbedUnimplementedSurfaceServiceServer() {}
-func (UnimplementedSurfaceServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedSurfaceServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSurfaceServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SurfaceServiceServer will

@@ -89,7 +89,7 @@ func (c *supervisorServiceClient) GetMetrics(ctx context.Context, in *GetMetrics
 }
 
 // SupervisorServiceServer is the server API for SupervisorService service.
-// All implementations must embed UnimplementedSupervisorServiceServer
+// All implementations should embed UnimplementedSupervisorServiceServer
 // for forward compatibility.
 //
 // SupervisorService is served by the supervisor.
@@ -101,10 +101,9 @@ type SupervisorServiceServer interface {
 	ReadLog(context.Context, *ReadLogRequest) (*ReadLogResponse, error)
 	// GetMetrics gathers the figures of the supervisor and the daemons.
 	GetMetrics(context.Context, *GetMetricsRequest) (*GetMetricsResponse, error)
-	mustEmbedUnimplementedSupervisorServiceServer()
 }
 
-// UnimplementedSupervisorServiceServer must be embedded to have
+// UnimplementedSupervisorServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -123,8 +122,7 @@ func (UnimplementedSupervisorServiceServer) ReadLog(context.Context, *ReadLogReq
 func (UnimplementedSupervisorServiceServer) GetMetrics(context.Context, *GetMetricsRequest) (*GetMetricsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetMetrics not implemented")
 }
-func (UnimplementedSupervisorServiceServer) mustEmbedUnimplementedSupervisorServiceServer() {}
-func (UnimplementedSupervisorServiceServer) testEmbeddedByValue()                           {}
+func (UnimplementedSupervisorServiceServer) testEmbeddedByValue() {}
 
 // UnsafeSupervisorServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to SupervisorServiceServer will
@@ -289,7 +287,7 @@ func (c *workServiceClient) Drain(ctx context.Context, in *DrainRequest, opts ..
 }
 
 // WorkServiceServer is the server API for WorkService service.
-// All implementations must embed UnimplementedWorkServiceServer
+// All implementations should embed UnimplementedWorkServiceServer
 // for forward compatibility.
 //
 // WorkService is what the supervisor asks of deliverd.
@@ -297,10 +295,9 @@ type WorkServiceServer interface {
 	ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error)
 	// Drain refuses new messages from the owner, and returns when no turn is under way.
 	Drain(context.Context, *DrainRequest) (*DrainResponse, error)
-	mustEmbedUnimplementedWorkServiceServer()
 }
 
-// UnimplementedWorkServiceServer must be embedded to have
+// UnimplementedWorkServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -313,8 +310,7 @@ func (UnimplementedWorkServiceServer) ListSeats(context.Context, *ListSeatsReque
 func (UnimplementedWorkServiceServer) Drain(context.Context, *DrainRequest) (*DrainResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Drain not implemented")
 }
-func (UnimplementedWorkServiceServer) mustEmbedUnimplementedWorkServiceServer() {}
-func (UnimplementedWorkServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedWorkServiceServer) testEmbeddedByValue() {}
 
 // UnsafeWorkServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to WorkServiceServer will

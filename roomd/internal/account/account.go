@@ -32,7 +32,6 @@ var ErrKeyInvalid = fault.Unauthenticated("KEY_INVALID",
 
 // Service serves AccountService.
 type Service struct {
-	gp.UnimplementedAccountServiceServer
 	Log *changelog.Log
 	// GuestURL is where guests reach their listener.
 	GuestURL string

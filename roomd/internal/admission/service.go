@@ -17,7 +17,6 @@ const maxListed = 500
 
 // Service serves AdmissionService. The owner has every say in every room, also in one that a guest has opened.
 type Service struct {
-	gp.UnimplementedAdmissionServiceServer
 	*Admissions
 }
 

@@ -26,9 +26,6 @@ import (
 
 // Service serves both.
 type Service struct {
-	gp.UnimplementedGuestServiceServer
-	gp.UnimplementedGuestSurfaceServiceServer
-
 	Log        *changelog.Log
 	Rooms      *room.Store
 	Admissions *admission.Admissions

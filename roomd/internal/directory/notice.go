@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"bellteam/internal/fault"
+	"bellteam/internal/daemon"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -33,7 +33,7 @@ func (n *Notices) Run(ctx context.Context) error {
 		reported := n.reported.Next()
 		var retry <-chan time.Time
 		for topic, latest := range n.unsent.Range {
-			if err := n.send(ctx, topic.(string), latest.(*report).trouble); err != nil {
+			if err := daemon.Notify(ctx, n.Client, topic.(string), latest.(*report).trouble); err != nil {
 				slog.Warn("report a notice", "topic", topic, "error", err)
 				retry = time.After(5 * time.Second)
 				break
@@ -47,14 +47,4 @@ func (n *Notices) Run(ctx context.Context) error {
 		case <-retry:
 		}
 	}
-}
-
-func (n *Notices) send(ctx context.Context, topic string, trouble error) (err error) {
-	if trouble == nil {
-		_, err = n.Client.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
-		return err
-	}
-	shown := fault.From(trouble)
-	_, err = n.Client.PostNotice(ctx, &pb.PostNoticeRequest{Notice: &pb.Notice{Topic: topic, Code: shown.Code, Message: shown.Message}})
-	return err
 }

@@ -28,7 +28,6 @@ type Authorizer interface {
 
 // Service serves DocumentService.
 type Service struct {
-	pb.UnimplementedDocumentServiceServer
 	*Store
 	Authorizer
 }

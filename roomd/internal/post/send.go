@@ -24,7 +24,6 @@ import (
 
 // Service serves PostService.
 type Service struct {
-	pb.UnimplementedPostServiceServer
 	runner.Runner
 	Log        *changelog.Log
 	Rooms      *room.Store

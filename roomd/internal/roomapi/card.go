@@ -15,7 +15,6 @@ import (
 
 // Cards serves RoomCardService, and keeps a room's copy of each of deliverd's cards current.
 type Cards struct {
-	pb.UnimplementedRoomCardServiceServer
 	Log     *changelog.Log
 	Rooms   *room.Store
 	Cards   pb.CardServiceClient

@@ -15,7 +15,6 @@ const (
 
 // ExtraSeats serves RoomSeatService: it checks the rooms of an extra seat, which deliverd cannot.
 type ExtraSeats struct {
-	pb.UnimplementedRoomSeatServiceServer
 	Rooms *room.Store
 	Seats pb.ExtraSeatServiceClient
 }

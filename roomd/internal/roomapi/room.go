@@ -24,7 +24,6 @@ const maxRecentText = 1000
 
 // Service serves RoomService.
 type Service struct {
-	pb.UnimplementedRoomServiceServer
 	Log    *changelog.Log
 	Rooms  *room.Store
 	Outbox *fanout.Outbox

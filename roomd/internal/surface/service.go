@@ -19,8 +19,6 @@ import (
 
 // Service is the surface as the owner and the bots use it.
 type Service struct {
-	pb.UnimplementedSurfaceServiceServer
-
 	Log   *changelog.Log
 	Rooms *room.Store
 	Blobs Blobs

@@ -28,7 +28,6 @@ const changeKind = pb.ChangeKind_CHANGE_KIND_TEAMS
 
 // Service serves TeamService.
 type Service struct {
-	gp.UnimplementedTeamServiceServer
 	Log        *changelog.Log
 	Rooms      *room.Store
 	Admissions *admission.Admissions

@@ -30,7 +30,6 @@ func addSignal(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 
 // Signals serves SignalService: the posts that mention the owner.
 type Signals struct {
-	pb.UnimplementedSignalServiceServer
 	Log *changelog.Log
 }
 

@@ -65,12 +65,8 @@ func (w World) Room(ctx context.Context, id string, asRepresentative bool) (*pb.
 }
 
 // Notify posts or resolves a notice.
-func (w World) Notify(ctx context.Context, topic string, notice *pb.Notice) (err error) {
-	if notices := pb.NewNoticeServiceClient(rpc.AsDaemon(w.Deliverd)); notice == nil {
-		_, err = notices.ResolveNotice(ctx, &pb.ResolveNoticeRequest{Topic: topic})
-	} else {
-		_, err = notices.PostNotice(ctx, &pb.PostNoticeRequest{Notice: notice})
-	}
+func (w World) Notify(ctx context.Context, topic string, notice *pb.Notice) error {
+	_, err := pb.NewNoticeServiceClient(rpc.AsDaemon(w.Deliverd)).SetNotice(ctx, &pb.SetNoticeRequest{Topic: topic, Notice: notice})
 	return err
 }
 

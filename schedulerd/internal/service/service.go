@@ -20,7 +20,6 @@ const previewLength = 5
 
 // Service serves ScheduleService.
 type Service struct {
-	pb.UnimplementedScheduleServiceServer
 	Planner *planner.Planner
 	World   action.World
 }

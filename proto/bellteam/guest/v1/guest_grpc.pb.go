@@ -280,7 +280,7 @@ func (c *guestServiceClient) DeletePreset(ctx context.Context, in *DeletePresetR
 }
 
 // GuestServiceServer is the server API for GuestService service.
-// All implementations must embed UnimplementedGuestServiceServer
+// All implementations should embed UnimplementedGuestServiceServer
 // for forward compatibility.
 //
 // GuestService is what outside agents can do in rooms. Served by roomd. Each call is made for an
@@ -318,10 +318,9 @@ type GuestServiceServer interface {
 	ListPresets(context.Context, *ListPresetsRequest) (*ListPresetsResponse, error)
 	SavePreset(context.Context, *SavePresetRequest) (*SavePresetResponse, error)
 	DeletePreset(context.Context, *DeletePresetRequest) (*DeletePresetResponse, error)
-	mustEmbedUnimplementedGuestServiceServer()
 }
 
-// UnimplementedGuestServiceServer must be embedded to have
+// UnimplementedGuestServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -385,8 +384,7 @@ func (UnimplementedGuestServiceServer) SavePreset(context.Context, *SavePresetRe
 func (UnimplementedGuestServiceServer) DeletePreset(context.Context, *DeletePresetRequest) (*DeletePresetResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeletePreset not implemented")
 }
-func (UnimplementedGuestServiceServer) mustEmbedUnimplementedGuestServiceServer() {}
-func (UnimplementedGuestServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedGuestServiceServer) testEmbeddedByValue() {}
 
 // UnsafeGuestServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to GuestServiceServer will
@@ -868,16 +866,15 @@ func (c *relayServiceClient) Relay(ctx context.Context, in *RelayRequest, opts .
 }
 
 // RelayServiceServer is the server API for RelayService service.
-// All implementations must embed UnimplementedRelayServiceServer
+// All implementations should embed UnimplementedRelayServiceServer
 // for forward compatibility.
 //
 // RelayService takes the guests' MCP requests from gateway. Served by mcpd.
 type RelayServiceServer interface {
 	Relay(context.Context, *RelayRequest) (*RelayResponse, error)
-	mustEmbedUnimplementedRelayServiceServer()
 }
 
-// UnimplementedRelayServiceServer must be embedded to have
+// UnimplementedRelayServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -887,8 +884,7 @@ type UnimplementedRelayServiceServer struct{}
 func (UnimplementedRelayServiceServer) Relay(context.Context, *RelayRequest) (*RelayResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Relay not implemented")
 }
-func (UnimplementedRelayServiceServer) mustEmbedUnimplementedRelayServiceServer() {}
-func (UnimplementedRelayServiceServer) testEmbeddedByValue()                      {}
+func (UnimplementedRelayServiceServer) testEmbeddedByValue() {}
 
 // UnsafeRelayServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to RelayServiceServer will

@@ -91,7 +91,7 @@ func (c *accountServiceClient) CheckKey(ctx context.Context, in *CheckKeyRequest
 }
 
 // AccountServiceServer is the server API for AccountService service.
-// All implementations must embed UnimplementedAccountServiceServer
+// All implementations should embed UnimplementedAccountServiceServer
 // for forward compatibility.
 //
 // AccountService keeps the guests' accounts and their keys. Served by roomd, whose change log has
@@ -105,10 +105,9 @@ type AccountServiceServer interface {
 	RevokeKey(context.Context, *RevokeKeyRequest) (*RevokeKeyResponse, error)
 	// CheckKey fails with KEY_INVALID.
 	CheckKey(context.Context, *CheckKeyRequest) (*CheckKeyResponse, error)
-	mustEmbedUnimplementedAccountServiceServer()
 }
 
-// UnimplementedAccountServiceServer must be embedded to have
+// UnimplementedAccountServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -127,8 +126,7 @@ func (UnimplementedAccountServiceServer) RevokeKey(context.Context, *RevokeKeyRe
 func (UnimplementedAccountServiceServer) CheckKey(context.Context, *CheckKeyRequest) (*CheckKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CheckKey not implemented")
 }
-func (UnimplementedAccountServiceServer) mustEmbedUnimplementedAccountServiceServer() {}
-func (UnimplementedAccountServiceServer) testEmbeddedByValue()                        {}
+func (UnimplementedAccountServiceServer) testEmbeddedByValue() {}
 
 // UnsafeAccountServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to AccountServiceServer will
@@ -368,7 +366,7 @@ func (c *admissionServiceClient) OfferHost(ctx context.Context, in *OfferHostReq
 }
 
 // AdmissionServiceServer is the server API for AdmissionService service.
-// All implementations must embed UnimplementedAdmissionServiceServer
+// All implementations should embed UnimplementedAdmissionServiceServer
 // for forward compatibility.
 //
 // AdmissionService is the owner's say over guests. Served by roomd, whose change log has
@@ -385,10 +383,9 @@ type AdmissionServiceServer interface {
 	// ListHosts gives the bots that guests may take as the host of a room of their own.
 	ListHosts(context.Context, *ListHostsRequest) (*ListHostsResponse, error)
 	OfferHost(context.Context, *OfferHostRequest) (*OfferHostResponse, error)
-	mustEmbedUnimplementedAdmissionServiceServer()
 }
 
-// UnimplementedAdmissionServiceServer must be embedded to have
+// UnimplementedAdmissionServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -419,8 +416,7 @@ func (UnimplementedAdmissionServiceServer) ListHosts(context.Context, *ListHosts
 func (UnimplementedAdmissionServiceServer) OfferHost(context.Context, *OfferHostRequest) (*OfferHostResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method OfferHost not implemented")
 }
-func (UnimplementedAdmissionServiceServer) mustEmbedUnimplementedAdmissionServiceServer() {}
-func (UnimplementedAdmissionServiceServer) testEmbeddedByValue()                          {}
+func (UnimplementedAdmissionServiceServer) testEmbeddedByValue() {}
 
 // UnsafeAdmissionServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to AdmissionServiceServer will

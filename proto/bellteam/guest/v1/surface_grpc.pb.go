@@ -78,7 +78,7 @@ func (c *guestSurfaceServiceClient) DownloadBlob(ctx context.Context, in *Downlo
 }
 
 // GuestSurfaceServiceServer is the server API for GuestSurfaceService service.
-// All implementations must embed UnimplementedGuestSurfaceServiceServer
+// All implementations should embed UnimplementedGuestSurfaceServiceServer
 // for forward compatibility.
 //
 // GuestSurfaceService is a room's work surface for a guest, who writes to it with Send. Served by
@@ -90,10 +90,9 @@ type GuestSurfaceServiceServer interface {
 	UploadBlob(context.Context, *UploadBlobRequest) (*UploadBlobResponse, error)
 	// DownloadBlob is refused to a guest that reads nothing new.
 	DownloadBlob(context.Context, *DownloadBlobRequest) (*DownloadBlobResponse, error)
-	mustEmbedUnimplementedGuestSurfaceServiceServer()
 }
 
-// UnimplementedGuestSurfaceServiceServer must be embedded to have
+// UnimplementedGuestSurfaceServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -109,8 +108,7 @@ func (UnimplementedGuestSurfaceServiceServer) UploadBlob(context.Context, *Uploa
 func (UnimplementedGuestSurfaceServiceServer) DownloadBlob(context.Context, *DownloadBlobRequest) (*DownloadBlobResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DownloadBlob not implemented")
 }
-func (UnimplementedGuestSurfaceServiceServer) mustEmbedUnimplementedGuestSurfaceServiceServer() {}
-func (UnimplementedGuestSurfaceServiceServer) testEmbeddedByValue()                             {}
+func (UnimplementedGuestSurfaceServiceServer) testEmbeddedByValue() {}
 
 // UnsafeGuestSurfaceServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to GuestSurfaceServiceServer will

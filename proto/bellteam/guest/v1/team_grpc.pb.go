@@ -196,7 +196,7 @@ func (c *teamServiceClient) Say(ctx context.Context, in *SayRequest, opts ...grp
 }
 
 // TeamServiceServer is the server API for TeamService service.
-// All implementations must embed UnimplementedTeamServiceServer
+// All implementations should embed UnimplementedTeamServiceServer
 // for forward compatibility.
 //
 // TeamService keeps the teams, for the owner and for accounts alike. Served by roomd, whose change log
@@ -227,10 +227,9 @@ type TeamServiceServer interface {
 	RemoveFromTeam(context.Context, *RemoveFromTeamRequest) (*RemoveFromTeamResponse, error)
 	// Say posts for the calling account in a room that it is in.
 	Say(context.Context, *SayRequest) (*SayResponse, error)
-	mustEmbedUnimplementedTeamServiceServer()
 }
 
-// UnimplementedTeamServiceServer must be embedded to have
+// UnimplementedTeamServiceServer should be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
@@ -273,8 +272,7 @@ func (UnimplementedTeamServiceServer) RemoveFromTeam(context.Context, *RemoveFro
 func (UnimplementedTeamServiceServer) Say(context.Context, *SayRequest) (*SayResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Say not implemented")
 }
-func (UnimplementedTeamServiceServer) mustEmbedUnimplementedTeamServiceServer() {}
-func (UnimplementedTeamServiceServer) testEmbeddedByValue()                     {}
+func (UnimplementedTeamServiceServer) testEmbeddedByValue() {}
 
 // UnsafeTeamServiceServer may be embedded to opt out of forward compatibility for this service.
 // Use of this interface is not recommended, as added methods to TeamServiceServer will
