@@ -46,7 +46,7 @@ struct MessageRow: View {
     if let request = row.approvedRequest {
       GroupBox(tr("Approved request", "許可済みの依頼")) { SelectableText(request, isCode: true) }
     } else if !row.item.message.isEmpty {
-      MessageText(row.item.message)
+      MessageText(row.text)
         .bubble(isOwn: isOwn, border: row.isError ? Color.red : row.face.map { team.avatars.tint(of: $0) })
     }
     if !row.imagePaths.isEmpty { ImageStack(paths: row.imagePaths) }

@@ -231,6 +231,28 @@ struct TeamTests {
     try await until { team.presentedSecret == nil && team.timeline?.items.last?.id == "m9" }
   }
 
+  @Test func anErrorShowsOnceAndWithoutAitermsCode() async throws {
+    let (_, team) = try await server.start()
+    let failed = #""direction":"outgoing","delivery":"failed","reason":"AITERM_TURN_ERROR","reasonMessage":"text""#
+    let items = [
+      itemJSON(1, failed),
+      itemJSON(2, #""reason":"AITERM_TURN_ERROR""#, kind: "interim"),
+      itemJSON(3, #""reason":"CONVERSATION_LOST""#, kind: "interim"),
+      itemJSON(4, failed),
+    ]
+    server.on(messages, .json(#"{"has_more":false,"items":[\#(items.joined(separator: ","))]}"#))
+    team.selection = mio
+    try await until { team.timeline?.items.count == 4 }
+    let rows = try #require(team.timeline).items.map { team.row($0, in: mio) }
+    #expect(rows.map { $0.notes.map(\.text) } == [["Not delivered"], [], [], ["text"]])
+    #expect(rows.map(\.isError) == [false, true, false, false])
+
+    server.on("POST /api/bots/mio/messages", .json(#"{"error":"AITERM_UNUSABLE","message":"No tmux."}"#, status: 500))
+    team.draft(for: mio).text = "hello"
+    team.send(in: mio)
+    try await until { team.draft(for: mio).problem == "Could not send. No tmux." }
+  }
+
   @Test func unknownSendersAndKindsShowSensibly() async throws {
     let (_, team) = try await server.start()
     let guest = #""sender":{"id":"guest:7","name":"Visitor"},"guest":{"type":"newer"},"newer":[1]"#

@@ -42,7 +42,14 @@ public struct Row: Identifiable, Equatable, Sendable {
   public var id: String { item.id }
   public var imagePaths: [String] { item.imageUrls ?? [] }
   public var files: [AttachedFile] { item.files ?? [] }
-  public var isError: Bool { item.kind == "interim" && item.reason != nil }
+  /// The start of a new conversation has a reason too, and is no error.
+  public var isError: Bool { item.kind == "interim" && item.reason?.hasPrefix("CONVERSATION_") == false }
+
+  /// The words in the bubble. The server's own are put in the owner's language.
+  public var text: String {
+    guard item.kind == "interim", let reason = item.reason else { return item.message }
+    return explain(reason, item.message)
+  }
 
   /// A guest's request that the owner has allowed. It is JSON, and shows as its card did.
   public var approvedRequest: String? { item.guest?.type == "action_request" ? item.message.revealingHidden : nil }
@@ -101,10 +108,17 @@ extension Team {
       return [.init(text: tr("Sent again", "送り直しました"))]
     case "failed":
       let remedies: [Remedy] = item.direction == "outgoing" ? [.resend] : []
-      return [.init(text: reason ?? tr("Not delivered", "届きませんでした"), isFailure: true, remedies: remedies)]
+      let why = isExplainedBelow(item) ? nil : reason
+      return [.init(text: why ?? tr("Not delivered", "届きませんでした"), isFailure: true, remedies: remedies)]
     default:
       return []
     }
+  }
+
+  /// A turn that fails has a bubble of its own, which says why.
+  private func isExplainedBelow(_ failed: Item) -> Bool {
+    let below = timeline?.items.drop { $0.id != failed.id }.dropFirst() ?? []
+    return below.contains { $0.reason == failed.reason && $0.message == failed.reasonMessage?.trimmed }
   }
 
   private func postNotes(_ item: Item, in room: ConversationID) -> [Row.Note] {

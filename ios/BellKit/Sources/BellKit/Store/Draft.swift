@@ -124,7 +124,9 @@ public final class Draft {
     doubtful = fault.leavesDoubt ? outbox.first : nil
     (written, images) = (unsentText, outbox.flatMap(\.content.images) + images)
     outbox = []
-    problem = tr("Could not send (\(fault.code)). ", "送信できませんでした（\(fault.code)）。") + fault.localizedDescription
+    // The API has Aiterm's codes under every driver, so they mean nothing to people.
+    let code = fault.code.hasPrefix("AITERM_") ? "" : tr(" (\(fault.code))", "（\(fault.code)）")
+    problem = tr("Could not send\(code). ", "送信できませんでした\(code)。") + fault.localizedDescription
   }
 
   private var unsentText: String {
