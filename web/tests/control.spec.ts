@@ -74,6 +74,27 @@ test("a turn's error shows once, in words @desk", async ({ page, server, chat })
   await expect(page.locator("body")).not.toContainText("AITERM_");
 });
 
+test("a new conversation and missing tools are told in BellTeam's own voice", async ({ page, server, chat }) => {
+  const bot = await server.createBot("Research", { permissions: "auto" });
+  await page.goto(bot.url);
+  const damage = `for saved in ~/.claude/projects/*${bot.id}/*.jsonl; do echo broken >>$saved; done`;
+  const blockTools = `mkdir -p .claude; echo '{"deniedMcpServers":[{"serverName":"bellteam"}]}' >.claude/settings.json`;
+  await chat.send("hello");
+  await expect(chat.bubbles.last()).toHaveText("echo: hello");
+  await chat.send(`[[sh ${damage}; ${blockTools}; true]] [[say Done.]]`);
+  await expect(chat.bubbles.last()).toHaveText("Done.");
+  // Other permissions take a new launch.
+  await server.api(`PATCH /api${bot.url}`, { permissions: "ask" });
+
+  await chat.send("again");
+  await expect(chat.bubbles.last()).toHaveText("echo: again");
+  await expect(chat.scroller.locator(".message-remark")).toContainText("A new conversation has begun");
+  await page.goto("/");
+  const notices = page.getByRole("log", { name: "Notices" });
+  await expect(notices).toContainText("did not connect to BellTeam's tools");
+  await expect(notices.getByRole("button", { name: /Stop|Restart/ })).toHaveText(["Restart"]);
+});
+
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP", timezoneId: "Asia/Tokyo" });
 

@@ -46,10 +46,9 @@ export interface Problem {
 }
 
 /** A sentence in the owner's language where we have one, and the server's words if that leaves something out. */
-export function wordsOf({ code, message: given }: Problem): { sentence: string; particulars?: string } {
+export function wordsOf({ code, message }: Problem): { sentence: string; particulars?: string } {
   const bare = code.replace(/:.*/s, "");
-  // The API has these codes under every driver, so they mean nothing to people. An imported error begins with one.
-  const message = given?.replace(/^AITERM_\w+:?\s*/, "");
+  // The API has these codes under every driver, so they mean nothing to people.
   const unexplained = bare.startsWith("AITERM_") ? (lastResorts[bare] ?? lastResorts.other) : undefined;
   const sentence = own[bare] ?? (language.value === "ja" ? japaneseFaults[bare] : undefined);
   if (sentence) return { sentence };

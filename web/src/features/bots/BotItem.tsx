@@ -29,8 +29,8 @@ export function BotItem({ item }: RowProps<Item>) {
   const content = contentOf(item);
   if (item.direction !== "outgoing") {
     if (item.reason) content.text = errorText(item.reason, item.message);
-    const failed = item.reason && !item.reason.startsWith("CONVERSATION_");
-    return <Message {...content} speaker={bot.name} class={failed ? "message-error" : undefined} />;
+    const look = item.reason?.startsWith("CONVERSATION_") ? "message-remark" : "message-error";
+    return <Message {...content} speaker={bot.name} class={item.reason && look} />;
   }
   return (
     <Message

@@ -89,7 +89,7 @@ function NoticeRow({ notice }: { notice: Notice }) {
       </p>
       {notice.botId && notice.seatId && (
         <p class="notice-meta">
-          <StopButton botId={notice.botId} seatId={notice.seatId} />
+          {notice.code !== "BOT_TOOLS_MISSING" && <StopButton botId={notice.botId} seatId={notice.seatId} />}
           <StopAndRestartButton botId={notice.botId} seatId={notice.seatId} />
         </p>
       )}
