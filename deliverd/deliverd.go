@@ -15,7 +15,6 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/extraseat"
-	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/history"
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
@@ -42,7 +41,6 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Config is what deliverd needs to run.
 type Config struct {
 	Root layout.Root
 	// Home is the CLIs' HOME.
@@ -140,7 +138,7 @@ func (d core) roster() roster.Service {
 }
 
 func (d core) serveHistory(p *daemon.Process) {
-	histories := &history.Service{Git: git.Program{Root: d.bots.Root}, Log: d.log, Bots: d.bots, Owner: d.owners, Roster: d.roster()}
+	histories := &history.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Roster: d.roster()}
 	pb.RegisterHistoryServiceServer(p.GRPC, histories)
 	p.Go(histories.Run)
 }

@@ -21,7 +21,6 @@ import (
 // Migrations is the schema of schedulerd's database, for checking one without running schedulerd.
 var Migrations fs.FS = schema.Migrations
 
-// Config is what schedulerd needs to run.
 type Config struct {
 	Root layout.Root
 	// Home is the HOME of the bots' commands.

@@ -45,12 +45,7 @@ func (r refusalError) Error() string { return string(r) }
 // refusedWith reports whether err is a refusal with any of these words in it.
 func refusedWith(err error, words ...string) bool {
 	refusal, _ := errors.AsType[refusalError](err)
-	for _, word := range words {
-		if strings.Contains(string(refusal), word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(string(refusal), word) })
 }
 
 // refusedAs reports whether err is a refusal that begins in one of these ways. Further on, a refusal may

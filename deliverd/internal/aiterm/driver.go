@@ -27,7 +27,6 @@ const programName = "aiterm-mcp"
 // needs the values that its launch had.
 var placeVariables = []string{"HOME", "CODEX_HOME", "GROK_HOME", "XDG_STATE_HOME", "TMPDIR", "AITERM_STATE_BASE", "XDG_RUNTIME_DIR"}
 
-// Driver implements driver.Driver.
 type Driver struct {
 	// Dir is the folder for the ledgers.
 	Dir string
@@ -43,17 +42,14 @@ type Driver struct {
 
 var _ driver.Driver = (*Driver)(nil)
 
-// Name implements driver.Driver.
 func (*Driver) Name() string { return "aiterm" }
 
-// Resumes implements driver.Driver.
 func (*Driver) Resumes() bool { return false }
 
 // Installed reports whether there is an Aiterm, usable or not.
 func (d *Driver) Installed() bool { return d.Env.Find(programName) != "" }
 
-// Adopt implements driver.Driver. Whether the CLI still lives is for Follow to find out, since a dead
-// one may have left an answer.
+// Adopt leaves it to Follow to find out whether the CLI still lives, since a dead one may have left an answer.
 func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, error) {
 	kept, err := readLedger(d.folder(launchID))
 	if err != nil {

@@ -36,10 +36,8 @@ var kinds = map[string]kind{
 	cursor: {"cursor-cli", "CURSOR_AGENT_BIN"},
 }
 
-// Harnesses lists the kinds of CLI that Aiterm can run.
 func Harnesses() []string { return slices.Sorted(maps.Keys(kinds)) }
 
-// Supports reports whether Aiterm can run this kind of CLI.
 func Supports(name string) bool { return kinds[name].id != "" }
 
 // withPrograms points Aiterm at the CLIs on env's PATH, which are the ones that a direct seat runs.
@@ -61,10 +59,8 @@ func describe(name string) harness.Harness {
 // noProgram is how Aiterm says that a CLI is not installed.
 const noProgram = "の CLI が見つかりません"
 
-func missing(name string) *fault.Error { return describe(name).Missing() }
-
 func loggedOut(name string, env runner.Variables, words string) *fault.Error {
-	host := harness.Host{Harness: describe(name), Path: withPrograms(env).Get(kinds[name].override), Launch: &pb.Launch{Harness: name, Env: env}}
+	host := harness.Host{Harness: describe(name), Path: withPrograms(env).Get(kinds[name].override), Launch: &pb.Launch{Env: env}}
 	return host.LoggedOut(words)
 }
 

@@ -27,7 +27,6 @@ var namedVariables = []string{"HOME", "CODEX_HOME", "GROK_HOME", "XDG_CONFIG_HOM
 
 var blockReason = regexp.MustCompile(`reason=\w+`)
 
-// Launch implements driver.Driver.
 func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
 	if err := launchable(launch); err != nil {
 		return nil, false, err
@@ -87,7 +86,7 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 	case refusedAs(err, "AGENT_STARTUP_BLOCKED:"):
 		return blocked(launch, strings.TrimPrefix(blockReason.FindString(err.Error()), "reason="))
 	case refusedWith(err, noProgram):
-		return missing(s.Harness)
+		return describe(s.Harness).Missing()
 	case refusedWith(err, "AGENT_AUTH_REQUIRED:"):
 		return loggedOut(s.Harness, launch.GetEnv(), "")
 	case isRefusal(err):

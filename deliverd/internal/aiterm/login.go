@@ -23,18 +23,13 @@ type authResult struct {
 	InputRequired bool   `json:"input_required"`
 }
 
-func (r authResult) state() driver.LoginState {
-	return driver.LoginState{Status: r.Status, URL: r.URL, UserCode: r.UserCode, InputRequired: r.InputRequired, Message: r.Message}
-}
-
-// CheckLogin implements driver.Authenticator. An expired login of Claude Code still counts as one.
+// CheckLogin still counts an expired login of Claude Code as one.
 func (d *Driver) CheckLogin(ctx context.Context, harness string, env []string) (driver.LoginState, error) {
 	l := &login{aiterm: d.alone(withPrograms(env)), harness: harness}
 	defer l.aiterm.close()
 	return l.State(ctx)
 }
 
-// StartLogin implements driver.Authenticator.
 func (d *Driver) StartLogin(ctx context.Context, harness string, env []string) (driver.Login, error) {
 	l := &login{aiterm: d.alone(withPrograms(env)), harness: harness}
 	started, err := l.ask(ctx, object{"action": "start", "relogin": true})
@@ -57,7 +52,7 @@ func (l *login) ask(ctx context.Context, arguments object) (result authResult, e
 	}
 	err = l.aiterm.call(ctx, "agent_auth", arguments, &result)
 	if refusedWith(err, noProgram) || strings.Contains(result.Message, noProgram) {
-		return result, missing(l.harness)
+		return result, describe(l.harness).Missing()
 	}
 	return result, err
 }
@@ -65,7 +60,9 @@ func (l *login) ask(ctx context.Context, arguments object) (result authResult, e
 // State also moves the login on, as Aiterm answers its screens only when asked.
 func (l *login) State(ctx context.Context) (driver.LoginState, error) {
 	result, err := l.ask(ctx, object{"action": "status"})
-	return result.state(), err
+	return driver.LoginState{
+		Status: result.Status, URL: result.URL, UserCode: result.UserCode, InputRequired: result.InputRequired, Message: result.Message,
+	}, err
 }
 
 // Type leaves out require_agent, since the terminal is no agent's.

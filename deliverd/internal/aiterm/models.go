@@ -10,8 +10,7 @@ import (
 
 var _ driver.ModelLister = (*Driver)(nil)
 
-// Models implements driver.ModelLister. It has an Aiterm of its own, since the seconds that it takes
-// would hold up every send.
+// Models has an Aiterm of its own, since the seconds that it takes would hold up every send.
 func (d *Driver) Models(ctx context.Context, launch *pb.Launch) (*pb.ModelList, error) {
 	aiterm := d.alone(withPrograms(launch.GetEnv()))
 	defer aiterm.close()
@@ -30,7 +29,7 @@ func (d *Driver) Models(ctx context.Context, launch *pb.Launch) (*pb.ModelList, 
 	err := aiterm.call(ctx, "agent_models", object{"harness": kinds[launch.GetHarness()].id, "cwd": launch.GetDir()}, &listed)
 	switch {
 	case refusedWith(err, noProgram):
-		return nil, missing(launch.GetHarness())
+		return nil, describe(launch.GetHarness()).Missing()
 	case refusedWith(err, driver.CodeModelsInvalid):
 		return nil, fault.Upstream(driver.CodeModelsInvalid, "Aiterm could not read the CLI's list of models: %v", err)
 	case err != nil:

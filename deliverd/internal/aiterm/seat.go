@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/throughline"
 	"bellteam/internal/fault"
 	"bellteam/internal/runner"
@@ -166,7 +167,7 @@ func (s *seat) Interrupt(ctx context.Context) error {
 		if err == nil && len(s.Turns) == 0 && seen.State != stateBusy {
 			return nil
 		}
-		s.end(ctx, "was stopped", &pb.Fault{Code: driver.CodeStopped, Message: "The turn was stopped."})
+		s.end(ctx, "was stopped", harness.Stopped())
 		return nil
 	})
 }

@@ -117,22 +117,13 @@ func (s Editor) checkUpdate(ctx context.Context, id string, changes *pb.BotProfi
 }
 
 func apply(profile, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
-	harness := profile.GetHarness()
+	// The old CLI's model and effort would make a new one fail.
+	newHarness := strings.TrimSpace(changes.GetHarness())
+	if slices.Contains(mask.GetPaths(), "harness") && !strings.EqualFold(newHarness, profile.GetHarness()) {
+		profile.Model, profile.ReasoningEffort = "", ""
+	}
 	wire.Apply(profile, changes, mask)
-	if !strings.EqualFold(strings.TrimSpace(profile.GetHarness()), harness) {
-		forgetUnlessGiven(profile, mask)
-	}
 	return tidy(profile)
-}
-
-// forgetUnlessGiven drops the old CLI's model and effort, which would make the new one fail.
-func forgetUnlessGiven(profile *pb.BotProfile, mask *fieldmaskpb.FieldMask) {
-	if !slices.Contains(mask.GetPaths(), "model") {
-		profile.Model = ""
-	}
-	if !slices.Contains(mask.GetPaths(), "reasoning_effort") {
-		profile.ReasoningEffort = ""
-	}
 }
 
 // Assign gives a bot a task of BellTeam's own, which it cannot edit. An empty one ends that.

@@ -26,10 +26,8 @@ import (
 // CodeNotFound is the fault for a bot that is not there, or is in the trash.
 const CodeNotFound = "BOT_NOT_FOUND"
 
-// ChangeKind names a change of a bot in the change log.
 const ChangeKind = pb.ChangeKind_CHANGE_KIND_BOTS
 
-// Store reads and changes the bots.
 type Store struct {
 	Root layout.Root
 	Log  *changelog.Log

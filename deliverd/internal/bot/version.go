@@ -87,7 +87,6 @@ func (s *Store) EditFile(ctx context.Context, id, name string, write func() erro
 	})
 }
 
-// WithEdits gives the ids of the bots that have edits.
 func (s *Store) WithEdits(ctx context.Context) ([]string, error) {
 	return sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT DISTINCT bot_id FROM edits`)
 }
@@ -107,23 +106,18 @@ func (s *Store) NextEdit(ctx context.Context, id string, after int64) (e Edit, f
 
 // LastEdit gives the position of a bot's newest edit, or 0. It waits for the edits under way, so it
 // knows of each one that its caller can have seen in the folder.
-func (s *Store) LastEdit(ctx context.Context, id string) (position int64, err error) {
+func (s *Store) LastEdit(ctx context.Context, id string) (int64, error) {
 	s.versioning.Lock()
 	defer s.versioning.Unlock()
-	err = s.Log.QueryRowContext(ctx, `SELECT coalesce(max(position), 0) FROM edits WHERE bot_id = ?`, id).Scan(&position)
-	return position, err
+	return sqlite.One[int64](ctx, s.Log, `SELECT coalesce(max(position), 0) FROM edits WHERE bot_id = ?`, id)
 }
 
 // ForgetEdits drops a bot's edits up to a position.
 func (s *Store) ForgetEdits(ctx context.Context, id string, through int64) error {
-	return s.forgetEdits(ctx, `position <= ?`, id, through)
+	return s.Log.Exec(ctx, `DELETE FROM edits WHERE bot_id = ? AND position <= ?`, id, through)
 }
 
 // ForgetEditsOf drops those of one request.
 func (s *Store) ForgetEditsOf(ctx context.Context, id, requestID string) error {
-	return s.forgetEdits(ctx, `request_id = ?`, id, requestID)
-}
-
-func (s *Store) forgetEdits(ctx context.Context, condition string, args ...any) error {
-	return s.Log.Exec(ctx, `DELETE FROM edits WHERE bot_id = ? AND `+condition, args...)
+	return s.Log.Exec(ctx, `DELETE FROM edits WHERE bot_id = ? AND request_id = ?`, id, requestID)
 }

@@ -65,11 +65,11 @@ func MessageID(card *pb.Card) string { return rpc.DeriveID("answer", card.GetId(
 
 // Tell sends the seat that asked a message from the owner: the card's title, quoted, and then the answer.
 func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answer string) error {
-	delivery := &pb.Delivery{Id: MessageID(card), BotId: card.GetBotId()}
-	if err := tx.QueryRowContext(ctx,
-		`SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId()).Scan(&delivery.SeatId); err != nil {
+	seatID, err := sqlite.One[string](ctx, tx, `SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId())
+	if err != nil {
 		return err
 	}
+	delivery := &pb.Delivery{Id: MessageID(card), BotId: card.GetBotId(), SeatId: seatID}
 	return s.Courier.SendFromOwner(ctx, tx, delivery, prompt.Answer(card.GetProposal().GetTitle(), answer), card.GetVia(),
 		&pb.Label{Name: "note", Value: prompt.AnswerNote})
 }
@@ -98,7 +98,7 @@ func allowEverything(ctx context.Context, tx *changelog.Tx, answered *pb.Card) e
 	if err := bot.SetPermissions(ctx, tx, answered.GetBotId(), pb.Permissions_PERMISSIONS_AUTO); err != nil {
 		return err
 	}
-	waiting, err := openOfBot(ctx, tx, answered.GetBotId())
+	waiting, err := openWhere(ctx, tx, `bot_id = ?`, answered.GetBotId())
 	for _, other := range waiting {
 		if err == nil && other.GetOffersAlways() && other.GetId() != answered.GetId() {
 			other.Status, other.Answer = pb.CardStatus_CARD_STATUS_ANSWERED, Allow
@@ -109,9 +109,7 @@ func allowEverything(ctx context.Context, tx *changelog.Tx, answered *pb.Card) e
 }
 
 func refuseUnlessRepeat(ctx context.Context, db sqlite.Querier, card *pb.Card) error {
-	var isRepeat bool
-	err := db.QueryRowContext(ctx,
-		`SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId()).Scan(&isRepeat)
+	isRepeat, err := sqlite.One[bool](ctx, db, `SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId())
 	if err != nil || isRepeat {
 		return err
 	}

@@ -4,9 +4,7 @@ package card
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -26,7 +24,6 @@ const (
 	Deny  = "deny"
 )
 
-// ChangeKind names a change of a card in the change log.
 const ChangeKind = pb.ChangeKind_CHANGE_KIND_CARDS
 
 const codeNotFound = "CARD_NOT_FOUND"
@@ -45,7 +42,6 @@ func Approval(id, botID string, proposal *pb.Proposal) *pb.Card {
 	}
 }
 
-// IsOpen reports whether a card still waits.
 func IsOpen(card *pb.Card) bool { return card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN }
 
 // Open puts a card before the owner, and gives it as it stands if it was opened before. With a seat,
@@ -69,9 +65,8 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 
 // Get gives a card, open or closed.
 func Get(ctx context.Context, db sqlite.Querier, id string) (*pb.Card, error) {
-	card := new(pb.Card)
-	err := db.QueryRowContext(ctx, `SELECT card FROM cards WHERE id = ?`, id).Scan(sqlite.Proto{Message: card})
-	if errors.Is(err, sql.ErrNoRows) {
+	card, err := sqlite.First(sqlite.All(ctx, db, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE id = ?`, id))
+	if card == nil && err == nil {
 		return nil, errNotFound
 	}
 	return card, err
@@ -109,10 +104,6 @@ func Closed(ctx context.Context, db sqlite.Querier, ids []string) ([]*pb.Card, e
 		`SELECT card FROM cards WHERE id IN (SELECT value FROM json_each(?)) AND NOT open ORDER BY position`, string(list))
 }
 
-func openOfBot(ctx context.Context, db sqlite.Querier, botID string) ([]*pb.Card, error) {
-	return sqlite.All(ctx, db, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND bot_id = ?`, botID)
-}
-
 // Withdraw closes a card unanswered, if it is open.
 func Withdraw(ctx context.Context, tx *changelog.Tx, id string) error {
 	return withdraw(ctx, tx, `id = ?`, id)
@@ -123,13 +114,16 @@ func WithdrawOfSeat(ctx context.Context, tx *changelog.Tx, seatID string) error 
 	return withdraw(ctx, tx, `seat_id = ?`, seatID)
 }
 
-// WithdrawOfBot closes all of a bot's cards.
 func WithdrawOfBot(ctx context.Context, tx *changelog.Tx, botID string) error {
 	return withdraw(ctx, tx, `bot_id = ?`, botID)
 }
 
+func openWhere(ctx context.Context, tx *changelog.Tx, condition, value string) ([]*pb.Card, error) {
+	return sqlite.All(ctx, tx, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND `+condition, value)
+}
+
 func withdraw(ctx context.Context, tx *changelog.Tx, condition, value string) error {
-	cards, err := sqlite.All(ctx, tx, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND `+condition, value)
+	cards, err := openWhere(ctx, tx, condition, value)
 	if err != nil {
 		return err
 	}
@@ -158,4 +152,10 @@ func announce(tx *changelog.Tx, card *pb.Card) {
 	if card.GetBotId() != "" {
 		tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, card.GetBotId())
 	}
+}
+
+// Import stores a card from the past as it stands, unless it is there. The caller shows it.
+func Import(ctx context.Context, tx *changelog.Tx, card *pb.Card) (added bool, err error) {
+	return sqlite.Changed(tx.ExecContext(ctx, `INSERT INTO cards (id, bot_id, seat_id, room_id, open, card) VALUES (?, ?, '', ?, ?, ?)
+		ON CONFLICT DO NOTHING`, card.GetId(), card.GetBotId(), card.GetRoomId(), IsOpen(card), sqlite.Proto{Message: card}))
 }

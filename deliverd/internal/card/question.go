@@ -25,7 +25,6 @@ type Questions struct {
 	Cards Service
 }
 
-// AskOwner opens a question of the calling bot's.
 func (s Questions) AskOwner(ctx context.Context, request *pb.AskOwnerRequest) (*pb.AskOwnerResponse, error) {
 	question := strings.TrimSpace(request.GetQuestion())
 	if err := text.Check(text.Rule{Key: "question", Code: codeQuestionInvalid, Value: question, Min: 1, Max: maxQuestion}); err != nil {
@@ -59,7 +58,6 @@ func tidyOptions(given []string) (options []string, err error) {
 	return options, nil
 }
 
-// GetQuestion gives a question, open or closed.
 func (s Questions) GetQuestion(ctx context.Context, request *pb.GetQuestionRequest) (*pb.GetQuestionResponse, error) {
 	found, err := GetOfKind(ctx, s.Cards.Log, request.GetQuestionId(), pb.CardKind_CARD_KIND_QUESTION)
 	return &pb.GetQuestionResponse{Question: cardview.Question(found)}, Recode(err, questionPrefix)

@@ -27,7 +27,6 @@ type Courier interface {
 	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label) error
 }
 
-// OpenCard opens a card for another daemon.
 func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb.OpenCardResponse, error) {
 	card := request.GetCard()
 	if card.GetId() == "" || card.GetKind() == pb.CardKind_CARD_KIND_UNSPECIFIED || len(card.GetOptions()) == 0 {
@@ -45,14 +44,12 @@ func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb
 	return &pb.OpenCardResponse{Card: card}, err
 }
 
-// ListCards gives the open cards.
 func (s Service) ListCards(ctx context.Context, _ *pb.ListCardsRequest) (*pb.ListCardsResponse, error) {
 	cards, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Card],
 		`SELECT card FROM cards INDEXED BY cards_open WHERE open ORDER BY position`)
 	return &pb.ListCardsResponse{Cards: cards}, err
 }
 
-// GetCard gives one card.
 func (s Service) GetCard(ctx context.Context, request *pb.GetCardRequest) (*pb.GetCardResponse, error) {
 	card, err := Get(ctx, s.Log, request.GetCardId())
 	return &pb.GetCardResponse{Card: card}, err

@@ -11,9 +11,12 @@ import (
 	"sync"
 	"time"
 
+	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/harness/catalog"
+	"bellteam/deliverd/internal/launcher"
 	"bellteam/internal/fault"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
@@ -80,22 +83,22 @@ func try(ctx context.Context, kind harness.Harness, launch *pb.Launch, inScratch
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	runs := &probe{path: path, launch: launch}
-	defer runs.endAll()
-	host := runs.host(ctx, kind)
-	version, err := versionOf(host)
-	if err == nil {
-		err = kind.CheckLogin(ctx, host)
-	}
+	var version string
+	err := ask(ctx, kind, launch, func(ctx context.Context, host *harness.Host) (err error) {
+		if version, err = versionOf(host); err != nil {
+			return err
+		}
+		return kind.CheckLogin(ctx, host)
+	})
 	switch {
 	case fault.Is(err, driver.CodeLoggedOut):
-		fix := fmt.Sprintf("Run `%s`, or sign in under Settings, AI sign-in.", host.LoginCommand())
+		fix := fmt.Sprintf("Run `%s`, or sign in under Settings, AI sign-in.", kind.LoginCommand(path, launch.GetEnv()))
 		if inScratch {
 			fix = "Run `bellteam up`, and sign in at the address that it prints."
 		}
 		return trouble(fmt.Sprintf("%s at %s is not signed in.", version, path), fix)
 	case err != nil:
-		return trouble(fmt.Sprintf("%s does not work: %v. %s", path, err, runs.lastWords()),
+		return trouble(fmt.Sprintf("%s does not work: %v", path, err),
 			fmt.Sprintf("Mend what it names, or install it again with `%s`.", kind.Install))
 	}
 	return &pb.Finding{
@@ -115,4 +118,33 @@ func versionOf(host *harness.Host) (string, error) {
 		return "", fmt.Errorf("--version ended with status %d", status)
 	}
 	return strings.TrimSpace(strings.ToValidUTF8(string(printed), "")), err
+}
+
+// checkDriver says what the --driver flag comes to.
+func checkDriver(ctx context.Context, bots runner.Runner, flag string) *pb.Finding {
+	choice := launcher.Choose(ctx, flag, &aiterm.Driver{Env: bots.Shared()})
+	finding := &pb.Finding{Subject: "driver", Verdict: pb.Verdict_VERDICT_OK, Detail: fmt.Sprintf("direct (--driver %s).", flag)}
+	switch {
+	case choice.Trouble != nil:
+		finding.Verdict, finding.Detail = pb.Verdict_VERDICT_WARNING, fault.From(choice.Trouble).Message
+		finding.Fix = choice.Fix()
+		if choice.UseAiterm {
+			finding.Verdict = pb.Verdict_VERDICT_FAULT
+		}
+	case choice.UseAiterm:
+		finding.Detail = fmt.Sprintf("Aiterm %s, and direct for the bots that it cannot run (--driver %s).", choice.Version, flag)
+	}
+	return finding
+}
+
+// checkGit says whether bots can have a history.
+func checkGit() *pb.Finding {
+	path, err := git.Find()
+	if err != nil {
+		return &pb.Finding{
+			Subject: "git", Verdict: pb.Verdict_VERDICT_WARNING,
+			Detail: "Not installed. Bots work, but have no history and cannot be pushed or cloned.", Fix: git.Install,
+		}
+	}
+	return &pb.Finding{Subject: "git", Verdict: pb.Verdict_VERDICT_OK, Detail: path}
 }

@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/deliverd/internal/harness/catalog"
+	"bellteam/internal/fault"
 	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -38,14 +42,52 @@ type run struct {
 
 func (r *run) Wait() int { return r.wait() }
 
-// host stands in for a seat, for an adapter's calls that start no turn.
-func (r *probe) host(ctx context.Context, kind harness.Harness) *harness.Host {
-	return &harness.Host{
-		Harness: kind, Path: r.path, Launch: r.launch,
-		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
-		Spawn: func(args ...string) (harness.Process, error) { return r.spawn(ctx, args...) },
-		Show:  func(string) {},
+// Login runs a CLI's check of its login.
+func Login(ctx context.Context, kind harness.Harness, env runner.Variables) error {
+	return ask(ctx, kind, &pb.Launch{Dir: env.Get("HOME"), Env: env}, kind.CheckLogin)
+}
+
+// Models asks a launch's CLI what it offers.
+func Models(ctx context.Context, launch *pb.Launch) (list *pb.ModelList, err error) {
+	kind, err := catalog.For(launch)
+	if err != nil {
+		return nil, err
 	}
+	err = ask(ctx, kind, launch, func(ctx context.Context, host *harness.Host) (err error) {
+		// An ACP agent tells its version as it starts, and may know no flag for it.
+		if list, err = kind.Models(ctx, host); err == nil && !kind.ACP {
+			list.HarnessVersion, _ = versionOf(host)
+		}
+		return err
+	})
+	for _, model := range list.GetModels() {
+		for _, effort := range model.GetEfforts() {
+			if !slices.Contains(list.GetEfforts(), effort) {
+				list.Efforts = append(list.Efforts, effort)
+			}
+		}
+	}
+	return list, err
+}
+
+// ask stands in for a seat, for an adapter's calls that start no turn. An error that is no fault gets the CLI's last words.
+func ask(ctx context.Context, kind harness.Harness, launch *pb.Launch, question func(context.Context, *harness.Host) error) error {
+	path, found := kind.Locate(launch)
+	if !found {
+		return kind.Missing()
+	}
+	runs := &probe{path: path, launch: launch}
+	defer runs.endAll()
+	err := question(ctx, &harness.Host{
+		Harness: kind, Path: path, Launch: launch,
+		Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true),
+		Spawn: func(args ...string) (harness.Process, error) { return runs.spawn(ctx, args...) },
+		Show:  func(string) {},
+	})
+	if _, isFault := fault.As(err); isFault || err == nil {
+		return err
+	}
+	return fmt.Errorf("%w. %s", err, runs.lastWords())
 }
 
 func (r *probe) spawn(ctx context.Context, args ...string) (harness.Process, error) {

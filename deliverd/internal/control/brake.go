@@ -38,9 +38,8 @@ func (s Gate) loopBrake(ctx context.Context, control *pb.Control, next delivery.
 		if asked, err = s.askToContinue(ctx, tx, next, passed, allowed); err != nil || asked.GetAnswer() != optionContinue {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO continued_chains (chain_id, passed) VALUES (?1, ?2)
+		return tx.Exec(ctx, `INSERT INTO continued_chains (chain_id, passed) VALUES (?1, ?2)
 			ON CONFLICT (chain_id) DO UPDATE SET passed = max(passed, ?2)`, next.GetChainId(), allowed)
-		return err
 	})
 	switch {
 	case err != nil:

@@ -37,13 +37,11 @@ func read(ctx context.Context, db sqlite.Querier) (*pb.Control, error) {
 		`SELECT paused, chain_limit, max_working FROM control`).Scan(&c.Paused, &c.ChainLimit, &c.MaxWorking)
 }
 
-// GetControl gives the switch and the limits.
 func (s Service) GetControl(ctx context.Context, _ *pb.GetControlRequest) (*pb.GetControlResponse, error) {
 	control, err := read(ctx, s.Log)
 	return &pb.GetControlResponse{Control: control}, err
 }
 
-// UpdateControl changes the fields that the mask names.
 func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlRequest) (*pb.UpdateControlResponse, error) {
 	response := new(pb.UpdateControlResponse)
 	return response, s.Log.Write(ctx, func(tx *changelog.Tx) error {
@@ -60,9 +58,8 @@ func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlReq
 		}
 		response.Control = c
 		tx.Changed(delivery.ControlChange, "")
-		_, err = tx.ExecContext(ctx,
+		return tx.Exec(ctx,
 			`UPDATE control SET paused = ?, chain_limit = ?, max_working = ?`, c.GetPaused(), c.GetChainLimit(), c.GetMaxWorking())
-		return err
 	})
 }
 

@@ -1,9 +1,8 @@
 package control
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -16,20 +15,15 @@ import (
 )
 
 func readSubscription(ctx context.Context, db sqlite.Querier, harness string) (*pb.Subscription, error) {
-	found := &pb.Subscription{Harness: harness}
-	err := db.QueryRowContext(ctx,
-		`SELECT subscription FROM subscriptions WHERE harness = ?`, harness).Scan(sqlite.Proto{Message: found})
-	if errors.Is(err, sql.ErrNoRows) {
-		return found, nil
-	}
-	return found, err
+	found, err := sqlite.First(sqlite.All(ctx, db, sqlite.Message[pb.Subscription],
+		`SELECT subscription FROM subscriptions WHERE harness = ?`, harness))
+	return cmp.Or(found, &pb.Subscription{Harness: harness}), err
 }
 
 func saveSubscription(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscription) error {
 	tx.Changed(delivery.ControlChange, "")
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO subscriptions (harness, subscription) VALUES (?, ?)`,
+	return tx.Exec(ctx, `REPLACE INTO subscriptions (harness, subscription) VALUES (?, ?)`,
 		subscription.GetHarness(), sqlite.Proto{Message: subscription})
-	return err
 }
 
 // limitsOf gives all of a subscription's limits in one form. The whole plan's names no model, and comes first.

@@ -20,7 +20,6 @@ const (
 	maxDays     = 366
 )
 
-// GetUsage sums up the turns of the last days.
 func (s Service) GetUsage(ctx context.Context, request *pb.GetUsageRequest) (response *pb.GetUsageResponse, err error) {
 	days := int(cmp.Or(request.GetDays(), defaultDays))
 	if days < 1 || days > maxDays {
@@ -81,7 +80,6 @@ func (s Gate) allowance(ctx context.Context, _ *pb.Control, next delivery.Candid
 	return held, nil
 }
 
-// SetAllowance sets or removes a bot's allowance.
 func (s Service) SetAllowance(ctx context.Context, request *pb.SetAllowanceRequest) (*pb.SetAllowanceResponse, error) {
 	id, turns := request.GetBotId(), request.GetDailyTurns()
 	if _, err := s.Bots.Get(ctx, id); err != nil {
@@ -92,12 +90,10 @@ func (s Service) SetAllowance(ctx context.Context, request *pb.SetAllowanceReque
 	}
 	err := s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(delivery.ControlChange, "")
-		statement := `INSERT OR REPLACE INTO allowances (bot_id, daily_turns) VALUES (?, ?)`
 		if turns == 0 {
-			statement = `DELETE FROM allowances WHERE bot_id = ? AND ? = 0`
+			return tx.Exec(ctx, `DELETE FROM allowances WHERE bot_id = ?`, id)
 		}
-		_, err := tx.ExecContext(ctx, statement, id, turns)
-		return err
+		return tx.Exec(ctx, `REPLACE INTO allowances (bot_id, daily_turns) VALUES (?, ?)`, id, turns)
 	})
 	if err != nil {
 		return nil, err

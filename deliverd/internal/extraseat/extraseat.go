@@ -124,7 +124,6 @@ func (s Service) requireStopped(ctx context.Context, db sqlite.Querier, botID, s
 	return err
 }
 
-// ResolveSeat gives a seat's bot.
 func (s Service) ResolveSeat(ctx context.Context, request *pb.ResolveSeatRequest) (*pb.ResolveSeatResponse, error) {
 	botID, err := delivery.BotOfSeat(ctx, s.Log, request.GetSeatId())
 	if err == nil {

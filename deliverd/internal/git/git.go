@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -40,11 +41,8 @@ var passedOn = []string{
 
 var isBranch = regexp.MustCompile(`^refs/heads(/[\pL\pN_][\pL\pN_.+-]*)+$`).MatchString
 
-// Program is git on this server.
-type Program struct{ Root layout.Root }
-
 // Find gives the program's path, or the fault GIT_MISSING.
-func (Program) Find() (string, error) {
+func Find() (string, error) {
 	if path := runner.Variables(os.Environ()).Find("git"); path != "" {
 		return path, nil
 	}
@@ -65,9 +63,9 @@ func Unusable(dir, why string) error {
 }
 
 // Open opens the repository of a folder. One that is not there is made, with these lines to exclude.
-func (p Program) Open(folder, exclude string) (r *Repo, err error) {
+func Open(root layout.Root, folder, exclude string) (r *Repo, err error) {
 	r = &Repo{dir: filepath.Join(folder, ".git")}
-	if r.program, err = p.Find(); err != nil {
+	if r.program, err = Find(); err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(r.dir); errors.Is(err, fs.ErrNotExist) {
@@ -78,7 +76,7 @@ func (p Program) Open(folder, exclude string) (r *Repo, err error) {
 	if r.branch, err = checkedOut(r.dir); err != nil {
 		return nil, Unusable(r.dir, err.Error())
 	}
-	if r.standIn, err = os.MkdirTemp(p.Root.ThisRun(), "git-"); err != nil {
+	if r.standIn, err = os.MkdirTemp(root.ThisRun(), "git-"); err != nil {
 		return nil, err
 	}
 	err = os.WriteFile(filepath.Join(r.standIn, "HEAD"), []byte("ref: "+defaultBranch+"\n"), 0o600)
@@ -95,7 +93,7 @@ func (p Program) Open(folder, exclude string) (r *Repo, err error) {
 	r.env = r.env.With("HOME="+r.standIn, "GIT_DIR="+r.standIn, "GIT_INDEX_FILE="+filepath.Join(r.dir, "index"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "LC_ALL=C",
 		"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0", "GIT_SSH_COMMAND=ssh -o BatchMode=yes",
-		"GH_CONFIG_DIR="+p.Root.Path("shared", "tools", "github", "gh"))
+		"GH_CONFIG_DIR="+root.Path("shared", "tools", "github", "gh"))
 	return r, nil
 }
 
@@ -145,8 +143,15 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// output runs a command that fails only where the repository is at fault.
-func (r *Repo) output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+// run runs a command that fails only where the repository is at fault.
+func (r *Repo) run(ctx context.Context, args ...string) (string, error) {
+	return r.feed(ctx, nil, args...)
+}
+
+// feed is run with a standard input.
+func (r *Repo) feed(ctx context.Context, input io.Reader, args ...string) (string, error) {
+	cmd := r.command(ctx, args...)
+	cmd.Stdin = input
 	printed, err := runner.Output(cmd)
 	return string(printed), r.blame(ctx, err)
 }
@@ -156,10 +161,6 @@ func (r *Repo) blame(ctx context.Context, err error) error {
 		return nil
 	}
 	return cmp.Or(ctx.Err(), Unusable(r.dir, strings.ToValidUTF8(strings.ReplaceAll(err.Error(), r.standIn, r.dir), "?")))
-}
-
-func (r *Repo) run(ctx context.Context, args ...string) (string, error) {
-	return r.output(ctx, r.command(ctx, args...))
 }
 
 // records splits what a command has printed with -z.

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // It is how git names objects.
+	"crypto/sha1" // It is how git names objects.
 	"fmt"
 	"io"
 	"slices"
@@ -27,12 +27,11 @@ type Entry struct{ Mode, ID string }
 // IsFile is false for nothing, a link and a submodule.
 func (e Entry) IsFile() bool { return e.Mode == modePlain || e.IsExecutable() }
 
-// IsExecutable reports whether it is a file that may be run.
 func (e Entry) IsExecutable() bool { return e.Mode == modeExecutable }
 
 // EntryOf gives the entry that a file would have.
 func EntryOf(content []byte, executable bool) Entry {
-	hash := sha1.New() //nolint:gosec // See the import.
+	hash := sha1.New()
 	_, _ = fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
 	entry := Entry{modePlain, fmt.Sprintf("%x", hash.Sum(nil))}
 	if executable {

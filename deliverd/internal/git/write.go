@@ -42,16 +42,12 @@ func (r *Repo) Commit(ctx context.Context, parent string, author Signature, subj
 	}
 	stream.WriteString("\nget-mark :1\ndone\n")
 
-	importing := r.command(ctx, "fast-import", "--quiet", "--done")
-	importing.Stdin = &stream
-	id, err := r.output(ctx, importing)
+	id, err := r.feed(ctx, &stream, "fast-import", "--quiet", "--done")
 	if err != nil {
 		return "", err
 	}
 	// The commit stands whatever becomes of the rest. The index may be locked by the bot's own git.
-	indexing := r.command(ctx, "update-index", "-z", "--index-info")
-	indexing.Stdin = &index
-	if _, err := r.output(ctx, indexing); err != nil {
+	if _, err := r.feed(ctx, &index, "update-index", "-z", "--index-info"); err != nil {
 		slog.WarnContext(ctx, "update a repository's index", "error", err)
 	}
 	if loose, _ := os.ReadDir(filepath.Join(r.dir, "objects", "17")); len(loose) > packAbove {
@@ -67,9 +63,8 @@ func (r *Repo) FillIndex(ctx context.Context, commit string, absent []string) er
 	if _, err := r.run(ctx, "read-tree", commit); err != nil || len(absent) == 0 {
 		return err
 	}
-	marking := r.command(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
-	marking.Stdin = strings.NewReader(strings.Join(absent, "\x00") + "\x00")
-	_, err := r.output(ctx, marking)
+	paths := strings.NewReader(strings.Join(absent, "\x00") + "\x00")
+	_, err := r.feed(ctx, paths, "update-index", "--skip-worktree", "-z", "--stdin")
 	return err
 }
 

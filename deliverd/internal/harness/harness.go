@@ -8,11 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -58,19 +58,14 @@ type Harness struct {
 	ACP bool
 }
 
-// Locate looks for the program on the launch's PATH. A relative folder there does not count, as the
-// bot could fill it.
+// Locate looks for the program on the launch's PATH.
 func (h Harness) Locate(launch *pb.Launch) (path string, found bool) {
 	if filepath.IsAbs(h.Program) {
 		path, err := exec.LookPath(h.Program)
 		return path, err == nil
 	}
-	for _, dir := range filepath.SplitList(Getenv(launch, "PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, h.Program)); err == nil && filepath.IsAbs(dir) {
-			return path, true
-		}
-	}
-	return "", false
+	path = runner.Variables(launch.GetEnv()).Find(h.Program)
+	return path, path != ""
 }
 
 // Missing gives the fault for a program that Locate has not found.
@@ -123,12 +118,7 @@ func Asks(launch *pb.Launch) bool {
 
 // Getenv reads a variable of the CLI's environment.
 func Getenv(launch *pb.Launch, name string) string {
-	for _, entry := range slices.Backward(launch.GetEnv()) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return runner.Variables(launch.GetEnv()).Get(name)
 }
 
 // LoggedOut gives the fault for a missing or refused login, with the CLI's words where it had any.
@@ -138,18 +128,18 @@ func (h *Host) LoggedOut(words string) *fault.Error {
 	}
 	return fault.Upstream(driver.CodeLoggedOut,
 		"%s is not signed in%s. Sign in under Settings, AI sign-in, or run `%s` on the server. Then send the message again.",
-		h.Harness.Title, words, h.LoginCommand())
+		h.Harness.Title, words, h.Harness.LoginCommand(h.Path, h.Launch.GetEnv()))
 }
 
 // LoginCommand is the shell command that signs the CLI in for BellTeam.
-func (h *Host) LoginCommand() string {
+func (h Harness) LoginCommand(path string, env runner.Variables) string {
 	var command []string
-	for _, name := range []string{"HOME", h.Harness.HomeVariable} {
-		if value := Getenv(h.Launch, name); value != "" {
+	for _, name := range []string{"HOME", h.HomeVariable} {
+		if value := env.Get(name); value != "" {
 			command = append(command, name+"="+shellWord(value))
 		}
 	}
-	return strings.TrimSpace(strings.Join(append(command, shellWord(h.Path), h.Harness.Login), " "))
+	return strings.TrimSpace(strings.Join(append(command, shellWord(path), h.Login), " "))
 }
 
 var isPlainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`).MatchString

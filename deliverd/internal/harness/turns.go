@@ -107,7 +107,6 @@ func (t *Turns) Begin(deliveryIDs ...string) {
 	}
 }
 
-// Stream passes on live text.
 func (t *Turns) Stream(delta string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

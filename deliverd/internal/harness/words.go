@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // InWords replaces the provider's JSON in a CLI's error with the sentence inside it.
@@ -27,4 +29,9 @@ func InWords(printed string) string {
 	}
 	// A gateway wraps the provider's JSON in its own.
 	return strings.TrimSpace(printed[:start] + InWords(sentence) + printed[start+len(raw):])
+}
+
+// Hunks is a diff without its header. That is left to the caller, since an empty file has no hunks but needs one.
+func Hunks(before, after string) string {
+	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
 }

@@ -25,9 +25,9 @@ const (
 
 var aachatProfileFiles = []string{identityFile, earlyIdentityFile, aachatFactsFile}
 
-// placeOfAachats says where a file of an aachat agent goes, so that search and every harness find it.
+// aachatPlace says where a file of an aachat agent goes, so that search and every harness find it.
 // Memories and notes have no subfolders.
-func placeOfAachats(name string, tree map[string]git.Entry) string {
+func aachatPlace(name string, tree map[string]git.Entry) string {
 	place := name
 	if rest, ok := strings.CutPrefix(name, ".claude/skills/"); ok {
 		place = ".agents/skills/" + rest

@@ -104,20 +104,20 @@ func (r *repository) readSource(ctx context.Context, remote git.Remote) (from so
 	for name, entry := range r.tree {
 		place := name
 		if !isOurs {
-			place = placeOfAachats(name, r.tree)
+			place = aachatPlace(name, r.tree)
 		}
 		if entry.IsFile() && (isKept(place) || isHeld(place) || !isOurs && slices.Contains(aachatProfileFiles, name)) {
 			from.files[name], entries = git.File{Path: place, Entry: entry}, append(entries, entry)
 		}
 	}
-	contents, err := r.Contents(ctx, maxFile, maxInHand, entries...)
+	contents, err := r.Contents(ctx, maxFile, maxTotal, entries...)
 	if err != nil {
 		return from, err
 	}
 	for name, file := range from.files {
 		if file.Content = contents[file.ID]; file.Content == nil {
 			return from, fault.Invalid(codeCloneUnusable,
-				"%s is too large: a bot's files may have %d MiB each and %d MiB in all.", name, maxFile>>20, maxInHand>>20)
+				"%s is too large: a bot's files may have %d MiB each and %d MiB in all.", name, maxFile>>20, maxTotal>>20)
 		}
 		from.files[name] = file
 	}

@@ -31,7 +31,6 @@ const (
 
 var isCommitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`).MatchString
 
-// ListHistory gives a page of the log.
 func (s *Service) ListHistory(ctx context.Context, request *pb.ListHistoryRequest) (*pb.ListHistoryResponse, error) {
 	limit, offset := int(cmp.Or(request.GetLimit(), defaultPage)), int(request.GetOffset())
 	if limit < 0 || limit > maxPage || offset < 0 {
@@ -68,7 +67,6 @@ func show(commit git.Commit) *pb.Commit {
 	return shown
 }
 
-// GetCommit gives a commit with its diffs.
 func (s *Service) GetCommit(ctx context.Context, request *pb.GetCommitRequest) (*pb.GetCommitResponse, error) {
 	response := new(pb.GetCommitResponse)
 	return response, s.use(ctx, request.GetBotId(), func(ctx context.Context, r *repository) error {

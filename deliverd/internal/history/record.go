@@ -2,6 +2,8 @@ package history
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -122,7 +124,7 @@ func (r *repository) changedFiles(present []keptFile) (changed []git.File) {
 		}
 	}
 	for name, entry := range missed {
-		if _, err := r.folder.Lstat(name); isGone(err) && entry.IsFile() && isKept(name) {
+		if _, err := r.folder.Lstat(name); errors.Is(err, fs.ErrNotExist) && entry.IsFile() && isKept(name) {
 			changed = append(changed, git.File{Path: name})
 		}
 	}

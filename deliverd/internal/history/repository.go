@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -143,9 +142,9 @@ func (r *repository) commit(ctx context.Context, authorID string, at time.Time, 
 
 // writeIdentity leaves a file of that name which someone else has written.
 func (r *repository) writeIdentity(file git.File) error {
-	if present, err := r.read(identityFile); err != nil || present.IsFile() && !strings.HasPrefix(string(present.Content),
-		generated) {
-		return nil //nolint:nilerr // What cannot be read is not ours either.
+	present, err := r.read(identityFile)
+	if err != nil || present.IsFile() && !strings.HasPrefix(string(present.Content), generated) {
+		return nil // What cannot be read is not ours either.
 	}
 	return r.write(file)
 }
@@ -218,5 +217,3 @@ func profileIn(content []byte) *pb.BotProfile {
 	profile, _ := bot.ParseProfile(content)
 	return cmp.Or(profile, new(pb.BotProfile))
 }
-
-func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -17,8 +17,8 @@ import (
 const (
 	codeConflict    = "REVERT_CONFLICT"
 	codeUnsupported = "REVERT_UNSUPPORTED"
-	// maxInHand is how many bytes of files one revert or clone may deal with.
-	maxInHand = 128 << 20
+	// maxTotal is how many bytes of files one revert or clone may deal with.
+	maxTotal = 128 << 20
 )
 
 // An undoing is all that a revert will do.
@@ -75,7 +75,7 @@ func (r *repository) planUndoing(ctx context.Context, changes []git.Change) (pla
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return c.Path == identityFile || r.tree[c.Path] == c.Was })
 	entries := entriesOf(changes)
-	contents, err := r.Contents(ctx, maxFile, maxInHand, entries...)
+	contents, err := r.Contents(ctx, maxFile, maxTotal, entries...)
 	if err != nil {
 		return plan, err
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"bellteam/internal/wait"
+
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/git"
@@ -28,7 +30,6 @@ const (
 
 // Service serves HistoryService.
 type Service struct {
-	Git   git.Program
 	Log   *changelog.Log
 	Bots  *bot.Store
 	Owner *owner.Service
@@ -61,13 +62,12 @@ func (s *Service) Run(ctx context.Context) error {
 			return
 		}
 		working.Go(func() {
-			select {
-			case <-ctx.Done():
-			case <-time.After(settle):
-				due.Delete(key)
-				if err := s.catchUp(ctx, botID, afterTurn); err != nil && ctx.Err() == nil {
-					slog.Warn("commit a bot's changes", "bot", botID, "error", err)
-				}
+			if !wait.For(ctx, settle) {
+				return
+			}
+			due.Delete(key)
+			if err := s.catchUp(ctx, botID, afterTurn); err != nil && ctx.Err() == nil {
+				slog.Warn("commit a bot's changes", "bot", botID, "error", err)
 			}
 		})
 	}
@@ -100,13 +100,13 @@ func (s *Service) Run(ctx context.Context) error {
 // dropped, or they would pile up: the files stay, and the next sweep that works takes them.
 func (s *Service) catchUp(ctx context.Context, botID string, afterTurn bool) error {
 	if _, err := s.Bots.Get(ctx, botID); err != nil {
-		return nil //nolint:nilerr // Its edits wait until it is restored or mended.
+		return nil // Its edits wait until it is restored or mended.
 	}
 	through, err := s.Bots.LastEdit(ctx, botID)
 	if err != nil {
 		return err
 	}
-	if _, missing := s.Git.Find(); missing == nil && (through > 0 || afterTurn && s.hasChanged(botID)) {
+	if _, missing := git.Find(); missing == nil && (through > 0 || afterTurn && s.hasChanged(botID)) {
 		err = s.use(ctx, botID, func(ctx context.Context, r *repository) error {
 			if afterTurn {
 				return r.commitAll(ctx)
@@ -157,7 +157,7 @@ func (s *Service) open(ctx context.Context, botID string, work func(context.Cont
 		return err
 	}
 	defer r.folder.Close()
-	if r.Repo, err = s.Git.Open(r.folder.Name(), excluded); err != nil {
+	if r.Repo, err = git.Open(s.Bots.Root, r.folder.Name(), excluded); err != nil {
 		return s.Log.Explain(err)
 	}
 	defer r.Close()

@@ -12,7 +12,7 @@ import (
 const codeKeyInvalid = "HARNESS_AUTH_KEY_INVALID"
 
 // SetApiKey has a CLI use a key. Only a turn can show that the provider accepts it.
-func (s *Service) SetApiKey(ctx context.Context, request *pb.SetApiKeyRequest) (*pb.SetApiKeyResponse, error) { //nolint:revive // The name is generated.
+func (s *Service) SetApiKey(ctx context.Context, request *pb.SetApiKeyRequest) (*pb.SetApiKeyResponse, error) {
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) {
 		if err := r.saveKey(ctx, trimPasted(request.GetApiKey())); err != nil {
 			return r.state, err
@@ -27,7 +27,7 @@ func (s *Service) SetApiKey(ctx context.Context, request *pb.SetApiKeyRequest) (
 }
 
 // DeleteApiKey leaves a CLI with its own login, if it has one.
-func (s *Service) DeleteApiKey(ctx context.Context, request *pb.DeleteApiKeyRequest) (*pb.DeleteApiKeyResponse, error) { //nolint:revive // The name is generated.
+func (s *Service) DeleteApiKey(ctx context.Context, request *pb.DeleteApiKeyRequest) (*pb.DeleteApiKeyResponse, error) {
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) {
 		if s.Runner.HasKey(r.name) {
 			if err := s.Runner.ForgetKey(r.name); err != nil {

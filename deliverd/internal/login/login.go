@@ -69,31 +69,21 @@ func (s *Service) with(name string, step func(*relay) (driver.LoginState, error)
 	return &pb.HarnessAuth{Harness: name, Auth: r.present(state)}, nil
 }
 
-// GetLogin says where a CLI stands.
 func (s *Service) GetLogin(ctx context.Context, request *pb.GetLoginRequest) (*pb.GetLoginResponse, error) {
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) { return r.current(ctx) })
 	return &pb.GetLoginResponse{Login: login}, err
 }
 
-// StartLogin begins an official login.
 func (s *Service) StartLogin(ctx context.Context, request *pb.StartLoginRequest) (*pb.StartLoginResponse, error) {
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) { return r.start(ctx) })
 	return &pb.StartLoginResponse{Login: login}, err
 }
 
-// AnswerLogin passes text or a key on to the login under way.
 func (s *Service) AnswerLogin(ctx context.Context, request *pb.AnswerLoginRequest) (*pb.AnswerLoginResponse, error) {
-	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) {
-		enter, err := inputOf(request)
-		if err != nil {
-			return driver.LoginState{}, err
-		}
-		return r.answer(ctx, enter)
-	})
+	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) { return r.answer(ctx, request) })
 	return &pb.AnswerLoginResponse{Login: login}, err
 }
 
-// CancelLogin ends the login under way, if there is one.
 func (s *Service) CancelLogin(ctx context.Context, request *pb.CancelLoginRequest) (*pb.CancelLoginResponse, error) {
 	login, err := s.with(request.GetHarness(), func(r *relay) (driver.LoginState, error) {
 		r.close(ctx)

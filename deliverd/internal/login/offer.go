@@ -17,7 +17,6 @@ import (
 // Relayed lists the harnesses whose official login can be finished from another device, in the API's order.
 var Relayed = []string{"claude", "codex", "grok", "cursor"}
 
-// IsRelayed reports whether a harness is among Relayed.
 func IsRelayed(name string) bool { return slices.Contains(Relayed, name) }
 
 // Name is how the API lists a harness.
@@ -32,7 +31,6 @@ func Find(name string) (harness.Harness, error) {
 	return kind, nil
 }
 
-// ListLogins says how each CLI can be signed in.
 func (s *Service) ListLogins(ctx context.Context, _ *pb.ListLoginsRequest) (*pb.ListLoginsResponse, error) {
 	bots, err := s.Bots.List(ctx)
 	if err != nil {
@@ -44,10 +42,7 @@ func (s *Service) ListLogins(ctx context.Context, _ *pb.ListLoginsRequest) (*pb.
 	}
 	response := new(pb.ListLoginsResponse)
 	for _, name := range slices.Concat(Relayed, slices.DeleteFunc(catalog.Names(), IsRelayed)) {
-		kind, err := Find(name)
-		if err != nil {
-			return nil, err
-		}
+		kind, _ := catalog.Find(name)
 		trouble, err := notice.Code(ctx, s.Log, notice.HarnessTopic(name))
 		if err != nil {
 			return nil, err
@@ -77,6 +72,5 @@ func (s *Service) isInstalled(kind harness.Harness) bool {
 
 func (s *Service) loginCommand(kind harness.Harness) string {
 	env := s.Runner.Shared()
-	host := harness.Host{Harness: kind, Path: cmp.Or(env.Find(kind.Program), kind.Program), Launch: &pb.Launch{Env: env}}
-	return host.LoginCommand()
+	return kind.LoginCommand(cmp.Or(env.Find(kind.Program), kind.Program), env)
 }

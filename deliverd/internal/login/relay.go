@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
@@ -27,7 +29,11 @@ const (
 	// failureLife is how long a failed login is shown, in place of what the CLI says of itself.
 	failureLife = time.Minute
 	maxMessage  = 1000
+	// maxInputBytes keeps a line within what a pipe or a terminal takes at once.
+	maxInputBytes = 4000
 )
+
+var keys = []string{"Enter", "Up", "Down", "Tab"}
 
 // A relay carries the logins of one kind of CLI, one at a time. Its methods need mu.
 type relay struct {
@@ -156,7 +162,11 @@ func (r *relay) advance(ctx context.Context) (driver.LoginState, error) {
 	return state, nil
 }
 
-func (r *relay) answer(ctx context.Context, enter input) (driver.LoginState, error) {
+func (r *relay) answer(ctx context.Context, request *pb.AnswerLoginRequest) (driver.LoginState, error) {
+	err := checkAnswer(request)
+	if err != nil {
+		return r.state, err
+	}
 	// Text must not go to whatever an ended login has left behind.
 	if r.login != nil {
 		if _, err := r.advance(ctx); err != nil {
@@ -168,7 +178,12 @@ func (r *relay) answer(ctx context.Context, enter input) (driver.LoginState, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	if err := enter(ctx, r.login); err != nil {
+	if request.Key != nil {
+		err = r.login.Press(ctx, request.GetKey())
+	} else {
+		err = r.login.Type(ctx, trimPasted(request.GetText()))
+	}
+	if err != nil {
 		return r.state, r.explain(err)
 	}
 	return r.advance(ctx)
@@ -201,4 +216,21 @@ func (r *relay) present(state driver.LoginState) *pb.Auth {
 		auth.Url = state.URL
 	}
 	return auth
+}
+
+func checkAnswer(request *pb.AnswerLoginRequest) error {
+	switch line := trimPasted(request.GetText()); {
+	case (request.Text == nil) == (request.Key == nil):
+		return fault.Invalid(CodeInputInvalid, "Give either text or key.")
+	case request.Key != nil && !slices.Contains(keys, request.GetKey()):
+		return fault.Invalid(CodeInputInvalid, "key must be one of %s.", strings.Join(keys, ", "))
+	case request.Text != nil && (line == "" || len(line) > maxInputBytes || strings.ContainsFunc(line, unicode.IsControl)):
+		return fault.Invalid(CodeInputInvalid, "text must be one line of 1 to %d bytes.", maxInputBytes)
+	}
+	return nil
+}
+
+// trimPasted drops what copying adds around a code or a key: spaces, line ends and invisible marks.
+func trimPasted(pasted string) string {
+	return strings.TrimFunc(pasted, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }

@@ -29,9 +29,8 @@ func (s *Service) ListMemoryCandidates(
 	if request.Limit != nil {
 		limit = min(max(int(request.GetLimit()), 1), maxCandidates)
 	}
-	var cursor int64
-	if err := s.log.QueryRowContext(ctx,
-		`SELECT coalesce(max(sequence), 0) FROM memory_cursors WHERE bot_id = ?`, botID).Scan(&cursor); err != nil {
+	cursor, err := sqlite.One[int64](ctx, s.log, `SELECT coalesce(max(sequence), 0) FROM memory_cursors WHERE bot_id = ?`, botID)
+	if err != nil {
 		return nil, err
 	}
 	response := &pb.ListMemoryCandidatesResponse{Status: "delta"}
@@ -41,7 +40,6 @@ func (s *Service) ListMemoryCandidates(
 	var open []int64
 	for more := true; more && len(open) < limit; {
 		var imported int
-		var err error
 		if cursor, imported, more, err = s.importTurns(ctx, botID, cursor); err != nil {
 			return nil, err
 		}
@@ -98,7 +96,6 @@ func (s *Service) OrganizeMemoryCandidate(
 	return response, s.closeCandidate(ctx, sequence)
 }
 
-// DismissMemoryCandidate closes a candidate and keeps nothing.
 func (s *Service) DismissMemoryCandidate(
 	ctx context.Context, request *pb.DismissMemoryCandidateRequest,
 ) (*pb.DismissMemoryCandidateResponse, error) {

@@ -22,7 +22,6 @@ import (
 // maxLabels bounds what every search result repeats in full.
 const maxLabels = 2000
 
-// RecordKnowledge saves a note.
 func (s *Service) RecordKnowledge(ctx context.Context, request *pb.RecordKnowledgeRequest) (*pb.RecordKnowledgeResponse, error) {
 	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
 	if err != nil {
@@ -57,7 +56,6 @@ func (s *Service) RecordKnowledge(ctx context.Context, request *pb.RecordKnowled
 		in.notes.Use(ctx, func() error { return in.notes.Put(ctx, n.ID, n) }))
 }
 
-// SearchKnowledge searches the notes.
 func (s *Service) SearchKnowledge(ctx context.Context, request *pb.SearchKnowledgeRequest) (*pb.SearchKnowledgeResponse, error) {
 	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
 	if err != nil {
@@ -75,7 +73,6 @@ func (s *Service) SearchKnowledge(ctx context.Context, request *pb.SearchKnowled
 	})
 }
 
-// ListKnowledge gives a page of notes.
 func (s *Service) ListKnowledge(ctx context.Context, request *pb.ListKnowledgeRequest) (*pb.ListKnowledgeResponse, error) {
 	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
 	if err != nil {
@@ -89,7 +86,6 @@ func (s *Service) ListKnowledge(ctx context.Context, request *pb.ListKnowledgeRe
 	})
 }
 
-// GetKnowledge gives a note with its text.
 func (s *Service) GetKnowledge(ctx context.Context, request *pb.GetKnowledgeRequest) (*pb.GetKnowledgeResponse, error) {
 	response := new(pb.GetKnowledgeResponse)
 	return response, s.withNote(ctx, request, func(in *shelves, n *note) error {
@@ -98,7 +94,6 @@ func (s *Service) GetKnowledge(ctx context.Context, request *pb.GetKnowledgeRequ
 	})
 }
 
-// CorrectKnowledge rewrites a note in place.
 func (s *Service) CorrectKnowledge(ctx context.Context, request *pb.CorrectKnowledgeRequest) (*pb.CorrectKnowledgeResponse, error) {
 	return &pb.CorrectKnowledgeResponse{}, s.withNote(ctx, request, func(in *shelves, n *note) error {
 		if err := n.write(request.GetTitle(), request.GetContent()); err != nil {
@@ -108,7 +103,6 @@ func (s *Service) CorrectKnowledge(ctx context.Context, request *pb.CorrectKnowl
 	})
 }
 
-// DeleteKnowledge removes a note's file.
 func (s *Service) DeleteKnowledge(ctx context.Context, request *pb.DeleteKnowledgeRequest) (*pb.DeleteKnowledgeResponse, error) {
 	return &pb.DeleteKnowledgeResponse{}, s.withNote(ctx, request, func(in *shelves, n *note) error {
 		return s.announce(ctx, in, in.notes.Remove(ctx, n.ID))

@@ -36,12 +36,11 @@ func (s *Service) remember(ctx context.Context, botID string, scope pb.MemorySco
 		}
 		saved = kept.receipt(in.scope)
 		saved.Duplicate = new(kept.id != fresh.id)
-		return in.memories.Put(ctx, kept.id, kept)
+		return in.put(ctx, kept)
 	})
 	return saved, err
 }
 
-// RecallMemory searches the active memories.
 func (s *Service) RecallMemory(ctx context.Context, request *pb.RecallMemoryRequest) (*pb.RecallMemoryResponse, error) {
 	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
 	if err != nil {
@@ -59,7 +58,6 @@ func (s *Service) RecallMemory(ctx context.Context, request *pb.RecallMemoryRequ
 	})
 }
 
-// ListMemories gives a page of the active memories.
 func (s *Service) ListMemories(ctx context.Context, request *pb.ListMemoriesRequest) (*pb.ListMemoriesResponse, error) {
 	in, err := s.shelvesOf(ctx, request.GetBotId(), request.GetScope())
 	if err != nil {
@@ -99,7 +97,6 @@ func (s *Service) ReviseMemory(ctx context.Context, request *pb.ReviseMemoryRequ
 	})
 }
 
-// PinMemory pins or unpins.
 func (s *Service) PinMemory(ctx context.Context, request *pb.PinMemoryRequest) (*pb.PinMemoryResponse, error) {
 	response := new(pb.PinMemoryResponse)
 	return response, s.changeMemories(ctx, request.GetBotId(), request.GetScope(), func(in *shelves) error {

@@ -22,7 +22,6 @@ import (
 )
 
 const (
-	// ChangeKind names a change of memories or notes in the change log.
 	ChangeKind = pb.ChangeKind_CHANGE_KIND_MEMORY
 	// everyone stands for the shared scope where a bot's id would. No id has an underscore.
 	everyone = "_shared"
@@ -72,7 +71,6 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 }
 
-// Close closes the indexes.
 func (s *Service) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -23,11 +23,7 @@ func HarnessTopic(harness string) string { return "harness/" + harness }
 
 // On gives the notice that holds a topic, dismissed or not, or nil.
 func On(ctx context.Context, db sqlite.Querier, topic string) (*pb.Notice, error) {
-	held, err := sqlite.All(ctx, db, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE topic = ?`, topic)
-	if len(held) == 0 {
-		return nil, err
-	}
-	return held[0], err
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Message[pb.Notice], `SELECT notice FROM notices WHERE topic = ?`, topic))
 }
 
 // Code gives the code of the notice that holds a topic, or "".
@@ -76,8 +72,7 @@ func Report(ctx context.Context, log *changelog.Log, topic string, trouble error
 
 // change runs a statement that returns the id of the notice that it touches, if any, and announces that.
 func change(ctx context.Context, tx *changelog.Tx, statement string, args ...any) (touched bool, err error) {
-	var id string
-	err = tx.QueryRowContext(ctx, statement, args...).Scan(&id)
+	id, err := sqlite.One[string](ctx, tx, statement, args...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}

@@ -95,7 +95,6 @@ func describe(profile *pb.OwnerProfile) *pb.Owner {
 	return &pb.Owner{Schema: fileSchema, Details: profile, AvatarVersion: picture.AvatarVersion(profile.GetAvatar())}
 }
 
-// GetOwner gives the profile.
 func (s *Service) GetOwner(ctx context.Context, request *pb.GetOwnerRequest) (*pb.GetOwnerResponse, error) {
 	owner, err := s.Get(ctx)
 	if err != nil || request.GetOmitAvatar() || owner.GetAvatarVersion() == "" {
@@ -105,7 +104,6 @@ func (s *Service) GetOwner(ctx context.Context, request *pb.GetOwnerRequest) (*p
 	return &pb.GetOwnerResponse{Owner: describe(profile)}, err
 }
 
-// UpdateOwner changes the fields that the mask names.
 func (s *Service) UpdateOwner(ctx context.Context, request *pb.UpdateOwnerRequest) (*pb.UpdateOwnerResponse, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
@@ -123,7 +121,6 @@ func (s *Service) UpdateOwner(ctx context.Context, request *pb.UpdateOwnerReques
 	return &pb.UpdateOwnerResponse{Owner: describe(profile)}, s.log.Changed(ctx, pb.ChangeKind_CHANGE_KIND_OWNER, "")
 }
 
-// GetOwnerAvatar gives the avatar's picture.
 func (s *Service) GetOwnerAvatar(context.Context, *pb.GetOwnerAvatarRequest) (*pb.GetOwnerAvatarResponse, error) {
 	profile, _, err := readFile(s.profilePath)
 	if err != nil {

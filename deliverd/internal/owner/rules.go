@@ -35,7 +35,6 @@ func tidyRules(rules string) string {
 	return rules + "\n"
 }
 
-// GetUserRules gives the rules.
 func (s *Service) GetUserRules(ctx context.Context, _ *pb.GetUserRulesRequest) (*pb.GetUserRulesResponse, error) {
 	rules, err := s.Rules(ctx)
 	return &pb.GetUserRulesResponse{Text: rules}, err

@@ -66,7 +66,7 @@ func (c *Checker) Run(ctx context.Context) error {
 
 func (c *Checker) judgeAll(ctx context.Context) error {
 	var checks []check
-	// A write waits for the transaction that has rung.
+	// A plain read could come before the commit of the transaction that signalled due.
 	err := c.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		checks, err = sqlite.All(ctx, tx, func(rows *sql.Rows) (turn check, err error) {
 			err = rows.Scan(&turn.turnID, &turn.botID, &turn.chainID, &turn.itemsAfter, &turn.itemsThrough)

@@ -73,7 +73,6 @@ func (s Service) update(
 	return response, cmp.Or(s.Log.Explain(prompt.WriteFolder(after)), s.complete(after))
 }
 
-// SetBotAvatar takes an avatar from a file.
 func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarRequest) (*pb.SetBotAvatarResponse, error) {
 	file, err := picture.FromBot(s.Runner, rpc.PrincipalOf(ctx), request.GetPath())
 	if err != nil {
@@ -120,7 +119,6 @@ func (s Service) DeleteBot(ctx context.Context, request *pb.DeleteBotRequest) (*
 	return &pb.DeleteBotResponse{Deleting: id}, nil
 }
 
-// RestoreBot takes a bot out of the trash.
 func (s Service) RestoreBot(ctx context.Context, request *pb.RestoreBotRequest) (*pb.RestoreBotResponse, error) {
 	if err := s.Bots.Restore(ctx, request.GetBotId()); err != nil {
 		return nil, err

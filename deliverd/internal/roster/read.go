@@ -34,7 +34,6 @@ type Service struct {
 	Dispatcher *delivery.Dispatcher
 }
 
-// ListBots gives the member list.
 func (s Service) ListBots(ctx context.Context, _ *pb.ListBotsRequest) (*pb.ListBotsResponse, error) {
 	bots, err := s.Bots.List(ctx)
 	if err != nil {
@@ -74,7 +73,6 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 	return summary, err
 }
 
-// GetBot gives one bot.
 func (s Service) GetBot(ctx context.Context, request *pb.GetBotRequest) (*pb.GetBotResponse, error) {
 	found, err := s.Bots.Get(ctx, request.GetBotId())
 	if err != nil {
@@ -97,13 +95,11 @@ func (s Service) withDriver(b *pb.Bot) *pb.Bot {
 	return b
 }
 
-// FindBot resolves an id, a name or a display name.
 func (s Service) FindBot(ctx context.Context, request *pb.FindBotRequest) (*pb.FindBotResponse, error) {
 	found, err := s.Bots.Find(ctx, request.GetReference())
 	return &pb.FindBotResponse{Bot: bot.Identity(found)}, err
 }
 
-// GetBotAvatar gives the avatar's picture.
 func (s Service) GetBotAvatar(ctx context.Context, request *pb.GetBotAvatarRequest) (*pb.GetBotAvatarResponse, error) {
 	found, err := s.GetBot(ctx, &pb.GetBotRequest{BotId: request.GetBotId()})
 	if err != nil {
@@ -131,7 +127,6 @@ func (s Service) GetBotScreen(ctx context.Context, request *pb.GetBotScreenReque
 	return &pb.GetBotScreenResponse{Online: err == nil, Screen: screen}, nil
 }
 
-// ListDeletedBots gives the trash.
 func (s Service) ListDeletedBots(ctx context.Context, _ *pb.ListDeletedBotsRequest) (*pb.ListDeletedBotsResponse, error) {
 	deleted, err := s.Bots.Deleted(ctx)
 	return &pb.ListDeletedBotsResponse{Bots: deleted}, err

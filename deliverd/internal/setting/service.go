@@ -35,7 +35,6 @@ func (s *Service) ListSettings(context.Context, *pb.ListSettingsRequest) (*pb.Li
 	return &pb.ListSettingsResponse{Settings: list}, err
 }
 
-// UpdateSetting merges a change into one feature.
 func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRequest) (*pb.UpdateSettingResponse, error) {
 	f, err := settings.Find(request.GetFeatureId())
 	if err != nil {

@@ -26,7 +26,6 @@ type Service struct {
 	stepping sync.Mutex
 }
 
-// GetSetup says how far the first run has come.
 func (s *Service) GetSetup(ctx context.Context, _ *pb.GetSetupRequest) (*pb.GetSetupResponse, error) {
 	p, err := s.read()
 	if err != nil {
@@ -72,7 +71,6 @@ func (s *Service) ChooseHarness(ctx context.Context, request *pb.ChooseHarnessRe
 	return &pb.ChooseHarnessResponse{Setup: p.present(auth)}, asSetupFault(err)
 }
 
-// AnswerSetupLogin passes text or a key on to the chosen CLI's login.
 func (s *Service) AnswerSetupLogin(ctx context.Context, request *pb.AnswerSetupLoginRequest) (*pb.AnswerSetupLoginResponse, error) {
 	p, err := s.read()
 	if err != nil {
@@ -85,7 +83,6 @@ func (s *Service) AnswerSetupLogin(ctx context.Context, request *pb.AnswerSetupL
 	return &pb.AnswerSetupLoginResponse{Setup: p.present(answered.GetLogin().GetAuth())}, asSetupFault(err)
 }
 
-// StartGuide has the guide greet the owner.
 func (s *Service) StartGuide(ctx context.Context, request *pb.StartGuideRequest) (*pb.StartGuideResponse, error) {
 	p, err := s.step(ctx, func(p *progress) error {
 		if p.Complete || p.Started && !s.openingFailed(ctx, *p) {

@@ -81,7 +81,6 @@ func (s *Shelf[T]) Close() error {
 	return s.closeIndex()
 }
 
-// Path is where the file with this id is.
 func (s *Shelf[T]) Path(id string) string { return filepath.Join(s.Base, s.Folder, id+extension) }
 
 // isID keeps an id from leading out of the folder, and passes over editors' hidden files.

@@ -4,7 +4,9 @@ package timeline
 import (
 	"context"
 	"database/sql"
-	"errors"
+
+	"bellteam/internal/rpc"
+	"bellteam/internal/timeline/search"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -77,7 +79,6 @@ func Of(db sqlite.Querier, botID string) paging.Timeline {
 	return paging.Timeline{DB: db, Column: "bot_id", ID: botID}
 }
 
-// Get gives one item of a bot's timeline.
 func Get(ctx context.Context, db sqlite.Querier, botID, id string) (*pb.Item, error) {
 	return Of(db, botID).Get(ctx, id)
 }
@@ -93,11 +94,15 @@ func End(ctx context.Context, db sqlite.Querier) (int64, error) {
 }
 
 // LastForOwner gives the id of the bot's newest answer or card, or "".
-func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (id string, err error) {
-	err = db.QueryRowContext(ctx, `SELECT id FROM items INDEXED BY items_for_owner
-		WHERE bot_id = ? AND for_owner ORDER BY sequence DESC LIMIT 1`, botID).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
+func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (string, error) {
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Column[string],
+		`SELECT id FROM items INDEXED BY items_for_owner WHERE bot_id = ? AND for_owner ORDER BY sequence DESC LIMIT 1`, botID))
+}
+
+// History is all the bots' chats, for search. A bot may search only its own.
+func History(log *changelog.Log) search.History {
+	return search.History{
+		Log: log, Kind: pb.ChangeKind_CHANGE_KIND_BOTS, Query: `SELECT sequence AS position, bot_id AS conversation, item FROM items`,
+		OpenTo: func(ctx context.Context) ([]string, error) { return []string{rpc.PrincipalOf(ctx).BotID}, nil },
 	}
-	return id, err
 }

@@ -113,7 +113,7 @@ func (w World) deliver(ctx context.Context, job schedule.Job) error {
 		return err
 	}
 	concerns := func(change *pb.Change) bool { return change.GetDelivery().GetId() == job.RunID }
-	return w.await(ctx, concerns, func() error {
+	return await(ctx, w.Deliverd, concerns, func() error {
 		found, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: job.RunID})
 		switch delivery := found.GetDelivery(); {
 		case err != nil || delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED:
@@ -162,17 +162,12 @@ func (w World) withdrawIfCalledOff(ctx context.Context, messageID string) {
 var errNotYet = errors.New("not yet")
 
 // await gives the first result of check that is not errNotYet. It checks at once, and after each
-// change in deliverd that concerns it.
-func (w World) await(ctx context.Context, concerns func(*pb.Change) bool, check func() error) error {
-	return awaitIn(ctx, rpc.AsDaemon(w.Deliverd), concerns, check)
-}
-
-// awaitIn is await for any daemon's changes.
-func awaitIn(ctx context.Context, daemon grpc.ClientConnInterface, concerns func(*pb.Change) bool, check func() error) error {
+// of the daemon's changes that concerns it.
+func await(ctx context.Context, daemon grpc.ClientConnInterface, concerns func(*pb.Change) bool, check func() error) error {
 	watching, done := context.WithCancel(ctx)
 	defer done()
 	result := errNotYet
-	changelog.FollowRemote(watching, daemon, nil, func(seen *pb.WatchResponse) error {
+	changelog.FollowRemote(watching, rpc.AsDaemon(daemon), nil, func(seen *pb.WatchResponse) error {
 		if errors.Is(result, errNotYet) && (seen.GetStart() != nil || concerns(seen.GetChange())) {
 			if result = check(); !errors.Is(result, errNotYet) {
 				done()

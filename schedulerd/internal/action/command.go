@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
-	"strings"
+
+	"bellteam/internal/content/text"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -52,7 +53,7 @@ func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables 
 		kind := change.GetChanged().GetKind()
 		return kind == pb.ChangeKind_CHANGE_KIND_CONTROL || kind == pb.ChangeKind_CHANGE_KIND_CARDS
 	}
-	err = w.await(ctx, concerns, func() error {
+	err = await(ctx, w.Deliverd, concerns, func() error {
 		found, err := pb.NewControlServiceClient(rpc.AsDaemon(w.Deliverd)).GetControl(ctx, new(pb.GetControlRequest))
 		if err != nil {
 			return err
@@ -80,11 +81,7 @@ func failureMessage(job schedule.Job, reason, output string) string {
 	if output == "" {
 		return message
 	}
-	fence := "```"
-	for strings.Contains(output, fence) {
-		fence += "`"
-	}
-	return message + "\n\n" + fence + "\n" + output + "\n" + fence
+	return message + "\n\n" + text.Fence(output)
 }
 
 // approve asks the owner about a command that appeared in the file of a bot that has to ask, since
@@ -110,7 +107,7 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	if err != nil {
 		return err
 	}
-	return w.await(ctx, func(change *pb.Change) bool { return change.GetChanged().GetId() == id }, func() error {
+	return await(ctx, w.Deliverd, func(change *pb.Change) bool { return change.GetChanged().GetId() == id }, func() error {
 		found, err := cards.GetCard(ctx, &pb.GetCardRequest{CardId: id})
 		switch card := found.GetCard(); {
 		case err != nil || card.GetAnswer() == "allow":

@@ -32,7 +32,7 @@ func (w World) post(ctx context.Context, job schedule.Job) error {
 	ours := &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()}
 	defer w.withdrawIfCalledOff(ctx, ours.GetMessageId())
 	concerns := func(change *pb.Change) bool { return change.GetChanged().GetId() == room.GetId() }
-	return awaitIn(ctx, rpc.AsDaemon(w.Roomd), concerns, func() error {
+	return await(ctx, w.Roomd, concerns, func() error {
 		found, err := posts.GetPost(ctx, ours)
 		if err != nil {
 			return err

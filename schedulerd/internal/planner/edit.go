@@ -49,7 +49,6 @@ func (b *book) viewLocked(e *entry) *pb.Schedule {
 	return s
 }
 
-// List gives a holder's schedules.
 func (p *Planner) List(ctx context.Context, holder schedule.Holder) (all []*pb.Schedule, err error) {
 	err = p.open(ctx, holder, func(b *book) error {
 		for _, e := range b.entries {
@@ -60,7 +59,6 @@ func (p *Planner) List(ctx context.Context, holder schedule.Holder) (all []*pb.S
 	return all, err
 }
 
-// Get gives one schedule.
 func (p *Planner) Get(ctx context.Context, holder schedule.Holder, id string) (found *pb.Schedule, err error) {
 	err = p.openEntry(ctx, holder, id, func(b *book, e *entry) error {
 		found = b.viewLocked(e)
@@ -96,7 +94,6 @@ func (p *Planner) Set(ctx context.Context, holder schedule.Holder, wanted schedu
 	return saved, err
 }
 
-// Switch switches a schedule on or off.
 func (p *Planner) Switch(ctx context.Context, holder schedule.Holder, id string, on bool) (saved *pb.Schedule, err error) {
 	err = p.openEntry(ctx, holder, id, func(b *book, e *entry) (err error) {
 		if at := e.GetTiming().GetAt(); on && at != nil && millisOf(at.AsTime()) == e.accounted {

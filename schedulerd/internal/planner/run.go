@@ -27,13 +27,9 @@ func addRun(ctx context.Context, tx *changelog.Tx, job schedule.Job, run *pb.Sch
 	if run.GetStatus() == pb.RunStatus_RUN_STATUS_RUNNING {
 		running = sqlite.Proto{Message: job.Schedule}
 	}
-	result, err := tx.ExecContext(ctx, `INSERT INTO runs (id, holder, schedule_id, run, running, approved) VALUES (?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO NOTHING`, run.GetId(), job.Holder.String(), job.Schedule.GetId(), sqlite.Proto{Message: run}, running, job.Approved)
-	if err != nil {
-		return false, err
-	}
-	added, err := result.RowsAffected()
-	return added > 0, err
+	return sqlite.Changed(tx.ExecContext(ctx,
+		`INSERT INTO runs (id, holder, schedule_id, run, running, approved) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+		run.GetId(), job.Holder.String(), job.Schedule.GetId(), sqlite.Proto{Message: run}, running, job.Approved))
 }
 
 func pruneRuns(ctx context.Context, tx *changelog.Tx, holder schedule.Holder, id string) error {

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -67,15 +68,14 @@ func (everyDays) namesTimeOfDay() bool { return true }
 func compileHours(given, stored *pb.Timing) (calendar, error) {
 	stored.IntervalHours, stored.StartHour, stored.EndHour = given.IntervalHours, given.StartHour, given.EndHour
 	stored.Minute = new(given.GetMinute())
-	for _, err := range []error{
+	err := cmp.Or(
 		within("intervalHours", "SCHEDULE_INTERVAL_HOURS_INVALID", stored.IntervalHours, 1, 24),
 		within("startHour", "SCHEDULE_HOUR_INVALID", stored.StartHour, 0, 23),
 		within("endHour", "SCHEDULE_HOUR_INVALID", stored.EndHour, 0, 23),
 		within("minute", "SCHEDULE_MINUTE_INVALID", stored.Minute, 0, 59),
-	} {
-		if err != nil {
-			return nil, err
-		}
+	)
+	if err != nil {
+		return nil, err
 	}
 	return &cron{
 		seconds: only(0),

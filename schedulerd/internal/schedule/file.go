@@ -91,10 +91,7 @@ func read(path string, holder Holder) (*File, error) {
 	}
 	file, taken := &File{Extra: saved.Extra}, map[string]bool{}
 	for _, object := range saved.Schedules {
-		entry, err := decode(holder.Kind, object.text)
-		if err == nil {
-			err = identify(entry, holder, taken)
-		}
+		entry, err := decode(holder, object.text, taken)
 		if err != nil {
 			return nil, &userfile.ParseError{
 				Path:   path,
@@ -108,7 +105,7 @@ func read(path string, holder Holder) (*File, error) {
 }
 
 // decode takes keys in any case, as userfile.ReadJSON does.
-func decode(kind string, object jsontext.Value) (Entry, error) {
+func decode(holder Holder, object jsontext.Value, taken map[string]bool) (Entry, error) {
 	var members, extra Members
 	if err := json.Unmarshal(object, &members); err != nil {
 		return Entry{}, fault.Invalid(CodeFileInvalid, "there must be an object.")
@@ -135,9 +132,12 @@ func decode(kind string, object jsontext.Value) (Entry, error) {
 	if err := (wire.Decoder{}).Decode(bytes.NewReader(plain), given); err != nil {
 		return Entry{}, err
 	}
-	entry, err := Check(kind, given)
+	entry, err := Check(holder.Kind, given)
+	if err != nil {
+		return Entry{}, err
+	}
 	entry.Extra = extra
-	return entry, err
+	return entry, identify(entry, holder, taken)
 }
 
 // identify checks an entry's id. One that was written without gets an id that follows from what it

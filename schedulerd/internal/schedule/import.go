@@ -26,10 +26,7 @@ func Import(im *importer.Import, holder Holder, now time.Time) error {
 		file, taken := &File{Extra: saved.Extra}, map[string]bool{}
 		for _, object := range saved.Schedules {
 			at := importer.Place{Name: name, Line: object.line(im.From(name))}
-			entry, err := decode(holder.Kind, object.text)
-			if err == nil {
-				err = identify(entry, holder, taken)
-			}
+			entry, err := decode(holder, object.text, taken)
 			if err != nil {
 				im.Skip(at, "in the schedule that begins here, "+fault.From(err).Message)
 				continue

@@ -38,7 +38,6 @@ type Holder struct{ Kind, ID string }
 
 func (h Holder) String() string { return h.Kind + "/" + h.ID }
 
-// File is where the holder's schedules are.
 func (h Holder) File(root layout.Root) string { return root.Path(h.Kind, h.ID, "schedule.json") }
 
 // ParseHolder is the inverse of String.

@@ -24,7 +24,6 @@ type Service struct {
 	World   action.World
 }
 
-// ListSchedules gives a holder's schedules.
 func (s Service) ListSchedules(ctx context.Context, request *pb.ListSchedulesRequest) (*pb.ListSchedulesResponse, error) {
 	holder, _, err := s.admit(ctx, request.GetHolder(), toRead)
 	if err != nil {
@@ -34,7 +33,6 @@ func (s Service) ListSchedules(ctx context.Context, request *pb.ListSchedulesReq
 	return &pb.ListSchedulesResponse{Schedules: schedules}, err
 }
 
-// SetSchedule adds or replaces a schedule.
 func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest) (*pb.SetScheduleResponse, error) {
 	holder, members, err := s.admit(ctx, request.GetHolder(), toChange)
 	if err != nil {
@@ -57,7 +55,6 @@ func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest
 	return &pb.SetScheduleResponse{Schedule: saved}, err
 }
 
-// SwitchSchedule switches a schedule on or off.
 func (s Service) SwitchSchedule(ctx context.Context, request *pb.SwitchScheduleRequest) (*pb.SwitchScheduleResponse, error) {
 	if request.Enabled == nil {
 		return nil, fault.Invalid("SCHEDULE_ENABLED_INVALID", "enabled must be true or false.")
@@ -70,7 +67,6 @@ func (s Service) SwitchSchedule(ctx context.Context, request *pb.SwitchScheduleR
 	return &pb.SwitchScheduleResponse{Schedule: saved}, err
 }
 
-// RemoveSchedule deletes a schedule.
 func (s Service) RemoveSchedule(ctx context.Context, request *pb.RemoveScheduleRequest) (*pb.RemoveScheduleResponse, error) {
 	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "remove_schedule", false)
 	if err != nil {
@@ -79,7 +75,6 @@ func (s Service) RemoveSchedule(ctx context.Context, request *pb.RemoveScheduleR
 	return &pb.RemoveScheduleResponse{Removed: request.GetId()}, s.Planner.Remove(ctx, holder, request.GetId())
 }
 
-// RunSchedule starts one extra run.
 func (s Service) RunSchedule(ctx context.Context, request *pb.RunScheduleRequest) (*pb.RunScheduleResponse, error) {
 	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "run_schedule", true)
 	if err != nil {
@@ -89,7 +84,6 @@ func (s Service) RunSchedule(ctx context.Context, request *pb.RunScheduleRequest
 	return &pb.RunScheduleResponse{Ran: request.GetId(), Skipped: skipped}, err
 }
 
-// ListScheduleRuns gives a schedule's history.
 func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleRunsRequest) (*pb.ListScheduleRunsResponse, error) {
 	holder, _, err := s.admit(ctx, request.GetHolder(), toRead)
 	if err != nil {
@@ -99,7 +93,6 @@ func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleR
 	return &pb.ListScheduleRunsResponse{Runs: runs}, err
 }
 
-// CancelScheduleRun calls off a run that waits.
 func (s Service) CancelScheduleRun(ctx context.Context, request *pb.CancelScheduleRunRequest) (*pb.CancelScheduleRunResponse, error) {
 	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "cancel_schedule_run", false)
 	if err != nil {
@@ -109,7 +102,6 @@ func (s Service) CancelScheduleRun(ctx context.Context, request *pb.CancelSchedu
 		holder, request.GetId(), request.GetRunId())
 }
 
-// ListWaitingCommands gives the commands that wait.
 func (s Service) ListWaitingCommands(context.Context, *pb.ListWaitingCommandsRequest) (*pb.ListWaitingCommandsResponse, error) {
 	return &pb.ListWaitingCommandsResponse{Commands: s.Planner.WaitingCommands()}, nil
 }

@@ -59,11 +59,7 @@ func (a Agent) start(ctx context.Context, host *harness.Host) (harness.Session, 
 	if err != nil {
 		return nil, false, err
 	}
-	s, err := a.connect(ctx, host)
-	if err != nil {
-		return nil, false, err
-	}
-	resumed, err := s.open(ctx)
+	s, resumed, err := a.connect(ctx, host)
 	if err != nil {
 		return nil, false, err
 	}
@@ -75,10 +71,7 @@ func (a Agent) start(ctx context.Context, host *harness.Host) (harness.Session, 
 
 // checkLogin opens a session, since the protocol has no other way to tell.
 func (a Agent) checkLogin(ctx context.Context, host *harness.Host) error {
-	s, err := a.connect(ctx, host)
-	if err == nil {
-		_, err = s.open(ctx)
-	}
+	_, _, err := a.connect(ctx, host)
 	return err
 }
 

@@ -13,8 +13,7 @@ var (
 	// Cursor follows its documentation, and has not been run.
 	Cursor = Agent{Args: []string{"acp"}, AuthMethod: "cursor_login", Prepare: prepareCursor, OwnSettings: []string{".claude"}}
 	// Grok follows its documentation, and has not been run.
-	Grok = Agent{Args: []string{"agent", "stdio"}, OwnSettings: []string{".grok", ".claude", ".mcp.json"}}
-	// Gemini is Gemini CLI.
+	Grok   = Agent{Args: []string{"agent", "stdio"}, OwnSettings: []string{".grok", ".claude", ".mcp.json"}}
 	Gemini = Agent{
 		Args: []string{"--acp"}, Tune: tuneGemini,
 		RulesFile: "GEMINI.md", RulesEnd: "\n@./AGENTS.md\n", OwnSettings: []string{".gemini", ".env"},

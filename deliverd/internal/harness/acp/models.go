@@ -102,10 +102,7 @@ func (s *session) set(ctx context.Context, o option, value string) error {
 }
 
 func (a Agent) models(ctx context.Context, host *harness.Host) (*pb.ModelList, error) {
-	s, err := a.connect(ctx, host)
-	if err == nil {
-		_, err = s.open(ctx)
-	}
+	s, _, err := a.connect(ctx, host)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	sdk "github.com/coder/acp-go-sdk"
 
 	"bellteam/deliverd/internal/harness"
@@ -52,8 +51,7 @@ func propose(call toolCall) *pb.Proposal {
 	var diff, remarks strings.Builder
 	for _, piece := range call.pieces() {
 		if piece.Path != "" {
-			hunks := strings.TrimPrefix(udiff.Unified("a", "b", piece.OldText, piece.NewText), "--- a\n+++ b\n")
-			fmt.Fprintf(&diff, "--- %s\n+++ %[1]s\n%s", piece.Path, hunks)
+			fmt.Fprintf(&diff, "--- %s\n+++ %[1]s\n%s", piece.Path, harness.Hunks(piece.OldText, piece.NewText))
 		}
 		remarks.WriteString(piece.Content.Text)
 	}

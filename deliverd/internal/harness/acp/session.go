@@ -39,36 +39,38 @@ type session struct {
 	cost *float64
 }
 
-func (a Agent) connect(ctx context.Context, host *harness.Host) (*session, error) {
+func (a Agent) connect(ctx context.Context, host *harness.Host) (s *session, resumed bool, err error) {
 	process, err := a.spawn(host)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	s := &session{Conn: harness.NewConn(process), host: host, turns: host.Turns}
+	s = &session{Conn: harness.NewConn(process), host: host, turns: host.Turns}
 	go s.Read(s.handle)
+	if err = s.greet(ctx, a.AuthMethod); err == nil {
+		resumed, err = s.open(ctx)
+	}
+	return s, resumed, err
+}
 
+func (s *session) greet(ctx context.Context, authMethod string) error {
 	var greeting sdk.InitializeResponse
 	hello := sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "bellteam", Version: "1"}}
 	if err := s.call(ctx, sdk.AgentMethodInitialize, hello, &greeting); err != nil {
-		return nil, err
+		return err
 	}
 	if greeting.ProtocolVersion != sdk.ProtocolVersionNumber {
-		return nil, fmt.Errorf("it speaks version %d of ACP, and BellTeam version %d", greeting.ProtocolVersion, sdk.ProtocolVersionNumber)
+		return fmt.Errorf("it speaks version %d of ACP, and BellTeam version %d", greeting.ProtocolVersion, sdk.ProtocolVersionNumber)
 	}
 	s.can = greeting.AgentCapabilities
 	if greeting.AgentInfo != nil {
 		s.version = greeting.AgentInfo.Version
 	}
-	if a.AuthMethod == "" {
-		return s, nil
+	if authMethod == "" {
+		return nil
 	}
-	return s, s.authenticate(ctx, a.AuthMethod)
-}
-
-func (s *session) authenticate(ctx context.Context, method string) error {
 	signingIn, cancel := context.WithTimeout(ctx, authPatience)
 	defer cancel()
-	err := s.call(signingIn, sdk.AgentMethodAuthenticate, sdk.AuthenticateRequest{MethodId: sdk.AuthMethodId(method)}, nil)
+	err := s.call(signingIn, sdk.AgentMethodAuthenticate, sdk.AuthenticateRequest{MethodId: sdk.AuthMethodId(authMethod)}, nil)
 	if refusal, refused := errors.AsType[harness.RefusalError](err); refused || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return s.host.LoggedOut(string(refusal))
 	}

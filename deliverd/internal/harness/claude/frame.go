@@ -230,7 +230,6 @@ func (s *session) failure(result *frame) *pb.Fault {
 
 // summary is a tool's input for the screen.
 func summary(input json.RawMessage) string {
-	var in toolInput
-	_ = harness.Decode(input, &in)
+	in := readInput(input)
 	return cmp.Or(in.Command, in.FilePath, string(input))
 }

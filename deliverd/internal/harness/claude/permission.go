@@ -48,6 +48,11 @@ type toolInput struct {
 	New                  string `json:"new_string"`
 }
 
+func readInput(input json.RawMessage) (in toolInput) {
+	_ = harness.Decode(input, &in)
+	return in
+}
+
 func (s *session) onRequest(id string, request toolRequest) {
 	respond := func(response object) {
 		response["request_id"] = id
@@ -81,8 +86,7 @@ func (s *session) isOurs(tool string) bool {
 // readsOwnersFile is true for a read of a file that the owner has attached to a message. Its name cannot
 // be guessed and listing its folder needs a card, so the bot was given that file.
 func (s *session) readsOwnersFile(request toolRequest) bool {
-	var in toolInput
-	_ = harness.Decode(request.Input, &in)
+	in := readInput(request.Input)
 	root := layout.Root(harness.Getenv(s.host.Launch, "BELLTEAM_ROOT"))
 	if request.Tool != "Read" || root == "" || in.FilePath != filepath.Join(root.Assets("user"), filepath.Base(in.FilePath)) {
 		return false
@@ -92,8 +96,7 @@ func (s *session) readsOwnersFile(request toolRequest) bool {
 }
 
 func propose(request toolRequest) *pb.Proposal {
-	var in toolInput
-	_ = harness.Decode(request.Input, &in)
+	in := readInput(request.Input)
 	p := &pb.Proposal{Title: request.Tool, Reason: in.Description}
 	switch request.Tool {
 	case "Bash":

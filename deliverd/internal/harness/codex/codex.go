@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"sync"
 
@@ -66,7 +67,21 @@ func connect(ctx context.Context, host *harness.Host) (*session, error) {
 	}
 	s := newSession(host, harness.NewConn(process))
 	go s.Read(s.handle)
-	return s, s.greet(ctx)
+	if err := s.greet(ctx); err != nil {
+		return s, err
+	}
+	return s, s.checkLogin(ctx)
+}
+
+// A Caller makes one call to an app server. result may be nil.
+type Caller func(ctx context.Context, method string, params object, result any) error
+
+// Dial greets an app server that is to run no thread.
+func Dial(ctx context.Context, stream io.ReadWriter) (Caller, error) {
+	host := &harness.Host{Turns: harness.NewTurns(func(*pb.SeatEvent) {}, true), Show: func(string) {}}
+	s := newSession(host, harness.NewConn(stream))
+	go s.Read(s.handle)
+	return s.call, s.greet(ctx)
 }
 
 func (s *session) greet(ctx context.Context) error {
@@ -77,9 +92,10 @@ func (s *session) greet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Write(object{"method": "initialized"}); err != nil {
-		return err
-	}
+	return s.Write(object{"method": "initialized"})
+}
+
+func (s *session) checkLogin(ctx context.Context) error {
 	// Without a login, turns still start, and fail only after many retries.
 	var login struct {
 		Account            any

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -116,10 +117,8 @@ func (s *session) onReply(f *frame) {
 
 // tooLate is the failure of a delivery whose turn ended without taking it.
 func (s *session) tooLate() *pb.Fault {
-	if s.turn.failure != nil {
-		return s.turn.failure
-	}
-	return &pb.Fault{Code: driver.CodeTurnError, Message: "Codex ended its turn without reading this message. Send it again."}
+	const unread = "Codex ended its turn without reading this message. Send it again."
+	return cmp.Or(s.turn.failure, &pb.Fault{Code: driver.CodeTurnError, Message: unread})
 }
 
 func (s *session) onNotification(method string, p *params) {

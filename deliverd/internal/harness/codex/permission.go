@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"bellteam/deliverd/internal/harness"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -117,16 +115,11 @@ func diff(changes []change) string {
 		from, to, hunks := c.Path, cmp.Or(c.Kind.MovePath, c.Path), c.Diff
 		switch c.Kind.Type {
 		case "add":
-			from, hunks = "/dev/null", hunksBetween("", c.Diff)
+			from, hunks = "/dev/null", harness.Hunks("", c.Diff)
 		case "delete":
-			to, hunks = "/dev/null", hunksBetween(c.Diff, "")
+			to, hunks = "/dev/null", harness.Hunks(c.Diff, "")
 		}
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s\n", from, to, strings.TrimSuffix(hunks, "\n"))
 	}
 	return out.String()
-}
-
-// hunksBetween leaves the header to the caller, since an empty file has no hunks but needs one.
-func hunksBetween(before, after string) string {
-	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
 }
