@@ -51,7 +51,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	diagnostics := diagnostic.Service{Log: log}
 	apple := &apns.Service{Root: c.Root, Settings: settings.In(c.Root), Client: client}
 	browsers := &browser.Sender{Log: log, Client: browser.NewClient()}
-	devices := device.Service{Log: log, Apple: apple, Browsers: browsers, Diagnostics: diagnostics, Notices: pb.NewNoticeServiceClient(rpc.AsDaemon(deliverd))}
+	notices := pb.NewNoticeServiceClient(rpc.AsDaemon(deliverd))
+	devices := device.Service{Log: log, Apple: apple, Browsers: browsers, Diagnostics: diagnostics, Notices: notices}
 	quiet := silence.Service{Log: log, Bots: bots, Rooms: rooms, Owner: pb.NewOwnerServiceClient(deliverd)}
 	news := &feed.Feed{Log: log, Devices: devices, Silence: quiet, Bots: bots, Rooms: rooms}
 

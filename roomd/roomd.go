@@ -27,7 +27,6 @@ import (
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
-	"bellteam/roomd/internal/longpoll"
 	"bellteam/roomd/internal/post"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
@@ -74,16 +73,15 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	outbox := &fanout.Outbox{
 		Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
 	}
-	blobs := surface.NewBlobs(c.Root, log)
+	blobs := surface.Blobs{Root: c.Root, Log: log, Quota: surface.Quota}
 	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards}
 	admissions := admission.New(rooms, approvals, c.GuestURL)
 	sender := guest.NewSender(approvals, blobs)
-	waits := new(longpoll.Hub)
 	roomClock := &clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}
 
 	roomCards := roomapi.Cards{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
 	documents := document.Service{Store: &document.Store{Log: log}, Authorizer: document.NewMembers(rooms)}
-	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Waits: waits, Server: p.GRPC}
+	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Server: p.GRPC}
 	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{
 		Runner: runner.Runner{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Outbox: outbox, Deliveries: deliveries,
@@ -110,7 +108,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		return followOwn(log, mirrors.Hear)(ctx)
 	})
 	p.Go(followOwn(log, roomClock.Hear))
-	p.Go(followOwn(log, waits.Hear))
+	p.Go(followOwn(log, guests.Hear))
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
 	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))

@@ -3,9 +3,7 @@ package apns
 
 import (
 	"context"
-	"maps"
 	"net/http"
-	"slices"
 	"sync"
 
 	"bellteam/internal/fault"
@@ -40,13 +38,14 @@ type route interface {
 }
 
 // route follows the settings as they now are.
-func (s *Service) route(ctx context.Context) (route, error) {
+func (s *Service) route() (route, error) {
 	feature, err := s.Settings.Get(settings.Notifications)
 	switch address := feature.Values["relayUrl"]; {
 	case err != nil:
 		return nil, err
 	case !feature.Enabled:
-		return nil, fault.Unavailable(push.CodeNotConfigured, "Notifications to the Apple app are off. Switch them on under Settings, Notifications.")
+		return nil, fault.Unavailable(push.CodeNotConfigured,
+			"Notifications to the Apple app are off. Switch them on under Settings, Notifications.")
 	case address != "":
 		return newRelay(s.Client, address)
 	}
@@ -55,7 +54,7 @@ func (s *Service) route(ctx context.Context) (route, error) {
 
 // Send hands a push to Apple or to the relay.
 func (s *Service) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) error {
-	way, err := s.route(ctx)
+	way, err := s.route()
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (s *Service) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) 
 
 // Environments gives those that can be reached.
 func (s *Service) Environments(ctx context.Context) ([]string, error) {
-	way, err := s.route(ctx)
+	way, err := s.route()
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +82,4 @@ func (s *Service) GetApnsStatus(ctx context.Context, _ *pb.GetApnsStatusRequest)
 	return status, nil
 }
 
-// IsEnvironment is true for Development and Production.
 func IsEnvironment(name string) bool { return name == Development || name == Production }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

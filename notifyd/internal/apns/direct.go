@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/sideshow/apns2"
@@ -32,7 +34,8 @@ func (s *Service) loadDirect() (*direct, error) {
 		return s.newDirect(stored)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Unavailable(push.CodeNotConfigured, "The server has no key for Apple's push service. Add one under Settings, Notifications.")
+		return nil, fault.Unavailable(push.CodeNotConfigured,
+			"The server has no key for Apple's push service. Add one under Settings, Notifications.")
 	} else if err != nil {
 		// What is wrong may be a key's file, whose mending the cache would not notice.
 		s.loaded.Forget(s.path(configFile))
@@ -53,10 +56,11 @@ func (s *Service) newDirect(stored config) (*direct, error) {
 				return nil, misconfigured("%s: %v", s.path(key.File), err)
 			}
 		}
-		client := &apns2.Client{Token: tokens[key.KeyID], HTTPClient: s.Client}
-		if d.clients[environment] = client.Development(); environment == Production {
-			client.Production()
+		host := apns2.HostDevelopment
+		if environment == Production {
+			host = apns2.HostProduction
 		}
+		d.clients[environment] = &apns2.Client{Host: host, Token: tokens[key.KeyID], HTTPClient: s.Client}
 	}
 	return d, nil
 }
@@ -74,7 +78,9 @@ func newToken(teamID, keyID, keyText string) (*token.Token, error) {
 	return signer, nil
 }
 
-func (d *direct) environments(context.Context) ([]string, error) { return sortedKeys(d.clients), nil }
+func (d *direct) environments(context.Context) ([]string, error) {
+	return slices.Sorted(maps.Keys(d.clients)), nil
+}
 
 func (d *direct) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) error {
 	client := d.clients[device.GetEnvironment()]

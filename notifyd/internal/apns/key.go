@@ -15,10 +15,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const (
-	configFile     = "config.json"
-	codeKeyInvalid = "PUSH_KEY_INVALID"
-)
+const configFile = "config.json"
 
 var (
 	isAppleID  = regexp.MustCompile(`^[A-Z0-9]{10}$`).MatchString
@@ -90,7 +87,6 @@ func (c *config) describe() *pb.ApnsKeys {
 	return keys
 }
 
-// GetApnsKeys says which keys there are.
 func (s *Service) GetApnsKeys(context.Context, *pb.GetApnsKeysRequest) (*pb.GetApnsKeysResponse, error) {
 	stored, err := s.readConfig()
 	return &pb.GetApnsKeysResponse{Keys: stored.describe()}, err
@@ -105,7 +101,7 @@ func (s *Service) SetApnsKey(_ context.Context, request *pb.SetApnsKeyRequest) (
 	keyText := userfile.UnixLines(strings.Trim(request.GetKey(), "\ufeff \t\r\n")) + "\n"
 	_, unusable := newToken(wanted.TeamID, key.KeyID, keyText)
 	if err := cmp.Or(wanted.tidy(), unusable); err != nil {
-		return nil, fault.Invalid(codeKeyInvalid, "Nothing was saved: %v.", err)
+		return nil, fault.Invalid("PUSH_KEY_INVALID", "Nothing was saved: %v.", err)
 	}
 
 	s.editing.Lock()

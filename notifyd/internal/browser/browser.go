@@ -82,12 +82,13 @@ func (s *Sender) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) e
 	if err != nil {
 		return err
 	}
+	keys := webpush.Keys{Auth: device.GetKeys().GetAuth(), P256dh: device.GetKeys().GetP256Dh()}
 	asked := time.Now()
 	response, err := webpush.SendNotificationWithContext(ctx, payloadOf(device, alert),
-		&webpush.Subscription{Endpoint: device.GetAddress(), Keys: webpush.Keys{Auth: device.GetKeys().GetAuth(), P256dh: device.GetKeys().GetP256Dh()}},
+		&webpush.Subscription{Endpoint: device.GetAddress(), Keys: keys},
 		&webpush.Options{
-			HTTPClient: s.Client, VAPIDPrivateKey: encode(key.Bytes()), VAPIDPublicKey: encode(key.PublicKey().Bytes()), Subscriber: contact(device),
-			TTL: int(push.Lifetime.Seconds()), Urgency: webpush.UrgencyHigh, RecordSize: recordSize,
+			HTTPClient: s.Client, VAPIDPrivateKey: encode(key.Bytes()), VAPIDPublicKey: encode(key.PublicKey().Bytes()),
+			Subscriber: contact(device), TTL: int(push.Lifetime.Seconds()), Urgency: webpush.UrgencyHigh, RecordSize: recordSize,
 			// A topic has at most 32 characters.
 			Topic: strings.ReplaceAll(rpc.DeriveID(alert.GetId()), "-", ""),
 		})
@@ -105,7 +106,8 @@ func (s *Sender) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) e
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 		return fault.Unavailable(push.CodeUnreachable, "The browser's push service answered %d. The next push is tried as usual.", status)
 	default:
-		return fault.Upstream(push.CodeRefused, "The browser's push service answered %d. Switch notifications off and on again in that browser.", status)
+		return fault.Upstream(push.CodeRefused,
+			"The browser's push service answered %d. Switch notifications off and on again in that browser.", status)
 	}
 }
 

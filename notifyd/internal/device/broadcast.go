@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	"bellteam/notifyd/internal/diagnostic"
 	"bellteam/notifyd/internal/push"
@@ -21,9 +22,8 @@ import (
 const noticeTopic = "push/apple"
 
 // Any reports whether a push would go anywhere.
-func (s Service) Any(ctx context.Context) (found bool, err error) {
-	err = s.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM devices)`).Scan(&found)
-	return found, err
+func (s Service) Any(ctx context.Context) (bool, error) {
+	return sqlite.One[bool](ctx, s.Log, `SELECT EXISTS (SELECT 1 FROM devices)`)
 }
 
 // Broadcast sends to all devices at once, and to each in order. It writes nothing before it has sent,
@@ -68,7 +68,8 @@ func (s Service) note(ctx context.Context, device *pb.Device, failure error) err
 	}
 	var problem *pb.SettingError
 	if failure != nil {
-		problem = &pb.SettingError{Code: fault.From(failure).Code, Message: fault.From(failure).Message}
+		shown := fault.From(failure)
+		problem = &pb.SettingError{Code: shown.Code, Message: shown.Message}
 	}
 	err := errors.Join(s.setProblem(ctx, device, problem), s.report(ctx, device, failure))
 	device.Error = problem

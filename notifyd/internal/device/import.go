@@ -33,7 +33,7 @@ func Import(ctx context.Context, im *importer.Import, tx *changelog.Tx) error {
 		device.Environment, device.SignedTransaction = entry.Environment, entry.SignedTransaction
 		known, err := find(ctx, tx, idOf(device.GetAddress()))
 		if known == nil && err == nil {
-			if err = Add(ctx, tx, device); err == nil {
+			if err = register(ctx, tx, device); err == nil {
 				im.Count("devices")
 			}
 		}

@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (s Service) RegisterDevice(ctx context.Context, request *pb.RegisterDeviceR
 	case err != nil:
 		return nil, err
 	case !isToken(request.GetToken()), previous != "" && !isToken(previous):
-		return nil, notToken()
+		return nil, errNotToken
 	case !apns.IsEnvironment(request.GetEnvironment()):
 		return nil, fault.Invalid(codeInvalid, "environment must be development or production.")
 	case purchase != "" && !subscription.IsTransaction(purchase):
@@ -55,7 +56,8 @@ func (s Service) RegisterDevice(ctx context.Context, request *pb.RegisterDeviceR
 	} else if err != nil {
 		return nil, err
 	} else if !slices.Contains(reachable, device.GetEnvironment()) {
-		return nil, fault.Unavailable("PUSH_ENVIRONMENT_UNAVAILABLE", "The server has no key for the %s environment, for which this app is built.", device.GetEnvironment())
+		return nil, fault.Unavailable("PUSH_ENVIRONMENT_UNAVAILABLE",
+			"The server has no key for the %s environment, for which this app is built.", device.GetEnvironment())
 	}
 	return &pb.RegisterDeviceResponse{Registered: true}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if previous := request.GetPreviousToken(); previous != request.GetToken() {
@@ -63,14 +65,14 @@ func (s Service) RegisterDevice(ctx context.Context, request *pb.RegisterDeviceR
 				return err
 			}
 		}
-		return Add(ctx, tx, device)
+		return register(ctx, tx, device)
 	})
 }
 
 // UnregisterDevice forgets a token, if it is known.
 func (s Service) UnregisterDevice(ctx context.Context, request *pb.UnregisterDeviceRequest) (*pb.UnregisterDeviceResponse, error) {
 	if !isToken(request.GetToken()) {
-		return nil, notToken()
+		return nil, errNotToken
 	}
 	_, err := s.DeleteDevice(ctx, &pb.DeleteDeviceRequest{DeviceId: idOf(request.GetToken())})
 	return &pb.UnregisterDeviceResponse{}, err
@@ -82,7 +84,6 @@ func (s Service) GetWebPushKey(ctx context.Context, _ *pb.GetWebPushKeyRequest) 
 	return &pb.GetWebPushKeyResponse{PublicKey: key}, err
 }
 
-// RegisterBrowser takes a browser's subscription.
 func (s Service) RegisterBrowser(ctx context.Context, request *pb.RegisterBrowserRequest) (*pb.RegisterBrowserResponse, error) {
 	if err := browser.CheckEndpoint(request.GetEndpoint()); err != nil {
 		return nil, err
@@ -94,7 +95,7 @@ func (s Service) RegisterBrowser(ctx context.Context, request *pb.RegisterBrowse
 	if device.Keys = request.GetKeys(); !browser.AreKeys(device.GetKeys()) {
 		return nil, fault.Invalid(codeInvalid, "keys must have p256dh and auth, as the browser's subscription gives them.")
 	}
-	return &pb.RegisterBrowserResponse{Device: device}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return Add(ctx, tx, device) })
+	return &pb.RegisterBrowserResponse{Device: device}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return register(ctx, tx, device) })
 }
 
 // ListDevices gives them oldest first.
@@ -135,10 +136,6 @@ func newDevice(kind pb.DeviceKind, address string, given registration) (*pb.Devi
 }
 
 // isToken also keeps a token from changing the path of the request to Apple.
-func isToken(token string) bool {
-	return len(token) >= 32 && len(token) <= 512 && strings.Trim(token, "0123456789abcdef") == ""
-}
+var isToken = regexp.MustCompile(`^[0-9a-f]{32,512}$`).MatchString
 
-func notToken() error {
-	return fault.Invalid(codeInvalid, "A device token has 32 to 512 lower-case hexadecimal digits.")
-}
+var errNotToken = fault.Invalid(codeInvalid, "A device token has 32 to 512 lower-case hexadecimal digits.")

@@ -25,15 +25,11 @@ func list(ctx context.Context, db sqlite.Querier) ([]*pb.Device, error) {
 
 // find gives nil for an id that no device has.
 func find(ctx context.Context, db sqlite.Querier, id string) (*pb.Device, error) {
-	found, err := sqlite.All(ctx, db, sqlite.Message[pb.Device], `SELECT device FROM devices WHERE id = ?`, id)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], err
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Message[pb.Device], `SELECT device FROM devices WHERE id = ?`, id))
 }
 
-// Add registers a device, or renews the one with its address.
-func Add(ctx context.Context, tx *changelog.Tx, device *pb.Device) error {
+// register adds a device, or renews the one with its address.
+func register(ctx context.Context, tx *changelog.Tx, device *pb.Device) error {
 	now := timestamppb.Now()
 	device.Id, device.RegisteredAt, device.RenewedAt = idOf(device.GetAddress()), now, now
 	all, err := list(ctx, tx)
@@ -47,18 +43,17 @@ func Add(ctx context.Context, tx *changelog.Tx, device *pb.Device) error {
 		}
 	}
 	if len(all) >= maxDevices {
-		return fault.Conflict("PUSH_DEVICE_LIMIT", "%d devices get notifications, which is the limit. Remove one under Settings, Notifications.", maxDevices)
+		return fault.Conflict("PUSH_DEVICE_LIMIT",
+			"%d devices get notifications, which is the limit. Remove one under Settings, Notifications.", maxDevices)
 	}
 	return save(ctx, tx, device)
 }
 
 func save(ctx context.Context, tx *changelog.Tx, device *pb.Device) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO devices (id, device) VALUES (?, ?) ON CONFLICT DO UPDATE SET device = excluded.device`,
+	return tx.Exec(ctx, `INSERT INTO devices (id, device) VALUES (?, ?) ON CONFLICT DO UPDATE SET device = excluded.device`,
 		device.GetId(), sqlite.Proto{Message: device})
-	return err
 }
 
 func remove(ctx context.Context, tx *changelog.Tx, id string) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM devices WHERE id = ?`, id)
-	return err
+	return tx.Exec(ctx, `DELETE FROM devices WHERE id = ?`, id)
 }

@@ -17,7 +17,8 @@ const (
 var severities = []string{fatal, high, warn, info}
 
 var modules = []string{
-	"app", "session", "conversation", "events", "image", "bots", "rooms", "owner", "schedules", "settings", "queue", "server", "secrets", "notifications",
+	"app", "session", "conversation", "events", "image", "bots", "rooms", "owner",
+	"schedules", "settings", "queue", "server", "secrets", "notifications",
 }
 
 // A kind is what a code means.

@@ -4,8 +4,6 @@ package diagnostic
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -23,9 +21,8 @@ const (
 	defaultLimit = 500
 	maxLimit     = 1000
 
-	codeNotFound = "DIAGNOSTIC_NOT_FOUND"
-	open         = pb.DiagnosticStatus_DIAGNOSTIC_STATUS_OPEN
-	resolved     = pb.DiagnosticStatus_DIAGNOSTIC_STATUS_RESOLVED
+	open     = pb.DiagnosticStatus_DIAGNOSTIC_STATUS_OPEN
+	resolved = pb.DiagnosticStatus_DIAGNOSTIC_STATUS_RESOLVED
 )
 
 // Service serves DiagnosticService.
@@ -37,12 +34,11 @@ type Service struct {
 func (s Service) count(ctx context.Context, report *pb.Diagnostic) error {
 	report.LastSeen, report.RequestId = timestamppb.Now(), rpc.RequestID(ctx)
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		row, err := get(ctx, tx, report.GetFingerprint())
-		if fault.Is(err, codeNotFound) {
-			row = &pb.Diagnostic{Status: resolved}
-		} else if err != nil || report.GetRequestId() != "" && report.GetRequestId() == row.GetRequestId() {
+		row, err := find(ctx, tx, report.GetFingerprint())
+		if err != nil || report.GetRequestId() != "" && report.GetRequestId() == row.GetRequestId() {
 			return err
 		}
+		row = cmp.Or(row, &pb.Diagnostic{Status: resolved})
 		if report.GetDiagnosticLog() == "" {
 			report.DiagnosticLogVersion = ""
 		} else {
@@ -50,15 +46,15 @@ func (s Service) count(ctx context.Context, report *pb.Diagnostic) error {
 		}
 		row.LastSeen = nil
 		proto.Merge(row, report)
-		if row.OccurrenceCount++; row.GetSeverity() != info {
+		row.OccurrenceCount++
+		if row.GetSeverity() != info {
 			row.Status = open
 		}
-		if err := Save(ctx, tx, row); err != nil {
+		if err := save(ctx, tx, row); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `DELETE FROM diagnostics WHERE fingerprint IN
+		return tx.Exec(ctx, `DELETE FROM diagnostics WHERE fingerprint IN
 			(SELECT fingerprint FROM diagnostics ORDER BY open DESC, last_seen DESC LIMIT -1 OFFSET ?)`, maxRows)
-		return err
 	})
 }
 
@@ -73,34 +69,28 @@ func (s Service) ListDiagnostics(ctx context.Context, request *pb.ListDiagnostic
 	return &pb.ListDiagnosticsResponse{Diagnostics: rows}, err
 }
 
-// SetDiagnosticStatus resolves or reopens a row.
 func (s Service) SetDiagnosticStatus(ctx context.Context, request *pb.SetDiagnosticStatusRequest) (*pb.SetDiagnosticStatusResponse, error) {
 	if request.GetStatus() != open && request.GetStatus() != resolved {
 		return nil, fault.Invalid(codeInvalid, "status must be open or resolved.")
 	}
 	var row *pb.Diagnostic
 	err := s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if row, err = get(ctx, tx, request.GetFingerprint()); err != nil {
-			return err
+		if row, err = find(ctx, tx, request.GetFingerprint()); row == nil {
+			return cmp.Or[error](err, fault.NotFound("DIAGNOSTIC_NOT_FOUND", "No diagnostic has that fingerprint."))
 		}
 		row.Status = request.GetStatus()
-		return Save(ctx, tx, row)
+		return save(ctx, tx, row)
 	})
 	return &pb.SetDiagnosticStatusResponse{Diagnostic: row}, err
 }
 
-func get(ctx context.Context, db sqlite.Querier, fingerprint string) (*pb.Diagnostic, error) {
-	row := new(pb.Diagnostic)
-	err := db.QueryRowContext(ctx, `SELECT diagnostic FROM diagnostics WHERE fingerprint = ?`, fingerprint).Scan(sqlite.Proto{Message: row})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound(codeNotFound, "No diagnostic has that fingerprint.")
-	}
-	return row, err
+// find gives nil for a fingerprint that no row has.
+func find(ctx context.Context, db sqlite.Querier, fingerprint string) (*pb.Diagnostic, error) {
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Message[pb.Diagnostic],
+		`SELECT diagnostic FROM diagnostics WHERE fingerprint = ?`, fingerprint))
 }
 
-// Save stores a row as it is.
-func Save(ctx context.Context, tx *changelog.Tx, row *pb.Diagnostic) error {
-	_, err := tx.ExecContext(ctx, `REPLACE INTO diagnostics (fingerprint, open, last_seen, diagnostic) VALUES (?, ?, ?, ?)`,
+func save(ctx context.Context, tx *changelog.Tx, row *pb.Diagnostic) error {
+	return tx.Exec(ctx, `REPLACE INTO diagnostics (fingerprint, open, last_seen, diagnostic) VALUES (?, ?, ?, ?)`,
 		row.GetFingerprint(), row.GetStatus() == open, row.GetLastSeen().AsTime().UnixMicro(), sqlite.Proto{Message: row})
-	return err
 }

@@ -1,13 +1,11 @@
 package diagnostic
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bellteam/internal/fault"
 	"bellteam/internal/importer"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -23,14 +21,15 @@ func Import(ctx context.Context, im *importer.Import, tx *changelog.Tx) error {
 	}
 	for i, object := range objects {
 		row := new(pb.Diagnostic)
-		if (wire.Decoder{}).Decode(bytes.NewReader(object), row) != nil || row.GetFingerprint() == "" || row.GetLastSeen() == nil || row.GetStatus() != open && row.GetStatus() != resolved {
+		err := wire.FromJSON(&pb.Json{Text: object}, row)
+		if err != nil || row.GetFingerprint() == "" || row.GetLastSeen() == nil || row.GetStatus() != open && row.GetStatus() != resolved {
 			im.Skip(importer.Place{Name: name}, fmt.Sprintf("row %d cannot be understood", i+1))
 			continue
 		}
-		_, err := get(ctx, tx, row.GetFingerprint())
-		if fault.Is(err, codeNotFound) {
+		known, err := find(ctx, tx, row.GetFingerprint())
+		if known == nil && err == nil {
 			im.Count("diagnostics")
-			err = Save(ctx, tx, row)
+			err = save(ctx, tx, row)
 		}
 		if err != nil {
 			return err

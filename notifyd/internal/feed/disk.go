@@ -27,7 +27,8 @@ func (f *Feed) WatchDisk(ctx context.Context, conn grpc.ClientConnInterface) err
 			health, err = stream.Recv()
 			if health.GetStatus() == grpc_health_v1.HealthCheckResponse_NOT_SERVING && time.Since(told) > diskNag {
 				told = time.Now()
-				f.add([]*pb.Alert{{Kind: pb.AlertKind_ALERT_KIND_NOTICE, Id: "disk-full", Code: changelog.CodeDiskFull, At: timestamppb.New(told)}}, nil)
+				full := &pb.Alert{Kind: pb.AlertKind_ALERT_KIND_NOTICE, Id: "disk-full", Code: changelog.CodeDiskFull, At: timestamppb.Now()}
+				f.add([]*pb.Alert{full}, nil)
 			}
 		}
 		if !wait.For(ctx, time.Second) {

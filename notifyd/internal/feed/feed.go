@@ -15,6 +15,7 @@ import (
 
 	"bellteam/internal/content/text"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wait"
 	"bellteam/notifyd/internal/device"
 	"bellteam/notifyd/internal/silence"
@@ -46,10 +47,11 @@ type batch struct {
 
 // Follow gathers the alerts of one daemon's log until ctx ends.
 func (f *Feed) Follow(ctx context.Context, name string, conn grpc.ClientConnInterface) error {
-	var stored, end int64
-	if err := f.Log.QueryRowContext(ctx, `SELECT coalesce(max(position), 0) FROM positions WHERE log = ?`, name).Scan(&stored); err != nil {
+	stored, err := sqlite.One[int64](ctx, f.Log, `SELECT coalesce(max(position), 0) FROM positions WHERE log = ?`, name)
+	if err != nil {
 		return err
 	}
+	var end int64
 	var backlog []*pb.Alert
 	request := &pb.WatchRequest{After: new(stored), Only: []pb.ChangeKind{pb.ChangeKind_CHANGE_KIND_ALERTS}, Salvage: true}
 	changelog.FollowRequest(ctx, conn, request, func(seen *pb.WatchResponse) error {
@@ -143,7 +145,7 @@ func (f *Feed) store(ctx context.Context, positions map[string]int64) error {
 	}
 	return f.Log.Write(ctx, func(tx *changelog.Tx) error {
 		for name, position := range positions {
-			if _, err := tx.ExecContext(ctx, `REPLACE INTO positions (log, position) VALUES (?, ?)`, name, position); err != nil {
+			if err := tx.Exec(ctx, `REPLACE INTO positions (log, position) VALUES (?, ?)`, name, position); err != nil {
 				return err
 			}
 		}

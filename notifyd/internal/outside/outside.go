@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	// Timeout is how long one request may take.
-	Timeout       = 10 * time.Second
+	timeout       = 10 * time.Second
 	maxReplyBytes = 64 << 10
 )
 
@@ -30,7 +29,7 @@ func NewTransport() *http.Transport {
 // NewClient follows no redirect, which would lead round the checks of an address.
 func NewClient(transport http.RoundTripper) *http.Client {
 	return &http.Client{
-		Transport: transport, Timeout: Timeout,
+		Transport: transport, Timeout: timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }

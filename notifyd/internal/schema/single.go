@@ -25,8 +25,5 @@ func (s Single) Read(ctx context.Context, db sqlite.Querier, value proto.Message
 
 // Write replaces the message.
 func (s Single) Write(ctx context.Context, log *changelog.Log, value proto.Message) error {
-	return log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `REPLACE INTO singles (name, value) VALUES (?, ?)`, string(s), sqlite.Proto{Message: value})
-		return err
-	})
+	return log.Exec(ctx, `REPLACE INTO singles (name, value) VALUES (?, ?)`, string(s), sqlite.Proto{Message: value})
 }

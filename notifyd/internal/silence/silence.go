@@ -29,7 +29,6 @@ type Service struct {
 	Owner pb.OwnerServiceClient
 }
 
-// GetSilence gives the quiet hours and the mutes.
 func (s Service) GetSilence(ctx context.Context, _ *pb.GetSilenceRequest) (*pb.GetSilenceResponse, error) {
 	muted, err := sqlite.All(ctx, s.Log, sqlite.Column[string], `SELECT conversation FROM mutes ORDER BY 1`)
 	if err != nil {
@@ -39,14 +38,14 @@ func (s Service) GetSilence(ctx context.Context, _ *pb.GetSilenceRequest) (*pb.G
 	return silence, storedHours.Read(ctx, s.Log, silence.GetQuietHours())
 }
 
-// SetQuietHours replaces them.
 func (s Service) SetQuietHours(ctx context.Context, request *pb.SetQuietHoursRequest) (*pb.SetQuietHoursResponse, error) {
 	hours := new(pb.QuietHours)
 	if given := request.GetQuietHours(); given.GetFrom()+given.GetUntil() != "" {
 		from, notFrom := time.Parse(clock, strings.TrimSpace(given.GetFrom()))
 		until, notUntil := time.Parse(clock, strings.TrimSpace(given.GetUntil()))
 		if notFrom != nil || notUntil != nil || from.Equal(until) {
-			return nil, fault.Invalid("QUIET_HOURS_INVALID", "from and until must be two different times such as 22:00 and 07:00, or both empty.")
+			return nil, fault.Invalid("QUIET_HOURS_INVALID",
+				"from and until must be two different times such as 22:00 and 07:00, or both empty.")
 		}
 		hours.From, hours.Until = from.Format(clock), until.Format(clock)
 	}
@@ -70,10 +69,8 @@ func (s Service) SetMute(ctx context.Context, request *pb.SetMuteRequest) (_ *pb
 	if request.GetMuted() {
 		statement = `REPLACE INTO mutes (conversation) VALUES (?)`
 	}
-	return &pb.SetMuteResponse{Muted: request.GetMuted()}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, push.Conversation(&pb.Alert{SenderId: request.GetBotId(), RoomId: request.GetRoomId()}))
-		return err
-	})
+	conversation := push.Conversation(&pb.Alert{SenderId: request.GetBotId(), RoomId: request.GetRoomId()})
+	return &pb.SetMuteResponse{Muted: request.GetMuted()}, s.Log.Exec(ctx, statement, conversation)
 }
 
 // Filter gives the alerts that may go out now.

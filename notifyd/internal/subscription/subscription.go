@@ -3,7 +3,6 @@
 package subscription
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"net/http"
@@ -124,11 +123,13 @@ func (s *Service) ask(ctx context.Context, signed string) (*pb.Verification, err
 	verification := new(pb.Verification)
 	switch {
 	case err != nil, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return nil, fault.Unavailable("SUBSCRIPTION_CONNECTION_FAILED", "The service that verifies purchases cannot be reached. Try again later.")
+		return nil, fault.Unavailable("SUBSCRIPTION_CONNECTION_FAILED",
+			"The service that verifies purchases cannot be reached. Try again later.")
 	case status == http.StatusBadRequest:
 		return nil, fault.Invalid(codeInvalid, "The service that verifies purchases does not accept this one.")
-	case status != http.StatusOK, wire.Decoder{}.Decode(bytes.NewReader(reply), verification) != nil, !s.fits(verification):
-		return nil, fault.Upstream("SUBSCRIPTION_RESPONSE_INVALID", "The service that verifies purchases gave no verdict on %s in %s.", s.Product.ID, s.Product.Environment)
+	case status != http.StatusOK, wire.FromJSON(&pb.Json{Text: reply}, verification) != nil, !s.fits(verification):
+		return nil, fault.Upstream("SUBSCRIPTION_RESPONSE_INVALID",
+			"The service that verifies purchases gave no verdict on %s in %s.", s.Product.ID, s.Product.Environment)
 	}
 	return verification, nil
 }

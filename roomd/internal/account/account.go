@@ -78,7 +78,7 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 			return fault.Conflict("KEY_LABEL_TAKEN", "There is a key for %q already. Revoke it, or choose another label.", label)
 		}
 		tx.Changed(ChangeKind, "")
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`,
+		err := tx.Exec(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`,
 			id, label, time.Now().UnixMilli())
 		if err := cmp.Or(err, removeCredentials(ctx, tx, id), AddCredential(ctx, tx, id, Key, created.GetKey())); err != nil {
 			return err
@@ -121,10 +121,7 @@ func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp
 	account, err := Authenticate(ctx, s.Log, Key, request.GetKey())
 	if err == nil && time.Since(account.GetUsedAt().AsTime()) > time.Minute {
 		// A full disk must not keep a guest from reading.
-		_ = s.Log.Write(ctx, func(tx *changelog.Tx) error {
-			_, err := tx.ExecContext(ctx, `UPDATE accounts SET used_at = ? WHERE id = ?`, time.Now().UnixMilli(), account.GetId())
-			return err
-		})
+		_ = s.Log.Exec(ctx, `UPDATE accounts SET used_at = ? WHERE id = ?`, time.Now().UnixMilli(), account.GetId())
 	}
 	return &gp.CheckKeyResponse{Account: account}, err
 }

@@ -24,13 +24,11 @@ func hash(secret string) []byte {
 
 // AddCredential gives an account one more secret.
 func AddCredential(ctx context.Context, tx *changelog.Tx, accountID string, kind CredentialKind, secret string) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO credentials VALUES (?, ?, ?, ?)`, hash(secret), accountID, kind, time.Now().UnixMilli())
-	return err
+	return tx.Exec(ctx, `INSERT INTO credentials VALUES (?, ?, ?, ?)`, hash(secret), accountID, kind, time.Now().UnixMilli())
 }
 
 func removeCredentials(ctx context.Context, tx *changelog.Tx, accountID string) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM credentials WHERE account_id = ?`, accountID)
-	return err
+	return tx.Exec(ctx, `DELETE FROM credentials WHERE account_id = ?`, accountID)
 }
 
 // Authenticate gives the account that has a secret, or ErrKeyInvalid.

@@ -35,7 +35,6 @@ type Admissions struct {
 	guesses throttle.Window
 }
 
-// New makes an Admissions.
 func New(rooms *room.Store, approvals request.Approvals, guestURL string) *Admissions {
 	return &Admissions{
 		Log: rooms.Log, Rooms: rooms, Approvals: approvals, GuestURL: guestURL,

@@ -31,7 +31,7 @@ func (s *Admissions) CallersScope(ctx context.Context, roomID string) (Scope, er
 		caller, err := account.Caller(ctx, s.Log)
 		return Scope{ByID: caller.GetId()}, err
 	}
-	a, err := s.Rooms.Enter(ctx, s.Log, roomID)
+	a, err := s.Rooms.Enter(ctx, roomID)
 	if err != nil {
 		return Scope{}, err
 	}
@@ -40,9 +40,8 @@ func (s *Admissions) CallersScope(ctx context.Context, roomID string) (Scope, er
 
 func (s Scope) ban(ctx context.Context, tx *changelog.Tx, accountID string) error {
 	tx.Changed(member.ChangeKind, s.RoomID)
-	_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO bans VALUES (?, ?, ?, ?, ?)`,
+	return tx.Exec(ctx, `INSERT OR IGNORE INTO bans VALUES (?, ?, ?, ?, ?)`,
 		rpc.DeriveID("ban", s.ByID, s.RoomID, accountID), s.ByID, s.RoomID, accountID, time.Now().UnixMilli())
-	return err
 }
 
 // Bans lists the bans of just this scope, oldest first.

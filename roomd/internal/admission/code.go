@@ -67,9 +67,8 @@ func newCode(ctx context.Context, tx *changelog.Tx, roomID, role string, history
 	}
 	code.Text = "BELL-" + random(4) + "-" + random(2) + "-" + joincode.Tidy(role)
 	tx.Changed(member.ChangeKind, roomID)
-	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO codes VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	return code, true, tx.Exec(ctx, `INSERT OR REPLACE INTO codes VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		roomID, role, code.Text, history, code.ExpiresAt.UnixMilli(), rpc.RequestID(ctx), code.Replaced)
-	return code, true, err
 }
 
 func random(length int) string {
@@ -101,12 +100,11 @@ type Ticket struct {
 // grant gives an account a ticket for what a code offers.
 func grant(ctx context.Context, tx *changelog.Tx, accountID string, code *Code) (*Ticket, error) {
 	t := &Ticket{"qct_" + uuid.NewString(), code.RoomID, code.Role, code.History, time.Now().Add(ticketLife)}
-	if _, err := tx.ExecContext(ctx, `DELETE FROM tickets WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
+	if err := tx.Exec(ctx, `DELETE FROM tickets WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
 		return nil, err
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO tickets VALUES (?, ?, ?, ?, ?, ?)`,
+	return t, tx.Exec(ctx, `INSERT INTO tickets VALUES (?, ?, ?, ?, ?, ?)`,
 		t.Token, accountID, t.RoomID, t.Role, t.History, t.ExpiresAt.UnixMilli())
-	return t, err
 }
 
 // redeem uses up an account's ticket.
@@ -122,6 +120,5 @@ func redeem(ctx context.Context, tx *changelog.Tx, accountID, token string) (*Ti
 }
 
 func deleteTickets(ctx context.Context, tx *changelog.Tx, accountID, roomID string) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM tickets WHERE account_id = ? AND room_id = ?`, accountID, roomID)
-	return err
+	return tx.Exec(ctx, `DELETE FROM tickets WHERE account_id = ? AND room_id = ?`, accountID, roomID)
 }

@@ -36,7 +36,7 @@ func issue(ctx context.Context, tx *changelog.Tx, r *room.Room, by *pb.Identity,
 	if _, err := vacancy(ctx, tx, r); err != nil {
 		return nil, err
 	}
-	code, isNew, err := newCode(ctx, tx, r.ID, role, history || r.IsGuests())
+	code, isNew, err := newCode(ctx, tx, r.ID, role, history || r.IsGuestRoom())
 	if err != nil || !isNew {
 		return code, err
 	}

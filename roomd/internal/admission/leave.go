@@ -41,12 +41,12 @@ func (s *Admissions) Leave(ctx context.Context, roomID, memberID string) (r *roo
 // depart ends a membership. Its guest reads on, unless it is evicted or the room is the owner's, whose
 // list of guests must be everyone who reads.
 func depart(ctx context.Context, tx *changelog.Tx, r *room.Room, m *member.Member, state member.State) error {
-	return member.Leave(ctx, tx, m, state, state == member.Evicted || !r.IsGuests())
+	return member.Leave(ctx, tx, m, state, state == member.Evicted || !r.IsGuestRoom())
 }
 
 func closeIfEmpty(ctx context.Context, tx *changelog.Tx, r *room.Room) error {
 	guests, err := member.CountGuests(ctx, tx, r.ID)
-	if err != nil || guests > 0 || !r.IsGuests() || r.IsClosed() {
+	if err != nil || guests > 0 || !r.IsGuestRoom() || r.IsClosed() {
 		return err
 	}
 	return Close(ctx, tx, r, time.Now())
@@ -63,7 +63,7 @@ func Close(ctx context.Context, tx *changelog.Tx, r *room.Room, now time.Time) e
 
 // DeleteRoom moves a closed room of the caller's to the owner's trash.
 func (s *Admissions) DeleteRoom(ctx context.Context, roomID string) error {
-	a, err := s.Rooms.Enter(ctx, s.Log, roomID)
+	a, err := s.Rooms.Enter(ctx, roomID)
 	if err != nil {
 		return err
 	}

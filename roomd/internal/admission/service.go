@@ -22,7 +22,7 @@ type Service struct {
 
 func (s Service) write(ctx context.Context, roomID string, change func(*changelog.Tx, *room.Access) error) error {
 	return s.ChangeTeams(ctx, func(tx *changelog.Tx) error {
-		a, err := s.Rooms.Enter(ctx, tx, roomID)
+		a, err := s.Rooms.EnterIn(ctx, tx, roomID)
 		if err != nil {
 			return err
 		}

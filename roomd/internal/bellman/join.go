@@ -57,7 +57,7 @@ func (s *Service) Start(ctx context.Context, request *gp.StartRequest) (*gp.Star
 	if err != nil {
 		return nil, err
 	}
-	block, err := s.block(ctx, r, creator.AccountID, creator.Role)
+	block, err := s.rules(ctx, r, creator.AccountID, creator.Role)
 	return &gp.StartResponse{
 		SessionId: r.ID, MemberId: creator.ID, Invitation: s.Admissions.Invitation(code), Plan: "self-hosted", Room: block,
 	}, err
@@ -81,7 +81,7 @@ func (s *Service) Connect(ctx context.Context, request *gp.ConnectRequest) (*gp.
 	if preview.Session.ActiveMembers, err = s.countMembers(ctx, r); err != nil {
 		return nil, err
 	}
-	if preview.Room, err = s.block(ctx, r, caller.GetId(), ticket.Role); err != nil {
+	if preview.Room, err = s.rules(ctx, r, caller.GetId(), ticket.Role); err != nil {
 		return nil, err
 	}
 	if ticket.History {
@@ -106,7 +106,7 @@ func (s *Service) Confirm(ctx context.Context, request *gp.ConfirmRequest) (*gp.
 	if err := s.Admissions.Join(ctx, m, request.GetConnectToken()); err != nil {
 		return nil, err
 	}
-	a, err := s.enter(ctx, m.RoomID)
+	a, err := s.Rooms.Enter(ctx, m.RoomID)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (s *Service) Confirm(ctx context.Context, request *gp.ConfirmRequest) (*gp.
 		return nil, err
 	}
 	welcome := &gp.ConfirmResponse{SessionId: a.ID, MemberId: m.ID, Cursor: m.JoinedCursor}
-	if welcome.Room, err = s.block(ctx, a.Room, m.AccountID, m.Role); err != nil {
+	if welcome.Room, err = s.rules(ctx, a.Room, m.AccountID, m.Role); err != nil {
 		return nil, err
 	}
 	if welcome.Members, err = s.roster(ctx, a.Room, nil); err != nil {
@@ -123,7 +123,7 @@ func (s *Service) Confirm(ctx context.Context, request *gp.ConfirmRequest) (*gp.
 	if err := s.addBriefs(ctx, welcome, m); err != nil {
 		return nil, err
 	}
-	reader := surface.Reader{Sight: surface.Sight(m.Range), MaxBytes: max(1, maxWelcome-len(wire.Marshal(welcome))), MayBeEmpty: true}
+	reader := surface.Reader{Sight: m.Range, MaxBytes: max(1, maxWelcome-len(wire.Marshal(welcome))), MayBeEmpty: true}
 	welcome.Surface, err = surface.Read(ctx, s.Log, a.ID, reader, "", "")
 	return welcome, err
 }

@@ -26,7 +26,7 @@ func (s *Service) ListMemberships(ctx context.Context, _ *gp.ListMembershipsRequ
 	rooms, err := s.Rooms.ListOfAccount(ctx, (*member.Member).IsActive, maxRooms)
 	response := new(gp.ListMembershipsResponse)
 	for _, r := range rooms {
-		a, err := s.enter(ctx, r.ID)
+		a, err := s.Rooms.Enter(ctx, r.ID)
 		if errors.Is(err, room.ErrNoMembership) { // It has gone since.
 			continue
 		} else if err != nil {
@@ -57,7 +57,7 @@ func (s *Service) joinedRoom(ctx context.Context, a *room.Access) (*gp.JoinedRoo
 	mayInvite := slices.ContainsFunc(a.Active(), func(m *member.Member) bool { return a.Allows(m.Role, manifest.Invite) })
 	var errs [5]error
 	joined.ActiveMembers, errs[0] = s.countMembers(ctx, a.Room)
-	joined.Room, errs[1] = s.ownBlock(ctx, a)
+	joined.Room, errs[1] = s.ownRules(ctx, a)
 	joined.Members, errs[2] = s.roster(ctx, a.Room, a)
 	joined.JoinCodes, errs[3] = s.Admissions.LiveCodes(ctx, a.ID, mayInvite)
 	joined.LastEvent, errs[4] = s.lastEvent(ctx, a)
@@ -94,7 +94,7 @@ func (s *Service) ListRooms(ctx context.Context, _ *gp.ListRoomsRequest) (*gp.Li
 
 // GetRoom shows a room. One who is cut off sees only its rules and their own memberships.
 func (s *Service) GetRoom(ctx context.Context, request *gp.GetRoomRequest) (*gp.GetRoomResponse, error) {
-	a, err := s.enter(ctx, request.GetRoomId())
+	a, err := s.Rooms.Enter(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (s *Service) GetRoom(ctx context.Context, request *gp.GetRoomRequest) (*gp.
 			MemberId: m.ID, RoomRole: m.Role, Verbs: a.Verbs(m.Role), Active: m.IsActive(), Removed: m.State == member.Evicted,
 		})
 	}
-	if response.Preview, err = s.ownBlock(ctx, a); err != nil || a.IsCutOff() {
+	if response.Preview, err = s.ownRules(ctx, a); err != nil || a.IsCutOff() {
 		return response, err
 	}
 	if response.Members, err = s.roster(ctx, a.Room, a); err == nil {

@@ -76,8 +76,8 @@ func (s *Service) creator(ctx context.Context, r *room.Room) (*member.Member, er
 
 func seconds(span string) int64 { return int64(manifest.Span(span).Seconds()) }
 
-// block shows a room's rules to an account in a role.
-func (s *Service) block(ctx context.Context, r *room.Room, accountID, role string) (*gp.RoomBlock, error) {
+// rules shows a room's rules to an account in a role.
+func (s *Service) rules(ctx context.Context, r *room.Room, accountID, role string) (*gp.RoomBlock, error) {
 	creator, err := s.creator(ctx, r)
 	return showRules(r, creator, accountID, role), err
 }
@@ -92,7 +92,7 @@ func showRules(r *room.Room, creator *member.Member, accountID, role string) *gp
 	written := &gp.RoomText{
 		Room: m.GetRoom(), Purpose: m.GetPurpose(), Descriptions: map[string]string{}, Instructions: manifest.Instructions(m),
 	}
-	if !r.IsGuests() {
+	if !r.IsGuestRoom() {
 		written.Room, written.Purpose = r.Profile.GetName(), r.Profile.GetPurpose()
 	}
 	for name, declared := range m.GetRoles() {
@@ -120,14 +120,14 @@ func showRules(r *room.Room, creator *member.Member, accountID, role string) *gp
 	return block
 }
 
-// ownBlock is block for the caller, which has a role only if it has just one active membership.
-func (s *Service) ownBlock(ctx context.Context, a *room.Access) (*gp.RoomBlock, error) {
+// ownRules is rules for the caller, which has a role only if it has just one active membership.
+func (s *Service) ownRules(ctx context.Context, a *room.Access) (*gp.RoomBlock, error) {
 	role := ""
 	if active := a.Active(); len(active) == 1 {
 		role = active[0].Role
 	}
-	block, err := s.block(ctx, a.Room, a.AccountID, role)
-	if a.IsCutOff() && !a.IsGuests() {
+	block, err := s.rules(ctx, a.Room, a.AccountID, role)
+	if a.IsCutOff() && !a.IsGuestRoom() {
 		block.Text.Data = nil // The owner may have changed it since.
 	}
 	return block, err

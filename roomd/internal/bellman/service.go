@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -18,7 +19,6 @@ import (
 	"bellteam/roomd/internal/admission"
 	"bellteam/roomd/internal/guest"
 	"bellteam/roomd/internal/host"
-	"bellteam/roomd/internal/longpoll"
 	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/surface"
@@ -31,12 +31,11 @@ type Service struct {
 	Admissions *admission.Admissions
 	Sender     *guest.Sender
 	Blobs      surface.Blobs
-	Waits      *longpoll.Hub
 	Server     *rpc.Server
-}
 
-func (s *Service) enter(ctx context.Context, roomID string) (*room.Access, error) {
-	return s.Rooms.Enter(ctx, s.Log, roomID)
+	mu sync.Mutex // Guards coming.
+	// coming has the next change of each room that anyone has waited on.
+	coming map[string]*change
 }
 
 // A roomRequest can name its room in two ways.

@@ -23,16 +23,16 @@ import (
 const attachmentID = "post-%d-%d"
 
 func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceRequest) (*gp.ShowSurfaceResponse, error) {
-	a, err := s.enter(ctx, roomOf(request))
+	a, err := s.Rooms.Enter(ctx, roomOf(request))
 	if err != nil {
 		return nil, err
 	}
 	response := &gp.ShowSurfaceResponse{SessionId: a.ID, YourSeats: ownMemberships(a)}
-	if response.Room, err = s.ownBlock(ctx, a); err != nil {
+	if response.Room, err = s.ownRules(ctx, a); err != nil {
 		return nil, err
 	}
 	// To join the ranges of two memberships would also show what lies between them.
-	reader := surface.Reader{Sight: surface.Sight(a.Widest().Range)}
+	reader := surface.Reader{Sight: a.Widest().Range}
 	if !request.GetUncut() {
 		reader.MaxBytes = surface.ModelPage
 	}
@@ -48,7 +48,7 @@ func (s *Service) UploadBlob(ctx context.Context, request *gp.UploadBlobRequest)
 // DownloadBlob asks for no more than a blob's id, which only those know who have seen an item with it.
 // An attachment's id can be guessed, so the caller must be able to read its post.
 func (s *Service) DownloadBlob(ctx context.Context, request *gp.DownloadBlobRequest) (*gp.DownloadBlobResponse, error) {
-	a, err := s.enter(ctx, request.GetRoomId())
+	a, err := s.Rooms.Enter(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}

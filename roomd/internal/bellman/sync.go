@@ -16,7 +16,6 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/event"
-	"bellteam/roomd/internal/longpoll"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
@@ -74,7 +73,7 @@ func (s *Service) readPage(ctx context.Context, roomID string, after int64, limi
 			size += len(shown.GetPayload().GetText())
 		}
 	}
-	if p.surfaceCursor, err = surface.Cursor(ctx, s.Log, roomID, surface.Sight{}); err != nil {
+	if p.surfaceCursor, err = surface.Cursor(ctx, s.Log, roomID, event.Range{}); err != nil {
 		return nil, err
 	}
 	p.outstanding, err = request.Outstanding(ctx, s.Log, roomID)
@@ -99,8 +98,8 @@ func (s *Service) await(ctx context.Context, p *poll) (*poll, error) {
 	return rpc.Interruptible(ctx, s.Server, func(ctx context.Context) (*poll, error) {
 		timeout := time.NewTimer(time.Until(p.until))
 		defer timeout.Stop()
-		coming := s.Waits.Coming(p.ID)
-		var wokenBy *longpoll.Change
+		coming := s.nextChange(p.ID)
+		var wokenBy *change
 		for {
 			if err := s.advance(ctx, p, wokenBy); err != nil || len(p.events) > 0 || p.IsCutOff() {
 				return p, err
@@ -115,18 +114,18 @@ func (s *Service) await(ctx context.Context, p *poll) (*poll, error) {
 				return nil, ctx.Err()
 			case <-timeout.C:
 				return p, nil
-			case <-coming.Done():
-				wokenBy, coming = coming, coming.Next()
+			case <-coming.done:
+				wokenBy, coming = coming, coming.next
 			}
 		}
 	})
 }
 
 // advance takes one page. The memberships are read after it, so an eviction is never older than an event.
-func (s *Service) advance(ctx context.Context, p *poll, wokenBy *longpoll.Change) (err error) {
+func (s *Service) advance(ctx context.Context, p *poll, wokenBy *change) (err error) {
 	earliest := slices.MinFunc(p.Memberships, func(a, b *member.Member) int { return cmp.Compare(a.Range.After, b.Range.After) })
 	p.cursor = max(p.cursor, earliest.Range.After)
-	p.last, err = longpoll.Share(wokenBy, [2]int64{p.cursor, int64(p.limit)}, func() (*page, error) {
+	p.last, err = wokenBy.share(p.cursor, p.limit, func() (*page, error) {
 		return s.readPage(context.WithoutCancel(ctx), p.ID, p.cursor, p.limit)
 	})
 	if err != nil {
@@ -170,7 +169,7 @@ func (s *Service) Sync(ctx context.Context, request *gp.SyncRequest) (*gp.SyncRe
 	if request.GetSinceCursor() < 0 || request.GetWaitSeconds() < 0 || request.GetWaitSeconds() > maxWait.Seconds() {
 		return nil, fault.Invalid("SYNC_INVALID", "since_cursor must be 0 or more, and wait_seconds from 0 to %.0f.", maxWait.Seconds())
 	}
-	a, err := s.enter(ctx, roomOf(request))
+	a, err := s.Rooms.Enter(ctx, roomOf(request))
 	if err != nil {
 		return nil, err
 	}
@@ -199,7 +198,7 @@ func (s *Service) Sync(ctx context.Context, request *gp.SyncRequest) (*gp.SyncRe
 		}
 	}
 	if request.GetSurface() {
-		reader := surface.Reader{Sight: surface.Sight(m.Range), MaxBytes: surface.ModelPage}
+		reader := surface.Reader{Sight: m.Range, MaxBytes: surface.ModelPage}
 		response.Surface, err = surface.Read(ctx, s.Log, p.ID, reader, "", "")
 		response.SurfaceCursor = response.GetSurface().GetCursor()
 	} else if !m.IsCutOff() && m.Range.Has(p.last.surfaceCursor) {
@@ -209,7 +208,7 @@ func (s *Service) Sync(ctx context.Context, request *gp.SyncRequest) (*gp.SyncRe
 }
 
 func (s *Service) ListEvents(ctx context.Context, request *gp.ListEventsRequest) (*gp.ListEventsResponse, error) {
-	a, err := s.enter(ctx, request.GetRoomId())
+	a, err := s.Rooms.Enter(ctx, request.GetRoomId())
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (c *Clock) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	switch changed := seen.GetChange().GetChanged(); {
 	case changed.GetId() != "":
 		r, err := room.Load(ctx, c.Log, changed.GetId())
-		if r.IsGuests() {
+		if r.IsGuestRoom() {
 			c.plan(r.ID, time.Now().Add(settle))
 		}
 		return err
@@ -154,7 +154,7 @@ func written(at int64) string { return time.UnixMilli(at).UTC().Format(wire.Time
 // change of the room, after which it must be called again. snapshot has the room's bots, if any.
 func Tick(ctx context.Context, tx *changelog.Tx, roomID string, snapshot *pb.RoomSnapshot, now time.Time) (next time.Time, err error) {
 	t := &tick{tx: tx, now: now}
-	if t.room, err = room.Load(ctx, tx, roomID); err != nil || !t.room.IsGuests() || t.room.IsClosed() {
+	if t.room, err = room.Load(ctx, tx, roomID); err != nil || !t.room.IsGuestRoom() || t.room.IsClosed() {
 		return time.Time{}, err
 	}
 	seenAt, sentAt, err := member.LastActivity(ctx, tx, roomID)

@@ -74,7 +74,7 @@ func (t *tick) keepHouse(ctx context.Context, guests []*member.Member, sentAt in
 	}
 	for id := range named {
 		if err == nil {
-			_, err = t.tx.ExecContext(ctx, `DELETE FROM findings WHERE room_id = ? AND id = ?`, t.room.ID, id)
+			err = t.tx.Exec(ctx, `DELETE FROM findings WHERE room_id = ? AND id = ?`, t.room.ID, id)
 		}
 	}
 	return err
@@ -95,7 +95,6 @@ func (t *tick) name(ctx context.Context, l lapse, before naming) error {
 	if err := t.say(ctx, "housekeeping", false, payload); err != nil {
 		return err
 	}
-	_, err := t.tx.ExecContext(ctx, `INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)`,
+	return t.tx.Exec(ctx, `INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)`,
 		t.room.ID, l.id(), before.repeats+1, t.now.UnixMilli())
-	return err
 }

@@ -29,7 +29,6 @@ type Client struct {
 	owner pb.OwnerServiceClient
 }
 
-// New makes a Client.
 func New(deliverd grpc.ClientConnInterface) Client {
 	return Client{pb.NewBotServiceClient(deliverd), pb.NewOwnerServiceClient(deliverd)}
 }
@@ -70,14 +69,11 @@ func (d Client) Owner(ctx context.Context) (*pb.Identity, error) {
 
 // Bot gives a bot's identity, or CodeBotNotFound. The id stands in for a name that cannot be read.
 func (d Client) Bot(ctx context.Context, id string) (*pb.Identity, error) {
-	found, err := d.bots.GetBot(ctx, &pb.GetBotRequest{BotId: id, OmitAvatar: true})
+	profile, err := d.Profile(ctx, id)
 	if fault.Is(err, codeBotFileInvalid) {
 		err = nil
 	}
-	if profile := found.GetBot().GetProfile(); profile != nil {
-		return &pb.Identity{Id: id, Name: profile.GetName(), Position: profile.GetPosition(), Role: profile.GetRole()}, nil
-	}
-	return &pb.Identity{Id: id, Name: id}, err
+	return &pb.Identity{Id: id, Name: cmp.Or(profile.GetName(), id), Position: profile.GetPosition(), Role: profile.GetRole()}, err
 }
 
 // Caller gives the identity of the calling bot, or else of the owner.

@@ -36,7 +36,7 @@ type edit struct {
 func (s *Store) edit(ctx context.Context, at address, author *pb.Identity, change func(*edit) error) (*pb.Document, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	head, err := s.head(ctx, at)
+	head, err := s.newest(ctx, at, `true`)
 	if err != nil {
 		return nil, err
 	}
@@ -191,22 +191,21 @@ func (e *edit) commit(ctx context.Context) error {
 			return err
 		}
 		for _, v := range e.added {
-			_, err := tx.ExecContext(ctx, `INSERT INTO document_versions (room_id, key, version, digest, request, about, content)
+			err := tx.Exec(ctx, `INSERT INTO document_versions (room_id, key, version, digest, request, about, content)
 				VALUES (?, ?, ?, ?, ?, ?, ?)`,
 				e.at.roomID, e.at.Key(), v.GetVersion(), v.GetDigest(), rpc.RequestID(ctx), sqlite.Proto{Message: v.Document}, v.text)
 			if err != nil {
 				return err
 			}
 		}
-		var id int64
-		err := tx.QueryRowContext(ctx, `INSERT INTO documents (room_id, key, version, deleted, about) VALUES (?1, ?2, ?3, ?4, ?5)
+		id, err := sqlite.One[int64](ctx, tx, `INSERT INTO documents (room_id, key, version, deleted, about) VALUES (?1, ?2, ?3, ?4, ?5)
 			ON CONFLICT (room_id, key) DO UPDATE SET version = ?3, deleted = ?4, about = ?5 RETURNING id`,
-			e.at.roomID, e.at.Key(), last.GetVersion(), !last.isLive(), sqlite.Proto{Message: last.Document}).Scan(&id)
+			e.at.roomID, e.at.Key(), last.GetVersion(), !last.isLive(), sqlite.Proto{Message: last.Document})
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM document_words WHERE rowid = ?`, id)
+			err = tx.Exec(ctx, `DELETE FROM document_words WHERE rowid = ?`, id)
 		}
 		if err == nil && last.isLive() {
-			_, err = tx.ExecContext(ctx, `INSERT INTO document_words (rowid, title, body) VALUES (?, ?, ?)`, id, title, body)
+			err = tx.Exec(ctx, `INSERT INTO document_words (rowid, title, body) VALUES (?, ?, ?)`, id, title, body)
 		}
 		tx.Changed(ChangeKind, e.at.roomID)
 		return err

@@ -44,10 +44,9 @@ func (e *edit) checkQuota(ctx context.Context, tx *changelog.Tx) error {
 	if !untrusted.IsGuest(e.author.GetId()) {
 		return nil
 	}
-	quota, used := cmp.Or(e.GuestQuota, guestQuota), int64(0)
-	err := tx.QueryRowContext(ctx, `SELECT coalesce(sum(max(octet_length(content), ?)), 0) FROM document_versions WHERE room_id = ?`,
-		leastCharge, e.at.roomID).Scan(&used)
-	if err == nil && used >= quota {
+	used, err := sqlite.One[int64](ctx, tx, `SELECT coalesce(sum(max(octet_length(content), ?)), 0) FROM document_versions
+		WHERE room_id = ?`, leastCharge, e.at.roomID)
+	if quota := cmp.Or(e.GuestQuota, guestQuota); used >= quota {
 		return fault.Conflict("DOCUMENT_QUOTA_REACHED",
 			"The versions of this room's documents take %d MiB, past which guests cannot save. Go on in another room.", quota>>20)
 	}
@@ -60,7 +59,7 @@ func (e *edit) checkRoom(ctx context.Context, tx *changelog.Tx) error {
 		return nil
 	}
 	count, err := sqlite.One[int](ctx, tx, `SELECT count(*) FROM documents WHERE room_id = ? AND NOT deleted`, e.at.roomID)
-	if err == nil && count >= maxDocuments {
+	if count >= maxDocuments {
 		return fault.Conflict("DOCUMENT_LIMIT_REACHED", "The room has %d documents, which is the limit. Delete one first.", count)
 	}
 	return err

@@ -25,7 +25,6 @@ type Members struct {
 	saves throttle.Window
 }
 
-// NewMembers makes a Members.
 func NewMembers(rooms *room.Store) *Members {
 	return &Members{
 		rooms: rooms, saves: throttle.Window{Limit: 60, Span: time.Minute, Reason: "An account can save 60 times a minute."},
@@ -34,7 +33,7 @@ func NewMembers(rooms *room.Store) *Members {
 
 // enter keeps only the caller's active memberships.
 func (m *Members) enter(ctx context.Context, roomID string) (*room.Access, error) {
-	a, err := m.rooms.Enter(ctx, m.rooms.Log, roomID)
+	a, err := m.rooms.Enter(ctx, roomID)
 	_, isFault := fault.As(err)
 	switch {
 	case isFault && rpc.PrincipalOf(ctx).Kind == rpc.KindAccount && !errors.Is(err, account.ErrKeyInvalid):
@@ -75,7 +74,6 @@ func (m *Members) Author(ctx context.Context, roomID string) (*pb.Identity, erro
 	return nil, err
 }
 
-// Rooms lists those that the caller is in.
 func (m *Members) Rooms(ctx context.Context) (rooms []*pb.DocumentRoom, err error) {
 	joined, err := m.rooms.ListJoined(ctx)
 	for _, r := range joined {

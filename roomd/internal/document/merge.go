@@ -77,7 +77,7 @@ func apply(base []string, start, end int, hunks []hunk, side int) (lines []strin
 
 // bothAdded joins what two sides have added at one place, as when both append to a list.
 func bothAdded(a, b []string) []string {
-	switch shared := sharedStart(a, b); shared {
+	switch sharedStart(a, b) {
 	case len(a):
 		return b
 	case len(b):

@@ -4,7 +4,6 @@ package document
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"sync"
 
 	"bellteam/internal/content/shareddoc"
@@ -61,24 +60,20 @@ func (v version) isLive() bool { return v.Document != nil && !shareddoc.IsDelete
 
 // newest gives a document's newest version that meets a condition.
 func (s *Store) newest(ctx context.Context, at address, condition string, args ...any) (version, error) {
-	found := version{Document: new(pb.Document)}
-	err := s.Log.QueryRowContext(ctx, `SELECT about, content FROM document_versions WHERE room_id = ? AND key = ? AND `+condition+`
-		ORDER BY version DESC LIMIT 1`,
-		append([]any{at.roomID, at.Key()}, args...)...).Scan(sqlite.Proto{Message: found.Document}, &found.text)
-	if errors.Is(err, sql.ErrNoRows) {
-		return version{}, nil
-	}
-	return found, err
+	return sqlite.First(sqlite.All(ctx, s.Log, scanVersion, `SELECT about, content FROM document_versions
+		WHERE room_id = ? AND key = ? AND `+condition+` ORDER BY version DESC LIMIT 1`, append([]any{at.roomID, at.Key()}, args...)...))
 }
 
-func (s *Store) head(ctx context.Context, at address) (version, error) {
-	return s.newest(ctx, at, `true`)
+func scanVersion(rows *sql.Rows) (version, error) {
+	v := version{Document: new(pb.Document)}
+	err := rows.Scan(sqlite.Proto{Message: v.Document}, &v.text)
+	return v, err
 }
 
 // get gives a version by its number, or for 0 the newest of a document that is not deleted.
 func (s *Store) get(ctx context.Context, at address, number int32) (found version, err error) {
 	if number == 0 {
-		found, err = s.head(ctx, at)
+		found, err = s.newest(ctx, at, `true`)
 	} else {
 		found, err = s.newest(ctx, at, `version = ?`, number)
 	}
@@ -95,10 +90,9 @@ func (s *Store) list(ctx context.Context, roomID string, deletedToo bool) ([]*pb
 
 func (s *Store) search(ctx context.Context, roomID string, query fts.Query) ([]*pb.Document, error) {
 	return sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*pb.Document, error) {
-		found, text := new(pb.Document), ""
-		err := rows.Scan(sqlite.Proto{Message: found}, &text)
-		found.Excerpt = query.Excerpt(text, excerptWidth)
-		return found, err
+		found, err := scanVersion(rows)
+		found.Excerpt = query.Excerpt(found.text, excerptWidth)
+		return found.Document, err
 	}, `SELECT about, content FROM (
 			SELECT room_id, key, version, bm25(document_words, 4, 1) AS score FROM document_words JOIN documents ON id = document_words.rowid
 			WHERE document_words MATCH ? AND room_id = ? ORDER BY score LIMIT ?

@@ -37,7 +37,6 @@ const (
 // A Range is the part of a log after one cursor and, unless that is 0, until another. The zero value is all of it.
 type Range struct{ After, Until int64 }
 
-// Has reports whether a cursor is in the range.
 func (r Range) Has(cursor int64) bool { return cursor > r.After && (r.Until == 0 || cursor <= r.Until) }
 
 // System is the sender of what the server itself says in a room.
@@ -78,8 +77,7 @@ func IsOpenCard(e *rp.Event) bool { return e.GetCard().GetStatus() == pb.CardSta
 // CloseCard stores how a card has ended. No other event changes once it is in the log.
 func CloseCard(ctx context.Context, tx *changelog.Tx, e *rp.Event, closed *pb.Card) error {
 	e.Body = &rp.Event_Card{Card: closed}
-	_, err := tx.ExecContext(ctx, `UPDATE events SET body = ?, open_card = 0 WHERE id = ?`, sqlite.Proto{Message: e}, e.GetId())
-	return err
+	return tx.Exec(ctx, `UPDATE events SET body = ?, open_card = 0 WHERE id = ?`, sqlite.Proto{Message: e}, e.GetId())
 }
 
 // Scan reads a row of the columns body and cursor.

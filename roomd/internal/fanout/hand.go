@@ -44,7 +44,7 @@ func (o *Outbox) handNext(ctx context.Context, l line) (idle bool, err error) {
 		return false, err
 	}
 	return false, o.Log.Write(ctx, func(tx *changelog.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE parcels SET handed = 1, acceptance = ?, refusal = ? WHERE id = ?`,
+		err := tx.Exec(ctx, `UPDATE parcels SET handed = 1, acceptance = ?, refusal = ? WHERE id = ?`,
 			wire.Name(p.acceptance), sqlite.Proto{Message: p.refusal}, p.id)
 		if err != nil || p.refusal.GetCode() == "" {
 			return err
@@ -70,8 +70,8 @@ func (o *Outbox) deliver(ctx context.Context, p parcel, post *pb.Item) (pb.Accep
 	// A member whose CLI surely never got the post has missed it, like any other, unless the owner cancelled it.
 	isMissed := directory.IsRefusal(err) && !fault.Is(err, "DELIVERY_UNCERTAIN") && !fault.Is(err, "CANCELLED")
 	if isMissed && p.botID != post.GetSender().GetId() {
-		if kept := o.keepForLater(ctx, p, post); kept != nil && !directory.IsRefusal(kept) {
-			err = kept
+		if failure := o.keepForLater(ctx, p, post); failure != nil && !directory.IsRefusal(failure) {
+			err = failure
 		}
 	}
 	return taken.GetReceipt().GetDelivery(), err

@@ -36,7 +36,7 @@ func (o *Outbox) Run(ctx context.Context) error {
 		return err
 	}
 	for _, roomID := range rooms {
-		o.lines.wake(line{roomID: roomID})
+		o.Wake(roomID)
 	}
 	waiting, err := readParcels(ctx, o.Log, `INDEXED BY parcels_waiting WHERE NOT handed`)
 	if err != nil {

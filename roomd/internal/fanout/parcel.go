@@ -55,16 +55,15 @@ func pack(ctx context.Context, tx *changelog.Tx, post *pb.Item, member *pb.Membe
 	if d.takesTurn() {
 		member.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open) VALUES (?, ?, ?, ?, ?, ?)`,
+	return tx.Exec(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open) VALUES (?, ?, ?, ?, ?, ?)`,
 		id, timeline.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn())
-	return err
 }
 
 // show puts a parcel's state on its post, unless the member has been asked again since.
 func (p parcel) show(ctx context.Context, tx *changelog.Tx, state pb.DeliveryState, reason *pb.Fault) error {
 	queued := state == pb.DeliveryState_DELIVERY_STATE_QUEUED
 	open := queued || state == pb.DeliveryState_DELIVERY_STATE_RUNNING
-	if _, err := tx.ExecContext(ctx, `UPDATE parcels SET open = ?, queued = ? WHERE id = ?`, open, queued, p.id); err != nil {
+	if err := tx.Exec(ctx, `UPDATE parcels SET open = ?, queued = ? WHERE id = ?`, open, queued, p.id); err != nil {
 		return err
 	}
 	if !open {

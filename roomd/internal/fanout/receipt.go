@@ -3,6 +3,7 @@ package fanout
 import (
 	"context"
 
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/timeline"
 )
@@ -16,15 +17,14 @@ var outcomes = map[pb.Acceptance]pb.PostOutcome{
 
 // Send sets a stored post on its way, and returns when it has been routed and handed over.
 func (o *Outbox) Send(ctx context.Context, roomID, postID string) (*pb.PostReceipt, error) {
-	o.lines.wake(line{roomID: roomID})
+	o.Wake(roomID)
 	for {
 		progressed := o.progress.Next()
 		// A member that only catches up is not waited for while its CLI starts for an earlier post.
-		var underWay bool
-		err := o.Log.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM items WHERE id = ?1 AND unrouted) OR EXISTS (
+		underWay, err := sqlite.One[bool](ctx, o.Log, `SELECT EXISTS (SELECT 1 FROM items WHERE id = ?1 AND unrouted) OR EXISTS (
 			SELECT 1 FROM parcels AS own WHERE post_id = ?1 AND NOT handed AND (duty != 'catch-up' OR NOT EXISTS (
 				SELECT 1 FROM parcels INDEXED BY parcels_waiting WHERE NOT handed AND room_id = own.room_id AND bot_id = own.bot_id
-				AND position < own.position AND duty != 'catch-up')))`, postID).Scan(&underWay)
+				AND position < own.position AND duty != 'catch-up')))`, postID)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func (o *Outbox) receipt(ctx context.Context, postID string) (*pb.PostReceipt, e
 	parcels, err := readParcels(ctx, o.Log,
 		`WHERE position IN (SELECT max(position) FROM parcels WHERE post_id = ? GROUP BY bot_id) ORDER BY position`, postID)
 	for _, p := range parcels {
-		// The outcomes are numbered from the liveliest.
+		// The lowest number wins: running, then steered, then queued.
 		if outcome, ok := outcomes[p.acceptance]; ok {
 			receipt.Delivery = min(receipt.GetDelivery(), outcome)
 		}

@@ -25,7 +25,7 @@ const (
 // ask opens an action request. One that the owner must answer is a card.
 func (out *sending) ask(ctx context.Context) error {
 	r := &request.Request{RoomID: out.RoomID, From: out.from.Identity()}
-	proposal, err := surface.ParseProposal(out.Payload.GetText())
+	proposal, err := surface.ParseProposal(out.Payload)
 	switch {
 	case err != nil:
 	case proposal != nil:
@@ -46,11 +46,11 @@ func (out *sending) ask(ctx context.Context) error {
 // propose makes r a request for a write to the surface. That asks nothing of anyone's machine, so it needs no capability.
 func (out *sending) propose(ctx context.Context, r *request.Request, proposal *pb.SurfaceProposal) error {
 	needsSource := out.room.Manifest.GetPreset() == "topic"
-	if err := surface.CheckProposal(ctx, out.tx, out.RoomID, surface.Sight(out.from.Range), proposal, needsSource); err != nil {
+	if err := surface.CheckProposal(ctx, out.tx, out.RoomID, out.from.Range, proposal, needsSource); err != nil {
 		return err
 	}
 	r.IsProposal = true
-	if !out.room.IsGuests() {
+	if !out.room.IsGuestRoom() {
 		r.CardID = out.id
 	}
 	open, err := request.CountProposals(ctx, out.tx, out.RoomID, out.from.ID)

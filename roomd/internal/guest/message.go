@@ -31,7 +31,7 @@ type audience struct {
 }
 
 func (s *Sender) audience(ctx context.Context, roomID string) (*audience, error) {
-	a, err := s.rooms.Enter(ctx, s.rooms.Log, roomID)
+	a, err := s.rooms.Enter(ctx, roomID)
 	if err != nil {
 		return nil, err
 	}

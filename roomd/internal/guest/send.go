@@ -82,7 +82,6 @@ type Sender struct {
 	sends     throttle.Window
 }
 
-// NewSender makes a Sender.
 func NewSender(approvals request.Approvals, blobs surface.Blobs) *Sender {
 	return &Sender{
 		approvals: approvals, rooms: approvals.Rooms, blobs: blobs,
@@ -142,7 +141,7 @@ func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRe
 
 // Say sends a text from the membership that the caller's team gives it, or else from its newest.
 func (s *Sender) Say(ctx context.Context, roomID, words, key string) (cursor int64, err error) {
-	a, err := s.rooms.Enter(ctx, s.rooms.Log, roomID)
+	a, err := s.rooms.Enter(ctx, roomID)
 	if err != nil {
 		return 0, err
 	}
@@ -160,7 +159,7 @@ func (s *Sender) Say(ctx context.Context, roomID, words, key string) (cursor int
 
 // Upload keeps a spooled file for the surface. It counts as a send.
 func (s *Sender) Upload(ctx context.Context, memberID string, upload *pb.AddBlobRequest) (*pb.Blob, error) {
-	a, err := s.rooms.Enter(ctx, s.rooms.Log, upload.GetRoomId())
+	a, err := s.rooms.Enter(ctx, upload.GetRoomId())
 	if err != nil {
 		return nil, err
 	}
@@ -217,8 +216,9 @@ func (out *sending) storeOnce(ctx context.Context, kind sendType) (isRepeat bool
 	if err := kind.store(out, ctx); err != nil {
 		return false, err
 	}
-	out.from.SentAt, out.from.SeenAt = time.Now().UnixMilli(), time.Now().UnixMilli()
-	_, err = out.tx.ExecContext(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`,
+	now := time.Now().UnixMilli()
+	out.from.SentAt, out.from.SeenAt = now, now
+	err = out.tx.Exec(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`,
 		out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt})
 	return false, cmp.Or(err, out.from.Save(ctx, out.tx))
 }
@@ -268,14 +268,14 @@ func (out *sending) report(ctx context.Context) error {
 }
 
 func (out *sending) writeSurface(ctx context.Context) error {
-	writes, isBatch, err := surface.Parse(out.Payload.GetText())
+	writes, isBatch, err := surface.Parse(out.Payload)
 	if err != nil {
 		return err
 	}
 	if isBatch {
 		out.receipt.Count = int32(len(writes))
 	}
-	writer := surface.Writer{Author: surface.AuthorOf(out.from.Identity()), Sight: surface.Sight(out.from.Range)}
+	writer := surface.Writer{Author: surface.AuthorOf(out.from.Identity()), Sight: out.from.Range}
 	out.receipt.Cursor, err = surface.Write(ctx, out.tx, out.RoomID, writer, writes)
 	return err
 }

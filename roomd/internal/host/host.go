@@ -44,13 +44,11 @@ func Offered(ctx context.Context, db sqlite.Querier) ([]string, error) {
 }
 
 // Offer adds a bot to them, or takes it out.
-func Offer(ctx context.Context, tx *changelog.Tx, botID string, offered bool) (err error) {
+func Offer(ctx context.Context, tx *changelog.Tx, botID string, offered bool) error {
 	if offered {
-		_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO hosts VALUES (?)`, botID)
-	} else {
-		_, err = tx.ExecContext(ctx, `DELETE FROM hosts WHERE bot_id = ?`, botID)
+		return tx.Exec(ctx, `INSERT OR IGNORE INTO hosts VALUES (?)`, botID)
 	}
-	return err
+	return tx.Exec(ctx, `DELETE FROM hosts WHERE bot_id = ?`, botID)
 }
 
 // Choose gives a bot on offer: one whose model has the wished name in it, or else the first.

@@ -4,6 +4,7 @@ package manifest
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,14 +129,14 @@ func check(m *gp.Manifest) error {
 	)
 }
 
-// isName holds for [a-z][a-z0-9_]{0,30}, and for that with the extra characters.
-func isName(name, extra string) bool {
-	return name != "" && len(name) <= 31 && name[0] >= 'a' && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_"+extra) == ""
-}
+var (
+	isRoleName   = regexp.MustCompile(`^[a-z][a-z0-9_]{0,30}$`).MatchString
+	isPresetName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,30}$`).MatchString
+)
 
 func checkRole(name string, role *gp.Role) error {
 	// JavaScript clients cannot use those two as keys.
-	if !isName(name, "") || name == "constructor" || name == "prototype" {
+	if !isRoleName(name) || name == "constructor" || name == "prototype" {
 		return invalid("%.40q cannot name a role. Use up to 31 of a-z, 0-9 and _, a letter first.", name)
 	}
 	verbs := append(allVerbs(), Answer)

@@ -77,7 +77,7 @@ func SavePreset(ctx context.Context, tx *changelog.Tx, preset *gp.Preset) (*gp.P
 	switch {
 	case err != nil:
 		return nil, err
-	case !isName(name, "-") || slices.ContainsFunc(Builtin(), named(name)):
+	case !isPresetName(name) || slices.ContainsFunc(Builtin(), named(name)):
 		return nil, fault.Invalid("PRESET_INVALID",
 			"A preset's name is up to 31 of a-z, 0-9, _ and -, a letter first, and not that of a built-in one.")
 	case len(saved) >= maxSaved && !slices.ContainsFunc(saved, named(name)):
@@ -88,7 +88,7 @@ func SavePreset(ctx context.Context, tx *changelog.Tx, preset *gp.Preset) (*gp.P
 		return nil, err
 	}
 	manifest.Room, manifest.Purpose, manifest.Preset = "", "", ""
-	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO presets VALUES (?, ?, ?)`,
+	err = tx.Exec(ctx, `INSERT OR REPLACE INTO presets VALUES (?, ?, ?)`,
 		rpc.PrincipalOf(ctx).AccountID, name, sqlite.Proto{Message: manifest})
 	return &gp.Preset{Name: name, Manifest: manifest}, err
 }
@@ -96,10 +96,10 @@ func SavePreset(ctx context.Context, tx *changelog.Tx, preset *gp.Preset) (*gp.P
 // DeletePreset removes the calling account's preset, if it has one of that name.
 func DeletePreset(ctx context.Context, tx *changelog.Tx, name string) error {
 	caller, err := account.Caller(ctx, tx)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, `DELETE FROM presets WHERE account_id = ? AND name = ?`, caller.GetId(), name)
+	if err != nil {
+		return err
 	}
-	return err
+	return tx.Exec(ctx, `DELETE FROM presets WHERE account_id = ? AND name = ?`, caller.GetId(), name)
 }
 
 // Expand checks a new room's manifest, and gives it with its preset written out.

@@ -117,7 +117,6 @@ func (m *Member) IsActive() bool { return m.State == Active }
 // IsCutOff reports whether the member reads nothing new.
 func (m *Member) IsCutOff() bool { return m.Range.Until != 0 }
 
-// Grants reports whether the member has a capability.
 func (m *Member) Grants(capability string) bool { return slices.Contains(m.Capabilities, capability) }
 
 // Presence is present, stale or departed.

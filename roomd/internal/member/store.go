@@ -42,9 +42,8 @@ func read(ctx context.Context, db sqlite.Querier, from string, args ...any) ([]*
 // Save stores a member that was read in this transaction, or is new.
 func (m *Member) Save(ctx context.Context, tx *changelog.Tx) error {
 	values := m.fields(new(strings.Join(m.Capabilities, " ")))
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO members (`+columns+`) VALUES (?`+strings.Repeat(", ?", len(values)-1)+`)`,
+	return tx.Exec(ctx, `INSERT OR REPLACE INTO members (`+columns+`) VALUES (?`+strings.Repeat(", ?", len(values)-1)+`)`,
 		values...)
-	return err
 }
 
 // Bots gives the bots that are in a room, as its log last told.
@@ -127,8 +126,7 @@ func (m *Member) Touch(ctx context.Context, log *changelog.Log) {
 			tx.Changed(ChangeKind, m.RoomID)
 		}
 		m.SeenAt = time.Now().UnixMilli()
-		_, err := tx.ExecContext(ctx, `UPDATE members SET seen_at = ? WHERE room_id = ? AND id = ?`, m.SeenAt, m.RoomID, m.ID)
-		return err
+		return tx.Exec(ctx, `UPDATE members SET seen_at = ? WHERE room_id = ? AND id = ?`, m.SeenAt, m.RoomID, m.ID)
 	})
 }
 
@@ -146,7 +144,7 @@ func SyncTeams(ctx context.Context, tx *changelog.Tx) (leftRoomIDs []string, err
 		leftRoomIDs = append(leftRoomIDs, m.RoomID)
 	}
 	// The rows go too, so that nothing of the rooms can be read through them.
-	if _, err := tx.ExecContext(ctx, `DELETE FROM members WHERE `+isSurplus); err != nil {
+	if err := tx.Exec(ctx, `DELETE FROM members WHERE `+isSurplus); err != nil {
 		return nil, err
 	}
 

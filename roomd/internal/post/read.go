@@ -9,7 +9,7 @@ import (
 )
 
 func (s Service) ListPosts(ctx context.Context, request *pb.ListPostsRequest) (*pb.ListPostsResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	page, err := timeline.Of(s.Log, request.GetRoomId()).Page(ctx, paging.Request{
@@ -20,7 +20,7 @@ func (s Service) ListPosts(ctx context.Context, request *pb.ListPostsRequest) (*
 }
 
 func (s Service) GetPost(ctx context.Context, request *pb.GetPostRequest) (*pb.GetPostResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	post, err := timeline.Of(s.Log, request.GetRoomId()).Get(ctx, request.GetMessageId())

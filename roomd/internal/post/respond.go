@@ -20,7 +20,7 @@ func (s Service) RespondToPost(ctx context.Context, request *pb.RespondToPostReq
 		return nil, err
 	}
 	roomID := timeline.RoomOf(question)
-	if _, err := s.Rooms.Enter(ctx, s.Log, roomID); err != nil {
+	if _, err := s.Rooms.Enter(ctx, roomID); err != nil {
 		return nil, err
 	}
 	if err := checkResponse(request, question.GetPost().GetRouting(), botID); err != nil {

@@ -92,9 +92,8 @@ func (r *Request) Open(ctx context.Context, tx *changelog.Tx, payload *pb.Json, 
 	if r.IsProposal {
 		r.ExpiresAt = r.At.Add(proposalLife)
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	return tx.Exec(ctx, `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.RoomID, r.Cursor, r.From.GetId(), r.From.GetName(), r.ToID, r.CardID, r.At.UnixMilli(), r.ExpiresAt.UnixMilli(), r.IsProposal)
-	return err
 }
 
 func (r *Request) payload(ctx context.Context, db sqlite.Querier) (*pb.Json, error) {
@@ -107,7 +106,7 @@ func (r *Request) refID() string { return strconv.FormatInt(r.Cursor, 10) }
 
 // Answer appends the one action_response of a request that was read in this transaction, and gives its cursor.
 func (r *Request) Answer(ctx context.Context, tx *changelog.Tx, by *pb.Identity, payload *pb.Json) (int64, error) {
-	if _, err := tx.ExecContext(ctx, `DELETE FROM requests WHERE room_id = ? AND cursor = ?`, r.RoomID, r.Cursor); err != nil {
+	if err := tx.Exec(ctx, `DELETE FROM requests WHERE room_id = ? AND cursor = ?`, r.RoomID, r.Cursor); err != nil {
 		return 0, err
 	}
 	answer := event.New("action_response", by, payload)
@@ -122,7 +121,7 @@ func (r *Request) Apply(ctx context.Context, tx *changelog.Tx, approver *pb.Iden
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := surface.ParseProposal(payload.GetText())
+	proposal, err := surface.ParseProposal(payload)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +130,7 @@ func (r *Request) Apply(ctx context.Context, tx *changelog.Tx, approver *pb.Iden
 		return nil, cmp.Or[error](err, fault.Conflict("MEMBER_GONE", "Whoever proposed this has left the room's team."))
 	}
 	cursor, err := surface.Approve(ctx, tx, r.RoomID, surface.Writer{
-		Author: surface.AuthorOf(r.From), Sight: surface.Sight{After: proposer.Range.After}, ApprovedBy: surface.AuthorOf(approver),
+		Author: surface.AuthorOf(r.From), Sight: event.Range{After: proposer.Range.After}, ApprovedBy: surface.AuthorOf(approver),
 	}, proposal)
 	return &rp.Receipt_Applied{Key: proposal.GetItem().GetKey(), Cursor: cursor}, err
 }

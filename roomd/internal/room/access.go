@@ -35,7 +35,12 @@ type Access struct {
 }
 
 // Enter gives a room to a caller who is a member of it, or to an account that has been one.
-func (s *Store) Enter(ctx context.Context, db sqlite.Querier, id string) (*Access, error) {
+func (s *Store) Enter(ctx context.Context, id string) (*Access, error) {
+	return s.EnterIn(ctx, s.Log, id)
+}
+
+// EnterIn is Enter within a transaction.
+func (s *Store) EnterIn(ctx context.Context, db sqlite.Querier, id string) (*Access, error) {
 	caller := rpc.PrincipalOf(ctx)
 	if caller.Kind == rpc.KindAccount {
 		return s.enterAccount(ctx, db, id)
@@ -48,7 +53,7 @@ func (s *Store) Enter(ctx context.Context, db sqlite.Querier, id string) (*Acces
 		return &Access{Room: r, Memberships: []*member.Member{r.owner()}}, nil
 	case r.HasBot(caller.BotID):
 		return &Access{Room: r, Memberships: []*member.Member{r.Bot(caller.BotID)}}, nil
-	case r.IsGuests():
+	case r.IsGuestRoom():
 		return nil, errGuestsRoom
 	}
 	return nil, fault.Forbidden(codeMemberRequired, "You are not in this room. invite_to_room lets you join it.")
@@ -85,7 +90,7 @@ func (s *Store) GetForGuest(ctx context.Context, db sqlite.Querier, id string) (
 // Write enters a room inside the transaction that changes it, so that no order of calls gets round a verb or an eviction.
 func (s *Store) Write(ctx context.Context, id string, change func(*changelog.Tx, *Access) error) error {
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		a, err := s.Enter(ctx, tx, id)
+		a, err := s.EnterIn(ctx, tx, id)
 		if err != nil {
 			return err
 		}
@@ -94,13 +99,13 @@ func (s *Store) Write(ctx context.Context, id string, change func(*changelog.Tx,
 }
 
 // ListJoined gives the rooms that the caller is in: by id, or for an account the last joined first.
-func (s *Store) ListJoined(ctx context.Context) (rooms []*Room, err error) {
+func (s *Store) ListJoined(ctx context.Context) ([]*Room, error) {
 	caller := rpc.PrincipalOf(ctx)
-	if caller.Kind != rpc.KindAccount {
-		rooms, err = s.List(ctx, "")
-		return slices.DeleteFunc(rooms, func(r *Room) bool { return caller.IsBot() && !r.HasBot(caller.BotID) }), err
+	if caller.Kind == rpc.KindAccount {
+		return s.ListOfAccount(ctx, (*member.Member).IsActive, math.MaxInt)
 	}
-	return s.ListOfAccount(ctx, (*member.Member).IsActive, math.MaxInt)
+	rooms, err := s.List(ctx, "")
+	return slices.DeleteFunc(rooms, func(r *Room) bool { return caller.IsBot() && !r.HasBot(caller.BotID) }), err
 }
 
 // ListOfAccount gives up to limit rooms in which the calling account has a wanted membership, the last joined first.
@@ -170,7 +175,7 @@ func (a *Access) Widest() *member.Member {
 }
 
 // IsCreator reports whether the caller is the account that opened the room.
-func (a *Access) IsCreator() bool { return a.IsGuests() && a.CreatorAccountID == a.AccountID }
+func (a *Access) IsCreator() bool { return a.IsGuestRoom() && a.CreatorAccountID == a.AccountID }
 
 // RequireCreator refuses anyone else.
 func (a *Access) RequireCreator() error {

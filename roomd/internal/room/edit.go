@@ -42,10 +42,7 @@ func makeFolder(dir string, profile *pb.RoomProfile) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if err := writeFile(dir, profile, nil); err != nil {
-		return err
-	}
-	return userfile.SyncDir(filepath.Dir(dir))
+	return cmp.Or(writeFile(dir, profile, nil), userfile.SyncDir(filepath.Dir(dir)))
 }
 
 // Edit saves what change makes of a room's profile, if that is sound.
@@ -78,7 +75,7 @@ func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile
 		return nil, errArchived
 	case addsBot && r.Kind == KindStream:
 		return nil, ErrPeopleOnly
-	case addsBot && r.IsGuests() && rpc.PrincipalOf(ctx).IsBot():
+	case addsBot && r.IsGuestRoom() && rpc.PrincipalOf(ctx).IsBot():
 		return nil, errGuestsRoom
 	}
 	if err := s.check(ctx, before, after); err != nil {

@@ -13,7 +13,6 @@ import (
 	"bellteam/roomd/internal/member"
 )
 
-// HasBot reports whether a bot is in the room.
 func (r *Room) HasBot(botID string) bool { return slices.Contains(r.Profile.GetMemberIds(), botID) }
 
 func (r *Room) local(kind member.Kind, id, role string, capabilities ...string) *member.Member {
@@ -34,7 +33,7 @@ func (r *Room) Bot(id string) *member.Member {
 
 // Locals gives the members that live on this server: the bots, after the owner unless a guest has opened the room.
 func (r *Room) Locals() (members []*member.Member) {
-	if !r.IsGuests() {
+	if !r.IsGuestRoom() {
 		members = append(members, r.owner())
 	}
 	for _, id := range r.Profile.GetMemberIds() {

@@ -84,7 +84,7 @@ func read(ctx context.Context, db sqlite.Querier, condition string, args ...any)
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*Room, error) {
 		r := &Room{Manifest: new(gp.Manifest)}
 		err := rows.Scan(append(r.fields(), &r.isDeleted)...)
-		if !r.IsGuests() {
+		if !r.IsGuestRoom() {
 			r.Manifest = manifest.Owners
 		}
 		return r, err
@@ -101,9 +101,8 @@ func Load(ctx context.Context, db sqlite.Querier, id string) (*Room, error) {
 func (r *Room) Save(ctx context.Context, tx *changelog.Tx) error {
 	values := r.fields()
 	marks := `(?` + strings.Repeat(", ?", len(values)-1) + `)`
-	_, err := tx.ExecContext(ctx, `INSERT INTO rooms (`+columns+`) VALUES `+marks+`
+	return tx.Exec(ctx, `INSERT INTO rooms (`+columns+`) VALUES `+marks+`
 		ON CONFLICT DO UPDATE SET (`+columns+`) = `+marks, slices.Concat(values, values)...)
-	return err
 }
 
 // OpenedByGuests lists the rooms of KindGuest that are neither closed nor deleted: those of one account, or all for "".
@@ -113,12 +112,11 @@ func OpenedByGuests(ctx context.Context, db sqlite.Querier, accountID string) ([
 
 // LeaveTeam makes a team's rooms, its stream too, plain rooms of the personal team.
 func LeaveTeam(ctx context.Context, tx *changelog.Tx, teamID string) error {
-	_, err := tx.ExecContext(ctx, `UPDATE rooms SET team_id = ?, kind = ? WHERE team_id = ?`, PersonalTeam, KindOwner, teamID)
-	return err
+	return tx.Exec(ctx, `UPDATE rooms SET team_id = ?, kind = ? WHERE team_id = ?`, PersonalTeam, KindOwner, teamID)
 }
 
-// IsGuests reports whether an account has opened the room.
-func (r *Room) IsGuests() bool { return r.Kind == KindGuest }
+// IsGuestRoom reports whether an account has opened the room.
+func (r *Room) IsGuestRoom() bool { return r.Kind == KindGuest }
 
 // IsClosed reports whether the room has ended for good.
 func (r *Room) IsClosed() bool { return r.ClosedAt != 0 }
@@ -171,7 +169,7 @@ func (r *Room) Require(role, verb string) error {
 func (r *Room) GuestRoles() []string {
 	roles := []string{r.Manifest.GetDefaultRole()}
 	for _, role := range manifest.RoleNames(r.Manifest) {
-		isLocal := role == r.Manifest.GetHost().GetRole() || !r.IsGuests() && (role == manifest.OwnerRole || role == manifest.BotRole)
+		isLocal := role == r.Manifest.GetHost().GetRole() || !r.IsGuestRoom() && (role == manifest.OwnerRole || role == manifest.BotRole)
 		if !isLocal && role != roles[0] {
 			roles = append(roles, role)
 		}

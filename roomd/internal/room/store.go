@@ -146,8 +146,7 @@ func (s *Store) adoptFolders(ctx context.Context, path string) error {
 }
 
 func addRow(ctx context.Context, tx *changelog.Tx, id string) error {
-	_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO rooms (id) VALUES (?)`, id)
-	return err
+	return tx.Exec(ctx, `INSERT OR IGNORE INTO rooms (id) VALUES (?)`, id)
 }
 
 func (s *Store) bin() trash.Bin {
@@ -158,7 +157,7 @@ func forget(ctx context.Context, tx *changelog.Tx, id string) error {
 	const tables = `events posts post_deliveries room_snapshots parcels signals members codes tickets bans sends requests findings
 		surface_versions blobs documents document_versions`
 	for table := range strings.FieldsSeq(tables) {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE room_id = ?`, id); err != nil {
+		if err := tx.Exec(ctx, `DELETE FROM `+table+` WHERE room_id = ?`, id); err != nil {
 			return err
 		}
 	}

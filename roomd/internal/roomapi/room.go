@@ -47,7 +47,7 @@ func (s Service) ListRooms(ctx context.Context, _ *pb.ListRoomsRequest) (*pb.Lis
 
 func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomSummary, err error) {
 	summary = &pb.RoomSummary{Room: show(r)}
-	if !r.IsGuests() {
+	if !r.IsGuestRoom() {
 		if summary.LastIncomingId, err = event.LastIncomingID(ctx, s.Log, r.ID); err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (s Service) GetRoom(ctx context.Context, request *pb.GetRoomRequest) (*pb.G
 	if request.GetAsRepresentative() {
 		err = room.RequireRepresentative(ctx, r.Profile)
 	} else {
-		_, err = s.Rooms.Enter(ctx, s.Log, r.ID)
+		_, err = s.Rooms.Enter(ctx, r.ID)
 	}
 	shown := show(r)
 	if !request.GetOmitAvatar() {

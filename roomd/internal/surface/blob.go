@@ -30,8 +30,8 @@ import (
 )
 
 const (
-	// quota is how many bytes of files a room may keep.
-	quota = 500 << 20
+	// Quota is how many bytes of files a room may keep.
+	Quota = 500 << 20
 	// leastCharge is what the smallest file counts as, so that the quota also bounds their number.
 	leastCharge = 4 << 10
 	// unusedLife is how long a file is safe while no item names it. A proposal can take a week.
@@ -46,9 +46,6 @@ type Blobs struct {
 	Log   *changelog.Log
 	Quota int64
 }
-
-// NewBlobs gives Blobs with the usual quota.
-func NewBlobs(root layout.Root, log *changelog.Log) Blobs { return Blobs{root, log, quota} }
 
 func (b Blobs) path(roomID, id string) string { return filepath.Join(b.Root.Room(roomID), "blobs", id) }
 
@@ -74,9 +71,8 @@ func (b Blobs) Add(ctx context.Context, roomID string, file *os.File, name, clai
 		if err := b.checkQuota(ctx, tx, roomID, kept); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO blobs (room_id, id, bytes, type, name, at) VALUES (?, ?, ?, ?, ?, ?)`,
+		return tx.Exec(ctx, `INSERT OR IGNORE INTO blobs (room_id, id, bytes, type, name, at) VALUES (?, ?, ?, ?, ?, ?)`,
 			roomID, kept.GetId(), kept.GetBytes(), kept.GetType(), kept.GetName(), time.Now().UnixMilli())
-		return err
 	})
 	if err != nil {
 		_ = os.Remove(path)
@@ -172,10 +168,10 @@ func (b Blobs) dropUnused(ctx context.Context, roomID string, next *pb.Blob) err
 			old = slices.DeleteFunc(old, func(id string) bool { return id == item.GetItem().GetBlob().GetId() })
 		}
 		for ; err == nil && len(old) > 0 && b.checkQuota(ctx, tx, roomID, next) != nil; old = old[1:] {
-			_, err = tx.ExecContext(ctx, `DELETE FROM blobs WHERE room_id = ? AND id = ?`, roomID, old[0])
+			err = tx.Exec(ctx, `DELETE FROM blobs WHERE room_id = ? AND id = ?`, roomID, old[0])
 			ids = append(ids, old[0])
 		}
-		return cmp.Or(err, b.checkQuota(ctx, tx, roomID, next)) // None goes in vain.
+		return cmp.Or(err, b.checkQuota(ctx, tx, roomID, next)) // If it still does not fit, every file stays.
 	})
 	if err != nil {
 		return err
@@ -213,15 +209,14 @@ func placeBlob(ctx context.Context, tx *changelog.Tx, roomID, id, kind string) (
 	case kind == kindHTML && found.GetType() != "text/html":
 		return nil, invalid("An html item's blob must be text/html, not %s.", found.GetType())
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE blobs SET placed = 1 WHERE room_id = ? AND id = ?`, roomID, id)
-	return found, err
+	return found, tx.Exec(ctx, `UPDATE blobs SET placed = 1 WHERE room_id = ? AND id = ?`, roomID, id)
 }
 
 // releaseBlob starts the time for which the file of a version that is replaced is safe.
-func releaseBlob(ctx context.Context, tx *changelog.Tx, roomID string, replaced *pb.SurfaceVersion) (err error) {
-	if file := replaced.GetItem().GetBlob(); file != nil {
-		_, err = tx.ExecContext(ctx, `UPDATE blobs SET at = ? WHERE room_id = ? AND id = ?`,
-			time.Now().UnixMilli(), roomID, file.GetId())
+func releaseBlob(ctx context.Context, tx *changelog.Tx, roomID string, replaced *pb.SurfaceVersion) error {
+	file := replaced.GetItem().GetBlob()
+	if file == nil {
+		return nil
 	}
-	return err
+	return tx.Exec(ctx, `UPDATE blobs SET at = ? WHERE room_id = ? AND id = ?`, time.Now().UnixMilli(), roomID, file.GetId())
 }

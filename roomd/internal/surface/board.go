@@ -11,6 +11,7 @@ import (
 
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
 )
 
 // The grid on which a card without a placement is put.
@@ -42,14 +43,14 @@ func (r rect) holds(other rect) bool {
 	return r.x <= x && x < r.x+r.w && r.y <= y && y < r.y+r.h
 }
 
-func (b board) where(keep func(*pb.SurfaceItem) bool) []*pb.SurfaceVersion {
-	return slices.SortedFunc(func(yield func(*pb.SurfaceVersion) bool) {
-		for version := range maps.Values(b) {
-			if keep(version.GetItem()) && !yield(version) {
-				return
-			}
+func (b board) where(keep func(*pb.SurfaceItem) bool) (kept []*pb.SurfaceVersion) {
+	for _, version := range b {
+		if keep(version.GetItem()) {
+			kept = append(kept, version)
 		}
-	}, func(a, b *pb.SurfaceVersion) int { return cmp.Compare(a.GetCreated(), b.GetCreated()) })
+	}
+	slices.SortFunc(kept, func(a, b *pb.SurfaceVersion) int { return cmp.Compare(a.GetCreated(), b.GetCreated()) })
+	return kept
 }
 
 // frames are in the order of their numbers. The other lists are oldest first too.
@@ -72,9 +73,9 @@ func isCard(item *pb.SurfaceItem) bool {
 	return item.GetKind() != kindFrame && item.GetKind() != kindConnector
 }
 
-func (b board) within(sight Sight) board {
+func (b board) within(sight event.Range) board {
 	seen := maps.Clone(b)
-	maps.DeleteFunc(seen, func(_ string, version *pb.SurfaceVersion) bool { return !sight.Sees(version) })
+	maps.DeleteFunc(seen, func(_ string, version *pb.SurfaceVersion) bool { return !sees(sight, version) })
 	return seen
 }
 

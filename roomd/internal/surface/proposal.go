@@ -1,7 +1,6 @@
 package surface
 
 import (
-	"bytes"
 	"context"
 	"regexp"
 
@@ -16,39 +15,34 @@ import (
 	"bellteam/roomd/internal/event"
 )
 
-const (
-	proposalKind        = "surface_proposal"
-	codeProposalInvalid = "SURFACE_PROPOSAL_INVALID"
-	// codeStale is the fault for a proposal whose key has been written since its base.
-	codeStale = "SURFACE_STALE"
-)
+const codeProposalInvalid = "SURFACE_PROPOSAL_INVALID"
 
 var citesSource = regexp.MustCompile(`(?i)https?://[^\s/]`).MatchString
 
 // Parse reads the payload of a guest's send: one write, or {items: [...]}.
-func Parse(payload []byte) (writes []*pb.SurfaceWrite, isBatch bool, err error) {
+func Parse(payload *pb.Json) (writes []*pb.SurfaceWrite, isBatch bool, err error) {
 	var outer struct {
 		Items jsontext.Value `json:"items"`
 	}
-	if json.Unmarshal(payload, &outer) == nil && outer.Items != nil {
+	if json.Unmarshal(payload.GetText(), &outer) == nil && outer.Items != nil {
 		batch := new(pb.SurfaceBatch)
-		err := wire.Decoder{}.Decode(bytes.NewReader(payload), batch)
+		err := wire.FromJSON(payload, batch)
 		return batch.GetItems(), true, err
 	}
 	write := new(pb.SurfaceWrite)
-	return []*pb.SurfaceWrite{write}, false, wire.Decoder{}.Decode(bytes.NewReader(payload), write)
+	return []*pb.SurfaceWrite{write}, false, wire.FromJSON(payload, write)
 }
 
 // ParseProposal reads an action request's payload. It gives nil for one that proposes no write.
-func ParseProposal(payload []byte) (*pb.SurfaceProposal, error) {
+func ParseProposal(payload *pb.Json) (*pb.SurfaceProposal, error) {
 	var outer struct {
 		Kind any `json:"kind"`
 	}
-	if err := json.Unmarshal(payload, &outer); err != nil || outer.Kind != any(proposalKind) {
+	if err := json.Unmarshal(payload.GetText(), &outer); err != nil || outer.Kind != "surface_proposal" {
 		return nil, err
 	}
 	proposal := new(pb.SurfaceProposal)
-	if err := (wire.Decoder{}).Decode(bytes.NewReader(payload), proposal); err != nil {
+	if err := wire.FromJSON(payload, proposal); err != nil {
 		return nil, err
 	}
 	if proposal.GetItem() == nil || proposal.Base == nil || proposal.GetBase() < 0 {
@@ -59,7 +53,7 @@ func ParseProposal(payload []byte) (*pb.SurfaceProposal, error) {
 
 // CheckProposal refuses a new proposal that could not be approved. Where a source is needed, a text
 // or a diagram must link to one.
-func CheckProposal(ctx context.Context, db sqlite.Querier, roomID string, sight Sight, proposal *pb.SurfaceProposal, needsSource bool) error {
+func CheckProposal(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range, proposal *pb.SurfaceProposal, needsSource bool) error {
 	item := proposal.GetItem()
 	if needsSource && (item.GetKind() == kindText || item.GetKind() == kindDiagram) && !citesSource(item.GetBody()) {
 		return fault.Invalid(codeProposalInvalid, "A proposed %s must link an http or https source in its body.", item.GetKind())
@@ -84,13 +78,14 @@ func Approve(ctx context.Context, tx *changelog.Tx, roomID string, proposer Writ
 	return Write(ctx, tx, roomID, proposer, []*pb.SurfaceWrite{proposal.GetItem()})
 }
 
-// checkFresh passes over moves: to tidy the canvas must not void what waits.
-func checkFresh(ctx context.Context, db sqlite.Querier, roomID string, sight Sight, proposal *pb.SurfaceProposal) error {
+// checkFresh refuses a proposal whose key has been written since its base. A move does not count, so that tidying
+// the canvas voids no proposal.
+func checkFresh(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range, proposal *pb.SurfaceProposal) error {
 	key := proposal.GetItem().GetKey()
 	written, err := sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM surface_versions
 		WHERE room_id = ? AND key = ? AND cursor > ? AND NOT moved`, roomID, key, max(proposal.GetBase(), sight.After))
 	if err == nil && written != 0 {
-		return fault.Conflict(codeStale,
+		return fault.Conflict("SURFACE_STALE",
 			"The proposal is stale: %s has changed since its base, %d. It must be read and proposed again.", key, proposal.GetBase())
 	}
 	return err

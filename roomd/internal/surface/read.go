@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/event"
 )
 
 const (
@@ -28,9 +29,9 @@ const (
 
 // Reader is a member that reads.
 type Reader struct {
-	Sight Sight
-	// OfTeam is the owner or a bot, to whom only a guest's words are untrusted.
-	OfTeam bool
+	Sight event.Range
+	// IsLocal is set for the owner or a bot, to whom only a guest's words are untrusted.
+	IsLocal bool
 	// MaxBytes, unless 0, ends a page early. Its first card is always there, unless MayBeEmpty.
 	MaxBytes   int
 	MayBeEmpty bool
@@ -83,7 +84,7 @@ func Read(ctx context.Context, db sqlite.Querier, roomID string, reader Reader, 
 }
 
 // look reads the cursor first, so that it is never ahead of the items and a proposal on it errs towards stale.
-func look(ctx context.Context, db sqlite.Querier, roomID string, sight Sight) (int64, board, error) {
+func look(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range) (int64, board, error) {
 	cursor, err := Cursor(ctx, db, roomID, sight)
 	if err != nil {
 		return 0, nil, err
@@ -134,7 +135,7 @@ func (r Reader) entries(ctx context.Context, db sqlite.Querier, roomID string, o
 }
 
 func (r Reader) trust(version *pb.SurfaceVersion) string {
-	if r.OfTeam && !untrusted.IsGuest(version.GetBy().GetMemberId()) {
+	if r.IsLocal && !untrusted.IsGuest(version.GetBy().GetMemberId()) {
 		return trustTeam
 	}
 	return trustNone
@@ -146,7 +147,7 @@ func originOf(version *pb.SurfaceVersion) *pb.Origin {
 
 // Preview lists the newest of what is on a surface, for someone who has not joined yet.
 func Preview(ctx context.Context, db sqlite.Querier, roomID string) (*pb.SurfacePreview, error) {
-	cursor, b, err := look(ctx, db, roomID, Sight{})
+	cursor, b, err := look(ctx, db, roomID, event.Range{})
 	preview := &pb.SurfacePreview{Cursor: cursor}
 	all := b.where(func(item *pb.SurfaceItem) bool { return item.GetKind() != kindFrame })
 	for _, version := range all[max(0, len(all)-pageItems):] {

@@ -25,7 +25,7 @@ type Service struct {
 }
 
 func (s Service) admitWriter(ctx context.Context, roomID string) error {
-	a, err := s.Rooms.Enter(ctx, s.Log, roomID)
+	a, err := s.Rooms.Enter(ctx, roomID)
 	if err != nil {
 		return err
 	}
@@ -36,10 +36,10 @@ func (s Service) admitWriter(ctx context.Context, roomID string) error {
 }
 
 func (s Service) ReadSurface(ctx context.Context, request *pb.ReadSurfaceRequest) (*pb.ReadSurfaceResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
-	reader, isBot := Reader{OfTeam: true}, rpc.PrincipalOf(ctx).IsBot()
+	reader, isBot := Reader{IsLocal: true}, rpc.PrincipalOf(ctx).IsBot()
 	if isBot {
 		reader.MaxBytes = ModelPage
 	}
@@ -56,18 +56,21 @@ func anyUntrusted[E interface{ GetTrust() string }](entries []E) bool {
 }
 
 func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurfaceChangesRequest) (*pb.ListSurfaceChangesResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
-	versions, more, err := changesAfter(ctx, s.Log, request.GetRoomId(), request.GetAfter())
+	versions, more, err := pageOfVersions(ctx, s.Log, `INDEXED BY surface_latest JOIN events USING (room_id, cursor)
+		WHERE latest AND room_id = ? AND cursor > ? ORDER BY surface_versions.cursor`, request.GetRoomId(), request.GetAfter())
 	return &pb.ListSurfaceChangesResponse{Versions: versions, More: more}, err
 }
 
 func (s Service) ListSurfaceVersions(ctx context.Context, request *pb.ListSurfaceVersionsRequest) (*pb.ListSurfaceVersionsResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
-	versions, more, err := versionsBefore(ctx, s.Log, request.GetRoomId(), request.GetKey(), cmp.Or(request.GetBefore(), math.MaxInt64))
+	versions, more, err := pageOfVersions(ctx, s.Log, `JOIN events USING (room_id, cursor)
+		WHERE room_id = ? AND key = ? AND cursor < ? AND NOT moved ORDER BY surface_versions.cursor DESC`,
+		request.GetRoomId(), request.GetKey(), cmp.Or(request.GetBefore(), math.MaxInt64))
 	return &pb.ListSurfaceVersionsResponse{Versions: versions, More: more}, err
 }
 
@@ -113,7 +116,7 @@ func (s Service) open(ctx context.Context, path string) (*os.File, error) {
 }
 
 func (s Service) GetBlob(ctx context.Context, request *pb.GetBlobRequest) (*pb.GetBlobResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, s.Log, request.GetRoomId()); err != nil {
+	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
 		return nil, err
 	}
 	return s.Blobs.Get(ctx, request.GetRoomId(), request.GetBlobId())

@@ -17,16 +17,14 @@ import (
 // historyPage is how many versions a list gives at once.
 const historyPage = 100
 
-// Sight is the part of a room's log that a member may see. An item that was written before it stays hidden when it is moved.
-type Sight event.Range
-
-// Sees reports whether a version is within the sight.
-func (s Sight) Sees(version *pb.SurfaceVersion) bool {
-	return version.GetWritten() > s.After && (s.Until == 0 || version.GetItem().GetCursor() <= s.Until)
+// sees reports whether a version is in a sight: the part of a room's log that a member may read. An item that was
+// written before that part stays hidden when it is moved.
+func sees(sight event.Range, version *pb.SurfaceVersion) bool {
+	return sight.Has(version.GetWritten()) && sight.Has(version.GetItem().GetCursor())
 }
 
 // Cursor gives the cursor of the surface's last change within a sight, or 0.
-func Cursor(ctx context.Context, db sqlite.Querier, roomID string, sight Sight) (int64, error) {
+func Cursor(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range) (int64, error) {
 	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM surface_versions INDEXED BY surface_latest
 		WHERE latest AND room_id = ?1 AND cursor > ?2 AND (?3 = 0 OR cursor <= ?3)`, roomID, sight.After, sight.Until)
 }
@@ -58,7 +56,7 @@ func versionAt(ctx context.Context, db sqlite.Querier, roomID, key string, curso
 // index makes a version that is in the log its key's latest, and gives its outline.
 func index(ctx context.Context, tx *changelog.Tx, roomID, request string, version *pb.SurfaceVersion) (*pb.SurfaceVersion, error) {
 	item := version.GetItem()
-	_, err := tx.ExecContext(ctx, `UPDATE surface_versions SET latest = 0, outline = NULL WHERE room_id = ?1 AND key = ?2
+	err := tx.Exec(ctx, `UPDATE surface_versions SET latest = 0, outline = NULL WHERE room_id = ?1 AND key = ?2
 		AND cursor = (SELECT max(cursor) FROM surface_versions WHERE room_id = ?1 AND key = ?2)`, roomID, item.GetKey())
 	if err != nil {
 		return nil, err
@@ -66,23 +64,14 @@ func index(ctx context.Context, tx *changelog.Tx, roomID, request string, versio
 	outline := proto.CloneOf(version)
 	outline.Item.Body = ""
 	moved := !version.GetRemoved() && version.GetWritten() != item.GetCursor()
-	_, err = tx.ExecContext(ctx, `INSERT INTO surface_versions (room_id, key, cursor, request, moved, latest, outline)
+	return outline, tx.Exec(ctx, `INSERT INTO surface_versions (room_id, key, cursor, request, moved, latest, outline)
 		VALUES (?, ?, ?, ?, ?, 1, iif(?, NULL, ?))`,
 		roomID, item.GetKey(), item.GetCursor(), request, moved, version.GetRemoved(), sqlite.Proto{Message: outline})
-	return outline, err
 }
 
-func changesAfter(ctx context.Context, db sqlite.Querier, roomID string, after int64) ([]*pb.SurfaceVersion, bool, error) {
-	return pageOfVersions(ctx, db, `surface_versions INDEXED BY surface_latest JOIN events USING (room_id, cursor)
-		WHERE latest AND room_id = ? AND cursor > ? ORDER BY surface_versions.cursor`, roomID, after)
-}
-
-func versionsBefore(ctx context.Context, db sqlite.Querier, roomID, key string, before int64) ([]*pb.SurfaceVersion, bool, error) {
-	return pageOfVersions(ctx, db, `surface_versions JOIN events USING (room_id, cursor)
-		WHERE room_id = ? AND key = ? AND cursor < ? AND NOT moved ORDER BY surface_versions.cursor DESC`, roomID, key, before)
-}
-
-func pageOfVersions(ctx context.Context, db sqlite.Querier, from string, args ...any) ([]*pb.SurfaceVersion, bool, error) {
-	versions, err := sqlite.All(ctx, db, scanVersion, `SELECT body, cursor FROM `+from+` LIMIT ?`, append(args, historyPage+1)...)
+// pageOfVersions lists the versions that the clauses select, and reports whether there are more.
+func pageOfVersions(ctx context.Context, db sqlite.Querier, clauses string, args ...any) ([]*pb.SurfaceVersion, bool, error) {
+	versions, err := sqlite.All(ctx, db, scanVersion,
+		`SELECT body, cursor FROM surface_versions `+clauses+` LIMIT ?`, append(args, historyPage+1)...)
 	return versions[:min(len(versions), historyPage)], len(versions) > historyPage, err
 }

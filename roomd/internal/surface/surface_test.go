@@ -53,7 +53,7 @@ func newRoom(t *testing.T) testRoom {
 }
 
 func (r testRoom) try(ctx context.Context, writer Writer, payload string) (cursor int64, err error) {
-	writes, _, err := Parse([]byte(payload))
+	writes, _, err := Parse(&pb.Json{Text: []byte(payload)})
 	if err != nil {
 		return 0, err
 	}
@@ -171,7 +171,7 @@ func TestNoMoveOrRestoreMakesAGuestsWordsTrustedOrShowsOldOnesToANewcomer(t *tes
 	r.write(owner, `{"key":"new", "restore":%d}`, written)
 	r.write(owner, `{"items":[{"key":"old", "placement":{"x":1, "y":1}}, {"key":"new", "placement":{"x":2, "y":2}}]}`)
 
-	if all, _ := r.read(Reader{OfTeam: true}, "newest"); len(all) != 2 || all[0].GetTrust() != "untrusted" || all[1].GetTrust() != "team" {
+	if all, _ := r.read(Reader{IsLocal: true}, "newest"); len(all) != 2 || all[0].GetTrust() != "untrusted" || all[1].GetTrust() != "team" {
 		t.Errorf("a bot reads %v", all)
 	}
 	if seen, _ := r.read(Reader{Sight: newcomer.Sight}, "newest"); len(seen) != 1 || seen[0].GetData().GetKey() != "new" {

@@ -20,15 +20,14 @@ import (
 const (
 	maxItems, maxFrames, maxBatch = 1000, 100, 100
 
-	codeItemNotFound = "SURFACE_ITEM_NOT_FOUND"
-	codeFull         = "SURFACE_FULL"
+	codeFull = "SURFACE_FULL"
 )
 
 // Writer is a member that writes.
 type Writer struct {
 	Author *pb.SurfaceAuthor
-	// Sight is what it may build on, move, replace or remove.
-	Sight Sight
+	// Sight is the part of the log whose items it may build on, move, replace or remove.
+	Sight event.Range
 	// ApprovedBy is set where Author only proposed the write.
 	ApprovedBy *pb.SurfaceAuthor
 }
@@ -92,14 +91,14 @@ func (e *edit) apply(ctx context.Context, w *pb.SurfaceWrite) error {
 	}
 	old := e.board[w.GetKey()]
 	switch {
-	case old != nil && !e.Sight.Sees(old):
+	case old != nil && !sees(e.Sight, old):
 		return fault.Conflict("SURFACE_KEY_TAKEN", "The key %s was in use before you joined. Choose another.", w.GetKey())
 	case w.Restore != nil:
 		return e.restore(ctx, w.GetKey(), w.GetRestore())
 	case w.GetKind() != "":
 		return e.replace(ctx, w)
 	case old == nil:
-		return fault.NotFound(codeItemNotFound, "The surface has no item %s.", w.GetKey())
+		return fault.NotFound("SURFACE_ITEM_NOT_FOUND", "The surface has no item %s.", w.GetKey())
 	case w.GetRemove():
 		item := &pb.SurfaceItem{
 			Key: w.GetKey(), Kind: old.GetItem().GetKind(), Title: old.GetItem().GetTitle(), ApprovedBy: e.ApprovedBy,
@@ -135,7 +134,7 @@ func (e *edit) restore(ctx context.Context, key string, cursor int64) error {
 	if err != nil {
 		return err
 	}
-	if version == nil || version.GetRemoved() || !e.Sight.Sees(version) {
+	if version == nil || version.GetRemoved() || !sees(e.Sight, version) {
 		return fault.NotFound("SURFACE_VERSION_NOT_FOUND", "No version of %s was written at cursor %d.", key, cursor)
 	}
 	if file := version.GetItem().GetBlob(); file != nil {
@@ -231,7 +230,7 @@ func (e *edit) checkFit(item *pb.SurfaceItem) error {
 	switch item.GetKind() {
 	case kindConnector:
 		for _, key := range []string{item.GetEnds().GetFrom(), item.GetEnds().GetTo()} {
-			if end := e.board[key]; end == nil || !e.Sight.Sees(end) || key == item.GetKey() || end.GetItem().GetKind() == kindConnector {
+			if end := e.board[key]; end == nil || !sees(e.Sight, end) || key == item.GetKey() || end.GetItem().GetKind() == kindConnector {
 				return invalid("ends must name items that are on the surface and are no connectors, which %.100q is not.", key)
 			}
 		}

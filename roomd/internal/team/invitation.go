@@ -58,10 +58,10 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 	}
 	id, response := rpc.DeriveID("invitation", rpc.RequestID(ctx)), new(gp.InviteToTeamResponse)
 	return response, s.edit(ctx, request.GetTeamId(), above(role), func(tx *changelog.Tx, t *gp.Team) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
+		if err := tx.Exec(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at)
+		err := tx.Exec(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at)
 			VALUES (?, ?, ?, ?, ?, ?)`,
 			id, t.GetId(), role, "TEAM-"+rand.Text(), callerID(ctx), time.Now().Add(invitationLife).UnixMilli())
 		if err != nil {
@@ -82,8 +82,7 @@ func (s Service) WithdrawInvitation(ctx context.Context, request *gp.WithdrawInv
 		if open, err := s.invitations(ctx, tx, t); withID(open, request.GetInvitationId()) == nil {
 			return cmp.Or[error](err, errNoInvitation)
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM team_invitations WHERE id = ?`, request.GetInvitationId())
-		return err
+		return tx.Exec(ctx, `DELETE FROM team_invitations WHERE id = ?`, request.GetInvitationId())
 	})
 }
 
@@ -124,7 +123,7 @@ func accept(ctx context.Context, tx *changelog.Tx, code string) (teamID string, 
 	case usedBy != "":
 		return "", errNoInvitation
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE team_invitations SET used_by = ? WHERE code = ?`, caller.GetId(), code); err != nil {
+	if err := tx.Exec(ctx, `UPDATE team_invitations SET used_by = ? WHERE code = ?`, caller.GetId(), code); err != nil {
 		return "", err
 	}
 	return teamID, setRole(ctx, tx, teamID, caller.GetId(), offered)

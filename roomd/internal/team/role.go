@@ -43,8 +43,8 @@ func parseRole(typed string) (string, error) {
 
 const codeMemberNotFound = "TEAM_MEMBER_NOT_FOUND"
 
-func roleOf(ctx context.Context, db sqlite.Querier, teamID, accountID string) (role string, err error) {
-	err = db.QueryRowContext(ctx, `SELECT role FROM teammates WHERE team_id = ? AND account_id = ?`, teamID, accountID).Scan(&role)
+func roleOf(ctx context.Context, db sqlite.Querier, teamID, accountID string) (string, error) {
+	role, err := sqlite.One[string](ctx, db, `SELECT role FROM teammates WHERE team_id = ? AND account_id = ?`, teamID, accountID)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fault.NotFound(codeMemberNotFound, "This team has no account %.100q. GET /api/teams has its members' ids.", accountID)
 	}
@@ -52,16 +52,15 @@ func roleOf(ctx context.Context, db sqlite.Querier, teamID, accountID string) (r
 }
 
 func setRole(ctx context.Context, tx *changelog.Tx, teamID, accountID, role string) error {
-	_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO team_accounts VALUES (?, ?, ?)`, teamID, accountID, role)
-	return err
+	return tx.Exec(ctx, `INSERT OR REPLACE INTO team_accounts VALUES (?, ?, ?)`, teamID, accountID, role)
 }
 
 // stepDown ends the invitations that one who gives up a role has seen, and could pass on or come back by.
-func stepDown(ctx context.Context, tx *changelog.Tx, teamID, role string) (err error) {
-	if role == admin {
-		_, err = tx.ExecContext(ctx, `DELETE FROM team_invitations WHERE team_id = ? AND role = ?`, teamID, member)
+func stepDown(ctx context.Context, tx *changelog.Tx, teamID, role string) error {
+	if role != admin {
+		return nil
 	}
-	return err
+	return tx.Exec(ctx, `DELETE FROM team_invitations WHERE team_id = ? AND role = ?`, teamID, member)
 }
 
 func (s Service) SetTeamRole(ctx context.Context, request *gp.SetTeamRoleRequest) (*gp.SetTeamRoleResponse, error) {
@@ -98,7 +97,6 @@ func (s Service) RemoveFromTeam(ctx context.Context, request *gp.RemoveFromTeamR
 		if err := stepDown(ctx, tx, t.GetId(), role); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `DELETE FROM team_accounts WHERE team_id = ? AND account_id = ?`, t.GetId(), accountID)
-		return err
+		return tx.Exec(ctx, `DELETE FROM team_accounts WHERE team_id = ? AND account_id = ?`, t.GetId(), accountID)
 	})
 }

@@ -48,13 +48,11 @@ func callersTeams(ctx context.Context, db sqlite.Querier, only *string) ([]*gp.T
 
 // find gives a team in which the caller has at least a role.
 func find(ctx context.Context, db sqlite.Querier, id, least string) (*gp.Team, error) {
-	found, err := callersTeams(ctx, db, &id)
-	if err != nil {
-		return nil, err
-	} else if len(found) == 0 {
-		return nil, fault.NotFound("TEAM_NOT_FOUND", "You are in no team %.100q. GET /api/teams lists yours.", id)
+	t, err := sqlite.First(callersTeams(ctx, db, &id))
+	if t == nil {
+		return nil, cmp.Or[error](err, fault.NotFound("TEAM_NOT_FOUND", "You are in no team %.100q. GET /api/teams lists yours.", id))
 	}
-	return found[0], require(found[0].GetRole(), least)
+	return t, require(t.GetRole(), least)
 }
 
 func (s Service) write(ctx context.Context, change func(*changelog.Tx) error) error {
@@ -106,13 +104,11 @@ func save(ctx context.Context, tx *changelog.Tx, t *gp.Team) error {
 	if err := text.Check(rule); err != nil {
 		return err
 	}
-	var namesake string
-	err := tx.QueryRowContext(ctx, `SELECT name FROM teams WHERE name = ? AND id != ?`, t.GetName(), t.GetId()).Scan(&namesake)
+	namesake, err := sqlite.One[string](ctx, tx, `SELECT name FROM teams WHERE name = ? AND id != ?`, t.GetName(), t.GetId())
 	if !errors.Is(err, sql.ErrNoRows) {
 		return cmp.Or[error](err, fault.Conflict("TEAM_NAME_TAKEN", "There is a team %q already. Choose another name.", namesake))
 	}
-	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO teams VALUES (?, ?, ?)`, t.GetId(), t.GetName(), t.GetStreamId())
-	return err
+	return tx.Exec(ctx, `INSERT OR REPLACE INTO teams VALUES (?, ?, ?)`, t.GetId(), t.GetName(), t.GetStreamId())
 }
 
 func (s Service) makeStream(ctx context.Context, t *gp.Team) error {
@@ -149,7 +145,7 @@ func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) 
 func (s Service) DeleteTeam(ctx context.Context, request *gp.DeleteTeamRequest) (*gp.DeleteTeamResponse, error) {
 	return new(gp.DeleteTeamResponse), s.edit(ctx, request.GetTeamId(), owner, func(tx *changelog.Tx, t *gp.Team) error {
 		for _, rows := range []string{"teams WHERE id", "team_accounts WHERE team_id", "team_invitations WHERE team_id"} {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM `+rows+` = ?`, t.GetId()); err != nil {
+			if err := tx.Exec(ctx, `DELETE FROM `+rows+` = ?`, t.GetId()); err != nil {
 				return err
 			}
 		}
@@ -167,7 +163,7 @@ func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp
 		switch {
 		case err != nil:
 			return err
-		case r.IsGuests():
+		case r.IsGuestRoom():
 			return fault.Conflict("ROOM_NOT_YOURS", "A guest has opened this room, and says who joins it. It cannot be put in a team.")
 		case r.Kind == room.KindStream:
 			return room.ErrStreamFixed

@@ -24,8 +24,7 @@ func addSignal(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 	alert.Kind = pb.AlertKind_ALERT_KIND_MENTION
 	tx.Alert(alert)
 	tx.Changed(signalChangeKind, "")
-	_, err := tx.ExecContext(ctx, `INSERT INTO signals (post_id, room_id) VALUES (?, ?)`, post.GetId(), RoomOf(post))
-	return err
+	return tx.Exec(ctx, `INSERT INTO signals (post_id, room_id) VALUES (?, ?)`, post.GetId(), RoomOf(post))
 }
 
 // Signals serves SignalService: the posts that mention the owner.
@@ -60,7 +59,7 @@ func (s Signals) MarkSignalsRead(ctx context.Context, request *pb.MarkSignalsRea
 	}
 	return new(pb.MarkSignalsReadResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		for _, id := range request.GetIds() {
-			if _, err := tx.ExecContext(ctx, `UPDATE signals SET read = 1 WHERE post_id = ?`, id); err != nil {
+			if err := tx.Exec(ctx, `UPDATE signals SET read = 1 WHERE post_id = ?`, id); err != nil {
 				return err
 			}
 			tx.Changed(signalChangeKind, "")

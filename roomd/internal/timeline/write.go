@@ -60,7 +60,7 @@ func AddPost(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 	// Guests mostly talk among themselves. They reach the owner by a mention, and only in the owner's rooms.
 	r, err := room.Load(ctx, tx, RoomOf(post))
 	switch {
-	case err != nil || r.IsGuests():
+	case err != nil || r.IsGuestRoom():
 		return err
 	case slices.Contains(post.GetPost().GetMentions(), speaker.Owner):
 		return addSignal(ctx, tx, post)
@@ -85,11 +85,11 @@ func appendPost(ctx context.Context, tx *changelog.Tx, roomID string, post *pb.I
 		return err
 	}
 	digest := sha256.Sum256(snapshot)
-	if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO room_snapshots VALUES (?, ?, ?)`, roomID, digest[:], snapshot); err != nil {
+	if err := tx.Exec(ctx, `INSERT OR IGNORE INTO room_snapshots VALUES (?, ?, ?)`, roomID, digest[:], snapshot); err != nil {
 		return err
 	}
 	routing := post.GetPost().GetRouting()
-	_, err = tx.ExecContext(ctx, `INSERT INTO posts VALUES (?, ?, ?, ?, ?)`, roomID, post.GetSequence(), digest[:],
+	err = tx.Exec(ctx, `INSERT INTO posts VALUES (?, ?, ?, ?, ?)`, roomID, post.GetSequence(), digest[:],
 		routing.GetStatus() == pb.RoutingStatus_ROUTING_STATUS_PENDING, sqlite.Proto{Message: routing})
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func appendPost(ctx context.Context, tx *changelog.Tx, roomID string, post *pb.I
 
 // SaveRouting stores who is to answer a post, with the deliveries that this has changed, and announces the post.
 func SaveRouting(ctx context.Context, tx *changelog.Tx, post *pb.Item, changed ...*pb.MemberDelivery) error {
-	_, err := tx.ExecContext(ctx, `UPDATE posts SET unrouted = 0, routing = ? WHERE room_id = ? AND cursor = ?`,
+	err := tx.Exec(ctx, `UPDATE posts SET unrouted = 0, routing = ? WHERE room_id = ? AND cursor = ?`,
 		sqlite.Proto{Message: post.GetPost().GetRouting()}, RoomOf(post), post.GetSequence())
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func SaveDeliveries(ctx context.Context, tx *changelog.Tx, post *pb.Item, change
 
 func saveDeliveries(ctx context.Context, tx *changelog.Tx, post *pb.Item, changed []*pb.MemberDelivery) error {
 	for _, delivery := range changed {
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO post_deliveries VALUES (?, ?, ?, ?)`,
+		err := tx.Exec(ctx, `INSERT OR REPLACE INTO post_deliveries VALUES (?, ?, ?, ?)`,
 			RoomOf(post), post.GetSequence(), slices.Index(post.GetPost().GetDeliveries(), delivery), sqlite.Proto{Message: delivery})
 		if err != nil {
 			return err
