@@ -67,6 +67,7 @@ func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile
 	if err != nil {
 		return nil, err
 	}
+	r.dropStreamBots(before)
 	after := proto.CloneOf(before)
 	change(after)
 	addsBot := slices.ContainsFunc(after.GetMemberIds(), func(botID string) bool { return !r.HasBot(botID) })

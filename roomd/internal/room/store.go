@@ -81,10 +81,15 @@ func (s *Store) addProfile(r *Room) error {
 		return err
 	}
 	r.Profile, r.AvatarVersion = proto.CloneOf(file.GetProfile()), file.GetAvatarVersion()
-	if r.Kind == KindStream { // Not even an edit of room.json lets a bot in.
-		r.Profile.MemberIds, r.Profile.RepresentativeId = nil, ""
-	}
+	r.dropStreamBots(r.Profile)
 	return nil
+}
+
+// dropStreamBots keeps even an edit of room.json from letting a bot into a stream.
+func (r *Room) dropStreamBots(profile *pb.RoomProfile) {
+	if r.Kind == KindStream {
+		profile.MemberIds, profile.RepresentativeId = nil, ""
+	}
 }
 
 func (s *Store) loadFile(id string) (*pb.Room, error) {

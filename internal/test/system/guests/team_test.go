@@ -121,6 +121,8 @@ func TestAStreamIsForPeopleAndLastsAsLongAsItsTeam(t *testing.T) {
 	tools.Refused("list_documents", args{"roomId": acme.Stream}, "ROOM_MEMBER_REQUIRED")
 	systest.Eventually(t, func() error { return s.Get("/api/search?q=welcome").Fits(`{"items":[{"id":%q}]}`, acme.Stream) })
 	tools.Call("search_messages", args{"q": "welcome"}).Is(`{"items":[]}`)
+	s.Do("PATCH "+stream, args{"status": "planning"}).Has(200)
+	s.Get(stream).Is(`{"room":{"status":"planning", "memberIds":[]}}`)
 
 	s.Do("DELETE "+acme.Path, nil).Has(204)
 	isShutOut(ana, acme.Stream)
