@@ -3,6 +3,7 @@ package storage_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
+	"bellteam/internal/test/testenv"
 )
 
 const fixtures = "testdata/releases"
@@ -37,6 +39,9 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			expect.NoError(t, json.Unmarshal([]byte(systest.ReadFile(t, dir+"/readings.json")), &then))
 			s, _ := restore(t, dir+"/backup.tar.gz")
 			furnishable(s)
+			// A seat that was running starts again, and adds to its chat. That must wait for the readings.
+			launch := holdClaude(t, s)
+			s.Flags = append(s.Flags, "--extra-seat-idle", "0s") // It has been idle since the release.
 			s.Start()
 			// A reading is a shape: a later version may say more, but nothing less and nothing else.
 			compare := func(readings map[string]json.RawMessage, do func(string, any, ...string) *systest.Response) {
@@ -57,10 +62,20 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			guest := s.CreateGuest("Returning")
 			guest.Key = then.GuestKey
 			compare(then.Guest, guest.Do)
+			launch.Open()
 			checkUnsurveyed(t, s)
 			checkUnfinishedGoesOn(t, s)
 		})
 	}
+}
+
+// holdClaude makes Claude Code wait at the gate as it starts.
+func holdClaude(t *testing.T, s *systest.Server) *systest.Gate {
+	gate, dir := systest.NewGate(t), t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\n%s\nexec %s/claude \"$@\"\n", gate.Command, testenv.CLIs(t))
+	systest.WriteFiles(t, dir, map[string]string{"claude": script})
+	s.Install(dir)
+	return gate
 }
 
 // checkUnsurveyed looks for what furnish stores and no reading shows.
