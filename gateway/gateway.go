@@ -5,9 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/netip"
-
-	"google.golang.org/grpc"
 
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
@@ -24,15 +21,12 @@ import (
 	"bellteam/web"
 )
 
-// Config is what gateway needs to run.
+// Access says who may come in at the owner's door. Run fills in its Tokens.
+type Access = access.Policy
+
 type Config struct {
-	Root layout.Root
-	// AllowHosts are names that count as local, besides those that always do.
-	AllowHosts []string
-	// OwnerFrom is where the owner may come from with no login. Empty means the private networks.
-	OwnerFrom []netip.Prefix
-	// TrustProxy declares that a proxy in front signs people in.
-	TrustProxy bool
+	Root   layout.Root
+	Access Access
 	// GuestURL is where others reach the public door.
 	GuestURL string
 	// AdminListen is where the diagnostics' admin API is served while it is on.
@@ -45,7 +39,11 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
-	listener, err := daemon.InheritedListener(daemon.FileOwnerHTTP)
+	ownerDoor, err := daemon.InheritedListener(daemon.FileOwnerHTTP)
+	if err != nil {
+		return err
+	}
+	publicDoor, err := daemon.InheritedListener(daemon.FileGuestHTTP)
 	if err != nil {
 		return err
 	}
@@ -53,6 +51,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	roomd := p.Dial(daemon.Roomd)
 	schedulerd := p.Dial(daemon.Schedulerd)
 	notifyd := p.Dial(daemon.Notifyd)
+	mcpd := p.Dial(daemon.Mcpd)
 	supervisor := p.Dial(daemon.Supervisor)
 	if err := spool.Clear(c.Root.Spool()); err != nil {
 		slog.Warn("clear the upload spool", "error", err)
@@ -81,11 +80,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		})
 		return nil
 	})
-	tokens := &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}
+	c.Access.Tokens = &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}
 
-	p.Serve(listener, owner.New(owner.Config{
+	p.Serve(ownerDoor, owner.New(owner.Config{
 		Root:       c.Root,
-		Access:     access.Policy{OwnerFrom: c.OwnerFrom, AllowHosts: c.AllowHosts, TrustProxy: c.TrustProxy, Tokens: tokens},
+		Access:     c.Access,
 		Deliverd:   deliverd,
 		Roomd:      roomd,
 		Schedulerd: schedulerd,
@@ -96,15 +95,6 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Events:     hub.Open,
 		WebApp:     webapp.New(web.Files),
 	}))
-	return c.servePublicDoor(ctx, p, roomd)
-}
-
-func (c Config) servePublicDoor(ctx context.Context, p *daemon.Process, roomd grpc.ClientConnInterface) error {
-	listener, err := daemon.InheritedListener(daemon.FileGuestHTTP)
-	if err != nil {
-		return err
-	}
-	mcpd := p.Dial(daemon.Mcpd)
-	p.Serve(listener, public.New(public.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, URL: c.GuestURL, Stopping: ctx}))
+	p.Serve(publicDoor, public.New(public.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, URL: c.GuestURL, Stopping: ctx}))
 	return nil
 }

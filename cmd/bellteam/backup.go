@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,7 +20,7 @@ type backupCommand struct {
 }
 
 func (c *backupCommand) Run(ctx context.Context, root layout.Root) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	made, err := backup.Create(ctx, backup.Config{
 		Root: root, Home: cliFlags{Home: c.Home}.home(root), Logins: c.Logins, Check: doctor.CheckDatabase,
@@ -47,7 +45,7 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, root layout.Root) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	restored, err := backup.Restore(ctx, c.File, root, doctor.CheckDatabase)
 	if err != nil {

@@ -27,7 +27,7 @@ func (c *bridgeServeCommand) Run(ctx context.Context) error {
 	defer stop()
 	log.SetFlags(0)
 	log.SetPrefix("bellteam: ")
-	// The key is no flag, which any user of the machine could read.
+	// The key has no flag, since other users can read a command line.
 	return guestbridge.Run(ctx, guestbridge.Config{URL: c.URL, Key: os.Getenv("BELLMAN_KEY"), UploadRoot: c.UploadRoot})
 }
 

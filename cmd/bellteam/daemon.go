@@ -38,14 +38,14 @@ func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
 func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 	switch c.Name {
 	case daemon.Gateway:
-		config := gateway.Config{Root: root, GuestURL: c.GuestURL, TrustProxy: c.Flags.TrustProxy, AdminListen: c.Flags.AdminListen}
+		access := gateway.Access{TrustProxy: c.Flags.TrustProxy}
 		for _, host := range c.Flags.AllowHost {
-			config.AllowHosts = append(config.AllowHosts, string(host))
+			access.AllowHosts = append(access.AllowHosts, string(host))
 		}
 		for _, from := range c.Flags.OwnerFrom {
-			config.OwnerFrom = append(config.OwnerFrom, netip.Prefix(from))
+			access.OwnerFrom = append(access.OwnerFrom, netip.Prefix(from))
 		}
-		return gateway.Run(ctx, config)
+		return gateway.Run(ctx, gateway.Config{Root: root, Access: access, GuestURL: c.GuestURL, AdminListen: c.Flags.AdminListen})
 	case daemon.Deliverd:
 		return deliverd.Run(ctx, deliverd.Config{
 			Root:          root,

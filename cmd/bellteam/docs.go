@@ -3,14 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"bellteam/cmd/bellteam/internal/docsync"
 	"bellteam/internal/daemon"
+	"bellteam/internal/network/lan"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
@@ -34,10 +32,10 @@ func (c *docsSyncCommand) Run(ctx context.Context, root layout.Root) (err error)
 			return fmt.Errorf("%w; for a server on another machine, give --server", err)
 		}
 	}
-	if address, err := url.Parse(c.Server); err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	if _, ok := lan.ParseHTTP(c.Server); !ok {
 		return fmt.Errorf("--server must be an address such as http://bellteam.local:4180, not %q", c.Server)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	return (&docsync.Sync{
 		Dir: c.Dir, Server: c.Server, Key: strings.TrimSpace(c.Key), Rooms: c.Room, Once: c.Once,

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,17 +42,23 @@ func (f subscriptionFlags) check() error {
 
 // daemonFlags are the flags of `up` that it passes on to the daemons.
 type daemonFlags struct {
-	CLIs             cliFlags          `embed:""`
-	Permissions      string            `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
-	IdleClose        time.Duration     `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
-	ExtraSeatIdle    time.Duration     `env:"BELLTEAM_EXTRA_SEAT_IDLE" default:"60m" help:"How long an extra seat may have nothing to do before it stops. 0 keeps it."`
-	StuckAfter       time.Duration     `env:"BELLTEAM_STUCK_AFTER" default:"15m" help:"How long a turn may be silent before the owner is told. 0 never tells."`
-	CallBridgeSocket string            `env:"BELLTEAM_CALL_BRIDGE_SOCKET" placeholder:"FILE" help:"The Unix socket on which calls come in while the call bridge is on."`
-	AllowHost        []hostName        `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
-	OwnerFrom        []network         `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
-	TrustProxy       bool              `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
-	AdminListen      string            `env:"BELLTEAM_ADMIN_LISTEN" default:"127.0.0.1:4182" help:"Where the diagnostics' admin API is served, while it is switched on."`
-	Subscription     subscriptionFlags `embed:"" prefix:"subscription-"`
+	CLIs cliFlags `embed:""`
+
+	Permissions string `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
+
+	IdleClose     time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
+	ExtraSeatIdle time.Duration `env:"BELLTEAM_EXTRA_SEAT_IDLE" default:"60m" help:"How long an extra seat may have nothing to do before it stops. 0 keeps it."`
+	StuckAfter    time.Duration `env:"BELLTEAM_STUCK_AFTER" default:"15m" help:"How long a turn may be silent before the owner is told. 0 never tells."`
+
+	CallBridgeSocket string `env:"BELLTEAM_CALL_BRIDGE_SOCKET" placeholder:"FILE" help:"The Unix socket on which calls come in while the call bridge is on."`
+
+	AllowHost  []hostName `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
+	OwnerFrom  []network  `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
+	TrustProxy bool       `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
+
+	AdminListen string `env:"BELLTEAM_ADMIN_LISTEN" default:"127.0.0.1:4182" help:"Where the diagnostics' admin API is served, while it is switched on."`
+
+	Subscription subscriptionFlags `embed:"" prefix:"subscription-"`
 }
 
 // arguments is the flags as a command line. A running supervisor gives it to a newer binary, so none
@@ -100,8 +105,8 @@ type siteURL string
 
 func (s *siteURL) UnmarshalText(text []byte) error {
 	given := strings.TrimSpace(string(text))
-	site, err := url.Parse(strings.TrimSuffix(given, "/"))
-	if err != nil || site.Host == "" || (site.Scheme != "http" && site.Scheme != "https") || site.String() != site.Scheme+"://"+site.Host {
+	site, ok := lan.ParseHTTP(strings.TrimSuffix(given, "/"))
+	if !ok || site.String() != site.Scheme+"://"+site.Host {
 		return fmt.Errorf("%q is not an address such as https://guests.example.com", given)
 	}
 	*s = siteURL(site.String())

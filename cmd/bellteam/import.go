@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"bellteam/deliverd"
 	"bellteam/internal/importer"
@@ -27,7 +25,7 @@ type importCommand struct {
 }
 
 func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	config := importer.Config{
 		Source: c.Dir, State: c.State, OldRoot: filepath.Clean(c.OldRoot), Root: root,

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -14,12 +13,14 @@ import (
 )
 
 type upCommand struct {
-	Listeners   listenFlags   `embed:""`
-	Daemons     daemonFlags   `embed:""`
-	GuestURL    siteURL       `env:"BELLTEAM_GUEST_URL" name:"guest-url" placeholder:"URL" help:"Where guests reach --guest-listen, for the links that they are given."`
-	Grace       time.Duration `env:"BELLTEAM_GRACE" default:"1m" help:"How long a stop lets running turns finish."`
-	KeepBackups uint16        `env:"BELLTEAM_KEEP_BACKUPS" default:"7" placeholder:"N" help:"How many nightly backups are kept in ROOT/backups (default: ${default}). 0 makes none."`
-	RunDir      string        `env:"BELLTEAM_RUN_DIR" type:"path" placeholder:"DIR" help:"A private folder for the sockets (default: ROOT/run)."`
+	Listeners listenFlags `embed:""`
+	Daemons   daemonFlags `embed:""`
+
+	GuestURL siteURL       `env:"BELLTEAM_GUEST_URL" name:"guest-url" placeholder:"URL" help:"Where guests reach --guest-listen, for the links that they are given."`
+	Grace    time.Duration `env:"BELLTEAM_GRACE" default:"1m" help:"How long a stop lets running turns finish."`
+
+	KeepBackups uint16 `env:"BELLTEAM_KEEP_BACKUPS" default:"7" placeholder:"N" help:"How many nightly backups are kept in ROOT/backups (default: ${default}). 0 makes none."`
+	RunDir      string `env:"BELLTEAM_RUN_DIR" type:"path" placeholder:"DIR" help:"A private folder for the sockets (default: ROOT/run)."`
 }
 
 func (c *upCommand) Run(line *kong.Context, root layout.Root) (err error) {
@@ -50,7 +51,5 @@ func (c *upCommand) Run(line *kong.Context, root layout.Root) (err error) {
 			command := []string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}
 			return append(command, c.Daemons.arguments(root)...)
 		},
-		Stdout: os.Stdout,
-		Stderr: os.Stderr,
 	})
 }

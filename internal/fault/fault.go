@@ -26,55 +26,61 @@ type Error struct {
 	RetryAfter int32
 }
 
+func newError(class codes.Code, code, format string, args ...any) *Error {
+	return &Error{Class: class, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
 // Invalid says that the request itself is wrong.
 func Invalid(code, format string, args ...any) *Error {
-	return &Error{Class: codes.InvalidArgument, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.InvalidArgument, code, format, args...)
 }
 
 // NotFound says that the request names something that is not there.
 func NotFound(code, format string, args ...any) *Error {
-	return &Error{Class: codes.NotFound, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.NotFound, code, format, args...)
 }
 
 // Conflict says that the request is sound, but things are not in a state that allows it.
 func Conflict(code, format string, args ...any) *Error {
-	return &Error{Class: codes.FailedPrecondition, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.FailedPrecondition, code, format, args...)
 }
 
 // Forbidden says that this caller may not do that.
 func Forbidden(code, format string, args ...any) *Error {
-	return &Error{Class: codes.PermissionDenied, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.PermissionDenied, code, format, args...)
 }
 
 // WrongMethod says that a path does not take the request's HTTP method.
 func WrongMethod(code, format string, args ...any) *Error {
-	return &Error{Class: codes.Unimplemented, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.Unimplemented, code, format, args...)
 }
 
 // Unavailable says that the same request may succeed later.
 func Unavailable(code, format string, args ...any) *Error {
-	return &Error{Class: codes.Unavailable, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.Unavailable, code, format, args...)
 }
 
 // Upstream says that a program or service that BellTeam relies on has failed.
 func Upstream(code, format string, args ...any) *Error {
-	return &Error{Class: codes.Aborted, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.Aborted, code, format, args...)
 }
 
 // Failed says that the server could not do its own part. Unlike an error that is no fault, it says why.
 func Failed(code, format string, args ...any) *Error {
-	return &Error{Class: codes.Internal, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.Internal, code, format, args...)
 }
 
 // Unauthenticated says that the caller has not shown who it is.
 func Unauthenticated(code, format string, args ...any) *Error {
-	return &Error{Class: codes.Unauthenticated, Code: code, Message: fmt.Sprintf(format, args...)}
+	return newError(codes.Unauthenticated, code, format, args...)
 }
 
 // RateLimited says that the caller must wait.
 func RateLimited(wait time.Duration, reason string) *Error {
 	seconds := int32((wait + time.Second - 1) / time.Second)
-	return &Error{Class: codes.ResourceExhausted, Code: "RATE_LIMITED", Message: fmt.Sprintf("%s Try again in %d s.", reason, seconds), RetryAfter: seconds}
+	limited := newError(codes.ResourceExhausted, "RATE_LIMITED", "%s Try again in %d s.", reason, seconds)
+	limited.RetryAfter = seconds
+	return limited
 }
 
 func (e *Error) Error() string {
@@ -126,7 +132,12 @@ func As(err error) (*Error, bool) {
 	received, _ := status.FromError(err)
 	for _, detail := range received.Details() {
 		if sent, ok := detail.(*pb.Fault); ok {
-			return &Error{Class: received.Code(), Code: sent.GetCode(), Message: sent.GetMessage(), RetryAfter: sent.GetRetryAfter()}, true
+			return &Error{
+				Class:      received.Code(),
+				Code:       sent.GetCode(),
+				Message:    sent.GetMessage(),
+				RetryAfter: sent.GetRetryAfter(),
+			}, true
 		}
 	}
 	return nil, false
@@ -137,7 +148,7 @@ func From(err error) *Error {
 	if found, ok := As(err); ok {
 		return found
 	}
-	return &Error{Class: codes.Internal, Code: CodeInternal, Message: "Something went wrong inside BellTeam. `bellteam logs` has the cause."}
+	return Failed(CodeInternal, "Something went wrong inside BellTeam. `bellteam logs` has the cause.")
 }
 
 // Is reports whether err is a fault with this code.

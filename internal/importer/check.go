@@ -20,7 +20,8 @@ func (c Config) Check(readBot func(path string) error) error {
 			return err
 		}
 		if isWithin(string(c.Root), dir) || isWithin(dir, string(c.Root)) {
-			return fmt.Errorf("%s and the data folder %s overlap, and an import never changes its source: choose another --root", dir, c.Root)
+			return fmt.Errorf("%s and the data folder %s overlap, and an import never changes its source: "+
+				"choose another --root", dir, c.Root)
 		}
 	}
 	has := func(name string) bool { _, err := os.Stat(s.From(name)); return err == nil }

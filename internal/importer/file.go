@@ -17,19 +17,22 @@ import (
 	"bellteam/internal/store/layout"
 )
 
-// halfCopied is the name of a file until it is whole.
-const halfCopied = ".bellteam-import"
+// partialName is the name of a file until it is whole.
+const partialName = ".bellteam-import"
 
 var (
-	// needless are leftovers, indexes and read positions. Leaving them out loses nothing.
-	needless = []string{
+	// leftovers are temporary files, indexes and read positions. Leaving them out loses nothing.
+	leftovers = []string{
 		"*/*.json*.tmp", "bots/*/*.json*.tmp", "rooms/*/*.json*.tmp", "state/*/*.tmp", "owner/*.tmp",
 		"bots/*/rag/index.db*", "shared/rag/index.db*", "logs/self-turns.json", "state/bots/.initialized",
 	}
-	scripts = []string{"bots/*/environment/*.sh"}
-	prose   = []string{"bots/*/rag/notes/*.md", "shared/rag/notes/*.md", "bots/*/memory/*.md", "owner/user-rules.md", "shared/tools/github/gitconfig"}
-	// followed are the folders that may be links to another disk.
-	followed = []string{"*", "bots/*", "rooms/*"}
+	scripts   = []string{"bots/*/environment/*.sh"}
+	textFiles = []string{
+		"bots/*/rag/notes/*.md", "shared/rag/notes/*.md", "bots/*/memory/*.md",
+		"owner/user-rules.md", "shared/tools/github/gitconfig",
+	}
+	// mayBeLinks are the folders that may be links to another disk.
+	mayBeLinks = []string{"*", "bots/*", "rooms/*"}
 )
 
 // copyRest copies what no step has taken: the data folder, and then what the original keeps elsewhere.
@@ -78,28 +81,28 @@ func (im *Import) isWithinTaken(name string) bool {
 
 // copyOne reports whether name is a folder whose contents are to be copied too.
 func (im *Import) copyOne(name string) (enters bool, err error) {
-	if im.taken[name] || layout.Matches(name, needless...) {
+	if im.taken[name] || layout.Matches(name, leftovers...) {
 		return false, nil
 	}
 	stat := os.Lstat
-	if layout.Matches(name, followed...) {
+	if layout.Matches(name, mayBeLinks...) {
 		stat = os.Stat
 	}
 	info, err := stat(im.From(name))
-	isOurs := strings.HasPrefix(name, "state/") || strings.HasPrefix(name, "logs/")
+	isState := strings.HasPrefix(name, "state/") || strings.HasPrefix(name, "logs/")
 	switch {
 	case err != nil:
 		im.Unreadable(name, err)
 	case layout.Matches(name, "bots/*/.cache"):
 		im.Leave(name, "it is a cache")
-	case name == "run" || isOurs && !info.IsDir():
+	case name == "run" || isState && !info.IsDir():
 		im.Leave(name, "this BellTeam has no use for it")
 	case info.IsDir():
 		if present, err := im.target.Lstat(name); err == nil && !present.IsDir() {
-			im.Leave(name, staysAsItIs)
+			im.Leave(name, nameTaken)
 			return false, nil
 		}
-		if isOurs {
+		if isState {
 			return true, nil
 		}
 		return true, im.target.MkdirAll(name, info.Mode().Perm()|0o700)
@@ -113,14 +116,14 @@ func (im *Import) copyOne(name string) (enters bool, err error) {
 	return false, nil
 }
 
-const staysAsItIs = "the data folder has another by that name, which stays"
+const nameTaken = "the data folder has another by that name, which stays"
 
-// lacks reports whether the root still needs a file. What an import writes has its source's time, by
-// which a later one knows it.
-func (im *Import) lacks(name string, source fs.FileInfo) bool {
+// needsCopy reports whether the root still needs a file. An imported file keeps its source's time,
+// which is how a later import recognises it.
+func (im *Import) needsCopy(name string, source fs.FileInfo) bool {
 	present, err := im.target.Lstat(name)
 	if err == nil && present.ModTime().Unix() != source.ModTime().Unix() {
-		im.Leave(name, staysAsItIs)
+		im.Leave(name, nameTaken)
 		return false
 	}
 	// A power cut can leave a file that was never synced empty.
@@ -128,7 +131,7 @@ func (im *Import) lacks(name string, source fs.FileInfo) bool {
 }
 
 func (im *Import) copyFile(name string, info fs.FileInfo) error {
-	if !im.lacks(name, info) {
+	if !im.needsCopy(name, info) {
 		return nil
 	}
 	file, err := os.OpenFile(im.From(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -138,12 +141,13 @@ func (im *Import) copyFile(name string, info fs.FileInfo) error {
 	}
 	defer file.Close()
 	var content io.Reader = file
-	if isScript := layout.Matches(name, scripts...); (isScript || layout.Matches(name, prose...)) && info.Size() <= maxLine {
+	if isScript := layout.Matches(name, scripts...); (isScript || layout.Matches(name, textFiles...)) && info.Size() <= maxLine {
 		text, err := io.ReadAll(file)
 		if err != nil {
 			return err
 		}
-		if content = strings.NewReader(im.Relocate(string(text))); isScript {
+		content = strings.NewReader(im.Relocate(string(text)))
+		if isScript {
 			content = strings.NewReader(im.RelocateCommand(Place{Name: name}, string(text)))
 		}
 	}
@@ -152,7 +156,7 @@ func (im *Import) copyFile(name string, info fs.FileInfo) error {
 }
 
 func (im *Import) put(name string, content io.Reader, mode fs.FileMode, modified time.Time) error {
-	partial := path.Join(path.Dir(name), halfCopied)
+	partial := path.Join(path.Dir(name), partialName)
 	if err := im.target.Remove(partial); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -179,7 +183,7 @@ func (im *Import) copyLink(name string) error {
 		return err
 	}
 	if present, _ := im.target.Readlink(name); present != to {
-		im.Leave(name, staysAsItIs)
+		im.Leave(name, nameTaken)
 	}
 	return nil
 }
@@ -188,7 +192,7 @@ func (im *Import) copyLink(name string) error {
 func (im *Import) Convert(name string, write func(path string) error) error {
 	im.Take(name)
 	source, err := os.Stat(im.From(name))
-	if err != nil || !im.lacks(name, source) {
+	if err != nil || !im.needsCopy(name, source) {
 		return err
 	}
 	if err := im.target.MkdirAll(path.Dir(name), 0o700); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,8 +40,8 @@ type States map[string]string
 
 // openScratch opens a database that nobody will miss after a crash.
 func openScratch(path string) (*sql.DB, error) {
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-16384)"}
-	db, err := sql.Open("sqlite", address.String())
+	const options = "_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-16384)"
+	db, err := sql.Open("sqlite", sqlite.Address(path, options))
 	if err == nil {
 		db.SetMaxOpenConns(1)
 	}

@@ -17,7 +17,6 @@ import (
 	"bellteam/internal/store/userfile"
 )
 
-// Config says what to import, and where to.
 type Config struct {
 	// Source is the folder to read, and OldRoot the path by which its bots knew it.
 	Source, OldRoot string
@@ -73,7 +72,8 @@ func Run(ctx context.Context, config Config, steps ...Step) (summary string, err
 	}
 	for _, step := range append(steps, copyRest) {
 		if err := step(ctx, im); err != nil {
-			return "", fmt.Errorf("the import has stopped, and running it again goes on from there: %w", cmp.Or(context.Cause(ctx), err))
+			return "", fmt.Errorf("the import has stopped, and running it again goes on from there: %w",
+				cmp.Or(context.Cause(ctx), err))
 		}
 		im.flush()
 	}

@@ -85,8 +85,8 @@ func IsBlank(item *pb.Item) bool {
 	return strings.TrimSpace(item.GetMessage()) == "" && item.GetImageCount() == 0 && len(item.GetFiles()) == 0
 }
 
-// Outcome ends a delivery by the last state that was logged for it. Nothing carries on with one that
-// was still under way, so that one has failed.
+// Outcome ends a delivery by the last state that was logged for it. One that was still
+// under way counts as failed, since nothing will resume it.
 func Outcome(state string) (pb.DeliveryState, *pb.Fault) {
 	switch strings.ToLower(strings.TrimSpace(state)) {
 	case "", "delivered":
@@ -94,7 +94,9 @@ func Outcome(state string) (pb.DeliveryState, *pb.Fault) {
 	case "stopped":
 		return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{Code: "STOPPED", Message: "It was stopped before the import."}
 	case "failed":
-		return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{Code: "DELIVERY_FAILED", Message: "It failed before the import, and no reason was recorded."}
+		return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{
+			Code: "DELIVERY_FAILED", Message: "It failed before the import, and no reason was recorded.",
+		}
 	}
 	return pb.DeliveryState_DELIVERY_STATE_FAILED, &pb.Fault{
 		Code: "DELIVERY_UNCERTAIN", Message: "It was still under way at the import, and may not have reached the bot.",

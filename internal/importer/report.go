@@ -70,7 +70,7 @@ func (r *report) Remark(at Place, remark string) {
 	fmt.Fprintf(r.remarks, "%s: %s\n", at, strings.TrimSuffix(remark, "."))
 }
 
-// RemarkAlike is to Remark what SkipAlike is to Skip.
+// RemarkAlike is Remark for many records at once.
 func (r *report) RemarkAlike(at Place, remark string) {
 	i := slices.IndexFunc(r.tallies, func(t *tally) bool { return t.first.Name == at.Name && t.remark == remark })
 	if i < 0 {

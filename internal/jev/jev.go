@@ -39,7 +39,6 @@ const (
 	maxReplyBytes = 1 << 20
 )
 
-// Client talks to one Jev service.
 type Client struct {
 	BaseURL string
 	HTTP    *http.Client
@@ -47,14 +46,16 @@ type Client struct {
 
 // FromEnvironment gives the client for TypeSafe's service, or for the one that TYPESAFE_BASE_URL names.
 func FromEnvironment() Client {
-	return Client{BaseURL: cmp.Or(strings.TrimSpace(os.Getenv("TYPESAFE_BASE_URL")), "https://api.typesafe.ai"), HTTP: http.DefaultClient}
+	address := cmp.Or(strings.TrimSpace(os.Getenv("TYPESAFE_BASE_URL")), "https://api.typesafe.ai")
+	return Client{BaseURL: address, HTTP: http.DefaultClient}
 }
 
 // Ask has Jev judge state, and gives an answer to each question. Unless ctx has ended, an error is a
 // fault, whose sentence never holds the key.
 func (c Client) Ask(ctx context.Context, key string, state any, questions Questions) (map[string]Answer, error) {
 	if key == "" {
-		return nil, fault.Conflict(CodeKeyMissing, "Jev is switched on but has no API key. Enter one in the settings, or switch it off.")
+		return nil, fault.Conflict(CodeKeyMissing,
+			"Jev is switched on but has no API key. Enter one in the settings, or switch it off.")
 	}
 	body, err := json.Marshal(map[string]any{"model": model, "state": state, "questions": questions}, json.Deterministic(true))
 	if err != nil {
@@ -67,7 +68,7 @@ func (c Client) Ask(ctx context.Context, key string, state any, questions Questi
 			return nil, ctx.Err()
 		case reply.failure == nil:
 			return readAnswers(reply.body, questions)
-		case !reply.mayPass || attempt == retries:
+		case !reply.retryable || attempt == retries:
 			return nil, reply.failure
 		}
 		wait.For(ctx, pause(reply.header, attempt))
@@ -76,17 +77,17 @@ func (c Client) Ask(ctx context.Context, key string, state any, questions Questi
 
 // reply is what came of one attempt.
 type reply struct {
-	header  http.Header
-	body    []byte
-	failure error
-	// mayPass is set for a failure that is worth another attempt.
-	mayPass bool
+	header    http.Header
+	body      []byte
+	failure   error
+	retryable bool
 }
 
 func (c Client) send(ctx context.Context, key string, body []byte) reply {
 	ctx, cancel := context.WithTimeout(ctx, attemptLimit)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.BaseURL, "/")+"/v1/systemone", bytes.NewReader(body))
+	address := strings.TrimRight(c.BaseURL, "/") + "/v1/systemone"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return reply{failure: fault.Upstream(CodeUnreachable, "TYPESAFE_BASE_URL is not a URL.")}
 	}
@@ -99,20 +100,21 @@ func (c Client) send(ctx context.Context, key string, body []byte) reply {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return reply{failure: fault.Upstream(CodeTimeout, "Jev did not answer within %s.", attemptLimit), mayPass: true}
+		return reply{failure: fault.Upstream(CodeTimeout, "Jev did not answer within %s.", attemptLimit), retryable: true}
 	case err != nil:
-		return reply{failure: fault.Upstream(CodeUnreachable, "Jev cannot be reached: %v.", err), mayPass: true}
+		return reply{failure: fault.Upstream(CodeUnreachable, "Jev cannot be reached: %v.", err), retryable: true}
 	case response.StatusCode/100 == 2:
 		return reply{body: body}
 	}
 	status := response.StatusCode
 	return reply{
-		header: response.Header, failure: fault.Upstream(fmt.Sprintf("JEV_HTTP_%d", status), "%s", explain(status)),
-		mayPass: status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError,
+		header:    response.Header,
+		failure:   fault.Upstream(fmt.Sprintf("JEV_HTTP_%d", status), "%s", explain(status)),
+		retryable: status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500,
 	}
 }
 
-// explain does without the reply's own words, which may quote the request.
+// explain never uses the reply's own text, which may quote the request.
 func explain(status int) string {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:

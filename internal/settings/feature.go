@@ -4,7 +4,6 @@ package settings
 
 import (
 	"errors"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -66,7 +65,6 @@ var features = []Feature{
 	}},
 }
 
-// Find gives the feature with this id.
 func Find(id string) (Feature, error) {
 	var ids []string
 	for _, f := range features {
@@ -130,7 +128,8 @@ func (f Feature) problem(values map[string]string) error {
 func (f Feature) Describe(s State) *pb.Setting {
 	setting := &pb.Setting{Id: f.id, Title: f.title, Enabled: s.Enabled, Status: pb.SettingStatus_SETTING_STATUS_DISABLED}
 	if problem := f.problem(s.Values); problem != nil {
-		if setting.Status = pb.SettingStatus_SETTING_STATUS_UNCONFIGURED; s.Enabled {
+		setting.Status = pb.SettingStatus_SETTING_STATUS_UNCONFIGURED
+		if s.Enabled {
 			setting.Error = &pb.SettingError{Code: fault.From(problem).Code, Message: fault.From(problem).Message}
 		}
 	} else if s.Enabled {
@@ -167,8 +166,7 @@ func checkHost(value string) error {
 }
 
 func checkURL(value string) error {
-	parsed, err := url.Parse(value)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" || parsed.User != nil {
+	if parsed, ok := lan.ParseHTTP(value); !ok || parsed.Hostname() == "" || parsed.User != nil {
 		return errors.New("must be an http or https URL with no user name or password")
 	}
 	return nil

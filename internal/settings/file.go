@@ -34,7 +34,6 @@ func In(root layout.Root) File {
 	return File(root.Path("shared", "tools", "bellteam-settings", "settings.json"))
 }
 
-// Get gives one feature's state.
 func (file File) Get(id string) (State, error) {
 	f, err := Find(id)
 	if err != nil {

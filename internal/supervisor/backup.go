@@ -33,7 +33,7 @@ func (s *supervisor) newBackupKeeper(deliverd grpc.ClientConnInterface) *backup.
 			return cmp.Or(zone, time.UTC)
 		},
 		Report: func(ctx context.Context, problem *pb.Fault) {
-			// Each failure is news, though the owner has dismissed the one before.
+			// Resolving first shows each failure anew, even if the owner has dismissed the one before.
 			err := daemon.Notify(ctx, notices, backupTopic, nil)
 			if problem != nil {
 				err = daemon.Notify(ctx, notices, backupTopic, fault.Unavailable(problem.GetCode(), "%s", problem.GetMessage()))

@@ -63,7 +63,7 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		if r.output, err = logs.NewPipe(s.Root, name); err != nil {
 			return err
 		}
-		s.hold(r.output)
+		s.atExit(r.output.Close)
 		s.keepers = append(s.keepers, &keeper{
 			name:       name,
 			stateless:  name == daemon.Gateway || name == daemon.Mcpd,
@@ -87,7 +87,7 @@ func (s *supervisor) holdStreams() error {
 	}
 	streams, err := handover.Hold(listener)
 	if err == nil {
-		s.hold(streams)
+		s.atExit(streams.Close)
 	}
 	return err
 }
@@ -105,31 +105,17 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	listeners := maps.Clone(r.listeners)
 	listeners[daemon.FileControl] = control
 
-	files, err := duplicateAll(listeners)
-	for _, file := range files {
-		defer file.Close()
+	files := maps.Clone(r.files)
+	for name, listener := range listeners {
+		if files[name], err = duplicate(listener); err != nil {
+			return nil, err
+		}
+		defer files[name].Close()
 	}
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(files, r.files)
 	cmd := exec.Command(s.binary, s.Arguments(r.name, s.addresses)...)
 	cmd.Stdout, cmd.Stderr = r.output.Input, r.output.Input
 	daemon.PassFiles(cmd, files)
 	return startProcess(s.reaper, cmd, r.name, socket)
-}
-
-// duplicateAll gives the listeners as files for one start. The caller closes them, also on an error.
-func duplicateAll(listeners map[string]net.Listener) (files map[string]*os.File, err error) {
-	files = map[string]*os.File{}
-	for name, listener := range listeners {
-		file, err := duplicate(listener)
-		if err != nil {
-			return files, err
-		}
-		files[name] = file
-	}
-	return files, nil
 }
 
 // ownPath is the path by which this binary was called. os.Executable follows links, and would miss

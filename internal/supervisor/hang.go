@@ -24,8 +24,7 @@ type checkable interface {
 
 // awaitHang returns true when the process no longer answers, and false when ctx ends.
 func awaitHang(ctx context.Context, p checkable, frozen <-chan struct{}) bool {
-	ticker := time.NewTicker(checkEvery)
-	defer ticker.Stop()
+	checks := time.Tick(checkEvery)
 	for misses, allowed := 0, missesToStart; misses < allowed; {
 		select {
 		case <-ctx.Done():
@@ -34,7 +33,7 @@ func awaitHang(ctx context.Context, p checkable, frozen <-chan struct{}) bool {
 			if !p.answers(ctx, frozenTimeout) {
 				return ctx.Err() == nil
 			}
-		case <-ticker.C:
+		case <-checks:
 			if allowed == missesToStart && p.isReady() {
 				misses, allowed = 0, missesToHang
 			}

@@ -95,7 +95,7 @@ func (k *keeper) watch(ctx context.Context, p *process) (planned bool) {
 		case <-steady:
 			k.update(func() { k.failures = 0 })
 		case outcome := <-k.requests:
-			k.plan(outcome)
+			k.beginRestart(outcome)
 			return true
 		case <-ctx.Done():
 			return true
@@ -137,7 +137,7 @@ func (k *keeper) backOff(ctx context.Context, cause string, served bool) {
 	select {
 	case <-time.After(pause):
 	case outcome := <-k.requests:
-		k.plan(outcome)
+		k.beginRestart(outcome)
 	case <-ctx.Done():
 	}
 }
@@ -152,8 +152,8 @@ func (k *keeper) causeOfEnd(p *process) string {
 	return p.ending()
 }
 
-// plan takes a planned restart, which begins with a clean record: the cause may have been mended.
-func (k *keeper) plan(outcome chan error) {
+// beginRestart takes a planned restart, which begins with a clean record: the cause may have been mended.
+func (k *keeper) beginRestart(outcome chan error) {
 	slog.Info("restarting a daemon", "name", k.name)
 	k.waiting = append(k.waiting, outcome)
 	k.update(func() { k.failures = 0 })

@@ -59,7 +59,7 @@ func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process,
 	return p, nil
 }
 
-// watchStorage follows whether the process can write. Its first word on that shows that it serves.
+// watchStorage follows whether the process can write. The first answer shows that it serves.
 func (p *process) watchStorage(ctx context.Context) {
 	request := &grpc_health_v1.HealthCheckRequest{Service: daemon.StorageHealth}
 	stream, err := grpc_health_v1.NewHealthClient(p.conn).Watch(ctx, request, grpc.WaitForReady(true))

@@ -9,10 +9,12 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"bellteam/internal/wait"
 )
 
-// sweepPatience bounds the wait for a process that not even SIGKILL ends, as on a dead network mount.
-const sweepPatience = 5 * time.Second
+// sweepTimeout bounds the wait for a process that not even SIGKILL ends, as on a dead network mount.
+const sweepTimeout = 5 * time.Second
 
 // The reaper is the one place that waits for processes: the daemons, and every orphan that comes to
 // us as subreaper or as PID 1. It would take the status from under exec.Cmd.Wait, so everything that
@@ -79,17 +81,14 @@ func (r *reaper) reap() {
 			c.status = status
 			close(c.exited)
 		default:
-			select {
-			case c.frozen <- struct{}{}:
-			default:
-			}
+			wait.Nudge(c.frozen)
 		}
 	}
 }
 
 // sweep kills whatever is left below us. Each round orphans the next generation, which comes to us.
 func (r *reaper) sweep() {
-	for deadline := time.Now().Add(sweepPatience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(sweepTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		r.mu.Lock()
 		left := ownChildren()
 		for _, pid := range left {

@@ -38,7 +38,7 @@ func (s *supervisor) claimRoot() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.hold(lock)
+	s.atExit(lock.Close)
 	if _, err := os.Stat(s.Root.Importing()); err == nil {
 		return nil, fmt.Errorf("an import has not finished: run `bellteam import` again, or remove %s to start with what is there",
 			s.Root.Importing())
@@ -78,8 +78,8 @@ func (s *supervisor) makeRunDir() error {
 	if dir == "" || dir == s.Root.RunLink() {
 		dir = link
 	}
-	borrowed := dir == link && len(link) > longestRunDir
-	if borrowed {
+	inTmp := dir == link && len(link) > longestRunDir
+	if inTmp {
 		// Not os.TempDir, which is long on macOS. The name is fixed so that a crash leaves no litter.
 		dir = fmt.Sprintf("/tmp/bellteam-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(root)))
 	}
@@ -97,10 +97,10 @@ func (s *supervisor) makeRunDir() error {
 	if err := makePrivate(dir); err != nil || dir == link {
 		return err
 	}
-	if borrowed {
-		s.hold(closerFunc(func() error { return removeRunDir(dir) }))
+	if inTmp {
+		s.atExit(func() error { return removeRunDir(dir) })
 	}
-	s.hold(closerFunc(func() error { return os.Remove(link) }))
+	s.atExit(func() error { return os.Remove(link) })
 	return os.Symlink(dir, link)
 }
 

@@ -75,7 +75,8 @@ func (s service) checkBinary(ctx context.Context) error {
 		return refuse(err.Error())
 	}
 	defer context.AfterFunc(ctx, func() { trial.signal(syscall.SIGKILL) })()
-	if <-trial.exited; trial.status.ExitStatus() != 0 {
+	<-trial.exited
+	if trial.status.ExitStatus() != 0 {
 		return refuse(trial.ending())
 	}
 	return nil

@@ -27,7 +27,7 @@ func (s *supervisor) listenTCP(address, flag string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", flag, address, err)
 	}
-	s.hold(listener)
+	s.atExit(listener.Close)
 	return listener, nil
 }
 
@@ -36,7 +36,7 @@ func (s *supervisor) listenUnix(name string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.hold(listener)
+	s.atExit(listener.Close)
 	return listener, nil
 }
 

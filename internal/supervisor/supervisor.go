@@ -5,7 +5,6 @@ package supervisor
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -25,15 +24,12 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Config is what the supervisor needs to run.
 type Config struct {
 	Root layout.Root
 	// RunDir is the folder of sockets. Empty means within the root, if its path is short enough.
 	RunDir string
-	// Listen and MCPListen are host:port, where port 0 takes any that is free.
-	Listen, MCPListen string
-	// GuestListen is the same for guests.
-	GuestListen string
+	// These are host:port, where port 0 takes any that is free.
+	Listen, MCPListen, GuestListen string
 	// Grace is how long a stop lets the turns under way finish.
 	Grace time.Duration
 	// KeepBackups is how many nightly backups are kept. They leave out Home, the CLIs' HOME.
@@ -41,8 +37,6 @@ type Config struct {
 	Home        string
 	// Arguments gives the command line of a daemon, once the ports are known.
 	Arguments func(name string, addresses *pb.Addresses) []string
-	// Stdout is told when the server is ready, and Stderr why a stop takes time.
-	Stdout, Stderr io.Writer
 }
 
 type supervisor struct {
@@ -56,7 +50,7 @@ type supervisor struct {
 	work    pb.WorkServiceClient
 	// forced ends with the second signal, after which nothing is waited for.
 	forced  context.Context
-	closers []io.Closer
+	closers []func() error
 }
 
 // Run serves until a signal comes, and returns when no process that it started is left.
@@ -72,7 +66,7 @@ func Run(config Config) (err error) {
 		return err
 	}
 	log := logs.NewFile(s.Root, daemon.Supervisor)
-	s.hold(log)
+	s.atExit(log.Close)
 	slog.SetDefault(daemon.NewLogger(log, daemon.Supervisor))
 	if s.lifeline, err = newLifeline(); err != nil {
 		return err
@@ -85,7 +79,7 @@ func Run(config Config) (err error) {
 		return err
 	}
 	deliverd := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
-	s.hold(deliverd)
+	s.atExit(deliverd.Close)
 	s.work = pb.NewWorkServiceClient(rpc.AsDaemon(deliverd))
 	server := rpc.NewServer()
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
@@ -148,7 +142,7 @@ func (s *supervisor) serve(ctx context.Context) error {
 		}
 	}
 	slog.Info("ready")
-	fmt.Fprintln(s.Stdout, "BellTeam is ready at", URL(s.addresses.GetOwner()))
+	fmt.Println("BellTeam is ready at", URL(s.addresses.GetOwner()))
 	<-ctx.Done()
 	s.finishTurns()
 	return nil
@@ -161,7 +155,7 @@ func (s *supervisor) finishTurns() {
 	ctx, cancel := context.WithTimeout(s.forced, s.Grace)
 	defer cancel()
 	explain := time.AfterFunc(300*time.Millisecond, func() {
-		fmt.Fprintf(s.Stderr, "Waiting up to %s for bots to finish their turns. Press Ctrl-C again to stop at once.\n", s.Grace)
+		fmt.Fprintf(os.Stderr, "Waiting up to %s for bots to finish their turns. Press Ctrl-C again to stop at once.\n", s.Grace)
 	})
 	defer explain.Stop()
 	slog.Info("letting turns finish", "grace", s.Grace.String())
@@ -191,15 +185,11 @@ func (s *supervisor) keep(group *run.Group, stateless bool) {
 	})
 }
 
-// hold keeps something open until Run returns.
-func (s *supervisor) hold(closer io.Closer) { s.closers = append(s.closers, closer) }
+// atExit has Run call release as it returns, last in first out.
+func (s *supervisor) atExit(release func() error) { s.closers = append(s.closers, release) }
 
 func (s *supervisor) release() {
-	for _, closer := range slices.Backward(s.closers) {
-		_ = closer.Close() // The process ends next.
+	for _, release := range slices.Backward(s.closers) {
+		_ = release() // The process ends next.
 	}
 }
-
-type closerFunc func() error
-
-func (f closerFunc) Close() error { return f() }

@@ -19,12 +19,19 @@ func (b *Broadcast) Next() <-chan struct{} {
 	return b.waiting
 }
 
-// Wake wakes those who wait.
 func (b *Broadcast) Wake() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waiting != nil {
 		close(b.waiting)
 		b.waiting = nil
+	}
+}
+
+// Nudge wakes the one goroutine that reads wake, and never blocks. With a buffer of one, no nudge is missed.
+func Nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
 	}
 }

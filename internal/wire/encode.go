@@ -25,7 +25,6 @@ type Encoder struct {
 	Omit []string
 }
 
-// Marshal writes a message as compact JSON, on one line.
 func (e Encoder) Marshal(message proto.Message) []byte {
 	return e.appendObject(nil, message.ProtoReflect())
 }

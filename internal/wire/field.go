@@ -47,7 +47,6 @@ func (f Field) JSONName() string {
 	return f.FieldDescriptor.JSONName()
 }
 
-// IsTime reports whether the field holds a Timestamp.
 func (f Field) IsTime() bool {
 	return f.Message() != nil && f.Message().FullName() == timestampName
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"strconv"
 	"strings"
@@ -46,9 +45,6 @@ func parseScalar(field Field, text string) (protoreflect.Value, bool) {
 	switch field.Kind() {
 	case protoreflect.StringKind:
 		return protoreflect.ValueOfString(text), utf8.ValidString(text)
-	case protoreflect.BytesKind:
-		data, err := base64.StdEncoding.DecodeString(text)
-		return protoreflect.ValueOfBytes(data), err == nil
 	case protoreflect.BoolKind:
 		truth, err := strconv.ParseBool(text)
 		return protoreflect.ValueOfBool(truth), err == nil

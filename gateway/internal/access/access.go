@@ -29,7 +29,7 @@ type Policy struct {
 	Tokens *Tokens
 }
 
-// A Pass says how a request has to prove itself.
+// A Pass says how a request is authenticated.
 type Pass struct {
 	Mode pb.AuthMode
 	// Until is when its token expires. It is zero for a local request.
@@ -43,7 +43,6 @@ func WithPass(r *http.Request, pass Pass) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), passKey{}, pass))
 }
 
-// PassOf gives what WithPass has kept.
 func PassOf(r *http.Request) Pass {
 	pass, _ := r.Context().Value(passKey{}).(Pass)
 	return pass
@@ -63,7 +62,7 @@ func (p Policy) Admit(r *http.Request) (Pass, error) {
 	return Pass{pb.AuthMode_AUTH_MODE_CLOUDFLARE, until}, err
 }
 
-// checkLocal lets a header demand a login, and never waive one: a tunnel connects from a private
+// checkLocal lets a header make a request foreign, but never local: a tunnel connects from a private
 // address, and can be told to send any Host.
 func (p Policy) checkLocal(r *http.Request) error {
 	has := func(headers ...string) bool {

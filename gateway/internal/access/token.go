@@ -22,7 +22,7 @@ const (
 	TokenHeader = "Cf-Access-Jwt-Assertion"
 
 	maxTokenBytes = 16 << 10
-	// clockSkew is how far in the future a token may begin. Its end is taken as it is.
+	// clockSkew is how far in the future a token may begin. Its expiry has no leeway.
 	clockSkew = time.Minute
 )
 

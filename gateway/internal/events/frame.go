@@ -61,9 +61,11 @@ func changeFrame(change *pb.Change, at cursor) *frame {
 		kind := changelog.KindName(change.Changed.GetKind())
 		return newFrame("changed", at.String(), &pb.ChangedEvent{Kind: kind, Id: change.Changed.GetId()})
 	case *pb.Change_BotItem:
-		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "bots", Id: change.BotItem.GetBotId(), Item: change.BotItem.GetItem()})
+		event := &pb.ItemEvent{Kind: "bots", Id: change.BotItem.GetBotId(), Item: change.BotItem.GetItem()}
+		return newFrame("item", at.String(), event)
 	case *pb.Change_RoomItem:
-		return newFrame("item", at.String(), &pb.ItemEvent{Kind: "rooms", Id: change.RoomItem.GetRoomId(), Item: change.RoomItem.GetItem()})
+		event := &pb.ItemEvent{Kind: "rooms", Id: change.RoomItem.GetRoomId(), Item: change.RoomItem.GetItem()}
+		return newFrame("item", at.String(), event)
 	default:
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"bellteam/internal/network/handover"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -142,18 +143,11 @@ func (h *Hub) announceMerged() {
 }
 
 func (h *Hub) ping() {
-	ticker := time.NewTicker(pingEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-h.running.Done():
-			return
-		case <-ticker.C:
-			h.mu.Lock()
-			h.publishLocked(detailForm, pingFrame())
-			h.publishLocked(plainForm, keepaliveFrame())
-			h.mu.Unlock()
-		}
+	for wait.For(h.running, pingEvery) {
+		h.mu.Lock()
+		h.publishLocked(detailForm, pingFrame())
+		h.publishLocked(plainForm, keepaliveFrame())
+		h.mu.Unlock()
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bellteam/internal/network/handover"
+	"bellteam/internal/wait"
 )
 
 const (
@@ -106,10 +107,7 @@ func (s *stream) enqueueLocked(f *frame) {
 	}
 	s.queue = append(s.queue, f)
 	s.backlog += f.cost()
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	wait.Nudge(s.wake)
 }
 
 func (s *stream) dequeue() (frames []*frame) {

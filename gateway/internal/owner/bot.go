@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"bellteam/gateway/internal/route"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -65,7 +65,7 @@ func (a *api) listBots(r *http.Request, request *pb.ListBotsRequest) (*pb.ListBo
 		}
 		found, err := a.bots.GetBotAvatar(r.Context(), &pb.GetBotAvatarRequest{BotId: bot.GetId()})
 		// The avatar or the bot may have gone since the list was made.
-		if err != nil && !fault.Is(err, httpio.CodeAvatarNotFound) && !fault.Is(err, "BOT_NOT_FOUND") {
+		if err != nil && !fault.Is(err, picture.CodeNoAvatar) && !fault.Is(err, "BOT_NOT_FOUND") {
 			return nil, err
 		}
 		bot.Profile.Avatar, bot.AvatarVersion = dataURL(found.GetAvatar()), found.GetAvatar().GetVersion()

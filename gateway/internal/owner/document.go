@@ -1,10 +1,8 @@
 package owner
 
 import (
-	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"bellteam/gateway/internal/route"
 	"bellteam/gateway/internal/shared"
@@ -53,15 +51,10 @@ func (d documents) get(w http.ResponseWriter, r *http.Request, request *pb.GetDo
 	if err != nil {
 		return err
 	}
-	setETag(w, found.GetDocument())
 	w.Header().Set("Content-Type", markdownType+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
-	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(found.GetContent()))
+	httpio.ServeTagged(w, r, found.GetDocument().GetDigest(), strings.NewReader(found.GetContent()))
 	return nil
-}
-
-func setETag(w http.ResponseWriter, document *pb.Document) {
-	w.Header().Set("ETag", `"`+document.GetDigest()+`"`)
 }
 
 // put reads the body by itself. It borrows DeleteDocumentRequest, whose fields are exactly those of the path.
@@ -73,16 +66,13 @@ func (d documents) put(w http.ResponseWriter, r *http.Request, at *pb.DeleteDocu
 		Overwrite: true,
 		IfMatch:   wantedDigests(r.Header),
 	}
-	err := httpio.ReadBody(r, shareddoc.MaxFileBytes, func(body io.Reader) error {
-		data, err := io.ReadAll(body)
-		if err == nil {
-			request.Content, err = shareddoc.Decode(data)
-		}
-		return err
-	})
+	data, err := httpio.ReadAll(r, shareddoc.MaxFileBytes)
 	if fault.Is(err, "REQUEST_TOO_LARGE") {
 		return shareddoc.TooLarge()
 	} else if err != nil {
+		return err
+	}
+	if request.Content, err = shareddoc.Decode(data); err != nil {
 		return err
 	}
 	switch saved, err := d.SaveDocument(r.Context(), request); {
@@ -91,7 +81,7 @@ func (d documents) put(w http.ResponseWriter, r *http.Request, at *pb.DeleteDocu
 	case err != nil:
 		return err
 	default:
-		setETag(w, saved.GetDocument())
+		w.Header().Set("ETag", `"`+saved.GetDocument().GetDigest()+`"`)
 		httpio.Reply(w, http.StatusOK, saved)
 	}
 	return nil

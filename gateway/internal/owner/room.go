@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"bellteam/gateway/internal/route"
+	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
-	"bellteam/internal/network/httpio"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -44,7 +44,7 @@ func (a *api) listRooms(r *http.Request, request *pb.ListRoomsRequest) (*pb.List
 			continue
 		}
 		found, err := a.rooms.GetRoomAvatar(r.Context(), &pb.GetRoomAvatarRequest{RoomId: room.GetId()})
-		if err != nil && !fault.Is(err, httpio.CodeAvatarNotFound) && !fault.Is(err, "ROOM_NOT_FOUND") {
+		if err != nil && !fault.Is(err, picture.CodeNoAvatar) && !fault.Is(err, "ROOM_NOT_FOUND") {
 			return nil, err
 		}
 		room.Profile.Avatar, room.AvatarVersion = dataURL(found.GetAvatar()), found.GetAvatar().GetVersion()

@@ -1,7 +1,6 @@
 package public
 
 import (
-	"io"
 	"net/http"
 	"strings"
 
@@ -13,18 +12,15 @@ import (
 
 // relayMCP passes a request to mcpd whole, in one RPC, which is sent again if a restart cuts it off.
 func (a *api) relayMCP(w http.ResponseWriter, r *http.Request) error {
-	request := &gp.RelayRequest{Headers: map[string]string{}, ReceivedAt: timestamppb.Now()}
+	body, err := httpio.ReadAll(r, maxMessage)
+	if err != nil {
+		return err
+	}
+	request := &gp.RelayRequest{Body: body, Headers: map[string]string{}, ReceivedAt: timestamppb.Now()}
 	for name := range r.Header {
 		if name == "Accept" || name == "Content-Type" || strings.HasPrefix(name, "Mcp-") {
 			request.Headers[name] = strings.ToValidUTF8(strings.Join(r.Header.Values(name), ", "), "?")
 		}
-	}
-	err := httpio.ReadBody(r, maxMessage, func(body io.Reader) (err error) {
-		request.Body, err = io.ReadAll(body)
-		return err
-	})
-	if err != nil {
-		return err
 	}
 	answer, err := gp.NewRelayServiceClient(a.Mcpd).Relay(r.Context(), request)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
@@ -54,9 +55,8 @@ func (a *api) routes() []route.Route {
 				Doc("Call the bellman_ tools over MCP. A notification is answered with 202.").
 				TakesMedia(route.JSON).
 				ReturnsMedia(route.JSON),
-			route.Raw("GET /account", a.serveAccount).
-				Doc("Read the key's account.").
-				Returns(new(gp.Account)),
+			route.Reply("GET /account", a.getAccount).
+				Doc("Read the key's account."),
 			route.Raw("GET /openapi.json", a.serveOpenAPI).
 				Doc("Read this document.").
 				ReturnsMedia(route.JSON),
@@ -109,12 +109,8 @@ func (a *api) accountOf(r *http.Request) (*gp.Account, error) {
 	return found.GetAccount(), err
 }
 
-func (a *api) serveAccount(w http.ResponseWriter, r *http.Request) error {
-	account, err := a.accountOf(r)
-	if err == nil {
-		httpio.Reply(w, http.StatusOK, account)
-	}
-	return err
+func (a *api) getAccount(r *http.Request, _ *emptypb.Empty) (*gp.Account, error) {
+	return a.accountOf(r)
 }
 
 func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {

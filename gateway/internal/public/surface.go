@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -65,18 +63,13 @@ func (a *api) serveSurface(w http.ResponseWriter, r *http.Request, request *gp.S
 	}
 	page := wire.Marshal(&gp.SurfacePage{SurfaceCursor: shown.GetSurface().GetCursor(), Surface: shown.GetSurface()})
 	httpio.SetJSON(w)
-	w.Header().Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(page)))
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(page))
+	httpio.ServeTagged(w, r, fmt.Sprintf("%.8x", sha256.Sum256(page)), bytes.NewReader(page))
 	return nil
-}
-
-func readWrite(r *http.Request, into proto.Message) error {
-	return httpio.ReadBody(r, maxWrite, func(body io.Reader) error { return wire.Decoder{}.Decode(body, into) })
 }
 
 func (a *api) writeBatch(w http.ResponseWriter, r *http.Request) error {
 	batch := new(pb.SurfaceBatch)
-	if err := readWrite(r, batch); err != nil {
+	if err := httpio.ReadJSON(r, maxWrite, batch); err != nil {
 		return err
 	}
 	return a.sendSurface(w, r, batch)
@@ -84,7 +77,7 @@ func (a *api) writeBatch(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) writeItem(w http.ResponseWriter, r *http.Request) error {
 	item, key := new(pb.SurfaceWrite), r.PathValue("key")
-	if err := readWrite(r, item); err != nil {
+	if err := httpio.ReadJSON(r, maxWrite, item); err != nil {
 		return err
 	}
 	item.Key = cmp.Or(item.GetKey(), key)

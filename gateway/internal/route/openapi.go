@@ -29,7 +29,6 @@ type Document struct {
 	Bearer bool
 }
 
-// Serve answers with the document.
 func (d Document) Serve(w http.ResponseWriter) error {
 	httpio.SetJSON(w)
 	schemas := wire.Schemas{Components: map[string]*jsonschema.Schema{}}

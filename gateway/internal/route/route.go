@@ -121,22 +121,18 @@ func newRoute(pattern string, request protoreflect.MessageDescriptor, serve func
 	return Route{Pattern: pattern, serve: serve, request: request, status: http.StatusOK, maxBody: defaultMaxBody}
 }
 
-// Doc says what the route does.
 func (r Route) Doc(summary string) Route {
 	r.summary = summary
 	return r
 }
 
-// Params adds query parameters and headers.
 func (r Route) Params(params ...Param) Route {
 	r.params = slices.Concat(r.params, params)
 	return r
 }
 
-// Query adds a query parameter.
 func (r Route) Query(name, description string) Route { return r.Params(Query(name, description)) }
 
-// Header adds a header.
 func (r Route) Header(name, description string) Route { return r.Params(Header(name, description)) }
 
 // Status sets the status of a success, in place of 200.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"strings"
 	"syscall"
-	"time"
 
 	"bellteam/gateway/internal/route"
 	"bellteam/gateway/internal/spool"
@@ -89,7 +88,6 @@ func SendBlob(w http.ResponseWriter, r *http.Request, found *pb.GetBlobResponse)
 	header.Set("Content-Disposition", httpio.Disposition(disposition, found.GetBlob().GetName()))
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
 	header.Set("Content-Type", mediaType)
-	header.Set("ETag", `"`+found.GetBlob().GetId()+`"`)
-	http.ServeContent(w, r, "", time.Time{}, file)
+	httpio.ServeTagged(w, r, found.GetBlob().GetId(), file)
 	return nil
 }

@@ -128,7 +128,6 @@ func (b *Batch) write(content io.Reader) (path string, size int64, err error) {
 	return file.Name(), size, errors.Join(err, file.Close())
 }
 
-// Remove deletes the batch's files.
 func (b *Batch) Remove() {
 	for _, path := range b.paths {
 		_ = os.Remove(path)

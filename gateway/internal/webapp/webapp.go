@@ -14,7 +14,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -90,9 +89,8 @@ func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
 		header.Set("X-DNS-Prefetch-Control", "off")
 	}
 	header.Set("Content-Type", cmp.Or(textTypes[extension], mime.TypeByExtension(extension), "application/octet-stream"))
-	header.Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(content)))
 	header.Set("Vary", "Accept-Encoding")
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+	httpio.ServeTagged(w, r, fmt.Sprintf("%.8x", sha256.Sum256(content)), bytes.NewReader(content))
 	return nil
 }
 

@@ -39,7 +39,6 @@ type Offer struct {
 	BotPath, SeatID string
 }
 
-// IsEmpty reports whether there is no file.
 func (o Offer) IsEmpty() bool { return len(o.Uploads) == 0 && o.BotPath == "" }
 
 // New gives the name and the address of a message's nth file. The message's id must be a UUID.
@@ -73,8 +72,8 @@ func Keep(root layout.Root, senderID, messageID string, offer Offer) (kept []*pb
 	return kept, nil
 }
 
-// OpenWithin opens only what is in a bot's folder, links followed. The copy is the bot's to read, so
-// any other path would take a bot that has to ask round its cards.
+// OpenWithin opens only what is in a bot's folder, links followed. The bot can read the copy, so any
+// other path would let it read a file without asking the owner.
 func OpenWithin(folder, path string) (*os.File, error) {
 	name := path
 	if filepath.IsAbs(path) {

@@ -15,7 +15,6 @@ const MaxBytes = 25 << 20
 // Opaque is the media type of bytes of which nothing is known.
 const Opaque = "application/octet-stream"
 
-// The codes of faults.
 const (
 	CodeNotFound  = "BLOB_NOT_FOUND"
 	CodeTooLarge  = "BLOB_TOO_LARGE"
@@ -33,8 +32,8 @@ func IsImage(mediaType string) bool {
 	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }
 
-// Claim gives the media type that a file's name suggests. It leaves a picture to its bytes, since
-// many a .png is a JPEG.
+// Claim gives the media type that a file's name suggests. An image's name is not trusted, since
+// a .png is often a JPEG.
 func Claim(name string) string {
 	if byName := mime.TypeByExtension(filepath.Ext(name)); byName != "" && !IsImage(byName) {
 		return byName

@@ -57,7 +57,7 @@ type Folder struct {
 	// watch is called for each folder before it is read.
 	watch func(dir string) error
 	// seen spares reading the files that have not changed, by path.
-	seen map[string]sighting
+	seen map[string]fileState
 	told map[string]bool
 }
 
@@ -125,7 +125,7 @@ func (f *Folder) Remove() error {
 	entries, _ := fs.ReadDir(p.root.FS(), ".")
 	for _, entry := range entries {
 		if entry.IsDir() {
-			_ = p.root.Remove(entry.Name()) // It fails for one that is not empty, as the next does.
+			_ = p.root.Remove(entry.Name()) // Only an empty folder is removed, here and below.
 		}
 	}
 	_ = os.Remove(f.Dir())

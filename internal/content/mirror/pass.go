@@ -16,8 +16,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// slowWriter is how long a program that has opened a file may take to write it, as `command > file` does.
-const slowWriter = time.Minute
+// writeTime is how long a program that has opened a file may take to write it, as `command > file` does.
+const writeTime = time.Minute
 
 // A pass sends a folder's edits to the server, and then brings its files up to date.
 type pass struct {
@@ -25,7 +25,7 @@ type pass struct {
 	root         *os.Root
 	ledger       ledger
 	storedLedger []byte
-	lastSeen     map[string]sighting
+	lastSeen     map[string]fileState
 	// heads and names are the newest versions and their spellings, by key.
 	heads map[string]*pb.Document
 	names map[string]shareddoc.Name
@@ -38,14 +38,14 @@ type pass struct {
 func (p *pass) run(ctx context.Context, listed []*pb.Document) error {
 	p.heads, p.names = map[string]*pb.Document{}, map[string]shareddoc.Name{}
 	for _, head := range listed {
-		// A path is made of it, so the server's word is not enough.
+		// The name becomes a path, so it is checked here too.
 		name, err := shareddoc.ParseName(head.GetKind(), head.GetName())
 		if err != nil {
 			return err
 		}
 		p.heads[name.Key()], p.names[name.Key()] = head, name
 	}
-	if err := p.rescue(ctx); err != nil {
+	if err := p.saveAsides(ctx); err != nil {
 		return err
 	}
 	files, err := p.scan()
@@ -105,7 +105,7 @@ func (p *pass) save(ctx context.Context, found file, known entry) (digest string
 	return shareddoc.Digest(text), nil
 }
 
-// isRefusal tells an answer that only another text, or a change of the room, would alter.
+// isRefusal reports whether saving the same text again would fail too, until the room changes.
 func isRefusal(err error) bool {
 	refused, ok := fault.As(err)
 	return ok &&
@@ -117,7 +117,7 @@ func (p *pass) pull(ctx context.Context, key string, head *pb.Document, found fi
 	known, isThere := p.ledger[key], found.info != nil
 	switch {
 	case isThere && found.isEmpty():
-		if p.waitOut(found.info.ModTime()) {
+		if p.mayBeOpen(found.info.ModTime()) {
 			return nil
 		}
 	case isThere && (found.digest == "" || found.digest != known.Digest),
@@ -127,7 +127,7 @@ func (p *pass) pull(ctx context.Context, key string, head *pb.Document, found fi
 	if !shareddoc.IsDeleted(head) {
 		head, err = p.fetch(ctx, p.names[key], found)
 	} else if isThere {
-		err = p.withdraw(found)
+		err = p.setAside(found)
 	}
 	switch {
 	case err == nil:
@@ -136,7 +136,7 @@ func (p *pass) pull(ctx context.Context, key string, head *pb.Document, found fi
 		p.notShared(p.names[key].Path(), "", err)
 		return nil
 	case errors.Is(err, fs.ErrExist), errors.Is(err, fs.ErrNotExist):
-		return nil // Someone was quicker, which leads to another pass.
+		return nil // The file has just changed, which causes another pass.
 	}
 	return err
 }
@@ -154,15 +154,17 @@ func (p *pass) fetch(ctx context.Context, name shareddoc.Name, found file) (*pb.
 	return got.GetDocument(), p.replace(found, text)
 }
 
-// waitOut reports whether a program may still write to a file that it opened then, and has the
-// mirror look again when that is over.
-func (p *pass) waitOut(since time.Time) bool {
-	left := slowWriter - time.Since(since).Abs()
+// mayBeOpen reports whether a program that opened a file at that time may still be writing to it.
+// If so, it schedules another pass for when that is over.
+func (p *pass) mayBeOpen(since time.Time) bool {
+	left := writeTime - time.Since(since).Abs()
 	if left > 0 {
-		p.again = min(cmp.Or(p.again, left), left)
+		p.passAgainIn(left)
 	}
 	return left > 0
 }
+
+func (p *pass) passAgainIn(delay time.Duration) { p.again = min(cmp.Or(p.again, delay), delay) }
 
 func (p *pass) notShared(file, stamp string, err error) {
 	p.troubles = append(p.troubles, Trouble{file, stamp, fault.Conflict("DOCUMENT_NOT_SHARED", "Not shared. %s", Trouble{Err: err})})
@@ -173,7 +175,8 @@ func (p *pass) tell(ctx context.Context) error {
 	told := map[string]bool{}
 	for _, trouble := range p.troubles {
 		which := trouble.String() + trouble.Stamp
-		if told[which] = true; !p.told[which] {
+		told[which] = true
+		if !p.told[which] {
 			if err := p.Tell(ctx, trouble); err != nil {
 				return err
 			}

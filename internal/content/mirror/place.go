@@ -27,7 +27,7 @@ type aside struct {
 	expected string
 }
 
-// asidePath holds all that is known of an aside, so that a crash cannot part the two.
+// asidePath puts an aside's details in its file name, so that a crash cannot lose them.
 func asidePath(found file, since time.Time) string {
 	return fmt.Sprintf("%s/%d.%s.%s.%s", ownDir, since.UnixMicro(), found.digest, found.name.Kind, found.name.Name)
 }
@@ -50,8 +50,8 @@ func (p *pass) asides() (asides []aside, err error) {
 	return asides, err
 }
 
-// rescue saves what has turned up in the asides, and drops those that nobody can still be writing.
-func (p *pass) rescue(ctx context.Context) error {
+// saveAsides saves what has turned up in the asides, and drops those that nobody can still be writing.
+func (p *pass) saveAsides(ctx context.Context) error {
 	asides, err := p.asides()
 	for _, a := range asides {
 		switch {
@@ -66,9 +66,9 @@ func (p *pass) rescue(ctx context.Context) error {
 				return saveErr
 			} else if a.digest != "" {
 				err = errors.Join(err, p.root.Rename(a.path, asidePath(a.file, time.Now())))
-				p.waitOut(time.Now())
+				p.passAgainIn(writeTime)
 			}
-		case !p.waitOut(a.since):
+		case !p.mayBeOpen(a.since):
 			err = errors.Join(err, p.root.Remove(a.path))
 		}
 	}
@@ -108,7 +108,7 @@ func (p *pass) replace(found file, text string) error {
 	if err := errors.Join(p.root.Chmod(draftFile, found.info.Mode().Perm()), p.root.Rename(draftFile, side)); err != nil {
 		return err
 	}
-	p.waitOut(time.Now())
+	p.passAgainIn(writeTime)
 	err := p.rename(side, found.path, renameExchange)
 	if errors.Is(err, errors.ErrUnsupported) { // In steps, between which the file is missing for an instant.
 		if err = p.root.Rename(side, draftFile); err == nil {
@@ -121,8 +121,8 @@ func (p *pass) replace(found file, text string) error {
 	return err
 }
 
-func (p *pass) withdraw(found file) error {
-	p.waitOut(time.Now())
+func (p *pass) setAside(found file) error {
+	p.passAgainIn(writeTime)
 	return p.root.Rename(found.path, asidePath(found, time.Now()))
 }
 

@@ -16,18 +16,18 @@ import (
 	"bellteam/internal/fault"
 )
 
-// settled is the age after which a file's next change is sure to get another time, on any file system.
-const settled = 2 * time.Second
+// mtimeStep is the age after which a file's next change is sure to get another time, on any file system.
+const mtimeStep = 2 * time.Second
 
 // A file is a document in the folder.
 type file struct {
 	name shareddoc.Name
 	path string
-	sighting
+	fileState
 }
 
-// A sighting is what a file held when it was read.
-type sighting struct {
+// A fileState is what a file held when it was read.
+type fileState struct {
 	info   fs.FileInfo
 	readAt time.Time
 	// digest is empty for a file that cannot be a document.
@@ -36,7 +36,7 @@ type sighting struct {
 	marked bool
 }
 
-func (s sighting) isEmpty() bool { return s.digest == shareddoc.Digest("") }
+func (s fileState) isEmpty() bool { return s.digest == shareddoc.Digest("") }
 
 func stamp(info fs.FileInfo) string { return fmt.Sprint(info.ModTime().UnixNano(), info.Size()) }
 
@@ -50,7 +50,7 @@ func (f *Folder) open() (*pass, error) {
 		return nil, err
 	}
 	p := &pass{Folder: f, lastSeen: f.seen}
-	f.seen = map[string]sighting{}
+	f.seen = map[string]fileState{}
 	if p.root, err = base.OpenRoot(f.Path); err == nil {
 		p.readLedger()
 	}
@@ -95,14 +95,14 @@ func (p *pass) watchDir(dir string) {
 }
 
 // scan gives the folder's documents by key. Hidden files and those that are not Markdown, such as an
-// editor's backups, are none of its business.
+// editor's backups, are ignored.
 func (p *pass) scan() (map[string]file, error) {
 	p.watchDir("..")
 	kinds, err := p.readDir(".")
 	files := map[string]file{}
 	for _, kind := range kinds {
 		if !kind.IsDir() || isHidden(kind) {
-			p.passOver(".", kind)
+			p.skip(".", kind)
 			continue
 		}
 		entries, err := p.readDir(kind.Name())
@@ -111,7 +111,7 @@ func (p *pass) scan() (map[string]file, error) {
 		}
 		for _, entry := range entries {
 			if entry.IsDir() || isHidden(entry) || !shareddoc.IsFileName(entry.Name()) {
-				p.passOver(kind.Name(), entry)
+				p.skip(kind.Name(), entry)
 			} else {
 				p.add(files, kind.Name(), entry.Name())
 			}
@@ -122,10 +122,10 @@ func (p *pass) scan() (map[string]file, error) {
 
 func isHidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
 
-func (p *pass) passOver(dir string, entry fs.DirEntry) {
+func (p *pass) skip(dir string, entry fs.DirEntry) {
 	if !isHidden(entry) && (entry.IsDir() || shareddoc.IsFileName(entry.Name())) {
-		p.notShared(path.Join(dir, entry.Name()),
-			"", fault.Invalid(shareddoc.CodeNameInvalid, "A document's place is KIND/NAME.md, one folder deep."))
+		p.notShared(path.Join(dir, entry.Name()), "",
+			fault.Invalid(shareddoc.CodeNameInvalid, "A document's place is KIND/NAME.md, one folder deep."))
 	}
 }
 
@@ -138,30 +138,30 @@ func (p *pass) add(files map[string]file, kind, fileName string) {
 	}
 	key := found.name.Key()
 	if twin, isTaken := files[key]; isTaken {
-		// The one that the mirror has kept so far goes on, or the other would pass for an edit of it.
+		// Keep the file that was mirrored so far. Otherwise its twin would look like an edit of it.
 		if twin.path == p.names[key].Path() || found.path != p.names[key].Path() {
 			twin, found = found, twin
 		}
-		p.notShared(twin.path,
-			"", fault.Invalid(shareddoc.CodeNameInvalid, "Its name differs only in case from %s. Rename it.", found.path))
+		p.notShared(twin.path, "",
+			fault.Invalid(shareddoc.CodeNameInvalid, "Its name differs only in case from %s. Rename it.", found.path))
 	}
-	if found.sighting = p.look(found.path); found.info != nil {
+	if found.fileState = p.look(found.path); found.info != nil {
 		files[key] = found
 	}
 }
 
-// look reads a file unless it is known. The sighting has no info if the file has gone.
-func (p *pass) look(name string) sighting {
+// look reads a file unless it is known. The state has no info if the file has gone.
+func (p *pass) look(name string) fileState {
 	info, err := p.root.Lstat(name)
 	if err != nil {
-		return sighting{}
+		return fileState{}
 	}
 	s := p.lastSeen[name]
-	if s.digest == "" || !os.SameFile(s.info, info) || stamp(s.info) != stamp(info) || s.readAt.Sub(info.ModTime()) < settled {
-		s = sighting{info: info, readAt: time.Now()}
+	if s.digest == "" || !os.SameFile(s.info, info) || stamp(s.info) != stamp(info) || s.readAt.Sub(info.ModTime()) < mtimeStep {
+		s = fileState{info: info, readAt: time.Now()}
 		switch text, marked, err := p.readText(name); {
 		case errors.Is(err, fs.ErrNotExist):
-			return sighting{}
+			return fileState{}
 		case err != nil:
 			p.notShared(name, stamp(info), err)
 		default:

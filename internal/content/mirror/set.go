@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"bellteam/internal/wait"
 )
 
 const (
@@ -43,13 +45,6 @@ type runner struct {
 	stop     func()
 }
 
-func (r *runner) poke() {
-	select {
-	case r.poked <- struct{}{}:
-	default:
-	}
-}
-
 // Keep starts to mirror a folder until ctx ends, or tells the mirror that is there how things stand.
 func (s *Set) Keep(ctx context.Context, folder *Folder, standing Standing) {
 	s.mu.Lock()
@@ -57,7 +52,7 @@ func (s *Set) Keep(ctx context.Context, folder *Folder, standing Standing) {
 	if r := s.running[folder.Dir()]; r != nil {
 		if r.standing != standing {
 			r.standing = standing
-			r.poke()
+			wait.Nudge(r.poked)
 		}
 		return
 	}
@@ -95,7 +90,6 @@ func (s *Set) Stop(dir string) {
 	}
 }
 
-// Close ends all the mirrors.
 func (s *Set) Close() {
 	s.mu.Lock()
 	running := s.running
@@ -138,7 +132,7 @@ func (s *Set) pokeAround(path string) {
 	defer s.mu.Unlock()
 	for dir, r := range s.running {
 		if isWithin(path, dir) || isWithin(dir, path) {
-			r.poke()
+			wait.Nudge(r.poked)
 		}
 	}
 }
@@ -158,8 +152,8 @@ func (r *runner) run(ctx context.Context, folder *Folder) {
 			retry = min(cmp.Or(2*retry, firstRetry), lastRetry)
 		}
 		var due <-chan time.Time
-		if wait := cmp.Or(retry, again); wait > 0 {
-			due = time.After(wait)
+		if pause := cmp.Or(retry, again); pause > 0 {
+			due = time.After(pause)
 		}
 		select {
 		case <-ctx.Done():

@@ -29,7 +29,6 @@ type Asset struct {
 // Assets are the images of one message.
 type Assets []Asset
 
-// Paths lists the files.
 func (assets Assets) Paths() (paths []string) {
 	for _, asset := range assets {
 		paths = append(paths, asset.Path)

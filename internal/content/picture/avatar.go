@@ -12,6 +12,9 @@ import (
 
 const maxAvatarLength = 3_000_000
 
+// CodeNoAvatar is the fault for someone who has no avatar.
+const CodeNoAvatar = "AVATAR_NOT_FOUND"
+
 // AvatarVersion names an avatar by its data URL. It is empty for no avatar.
 func AvatarVersion(dataURL string) string {
 	if dataURL == "" {
@@ -21,12 +24,12 @@ func AvatarVersion(dataURL string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// Avatar gives the picture of a data URL, or the fault AVATAR_NOT_FOUND.
+// Avatar gives the picture of a data URL, or the fault CodeNoAvatar.
 func Avatar(dataURL string) (*pb.Avatar, error) {
 	mime, data, ok := parseDataURL(dataURL)
 	if !ok {
 		// The Apple app fails its whole list when this fault has a sentence.
-		return nil, fault.NotFound("AVATAR_NOT_FOUND", "")
+		return nil, fault.NotFound(CodeNoAvatar, "")
 	}
 	return &pb.Avatar{Mime: mime, Data: data, Version: AvatarVersion(dataURL)}, nil
 }

@@ -44,12 +44,12 @@ func staysWithin(project, dir string) bool {
 	return err != nil || filepath.IsLocal(relative)
 }
 
-// drawnByGrok finds the newest file of that name in the project's Grok sessions, or gives otherwise.
+// drawnByGrok finds the newest file of that name in the project's Grok sessions, or gives fallback.
 // Grok names what it draws relative to its session's folder, which its model does not know.
-func drawnByGrok(home, project, name, otherwise string) string {
+func drawnByGrok(home, project, name, fallback string) string {
 	sessions := filepath.Join(home, ".grok", "sessions", strings.ReplaceAll(url.QueryEscape(project), "+", "%20"))
 	entries, _ := os.ReadDir(sessions)
-	found, newest := otherwise, time.Time{}
+	found, newest := fallback, time.Time{}
 	for _, session := range entries {
 		path := filepath.Join(sessions, session.Name(), name)
 		if info, err := os.Lstat(path); err == nil && info.ModTime().After(newest) {

@@ -53,7 +53,8 @@ func ParseName(kind, name string) (Name, error) {
 			"The kind %.60q must be letters, digits, - and _, and at most %d bytes.", kind, maxKindBytes)
 	case !isPlain(n.Name, maxNameBytes, "-_. ,()・") || IsFileName(n.Name):
 		return n, fault.Invalid(CodeNameInvalid,
-			"The name %.160q must begin with a letter or digit, hold only those, spaces and -_.,(), and be at most %d bytes.", name, maxNameBytes)
+			"The name %.160q must begin with a letter or digit, hold only those, spaces and -_.,(), and be at most %d bytes.",
+			name, maxNameBytes)
 	case slices.Contains(instructionNames, strings.ToLower(n.Name)):
 		return n, fault.Invalid(CodeNameInvalid,
 			"A CLI would obey a file named %s.md as its instructions. Choose another name.", n.Name)
@@ -70,7 +71,6 @@ func isPlain(part string, limit int, punctuation string) bool {
 	return part != "" && len(part) <= limit && !strings.HasSuffix(part, " ")
 }
 
-// NameOf gives the name of a stored document.
 func NameOf(document *pb.Document) Name { return Name{document.GetKind(), document.GetName()} }
 
 // IsFileName reports whether a file's name is that of Markdown.

@@ -36,7 +36,6 @@ func (r *Reader) Last(count int) ([]string, error) {
 // Next gives the lines that have been written since the last call.
 func (r *Reader) Next() ([]string, error) { return r.merge((*tail).next) }
 
-// Close closes the files.
 func (r *Reader) Close() {
 	for _, t := range r.tails {
 		t.close()
@@ -87,7 +86,8 @@ func (t *tail) last(count int) (lines []string, err error) {
 		}
 		old := tail{path: path}
 		older, err := old.last(count - len(lines))
-		if old.close(); err != nil {
+		old.close()
+		if err != nil {
 			return nil, err
 		}
 		lines = append(older, lines...)

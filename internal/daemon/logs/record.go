@@ -18,7 +18,6 @@ type Record struct {
 	Msg    string
 }
 
-// Parse reads a line.
 func Parse(line string) Record {
 	record := Record{Line: line}
 	_ = json.Unmarshal([]byte(line), &record)

@@ -32,7 +32,6 @@ const (
 // Seats is the log that all seats share. They write it themselves, as they outlive deliverd.
 const Seats = "seats"
 
-// Names lists the logs.
 var Names = slices.Concat([]string{daemon.Supervisor}, daemon.Names, []string{Seats})
 
 // CheckName fails with DAEMON_NOT_FOUND unless the name is in Names.

@@ -159,3 +159,23 @@ func MethodNotAllowed(w http.ResponseWriter, allowed ...string) error {
 	w.Header().Set("Allow", list)
 	return fault.WrongMethod("METHOD_NOT_ALLOWED", "This path takes only %s.", list)
 }
+
+// ReadAll gives a body of at most limit bytes.
+func ReadAll(r *http.Request, limit int64) (data []byte, err error) {
+	err = ReadBody(r, limit, func(body io.Reader) error {
+		data, err = io.ReadAll(body)
+		return err
+	})
+	return data, err
+}
+
+// ReadJSON reads a body of at most limit bytes into a message.
+func ReadJSON(r *http.Request, limit int64, into proto.Message) error {
+	return ReadBody(r, limit, func(body io.Reader) error { return wire.Decoder{}.Decode(body, into) })
+}
+
+// ServeTagged answers with content under an ETag, or with 304 if the client has it.
+func ServeTagged(w http.ResponseWriter, r *http.Request, tag string, content io.ReadSeeker) {
+	w.Header().Set("ETag", `"`+tag+`"`)
+	http.ServeContent(w, r, "", time.Time{}, content)
+}

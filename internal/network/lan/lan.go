@@ -34,11 +34,17 @@ func HostName(host string) string {
 
 // Origin gives a bare origin with no final slash. It refuses one that would cross the internet in the clear.
 func Origin(address string) (origin string, ok bool) {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" {
+	parsed, ok := ParseHTTP(address)
+	if !ok || parsed.Hostname() == "" {
 		return "", false
 	}
 	origin = parsed.Scheme + "://" + parsed.Host
 	isBare := len(origin) <= 300 && strings.EqualFold(origin, strings.TrimSuffix(address, "/"))
-	return origin, isBare && (parsed.Scheme == "https" || parsed.Scheme == "http" && HasHost(HostName(parsed.Host)))
+	return origin, isBare && (parsed.Scheme == "https" || HasHost(HostName(parsed.Host)))
+}
+
+// ParseHTTP parses an address that has a host, and the scheme http or https.
+func ParseHTTP(address string) (parsed *url.URL, ok bool) {
+	parsed, err := url.Parse(address)
+	return parsed, err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
 }

@@ -25,11 +25,10 @@ import (
 const (
 	scratchPrefix = ".bellteam-backup-"
 	// A backup stops short of filling a disk, on which the server would refuse messages.
-	leastRoom   = 200 << 20
-	lookAtEvery = 32 << 20
+	minFree       = 200 << 20
+	roomCheckStep = 32 << 20
 )
 
-// Config says what to back up.
 type Config struct {
 	Root layout.Root
 	// Home is the CLIs' HOME, which goes into the archive as home/ if Logins is set.
@@ -116,7 +115,8 @@ func (p *packer) write(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.archive.WriteHeader(&tar.Header{Name: manifestName, Size: int64(len(manifest)), Mode: 0o600, ModTime: p.At}); err != nil {
+	header := &tar.Header{Name: manifestName, Size: int64(len(manifest)), Mode: 0o600, ModTime: p.At}
+	if err := p.archive.WriteHeader(header); err != nil {
 		return err
 	}
 	if _, err := p.archive.Write(manifest); err != nil {
@@ -140,7 +140,7 @@ type diskWriter struct {
 func (w *diskWriter) Write(data []byte) (int, error) {
 	before := w.written
 	w.written += int64(len(data))
-	if before/lookAtEvery != w.written/lookAtEvery {
+	if before/roomCheckStep != w.written/roomCheckStep {
 		if err := checkRoom(w.file.Name(), 0); err != nil {
 			return 0, err
 		}
@@ -152,7 +152,7 @@ func (w *diskWriter) Write(data []byte) (int, error) {
 // checkRoom refuses to write that many bytes beside path if little would be left.
 func checkRoom(path string, bytes int64) error {
 	var disk unix.Statfs_t
-	if unix.Statfs(filepath.Dir(path), &disk) == nil && disk.Bavail*uint64(disk.Bsize) < uint64(bytes+leastRoom) {
+	if unix.Statfs(filepath.Dir(path), &disk) == nil && disk.Bavail*uint64(disk.Bsize) < uint64(bytes+minFree) {
 		return errors.New("the disk has too little room: a backup leaves 200 MiB free")
 	}
 	return nil

@@ -14,11 +14,11 @@ import (
 	"bellteam/internal/store/sqlite"
 )
 
-// patience is how long a server may be too busy to be caught between two writes.
-const patience = time.Minute
+// alignTimeout is how long a server may be too busy to be caught between two writes.
+const alignTimeout = time.Minute
 
-// movers are the folders whose own folders can be moved, as into the trash.
-var movers = []string{"bots", "rooms", "seats", "trash/bots", "trash/rooms"}
+// movableIn are the folders whose own folders can be moved, as into the trash.
+var movableIn = []string{"bots", "rooms", "seats", "trash/bots", "trash/rooms"}
 
 // An instant holds the daemons' databases as they all were at one moment, and the folders where they
 // then were. That is what a power cut would leave, and the daemons know how to go on from it.
@@ -43,7 +43,7 @@ func capture(ctx context.Context, root layout.Root) (*instant, error) {
 	if err := in.align(ctx); err != nil {
 		return in, err
 	}
-	for _, parent := range movers {
+	for _, parent := range movableIn {
 		entries, _ := os.ReadDir(root.Path(parent)) // The walk reports what cannot be read.
 		for _, entry := range entries {
 			if folder, err := os.OpenRoot(root.Path(parent, entry.Name())); err == nil {
@@ -54,9 +54,9 @@ func capture(ctx context.Context, root layout.Root) (*instant, error) {
 	return in, nil
 }
 
-// align takes all snapshots anew until no daemon has written in between. So none ever waits for us.
+// align retakes all snapshots until no daemon has written in between. It never blocks a daemon.
 func (in *instant) align(ctx context.Context) error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(alignTimeout); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		for name, snapshot := range in.databases {
 			if err := snapshot.Take(ctx); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
@@ -80,7 +80,7 @@ func (in *instant) align(ctx context.Context) error {
 // children gives the names in a folder as they were at the instant, given those that it has now.
 func (in *instant) children(parent string, now []fs.DirEntry) (names []string) {
 	for _, entry := range now {
-		if !entry.IsDir() || !slices.Contains(movers, parent) {
+		if !entry.IsDir() || !slices.Contains(movableIn, parent) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -19,12 +18,12 @@ import (
 )
 
 const (
-	// hour is after the nightly restart of the bots.
-	hour = 4
-	// lookEvery bounds a sleep, so that a new time zone, a set clock or a suspended machine is noticed.
-	lookEvery = time.Hour
-	// keptByHand is how many of those that the owner asks for are kept. They push out no nightly one.
-	keptByHand = 7
+	// nightlyHour is after the nightly restart of the bots.
+	nightlyHour = 4
+	// maxSleep bounds a sleep, so that a new time zone, a set clock or a suspended machine is noticed.
+	maxSleep = time.Hour
+	// keptManual is how many of those that the owner asks for are kept. They push out no nightly one.
+	keptManual = 7
 
 	stampFormat = "20060102-150405Z"
 	extension   = ".tar.gz"
@@ -35,7 +34,6 @@ type Keeper struct {
 	// Folder holds the archives, and Nights is how many nightly ones it keeps. Zero makes none.
 	Folder string
 	Nights int
-	// Create writes one archive.
 	Create func(ctx context.Context, file string) error
 	// Zone gives the owner's time zone.
 	Zone func(context.Context) *time.Location
@@ -60,12 +58,12 @@ func NewKeeper(k *Keeper) *Keeper {
 func (k *Keeper) Run(ctx context.Context) error {
 	var tried time.Time
 	// The first sleep asks for no zone, which deliverd could not give yet.
-	for sleep := lookEvery; ; {
+	for sleep := maxSleep; ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-k.wanted:
-			k.make(ctx, pb.BackupKind_BACKUP_KIND_MANUAL, keptByHand)
+			k.make(ctx, pb.BackupKind_BACKUP_KIND_MANUAL, keptManual)
 			continue
 		case <-time.After(sleep):
 		}
@@ -81,12 +79,12 @@ func (k *Keeper) Run(ctx context.Context) error {
 			tried = due
 			k.make(ctx, pb.BackupKind_BACKUP_KIND_NIGHTLY, k.Nights)
 		}
-		sleep = min(time.Until(due.AddDate(0, 0, 1)), lookEvery)
+		sleep = min(time.Until(due.AddDate(0, 0, 1)), maxSleep)
 	}
 }
 
 func lastDue(now time.Time) time.Time {
-	due := time.Date(now.Year(), now.Month(), now.Day(), hour, 0, 0, 0, now.Location())
+	due := time.Date(now.Year(), now.Month(), now.Day(), nightlyHour, 0, 0, 0, now.Location())
 	if due.After(now) {
 		return due.AddDate(0, 0, -1)
 	}
@@ -117,8 +115,8 @@ func (k *Keeper) rotate(ctx context.Context, kind pb.BackupKind, keep int) error
 	}
 	entries, _ := os.ReadDir(k.Folder)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(),
-			scratchPrefix) && time.Since(info.ModTime()) > 12*time.Hour {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > 12*time.Hour {
 			_ = os.RemoveAll(filepath.Join(k.Folder, entry.Name())) // A crash has left it.
 		}
 	}
@@ -141,9 +139,10 @@ func (k *Keeper) list() (backups []*pb.Backup) {
 	entries, _ := os.ReadDir(k.Folder) // The next backup reports a folder that cannot be used.
 	for _, entry := range entries {
 		prefix, stamp, _ := strings.Cut(entry.Name(), "-")
-		at, unnamed := time.Parse(stampFormat+extension, stamp)
-		info, gone := entry.Info()
-		if kind := wire.Parse[pb.BackupKind](prefix); cmp.Or(unnamed, gone) == nil && kind != pb.BackupKind_BACKUP_KIND_UNSPECIFIED {
+		at, nameErr := time.Parse(stampFormat+extension, stamp)
+		info, statErr := entry.Info()
+		kind := wire.Parse[pb.BackupKind](prefix)
+		if nameErr == nil && statErr == nil && kind != pb.BackupKind_BACKUP_KIND_UNSPECIFIED {
 			backups = append(backups, &pb.Backup{Name: entry.Name(), Kind: kind, At: timestamppb.New(at), Bytes: info.Size()})
 		}
 	}

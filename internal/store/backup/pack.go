@@ -29,7 +29,7 @@ type packer struct {
 	instant  *instant
 	scratch  string
 	excluded []string
-	// avoided are met only where one of them lies within another, as the archive may within the root.
+	// avoided are the archive, the scratch folder, HOME and the root. None is packed as a part of another.
 	avoided []fs.FileInfo
 	// lastDatabase was packed as a snapshot, so the files beside it are not needed.
 	lastDatabase string
@@ -64,11 +64,11 @@ func (p *packer) packPath(name, path string) error {
 func (p *packer) packFolder(name string, folder *os.Root) error {
 	info, err := folder.Stat(".")
 	if err != nil {
-		return p.missed(name, err)
+		return p.skipOrFail(name, err)
 	}
 	entries, err := fs.ReadDir(folder.FS(), ".")
 	if err != nil {
-		return p.missed(name, err)
+		return p.skipOrFail(name, err)
 	}
 	if name != "." {
 		if err := p.writeHeader(name+"/", info, ""); err != nil {
@@ -108,12 +108,12 @@ func (p *packer) packChild(name string, parent *os.Root) error {
 	}
 	switch {
 	case err != nil:
-		return p.missed(name, err)
+		return p.skipOrFail(name, err)
 	case p.avoids(info):
 	case info.IsDir():
 		folder, err := parent.OpenRoot(base)
 		if err != nil {
-			return p.missed(name, err)
+			return p.skipOrFail(name, err)
 		}
 		defer folder.Close()
 		return p.packFolder(name, folder)
@@ -122,7 +122,7 @@ func (p *packer) packChild(name string, parent *os.Root) error {
 	case info.Mode().Type() == fs.ModeSymlink:
 		to, err := parent.Readlink(base)
 		if err != nil {
-			return p.missed(name, err)
+			return p.skipOrFail(name, err)
 		}
 		return p.writeHeader(name, info, to)
 	}
@@ -133,9 +133,9 @@ func (p *packer) avoids(info fs.FileInfo) bool {
 	return slices.ContainsFunc(p.avoided, func(avoided fs.FileInfo) bool { return os.SameFile(info, avoided) })
 }
 
-// missed passes over what has gone since it was listed. One file of a bot's that cannot be read is
-// no reason to have no backup, but any other is.
-func (p *packer) missed(name string, err error) error {
+// skipOrFail skips a file that has gone since it was listed, and warns of a bot's file that cannot be read.
+// Any other error fails the backup.
+func (p *packer) skipOrFail(name string, err error) error {
 	if refused, ok := errors.AsType[*fs.PathError](err); ok {
 		err = refused.Err
 	}
@@ -166,7 +166,7 @@ func (p *packer) packFile(name string, parent *os.Root) error {
 	}
 	file, err := parent.OpenFile(base, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return p.missed(name, err)
+		return p.skipOrFail(name, err)
 	}
 	defer file.Close()
 	return p.writeFile(name, file)
@@ -179,7 +179,7 @@ func (p *packer) packSnapshot(name string, snapshot *sqlite.Snapshot, check Chec
 		return err
 	}
 	defer os.RemoveAll(filepath.Dir(copied))
-	if snapshot.Size > lookAtEvery {
+	if snapshot.Size > roomCheckStep {
 		if err := checkRoom(copied, snapshot.Size); err != nil {
 			return err
 		}
@@ -187,7 +187,7 @@ func (p *packer) packSnapshot(name string, snapshot *sqlite.Snapshot, check Chec
 	if err := cmp.Or(snapshot.CopyTo(copied), snapshot.Close()); err != nil {
 		return err
 	}
-	// Else seven nights would push out the last backup from before the damage.
+	// Without this check, damaged backups would replace the last good one within seven nights.
 	if check != nil {
 		if err := check(p.ctx, copied); err != nil {
 			return fmt.Errorf("%w: `bellteam doctor` says what to do", err)

@@ -108,7 +108,8 @@ func checkEntry(header *tar.Header, links map[string]bool) error {
 		return nil
 	case tar.TypeSymlink:
 		// The check of a database opens it and its log by name.
-		if links[header.Name] = true; !layout.Matches(header.Name, "state", databases+"*") {
+		links[header.Name] = true
+		if !layout.Matches(header.Name, "state", databases+"*") {
 			return nil
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"log/slog"
 	"os"
 	"syscall"
-	"time"
 
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/wait"
 )
 
 // CodeDiskFull is the fault of a write that found no room.
@@ -42,12 +42,7 @@ func isFull(err error) bool {
 }
 
 func (l *Log) awaitRoom(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(probeEvery):
-		}
+	for wait.For(ctx, probeEvery) {
 		if l.hasRoom() {
 			slog.Info("the disk has room again")
 			l.setWritable(true)
@@ -60,6 +55,6 @@ func (l *Log) awaitRoom(ctx context.Context) {
 // hasRoom writes a file beside the database: a write to the database itself could reuse free pages.
 func (l *Log) hasRoom() bool {
 	path := l.path + "-probe"
-	defer func() { _ = os.Remove(path) }()
+	defer os.Remove(path)
 	return os.WriteFile(path, make([]byte, probeBytes), 0o600) == nil
 }

@@ -10,7 +10,7 @@ import (
 // KindName gives a kind as the event stream writes it, such as "user-rules".
 func KindName(kind pb.ChangeKind) string { return strings.ReplaceAll(wire.Name(kind), "_", "-") }
 
-// upgrade gives a change that v0.1 stored its kind.
+// upgrade converts the kind of a change that v0.1 stored by name.
 func upgrade(changed *pb.Changed) {
 	if name := changed.GetKindName(); name != "" {
 		changed.Kind, changed.KindName = wire.Parse[pb.ChangeKind](strings.ReplaceAll(name, "-", "_")), ""

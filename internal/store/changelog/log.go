@@ -74,7 +74,6 @@ func Open(ctx context.Context, path string, migrations fs.FS, setWritable func(b
 	return l, nil
 }
 
-// Close closes the database.
 func (l *Log) Close() error { return l.db.Close() }
 
 // Tx is a transaction that can announce what it changes.
@@ -135,7 +134,7 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = begun.Rollback() }()
+	defer begun.Rollback()
 	tx := &Tx{log: l, begun: begun, parts: map[*pb.Change]*pb.Change{}}
 	if err := change(tx); err != nil {
 		return nil, err
@@ -158,15 +157,14 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 
 // Maintain prunes the log, and notices when a full disk has room again, until ctx ends.
 func (l *Log) Maintain(ctx context.Context) error {
-	pruning := time.NewTicker(pruneEvery)
-	defer pruning.Stop()
+	pruning := time.Tick(pruneEvery)
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-l.probe:
 			l.awaitRoom(ctx)
-		case now := <-pruning.C:
+		case now := <-pruning:
 			if err := l.prune(ctx, now.Add(-retention)); err != nil && !errors.Is(err, context.Canceled) {
 				slog.Warn("prune the change log", "error", err)
 			}
@@ -176,9 +174,6 @@ func (l *Log) Maintain(ctx context.Context) error {
 
 // prune removes only from the front, so that a clock that was set back cannot leave a hole.
 func (l *Log) prune(ctx context.Context, before time.Time) error {
-	return l.Write(ctx, func(tx *Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM changes WHERE position < coalesce(
-			(SELECT position FROM changes WHERE at >= ? ORDER BY position LIMIT 1), 1 << 62)`, before.UnixMilli())
-		return err
-	})
+	return l.Exec(ctx, `DELETE FROM changes WHERE position < coalesce(
+		(SELECT position FROM changes WHERE at >= ? ORDER BY position LIMIT 1), 1 << 62)`, before.UnixMilli())
 }

@@ -9,6 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // FollowRemote watches another daemon's log until ctx ends, across that daemon's restarts. A nil
 // after starts at the end. Each new connection begins with a WatchStart, and a response that handle
-// fails on comes again. only is that of WatchRequest.
+// fails on comes again. If only is given, other kinds are left out.
 func FollowRemote(
 	ctx context.Context, conn grpc.ClientConnInterface, after *int64, handle func(*pb.WatchResponse) error, only ...pb.ChangeKind,
 ) {
@@ -53,10 +54,8 @@ func FollowRequest(
 			slog.WarnContext(ctx, "watch a change log", "error", err)
 			pause = failurePause
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

@@ -32,7 +32,6 @@ func (l *Log) QueryContext(ctx context.Context, query string, args ...any) (*sql
 	return l.db.QueryContext(ctx, query, args...)
 }
 
-// QueryRowContext is QueryContext for one row.
 func (l *Log) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if statement := l.prepared(query); statement != nil {
 		return statement.QueryRow(args...)
@@ -40,7 +39,6 @@ func (l *Log) QueryRowContext(ctx context.Context, query string, args ...any) *s
 	return l.db.QueryRowContext(ctx, query, args...)
 }
 
-// QueryContext reads within the transaction.
 func (tx *Tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	if statement := tx.log.prepared(query); statement != nil {
 		return tx.begun.Stmt(statement).Query(args...)
@@ -48,7 +46,6 @@ func (tx *Tx) QueryContext(ctx context.Context, query string, args ...any) (*sql
 	return tx.begun.QueryContext(ctx, query, args...)
 }
 
-// QueryRowContext is QueryContext for one row.
 func (tx *Tx) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if statement := tx.log.prepared(query); statement != nil {
 		return tx.begun.Stmt(statement).QueryRow(args...)
@@ -56,7 +53,6 @@ func (tx *Tx) QueryRowContext(ctx context.Context, query string, args ...any) *s
 	return tx.begun.QueryRowContext(ctx, query, args...)
 }
 
-// ExecContext writes within the transaction.
 func (tx *Tx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
 	if statement := tx.log.prepared(query); statement != nil {
 		return tx.begun.Stmt(statement).Exec(args...)

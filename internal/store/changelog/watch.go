@@ -52,7 +52,8 @@ func (l *Log) Follow(ctx context.Context, after *int64, handle func(*pb.WatchRes
 		if err != nil {
 			return err
 		}
-		if start.Resync = !reaches; reaches {
+		start.Resync = !reaches
+		if reaches {
 			position = *after
 		}
 	}
@@ -91,9 +92,7 @@ func (l *Log) reaches(ctx context.Context, after, end int64) (bool, error) {
 	if after >= end {
 		return after == end, nil
 	}
-	var found bool
-	err := l.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM changes WHERE position = ?)`, after+1).Scan(&found)
-	return found, err
+	return sqlite.One[bool](ctx, l, `SELECT EXISTS (SELECT 1 FROM changes WHERE position = ?)`, after+1)
 }
 
 func (l *Log) catchUp(ctx context.Context, position, end int64, handle func(*pb.WatchResponse) error) error {

@@ -34,8 +34,8 @@ func Parse(typed string) (Query, error) {
 		return Query{}, err
 	}
 	var query Query
-	for field := range strings.FieldsFuncSeq(typed,
-		func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",、，", r) }) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",、，", r) }
+	for field := range strings.FieldsFuncSeq(typed, isSeparator) {
 		tokens := tokenize(field)
 		if n := len(tokens); n > 1 && tokens[n-2].shape == pair {
 			tokens = tokens[:n-1] // The pair holds the tail, and the text's run may go on.

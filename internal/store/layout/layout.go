@@ -26,7 +26,6 @@ func Matches(name string, patterns ...string) bool {
 // Root is a data folder's absolute path.
 type Root string
 
-// Path joins names to the root.
 func (r Root) Path(names ...string) string {
 	return filepath.Join(string(r), filepath.Join(names...))
 }
@@ -46,7 +45,6 @@ func (r Root) Workplace(botID, seatID string) string {
 	return r.ExtraSeat(seatID)
 }
 
-// Room is a room's folder.
 func (r Root) Room(id string) string { return r.Path("rooms", id) }
 
 // CharacterSheets is the folder of the pictures that the owner has chosen for a bot.
@@ -57,7 +55,6 @@ func (r Root) CharacterSheets(id string) string {
 // Database is a daemon's SQLite file.
 func (r Root) Database(daemon string) string { return r.Path("state", daemon+".db") }
 
-// Log is a process's log file.
 func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
 
 // Spool holds uploads on their way from gateway to another daemon.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
 
 	"modernc.org/sqlite"
 )
@@ -21,10 +20,8 @@ type Snapshot struct {
 	version         int64
 }
 
-// OpenSnapshot opens a database for Take.
 func OpenSnapshot(ctx context.Context, path string) (*Snapshot, error) {
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sql.Open("sqlite", Address(path, readOnly))
 	if err != nil {
 		return nil, err
 	}
@@ -62,10 +59,9 @@ func (s *Snapshot) IsCurrent(ctx context.Context) (bool, error) {
 // CopyTo writes the snapshot as a new database, page for page.
 func (s *Snapshot) CopyTo(path string) error {
 	return s.holder.Raw(func(conn any) error {
-		address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=synchronous(OFF)"}
 		backup, err := conn.(interface {
 			NewBackup(string) (*sqlite.Backup, error)
-		}).NewBackup(address.String())
+		}).NewBackup(Address(path, "_pragma=synchronous(OFF)"))
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,13 @@ import (
 // ErrNewer marks a database that a newer BellTeam has migrated.
 var ErrNewer = errors.New("run the newer BellTeam that wrote it")
 
+const readOnly = "mode=ro&_pragma=busy_timeout(5000)"
+
+// Address is what the driver opens for a file, with options in the form of a URL's query.
+func Address(path, options string) string {
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
+}
+
 // Querier is a database or a transaction.
 type Querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -33,9 +40,9 @@ func Open(ctx context.Context, path string, files fs.FS) (*sql.DB, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate" +
-		"&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)"}
-	db, err := sql.Open("sqlite", address.String())
+	const options = "_txlock=immediate" +
+		"&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)"
+	db, err := sql.Open("sqlite", Address(path, options))
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +100,7 @@ func Check(ctx context.Context, path string, files fs.FS) error {
 	if err := unix.Access(path, unix.R_OK|unix.W_OK); err != nil {
 		return &fs.PathError{Op: "open", Path: path, Err: err}
 	}
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sql.Open("sqlite", Address(path, readOnly))
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,6 @@ type Bin struct {
 	Forget func(ctx context.Context, tx *changelog.Tx, id string) error
 }
 
-// Entry is one thing in the trash.
 type Entry struct {
 	ID        string
 	DeletedAt time.Time

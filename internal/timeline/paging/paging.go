@@ -65,7 +65,7 @@ func (t Timeline) Page(ctx context.Context, request Request) (*pb.ListMessagesRe
 }
 
 func (t Timeline) pageBefore(ctx context.Context, sequence int64, limit int) (*pb.ListMessagesResponse, error) {
-	items, err := t.Before(ctx, sequence, limit+1)
+	items, err := t.last(ctx, limit+1, 0, sequence-1)
 	return &pb.ListMessagesResponse{Items: items[max(len(items)-limit, 0):], HasMore: len(items) > limit}, err
 }
 
@@ -84,16 +84,15 @@ func (t Timeline) around(ctx context.Context, id string, limit int) (*pb.ListMes
 	return page, err
 }
 
-// sequenceOf gives the place of an item, or otherwise for an id that is empty or unknown.
-func (t Timeline) sequenceOf(ctx context.Context, id string, otherwise int64) (int64, error) {
+// sequenceOf gives the place of an item, or fallback for an id that is empty or unknown.
+func (t Timeline) sequenceOf(ctx context.Context, id string, fallback int64) (int64, error) {
 	item, err := t.Get(ctx, id)
 	if fault.Is(err, CodeNotFound) {
-		return otherwise, nil
+		return fallback, nil
 	}
 	return item.GetSequence(), err
 }
 
-// Get gives one item.
 func (t Timeline) Get(ctx context.Context, id string) (*pb.Item, error) {
 	items, err := t.read(ctx, `id = ?`, id)
 	if err != nil {
@@ -107,14 +106,7 @@ func (t Timeline) Get(ctx context.Context, id string) (*pb.Item, error) {
 
 // Latest gives the newest items, oldest first.
 func (t Timeline) Latest(ctx context.Context, limit int) ([]*pb.Item, error) {
-	return t.Before(ctx, math.MaxInt64, limit)
-}
-
-// Before gives the items just before a sequence number, oldest first.
-func (t Timeline) Before(ctx context.Context, sequence int64, limit int) ([]*pb.Item, error) {
-	items, err := t.read(ctx, `sequence < ? ORDER BY sequence DESC LIMIT ?`, sequence, limit)
-	slices.Reverse(items)
-	return items, err
+	return t.last(ctx, limit, 0, math.MaxInt64)
 }
 
 // After gives the items just after a sequence number, oldest first.
@@ -124,7 +116,11 @@ func (t Timeline) After(ctx context.Context, sequence int64, limit int) ([]*pb.I
 
 // Between gives the items after one sequence number and up to another, oldest first: at most the last page of them.
 func (t Timeline) Between(ctx context.Context, after, through int64) ([]*pb.Item, error) {
-	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, after, through, maxPage)
+	return t.last(ctx, maxPage, after, through)
+}
+
+func (t Timeline) last(ctx context.Context, limit int, after, through int64) ([]*pb.Item, error) {
+	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, after, through, limit)
 	slices.Reverse(items)
 	return items, err
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -70,9 +71,10 @@ func merge(answers []*pb.SearchResponse, places []int64, limit int) *pb.SearchRe
 
 // newest gives the answer whose first hit is the newest, or -1 when none has one left.
 func newest(answers []*pb.SearchResponse) int {
+	firstAt := func(i int) time.Time { return answers[i].GetItems()[0].GetAt().AsTime() }
 	best := -1
 	for i, answer := range answers {
-		if hits := answer.GetItems(); len(hits) > 0 && (best < 0 || hits[0].GetAt().AsTime().After(answers[best].GetItems()[0].GetAt().AsTime())) {
+		if len(answer.GetItems()) > 0 && (best < 0 || firstAt(i).After(firstAt(best))) {
 			best = i
 		}
 	}
@@ -93,7 +95,7 @@ func parseCursor(cursor string, count int) ([]int64, error) {
 		return places, nil
 	}
 	for i, part := range strings.SplitN(cursor, ".", count) {
-		places[i], _ = strconv.ParseInt(part, 36, 64) // What does not parse does not come back the same.
+		places[i], _ = strconv.ParseInt(part, 36, 64) // The comparison below catches a bad part.
 	}
 	if formatCursor(places) != cursor {
 		return nil, fault.Invalid("SEARCH_CURSOR_INVALID", "cursor must be the next of an earlier page.")

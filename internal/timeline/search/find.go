@@ -12,12 +12,11 @@ import (
 	"bellteam/internal/store/fts"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/timeline/speaker"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const (
-	excerptWidth = 160
-)
+const excerptWidth = 160
 
 // Search gives as many hits as the request's limit, which Everywhere has set.
 func (x *Index) Search(ctx context.Context, request *pb.SearchRequest) (*pb.SearchResponse, error) {
@@ -38,7 +37,7 @@ func (x *Index) Search(ctx context.Context, request *pb.SearchRequest) (*pb.Sear
 		return err
 	})
 	if found.GetIndexing() {
-		signal(x.behind)
+		wait.Nudge(x.behind)
 	}
 	return found, err
 }

@@ -42,7 +42,7 @@ type message struct {
 	conversation string
 }
 
-// place orders messages by time, which their positions do not after an import, and leads back to the position.
+// place is a message's time and then its position. After an import, positions alone are not in order of time.
 func (m message) place() int64 {
 	return min(max(m.GetAt().GetSeconds(), 0), lastSecond)<<positionBits | m.position
 }
@@ -94,12 +94,8 @@ func (h History) after(ctx context.Context, position int64) (batch []message, mo
 
 // at gives a message with no Item where there is none.
 func (h History) at(ctx context.Context, position int64) (message, error) {
-	found, err := sqlite.All(ctx, h.Log, h.scan,
-		`SELECT position, conversation, item FROM (`+h.Query+`) WHERE position = ?`, position)
-	if len(found) == 0 {
-		return message{}, err
-	}
-	return found[0], nil
+	return sqlite.First(sqlite.All(ctx, h.Log, h.scan,
+		`SELECT position, conversation, item FROM (`+h.Query+`) WHERE position = ?`, position))
 }
 
 func (h History) has(ctx context.Context, condition string, args ...any) (bool, error) {

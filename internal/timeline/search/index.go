@@ -16,6 +16,7 @@ import (
 	"bellteam/internal/store/fts"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -48,13 +49,6 @@ func New(root layout.Root, history History) *Index {
 	}
 }
 
-func signal(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
 // Run keeps the index up with the history until ctx ends.
 func (x *Index) Run(ctx context.Context) error {
 	var following sync.WaitGroup
@@ -63,7 +57,7 @@ func (x *Index) Run(ctx context.Context) error {
 		// It ends early only if the log cannot be read, and a search catches up by itself.
 		_ = x.history.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
 			if change := seen.GetChange(); change.GetBotItem().GetCreated() || change.GetChanged().GetKind() == x.history.Kind {
-				signal(x.changed)
+				wait.Nudge(x.changed)
 			}
 			return nil
 		})

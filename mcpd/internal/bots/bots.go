@@ -43,9 +43,9 @@ type tools struct {
 	owner     pb.OwnerServiceClient
 	posts     pb.PostServiceClient
 	rooms     pb.RoomServiceClient
-	settings  pb.SettingServiceClient
 	secrets   pb.SecretServiceClient
-	roomCards pb.RoomCardServiceClient
+	documents pb.DocumentServiceClient
+	surface   pb.SurfaceServiceClient
 }
 
 func newTools(config Config) *tools {
@@ -56,9 +56,9 @@ func newTools(config Config) *tools {
 		owner:     pb.NewOwnerServiceClient(config.Deliverd),
 		posts:     pb.NewPostServiceClient(config.Roomd),
 		rooms:     pb.NewRoomServiceClient(config.Roomd),
-		settings:  pb.NewSettingServiceClient(config.Deliverd),
 		secrets:   pb.NewSecretServiceClient(config.Deliverd),
-		roomCards: pb.NewRoomCardServiceClient(config.Roomd),
+		documents: pb.NewDocumentServiceClient(config.Roomd),
+		surface:   pb.NewSurfaceServiceClient(config.Roomd),
 	}
 }
 

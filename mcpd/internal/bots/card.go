@@ -32,6 +32,6 @@ func (t *tools) requestSecret(ctx context.Context, request *pb.RequestSecretRequ
 	if request.GetRoomId() == "" {
 		return t.secrets.RequestSecret(ctx, request)
 	}
-	opened, err := t.roomCards.RequestRoomSecret(ctx, &pb.RequestRoomSecretRequest{Secret: request})
+	opened, err := pb.NewRoomCardServiceClient(t.Roomd).RequestRoomSecret(ctx, &pb.RequestRoomSecretRequest{Secret: request})
 	return &pb.RequestSecretResponse{Request: opened.GetRequest()}, err
 }

@@ -10,7 +10,6 @@ import (
 )
 
 func (t *tools) documentTools() []tool.Tool {
-	documents := pb.NewDocumentServiceClient(t.Roomd)
 	one := []tool.Arg{roomID, tool.Required("kind", ""), tool.Required("name", "")}
 	return []tool.Tool{
 		tool.Reply("list_documents", t.listDocuments).
@@ -27,14 +26,14 @@ func (t *tools) documentTools() []tool.Tool {
 			Args(one...).
 			Required("content", "").
 			Optional("baseVersion", "The one you edited"),
-		tool.Call("delete_document", documents.DeleteDocument).
+		tool.Call("delete_document", t.documents.DeleteDocument).
 			Doc("Delete a shared document. Its versions stay.").
 			Args(one...),
 	}
 }
 
 func (t *tools) listDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
-	listed, err := pb.NewDocumentServiceClient(t.Roomd).ListDocuments(ctx, request)
+	listed, err := t.documents.ListDocuments(ctx, request)
 	for _, found := range listed.GetDocuments() {
 		found.Excerpt = shareddoc.Marked(found.GetExcerpt(), found.GetUntrusted() && found.GetExcerpt() != "")
 	}
@@ -43,7 +42,7 @@ func (t *tools) listDocuments(ctx context.Context, request *pb.ListDocumentsRequ
 
 // readDocument gives no part of a long text, which a model might write back as the whole.
 func (t *tools) readDocument(ctx context.Context, request *pb.GetDocumentRequest) (*pb.GetDocumentResponse, error) {
-	found, err := pb.NewDocumentServiceClient(t.Roomd).GetDocument(ctx, request)
+	found, err := t.documents.GetDocument(ctx, request)
 	if len(found.GetContent()) > tool.MaxPageBytes {
 		return nil, fault.Conflict("DOCUMENT_TOO_LONG_FOR_TOOL",
 			"The text has %d bytes, too many for a tool's result. The newest is the file %s/%s in your folder.",
@@ -60,7 +59,7 @@ func (t *tools) writeDocument(ctx context.Context, request *pb.SaveDocumentReque
 	if request.GetBaseVersion() == 0 {
 		request.Overwrite, request.IfMatch = true, []string{""}
 	}
-	saved, err := pb.NewDocumentServiceClient(t.Roomd).SaveDocument(ctx, request)
+	saved, err := t.documents.SaveDocument(ctx, request)
 	if fault.Is(err, "DOCUMENT_CHANGED") {
 		return nil, fault.Conflict("DOCUMENT_EXISTS", "There is such a document. Read it, and give its version as baseVersion.")
 	}

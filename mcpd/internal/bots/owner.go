@@ -9,6 +9,7 @@ import (
 
 func (t *tools) ownerTools() []tool.Tool {
 	setup := pb.NewSetupServiceClient(t.Deliverd)
+	settings := pb.NewSettingServiceClient(t.Deliverd)
 	return []tool.Tool{
 		tool.Reply("get_owner_profile", t.getOwner).
 			Doc("Read the owner's profile."),
@@ -18,9 +19,9 @@ func (t *tools) ownerTools() []tool.Tool {
 		tool.Call("complete_setup", setup.CompleteSetup).
 			Doc("End the first run. Only for the guide."),
 
-		tool.Call("get_settings", t.settings.ListSettings).
+		tool.Call("get_settings", settings.ListSettings).
 			Doc("List BellTeam's optional features."),
-		tool.Call("update_settings", t.settings.UpdateSetting).
+		tool.Call("update_settings", settings.UpdateSetting).
 			Doc("Switch or configure a feature, when the owner asks. With awaitingApproval, end your turn: "+
 				"the outcome comes as a message.").
 			Required("featureId", "").

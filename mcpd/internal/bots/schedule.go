@@ -25,7 +25,7 @@ var timing = []tool.Arg{
 
 func (t *tools) scheduleTools() []tool.Tool {
 	schedules := pb.NewScheduleServiceClient(t.Schedulerd)
-	id, room := tool.Required("id", ""), tool.Required("roomId", "")
+	id := tool.Required("id", "")
 	return []tool.Tool{
 		tool.Call("set_schedule", schedules.SetSchedule).
 			Doc("Schedule a prompt to a bot, or a shell command, which costs no turn and reports only failure.").
@@ -46,16 +46,16 @@ func (t *tools) scheduleTools() []tool.Tool {
 			ForSelf(),
 		tool.Call("set_room_schedule", schedules.SetSchedule).
 			Doc("Schedule a post in a room that you represent.").
-			Args(room).
+			Args(roomID).
 			Args(timing...).
 			Required("prompt", "").
 			Optional("targets", "Ids of who answers; default automatic"),
 		tool.Call("list_room_schedules", schedules.ListSchedules).
 			Doc("List a room's schedules.").
-			Args(room).
+			Args(roomID).
 			Paged("schedules"),
 		tool.Call("remove_room_schedule", schedules.RemoveSchedule).
 			Doc("Delete a schedule of a room that you represent.").
-			Args(room, id),
+			Args(roomID, id),
 	}
 }

@@ -10,9 +10,8 @@ import (
 )
 
 func (t *tools) surfaceTools() []tool.Tool {
-	surface := pb.NewSurfaceServiceClient(t.Roomd)
 	return []tool.Tool{
-		tool.Call("read_surface", surface.ReadSurface).
+		tool.Call("read_surface", t.surface.ReadSurface).
 			Doc("Read a room's canvas. Blobs are in ../../rooms/<roomId>/blobs/.").
 			Args(roomID).
 			Optional("window", "newest, unframed, frame:N or key:K").
@@ -36,15 +35,14 @@ func (t *tools) surfaceTools() []tool.Tool {
 }
 
 func (t *tools) writeSurface(ctx context.Context, args *pb.WriteSurfaceArguments) (*pb.WriteSurfaceResponse, error) {
-	surface := pb.NewSurfaceServiceClient(t.Roomd)
 	if path := args.GetFile(); path != "" && args.GetItem() != nil {
 		file := &pb.AddBlobRequest{RoomId: args.GetRoomId(), Path: path, Name: filepath.Base(path), Type: blob.Claim(path)}
-		added, err := surface.AddBlob(ctx, file)
+		added, err := t.surface.AddBlob(ctx, file)
 		if err != nil {
 			return nil, err
 		}
 		args.Item.Blob = &pb.BlobRef{Id: added.GetBlob().GetId()}
 	}
 	batch := &pb.SurfaceBatch{Items: []*pb.SurfaceWrite{args.GetItem()}}
-	return surface.WriteSurface(ctx, &pb.WriteSurfaceRequest{RoomId: args.GetRoomId(), Batch: batch})
+	return t.surface.WriteSurface(ctx, &pb.WriteSurfaceRequest{RoomId: args.GetRoomId(), Batch: batch})
 }

@@ -2,7 +2,6 @@ package callbridge
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -52,7 +51,7 @@ func (in Incoming) directory(w http.ResponseWriter, r *http.Request) error {
 
 func (in Incoming) deliver(w http.ResponseWriter, r *http.Request) error {
 	call := new(pb.CallDelivery)
-	err := httpio.ReadBody(r, maxDeliveryBytes, func(body io.Reader) error { return wire.Decoder{}.Decode(body, call) })
+	err := httpio.ReadJSON(r, maxDeliveryBytes, call)
 	if refusal, ok := fault.As(err); ok {
 		return fault.Invalid(wire.CodeInvalidJSON, "%s", refusal.Message)
 	} else if err != nil {

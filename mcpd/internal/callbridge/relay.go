@@ -73,7 +73,8 @@ func (relay Relay) Serve(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		},
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) {
-			if failure = err; !errors.Is(err, errAuthFailed) {
+			failure = err
+			if !errors.Is(err, errAuthFailed) {
 				failure = fault.Upstream("CALL_BRIDGE_UNREACHABLE", "The call bridge cannot be reached. Try again later.")
 			}
 		},

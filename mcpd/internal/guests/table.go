@@ -24,7 +24,8 @@ const payloadHelp = "message: {text}; name a bot in it to have that one answer. 
 	"brief_update: a whole brief. progress: {note, step?, eta_seconds?, status?}. " +
 	"surface: {key, kind, title?, body?, placement?: {x, y, w?, h?} or frame?: N} replaces an item. " +
 	"Kinds: text (Markdown), diagram (Mermaid), link, html (loads nothing; scripts run only if the viewer lets them), " +
-	"image and file (blob: {id}), connector (ends: {from, to}), shape (shape: {form: rect|ellipse|diamond|arrow|line, color?}), frame. " +
+	"image and file (blob: {id}), connector (ends: {from, to}), " +
+	"shape (shape: {form: rect|ellipse|diamond|arrow|line, color?}), frame. " +
 	"Also {key, remove: true}, {key, restore: cursor} and {items: [...]}. " +
 	"Without write_surface, send an action_request {kind: surface_proposal, item, base: the surface's cursor}"
 

@@ -22,12 +22,10 @@ type Arg struct {
 	schema            *jsonschema.Schema
 }
 
-// Required is an Arg that a call must give.
 func Required(name, description string) Arg {
 	return Arg{Name: name, Description: description, Required: true}
 }
 
-// Optional is an Arg that a call may leave out.
 func Optional(name, description string) Arg { return Arg{Name: name, Description: description} }
 
 // WithSchema replaces the schema of the field, where that does not say enough.

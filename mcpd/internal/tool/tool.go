@@ -54,16 +54,13 @@ func (t Tool) Doc(description string) Tool {
 	return t
 }
 
-// Args adds arguments.
 func (t Tool) Args(args ...Arg) Tool {
 	t.Arguments = slices.Concat(t.Arguments, args)
 	return t
 }
 
-// Required adds an argument that a call must give.
 func (t Tool) Required(name, description string) Tool { return t.Args(Required(name, description)) }
 
-// Optional adds an argument that a call may leave out.
 func (t Tool) Optional(name, description string) Tool { return t.Args(Optional(name, description)) }
 
 // ForSelf fills the request's botId with the calling bot's, unless an argument does.

@@ -19,6 +19,7 @@ import (
 	"bellteam/internal/content/mirror"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/wait"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -88,11 +89,8 @@ func (s *Sync) Run(ctx context.Context) error {
 		case pause == firstRetry:
 			s.Say("The connection is lost. Edits wait in their files until it is back.")
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-			pause = min(2*pause, longestRetry)
-		}
+		wait.For(ctx, pause)
+		pause = min(2*pause, longestRetry)
 	}
 }
 

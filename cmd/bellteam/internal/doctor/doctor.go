@@ -42,7 +42,6 @@ type installation struct {
 	status *pb.GetStatusResponse
 }
 
-// Examine runs every check.
 func Examine(ctx context.Context, config Config) []*pb.Finding {
 	in := &installation{Config: config, up: supervisor.IsUp(config.Root)}
 	if in.up {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"net/http"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,7 +18,6 @@ import (
 
 const instructions = " bellman_wait gives what is new in all your rooms, and keeps the cursors for you."
 
-// Config is what the bridge needs to run.
 type Config struct {
 	// URL is the guests' listener, with or without /mcp.
 	URL, Key string
@@ -44,7 +44,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if hooks, err := listenForHooks(ctx); err != nil {
+	if hooks, err := listenForHooks(); err != nil {
 		log.Printf("the Stop hook will find nothing: %v", err)
 	} else {
 		defer hooks.Close()
@@ -123,7 +123,7 @@ func (b bridge) relay(ctx context.Context, tool string, arguments json.RawMessag
 
 func (b bridge) whoami(ctx context.Context, _ json.RawMessage) (*mcp.CallToolResult, error) {
 	var account struct{ Label string }
-	if err := b.remote.get(ctx, "account", &account); err != nil {
+	if err := b.remote.call(ctx, http.MethodGet, "account", nil, &account); err != nil {
 		return nil, err
 	}
 	return success("", object{"source": "env", "label": account.Label, "door": nil})

@@ -28,7 +28,7 @@ func socketPath(cliPID int, bridgePID any) (string, error) {
 	return filepath.Join(home, ".cache", "bellteam", fmt.Sprintf("%d-%v", cliPID, bridgePID)), err
 }
 
-func listenForHooks(ctx context.Context) (net.Listener, error) {
+func listenForHooks() (net.Listener, error) {
 	path, err := socketPath(os.Getppid(), os.Getpid())
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func listenForHooks(ctx context.Context) (net.Listener, error) {
 		return nil, err
 	}
 	_ = os.Remove(path)
-	return new(net.ListenConfig).Listen(ctx, "unix", path)
+	return net.Listen("unix", path)
 }
 
 type hookAnswer struct{ Text, Failure string }

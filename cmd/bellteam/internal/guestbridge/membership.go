@@ -26,8 +26,8 @@ type memberArgs struct {
 
 type membership struct{ roomID, memberID string }
 
-func (h memberArgs) membership() membership {
-	return membership{cmp.Or(h.SessionID, h.RoomID), h.MemberID}
+func (a memberArgs) membership() membership {
+	return membership{cmp.Or(a.SessionID, a.RoomID), a.MemberID}
 }
 
 // memberships remembers how far the agent has read in each of its rooms. It queues nothing: the room's log
@@ -112,10 +112,7 @@ func (m *memberships) sync(ctx context.Context, member membership, since int64, 
 
 // keepPresence keeps the memberships from going stale while the agent is at other work, until ctx ends.
 func (m *memberships) keepPresence(ctx context.Context) {
-	for {
-		if !wait.For(ctx, presenceEvery) {
-			return
-		}
+	for wait.For(ctx, presenceEvery) {
 		for member, cursor := range m.all() {
 			_, _ = m.sync(ctx, member, cursor, 0) // The agent's own next call reports a failure.
 		}

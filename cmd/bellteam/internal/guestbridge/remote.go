@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bellteam/internal/network/lan"
 )
 
 const (
@@ -30,8 +32,8 @@ type remote struct {
 }
 
 func newRemote(address, key string) (*remote, error) {
-	base, err := url.Parse(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), "/mcp"))
-	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
+	base, ok := lan.ParseHTTP(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), "/mcp"))
+	if !ok {
 		return nil, errors.New("set BELLMAN_URL to the address that came with your key, such as https://rooms.example.com/mcp")
 	}
 	if key = strings.TrimSpace(key); key == "" {
@@ -66,34 +68,29 @@ func (r *remote) do(request *http.Request, answer any) error {
 	return nil
 }
 
-func (r *remote) get(ctx context.Context, path string, answer any) error {
+// call is do for a small JSON body, or none.
+func (r *remote) call(ctx context.Context, method, path string, body []byte, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.base.JoinPath(path).String(), nil)
-	if err != nil {
-		return err
-	}
-	return r.do(request, answer)
-}
-
-func (r *remote) rpc(ctx context.Context, method string, params object, result any) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	body, err := json.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-	if err != nil {
-		return err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.base.JoinPath("mcp").String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, r.base.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Mcp-Protocol-Version", protocolVersion)
+	return r.do(request, answer)
+}
+
+func (r *remote) rpc(ctx context.Context, method string, params object, result any) error {
+	body, err := json.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	if err != nil {
+		return err
+	}
 	answer := struct {
 		Result any
 		Error  *struct{ Message string }
 	}{Result: result}
-	if err = r.do(request, &answer); err == nil && answer.Error != nil {
+	if err = r.call(ctx, http.MethodPost, "mcp", body, &answer); err == nil && answer.Error != nil {
 		return errors.New(answer.Error.Message)
 	}
 	return err
