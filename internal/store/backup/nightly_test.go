@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,19 +18,25 @@ import (
 func TestEachNightMakesOneBackupAndAFailureCostsNoOldOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const day = 24 * time.Hour
-		var failure error
-		var reports []string
+		var full atomic.Bool
+		reported := make(chan string, 20)
 		keeper := backup.NewKeeper(&backup.Keeper{
 			Folder: t.TempDir(), Nights: 7,
 			Create: func(_ context.Context, file string) error {
-				if failure != nil {
-					return failure
+				if full.Load() {
+					return errors.New("no room")
 				}
 				return os.WriteFile(file, nil, 0o600)
 			},
 			Zone:   func(context.Context) *time.Location { return time.FixedZone("", 9*60*60) },
-			Report: func(_ context.Context, problem *pb.Fault) { reports = append(reports, problem.GetCode()) },
+			Report: func(_ context.Context, problem *pb.Fault) { reported <- problem.GetCode() },
 		})
+		newReports := func() (codes []string) {
+			for len(reported) > 0 {
+				codes = append(codes, <-reported)
+			}
+			return codes
+		}
 		go func() { _ = keeper.Run(t.Context()) }()
 		after := func(wait time.Duration, want ...string) {
 			t.Helper()
@@ -54,11 +61,12 @@ func TestEachNightMakesOneBackupAndAFailureCostsNoOldOne(t *testing.T) {
 		after(day, byHand, "nightly-20000101-010000Z.tar.gz", "nightly-20000101-190000Z.tar.gz")
 		after(9*day, byHand, "nightly-20000104-190000Z.tar.gz", "nightly-20000110-190000Z.tar.gz")
 
-		failure, reports = errors.New("no room"), nil
+		newReports()
+		full.Store(true)
 		after(2*day, byHand, "nightly-20000104-190000Z.tar.gz", "nightly-20000110-190000Z.tar.gz")
-		failure = nil
+		full.Store(false)
 		after(day, byHand, "nightly-20000105-190000Z.tar.gz", "nightly-20000113-190000Z.tar.gz")
-		if want := []string{"BACKUP_FAILED", "BACKUP_FAILED", ""}; !slices.Equal(reports, want) {
+		if reports, want := newReports(), []string{"BACKUP_FAILED", "BACKUP_FAILED", ""}; !slices.Equal(reports, want) {
 			t.Errorf("the reports are %q, want %q", reports, want)
 		}
 	})
