@@ -86,7 +86,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		return err
 	}
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
-	intake := new(delivery.Intake)
+	intake := &delivery.Intake{Root: c.Root}
 	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Waiting: new(sync.Map)}
 	if d.launcher, err = c.newLauncher(ctx, d.log, d.cards.ReviewScript); err != nil {
 		return err

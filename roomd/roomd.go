@@ -71,7 +71,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	rooms := &room.Store{Root: c.Root, Log: log, Directory: directory.New(deliverd), Notices: notices}
 	router := routing.Router{DB: log, Settings: settings.In(c.Root), Jev: jev.FromEnvironment()}
 	outbox := &fanout.Outbox{
-		Root: c.Root, Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
+		Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
 	}
 	blobs := surface.Blobs{Root: c.Root, Log: log, Quota: surface.Quota}
 	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards}

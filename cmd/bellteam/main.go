@@ -102,7 +102,7 @@ func sentence(err error) string {
 	switch {
 	case !ok:
 		return err.Error()
-	case strings.HasPrefix(found.Code, "AITERM_") && found.Message != "":
+	case strings.HasPrefix(fault.PublicCode(found.Code), "AITERM_") && found.Message != "":
 		// The API has these codes under every driver, so they would send people to the wrong program.
 		return found.Message
 	}

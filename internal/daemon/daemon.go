@@ -19,6 +19,7 @@ import (
 	"bellteam/internal/daemon/metrics"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/wire"
 )
 
 // The processes, by the names of their sockets and logs.
@@ -57,6 +58,7 @@ type Process struct {
 // The contexts of setUp and of the workers are in the daemon's own name; a request's never is.
 func Run(ctx context.Context, name string, root layout.Root, setUp func(context.Context, *Process) error) (err error) {
 	slog.SetDefault(NewLogger(os.Stderr, name))
+	wire.SetRoot(root)
 	ctx, stop := signal.NotifyContext(rpc.WithPrincipal(ctx, rpc.Daemon), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 

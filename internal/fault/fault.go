@@ -85,9 +85,18 @@ func RateLimited(wait time.Duration, reason string) *Error {
 
 func (e *Error) Error() string {
 	if e.Message == "" {
-		return e.Code
+		return PublicCode(e.Code)
 	}
-	return e.Code + ": " + e.Message
+	return PublicCode(e.Code) + ": " + e.Message
+}
+
+// PublicCode gives the name under which clients know a code. A failed turn has Aiterm's names for them,
+// whichever driver ran it.
+func PublicCode(code string) string {
+	if code == "TURN_ERROR" || code == "TURN_RATE_LIMITED" {
+		return "AITERM_" + code
+	}
+	return code
 }
 
 // Proto gives the fault as it is stored and sent.

@@ -109,9 +109,7 @@ func (im *Import) asSecret(f cardFile, card *pb.Card) error {
 	switch f.Status {
 	case "pending":
 		return nil
-	case "submitted":
-		card.Path = im.Root.Path("shared", "tools", f.ToolID, "secrets", card.GetId())
-	case "cancelled":
+	case "submitted", "cancelled":
 	default:
 		return errors.New("status must be pending, submitted or cancelled")
 	}

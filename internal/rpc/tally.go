@@ -22,7 +22,7 @@ type outcome struct{ method, code string }
 func (t *tally) add(fullMethod string, err error) {
 	code := strings.ToUpper(status.Code(err).String())
 	if shown, ok := fault.As(err); ok {
-		code = shown.Code
+		code = fault.PublicCode(shown.Code)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -34,18 +35,16 @@ func (e Encoder) appendObject(out []byte, message protoreflect.Message) []byte {
 		return appendJSON(out, held)
 	}
 	out = append(out, '{')
-	var item protoreflect.Message // The message itself, or one that is inlined in it.
+	var stored, shown proto.Message // The message itself, or one that is inlined in it.
 	for _, field := range Fields(message.Descriptor()) {
 		holder := message
 		for _, step := range field.inlinedBy {
 			holder = holder.Get(step).Message()
 		}
-		if stored, ok := holder.Interface().(*pb.Item); ok {
-			if item == nil {
-				item = withRepeats(stored).ProtoReflect()
-			}
-			holder = item
+		if stored != holder.Interface() {
+			stored, shown = holder.Interface(), completed(holder.Interface())
 		}
+		holder = shown.ProtoReflect()
 		isSet := holder.Has(field.FieldDescriptor)
 		if (!isSet && !field.AlwaysWritten()) || (field.conditional && !holder.IsValid()) || slices.Contains(e.Omit, field.JSONName()) {
 			continue
@@ -54,6 +53,8 @@ func (e Encoder) appendObject(out []byte, message protoreflect.Message) []byte {
 		switch value := holder.Get(field.FieldDescriptor); {
 		case !isSet && field.Nullable:
 			out = append(out, "null"...)
+		case field.isFaultCode:
+			out = appendString(out, fault.PublicCode(value.String()))
 		case field.IsMap():
 			out = e.appendMap(out, field.MapValue(), value.Map())
 		case field.IsList():

@@ -31,6 +31,7 @@ type Field struct {
 	// InvalidCode is the fault code for a value of the wrong type.
 	InvalidCode string
 
+	isFaultCode bool
 	// snakeCase is set in a file with that option.
 	snakeCase bool
 	// inlinedBy leads from the outermost message to the one that has the field.
@@ -90,6 +91,7 @@ func Fields(message protoreflect.MessageDescriptor) []Field {
 				Nullable:        option(pb.E_Nullable).(bool),
 				OmitEmpty:       option(pb.E_OmitEmpty).(bool),
 				InvalidCode:     option(pb.E_Invalid).(string),
+				isFaultCode:     option(pb.E_FaultCode).(bool),
 				snakeCase:       proto.GetExtension(message.ParentFile().Options(), pb.E_SnakeCase).(bool),
 			})
 		}

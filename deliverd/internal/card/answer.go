@@ -7,6 +7,7 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/prompt"
+	"bellteam/internal/content/cardview"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -70,8 +71,14 @@ func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answ
 		return err
 	}
 	delivery := &pb.Delivery{Id: MessageID(card), BotId: card.GetBotId(), SeatId: seatID}
-	return s.Courier.SendFromOwner(ctx, tx, delivery, prompt.Answer(card.GetProposal().GetTitle(), answer), card.GetVia(),
-		&pb.Label{Name: "note", Value: prompt.AnswerNote})
+	envelope := &pb.Envelope{
+		Text:   prompt.Answer(card.GetProposal().GetTitle(), answer),
+		Labels: []*pb.Label{{Name: "note", Value: prompt.AnswerNote}},
+	}
+	if cardview.HasSecret(card) {
+		envelope.SecretPath = cardview.SecretFile(card)
+	}
+	return s.Courier.SendFromOwner(ctx, tx, delivery, envelope, card.GetVia())
 }
 
 func fillAnswer(card *pb.Card, request *pb.AnswerCardRequest) error {

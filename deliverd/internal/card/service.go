@@ -24,7 +24,7 @@ type Service struct {
 // Courier takes the owner's answers to the bots.
 type Courier interface {
 	// SendFromOwner saves a message and its delivery in tx.
-	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label) error
+	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope *pb.Envelope, via string) error
 }
 
 func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb.OpenCardResponse, error) {

@@ -8,30 +8,32 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Intake saves messages from the owner until the server begins to shut down.
 type Intake struct {
+	Root     layout.Root
 	draining atomic.Bool
 }
 
 // SendFromOwner saves the owner's answer to a card as a message with its delivery. The lane hears of
 // it from the change log.
 func (in *Intake) SendFromOwner(
-	ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, text, via string, labels ...*pb.Label,
+	ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope *pb.Envelope, via string,
 ) error {
 	if in.draining.Load() {
 		return errStopping
 	}
 	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{
 		Id: delivery.GetId(), Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Direction: pb.Direction_DIRECTION_OUTGOING,
-		Message: text, Via: via, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
+		Message: located(in.Root, envelope).GetText(), Via: via, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
 	})
 	if err != nil {
 		return err
 	}
-	envelope := &pb.Envelope{From: &pb.Identity{Id: owner.ID, Name: "Owner"}, Text: text, Labels: labels}
+	envelope.From = &pb.Identity{Id: owner.ID, Name: "Owner"}
 	delivery.Cause = pb.Cause_CAUSE_OWNER
 	return save(ctx, tx, delivery, envelope)
 }

@@ -14,6 +14,7 @@ import (
 func refusal(reason *pb.Fault) error {
 	switch code := reason.GetCode(); {
 	case strings.HasPrefix(code, "HARNESS_"), strings.HasPrefix(code, "AITERM_"), strings.HasPrefix(code, "CLI_"),
+		code == driver.CodeTurnError, code == driver.CodeRateLimited,
 		code == driver.CodeUncertain, code == runner.CodeEnvFailed, code == fault.CodeInternal:
 		return fault.Failed(code, "%s", reason.GetMessage())
 	default:

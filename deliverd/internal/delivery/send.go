@@ -9,7 +9,6 @@ import (
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -50,7 +49,7 @@ func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) err
 		if err := r.takeContexts(ctx, tx); err != nil {
 			return err
 		}
-		input, err = r.input(ctx, tx, instructions.ChangedSince(seat.told))
+		input, err = l.input(ctx, tx, r, instructions.ChangedSince(seat.told))
 		return err
 	})
 	if err != nil || input == nil {
@@ -72,7 +71,7 @@ func (l *lane) confirm(ctx context.Context, r *record) error {
 	if current == nil {
 		return l.recordClosed(ctx)
 	}
-	input, err := r.input(ctx, l.Log, nil)
+	input, err := l.input(ctx, l.Log, r, nil)
 	if err != nil {
 		return err
 	}
@@ -138,12 +137,4 @@ func (r *record) claim(ctx context.Context, tx *changelog.Tx, launchID string) e
 		return err
 	}
 	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, Hold{})
-}
-
-func (r *record) input(ctx context.Context, db sqlite.Querier, changedInstructions []string) (*pb.Input, error) {
-	missed, err := r.contexts(ctx, db)
-	return &pb.Input{
-		DeliveryId: r.GetId(), Context: prompt.Context(changedInstructions, missed),
-		Text: prompt.Message(r.envelope), ImagePaths: r.envelope.GetImagePaths(),
-	}, err
 }

@@ -25,11 +25,10 @@ const (
 	CodeUnsupported = "HARNESS_UNSUPPORTED"
 	// CodeExited says that the CLI ended, or would not start.
 	CodeExited = "HARNESS_EXITED"
-	// CodeRateLimited says that a turn met the plan's usage limit. Like the next, it has the name that
-	// clients and imported histories know, whichever driver ran the turn.
-	CodeRateLimited = "AITERM_TURN_RATE_LIMITED"
+	// CodeRateLimited says that a turn met the plan's usage limit.
+	CodeRateLimited = "TURN_RATE_LIMITED"
 	// CodeTurnError says that a turn failed in any other way.
-	CodeTurnError = "AITERM_TURN_ERROR"
+	CodeTurnError = "TURN_ERROR"
 	// CodeStopped says that a turn was interrupted.
 	CodeStopped = "STOPPED"
 )

@@ -77,7 +77,7 @@ func (s Service) handOver(ctx context.Context, tx *changelog.Tx, b *pb.Bot, seat
 		return err
 	}
 	if !rpc.PrincipalOf(ctx).IsBot() {
-		return s.Dispatcher.SendFromOwner(ctx, tx, first, message, "")
+		return s.Dispatcher.SendFromOwner(ctx, tx, first, &pb.Envelope{Text: message}, "")
 	}
 	first.Cause = pb.Cause_CAUSE_BOT
 	return delivery.SendShownFrom(ctx, tx, bot.Identity(b), first, message)

@@ -7,7 +7,6 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
-	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -29,7 +28,7 @@ func (s Service) Deliver(ctx context.Context, request *pb.DeliverRequest) (*pb.D
 		if wanted.GetRoomId() != "" {
 			return nil
 		}
-		d := draft{id: wanted.GetId(), text: envelope.GetText(), images: make(picture.Assets, len(envelope.GetImagePaths()))}
+		d := draft{id: wanted.GetId(), text: envelope.GetText(), images: make([]string, len(envelope.GetImagePaths()))}
 		return timeline.Add(ctx, tx, wanted.GetBotId(), d.peer(pb.Direction_DIRECTION_RECEIVED, envelope.GetFrom()))
 	})
 	return &pb.DeliverResponse{Receipt: receipt}, err

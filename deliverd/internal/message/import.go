@@ -16,6 +16,7 @@ import (
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/content/cardview"
+	"bellteam/internal/fault"
 	"bellteam/internal/importer"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -108,6 +109,9 @@ func (i logReader) readInterim(at importer.Place, record *logged) error {
 	item.Kind, item.Direction, item.Delivery = pb.ItemKind_ITEM_KIND_INTERIM, pb.Direction_DIRECTION_INCOMING, pb.DeliveryState_DELIVERY_STATE_DELIVERED
 	if code, _, _ := strings.Cut(record.Text, ":"); record.Kind == "error" && isCode(code) {
 		item.Reason = code
+		if own := strings.TrimPrefix(code, "AITERM_"); fault.PublicCode(own) == code {
+			item.Reason = own
+		}
 	} else if record.Kind == "error" {
 		item.Reason = driver.CodeTurnError
 	}

@@ -35,7 +35,7 @@ func asPeer(item *pb.Item, direction pb.Direction, other *pb.Identity) *pb.Item 
 
 func (d draft) withImages(direction pb.Direction) *pb.Item {
 	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, direction)
-	item.ImageUrls = d.images.URLs()
+	item.ImageUrls = d.images
 	return item
 }
 

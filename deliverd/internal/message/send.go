@@ -35,7 +35,7 @@ type draft struct {
 	from   *pb.Identity
 	text   string
 	via    string
-	images picture.Assets
+	images []string // Their URLs.
 	files  []*pb.Attachment
 	// forOwner marks a bot's words that stand on the owner's side of the chat, under the bot's name.
 	forOwner bool
@@ -132,11 +132,13 @@ func (s Service) compose(
 	if d.text, err = text.Message(written, len(uploads) > 0 || !files.IsEmpty()); err != nil {
 		return d, err
 	}
-	if d.images, err = picture.Keep(s.Root, from.GetId(), id, uploads); err != nil {
+	images, err := picture.Keep(s.Root, from.GetId(), id, uploads)
+	if err != nil {
 		return d, s.Log.Explain(err)
 	}
+	d.images = images.URLs()
 	if d.files, err = attachment.Keep(s.Root, from.GetId(), id, files); err != nil {
-		d.images.Discard()
+		images.Discard()
 	}
 	return d, s.Log.Explain(err)
 }
@@ -144,13 +146,13 @@ func (s Service) compose(
 func (s Service) deliver(
 	ctx context.Context, d draft, target *pb.Bot, cause pb.Cause, show func(*changelog.Tx) error,
 ) (*pb.Receipt, error) {
-	labels := attachment.Labels(s.Root, d.files)
+	labels := attachment.Labels(d.files)
 	if d.forOwner {
 		labels = append(labels, &pb.Label{Name: "note", Value: prompt.RelayNote})
 	}
 	return s.Dispatcher.Deliver(ctx,
 		&pb.Delivery{Id: d.id, BotId: target.GetId(), Cause: cause},
-		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: d.images.Paths(), Labels: labels}, show)
+		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: picture.Paths(d.images), Labels: labels}, show)
 }
 
 // tellOwner puts a bot's message in its chat. It needs no delivery.
@@ -183,17 +185,15 @@ func (s Service) ResendMessage(ctx context.Context, request *pb.ResendMessageReq
 		return nil, fault.Conflict("MESSAGE_NOT_FAILED", "Only a message of the owner's that has failed can be sent again.")
 	}
 	d := draft{
-		id:    rpc.DeriveID("resend", failed.GetId()),
-		from:  s.Owner.Identity(ctx),
-		text:  failed.GetMessage(),
-		via:   failed.GetVia(),
-		files: failed.GetFiles(),
+		id:     rpc.DeriveID("resend", failed.GetId()),
+		from:   s.Owner.Identity(ctx),
+		text:   failed.GetMessage(),
+		via:    failed.GetVia(),
+		images: failed.GetImageUrls(),
+		files:  failed.GetFiles(),
 	}
 	if author := failed.GetSentBy(); author != nil {
 		d.from, d.forOwner = author, true
-	}
-	for _, url := range failed.GetImageUrls() {
-		d.images = append(d.images, picture.AssetAt(s.Root, url))
 	}
 	receipt, err := s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, func(tx *changelog.Tx) error {
 		if err := timeline.Update(ctx, tx, failed.GetId(), func(item *pb.Item) { item.ResentAs = d.id }); err != nil {

@@ -1,9 +1,16 @@
 // Package schema holds the migrations of deliverd's database.
 package schema
 
-import "embed"
+import (
+	"context"
+	"database/sql"
+	"embed"
+
+	"bellteam/internal/store/sqlite"
+)
+
+//go:embed migrations/*.sql
+var files embed.FS
 
 // Migrations are numbered, and one that has been released is never edited.
-//
-//go:embed migrations/*.sql
-var Migrations embed.FS
+var Migrations = sqlite.WithSteps{FS: files, Steps: map[int64]func(context.Context, *sql.Tx) error{10: shortenPaths}}

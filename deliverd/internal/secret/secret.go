@@ -58,7 +58,7 @@ func (s Service) RequestSecret(ctx context.Context, request *pb.RequestSecretReq
 		Kind: pb.CardKind_CARD_KIND_SECRET, ToolId: request.GetToolId(), RoomId: request.GetRoomId(),
 		Proposal: &pb.Proposal{Title: label, Reason: message, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
 	}, nil)
-	return &pb.RequestSecretResponse{Request: cardview.Secret(opened)}, err
+	return &pb.RequestSecretResponse{Request: cardview.Secret(s.Root, opened)}, err
 }
 
 // DescribeSecret gives a request to the owner, or to the bot that made it.
@@ -78,10 +78,10 @@ func (s Service) SubmitSecret(ctx context.Context, request *pb.SubmitSecretReque
 		if value == "" || len(value) > maxValueBytes || strings.ContainsRune(value, 0) {
 			return "", fault.Invalid(codeValueInvalid, "value must be 1 to %d bytes of text, with no NUL.", maxValueBytes)
 		}
-		asked.Answer, asked.Path = "submitted", s.path(asked)
-		err := cmp.Or(os.MkdirAll(filepath.Dir(asked.GetPath()), 0o700), userfile.Write(asked.GetPath(), []byte(value)))
+		asked.Answer = cardview.Submitted
+		err := cmp.Or(os.MkdirAll(filepath.Dir(s.path(asked)), 0o700), userfile.Write(s.path(asked), []byte(value)))
 		return fmt.Sprintf("The secret is in the file `%s`. Have commands read it from there, and never print it.",
-			asked.GetPath()), explain(err)
+			cardview.SecretFile(asked)), explain(err)
 	})
 	return &pb.SubmitSecretResponse{Request: closed}, err
 }
@@ -106,14 +106,12 @@ func explain(fileErr error) error {
 	return fault.Failed("SECRET_OPERATION_FAILED", "The request is still open: %v.", fileErr)
 }
 
-func (s Service) path(asked *pb.Card) string {
-	return s.Root.Path("shared", "tools", asked.GetToolId(), "secrets", asked.GetId())
-}
+func (s Service) path(asked *pb.Card) string { return s.Root.Path(cardview.SecretFile(asked)) }
 
 func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
 	found, err := card.GetOfKind(ctx, s.Cards.Log, id, pb.CardKind_CARD_KIND_SECRET)
-	if caller := rpc.PrincipalOf(ctx); caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err,
-		"CARD_NOT_FOUND")) {
+	caller := rpc.PrincipalOf(ctx)
+	if caller.IsBot() && found.GetBotId() != caller.BotID && (err == nil || fault.Is(err, "CARD_NOT_FOUND")) {
 		return nil, fault.NotFound(codePrefix+"_NOT_FOUND", "You have made no such request. Use the id that request_secret gave you.")
 	}
 	return found, card.Recode(err, codePrefix)
@@ -142,7 +140,7 @@ func (s Service) close(ctx context.Context, id string, settle func(*pb.Card) (me
 }
 
 func (s Service) describe(ctx context.Context, asked *pb.Card) (*pb.SecretRequest, error) {
-	request := cardview.Secret(asked)
+	request := cardview.Secret(s.Root, asked)
 	if asked.GetStatus() != pb.CardStatus_CARD_STATUS_ANSWERED {
 		return request, nil
 	}

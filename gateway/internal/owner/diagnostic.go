@@ -43,5 +43,5 @@ func (a *api) diagnose(r *http.Request, failed route.Route, err error) {
 	if strings.Contains(failed.Pattern, " /api/secret-requests/") {
 		code = "SERVER_SECRET_FAILED"
 	}
-	admin.Report(r.Context(), rpc.AsDaemon(a.Notifyd), code, "route="+failed.Pattern, "error="+fault.From(err).Code)
+	admin.Report(r.Context(), rpc.AsDaemon(a.Notifyd), code, "route="+failed.Pattern, "error="+fault.PublicCode(fault.From(err).Code))
 }

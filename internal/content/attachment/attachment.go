@@ -132,10 +132,13 @@ func Path(root layout.Root, file *pb.Attachment) string {
 	return filepath.Join(root.Assets(sender), stored)
 }
 
-// Labels tell a bot where the files of a message are.
-func Labels(root layout.Root, files []*pb.Attachment) (labels []*pb.Label) {
+// LabelName is the name of Labels.
+const LabelName = "file"
+
+// Labels say where, within the data folder, the files of a message are.
+func Labels(files []*pb.Attachment) (labels []*pb.Label) {
 	for _, file := range files {
-		labels = append(labels, &pb.Label{Name: "file", Value: Path(root, file)})
+		labels = append(labels, &pb.Label{Name: LabelName, Value: Path(layout.Relative, file)})
 	}
 	return labels
 }

@@ -1,7 +1,15 @@
 // Package cardview gives a card the shapes in which clients and bots read it.
 package cardview
 
-import pb "bellteam/proto/bellteam/v1"
+import (
+	"path/filepath"
+
+	"bellteam/internal/store/layout"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// Submitted is the answer of a secret card whose value has been saved.
+const Submitted = "submitted"
 
 // Item is a card as an entry of a bot's or a room's timeline.
 func Item(card *pb.Card) *pb.Item {
@@ -38,17 +46,27 @@ func Question(card *pb.Card) *pb.OwnerQuestion {
 	return question
 }
 
+// SecretFile is where, within the data folder, the value of a secret card goes.
+func SecretFile(card *pb.Card) string {
+	return filepath.Join("shared", "tools", card.GetToolId(), "secrets", card.GetId())
+}
+
+// HasSecret reports whether a card's SecretFile has been written.
+func HasSecret(card *pb.Card) bool {
+	return card.GetKind() == pb.CardKind_CARD_KIND_SECRET && card.GetAnswer() == Submitted
+}
+
 // Secret is the shape of a secret card. One that was withdrawn counts as cancelled.
-func Secret(card *pb.Card) *pb.SecretRequest {
+func Secret(root layout.Root, card *pb.Card) *pb.SecretRequest {
 	request := &pb.SecretRequest{
 		Id: card.GetId(), BotId: card.GetBotId(), RoomId: card.GetRoomId(), ToolId: card.GetToolId(),
 		Label: card.GetProposal().GetTitle(), Message: card.GetProposal().GetReason(), At: card.GetAt(),
-		Status: pb.SecretStatus_SECRET_STATUS_CANCELLED, Path: card.GetPath(),
+		Status: pb.SecretStatus_SECRET_STATUS_CANCELLED,
 	}
 	if card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN {
 		request.Status = pb.SecretStatus_SECRET_STATUS_PENDING
-	} else if card.GetPath() != "" {
-		request.Status = pb.SecretStatus_SECRET_STATUS_SUBMITTED
+	} else if HasSecret(card) {
+		request.Status, request.Path = pb.SecretStatus_SECRET_STATUS_SUBMITTED, root.Path(SecretFile(card))
 	}
 	return request
 }

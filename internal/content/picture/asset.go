@@ -29,9 +29,10 @@ type Asset struct {
 // Assets are the images of one message.
 type Assets []Asset
 
-func (assets Assets) Paths() (paths []string) {
-	for _, asset := range assets {
-		paths = append(paths, asset.Path)
+// Paths says where, within the data folder, the images with these URLs are.
+func Paths(urls []string) (paths []string) {
+	for _, url := range urls {
+		paths = append(paths, AssetAt(layout.Relative, url).Path)
 	}
 	return paths
 }

@@ -26,6 +26,9 @@ func Matches(name string, patterns ...string) bool {
 // Root is a data folder's absolute path.
 type Root string
 
+// Relative is the Root whose paths are relative to the data folder. Only such paths are stored, since the folder can move.
+const Relative Root = ""
+
 func (r Root) Path(names ...string) string {
 	return filepath.Join(string(r), filepath.Join(names...))
 }

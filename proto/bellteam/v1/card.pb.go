@@ -340,7 +340,7 @@ type Card struct {
 	Always       bool `protobuf:"varint,13,opt,name=always,proto3" json:"always,omitempty"`
 	// Set for a card that shows in a room, and not in its bot's chat.
 	RoomId string `protobuf:"bytes,14,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
-	// A secret's folder in shared/tools, and its file once it has been submitted.
+	// A secret's folder in shared/tools, and its file once it has been submitted. The file's path is not stored.
 	ToolId string `protobuf:"bytes,15,opt,name=tool_id,json=toolId,proto3" json:"tool_id,omitempty"`
 	Path   string `protobuf:"bytes,16,opt,name=path,proto3" json:"path,omitempty"`
 	// The CLI itself has asked and takes the answer, so no message carries it.

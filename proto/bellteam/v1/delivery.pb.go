@@ -208,10 +208,13 @@ type Envelope struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	From  *Identity              `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
 	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	// Image files, which must last until the delivery ends.
+	// Image files, which must last until the delivery ends. An envelope's paths are relative to the data folder.
 	ImagePaths []string `protobuf:"bytes,3,rep,name=image_paths,json=imagePaths,proto3" json:"image_paths,omitempty"`
 	// More facts about the message, shown to the bot beside the sender, such as a room's name.
-	Labels        []*Label `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The value of a label named "file" is a path.
+	Labels []*Label `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The file of a secret, which the text names in backquotes.
+	SecretPath    string `protobuf:"bytes,5,opt,name=secret_path,json=secretPath,proto3" json:"secret_path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -272,6 +275,13 @@ func (x *Envelope) GetLabels() []*Label {
 		return x.Labels
 	}
 	return nil
+}
+
+func (x *Envelope) GetSecretPath() string {
+	if x != nil {
+		return x.SecretPath
+	}
+	return ""
 }
 
 type Label struct {
@@ -741,13 +751,15 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"message_id\x18\x06 \x01(\tR\tmessageId\x12\x17\n" +
 	"\aroom_id\x18\a \x01(\tR\x06roomId\x120\n" +
 	"\x05state\x18\b \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\x05state\x12*\n" +
-	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\x96\x01\n" +
+	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\xb7\x01\n" +
 	"\bEnvelope\x12)\n" +
 	"\x04from\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x04from\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1f\n" +
 	"\vimage_paths\x18\x03 \x03(\tR\n" +
 	"imagePaths\x12*\n" +
-	"\x06labels\x18\x04 \x03(\v2\x12.bellteam.v1.LabelR\x06labels\"1\n" +
+	"\x06labels\x18\x04 \x03(\v2\x12.bellteam.v1.LabelR\x06labels\x12\x1f\n" +
+	"\vsecret_path\x18\x05 \x01(\tR\n" +
+	"secretPath\"1\n" +
 	"\x05Label\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"v\n" +

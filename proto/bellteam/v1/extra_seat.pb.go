@@ -744,15 +744,15 @@ var File_bellteam_v1_extra_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_extra_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x1cbellteam/v1/extra_seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x02\n" +
+	"\x1cbellteam/v1/extra_seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x02\n" +
 	"\tExtraSeat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\broom_ids\x18\x02 \x03(\tR\aroomIds\x12,\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x16.bellteam.v1.SeatStateR\x05state\x12\x18\n" +
 	"\aworking\x18\x04 \x01(\bR\aworking\x12\x16\n" +
 	"\x06folder\x18\x05 \x01(\tR\x06folder\x127\n" +
-	"\tactive_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bactiveAt\x12\x1c\n" +
-	"\x06reason\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12+\n" +
+	"\tactive_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bactiveAt\x12 \n" +
+	"\x06reason\x18\a \x01(\tB\b\x90\xb5\x18\x01\xb0\xb5\x18\x01R\x06reason\x12+\n" +
 	"\x0ereason_message\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\".\n" +
 	"\x15ListExtraSeatsRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\"F\n" +

@@ -1613,7 +1613,7 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\b_commandB\x12\n" +
 	"\x10_timeout_secondsB\n" +
 	"\n" +
-	"\b_enabled\"\xc1\x03\n" +
+	"\b_enabled\"\xc5\x03\n" +
 	"\vScheduleRun\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06due_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05dueAt\x12.\n" +
@@ -1621,8 +1621,8 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\x06manual\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\x06manual\x12?\n" +
 	"\n" +
 	"started_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\tstartedAt\x12;\n" +
-	"\bended_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\aendedAt\x12\x1c\n" +
-	"\x06reason\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12+\n" +
+	"\bended_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\aendedAt\x12 \n" +
+	"\x06reason\x18\a \x01(\tB\b\x90\xb5\x18\x01\xb0\xb5\x18\x01R\x06reason\x12+\n" +
 	"\x0ereason_message\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\x12\x1c\n" +
 	"\x06output\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\x06output\x12:\n" +
 	"\athrough\x18\n" +

@@ -716,7 +716,7 @@ type TurnEnded struct {
 	DeliveryIds []string `protobuf:"bytes,1,rep,name=delivery_ids,json=deliveryIds,proto3" json:"delivery_ids,omitempty"`
 	// May be empty, and is empty after a failure.
 	Answer string `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
-	// HARNESS_LOGGED_OUT, AITERM_TURN_RATE_LIMITED, AITERM_TURN_ERROR or STOPPED, with the CLI's words.
+	// HARNESS_LOGGED_OUT, TURN_RATE_LIMITED, TURN_ERROR or STOPPED, with the CLI's words.
 	Failure *Fault `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
 	Usage   *Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
 	// The subscription's windows that the CLI has reported since the turn before.

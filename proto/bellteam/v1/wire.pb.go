@@ -173,6 +173,14 @@ var file_bellteam_v1_wire_proto_extTypes = []protoimpl.ExtensionInfo{
 		Filename:      "bellteam/v1/wire.proto",
 	},
 	{
+		ExtendedType:  (*descriptorpb.FieldOptions)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         50006,
+		Name:          "bellteam.v1.fault_code",
+		Tag:           "varint,50006,opt,name=fault_code",
+		Filename:      "bellteam/v1/wire.proto",
+	},
+	{
 		ExtendedType:  (*descriptorpb.MessageOptions)(nil),
 		ExtensionType: (*string)(nil),
 		Field:         50001,
@@ -221,6 +229,10 @@ var (
 	//
 	// optional string invalid = 50005;
 	E_Invalid = &file_bellteam_v1_wire_proto_extTypes[4]
+	// The field holds a fault code, which is written under the name that clients know.
+	//
+	// optional bool fault_code = 50006;
+	E_FaultCode = &file_bellteam_v1_wire_proto_extTypes[5]
 )
 
 // Extension fields to descriptorpb.MessageOptions.
@@ -228,11 +240,11 @@ var (
 	// The fault code for a key that the message does not have. Without it, such keys are ignored.
 	//
 	// optional string unknown_key = 50001;
-	E_UnknownKey = &file_bellteam_v1_wire_proto_extTypes[5]
+	E_UnknownKey = &file_bellteam_v1_wire_proto_extTypes[6]
 	// The fault code for a body that is not an object. The default is INVALID_JSON.
 	//
 	// optional string not_object = 50002;
-	E_NotObject = &file_bellteam_v1_wire_proto_extTypes[6]
+	E_NotObject = &file_bellteam_v1_wire_proto_extTypes[7]
 )
 
 // Extension fields to descriptorpb.FileOptions.
@@ -240,7 +252,7 @@ var (
 	// The fields of this file's messages go by their proto names.
 	//
 	// optional bool snake_case = 50001;
-	E_SnakeCase = &file_bellteam_v1_wire_proto_extTypes[7]
+	E_SnakeCase = &file_bellteam_v1_wire_proto_extTypes[8]
 )
 
 var File_bellteam_v1_wire_proto protoreflect.FileDescriptor
@@ -249,9 +261,9 @@ const file_bellteam_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"\x16bellteam/v1/wire.proto\x12\vbellteam.v1\x1a google/protobuf/descriptor.proto\"\x1a\n" +
 	"\x04Json\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\fR\x04text\"c\n" +
-	"\x05Fault\x12\x13\n" +
-	"\x04code\x18\x01 \x01(\tR\x05error\x12\x1e\n" +
+	"\x04text\x18\x01 \x01(\fR\x04text\"i\n" +
+	"\x05Fault\x12\x19\n" +
+	"\x04code\x18\x01 \x01(\tB\x04\xb0\xb5\x18\x01R\x05error\x12\x1e\n" +
 	"\amessage\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\amessage\x12%\n" +
 	"\vretry_after\x18\x03 \x01(\x05B\x04\xa0\xb5\x18\x01R\n" +
 	"retryAfter:;\n" +
@@ -260,7 +272,9 @@ const file_bellteam_v1_wire_proto_rawDesc = "" +
 	"omit_empty\x12\x1d.google.protobuf.FieldOptions\x18҆\x03 \x01(\bR\tomitEmpty:7\n" +
 	"\x06inline\x12\x1d.google.protobuf.FieldOptions\x18ӆ\x03 \x01(\bR\x06inline:;\n" +
 	"\binternal\x12\x1d.google.protobuf.FieldOptions\x18Ԇ\x03 \x01(\bR\binternal:9\n" +
-	"\ainvalid\x12\x1d.google.protobuf.FieldOptions\x18Ն\x03 \x01(\tR\ainvalid:B\n" +
+	"\ainvalid\x12\x1d.google.protobuf.FieldOptions\x18Ն\x03 \x01(\tR\ainvalid:>\n" +
+	"\n" +
+	"fault_code\x12\x1d.google.protobuf.FieldOptions\x18ֆ\x03 \x01(\bR\tfaultCode:B\n" +
 	"\vunknown_key\x12\x1f.google.protobuf.MessageOptions\x18ц\x03 \x01(\tR\n" +
 	"unknownKey:@\n" +
 	"\n" +
@@ -294,13 +308,14 @@ var file_bellteam_v1_wire_proto_depIdxs = []int32{
 	2, // 2: bellteam.v1.inline:extendee -> google.protobuf.FieldOptions
 	2, // 3: bellteam.v1.internal:extendee -> google.protobuf.FieldOptions
 	2, // 4: bellteam.v1.invalid:extendee -> google.protobuf.FieldOptions
-	3, // 5: bellteam.v1.unknown_key:extendee -> google.protobuf.MessageOptions
-	3, // 6: bellteam.v1.not_object:extendee -> google.protobuf.MessageOptions
-	4, // 7: bellteam.v1.snake_case:extendee -> google.protobuf.FileOptions
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	0, // [0:8] is the sub-list for extension extendee
+	2, // 5: bellteam.v1.fault_code:extendee -> google.protobuf.FieldOptions
+	3, // 6: bellteam.v1.unknown_key:extendee -> google.protobuf.MessageOptions
+	3, // 7: bellteam.v1.not_object:extendee -> google.protobuf.MessageOptions
+	4, // 8: bellteam.v1.snake_case:extendee -> google.protobuf.FileOptions
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	0, // [0:9] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
 }
 
@@ -316,7 +331,7 @@ func file_bellteam_v1_wire_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_wire_proto_rawDesc), len(file_bellteam_v1_wire_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   2,
-			NumExtensions: 8,
+			NumExtensions: 9,
 			NumServices:   0,
 		},
 		GoTypes:           file_bellteam_v1_wire_proto_goTypes,

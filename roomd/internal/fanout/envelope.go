@@ -17,9 +17,9 @@ const maxMissedText = 8000
 // envelope is a post as a member is told it. One that rides another delivery is kept short.
 func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	room := post.GetPost().GetRoom()
-	envelope := &pb.Envelope{From: post.GetSender(), Text: post.GetMessage(), Labels: attachment.Labels(o.Root, post.GetFiles())}
-	for _, url := range post.GetImageUrls() {
-		envelope.ImagePaths = append(envelope.ImagePaths, picture.AssetAt(o.Root, url).Path)
+	envelope := &pb.Envelope{
+		From: post.GetSender(), Text: post.GetMessage(),
+		ImagePaths: picture.Paths(post.GetImageUrls()), Labels: attachment.Labels(post.GetFiles()),
 	}
 	label := func(name, value string) {
 		envelope.Labels = append(envelope.Labels, &pb.Label{Name: name, Value: value})

@@ -9,7 +9,6 @@ import (
 
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
@@ -19,7 +18,6 @@ import (
 
 // Outbox routes posts and hands them to deliverd.
 type Outbox struct {
-	Root       layout.Root
 	Log        *changelog.Log
 	Route      func(context.Context, *pb.Item) (*pb.Routing, error)
 	Deliveries pb.DeliveryServiceClient

@@ -47,7 +47,7 @@ func TestEachDeliveryEndsOnceWhereverItsReplyFalls(t *testing.T) {
 				id := fmt.Sprint(turn, "-", d)
 				deliveries = append(deliveries, id)
 				turns.Expect(id)
-				want[id] = map[string]string{"completed": "answer of " + turn, "interrupted": "STOPPED", "failed": "AITERM_TURN_ERROR"}[status]
+				want[id] = map[string]string{"completed": "answer of " + turn, "interrupted": "STOPPED", "failed": "TURN_ERROR"}[status]
 				if status == "completed" || rapid.Bool().Draw(t, "read") {
 					notify("main", "item/started", `"item":{"type":"userMessage","clientId":"`+id+`"}`)
 				}
