@@ -8,6 +8,8 @@ import (
 
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/seat"
+	"bellteam/internal/daemon/logs"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/testenv"
@@ -42,7 +44,7 @@ func newServer(t testing.TB) *server {
 	s.lifeline, s.supervisor, err = os.Pipe()
 	expect.NoError(t, err)
 	t.Cleanup(func() {
-		if logged, _ := os.ReadFile(s.root.Log(logName)); t.Failed() {
+		if logged, _ := os.ReadFile(s.root.Log(logs.Seats)); t.Failed() {
 			t.Logf("the seats' log:\n%s", logged)
 		}
 		_ = s.supervisor.Close()
@@ -54,7 +56,9 @@ func newServer(t testing.TB) *server {
 
 // start gives the driver of a deliverd that has just started.
 func (s *server) start() driver.Driver {
-	d, err := newDriver(s.root, s.lifeline)
+	program, err := os.Executable()
+	expect.NoError(s.t, err)
+	d, err := newDriver(runner.Keepers{Root: s.root, Program: program, Lifeline: s.lifeline})
 	expect.NoError(s.t, err)
 	return d
 }

@@ -34,21 +34,21 @@ var (
 		"The bot's seat ended as it was given this message, so the bot may not have read it. Send it again if need be.")
 )
 
-// A remoteSeat is deliverd's connection to a seat process.
+// A remoteSeat is deliverd's connection to a seat, wherever that is placed.
 type remoteSeat struct {
-	driver   *Driver
-	launchID string
-	pid      int
-	conn     *grpc.ClientConn
-	client   pb.SeatServiceClient
+	placement Placement
+	launchID  string
+	pid       int
+	conn      *grpc.ClientConn
+	client    pb.SeatServiceClient
 
 	saved atomic.Int64 // the sequence of the last event saved
 	owed  atomic.Bool  // an acknowledgement is on its timer
 }
 
 func (d *Driver) connect(launchID string) *remoteSeat {
-	conn := rpc.DialOnce(d.socket(launchID))
-	return &remoteSeat{driver: d, launchID: launchID, conn: conn, client: pb.NewSeatServiceClient(conn)}
+	conn := d.placement.Dial(launchID)
+	return &remoteSeat{placement: d.placement, launchID: launchID, conn: conn, client: pb.NewSeatServiceClient(conn)}
 }
 
 func (s *remoteSeat) PID() int { return s.pid }
@@ -58,7 +58,7 @@ func (s *remoteSeat) Send(ctx context.Context, input *pb.Input) (bool, error) {
 	var reached peer.Peer
 	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input}, grpc.Peer(&reached))
 	switch {
-	case s.buryIfLate(err):
+	case s.destroyIfLate(err):
 	case !rpc.IsCutOff(err):
 		return sent.GetSteered(), err
 	case reached.Addr == nil:
@@ -69,7 +69,7 @@ func (s *remoteSeat) Send(ctx context.Context, input *pb.Input) (bool, error) {
 
 func (s *remoteSeat) Confirm(ctx context.Context, input *pb.Input) (bool, error) {
 	sent, err := s.client.Send(ctx, &pb.SendRequest{Input: input})
-	if s.buryIfLate(err) || rpc.IsCutOff(err) {
+	if s.destroyIfLate(err) || rpc.IsCutOff(err) {
 		return false, errUncertain
 	}
 	return sent.GetSteered(), err
@@ -140,7 +140,7 @@ func (s *remoteSeat) Interrupt(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, interruptPatience)
 	defer cancel()
 	_, err := s.client.Interrupt(ctx, &pb.InterruptRequest{})
-	if s.buryIfLate(err) {
+	if s.destroyIfLate(err) {
 		return nil
 	}
 	return orClosed(err)
@@ -160,30 +160,30 @@ func (s *remoteSeat) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, closePatience)
 	defer cancel()
 	if _, err := s.client.Close(ctx, &pb.CloseRequest{}); err != nil {
-		s.driver.bury(s.launchID)
+		s.placement.Destroy(s.launchID)
 	}
 	return nil
 }
 
 func (s *remoteSeat) Release() { _ = s.conn.Close() }
 
-// buryIfLate ends a seat that has let a call's time run out. It would hold up every later call too,
+// destroyIfLate ends a seat that has let a call's time run out. It would hold up every later call too,
 // and if it woke, it would run a message that the owner has been told to send again.
-func (s *remoteSeat) buryIfLate(err error) bool {
+func (s *remoteSeat) destroyIfLate(err error) bool {
 	late := status.Code(err) == codes.DeadlineExceeded
 	if late {
-		s.driver.bury(s.launchID)
+		s.placement.Destroy(s.launchID)
 	}
 	return late
 }
 
-// orGone buries a seat that no longer answers, or never held a CLI.
+// orGone destroys a seat that no longer answers, or never held a CLI.
 func (s *remoteSeat) orGone(err error) error {
 	released := s.conn.GetState() == connectivity.Shutdown
 	if released || !rpc.IsCutOff(err) && !fault.Is(err, driver.CodeSeatClosed) {
 		return err
 	}
-	s.driver.bury(s.launchID)
+	s.placement.Destroy(s.launchID)
 	return driver.ErrGone
 }
 
