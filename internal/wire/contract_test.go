@@ -30,3 +30,22 @@ func TestAnItemsRepeatedFieldsAreMadeAsItIsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedTurnsCodeIsWrittenUnderItsPublicName(t *testing.T) {
+	for stored, want := range map[string]string{
+		"TURN_ERROR": "AITERM_TURN_ERROR", "TURN_RATE_LIMITED": "AITERM_TURN_RATE_LIMITED",
+		"AITERM_TURN_ERROR": "AITERM_TURN_ERROR", "TURN_UNDER_WAY": "TURN_UNDER_WAY",
+	} {
+		for _, holder := range []proto.Message{
+			&pb.Fault{Code: stored}, &pb.Item{Reason: stored}, &pb.MemberDelivery{Reason: stored}, &pb.ScheduleRun{Reason: stored},
+			&pb.QueueItem{Reason: stored}, &pb.ExtraSeat{Reason: stored},
+		} {
+			if got := string(wire.Marshal(holder)); !strings.Contains(got, `"`+want+`"`) {
+				t.Errorf("%s lacks %s", got, want)
+			}
+		}
+	}
+	if got := string(wire.Marshal(&pb.Proposal{Reason: "TURN_ERROR"})); strings.Contains(got, "AITERM") {
+		t.Errorf("a bot's words became %s", got)
+	}
+}

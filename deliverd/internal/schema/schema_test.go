@@ -2,6 +2,7 @@ package schema
 
 import (
 	"database/sql"
+	"fmt"
 	"go/scanner"
 	"go/token"
 	"io/fs"
@@ -13,7 +14,10 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/proto"
+
 	"bellteam/internal/store/sqlite"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // owners gives the one package that may name each table or view in SQL.
@@ -125,15 +129,54 @@ func TestABotThatIsGoneForGoodLeavesOnlyItsTurns(t *testing.T) {
 	}
 }
 
-func TestTheSeatsAndHoldsOfV01GetTheirStatesAndKeys(t *testing.T) {
+func migrationsOfV01() fs.FS {
 	released := fstest.MapFS{}
 	names, _ := fs.Glob(Migrations, "migrations/0000[1-7]_*")
 	for _, name := range names {
 		data, _ := fs.ReadFile(Migrations, name)
 		released[name] = &fstest.MapFile{Data: data}
 	}
+	return released
+}
+
+func TestTheEnvelopesAndTurnsOfV01LoseTheirRootAndAitermsNames(t *testing.T) {
+	envelope := func(root string) *pb.Envelope {
+		return &pb.Envelope{
+			From:       &pb.Identity{Id: "user"},
+			Text:       "> Key\n\nThe secret is in the file `" + root + "shared/tools/weather/secrets/1`. See /srv/notes.",
+			ImagePaths: []string{root + "owner/messages/assets/1.png", root + "bots/owner/messages/assets/2.png"},
+			Labels: []*pb.Label{
+				{Name: "file", Value: root + "bots/mio/messages/assets/3-a b.txt"},
+				{Name: "room", Value: "/a/owner/messages/assets/name"},
+			},
+		}
+	}
+	want := envelope("")
+	want.SecretPath = "shared/tools/weather/secrets/1"
+	for _, root := range []string{"/", "/srv/bellteam/", "/home/bots/", "/bots/x/messages/assets/my team/"} {
+		stored, _ := proto.Marshal(envelope(root))
+		path := filepath.Join(t.TempDir(), "deliverd.db")
+		mustOpen(t, path, migrationsOfV01(),
+			fmt.Sprintf(`INSERT INTO contexts (id, bot_id, room_id, message_id, envelope) VALUES ('', '', '', '', x'%x')`, stored),
+			`INSERT INTO deliveries (envelope, id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id, state, created_at)
+				SELECT envelope, '', '', '', '', '', '', '', '', 'queued', 0 FROM contexts`,
+			`INSERT INTO turns VALUES ('', '', '', '', '', '', 0, 0, 'AITERM_TURN_RATE_LIMITED', 0, 0, 0, 0)`)
+
+		db := mustOpen(t, path, Migrations)
+		got, err := sqlite.All(t.Context(), db, sqlite.Message[pb.Envelope],
+			`SELECT envelope FROM contexts UNION ALL SELECT envelope FROM deliveries`)
+		if err != nil || len(got) != 2 || !proto.Equal(got[0], want) || !proto.Equal(got[1], want) {
+			t.Errorf("from %s the envelopes are %v (%v)", root, got, err)
+		}
+		if codes := mustList(t, db, `SELECT failure_code FROM turns`); codes[0] != "TURN_RATE_LIMITED" {
+			t.Errorf("the turns' codes are %q", codes)
+		}
+	}
+}
+
+func TestTheSeatsAndHoldsOfV01GetTheirStatesAndKeys(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "deliverd.db")
-	mustOpen(t, path, released,
+	mustOpen(t, path, migrationsOfV01(),
 		`INSERT INTO seats (id, bot_id, launch_id, online, turn_started_at)
 			VALUES ('1', '', '', 0, NULL), ('2', '', 'l', 0, NULL), ('3', '', 'l', 1, NULL), ('4', '', 'l', 1, 5)`,
 		`INSERT INTO deliveries (id, reason_code, reason_message,
