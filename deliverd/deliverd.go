@@ -198,7 +198,7 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	p.Go(d.launcher.FollowInstructions(d.owners))
 	p.Go(d.dispatcher.Run)
 	p.Go(d.launcher.FollowCallBridge(outdateAll))
-	p.Go(d.launcher.StartSetups(ctx, d.log, everyone, d.dispatcher.Wake))
+	p.Go(d.launcher.StartSetups(ctx, everyone, d.dispatcher.Wake))
 	return nil
 }
 

@@ -23,14 +23,16 @@ const (
 
 // uncertain is why a delivery fails when its CLI vanishes.
 var uncertain = &pb.Fault{
-	Code:    driver.CodeUncertain,
-	Message: "The server or the bot's CLI stopped in mid turn, so it is not known how far this message got. Check, and resend it if need be.",
+	Code: driver.CodeUncertain,
+	Message: "The server or the bot's CLI stopped in mid turn, so it is not known how far this message got. " +
+		"Check, and resend it if need be.",
 }
 
 // unanswered is why it fails when the turn is known to have stood at a card.
 var unanswered = &pb.Fault{
-	Code:    "CARD_UNANSWERED",
-	Message: "The server or the bot's CLI stopped while the bot waited for your answer, so what it asked for was not done. Resend this message to go on.",
+	Code: "CARD_UNANSWERED",
+	Message: "The server or the bot's CLI stopped while the bot waited for your answer, so what it asked for was not done. " +
+		"Resend this message to go on.",
 }
 
 // runningCLI is one launch of a seat, with the goroutine that saves its events.

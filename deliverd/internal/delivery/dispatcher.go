@@ -179,10 +179,14 @@ func (d *Dispatcher) Restart(ctx context.Context, botID, seatID string) error {
 // launches it anew, in the same conversation.
 // An empty harness stands for all.
 func (d *Dispatcher) Outdate(ctx context.Context, harness string) error {
+	return d.updateSeats(ctx, `outdated = 1 WHERE state != 'closed' AND ? IN ('', harness)`, harness)
+}
+
+// updateSeats runs the SQL that follows SET, and wakes the bots whose seats it has changed.
+func (d *Dispatcher) updateSeats(ctx context.Context, change string, args ...any) error {
 	var botIDs []string
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		botIDs, err = sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE seats SET outdated = 1 WHERE state != 'closed' AND ? IN ('', harness) RETURNING bot_id`, harness)
+		botIDs, err = sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE seats SET `+change+` RETURNING bot_id`, args...)
 		return err
 	})
 	for _, botID := range botIDs {

@@ -5,9 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"time"
-
-	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 )
 
 // watchInterval is short enough for a seat to be found idle several times in a row before it closes.
@@ -45,18 +42,9 @@ const hasLongConversation = `NOT EXISTS (SELECT 1 FROM ` + openDeliveries + ` AN
 // had at least this many turns. A closed seat stays closed, and begins anew with its next message: most
 // are closed at night, and would otherwise resume one conversation for ever.
 func (d *Dispatcher) RestartLong(ctx context.Context, turns int) error {
-	var running []string
-	err := d.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if err := tx.Exec(ctx,
-			`UPDATE seats SET conversation_id = '' WHERE state = 'closed' AND `+hasLongConversation, turns); err != nil {
-			return err
-		}
-		running, err = sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE seats SET restart_wanted = 1 WHERE state = 'idle' AND `+hasLongConversation+` RETURNING bot_id`, turns)
+	err := d.Log.Exec(ctx, `UPDATE seats SET conversation_id = '' WHERE state = 'closed' AND `+hasLongConversation, turns)
+	if err != nil {
 		return err
-	})
-	for _, botID := range running {
-		d.Wake(botID)
 	}
-	return err
+	return d.updateSeats(ctx, `restart_wanted = 1 WHERE state = 'idle' AND `+hasLongConversation, turns)
 }

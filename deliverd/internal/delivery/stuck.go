@@ -44,7 +44,8 @@ func (l *lane) noteIfStuck(ctx context.Context, current *runningCLI) error {
 		}
 		return notice.Post(ctx, tx, &pb.Notice{
 			Topic: l.stuckTopic(), Code: "BOT_STUCK", BotId: l.botID, SeatId: l.seatID,
-			Message: fmt.Sprintf("This bot has been silent for %s in the middle of a turn. Look at its screen, and stop or restart it if it is stuck.",
+			Message: fmt.Sprintf("This bot has been silent for %s in the middle of a turn. "+
+				"Look at its screen, and stop or restart it if it is stuck.",
 				l.StuckAfter.Round(time.Second)),
 		})
 	})

@@ -114,7 +114,8 @@ func (l *login) outcome() driver.LoginState {
 			return driver.LoginState{Status: driver.LoginFailed, Message: last}
 		}
 	}
-	return driver.LoginState{Status: driver.LoginFailed, Message: fmt.Sprintf("The login ended (%v). Start it again.", l.cmd.ProcessState)}
+	ended := fmt.Sprintf("The login ended (%v). Start it again.", l.cmd.ProcessState)
+	return driver.LoginState{Status: driver.LoginFailed, Message: ended}
 }
 
 func (l *login) Type(_ context.Context, text string) error {

@@ -9,7 +9,6 @@ import (
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/fault"
 	"bellteam/internal/runner"
-	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -34,7 +33,7 @@ func (l *Launcher) Hold(ctx context.Context, botID string) *pb.Fault {
 
 // StartSetups starts the bots' setup.sh, side by side. The worker that it gives starts those that had
 // to wait for the owner, waits for each, reports a failure, and calls release for the bot.
-func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*pb.Bot, release func(botID string)) func(context.Context) error {
+func (l *Launcher) StartSetups(ctx context.Context, bots []*pb.Bot, release func(botID string)) func(context.Context) error {
 	troubles := map[string]error{}
 	for _, listed := range bots {
 		troubles[listed.GetId()] = l.trySetup(ctx, listed.GetId())
@@ -45,7 +44,7 @@ func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*
 		for id, trouble := range troubles {
 			waiting.Go(func() {
 				if fault.Is(trouble, runner.CodeAwaitsApproval) {
-					trouble = l.startSetupOnceDecided(ctx, log, id)
+					trouble = l.startSetupOnceDecided(ctx, id)
 					release(id)
 				}
 				if l.AwaitSetup(ctx, id) != nil || ctx.Err() != nil {
@@ -54,7 +53,7 @@ func (l *Launcher) StartSetups(ctx context.Context, log *changelog.Log, bots []*
 				if trouble == nil {
 					trouble = l.SetupTrouble(id)
 				}
-				notice.Report(ctx, log, "setup/"+id, trouble)
+				notice.Report(ctx, l.Log, "setup/"+id, trouble)
 				release(id)
 			})
 		}
@@ -75,8 +74,8 @@ func (l *Launcher) trySetup(ctx context.Context, botID string) error {
 }
 
 // startSetupOnceDecided tries again at each change of the bot, which a card's answer is too.
-func (l *Launcher) startSetupOnceDecided(ctx context.Context, log *changelog.Log, botID string) (trouble error) {
-	err := log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
+func (l *Launcher) startSetupOnceDecided(ctx context.Context, botID string) (trouble error) {
+	err := l.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
 		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != botID {
 			return nil
 		}

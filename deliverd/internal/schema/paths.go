@@ -11,7 +11,7 @@ import (
 
 // v0.1 stored whole paths. They are known by their ends, since the data folder may have been elsewhere then.
 var (
-	oldAsset  = regexp.MustCompile(`(?s)^.*?/((?:owner|bots/[^/]+)/messages/assets/[^/]+)$`)
+	oldAsset  = regexp.MustCompile(`(?s)^.*/((?:owner|bots/[^/]+)/messages/assets/[^/]+)$`)
 	oldSecret = regexp.MustCompile("(\nThe secret is in the file `).*?/(shared/tools/[^/]+/secrets/[^/`]+)`")
 )
 
@@ -38,12 +38,16 @@ func shortenPaths(ctx context.Context, tx *sql.Tx) error {
 }
 
 func shorten(envelope *pb.Envelope) {
+	relative := "$1"
+	if envelope.GetFrom().GetId() == "owner" { // An imported bot, whose folder oldAsset takes for the owner's.
+		relative = "bots/$1"
+	}
 	for i, path := range envelope.GetImagePaths() {
-		envelope.ImagePaths[i] = oldAsset.ReplaceAllString(path, "$1")
+		envelope.ImagePaths[i] = oldAsset.ReplaceAllString(path, relative)
 	}
 	for _, label := range envelope.GetLabels() {
 		if label.GetName() == "file" {
-			label.Value = oldAsset.ReplaceAllString(label.GetValue(), "$1")
+			label.Value = oldAsset.ReplaceAllString(label.GetValue(), relative)
 		}
 	}
 	if found := oldSecret.FindStringSubmatch(envelope.GetText()); found != nil && envelope.GetFrom().GetId() == "user" {

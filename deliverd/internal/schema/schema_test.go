@@ -144,7 +144,7 @@ func TestTheEnvelopesAndTurnsOfV01LoseTheirRootAndAitermsNames(t *testing.T) {
 		return &pb.Envelope{
 			From:       &pb.Identity{Id: "user"},
 			Text:       "> Key\n\nThe secret is in the file `" + root + "shared/tools/weather/secrets/1`. See /srv/notes.",
-			ImagePaths: []string{root + "owner/messages/assets/1.png", root + "bots/owner/messages/assets/2.png"},
+			ImagePaths: []string{root + "owner/messages/assets/1.png", root + "bots/mio/messages/assets/2.png"},
 			Labels: []*pb.Label{
 				{Name: "file", Value: root + "bots/mio/messages/assets/3-a b.txt"},
 				{Name: "room", Value: "/a/owner/messages/assets/name"},

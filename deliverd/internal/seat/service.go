@@ -67,7 +67,8 @@ func (s *seat) send(input *pb.Input) (steered bool, err error) {
 	steered = s.turns.Expect(input.GetDeliveryId())
 	if steered && s.acp {
 		s.turns.Forget(input.GetDeliveryId())
-		return false, fault.Conflict(driver.CodeCannotSteer, "%s takes one message at a time. This one follows when the turn has ended.", s.cli.title)
+		return false, fault.Conflict(driver.CodeCannotSteer,
+			"%s takes one message at a time. This one follows when the turn has ended.", s.cli.title)
 	}
 	s.screen.print("> " + input.GetText())
 	err = s.session.Send(s.closing, input)
