@@ -12,9 +12,10 @@ import (
 
 func TestWhatWaitsFindsItsFilesAfterARestoreAtAnotherPath(t *testing.T) {
 	t.Parallel()
-	s := systest.Start(t, "--permissions", "auto")
-	s.Do("PATCH /api/control", args{"paused": true}).Has(200)
-	bot := s.CreateBot("Mio", "claude")
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude", args{"permissions": "ask"})
+	// The bot's messages wait until the owner has allowed this.
+	systest.Plant(t, bot.Dir+"/environment/env.sh", "export LANG=C\n")
 	room := s.CreateRoom("Desk", []*systest.Bot{bot, s.CreateBot("Ren", "claude")})
 	withFiles := func(message string) any {
 		return systest.Form(message,
@@ -37,7 +38,7 @@ func TestWhatWaitsFindsItsFilesAfterARestoreAtAnotherPath(t *testing.T) {
 	moved.Get("/api/cards/" + id).Is(`{"card":{"path":"` + secret + `"}}`)
 	moved.Bot(bot.ID).AwaitItem(`{"card":{"path":"` + secret + `"}, "secret_request":{"path":"` + secret + `"}}`)
 
-	moved.Do("PATCH /api/control", args{"paused": false}).Has(200)
+	moved.Do("POST /api/cards/"+moved.Get("/api/cards").Text("cards.0.id")+"/answer", args{"choice": "allow"}).Has(200)
 	// Messages that are released together may reach the model in one request.
 	await := func(text string) *scripted.Request {
 		request, err := moved.Model.Await(systest.Context(t), func(r *scripted.Request) bool { return strings.Contains(r.Input, text) })
