@@ -112,6 +112,7 @@ func (i logReader) readInterim(at importer.Place, record *logged) error {
 		if own := strings.TrimPrefix(code, "AITERM_"); fault.PublicCode(own) == code {
 			item.Reason = own
 		}
+		timeline.RewordError(item)
 	} else if record.Kind == "error" {
 		item.Reason = driver.CodeTurnError
 	}

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"embed"
 
+	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/sqlite"
 )
 
@@ -13,4 +14,7 @@ import (
 var files embed.FS
 
 // Migrations are numbered, and one that has been released is never edited.
-var Migrations = sqlite.WithSteps{FS: files, Steps: map[int64]func(context.Context, *sql.Tx) error{10: shortenPaths}}
+var Migrations = sqlite.WithSteps{FS: files, Steps: map[int64]func(context.Context, *sql.Tx) error{
+	10: shortenPaths,
+	11: timeline.RewordImportedErrors,
+}}

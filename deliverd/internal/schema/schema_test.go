@@ -16,7 +16,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/test/expect"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -171,6 +173,26 @@ func TestTheEnvelopesAndTurnsOfV01LoseTheirRootAndAitermsNames(t *testing.T) {
 		if codes := mustList(t, db, `SELECT failure_code FROM turns`); codes[0] != "TURN_RATE_LIMITED" {
 			t.Errorf("the turns' codes are %q", codes)
 		}
+	}
+}
+
+func TestAnErrorThatV01ImportedLosesItsCode(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "deliverd.db")
+	db := mustOpen(t, path, migrationsOfV01())
+	for _, item := range []*pb.Item{
+		{Id: "1", Reason: "AITERM_TURN_ERROR", Message: "AITERM_TURN_ERROR: It broke."},
+		{Id: "2", Reason: "AITERM_TURN_ERROR", Message: "AITERM_TURN_ERROR"},
+		{Id: "3", Message: "AITERM_TURN_ERROR: what is that?"},
+	} {
+		_, err := db.Exec(`INSERT INTO items (bot_id, id, for_owner, item) VALUES ('mio', ?, 0, ?)`, item.GetId(), sqlite.Proto{Message: item})
+		expect.NoError(t, err)
+	}
+
+	db = mustOpen(t, path, Migrations)
+	for id, want := range map[string]string{"1": "It broke.", "2": "The AI stopped with an error.", "3": "AITERM_TURN_ERROR: what is that?"} {
+		item, err := timeline.Get(t.Context(), db, "mio", id)
+		expect.NoError(t, err)
+		expect.Equal(t, "the message", item.GetMessage(), want)
 	}
 }
 

@@ -114,7 +114,7 @@ func checkImportedConversations(t *testing.T, s *systest.Server) *systest.Bot {
 		{"id":"peer", "direction":"sent", "peerName":"レン", "delivery":"delivered", "image":true, "image_urls":"<absent>"},
 		{"id":"d4", "direction":"received", "peerName":"Gone", "image":true, "image_urls":"<absent>"},
 		{"id":"d5", "direction":"received", "peer":"scheduler"},
-		{"id":"w2", "reason":"AITERM_TURN_RATE_LIMITED"},
+		{"id":"w2", "reason":"AITERM_TURN_RATE_LIMITED", "message":"wait"},
 		{"id":"w3", "reason":"<absent>"},
 		{"id":"old", "peerName":"レン", "delivery":"delivered", "message":"An early record �"},
 		{"id":"q2", "owner_question":{"status":"open"}},
