@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -23,18 +24,22 @@ var (
 
 // lastAnswered gives the newest delivery that began a successful turn of the seat's conversation, or "".
 func (l *lane) lastAnswered(ctx context.Context, seat seatRow) (string, error) {
-	// Only the server's newest deliveries are read, since no index leads from a turn to its deliveries.
 	return sqlite.One[string](ctx, l.Log, `SELECT coalesce((
-		SELECT recent.id FROM (SELECT * FROM deliveries ORDER BY position DESC LIMIT 1000) AS recent JOIN turns ON turns.id = recent.turn_id
-		WHERE recent.seat_id = ? AND recent.state = 'delivered' AND recent.acceptance = 'running' AND turns.conversation_id = ?
-		ORDER BY recent.position DESC LIMIT 1), '')`, l.seatID, seat.conversationID)
+		SELECT answered.id FROM deliveries AS answered INDEXED BY deliveries_answered CROSS JOIN turns ON turns.id = answered.turn_id
+		WHERE answered.seat_id = ? AND answered.state = 'delivered' AND answered.acceptance = 'running' AND turns.conversation_id = ?
+		ORDER BY answered.position DESC LIMIT 1), '')`, l.seatID, seat.conversationID)
 }
 
-// recordLostConversation forgets a conversation that the CLI could not resume, and says so in the chat.
-func (l *lane) recordLostConversation(ctx context.Context) error {
+// recordLostConversation forgets a conversation that a launch did not resume. The chat is told if that is a loss:
+// the conversation had an answer in it, and its CLI is one that always resumes. Some ACP agents never do.
+func (l *lane) recordLostConversation(ctx context.Context, launch *pb.Launch) error {
+	kind, err := catalog.Find(launch.GetHarness())
+	alwaysResumes := err == nil && !kind.ACP // The catalog lacks only the ACP agents that the owner has added.
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if err := l.showError(ctx, tx, conversationLost); err != nil {
-			return err
+		if launch.GetLastDeliveryId() != "" && alwaysResumes {
+			if err := l.showError(ctx, tx, conversationLost); err != nil {
+				return err
+			}
 		}
 		return l.setSeat(ctx, tx, `conversation_id = ''`)
 	})

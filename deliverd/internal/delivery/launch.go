@@ -57,7 +57,7 @@ func (l *lane) launch(ctx context.Context, b *pb.Bot) error {
 		if err := l.closeCLI(ctx); err != nil {
 			return err
 		}
-		if err := l.recordLostConversation(ctx); err != nil {
+		if err := l.recordLostConversation(ctx, launch); err != nil {
 			return err
 		}
 		return l.launch(ctx, b)

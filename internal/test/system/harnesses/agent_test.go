@@ -105,3 +105,46 @@ func TestAgentsAreCheckedAndTheirFileMayBeEditedByHand(t *testing.T) {
 		t.Error("the notice has outlived the file")
 	}
 }
+
+func startGemini(t *testing.T) (*systest.Server, *systest.Bot) {
+	t.Parallel()
+	s := systest.New(t)
+	s.InstallGemini()
+	s.Start()
+	return s, s.CreateBot("Mio", "gemini", systest.Object{"permissions": "auto"})
+}
+
+func TestAnAgentWhoseHistoryIsRefusedBeginsANewConversation(t *testing.T) {
+	s, bot := startGemini(t)
+	bot.Ask("[[tool get_self]] [[say It is plum.]]")
+	s.Model.Poison()
+
+	bot.Send("What was it?")
+
+	bot.ChatIs("owner: *", "bot: It is plum.", "owner: What was it?", "error CONVERSATION_REFUSED: *", "bot: echo: What was it?")
+	remembersOnlyByRecap(t, s, "What was it?")
+	s.Get("/api/notices").Is(`{"notices":[]}`)
+}
+
+func TestAnAgentThatLoadsNoSessionGoesOnFromARecapWithoutAWord(t *testing.T) {
+	s, bot := startGemini(t)
+	bot.Ask("[[say It is plum.]]")
+	s.Stop()
+	expect.NoError(t, os.RemoveAll(filepath.Join(s.Home, ".gemini", "tmp"))) // Its saved sessions.
+	s.Start()
+
+	bot.Ask("What was it?")
+
+	bot.ChatIs("owner: *", "bot: It is plum.", "owner: What was it?", "bot: echo: What was it?")
+	remembersOnlyByRecap(t, s, "What was it?")
+}
+
+func TestAnAgentWithoutOurToolsGivesANotice(t *testing.T) {
+	s, bot := startGemini(t)
+	settings := filepath.Join(s.Home, ".gemini", "settings.json")
+	systest.WriteFile(t, settings, strings.Replace(systest.ReadFile(t, settings), "{", `{"mcp": {"excluded": ["bellteam"]},`, 1))
+
+	bot.Ask("hello")
+
+	s.Get("/api/notices").Is(`{"notices":[{"code":"BOT_TOOLS_MISSING", "botId":%q}]}`, bot.ID)
+}

@@ -127,6 +127,20 @@ func TestASeatWhoseToolsDidNotConnectSaysSoUntilTheyDo(t *testing.T) {
 	})
 }
 
+func TestAnAdoptedOrResumedSeatGivesNoAlarm(t *testing.T) {
+	systest.EachCLI(t, func(_ *testing.T, s *systest.Server, bot *systest.Bot) {
+		bot.Ask("first")
+		s.Run("restart", "deliverd")
+		bot.Ask("adopted")
+		s.Stop()
+		s.Start()
+		bot.Ask("resumed")
+
+		bot.ChatIs("owner: first", "bot: *", "owner: adopted", "bot: *", "owner: resumed", "bot: *")
+		s.Get("/api/notices").Is(`{"notices":[]}`)
+	})
+}
+
 // remembersOnlyByRecap checks that the model got a message once, in a new conversation that knows of the old one.
 func remembersOnlyByRecap(t *testing.T, s *systest.Server, message string) {
 	t.Helper()
