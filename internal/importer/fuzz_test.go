@@ -60,7 +60,7 @@ func FuzzImportedCards(f *testing.F) {
 		im.readCards(".", im.asSecret)
 		for _, card := range append(im.Cards(""), im.Cards("desk")...) {
 			_, err := proto.Marshal(card.Card)
-			if err != nil || !layout.IsID(card.GetId()) || card.GetKind() == pb.CardKind_CARD_KIND_SECRET && !layout.IsID(card.GetToolId()) {
+			if err != nil || !layout.IsID(card.GetId()) || card.GetToolId() != "" && !layout.IsID(card.GetToolId()) {
 				t.Fatalf("%q gives %v, %v", content, card, err)
 			}
 		}

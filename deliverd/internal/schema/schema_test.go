@@ -216,3 +216,11 @@ func TestTheSeatsAndHoldsOfV01GetTheirStatesAndKeys(t *testing.T) {
 		t.Errorf("the keys are %q", got)
 	}
 }
+
+func TestTheImageOfABotWhoseIDIsOwnerStaysInItsFolder(t *testing.T) {
+	envelope := &pb.Envelope{From: &pb.Identity{Id: "owner"}, ImagePaths: []string{"/srv/bots/owner/messages/assets/1.png"}}
+	shorten(envelope)
+	if got := envelope.GetImagePaths()[0]; got != "bots/owner/messages/assets/1.png" {
+		t.Errorf("the path is %s", got)
+	}
+}
