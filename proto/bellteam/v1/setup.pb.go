@@ -782,9 +782,9 @@ const file_bellteam_v1_setup_proto_rawDesc = "" +
 	"\x17SETUP_PHASE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aSETUP_PHASE_SELECT_HARNESS\x10\x01\x12\x1c\n" +
 	"\x18SETUP_PHASE_AUTHENTICATE\x10\x02\x12\x15\n" +
-	"\x11SETUP_PHASE_READY\x10\x032\xd0\x04\n" +
-	"\fSetupService\x12Y\n" +
-	"\bGetSetup\x12\x1c.bellteam.v1.GetSetupRequest\x1a\x1d.bellteam.v1.GetSetupResponse\"\x10\x8a\xb5\x18\fowner daemon\x12a\n" +
+	"\x11SETUP_PHASE_READY\x10\x032\xc9\x04\n" +
+	"\fSetupService\x12R\n" +
+	"\bGetSetup\x12\x1c.bellteam.v1.GetSetupRequest\x1a\x1d.bellteam.v1.GetSetupResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
 	"\rChooseHarness\x12!.bellteam.v1.ChooseHarnessRequest\x1a\".bellteam.v1.ChooseHarnessResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
 	"\x10AnswerSetupLogin\x12$.bellteam.v1.AnswerSetupLoginRequest\x1a%.bellteam.v1.AnswerSetupLoginResponse\"\t\x8a\xb5\x18\x05owner\x12X\n" +
 	"\n" +
