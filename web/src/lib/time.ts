@@ -27,7 +27,9 @@ function format(at: string, options: Intl.DateTimeFormatOptions): string {
   return formatter.format(new Date(at));
 }
 
-const yearUnlessCurrent = (at: string) =>
+export const deviceZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+export const yearUnlessCurrent = (at: string) =>
   new Date(at).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
 
 export const clockTime = (at: string) => format(at, { timeStyle: "short" });

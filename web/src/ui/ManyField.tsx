@@ -1,12 +1,9 @@
 import "./form.css";
 import { useId } from "preact/hooks";
+import type { FieldProps } from "./form";
 
-interface ManyProps<T> {
-  label: string;
-  hint?: string;
+interface ManyProps<T> extends FieldProps<T[]> {
   options: { value: T; label: string }[];
-  value: T[];
-  onChange: (value: T[]) => void;
 }
 
 /** Any number of a few options, all in view. */

@@ -3,8 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import { asFault, type Fault } from "../api/fault";
 import { Button } from "./Button";
-import { Explanation } from "./Explanation";
-import { Alert } from "./states";
+import { ProblemAlert } from "./states";
 import { common } from "./text";
 import { toastIfFails } from "./toast";
 
@@ -54,11 +53,7 @@ export function Form({ onSubmit, submitLabel, actions, onCancel, children }: For
     <form class="stack" onSubmit={submit}>
       {children}
       <div class="form-footer">
-        {fault && (
-          <Alert>
-            <Explanation of={fault} />
-          </Alert>
-        )}
+        <ProblemAlert of={fault} />
         <div class="cluster">
           {actions}
           {onCancel && <Button onClick={onCancel}>{common.cancel}</Button>}
@@ -76,7 +71,7 @@ export interface Bound<T = string> {
   onChange: (value: T) => unknown;
 }
 
-interface FieldProps<T> extends Bound<T> {
+export interface FieldProps<T> extends Bound<T> {
   label: string;
   hint?: string;
 }
@@ -142,6 +137,10 @@ export function TextField({ label, hint, rows, type, suggestions, onChange, ...r
 interface OptionsProps<T> extends FieldProps<T> {
   options: { value: T; label: ComponentChildren }[];
 }
+
+/** The options of a table from values to their labels. */
+export const optionsOf = <T extends string>(labels: Record<T, ComponentChildren>) =>
+  (Object.keys(labels) as T[]).map((value) => ({ value, label: labels[value] }));
 
 export function SelectField<T extends string>({ label, hint, value, onChange, options }: OptionsProps<T>) {
   return (

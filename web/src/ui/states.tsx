@@ -76,6 +76,14 @@ export function Alert({ tone = "danger", action, children }: AlertProps) {
   );
 }
 
+export function RetryButton({ onClick }: { onClick: () => unknown }) {
+  return (
+    <Button small onClick={onClick}>
+      {common.retry}
+    </Button>
+  );
+}
+
 /** Explains a problem, if there is one. */
 export function ProblemAlert({ of, ...alert }: Omit<AlertProps, "children"> & { of?: Problem }) {
   if (!of) return null;

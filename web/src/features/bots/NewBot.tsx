@@ -15,8 +15,16 @@ const COLORS = ["indigo", "rose", "violet"];
 export function NewBot() {
   const count = bots.data.value?.bots.length ?? 0;
   const blank: BotFields = {
-    ...{ name: "", position: "", role: "", avatar: "", profileText: "", personality: "", speechStyle: "" },
-    ...{ model: "", reasoningEffort: "", permissions: "default" },
+    name: "",
+    position: "",
+    role: "",
+    avatar: "",
+    profileText: "",
+    personality: "",
+    speechStyle: "",
+    model: "",
+    reasoningEffort: "",
+    permissions: "default",
     color: COLORS[count % COLORS.length] ?? "",
     harness: suggestedHarness(),
   };

@@ -12,21 +12,13 @@ import { askerOf, t } from "./text";
 const languages: Partial<Record<string, string>> = { command: "shell", diff: "diff", json: "json" };
 
 export function ApprovalCard({ card, answer }: CardProps) {
-  const open = card.status === "open";
   async function allowEverything() {
-    if (
-      await confirm({ title: t.alwaysTitle(askerOf(card)), text: t.alwaysText, action: t.alwaysAction, danger: true })
-    )
-      await answer({ choice: "allow", always: true });
+    const question = { title: t.alwaysTitle(askerOf(card)), text: t.alwaysText, action: t.alwaysAction, danger: true };
+    if (await confirm(question)) await answer({ choice: "allow", always: true });
   }
   const buttons = (
     <>
-      <Button variant="primary" icon={Check} onClick={() => answer({ choice: "allow" })}>
-        {t.allow}
-      </Button>
-      <Button icon={X} onClick={() => answer({ choice: "deny" })}>
-        {t.deny}
-      </Button>
+      <AllowOrDeny answer={answer} />
       {card.offersAlways && (
         <Button variant="quiet" onClick={allowEverything}>
           {t.always}
@@ -36,16 +28,29 @@ export function ApprovalCard({ card, answer }: CardProps) {
   );
   return (
     <CardFrame
+      card={card}
       icon={ShieldQuestion}
       title={t.asks(askerOf(card))}
       subtitle={requestOf(card.title)}
-      at={card.at}
-      open={open}
-      footer={open ? buttons : <Outcome card={card} />}
+      buttons={buttons}
+      outcome={<Outcome card={card} />}
     >
       {card.reason && <p class="verbatim">{reasonOf(card.reason)}</p>}
       {card.detail && <CodeBlock wrap code={revealHidden(card.detail)} language={languages[card.format ?? ""]} />}
     </CardFrame>
+  );
+}
+
+export function AllowOrDeny({ answer }: Pick<CardProps, "answer">) {
+  return (
+    <>
+      <Button variant="primary" icon={Check} onClick={() => answer({ choice: "allow" })}>
+        {t.allow}
+      </Button>
+      <Button icon={X} onClick={() => answer({ choice: "deny" })}>
+        {t.deny}
+      </Button>
+    </>
   );
 }
 

@@ -12,19 +12,22 @@ export interface CardProps {
 }
 
 interface Props {
+  card: Card;
   icon: LucideIcon;
   title: string;
   subtitle?: string;
-  at?: string;
-  open: boolean;
-  /** The buttons while it is open, and afterwards how it ended. */
-  footer: ComponentChildren;
+  /** Shown while it is open. */
+  buttons?: ComponentChildren;
+  /** How it ended. */
+  outcome: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function CardFrame({ icon: Icon, title, subtitle, at, open, footer, children }: Props) {
+export function CardFrame({ card, icon: Icon, title, subtitle, buttons, outcome, children }: Props) {
+  const open = card.status === "open";
+  const footer = open ? buttons : outcome;
   return (
-    <div class="card" role="group" aria-label={title} data-open={open}>
+    <div class="card stack" role="group" aria-label={title} data-open={open}>
       <div class="card-head">
         <span class="card-icon">
           <Icon size={18} aria-hidden />
@@ -33,7 +36,7 @@ export function CardFrame({ icon: Icon, title, subtitle, at, open, footer, child
           <strong>{title}</strong>
           {subtitle && <span class="muted small">{subtitle}</span>}
         </p>
-        <span class="message-meta">{at && <Time at={at} />}</span>
+        <span class="message-meta">{card.at && <Time at={card.at} />}</span>
       </div>
       {children}
       {footer && <div class="cluster">{footer}</div>}

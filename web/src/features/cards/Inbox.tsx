@@ -29,7 +29,7 @@ export function Inbox() {
 function InboxCard({ card }: { card: Card }) {
   const home = conversationUrl(card.roomId ? { kind: "rooms", id: card.roomId } : { kind: "bots", id: card.botId });
   return (
-    <div class="inbox-card">
+    <div class="inbox-card stack">
       <CardView card={card} />
       <a class="small" href={home}>
         {card.roomId ? t.toRoom : t.toChat(askerOf(card))}

@@ -7,7 +7,6 @@ import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 
 export function QuestionCard({ card, answer }: CardProps) {
-  const open = card.status === "open";
   const outcome =
     card.status === "withdrawn" ? (
       <Badge>{t.withdrawn}</Badge>
@@ -18,15 +17,9 @@ export function QuestionCard({ card, answer }: CardProps) {
       </>
     );
   return (
-    <CardFrame
-      icon={MessageCircleQuestion}
-      title={t.question(askerOf(card))}
-      at={card.at}
-      open={open}
-      footer={!open && outcome}
-    >
+    <CardFrame card={card} icon={MessageCircleQuestion} title={t.question(askerOf(card))} outcome={outcome}>
       <p class="verbatim">{card.title}</p>
-      {open && <Answers card={card} answer={answer} />}
+      {card.status === "open" && <Answers card={card} answer={answer} />}
     </CardFrame>
   );
 }

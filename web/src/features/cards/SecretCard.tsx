@@ -16,12 +16,11 @@ export function SecretCard({ card, reread }: CardProps) {
   );
   return (
     <CardFrame
+      card={card}
       icon={KeyRound}
       title={t.secret(askerOf(card))}
       subtitle={open ? card.toolId : card.title}
-      at={card.at}
-      open={open}
-      footer={!open && outcome}
+      outcome={outcome}
     >
       <p class="verbatim">{card.reason}</p>
       {open && <SecretForm card={card} reread={reread} />}

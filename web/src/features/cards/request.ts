@@ -1,48 +1,44 @@
-import { byName, language, texts } from "../../lib/i18n";
+import { language, texts } from "../../lib/i18n";
 
-const t = texts({
+const tools = texts<Record<string, string>>({
   en: {
-    tools: byName({
-      Bash: "Run a command",
-      Shell: "Run a command",
-      Write: "Write a file",
-      Edit: "Change a file",
-      Permissions: "Get further permissions",
-      update_bot: "Change a bot",
-      set_avatar: "Change a bot’s avatar",
-      restart_session: "Restart a bot",
-      delete_bot: "Delete a bot",
-      set_schedule: "Set a schedule",
-      remove_schedule: "Delete a schedule",
-      run_schedule: "Run a schedule",
-      "schedule.json": "Run a scheduled command",
-      update_settings: "Change an optional feature",
-      update_user_rules: "Rewrite the user rules",
-    }),
+    Bash: "Run a command",
+    Shell: "Run a command",
+    Write: "Write a file",
+    Edit: "Change a file",
+    Permissions: "Get further permissions",
+    update_bot: "Change a bot",
+    set_avatar: "Change a bot’s avatar",
+    restart_session: "Restart a bot",
+    delete_bot: "Delete a bot",
+    set_schedule: "Set a schedule",
+    remove_schedule: "Delete a schedule",
+    run_schedule: "Run a schedule",
+    "schedule.json": "Run a scheduled command",
+    update_settings: "Change an optional feature",
+    update_user_rules: "Rewrite the user rules",
   },
   ja: {
-    tools: {
-      Bash: "コマンドの実行",
-      Shell: "コマンドの実行",
-      Write: "ファイルの書き込み",
-      Edit: "ファイルの変更",
-      Permissions: "権限の追加",
-      update_bot: "Botの変更",
-      set_avatar: "Botのアバターの変更",
-      restart_session: "Botの再起動",
-      delete_bot: "Botの削除",
-      set_schedule: "予定の設定",
-      remove_schedule: "予定の削除",
-      run_schedule: "予定の実行",
-      "schedule.json": "予定のコマンドの実行",
-      update_settings: "追加機能の変更",
-      update_user_rules: "ユーザー規範の書き換え",
-    },
+    Bash: "コマンドの実行",
+    Shell: "コマンドの実行",
+    Write: "ファイルの書き込み",
+    Edit: "ファイルの変更",
+    Permissions: "権限の追加",
+    update_bot: "Botの変更",
+    set_avatar: "Botのアバターの変更",
+    restart_session: "Botの再起動",
+    delete_bot: "Botの削除",
+    set_schedule: "予定の設定",
+    remove_schedule: "予定の削除",
+    run_schedule: "予定の実行",
+    "schedule.json": "予定のコマンドの実行",
+    update_settings: "追加機能の変更",
+    update_user_rules: "ユーザー規範の書き換え",
   },
 });
 
 /** What an approval asks for, in words, where its title is the name of a tool that we know. */
-export const requestOf = (title: string) => (Object.hasOwn(t.tools, title) && t.tools[title]) || title;
+export const requestOf = (title: string) => (Object.hasOwn(tools, title) && tools[title]) || title;
 
 const serversReasons: [RegExp, string][] = [
   [/^A schedule of (.+)\.$/, "$1 の予定です。"],

@@ -7,7 +7,6 @@ import { guestNames, isGuest } from "../guests/names";
 import { t } from "./text";
 
 export function LoopBrakeCard({ card, answer }: CardProps) {
-  const open = card.status === "open";
   const senders = card.detail.split("\n").map((id) => (isGuest(id) ? guestNames.guest : (botById(id)?.name ?? id)));
   const buttons = (
     <>
@@ -22,14 +21,14 @@ export function LoopBrakeCard({ card, answer }: CardProps) {
   const outcome = card.answer === "continue" ? <Badge tone="good">{t.continued}</Badge> : <Badge>{t.dropped}</Badge>;
   return (
     <CardFrame
+      card={card}
       icon={Repeat}
       title={t.brake}
       subtitle={senders.join(" · ")}
-      at={card.at}
-      open={open}
-      footer={open ? buttons : outcome}
+      buttons={buttons}
+      outcome={outcome}
     >
-      {open && <p>{t.brakeText}</p>}
+      {card.status === "open" && <p>{t.brakeText}</p>}
     </CardFrame>
   );
 }

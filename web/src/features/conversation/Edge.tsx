@@ -1,10 +1,8 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { type Fault } from "../../api/fault";
-import { Button } from "../../ui/Button";
 import { Explanation } from "../../ui/Explanation";
-import { Alert, Loading } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Alert, Loading, RetryButton } from "../../ui/states";
 
 interface Props {
   scroller: RefObject<Element | null>;
@@ -32,15 +30,10 @@ export function Edge({ scroller, beside, load, loading, fault, failed }: Props) 
     return () => observer.disconnect();
   }, [beside]);
 
-  const retry = (
-    <Button small onClick={load}>
-      {common.retry}
-    </Button>
-  );
   return (
     <div class="timeline-edge" ref={edge}>
       {fault ? (
-        <Alert action={retry}>
+        <Alert action={<RetryButton onClick={load} />}>
           {failed} <Explanation of={fault} />
         </Alert>
       ) : (

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Document } from "../../api/schema";
 import { stored } from "../../lib/stored";
 import { confirm } from "../../ui/Dialog";
-import { ChoiceField, Form } from "../../ui/form";
+import { ChoiceField, Form, optionsOf } from "../../ui/form";
 import { Alert } from "../../ui/states";
 import { common } from "../../ui/text";
 import { toast } from "../../ui/toast";
@@ -63,12 +63,9 @@ export function Editor({
 
 export function TextBox({ value, onChange }: { value: string; onChange: (text: string) => void }) {
   const [view, setView] = useState("write");
-  const views = [
-    { value: "write", label: t.write },
-    { value: "preview", label: t.preview },
-  ];
+  const views = optionsOf({ write: t.write, preview: t.preview });
   return (
-    <div class="document-editor">
+    <div class="document-editor stack">
       <ChoiceField label={t.view} options={views} value={view} onChange={setView} />
       {view === "preview" && (
         <article class="document">

@@ -60,7 +60,7 @@ function Diff({ target, version, restorable }: { target: DocumentRef; version: D
   }
 
   return (
-    <div class="document-diff">
+    <div class="document-diff stack">
       <div class="document-bar">
         <span class="muted small">{t.since(version.parent)}</span>
         {restorable && !isDeleted(version) && isWritable(target.roomId) && (

@@ -7,7 +7,7 @@ import { useResource } from "../../live/resource";
 import { Avatar } from "../../ui/Avatar";
 import { Button, IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
-import { Form, SelectField, SwitchField } from "../../ui/form";
+import { Form, optionsOf, SelectField, SwitchField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -91,12 +91,7 @@ function Guest({ guest, remove }: { guest: RoomGuest; remove: (ban: string) => P
         <Dialog title={t.removeNamed(label)} onClose={close}>
           <Form onSubmit={() => remove(ban)} submitLabel={common.remove} onCancel={close}>
             <p class="muted">{t.removeText}</p>
-            <SelectField
-              label={t.ban}
-              value={ban}
-              onChange={setBan}
-              options={Object.entries(t.bans).map(([value, text]) => ({ value, label: text }))}
-            />
+            <SelectField label={t.ban} value={ban} onChange={setBan} options={optionsOf(t.bans)} />
           </Form>
         </Dialog>
       )}

@@ -19,7 +19,7 @@ type Agent = typeof BLANK;
 export function Agents() {
   const [open, edit] = useEditor<Agent>();
   useEffect(() => void harnesses.reload(), []);
-  if (open) return <AgentForm saved={open} onClose={closeEditor} />;
+  if (open) return <AgentForm saved={open} />;
   return (
     <Loaded from={harnesses}>
       {(list) => (
@@ -56,7 +56,7 @@ async function remove({ id, title }: Harness) {
   await harnesses.reload();
 }
 
-function AgentForm({ saved, onClose }: { saved: Agent; onClose: () => void }) {
+function AgentForm({ saved }: { saved: Agent }) {
   const { values, bind } = useFields(saved);
   const isNew = saved === BLANK;
 
@@ -67,11 +67,11 @@ function AgentForm({ saved, onClose }: { saved: Agent; onClose: () => void }) {
     if (!/^[a-z0-9-]+$/.test(id)) throw new Fault("ID_INVALID", `${t.id}: ${t.idHint}`);
     await api.put("/api/harnesses/{harnessId}", { path: { harnessId: id }, body: { title, command } });
     await harnesses.reload();
-    onClose();
+    closeEditor();
   }
 
   return (
-    <Form onSubmit={save} onCancel={onClose}>
+    <Form onSubmit={save} onCancel={closeEditor}>
       <Group title={isNew ? t.add : saved.id} hint={t.about}>
         {isNew && <TextField label={t.id} hint={t.idHint} required {...bind("id")} />}
         <TextField label={t.name} {...bind("title")} />

@@ -1,16 +1,14 @@
 import { useEffect } from "preact/hooks";
-import { SelectField } from "../../ui/form";
+import { SelectField, type Bound } from "../../ui/form";
 import { harnesses } from "./store";
 import { t } from "./text";
 
-interface Props {
+interface Props extends Bound {
   /** Stays on offer, also when its agent has been removed. */
   saved: string;
-  value: string;
-  onChange: (harness: string) => void;
 }
 
-export function HarnessField({ saved, value, onChange }: Props) {
+export function HarnessField({ saved, ...field }: Props) {
   // No event tells of a CLI that has been installed, or of a hand edit.
   useEffect(() => void harnesses.reload(), []);
   const known = harnesses.data.value?.harnesses;
@@ -19,5 +17,5 @@ export function HarnessField({ saved, value, onChange }: Props) {
     label: installed ? title : t.missing(title),
   }));
   if (!known?.some(({ id }) => id === saved)) options.push({ value: saved, label: known ? t.removed(saved) : saved });
-  return <SelectField label={t.harness} options={options} value={value} onChange={onChange} />;
+  return <SelectField label={t.harness} options={options} {...field} />;
 }

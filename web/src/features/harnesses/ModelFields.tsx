@@ -1,9 +1,7 @@
 import { useState } from "preact/hooks";
 import { useResource } from "../../live/resource";
-import { Button } from "../../ui/Button";
 import { SelectField, TextField, type Bound } from "../../ui/form";
-import { ProblemAlert } from "../../ui/states";
-import { common } from "../../ui/text";
+import { ProblemAlert, RetryButton } from "../../ui/states";
 import { t } from "./text";
 
 /** No model's id has a space. */
@@ -45,11 +43,6 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
     model.onChange(id);
   }
 
-  const retry = (
-    <Button small onClick={asked.reload}>
-      {common.retry}
-    </Button>
-  );
   return (
     <>
       <div class="field-pair">
@@ -65,7 +58,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
       {other && <TextField label={t.modelId} value={model.value} onChange={type} />}
       {failure && (
         <div class="field">
-          <ProblemAlert tone="warning" action={retry} of={failure} />
+          <ProblemAlert tone="warning" action={<RetryButton onClick={asked.reload} />} of={failure} />
         </div>
       )}
     </>

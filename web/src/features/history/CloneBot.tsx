@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
-import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
+import { ChoiceField, Form, optionsOf, TextField, useFields } from "../../ui/form";
 import { BackButton, Group, Pane } from "../../ui/Pane";
 import { t as profile } from "../bots/profileText";
 import { bots, suggestedHarness } from "../bots/store";
@@ -18,7 +18,6 @@ interface Fields {
 export function CloneBot() {
   const harness = suggestedHarness();
   const { values, bind } = useFields<Fields>({ url: "", name: "", harness, permissions: "ask" });
-  const permissions = (["ask", "auto"] as const).map((value) => ({ value, label: profile[value] }));
 
   async function clone() {
     const { bot } = await api.post("/api/clones", { body: values });
@@ -42,7 +41,7 @@ export function CloneBot() {
           <ChoiceField
             label={profile.permissions}
             hint={profile[`${values.permissions}Hint`]}
-            options={permissions}
+            options={optionsOf({ ask: profile.ask, auto: profile.auto })}
             {...bind("permissions")}
           />
         </Group>

@@ -112,7 +112,7 @@ function Changes({ path, onReverted }: { path: { botId: string; commit: string }
   }
 
   return (
-    <div class="commit-changes">
+    <div class="commit-changes stack">
       <Loaded from={changes}>
         {({ commit, files, moreFiles, revertible }) => (
           <>

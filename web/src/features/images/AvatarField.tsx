@@ -4,17 +4,16 @@ import { useState } from "preact/hooks";
 import { Avatar, type Face } from "../../ui/Avatar";
 import { Button } from "../../ui/Button";
 import { FilePicker } from "../../ui/FilePicker";
+import { type Bound } from "../../ui/form";
 import { common } from "../../ui/text";
 import { toastFault } from "../../ui/toast";
 import { Cropper } from "./Cropper";
 import { decode } from "./prepare";
 import { t } from "./text";
 
-interface Props {
+/** Its value is the address of the image, or "" for none. A new one is a data URL. */
+interface Props extends Bound {
   face: Omit<Face, "src">;
-  /** The address of the image, or "" for none. A new one is a data URL. */
-  value: string;
-  onChange: (value: string) => void;
   /** More buttons. */
   children?: ComponentChildren;
 }

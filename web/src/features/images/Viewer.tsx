@@ -8,8 +8,8 @@ import { t } from "./text";
 
 const SWIPE = 48;
 
-export function Viewer({ urls, start = 0, onClose }: { urls: string[]; start?: number; onClose: () => void }) {
-  const [index, setIndex] = useState(start);
+export function Viewer({ urls, onClose }: { urls: string[]; onClose: () => void }) {
+  const [index, setIndex] = useState(0);
   const pressedAt = useRef(0);
   const several = urls.length > 1;
   const step = (by: number) => setIndex((now) => (now + by + urls.length) % urls.length);

@@ -28,7 +28,7 @@ export function LoginCard({ offer, onSignedIn }: Props) {
   const [tone, standing] = standingOf(offer, auth);
 
   return (
-    <section class="group-card login" aria-label={offer.title}>
+    <section class="group-card login stack" aria-label={offer.title}>
       <header>
         <h3>{offer.title}</h3>
         {offer.members > 0 && <span class="muted small">{t.members(offer.members)}</span>}
@@ -80,7 +80,7 @@ function CheckAgain({ login }: { login: Login }) {
 
 function Install({ offer, login }: { offer: Offer; login: Login }) {
   return (
-    <div class="login-step">
+    <div class="login-step stack">
       <p>{t.installHint(offer.title)}</p>
       <Command text={offer.installCommand} />
       <CheckAgain login={login} />
@@ -123,7 +123,7 @@ function Ways({ offer, login, onKey }: { offer: Offer; login: Login; onKey: () =
       </div>
       <details open={!offer.relayed && status !== "authenticated"}>
         <summary class="muted small">{t.terminal}</summary>
-        <div class="login-step">
+        <div class="login-step stack">
           <p class="small">{t.terminalHint}</p>
           <Command text={offer.loginCommand} />
           <CheckAgain login={login} />

@@ -16,7 +16,7 @@ export function Relay({ auth, login }: { auth: Auth; login: Login }) {
   return (
     <>
       {auth.url && (
-        <div class="login-step">
+        <div class="login-step stack">
           <p>{t.openStep(new URL(auth.url).host)}</p>
           <div class="cluster">
             <a class="button button-primary" href={auth.url} target="_blank" rel="noreferrer">
@@ -28,7 +28,7 @@ export function Relay({ auth, login }: { auth: Auth; login: Login }) {
         </div>
       )}
       {auth.user_code && (
-        <div class="login-step">
+        <div class="login-step stack">
           <p>{t.codeStep}</p>
           <div class="cluster">
             <code class="login-code">{auth.user_code}</code>

@@ -1,9 +1,9 @@
 import "./memory.css";
 import { useEffect, useState } from "preact/hooks";
 import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
-import { closeEditor, useEditor } from "../../app/editor";
+import { useEditor } from "../../app/editor";
 import { shortDate } from "../../lib/time";
-import { ChoiceField, TextField } from "../../ui/form";
+import { ChoiceField, optionsOf, TextField } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Badge } from "../../ui/states";
 import type { ConversationProps } from "../conversation/conversation";
@@ -25,7 +25,7 @@ export function Memories({ conversation: { id } }: ConversationProps) {
   }, [typed]);
 
   if (open) {
-    const editor = { botId: id, scope, onClose: closeEditor };
+    const editor = { botId: id, scope };
     return "kind" in open ? <EditMemory {...editor} memory={open} /> : <EditNote {...editor} id={open.id} />;
   }
   return (
@@ -35,19 +35,13 @@ export function Memories({ conversation: { id } }: ConversationProps) {
           label={t.show}
           value={shown}
           onChange={setShown}
-          options={[
-            { value: "memory", label: t.memories },
-            { value: "knowledge", label: t.notes },
-          ]}
+          options={optionsOf({ memory: t.memories, knowledge: t.notes })}
         />
         <ChoiceField
           label={t.whose}
           value={scope}
           onChange={setScope}
-          options={[
-            { value: "personal", label: t.personal },
-            { value: "shared", label: t.shared },
-          ]}
+          options={optionsOf({ personal: t.personal, shared: t.shared })}
         />
         <TextField label={t.search} value={typed} onChange={setTyped} />
       </Group>

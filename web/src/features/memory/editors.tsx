@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { api } from "../../api/client";
-import type { GetKnowledgeResponse, Memory, MemoryKind, MemoryScope } from "../../api/schema";
+import type { GetKnowledgeResponse, Memory, MemoryScope } from "../../api/schema";
+import { closeEditor } from "../../app/editor";
 import { useResource } from "../../live/resource";
 import { Button } from "../../ui/Button";
 import { confirmDelete } from "../../ui/Dialog";
-import { Form, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
+import { Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { Loaded } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -17,10 +18,9 @@ const NOTE = "/api/bots/{botId}/knowledge/entries/{noteId}";
 interface EditorProps {
   botId: string;
   scope: MemoryScope;
-  onClose: () => void;
 }
 
-export function EditMemory({ memory, botId, scope, onClose }: EditorProps & { memory: Memory }) {
+export function EditMemory({ memory, botId, scope }: EditorProps & { memory: Memory }) {
   const path = { botId, memoryId: memory.id };
   const { values, edits, bind } = useFields({
     content: memory.content,
@@ -37,12 +37,11 @@ export function EditMemory({ memory, botId, scope, onClose }: EditorProps & { me
     await api.patch(MEMORY, { path, body });
   }
   const remove = () => api.delete(MEMORY, { path, query: { scope } });
-  const kinds = Object.entries(t.kinds).map(([kind, label]) => ({ value: kind as MemoryKind, label }));
   return (
-    <Editor question={t.deleteMemory} {...{ save, remove, onClose }}>
+    <Editor question={t.deleteMemory} save={save} remove={remove}>
       <Group>
         <TextField required rows={5} label={t.content} {...bind("content")} />
-        <SelectField label={t.kind} options={kinds} {...bind("kind")} />
+        <SelectField label={t.kind} options={optionsOf(t.kinds)} {...bind("kind")} />
         <SelectField label={t.importance} options={importances} {...bind("importance")} />
         <SwitchField label={t.pinned} hint={t.pinnedHint} {...bind("pinned")} />
       </Group>
@@ -57,13 +56,13 @@ export function EditNote({ id, ...editor }: EditorProps & { id: string }) {
   return <Loaded from={note}>{(loaded) => <NoteForm {...editor} id={id} note={loaded} />}</Loaded>;
 }
 
-function NoteForm({ id, note, botId, scope, onClose }: EditorProps & { id: string; note: GetKnowledgeResponse }) {
+function NoteForm({ id, note, botId, scope }: EditorProps & { id: string; note: GetKnowledgeResponse }) {
   const { values, bind } = useFields({ title: note.title, content: note.content });
   const path = { botId, noteId: id };
   const save = () => api.put(NOTE, { path, body: { ...values, scope } });
   const remove = () => api.delete(NOTE, { path, query: { scope } });
   return (
-    <Editor question={t.deleteNote} {...{ save, remove, onClose }}>
+    <Editor question={t.deleteNote} save={save} remove={remove}>
       <Group hint={note.source && t.source(note.source)}>
         <TextField required label={t.noteTitle} {...bind("title")} />
         <TextField required rows={12} label={t.content} {...bind("content")} />
@@ -77,20 +76,19 @@ interface FrameProps {
   question: string;
   save: () => Promise<unknown>;
   remove: () => Promise<unknown>;
-  onClose: () => void;
   children: ComponentChildren;
 }
 
-function Editor({ onClose, ...props }: FrameProps) {
+function Editor(props: FrameProps) {
   async function save() {
     await props.save();
     toast(common.saved);
-    onClose();
+    closeEditor();
   }
   async function remove() {
     if (!(await confirmDelete(props.question, t.deleteText))) return;
     await props.remove();
-    onClose();
+    closeEditor();
   }
   const deleteButton = (
     <Button variant="danger" onClick={remove}>
@@ -98,7 +96,7 @@ function Editor({ onClose, ...props }: FrameProps) {
     </Button>
   );
   return (
-    <Form onSubmit={save} actions={deleteButton} onCancel={onClose}>
+    <Form onSubmit={save} actions={deleteButton} onCancel={closeEditor}>
       {props.children}
     </Form>
   );

@@ -6,7 +6,7 @@ import { useResource } from "../../live/resource";
 import { IconButton } from "../../ui/Button";
 import { confirmDelete } from "../../ui/Dialog";
 import { FilePicker } from "../../ui/FilePicker";
-import { Form, SelectField, TextField, useFields } from "../../ui/form";
+import { Form, optionsOf, SelectField, TextField, useFields } from "../../ui/form";
 import { Group, Row } from "../../ui/Pane";
 import { Badge, ProblemAlert } from "../../ui/states";
 import { common } from "../../ui/text";
@@ -68,11 +68,7 @@ function KeyForm({ saved, done }: { saved?: GetApnsKeysResponse; done: () => Pro
     toast(common.saved);
   }
 
-  const environments = [
-    { value: "", label: t.both },
-    { value: "production", label: t.production },
-    { value: "development", label: t.development },
-  ];
+  const environments = optionsOf({ "": t.both, production: t.production, development: t.development });
   return (
     <Form onSubmit={save} onCancel={done}>
       <Group>

@@ -14,7 +14,7 @@ export function OptionalFeatures() {
   const all = useResource("/api/settings", { changes: ["settings"] });
   const forms = ({ settings }: ListSettingsResponse) =>
     settings.map((setting) => {
-      const text = features.shown[setting.id];
+      const text = features[setting.id];
       return text && <Feature key={setting.id} setting={setting} text={text} reload={all.reload} />;
     });
   return <Loaded from={all}>{forms}</Loaded>;

@@ -8,71 +8,67 @@ export interface FeatureText {
 }
 
 /** The features that the screen shows, by id. */
-export const features = texts<{ shown: Record<string, FeatureText> }>({
+export const features = texts<Record<string, FeatureText>>({
   en: {
-    shown: {
-      routing: {
-        title: "Let Jev choose who answers in rooms",
-        hint: "Jev is a model of TypeSafe’s, and needs its API key. It also decides when no answer is needed, so bots can talk until they are done. It sends TypeSafe the last three posts, the room’s name and purpose, and the members’ names and roles.",
-        fields: { apiKey: "TypeSafe API key" },
+    routing: {
+      title: "Let Jev choose who answers in rooms",
+      hint: "Jev is a model of TypeSafe’s, and needs its API key. It also decides when no answer is needed, so bots can talk until they are done. It sends TypeSafe the last three posts, the room’s name and purpose, and the members’ names and roles.",
+      fields: { apiKey: "TypeSafe API key" },
+    },
+    callBridge: {
+      title: "Call bridge",
+      hint: "Lets your bots call agents of other systems, and be called by them.",
+      fields: { url: "The bridge’s MCP URL", token: "Token" },
+    },
+    cloudflare: {
+      title: "Cloudflare Access",
+      hint: "Lets you in from anywhere through a Cloudflare Tunnel, once Cloudflare has signed you in. Your own network still needs no login.",
+      fields: {
+        teamDomain: "Team domain, such as myteam.cloudflareaccess.com",
+        audience: "Application Audience (AUD) tag",
+        publicUrl: "Public URL (optional)",
       },
-      callBridge: {
-        title: "Call bridge",
-        hint: "Lets your bots call agents of other systems, and be called by them.",
-        fields: { url: "The bridge’s MCP URL", token: "Token" },
-      },
-      cloudflare: {
-        title: "Cloudflare Access",
-        hint: "Lets you in from anywhere through a Cloudflare Tunnel, once Cloudflare has signed you in. Your own network still needs no login.",
-        fields: {
-          teamDomain: "Team domain, such as myteam.cloudflareaccess.com",
-          audience: "Application Audience (AUD) tag",
-          publicUrl: "Public URL (optional)",
-        },
-      },
-      notifications: {
-        title: "Notifications to the iPhone and Mac app",
-        hint: "They go through the relay if one is given here, and else with the key under Notifications. Browsers need neither.",
-        fields: { relayUrl: "Relay URL (optional)" },
-      },
-      diagnostics: {
-        title: "Diagnostics admin API",
-        hint: "Lets a monitor that has this key read and resolve the diagnostics, on a port of its own.",
-        fields: { key: "Admin key" },
-      },
+    },
+    notifications: {
+      title: "Notifications to the iPhone and Mac app",
+      hint: "They go through the relay if one is given here, and else with the key under Notifications. Browsers need neither.",
+      fields: { relayUrl: "Relay URL (optional)" },
+    },
+    diagnostics: {
+      title: "Diagnostics admin API",
+      hint: "Lets a monitor that has this key read and resolve the diagnostics, on a port of its own.",
+      fields: { key: "Admin key" },
     },
   },
   ja: {
-    shown: {
-      routing: {
-        title: "ルームの返信者をJevが選ぶ",
-        hint: "JevはTypeSafeのモデルで、APIキーが必要です。返信が要るかどうかも判定するため、Bot同士の会話が自然に終わります。直近3件の投稿、ルームの名前と目的、メンバーの名前と役割をTypeSafeへ送ります。",
-        fields: { apiKey: "TypeSafeのAPIキー" },
+    routing: {
+      title: "ルームの返信者をJevが選ぶ",
+      hint: "JevはTypeSafeのモデルで、APIキーが必要です。返信が要るかどうかも判定するため、Bot同士の会話が自然に終わります。直近3件の投稿、ルームの名前と目的、メンバーの名前と役割をTypeSafeへ送ります。",
+      fields: { apiKey: "TypeSafeのAPIキー" },
+    },
+    callBridge: {
+      title: "通話ブリッジ",
+      hint: "Botがほかのシステムのエージェントと通話できるようにします。",
+      fields: { url: "ブリッジのMCP URL", token: "トークン" },
+    },
+    cloudflare: {
+      title: "Cloudflare Access",
+      hint: "Cloudflareで本人確認をして、Cloudflare Tunnel経由で外出先から使えるようにします。LANからは今までどおりログインなしで使えます。",
+      fields: {
+        teamDomain: "チームドメイン（例: myteam.cloudflareaccess.com）",
+        audience: "アプリケーションのAUDタグ",
+        publicUrl: "公開URL（任意）",
       },
-      callBridge: {
-        title: "通話ブリッジ",
-        hint: "Botがほかのシステムのエージェントと通話できるようにします。",
-        fields: { url: "ブリッジのMCP URL", token: "トークン" },
-      },
-      cloudflare: {
-        title: "Cloudflare Access",
-        hint: "Cloudflareで本人確認をして、Cloudflare Tunnel経由で外出先から使えるようにします。LANからは今までどおりログインなしで使えます。",
-        fields: {
-          teamDomain: "チームドメイン（例: myteam.cloudflareaccess.com）",
-          audience: "アプリケーションのAUDタグ",
-          publicUrl: "公開URL（任意）",
-        },
-      },
-      notifications: {
-        title: "iPhone・Macアプリへの通知",
-        hint: "中継URLがあれば中継を使い、なければ「通知」で登録した鍵で送ります。ブラウザへの通知にはどちらも要りません。",
-        fields: { relayUrl: "中継URL（任意）" },
-      },
-      diagnostics: {
-        title: "診断の管理API",
-        hint: "このキーを持つ監視ツールが、専用のポートで診断を読み、解決済みにできるようにします。",
-        fields: { key: "管理キー" },
-      },
+    },
+    notifications: {
+      title: "iPhone・Macアプリへの通知",
+      hint: "中継URLがあれば中継を使い、なければ「通知」で登録した鍵で送ります。ブラウザへの通知にはどちらも要りません。",
+      fields: { relayUrl: "中継URL（任意）" },
+    },
+    diagnostics: {
+      title: "診断の管理API",
+      hint: "このキーを持つ監視ツールが、専用のポートで診断を読み、解決済みにできるようにします。",
+      fields: { key: "管理キー" },
     },
   },
 });

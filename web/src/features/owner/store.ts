@@ -2,6 +2,7 @@ import { computed, effect } from "@preact/signals";
 import { UserRound } from "lucide-preact";
 import { api } from "../../api/client";
 import { language } from "../../lib/i18n";
+import { deviceZone } from "../../lib/time";
 import { resource } from "../../live/resource";
 import { avatarSrc, type Face } from "../../ui/Avatar";
 
@@ -15,8 +16,6 @@ export const ownerFace = computed<Face>(() => {
   return { name: localName(name), color: "brass", icon: UserRound, src: avatarSrc("/api/owner", avatarVersion) };
 });
 
-export const deviceTimezone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
-
 /** Gives the owner this device's time zone, and a name in its language, if no device has been here yet. */
 export function adoptLocale(): void {
   let tried = false;
@@ -25,6 +24,6 @@ export function adoptLocale(): void {
     tried = true;
     const name = localName(owner.data.value.owner.name);
     // The next visit tries again, and the profile has fields for both.
-    api.patch("/api/owner", { body: { timezone: deviceTimezone(), name } }).catch(() => {});
+    api.patch("/api/owner", { body: { timezone: deviceZone(), name } }).catch(() => {});
   });
 }

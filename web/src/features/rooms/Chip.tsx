@@ -1,20 +1,20 @@
 import { Check } from "lucide-preact";
-import type { BotSummary } from "../../api/schema";
 import { Avatar } from "../../ui/Avatar";
-import { faceOf } from "../bots/store";
+import { botById, faceOf } from "../bots/store";
 
 interface Props {
-  /** An id stands for a member that the list of bots lacks. */
-  bot: BotSummary | string;
+  /** It stands in for the name of a member that the list of bots lacks. */
+  botId: string;
   pressed?: boolean;
   onClick: () => void;
 }
 
 /** A member as a button. With `pressed` it is a toggle. */
-export function Chip({ bot, pressed, onClick }: Props) {
-  const [face, title] = typeof bot === "string" ? [{ name: bot }, bot] : [faceOf(bot), bot.displayName];
+export function Chip({ botId, pressed, onClick }: Props) {
+  const bot = botById(botId);
+  const face = bot ? faceOf(bot) : { name: botId };
   return (
-    <button type="button" class="chip" aria-pressed={pressed} title={title} onClick={onClick}>
+    <button type="button" class="chip" aria-pressed={pressed} title={bot?.displayName ?? botId} onClick={onClick}>
       <Avatar face={face} size={22} />
       <span class="truncate">{face.name}</span>
       {pressed && <Check size={14} aria-hidden />}

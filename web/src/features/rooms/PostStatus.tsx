@@ -47,7 +47,7 @@ function Routing({ post }: { post: Item }) {
         </DeliveryNote>
         <div class="chips" role="group" aria-label={t.pickOne}>
           {membersOf(roomById(post.room?.id ?? "")).map((bot) => (
-            <Chip key={bot.id} bot={bot} onClick={() => void ask(post, bot.id).catch(toastFault)} />
+            <Chip key={bot.id} botId={bot.id} onClick={() => void ask(post, bot.id).catch(toastFault)} />
           ))}
         </div>
       </>

@@ -29,13 +29,8 @@ export function Responders({ room }: { room: RoomSummary }) {
         <Sparkles size={15} aria-hidden />
         {t.automatic}
       </button>
-      {members.map((bot) => (
-        <Chip
-          key={bot.id}
-          bot={bot}
-          pressed={chosen.includes(bot.id)}
-          onClick={() => choose(toggled(chosen, bot.id))}
-        />
+      {members.map(({ id }) => (
+        <Chip key={id} botId={id} pressed={chosen.includes(id)} onClick={() => choose(toggled(chosen, id))} />
       ))}
     </div>
   );

@@ -1,7 +1,7 @@
 import { Users } from "lucide-preact";
 import { useId } from "preact/hooks";
 import type { Room } from "../../api/schema";
-import { ChoiceField, Form, SelectField, TextField, useFields } from "../../ui/form";
+import { ChoiceField, Form, optionsOf, SelectField, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { botById, bots } from "../bots/store";
 import { AvatarField } from "../images/AvatarField";
@@ -34,12 +34,6 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
     { value: "", label: t.nobody },
     ...values.memberIds.map((id) => ({ value: id, label: botById(id)?.displayName ?? id })),
   ];
-  const listeners = [
-    { value: "catch-up", label: t.catchUp },
-    { value: "wake", label: t.wake },
-  ];
-
-  const statuses = Object.entries(words.statuses).map(([value, label]) => ({ value, label }));
 
   function toggle(id: string) {
     bind("memberIds").onChange(toggled(values.memberIds, id));
@@ -56,7 +50,7 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
           <SelectField
             label={t.status}
             hint={t.statusHint}
-            options={statuses}
+            options={optionsOf<string>(words.statuses)}
             {...bind("status")}
             value={values.status}
           />
@@ -67,16 +61,8 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
           <div class="field" role="group" aria-labelledby={labelId}>
             <span id={labelId}>{t.members}</span>
             <div class="chips">
-              {team.map((bot) => (
-                <Chip
-                  key={bot.id}
-                  bot={bot}
-                  pressed={values.memberIds.includes(bot.id)}
-                  onClick={() => toggle(bot.id)}
-                />
-              ))}
-              {strangers.map((id) => (
-                <Chip key={id} bot={id} pressed={values.memberIds.includes(id)} onClick={() => toggle(id)} />
+              {[...team.map(({ id }) => id), ...strangers].map((id) => (
+                <Chip key={id} botId={id} pressed={values.memberIds.includes(id)} onClick={() => toggle(id)} />
               ))}
             </div>
             {team.length === 0 && <p>{t.noBots}</p>}
@@ -90,7 +76,7 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
           <ChoiceField
             label={t.listeners}
             hint={values.listeners === "wake" ? t.wakeHint : t.catchUpHint}
-            options={listeners}
+            options={optionsOf({ "catch-up": t.catchUp, wake: t.wake })}
             {...bind("listeners")}
           />
         </Group>

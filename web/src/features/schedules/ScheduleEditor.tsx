@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
-import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
+import { ChoiceField, Form, optionsOf, TextField, useFields } from "../../ui/form";
 import { Group } from "../../ui/Pane";
 import { botById } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
@@ -44,12 +44,12 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
       ...timing,
       ...(action === "command" ? { command, timeoutSeconds } : { prompt, targets }),
     };
-    if (saved)
-      await api.put("/api/{kind}/{id}/schedules/{scheduleId}", {
-        path: { ...conversation, scheduleId: saved.id },
-        body,
-      });
-    else await api.post("/api/{kind}/{id}/schedules", { path: conversation, body });
+    if (saved) {
+      const path = { ...conversation, scheduleId: saved.id };
+      await api.put("/api/{kind}/{id}/schedules/{scheduleId}", { path, body });
+    } else {
+      await api.post("/api/{kind}/{id}/schedules", { path: conversation, body });
+    }
     await onDone();
   }
 
@@ -57,10 +57,7 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
     value: id,
     label: botById(id)?.name ?? id,
   }));
-  const actions = [
-    { value: "prompt", label: t.prompt },
-    { value: "command", label: t.command },
-  ];
+  const actions = optionsOf({ prompt: t.prompt, command: t.command });
   return (
     <Form onSubmit={save} onCancel={onDone}>
       <Group>

@@ -93,7 +93,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
   }
 
   return (
-    <article class="tile" aria-label={title}>
+    <article class="tile stack" aria-label={title}>
       <div class="tile-line">
         <div>
           <h3>{title}</h3>

@@ -1,4 +1,5 @@
 import type { Schedule } from "../../api/schema";
+import { deviceZone } from "../../lib/time";
 
 export type Timing = Pick<
   Schedule,
@@ -35,8 +36,6 @@ export interface TimingFields {
   expression: string;
   timezone: string;
 }
-
-export const deviceZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export const clock = (hour: number | string, minute: number | string) =>
   [hour, minute].map((part) => `${part}`.padStart(2, "0")).join(":");

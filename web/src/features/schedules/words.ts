@@ -1,6 +1,7 @@
 import { language } from "../../lib/i18n";
+import { deviceZone, yearUnlessCurrent } from "../../lib/time";
 import { t } from "./text";
-import { clock, deviceZone, fieldsOf, type Timing } from "./timing";
+import { clock, fieldsOf, type Timing } from "./timing";
 
 /** 0 is Sunday, as 1 January 2023 was. */
 export const weekdayName = (day: number) =>
@@ -12,7 +13,7 @@ export const mondayFirst = [1, 2, 3, 4, 5, 6, 0];
 export function dueTime(at: string, timezone?: string): string {
   const date = new Date(at);
   const options: Intl.DateTimeFormatOptions = {
-    year: date.getFullYear() === new Date().getFullYear() ? undefined : "numeric",
+    year: yearUnlessCurrent(at),
     month: "short",
     day: "numeric",
     weekday: "short",

@@ -69,7 +69,7 @@ function Seat({ seat, botId }: { seat: ExtraSeat; botId: string }) {
   }
 
   return (
-    <section class="tile" aria-label={title}>
+    <section class="tile stack" aria-label={title}>
       <div class="tile-line">
         <h3>{title}</h3>
         <Badge tone={tones[state]}>{state === "running" && working ? t.working : t.states[state]}</Badge>

@@ -7,8 +7,7 @@ import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { Button } from "../../ui/Button";
 import { Group, Row } from "../../ui/Pane";
-import { Loaded, ProblemAlert } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Loaded, ProblemAlert, RetryButton } from "../../ui/states";
 import { toastFault } from "../../ui/toast";
 import { bots } from "../bots/store";
 import { offersOf, useOffers, type Offer } from "../logins/login";
@@ -48,14 +47,9 @@ export function FirstRun() {
     if (!offer) return <Choice offers={all} onChosen={() => setChoosingAgain(false)} />;
     // A CLI that looks signed in can still fail to start, which a new login may mend.
     const onSignedIn = () => void (!starting && !(fault && offer.refused) && meetGuide());
-    const retry = (
-      <Button small onClick={meetGuide}>
-        {common.retry}
-      </Button>
-    );
     return (
       <>
-        <ProblemAlert action={retry} of={fault} />
+        <ProblemAlert action={<RetryButton onClick={meetGuide} />} of={fault} />
         <div hidden={starting}>
           <LoginCard key={offer.id} offer={{ ...offer, members: 0 }} onSignedIn={onSignedIn} />
         </div>

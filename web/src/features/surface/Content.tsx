@@ -20,7 +20,7 @@ export function Content({ board, item }: { board: Board; item: SurfaceItem }) {
   switch (item.kind) {
     case "link":
       return (
-        <a class="surface-link" href={safeHref(body)} target="_blank" rel="noopener noreferrer">
+        <a href={safeHref(body)} target="_blank" rel="noopener noreferrer">
           {body}
         </a>
       );
@@ -32,7 +32,7 @@ export function Content({ board, item }: { board: Board; item: SurfaceItem }) {
       return <Page key={file ?? body} {...{ body, file, name }} />;
     case "file":
       return (
-        <Button icon={Download} href={file} download={item.blob?.name} class="surface-file">
+        <Button icon={Download} href={file} download={item.blob?.name}>
           {t.download(Math.ceil((item.blob?.bytes ?? 0) / 1024))}
         </Button>
       );

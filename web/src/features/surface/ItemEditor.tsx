@@ -1,6 +1,6 @@
 import type { SurfaceItem, SurfaceWrite } from "../../api/schema";
 import { Dialog } from "../../ui/Dialog";
-import { Form, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
+import { Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
 import { nameOf, newKey, type Board } from "./board";
 import { bounds, rectOf, type Point } from "./geometry";
 import { t } from "./text";
@@ -13,8 +13,6 @@ interface Props {
   middle: Point;
   onClose: (savedKey?: string) => void;
 }
-
-const options = (labels: Record<string, string>) => Object.entries(labels).map(([value, label]) => ({ value, label }));
 
 export function ItemEditor({ board, item, middle, onClose }: Props) {
   const placed = board.placed.value.map(({ item }) => item);
@@ -61,15 +59,15 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
   return (
     <Dialog title={item ? nameOf(item) : t.add} onClose={() => onClose()}>
       <Form onSubmit={save} onCancel={() => onClose()}>
-        {!item && <SelectField label={t.kind} options={options(t.kinds)} {...bind("kind")} />}
+        {!item && <SelectField label={t.kind} options={optionsOf(t.kinds)} {...bind("kind")} />}
         <TextField label={t.itemTitle} required={kind === "frame"} {...bind("title")} />
         {bodyLabel && <TextField label={bodyLabel} rows={kind === "link" ? undefined : 8} required {...bind("body")} />}
         {kind === "shape" && (
           <>
-            <SelectField label={t.form} options={options(t.forms)} {...bind("form")} />
+            <SelectField label={t.form} options={optionsOf(t.forms)} {...bind("form")} />
             <SelectField
               label={t.color}
-              options={options({ ...t.colors, [color]: t.colors[color] ?? color })}
+              options={optionsOf({ ...t.colors, [color]: t.colors[color] ?? color })}
               {...bind("color")}
             />
             {isLine && <SwitchField label={t.flip} {...bind("flip")} />}
