@@ -12,7 +12,7 @@ function readImports(): Map<string, string[]> {
     ts
       .preProcessFile(readFileSync(join(source, module), "utf8"))
       .importedFiles.map(({ fileName }) => join(dirname(module), fileName.replace(/\?.*/, "")))
-      .flatMap((name) => modules.filter((other) => other === name || other.replace(/\.tsx?$/, "") === name));
+      .flatMap((name) => modules.filter((other) => other === name || other.replace(/(\/index)?\.tsx?$/, "") === name));
   return new Map(modules.map((module) => [module, importsOf(module)]));
 }
 

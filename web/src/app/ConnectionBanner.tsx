@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { signedOut } from "../api/client";
 import { connection } from "../live/connection";
-import { Button } from "../ui/Button";
+import { Button } from "../ui";
 import { t } from "./text";
 
 // A daemon's restart is over sooner than this, and is not worth a word.

@@ -1,7 +1,6 @@
 import { Compass, Plus } from "lucide-preact";
 import { bots } from "../features/bots/store";
-import { Button } from "../ui/Button";
-import { Empty } from "../ui/states";
+import { Button, Empty } from "../ui";
 import { t } from "./text";
 
 export function Welcome() {

@@ -5,7 +5,7 @@ import { detailsPinned } from "../features/details/DetailsButton";
 import { openIsUnlisted } from "../features/list/sections";
 import { RoomConversation } from "../features/rooms/RoomConversation";
 import { wide } from "../lib/viewport";
-import { lazy } from "../ui/lazy";
+import { lazy } from "../ui";
 import { match } from "./router";
 import { NotFound, Welcome } from "./Welcome";
 

@@ -1,6 +1,5 @@
 import { languageChoice } from "../../lib/i18n";
-import { ChoiceField } from "../../ui/form";
-import { Group } from "../../ui/Pane";
+import { ChoiceField, Group } from "../../ui";
 import { t } from "./text";
 import { themeChoice } from "./theme";
 

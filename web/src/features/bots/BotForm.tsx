@@ -1,8 +1,7 @@
 import { Bot } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { BotSummary } from "../../api/schema";
-import { ChoiceField, Form, TextField, useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
+import { ChoiceField, Form, Group, TextField, useFields } from "../../ui";
 import { HarnessField } from "../harnesses/HarnessField";
 import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";

@@ -1,10 +1,7 @@
 import { RotateCw, Trash2 } from "lucide-preact";
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
-import { confirm, confirmDelete } from "../../ui/Dialog";
-import { Group, Row } from "../../ui/Pane";
-import { Badge } from "../../ui/states";
-import { toast } from "../../ui/toast";
+import { Badge, confirm, confirmDelete, Group, Row, toast } from "../../ui";
 import { Profile } from "../details/Profile";
 import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";

@@ -1,7 +1,6 @@
 import { Moon } from "lucide-preact";
 import { useResource } from "../../live/resource";
-import { Badge, Empty, Loaded, ProblemAlert } from "../../ui/states";
-import { Terminal } from "../../ui/Terminal";
+import { Badge, Empty, Loaded, ProblemAlert, Terminal } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { harnessTitle } from "../harnesses/store";
 import { t } from "./profileText";

@@ -2,7 +2,7 @@ import type { BotSummary } from "../../api/schema";
 import { address } from "../../lib/address";
 import { on } from "../../live/events";
 import { resource } from "../../live/resource";
-import { avatarSrc, type Face, type Presence } from "../../ui/Avatar";
+import { avatarSrc, type Face, type Presence } from "../../ui";
 
 export const bots = resource("/api/bots", { query: { avatar: "omit" }, changes: ["bots", "cards"] });
 

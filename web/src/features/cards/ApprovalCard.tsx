@@ -1,8 +1,6 @@
 import { Check, ShieldQuestion, X } from "lucide-preact";
 import type { Card } from "../../api/schema";
-import { Button } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
-import { Badge } from "../../ui/states";
+import { Badge, Button, confirm } from "../../ui";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { reasonOf, requestOf } from "./request";

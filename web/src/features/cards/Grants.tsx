@@ -1,8 +1,6 @@
 import { api } from "../../api/client";
 import { useResource } from "../../live/resource";
-import { SwitchField } from "../../ui/form";
-import { Group } from "../../ui/Pane";
-import { Loaded } from "../../ui/states";
+import { Group, Loaded, SwitchField } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 

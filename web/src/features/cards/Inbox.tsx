@@ -1,7 +1,6 @@
 import { CheckCheck } from "lucide-preact";
 import type { Card } from "../../api/schema";
-import { BackButton, Pane } from "../../ui/Pane";
-import { Empty, Loaded } from "../../ui/states";
+import { BackButton, Empty, Loaded, Pane } from "../../ui";
 import { conversationUrl } from "../conversation/conversation";
 import { Signals } from "../signals/Signals";
 import { unreadSignals } from "../signals/store";

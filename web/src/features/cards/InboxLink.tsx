@@ -1,8 +1,7 @@
 import "./cards.css";
 import { Hand } from "lucide-preact";
 import { pathname } from "../../app/router";
-import { Row } from "../../ui/Pane";
-import { Badge } from "../../ui/states";
+import { Badge, Row } from "../../ui";
 import { unreadSignals } from "../signals/store";
 import { openCards } from "./store";
 import { t } from "./text";

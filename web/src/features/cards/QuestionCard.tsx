@@ -1,8 +1,6 @@
 import { Check, MessageCircleQuestion } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Button } from "../../ui/Button";
-import { Form, TextField } from "../../ui/form";
-import { Badge } from "../../ui/states";
+import { Badge, Button, Form, TextField } from "../../ui";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 

@@ -1,9 +1,7 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { Button } from "../../ui/Button";
-import { Field, Form } from "../../ui/form";
-import { Badge } from "../../ui/states";
+import { Badge, Button, Field, Form } from "../../ui";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
-import { Button } from "../../ui/Button";
+import { Button } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
 import type { ConversationItem } from "../conversation/timeline";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";

@@ -1,11 +1,7 @@
 import { explain } from "../../api/fault";
 import type { GetControlResponse, ListQueueResponse, WaitingCommand } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Form, SwitchField, TextField, useFields } from "../../ui/form";
-import { Group, Row } from "../../ui/Pane";
-import { Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import { common, Form, Group, Loaded, Row, SwitchField, TextField, toast, useFields } from "../../ui";
 import { botById } from "../bots/store";
 import { CancelButton, CancelRunButton } from "./buttons";
 import { control, updateControl } from "./store";

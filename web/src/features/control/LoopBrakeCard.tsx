@@ -1,6 +1,5 @@
 import { Play, Repeat, X } from "lucide-preact";
-import { Button } from "../../ui/Button";
-import { Badge } from "../../ui/states";
+import { Badge, Button } from "../../ui";
 import { botById } from "../bots/store";
 import { CardFrame, type CardProps } from "../cards/CardFrame";
 import { guestNames, isGuest } from "../guests/names";

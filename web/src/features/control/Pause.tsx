@@ -1,5 +1,5 @@
 import { Pause, Play } from "lucide-preact";
-import { Button, IconButton } from "../../ui/Button";
+import { Button, IconButton } from "../../ui";
 import { control, updateControl } from "./store";
 import { t } from "./text";
 

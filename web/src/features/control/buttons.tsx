@@ -1,6 +1,6 @@
 import { RotateCw, Square, X } from "lucide-preact";
 import { api } from "../../api/client";
-import { Button } from "../../ui/Button";
+import { Button } from "../../ui";
 import type { SchedulePath } from "../conversation/conversation";
 import { t } from "./text";
 

@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { Avatar, type Face, type Presence } from "../../ui/Avatar";
-import { BackButton, PaneHeader } from "../../ui/Pane";
+import { Avatar, BackButton, PaneHeader, type Face, type Presence } from "../../ui";
 import { DetailsButton, showDetails } from "../details/DetailsButton";
 import type { Conversation } from "./conversation";
 

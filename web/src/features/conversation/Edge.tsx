@@ -1,8 +1,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { type Fault } from "../../api/fault";
-import { Explanation } from "../../ui/Explanation";
-import { Alert, Loading, RetryButton } from "../../ui/states";
+import { Alert, Explanation, Loading, RetryButton } from "../../ui";
 
 interface Props {
   scroller: RefObject<Element | null>;

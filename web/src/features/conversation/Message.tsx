@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
 import { classes } from "../../lib/classes";
 import { clockTime, dateAndTime } from "../../lib/time";
-import { CopyButton } from "../../ui/CopyButton";
+import { CopyButton } from "../../ui";
 import { Files, type ShownFile } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";

@@ -1,7 +1,6 @@
 import { Download, X } from "lucide-preact";
 import { wide } from "../../lib/viewport";
-import { IconButton } from "../../ui/Button";
-import { BackButton, Group, Pane, Row } from "../../ui/Pane";
+import { BackButton, Group, IconButton, Pane, Row } from "../../ui";
 import { conversationUrl, type Conversation } from "../conversation/conversation";
 import { detailsUrl, hideDetails } from "./DetailsButton";
 import { detailsSections, overviews } from "./sections";

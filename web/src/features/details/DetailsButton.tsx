@@ -2,7 +2,7 @@ import { Info } from "lucide-preact";
 import { goUp, navigate, pathname } from "../../app/router";
 import { stored } from "../../lib/stored";
 import { wide } from "../../lib/viewport";
-import { IconButton } from "../../ui/Button";
+import { IconButton } from "../../ui";
 import { conversationUrl, type Conversation } from "../conversation/conversation";
 import { t } from "./text";
 

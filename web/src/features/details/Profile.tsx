@@ -1,6 +1,6 @@
 import "./profile.css";
 import type { ComponentChildren } from "preact";
-import { Avatar, type Face, type Presence } from "../../ui/Avatar";
+import { Avatar, type Face, type Presence } from "../../ui";
 
 interface Props {
   face: Face;

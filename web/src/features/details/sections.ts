@@ -13,7 +13,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
-import { lazy } from "../../ui/lazy";
+import { lazy } from "../../ui";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import { t as cards } from "../cards/text";

@@ -1,5 +1,4 @@
-import { Button } from "../../ui/Button";
-import { Alert } from "../../ui/states";
+import { Alert, Button } from "../../ui";
 import type { Conflict } from "./conflict";
 import { t } from "./text";
 

@@ -5,12 +5,18 @@ import { useEditor } from "../../app/editor";
 import { goUp } from "../../app/router";
 import { address } from "../../lib/address";
 import { useResource } from "../../live/resource";
-import { Button, IconButton } from "../../ui/Button";
-import { CopyButton } from "../../ui/CopyButton";
-import { confirmDelete } from "../../ui/Dialog";
-import { BackButton, Pane } from "../../ui/Pane";
-import { Alert, Empty, Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
+import {
+  Alert,
+  BackButton,
+  Button,
+  common,
+  confirmDelete,
+  CopyButton,
+  Empty,
+  IconButton,
+  Loaded,
+  Pane,
+} from "../../ui";
 import { Markdown } from "../markdown/Markdown";
 import { firstConflict } from "./conflict";
 import { ConflictChoice } from "./ConflictChoice";

@@ -1,8 +1,5 @@
 import "./guests.css";
-import { CopyButton } from "../../ui/CopyButton";
-import { Sentence } from "../../ui/Explanation";
-import { Alert } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Alert, common, CopyButton, Sentence } from "../../ui";
 import { t } from "./text";
 
 /** Something to copy and give to a guest. */

@@ -1,11 +1,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { CreateInviteResponse, GetGuestsResponse } from "../../api/schema";
-import { Button } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
-import { Form, SelectField, SwitchField, useFields } from "../../ui/form";
-import { Alert } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Alert, Button, common, Dialog, Form, SelectField, SwitchField, useFields } from "../../ui";
 import { membersOf, roomById } from "../rooms/store";
 import { Copyable, LoopbackWarning } from "./Copyable";
 import { roleName, t } from "./text";

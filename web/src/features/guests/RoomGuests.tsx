@@ -4,13 +4,20 @@ import { api } from "../../api/client";
 import type { RoomGuest } from "../../api/schema";
 import { clockTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Avatar } from "../../ui/Avatar";
-import { Button, IconButton } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
-import { Form, optionsOf, SelectField, SwitchField } from "../../ui/form";
-import { Group, Row } from "../../ui/Pane";
-import { Badge } from "../../ui/states";
-import { common } from "../../ui/text";
+import {
+  Avatar,
+  Badge,
+  Button,
+  common,
+  Dialog,
+  Form,
+  Group,
+  IconButton,
+  optionsOf,
+  Row,
+  SelectField,
+  SwitchField,
+} from "../../ui";
 import { senderFace } from "../rooms/store";
 import { isStream } from "../teams/store";
 import { autoBotNamesIn, InviteDialog } from "./InviteDialog";

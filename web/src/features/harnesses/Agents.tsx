@@ -4,12 +4,7 @@ import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Harness } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
-import { IconButton } from "../../ui/Button";
-import { confirm } from "../../ui/Dialog";
-import { Form, TextField, useFields } from "../../ui/form";
-import { Group, Row } from "../../ui/Pane";
-import { Badge, Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Badge, common, confirm, Form, Group, IconButton, Loaded, Row, TextField, useFields } from "../../ui";
 import { harnesses } from "./store";
 import { t } from "./text";
 

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { SelectField, type Bound } from "../../ui/form";
+import { SelectField, type Bound } from "../../ui";
 import { harnesses } from "./store";
 import { t } from "./text";
 

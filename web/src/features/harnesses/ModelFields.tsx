@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { useResource } from "../../live/resource";
-import { SelectField, TextField, type Bound } from "../../ui/form";
-import { ProblemAlert, RetryButton } from "../../ui/states";
+import { ProblemAlert, RetryButton, SelectField, TextField, type Bound } from "../../ui";
 import { t } from "./text";
 
 /** No model's id has a space. */

@@ -1,8 +1,7 @@
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
-import { ChoiceField, Form, optionsOf, TextField, useFields } from "../../ui/form";
-import { BackButton, Group, Pane } from "../../ui/Pane";
+import { BackButton, ChoiceField, Form, Group, optionsOf, Pane, TextField, useFields } from "../../ui";
 import { t as profile } from "../bots/profileText";
 import { bots, suggestedHarness } from "../bots/store";
 import { HarnessField } from "../harnesses/HarnessField";

@@ -1,12 +1,7 @@
 import "./avatar-field.css";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Avatar, type Face } from "../../ui/Avatar";
-import { Button } from "../../ui/Button";
-import { FilePicker } from "../../ui/FilePicker";
-import { type Bound } from "../../ui/form";
-import { common } from "../../ui/text";
-import { toastFault } from "../../ui/toast";
+import { Avatar, Button, common, FilePicker, toastFault, type Bound, type Face } from "../../ui";
 import { Cropper } from "./Cropper";
 import { decode } from "./prepare";
 import { t } from "./text";

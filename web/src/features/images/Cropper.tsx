@@ -1,8 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { dataUrl } from "../../lib/browser";
-import { Button } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
-import { common } from "../../ui/text";
+import { Button, common, Dialog } from "../../ui";
 import { confine, MAX_ZOOM, sideOf, type Crop } from "./crop";
 import { paint } from "./prepare";
 import { t } from "./text";

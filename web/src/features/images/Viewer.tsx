@@ -1,9 +1,7 @@
 import "./viewer.css";
 import { ChevronLeft, ChevronRight, Download, X } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { IconButton } from "../../ui/Button";
-import { Modal } from "../../ui/Dialog";
-import { common } from "../../ui/text";
+import { common, IconButton, Modal } from "../../ui";
 import { t } from "./text";
 
 const SWIPE = 48;

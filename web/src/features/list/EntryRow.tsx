@@ -1,6 +1,6 @@
 import { Hand } from "lucide-preact";
 import { briefTime } from "../../lib/time";
-import { Avatar } from "../../ui/Avatar";
+import { Avatar } from "../../ui";
 import { conversationUrl, isOpen } from "../conversation/conversation";
 import type { Entry } from "./entry";
 import { presenceText, t } from "./text";

@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ReadonlySignal } from "@preact/signals";
 import type { Resource } from "../../live/resource";
-import type { Face, Presence } from "../../ui/Avatar";
+import type { Face, Presence } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
 
 /** A row of the list. */

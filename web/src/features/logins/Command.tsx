@@ -1,4 +1,4 @@
-import { CopyButton } from "../../ui/CopyButton";
+import { CopyButton } from "../../ui";
 import { t } from "./text";
 
 export function Command({ text }: { text: string }) {

@@ -1,6 +1,4 @@
-import { Group } from "../../ui/Pane";
-import { Loaded } from "../../ui/states";
-import { toastFault } from "../../ui/toast";
+import { Group, Loaded, toastFault } from "../../ui";
 import { setup, startGuide } from "../setup/store";
 import { Command } from "./Command";
 import { offersOf, useOffers, type Offer } from "./login";

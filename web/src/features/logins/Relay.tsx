@@ -1,11 +1,7 @@
 import { ExternalLink } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Auth } from "../../api/schema";
-import { Button } from "../../ui/Button";
-import { CopyButton } from "../../ui/CopyButton";
-import { Form, TextField } from "../../ui/form";
-import { Alert } from "../../ui/states";
-import { common } from "../../ui/text";
+import { Alert, Button, common, CopyButton, Form, TextField } from "../../ui";
 import type { Login } from "./login";
 import { t } from "./text";
 

@@ -1,4 +1,4 @@
-import { Button } from "../../ui/Button";
+import { Button } from "../../ui";
 import { t } from "../bots/text";
 
 /** The way out of a failure that the screen of logins can mend, and nothing for any other. */

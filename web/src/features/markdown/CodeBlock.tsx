@@ -1,7 +1,7 @@
 import "./code.css";
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { CopyButton } from "../../ui/CopyButton";
+import { CopyButton } from "../../ui";
 
 const highlighter = signal<typeof import("./highlight")>();
 

@@ -3,9 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Knowledge, Memory, MemoryScope } from "../../api/schema";
 import { useResource, type Resource } from "../../live/resource";
-import { Button } from "../../ui/Button";
-import { Group } from "../../ui/Pane";
-import { Empty, Loaded } from "../../ui/states";
+import { Button, Empty, Group, Loaded } from "../../ui";
 import { t } from "./text";
 
 const PAGE_SIZE = 20;

@@ -3,13 +3,20 @@ import { api } from "../../api/client";
 import type { GetKnowledgeResponse, Memory, MemoryScope } from "../../api/schema";
 import { closeEditor } from "../../app/editor";
 import { useResource } from "../../live/resource";
-import { Button } from "../../ui/Button";
-import { confirmDelete } from "../../ui/Dialog";
-import { Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
-import { Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import {
+  Button,
+  common,
+  confirmDelete,
+  Form,
+  Group,
+  Loaded,
+  optionsOf,
+  SelectField,
+  SwitchField,
+  TextField,
+  toast,
+  useFields,
+} from "../../ui";
 import { t } from "./text";
 
 const MEMORY = "/api/bots/{botId}/memory/{memoryId}";

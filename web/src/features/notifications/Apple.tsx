@@ -3,14 +3,22 @@ import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { GetApnsKeysResponse } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { IconButton } from "../../ui/Button";
-import { confirmDelete } from "../../ui/Dialog";
-import { FilePicker } from "../../ui/FilePicker";
-import { Form, optionsOf, SelectField, TextField, useFields } from "../../ui/form";
-import { Group, Row } from "../../ui/Pane";
-import { Badge, ProblemAlert } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import {
+  Badge,
+  common,
+  confirmDelete,
+  FilePicker,
+  Form,
+  Group,
+  IconButton,
+  optionsOf,
+  ProblemAlert,
+  Row,
+  SelectField,
+  TextField,
+  toast,
+  useFields,
+} from "../../ui";
 import { t } from "./text";
 
 /** The key with which the server reaches the iPhone and Mac app. */

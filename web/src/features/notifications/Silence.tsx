@@ -1,11 +1,7 @@
 import { api } from "../../api/client";
 import type { QuietHours as Hours } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Form, SwitchField, TextField, useFields } from "../../ui/form";
-import { Group, Row } from "../../ui/Pane";
-import { Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import { common, Form, Group, Loaded, Row, SwitchField, TextField, toast, useFields } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 

@@ -1,12 +1,7 @@
 import { api } from "../../api/client";
 import type { ListSettingsResponse, Setting, UpdateSettingRequest } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Button } from "../../ui/Button";
-import { Form, SwitchField, TextField, useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
-import { Loaded, ProblemAlert } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import { Button, common, Form, Group, Loaded, ProblemAlert, SwitchField, TextField, toast, useFields } from "../../ui";
 import { features, type FeatureText } from "./features";
 import { t } from "./text";
 

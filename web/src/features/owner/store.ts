@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import { language } from "../../lib/i18n";
 import { deviceZone } from "../../lib/time";
 import { resource } from "../../live/resource";
-import { avatarSrc, type Face } from "../../ui/Avatar";
+import { avatarSrc, type Face } from "../../ui";
 
 export const owner = resource("/api/owner", { query: { avatar: "omit" }, changes: ["owner"] });
 

@@ -1,6 +1,5 @@
 import { api } from "../../api/client";
-import { Button } from "../../ui/Button";
-import { Alert } from "../../ui/states";
+import { Alert, Button } from "../../ui";
 import { rooms } from "./store";
 import { t } from "./text";
 

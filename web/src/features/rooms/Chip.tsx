@@ -1,5 +1,5 @@
 import { Check } from "lucide-preact";
-import { Avatar } from "../../ui/Avatar";
+import { Avatar } from "../../ui";
 import { botById, faceOf } from "../bots/store";
 
 interface Props {

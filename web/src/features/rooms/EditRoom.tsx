@@ -1,8 +1,6 @@
 import { api } from "../../api/client";
 import { goUp } from "../../app/router";
-import { Loading } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast } from "../../ui/toast";
+import { common, Loading, toast } from "../../ui";
 import { detailsUrl } from "../details/DetailsButton";
 import type { ConversationProps } from "../conversation/conversation";
 import { isStream } from "../teams/store";

@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
-import { BackButton, Pane } from "../../ui/Pane";
+import { BackButton, Pane } from "../../ui";
 import { t as profile } from "./profileText";
 import { RoomForm, type RoomFields } from "./RoomForm";
 import { rooms } from "./store";

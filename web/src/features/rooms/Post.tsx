@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
-import { Avatar, type Face } from "../../ui/Avatar";
-import { Badge } from "../../ui/states";
+import { Avatar, Badge, type Face } from "../../ui";
 import { CardView } from "../cards/CardView";
 import { revealHidden } from "../cards/reveal";
 import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";

@@ -1,8 +1,7 @@
 import { Users } from "lucide-preact";
 import { useId } from "preact/hooks";
 import type { Room } from "../../api/schema";
-import { ChoiceField, Form, optionsOf, SelectField, TextField, useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
+import { ChoiceField, Form, Group, optionsOf, SelectField, TextField, useFields } from "../../ui";
 import { botById, bots } from "../bots/store";
 import { AvatarField } from "../images/AvatarField";
 import { Chip, toggled } from "./Chip";

@@ -2,7 +2,7 @@ import { CalendarClock, Globe, Users } from "lucide-preact";
 import type { Identity, RoomSummary } from "../../api/schema";
 import { address } from "../../lib/address";
 import { resource } from "../../live/resource";
-import { avatarSrc, type Face } from "../../ui/Avatar";
+import { avatarSrc, type Face } from "../../ui";
 import { botById, faceOf } from "../bots/store";
 import { isGuest } from "../guests/names";
 import { t } from "./text";

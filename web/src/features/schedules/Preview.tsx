@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { asFault, type Fault } from "../../api/fault";
-import { ProblemAlert } from "../../ui/states";
+import { ProblemAlert } from "../../ui";
 import { t } from "./text";
 import type { Timing } from "./timing";
 import { describe, dueTime } from "./words";

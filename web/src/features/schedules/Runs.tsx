@@ -1,10 +1,7 @@
 import { useState } from "preact/hooks";
 import type { ScheduleRun } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Button } from "../../ui/Button";
-import { Explanation } from "../../ui/Explanation";
-import { Badge, Loaded, type Tone } from "../../ui/states";
-import { Terminal } from "../../ui/Terminal";
+import { Badge, Button, Explanation, Loaded, Terminal, type Tone } from "../../ui";
 import type { SchedulePath } from "../conversation/conversation";
 import { t } from "./text";
 import { dueTime } from "./words";

@@ -1,11 +1,9 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
-import { ChoiceField, Form, optionsOf, TextField, useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
+import { ChoiceField, Form, Group, ManyField, optionsOf, TextField, useFields } from "../../ui";
 import { botById } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
-import { ManyField } from "../../ui/ManyField";
 import { roomById } from "../rooms/store";
 import { Preview } from "./Preview";
 import { t } from "./text";

@@ -6,12 +6,19 @@ import type { Schedule } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
 import { classes } from "../../lib/classes";
 import { useResource } from "../../live/resource";
-import { Button, IconButton } from "../../ui/Button";
-import { confirmDelete } from "../../ui/Dialog";
-import { Explanation } from "../../ui/Explanation";
-import { Badge, Empty, Loaded, ProblemAlert } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toast, toastFault } from "../../ui/toast";
+import {
+  Badge,
+  Button,
+  common,
+  confirmDelete,
+  Empty,
+  Explanation,
+  IconButton,
+  Loaded,
+  ProblemAlert,
+  toast,
+  toastFault,
+} from "../../ui";
 import { botById } from "../bots/store";
 import { CancelRunButton } from "../control/buttons";
 import type { ConversationProps, SchedulePath } from "../conversation/conversation";

@@ -1,6 +1,4 @@
-import { SelectField, TextField, type useFields } from "../../ui/form";
-import { Group } from "../../ui/Pane";
-import { ManyField } from "../../ui/ManyField";
+import { Group, ManyField, SelectField, TextField, type useFields } from "../../ui";
 import { t } from "./text";
 import { frequencies, type TimingFields } from "./timing";
 import { mondayFirst, weekdayName } from "./words";

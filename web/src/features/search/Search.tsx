@@ -1,8 +1,7 @@
 import { signal } from "@preact/signals";
 import { TextSearch } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { IconButton } from "../../ui/Button";
-import { lazy } from "../../ui/lazy";
+import { IconButton, lazy } from "../../ui";
 import { t } from "./text";
 
 const SearchDialog = lazy(() => import("./SearchDialog"), "SearchDialog");

@@ -6,14 +6,21 @@ import { Fault } from "../../api/fault";
 import type { ExtraSeat } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Button, IconButton } from "../../ui/Button";
-import { confirmDelete } from "../../ui/Dialog";
-import { Form } from "../../ui/form";
-import { ManyField } from "../../ui/ManyField";
-import { Group } from "../../ui/Pane";
-import { Badge, Empty, Loaded, ProblemAlert, type Tone } from "../../ui/states";
-import { Terminal } from "../../ui/Terminal";
-import { common } from "../../ui/text";
+import {
+  Badge,
+  Button,
+  common,
+  confirmDelete,
+  Empty,
+  Form,
+  Group,
+  IconButton,
+  Loaded,
+  ManyField,
+  ProblemAlert,
+  Terminal,
+  type Tone,
+} from "../../ui";
 import { t as profile } from "../bots/profileText";
 import type { ConversationProps } from "../conversation/conversation";
 import { roomById, rooms } from "../rooms/store";

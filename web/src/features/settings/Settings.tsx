@@ -1,7 +1,7 @@
 import { t } from "../../app/text";
 import { NotFound } from "../../app/Welcome";
 import { media } from "../../lib/viewport";
-import { BackButton, Group, Pane, Row } from "../../ui/Pane";
+import { BackButton, Group, Pane, Row } from "../../ui";
 import { Profile } from "../details/Profile";
 import { ownerFace } from "../owner/store";
 import { settingsGroups } from "./sections";

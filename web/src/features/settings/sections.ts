@@ -14,7 +14,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
-import { lazy } from "../../ui/lazy";
+import { lazy } from "../../ui";
 import { t as appearance } from "../appearance/text";
 import { t as control } from "../control/text";
 import { guestNames } from "../guests/names";

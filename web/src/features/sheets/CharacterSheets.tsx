@@ -2,8 +2,7 @@ import { Images } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { texts } from "../../lib/i18n";
-import { Button } from "../../ui/Button";
-import { toast } from "../../ui/toast";
+import { Button, toast } from "../../ui";
 import { Viewer } from "../images/Viewer";
 
 const t = texts({

@@ -2,7 +2,7 @@ import "./signals.css";
 import type { RefObject } from "preact";
 import { useEffect, useId, useLayoutEffect, useState } from "preact/hooks";
 import type { BotSummary } from "../../api/schema";
-import { Avatar } from "../../ui/Avatar";
+import { Avatar } from "../../ui";
 import { faceOf } from "../bots/store";
 import { matches } from "../list/entry";
 import { membersOf, roomById } from "../rooms/store";

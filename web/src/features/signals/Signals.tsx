@@ -1,7 +1,5 @@
 import { briefTime } from "../../lib/time";
-import { Avatar } from "../../ui/Avatar";
-import { Button } from "../../ui/Button";
-import { Group, Row } from "../../ui/Pane";
+import { Avatar, Button, Group, Row } from "../../ui";
 import { messageUrl } from "../conversation/conversation";
 import { plainPreview } from "../markdown/parse";
 import { senderFace } from "../rooms/store";

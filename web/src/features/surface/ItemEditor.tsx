@@ -1,6 +1,5 @@
 import type { SurfaceItem, SurfaceWrite } from "../../api/schema";
-import { Dialog } from "../../ui/Dialog";
-import { Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui/form";
+import { Dialog, Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui";
 import { nameOf, newKey, type Board } from "./board";
 import { bounds, rectOf, type Point } from "./geometry";
 import { t } from "./text";

@@ -15,11 +15,7 @@ import {
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { SurfaceItem } from "../../api/schema";
 import { keepFresh } from "../../live/resource";
-import { Button, IconButton } from "../../ui/Button";
-import { FilePicker } from "../../ui/FilePicker";
-import { Empty, Loaded } from "../../ui/states";
-import { common } from "../../ui/text";
-import { toastFault } from "../../ui/toast";
+import { Button, common, Empty, FilePicker, IconButton, Loaded, toastFault } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { Board, nameOf } from "./board";
 import { Camera } from "./camera";

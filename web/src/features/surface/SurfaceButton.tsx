@@ -2,7 +2,7 @@ import { Shapes } from "lucide-preact";
 import { goUp, navigate, pathname } from "../../app/router";
 import { address } from "../../lib/address";
 import { texts } from "../../lib/i18n";
-import { IconButton } from "../../ui/Button";
+import { IconButton } from "../../ui";
 
 /** Apart from the other texts, which load with the canvas. */
 export const surfaceName = texts({ en: { title: "Work surface" }, ja: { title: "作業ボード" } });

@@ -1,5 +1,5 @@
 import type { SurfaceItem } from "../../api/schema";
-import { toastFault } from "../../ui/toast";
+import { toastFault } from "../../ui";
 import type { Board } from "./board";
 import type { Camera } from "./camera";
 import type { Point, Rect } from "./geometry";

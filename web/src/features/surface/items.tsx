@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { SurfaceAuthor, SurfaceItem, SurfaceVersion } from "../../api/schema";
-import { Badge } from "../../ui/states";
+import { Badge } from "../../ui";
 import { nameOf, type Board } from "./board";
 import { Content } from "./Content";
 import { centre, edge, stroke, type Rect } from "./geometry";

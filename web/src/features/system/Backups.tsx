@@ -3,9 +3,7 @@ import { api } from "../../api/client";
 import { language, texts } from "../../lib/i18n";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Button } from "../../ui/Button";
-import { Group, Row } from "../../ui/Pane";
-import { ProblemAlert } from "../../ui/states";
+import { Button, Group, ProblemAlert, Row } from "../../ui";
 
 const t = texts({
   en: {

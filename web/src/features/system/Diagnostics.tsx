@@ -5,10 +5,7 @@ import type { Diagnostic, ListDiagnosticsResponse } from "../../api/schema";
 import { texts } from "../../lib/i18n";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { IconButton } from "../../ui/Button";
-import { Group, Row } from "../../ui/Pane";
-import { Badge, Loaded, type Tone } from "../../ui/states";
-import { Terminal } from "../../ui/Terminal";
+import { Badge, Group, IconButton, Loaded, Row, Terminal, type Tone } from "../../ui";
 
 const t = texts({
   en: {

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Dialog } from "../../ui/Dialog";
-import { Form, type Bound } from "../../ui/form";
+import { Dialog, Form, type Bound } from "../../ui";
 
 interface Props {
   title: string;

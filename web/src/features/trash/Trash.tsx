@@ -3,11 +3,7 @@ import { api } from "../../api/client";
 import type { ListDeletedBotsResponse, ListDeletedRoomsResponse } from "../../api/schema";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Avatar, type Face } from "../../ui/Avatar";
-import { Button } from "../../ui/Button";
-import { Group, Row } from "../../ui/Pane";
-import { Empty, Loaded } from "../../ui/states";
-import { toast } from "../../ui/toast";
+import { Avatar, Button, Empty, Group, Loaded, Row, toast, type Face } from "../../ui";
 import { t } from "./text";
 
 export function Trash() {

@@ -1,8 +1,7 @@
 import { api } from "../../api/client";
 import type { Subscription } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
-import { Button } from "../../ui/Button";
-import { Group, Row } from "../../ui/Pane";
+import { Button, Group, Row } from "../../ui";
 import { limitsOf, titleOf } from "./limits";
 import { t, windowNames } from "./text";
 
