@@ -26,6 +26,13 @@ export const api = {
   delete: caller("delete"),
 };
 
+/** Fetches what is not JSON, such as a page on a work surface. */
+export async function fetchFile(url: string): Promise<Response> {
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok) throw new Fault("UNREACHABLE");
+  return response;
+}
+
 function caller<M extends Method>(method: M) {
   return <R extends Route<M>>(route: R, ...[options]: OptionsArgument<M, R>) =>
     call(method, route, options) as Promise<Answer<M, R>>;

@@ -1,7 +1,7 @@
 import { Bot } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { BotSummary } from "../../api/schema";
-import { ChoiceField, Form, Group, TextField, useFields } from "../../ui";
+import { ChoiceField, common, Form, Group, TextField, useFields } from "../../ui";
 import { HarnessField } from "../harnesses/HarnessField";
 import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";
@@ -57,7 +57,7 @@ export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) 
       </AvatarField>
       <Group>
         <div class="field-pair">
-          <TextField label={t.name} required {...bind("name")} />
+          <TextField label={common.name} required {...bind("name")} />
           <TextField label={t.position} placeholder={t.positionExample} {...bind("position")} />
         </div>
         <TextField label={t.role} hint={t.roleHint} rows={2} {...bind("role")} />

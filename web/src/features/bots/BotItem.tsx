@@ -4,7 +4,7 @@ import { useContext } from "preact/hooks";
 import { api } from "../../api/client";
 import { wordsOf } from "../../api/fault";
 import type { Item } from "../../api/schema";
-import { Button, Explanation } from "../../ui";
+import { Button, common, Explanation } from "../../ui";
 import { CardView } from "../cards/CardView";
 import { draftOf } from "../composer/draft";
 import { CancelButton } from "../control/buttons";
@@ -36,7 +36,7 @@ export function BotItem({ item }: RowProps<Item>) {
       {...content}
       own
       via={item.via}
-      speaker={item.sentBy?.name ?? words.you}
+      speaker={item.sentBy?.name ?? common.you}
       heading={item.sentBy && t.sentBy(item.sentBy.name)}
       mark={item.delivery && <DeliveryMark stage={item.delivery} />}
     >

@@ -3,7 +3,6 @@ import { texts } from "../../lib/i18n";
 export const t = texts({
   en: {
     create: "Create",
-    name: "Name",
     position: "Position",
     positionExample: "Research, Ops…",
     role: "Role",
@@ -44,7 +43,6 @@ export const t = texts({
   },
   ja: {
     create: "作成",
-    name: "名前",
     position: "役職",
     positionExample: "秘書、調査係など",
     role: "役割",

@@ -1,14 +1,14 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { Badge, Button, Field, Form } from "../../ui";
+import { Badge, Button, common, Field, Form } from "../../ui";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 
 export function SecretCard({ card, reread }: CardProps) {
   const open = card.status === "open";
   const outcome = card.path ? (
-    <Badge tone="good">{t.saved}</Badge>
+    <Badge tone="good">{common.saved}</Badge>
   ) : (
     <Badge>{card.status === "withdrawn" ? t.withdrawn : t.declined}</Badge>
   );

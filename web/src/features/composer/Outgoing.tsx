@@ -1,10 +1,9 @@
 import { useEffect, useRef } from "preact/hooks";
-import { Button } from "../../ui";
+import { Button, common } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
 import type { ConversationItem } from "../conversation/timeline";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
 import { Message } from "../conversation/Message";
-import { t as words } from "../conversation/text";
 import type { Timeline } from "../conversation/timeline";
 import { useObjectUrls } from "../images/useObjectUrls";
 import { hasAny } from "./attachment";
@@ -57,7 +56,7 @@ function Pending({ send }: { send: Send }) {
     <div class="timeline-row">
       <Message
         own
-        speaker={words.you}
+        speaker={common.you}
         text={send.text}
         images={images}
         files={send.files}

@@ -3,7 +3,7 @@ import { Fault } from "../../api/fault";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { stored } from "../../lib/stored";
-import { BackButton, Form, Group, Pane, TextField } from "../../ui";
+import { BackButton, common, Form, Group, Pane, TextField } from "../../ui";
 import { TextBox } from "./Editor";
 import { documentUrl } from "./link";
 import { isAt, isDeleted, save, useDocuments } from "./store";
@@ -36,7 +36,7 @@ export function NewDocument({ roomId }: { roomId: string }) {
       <Form onSubmit={create}>
         <Group>
           <TextField required label={t.kind} hint={t.kindHint} suggestions={kinds} {...bind("kind")} />
-          <TextField required label={t.name} {...bind("name")} />
+          <TextField required label={common.name} {...bind("name")} />
         </Group>
         <TextBox {...bind("text")} />
       </Form>

@@ -2,7 +2,7 @@ import { api } from "../../api/client";
 import type { Document } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { t as words } from "../conversation/text";
+import { common } from "../../ui";
 import { roomById } from "../rooms/store";
 import type { DocumentRef } from "./link";
 
@@ -23,7 +23,7 @@ export const isAt = (target: DocumentRef) => (document: Document) => keyOf(docum
 
 const keyOf = ({ kind, name }: Omit<DocumentRef, "roomId">) => `${kind}/${name}`.normalize().toLowerCase();
 
-export const authorOf = ({ authorId, authorName }: Document) => (authorId === "user" ? words.you : authorName);
+export const authorOf = ({ authorId, authorName }: Document) => (authorId === "user" ? common.you : authorName);
 
 export const byline = (document: Document) => `${authorOf(document)} · ${briefTime(document.at)}`;
 

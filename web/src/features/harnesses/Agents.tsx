@@ -69,7 +69,7 @@ function AgentForm({ saved }: { saved: Agent }) {
     <Form onSubmit={save} onCancel={closeEditor}>
       <Group title={isNew ? t.add : saved.id} hint={t.about}>
         {isNew && <TextField label={t.id} hint={t.idHint} required {...bind("id")} />}
-        <TextField label={t.name} {...bind("title")} />
+        <TextField label={common.name} {...bind("title")} />
         <TextField label={t.command} hint={t.commandHint} placeholder="my-agent --acp" required {...bind("command")} />
       </Group>
     </Form>

@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
-import { BackButton, ChoiceField, Form, Group, optionsOf, Pane, TextField, useFields } from "../../ui";
+import { BackButton, ChoiceField, common, Form, Group, optionsOf, Pane, TextField, useFields } from "../../ui";
 import { t as profile } from "../bots/profileText";
 import { bots, suggestedHarness } from "../bots/store";
 import { HarnessField } from "../harnesses/HarnessField";
@@ -35,7 +35,7 @@ export function CloneBot() {
             required
             {...bind("url")}
           />
-          <TextField label={profile.name} placeholder={t.nameExample} {...bind("name")} />
+          <TextField label={common.name} placeholder={t.nameExample} {...bind("name")} />
           <HarnessField saved={harness} {...bind("harness")} />
           <ChoiceField
             label={profile.permissions}

@@ -5,7 +5,7 @@ import { api } from "../../api/client";
 import type { Commit, ListHistoryResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Button, confirm, Empty, Form, Group, Loaded, TextField, toast, useFields } from "../../ui";
+import { Button, common, confirm, Empty, Form, Group, Loaded, TextField, toast, useFields } from "../../ui";
 import { revealHidden } from "../cards/reveal";
 import type { ConversationProps } from "../conversation/conversation";
 import { CodeBlock } from "../markdown/CodeBlock";
@@ -74,7 +74,7 @@ function OlderPage(props: PageProps) {
 }
 
 function authorOf({ authorId, authorName }: Commit): string {
-  if (authorId === "user") return t.you;
+  if (authorId === "user") return common.you;
   return authorId === "hand" ? t.byHand : authorName;
 }
 

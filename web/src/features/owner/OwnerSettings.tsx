@@ -41,7 +41,7 @@ function OwnerForm({ saved, reloadRules }: { saved: Owner & { rules: string }; r
       <AvatarField face={ownerFace.value} {...bind("avatar")} />
       <Group hint={t.hint}>
         <div class="field-pair">
-          <TextField label={t.name} required {...bind("name")} />
+          <TextField label={common.name} required {...bind("name")} />
           <TextField label={t.timezone} suggestions={Intl.supportedValuesOf("timeZone")} {...bind("timezone")} />
         </div>
         <TextField label={t.profile} rows={3} {...bind("profile")} />

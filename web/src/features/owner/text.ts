@@ -4,7 +4,6 @@ export const t = texts({
   en: {
     title: "Your profile",
     hint: "Every bot reads this with its next message.",
-    name: "Name",
     profile: "About you",
     timezone: "Time zone",
     links: "Links",
@@ -22,7 +21,6 @@ export const t = texts({
   ja: {
     title: "オーナー情報",
     hint: "すべてのBotが、次のメッセージからこの内容を読みます。",
-    name: "名前",
     profile: "プロフィール",
     timezone: "タイムゾーン",
     links: "リンク",

@@ -1,12 +1,11 @@
 import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
-import { Avatar, Badge, type Face } from "../../ui";
+import { Avatar, Badge, common, type Face } from "../../ui";
 import { CardView } from "../cards/CardView";
 import { revealHidden } from "../cards/reveal";
 import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
 import { contentOf, Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
-import { t as words } from "../conversation/text";
 import { guestNames } from "../guests/names";
 import { botNameIn, teamOf } from "../teams/store";
 import { PostStatus } from "./PostStatus";
@@ -20,7 +19,7 @@ export function Post({ item, continues }: RowProps<Item>) {
   const { sender, schedule } = item;
   if (!sender || sender.id === "user") {
     return (
-      <Message {...content} own via={item.via} speaker={words.you} mark={<DeliveryMark stage={stageOf(item)} />}>
+      <Message {...content} own via={item.via} speaker={common.you} mark={<DeliveryMark stage={stageOf(item)} />}>
         <PostStatus post={item} />
       </Message>
     );

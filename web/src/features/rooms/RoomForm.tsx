@@ -1,7 +1,7 @@
 import { Users } from "lucide-preact";
 import { useId } from "preact/hooks";
 import type { Room } from "../../api/schema";
-import { ChoiceField, Form, Group, optionsOf, SelectField, TextField, useFields } from "../../ui";
+import { ChoiceField, common, Form, Group, optionsOf, SelectField, TextField, useFields } from "../../ui";
 import { botById, bots } from "../bots/store";
 import { AvatarField } from "../images/AvatarField";
 import { Chip, toggled } from "./Chip";
@@ -43,7 +43,7 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
     <Form onSubmit={() => onSubmit(edits)} submitLabel={submitLabel}>
       <AvatarField face={{ name: values.name, icon: Users, color: "brass" }} {...bind("avatar")} />
       <Group>
-        <TextField label={t.name} required {...bind("name")} />
+        <TextField label={common.name} required {...bind("name")} />
         <TextField label={t.purpose} hint={t.purposeHint} rows={2} {...bind("purpose")} />
         {values.status && (
           <SelectField

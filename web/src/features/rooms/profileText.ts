@@ -2,7 +2,6 @@ import { texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
-    name: "Name",
     purpose: "Purpose",
     purposeHint: "A member reads this each time it is asked to answer.",
     status: "Status",
@@ -24,7 +23,6 @@ export const t = texts({
     deleted: (name: string) => `${name} is in the trash.`,
   },
   ja: {
-    name: "名前",
     purpose: "目的",
     purposeHint: "メンバーは返信を頼まれるたびにこれを読みます。",
     status: "状態",

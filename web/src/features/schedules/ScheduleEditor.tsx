@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
-import { ChoiceField, Form, Group, ManyField, optionsOf, TextField, useFields } from "../../ui";
+import { ChoiceField, common, Form, Group, ManyField, optionsOf, TextField, useFields } from "../../ui";
 import { botById } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
 import { roomById } from "../rooms/store";
@@ -59,7 +59,7 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
   return (
     <Form onSubmit={save} onCancel={onDone}>
       <Group>
-        <TextField label={t.name} {...bind("name")} />
+        <TextField label={common.name} {...bind("name")} />
         {conversation.kind === "bots" && <ChoiceField label={t.action} options={actions} {...bind("action")} />}
         {values.action === "command" ? (
           <>

@@ -25,7 +25,6 @@ export const t = texts({
     waiting: "Waiting",
     statuses: { running: "Running", ok: "Done", failed: "Failed", missed: "Missed", skipped: "Skipped" },
 
-    name: "Name",
     action: "What to do",
     prompt: "Prompt",
     promptHint: "Delivered as a message. Each run takes a turn.",
@@ -98,7 +97,6 @@ export const t = texts({
     waiting: "待機中",
     statuses: { running: "実行中", ok: "完了", failed: "失敗", missed: "未実行", skipped: "見送り" },
 
-    name: "名前",
     action: "実行する内容",
     prompt: "AIへの指示",
     promptHint: "メッセージとして届きます。実行のたびに1ターン使います。",

@@ -3,9 +3,8 @@ import { Search, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SearchHit } from "../../api/schema";
 import { briefTime } from "../../lib/time";
-import { Alert, Avatar, Button, IconButton, Modal, ProblemAlert } from "../../ui";
+import { Alert, Avatar, Button, common, IconButton, Modal, ProblemAlert } from "../../ui";
 import { messageUrl, type Conversation } from "../conversation/conversation";
-import { t as words } from "../conversation/text";
 import { entries } from "../list/sections";
 import { t } from "./text";
 import { useSearch } from "./useSearch";
@@ -42,7 +41,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
           placeholder={t.search}
           onInput={(event) => setTyped((lastTyped = event.currentTarget.value))}
         />
-        <IconButton icon={X} label={t.close} onClick={onClose} />
+        <IconButton icon={X} label={common.close} onClick={onClose} />
       </div>
       <div class="search-results">
         <ProblemAlert of={fault} />
@@ -66,7 +65,7 @@ function Hit({ hit, query, onOpen }: { hit: SearchHit; query: string; onOpen: ()
   const conversation = { kind: hit.kind, id: hit.id } as Conversation;
   const entry = entries.value.find(({ conversation: { kind, id } }) => kind === hit.kind && id === hit.id);
   const face = entry?.face ?? { name: hit.id };
-  const speaker = hit.from === "user" ? words.you : hit.from !== hit.id && hit.fromName;
+  const speaker = hit.from === "user" ? common.you : hit.from !== hit.id && hit.fromName;
   return (
     <li>
       <a class="hit" href={messageUrl(conversation, hit.messageId)} onClick={onOpen}>

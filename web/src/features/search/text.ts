@@ -7,7 +7,6 @@ export const t = texts({
     nothing: (query: string) => `No message has “${query}” in it.`,
     indexing: "The history is still being read in, so some messages may be missing.",
     more: "Show more",
-    close: "Close",
   },
   ja: {
     search: "メッセージを検索",
@@ -15,6 +14,5 @@ export const t = texts({
     nothing: (query) => `「${query}」を含むメッセージはありません。`,
     indexing: "履歴を読み込み中のため、まだ見つからないメッセージがあります。",
     more: "さらに表示",
-    close: "閉じる",
   },
 });

@@ -1,5 +1,6 @@
 import { Download, Play } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { fetchFile } from "../../api/client";
 import { asFault, explain, Fault } from "../../api/fault";
 import type { SurfaceItem } from "../../api/schema";
 import { address } from "../../lib/address";
@@ -55,15 +56,9 @@ function Diagram({ source, name }: { source: string; name: string }) {
   return <img class="surface-diagram" src={picture} alt={name} draggable={false} />;
 }
 
-async function read(file: string): Promise<string> {
-  const response = await fetch(file).catch(() => undefined);
-  if (!response?.ok) throw new Fault("UNREACHABLE");
-  return response.text();
-}
-
 /** Scripts wait for the owner, since no browser keeps them from WebRTC or from spinning for ever. */
 function Page({ body, file, name }: { body: string; file?: string; name: string }) {
-  const html = useOutcome(async () => (file ? read(file) : body));
+  const html = useOutcome(async () => (file ? (await fetchFile(file)).text() : body));
   const [scripts, setScripts] = useState(false);
   if (typeof html !== "string") return <Pending fault={html} />;
   const allow = async () => setScripts(await confirm({ title: t.run, text: t.runWarning, action: t.run }));

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { SurfaceAuthor, SurfaceItem, SurfaceVersion } from "../../api/schema";
-import { Badge } from "../../ui";
+import { Badge, common } from "../../ui";
+import { guestNames, isGuest } from "../guests/names";
 import { nameOf, type Board } from "./board";
 import { Content } from "./Content";
 import { centre, edge, stroke, type Rect } from "./geometry";
@@ -16,8 +17,8 @@ interface Props {
 export function Author({ by }: { by: SurfaceAuthor }) {
   return (
     <span class="surface-author">
-      <span class="truncate">{by.member_id === "user" ? t.you : by.label}</span>
-      {by.member_id.startsWith("m_") && <Badge tone="warning">{t.guest}</Badge>}
+      <span class="truncate">{by.member_id === "user" ? common.you : by.label}</span>
+      {isGuest(by.member_id) && <Badge tone="warning">{guestNames.guest}</Badge>}
     </span>
   );
 }

@@ -1,5 +1,5 @@
 import mermaidUrl from "virtual:mermaid-url";
-import { Fault } from "../../api/fault";
+import { fetchFile } from "../../api/client";
 import { ask, sandboxUrl, show } from "./sandbox";
 
 // Mermaid needs inline styles and reads what strangers wrote, so it runs in the sandbox. Only a picture comes out.
@@ -23,8 +23,7 @@ onmessage = async ({ source, data, ports: [port] }) => {
 </script>`;
 
 async function fetchLibrary(): Promise<string> {
-  const response = await fetch(mermaidUrl).catch(() => undefined);
-  if (!response?.ok) throw new Fault("UNREACHABLE");
+  const response = await fetchFile(mermaidUrl);
   return new Response(response.body?.pipeThrough(new DecompressionStream("gzip"))).text();
 }
 

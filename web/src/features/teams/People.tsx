@@ -74,7 +74,7 @@ function RoleField(field: Bound) {
 
 function Person({ member: { id, label, role }, teamId }: { member: TeamMember; teamId: string }) {
   const [editing, setEditing] = useState(false);
-  if (role === "owner") return <Row icon={UserRound} title={t.you} detail={t.roles.owner} />;
+  if (role === "owner") return <Row icon={UserRound} title={common.you} detail={t.roles.owner} />;
   const path = { teamId, accountId: id };
 
   async function remove() {
