@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -81,6 +82,9 @@ func StopExtraSeat(ctx context.Context, tx *changelog.Tx, botID, seatID string) 
 
 // DeleteExtraSeat forgets a seat that has stopped.
 func DeleteExtraSeat(ctx context.Context, tx *changelog.Tx, botID, seatID string) error {
+	if err := notice.Resolve(ctx, tx, toolsTopic(seatID)); err != nil {
+		return err
+	}
 	tx.Changed(bot.ChangeKind, botID)
 	if err := tx.Exec(ctx, `DELETE FROM seat_rooms WHERE bot_id = ? AND seat_id = ?`, botID, seatID); err != nil {
 		return err

@@ -9,16 +9,17 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-func (l *lane) toolsTopic() string { return "tools/" + l.seatID }
+func toolsTopic(seatID string) string { return "tools/" + seatID }
 
 // ToolsReached says that a seat has made a request to BellTeam's MCP server.
 func (d *Dispatcher) ToolsReached(ctx context.Context, seatID string) {
 	d.mu.Lock()
 	l := d.lanes[seatID]
 	d.mu.Unlock()
-	if l == nil || !l.awaitsTools.Swap(false) {
+	if l == nil {
 		return
 	}
+	l.awaitsTools.Store(false)
 	// A notice that stays is no reason to refuse the request.
 	if err := l.resolveTools(ctx); err != nil {
 		slog.Warn("resolve the notice of missing tools", "seat", seatID, "error", err)
@@ -26,10 +27,10 @@ func (d *Dispatcher) ToolsReached(ctx context.Context, seatID string) {
 }
 
 func (l *lane) resolveTools(ctx context.Context) error {
-	if told, err := notice.Code(ctx, l.Log, l.toolsTopic()); err != nil || told == "" {
+	if told, err := notice.Code(ctx, l.Log, toolsTopic(l.seatID)); err != nil || told == "" {
 		return err
 	}
-	return l.Log.Write(ctx, func(tx *changelog.Tx) error { return notice.Resolve(ctx, tx, l.toolsTopic()) })
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error { return notice.Resolve(ctx, tx, toolsTopic(l.seatID)) })
 }
 
 // noteMissingTools tells the owner of a CLI that has finished a turn and never asked for BellTeam's tools.
@@ -39,7 +40,7 @@ func (l *lane) noteMissingTools(ctx context.Context, tx *changelog.Tx, turn *pb.
 		return nil
 	}
 	return notice.Post(ctx, tx, &pb.Notice{
-		Topic:  l.toolsTopic(),
+		Topic:  toolsTopic(l.seatID),
 		Code:   "BOT_TOOLS_MISSING",
 		BotId:  l.botID,
 		SeatId: l.seatID,

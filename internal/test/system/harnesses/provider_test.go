@@ -118,6 +118,15 @@ func TestASeatWhoseToolsDidNotConnectSaysSoUntilTheyDo(t *testing.T) {
 		bot.Ask("hello")
 		s.Get("/api/notices").Is(`{"notices":[{"code":"BOT_TOOLS_MISSING", "botId":%q}]}`, bot.ID)
 
+		// A seat that connects late is heard, also by the next deliverd.
+		s.Run("restart", "deliverd")
+		bot.Ask("still there?")
+		bot.Seat().Call("get_self", nil)
+		s.Get("/api/notices").Is(`{"notices":[]}`)
+		s.Do("POST "+bot.Path+"/restart", nil).Has(http.StatusAccepted)
+		bot.Ask("hello")
+		s.Get("/api/notices").Is(`{"notices":[{"code":"BOT_TOOLS_MISSING"}]}`)
+
 		expect.NoError(t, os.Remove(proxy))
 		for range 2 {
 			s.Do("POST "+bot.Path+"/restart", nil).Has(http.StatusAccepted)
