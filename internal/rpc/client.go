@@ -59,16 +59,25 @@ func dial(socket string, options ...grpc.DialOption) *grpc.ClientConn {
 	return conn
 }
 
-func unaryAsDaemon(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func unaryAsDaemon(
+	ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
+	invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	return invoke(outgoing(WithPrincipal(ctx, Daemon)), method, request, reply, conn, options...)
 }
 
-func streamAsDaemon(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func streamAsDaemon(
+	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string,
+	open grpc.Streamer, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	return open(outgoing(WithPrincipal(ctx, Daemon)), desc, conn, method, options...)
 }
 
 func patientUnary(name string) grpc.UnaryClientInterceptor {
-	return func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	return func(
+		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
+		invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
 		ctx = outgoing(ctx)
 		for attempt := range maxAttempts {
 			// The connection can look ready for a moment after the other side has died.
@@ -85,7 +94,10 @@ func patientUnary(name string) grpc.UnaryClientInterceptor {
 }
 
 func patientStream(name string) grpc.StreamClientInterceptor {
-	return func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	return func(
+		ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string,
+		open grpc.Streamer, options ...grpc.CallOption,
+	) (grpc.ClientStream, error) {
 		if err := awaitReady(ctx, conn, name); err != nil {
 			return nil, err
 		}

@@ -16,7 +16,8 @@ import (
 func (l *Launcher) FollowInstructions(owners *owner.Service) func(context.Context) error {
 	return func(ctx context.Context) error {
 		err := l.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) error {
-			if kind := seen.GetChange().GetChanged().GetKind(); seen.GetStart() != nil || kind == pb.ChangeKind_CHANGE_KIND_OWNER || kind == pb.ChangeKind_CHANGE_KIND_USER_RULES {
+			kind := seen.GetChange().GetChanged().GetKind()
+			if seen.GetStart() != nil || kind == pb.ChangeKind_CHANGE_KIND_OWNER || kind == pb.ChangeKind_CHANGE_KIND_USER_RULES {
 				l.refreshInstructions(ctx, owners)
 			}
 			return nil
