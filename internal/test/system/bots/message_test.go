@@ -77,7 +77,9 @@ func TestSendPrintsTheAnswerOrTheReasonForNone(t *testing.T) {
 				t.Errorf("`bellteam send %s` printed %q", name, printed)
 			}
 		}
-		for _, c := range [][3]string{{"Mio", "[[error 500]]", "AITERM_TURN_ERROR"}, {"Nobody", "hello", "Nobody"}} {
+		// A failed turn is told in the CLI's own words, with no code before them.
+		reason := map[string]string{"claude": "bellteam: API Error: 500", "codex": "bellteam: We’re currently experiencing high demand"}
+		for _, c := range [][3]string{{"Mio", "[[error 500]]", reason[s.Get(bot.Path).Text("bot.harness")]}, {"Nobody", "hello", "Nobody"}} {
 			if outcome := s.Try("send", c[0], c[1]); outcome.Code == 0 || outcome.Stdout != "" || !strings.Contains(outcome.Stderr, c[2]) {
 				t.Errorf("`bellteam send %s %s` gave %+v", c[0], c[1], outcome)
 			}
