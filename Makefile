@@ -11,6 +11,7 @@ test-go test-race: export RAPID_SEED ?= 1
 # The chaos test makes other choices for each commit, and the same ones again for that commit.
 test-go test-race chaos: export CHAOS_SEED ?= $(shell printf %d 0x$$(git rev-parse --short=8 HEAD 2>/dev/null || echo 1))
 
+PACKAGES ?= ./...
 FUZZTIME ?= 3m
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
@@ -32,12 +33,14 @@ build: ## Build .build/bellteam.
 release: web-modules ## Build the archives and the .deb files into .build/release. TARGETS=linux/amd64 builds fewer.
 	VERSION='$(VERSION)' TARGETS='$(TARGETS)' deploy/release.sh
 
+# test-race runs the package tests, so test-go need not.
+test: PACKAGES := ./internal/test/system/...
 test: needs-tools needs-chromium needs-swift test-go test-race test-web test-ios ## Install what the tests need, and run them all.
 
 # Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
 test-go: needs-tools build standin clis ## Run the Go tests. ARGS go to `go test`.
 	@echo "CHAOS_SEED=$$CHAOS_SEED"
-	go test -count=1 -timeout=20m -parallel=3 $(ARGS) ./...
+	go test -count=1 -timeout=20m -parallel=3 $(ARGS) $(PACKAGES)
 
 # The race detector needs cgo. The whole-system tests are left out, since the server that they start is not in their process.
 test-race: export CGO_ENABLED := 1
