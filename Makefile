@@ -70,6 +70,8 @@ test-release: build clis release ## Install from the archive, the .deb and a clo
 fixture: build clis ## Keep this release's data for later versions' tests, as in `make fixture NAME=v1.0`.
 	go test -count=1 -run=EveryReleasesData ./internal/test/system/storage -fixture='$(or $(NAME),$(error give NAME, such as v1.0))'
 
+# golangci-lint's cache holds whole paths, so a cache that two checkouts share reports the other one's files.
+lint: export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bellteam-ci/lint-$(shell printf %s '$(CURDIR)' | cksum | cut -d' ' -f1)
 lint: web-modules lint-ios ## Lint Go, the contracts, the web app and the Apple app.
 	golangci-lint run
 	buf lint
