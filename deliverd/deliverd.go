@@ -23,6 +23,7 @@ import (
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/deliverd/internal/report"
 	"bellteam/deliverd/internal/roster"
 	"bellteam/deliverd/internal/schema"
@@ -73,6 +74,7 @@ type core struct {
 	inventory  *inventory.Service
 	gate       control.Gate
 	cards      card.Service
+	reaches    reach.Service
 	launcher   *launcher.Launcher
 	dispatcher *delivery.Dispatcher
 }
@@ -88,9 +90,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	intake := &delivery.Intake{Root: c.Root}
 	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Waiting: new(sync.Map)}
+	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log}
 	if d.launcher, err = c.newLauncher(ctx, d.log, d.cards.ReviewScript); err != nil {
 		return err
 	}
+	d.launcher.Reach = d.reaches.Of
 	d.inventory = &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
 	d.editor = bot.Editor{Store: d.bots, CheckModel: d.inventory.CheckModel}
 	d.gate = control.Gate{Log: d.log, Owner: d.owners}
@@ -117,6 +121,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.serveMemory(p)
 	d.serveHistory(p)
 	d.serveControls(p)
+	pb.RegisterReachServiceServer(p.GRPC, d.reaches)
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	return d.runSeats(ctx, p)
 }
@@ -134,7 +139,7 @@ func (d core) serveConversations(p *daemon.Process) {
 }
 
 func (d core) roster() roster.Service {
-	return roster.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher}
+	return roster.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher, Reaches: d.reaches}
 }
 
 func (d core) serveHistory(p *daemon.Process) {

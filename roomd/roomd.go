@@ -84,7 +84,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Server: p.GRPC}
 	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{
-		Runner: runner.Runner{Root: c.Root, Home: c.Home}, Log: log, Rooms: rooms, Outbox: outbox, Deliveries: deliveries,
+		Runner: runner.Runner{Root: c.Root, Home: c.Home, Reach: runner.ReachAt(forCaller)},
+		Log:    log, Rooms: rooms, Outbox: outbox, Deliveries: deliveries,
 	})
 	pb.RegisterRoomCardServiceServer(p.GRPC, roomCards)
 	pb.RegisterRoomSeatServiceServer(p.GRPC, roomapi.ExtraSeats{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})

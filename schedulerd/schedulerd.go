@@ -43,6 +43,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	world := action.World{Runner: runner.Runner{Root: c.Root, Home: c.Home}}
 	world.Deliverd = p.Dial(daemon.Deliverd)
 	world.Runner.Review = runner.ReviewAt(world.Deliverd)
+	world.Runner.Reach = runner.ReachAt(world.Deliverd)
 	world.Roomd = p.Dial(daemon.Roomd)
 	if world.Commands, err = command.NewMinders(c.Root); err != nil {
 		return err

@@ -20,16 +20,22 @@ type Runner struct {
 	Home string
 	// Review says whether a bot's script may run. Without it, none does.
 	Review Reviewer
+	// Reach is needed to start a bot's code, and to open a path for a bot.
+	Reach ReachFinder
 }
 
 // A Bot is all that a bot's code starts with. It is plain data, so that it can be sent to a keeper.
 type Bot struct {
 	Dir string
 	Env Variables
+	// Reach is nil for a CLI that runs for no bot, which is not confined.
+	Reach *pb.Reach
 }
 
 // BotOf gives the Bot that a launch carries.
-func BotOf(launch *pb.Launch) Bot { return Bot{Dir: launch.GetDir(), Env: launch.GetEnv()} }
+func BotOf(launch *pb.Launch) Bot {
+	return Bot{Dir: launch.GetDir(), Env: launch.GetEnv(), Reach: launch.GetReach()}
+}
 
 // Command prepares the program at a path to run as the bot.
 func (b Bot) Command(ctx context.Context, path string, args ...string) *exec.Cmd {

@@ -61,7 +61,7 @@ func (r Runner) source(ctx context.Context, botID string) (Variables, error) {
 	} else if err != nil {
 		return nil, fault.Conflict(CodeEnvFailed, "%v. Mend the file and try again.", err)
 	}
-	bot, err := r.forScript(botID)
+	bot, err := r.forScript(ctx, botID)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func (r Runner) StartSetup(ctx context.Context, botID string) error {
 		return err
 	}
 	defer log.Close()
-	bot, err := r.forScript(botID)
+	bot, err := r.forScript(ctx, botID)
 	if err != nil {
 		return err
 	}

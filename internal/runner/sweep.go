@@ -1,12 +1,15 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"syscall"
+
+	"bellteam/internal/runner/proctree"
 )
 
 // scriptVariable marks what the bots' scripts start, such as a database or an ssh-agent, with the run
@@ -19,10 +22,14 @@ const awaitAndSweep = `read -r _; exec "$0" sweep "$1"`
 
 // forScript gives the Bot for env.sh or setup.sh. Its variables are marked, so that what the script leaves
 // running ends with the supervisor. Otherwise the next start would run a second copy beside it.
-func (r Runner) forScript(botID string) (Bot, error) {
+func (r Runner) forScript(ctx context.Context, botID string) (Bot, error) {
+	reach, err := r.Reach(ctx, botID, "")
+	if err != nil {
+		return Bot{}, err
+	}
 	mark := fmt.Sprintf("%s=%d:%s", scriptVariable, os.Getppid(), r.Root)
 	claim := r.Root.ThisRun("sweeper")
-	err := os.Mkdir(claim, 0o700)
+	err = os.Mkdir(claim, 0o700)
 	if err == nil {
 		if err = r.startSweeper(mark); err != nil {
 			_ = os.Remove(claim) // The next script tries again.
@@ -30,7 +37,13 @@ func (r Runner) forScript(botID string) (Bot, error) {
 	} else if errors.Is(err, fs.ErrExist) {
 		err = nil
 	}
-	return Bot{Dir: r.Root.Bot(botID), Env: r.base(botID).With(mark)}, err
+	return Bot{Dir: r.Root.Bot(botID), Env: r.base(botID).With(mark), Reach: reach}, err
+}
+
+// EndProcesses ends whatever bears a bot's variables, with its descendants: its commands, and what its scripts left running.
+// It misses an orphan that has cleared its environment.
+func (r Runner) EndProcesses(botID string) {
+	proctree.EndMarked("BELLTEAM_PROJECT=" + r.Root.Bot(botID))
 }
 
 func (r Runner) startSweeper(mark string) error {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -70,7 +71,8 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 	}
 	bot = proto.CloneOf(bot)
 	bot.Profile.Permissions, bot.Assignment, bot.Grants = wire.Parse[pb.Permissions](permissions), assignment, grants
-	return bot, nil
+	bot.Access, err = reach.Load(ctx, s.Log, s.Root, id)
+	return bot, err
 }
 
 func (s *Store) load(ctx context.Context, id string) (*pb.Bot, error) {

@@ -33,6 +33,8 @@ type Launcher interface {
 	Hold(ctx context.Context, botID string) *pb.Fault
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
+	// EndProcesses ends what a bot has running outside its seats.
+	EndProcesses(botID string)
 }
 
 // An Observer is called in the transaction that saves the end of a turn.
@@ -57,6 +59,9 @@ type Dispatcher struct {
 	// progress wakes its waiters when a lane has moved a delivery or a turn on.
 	progress wait.Broadcast
 	running  sync.WaitGroup
+
+	// revoking is held while the code of a bot that has lost access is ended.
+	revoking sync.RWMutex
 
 	admitting sync.Mutex // Guards admitted, and is held while the Gate decides.
 	admitted  []string

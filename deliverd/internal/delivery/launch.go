@@ -98,6 +98,7 @@ func (l *lane) start(ctx context.Context, b *pb.Bot, runner driver.Driver, launc
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	l.awaitsTools.Store(true)
+	l.awaitRevocations()
 	var started driver.Seat
 	var resumed bool
 	err := l.launches.run(ctx, func(ctx context.Context) (err error) {

@@ -48,6 +48,9 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if launch.Env, err = l.Environment(ctx, bot.GetId()); err != nil {
 		return err
 	}
+	if launch.Reach, err = l.Reach(ctx, bot.GetId(), launch.GetSeatId()); err != nil {
+		return err
+	}
 	launch.Env = l.WithKey(launch.GetEnv(), launch.GetHarness())
 	if launch.Agent, err = l.Agents.Find(ctx, launch.GetHarness()); err != nil {
 		return err

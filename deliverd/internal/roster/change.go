@@ -43,6 +43,9 @@ func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*
 	if rpc.PrincipalOf(ctx).IsBot() && changes.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
 		return nil, fault.Forbidden("BOT_PERMISSIONS_INVALID", "Only the owner can change a bot's permissions.")
 	}
+	if changesAccess(request) {
+		return s.updateWithAccess(ctx, request)
+	}
 	if err := s.consent(ctx, "update_bot", id, describe(changes, request.GetUpdateMask())); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
@@ -32,6 +33,7 @@ type Service struct {
 	Bots       bot.Editor
 	Cards      card.Service
 	Dispatcher *delivery.Dispatcher
+	Reaches    reach.Service
 }
 
 func (s Service) ListBots(ctx context.Context, _ *pb.ListBotsRequest) (*pb.ListBotsResponse, error) {

@@ -33,6 +33,7 @@ var owners = map[string]string{
 	"held_files":   "history", "remotes": "history",
 	"memory_candidates": "memory", "memory_cursors": "memory",
 	"notices":       "notice",
+	"reaches":       "reach",
 	"report_checks": "report",
 	"items":         "timeline",
 }

@@ -31,6 +31,8 @@ func (a *api) systemRoutes() []route.Route {
 			ReturnsMedia(route.JSON),
 		route.Call("GET /api/system", a.supervisor.GetStatus).
 			Doc("Read the state of the daemons and seats."),
+		route.Call("GET /api/system/sandbox", pb.NewReachServiceClient(a.Deliverd).GetSandbox).
+			Doc("Say what this server's kernel does not keep bots from."),
 		route.Call("POST /api/system/daemons/{name}/restart", a.supervisor.RestartDaemon).
 			Doc("Restart a daemon."),
 		route.Call("GET /api/system/daemons/{name}/log", a.supervisor.ReadLog).

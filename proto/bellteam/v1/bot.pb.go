@@ -228,8 +228,9 @@ type Bot struct {
 	// The driver that runs, or would run, the bot's CLI.
 	Driver string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
 	// What BellTeam has asked the bot to do for now. It is a part of the bot's instructions.
-	Assignment    string  `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
-	Grants        *Grants `protobuf:"bytes,21,opt,name=grants,proto3" json:"grants,omitempty"`
+	Assignment    string     `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Grants        *Grants    `protobuf:"bytes,21,opt,name=grants,proto3" json:"grants,omitempty"`
+	Access        *BotAccess `protobuf:"bytes,22,opt,name=access,proto3" json:"access,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -323,6 +324,13 @@ func (x *Bot) GetAssignment() string {
 func (x *Bot) GetGrants() *Grants {
 	if x != nil {
 		return x.Grants
+	}
+	return nil
+}
+
+func (x *Bot) GetAccess() *BotAccess {
+	if x != nil {
+		return x.Access
 	}
 	return nil
 }
@@ -1015,8 +1023,10 @@ type UpdateBotRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	BotId   string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
 	Profile *BotProfile            `protobuf:"bytes,2,opt,name=profile,proto3" json:"profile,omitempty"`
-	// Names fields of the profile.
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Names fields of the profile and of the access.
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Only the owner sends these.
+	Access        *BotAccess `protobuf:"bytes,4,opt,name=access,proto3" json:"access,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1068,6 +1078,13 @@ func (x *UpdateBotRequest) GetProfile() *BotProfile {
 func (x *UpdateBotRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	if x != nil {
 		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateBotRequest) GetAccess() *BotAccess {
+	if x != nil {
+		return x.Access
 	}
 	return nil
 }
@@ -2042,7 +2059,7 @@ var File_bellteam_v1_bot_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\n" +
-	"\x15bellteam/v1/bot.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x05\n" +
+	"\x15bellteam/v1/bot.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x18bellteam/v1/avatar.proto\x1a\x19bellteam/v1/message.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x05\n" +
 	"\n" +
 	"BotProfile\x12(\n" +
 	"\x04name\x18\x01 \x01(\tB\x14\xaa\xb5\x18\x10BOT_NAME_INVALIDR\x04name\x121\n" +
@@ -2057,7 +2074,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x04role\x18\n" +
 	" \x01(\tB\x14\xaa\xb5\x18\x10BOT_ROLE_INVALIDR\x04role\x12.\n" +
 	"\x06avatar\x18\v \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x06avatar\x12W\n" +
-	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xb7\x02\n" +
+	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xed\x02\n" +
 	"\x03Bot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x127\n" +
@@ -2069,7 +2086,8 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\n" +
 	"assignment\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\n" +
 	"assignment\x12+\n" +
-	"\x06grants\x18\x15 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\"?\n" +
+	"\x06grants\x18\x15 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\x124\n" +
+	"\x06access\x18\x16 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\"?\n" +
 	"\x06Grants\x125\n" +
 	"\n" +
 	"user_rules\x18\x01 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\tuserRules\"\xd3\x02\n" +
@@ -2119,12 +2137,13 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x10CreateBotRequest\x127\n" +
 	"\aprofile\x18\x01 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\"7\n" +
 	"\x11CreateBotResponse\x12\"\n" +
-	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\xd3\x01\n" +
+	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\x89\x02\n" +
 	"\x10UpdateBotRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x127\n" +
 	"\aprofile\x18\x02 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\x12;\n" +
 	"\vupdate_mask\x18\x03 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
+	"updateMask\x124\n" +
+	"\x06access\x18\x04 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
 	"\x11UpdateBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12'\n" +
 	"\x0fharness_changed\x18\x02 \x01(\bR\x0eharnessChanged\x123\n" +
@@ -2253,73 +2272,76 @@ var file_bellteam_v1_bot_proto_goTypes = []any{
 	(*ListCharacterSheetsResponse)(nil), // 33: bellteam.v1.ListCharacterSheetsResponse
 	(*GetBotScreenRequest)(nil),         // 34: bellteam.v1.GetBotScreenRequest
 	(*GetBotScreenResponse)(nil),        // 35: bellteam.v1.GetBotScreenResponse
-	(ItemKind)(0),                       // 36: bellteam.v1.ItemKind
-	(Direction)(0),                      // 37: bellteam.v1.Direction
-	(*timestamppb.Timestamp)(nil),       // 38: google.protobuf.Timestamp
-	(*Identity)(nil),                    // 39: bellteam.v1.Identity
-	(*fieldmaskpb.FieldMask)(nil),       // 40: google.protobuf.FieldMask
-	(*Avatar)(nil),                      // 41: bellteam.v1.Avatar
+	(*BotAccess)(nil),                   // 36: bellteam.v1.BotAccess
+	(ItemKind)(0),                       // 37: bellteam.v1.ItemKind
+	(Direction)(0),                      // 38: bellteam.v1.Direction
+	(*timestamppb.Timestamp)(nil),       // 39: google.protobuf.Timestamp
+	(*Identity)(nil),                    // 40: bellteam.v1.Identity
+	(*fieldmaskpb.FieldMask)(nil),       // 41: google.protobuf.FieldMask
+	(*Avatar)(nil),                      // 42: bellteam.v1.Avatar
 }
 var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.BotProfile.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Bot.profile:type_name -> bellteam.v1.BotProfile
 	3,  // 2: bellteam.v1.Bot.grants:type_name -> bellteam.v1.Grants
-	1,  // 3: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
-	5,  // 4: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
-	36, // 5: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
-	37, // 6: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
-	38, // 7: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
-	38, // 8: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
-	38, // 9: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
-	4,  // 10: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
-	2,  // 11: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
-	39, // 12: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
-	1,  // 13: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	2,  // 14: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
-	1,  // 15: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	40, // 16: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
-	2,  // 17: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
-	3,  // 18: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
-	3,  // 19: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
-	6,  // 20: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
-	2,  // 21: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	41, // 22: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	2,  // 23: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	38, // 24: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
-	31, // 25: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
-	7,  // 26: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	9,  // 27: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	11, // 28: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	13, // 29: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	15, // 30: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	17, // 31: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
-	19, // 32: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	21, // 33: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	23, // 34: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	25, // 35: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	27, // 36: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	29, // 37: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	32, // 38: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
-	34, // 39: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	8,  // 40: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	10, // 41: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	12, // 42: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	14, // 43: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	16, // 44: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	18, // 45: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
-	20, // 46: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	22, // 47: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	24, // 48: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	26, // 49: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	28, // 50: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	30, // 51: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	33, // 52: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
-	35, // 53: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	40, // [40:54] is the sub-list for method output_type
-	26, // [26:40] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	36, // 3: bellteam.v1.Bot.access:type_name -> bellteam.v1.BotAccess
+	1,  // 4: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
+	5,  // 5: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
+	37, // 6: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
+	38, // 7: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
+	39, // 8: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
+	39, // 9: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
+	39, // 10: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
+	4,  // 11: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
+	2,  // 12: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
+	40, // 13: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
+	1,  // 14: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	2,  // 15: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
+	1,  // 16: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	41, // 17: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
+	36, // 18: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
+	2,  // 19: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
+	3,  // 20: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
+	3,  // 21: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
+	6,  // 22: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
+	2,  // 23: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
+	42, // 24: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	2,  // 25: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
+	39, // 26: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
+	31, // 27: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
+	7,  // 28: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	9,  // 29: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	11, // 30: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	13, // 31: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	15, // 32: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	17, // 33: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	19, // 34: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	21, // 35: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	23, // 36: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	25, // 37: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	27, // 38: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	29, // 39: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	32, // 40: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
+	34, // 41: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	8,  // 42: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	10, // 43: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	12, // 44: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	14, // 45: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	16, // 46: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	18, // 47: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	20, // 48: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	22, // 49: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	24, // 50: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	26, // 51: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	28, // 52: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	30, // 53: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	33, // 54: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
+	35, // 55: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	42, // [42:56] is the sub-list for method output_type
+	28, // [28:42] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }
@@ -2330,6 +2352,7 @@ func file_bellteam_v1_bot_proto_init() {
 	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_message_proto_init()
+	file_bellteam_v1_reach_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

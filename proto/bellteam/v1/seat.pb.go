@@ -47,8 +47,10 @@ type Launch struct {
 	// The newest delivery that began a turn of that conversation and was answered. A saved conversation
 	// that lacks it is damaged, and is not resumed.
 	LastDeliveryId string `protobuf:"bytes,13,opt,name=last_delivery_id,json=lastDeliveryId,proto3" json:"last_delivery_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// What the CLI can get at. Unset for a CLI that runs for no bot.
+	Reach         *Reach `protobuf:"bytes,20,opt,name=reach,proto3" json:"reach,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Launch) Reset() {
@@ -170,6 +172,13 @@ func (x *Launch) GetLastDeliveryId() string {
 		return x.LastDeliveryId
 	}
 	return ""
+}
+
+func (x *Launch) GetReach() *Reach {
+	if x != nil {
+		return x.Reach
+	}
+	return nil
 }
 
 // Agent is a program that speaks ACP.
@@ -1979,7 +1988,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb3\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdd\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -1995,7 +2004,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\vmcp_servers\x18\v \x03(\v2\x16.bellteam.v1.McpServerR\n" +
 	"mcpServers\x12(\n" +
 	"\x05agent\x18\f \x01(\v2\x12.bellteam.v1.AgentR\x05agent\x12(\n" +
-	"\x10last_delivery_id\x18\r \x01(\tR\x0elastDeliveryId\"7\n" +
+	"\x10last_delivery_id\x18\r \x01(\tR\x0elastDeliveryId\x12(\n" +
+	"\x05reach\x18\x14 \x01(\v2\x12.bellteam.v1.ReachR\x05reach\"7\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +
@@ -2170,59 +2180,61 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*CloseRequest)(nil),          // 33: bellteam.v1.CloseRequest
 	(*CloseResponse)(nil),         // 34: bellteam.v1.CloseResponse
 	(Permissions)(0),              // 35: bellteam.v1.Permissions
-	(*Proposal)(nil),              // 36: bellteam.v1.Proposal
-	(*Choosing)(nil),              // 37: bellteam.v1.Choosing
-	(*Fault)(nil),                 // 38: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
+	(*Reach)(nil),                 // 36: bellteam.v1.Reach
+	(*Proposal)(nil),              // 37: bellteam.v1.Proposal
+	(*Choosing)(nil),              // 38: bellteam.v1.Choosing
+	(*Fault)(nil),                 // 39: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 40: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	35, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	2,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	1,  // 2: bellteam.v1.Launch.agent:type_name -> bellteam.v1.Agent
-	5,  // 3: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
-	6,  // 4: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
-	8,  // 5: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
-	12, // 6: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	36, // 7: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	7,  // 8: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
-	37, // 9: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
-	38, // 10: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	11, // 11: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	9,  // 12: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	10, // 13: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	39, // 14: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	39, // 15: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	38, // 16: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 17: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	3,  // 18: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	4,  // 19: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	13, // 20: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	15, // 21: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	17, // 22: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	19, // 23: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	21, // 24: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	23, // 25: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	25, // 26: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	27, // 27: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	29, // 28: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	31, // 29: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	33, // 30: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	14, // 31: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	16, // 32: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	18, // 33: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	20, // 34: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	22, // 35: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	24, // 36: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	26, // 37: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	28, // 38: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	30, // 39: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	32, // 40: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	34, // 41: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	31, // [31:42] is the sub-list for method output_type
-	20, // [20:31] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	36, // 3: bellteam.v1.Launch.reach:type_name -> bellteam.v1.Reach
+	5,  // 4: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
+	6,  // 5: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
+	8,  // 6: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
+	12, // 7: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
+	37, // 8: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	7,  // 9: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
+	38, // 10: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
+	39, // 11: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	11, // 12: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	9,  // 13: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	10, // 14: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	40, // 15: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	40, // 16: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	39, // 17: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 18: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 19: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 20: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	13, // 21: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	15, // 22: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	17, // 23: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	19, // 24: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	21, // 25: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	23, // 26: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	25, // 27: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	27, // 28: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	29, // 29: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	31, // 30: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	33, // 31: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	14, // 32: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	16, // 33: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	18, // 34: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	20, // 35: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	22, // 36: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	24, // 37: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	26, // 38: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	28, // 39: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	30, // 40: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	32, // 41: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	34, // 42: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	32, // [32:43] is the sub-list for method output_type
+	21, // [21:32] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2233,6 +2245,7 @@ func file_bellteam_v1_seat_proto_init() {
 	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_card_proto_init()
+	file_bellteam_v1_reach_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_seat_proto_msgTypes[4].OneofWrappers = []any{
 		(*SeatEvent_TurnStarted)(nil),

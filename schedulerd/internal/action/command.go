@@ -26,7 +26,10 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		}
 		order = command.Order{Script: job.Schedule.GetCommand(), Limit: schedule.Timeout(job.Schedule)}
 		order.Dir = w.Runner.Root.Bot(job.Holder.ID)
-		order.Env, err = w.awaitClearance(ctx, job)
+		if order.Env, err = w.awaitClearance(ctx, job); err != nil {
+			return order, err
+		}
+		order.Reach, err = w.Runner.Reach(ctx, job.Holder.ID, "")
 		return order, err
 	})
 	if err == nil || ctx.Err() != nil || fault.Is(err, rpc.CodeUnavailable) || fault.Is(err, codeDenied) {

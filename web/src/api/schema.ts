@@ -6668,6 +6668,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/system/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what this server's kernel does not keep bots from. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetSandboxResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/teams": {
         parameters: {
             query?: never;
@@ -7449,6 +7486,10 @@ export interface components {
             project: string;
             driver: string;
             grants: components["schemas"]["Grants"];
+            confined: boolean;
+            folders: components["schemas"]["Folder"][];
+            writesSharedTools: boolean;
+            unixSockets: boolean;
         };
         BotSummary: {
             id: string;
@@ -7794,6 +7835,10 @@ export interface components {
             path: string;
             diff: string;
         };
+        Folder: {
+            path: string;
+            write: boolean;
+        };
         GetApnsKeysResponse: {
             teamId: string;
             topic: string;
@@ -7872,6 +7917,9 @@ export interface components {
         };
         GetRoomResponse: {
             room: components["schemas"]["Room"];
+        };
+        GetSandboxResponse: {
+            sandbox: components["schemas"]["Sandbox"];
         };
         GetSetupResponse: {
             phase: components["schemas"]["SetupPhase"];
@@ -8507,6 +8555,12 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "running" | "ok" | "failed" | "missed" | "skipped";
+        Sandbox: {
+            landlock: number;
+            gaps: components["schemas"]["SandboxGap"][];
+        };
+        /** @enum {string} */
+        SandboxGap: "everything" | "signals" | "unix_sockets";
         SaveDocumentRequest: {
             content?: string;
             base?: string;
@@ -8988,6 +9042,10 @@ export interface components {
             role?: string;
             avatar?: string;
             permissions?: components["schemas"]["Permissions"];
+            confined?: boolean;
+            folders?: components["schemas"]["Folder"][];
+            writesSharedTools?: boolean;
+            unixSockets?: boolean;
         };
         UpdateBotResponse: {
             bot: components["schemas"]["Bot"];
@@ -9198,6 +9256,7 @@ export type ExtraSeat = components['schemas']['ExtraSeat'];
 export type FailedTarget = components['schemas']['FailedTarget'];
 export type Fault = components['schemas']['Fault'];
 export type FileDiff = components['schemas']['FileDiff'];
+export type Folder = components['schemas']['Folder'];
 export type GetApnsKeysResponse = components['schemas']['GetApnsKeysResponse'];
 export type GetApnsStatusResponse = components['schemas']['GetApnsStatusResponse'];
 export type GetBotResponse = components['schemas']['GetBotResponse'];
@@ -9214,6 +9273,7 @@ export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
 export type GetPostResponse = components['schemas']['GetPostResponse'];
 export type GetQuestionResponse = components['schemas']['GetQuestionResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
+export type GetSandboxResponse = components['schemas']['GetSandboxResponse'];
 export type GetSetupResponse = components['schemas']['GetSetupResponse'];
 export type GetSilenceResponse = components['schemas']['GetSilenceResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
@@ -9334,6 +9394,8 @@ export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
 export type RunScheduleResponse = components['schemas']['RunScheduleResponse'];
 export type RunStatus = components['schemas']['RunStatus'];
+export type Sandbox = components['schemas']['Sandbox'];
+export type SandboxGap = components['schemas']['SandboxGap'];
 export type SaveDocumentRequest = components['schemas']['SaveDocumentRequest'];
 export type SaveDocumentResponse = components['schemas']['SaveDocumentResponse'];
 export type SavedKnowledge = components['schemas']['SavedKnowledge'];

@@ -1,0 +1,74 @@
+package roster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/reach"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
+	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// ChangeAccess edits what a bot may reach, for a caller that has the owner's word. A bot that gains something has it
+// from its next turn on, in the same conversation. One that loses something has its running code ended at once.
+func (s Service) ChangeAccess(ctx context.Context, botID string, edit func(*pb.BotAccess) error) error {
+	var loses bool
+	err := s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		before, err := reach.Load(ctx, tx, s.Bots.Root, botID)
+		if err != nil {
+			return err
+		}
+		after := proto.CloneOf(before)
+		if err := edit(after); err != nil || proto.Equal(before, after) {
+			return err
+		}
+		loses = reach.Exceeds(before, after)
+		return cmp.Or(reach.Save(ctx, tx, s.Bots.Root, botID, after), delivery.OutdateBot(ctx, tx, botID))
+	})
+	if err == nil && loses {
+		s.Dispatcher.EndRunningCode(context.WithoutCancel(ctx), botID)
+	}
+	s.Dispatcher.Wake(botID)
+	return err
+}
+
+// changesAccess reports whether an update names a field of BotAccess.
+func changesAccess(request *pb.UpdateBotRequest) bool {
+	fields := request.GetAccess().ProtoReflect().Descriptor().Fields()
+	return slices.ContainsFunc(request.GetUpdateMask().GetPaths(), func(name string) bool {
+		return fields.ByName(protoreflect.Name(name)) != nil
+	})
+}
+
+// updateWithAccess saves nothing unless both the profile and the access are good.
+func (s Service) updateWithAccess(ctx context.Context, request *pb.UpdateBotRequest) (*pb.UpdateBotResponse, error) {
+	if rpc.PrincipalOf(ctx).IsBot() {
+		return nil, fault.Forbidden("BOT_ACCESS_FORBIDDEN", "Only the owner can change what a bot reaches.")
+	}
+	id, mask := request.GetBotId(), request.GetUpdateMask()
+	target, err := s.Bots.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	wanted := cmp.Or(request.GetAccess(), new(pb.BotAccess))
+	if wanted.Folders, err = s.Reaches.CheckFolders(wanted.GetFolders(), target.GetAccess().GetFolders()); err != nil {
+		return nil, err
+	}
+	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask)
+	if err != nil {
+		return nil, err
+	}
+	return response, s.ChangeAccess(ctx, id, func(access *pb.BotAccess) error {
+		wire.Apply(access, wanted, mask)
+		response.Bot.Access = access
+		return nil
+	})
+}
