@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"bellteam/deliverd/internal/accesslog"
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/bot"
@@ -189,6 +190,7 @@ func (d core) serveMemory(p *daemon.Process) {
 
 func (d core) serveControls(p *daemon.Process) {
 	pb.RegisterControlServiceServer(p.GRPC, control.Service{Gate: d.gate, Bots: d.bots, Dispatcher: d.dispatcher})
+	pb.RegisterAccessLogServiceServer(p.GRPC, accesslog.Service{Log: d.log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: d.dispatcher})
 	p.Go(d.dispatcher.RestartNightly)
 }

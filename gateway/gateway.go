@@ -14,7 +14,6 @@ import (
 	"bellteam/gateway/internal/spool"
 	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/daemon"
-	"bellteam/internal/network/handover"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
@@ -59,7 +58,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
 	logs := events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd}
-	hub, err := events.Start(ctx, c.Root.Socket(handover.SocketName), logs)
+	hub, err := events.Start(ctx, c.Root, logs)
 	if err != nil {
 		return err
 	}

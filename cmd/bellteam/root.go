@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 
 	"google.golang.org/grpc"
 
+	"bellteam/internal/network/socket"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
@@ -45,5 +47,11 @@ func connect(root layout.Root, name string) (*grpc.ClientConn, error) {
 		return nil, fmt.Errorf("BellTeam is not running on %s as this user: "+
 			"start it with `bellteam up`, or name its data folder with --root", root)
 	}
-	return rpc.Dial(name, root.Socket(name)), nil
+	switch _, err := socket.ReadSecret(root); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errors.New("the running BellTeam is older than this command: stop it and start it again, as with `systemctl restart bellteam`")
+	case err != nil:
+		return nil, fmt.Errorf("%w: this command is for the server's owner, and a bot uses its tools", err)
+	}
+	return rpc.Dial(root, name), nil
 }

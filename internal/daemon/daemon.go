@@ -62,7 +62,7 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 	ctx, stop := signal.NotifyContext(rpc.WithPrincipal(ctx, rpc.Daemon), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	p := &Process{GRPC: rpc.NewServer(), name: name, root: root, health: health.NewServer()}
+	p := &Process{GRPC: rpc.NewServer(root), name: name, root: root, health: health.NewServer()}
 	defer func() {
 		for _, release := range slices.Backward(p.closers) {
 			err = errors.Join(err, release())
@@ -107,7 +107,7 @@ func Run(ctx context.Context, name string, root layout.Root, setUp func(context.
 
 // Dial connects to another daemon, or to the supervisor, for the life of the process.
 func (p *Process) Dial(name string) *grpc.ClientConn {
-	conn := rpc.Dial(name, p.root.Socket(name))
+	conn := rpc.Dial(p.root, name)
 	p.Defer(conn.Close)
 	return conn
 }

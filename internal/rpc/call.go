@@ -18,6 +18,7 @@ const (
 	botHeader     = "bellteam-bot"
 	seatHeader    = "bellteam-seat"
 	accountHeader = "bellteam-account"
+	deviceHeader  = "bellteam-device-bin" // gRPC takes any text only under a name that ends so.
 )
 
 // maxMessageBytes allows for the largest page of history: 200 messages of 1 MiB.
@@ -60,7 +61,8 @@ func outgoing(ctx context.Context) context.Context {
 		kindHeader, string(principal.Kind),
 		botHeader, principal.BotID,
 		seatHeader, principal.SeatID,
-		accountHeader, principal.AccountID)
+		accountHeader, principal.AccountID,
+		deviceHeader, principal.Device)
 }
 
 func incoming(ctx context.Context) context.Context {
@@ -75,6 +77,7 @@ func incoming(ctx context.Context) context.Context {
 		BotID:     header(botHeader),
 		SeatID:    header(seatHeader),
 		AccountID: header(accountHeader),
+		Device:    header(deviceHeader),
 	})
 	if id := header(requestHeader); id != "" {
 		return context.WithValue(ctx, requestKey{}, id)

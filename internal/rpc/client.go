@@ -13,6 +13,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/network/socket"
+	"bellteam/internal/store/layout"
 )
 
 // CodeUnavailable is the fault of a call to a daemon that stays down.
@@ -28,22 +30,22 @@ const (
 // Dial connects to a daemon on a socket that the supervisor holds. Calls wait briefly for a daemon
 // that is restarting, and fail with CodeUnavailable and its name if it stays down. Each carries
 // the principal of its context.
-func Dial(name, socket string) *grpc.ClientConn {
-	return dial(socket,
+func Dial(root layout.Root, name string) *grpc.ClientConn {
+	return dial(root, name,
 		grpc.WithChainUnaryInterceptor(patientUnary(name)),
 		grpc.WithChainStreamInterceptor(patientStream(name)))
 }
 
 // DialOnce connects to a process that does not come back, such as a seat. A call fails at once when
 // it is gone. Only a process's parent or driver speaks to it so, and all calls are in a daemon's name.
-func DialOnce(socket string) *grpc.ClientConn {
-	return dial(socket, grpc.WithUnaryInterceptor(unaryAsDaemon), grpc.WithStreamInterceptor(streamAsDaemon))
+func DialOnce(root layout.Root, name string) *grpc.ClientConn {
+	return dial(root, name, grpc.WithUnaryInterceptor(unaryAsDaemon), grpc.WithStreamInterceptor(streamAsDaemon))
 }
 
-func dial(socket string, options ...grpc.DialOption) *grpc.ClientConn {
+func dial(root layout.Root, name string, options ...grpc.DialOption) *grpc.ClientConn {
 	conn, err := grpc.NewClient("passthrough:///bellteam", append(options,
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socket)
+			return socket.Dial(ctx, root, name)
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithStaticStreamWindowSize(streamWindow), grpc.WithStaticConnWindowSize(connectionWindow),

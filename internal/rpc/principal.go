@@ -26,6 +26,8 @@ type Principal struct {
 	BotID, SeatID string
 	// AccountID is set for an account.
 	AccountID string
+	// Device names the device or token by which the owner has come in, where there is one.
+	Device string
 }
 
 // The principals that need no id.

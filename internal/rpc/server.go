@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"runtime/debug"
 	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/network/socket"
+	"bellteam/internal/store/layout"
 )
 
 // drainGrace is how long a stopping server lets calls finish. It is well within RestartWait, and a
@@ -36,16 +41,30 @@ type Server struct {
 	stop     context.CancelFunc
 }
 
-// NewServer makes a server with no services.
-func NewServer() *Server {
+// NewServer makes a server with no services, for callers that have the secret of the root.
+func NewServer(root layout.Root) *Server {
 	s := new(Server)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.Server = grpc.NewServer(
+		grpc.Creds(secretCheck{insecure.NewCredentials(), root}),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
 		grpc.UnaryInterceptor(s.serveUnary),
 		grpc.StreamInterceptor(s.serveStream))
 	return s
+}
+
+// secretCheck closes a connection that lacks the secret, before gRPC reads any of it.
+type secretCheck struct {
+	credentials.TransportCredentials
+	root layout.Root
+}
+
+func (c secretCheck) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	if err := socket.Admit(c.root, conn); err != nil {
+		return nil, nil, err
+	}
+	return c.TransportCredentials.ServerHandshake(conn)
 }
 
 // Drain ends the streams, lets the calls under way finish for a moment, and stops.

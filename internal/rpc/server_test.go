@@ -3,7 +3,6 @@ package rpc_test
 import (
 	"context"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/test/expect"
+	"bellteam/internal/test/testenv"
 	_ "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -73,15 +73,15 @@ func (services) Watch(*pb.WatchRequest, grpc.ServerStreamingServer[pb.WatchRespo
 }
 
 func serve(t *testing.T) *grpc.ClientConn {
-	socket := filepath.Join(t.TempDir(), "s")
-	listener, err := net.Listen("unix", socket)
+	root := testenv.SocketRoot(t)
+	listener, err := net.Listen("unix", root.Socket("test"))
 	expect.NoError(t, err)
-	server := rpc.NewServer()
+	server := rpc.NewServer(root)
 	pb.RegisterBotServiceServer(server, services{})
 	pb.RegisterChangeServiceServer(server, services{})
 	go server.Serve(listener) //nolint:errcheck // It ends with Drain.
 	t.Cleanup(server.Drain)
-	conn := rpc.Dial("test", socket)
+	conn := rpc.Dial(root, "test")
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }

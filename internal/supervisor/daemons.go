@@ -85,7 +85,7 @@ func (s *supervisor) holdStreams() error {
 	if err != nil {
 		return err
 	}
-	streams, err := handover.Hold(listener)
+	streams, err := handover.Hold(s.Root, listener)
 	if err == nil {
 		s.atExit(streams.Close)
 	}
@@ -95,8 +95,8 @@ func (s *supervisor) holdStreams() error {
 // launch starts a daemon's next process, from whatever binary is at our path by now.
 func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	// The held socket may be answered by the previous process, so health is asked on one of its own.
-	socket := s.Root.Socket(fmt.Sprintf("%s-%d", r.name, serial))
-	control, err := listenUnix(socket)
+	socketName := fmt.Sprintf("%s-%d", r.name, serial)
+	control, err := listenUnix(s.Root.Socket(socketName))
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (s *supervisor) launch(r recipe, serial int32) (*process, error) {
 	cmd := exec.Command(s.binary, s.Arguments(r.name, s.addresses)...)
 	cmd.Stdout, cmd.Stderr = r.output.Input, r.output.Input
 	daemon.PassFiles(cmd, files)
-	return startProcess(s.reaper, cmd, r.name, socket)
+	return s.startProcess(cmd, r.name, socketName)
 }
 
 // ownPath is the path by which this binary was called. os.Executable follows links, and would miss

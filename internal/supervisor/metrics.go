@@ -16,7 +16,7 @@ import (
 const gaugesWait = 5 * time.Second
 
 func (s service) GetMetrics(ctx context.Context, _ *pb.GetMetricsRequest) (*pb.GetMetricsResponse, error) {
-	self := rpc.DialOnce(s.Root.Socket(daemon.Supervisor))
+	self := rpc.DialOnce(s.Root, daemon.Supervisor)
 	defer self.Close()
 	ctx, cancel := context.WithTimeout(ctx, gaugesWait)
 	defer cancel()

@@ -30,13 +30,13 @@ type process struct {
 	hung        atomic.Bool
 }
 
-func startProcess(reaper *reaper, cmd *exec.Cmd, name, socket string) (*process, error) {
-	conn := rpc.DialOnce(socket)
+func (s *supervisor) startProcess(cmd *exec.Cmd, name, socketName string) (*process, error) {
+	conn := rpc.DialOnce(s.Root, socketName)
 	release := func() {
 		_ = conn.Close()
-		_ = os.Remove(socket)
+		_ = os.Remove(s.Root.Socket(socketName))
 	}
-	child, err := reaper.start(cmd)
+	child, err := s.reaper.start(cmd)
 	if err != nil {
 		release()
 		return nil, err

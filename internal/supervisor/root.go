@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
+	"bellteam/internal/network/socket"
 	"bellteam/internal/store/layout"
 )
 
@@ -43,7 +44,7 @@ func (s *supervisor) claimRoot() (*os.File, error) {
 		return nil, fmt.Errorf("an import has not finished: run `bellteam import` again, or remove %s to start with what is there",
 			s.Root.Importing())
 	}
-	return lock, errors.Join(os.RemoveAll(s.Root.ThisRun()), os.Mkdir(s.Root.ThisRun(), 0o700), s.makeRunDir())
+	return lock, errors.Join(os.RemoveAll(s.Root.ThisRun()), socket.MakeSecret(s.Root), s.makeRunDir())
 }
 
 // Lock makes a data folder if need be, and keeps any server or import out of it until the file is closed.
@@ -126,7 +127,7 @@ func removeRunDir(path string) error {
 	return nil
 }
 
-// makePrivate makes a folder that only this user can enter: whoever reaches the sockets is the owner.
+// makePrivate makes a folder that only this user can enter.
 func makePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("%w: choose a folder for the sockets with --run-dir", err)

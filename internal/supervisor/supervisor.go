@@ -78,10 +78,10 @@ func Run(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	deliverd := rpc.Dial(daemon.Deliverd, s.Root.Socket(daemon.Deliverd))
+	deliverd := rpc.Dial(s.Root, daemon.Deliverd)
 	s.atExit(deliverd.Close)
 	s.work = pb.NewWorkServiceClient(rpc.AsDaemon(deliverd))
-	server := rpc.NewServer()
+	server := rpc.NewServer(s.Root)
 	pb.RegisterSupervisorServiceServer(server, service{supervisor: s})
 	backups := s.newBackupKeeper(rpc.AsDaemon(deliverd))
 	pb.RegisterBackupServiceServer(server, backups)

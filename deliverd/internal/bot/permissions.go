@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 
+	"bellteam/deliverd/internal/accesslog"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
@@ -18,6 +19,14 @@ func (s *Store) HasToAsk(ctx context.Context, db sqlite.Querier, id string) (boo
 
 // SetPermissions saves whether a bot has to ask. The caller announces the change.
 func SetPermissions(ctx context.Context, tx *changelog.Tx, id string, permissions pb.Permissions) error {
+	isAuto := permissions == pb.Permissions_PERMISSIONS_AUTO
+	wasAuto, err := sqlite.One[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM bots WHERE id = ? AND permissions = 'auto')`, id)
+	if err == nil && isAuto != wasAuto {
+		err = accesslog.Record(ctx, tx, &pb.AccessChange{Right: pb.Right_RIGHT_AUTO, Granted: isAuto, BotId: id})
+	}
+	if err != nil {
+		return err
+	}
 	return tx.Exec(ctx, `INSERT INTO bots (id, permissions) VALUES (?1, ?2)
 		ON CONFLICT (id) DO UPDATE SET permissions = ?2`, id, wire.Name(permissions))
 }

@@ -138,6 +138,9 @@ func withdraw(ctx context.Context, tx *changelog.Tx, condition, value string) er
 
 func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequest string) error {
 	card.ClosedAt = timestamppb.Now()
+	if card.GetStatus() == pb.CardStatus_CARD_STATUS_ANSWERED {
+		card.Device = rpc.PrincipalOf(ctx).Device
+	}
 	err := tx.Exec(ctx, `UPDATE cards SET open = 0, answer_request = ?, card = ? WHERE id = ?`,
 		answerRequest, sqlite.Proto{Message: card}, card.GetId())
 	if err != nil {

@@ -1,6 +1,7 @@
 package clihome
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -38,24 +39,27 @@ var forwardedIfSet = []string{"LC_CTYPE", "PLAYWRIGHT_BROWSERS_PATH", "RTK_TELEM
 var clis = map[string]cli{
 	"claude": {
 		file: ".claude.json", wakes: true, stdio: object{"type": "stdio"},
-		http: object{"type": "http", "headers": seatHeader("${" + seatVariable + "}"), "alwaysLoad": true, "timeout": harness.ToolTimeoutSeconds * 1000},
+		http: object{"type": "http", "headers": headers("${%s}"), "alwaysLoad": true, "timeout": harness.ToolTimeoutSeconds * 1000},
 	},
 	"codex": {
 		file: ".codex/config.toml", wakes: true,
 		stdio: object{"env_vars": slices.Concat(forwarded, forwardedIfSet), "startup_timeout_sec": 30, "tool_timeout_sec": 120},
 		http: object{
-			"env_http_headers": seatHeader(seatVariable), "omit_tools_from": []string{"deferred"},
+			"env_http_headers": headers("%s"), "omit_tools_from": []string{"deferred"},
 			"startup_timeout_sec": 30, "tool_timeout_sec": harness.ToolTimeoutSeconds,
 		},
 	},
 	"grok": {
 		file: ".grok/config.toml", stdio: object{"enabled": true, "startup_timeout_sec": 30, "tool_timeout_sec": 120},
-		http: object{"headers": seatHeader("${" + seatVariable + "}"), "enabled": true, "startup_timeout_sec": 30, "tool_timeout_sec": harness.ToolTimeoutSeconds},
+		http: object{"headers": headers("${%s}"), "enabled": true, "startup_timeout_sec": 30, "tool_timeout_sec": harness.ToolTimeoutSeconds},
 	},
-	"cursor": {file: ".cursor/mcp.json", wakes: true, http: object{"headers": seatHeader("${env:" + seatVariable + "}")}},
+	"cursor": {file: ".cursor/mcp.json", wakes: true, http: object{"headers": headers("${env:%s}")}},
 }
 
-func seatHeader(value string) object { return object{harness.SeatHeader: value} }
+// headers takes the form in which a CLI's settings name a variable.
+func headers(form string) object {
+	return object{harness.SeatHeader: fmt.Sprintf(form, seatVariable), harness.TokenHeader: fmt.Sprintf(form, harness.TokenVariable)}
+}
 
 // Register gives a kind of CLI these servers, and Aiterm. A direct seat names the same servers at its
 // launch, which takes the place of these entries.

@@ -3,12 +3,14 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/harness"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -43,11 +45,12 @@ func (l *lane) launch(ctx context.Context, b *pb.Bot) error {
 	if launch.GetConversationId() == "" {
 		seat.told = instructions.Digest()
 	}
-	if err := l.recordLaunch(ctx, launch, runner.Name(), seat.told); err != nil {
+	token := rand.Text()
+	if err := l.recordLaunch(ctx, launch, runner.Name(), seat.told, token); err != nil {
 		return err
 	}
 
-	started, resumed, err := l.start(ctx, b, runner, launch)
+	started, resumed, err := l.start(ctx, b, runner, launch, token)
 	if err != nil {
 		return l.recordFailedLaunch(ctx, launch, err)
 	}
@@ -79,7 +82,7 @@ func (seat seatRow) canGoOnAs(profile *pb.BotProfile) bool {
 }
 
 // recordLaunch comes before the launch itself, so that no crash leaves a CLI that nobody knows of.
-func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, told string) error {
+func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, told, token string) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if err := tx.Exec(ctx, `INSERT OR IGNORE INTO seats (id, bot_id) VALUES (?, ?)`, l.seatID, l.botID); err != nil {
 			return err
@@ -88,13 +91,13 @@ func (l *lane) recordLaunch(ctx context.Context, launch *pb.Launch, driverName, 
 			return err
 		}
 		return l.setSeat(ctx, tx, `harness = ?, conversation_id = ?, told = ?, launch_id = ?, driver = ?,
-			model = ?, effort = ?, permissions = ?, outdated = 0, event_sequence = 0`,
+			model = ?, effort = ?, permissions = ?, token_hash = ?, outdated = 0, event_sequence = 0`,
 			launch.GetHarness(), launch.GetConversationId(), told, launch.GetId(), driverName,
-			launch.GetModel(), launch.GetEffort(), wire.Name(launch.GetPermissions()))
+			launch.GetModel(), launch.GetEffort(), wire.Name(launch.GetPermissions()), hashToken(token))
 	})
 }
 
-func (l *lane) start(ctx context.Context, b *pb.Bot, runner driver.Driver, launch *pb.Launch) (driver.Seat, bool, error) {
+func (l *lane) start(ctx context.Context, b *pb.Bot, runner driver.Driver, launch *pb.Launch, token string) (driver.Seat, bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	l.awaitsTools.Store(true)
@@ -105,6 +108,7 @@ func (l *lane) start(ctx context.Context, b *pb.Bot, runner driver.Driver, launc
 		if err := l.Launcher.Prepare(ctx, b, launch); err != nil {
 			return err
 		}
+		launch.Env = append(launch.Env, harness.TokenVariable+"="+token)
 		started, resumed, err = runner.Launch(ctx, launch)
 		return err
 	})

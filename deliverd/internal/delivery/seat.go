@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"time"
@@ -48,6 +49,17 @@ func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error
 // BotOfSeat takes an id that no seat has for that of a bot which has never been launched.
 func BotOfSeat(ctx context.Context, db sqlite.Querier, seatID string) (string, error) {
 	return sqlite.One[string](ctx, db, `SELECT coalesce((SELECT bot_id FROM seats WHERE id = ?1), ?1)`, seatID)
+}
+
+// IsSeatsToken reports whether a token is that of the launch which a seat runs now.
+func IsSeatsToken(ctx context.Context, db sqlite.Querier, seatID, token string) (bool, error) {
+	return sqlite.One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM seats WHERE id = ? AND state != ? AND token_hash = ?)`,
+		seatID, seatClosed, hashToken(token))
+}
+
+func hashToken(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
 }
 
 // requireSeat refuses a seat that is not the bot's.

@@ -53,7 +53,9 @@ func (p local) Start(_ context.Context, launch *pb.Launch) error {
 	return nil
 }
 
-func (p local) Dial(launchID string) *grpc.ClientConn { return rpc.DialOnce(p.socket(launchID)) }
+func (p local) Dial(launchID string) *grpc.ClientConn {
+	return rpc.DialOnce(p.Root, seat.SocketPrefix+launchID)
+}
 
 // Log is one file that all seats append to. They write it themselves, as they outlive deliverd.
 func (p local) Log() string { return p.Root.Log(logs.Seats) }

@@ -35,12 +35,9 @@ type server struct {
 
 func newServer(t testing.TB) *server {
 	t.Helper()
-	// Not t.TempDir, whose path can be too long for a socket.
-	dir, err := os.MkdirTemp("/tmp", "direct")
-	expect.NoError(t, err)
-	s := &server{t: t, root: layout.Root(dir)}
-	expect.NoError(t, os.Mkdir(s.root.RunLink(), 0o700))
+	s := &server{t: t, root: testenv.SocketRoot(t)}
 	expect.NoError(t, os.Mkdir(s.root.Path("logs"), 0o700))
+	var err error
 	s.lifeline, s.supervisor, err = os.Pipe()
 	expect.NoError(t, err)
 	t.Cleanup(func() {
@@ -49,7 +46,6 @@ func newServer(t testing.TB) *server {
 		}
 		_ = s.supervisor.Close()
 		_ = s.lifeline.Close()
-		_ = os.RemoveAll(dir)
 	})
 	return s
 }

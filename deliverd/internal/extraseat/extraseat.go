@@ -124,7 +124,15 @@ func (s Service) requireStopped(ctx context.Context, db sqlite.Querier, botID, s
 	return err
 }
 
+// ResolveSeat says whose seat calls, once the caller has proved that it is that seat, or the owner.
 func (s Service) ResolveSeat(ctx context.Context, request *pb.ResolveSeatRequest) (*pb.ResolveSeatResponse, error) {
+	proven, err := delivery.IsSeatsToken(ctx, s.Log, request.GetSeatId(), request.GetToken())
+	if err != nil {
+		return nil, err
+	}
+	if !proven && !request.GetByOwner() {
+		return nil, fault.NotFound("BOT_NOT_FOUND", "No running seat has that id and token.")
+	}
 	botID, err := delivery.BotOfSeat(ctx, s.Log, request.GetSeatId())
 	if err == nil {
 		_, err = s.Bots.Get(ctx, botID)

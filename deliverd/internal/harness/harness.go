@@ -19,6 +19,18 @@ import (
 // SeatHeader tells an MCP server which seat calls it.
 const SeatHeader = "X-Bellteam-Seat"
 
+// A seat proves itself with the token of its launch, which it has in TokenVariable and sends in TokenHeader.
+// The token must never be in a command line, since any process can read those.
+const (
+	TokenVariable = "BELLTEAM_SEAT_TOKEN"
+	TokenHeader   = "X-Bellteam-Seat-Token"
+)
+
+// ToolHeaders gives the headers with which a launch calls BellTeam's tools.
+func ToolHeaders(launch *pb.Launch) map[string]string {
+	return map[string]string{SeatHeader: launch.GetSeatId(), TokenHeader: Getenv(launch, TokenVariable)}
+}
+
 // ToolTimeoutSeconds is how long a BellTeam tool may take. One can wait for the owner, who may be away for days.
 const ToolTimeoutSeconds = 7 * 24 * 60 * 60
 

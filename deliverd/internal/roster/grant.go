@@ -7,6 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/deliverd/internal/accesslog"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
@@ -25,7 +26,8 @@ func (s Service) SetBotGrants(ctx context.Context, request *pb.SetBotGrantsReque
 	}
 	defer s.Dispatcher.Wake(id)
 	return &pb.SetBotGrantsResponse{Grants: grants}, s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		return cmp.Or(s.Bots.SetGrants(ctx, tx, id, grants), delivery.OutdateBot(ctx, tx, id))
+		change := &pb.AccessChange{Right: pb.Right_RIGHT_RULES, Granted: grants.GetUserRules(), BotId: id}
+		return cmp.Or(s.Bots.SetGrants(ctx, tx, id, grants), accesslog.Record(ctx, tx, change), delivery.OutdateBot(ctx, tx, id))
 	})
 }
 

@@ -24,7 +24,8 @@ import (
 
 // owners gives the one package that may name each table or view in SQL.
 var owners = map[string]string{
-	"bots": "bot", "edits": "bot",
+	"access_changes": "accesslog",
+	"bots":           "bot", "edits": "bot",
 	"cards": "card", "scripts": "card",
 	"control": "control", "continued_chains": "control", "allowances": "control", "subscriptions": "control",
 	"deliveries": "delivery", "contexts": "delivery", "turns": "delivery", "permission_requests": "delivery",

@@ -53,7 +53,7 @@ func Run(ctx context.Context, root layout.Root) error {
 	}()
 
 	s := newSeat(ctx, log)
-	server := rpc.NewServer()
+	server := rpc.NewServer(root)
 	pb.RegisterSeatServiceServer(server, s)
 	go func() {
 		s.live(orphaned)

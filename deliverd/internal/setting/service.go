@@ -6,9 +6,11 @@ import (
 	"os"
 	"sync"
 
+	"bellteam/deliverd/internal/accesslog"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/secret"
 	"bellteam/internal/settings"
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -69,10 +71,22 @@ func (s *Service) UpdateSetting(ctx context.Context, request *pb.UpdateSettingRe
 // announceLocked logs each feature that has changed. One that cannot be logged is tried again at the next look.
 func (s *Service) announceLocked(ctx context.Context) {
 	for id, now := range s.file.Fingerprints() {
-		if now != s.announced[id] && s.cards.Log.Changed(ctx, pb.ChangeKind_CHANGE_KIND_SETTINGS, id) == nil {
+		if now != s.announced[id] && s.announce(ctx, id) == nil {
 			s.announced[id] = now
 		}
 	}
+}
+
+// announce logs a change of one feature. Cloudflare Access lets people in, so its changes are changes to access too.
+func (s *Service) announce(ctx context.Context, id string) error {
+	return s.cards.Log.Write(ctx, func(tx *changelog.Tx) error {
+		tx.Changed(pb.ChangeKind_CHANGE_KIND_SETTINGS, id)
+		if id != settings.Cloudflare {
+			return nil
+		}
+		access, _ := s.file.Get(id) // A file that cannot be read lets nobody in.
+		return accesslog.Record(ctx, tx, &pb.AccessChange{Right: pb.Right_RIGHT_CLOUDFLARE, Granted: access.Enabled})
+	})
 }
 
 // AnnounceHandEdits looks at the file until ctx ends.

@@ -8,8 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,12 +19,15 @@ import (
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/test/testenv"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // A rig is a hub on two real change logs, "a" and "b". The whole-system tests cover the rest.
 type rig struct {
 	*testing.T
+	root    layout.Root
 	logs    map[string]*changelog.Log
 	sockets map[string]net.Listener
 	address string
@@ -42,24 +43,22 @@ func must[T any](value T, err error) T {
 // newRig starts the daemons that are named.
 func newRig(t *testing.T, started ...string) *rig {
 	t.Parallel()
-	dir := must(os.MkdirTemp("", "events-")) // t.TempDir can be too long for a socket.
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	r := &rig{T: t, logs: map[string]*changelog.Log{}, sockets: map[string]net.Listener{}}
+	r := &rig{T: t, root: testenv.SocketRoot(t), logs: map[string]*changelog.Log{}, sockets: map[string]net.Listener{}}
 	migrations := fstest.MapFS{"migrations/00001_nothing.sql": {Data: []byte("-- +goose Up\nSELECT 1;\n")}}
 	conns := events.Logs{}
 	for _, name := range []string{"a", "b"} {
-		socket := filepath.Join(dir, name)
+		socket := r.root.Socket(name)
 		r.sockets[name] = must(net.Listen("unix", socket))
 		r.logs[name] = must(changelog.Open(t.Context(), socket+".db", migrations, func(bool) {}))
-		conn := rpc.Dial(name, socket)
+		conn := rpc.Dial(r.root, name)
 		conns[name] = conn
 		t.Cleanup(func() { _, _ = conn.Close(), r.logs[name].Close() })
 	}
 	for _, name := range started {
 		r.start(name)
 	}
-	holder := must(handover.Hold(must(net.Listen("unix", filepath.Join(dir, "streams")))))
-	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), filepath.Join(dir, "streams"), conns))
+	holder := must(handover.Hold(r.root, must(net.Listen("unix", r.root.Socket(handover.SocketName)))))
+	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), r.root, conns))
 	server := httptest.NewServer(httpio.Handler(hub.Open))
 	t.Cleanup(func() {
 		server.Close()
@@ -70,7 +69,7 @@ func newRig(t *testing.T, started ...string) *rig {
 }
 
 func (r *rig) start(name string) {
-	server := rpc.NewServer()
+	server := rpc.NewServer(r.root)
 	pb.RegisterChangeServiceServer(server, r.logs[name])
 	go func() { _ = server.Serve(r.sockets[name]) }()
 	r.Cleanup(server.Stop)

@@ -14,6 +14,7 @@ import (
 
 	"bellteam/internal/network/handover"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -49,9 +50,9 @@ type Hub struct {
 	merging  bool
 }
 
-// Start takes over the streams from the supervisor at socket, and serves until ctx ends.
-func Start(ctx context.Context, socket string, logs Logs) (*Hub, error) {
-	lease, inherited, err := handover.Acquire(socket)
+// Start takes over the streams from the supervisor, and serves until ctx ends.
+func Start(ctx context.Context, root layout.Root, logs Logs) (*Hub, error) {
+	lease, inherited, err := handover.Acquire(ctx, root)
 	if err != nil {
 		return nil, err
 	}

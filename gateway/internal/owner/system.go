@@ -45,6 +45,9 @@ func (a *api) systemRoutes() []route.Route {
 			Doc("Begin a backup, unless one is under way.").
 			Status(http.StatusAccepted),
 
+		route.Call("GET /api/access-changes", pb.NewAccessLogServiceClient(a.Deliverd).ListAccessChanges).
+			Query("before", "The id of the last change of the page before.").
+			Doc("List the changes to who may come in and to what bots may reach, newest first."),
 		route.Call("GET /api/notices", notices.ListNotices).
 			Doc("List the notices that stand, newest first."),
 		route.Call("POST /api/notices/{noticeId}/dismiss", notices.DismissNotice).

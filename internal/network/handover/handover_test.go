@@ -3,19 +3,20 @@ package handover
 import (
 	"io"
 	"net"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"bellteam/internal/store/layout"
+	"bellteam/internal/test/testenv"
 )
 
 // A rig is a holder, and a gateway's lease that can be cut off at any point.
 type rig struct {
 	*testing.T
 	holder *Holder
-	socket string
+	root   layout.Root
 	lease  *Lease
 	door   net.Listener
 }
@@ -28,18 +29,17 @@ func must[T any](value T, err error) T {
 }
 
 func newRig(t *testing.T) *rig {
-	dir := must(os.MkdirTemp("", "handover-")) // t.TempDir can be too long for a socket.
-	r := &rig{T: t, socket: filepath.Join(dir, "s"), door: must(net.Listen("tcp", "127.0.0.1:0"))}
-	r.holder = must(Hold(must(net.Listen("unix", r.socket))))
+	r := &rig{T: t, root: testenv.SocketRoot(t), door: must(net.Listen("tcp", "127.0.0.1:0"))}
+	r.holder = must(Hold(r.root, must(net.Listen("unix", r.root.Socket(SocketName)))))
 	t.Cleanup(func() {
-		_, _, _ = r.holder.Close(), r.door.Close(), os.RemoveAll(dir)
+		_, _ = r.holder.Close(), r.door.Close()
 	})
 	r.borrow()
 	return r
 }
 
 func (r *rig) borrow() []*Stream {
-	lease, streams, err := Acquire(r.socket)
+	lease, streams, err := Acquire(r.Context(), r.root)
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -130,5 +130,18 @@ func TestOnlyOpenStreamsAreHandedOverAndTheyEndWithTheKeeper(t *testing.T) {
 	_, _ = r.lease.Release(), r.holder.Close()
 	if received := string(must(io.ReadAll(keptClient))); received != "a" {
 		t.Errorf("a kept stream brought %q", received)
+	}
+}
+
+func TestTheHolderGivesNothingWithoutTheSecret(t *testing.T) {
+	r := newRig(t)
+	stranger := must(net.Dial("unix", r.root.Socket(SocketName)))
+	defer stranger.Close()
+	must(stranger.Write(make([]byte, 32)))
+	if err := r.lease.Release(); err != nil {
+		t.Fatal(err)
+	}
+	if given, _ := io.ReadAll(stranger); len(given) > 0 {
+		t.Errorf("a stranger was sent %q", given)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"bellteam/internal/network/socket"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/wait"
 )
 
@@ -28,14 +30,14 @@ type Holder struct {
 }
 
 // Hold serves one gateway after another on a Unix socket, until Close.
-func Hold(listener net.Listener) (*Holder, error) {
+func Hold(root layout.Root, listener net.Listener) (*Holder, error) {
 	table, err := newTableFile()
 	if err != nil {
 		return nil, fmt.Errorf("make the table of streams: %w", err)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Holder{listener, table, map[int]*os.File{}, stop, make(chan struct{})}
-	go h.run(ctx)
+	go h.run(ctx, root)
 	return h, nil
 }
 
@@ -50,7 +52,7 @@ func (h *Holder) Close() error {
 	return errors.Join(err, h.table.Close())
 }
 
-func (h *Holder) run(ctx context.Context) {
+func (h *Holder) run(ctx context.Context, root layout.Root) {
 	defer close(h.stopped)
 	for ctx.Err() == nil {
 		conn, err := h.listener.Accept()
@@ -59,7 +61,9 @@ func (h *Holder) run(ctx context.Context) {
 			continue
 		}
 		cancelClose := context.AfterFunc(ctx, func() { _ = conn.Close() })
-		h.serveGateway(conn.(*net.UnixConn))
+		if socket.Admit(root, conn) == nil {
+			h.serveGateway(conn.(*net.UnixConn))
+		}
 		cancelClose()
 		_ = conn.Close()
 	}

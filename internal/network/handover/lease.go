@@ -1,6 +1,7 @@
 package handover
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -8,6 +9,9 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"bellteam/internal/network/socket"
+	"bellteam/internal/store/layout"
 )
 
 // A Lease is gateway's end: its right to write to the streams.
@@ -22,8 +26,8 @@ type Lease struct {
 }
 
 // Acquire waits until the previous gateway has let go, and gives the streams that it left.
-func Acquire(socket string) (*Lease, []*Stream, error) {
-	holder, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+func Acquire(ctx context.Context, root layout.Root) (*Lease, []*Stream, error) {
+	holder, err := socket.Dial(ctx, root, SocketName)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reach the holder of streams: %w", err)
 	}

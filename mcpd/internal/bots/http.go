@@ -15,7 +15,10 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const seatHeader = "X-Bellteam-Seat"
+const (
+	seatHeader  = "X-Bellteam-Seat"
+	tokenHeader = "X-Bellteam-Seat-Token"
+)
 
 // New gives the handler of the bots' listener.
 func New(config Config) http.Handler {
@@ -64,7 +67,7 @@ func (t *tools) forSeats(next http.Handler) httpio.Handler {
 		if err := httpio.CheckLength(r, tool.MaxBody); err != nil {
 			return err
 		}
-		caller, err := t.resolveSeat(r.Context(), r.Header.Get(seatHeader))
+		caller, err := t.resolveSeat(r.Context(), r.Header)
 		if err != nil {
 			return err
 		}
@@ -76,13 +79,15 @@ func (t *tools) forSeats(next http.Handler) httpio.Handler {
 var isSeatID = regexp.MustCompile(`^[a-z0-9-]+$`).MatchString
 
 // resolveSeat finds whose seat calls. A main seat has its bot's id.
-func (t *tools) resolveSeat(ctx context.Context, seat string) (rpc.Principal, error) {
+func (t *tools) resolveSeat(ctx context.Context, header http.Header) (rpc.Principal, error) {
+	seat := header.Get(seatHeader)
 	// Not 401 or 403, on which a CLI would begin an OAuth login.
 	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
 	if !isSeatID(seat) {
 		return rpc.Principal{}, unresolved
 	}
-	found, err := pb.NewExtraSeatServiceClient(rpc.AsDaemon(t.Deliverd)).ResolveSeat(ctx, &pb.ResolveSeatRequest{SeatId: seat})
+	request := &pb.ResolveSeatRequest{SeatId: seat, Token: strings.ToValidUTF8(header.Get(tokenHeader), "?"), ByOwner: header.Values(tokenHeader) == nil}
+	found, err := pb.NewExtraSeatServiceClient(rpc.AsDaemon(t.Deliverd)).ResolveSeat(ctx, request)
 	if fault.Is(err, "BOT_NOT_FOUND") {
 		err = unresolved
 	}

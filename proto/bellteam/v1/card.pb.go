@@ -348,7 +348,9 @@ type Card struct {
 	// The bot's name when it asked.
 	BotName string `protobuf:"bytes,18,opt,name=bot_name,json=botName,proto3" json:"bot_name,omitempty"`
 	// The client that answered it.
-	Via           string `protobuf:"bytes,19,opt,name=via,proto3" json:"via,omitempty"`
+	Via string `protobuf:"bytes,19,opt,name=via,proto3" json:"via,omitempty"`
+	// The owner's device or token that answered it.
+	Device        string `protobuf:"bytes,20,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -512,6 +514,13 @@ func (x *Card) GetBotName() string {
 func (x *Card) GetVia() string {
 	if x != nil {
 		return x.Via
+	}
+	return ""
+}
+
+func (x *Card) GetDevice() string {
+	if x != nil {
+		return x.Device
 	}
 	return ""
 }
@@ -1155,7 +1164,7 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xb9\x05\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xd7\x05\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -1176,7 +1185,8 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x04path\x18\x10 \x01(\tB\x04\x90\xb5\x18\x01R\x04path\x12\x1f\n" +
 	"\bfrom_cli\x18\x11 \x01(\bB\x04\xa0\xb5\x18\x01R\afromCli\x12\x1f\n" +
 	"\bbot_name\x18\x12 \x01(\tB\x04\xa0\xb5\x18\x01R\abotName\x12\x16\n" +
-	"\x03via\x18\x13 \x01(\tB\x04\xa0\xb5\x18\x01R\x03via\"v\n" +
+	"\x03via\x18\x13 \x01(\tB\x04\xa0\xb5\x18\x01R\x03via\x12\x1c\n" +
+	"\x06device\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x06device\"v\n" +
 	"\bChoosing\x12\x1f\n" +
 	"\vallow_other\x18\x01 \x01(\bR\n" +
 	"allowOther\x12 \n" +

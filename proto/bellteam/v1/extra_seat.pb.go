@@ -653,8 +653,12 @@ func (*RemoveExtraSeatResponse) Descriptor() ([]byte, []int) {
 }
 
 type ResolveSeatRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SeatId        string                 `protobuf:"bytes,1,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	SeatId string                 `protobuf:"bytes,1,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	// The token of the seat's launch.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// The caller has shown an owner's token, and needs no other.
+	ByOwner       bool `protobuf:"varint,3,opt,name=by_owner,json=byOwner,proto3" json:"by_owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -694,6 +698,20 @@ func (x *ResolveSeatRequest) GetSeatId() string {
 		return x.SeatId
 	}
 	return ""
+}
+
+func (x *ResolveSeatRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *ResolveSeatRequest) GetByOwner() bool {
+	if x != nil {
+		return x.ByOwner
+	}
+	return false
 }
 
 type ResolveSeatResponse struct {
@@ -776,9 +794,11 @@ const file_bellteam_v1_extra_seat_proto_rawDesc = "" +
 	"\x16RemoveExtraSeatRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\"\x19\n" +
-	"\x17RemoveExtraSeatResponse\"-\n" +
+	"\x17RemoveExtraSeatResponse\"^\n" +
 	"\x12ResolveSeatRequest\x12\x17\n" +
-	"\aseat_id\x18\x01 \x01(\tR\x06seatId\",\n" +
+	"\aseat_id\x18\x01 \x01(\tR\x06seatId\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12\x19\n" +
+	"\bby_owner\x18\x03 \x01(\bR\abyOwner\",\n" +
 	"\x13ResolveSeatResponse\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId*\xa0\x01\n" +
 	"\tSeatState\x12\x1a\n" +

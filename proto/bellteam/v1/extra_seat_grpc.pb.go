@@ -42,7 +42,7 @@ type ExtraSeatServiceClient interface {
 	StopExtraSeat(ctx context.Context, in *StopExtraSeatRequest, opts ...grpc.CallOption) (*StopExtraSeatResponse, error)
 	// RemoveExtraSeat deletes a seat that has stopped, with its folder. Fails with SEAT_RUNNING.
 	RemoveExtraSeat(ctx context.Context, in *RemoveExtraSeatRequest, opts ...grpc.CallOption) (*RemoveExtraSeatResponse, error)
-	// ResolveSeat says whose a seat is, be it a main or an extra one. Fails with BOT_NOT_FOUND.
+	// ResolveSeat says whose a seat is, be it a main or an extra one. Fails with BOT_NOT_FOUND, also for a wrong token.
 	ResolveSeat(ctx context.Context, in *ResolveSeatRequest, opts ...grpc.CallOption) (*ResolveSeatResponse, error)
 }
 
@@ -120,7 +120,7 @@ type ExtraSeatServiceServer interface {
 	StopExtraSeat(context.Context, *StopExtraSeatRequest) (*StopExtraSeatResponse, error)
 	// RemoveExtraSeat deletes a seat that has stopped, with its folder. Fails with SEAT_RUNNING.
 	RemoveExtraSeat(context.Context, *RemoveExtraSeatRequest) (*RemoveExtraSeatResponse, error)
-	// ResolveSeat says whose a seat is, be it a main or an extra one. Fails with BOT_NOT_FOUND.
+	// ResolveSeat says whose a seat is, be it a main or an extra one. Fails with BOT_NOT_FOUND, also for a wrong token.
 	ResolveSeat(context.Context, *ResolveSeatRequest) (*ResolveSeatResponse, error)
 }
 

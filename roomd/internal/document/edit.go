@@ -169,7 +169,7 @@ func (e *edit) restore(ctx context.Context, number int32) error {
 // trust is for the version that the owner has read, and not for what a guest has saved since.
 func (e *edit) trust(ctx context.Context, number int32) error {
 	switch {
-	case rpc.PrincipalOf(ctx) != rpc.Owner:
+	case rpc.PrincipalOf(ctx).Kind != rpc.KindOwner:
 		return fault.Forbidden("OWNER_REQUIRED", "Only the owner can trust a guest's text.")
 	case number != e.head.GetVersion():
 		return fault.Conflict("DOCUMENT_CHANGED",

@@ -57,7 +57,7 @@ func Examine(ctx context.Context, config Config) []*pb.Finding {
 }
 
 func askStatus(ctx context.Context, root layout.Root) *pb.GetStatusResponse {
-	conn := rpc.DialOnce(root.Socket(daemon.Supervisor))
+	conn := rpc.DialOnce(root, daemon.Supervisor)
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(ctx, statusWait)
 	defer cancel()

@@ -59,7 +59,7 @@ func checkFree(subject, flag, address string) *pb.Finding {
 // checkCLIs asks deliverd where it can, since a service has another PATH than its owner's shell.
 func checkCLIs(ctx context.Context, in *installation) []*pb.Finding {
 	if in.status != nil {
-		conn := rpc.Dial(daemon.Deliverd, in.Root.Socket(daemon.Deliverd))
+		conn := rpc.Dial(in.Root, daemon.Deliverd)
 		defer conn.Close()
 		if checked, err := pb.NewDoctorServiceClient(conn).CheckCLIs(ctx, &pb.CheckCLIsRequest{}); err == nil {
 			return checked.GetFindings()

@@ -46,7 +46,7 @@ func prepareCursor(host *harness.Host) error {
 	ours, all := map[string]cursorServer{}, object{}
 	maps.Copy(all, servers)
 	for _, server := range launch.GetMcpServers() {
-		ours[server.GetName()] = cursorServer{server.GetUrl(), map[string]string{harness.SeatHeader: launch.GetSeatId()}}
+		ours[server.GetName()] = cursorServer{server.GetUrl(), harness.ToolHeaders(launch)}
 		all[server.GetName()] = ours[server.GetName()]
 	}
 	if len(ours) == 0 {
@@ -87,8 +87,10 @@ func approveInCursor(launch *pb.Launch, servers map[string]cursorServer) error {
 			return err
 		}
 		sum := sha256.Sum256([]byte(strings.TrimSpace(hashed.String())))
+		// The token changes the hash at each launch.
+		approvals = slices.DeleteFunc(approvals, regexp.MustCompile(`^`+name+`-[0-9a-f]{16}$`).MatchString)
 		approvals = append(approvals, fmt.Sprintf("%s-%x", name, sum[:8]))
 	}
 	slices.Sort(approvals)
-	return cmp.Or(os.MkdirAll(folder, 0o700), userfile.WriteJSON(path, slices.Compact(approvals)))
+	return cmp.Or(os.MkdirAll(folder, 0o700), userfile.WriteJSON(path, approvals))
 }

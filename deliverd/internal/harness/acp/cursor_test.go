@@ -33,15 +33,16 @@ func TestCursorFindsOurServersApprovedInItsProjectBesideTheBotsOwn(t *testing.T)
 		t.Error("an ask bot started with a server of its own")
 	}
 	launch.Permissions = pb.Permissions_PERMISSIONS_AUTO
+	launch.Env = append(launch.Env, harness.TokenVariable+"=new")
 	expect.NoError(t, start())
 
 	var config map[string]any
 	expect.NoError(t, userfile.ReadJSON(path, &config))
 	expect.Equal(t, "the servers", fmt.Sprint(config["mcpServers"]),
-		"map[bellteam:map[headers:map[X-Bellteam-Seat:bot-1] url:http://tools/mcp] own:map[command:x]]")
+		"map[bellteam:map[headers:map[X-Bellteam-Seat:bot-1 X-Bellteam-Seat-Token:new] url:http://tools/mcp] own:map[command:x]]")
 	project, err := filepath.EvalSymlinks(launch.GetDir())
 	expect.NoError(t, err)
-	sum := sha256.Sum256([]byte(`{"path":"` + project + `","server":{"url":"http://tools/mcp","headers":{"X-Bellteam-Seat":"bot-1"}}}`))
+	sum := sha256.Sum256([]byte(`{"path":"` + project + `","server":{"url":"http://tools/mcp","headers":{"X-Bellteam-Seat":"bot-1","X-Bellteam-Seat-Token":"new"}}}`))
 	lists, _ := filepath.Glob(filepath.Join(home, ".cursor", "projects", "*", "mcp-approvals.json"))
 	expect.Equal(t, "lists of approvals", len(lists), 1)
 	var approvals []string

@@ -102,6 +102,10 @@ func (s *session) open(ctx context.Context) (resumed bool, err error) {
 }
 
 func (s *session) mcpServers() []sdk.McpServer {
+	var headers []sdk.HttpHeader
+	for name, value := range harness.ToolHeaders(s.host.Launch) {
+		headers = append(headers, sdk.HttpHeader{Name: name, Value: value})
+	}
 	servers := []sdk.McpServer{}
 	for _, server := range s.host.Launch.GetMcpServers() {
 		if !s.can.McpCapabilities.Http {
@@ -110,7 +114,7 @@ func (s *session) mcpServers() []sdk.McpServer {
 		}
 		servers = append(servers, sdk.McpServer{Http: &sdk.McpServerHttpInline{
 			Type: "http", Name: server.GetName(), Url: server.GetUrl(),
-			Headers: []sdk.HttpHeader{{Name: harness.SeatHeader, Value: s.host.Launch.GetSeatId()}},
+			Headers: headers,
 		}})
 	}
 	return servers

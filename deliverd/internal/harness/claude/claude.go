@@ -94,13 +94,14 @@ func arguments(launch *pb.Launch) []string {
 	return args
 }
 
+// mcpConfig goes into the command line, so it only names the variable that holds the token.
 func mcpConfig(launch *pb.Launch) string {
 	servers := object{}
 	for _, server := range launch.GetMcpServers() {
 		servers[server.GetName()] = object{
 			"type":       "http",
 			"url":        server.GetUrl(),
-			"headers":    object{harness.SeatHeader: launch.GetSeatId()},
+			"headers":    object{harness.SeatHeader: launch.GetSeatId(), harness.TokenHeader: "${" + harness.TokenVariable + "}"},
 			"alwaysLoad": true,
 			"timeout":    harness.ToolTimeoutSeconds * 1000,
 		}

@@ -163,7 +163,7 @@ func threadParams(launch *pb.Launch) object {
 	for _, server := range launch.GetMcpServers() {
 		config["mcp_servers."+server.GetName()] = object{
 			"url":                         server.GetUrl(),
-			"http_headers":                object{harness.SeatHeader: launch.GetSeatId()},
+			"http_headers":                harness.ToolHeaders(launch),
 			"default_tools_approval_mode": "approve",
 			"tool_timeout_sec":            harness.ToolTimeoutSeconds,
 			"omit_tools_from":             []string{"deferred"},

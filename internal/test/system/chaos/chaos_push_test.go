@@ -17,7 +17,7 @@ import (
 // pushes has a bot write to the owner again and again. Each message must be pushed, or a summary after it.
 func pushes(c *chaos) (check func()) {
 	laptop, bot := c.cloud.Browser("laptop"), c.s.CreateBot("Herald", "claude")
-	conn := rpc.Dial(daemon.Deliverd, layout.Root(c.s.Root).Socket(daemon.Deliverd))
+	conn := rpc.Dial(layout.Root(c.s.Root), daemon.Deliverd)
 	c.t.Cleanup(func() { _ = conn.Close() })
 	type shown struct{ ID, Kind string }
 	pushedSince := func(start int) (all []shown) {

@@ -98,7 +98,7 @@ func (c *chaos) repeat(round func(n int, random *rand.Rand) error) {
 // kill ends each daemon in turn, in an order that is shuffled for each cycle.
 // Between two kills the victim is back and some work has been done.
 func (c *chaos) kill(kills int) {
-	conn := rpc.Dial(daemon.Supervisor, layout.Root(c.s.Root).Socket(daemon.Supervisor))
+	conn := rpc.Dial(layout.Root(c.s.Root), daemon.Supervisor)
 	defer conn.Close()
 	readyPID := func(name string, not int) (pid int) {
 		systest.Eventually(c.t, func() error {

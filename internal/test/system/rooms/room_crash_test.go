@@ -20,7 +20,7 @@ func TestAKillInMidFanOutLosesAndDoublesNothing(t *testing.T) {
 	s, jev := startWithJev(t)
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
 	room := s.CreateRoom("Desk", []*systest.Bot{mio, ren}, systest.Object{"representativeId": ren.ID})
-	roomd := rpc.Dial(daemon.Roomd, layout.Root(s.Root).Socket(daemon.Roomd))
+	roomd := rpc.Dial(layout.Root(s.Root), daemon.Roomd)
 	defer roomd.Close()
 
 	for _, victim := range []string{daemon.Roomd, daemon.Deliverd} {

@@ -26,7 +26,7 @@ func TestADaemonKeepsTheOwnersMethodsFromEveryoneElse(t *testing.T) {
 		daemon.Notifyd:    {pb.DeviceService_RegisterDevice_FullMethodName},
 	}
 	for name, methods := range owners {
-		conn := rpc.Dial(name, layout.Root(s.Root).Socket(name))
+		conn := rpc.Dial(layout.Root(s.Root), name)
 		defer conn.Close()
 		for _, method := range methods {
 			for _, principal := range []rpc.Principal{{}, rpc.Visitor, rpc.Account("ana"), rpc.Bot(mio.ID, mio.ID)} {

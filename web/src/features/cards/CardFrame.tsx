@@ -3,6 +3,7 @@ import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { AnswerCardRequest, Card } from "../../api/schema";
 import { Time } from "../conversation/Message";
+import { t } from "./text";
 
 export interface CardProps {
   card: Card;
@@ -39,7 +40,12 @@ export function CardFrame({ card, icon: Icon, title, subtitle, buttons, outcome,
         <span class="message-meta">{card.at && <Time at={card.at} />}</span>
       </div>
       {children}
-      {footer && <div class="cluster">{footer}</div>}
+      {footer && (
+        <div class="cluster">
+          {footer}
+          {card.device && <span class="muted small">{t.answeredOn(card.device)}</span>}
+        </div>
+      )}
     </div>
   );
 }

@@ -6,6 +6,7 @@ export const askerOf = (card: Card) => botById(card.botId)?.name ?? card.botId;
 
 export const t = texts({
   en: {
+    answeredOn: (device: string) => `Answered on ${device}`,
     asks: (name: string) => `${name} asks for permission`,
     allow: "Allow",
     deny: "Deny",
@@ -36,6 +37,7 @@ export const t = texts({
     userRulesHint: "Every bot follows those rules. A bot that asks for permission shows you the change first.",
   },
   ja: {
+    answeredOn: (device) => `${device}から回答`,
     asks: (name) => `${name}が許可を求めています`,
     allow: "許可",
     deny: "拒否",

@@ -6,6 +6,7 @@ import type { DaemonStatus } from "../../api/schema";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Alert, Badge, Group, IconButton, Loaded, ProblemAlert, Row, Terminal, toast } from "../../ui";
+import { AccessChanges } from "./AccessChanges";
 import { Diagnostics } from "./Diagnostics";
 import { Backups } from "./Backups";
 import { readable } from "./logLine";
@@ -27,6 +28,7 @@ export function System() {
           </Group>
           <Diagnostics />
           <Backups />
+          <AccessChanges />
           <Group title={t.server}>
             <Fact label={t.version} value={version} />
             <Fact label={t.address} value={addresses?.owner} />
