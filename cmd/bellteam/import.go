@@ -45,6 +45,9 @@ func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 		return err
 	}
 	defer lock.Close()
+	if err := supervisor.MoveServerFiles(root); err != nil {
+		return err
+	}
 	summary, err := importer.Run(ctx, config, importSteps...)
 	if err != nil {
 		return err

@@ -41,6 +41,9 @@ func openSource(c Config) source {
 			s.moved["shared/"+file] = "state/" + file
 		}
 	}
+	for name, former := range layout.FormerPlaces {
+		s.moved[layout.Relative.Server(name)] = former
+	}
 	if !mayExist(s.From(botRecords)) {
 		return s
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/store/userfile"
 	"bellteam/internal/wait"
 )
 
@@ -18,6 +19,8 @@ const (
 	// setupLimit is how long a setup.sh holds up its bot. It is left running.
 	setupLimit = 30 * time.Minute
 	setupPoll  = 100 * time.Millisecond
+
+	setupLogName = "environment/setup.log"
 
 	codeSetupFailed = "BOT_SETUP_FAILED"
 )
@@ -31,7 +34,7 @@ const runAndRecord = `"$0" "$1" 3>&-; echo $? >&3`
 func (r Runner) statusPath(botID string) string { return r.Root.ThisRun("setup-" + botID) }
 
 func (r Runner) setupLog(botID string) string {
-	return filepath.Join(r.Root.Bot(botID), "environment", "setup.log")
+	return filepath.Join(r.Root.Bot(botID), setupLogName)
 }
 
 // StartSetup starts a bot's setup.sh, unless it has none or it has run since the server started.
@@ -59,7 +62,7 @@ func (r Runner) StartSetup(ctx context.Context, botID string) error {
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
 		return err
 	}
-	log, err := os.OpenFile(r.setupLog(botID), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	log, err := userfile.Folder(r.Root.Bot(botID)).Create(setupLogName)
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,7 @@ func (s State) Works() bool { return s.Enabled && s.Problem == nil }
 type File string
 
 // In gives the file of a data folder.
-func In(root layout.Root) File {
-	return File(root.Path("shared", "tools", "bellteam-settings", "settings.json"))
-}
+func In(root layout.Root) File { return File(root.Server("settings.json")) }
 
 func (file File) Get(id string) (State, error) {
 	f, err := Find(id)

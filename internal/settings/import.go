@@ -13,9 +13,9 @@ import (
 // Import has little to do, since settings.json is copied as it is. A folder from before there was
 // such a file has the call bridge's token in a header.
 func Import(_ context.Context, im *importer.Import) error {
-	const headers = "shared/tools/call-bridge/headers"
-	for _, root := range []layout.Root{layout.Root(im.Source), im.Root} {
-		if _, err := os.Lstat(string(In(root))); err == nil {
+	headers := layout.Relative.Server("call-bridge-headers")
+	for _, path := range []string{im.From(string(In(layout.Relative))), string(In(im.Root))} {
+		if _, err := os.Lstat(path); err == nil {
 			return nil
 		}
 	}

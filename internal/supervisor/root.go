@@ -44,6 +44,9 @@ func (s *supervisor) claimRoot() (*os.File, error) {
 		return nil, fmt.Errorf("an import has not finished: run `bellteam import` again, or remove %s to start with what is there",
 			s.Root.Importing())
 	}
+	if err := MoveServerFiles(s.Root); err != nil {
+		return nil, err
+	}
 	return lock, errors.Join(os.RemoveAll(s.Root.ThisRun()), socket.MakeSecret(s.Root), s.makeRunDir())
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -73,7 +72,7 @@ func (f anyVersion) profile() *pb.BotProfile {
 // readFile gives the profile in a bot's folder, and the keys that are not part of it.
 func readFile(dir string) (*pb.BotProfile, map[string]jsontext.Value, error) {
 	path := filepath.Join(dir, FileName)
-	content, err := os.ReadFile(path)
+	content, err := userfile.Folder(dir).ReadFile(FileName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}

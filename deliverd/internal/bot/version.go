@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -48,7 +49,7 @@ func ReadVersion(folder *os.Root, name string) (Version, error) {
 	case !info.Mode().IsRegular() || info.Size() > MaxVersion:
 		return Version{}, fmt.Errorf("%s is no plain file of at most %d MiB", name, MaxVersion>>20)
 	}
-	content, err := folder.ReadFile(name)
+	content, err := userfile.Folder(folder.Name()).ReadFile(name)
 	return Version{Exists: true, Executable: info.Mode()&0o100 != 0, Content: content, At: info.ModTime()}, err
 }
 

@@ -28,7 +28,7 @@ func (in *Intake) SendFromOwner(
 	}
 	err := timeline.Add(ctx, tx, delivery.GetBotId(), &pb.Item{
 		Id: delivery.GetId(), Kind: pb.ItemKind_ITEM_KIND_MESSAGE, Direction: pb.Direction_DIRECTION_OUTGOING,
-		Message: located(in.Root, envelope).GetText(), Via: via, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
+		Message: locatedText(in.Root, envelope), Via: via, Delivery: pb.DeliveryState_DELIVERY_STATE_RUNNING,
 	})
 	if err != nil {
 		return err

@@ -16,29 +16,46 @@ import (
 // input is a delivery as its CLI gets it.
 func (l *lane) input(ctx context.Context, db sqlite.Querier, r *record, changedInstructions []string) (*pb.Input, error) {
 	missed, err := r.contexts(ctx, db)
-	for i, message := range missed.Messages {
-		missed.Messages[i] = located(l.Root, message)
+	if err != nil {
+		return nil, err
 	}
-	envelope := located(l.Root, r.envelope)
+	for i, message := range missed.Messages {
+		if missed.Messages[i], err = l.give(message); err != nil {
+			return nil, err
+		}
+	}
+	envelope, err := l.give(r.envelope)
 	return &pb.Input{
 		DeliveryId: r.GetId(), Context: prompt.Context(changedInstructions, missed),
 		Text: prompt.Message(envelope), ImagePaths: envelope.GetImagePaths(),
 	}, err
 }
 
-// located gives a copy of a stored envelope with whole paths. The data folder may have moved since it was stored.
-func located(root layout.Root, stored *pb.Envelope) *pb.Envelope {
-	envelope := proto.CloneOf(stored)
+// give puts the images and files of a stored envelope within the bot's reach, and gives a copy with their whole paths.
+func (l *lane) give(stored *pb.Envelope) (envelope *pb.Envelope, err error) {
+	envelope = proto.CloneOf(stored)
+	envelope.Text = locatedText(l.Root, stored)
 	for i, path := range envelope.GetImagePaths() {
-		envelope.ImagePaths[i] = root.Path(path)
-	}
-	for _, label := range envelope.GetLabels() {
-		if label.GetName() == attachment.LabelName {
-			label.Value = root.Path(label.GetValue())
+		if envelope.ImagePaths[i], err = attachment.Give(l.Root, l.botID, path); err != nil {
+			return nil, err
 		}
 	}
-	if path := envelope.GetSecretPath(); path != "" {
-		envelope.Text = strings.ReplaceAll(envelope.GetText(), "`"+path+"`", "`"+root.Path(path)+"`")
+	for _, label := range envelope.GetLabels() {
+		if label.GetName() != attachment.LabelName {
+			continue
+		}
+		if label.Value, err = attachment.Give(l.Root, l.botID, label.GetValue()); err != nil {
+			return nil, err
+		}
 	}
-	return envelope
+	return envelope, nil
+}
+
+// locatedText gives a stored envelope's text with a secret's whole path. The data folder may have moved since it was stored.
+func locatedText(root layout.Root, stored *pb.Envelope) string {
+	path := stored.GetSecretPath()
+	if path == "" {
+		return stored.GetText()
+	}
+	return strings.ReplaceAll(stored.GetText(), "`"+path+"`", "`"+root.Path(path)+"`")
 }

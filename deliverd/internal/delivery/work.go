@@ -64,7 +64,7 @@ func (d *Dispatcher) Queue(ctx context.Context, botID string) ([]*pb.QueueItem, 
 			StartedAt: timestamppb.New(r.createdAt),
 			Context:   "direct", ContextId: r.GetBotId(), GroupId: r.GetMessageId(),
 			From: r.senderID, FromName: r.envelope.GetFrom().GetName(), Target: r.GetBotId(),
-			Message: text.Cut(located(d.Root, r.envelope).GetText(), maxQueueText), Image: images > 0, ImageCount: images,
+			Message: text.Cut(locatedText(d.Root, r.envelope), maxQueueText), Image: images > 0, ImageCount: images,
 			Reason: r.GetReason().GetCode(), ReasonMessage: r.GetReason().GetMessage(),
 		}
 		if r.GetCause() == pb.Cause_CAUSE_REPORT {

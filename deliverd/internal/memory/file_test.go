@@ -14,11 +14,12 @@ import (
 
 	"bellteam/deliverd/internal/shelf"
 	"bellteam/internal/store/fts"
+	"bellteam/internal/store/userfile"
 )
 
 func notesIn(t *testing.T) *shelf.Shelf[*note] {
 	notes := &shelf.Shelf[*note]{
-		Base: t.TempDir(), Index: filepath.Join(t.TempDir(), "index.db"), Parse: parseNote,
+		Base: userfile.Folder(t.TempDir()), Index: filepath.Join(t.TempDir(), "index.db"), Parse: parseNote,
 		Report: func(_ context.Context, _ string, trouble error) { t.Error(trouble) },
 	}
 	t.Cleanup(func() { _ = notes.Close() })

@@ -18,6 +18,7 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -84,9 +85,12 @@ func (s *Service) shelvesOf(ctx context.Context, botID string, scope pb.MemorySc
 	if _, err := s.bots.Get(ctx, botID); err != nil {
 		return nil, err
 	}
-	holder, base, prefix := botID, s.root.Bot(botID), ""
+	holder, base := botID, s.root.Bot(botID)
 	if scope == pb.MemoryScope_MEMORY_SCOPE_SHARED {
-		holder, base, prefix = everyone, s.root.Path(), "shared/"
+		holder, base = everyone, s.root.Path("shared")
+		if err := os.MkdirAll(base, 0o700); err != nil {
+			return nil, err
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,8 +100,8 @@ func (s *Service) shelvesOf(ctx context.Context, botID string, scope pb.MemorySc
 	if s.shelves[holder] == nil {
 		s.shelves[holder] = &shelves{
 			scope: cmp.Or(scope, pb.MemoryScope_MEMORY_SCOPE_PERSONAL), holder: holder,
-			memories: newShelf(s, base, prefix+"memory/entries", holder+".memories.db", parseEntry),
-			notes:    newShelf(s, base, prefix+"rag/notes", holder+".notes.db", parseNote),
+			memories: newShelf(s, base, "memory/entries", holder+".memories.db", parseEntry),
+			notes:    newShelf(s, base, "rag/notes", holder+".notes.db", parseNote),
 		}
 		if in := s.shelves[holder]; holder != everyone {
 			edit := func(ctx context.Context, name string, write func() error) error {
@@ -111,7 +115,7 @@ func (s *Service) shelvesOf(ctx context.Context, botID string, scope pb.MemorySc
 
 func newShelf[T shelf.Item](s *Service, base, folder, index string, parse func(shelf.Page) (T, error)) *shelf.Shelf[T] {
 	return &shelf.Shelf[T]{
-		Base: base, Folder: folder, Index: s.indexPath(index), Parse: parse,
+		Base: userfile.Folder(base), Folder: folder, Index: s.indexPath(index), Parse: parse,
 		Report: func(ctx context.Context, path string, trouble error) {
 			notice.Report(ctx, s.log, "file"+strings.TrimPrefix(path, s.root.Path()), trouble)
 		},

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,8 +25,8 @@ const (
 
 // WriteFolder puts a bot's own instructions, and its short-term memory, where its CLI reads them.
 func WriteFolder(bot *pb.Bot) error {
-	recap, err := os.ReadFile(filepath.Join(bot.GetProject(), recapFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	recap, err := userfile.Folder(bot.GetProject()).ReadFile(recapFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrInvalid) {
 		return err
 	}
 	return writeInstructions(bot.GetProject(), botSection(bot)+"\n", string(recap))
@@ -38,24 +36,20 @@ func writeInstructions(dir, content, recap string) error {
 	if recap != "" {
 		content += "\n# Before this session\n\nThe end of your last conversation, as a memory. It has been dealt with: do not act on it again.\n\n" + recap
 	}
-	return cmp.Or(writeIfChanged(filepath.Join(dir, "AGENTS.md"), content),
-		writeIfChanged(filepath.Join(dir, "CLAUDE.md"), "@AGENTS.md\n"))
+	return cmp.Or(writeIfChanged(dir, "AGENTS.md", content), writeIfChanged(dir, "CLAUDE.md", "@AGENTS.md\n"))
 }
 
 // WriteRecap saves the short-term memory with which a new conversation begins.
 func WriteRecap(bot *pb.Bot, recap string) error {
-	path := filepath.Join(bot.GetProject(), recapFile)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return writeIfChanged(path, recap)
+	return writeIfChanged(bot.GetProject(), recapFile, recap)
 }
 
-func writeIfChanged(path, content string) error {
-	if present, err := os.ReadFile(path); err == nil && string(present) == content {
+func writeIfChanged(dir, name, content string) error {
+	folder := userfile.Folder(dir)
+	if present, err := folder.ReadFile(name); err == nil && string(present) == content {
 		return nil
 	}
-	return userfile.Write(path, []byte(content))
+	return folder.Write(name, []byte(content))
 }
 
 // Recap retells the end of a timeline. It leaves out what has not been delivered, which the bot is

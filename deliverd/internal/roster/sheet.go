@@ -2,13 +2,15 @@ package roster
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/content/picture"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -20,16 +22,16 @@ func (s Service) ListCharacterSheets(
 	if _, err := s.Bots.Get(ctx, id); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(s.Bots.Root.CharacterSheets(id))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
+	folder := userfile.Folder(s.Bots.Root.Bot(id))
+	names, _ := folder.List(layout.CharacterSheets) // A folder that is missing, or is a link to elsewhere, has none.
+	slices.Sort(names)
 	response := new(pb.ListCharacterSheetsResponse)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && picture.IsSheetName(entry.Name()) {
+	for _, name := range names {
+		info, err := os.Lstat(folder.Path(filepath.Join(layout.CharacterSheets, name)))
+		if err == nil && info.Mode().IsRegular() && picture.IsSheetName(name) {
 			response.Sheets = append(response.Sheets, &pb.CharacterSheet{
-				File: entry.Name(), Size: info.Size(), UpdatedAt: timestamppb.New(info.ModTime()),
-				Url: "/api/bots/" + id + "/character-sheet/" + entry.Name(),
+				File: name, Size: info.Size(), UpdatedAt: timestamppb.New(info.ModTime()),
+				Url: "/api/bots/" + id + "/character-sheet/" + name,
 			})
 		}
 	}

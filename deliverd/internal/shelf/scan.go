@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"bellteam/internal/fault"
 	"bellteam/internal/store/sqlite"
 )
 
@@ -71,19 +71,22 @@ func (s *Shelf[T]) scan(ctx context.Context, db *sql.DB) (changed []string, file
 	if err != nil {
 		return nil, 0, err
 	}
-	entries, err := os.ReadDir(filepath.Join(s.Base, s.Folder))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	names, err := s.Base.List(s.Folder)
+	if errors.Is(err, fs.ErrInvalid) {
+		return nil, 0, fault.Conflict(CodeFileInvalid, "%v.", err)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, err
 	}
-	for _, entry := range entries {
-		if id, isMarkdown := strings.CutSuffix(entry.Name(), extension); isMarkdown && isID(id) {
+	slices.Sort(names)
+	for _, name := range names {
+		if id, isMarkdown := strings.CutSuffix(name, extension); isMarkdown && isID(id) {
 			if indexed[id] != s.stamp(id) {
 				changed = append(changed, id)
 			}
 			delete(indexed, id)
 		}
 	}
-	return slices.AppendSeq(changed, maps.Keys(indexed)), len(entries), nil
+	return slices.AppendSeq(changed, maps.Keys(indexed)), len(names), nil
 }
 
 // stamp is "" for a file that is not there.

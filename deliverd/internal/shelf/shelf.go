@@ -46,7 +46,8 @@ type Listing struct {
 // Shelf is one folder. Its methods may be called only within Use.
 type Shelf[T Item] struct {
 	// Folder is relative to Base. It is made when first needed, and Base never is.
-	Base, Folder string
+	Base   userfile.Folder
+	Folder string
 	// Index is the path of the database.
 	Index string
 	Parse func(Page) (T, error)
@@ -81,7 +82,10 @@ func (s *Shelf[T]) Close() error {
 	return s.closeIndex()
 }
 
-func (s *Shelf[T]) Path(id string) string { return filepath.Join(s.Base, s.Folder, id+extension) }
+func (s *Shelf[T]) Path(id string) string { return s.Base.Path(s.name(id)) }
+
+// name is Path within Base.
+func (s *Shelf[T]) name(id string) string { return filepath.Join(s.Folder, id+extension) }
 
 // isID keeps an id from leading out of the folder, and passes over editors' hidden files.
 func isID(id string) bool {
@@ -111,7 +115,7 @@ func (s *Shelf[T]) read(id string) (item T, err error) {
 	case file.Size() > maxFileBytes:
 		return item, errors.New("it is over the limit of 4 MiB")
 	}
-	content, err := userfile.ReadText(s.Path(id))
+	content, err := s.Base.ReadText(s.name(id))
 	if err != nil {
 		return item, err
 	}
@@ -128,15 +132,7 @@ func (s *Shelf[T]) Put(ctx context.Context, id string, item T) error {
 	if err != nil {
 		return err
 	}
-	base, err := os.OpenRoot(s.Base)
-	if err != nil {
-		return err
-	}
-	defer base.Close()
-	if err := base.MkdirAll(s.Folder, 0o700); err != nil {
-		return err
-	}
-	if err := s.edit(ctx, id, func() error { return userfile.Write(s.Path(id), content) }); err != nil {
+	if err := s.edit(ctx, id, func() error { return s.Base.Write(s.name(id), content) }); err != nil {
 		return err
 	}
 	return s.reindex(context.WithoutCancel(ctx), []string{id})
@@ -146,13 +142,13 @@ func (s *Shelf[T]) edit(ctx context.Context, id string, write func() error) erro
 	if s.Edit == nil {
 		return write()
 	}
-	return s.Edit(ctx, filepath.Join(s.Folder, id+extension), write)
+	return s.Edit(ctx, s.name(id), write)
 }
 
 // Remove deletes the file of an item that Get has found.
 func (s *Shelf[T]) Remove(ctx context.Context, id string) error {
-	if err := s.edit(ctx, id, func() error { return os.Remove(s.Path(id)) }); err != nil {
+	if err := s.edit(ctx, id, func() error { return s.Base.Remove(s.name(id)) }); err != nil {
 		return err
 	}
-	return errors.Join(userfile.SyncDir(filepath.Dir(s.Path(id))), s.reindex(context.WithoutCancel(ctx), []string{id}))
+	return s.reindex(context.WithoutCancel(ctx), []string{id})
 }

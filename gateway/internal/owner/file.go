@@ -9,11 +9,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/gateway/internal/route"
-	"bellteam/gateway/internal/shared"
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -79,7 +80,7 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 	if !isAssetOwner(owner) || !isAssetFile(name) {
 		return fault.Invalid("IMAGE_ASSET_INVALID", "That is not the name of a stored image. Use one of the message's image_urls.")
 	}
-	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), name), httpio.CacheForever) {
+	if !servePlainFile(w, r, a.Root.Sender(owner), layout.Asset(name), httpio.CacheForever) {
 		return fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its bot may have been deleted.")
 	}
 	return nil
@@ -93,21 +94,21 @@ func (a *api) serveCharacterSheet(w http.ResponseWriter, r *http.Request) error 
 	if _, err := a.bots.GetBot(r.Context(), &pb.GetBotRequest{BotId: id, OmitAvatar: true}); err != nil {
 		return err
 	}
-	if !servePlainFile(w, r, filepath.Join(a.Root.CharacterSheets(id), name), "private, no-cache") {
+	if !servePlainFile(w, r, a.Root.Bot(id), filepath.Join(layout.CharacterSheets, name), "private, no-cache") {
 		return fault.NotFound("CHARACTER_SHEET_NOT_FOUND", "The bot has no character sheet of that name.")
 	}
 	return nil
 }
 
-// servePlainFile reports whether there was a plain file to serve.
-func servePlainFile(w http.ResponseWriter, r *http.Request, path, cacheControl string) bool {
-	file, info, err := shared.OpenPlain(path)
+// servePlainFile reports whether there was a plain file to serve. A bot may have put a link or a pipe in its place.
+func servePlainFile(w http.ResponseWriter, r *http.Request, folder, name, cacheControl string) bool {
+	file, info, err := userfile.Folder(folder).Open(name)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	w.Header().Set("Cache-Control", cacheControl)
-	http.ServeContent(w, r, path, info.ModTime(), file)
+	http.ServeContent(w, r, name, info.ModTime(), file)
 	return true
 }
 
@@ -122,7 +123,7 @@ func (a *api) serveMessageFile(w http.ResponseWriter, r *http.Request) error {
 	header.Set("Content-Security-Policy", "sandbox; "+header.Get("Content-Security-Policy"))
 	header.Set("Content-Type", downloadType)
 	header.Set("Content-Disposition", httpio.Disposition("attachment", attachment.Name(r.PathValue("name"))))
-	if !servePlainFile(w, r, filepath.Join(a.Root.Assets(owner), stored), httpio.CacheForever) {
+	if !servePlainFile(w, r, a.Root.Sender(owner), layout.Asset(stored), httpio.CacheForever) {
 		header.Del("Content-Disposition")
 		return fault.NotFound("FILE_NOT_FOUND", "The file is not on the server. Its bot may have been deleted.")
 	}

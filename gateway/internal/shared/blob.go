@@ -4,14 +4,12 @@ package shared
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"net/http"
-	"os"
 	"strings"
-	"syscall"
 
 	"bellteam/gateway/internal/route"
 	"bellteam/gateway/internal/spool"
+	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -58,23 +56,9 @@ func ReceiveBlob(w http.ResponseWriter, r *http.Request, spoolDir, roomID string
 	return err
 }
 
-// OpenPlain opens only a plain file. A bot can write to its folder, so what has the name may be a
-// link to elsewhere, or a pipe.
-func OpenPlain(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, nil, errors.Join(fs.ErrInvalid, err, file.Close())
-	}
-	return file, info, nil
-}
-
 // SendBlob answers with a file. Only an image is shown; a browser must never take the rest for a page of ours.
 func SendBlob(w http.ResponseWriter, r *http.Request, found *pb.GetBlobResponse) error {
-	file, _, err := OpenPlain(found.GetPath())
+	file, _, err := attachment.OpenKept(found.GetPath())
 	if err != nil {
 		return fault.NotFound(blob.CodeNotFound, "The file is no longer on the server. It has to be sent again.")
 	}

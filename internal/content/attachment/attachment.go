@@ -8,11 +8,10 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
-
-	"github.com/google/renameio/v2"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
@@ -55,16 +54,17 @@ func Keep(root layout.Root, senderID, messageID string, offer Offer) (kept []*pb
 		uploads = []*pb.Upload{{Name: offer.BotPath, Path: offer.BotPath}}
 		open = func(path string) (*os.File, error) { return OpenWithin(root.Workplace(senderID, offer.SeatID), path) }
 	}
+	folder := userfile.Folder(root.Sender(senderID))
 	for i, upload := range uploads {
 		file := New(senderID, messageID, i+1, upload.GetName())
 		kept = append(kept, file)
 		source, err := open(upload.GetPath())
 		if err == nil {
-			err = errors.Join(store(Path(root, file), source, file), source.Close())
+			err = errors.Join(store(folder, source, file), source.Close())
 		}
 		if err != nil {
 			for _, file := range kept {
-				_ = os.Remove(Path(root, file))
+				_ = folder.Remove(assetOf(file))
 			}
 			return nil, err
 		}
@@ -96,8 +96,8 @@ func OpenWithin(folder, path string) (*os.File, error) {
 	return file, nil
 }
 
-// store copies source to path, durably, and sets the file's size.
-func store(path string, source *os.File, file *pb.Attachment) error {
+// store copies source into the sender's folder, durably, and sets the file's size.
+func store(folder userfile.Folder, source *os.File, file *pb.Attachment) (err error) {
 	switch info, err := source.Stat(); {
 	case err != nil:
 		return err
@@ -106,30 +106,20 @@ func store(path string, source *os.File, file *pb.Attachment) error {
 	case info.Size() > MaxBytes:
 		return TooLarge(file.GetName())
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	if file.Size, err = io.Copy(pending, io.LimitReader(source, MaxBytes)); err != nil {
-		return err
-	}
-	if err := pending.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	return userfile.SyncDir(dir)
+	file.Size, err = folder.Copy(assetOf(file), io.LimitReader(source, MaxBytes))
+	return err
 }
 
 // Path is where a kept file is.
 func Path(root layout.Root, file *pb.Attachment) string {
-	sender, rest, _ := strings.Cut(strings.TrimPrefix(file.GetUrl(), urlPrefix), "/")
-	escaped, _, _ := strings.Cut(rest, "/")
-	stored, _ := url.PathUnescape(escaped) // Keep has escaped it.
-	return filepath.Join(root.Assets(sender), stored)
+	sender, _, _ := strings.Cut(strings.TrimPrefix(file.GetUrl(), urlPrefix), "/")
+	return filepath.Join(root.Sender(sender), assetOf(file))
+}
+
+// assetOf is Path within the sender's folder.
+func assetOf(file *pb.Attachment) string {
+	stored, _ := url.PathUnescape(path.Base(path.Dir(file.GetUrl()))) // New has escaped it.
+	return layout.Asset(stored)
 }
 
 // LabelName is the name of Labels.

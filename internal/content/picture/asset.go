@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"bellteam/internal/fault"
@@ -22,9 +21,14 @@ const (
 
 // Asset is an image that is kept with a message.
 type Asset struct {
-	Path string
-	URL  string
+	// Name is within Folder, the sender's.
+	Folder userfile.Folder
+	Name   string
+	URL    string
 }
+
+// Path is where the image is.
+func (a Asset) Path() string { return a.Folder.Path(a.Name) }
 
 // Assets are the images of one message.
 type Assets []Asset
@@ -32,7 +36,7 @@ type Assets []Asset
 // Paths says where, within the data folder, the images with these URLs are.
 func Paths(urls []string) (paths []string) {
 	for _, url := range urls {
-		paths = append(paths, AssetAt(layout.Relative, url).Path)
+		paths = append(paths, AssetAt(layout.Relative, url).Path())
 	}
 	return paths
 }
@@ -48,14 +52,14 @@ func (assets Assets) URLs() (urls []string) {
 // Discard removes the files of a message that was not stored after all.
 func (assets Assets) Discard() {
 	for _, asset := range assets {
-		_ = os.Remove(asset.Path)
+		_ = asset.Folder.Remove(asset.Name)
 	}
 }
 
 // AssetAt finds a kept image by its URL.
 func AssetAt(root layout.Root, url string) Asset {
 	sender, name := path.Split(strings.TrimPrefix(url, urlPrefix))
-	return Asset{Path: filepath.Join(root.Assets(path.Clean(sender)), name), URL: url}
+	return Asset{Folder: userfile.Folder(root.Sender(path.Clean(sender))), Name: layout.Asset(name), URL: url}
 }
 
 // Keep checks the images of a message and copies them among its sender's assets: all or none.
@@ -71,10 +75,7 @@ func Keep(root layout.Root, senderID, messageID string, files []*pb.Upload) (ass
 			return assets, err
 		}
 		asset := AssetAt(root, fmt.Sprintf("%s%s/%s-%d.%s", urlPrefix, senderID, messageID, i+1, extensions[file.GetMime()]))
-		if err := os.MkdirAll(filepath.Dir(asset.Path), 0o700); err != nil {
-			return assets, err
-		}
-		if err := userfile.Write(asset.Path, data); err != nil {
+		if err := asset.Folder.Write(asset.Name, data); err != nil {
 			return assets, err
 		}
 		assets = append(assets, asset)

@@ -27,6 +27,7 @@ var excluded = []string{
 	"run", "logs", "state/lock", "state/this-run", "state/spool", "state/aiterm", "state/*-probe",
 	// It can be made again.
 	"state/memory-index", "state/search-index", "bots/*/.cache", "seats/*/.cache", "trash/bots/*/.cache", "home/.cache", "home/.npm",
+	"given/*/files",
 	// It is none of the team's data.
 	"backups", "lost+found",
 }

@@ -50,9 +50,23 @@ func (r Root) Workplace(botID, seatID string) string {
 
 func (r Root) Room(id string) string { return r.Path("rooms", id) }
 
-// CharacterSheets is the folder of the pictures that the owner has chosen for a bot.
-func (r Root) CharacterSheets(id string) string {
-	return r.Path("bots", id, "assets", "character-sheet")
+// CharacterSheets is the subfolder of a bot's that has the pictures which the owner has chosen for it.
+const CharacterSheets = "assets/character-sheet"
+
+// Given holds what a bot was given. That bot may read it, and no bot may write to it.
+func (r Root) Given(botID string) string { return r.Path("given", botID) }
+
+// GivenFiles has the images and files of the messages that a bot was sent or has looked up.
+func (r Root) GivenFiles(botID string) string { return filepath.Join(r.Given(botID), "files") }
+
+// Server is within the folder of the server's own settings and keys, which no bot reaches.
+func (r Root) Server(names ...string) string { return r.Path("server", filepath.Join(names...)) }
+
+// FormerPlaces says where v0.1 and the original BellTeam kept what is now in Server, by its name there.
+var FormerPlaces = map[string]string{
+	"settings.json":       "shared/tools/bellteam-settings/settings.json",
+	"apns":                "shared/tools/apns",
+	"call-bridge-headers": "shared/tools/call-bridge/headers",
 }
 
 // Database is a daemon's SQLite file.
@@ -82,13 +96,16 @@ func (r Root) Socket(name string) string {
 	return filepath.Join(dir, name+".sock")
 }
 
-// Assets is the folder of the images that someone has sent. owner is speaker.Owner or a bot's id.
-func (r Root) Assets(owner string) string {
-	if owner == speaker.Owner {
-		return r.Path("owner", "messages", "assets")
+// Sender is the folder of someone who sends messages. id is speaker.Owner or a bot's.
+func (r Root) Sender(id string) string {
+	if id == speaker.Owner {
+		return r.Path("owner")
 	}
-	return r.Path("bots", owner, "messages", "assets")
+	return r.Bot(id)
 }
+
+// Asset is where, within its Sender's folder, an image or a file that was sent is kept.
+func Asset(name string) string { return filepath.Join("messages", "assets", name) }
 
 // Importing is the scratch folder of an import. While it is there, the import has not finished.
 func (r Root) Importing() string { return r.Path("state", "importing") }

@@ -90,11 +90,16 @@ func Write(path string, content []byte) error {
 
 // WriteJSON is Write for a value, indented for people to edit.
 func WriteJSON(path string, value any) error {
-	content, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true))
+	content, err := indent(value)
 	if err != nil {
 		return err
 	}
-	return Write(path, append(content, '\n'))
+	return Write(path, content)
+}
+
+func indent(value any) ([]byte, error) {
+	content, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true))
+	return append(content, '\n'), err
 }
 
 // Move renames a file or folder, durably.

@@ -9,6 +9,8 @@ import (
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/content/text"
+	"bellteam/internal/rpc"
+	"bellteam/internal/store/layout"
 	"bellteam/mcpd/internal/tool"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -70,16 +72,19 @@ func (t *tools) listMessages(ctx context.Context, request *pb.ListMessagesReques
 		// Cards are between the owner and one bot. A page of only cards is skipped, as it would give no id to page from.
 		items := slices.DeleteFunc(page.GetItems(), func(item *pb.Item) bool { return item.GetCard() != nil })
 		if len(items) > 0 || !page.GetHasMore() {
-			return t.fit(items, page.GetHasMore()), nil
+			return t.fit(ctx, items, page.GetHasMore())
 		}
 	}
 }
 
 // fit keeps as many of the newest items as a page has room for.
-func (t *tools) fit(items []*pb.Item, hasMore bool) *pb.MessagesResult {
+func (t *tools) fit(ctx context.Context, items []*pb.Item, hasMore bool) (*pb.MessagesResult, error) {
 	result, size := &pb.MessagesResult{HasMore: hasMore}, 0
 	for _, item := range slices.Backward(items) {
-		shown := t.showItem(item, max(pageCharacters/len(items), minCharacters))
+		shown, err := t.showItem(rpc.PrincipalOf(ctx).BotID, item, max(pageCharacters/len(items), minCharacters))
+		if err != nil {
+			return nil, err
+		}
 		size += len(results.Marshal(shown))
 		if size > tool.MaxPageBytes && len(result.GetItems()) > 0 {
 			result.HasMore = true
@@ -88,22 +93,31 @@ func (t *tools) fit(items []*pb.Item, hasMore bool) *pb.MessagesResult {
 		result.Items = append(result.Items, shown)
 	}
 	slices.Reverse(result.GetItems())
-	return result
+	return result, nil
 }
 
-func (t *tools) showItem(item *pb.Item, characters int) *pb.ToolItem {
+// showItem also puts the item's images and files within the reach of the bot that reads it.
+func (t *tools) showItem(readerID string, item *pb.Item, characters int) (*pb.ToolItem, error) {
 	whole := item.GetMessage()
 	item.Message = text.Cut(whole, characters)
 	shown := &pb.ToolItem{Item: item, Truncated: item.GetMessage() != whole}
 	for _, url := range item.GetImageUrls() {
+		given, err := attachment.Give(t.Root, readerID, picture.AssetAt(layout.Relative, url).Path())
+		if err != nil {
+			return nil, err
+		}
 		shown.ImageAssets = append(shown.ImageAssets, &pb.Asset{
 			Owner: path.Base(path.Dir(url)), File: path.Base(url),
-			Mime: mime.TypeByExtension(path.Ext(url)), Path: picture.AssetAt(t.Root, url).Path,
+			Mime: mime.TypeByExtension(path.Ext(url)), Path: given,
 		})
 		shown.ImageAsset = shown.GetImageAssets()[0]
 	}
 	for _, file := range item.GetFiles() {
-		shown.FilePaths = append(shown.FilePaths, attachment.Path(t.Root, file))
+		given, err := attachment.Give(t.Root, readerID, attachment.Path(layout.Relative, file))
+		if err != nil {
+			return nil, err
+		}
+		shown.FilePaths = append(shown.FilePaths, given)
 	}
-	return shown
+	return shown, nil
 }

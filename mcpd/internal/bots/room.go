@@ -108,6 +108,9 @@ func (t *tools) sendPost(ctx context.Context, args *pb.SendRoomMessageArguments)
 
 func (t *tools) listPosts(ctx context.Context, request *pb.ListPostsRequest) (*pb.MessagesResult, error) {
 	found, err := t.posts.ListPosts(ctx, request)
+	if err != nil {
+		return nil, err
+	}
 	for _, post := range found.GetPage().GetItems() {
 		if post.GetCard() != nil {
 			// The members learn that a secret was asked for. Where its file is, only the bot that asked is told.
@@ -128,5 +131,5 @@ func (t *tools) listPosts(ctx context.Context, request *pb.ListPostsRequest) (*p
 			}
 		}
 	}
-	return t.fit(found.GetPage().GetItems(), found.GetPage().GetHasMore()), err
+	return t.fit(ctx, found.GetPage().GetItems(), found.GetPage().GetHasMore())
 }

@@ -34,7 +34,7 @@ type keyFile struct {
 	File  string `json:"file"`
 }
 
-func (s *Service) path(name string) string { return s.Root.Path("shared", "tools", "apns", name) }
+func (s *Service) path(name string) string { return s.Root.Server("apns", name) }
 
 // readConfig gives an empty one while there is no file.
 func (s *Service) readConfig() (stored config, err error) {

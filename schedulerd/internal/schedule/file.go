@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -62,9 +63,11 @@ func (p *placed) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 // line gives where the object begins in the file that it was read from.
 func (p *placed) line(path string) int {
-	content, _ := userfile.ReadText(path)
+	content, _ := folderOf(path).ReadText(filepath.Base(path))
 	return 1 + strings.Count(content[:min(p.end-len(p.text), len(content))], "\n")
 }
+
+func folderOf(path string) userfile.Folder { return userfile.Folder(filepath.Dir(path)) }
 
 // Read reads a holder's file. It fails with fs.ErrNotExist or CodeFileInvalid.
 func Read(root layout.Root, holder Holder) (*File, error) {
@@ -83,7 +86,7 @@ func Unreadable(cause error) error {
 
 func read(path string, holder Holder) (*File, error) {
 	var saved document[placed]
-	if err := userfile.ReadJSON(path, &saved); err != nil {
+	if err := folderOf(path).ReadJSON(filepath.Base(path), &saved); err != nil {
 		return nil, err
 	}
 	if len(saved.Schedules) > MaxPerHolder {

@@ -95,9 +95,9 @@ func wouldObey(host *harness.Host, path string) error {
 // A file is better, as it is still there when the agent has shortened its history.
 func (a Agent) instruct(launch *pb.Launch) (preamble string, err error) {
 	if a.RulesFile != "" {
-		return "", userfile.Write(filepath.Join(launch.GetDir(), a.RulesFile), []byte(launch.GetInstructions()+"\n"+a.RulesEnd))
+		return "", userfile.Folder(launch.GetDir()).Write(a.RulesFile, []byte(launch.GetInstructions()+"\n"+a.RulesEnd))
 	}
-	own, err := userfile.ReadText(filepath.Join(launch.GetDir(), "AGENTS.md"))
+	own, err := userfile.Folder(launch.GetDir()).ReadText("AGENTS.md")
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", err
 	}

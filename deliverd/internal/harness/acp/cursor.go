@@ -13,7 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/fault"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -28,18 +30,18 @@ type cursorServer struct {
 // reports, Cursor drops the servers of session/new, and starts a project's only if its list of approvals has them.
 func prepareCursor(host *harness.Host) error {
 	launch := host.Launch
-	folder := filepath.Join(launch.GetDir(), ".cursor")
-	path := filepath.Join(folder, "mcp.json")
+	const name = ".cursor/mcp.json"
+	folder := userfile.Folder(launch.GetDir())
 	config := object{}
-	if err := userfile.ReadJSON(path, &config); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := folder.ReadJSON(name, &config); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	servers, _ := config["mcpServers"].(object)
 	maps.DeleteFunc(servers, func(_ string, server any) bool { return isOurs(server) })
 	if harness.Asks(launch) {
-		entries, _ := os.ReadDir(folder) // It may not be there yet.
-		if len(servers) > 0 || slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() != "mcp.json" }) {
-			return wouldObey(host, folder)
+		names, _ := folder.List(".cursor") // It may not be there yet.
+		if len(servers) > 0 || slices.ContainsFunc(names, func(other string) bool { return other != "mcp.json" }) {
+			return wouldObey(host, folder.Path(".cursor"))
 		}
 	}
 
@@ -55,7 +57,7 @@ func prepareCursor(host *harness.Host) error {
 	written := object{}
 	maps.Copy(written, config)
 	written["mcpServers"] = all
-	return cmp.Or(os.MkdirAll(folder, 0o700), userfile.WriteJSON(path, written), approveInCursor(launch, ours))
+	return cmp.Or(folder.WriteJSON(name, written), approveInCursor(launch, ours))
 }
 
 func isOurs(server any) bool {
@@ -72,11 +74,13 @@ func approveInCursor(launch *pb.Launch, servers map[string]cursorServer) error {
 	if err != nil {
 		return err
 	}
-	data := cmp.Or(harness.Getenv(launch, "CURSOR_DATA_DIR"), filepath.Join(harness.Getenv(launch, "HOME"), ".cursor"))
-	folder := filepath.Join(data, "projects", strings.Trim(notAlphanumeric.ReplaceAllString(project, "-"), "-"))
-	path := filepath.Join(folder, "mcp-approvals.json")
+	folder, data, err := cursorData(launch)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(data, "projects", strings.Trim(notAlphanumeric.ReplaceAllString(project, "-"), "-"), "mcp-approvals.json")
 	var approvals []string
-	if err := userfile.ReadJSON(path, &approvals); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := folder.ReadJSON(path, &approvals); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	for name, server := range servers {
@@ -92,5 +96,18 @@ func approveInCursor(launch *pb.Launch, servers map[string]cursorServer) error {
 		approvals = append(approvals, fmt.Sprintf("%s-%x", name, sum[:8]))
 	}
 	slices.Sort(approvals)
-	return cmp.Or(os.MkdirAll(folder, 0o700), userfile.WriteJSON(path, approvals))
+	return folder.WriteJSON(path, approvals)
+}
+
+// cursorData gives Cursor's data folder as a name within one of the bot's own. The bot's env.sh can choose
+// it, and must not have us write anywhere else.
+func cursorData(launch *pb.Launch) (userfile.Folder, string, error) {
+	home := harness.Getenv(launch, "HOME")
+	data := cmp.Or(harness.Getenv(launch, "CURSOR_DATA_DIR"), filepath.Join(home, ".cursor"))
+	for _, own := range []string{home, launch.GetDir()} {
+		if name, err := filepath.Rel(own, data); err == nil && filepath.IsLocal(name) {
+			return userfile.Folder(own), name, nil
+		}
+	}
+	return "", "", fault.Conflict(driver.CodeExited, "CURSOR_DATA_DIR must be within the bot's folder or its HOME. Change or remove it.")
 }

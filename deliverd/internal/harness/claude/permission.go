@@ -70,7 +70,7 @@ func (s *session) onRequest(id string, request toolRequest) {
 		respond(object{"subtype": "error", "error": "BellTeam does not answer " + request.Subtype})
 	case request.Tool == "AskUserQuestion":
 		s.askQuestions(id, request.Input, func(verdict object) { respond(object{"subtype": "success", "response": verdict}) })
-	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool) || s.readsOwnersFile(request):
+	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool) || s.readsGivenFile(request):
 		answer(true)
 	default:
 		s.turns.Ask(id, propose(request), answer)
@@ -83,12 +83,13 @@ func (s *session) isOurs(tool string) bool {
 	})
 }
 
-// readsOwnersFile is true for a read of a file that the owner has attached to a message. Its name cannot
+// readsGivenFile is true for a read of a file that came with a message. Its name cannot
 // be guessed and listing its folder needs a card, so the bot was given that file.
-func (s *session) readsOwnersFile(request toolRequest) bool {
+func (s *session) readsGivenFile(request toolRequest) bool {
 	in := readInput(request.Input)
 	root := layout.Root(harness.Getenv(s.host.Launch, "BELLTEAM_ROOT"))
-	if request.Tool != "Read" || root == "" || in.FilePath != filepath.Join(root.Assets("user"), filepath.Base(in.FilePath)) {
+	botID := filepath.Base(filepath.Dir(filepath.Dir(in.FilePath)))
+	if request.Tool != "Read" || root == "" || in.FilePath != filepath.Join(root.GivenFiles(botID), filepath.Base(in.FilePath)) {
 		return false
 	}
 	info, err := os.Lstat(in.FilePath)

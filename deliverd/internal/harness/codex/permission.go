@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -30,7 +31,7 @@ func makeAsk(launch *pb.Launch, params, config object) {
 	// hides AGENTS.md as well, so it is kept for the folders that need it.
 	if _, err := os.Lstat(filepath.Join(launch.GetDir(), ".codex")); err == nil {
 		config["projects"] = object{launch.GetDir(): object{"trust_level": "untrusted"}}
-		own, _ := os.ReadFile(filepath.Join(launch.GetDir(), "AGENTS.md"))
+		own, _ := userfile.Folder(launch.GetDir()).ReadFile("AGENTS.md")
 		params["developerInstructions"] = launch.GetInstructions() + "\n\n" + string(own)
 	}
 }

@@ -170,7 +170,7 @@ func TestASettingTakesItsSecretFromARequest(t *testing.T) {
 	s.CreateBot("Ren", "claude").Seat().Refused("update_settings", with("routing", right), "FEATURE_SECRET_REQUEST_INVALID")
 
 	seat.Call("update_settings", with("routing", right)).Is(`{"setting":{"status":"enabled", "fields":[{"key":"apiKey", "value":"", "configured":true}]}}`)
-	want := []string{path, filepath.Join(s.Root, "shared", "tools", "bellteam-settings", "settings.json")}
+	want := []string{path, filepath.Join(s.Root, "server", "settings.json")}
 	if found := filesHolding(t, s.Root, key); !slices.Equal(found, want) {
 		t.Errorf("the key is in %q, want %q", found, want)
 	}

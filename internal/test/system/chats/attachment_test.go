@@ -48,7 +48,7 @@ func TestABotReadsTheOwnersFilesAndHandsOneBack(t *testing.T) {
 	files := bot.AwaitItem(`{"id":%q, "image_count":1}`, id).List("files")
 	downloads(t, s, files[0], name, page)
 	downloads(t, s, files[1], "CLAUDE.md", "")
-	path := filepath.Join(s.Root, "owner", "messages", "assets", id+"-1-見積__Q3_____id__100_.html")
+	path := filepath.Join(s.Root, "given", bot.ID, "files", id+"-1-見積__Q3_____id__100_.html")
 	givenPath(t, s, "Read these", path)
 	bot.Seat().Call("list_messages", nil).Is(`{"items":[{"filePaths":[%q, "*"]}, {}]}`, path)
 	s.Get("/api/search?q=見積").Is(`{"items":[{"messageId":%q}]}`, id)
@@ -67,13 +67,13 @@ func TestABotThatAsksReadsTheOwnersFileWithNoCardAndNothingBesideIt(t *testing.T
 	form := bytes.TrimSpace(systest.Form(`{"message":"Here"}`, systest.FormPart{Field: "files", Name: "plan.txt", Mime: "text/plain", Content: "Sow in April"}))
 	id := bot.Post(form, systest.FormHeader).Has(http.StatusOK).Text("delivery_id")
 	bot.AwaitIdle()
-	const read = `[[tool Read {"file_path":"%s/owner/messages/assets/%s"}]]`
-	bot.Ask(fmt.Sprintf(read, s.Root, id+"-1-plan.txt"))
+	const read = `[[tool Read {"file_path":"%s/given/%s/files/%s"}]]`
+	bot.Ask(fmt.Sprintf(read, s.Root, bot.ID, id+"-1-plan.txt"))
 	bot.Ask("And so?")
 	expect.Mentions(t, s.AwaitRequest("And so?").Text(), "Sow in April")
 
 	systest.WriteFile(t, filepath.Join(s.Root, "owner", "diary.txt"), "Not sent")
-	bot.Send(fmt.Sprintf(read, s.Root, "../../diary.txt"))
+	bot.Send(fmt.Sprintf(read, s.Root, bot.ID, "../../../owner/diary.txt"))
 	bot.AwaitSummary(`{"openCards":1}`)
 }
 
@@ -87,7 +87,7 @@ func TestFilesGoBothWaysInARoom(t *testing.T) {
 
 	id := room.Post(systest.Form(`{"message":"Add up"}`, systest.FormPart{Field: "files", Name: "figures.csv", Mime: "text/csv", Content: "1,2\r\n"}), systest.FormHeader).Has(http.StatusOK).Text("id")
 	room.ChatIs("owner: Add up", "Mio: ")
-	givenPath(t, s, "Add up", filepath.Join(s.Root, "owner", "messages", "assets", id+"-1-figures.csv"))
+	givenPath(t, s, "Add up", filepath.Join(s.Root, "given", bot.ID, "files", id+"-1-figures.csv"))
 	downloads(t, s, room.Items()[0].List("files")[0], "figures.csv", "1,2\r\n")
 	downloads(t, s, room.Items()[1].List("files")[0], "totals.csv", "3\n")
 	s.Get("/api/rooms").Is(`{"rooms":[{"recent":{"message":"totals.csv"}}]}`)

@@ -50,13 +50,13 @@ func TestAReportIsCountedUnderItsSignature(t *testing.T) {
 	}
 
 	// The server reports a 500, and a feature that a hand edit has broken.
-	expect.NoError(t, os.MkdirAll(filepath.Join(s.Root, "shared", "tools", "apns", "AuthKey_KEY1234567.p8", "in the way"), 0o700))
+	expect.NoError(t, os.MkdirAll(filepath.Join(s.Root, "server", "apns", "AuthKey_KEY1234567.p8", "in the way"), 0o700))
 	s.Do("PUT /api/notifications/apns", cloud.ApnsKey()).Has(500)
 	systest.Eventually(t, func() error {
 		return s.Get("/api/diagnostics?limit=1").Fits(`{"diagnostics":[{"category":"SERVER_HTTP_500", "diagnostic_log":"route=PUT /api/notifications/apns*"}]}`)
 	})
 	s.Do("PATCH /api/settings/routing", `{}`).Has(200)
-	systest.WriteFile(t, filepath.Join(s.Root, "shared", "tools", "bellteam-settings", "settings.json"), `{"cloudflare":{"enabled":true}}`)
+	systest.WriteFile(t, filepath.Join(s.Root, "server", "settings.json"), `{"cloudflare":{"enabled":true}}`)
 	s.Do("PATCH /api/settings/routing", `{}`).Has(200) // This spares the wait for the next look at the file.
 	systest.Eventually(t, func() error {
 		return s.Get("/api/diagnostics?limit=1").Fits(`{"diagnostics":[{"category":"SERVER_FEATURE_CONFIGURATION_FAILED", "diagnostic_log":"feature=cloudflare*"}]}`)

@@ -231,7 +231,7 @@ func TestDevicesAndKeysAreCheckedAsTheyComeIn(t *testing.T) {
 	})
 
 	// Files made by hand count, as people save them.
-	dir := filepath.Join(s.Root, "shared", "tools", "apns")
+	dir := filepath.Join(s.Root, "server", "apns")
 	expect.NoError(t, os.MkdirAll(dir, 0o700))
 	systest.WriteFile(t, filepath.Join(dir, "config.json"),
 		"\ufeff{\"TeamID\":\" team123456\", \"topic\":\"com.example.bellteam\",\r\n\"keys\":{\"Production\":{\"keyId\":\"KEY1234567\", \"file\":\"push.p8\"}}}")

@@ -11,7 +11,7 @@ import (
 )
 
 func settingsFile(s *systest.Server) string {
-	return filepath.Join(s.Root, "shared", "tools", "bellteam-settings", "settings.json")
+	return filepath.Join(s.Root, "server", "settings.json")
 }
 
 func TestSettingsAreMergedAndASecretIsInNoOtherFile(t *testing.T) {

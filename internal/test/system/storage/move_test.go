@@ -46,11 +46,11 @@ func TestWhatWaitsFindsItsFilesAfterARestoreAtAnotherPath(t *testing.T) {
 		return request
 	}
 	await("`" + secret + "`")
-	assets := moved.Root + "/owner/messages/assets/"
+	assets := moved.Root + "/given/" + bot.ID + "/files/"
 	for _, message := range []string{"in the chat", "in the room"} {
 		request := await(message)
 		expect.Mentions(t, request.Input, `file="`+assets, `images="`+assets)
-		if request.Images == 0 || strings.Contains(request.Input, s.Root+"/owner") {
+		if request.Images == 0 || strings.Contains(request.Input, s.Root+"/given") {
 			t.Errorf("with %d images, the model got %s", request.Images, request.Input)
 		}
 	}

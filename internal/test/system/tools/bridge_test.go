@@ -70,7 +70,7 @@ func TestTheRelayAddsTheTokenAndTheCallerAndStreams(t *testing.T) {
 	gone.Close()
 	s.SetCallBridge(gone.URL, "right")
 	expect(bot.ID, `502 {"error":"CALL_BRIDGE_UNREACHABLE"`)
-	systest.WriteFile(t, filepath.Join(s.Root, "shared", "tools", "bellteam-settings", "settings.json"), `{"callBridge":{"enabled":true,"url":"`+upstream.URL+`"}}`)
+	systest.WriteFile(t, filepath.Join(s.Root, "server", "settings.json"), `{"callBridge":{"enabled":true,"url":"`+upstream.URL+`"}}`)
 	expect(bot.ID, `502 {"error":"CALL_BRIDGE_AUTH_UNAVAILABLE"`)
 }
 
