@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, withoutCli } from "./kit";
+import { picture } from "./kit/pictures";
 
 test("the owner creates a bot, and watches it write and answer", async ({ page, server, chat }) => {
   await page.goto("/");
@@ -85,7 +86,8 @@ test("a refused message comes back with the reason, and can be resent", async ({
 test("what bots say to each other is one line that opens on a tap", async ({ page, server, chat }) => {
   const [ops, research] = [await server.createBot("Ops"), await server.createBot("Research")];
   await page.goto(ops.url);
-  await ops.call("sendmessage", { target: "Research", message: "Find the **changelog**" });
+  writeFileSync(join(server.root, "bots", ops.id, "chart.png"), (await picture(page)).buffer);
+  await ops.call("sendmessage", { target: "Research", message: "Find the **changelog**", image: "chart.png" });
 
   await expect(chat.row("Wrote to Research")).not.toContainText("changelog");
   await page.getByRole("button", { name: "Wrote to Research" }).click();
@@ -93,7 +95,8 @@ test("what bots say to each other is one line that opens on a tap", async ({ pag
   await expect(chat.bubbles).toHaveCount(0);
 
   await page.goto(research.url);
-  await expect(page.getByRole("button", { name: "Heard from Ops" })).toBeVisible();
+  await page.getByRole("button", { name: "Heard from Ops" }).click();
+  await expect(chat.row("Heard from Ops").locator(".images-one img")).toHaveJSProperty("naturalWidth", 320);
   const download = page.waitForEvent("download");
   await (await chat.details()).getByRole("link", { name: "Export the conversation" }).click();
   expect(readFileSync(await (await download).path(), "utf8")).toContain("Find the **changelog**");

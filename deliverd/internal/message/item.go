@@ -6,7 +6,7 @@ import (
 
 // outgoing is the draft as the owner's message to a bot.
 func (d draft) outgoing() *pb.Item {
-	item := d.withImages(pb.Direction_DIRECTION_OUTGOING)
+	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, pb.Direction_DIRECTION_OUTGOING)
 	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
 	if d.forOwner {
 		item.SentBy = d.from
@@ -16,10 +16,10 @@ func (d draft) outgoing() *pb.Item {
 
 // incoming is the draft as a bot's message to the owner.
 func (d draft) incoming() *pb.Item {
-	return d.withImages(pb.Direction_DIRECTION_INCOMING)
+	return d.item(pb.ItemKind_ITEM_KIND_MESSAGE, pb.Direction_DIRECTION_INCOMING)
 }
 
-// peer is the draft as one bot's side of a message between it and other. Its images are only counted.
+// peer is the draft as one bot's side of a message between it and other.
 func (d draft) peer(direction pb.Direction, other *pb.Identity) *pb.Item {
 	item := d.item(pb.ItemKind_ITEM_KIND_PEER, direction)
 	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
@@ -33,15 +33,9 @@ func asPeer(item *pb.Item, direction pb.Direction, other *pb.Identity) *pb.Item 
 	return item
 }
 
-func (d draft) withImages(direction pb.Direction) *pb.Item {
-	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, direction)
-	item.ImageUrls = d.images
-	return item
-}
-
 func (d draft) item(kind pb.ItemKind, direction pb.Direction) *pb.Item {
 	return &pb.Item{
 		Id: d.id, Kind: kind, Direction: direction, Message: d.text, Via: d.via,
-		ImageCount: int32(len(d.images)), Files: d.files,
+		ImageCount: int32(len(d.images)), ImageUrls: d.images, Files: d.files,
 	}
 }
