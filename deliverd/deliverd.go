@@ -51,6 +51,8 @@ type Config struct {
 	Driver string
 	// Permissions is ask or auto: what a new bot gets unless the owner chooses.
 	Permissions string
+	// BotFolders are written by every bot.
+	BotFolders []string
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
 	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
@@ -91,7 +93,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	intake := &delivery.Intake{Root: c.Root}
 	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Waiting: new(sync.Map)}
-	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log}
+	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log, CommonFolders: c.BotFolders}
 	if d.launcher, err = c.newLauncher(ctx, d.log, d.cards.ReviewScript); err != nil {
 		return err
 	}

@@ -52,6 +52,7 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 			Home:          c.Flags.CLIs.home(root),
 			Driver:        c.Flags.CLIs.Driver,
 			Permissions:   c.Flags.Permissions,
+			BotFolders:    c.Flags.BotFolder,
 			IdleClose:     c.Flags.IdleClose,
 			ExtraSeatIdle: c.Flags.ExtraSeatIdle,
 			StuckAfter:    c.Flags.StuckAfter,

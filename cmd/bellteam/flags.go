@@ -46,6 +46,8 @@ type daemonFlags struct {
 
 	Permissions string `env:"BELLTEAM_PERMISSIONS" enum:"ask,auto" default:"ask" help:"Whether a new bot asks before it acts: ${enum}."`
 
+	BotFolder []string `env:"BELLTEAM_BOT_FOLDER" type:"path" placeholder:"DIR" help:"Folders that every bot may read and write."`
+
 	IdleClose     time.Duration `env:"BELLTEAM_IDLE_CLOSE" default:"30m" help:"How long a bot's CLI may have nothing to do before it is closed. 0 keeps it."`
 	ExtraSeatIdle time.Duration `env:"BELLTEAM_EXTRA_SEAT_IDLE" default:"60m" help:"How long an extra seat may have nothing to do before it stops. 0 keeps it."`
 	StuckAfter    time.Duration `env:"BELLTEAM_STUCK_AFTER" default:"15m" help:"How long a turn may be silent before the owner is told. 0 never tells."`
@@ -78,6 +80,9 @@ func (f daemonFlags) arguments(root layout.Root) []string {
 		"--subscription-product=" + f.Subscription.ID,
 		"--subscription-verifier=" + f.Subscription.Verifier,
 		"--subscription-environment=" + f.Subscription.Environment,
+	}
+	for _, folder := range f.BotFolder {
+		arguments = append(arguments, "--bot-folder="+kong.JoinEscaped([]string{folder}, ','))
 	}
 	for _, host := range f.AllowHost {
 		arguments = append(arguments, "--allow-host="+string(host))

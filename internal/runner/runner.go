@@ -1,7 +1,7 @@
 // Package runner starts all of a bot's code: its CLI, env.sh, setup.sh and scheduled commands.
 //
 // A Runner works out a bot's environment. Bot.Command then makes each process, and is the only place
-// that does, so what limits a bot's reach belongs there.
+// that does, so it is also where the process is confined.
 package runner
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"bellteam/internal/runner/sandbox"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -37,10 +38,20 @@ func BotOf(launch *pb.Launch) Bot {
 	return Bot{Dir: launch.GetDir(), Env: launch.GetEnv(), Reach: launch.GetReach()}
 }
 
-// Command prepares the program at a path to run as the bot.
+// Command prepares the program at a path to run as the bot, within its reach.
 func (b Bot) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd := b.Env.Command(ctx, path, args...)
 	cmd.Dir = b.Dir
+	if b.Reach.GetConfined() {
+		sandbox.Confine(cmd, sandbox.Rules{
+			Landlock:    int(b.Reach.GetLandlock()),
+			Read:        b.Reach.GetRead(),
+			Write:       b.Reach.GetWrite(),
+			UnixSockets: b.Reach.GetUnixSockets(),
+			ClosedPorts: b.Reach.GetClosedPorts(),
+			Mark:        b.Reach.GetMark(),
+		})
+	}
 	return cmd
 }
 

@@ -2,6 +2,8 @@ package runner
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +12,8 @@ import (
 	"syscall"
 
 	"bellteam/internal/runner/proctree"
+	"bellteam/internal/runner/sandbox"
+	"bellteam/internal/store/layout"
 )
 
 // scriptVariable marks what the bots' scripts start, such as a database or an ssh-agent, with the run
@@ -40,9 +44,20 @@ func (r Runner) forScript(ctx context.Context, botID string) (Bot, error) {
 	return Bot{Dir: r.Root.Bot(botID), Env: r.base(botID).With(mark), Reach: reach}, err
 }
 
-// EndProcesses ends whatever bears a bot's variables, with its descendants: its commands, and what its scripts left running.
-// It misses an orphan that has cleared its environment.
+// Mark gives the number that a confined bot's processes bear. It is never 0, and never stands for "no limit".
+func Mark(root layout.Root, botID string) uint64 {
+	digest := sha256.Sum256([]byte(root.Bot(botID)))
+	return binary.BigEndian.Uint64(digest[:])>>2 | 1
+}
+
+// EndProcesses ends a bot's commands, and what its scripts have left running. Those that started unconfined are known only
+// by their variables, so an orphan among them that has cleared its environment is missed.
 func (r Runner) EndProcesses(botID string) {
+	wanted := Mark(r.Root, botID)
+	proctree.EndWhere(func(pid int) bool {
+		mark, _ := sandbox.MarkOf(pid)
+		return mark == wanted
+	})
 	proctree.EndMarked("BELLTEAM_PROJECT=" + r.Root.Bot(botID))
 }
 

@@ -57,7 +57,7 @@ func Output(cmd *exec.Cmd) ([]byte, error) {
 	cmd.Stderr = &complaint
 	output, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Path), err, text.Cut(strings.TrimSpace(complaint.String()), maxComplaint))
+		err = fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Args[0]), err, text.Cut(strings.TrimSpace(complaint.String()), maxComplaint))
 	}
 	return output, err
 }

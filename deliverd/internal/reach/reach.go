@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"bellteam/internal/runner"
 	"bellteam/internal/runner/sandbox"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
@@ -39,12 +40,19 @@ func (s Service) Of(ctx context.Context, botID, seatID string) (*pb.Reach, error
 		Write:       []string{resolved(s.Root.Bot(botID))},
 		UnixSockets: access.GetUnixSockets(),
 		ClosedPorts: s.ClosedPorts,
+		Mark:        runner.Mark(s.Root, botID),
 		Landlock:    int32(sandbox.Version()),
 	}
 	if seatID != "" && seatID != botID {
 		reach.Write = append(reach.Write, resolved(s.Root.ExtraSeat(seatID)))
 	}
 	reach.Write = append(reach.Write, resolved(s.Home))
+	for _, dir := range []string{s.Root.Given(botID), s.Root.Path("shared", "memory"), s.Root.Path("shared", "rag")} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, err
+		}
+		reach.Read = append(reach.Read, resolved(dir))
+	}
 	for _, folder := range s.CommonFolders {
 		reach.Write = append(reach.Write, s.withoutPrivate(resolved(folder))...)
 	}

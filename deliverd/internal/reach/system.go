@@ -36,7 +36,7 @@ func (s Service) system() (paths []string) {
 		}
 	}
 	for _, dir := range s.programFolders() {
-		candidates = append(candidates, installations(dir)...)
+		candidates = append(candidates, s.installations(dir)...)
 	}
 	var seen []string
 	for _, path := range candidates {
@@ -61,7 +61,7 @@ func (s Service) programFolders() (dirs []string) {
 }
 
 // installations gives what the programs in a folder of PATH need in order to run.
-func installations(dir string) []string {
+func (s Service) installations(dir string) []string {
 	if slices.Contains([]string{"/usr/bin", "/usr/sbin", "/bin", "/sbin"}, dir) {
 		return nil // Their many links stay within the system.
 	}
@@ -72,11 +72,21 @@ func installations(dir string) []string {
 			continue
 		}
 		program := resolved(filepath.Join(dir, entry.Name()))
-		if info, err := os.Stat(program); err == nil && !info.IsDir() {
-			paths = append(append(paths, installation(filepath.Dir(program))...), program)
+		if info, err := os.Stat(program); err != nil || info.IsDir() || s.isData(program) {
+			continue
+		}
+		paths = append(paths, program)
+		// A program that lies in a folder such as ~/Downloads has nothing to do with the rest of it.
+		if home := filepath.Dir(filepath.Dir(program)); home != userHome() {
+			paths = append(paths, installation(filepath.Dir(program))...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// isData reports whether a path is in the data folder, and not in the CLIs' home there.
+func (s Service) isData(path string) bool {
+	return runner.Holds(resolved(string(s.Root)), path) && !runner.Holds(resolved(s.Home), path)
 }
 
 // installation gives the folders that belong with a folder of programs.

@@ -151,13 +151,17 @@ func FirstMarked(mark string) int {
 // EndMarked ends the processes that have all these variables, given as NAME=value, and their descendants.
 func EndMarked(mark string, more ...string) {
 	marks := append([]string{mark}, more...)
-	// A process without the mark is found only while its parent lives, so it has to be remembered.
+	EndWhere(func(pid int) bool {
+		return !slices.ContainsFunc(marks, func(mark string) bool { return !process{pid: pid}.bears(mark) })
+	})
+}
+
+// EndWhere ends the processes that match, and their descendants.
+func EndWhere(matches func(pid int) bool) {
+	// A process that does not match is found only while its parent lives, so it has to be remembered.
 	var known []process
 	end(func() []process {
-		known = withDescendants(list(), func(p process) bool {
-			lacks := func(mark string) bool { return !p.bears(mark) }
-			return slices.ContainsFunc(known, p.is) || !slices.ContainsFunc(marks, lacks)
-		})
+		known = withDescendants(list(), func(p process) bool { return slices.ContainsFunc(known, p.is) || matches(p.pid) })
 		return known
 	}, func() bool { return true })
 }

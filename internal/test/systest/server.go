@@ -55,6 +55,7 @@ func Start(tb testing.TB, flags ...string) *Server {
 }
 
 // New returns a server that has not started yet. It is stopped and removed when the test ends.
+// Its bots are confined. Beside their own folders they reach every tb.TempDir, and so every Gate.
 func New(tb testing.TB) *Server {
 	tb.Helper()
 	// TempDir would put the test's name into the path of every Unix socket, which has little room.
@@ -76,7 +77,7 @@ func New(tb testing.TB) *Server {
 	expect.NoError(tb, err)
 	s.Env, err = s.Model.Env(s.Home, s.Path)
 	expect.NoError(tb, err)
-	s.Env = append(s.Env, "GORACE=atexit_sleep_ms=0 log_path="+s.races)
+	s.Env = append(s.Env, "GORACE=atexit_sleep_ms=0 log_path="+s.races, "BELLTEAM_BOT_FOLDER="+testenv.Scratch())
 	tb.Cleanup(s.logOnFailure)
 	tb.Cleanup(s.checkForRaces)
 	tb.Cleanup(func() {

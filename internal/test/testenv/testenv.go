@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,8 +20,18 @@ import (
 // Main runs a package's tests in a network namespace with only loopback, where the system has them.
 func Main(m *testing.M) {
 	Isolate()
-	os.Exit(m.Run())
+	scratch, err := os.MkdirTemp("", "t")
+	if err != nil {
+		log.Fatal(err)
+	}
+	_ = os.Setenv("GOTMPDIR", scratch)
+	status := m.Run()
+	_ = os.RemoveAll(scratch)
+	os.Exit(status)
 }
+
+// Scratch returns the folder that holds every TempDir of a test under Main. The kit lets all bots write to it.
+func Scratch() string { return os.Getenv("GOTMPDIR") }
 
 // CLIs returns the folder that holds the pinned `claude`, `codex` and `gemini`.
 func CLIs(tb testing.TB) string {
