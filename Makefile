@@ -22,7 +22,7 @@ help:
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 run: build clis ## Start BellTeam with the pinned CLIs. ARGS go to `bellteam up`.
-	@PATH="$(CURDIR)/.build/clis/node_modules/.bin:$$PATH" exec .build/bellteam up $(ARGS)
+	@PATH="$(CURDIR)/.build/clis/node_modules/.bin:$$PATH" exec .build/bellteam up --print-link $(ARGS)
 
 demo: build clis test-tools ## The same on a scripted model and a scratch folder; needs no AI account.
 	@exec .build/demo $(ARGS)

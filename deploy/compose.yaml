@@ -14,6 +14,8 @@ services:
         required: false
     environment:
       BELLTEAM_GUEST_URL: ${BELLTEAM_GUEST_URL:-http://127.0.0.1:18893}
+      # For the link that `bellteam open` prints.
+      BELLTEAM_OWNER_URL: ${BELLTEAM_OWNER_URL:-http://127.0.0.1:18891}
       # Whoever has it can stand in for this server, and bots could read it here.
       BELLTEAM_TUNNEL_TOKEN: ""
     ports:

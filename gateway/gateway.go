@@ -10,17 +10,20 @@ import (
 	"bellteam/gateway/internal/admin"
 	"bellteam/gateway/internal/events"
 	"bellteam/gateway/internal/owner"
+	"bellteam/gateway/internal/pairing"
 	"bellteam/gateway/internal/public"
 	"bellteam/gateway/internal/spool"
 	"bellteam/gateway/internal/webapp"
+	"bellteam/internal/credential"
 	"bellteam/internal/daemon"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
+	pb "bellteam/proto/bellteam/v1"
 	"bellteam/web"
 )
 
-// Access says who may come in at the owner's door. Run fills in its Tokens.
+// Access says who may come in at the owner's door. Run fills in its Credentials and Tokens.
 type Access = access.Policy
 
 type Config struct {
@@ -56,9 +59,16 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		slog.Warn("clear the upload spool", "error", err)
 	}
 
+	c.Access.Credentials = credential.In(c.Root)
+	c.Access.Tokens = &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}
+	monitor := &access.Monitor{Credentials: c.Access.Credentials}
+	p.Go(monitor.Run)
+	devices := &pairing.Service{Policy: c.Access, Monitor: monitor, Pushes: pb.NewDeviceServiceClient(notifyd)}
+	pb.RegisterPairingServiceServer(p.GRPC, devices)
+
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
 	logs := events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd}
-	hub, err := events.Start(ctx, c.Root, logs)
+	hub, err := events.Start(ctx, c.Root, logs, monitor)
 	if err != nil {
 		return err
 	}
@@ -79,11 +89,12 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		})
 		return nil
 	})
-	c.Access.Tokens = &access.Tokens{Settings: settings.In(c.Root), Client: http.DefaultClient}
 
 	p.Serve(ownerDoor, owner.New(owner.Config{
 		Root:       c.Root,
 		Access:     c.Access,
+		Monitor:    monitor,
+		Pairing:    devices,
 		Deliverd:   deliverd,
 		Roomd:      roomd,
 		Schedulerd: schedulerd,

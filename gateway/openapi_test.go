@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/owner"
 	"bellteam/gateway/internal/public"
 )
@@ -29,7 +30,7 @@ func TestCommittedDocumentsAreCurrent(t *testing.T) {
 		file, path string
 		door       http.Handler
 	}{
-		{"../docs/openapi.json", "/api/openapi.json", owner.New(owner.Config{})},
+		{"../docs/openapi.json", "/api/openapi.json", owner.New(owner.Config{Monitor: new(access.Monitor)})},
 		{"../docs/openapi-public.json", "/openapi.json", public.New(public.Config{Roomd: acceptsAnyKey{}})},
 	} {
 		r, w := httptest.NewRequest(http.MethodGet, "http://localhost"+document.path, nil), httptest.NewRecorder()

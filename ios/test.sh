@@ -14,20 +14,23 @@ fi
 rsync --recursive --checksum --delete --exclude=.build ios/BellKit/ "$copy"
 
 output=$(mktemp)
-.build/demo --bare --listen 127.0.0.1:0 >"$output" 2>&1 9>&- &
+root=$(mktemp -d)
+.build/demo --bare --root "$root" --listen 127.0.0.1:0 -- --owner-from 127.0.0.1 >"$output" 2>&1 9>&- &
 server=$!
-trap 'kill "$server"; wait "$server"; rm "$output"' EXIT
+trap 'kill "$server"; wait "$server"; rm -rf "$output" "$root"' EXIT
 until grep -q 'is ready at' "$output"; do
   kill -0 "$server" || { cat "$output" && exit 1; }
   sleep 0.05
 done
 
 BELLTEAM_URL=$(sed -n 's/^BellTeam is ready at //p' "$output")
+BELLTEAM_TOKEN=$(.build/bellteam token create --root "$root" tests)
+BELLTEAM_LINK=$(.build/bellteam open --root "$root" | sed -n 1p)
 MODEL_URL=$(sed -n 's/^The scripted model is at //p' "$output")
 JAPANESE_FAULTS=$(<web/src/api/faults.ja.ts)
 GUIDE=$(<docs/server-installation.md)
 JAPANESE_GUIDE=$(<docs/server-installation.ja.md)
-export BELLTEAM_URL MODEL_URL JAPANESE_FAULTS GUIDE JAPANESE_GUIDE
+export BELLTEAM_URL BELLTEAM_TOKEN BELLTEAM_LINK MODEL_URL JAPANESE_FAULTS GUIDE JAPANESE_GUIDE
 swift=$PWD/ios/swift
 cd "$copy"
 "$swift" test --disable-xctest -debug-info-format none "$@"

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 
+	"bellteam/internal/credential"
 	"bellteam/internal/daemon"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
@@ -52,7 +53,14 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	apple := &apns.Service{Root: c.Root, Settings: settings.In(c.Root), Client: client}
 	browsers := &browser.Sender{Log: log, Client: browser.NewClient()}
 	notices := pb.NewNoticeServiceClient(rpc.AsDaemon(deliverd))
-	devices := device.Service{Log: log, Apple: apple, Browsers: browsers, Diagnostics: diagnostics, Notices: notices}
+	devices := device.Service{
+		Log:         log,
+		Apple:       apple,
+		Browsers:    browsers,
+		Diagnostics: diagnostics,
+		Notices:     notices,
+		Credentials: credential.In(c.Root),
+	}
 	quiet := silence.Service{Log: log, Bots: bots, Rooms: rooms, Owner: pb.NewOwnerServiceClient(deliverd)}
 	news := &feed.Feed{Log: log, Devices: devices, Silence: quiet, Bots: bots, Rooms: rooms}
 

@@ -15,7 +15,7 @@ import (
 
 type backupCommand struct {
 	File   string `arg:"" type:"path" help:"The archive to write, such as bellteam.tar.gz."`
-	Logins bool   `help:"Also take the AI CLIs' HOME, API keys and the bots' GitHub login."`
+	Logins bool   `help:"Also take the AI CLIs' HOME, API keys, the bots' GitHub login, and your paired devices and tokens."`
 	Home   string `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME (default: ROOT/home)."`
 }
 
@@ -32,10 +32,10 @@ func (c *backupCommand) Run(ctx context.Context, root layout.Root) error {
 	fmt.Printf("Backed up %s files to %s (%s).\n", humanize.Comma(int64(made.Files)), c.File, humanize.IBytes(uint64(made.Bytes)))
 	fmt.Println("Secrets are in it, unencrypted: those that you gave to bots, and the keys in the settings. Keep it private.")
 	if c.Logins {
-		fmt.Println("Logins are in it too: the AI CLIs' HOME, their API keys and the bots' GitHub login.")
+		fmt.Println("Logins are in it too: the AI CLIs' HOME, their API keys, the bots' GitHub login, and your devices and tokens.")
 	} else {
-		fmt.Println("Logins are not in it, so you sign in again after a restore. " +
-			"--logins takes the AI CLIs' HOME, their API keys and the bots' GitHub login too.")
+		fmt.Println("Logins are not in it, so you sign in and pair your devices again after a restore. " +
+			"--logins takes the AI CLIs' HOME, their API keys, the bots' GitHub login, and your devices and tokens too.")
 	}
 	return nil
 }
@@ -57,8 +57,10 @@ func (c *restoreCommand) Run(ctx context.Context, root layout.Root) error {
 	if restored.Logins {
 		fmt.Fprintf(out, "Secrets and logins are back. The AI CLIs' HOME is %s: "+
 			"if the server has another --home, copy it there.\n", root.Path("home"))
+		fmt.Fprintln(out, "So are the devices and tokens of that time. Revoke again any that you have revoked since.")
 	} else {
 		fmt.Fprintln(out, "Secrets are back. Logins were not in the backup, so sign in to your AI again.")
+		fmt.Fprintln(out, "Once the server runs, pair a browser with `bellteam open`, and make new tokens for your scripts.")
 	}
 	if restored.Root != string(root) {
 		fmt.Fprintf(out, "The data was in %s, which the bots' scripts may still name. "+

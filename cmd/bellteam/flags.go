@@ -55,7 +55,7 @@ type daemonFlags struct {
 	CallBridgeSocket string `env:"BELLTEAM_CALL_BRIDGE_SOCKET" placeholder:"FILE" help:"The Unix socket on which calls come in while the call bridge is on."`
 
 	AllowHost  []hostName `env:"BELLTEAM_ALLOW_HOST" placeholder:"NAME" help:"Further host names by which the owner opens the page."`
-	OwnerFrom  []network  `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"The networks from which the owner needs no login (default: loopback, private, link-local and 100.64.0.0/10)."`
+	OwnerFrom  []network  `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"Addresses that need no pairing and no token (default: none)."`
 	TrustProxy bool       `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 
 	AdminListen string `env:"BELLTEAM_ADMIN_LISTEN" default:"127.0.0.1:4182" help:"Where the diagnostics' admin API is served, while it is switched on."`

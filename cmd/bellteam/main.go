@@ -24,6 +24,9 @@ type commandLine struct {
 	Restart restartCommand `cmd:"" group:"server" help:"Restart a daemon, or all six after an upgrade. Bots go on working."`
 	Logs    logsCommand    `cmd:"" group:"server" help:"Print the logs, also while the server is down."`
 	Doctor  doctorCommand  `cmd:"" group:"server" help:"Check the CLIs, ports, disk and databases, and say how to mend each fault."`
+	Open    openCommand    `cmd:"" group:"access" help:"Print a link and a QR code that pair one browser."`
+	Device  deviceCommand  `cmd:"" group:"access" help:"Approve, list and revoke paired devices."`
+	Token   tokenCommand   `cmd:"" group:"access" help:"Make, list and revoke the owner's tokens, for scripts."`
 	Bots    botsCommand    `cmd:"" group:"team" help:"List the bots."`
 	Models  modelsCommand  `cmd:"" group:"team" help:"List the models and efforts that each CLI offers."`
 	Send    sendCommand    `cmd:"" group:"team" help:"Write to a bot and print its answer."`
@@ -72,6 +75,7 @@ func run() error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Groups{
 			"server": "Looking after the server:",
+			"access": "Your devices and scripts:",
 			"team":   "Bots and rooms:",
 			"guests": "Guests:",
 			"data":   "Your data:",

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -19,11 +20,13 @@ type upCommand struct {
 	GuestURL siteURL       `env:"BELLTEAM_GUEST_URL" name:"guest-url" placeholder:"URL" help:"Where guests reach --guest-listen, for the links that they are given."`
 	Grace    time.Duration `env:"BELLTEAM_GRACE" default:"1m" help:"How long a stop lets running turns finish."`
 
+	PrintLink bool `help:"Print a link that pairs a browser into a pipe too, and not only at a terminal."`
+
 	KeepBackups uint16 `env:"BELLTEAM_KEEP_BACKUPS" default:"7" placeholder:"N" help:"How many nightly backups are kept in ROOT/backups (default: ${default}). 0 makes none."`
 	RunDir      string `env:"BELLTEAM_RUN_DIR" type:"path" placeholder:"DIR" help:"A private folder for the sockets (default: ROOT/run)."`
 }
 
-func (c *upCommand) Run(line *kong.Context, root layout.Root) (err error) {
+func (c *upCommand) Run(ctx context.Context, line *kong.Context, root layout.Root) (err error) {
 	surviveClosedOutput()
 	if err := c.Listeners.resolve(line); err != nil {
 		return err
@@ -38,14 +41,16 @@ func (c *upCommand) Run(line *kong.Context, root layout.Root) (err error) {
 		return errors.New("--grace and --idle-close cannot be negative")
 	}
 	return supervisor.Run(supervisor.Config{
-		Root:        root,
-		RunDir:      c.RunDir,
-		Listen:      c.Listeners.Listen,
-		MCPListen:   c.Listeners.MCPListen,
-		GuestListen: c.Listeners.GuestListen,
-		Grace:       c.Grace,
-		Home:        c.Daemons.CLIs.home(root),
-		KeepBackups: int(c.KeepBackups),
+		Root:            root,
+		RunDir:          c.RunDir,
+		Listen:          c.Listeners.Listen,
+		MCPListen:       c.Listeners.MCPListen,
+		GuestListen:     c.Listeners.GuestListen,
+		Grace:           c.Grace,
+		Home:            c.Daemons.CLIs.home(root),
+		KeepBackups:     int(c.KeepBackups),
+		TrustsAddresses: len(c.Daemons.OwnerFrom) > 0 || c.Daemons.TrustProxy,
+		Ready:           func(url string) { printLink(ctx, root, url, c.PrintLink) },
 		Arguments: func(name string, addresses *pb.Addresses) []string {
 			guestURL := cmp.Or(string(c.GuestURL), supervisor.URL(addresses.GetGuest()))
 			command := []string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}

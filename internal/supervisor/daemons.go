@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"bellteam/internal/credential"
 	"bellteam/internal/daemon"
 	"bellteam/internal/daemon/logs"
 	"bellteam/internal/network/handover"
@@ -39,6 +40,9 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		return err
 	}
 	s.addresses = &pb.Addresses{Guest: guest.Addr().String(), Owner: owner.Addr().String(), Mcp: mcp.Addr().String()}
+	if err := credential.BeginRun(s.Root, owner.Addr().(*net.TCPAddr).AddrPort().Port(), s.TrustsAddresses); err != nil {
+		return err
+	}
 	if err := s.holdStreams(); err != nil {
 		return err
 	}

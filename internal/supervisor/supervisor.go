@@ -30,6 +30,8 @@ type Config struct {
 	RunDir string
 	// These are host:port, where port 0 takes any that is free.
 	Listen, MCPListen, GuestListen string
+	// TrustsAddresses says that a flag lets some address in at the owner's door with no login.
+	TrustsAddresses bool
 	// Grace is how long a stop lets the turns under way finish.
 	Grace time.Duration
 	// KeepBackups is how many nightly backups are kept. They leave out Home, the CLIs' HOME.
@@ -37,6 +39,8 @@ type Config struct {
 	Home        string
 	// Arguments gives the command line of a daemon, once the ports are known.
 	Arguments func(name string, addresses *pb.Addresses) []string
+	// Ready is called once the server has said that it is ready at that URL.
+	Ready func(url string)
 }
 
 type supervisor struct {
@@ -143,6 +147,7 @@ func (s *supervisor) serve(ctx context.Context) error {
 	}
 	slog.Info("ready")
 	fmt.Println("BellTeam is ready at", URL(s.addresses.GetOwner()))
+	s.Ready(URL(s.addresses.GetOwner()))
 	<-ctx.Done()
 	s.finishTurns()
 	return nil

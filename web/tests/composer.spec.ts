@@ -86,7 +86,9 @@ test("images are picked, pasted and dropped, and show as a stack with a viewer",
   const viewer = page.getByRole("dialog");
   await expect(viewer.getByRole("status")).toHaveText("1 / 3");
   await viewer.getByRole("button", { name: "Next image" }).click();
-  await expect(viewer.getByRole("img", { name: "Image 2" })).toHaveAttribute("src", sent?.image_urls?.[1] ?? "");
+  const second = await inspect(page, sent?.image_urls?.[1] ?? "");
+  expect(second.width).not.toBe(upright.width);
+  await expect(viewer.getByRole("img", { name: "Image 2" })).toHaveJSProperty("naturalWidth", second.width);
   await page.mouse.move(280, 300);
   await page.mouse.down();
   await page.mouse.move(120, 300);

@@ -39,8 +39,12 @@ test("a bot's editor shows its character sheet, and crops its avatar", async ({ 
   expect(await server.api(`GET /api${bot.url}`)).toMatchObject({
     bot: { position: "Home server", permissions: "auto" },
   });
-  const avatar = await editor.locator(".avatar img").getAttribute("src");
-  expect(await inspect(page, avatar ?? "")).toEqual({ width: 512, height: 512, corners: ["blue", "blue", "blue"] });
+  await expect(editor.locator(".avatar img")).toHaveJSProperty("naturalWidth", 512);
+  expect(await inspect(page, `/api${bot.url}/avatar`)).toEqual({
+    width: 512,
+    height: 512,
+    corners: ["blue", "blue", "blue"],
+  });
 });
 
 test("deleting asks first, and the trash gives the bot back", async ({ page, server, chat }) => {

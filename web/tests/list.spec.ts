@@ -9,6 +9,7 @@ test("the list goes by last action, and marks what this device has not read", as
   const unread = page.locator(".entry[data-unread=true] .entry-name");
   await page.goto("/");
   const other = await browser.newPage();
+  await server.pair(other);
   await other.goto(page.url());
   await expect(other.locator(".entry")).toHaveCount(3);
   await expect(names.first()).toHaveText("エディター");

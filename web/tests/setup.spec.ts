@@ -12,10 +12,14 @@ const test = base.extend({
   },
 });
 
-test("a newcomer goes from an empty data folder to the guide's first answer @phone", async ({ page, chat }) => {
+test.use({ paired: false });
+
+test("a newcomer goes from an empty data folder to the guide's first answer @phone", async ({ page, server, chat }) => {
   await page.goto("/");
   await expect(page.getByRole("heading", { name: "Welcome to BellTeam" })).toBeVisible();
   await expectAccessible(page);
+  await page.getByRole("switch", { name: "Trust every device on my network" }).click();
+  await expect.poll(() => server.api("GET /api/devices")).toMatchObject({ devices: [{}], trustNetwork: true });
 
   await page.getByRole("button", { name: /^OpenCode/ }).click();
   await expect(page.getByText("npm install -g opencode-ai")).toBeVisible();

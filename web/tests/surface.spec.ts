@@ -95,6 +95,7 @@ test("an HTML item runs scripts only when told to, and reaches neither a server 
   });
 
   const page = await browser.newPage({ baseURL });
+  await server.pair(page);
   const refused = page.waitForEvent(
     "console",
     (line) => /frame-src/.test(line.text()) && line.text().includes("bellteam.local"),

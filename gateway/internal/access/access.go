@@ -1,4 +1,7 @@
 // Package access decides who may come in on the owner's listener.
+//
+// It reads no cookie. A browser sends its cookies to every port of a host, and so to any page that a bot
+// serves there. The web app keeps its secret in storage that is bound to its origin, and sends it as a header.
 package access
 
 import (
@@ -6,35 +9,53 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
-	"slices"
 	"time"
 
+	"bellteam/internal/credential"
 	"bellteam/internal/fault"
-	"bellteam/internal/network/lan"
+	"bellteam/internal/network/httpio"
+	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// CodeNotLocal is the fault of a request that would need a login, where there is none to be had.
-const CodeNotLocal = "NOT_LOCAL"
+const (
+	// CodeNotLocal is the fault of a request from a place where no device can be paired.
+	CodeNotLocal = "NOT_LOCAL"
+	// CodePairingRequired is the fault of a request that pairing, or a token, would let in.
+	CodePairingRequired = "PAIRING_REQUIRED"
 
-// Policy says which requests are local, and so need no login. The zero value is the default.
+	howToGetIn = "In a browser, open BellTeam's page, which shows how to pair it. " +
+		"For a script, run `bellteam token create NAME` on the server, and send that as Authorization: Bearer."
+)
+
+// Policy says which requests are the owner's.
 type Policy struct {
-	// OwnerFrom is where a local request may come from. Empty means the private networks.
+	// OwnerFrom are the addresses that need no login.
 	OwnerFrom []netip.Prefix
 	// AllowHosts are names that count as local, besides those that always do.
 	AllowHosts []string
 	// TrustProxy declares that a proxy in front signs people in.
 	TrustProxy bool
-	// Tokens judges every other request.
+	// Credentials are the paired devices and the owner's tokens.
+	Credentials credential.File
+	// Tokens judges the requests that are not local.
 	Tokens *Tokens
 }
 
 // A Pass says how a request is authenticated.
 type Pass struct {
 	Mode pb.AuthMode
-	// Until is when its token expires. It is zero for a local request.
+	By   pb.Admission
+	// CredentialID is set for a paired device or an owner's token.
+	CredentialID string
+	// Name is that device's or token's, or else says where the request came from.
+	Name string
+	// Until is when an Access token expires. It is zero for any other pass.
 	Until time.Time
 }
+
+// Principal is the owner, on the device that has the pass.
+func (p Pass) Principal() rpc.Principal { return rpc.Principal{Kind: rpc.KindOwner, Device: p.Name} }
 
 type passKey struct{}
 
@@ -48,57 +69,84 @@ func PassOf(r *http.Request) Pass {
 	return pass
 }
 
-// Admit fails unless a request is the owner's.
+// Admit fails unless a request is the owner's. One that shows a secret of ours is judged by that alone,
+// so that a revoked secret is refused from everywhere.
 func (p Policy) Admit(r *http.Request) (Pass, error) {
+	if secret := httpio.Bearer(r); credential.LooksLikeSecret(secret) {
+		return p.admitBySecret(secret)
+	}
+	return p.admitWithoutSecret(r)
+}
+
+// AdmitToPairing fails unless a request may load the web app and ask to be paired. The pass is that which
+// it has without any secret, and may be empty.
+func (p Policy) AdmitToPairing(r *http.Request) (Pass, error) {
+	pass, err := p.admitWithoutSecret(r)
+	if fault.Is(err, CodePairingRequired) {
+		return pass, nil
+	}
+	return pass, err
+}
+
+func (p Policy) admitBySecret(secret string) (Pass, error) {
+	pass := Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL}
+	state, err := p.Credentials.Read()
+	if err != nil {
+		return pass, err
+	}
+	switch found := state.BySecret(secret); {
+	case found != nil && found.Kind == credential.Device:
+		pass.By, pass.CredentialID, pass.Name = pb.Admission_ADMISSION_DEVICE, found.ID, found.Name
+	case found != nil && found.Kind == credential.Token:
+		pass.By, pass.CredentialID, pass.Name = pb.Admission_ADMISSION_TOKEN, found.ID, found.Name
+	case p.Credentials.IsCommandSecret(secret):
+		pass.By = pb.Admission_ADMISSION_COMMAND
+	default:
+		return pass, fault.Unauthenticated(CodePairingRequired, "This token is revoked, or was never approved. %s", howToGetIn)
+	}
+	return pass, nil
+}
+
+func (p Policy) admitWithoutSecret(r *http.Request) (Pass, error) {
 	notLocal := p.checkLocal(r)
 	if notLocal == nil {
-		return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL}, nil
+		by, err := p.admitByAddress(r)
+		return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL, By: by, Name: Peer(r).String()}, err
 	}
 	until, err := p.Tokens.verify(r.Context(), r.Header.Get(TokenHeader))
 	if errors.Is(err, errOff) {
 		// There is no login to send a client to.
 		return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL}, notLocal
 	}
-	return Pass{pb.AuthMode_AUTH_MODE_CLOUDFLARE, until}, err
+	return Pass{Mode: pb.AuthMode_AUTH_MODE_CLOUDFLARE, By: pb.Admission_ADMISSION_ACCESS, Name: "Cloudflare Access", Until: until}, err
 }
 
-// checkLocal lets a header make a request foreign, but never local: a tunnel connects from a private
-// address, and can be told to send any Host.
-func (p Policy) checkLocal(r *http.Request) error {
-	has := func(headers ...string) bool {
-		return slices.ContainsFunc(headers, func(header string) bool { return len(r.Header.Values(header)) > 0 })
+// admitByAddress is the one place where a local request becomes the owner's because of where it comes from.
+func (p Policy) admitByAddress(r *http.Request) (pb.Admission, error) {
+	refuse := func(why string) (pb.Admission, error) {
+		return pb.Admission_ADMISSION_UNSPECIFIED, fault.Unauthenticated(CodePairingRequired, "%s %s", why, howToGetIn)
 	}
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // An address that does not parse is in no network.
-	host := lan.HostName(r.Host)
+	peer := Peer(r)
 	switch {
-	case has("Cf-Ray", "Cf-Connecting-Ip", "Cf-Warp-Tag-Id", TokenHeader):
-		return fault.Forbidden(CodeNotLocal, "This request came through Cloudflare, and Cloudflare Access is off. "+
-			"Switch it on from your own network, under Settings, Optional features.")
-	case has("Tailscale-Funnel-Request"):
-		return fault.Forbidden(CodeNotLocal,
-			"This request came through Tailscale Funnel, which signs nobody in. Use `tailscale serve`.")
-	case !p.isOwnerNetwork(peer.Addr()):
-		return fault.Forbidden(CodeNotLocal, "This request came from %s, outside the owner's networks. "+
-			"To allow it, add its network to --owner-from.", peer.Addr().Unmap())
-	case has("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip") && !p.TrustProxy:
-		return fault.Forbidden(CodeNotLocal,
-			"This request came through a proxy. If that proxy signs people in, start BellTeam with --trust-proxy.")
-	case !p.isLocalHost(host):
-		return fault.Forbidden(CodeNotLocal, "The host %.100q is not a local name. To allow it, add it to --allow-host.", host)
+	case isProxied(r) && p.TrustProxy && p.mayBeProxy(peer):
+		return pb.Admission_ADMISSION_PROXY, nil
+	case isProxied(r) && p.TrustProxy:
+		return refuse("--trust-proxy counts only for a proxy on the server, or at an address in --owner-from.")
+	case isProxied(r):
+		return refuse("This device is not paired.")
+	case p.isListed(peer):
+		return pb.Admission_ADMISSION_ADDRESS, nil
 	}
-	return nil
-}
-
-func (p Policy) isOwnerNetwork(address netip.Addr) bool {
-	if len(p.OwnerFrom) == 0 {
-		return lan.HasAddress(address)
+	switch state, err := p.Credentials.Read(); {
+	case err != nil:
+		return pb.Admission_ADMISSION_UNSPECIFIED, err
+	case state.TrustNetwork && !IsRewritten(peer):
+		return pb.Admission_ADMISSION_NETWORK, nil
+	// Whoever has given --owner-from has said that the rest of the network is not theirs.
+	case len(p.OwnerFrom) == 0 && p.Credentials.IsFirstRun(state):
+		return pb.Admission_ADMISSION_FIRST_RUN, nil
+	case state.TrustNetwork:
+		return refuse("A router or a container hides this device's address, so it does not count as your trusted network.")
 	}
-	address = address.Unmap().WithZone("")
-	return slices.ContainsFunc(p.OwnerFrom, func(network netip.Prefix) bool { return network.Contains(address) })
-}
-
-func (p Policy) isLocalHost(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return lan.HasHost(host) || p.isOwnerNetwork(address) ||
-		slices.ContainsFunc(p.AllowHosts, func(allowed string) bool { return host != "" && lan.HostName(allowed) == host })
+	return refuse("This device is not paired.")
 }

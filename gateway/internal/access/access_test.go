@@ -2,13 +2,19 @@ package access_test
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/netip"
+	"os"
 	"strings"
 	"testing"
 
 	"bellteam/gateway/internal/access"
+	"bellteam/internal/credential"
 	"bellteam/internal/fault"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/test/expect"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 func TestARequestIsLocalOnlyWhenEverythingAboutItIs(t *testing.T) {
@@ -45,7 +51,7 @@ func TestARequestIsLocalOnlyWhenEverythingAboutItIs(t *testing.T) {
 		"a proxy's standard header": {header: "Forwarded", refusal: "--trust-proxy"},
 
 		"a listed network":               {policy: office, peer: "[::ffff:203.0.113.9]:5", host: "203.0.113.1"},
-		"a list replaces the default":    {policy: office, refusal: "--owner-from"},
+		"a listed network, no stranger":  {policy: office, peer: "198.51.100.7:5", refusal: "--owner-from"},
 		"a trusted proxy":                {policy: proxied, host: "bell.example", header: "X-Forwarded-For"},
 		"a trusted proxy, another name":  {policy: proxied, host: "x.bell.example", header: "X-Forwarded-For", refusal: "--allow-host"},
 		"a trusted proxy is no tunnel":   {policy: proxied, host: "bell.example", header: "Cf-Ray", refusal: "Cloudflare"},
@@ -61,6 +67,54 @@ func TestARequestIsLocalOnlyWhenEverythingAboutItIs(t *testing.T) {
 		}
 		if test.refusal != "" && (!fault.Is(err, access.CodeNotLocal) || !strings.Contains(err.Error(), test.refusal)) {
 			t.Errorf("%s gave %v, want a refusal that mentions %q", name, err, test.refusal)
+		}
+	}
+}
+
+func TestAnAddressIsTheOwnersOnlyInTheFirstRunOrWhereTheOwnerHasSaidSo(t *testing.T) {
+	const laptop, refused = "192.168.177.20:5", pb.Admission_ADMISSION_UNSPECIFIED
+	listed := []netip.Prefix{netip.MustParsePrefix("192.168.177.20/32")}
+	for name, test := range map[string]struct {
+		policy       access.Policy
+		state        credential.State
+		folder       string
+		peer, header string
+		want         pb.Admission
+	}{
+		"a new server":             {peer: laptop, want: pb.Admission_ADMISSION_FIRST_RUN},
+		"one with a bot":           {folder: "bots/bot-1", peer: laptop, want: refused},
+		"one with a bot, loopback": {folder: "bots/bot-1", peer: "127.0.0.1:5", want: refused},
+		"one with a deleted bot":   {folder: "trash/bots/bot-1", peer: laptop, want: refused},
+		"one that had a device":    {state: credential.State{HasPaired: true}, peer: laptop, want: refused},
+		"a trusted network": {
+			state: credential.State{TrustNetwork: true}, folder: "bots/bot-1", peer: laptop, want: pb.Admission_ADMISSION_NETWORK,
+		},
+		"a proxy in a trusted network": {
+			policy: access.Policy{AllowHosts: []string{"localhost"}}, state: credential.State{TrustNetwork: true},
+			peer: laptop, header: "X-Forwarded-For", want: refused,
+		},
+		"a listed address":           {policy: access.Policy{OwnerFrom: listed}, peer: laptop, want: pb.Admission_ADMISSION_ADDRESS},
+		"another, on a new server":   {policy: access.Policy{OwnerFrom: listed}, peer: "192.168.177.21:5", want: refused},
+		"a device posing as a proxy": {policy: access.Policy{TrustProxy: true}, peer: laptop, header: "X-Forwarded-For", want: refused},
+		"a listed proxy": {
+			policy: access.Policy{TrustProxy: true, OwnerFrom: listed},
+			peer:   laptop, header: "X-Forwarded-For", want: pb.Admission_ADMISSION_PROXY,
+		},
+	} {
+		root := layout.Root(t.TempDir())
+		expect.NoError(t, errors.Join(os.MkdirAll(root.ThisRun(), 0o700), os.MkdirAll(root.Path(test.folder), 0o700)))
+		test.policy.Credentials = credential.In(root)
+		expect.NoError(t, test.policy.Credentials.Update(func(state *credential.State) error {
+			*state = test.state
+			return nil
+		}))
+		r := &http.Request{RemoteAddr: test.peer, Host: "localhost:4180", Header: http.Header{}}
+		if test.header != "" {
+			r.Header.Set(test.header, "")
+		}
+		pass, err := test.policy.Admit(r)
+		if pass.By != test.want || fault.Is(err, access.CodePairingRequired) != (test.want == refused) {
+			t.Errorf("%s gave %v, %v, want %v", name, pass.By, err, test.want)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/events"
 	"bellteam/internal/network/handover"
 	"bellteam/internal/network/httpio"
@@ -58,7 +59,7 @@ func newRig(t *testing.T, started ...string) *rig {
 		r.start(name)
 	}
 	holder := must(handover.Hold(r.root, must(net.Listen("unix", r.root.Socket(handover.SocketName)))))
-	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), r.root, conns))
+	hub := must(events.Start(rpc.WithPrincipal(t.Context(), rpc.Daemon), r.root, conns, new(access.Monitor)))
 	server := httptest.NewServer(httpio.Handler(hub.Open))
 	t.Cleanup(func() {
 		server.Close()

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
+	"bellteam/gateway/internal/access"
 	"bellteam/internal/network/handover"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
@@ -32,8 +33,9 @@ type Logs map[string]grpc.ClientConnInterface
 
 // Hub feeds the streams.
 type Hub struct {
-	logs  Logs
-	lease *handover.Lease
+	logs    Logs
+	lease   *handover.Lease
+	monitor *access.Monitor
 	// running ends when the hub hands its streams over.
 	running context.Context
 	// following is closed once the hub has a position in every log.
@@ -51,13 +53,13 @@ type Hub struct {
 }
 
 // Start takes over the streams from the supervisor, and serves until ctx ends.
-func Start(ctx context.Context, root layout.Root, logs Logs) (*Hub, error) {
+func Start(ctx context.Context, root layout.Root, logs Logs, monitor *access.Monitor) (*Hub, error) {
 	lease, inherited, err := handover.Acquire(ctx, root)
 	if err != nil {
 		return nil, err
 	}
 	h := &Hub{
-		logs: logs, lease: lease, running: ctx, following: make(chan struct{}),
+		logs: logs, lease: lease, monitor: monitor, running: ctx, following: make(chan struct{}),
 		at: cursor{}, streams: map[*stream]struct{}{}, reserved: len(inherited),
 	}
 	for name, conn := range logs {

@@ -40,7 +40,8 @@ func (h *Hub) Open(w http.ResponseWriter, r *http.Request) error {
 	if query := r.URL.Query(); query.Get("detail") == "1" {
 		s.form, lastID = detailForm, cmp.Or(r.Header.Get("Last-Event-ID"), query.Get("lastEventId"))
 	}
-	s.until = access.PassOf(r).Until
+	pass := access.PassOf(r)
+	s.until, s.ground = pass.Until, pass.Ground()
 	go func() {
 		defer h.unreserve()
 		s.serve(func(at cursor) error { return s.writeStart(head.Bytes(), lastID, at) })

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"bellteam/gateway/internal/access"
 	"bellteam/internal/network/handover"
 	"bellteam/internal/wait"
 )
@@ -46,8 +47,10 @@ type stream struct {
 	form form
 	// id is the last that the client was sent.
 	id string
-	// until is when the token that let it in expires. It is zero for a local client.
+	// until is when the Access token that let it in expires. It is zero for any other client.
 	until time.Time
+	// ground is what else has let it in.
+	ground access.Ground
 	// open ends with the stream's time in this process, and its cause says why.
 	open context.Context
 	end  context.CancelCauseFunc
@@ -75,6 +78,7 @@ func (s *stream) serve(begin func(at cursor) error) {
 	if !s.until.IsZero() {
 		defer time.AfterFunc(time.Until(s.until), func() { s.end(errSignedOut) }).Stop()
 	}
+	defer s.hub.monitor.AfterEnd(s.ground, func() { s.end(errSignedOut) })()
 
 	err := begin(s.hub.subscribe(s))
 	for err == nil {
@@ -128,6 +132,9 @@ func (s *stream) write(frames []*frame) error {
 		s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
 		// Checked after the deadline is set, since that may have undone shortenWrite.
 		ended := s.open.Err()
+		if errors.Is(context.Cause(s.open), errSignedOut) {
+			return errSignedOut
+		}
 		if ended != nil {
 			s.shortenWrite()
 		}
@@ -139,18 +146,24 @@ func (s *stream) write(frames []*frame) error {
 	return nil
 }
 
-// note is all that the next gateway knows of a stream, such as "detail@1800000000 deliverd:12".
+// note is all that the next gateway knows of a stream, such as "detail@1800000000 deliverd:12" or
+// "plain#network ".
 func (s *stream) note() string {
-	if s.until.IsZero() {
-		return string(s.form) + " " + s.id
+	head := string(s.form)
+	if !s.until.IsZero() {
+		head += "@" + strconv.FormatInt(s.until.Unix(), 10)
 	}
-	return string(s.form) + "@" + strconv.FormatInt(s.until.Unix(), 10) + " " + s.id
+	if s.ground != "" {
+		head += "#" + string(s.ground)
+	}
+	return head + " " + s.id
 }
 
 func (s *stream) readNote(note string) {
 	head, id, _ := strings.Cut(note, " ")
+	head, ground, _ := strings.Cut(head, "#")
 	name, until, _ := strings.Cut(head, "@")
-	s.form, s.id = form(name), id
+	s.form, s.ground, s.id = form(name), access.Ground(ground), id
 	if seconds, err := strconv.ParseInt(until, 10, 64); err == nil {
 		s.until = time.Unix(seconds, 0)
 	}

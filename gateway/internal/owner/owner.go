@@ -7,16 +7,17 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc"
 
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
+	"bellteam/gateway/internal/pairing"
 	"bellteam/gateway/internal/route"
 	"bellteam/gateway/internal/shared"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
-	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -25,6 +26,8 @@ import (
 type Config struct {
 	Root       layout.Root
 	Access     access.Policy
+	Monitor    *access.Monitor
+	Pairing    *pairing.Service
 	Deliverd   grpc.ClientConnInterface
 	Roomd      grpc.ClientConnInterface
 	Schedulerd grpc.ClientConnInterface
@@ -88,6 +91,7 @@ func (a *api) routes() []route.Route {
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),
+		a.pairingRoutes(),
 		a.systemRoutes(),
 	)
 }
@@ -107,19 +111,27 @@ func New(config Config) http.Handler {
 }
 
 func (a *api) serveUnmatched(w http.ResponseWriter, r *http.Request, allowed []string) error {
-	return a.ownerOnly(func(w http.ResponseWriter, r *http.Request) error {
+	if len(allowed) == 0 && r.URL.Path != "/api" && !strings.HasPrefix(r.URL.Path, "/api/") {
+		// The web app's files hold nothing of the owner's, and its page is where a browser is paired.
+		return a.unpairedToo(a.WebApp)(w, r)
+	}
+	return a.ownerOnly(func(w http.ResponseWriter, _ *http.Request) error {
 		if len(allowed) > 0 {
 			return httpio.MethodNotAllowed(w, allowed...)
 		}
-		if r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") {
-			return fault.NotFound("NOT_FOUND", "The API has no such route. GET /api/openapi.json lists them.")
-		}
-		return a.WebApp(w, r)
+		return fault.NotFound("NOT_FOUND", "The API has no such route. GET /api/openapi.json lists them.")
 	})(w, r)
 }
 
 func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
-	return route.Document{Title: "BellTeam", Description: "The owner's API.", Routes: a.routes(), Fault: new(pb.Fault)}.Serve(w)
+	document := route.Document{
+		Title:       "BellTeam",
+		Description: "The owner's API.",
+		Routes:      a.routes(),
+		Fault:       new(pb.Fault),
+		Bearer:      true,
+	}
+	return document.Serve(w)
 }
 
 func (a *api) ownerOnly(next httpio.Handler) httpio.Handler {
@@ -128,12 +140,17 @@ func (a *api) ownerOnly(next httpio.Handler) httpio.Handler {
 		if err != nil {
 			return err
 		}
-		// A read can be endless, so it ends when its login expires. A write that has begun may finish.
-		if r.Method == http.MethodGet && !pass.Until.IsZero() {
-			ctx, cancel := context.WithDeadline(r.Context(), pass.Until)
+		a.Monitor.NoteUse(pass, access.Peer(r))
+		// A read can be endless, so it ends with its pass. A write that has begun may finish.
+		if r.Method == http.MethodGet {
+			ctx, cancel := context.WithCancel(r.Context())
 			defer cancel()
+			defer a.Monitor.AfterEnd(pass.Ground(), cancel)()
+			if !pass.Until.IsZero() {
+				defer time.AfterFunc(time.Until(pass.Until), cancel).Stop()
+			}
 			r = r.WithContext(ctx)
 		}
-		return httpio.As(rpc.Owner, next)(w, access.WithPass(r, pass))
+		return httpio.As(pass.Principal(), next)(w, access.WithPass(r, pass))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,11 +15,14 @@ import (
 	"google.golang.org/grpc"
 
 	"bellteam/gateway/internal/access"
+	"bellteam/gateway/internal/pairing"
 	"bellteam/gateway/internal/route"
+	"bellteam/internal/credential"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/test/cloudtest"
+	"bellteam/internal/test/expect"
 )
 
 // behind is what a request meets once it is past the door.
@@ -40,7 +45,14 @@ type door struct {
 
 func newDoor(t *testing.T, changes ...func(*Config)) door {
 	trip := func(http.ResponseWriter, *http.Request) error { return behind }
-	config := Config{Root: layout.Root(t.TempDir()), Deliverd: tripwire{}, Roomd: tripwire{}, Schedulerd: tripwire{}, Notifyd: tripwire{}, Supervisor: tripwire{}, Stopping: t.Context(), Events: trip, WebApp: trip}
+	root := layout.Root(t.TempDir())
+	expect.NoError(t, os.MkdirAll(root.ThisRun(), 0o700))
+	policy, monitor := access.Policy{Credentials: credential.In(root)}, &access.Monitor{Credentials: credential.In(root)}
+	config := Config{
+		Root: root, Access: policy, Monitor: monitor, Pairing: &pairing.Service{Policy: policy, Monitor: monitor},
+		Deliverd: tripwire{}, Roomd: tripwire{}, Schedulerd: tripwire{}, Notifyd: tripwire{}, Supervisor: tripwire{},
+		Stopping: t.Context(), Events: trip, WebApp: trip,
+	}
 	for _, change := range changes {
 		change(&config)
 	}
@@ -80,8 +92,13 @@ var strangers = map[string]func(*http.Request){
 	"a proxy":        withHeader("X-Forwarded-For", "127.0.0.1"),
 }
 
+// trusting keeps a door open to loopback after a request has ended its first run.
+func trusting(config *Config) {
+	config.Access.OwnerFrom = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+}
+
 func TestEveryRouteButTwoIsForTheOwnerAlone(t *testing.T) {
-	d := newDoor(t)
+	d := newDoor(t, trusting)
 	withAccess := newDoor(t, func(config *Config) { config.Access.Tokens = &access.Tokens{Settings: cloudtest.AccessOn(t)} })
 	patterns := []string{"GET /", "GET /bots/x", "GET /api/unknown", "DELETE /api/session"}
 	for _, row := range d.routes {
@@ -103,6 +120,20 @@ func TestEveryRouteButTwoIsForTheOwnerAlone(t *testing.T) {
 	}
 }
 
+func TestAnUnpairedDeviceGetsOnlyThePageAndTheWayToPair(t *testing.T) {
+	d := newDoor(t, func(config *Config) { expect.NoError(t, os.MkdirAll(config.Root.Bot("bot-1"), 0o700)) })
+	open := []string{"GET /healthz", "GET /api/session", "POST /api/pairing", "GET /api/pairing"}
+	for _, row := range d.routes {
+		w, code := d.knock(t, row.Pattern)
+		if refused := w.Code == http.StatusUnauthorized && code == "PAIRING_REQUIRED"; refused == slices.Contains(open, row.Pattern) {
+			t.Errorf("%s gave %d %s", row.Pattern, w.Code, code)
+		}
+	}
+	if _, code := d.knock(t, "GET /bots/x"); code != behind.Code {
+		t.Errorf("the page gave %s", code)
+	}
+}
+
 func TestAStrangerLearnsNoMoreThanAState(t *testing.T) {
 	d := newDoor(t)
 	if w, _ := d.knock(t, "GET /api/session", strangers["a tunnel"]); w.Body.String() != `{"authenticated":false,"authMode":"local"}` {
@@ -114,11 +145,13 @@ func TestAStrangerLearnsNoMoreThanAState(t *testing.T) {
 }
 
 func TestEveryWriteIsRefusedToAnotherOrigin(t *testing.T) {
-	d := newDoor(t)
+	d := newDoor(t, trusting)
 	for _, row := range d.routes {
 		if strings.HasPrefix(row.Pattern, "GET ") {
 			continue
 		}
+		// No tripwire is behind the routes that gateway answers by itself.
+		isOwn := slices.ContainsFunc(new(api).pairingRoutes(), func(own route.Route) bool { return own.Pattern == row.Pattern })
 		for header, want := range map[[2]string]string{
 			{"Origin", "http://localhost:4180"}: behind.Code,
 			{"Sec-Fetch-Site", "same-origin"}:   behind.Code,
@@ -127,7 +160,11 @@ func TestEveryWriteIsRefusedToAnotherOrigin(t *testing.T) {
 			{"Sec-Fetch-Site", "same-site"}:     "CROSS_ORIGIN_REFUSED",
 			{"Sec-Fetch-Site", "cross-site"}:    "CROSS_ORIGIN_REFUSED",
 		} {
-			if _, code := d.knock(t, row.Pattern, withHeader(header[0], header[1])); code != want {
+			_, code := d.knock(t, row.Pattern, withHeader(header[0], header[1]))
+			if isOwn && code != "CROSS_ORIGIN_REFUSED" {
+				code = behind.Code
+			}
+			if code != want {
 				t.Errorf("%s with %s gave %s, want %s", row.Pattern, header, code, want)
 			}
 		}

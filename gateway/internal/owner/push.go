@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/route"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -17,7 +18,12 @@ func (a *api) pushRoutes() []route.Route {
 	silence := pb.NewSilenceServiceClient(a.Notifyd)
 	registerDevice := func(r *http.Request, request *pb.RegisterDeviceRequest) (*pb.RegisterDeviceResponse, error) {
 		request.Language = cmp.Or(request.GetLanguage(), acceptedLanguages(r))
+		request.CredentialId = access.PassOf(r).CredentialID
 		return devices.RegisterDevice(r.Context(), request)
+	}
+	registerBrowser := func(r *http.Request, request *pb.RegisterBrowserRequest) (*pb.RegisterBrowserResponse, error) {
+		request.CredentialId = access.PassOf(r).CredentialID
+		return devices.RegisterBrowser(r.Context(), request)
 	}
 	return []route.Route{
 		route.Call("GET /api/notifications", apns.GetApnsStatus).
@@ -30,7 +36,7 @@ func (a *api) pushRoutes() []route.Route {
 			MaxBody(maxAppBody),
 		route.Call("GET /api/notifications/browsers/key", devices.GetWebPushKey).
 			Doc("Read the key to which a browser subscribes."),
-		route.Call("POST /api/notifications/browsers", devices.RegisterBrowser).
+		route.Reply("POST /api/notifications/browsers", registerBrowser).
 			Doc("Register a browser's subscription.").
 			MaxBody(maxAppBody),
 		route.Call("GET /api/notifications/devices", devices.ListDevices).
@@ -45,7 +51,7 @@ func (a *api) pushRoutes() []route.Route {
 		route.Call("PUT /api/notifications/apns", apns.SetApnsKey).
 			Doc("Save a key for Apple's push service.").
 			MaxBody(maxAppBody).
-			Wrap(confidential(maxAppBody)),
+			Wrap(a.confidential(maxAppBody)),
 		route.Call("DELETE /api/notifications/apns", apns.DeleteApnsKeys).
 			Doc("Remove the keys for Apple's push service.").
 			Status(http.StatusNoContent),

@@ -4,7 +4,6 @@ import (
 	"mime"
 	"net/http"
 
-	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -21,7 +20,7 @@ func (a *api) secretRoutes() []route.Route {
 		route.Call("POST /api/secret-requests/{requestId}/submit", secrets.SubmitSecret).
 			Doc("Save the secret in a file, and send the bot its path.").
 			MaxBody(maxSecretBody).
-			Wrap(confidential(maxSecretBody)),
+			Wrap(a.confidential(maxSecretBody)),
 		route.Call("POST /api/secret-requests/{requestId}/cancel", secrets.CancelSecret).
 			Doc("Tell the bot that it gets no secret."),
 	}
@@ -29,7 +28,7 @@ func (a *api) secretRoutes() []route.Route {
 
 // confidential guards a route that takes a secret. It refuses a body that a page's form could have sent,
 // and one that has crossed the internet in the clear. A body that is too large gets that as its reason.
-func confidential(maxBody int64) func(httpio.Handler) httpio.Handler {
+func (a *api) confidential(maxBody int64) func(httpio.Handler) httpio.Handler {
 	return func(next httpio.Handler) httpio.Handler {
 		return func(w http.ResponseWriter, r *http.Request) error {
 			if err := httpio.CheckLength(r, maxBody); err != nil {
@@ -38,7 +37,7 @@ func confidential(maxBody int64) func(httpio.Handler) httpio.Handler {
 			if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != route.JSON {
 				return fault.Invalid("SECRET_REQUEST_INVALID", "Send a secret with Content-Type: application/json.")
 			}
-			if access.PassOf(r).Mode == pb.AuthMode_AUTH_MODE_CLOUDFLARE && r.Header.Get("X-Forwarded-Proto") != "https" {
+			if !a.Access.IsLocal(r) && r.Header.Get("X-Forwarded-Proto") != "https" {
 				refusal := &pb.Fault{Code: "SECRET_HTTPS_REQUIRED", Message: "From outside, a secret is taken only over HTTPS."}
 				httpio.Reply(w, http.StatusUpgradeRequired, refusal)
 				return nil

@@ -23,9 +23,6 @@ func (a *api) systemRoutes() []route.Route {
 			OpenToAnyone(),
 		route.Reply("GET /readyz", a.readiness).
 			Doc("503 unless all six daemons serve."),
-		route.Reply("GET /api/session", a.session).
-			Doc("Say whether this request is let in. Open to anyone.").
-			OpenToAnyone(),
 		route.Raw("GET /api/openapi.json", a.serveOpenAPI).
 			Doc("Read this document.").
 			ReturnsMedia(route.JSON),
@@ -65,11 +62,6 @@ func (a *api) systemRoutes() []route.Route {
 			Query("lastEventId", "The same, for a new EventSource, which cannot set headers. The header wins.").
 			ReturnsEvents(events.Payloads),
 	}
-}
-
-func (a *api) session(r *http.Request, _ *emptypb.Empty) (*pb.Session, error) {
-	pass, refusal := a.Access.Admit(r)
-	return &pb.Session{Authenticated: refusal == nil, AuthMode: pass.Mode}, nil
 }
 
 func (a *api) health(r *http.Request, _ *emptypb.Empty) (*pb.Health, error) {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"bellteam/internal/credential"
 )
 
 const (
@@ -32,8 +34,8 @@ var excluded = []string{
 	"backups", "lost+found",
 }
 
-// logins are left out unless they are asked for.
-var logins = []string{"home", "state/api-keys", "shared/tools/github/gh/hosts.yml"}
+// logins are left out unless they are asked for. An old list of the owner's devices would let in those revoked since.
+var logins = []string{credential.Path, "home", "state/api-keys", "shared/tools/github/gh/hosts.yml"}
 
 // A Manifest describes an archive.
 type Manifest struct {

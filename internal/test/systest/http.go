@@ -26,6 +26,9 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
+// NoToken is a header for Do that leaves the owner's token out.
+const NoToken = "Authorization: "
+
 // Get returns the answer to a GET, which must be 200.
 func (s *Server) Get(path string) JSON {
 	s.tb.Helper()
@@ -82,6 +85,9 @@ func (s *Server) Request(line string, body any, headers ...string) *http.Request
 	expect.NoError(s.tb, err)
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	if strings.HasPrefix(path, s.URL+"/") {
+		request.Header.Set("Authorization", "Bearer "+s.Token)
 	}
 	for _, header := range headers {
 		if name, value, _ := strings.Cut(header, ": "); name == "Host" {

@@ -12,6 +12,7 @@ package systest
 
 import (
 	"bufio"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,8 @@ import (
 	"syscall"
 	"testing"
 
+	"bellteam/internal/credential"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/scripted"
 	"bellteam/internal/test/testenv"
@@ -30,6 +33,7 @@ type Server struct {
 	Root  string
 	Home  string
 	URL   string // changes with each Start
+	Token string // an owner's token, which requests to URL carry
 	Path  string // the server's PATH, with Claude Code and Codex
 	Model *scripted.Model
 
@@ -145,6 +149,15 @@ func (s *Server) Start() {
 	case <-Context(s.tb).Done():
 		s.tb.Fatal("`bellteam up` did not become ready")
 	}
+	if _, counts := credential.In(layout.Root(s.Root)).Check(s.Token); !counts {
+		s.Token = s.CreateToken("tests-" + rand.Text()[:8])
+	}
+}
+
+// CreateToken gives a new owner's token.
+func (s *Server) CreateToken(label string) string {
+	s.tb.Helper()
+	return strings.TrimSpace(s.Run("token", "create", label))
 }
 
 // PID returns the supervisor's process id.

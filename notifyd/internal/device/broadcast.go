@@ -47,7 +47,10 @@ func (s Service) sendAll(ctx context.Context, device *pb.Device, alerts []*pb.Al
 		if alert.GetAt().AsTime().Before(device.GetRegisteredAt().AsTime()) {
 			continue
 		}
-		failure := sender.Send(ctx, device, alert)
+		failure := s.checkPaired(device)
+		if failure == nil {
+			failure = sender.Send(ctx, device, alert)
+		}
 		if ctx.Err() != nil {
 			return
 		}
@@ -59,6 +62,18 @@ func (s Service) sendAll(ctx context.Context, device *pb.Device, alerts []*pb.Al
 			return
 		}
 	}
+}
+
+// checkPaired fails for a device whose pairing, or whose token, has been revoked since it registered.
+func (s Service) checkPaired(device *pb.Device) error {
+	if device.GetCredentialId() == "" {
+		return nil
+	}
+	state, err := s.Credentials.Read()
+	if err == nil && state.ByID(device.GetCredentialId()) == nil {
+		return push.Gone{Since: device.GetRenewedAt().AsTime()}
+	}
+	return err
 }
 
 // note acts on how a push went. failure is nil if it was accepted.

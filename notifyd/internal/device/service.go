@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/content/text"
+	"bellteam/internal/credential"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/lan"
 	"bellteam/internal/rpc"
@@ -33,6 +34,7 @@ type Service struct {
 	Browsers    *browser.Sender
 	Diagnostics diagnostic.Service
 	Notices     pb.NoticeServiceClient
+	Credentials credential.File
 }
 
 // RegisterDevice takes an Apple device's token.
@@ -124,6 +126,7 @@ type registration interface {
 	GetServer() string
 	GetName() string
 	GetLanguage() string
+	GetCredentialId() string
 }
 
 func newDevice(kind pb.DeviceKind, address string, given registration) (*pb.Device, error) {
@@ -132,7 +135,14 @@ func newDevice(kind pb.DeviceKind, address string, given registration) (*pb.Devi
 		return nil, fault.Invalid(codeInvalid, "server must be a bare origin: https, or http with a local host.")
 	}
 	label := func(words string) string { return text.Cut(strings.TrimSpace(words), maxLabel) }
-	return &pb.Device{Kind: kind, Address: address, Server: server, Name: label(given.GetName()), Language: label(given.GetLanguage())}, nil
+	return &pb.Device{
+		Kind:         kind,
+		Address:      address,
+		Server:       server,
+		Name:         label(given.GetName()),
+		Language:     label(given.GetLanguage()),
+		CredentialId: given.GetCredentialId(),
+	}, nil
 }
 
 // isToken also keeps a token from changing the path of the request to Apple.

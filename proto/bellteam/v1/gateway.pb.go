@@ -22,11 +22,85 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Admission is what has let a request in as the owner's.
+type Admission int32
+
+const (
+	Admission_ADMISSION_UNSPECIFIED Admission = 0
+	Admission_ADMISSION_DEVICE      Admission = 1
+	Admission_ADMISSION_TOKEN       Admission = 2
+	// The server has no bot and has paired no device. That will end, so a client should pair now.
+	Admission_ADMISSION_FIRST_RUN Admission = 3
+	// The owner trusts the local network.
+	Admission_ADMISSION_NETWORK Admission = 4
+	// --owner-from.
+	Admission_ADMISSION_ADDRESS Admission = 5
+	// --trust-proxy.
+	Admission_ADMISSION_PROXY Admission = 6
+	// A token of Cloudflare Access.
+	Admission_ADMISSION_ACCESS Admission = 7
+	// The `bellteam` command on the server.
+	Admission_ADMISSION_COMMAND Admission = 8
+)
+
+// Enum value maps for Admission.
+var (
+	Admission_name = map[int32]string{
+		0: "ADMISSION_UNSPECIFIED",
+		1: "ADMISSION_DEVICE",
+		2: "ADMISSION_TOKEN",
+		3: "ADMISSION_FIRST_RUN",
+		4: "ADMISSION_NETWORK",
+		5: "ADMISSION_ADDRESS",
+		6: "ADMISSION_PROXY",
+		7: "ADMISSION_ACCESS",
+		8: "ADMISSION_COMMAND",
+	}
+	Admission_value = map[string]int32{
+		"ADMISSION_UNSPECIFIED": 0,
+		"ADMISSION_DEVICE":      1,
+		"ADMISSION_TOKEN":       2,
+		"ADMISSION_FIRST_RUN":   3,
+		"ADMISSION_NETWORK":     4,
+		"ADMISSION_ADDRESS":     5,
+		"ADMISSION_PROXY":       6,
+		"ADMISSION_ACCESS":      7,
+		"ADMISSION_COMMAND":     8,
+	}
+)
+
+func (x Admission) Enum() *Admission {
+	p := new(Admission)
+	*p = x
+	return p
+}
+
+func (x Admission) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Admission) Descriptor() protoreflect.EnumDescriptor {
+	return file_bellteam_v1_gateway_proto_enumTypes[0].Descriptor()
+}
+
+func (Admission) Type() protoreflect.EnumType {
+	return &file_bellteam_v1_gateway_proto_enumTypes[0]
+}
+
+func (x Admission) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Admission.Descriptor instead.
+func (Admission) EnumDescriptor() ([]byte, []int) {
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{0}
+}
+
 type AuthMode int32
 
 const (
 	AuthMode_AUTH_MODE_UNSPECIFIED AuthMode = 0
-	// The request needs no login.
+	// The request needs no Access token.
 	AuthMode_AUTH_MODE_LOCAL AuthMode = 1
 	// The request needs an Access token.
 	AuthMode_AUTH_MODE_CLOUDFLARE AuthMode = 2
@@ -57,11 +131,11 @@ func (x AuthMode) String() string {
 }
 
 func (AuthMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_bellteam_v1_gateway_proto_enumTypes[0].Descriptor()
+	return file_bellteam_v1_gateway_proto_enumTypes[1].Descriptor()
 }
 
 func (AuthMode) Type() protoreflect.EnumType {
-	return &file_bellteam_v1_gateway_proto_enumTypes[0]
+	return &file_bellteam_v1_gateway_proto_enumTypes[1]
 }
 
 func (x AuthMode) Number() protoreflect.EnumNumber {
@@ -70,7 +144,7 @@ func (x AuthMode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AuthMode.Descriptor instead.
 func (AuthMode) EnumDescriptor() ([]byte, []int) {
-	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{0}
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{1}
 }
 
 // Session tells a client whether it is let in.
@@ -78,6 +152,14 @@ type Session struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Authenticated bool                   `protobuf:"varint,1,opt,name=authenticated,proto3" json:"authenticated,omitempty"`
 	AuthMode      AuthMode               `protobuf:"varint,2,opt,name=auth_mode,json=authMode,proto3,enum=bellteam.v1.AuthMode" json:"auth_mode,omitempty"`
+	// The client is refused, and pairing would let it in.
+	Pairable   bool      `protobuf:"varint,3,opt,name=pairable,proto3" json:"pairable,omitempty"`
+	AdmittedBy Admission `protobuf:"varint,4,opt,name=admitted_by,json=admittedBy,proto3,enum=bellteam.v1.Admission" json:"admitted_by,omitempty"`
+	// The paired device or the token that has let it in.
+	DeviceId   string `protobuf:"bytes,5,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	DeviceName string `protobuf:"bytes,6,opt,name=device_name,json=deviceName,proto3" json:"device_name,omitempty"`
+	// A router or a container hides the client's address, so trusting the network would not let it in.
+	AddressHidden bool `protobuf:"varint,7,opt,name=address_hidden,json=addressHidden,proto3" json:"address_hidden,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -124,6 +206,41 @@ func (x *Session) GetAuthMode() AuthMode {
 		return x.AuthMode
 	}
 	return AuthMode_AUTH_MODE_UNSPECIFIED
+}
+
+func (x *Session) GetPairable() bool {
+	if x != nil {
+		return x.Pairable
+	}
+	return false
+}
+
+func (x *Session) GetAdmittedBy() Admission {
+	if x != nil {
+		return x.AdmittedBy
+	}
+	return Admission_ADMISSION_UNSPECIFIED
+}
+
+func (x *Session) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *Session) GetDeviceName() string {
+	if x != nil {
+		return x.DeviceName
+	}
+	return ""
+}
+
+func (x *Session) GetAddressHidden() bool {
+	if x != nil {
+		return x.AddressHidden
+	}
+	return false
 }
 
 type Health struct {
@@ -486,10 +603,17 @@ var File_bellteam_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\x19bellteam/v1/gateway.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"c\n" +
+	"\x19bellteam/v1/gateway.proto\x12\vbellteam.v1\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbb\x02\n" +
 	"\aSession\x12$\n" +
 	"\rauthenticated\x18\x01 \x01(\bR\rauthenticated\x122\n" +
-	"\tauth_mode\x18\x02 \x01(\x0e2\x15.bellteam.v1.AuthModeR\bauthMode\" \n" +
+	"\tauth_mode\x18\x02 \x01(\x0e2\x15.bellteam.v1.AuthModeR\bauthMode\x12 \n" +
+	"\bpairable\x18\x03 \x01(\bB\x04\x90\xb5\x18\x01R\bpairable\x12=\n" +
+	"\vadmitted_by\x18\x04 \x01(\x0e2\x16.bellteam.v1.AdmissionB\x04\x90\xb5\x18\x01R\n" +
+	"admittedBy\x12!\n" +
+	"\tdevice_id\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\bdeviceId\x12%\n" +
+	"\vdevice_name\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"deviceName\x12+\n" +
+	"\x0eaddress_hidden\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\raddressHidden\" \n" +
 	"\x06Health\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\"\xbf\x01\n" +
 	"\x06Export\x12\x16\n" +
@@ -513,7 +637,17 @@ const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"feature_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\tfeatureId\"2\n" +
 	"\fChangedEvent\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id*T\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id*\xda\x01\n" +
+	"\tAdmission\x12\x19\n" +
+	"\x15ADMISSION_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10ADMISSION_DEVICE\x10\x01\x12\x13\n" +
+	"\x0fADMISSION_TOKEN\x10\x02\x12\x17\n" +
+	"\x13ADMISSION_FIRST_RUN\x10\x03\x12\x15\n" +
+	"\x11ADMISSION_NETWORK\x10\x04\x12\x15\n" +
+	"\x11ADMISSION_ADDRESS\x10\x05\x12\x13\n" +
+	"\x0fADMISSION_PROXY\x10\x06\x12\x14\n" +
+	"\x10ADMISSION_ACCESS\x10\a\x12\x15\n" +
+	"\x11ADMISSION_COMMAND\x10\b*T\n" +
 	"\bAuthMode\x12\x19\n" +
 	"\x15AUTH_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fAUTH_MODE_LOCAL\x10\x01\x12\x18\n" +
@@ -531,32 +665,34 @@ func file_bellteam_v1_gateway_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_gateway_proto_rawDescData
 }
 
-var file_bellteam_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_bellteam_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_bellteam_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_bellteam_v1_gateway_proto_goTypes = []any{
-	(AuthMode)(0),                 // 0: bellteam.v1.AuthMode
-	(*Session)(nil),               // 1: bellteam.v1.Session
-	(*Health)(nil),                // 2: bellteam.v1.Health
-	(*Export)(nil),                // 3: bellteam.v1.Export
-	(*ExportTarget)(nil),          // 4: bellteam.v1.ExportTarget
-	(*ItemEvent)(nil),             // 5: bellteam.v1.ItemEvent
-	(*MessagesEvent)(nil),         // 6: bellteam.v1.MessagesEvent
-	(*ChangedEvent)(nil),          // 7: bellteam.v1.ChangedEvent
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Item)(nil),                  // 9: bellteam.v1.Item
+	(Admission)(0),                // 0: bellteam.v1.Admission
+	(AuthMode)(0),                 // 1: bellteam.v1.AuthMode
+	(*Session)(nil),               // 2: bellteam.v1.Session
+	(*Health)(nil),                // 3: bellteam.v1.Health
+	(*Export)(nil),                // 4: bellteam.v1.Export
+	(*ExportTarget)(nil),          // 5: bellteam.v1.ExportTarget
+	(*ItemEvent)(nil),             // 6: bellteam.v1.ItemEvent
+	(*MessagesEvent)(nil),         // 7: bellteam.v1.MessagesEvent
+	(*ChangedEvent)(nil),          // 8: bellteam.v1.ChangedEvent
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Item)(nil),                  // 10: bellteam.v1.Item
 }
 var file_bellteam_v1_gateway_proto_depIdxs = []int32{
-	0, // 0: bellteam.v1.Session.auth_mode:type_name -> bellteam.v1.AuthMode
-	8, // 1: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
-	4, // 2: bellteam.v1.Export.target:type_name -> bellteam.v1.ExportTarget
-	9, // 3: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
-	9, // 4: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
-	8, // 5: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1,  // 0: bellteam.v1.Session.auth_mode:type_name -> bellteam.v1.AuthMode
+	0,  // 1: bellteam.v1.Session.admitted_by:type_name -> bellteam.v1.Admission
+	9,  // 2: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
+	5,  // 3: bellteam.v1.Export.target:type_name -> bellteam.v1.ExportTarget
+	10, // 4: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
+	10, // 5: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
+	9,  // 6: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_gateway_proto_init() }
@@ -571,7 +707,7 @@ func file_bellteam_v1_gateway_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_gateway_proto_rawDesc), len(file_bellteam_v1_gateway_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,

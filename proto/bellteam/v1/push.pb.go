@@ -90,8 +90,10 @@ type Device struct {
 	Keys              *BrowserKeys `protobuf:"bytes,10,opt,name=keys,proto3" json:"keys,omitempty"`
 	SignedTransaction string       `protobuf:"bytes,11,opt,name=signed_transaction,json=signedTransaction,proto3" json:"signed_transaction,omitempty"`
 	Language          string       `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The paired device or the token that registered it, if one did. It gets no push once that is revoked.
+	CredentialId  string `protobuf:"bytes,13,opt,name=credential_id,json=credentialId,proto3" json:"credential_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Device) Reset() {
@@ -208,6 +210,13 @@ func (x *Device) GetLanguage() string {
 	return ""
 }
 
+func (x *Device) GetCredentialId() string {
+	if x != nil {
+		return x.CredentialId
+	}
+	return ""
+}
+
 type BrowserKeys struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	P256Dh        string                 `protobuf:"bytes,1,opt,name=p256dh,proto3" json:"p256dh,omitempty"`
@@ -274,7 +283,9 @@ type RegisterDeviceRequest struct {
 	SignedTransaction string `protobuf:"bytes,5,opt,name=signed_transaction,json=signedTransaction,proto3" json:"signed_transaction,omitempty"`
 	Name              string `protobuf:"bytes,6,opt,name=name,proto3" json:"name,omitempty"`
 	// A language tag such as ja, for the pushes' words. The default is the first of Accept-Language.
-	Language      string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
+	Language string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
+	// gateway fills it in.
+	CredentialId  string `protobuf:"bytes,15,opt,name=credential_id,json=credentialId,proto3" json:"credential_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -354,6 +365,13 @@ func (x *RegisterDeviceRequest) GetName() string {
 func (x *RegisterDeviceRequest) GetLanguage() string {
 	if x != nil {
 		return x.Language
+	}
+	return ""
+}
+
+func (x *RegisterDeviceRequest) GetCredentialId() string {
+	if x != nil {
+		return x.CredentialId
 	}
 	return ""
 }
@@ -577,9 +595,11 @@ type RegisterBrowserRequest struct {
 	Endpoint string       `protobuf:"bytes,1,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
 	Keys     *BrowserKeys `protobuf:"bytes,2,opt,name=keys,proto3" json:"keys,omitempty"`
 	// The page's origin.
-	Server        string `protobuf:"bytes,3,opt,name=server,proto3" json:"server,omitempty"`
-	Name          string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
-	Language      string `protobuf:"bytes,5,opt,name=language,proto3" json:"language,omitempty"`
+	Server   string `protobuf:"bytes,3,opt,name=server,proto3" json:"server,omitempty"`
+	Name     string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	Language string `protobuf:"bytes,5,opt,name=language,proto3" json:"language,omitempty"`
+	// gateway fills it in.
+	CredentialId  string `protobuf:"bytes,15,opt,name=credential_id,json=credentialId,proto3" json:"credential_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -645,6 +665,13 @@ func (x *RegisterBrowserRequest) GetName() string {
 func (x *RegisterBrowserRequest) GetLanguage() string {
 	if x != nil {
 		return x.Language
+	}
+	return ""
+}
+
+func (x *RegisterBrowserRequest) GetCredentialId() string {
+	if x != nil {
+		return x.CredentialId
 	}
 	return ""
 }
@@ -1734,7 +1761,7 @@ var File_bellteam_v1_push_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/push.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
+	"\x16bellteam/v1/push.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/setting.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x04\n" +
 	"\x06Device\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x17.bellteam.v1.DeviceKindR\x04kind\x12\x12\n" +
@@ -1749,10 +1776,11 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\x04keys\x18\n" +
 	" \x01(\v2\x18.bellteam.v1.BrowserKeysB\x04\xa0\xb5\x18\x01R\x04keys\x123\n" +
 	"\x12signed_transaction\x18\v \x01(\tB\x04\xa0\xb5\x18\x01R\x11signedTransaction\x12 \n" +
-	"\blanguage\x18\f \x01(\tB\x04\xa0\xb5\x18\x01R\blanguage\"k\n" +
+	"\blanguage\x18\f \x01(\tB\x04\xa0\xb5\x18\x01R\blanguage\x12)\n" +
+	"\rcredential_id\x18\r \x01(\tB\x04\xa0\xb5\x18\x01R\fcredentialId\"k\n" +
 	"\vBrowserKeys\x12/\n" +
 	"\x06p256dh\x18\x01 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x06p256dh\x12+\n" +
-	"\x04auth\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04auth\"\xb5\x03\n" +
+	"\x04auth\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04auth\"\xe0\x03\n" +
 	"\x15RegisterDeviceRequest\x12-\n" +
 	"\x05token\x18\x01 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x05token\x129\n" +
 	"\venvironment\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\venvironment\x12/\n" +
@@ -1760,7 +1788,8 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\x0eprevious_token\x18\x04 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\rpreviousToken\x12F\n" +
 	"\x12signed_transaction\x18\x05 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x11signedTransaction\x12+\n" +
 	"\x04name\x18\x06 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04name\x123\n" +
-	"\blanguage\x18\a \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\blanguage:\x17\x92\xb5\x18\x13PUSH_DEVICE_INVALID\"8\n" +
+	"\blanguage\x18\a \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\blanguage\x12)\n" +
+	"\rcredential_id\x18\x0f \x01(\tB\x04\xa0\xb5\x18\x01R\fcredentialId:\x17\x92\xb5\x18\x13PUSH_DEVICE_INVALID\"8\n" +
 	"\x16RegisterDeviceResponse\x12\x1e\n" +
 	"\n" +
 	"registered\x18\x01 \x01(\bR\n" +
@@ -1774,13 +1803,14 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\x14GetWebPushKeyRequest\"6\n" +
 	"\x15GetWebPushKeyResponse\x12\x1d\n" +
 	"\n" +
-	"public_key\x18\x01 \x01(\tR\tpublicKey\"\xc2\x02\n" +
+	"public_key\x18\x01 \x01(\tR\tpublicKey\"\xed\x02\n" +
 	"\x16RegisterBrowserRequest\x125\n" +
 	"\bendpoint\x18\x01 \x01(\tB\x19\xaa\xb5\x18\x15PUSH_ENDPOINT_INVALIDR\bendpoint\x12E\n" +
 	"\x04keys\x18\x02 \x01(\v2\x18.bellteam.v1.BrowserKeysB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04keys\x12/\n" +
 	"\x06server\x18\x03 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x06server\x12+\n" +
 	"\x04name\x18\x04 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04name\x123\n" +
-	"\blanguage\x18\x05 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\blanguage:\x17\x92\xb5\x18\x13PUSH_DEVICE_INVALID\"F\n" +
+	"\blanguage\x18\x05 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\blanguage\x12)\n" +
+	"\rcredential_id\x18\x0f \x01(\tB\x04\xa0\xb5\x18\x01R\fcredentialId:\x17\x92\xb5\x18\x13PUSH_DEVICE_INVALID\"F\n" +
 	"\x17RegisterBrowserResponse\x12+\n" +
 	"\x06device\x18\x01 \x01(\v2\x13.bellteam.v1.DeviceR\x06device\"\x14\n" +
 	"\x12ListDevicesRequest\"D\n" +

@@ -40,7 +40,7 @@ type Launch struct {
 	Instructions string `protobuf:"bytes,9,opt,name=instructions,proto3" json:"instructions,omitempty"`
 	// The CLI's conversation to resume. Where it is empty or cannot be found, a new one begins.
 	ConversationId string `protobuf:"bytes,10,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	// Their tools need no permission. Each gets the seat's id in the header X-Bellteam-Seat.
+	// Their tools need no permission. Each gets the seat's id and the launch's token in headers.
 	McpServers []*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
 	// Set where the harness is one that the owner has added.
 	Agent *Agent `protobuf:"bytes,12,opt,name=agent,proto3" json:"agent,omitempty"`

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import createClient from "openapi-fetch";
+import { authorization } from "./credential";
 import { Fault } from "./fault";
 import type { Answer, CallOptions, Method, OptionsArgument, Route, Routes } from "./routes";
 import { upload } from "./upload";
@@ -13,6 +14,7 @@ const READ_TIMEOUT = 60_000;
 const client = createClient<Routes>({
   // The API never redirects, so a redirect leads to a proxy's login page.
   redirect: "manual",
+  headers: authorization(),
   bodySerializer: (body: unknown) => (body instanceof Blob ? body : JSON.stringify(body)),
 });
 client.use({ onResponse: ({ response }) => throwIfFailed(response) });
@@ -28,7 +30,7 @@ export const api = {
 
 /** Fetches what is not JSON, such as a page on a work surface. */
 export async function fetchFile(url: string): Promise<Response> {
-  const response = await fetch(url).catch(() => undefined);
+  const response = await fetch(url, { headers: authorization() }).catch(() => undefined);
   if (!response?.ok) throw new Fault("UNREACHABLE");
   return response;
 }

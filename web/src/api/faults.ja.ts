@@ -2,6 +2,17 @@
 
 /** These say all that the server's sentence says, and replace it. */
 export const japaneseFaults: Record<string, string> = {
+  PAIRING_REQUIRED: "この端末はペアリングされていません。ペアリングしてから、もう一度お試しください。",
+  PAIRING_NOT_FOUND:
+    "このコードを表示している端末はありません。新しい端末の画面を確認してください。コードの有効期間は10分です。",
+  PAIRING_LINK_INVALID:
+    "このリンクは使用済みか、10分の期限を過ぎています。サーバーで `bellteam open` を実行すると、新しいリンクが出ます。",
+  DEVICE_NOT_FOUND: "この端末は、すでに取り消されています。",
+  TOKEN_NOT_FOUND: "このトークンは、すでに取り消されています。",
+  TOKEN_NAME_INVALID: "トークンには、60文字までの名前を付けてください。",
+  TOKEN_NAME_TAKEN: "同じ名前の端末かトークンがあります。別の名前にしてください。",
+  CREDENTIALS_UNREADABLE:
+    "端末の一覧を読めません。データフォルダから state/credentials.json を移動して、`bellteam open` を実行してください。",
   ROOM_ARCHIVED: "このルームはアーカイブ済みのため、変更できません。状態を「進行中」に戻してください。",
   TEAM_NAME_INVALID: "チーム名は1行で、1〜60文字にしてください。",
   TEAM_NAME_TAKEN: "同じ名前のチームがあります。別の名前にしてください。",
@@ -167,6 +178,7 @@ export const japaneseFaults: Record<string, string> = {
 
 /** These go above the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
+  RATE_LIMITED: "試行が多すぎます。少し待ってからお試しください。",
   PUSH_NOT_CONFIGURED: "この端末への通知は設定されていません。",
   PUSH_CONFIGURATION_INVALID: "Appleの端末へ通知できません。鍵と設定を確認してください。",
   PUSH_REFUSED: "通知サービスに拒否されました。",

@@ -4,6 +4,46 @@
  */
 
 export interface paths {
+    "/api/access-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the changes to who may come in and to what bots may reach, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The id of the last change of the page before. */
+                    before?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListAccessChangesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots": {
         parameters: {
             query?: never;
@@ -2252,6 +2292,105 @@ export interface paths {
         };
         trace?: never;
     };
+    "/api/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the paired devices and the tokens, and say what else is let in. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListCredentialsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Pair the device that shows a code. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ApprovePairingRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApprovePairingResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/devices/{deviceId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a device, and end its streams and pushes. The id `current` signs this one out. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    deviceId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/diagnostics": {
         parameters: {
             query?: never;
@@ -3857,6 +3996,110 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pairing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether the token in Authorization has been approved. Open to the local network. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description Bearer, and the token that POST /api/pairing gave. */
+                    Authorization?: string;
+                };
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Pairing"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Ask to be paired, with a link or for a code. Open to the local network. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["BeginPairingRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Pairing"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pairing/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say which device shows a code. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    code: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DescribePairingResponse"];
+                    };
                 };
                 default: components["responses"]["Fault"];
             };
@@ -5913,7 +6156,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say whether this request is let in. Open to anyone. */
+        /** Say whether this request is let in, and by what. Open to anyone. */
         get: {
             parameters: {
                 query?: never;
@@ -7051,6 +7294,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a token for a script. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateTokenRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateTokenResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/{tokenId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a token, and end its streams. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    tokenId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/trash/bots": {
         parameters: {
             query?: never;
@@ -7118,6 +7439,47 @@ export interface paths {
             };
         };
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trusted-network": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Say whether every device on the local network comes in without pairing. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TrustNetworkRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TrustNetworkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         post?: never;
         delete?: never;
         options?: never;
@@ -7346,6 +7708,16 @@ export interface components {
     schemas: {
         /** @enum {string} */
         Acceptance: "running" | "steered" | "queued" | "delivered";
+        AccessChange: {
+            id: string;
+            /** Format: date-time */
+            at: string;
+            right: components["schemas"]["Right"];
+            granted: boolean;
+            subject?: string;
+            botId?: string;
+            device?: string;
+        };
         Account: {
             id: string;
             label: string;
@@ -7358,6 +7730,8 @@ export interface components {
             mcp: string;
             guest: string;
         };
+        /** @enum {string} */
+        Admission: "device" | "token" | "first_run" | "network" | "address" | "proxy" | "access" | "command";
         Agent: {
             provider: string;
             model: string;
@@ -7418,6 +7792,12 @@ export interface components {
             canUseAI: boolean;
             error: components["schemas"]["SubscriptionError"] | null;
         };
+        ApprovePairingRequest: {
+            code?: string;
+        };
+        ApprovePairingResponse: {
+            device: components["schemas"]["OwnerCredential"];
+        };
         Attachment: {
             name: string;
             size: number;
@@ -7450,6 +7830,10 @@ export interface components {
             label: string;
             /** Format: date-time */
             at: string;
+        };
+        BeginPairingRequest: {
+            name?: string;
+            link?: string;
         };
         Blob: {
             id: string;
@@ -7561,6 +7945,7 @@ export interface components {
             roomId?: string;
             toolId?: string;
             path?: string;
+            device?: string;
         };
         /** @enum {string} */
         CardKind: "approval" | "loop_brake" | "question" | "secret" | "guest_request";
@@ -7690,6 +8075,13 @@ export interface components {
         CreateTeamResponse: {
             team: components["schemas"]["Team"];
         };
+        CreateTokenRequest: {
+            name?: string;
+        };
+        CreateTokenResponse: {
+            id: string;
+            token: string;
+        };
         /** @enum {string} */
         DaemonState: "starting" | "ready" | "stopping" | "backoff";
         DaemonStatus: {
@@ -7731,6 +8123,11 @@ export interface components {
         Delta: {
             botId: string;
             text: string;
+        };
+        DescribePairingResponse: {
+            name: string;
+            address: string;
+            fromServer: boolean;
         };
         DescribeSecretResponse: {
             request: components["schemas"]["SecretRequest"];
@@ -8048,6 +8445,10 @@ export interface components {
             label: string;
             url: string;
         };
+        ListAccessChangesResponse: {
+            changes: components["schemas"]["AccessChange"][];
+            hasMore: boolean;
+        };
         ListBackupsResponse: {
             backups: components["schemas"]["Backup"][];
             folder: string;
@@ -8063,6 +8464,13 @@ export interface components {
         };
         ListCharacterSheetsResponse: {
             sheets: components["schemas"]["CharacterSheet"][];
+        };
+        ListCredentialsResponse: {
+            devices: components["schemas"]["OwnerCredential"][];
+            tokens: components["schemas"]["OwnerCredential"][];
+            trustNetwork: boolean;
+            ownerFrom: string[];
+            trustProxy: boolean;
         };
         ListDeletedBotsResponse: {
             bots: components["schemas"]["DeletedBot"][];
@@ -8304,6 +8712,15 @@ export interface components {
             timezone: string;
             avatarVersion: string;
         };
+        OwnerCredential: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            usedAt?: string;
+            address?: string;
+        };
         OwnerQuestion: {
             id: string;
             botId: string;
@@ -8318,6 +8735,15 @@ export interface components {
             answeredAt?: string;
             other?: boolean;
         };
+        Pairing: {
+            status: components["schemas"]["PairingStatus"];
+            token?: string;
+            code?: string;
+            /** Format: date-time */
+            expiresAt?: string;
+        };
+        /** @enum {string} */
+        PairingStatus: "waiting" | "paired";
         /** @enum {string} */
         Permissions: "ask" | "auto";
         PickRespondersRequest: {
@@ -8498,6 +8924,8 @@ export interface components {
             scope?: components["schemas"]["MemoryScope"];
             importance?: number;
         };
+        /** @enum {string} */
+        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules";
         Room: {
             id: string;
             name: string;
@@ -8711,6 +9139,11 @@ export interface components {
         Session: {
             authenticated: boolean;
             authMode: components["schemas"]["AuthMode"];
+            pairable?: boolean;
+            admittedBy?: components["schemas"]["Admission"];
+            deviceId?: string;
+            deviceName?: string;
+            addressHidden?: boolean;
         };
         SetAgentRequest: {
             title?: string;
@@ -9023,6 +9456,12 @@ export interface components {
             subscription: components["schemas"]["AppSubscription"];
             reply: string;
         };
+        TrustNetworkRequest: {
+            trusted?: boolean;
+        };
+        TrustNetworkResponse: {
+            trusted: boolean;
+        };
         UnregisterDeviceRequest: {
             token?: string;
         };
@@ -9171,8 +9610,10 @@ export interface components {
     pathItems: never;
 }
 export type Acceptance = components['schemas']['Acceptance'];
+export type AccessChange = components['schemas']['AccessChange'];
 export type Account = components['schemas']['Account'];
 export type Addresses = components['schemas']['Addresses'];
+export type Admission = components['schemas']['Admission'];
 export type Agent = components['schemas']['Agent'];
 export type Allowance = components['schemas']['Allowance'];
 export type AnswerCardRequest = components['schemas']['AnswerCardRequest'];
@@ -9184,6 +9625,8 @@ export type AnswerQuestionResponse = components['schemas']['AnswerQuestionRespon
 export type AnswerSetupLoginRequest = components['schemas']['AnswerSetupLoginRequest'];
 export type AnswerSetupLoginResponse = components['schemas']['AnswerSetupLoginResponse'];
 export type AppSubscription = components['schemas']['AppSubscription'];
+export type ApprovePairingRequest = components['schemas']['ApprovePairingRequest'];
+export type ApprovePairingResponse = components['schemas']['ApprovePairingResponse'];
 export type Attachment = components['schemas']['Attachment'];
 export type Auth = components['schemas']['Auth'];
 export type AuthMode = components['schemas']['AuthMode'];
@@ -9191,6 +9634,7 @@ export type AuthStatus = components['schemas']['AuthStatus'];
 export type Backup = components['schemas']['Backup'];
 export type BackupKind = components['schemas']['BackupKind'];
 export type Ban = components['schemas']['Ban'];
+export type BeginPairingRequest = components['schemas']['BeginPairingRequest'];
 export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
@@ -9228,6 +9672,8 @@ export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
 export type CreateRoomResponse = components['schemas']['CreateRoomResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
+export type CreateTokenRequest = components['schemas']['CreateTokenRequest'];
+export type CreateTokenResponse = components['schemas']['CreateTokenResponse'];
 export type DaemonState = components['schemas']['DaemonState'];
 export type DaemonStatus = components['schemas']['DaemonStatus'];
 export type DeleteAgentResponse = components['schemas']['DeleteAgentResponse'];
@@ -9237,6 +9683,7 @@ export type DeletedBot = components['schemas']['DeletedBot'];
 export type DeletedRoom = components['schemas']['DeletedRoom'];
 export type DeliveryState = components['schemas']['DeliveryState'];
 export type Delta = components['schemas']['Delta'];
+export type DescribePairingResponse = components['schemas']['DescribePairingResponse'];
 export type DescribeSecretResponse = components['schemas']['DescribeSecretResponse'];
 export type DetailFormat = components['schemas']['DetailFormat'];
 export type Device = components['schemas']['Device'];
@@ -9295,10 +9742,12 @@ export type ItemKind = components['schemas']['ItemKind'];
 export type Knowledge = components['schemas']['Knowledge'];
 export type LiftUsageLimitResponse = components['schemas']['LiftUsageLimitResponse'];
 export type Link = components['schemas']['Link'];
+export type ListAccessChangesResponse = components['schemas']['ListAccessChangesResponse'];
 export type ListBackupsResponse = components['schemas']['ListBackupsResponse'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
 export type ListCharacterSheetsResponse = components['schemas']['ListCharacterSheetsResponse'];
+export type ListCredentialsResponse = components['schemas']['ListCredentialsResponse'];
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
 export type ListDeletedRoomsResponse = components['schemas']['ListDeletedRoomsResponse'];
 export type ListDevicesResponse = components['schemas']['ListDevicesResponse'];
@@ -9350,7 +9799,10 @@ export type OrganizeMemoryCandidateRequest = components['schemas']['OrganizeMemo
 export type OrganizeMemoryCandidateResponse = components['schemas']['OrganizeMemoryCandidateResponse'];
 export type Origin = components['schemas']['Origin'];
 export type Owner = components['schemas']['Owner'];
+export type OwnerCredential = components['schemas']['OwnerCredential'];
 export type OwnerQuestion = components['schemas']['OwnerQuestion'];
+export type Pairing = components['schemas']['Pairing'];
+export type PairingStatus = components['schemas']['PairingStatus'];
 export type Permissions = components['schemas']['Permissions'];
 export type PickRespondersRequest = components['schemas']['PickRespondersRequest'];
 export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
@@ -9385,6 +9837,7 @@ export type RestoreDocumentResponse = components['schemas']['RestoreDocumentResp
 export type RestoreRoomResponse = components['schemas']['RestoreRoomResponse'];
 export type RevertCommitResponse = components['schemas']['RevertCommitResponse'];
 export type ReviseMemoryRequest = components['schemas']['ReviseMemoryRequest'];
+export type Right = components['schemas']['Right'];
 export type Room = components['schemas']['Room'];
 export type RoomGuest = components['schemas']['RoomGuest'];
 export type RoomSnapshot = components['schemas']['RoomSnapshot'];
@@ -9475,6 +9928,8 @@ export type TeamRoom = components['schemas']['TeamRoom'];
 export type TestDevicesResponse = components['schemas']['TestDevicesResponse'];
 export type TestSetupRequest = components['schemas']['TestSetupRequest'];
 export type TestSetupResponse = components['schemas']['TestSetupResponse'];
+export type TrustNetworkRequest = components['schemas']['TrustNetworkRequest'];
+export type TrustNetworkResponse = components['schemas']['TrustNetworkResponse'];
 export type UnregisterDeviceRequest = components['schemas']['UnregisterDeviceRequest'];
 export type UnregisterDeviceResponse = components['schemas']['UnregisterDeviceResponse'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];

@@ -26,3 +26,10 @@ export function dataUrl(blob: Blob): Promise<string> {
     reader.readAsDataURL(blob);
   });
 }
+
+/** Enough to tell the owner's browsers apart. Each list has first the names that go with later ones. */
+export function browserName(): string {
+  const first = (...names: string[]) => names.find((name) => navigator.userAgent.includes(name));
+  const browser = first("Edg", "Firefox", "Chrome", "Safari")?.replace("Edg", "Edge");
+  return [browser, first("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")].filter(Boolean).join(" · ");
+}

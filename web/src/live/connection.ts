@@ -1,4 +1,5 @@
 import { effect, signal } from "@preact/signals";
+import { token } from "../api/credential";
 import { pageVisible } from "../lib/viewport";
 import { announce } from "./events";
 import { openStream, type Stream, type StreamMessage, type StreamState } from "./stream";
@@ -31,7 +32,7 @@ function receive(message: StreamMessage): void {
 }
 
 function shareStream(): () => void {
-  const worker = new SharedWorker(new URL("./worker.ts", import.meta.url));
+  const worker = new SharedWorker(new URL("./worker.ts", import.meta.url), { name: token });
   let wake = () => worker.port.postMessage("wake");
   worker.onerror = () => (wake = ownStream());
   worker.port.onmessage = ({ data }: MessageEvent<StreamMessage>) => receive(data);

@@ -1,5 +1,7 @@
 // Keeps the server's event stream open. This file runs in a shared worker, or in the page where there is none.
+import { authorization } from "../api/credential";
 import { backoff } from "../lib/async";
+import { readEvents } from "./source";
 
 export type StreamState = "connecting" | "live" | "reconnecting" | "polling" | "signedOut";
 
@@ -11,7 +13,6 @@ export interface Stream {
   close(): void;
 }
 
-const EVENTS = ["ready", "ping", "item", "delta", "changed", "resync"];
 // The server speaks as soon as a stream opens, and pings every 15 s.
 const FIRST_EVENT_WITHIN = 5_000;
 const NEXT_EVENT_WITHIN = 35_000;
@@ -19,7 +20,7 @@ const RETRY_WHILE_POLLING = 30_000;
 const FAILURES_BEFORE_POLLING = 4;
 
 export function openStream(emit: (message: StreamMessage) => void): Stream {
-  let source: EventSource | undefined;
+  let source: AbortController | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let state: StreamState | undefined;
   let failures = 0;
@@ -36,22 +37,21 @@ export function openStream(emit: (message: StreamMessage) => void): Stream {
 
   function listen() {
     waiting = false;
-    source = new EventSource("/api/events?detail=1");
-    source.onerror = () => void recover("broken");
+    source = new AbortController();
+    const { signal } = source;
+    const ended = () => void (signal.aborted || recover("broken"));
     after(FIRST_EVENT_WITHIN, () => void recover("silent"));
-    for (const event of EVENTS) {
-      source.addEventListener(event, ({ data }: MessageEvent<string>) => {
-        after(NEXT_EVENT_WITHIN, () => void recover("silent"));
-        failures = 0;
-        enter("live");
-        emit({ event, data: JSON.parse(data || "{}") });
-      });
-    }
+    readEvents(signal, (event, data) => {
+      after(NEXT_EVENT_WITHIN, () => void recover("silent"));
+      failures = 0;
+      enter("live");
+      emit({ event, data: JSON.parse(data || "{}") });
+    }).then(ended, ended);
   }
 
   async function recover(cause: "broken" | "silent") {
     clearTimeout(timer);
-    source?.close();
+    source?.abort();
     failures++;
     if (state === "live") enter("reconnecting");
     const server = await probe();
@@ -72,14 +72,18 @@ export function openStream(emit: (message: StreamMessage) => void): Stream {
       closed = true;
       waiting = false;
       clearTimeout(timer);
-      source?.close();
+      source?.abort();
     },
   };
 }
 
 async function probe(): Promise<"up" | "down" | "signedOut"> {
   try {
-    const response = await fetch("/api/session", { redirect: "manual", signal: AbortSignal.timeout(10_000) });
+    const response = await fetch("/api/session", {
+      headers: authorization(),
+      redirect: "manual",
+      signal: AbortSignal.timeout(10_000),
+    });
     if (response.type === "opaqueredirect" || response.status === 401) return "signedOut";
     if (!response.ok) return "down";
     const { authenticated } = (await response.json()) as { authenticated: boolean };

@@ -1,5 +1,6 @@
 import "./avatar.css";
 import type { LucideIcon } from "lucide-preact";
+import { Picture } from "./Picture";
 
 export type Presence = "idle" | "working" | "offline";
 
@@ -20,7 +21,7 @@ export function Avatar({ face, size, presence }: { face: Face; size: number; pre
   const initial = graphemes.segment(name.trim()).containing(0)?.segment.toUpperCase();
   return (
     <span class="avatar" data-color={color} style={{ "--size": `${size}px` }} aria-hidden>
-      {src ? <img src={src} alt="" /> : Icon ? <Icon size={size / 2} /> : <span data-initial={initial} />}
+      {src ? <Picture src={src} alt="" /> : Icon ? <Icon size={size / 2} /> : <span data-initial={initial} />}
       {presence && <i class="presence" data-presence={presence} />}
     </span>
   );

@@ -9,6 +9,7 @@ export * from "./form";
 export * from "./lazy";
 export * from "./ManyField";
 export * from "./Pane";
+export * from "./Picture";
 export * from "./states";
 export * from "./Terminal";
 export * from "./text";

@@ -14,6 +14,8 @@ interface Fixtures {
   /** A proxy in front of the server. Open `front.origin + path` to go through it. */
   front: Proxy;
   chat: Chat;
+  /** Whether the browser starts as a paired device. */
+  paired: boolean;
 }
 
 export const test = base.extend<Fixtures, { sharedServer: Server }>({
@@ -33,6 +35,8 @@ export const test = base.extend<Fixtures, { sharedServer: Server }>({
     for (const { id } of bots) await server.api(`DELETE /api/bots/${id}`);
   },
 
+  paired: [true, { option: true }],
+
   baseURL: ({ server }, use) => use(`http://bellteam.local:${server.port}`),
 
   front: async ({ server }, use) => {
@@ -42,7 +46,8 @@ export const test = base.extend<Fixtures, { sharedServer: Server }>({
   },
 
   // Any test fails on an uncaught error, a breach of the CSP or a request to another host.
-  context: async ({ context }, use) => {
+  context: async ({ context, server, paired }, use) => {
+    if (paired) await server.pair(context);
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));

@@ -36,7 +36,8 @@ export function heldUpright(jpeg: Buffer): Buffer {
 /** A stored image's size, and whether its top left, top right and bottom left corners are red or blue. */
 export function inspect(page: Page, url: string) {
   return page.evaluate(async (url) => {
-    const bitmap = await createImageBitmap(await (await fetch(url)).blob());
+    const headers = { Authorization: `Bearer ${localStorage.getItem("bellteam:token")}` };
+    const bitmap = await createImageBitmap(await (await fetch(url, { headers })).blob());
     const { width, height } = bitmap;
     const context = new OffscreenCanvas(width, height).getContext("2d") as OffscreenCanvasRenderingContext2D;
     context.drawImage(bitmap, 0, 0);

@@ -1,4 +1,5 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import type { BrowserContext, Page } from "@playwright/test";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,6 +11,10 @@ const repository = resolve(import.meta.dirname, "../../..");
 
 /** The real server and the pinned CLIs, on the scripted model. `make test-web` builds what it needs. */
 export class Server {
+  /** An owner's token, which `api` sends. */
+  readonly token: string;
+  private deviceToken?: string;
+
   private constructor(
     private readonly process: ChildProcess,
     /** The data folder. */
@@ -17,7 +22,9 @@ export class Server {
     readonly port: number,
     /** The scripted model's URL. */
     readonly model: string,
-  ) {}
+  ) {
+    this.token = this.run("token", "create", "tests").trim();
+  }
 
   /** A server that is past its first run. The flags go to `bellteam up`. */
   static async start(...flags: string[]): Promise<Server> {
@@ -52,10 +59,34 @@ export class Server {
     rmSync(this.root, { recursive: true, force: true });
   }
 
+  /** Runs a subcommand of bellteam, and gives what it printed. */
+  run(...args: string[]): string {
+    return execFileSync(".build/bellteam", ["--root", this.root, ...args], { cwd: repository, encoding: "utf8" });
+  }
+
+  /** A link that pairs one browser. */
+  newLink(): URL {
+    return new URL(this.run("open").split("\n", 1)[0] ?? "");
+  }
+
+  /** Makes a browser a paired device, under whichever name and port it opens the app. */
+  async pair(browser: Page | BrowserContext): Promise<void> {
+    const ask = () => ({ name: "Test browser", link: this.newLink().hash.replace("#pair=", "") });
+    this.deviceToken ??= (await this.api<{ token: string }>("POST /api/pairing", ask())).token;
+    await browser.addInitScript((token) => {
+      // A sandboxed frame and a blank page have no storage.
+      if (self.origin !== "null") localStorage.setItem("bellteam:token", token);
+    }, this.deviceToken);
+  }
+
   /** Calls the API past the page and any proxy: api("PATCH /api/owner", body). */
   async api<T>(route: string, body?: object): Promise<T> {
     const [method, path] = route.split(" ");
-    const response = await fetch(`http://127.0.0.1:${this.port}${path}`, { method, body: JSON.stringify(body) });
+    const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${this.token}` },
+      body: JSON.stringify(body),
+    });
     const text = await response.text();
     if (!response.ok) throw new Error(`${route}: ${response.status} ${text}`);
     return JSON.parse(text || "{}") as T;

@@ -23,7 +23,10 @@ import (
 const callTimeout = 2 * time.Minute
 
 // client gives a mirror the server's documents over HTTP.
-type client struct{ address, key string }
+type client struct {
+	address string
+	key     func() string
+}
 
 func (c client) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
 	response := new(pb.ListDocumentsResponse)
@@ -72,8 +75,9 @@ func (c client) open(ctx context.Context, method, path string, body []byte) (io.
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if c.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.key)
+	key := c.key()
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
 	}
 	// Not through a Client: the API never redirects, so a redirect leads to a proxy's login page.
 	response, err := http.DefaultTransport.RoundTrip(request)
@@ -84,6 +88,9 @@ func (c client) open(ctx context.Context, method, path string, body []byte) (io.
 		return response.Body, nil
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusUnauthorized && c.key() != key { // The server has started anew meanwhile.
+		return c.open(ctx, method, path, body)
+	}
 	var sent struct {
 		Error, Message string
 		ForGuests      string `json:"error_description"`

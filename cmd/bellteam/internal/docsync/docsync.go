@@ -35,8 +35,10 @@ const (
 // Sync is one run of the command.
 type Sync struct {
 	Dir string
-	// Server is the owner's address, or with a Key that of the guests' listener.
-	Server, Key string
+	// Server is the owner's address, or that of the guests' listener.
+	Server string
+	// Key gives the bearer token, or "". It is asked for each request, since a restart of the server may change it.
+	Key func() string
 	// Rooms are ids or names. Empty means all.
 	Rooms []string
 	// Once makes one pass, which fails if a file needs attention.

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os/exec"
+	"strings"
 )
 
 var bots = []map[string]string{
@@ -28,11 +31,20 @@ func labelledAnswer(text string) string {
 }
 
 // createTeam makes the bots, and a room with all of them.
-func createTeam(ctx context.Context, url string) error {
+func (d demo) createTeam(ctx context.Context, url string) (err error) {
+	printed, err := exec.CommandContext(ctx, d.bellteam, "token", "create", "--root", d.root, "demo").Output()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		err = errors.Join(err, exec.CommandContext(ctx, d.bellteam, "token", "revoke", "--root", d.root, "demo").Run())
+	}()
+	token := strings.TrimSpace(string(printed))
+
 	var members []string
 	for _, bot := range bots {
 		var created struct{ Bot struct{ ID string } }
-		if err := post(ctx, url+"/api/bots", bot, &created); err != nil {
+		if err := post(ctx, token, url+"/api/bots", bot, &created); err != nil {
 			return err
 		}
 		members = append(members, created.Bot.ID)
@@ -41,10 +53,10 @@ func createTeam(ctx context.Context, url string) error {
 		"name": "Team room", "purpose": "A demo room. Name a bot in a post, and that one answers.",
 		"memberIds": members, "representativeId": members[0],
 	}
-	return post(ctx, url+"/api/rooms", room, new(struct{}))
+	return post(ctx, token, url+"/api/rooms", room, new(struct{}))
 }
 
-func post(ctx context.Context, url string, body, result any) error {
+func post(ctx context.Context, token, url string, body, result any) error {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return err
@@ -53,6 +65,7 @@ func post(ctx context.Context, url string, body, result any) error {
 	if err != nil {
 		return err
 	}
+	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

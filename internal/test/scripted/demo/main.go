@@ -105,6 +105,9 @@ func (d demo) command(ctx context.Context, model *scripted.Model) (*exec.Cmd, er
 		return nil, err
 	}
 	args := []string{"up", "--root", root, "--listen", d.listen, "--mcp-listen", "127.0.0.1:0", "--guest-listen", "127.0.0.1:0"}
+	if !d.bare {
+		args = append(args, "--print-link")
+	}
 	up := exec.CommandContext(ctx, d.bellteam, append(args, d.upArgs...)...)
 	up.Cancel = func() error { return up.Process.Signal(syscall.SIGTERM) }
 	up.SysProcAttr = testenv.EndWithParent()
@@ -126,7 +129,7 @@ func (d demo) serve(ctx context.Context, up *exec.Cmd) error {
 	}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if url, ready := strings.CutPrefix(lines.Text(), "BellTeam is ready at "); ready && !d.bare {
-			if err := createTeam(ctx, url); err != nil {
+			if err := d.createTeam(ctx, url); err != nil {
 				log.Print("demo: create the team: ", err)
 			}
 		}

@@ -34,10 +34,10 @@ func TestTheDemoSaysThatItIsScriptedAndUsesNoLoginOfTheUsers(t *testing.T) {
 	}()
 
 	var terminal string
-	for lines := bufio.NewScanner(printed); !strings.Contains(terminal, "ready at") && lines.Scan(); {
+	for lines := bufio.NewScanner(printed); !strings.Contains(terminal, "#pair=") && lines.Scan(); {
 		terminal += lines.Text()
 	}
-	if !strings.Contains(terminal, "not from an AI") {
+	if !strings.Contains(terminal, "not from an AI") || !strings.Contains(terminal, "#pair=") {
 		t.Errorf("the terminal shows %q", terminal)
 	}
 	if rooms, _ := filepath.Glob(filepath.Join(d.root, "rooms", "*", "room.json")); len(rooms) != 1 {

@@ -83,6 +83,7 @@ func savedAnswers(c *chaos) (ids []string) {
 
 func watch(c *chaos, path string) *witness {
 	request, _ := http.NewRequestWithContext(c.t.Context(), http.MethodGet, c.s.URL+path, http.NoBody)
+	request.Header.Set("Authorization", "Bearer "+c.s.Token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		c.t.Fatal(err)

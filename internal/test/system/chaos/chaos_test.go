@@ -154,7 +154,7 @@ func (c *chaos) call(line, key string, body, result any) error {
 	method, path, _ := strings.Cut(line, " ")
 	content, _ := json.Marshal(body)
 	for attempt := 0; ; attempt++ {
-		status, reply, err := send(c.t.Context(), method, c.s.URL+path, key, content)
+		status, reply, err := c.send(c.t.Context(), method, c.s.URL+path, key, content)
 		switch {
 		case err == nil && status < http.StatusMultipleChoices:
 			return json.Unmarshal(reply, result)
@@ -167,10 +167,11 @@ func (c *chaos) call(line, key string, body, result any) error {
 	}
 }
 
-func send(ctx context.Context, method, url, key string, content []byte) (status int, reply []byte, err error) {
+func (c *chaos) send(ctx context.Context, method, url, key string, content []byte) (status int, reply []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 90*time.Second)
 	defer cancel()
 	request, _ := http.NewRequestWithContext(ctx, method, url, http.NoBody)
+	request.Header.Set("Authorization", "Bearer "+c.s.Token)
 	if method != http.MethodGet {
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(content)), int64(len(content))
 		request.Header.Set("Content-Type", "application/json")

@@ -2,7 +2,6 @@ package chats_test
 
 import (
 	"net/http"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -39,7 +38,7 @@ func TestAStopThatComesBeforeDeliverdHasAdoptedTheSeatEndsTheTurn(t *testing.T) 
 	s.AwaitHold("work")
 	seat := bot.SeatPID()
 	post := func(path, body string) {
-		if response, err := http.Post(s.URL+bot.Path+path, "application/json", strings.NewReader(body)); err == nil {
+		if response, err := http.DefaultClient.Do(s.Request("POST "+bot.Path+path, body)); err == nil {
 			_ = response.Body.Close()
 		}
 	}

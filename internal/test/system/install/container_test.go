@@ -38,6 +38,7 @@ func TestTheImageUnderComposeGoesFromTheFirstRunToAnswersOnBothCLIs(t *testing.T
 	}
 	d := deploy(t)
 	d.up()
+	d.pairThroughTheNAT()
 	// Codex takes its model's address from no variable.
 	d.inside(`mkdir -p ~/.codex && echo 'openai_base_url = "` + d.modelURL + `/v1"' >>~/.codex/config.toml`)
 
@@ -48,6 +49,16 @@ func TestTheImageUnderComposeGoesFromTheFirstRunToAnswersOnBothCLIs(t *testing.T
 	}
 	d.Run("doctor")
 	d.checkAnUpgrade()
+}
+
+// pairThroughTheNAT comes in as the first browser does. Its address has been rewritten, which the first run
+// allows and a trusted network does not.
+func (d *deployment) pairThroughTheNAT() {
+	d.Token = d.Do("POST /api/pairing", `{"name":"Tests"}`, systest.NoToken).Has(201).Is(`{"status":"paired"}`).Text("token")
+	d.Do("PUT /api/trusted-network", `{"trusted":true}`).Has(200)
+	d.Do("GET /api/bots", nil, systest.NoToken).Refuses(401, "PAIRING_REQUIRED", "hides")
+	d.Do("PUT /api/trusted-network", `{"trusted":false}`).Has(200)
+	expect.Mentions(d.t, d.Run("open"), d.URL+"/#pair=")
 }
 
 func (d *deployment) checkLimitsAndTools() {

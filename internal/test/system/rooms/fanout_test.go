@@ -25,7 +25,7 @@ func BenchmarkFanOut(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.Cleanup(func() { _ = conn.Close() })
-		fmt.Fprint(conn, "GET /api/events?detail=1 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		fmt.Fprintf(conn, "GET /api/events?detail=1 HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n", s.Token)
 		go func() {
 			for lines := bufio.NewScanner(conn); lines.Scan(); {
 				if line := lines.Bytes(); string(line) == "event: ready" || bytes.Contains(line, []byte(`"kind":"owner"`)) {

@@ -131,7 +131,8 @@ func TestARequestUnderWayKeepsNoStreamFromTheNextGateway(t *testing.T) {
 	}
 	defer slow.Close()
 	const body, proceed = `{"name":"Kei"}`, "HTTP/1.1 100 Continue\r\n\r\n"
-	fmt.Fprintf(slow, "PATCH /api/owner HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
+	fmt.Fprintf(slow, "PATCH /api/owner HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n", s.Token)
+	fmt.Fprintf(slow, "Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
 	if _, err := io.ReadFull(slow, make([]byte, len(proceed))); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,8 @@ import (
 
 // throughTunnel is what cloudflared adds to a request, which then comes from loopback.
 func throughTunnel(token string, more ...string) []string {
-	return append([]string{"Host: bell.example", "Cf-Ray: 1", "X-Forwarded-Proto: https", "Cf-Access-Jwt-Assertion: " + token}, more...)
+	added := []string{"Host: bell.example", "Cf-Ray: 1", "X-Forwarded-Proto: https", "Cf-Access-Jwt-Assertion: " + token}
+	return append(append(added, systest.NoToken), more...)
 }
 
 func awaitHangUp(stream *systest.Stream) {
@@ -32,7 +33,7 @@ func TestAnAccessTokenLetsTheOwnerInFromOutsideForAsLongAsItCounts(t *testing.T)
 	s.Do("GET /api/session", nil, owner...).Is(`{"authenticated":true, "authMode":"cloudflare"}`)
 	s.Do("GET /", nil, owner...).Has(200)
 	s.Do("GET /", nil, throughTunnel("")...).Refuses(401, "UNAUTHORIZED")
-	s.Do("GET /api/bots", nil, "Cf-Ray: 1", "Host: localhost").Refuses(401, "UNAUTHORIZED")
+	s.Do("GET /api/bots", nil, "Cf-Ray: 1", "Host: localhost", systest.NoToken).Refuses(401, "UNAUTHORIZED")
 	s.Do("GET /api/session", nil, throughTunnel("")...).Has(200).Is(`{"authenticated":false, "authMode":"cloudflare"}`)
 	s.Get("/api/session").Is(`{"authenticated":true, "authMode":"local"}`)
 

@@ -67,6 +67,7 @@ func TestRestartsUnderLoadFailNoWriteAndApplyNoneTwice(t *testing.T) {
 			for ; ctx.Err() == nil; created[i]++ {
 				profile := fmt.Sprintf(`{"name":"Bot %d-%d","harness":"claude"}`, i, created[i])
 				request, _ := http.NewRequest(http.MethodPost, s.URL+"/api/bots", strings.NewReader(profile))
+				request.Header.Set("Authorization", "Bearer "+s.Token)
 				request.Header.Set("Content-Type", "application/json")
 				if err := systest.DoPlainly(client, request, http.StatusCreated); err != nil {
 					t.Error(err)

@@ -1,6 +1,7 @@
 import "./images.css";
 import { Image, ImageOff } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { Picture } from "../../ui";
 import { t } from "./text";
 import { Viewer } from "./Viewer";
 
@@ -28,7 +29,7 @@ export function Images({ urls, count = 0 }: { urls: string[]; count?: number }) 
         onClick={() => setViewing(true)}
       >
         {urls.slice(0, 3).map((url) => (
-          <img src={url} alt="" decoding="async" onError={() => setBroken(!several)} />
+          <Picture src={url} alt="" decoding="async" onError={() => setBroken(!several)} />
         ))}
         {several && <span>{t.count(urls.length)}</span>}
       </button>

@@ -1,7 +1,7 @@
 import "./viewer.css";
 import { ChevronLeft, ChevronRight, Download, X } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { common, IconButton, Modal } from "../../ui";
+import { common, IconButton, Modal, Picture } from "../../ui";
 import { t } from "./text";
 
 const SWIPE = 48;
@@ -34,7 +34,7 @@ export function Viewer({ urls, onClose }: { urls: string[]; onClose: () => void 
         onPointerDown={({ clientX }) => (pressedAt.current = clientX)}
         onPointerUp={onPointerUp}
       >
-        <img key={index} src={urls[index]} alt={t.nth(index + 1)} draggable={false} />
+        <Picture key={index} src={urls[index]} alt={t.nth(index + 1)} draggable={false} />
         {several && (
           <>
             <IconButton icon={ChevronLeft} label={t.previous} onClick={() => step(-1)} />
@@ -46,7 +46,7 @@ export function Viewer({ urls, onClose }: { urls: string[]; onClose: () => void 
         <div class="viewer-thumbnails">
           {urls.map((url, n) => (
             <button type="button" aria-label={t.nth(n + 1)} aria-current={n === index} onClick={() => setIndex(n)}>
-              <img src={url} alt="" />
+              <Picture src={url} alt="" />
             </button>
           ))}
         </div>

@@ -1,5 +1,6 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
+import { browserName } from "../../lib/browser";
 import { language } from "../../lib/i18n";
 import { stored } from "../../lib/stored";
 import workerUrl from "./serviceWorker?worker&url";
@@ -42,11 +43,4 @@ export async function forget(deviceId: string): Promise<void> {
   ownDeviceId.value = "";
   // That ends its subscription too. Chromium can take long, so nothing waits for it.
   void navigator.serviceWorker.getRegistration().then((worker) => worker?.unregister());
-}
-
-/** Enough to tell the owner's browsers apart. Each list has first the names that go with later ones. */
-function browserName(): string {
-  const first = (...names: string[]) => names.find((name) => navigator.userAgent.includes(name));
-  const browser = first("Edg", "Firefox", "Chrome", "Safari")?.replace("Edg", "Edge");
-  return [browser, first("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")].filter(Boolean).join(" · ");
 }

@@ -1,4 +1,5 @@
 import { signal, type Signal } from "@preact/signals";
+import { fetchPicture } from "../../ui";
 
 const SAMPLE = 16;
 
@@ -20,8 +21,7 @@ export function tintOf(src: string): string | undefined {
 }
 
 async function measure(src: string): Promise<string | undefined> {
-  const picture = Object.assign(new Image(), { src });
-  await picture.decode();
+  const picture = await createImageBitmap(await fetchPicture(src));
   const canvas = Object.assign(document.createElement("canvas"), { width: SAMPLE, height: SAMPLE }).getContext("2d");
   canvas?.drawImage(picture, 0, 0, SAMPLE, SAMPLE);
   return canvas ? dominant(canvas.getImageData(0, 0, SAMPLE, SAMPLE).data) : undefined;

@@ -5,6 +5,7 @@ import {
   Gauge,
   Globe,
   KeyRound,
+  MonitorSmartphone,
   Palette,
   Puzzle,
   Plug,
@@ -17,6 +18,7 @@ import type { ComponentType } from "preact";
 import { lazy } from "../../ui";
 import { t as appearance } from "../appearance/text";
 import { t as control } from "../control/text";
+import { t as devices } from "../devices/title";
 import { guestNames } from "../guests/names";
 import { t as logins } from "../logins/text";
 import { t as agents } from "../harnesses/text";
@@ -44,6 +46,7 @@ export const settingsGroups: SettingsSection[][] = [
     { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
     { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
     { id: "notifications", icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Notifications"), "Notifications") },
+    { id: "devices", icon: MonitorSmartphone, title: () => devices.title, View: lazy(() => import("../devices/Devices"), "Devices") },
   ],
   [
     { id: "logins", icon: KeyRound, title: () => logins.title, View: lazy(() => import("../logins/Logins"), "Logins") },

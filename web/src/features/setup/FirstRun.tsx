@@ -7,6 +7,7 @@ import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { Button, Group, Loaded, ProblemAlert, RetryButton, Row, toastFault } from "../../ui";
 import { bots } from "../bots/store";
+import { TrustNetwork } from "../devices/TrustNetwork";
 import { offersOf, useOffers, type Offer } from "../logins/login";
 import { LoginCard } from "../logins/LoginCard";
 import { chooseHarness, setup, startGuide } from "./store";
@@ -75,6 +76,7 @@ export function FirstRun() {
           ))}
         </ol>
         <Loaded from={offers}>{(list) => content(offersOf(list))}</Loaded>
+        {step === 0 && <TrustNetwork />}
         {!starting && (
           <footer class="cluster">
             {chosen && (

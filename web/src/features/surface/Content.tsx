@@ -4,7 +4,7 @@ import { fetchFile } from "../../api/client";
 import { asFault, explain, Fault } from "../../api/fault";
 import type { SurfaceItem } from "../../api/schema";
 import { address } from "../../lib/address";
-import { Button, confirm, Loading } from "../../ui";
+import { Button, confirm, Loading, Picture } from "../../ui";
 import { Markdown } from "../markdown/Markdown";
 import { safeHref } from "../markdown/parse";
 import { nameOf, type Board } from "./board";
@@ -26,7 +26,7 @@ export function Content({ board, item }: { board: Board; item: SurfaceItem }) {
     case "diagram":
       return <Diagram key={body} source={body} name={name} />;
     case "image":
-      return <img src={file} alt={name} draggable={false} />;
+      return <Picture src={file} alt={name} draggable={false} />;
     case "html":
       return <Page key={file ?? body} {...{ body, file, name }} />;
     case "file":
