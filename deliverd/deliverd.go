@@ -4,7 +4,6 @@ package deliverd
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"bellteam/deliverd/internal/accesslog"
@@ -92,8 +91,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	}
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	intake := &delivery.Intake{Root: c.Root}
-	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Waiting: new(sync.Map)}
 	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log, CommonFolders: c.BotFolders}
+	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Calls: new(card.Calls)}
+	if err := d.cards.ExpectRepeats(ctx); err != nil {
+		return err
+	}
 	if d.launcher, err = c.newLauncher(ctx, d.log, d.cards.ReviewScript); err != nil {
 		return err
 	}
@@ -195,6 +197,7 @@ func (d core) serveControls(p *daemon.Process) {
 	pb.RegisterAccessLogServiceServer(p.GRPC, accesslog.Service{Log: d.log})
 	pb.RegisterWorkServiceServer(p.GRPC, delivery.WorkService{Dispatcher: d.dispatcher})
 	p.Go(d.dispatcher.RestartNightly)
+	p.Go(d.gate.FollowBrakes)
 }
 
 func (d core) runSeats(ctx context.Context, p *daemon.Process) error {

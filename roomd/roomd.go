@@ -5,6 +5,7 @@ package roomd
 import (
 	"context"
 	"io/fs"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -74,7 +75,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Log: log, Route: router.Route, Deliveries: deliveries, Control: pb.NewControlServiceClient(deliverd),
 	}
 	blobs := surface.Blobs{Root: c.Root, Log: log, Quota: surface.Quota}
-	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards}
+	approvals := request.Approvals{Log: log, Rooms: rooms, Outbox: outbox, Cards: cards, Deciding: new(sync.Mutex)}
 	admissions := admission.New(rooms, approvals, c.GuestURL)
 	sender := guest.NewSender(approvals, blobs)
 	roomClock := &clock.Clock{Log: log, Rooms: rooms, Outbox: outbox}
@@ -110,6 +111,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	})
 	p.Go(followOwn(log, roomClock.Hear))
 	p.Go(followOwn(log, guests.Hear))
+	p.Go(followOwn(log, approvals.HearRooms))
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
 	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Item, ListCardsResponse } from "../src/api/schema";
 import { expect, test } from "./kit";
 
 const tool = (name: string, input: object) => `[[tool ${name} ${JSON.stringify(input)}]]`;
@@ -70,10 +71,64 @@ test("a secret that is asked for in a room is given there @desk", async ({ page,
   const mark = page.locator(".entry").filter({ hasText: "Ops" }).getByText("Needs you");
   await expect(mark).toBeVisible();
   await page.getByLabel("Token").fill("abc");
-  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByLabel("Token").press("Enter");
   await expect(page.getByRole("group", { name: "Deployer needs a secret" })).toContainText("Saved");
+  const { items } = await server.api<{ items: Item[] }>(`GET /api/rooms/${room.id}/messages`);
+  expect(readFileSync(items[0]?.card?.path ?? "", "utf8")).toBe("abc");
   await expect(mark).toBeHidden();
   await server.api(`DELETE /api/rooms/${room.id}`);
+});
+
+test("a card that slides under the finger takes no tap until it has come to rest @phone", async ({ page, server }) => {
+  const victim = await server.createBot("Victim");
+  const openCards = async () => (await server.api<ListCardsResponse>("GET /api/cards")).cards;
+  const calls = [];
+  for (const name of ["First", "Second"]) {
+    const bot = await server.createBot(name, { permissions: "ask" });
+    calls.push(bot.call("restart_session", { botId: victim.id }).catch(String));
+    await expect.poll(openCards).toHaveLength(calls.length);
+  }
+  // The page's time stands still from the first tap, so the second comes soon after it however slow this machine is.
+  await page.clock.install();
+  await page.goto("/inbox");
+  const allow = page.getByRole("button", { name: "Allow", exact: true });
+  await allow.first().click({ trial: true });
+  const place = await allow.first().boundingBox();
+  const tap = () => page.mouse.click((place?.x ?? 0) + 20, (place?.y ?? 0) + 20);
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await tap();
+  await expect(async () => {
+    await page.clock.runFor(20);
+    expect(await page.getByRole("group", { name: "asks for permission" }).count()).toBe(1);
+  }).toPass({ intervals: [500] });
+  expect(await allow.boundingBox()).toEqual(place);
+  await tap();
+
+  await page.clock.resume();
+  await page.getByRole("button", { name: "Deny" }).click();
+  expect(await calls[1]).toContain("APPROVAL_DENIED");
+});
+
+test("a card that was allowed in vain says why, in the inbox and in its chat @phone", async ({ page, server }) => {
+  const bot = await server.createBot("Planner", { permissions: "ask" });
+  const { schedule } = await server.api<{ schedule: { id: string } }>(`POST /api${bot.url}/schedules`, {
+    kind: "once",
+    at: "2099-01-01T00:00:00Z",
+    command: "true",
+  });
+  await page.goto("/inbox");
+  const call = bot.call("run_schedule", { id: schedule.id }).catch(String);
+  const card = page.getByRole("group", { name: "Planner asks for permission" });
+  await expect(card).toBeVisible();
+  await server.api(`DELETE /api${bot.url}/schedules/${schedule.id}`);
+  await card.getByRole("button", { name: "Allow", exact: true }).click();
+  await expect(page.getByText(/^Not done: .*schedule/)).toBeVisible();
+  await page.screenshot({ path: "/tmp/cards-toast.png" });
+  await call;
+  await page.goto(bot.url);
+  await expect(card).toContainText("Not done");
+  await expect(card).not.toContainText("Allowed");
+  await page.screenshot({ path: "/tmp/cards-notdone.png" });
 });
 
 test.describe("in Japanese", () => {

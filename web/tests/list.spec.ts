@@ -100,3 +100,21 @@ test("a desk shows three panes side by side, and works by keyboard @desk", async
   await expect(chat.box).toBeVisible();
   await expect(panes).toHaveCount(2);
 });
+
+test("a chat that opens at an old message stays unread until its end is shown @desk", async ({ page, server }) => {
+  const bot = await server.createBot("Archive");
+  await page.goto("/");
+  const entry = page.locator(".entry").filter({ hasText: "Archive" });
+  await expect(entry).toBeVisible();
+  await bot.say(...Array.from({ length: 20 }, (_, n) => `Note ${n}\n\nwith a second line`));
+  await expect(entry).toContainText("Note 19");
+  const unread = entry.getByRole("img", { name: "Unread" });
+
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog").getByRole("textbox").fill("note");
+  await page.getByRole("dialog").getByRole("link", { name: "Note 0" }).click();
+  await expect(page.locator("[data-linked]")).toBeInViewport();
+  await expect(unread).toBeVisible();
+  await page.getByRole("button", { name: "Go to the latest message" }).click();
+  await expect(unread).toBeHidden();
+});

@@ -3,6 +3,10 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -11,6 +15,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/trash"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -36,6 +41,14 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		tx.Changed(ChangeKind, id)
 		return notice.Resolve(ctx, tx, "file/bots/"+id)
 	})
+}
+
+// IsGone reports whether a bot is in the trash, or has lost its file. Unlike Get, it can be used in a transaction.
+func (s *Store) IsGone(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
+	if _, err := os.Lstat(filepath.Join(s.Root.Bot(id), FileName)); errors.Is(err, fs.ErrNotExist) {
+		return true, nil
+	}
+	return sqlite.One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM bots WHERE id = ? AND deleted_at IS NOT NULL)`, id)
 }
 
 // MoveToTrash moves the folder of a deleted bot, once nothing runs in it. It may be repeated.

@@ -27,6 +27,9 @@ func (s Service) AnswerCard(ctx context.Context, request *pb.AnswerCardRequest) 
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Calls.awaitRepeat(ctx, request.GetCardId()); err != nil {
+		return nil, err
+	}
 	card, err := s.Close(ctx, request.GetCardId(), func(tx *changelog.Tx, card *pb.Card) error {
 		card.Via = via
 		switch err := fillAnswer(card, request); {
@@ -119,6 +122,9 @@ func refuseUnlessRepeat(ctx context.Context, db sqlite.Querier, card *pb.Card) e
 	isRepeat, err := sqlite.One[bool](ctx, db, `SELECT answer_request = ? FROM cards WHERE id = ?`, rpc.RequestID(ctx), card.GetId())
 	if err != nil || isRepeat {
 		return err
+	}
+	if reason := card.GetWithdrawal(); reason != nil {
+		return fault.Conflict("CARD_CLOSED", "This card has closed, and nothing was done. %s", reason.GetMessage())
 	}
 	return fault.Conflict("CARD_CLOSED", "This card has been answered already, or nobody waits for it any more.")
 }

@@ -104,36 +104,13 @@ func Closed(ctx context.Context, db sqlite.Querier, ids []string) ([]*pb.Card, e
 		`SELECT card FROM cards WHERE id IN (SELECT value FROM json_each(?)) AND NOT open ORDER BY position`, string(list))
 }
 
-// Withdraw closes a card unanswered, if it is open.
-func Withdraw(ctx context.Context, tx *changelog.Tx, id string) error {
-	return withdraw(ctx, tx, `id = ?`, id)
+// AllOpen gives the cards that wait, oldest first.
+func AllOpen(ctx context.Context, db sqlite.Querier) ([]*pb.Card, error) {
+	return sqlite.All(ctx, db, sqlite.Message[pb.Card], `SELECT card FROM cards INDEXED BY cards_open WHERE open ORDER BY position`)
 }
 
-// WithdrawOfSeat closes the cards that belong to a seat's turn.
-func WithdrawOfSeat(ctx context.Context, tx *changelog.Tx, seatID string) error {
-	return withdraw(ctx, tx, `seat_id = ?`, seatID)
-}
-
-func WithdrawOfBot(ctx context.Context, tx *changelog.Tx, botID string) error {
-	return withdraw(ctx, tx, `bot_id = ?`, botID)
-}
-
-func openWhere(ctx context.Context, tx *changelog.Tx, condition, value string) ([]*pb.Card, error) {
-	return sqlite.All(ctx, tx, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND `+condition, value)
-}
-
-func withdraw(ctx context.Context, tx *changelog.Tx, condition, value string) error {
-	cards, err := openWhere(ctx, tx, condition, value)
-	if err != nil {
-		return err
-	}
-	for _, card := range cards {
-		card.Status = pb.CardStatus_CARD_STATUS_WITHDRAWN
-		if err := saveClosed(ctx, tx, card, ""); err != nil {
-			return err
-		}
-	}
-	return nil
+func openWhere(ctx context.Context, tx *changelog.Tx, condition string, args ...any) ([]*pb.Card, error) {
+	return sqlite.All(ctx, tx, sqlite.Message[pb.Card], `SELECT card FROM cards WHERE open AND `+condition, args...)
 }
 
 func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequest string) error {
@@ -141,8 +118,13 @@ func saveClosed(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequ
 	if card.GetStatus() == pb.CardStatus_CARD_STATUS_ANSWERED {
 		card.Device = rpc.PrincipalOf(ctx).Device
 	}
-	err := tx.Exec(ctx, `UPDATE cards SET open = 0, answer_request = ?, card = ? WHERE id = ?`,
-		answerRequest, sqlite.Proto{Message: card}, card.GetId())
+	return save(ctx, tx, card, answerRequest)
+}
+
+// save stores a change to a card, and shows it.
+func save(ctx context.Context, tx *changelog.Tx, card *pb.Card, answerRequest string) error {
+	err := tx.Exec(ctx, `UPDATE cards SET open = ?, answer_request = ?, card = ? WHERE id = ?`,
+		IsOpen(card), answerRequest, sqlite.Proto{Message: card}, card.GetId())
 	if err != nil {
 		return err
 	}

@@ -1,20 +1,16 @@
 package card
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"time"
 
+	"bellteam/internal/content/cardview"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
-
-// repeatWait is how long a consent's card outlasts the call that waited for it. A call that was cut off
-// by the restart of a daemon on its way comes again within that time.
-const repeatWait = rpc.RestartWait + time.Second
 
 var errClosed = errors.New("the card is closed")
 
@@ -35,17 +31,39 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	if err != nil || asker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
 		return err
 	}
-	card := Approval(rpc.DeriveID("consent", rpc.RequestID(ctx)), caller.BotID, proposal)
-	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		card, err = Open(ctx, tx, card, caller.SeatID)
+	return s.awaitConsent(ctx, Approval(cardview.ConsentID(rpc.RequestID(ctx)), caller.BotID, proposal))
+}
+
+// awaitConsent opens a card that the call waits for, and gives nil if the owner allows it.
+func (s Service) awaitConsent(ctx context.Context, card *pb.Card) error {
+	card.ForCall = true
+	err := s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		card, err = Open(ctx, tx, card, rpc.PrincipalOf(ctx).SeatID)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	id := card.GetId()
-	s.Waiting.Store(id, ctx)
-	defer s.stopWaiting(ctx, id)
+	s.Calls.begin(ctx, id)
+	if IsOpen(card) {
+		if card, err = s.awaitClosed(ctx, id); err != nil {
+			s.withdrawUnlessRepeated(ctx, id, repeatWait)
+			return err
+		}
+	}
+	s.Calls.end(ctx, id)
+	switch card.GetAnswer() {
+	case Allow:
+		return nil
+	case "":
+		return fault.Conflict("APPROVAL_WITHDRAWN", "Nothing was done. %s",
+			cmp.Or(card.GetWithdrawal().GetMessage(), "Your turn ended before the owner had decided."))
+	}
+	return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
+}
+
+func (s Service) awaitClosed(ctx context.Context, id string) (card *pb.Card, err error) {
 	err = s.Log.Follow(ctx, nil, func(seen *pb.WatchResponse) (err error) {
 		if seen.GetStart() == nil && seen.GetChange().GetChanged().GetId() != id {
 			return nil
@@ -55,26 +73,8 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 		}
 		return err
 	})
-	switch {
-	case !errors.Is(err, errClosed):
-		return err
-	case card.GetAnswer() == "":
-		return fault.Conflict("APPROVAL_WITHDRAWN", "Your turn or this call ended before the owner had decided, so nothing was done.")
-	case card.GetAnswer() != Allow:
-		return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
+	if errors.Is(err, errClosed) {
+		return card, nil
 	}
-	return nil
-}
-
-// stopWaiting withdraws a card that is still open once no call waits for it, since allowing it would do nothing.
-func (s Service) stopWaiting(call context.Context, id string) {
-	time.AfterFunc(repeatWait, func() {
-		if !s.Waiting.CompareAndDelete(id, call) {
-			return
-		}
-		ctx := context.WithoutCancel(call)
-		if err := s.Log.Write(ctx, func(tx *changelog.Tx) error { return Withdraw(ctx, tx, id) }); err != nil {
-			slog.WarnContext(ctx, "withdraw a card that no call waits for", "card", id, "error", err)
-		}
-	})
+	return nil, err
 }

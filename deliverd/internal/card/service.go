@@ -2,13 +2,13 @@ package card
 
 import (
 	"context"
-	"sync"
+
+	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -17,8 +17,7 @@ type Service struct {
 	Log     *changelog.Log
 	Bots    *bot.Store
 	Courier Courier
-	// Waiting has the context of the newest call that waits for each consent, by the card's id.
-	Waiting *sync.Map
+	Calls   *Calls
 }
 
 // Courier takes the owner's answers to the bots.
@@ -38,6 +37,11 @@ func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb
 		}
 	}
 	err := s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		if request.GetAskAgain() {
+			if card.Id, err = CurrentID(ctx, tx, card.GetId()); err != nil {
+				return err
+			}
+		}
 		card, err = Open(ctx, tx, card, "")
 		return err
 	})
@@ -45,8 +49,7 @@ func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb
 }
 
 func (s Service) ListCards(ctx context.Context, _ *pb.ListCardsRequest) (*pb.ListCardsResponse, error) {
-	cards, err := sqlite.All(ctx, s.Log, sqlite.Message[pb.Card],
-		`SELECT card FROM cards INDEXED BY cards_open WHERE open ORDER BY position`)
+	cards, err := AllOpen(ctx, s.Log)
 	return &pb.ListCardsResponse{Cards: cards}, err
 }
 
@@ -55,8 +58,9 @@ func (s Service) GetCard(ctx context.Context, request *pb.GetCardRequest) (*pb.G
 	return &pb.GetCardResponse{Card: card}, err
 }
 
-// OpenForCaller opens a card of the calling bot's that outlasts its turn. A repeat of the request
-// gives the same card. also, if set, runs in the transaction that first opens it.
+// OpenForCaller opens a card of the calling bot's that outlasts its turn. A repeat of the request gives the same
+// card, and so does asking the same thing while it is open, as each run of a schedule may. also, if set, runs in the
+// transaction that first opens it.
 func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*changelog.Tx) error) (opened *pb.Card, err error) {
 	asker, err := s.Bots.Get(ctx, rpc.PrincipalOf(ctx).BotID)
 	if err != nil {
@@ -64,10 +68,29 @@ func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*ch
 	}
 	card.Id, card.BotId, card.BotName = rpc.DeriveID("card", rpc.RequestID(ctx)), asker.GetId(), asker.GetProfile().GetName()
 	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
+		if opened, err = openTwin(ctx, tx, card); err != nil || opened != nil {
+			return err
+		}
 		if opened, err = Open(ctx, tx, card, ""); err != nil || opened != card || also == nil {
 			return err
 		}
 		return also(tx)
 	})
 	return opened, err
+}
+
+// openTwin gives the open card with which the calling seat has asked the same question, or for the same secret, or nil.
+func openTwin(ctx context.Context, tx *changelog.Tx, card *pb.Card) (*pb.Card, error) {
+	if card.GetKind() != pb.CardKind_CARD_KIND_QUESTION && card.GetKind() != pb.CardKind_CARD_KIND_SECRET {
+		return nil, nil
+	}
+	open, err := openWhere(ctx, tx, `bot_id = ? AND seat_id = '' AND asking_seat_id = ?`, card.GetBotId(), rpc.PrincipalOf(ctx).SeatID)
+	for _, other := range open {
+		same := proto.CloneOf(card)
+		same.Id, same.BotName, same.Status, same.At = other.GetId(), other.GetBotName(), other.GetStatus(), other.GetAt()
+		if proto.Equal(same, other) {
+			return other, nil
+		}
+	}
+	return nil, err
 }

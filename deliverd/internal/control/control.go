@@ -58,8 +58,16 @@ func (s Service) UpdateControl(ctx context.Context, request *pb.UpdateControlReq
 		}
 		response.Control = c
 		tx.Changed(delivery.ControlChange, "")
-		return tx.Exec(ctx,
+		err = tx.Exec(ctx,
 			`UPDATE control SET paused = ?, chain_limit = ?, max_working = ?`, c.GetPaused(), c.GetChainLimit(), c.GetMaxWorking())
+		if err == nil && !c.GetPaused() {
+			// A lane whose CLI hangs would go on showing the pause.
+			err = delivery.ReplaceReason(ctx, tx, codePaused, inLine)
+		}
+		if err != nil {
+			return err
+		}
+		return withdrawNeedlessBrakes(ctx, tx)
 	})
 }
 

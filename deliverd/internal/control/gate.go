@@ -8,6 +8,7 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/content/text"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -18,7 +19,11 @@ const (
 	// lendAfter is how long a working bot's message waits for a free place. Its sender may be waiting
 	// for the answer, and would then never give up its own.
 	lendAfter = 2 * time.Minute
+	// lineCheck is how often a delivery in line looks whether the seat ahead of it has stalled.
+	lineCheck = 2 * time.Second
 )
+
+var inLine = &pb.Fault{Code: "IN_LINE", Message: "The messages that had to wait now go one at a time. This one's turn is coming."}
 
 // A rule gives nil for a delivery that it lets through.
 type rule func(ctx context.Context, control *pb.Control, next delivery.Candidate) (*delivery.Hold, error)
@@ -52,15 +57,15 @@ func (Gate) pause(_ context.Context, control *pb.Control, next delivery.Candidat
 
 // keepOrder lets what a pause or a usage limit has held go one by one, so that their end brings no storm of launches.
 func (s Gate) keepOrder(ctx context.Context, _ *pb.Control, next delivery.Candidate) (*delivery.Hold, error) {
-	held, err := next.HoldAhead(ctx, s.Log)
-	if held == nil || err != nil {
+	key, err := next.KeyAhead(ctx, s.Log)
+	if key == "" || err != nil {
 		return nil, err
 	}
 	// A limit that stands, and has let this delivery through, no longer applies to it: its bot has another model or CLI now.
-	if stands, err := s.limitStands(ctx, held.Key); stands || err != nil {
+	if stands, err := s.limitStands(ctx, key); stands || err != nil {
 		return nil, err
 	}
-	return held, nil
+	return &delivery.Hold{Reason: inLine, Key: key, Until: time.Now().Add(lineCheck)}, nil
 }
 
 // maxWorking counts the seats at work and those ahead in line. One that waits for a card gives up its place.
@@ -73,7 +78,7 @@ func (s Gate) maxWorking(ctx context.Context, control *pb.Control, next delivery
 		return nil, err
 	}
 	held := wait(codeMaxWorking,
-		"At most %d bots may work at once. This message goes when one has finished.", control.GetMaxWorking())
+		"At most %s may work at once. This message goes when one has finished.", text.Count(control.GetMaxWorking(), "bot"))
 	if slices.ContainsFunc(others, func(seat delivery.SeatID) bool { return seat.BotID == next.SenderID }) {
 		if held.Until = next.SavedAt.Add(lendAfter); time.Now().After(held.Until) {
 			return nil, nil

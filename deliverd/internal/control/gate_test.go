@@ -98,10 +98,20 @@ func TestAWorkingExtraSeatsMessageGoesInTheEndWithNoPlaceFree(t *testing.T) {
 func TestAfterAPauseOnlyTheOwnerOvertakesWhatWaitsForTheSameBot(t *testing.T) {
 	r := newRig(t)
 	r.holds(r.add("oldest", "a", "b", pb.Cause_CAUSE_BOT, codePaused), "")
-	r.holds(r.add("older", "a", "c", pb.Cause_CAUSE_BOT, codePaused), codePaused)
-	r.holds(r.add("newer", "a", "c", pb.Cause_CAUSE_BOT, ""), codePaused)
+	r.holds(r.add("older", "a", "c", pb.Cause_CAUSE_BOT, codePaused), inLine.GetCode())
+	r.holds(r.add("newer", "a", "c", pb.Cause_CAUSE_BOT, ""), inLine.GetCode())
 	r.holds(r.add("elsewhere", "a", "d", pb.Cause_CAUSE_BOT, ""), "")
 	r.holds(r.add("owner's", owner.ID, "c", pb.Cause_CAUSE_OWNER, ""), "")
+}
+
+func TestOnlyAStalledSeatsOwnMessagesWaitBehindIt(t *testing.T) {
+	r := newRig(t)
+	r.add("hung", "a", "b", pb.Cause_CAUSE_BOT, codePaused)
+	own, other := r.add("own", "a", "b", pb.Cause_CAUSE_BOT, codePaused), r.add("other", "a", "c", pb.Cause_CAUSE_BOT, codePaused)
+	r.holds(other, inLine.GetCode())
+	own.Stalled, other.Stalled = []string{"b"}, []string{"b"}
+	r.holds(own, inLine.GetCode())
+	r.holds(other, "")
 }
 
 func (r rig) resetAgo(passed time.Duration) {
@@ -143,6 +153,10 @@ func TestTheTriesOfALongLimitNeitherTripTheBrakeNorSpendAnAllowance(t *testing.T
 		r.exec(`INSERT INTO turns (id, bot_id, seat_id, harness, conversation_id, cause, started_at, ended_at,
 			failure_code, input_tokens, cached_input_tokens, output_tokens, cost_usd) VALUES (?, 'a', 'a', 'claude', '', 'carry_on', 0, ?, ?, 0, 0, 0, 0)`,
 			id, time.Now().UnixMilli(), driver.CodeRateLimited)
+	}
+	rows, err := delivery.UsageOn(t.Context(), r.Log, r.today())
+	if err != nil || len(rows) != 1 || rows[0].GetTurns() != 3 || rows[0].GetCountedTurns() != 0 {
+		t.Errorf("the day's usage is %v, with the error %v; want 3 turns of which none counts", rows, err)
 	}
 }
 

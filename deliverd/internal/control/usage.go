@@ -9,6 +9,7 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -75,7 +76,8 @@ func (s Gate) allowance(ctx context.Context, _ *pb.Control, next delivery.Candid
 		return nil, err
 	}
 	held := wait("ALLOWANCE_SPENT",
-		"This bot has had its %d turns for today. The message goes tomorrow, or when the owner raises its allowance.", own[0].GetDailyTurns())
+		"This bot has had its %s for today. The message goes tomorrow, or when the owner raises its allowance.",
+		text.Count(own[0].GetDailyTurns(), "turn"))
 	held.Until = s.today().AddDate(0, 0, 1)
 	return held, nil
 }

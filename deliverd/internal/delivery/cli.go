@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -140,10 +141,10 @@ func (l *lane) recordClosed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := l.failOpen(ctx, tx, unanswered, func(r *record) bool { return atCard && r.isAccepted() }); err != nil {
+		if err := l.failAndTell(ctx, tx, unanswered, func(r *record) bool { return atCard && r.isAccepted() }); err != nil {
 			return err
 		}
-		if _, err := l.failOpen(ctx, tx, uncertain, (*record).isClaimed); err != nil {
+		if err := l.failAndTell(ctx, tx, uncertain, (*record).isClaimed); err != nil {
 			return err
 		}
 		if err := tx.Exec(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
@@ -159,13 +160,14 @@ func (l *lane) recordClosed(ctx context.Context) error {
 	})
 }
 
-// failOpen fails the seat's open deliveries that match, and says how many there were.
-func (l *lane) failOpen(ctx context.Context, tx *changelog.Tx, reason *pb.Fault, matches func(*record) bool) (count int, err error) {
-	open, err := openRecords(ctx, tx, l.seatID)
-	for _, r := range open {
-		if err == nil && matches(r) {
-			count, err = count+1, r.end(ctx, tx, "", reason)
+// failOpen fails the seat's open deliveries that match, and gives them.
+func (l *lane) failOpen(ctx context.Context, tx *changelog.Tx, reason *pb.Fault, matches func(*record) bool) ([]*record, error) {
+	failed, err := openRecords(ctx, tx, l.seatID)
+	failed = slices.DeleteFunc(failed, func(r *record) bool { return !matches(r) })
+	for _, r := range failed {
+		if err == nil {
+			err = r.end(ctx, tx, "", reason)
 		}
 	}
-	return count, err
+	return failed, err
 }

@@ -88,10 +88,10 @@ func (l *lane) apply(ctx context.Context, tx *changelog.Tx, launchID string, eve
 	case *pb.SeatEvent_Exited:
 		// A send that is under way gets its own answer from the seat.
 		failed, err := l.failOpen(ctx, tx, happened.Exited.GetReason(), (*record).isAccepted)
-		if err != nil || failed == 0 {
+		if err != nil || len(failed) == 0 {
 			return err
 		}
-		return l.showError(ctx, tx, happened.Exited.GetReason())
+		return l.showFailure(ctx, tx, happened.Exited.GetReason(), false)
 	}
 	return nil
 }
@@ -106,10 +106,8 @@ func (l *lane) show(ctx context.Context, tx *changelog.Tx, item *pb.Item) error 
 		return err
 	}
 	item.Id, item.Direction, item.Via = uuid.NewString(), pb.Direction_DIRECTION_INCOMING, seat.harness
+	if l.isExtra() {
+		item.SeatId = l.seatID
+	}
 	return timeline.Add(ctx, tx, l.botID, item)
-}
-
-// showError puts a CLI's failure in the chat, marked so that it cannot pass for an answer.
-func (l *lane) showError(ctx context.Context, tx *changelog.Tx, failure *pb.Fault) error {
-	return l.show(ctx, tx, &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: failure.GetMessage(), Reason: failure.GetCode()})
 }

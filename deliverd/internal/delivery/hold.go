@@ -32,6 +32,8 @@ type Candidate struct {
 	JoinsTurn bool
 	// Admitted has the ids of the deliveries that the Gate has let through, and whose CLIs may still be starting.
 	Admitted []string
+	// Stalled has the ids of the seats that take too long over what they are doing, as when a CLI hangs.
+	Stalled []string
 }
 
 // Hold keeps a delivery from its CLI.
@@ -72,7 +74,7 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 			l.endAdmission(r.GetId())
 			return done(err)
 		case held.Final:
-			return done(l.fail(ctx, r.GetId(), held.Reason))
+			return done(l.drop(ctx, r.GetId(), held.Reason))
 		}
 		if !held.Until.IsZero() {
 			l.lookAgainIn(min(time.Until(held.Until), longestHold))
@@ -88,7 +90,7 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 func (d *Dispatcher) admit(ctx context.Context, next Candidate) (*Hold, error) {
 	d.admitting.Lock()
 	defer d.admitting.Unlock()
-	next.Admitted = d.admitted
+	next.Admitted, next.Stalled = d.admitted, d.stalledSeats()
 	held, err := d.Gate.Check(ctx, next)
 	if held == nil && err == nil {
 		d.admitted = append(d.admitted, next.GetId())

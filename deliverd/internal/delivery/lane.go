@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"bellteam/deliverd/internal/bot"
-	"bellteam/deliverd/internal/card"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -30,6 +29,8 @@ type lane struct {
 	launches launchSwitch
 	// awaitsTools is set from the start of a launch until its CLI has reached BellTeam's tools.
 	awaitsTools atomic.Bool
+	// busySince is nil while the lane rests, and otherwise says when it last did.
+	busySince atomic.Pointer[time.Time]
 	// gone says that the last step found nothing left of the seat: its bot is deleted, or it is a stopped extra one.
 	gone bool
 }
@@ -48,6 +49,8 @@ func (l *lane) lookAgainIn(wait time.Duration) {
 	}
 }
 
+func (l *lane) noteBusy() { l.busySince.CompareAndSwap(nil, new(time.Now())) }
+
 func (l *lane) run(ctx context.Context) {
 	defer l.release()
 	watching := time.Tick(l.watchInterval())
@@ -59,13 +62,18 @@ func (l *lane) run(ctx context.Context) {
 		case <-l.wakeUp:
 		case <-due:
 		case <-watching:
+			l.noteBusy()
 			if err := l.watch(ctx); err != nil && ctx.Err() == nil {
 				slog.Warn("look at a seat", "seat", l.seatID, "error", err)
 			}
 		}
 		l.nextLook, l.gone, due = time.Time{}, false, nil
 		l.launches.allow()
+		l.noteBusy()
 		again, err := l.step(ctx)
+		if !again && err == nil {
+			l.busySince.Store(nil)
+		}
 		l.progress.Wake()
 		if again {
 			l.wake()
@@ -109,8 +117,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	}
 	deleted := fault.Is(botErr, bot.CodeNotFound)
 	if deleted {
-		// Nobody can see its cards any more, so its turn would never end.
-		if err := l.Log.Write(ctx, func(tx *changelog.Tx) error { return card.WithdrawOfBot(ctx, tx, l.botID) }); err != nil {
+		if err := l.withdrawCards(ctx); err != nil {
 			return false, err
 		}
 	}

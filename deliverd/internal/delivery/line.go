@@ -2,33 +2,67 @@ package delivery
 
 import (
 	"context"
-	"database/sql"
-	"errors"
+	"encoding/json"
 	"strings"
+	"time"
 
+	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// HoldAhead gives the hold of the oldest delivery that must go before this one, or nil. That is one which waits
+// stallAfter is how long a seat may keep others in line behind it. A CLI starts well within it, unless it hangs.
+const stallAfter = 10 * time.Second
+
+// KeyAhead gives the hold's key of the oldest delivery that must go before this one, or "". That is one which waits
 // under a key, and either under the same key or for the same seat.
 //
-// There are two exceptions. For the same seat, the owner's messages do not wait behind bots' messages. And a request
-// to carry on waits only behind other such requests, because its success is what releases the rest.
-func (c Candidate) HoldAhead(ctx context.Context, db sqlite.Querier) (*Hold, error) {
-	held := &Hold{Reason: new(pb.Fault)}
-	err := db.QueryRowContext(ctx, `SELECT ahead.hold_key, ahead.reason_code, ahead.reason_message
+// There are three exceptions. Nothing waits for another seat that has stalled. For the same seat, the owner's messages
+// do not wait behind bots' messages. And a request to carry on waits only behind other such requests, because its
+// success is what releases the rest.
+func (c Candidate) KeyAhead(ctx context.Context, db sqlite.Querier) (string, error) {
+	stalled, _ := json.Marshal(c.Stalled)
+	return sqlite.First(sqlite.All(ctx, db, sqlite.Column[string], `SELECT ahead.hold_key
 		FROM deliveries AS own, deliveries AS ahead INDEXED BY deliveries_open
 		WHERE own.id = ? AND ahead.ended_at IS NULL AND ahead.position < own.position AND ahead.hold_key != ''
 			AND (ahead.hold_key = own.hold_key
 				OR ahead.seat_id = own.seat_id AND (own.sender_id != 'user' OR ahead.sender_id = 'user'))
+			AND (ahead.seat_id = own.seat_id OR NOT EXISTS (SELECT 1 FROM json_each(?) WHERE value = ahead.seat_id))
 			AND (own.cause != 'carry_on' OR ahead.cause = 'carry_on')
-		ORDER BY ahead.position LIMIT 1`, c.GetId()).Scan(&held.Key, &held.Reason.Code, &held.Reason.Message)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+		ORDER BY ahead.position LIMIT 1`, c.GetId(), string(stalled)))
+}
+
+// stalledSeats gives the ids of the seats whose lanes have not come to rest for stallAfter.
+func (d *Dispatcher) stalledSeats() (ids []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for id, l := range d.lanes {
+		if since := l.busySince.Load(); since != nil && time.Since(*since) > stallAfter {
+			ids = append(ids, id)
+		}
 	}
-	return held, err
+	return ids
+}
+
+// Candidates gives the deliveries that no CLI has been given, without what only their lanes know.
+func Candidates(ctx context.Context, db sqlite.Querier) (waiting []Candidate, err error) {
+	unsent, err := readRecords(ctx, db, openDeliveries+` AND launch_id = ''`)
+	for _, r := range unsent {
+		waiting = append(waiting, Candidate{Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt})
+	}
+	return waiting, err
+}
+
+// ReplaceReason gives the deliveries that wait with a code another reason. They keep their places in line.
+func ReplaceReason(ctx context.Context, tx *changelog.Tx, code string, reason *pb.Fault) error {
+	waiting, err := readRecords(ctx, tx, openDeliveries+` AND reason_code = ?`, code)
+	for _, r := range waiting {
+		if err == nil {
+			err = r.setState(ctx, tx, r.GetState(), Hold{Reason: reason, Key: r.holdKey})
+		}
+	}
+	return err
 }
 
 // seatsAtWork selects each seat that has a turn, or is being given one. ?1 holds the admitted ids.

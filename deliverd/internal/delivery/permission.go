@@ -40,6 +40,17 @@ func (l *lane) askOwner(ctx context.Context, tx *changelog.Tx, launchID string, 
 		opened.GetId(), l.seatID, asked.GetId(), waived)
 }
 
+// withdrawCards closes the cards of a bot that is gone. Nobody can see them any more, so its turn would never end.
+func (l *lane) withdrawCards(ctx context.Context) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		// It may have been restored since the lane looked.
+		if gone, err := l.Bots.IsGone(ctx, tx, l.botID); err != nil || !gone {
+			return err
+		}
+		return card.WithdrawOfBot(ctx, tx, l.botID)
+	})
+}
+
 // A decision is what a CLI is still to be told.
 type decision struct {
 	cardID, permissionID string

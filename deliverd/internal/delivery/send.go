@@ -18,6 +18,9 @@ import (
 func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) error {
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
+		if err := l.endHold(ctx, r); err != nil {
+			return err
+		}
 		err := l.launch(ctx, b)
 		if errors.Is(err, errLaunchEnded) {
 			return nil
@@ -63,6 +66,20 @@ func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) err
 		return l.takeBack(ctx, r, err)
 	}
 	return l.recordOutcome(ctx, r, steered, err, instructions.Digest())
+}
+
+// endHold shows a queued delivery as under way while its CLI starts, which can take long, and lets Stop end it. It
+// keeps its key, so that the next in line waits for the launch.
+func (l *lane) endHold(ctx context.Context, r *record) error {
+	if r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED {
+		return nil
+	}
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if now, err := readRecord(ctx, tx, r.GetId()); err != nil || now.hasEnded() {
+			return err
+		}
+		return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, Hold{Key: r.holdKey})
+	})
 }
 
 // confirm finishes a send whose outcome was not saved. The seat knows whether it has had the text.
@@ -125,6 +142,13 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 // fail ends a delivery that the CLI did not take, unless it has ended in the meantime.
 func (l *lane) fail(ctx context.Context, id string, reason *pb.Fault) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
+		return l.failAndTell(ctx, tx, reason, func(open *record) bool { return open.GetId() == id })
+	})
+}
+
+// drop is fail for a delivery that the owner has ruled out, which is no news.
+func (l *lane) drop(ctx context.Context, id string, reason *pb.Fault) error {
+	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		_, err := l.failOpen(ctx, tx, reason, func(open *record) bool { return open.GetId() == id })
 		return err
 	})
@@ -133,7 +157,7 @@ func (l *lane) fail(ctx context.Context, id string, reason *pb.Fault) error {
 // claim ties the delivery to one launch, before that launch can have seen it.
 func (r *record) claim(ctx context.Context, tx *changelog.Tx, launchID string) error {
 	err := tx.Exec(ctx, `UPDATE deliveries SET launch_id = ? WHERE id = ?`, launchID, r.GetId())
-	if err != nil || r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED {
+	if err != nil || r.GetState() != pb.DeliveryState_DELIVERY_STATE_QUEUED && r.holdKey == "" {
 		return err
 	}
 	return r.setState(ctx, tx, pb.DeliveryState_DELIVERY_STATE_RUNNING, Hold{})

@@ -11,7 +11,6 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
-	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -52,7 +51,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		// To the deliveries, and to all who wait for them, this turn never was.
 		turn, taken = &pb.TurnEnded{Failure: conversationRefused, Usage: turn.GetUsage()}, nil
 	default:
-		if err := l.showOutcome(ctx, tx, turn, taken); err != nil {
+		if err := l.showOutcome(ctx, tx, seat, turn, taken); err != nil {
 			return err
 		}
 	}
@@ -105,33 +104,6 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		return err
 	}
 	return l.setSeat(ctx, tx, `items_through = ?, active_at = ?`, ended.ItemsThrough, now)
-}
-
-// showOutcome shows a turn's last words: as an answer if the owner waits for one, else as interim
-// words, and not at all if the bot has already answered by tool.
-func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded, taken []*record) error {
-	if turn.GetFailure() != nil {
-		return l.showError(ctx, tx, turn.GetFailure())
-	}
-	if len(taken) > 0 && !slices.ContainsFunc(taken, func(r *record) bool { return !r.answered }) {
-		return nil
-	}
-	item := &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: turn.GetAnswer()}
-	for _, r := range taken {
-		item.Answers = append(item.Answers, r.GetMessageId())
-		if r.answersToOwner() {
-			item.Kind = pb.ItemKind_ITEM_KIND_MESSAGE
-		}
-	}
-	return l.show(ctx, tx, item)
-}
-
-// answersToOwner reports whether the answer to this delivery is meant for the owner's chat.
-func (r *record) answersToOwner() bool {
-	if r.GetCause() == pb.Cause_CAUSE_BOT {
-		return slices.ContainsFunc(r.envelope.GetLabels(), func(label *pb.Label) bool { return label.GetValue() == prompt.RelayNote })
-	}
-	return r.GetRoomId() == "" && r.GetCause() != pb.Cause_CAUSE_CALL
 }
 
 // noteHarness keeps one notice for a CLI that is missing or logged out, however many bots use it,

@@ -11,26 +11,30 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// countsForAllowance leaves out a turn that a usage limit has refused, or the tries of a long limit would leave
+// nothing of an allowance for after its reset.
+const countsForAllowance = `failure_code != '` + driver.CodeRateLimited + `'`
+
 // UsageOn sums up one day's turns, by bot and cause.
 func UsageOn(ctx context.Context, db sqlite.Querier, day time.Time) ([]*pb.UsageRow, error) {
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*pb.UsageRow, error) {
 		usage := new(pb.Usage)
 		row := &pb.UsageRow{Day: day.Format(time.DateOnly), Usage: usage}
 		var cause string
-		err := rows.Scan(&row.BotId, &cause, &row.Turns,
+		err := rows.Scan(&row.BotId, &cause, &row.Turns, &row.CountedTurns,
 			&usage.InputTokens, &usage.CachedInputTokens, &usage.OutputTokens, &usage.CostUsd)
 		row.Cause = wire.Parse[pb.Cause](cause)
 		return row, err
-	}, `SELECT bot_id, cause, count(*), sum(input_tokens), sum(cached_input_tokens), sum(output_tokens), sum(cost_usd)
+	}, `SELECT bot_id, cause, count(*), sum(`+countsForAllowance+`),
+		sum(input_tokens), sum(cached_input_tokens), sum(output_tokens), sum(cost_usd)
 		FROM turns WHERE ended_at >= ? AND ended_at < ? GROUP BY bot_id, cause ORDER BY bot_id, cause`,
 		day.UnixMilli(), day.AddDate(0, 0, 1).UnixMilli())
 }
 
-// TurnsSince counts a bot's turns. One that a usage limit has refused is not counted, or the tries of a long
-// limit would leave nothing of an allowance for after its reset.
+// TurnsSince counts a bot's turns for its allowance.
 func TurnsSince(ctx context.Context, db sqlite.Querier, botID string, since time.Time) (int32, error) {
-	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM turns WHERE ended_at >= ? AND bot_id = ? AND failure_code != ?`,
-		since.UnixMilli(), botID, driver.CodeRateLimited)
+	return sqlite.One[int32](ctx, db, `SELECT count(*) FROM turns WHERE ended_at >= ? AND bot_id = ? AND `+countsForAllowance,
+		since.UnixMilli(), botID)
 }
 
 // LastHarness gives the harness of a seat's last turn, or sql.ErrNoRows.

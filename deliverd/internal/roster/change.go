@@ -7,10 +7,12 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -124,6 +126,9 @@ func (s Service) DeleteBot(ctx context.Context, request *pb.DeleteBotRequest) (*
 
 func (s Service) RestoreBot(ctx context.Context, request *pb.RestoreBotRequest) (*pb.RestoreBotResponse, error) {
 	if err := s.Bots.Restore(ctx, request.GetBotId()); err != nil {
+		return nil, err
+	}
+	if err := s.Log.Write(ctx, func(tx *changelog.Tx) error { return card.ReopenOfBot(ctx, tx, request.GetBotId()) }); err != nil {
 		return nil, err
 	}
 	restored, err := s.GetBot(ctx, &pb.GetBotRequest{BotId: request.GetBotId()})

@@ -23,8 +23,8 @@ func (s Service) consent(ctx context.Context, tool, botID, detail string) error 
 		return err
 	}
 	return s.Cards.Consent(ctx, &pb.Proposal{
-		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT,
-		Detail: strings.TrimSpace(fmt.Sprintf("%s (%s)\n\n%s", target.GetDisplayName(), botID, detail)),
+		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT, TargetBotId: botID,
+		Detail: strings.TrimSpace(target.GetDisplayName() + "\n\n" + detail),
 	})
 }
 

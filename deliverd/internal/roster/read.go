@@ -69,7 +69,7 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 		summary.Recent = &pb.Recent{
 			Id: item.GetId(), Kind: item.GetKind(), Direction: item.GetDirection(),
 			Message: text.Cut(attachment.Caption(item), maxRecentText), Image: item.GetImageCount() > 0, At: item.GetAt(),
-			SentByName: item.GetSentBy().GetName(),
+			SentByName: item.GetSentBy().GetName(), Reason: item.GetReason(), SeatId: item.GetSeatId(),
 		}
 	}
 	return summary, err

@@ -4,6 +4,7 @@ package timeline
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"bellteam/internal/rpc"
 	"bellteam/internal/timeline/search"
@@ -93,7 +94,21 @@ func End(ctx context.Context, db sqlite.Querier) (int64, error) {
 	return sqlite.One[int64](ctx, db, `SELECT coalesce(max(sequence), 0) FROM items`)
 }
 
-// LastForOwner gives the id of the bot's newest answer or card, or "".
+// MarkForOwner has an item that shows a failure make its chat unread, as an answer does.
+func MarkForOwner(ctx context.Context, tx *changelog.Tx, botID, id string) error {
+	tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, botID)
+	return tx.Exec(ctx, `UPDATE items SET for_owner = 1 WHERE id = ? AND bot_id = ?`, id, botID)
+}
+
+// HasMessageForOwner reports whether a bot has written to the owner after the item with this sequence number.
+func HasMessageForOwner(ctx context.Context, db sqlite.Querier, botID string, after int64) (bool, error) {
+	items, err := sqlite.All(ctx, db, sqlite.Message[pb.Item],
+		`SELECT item FROM items INDEXED BY items_for_owner WHERE bot_id = ? AND for_owner AND sequence > ?`, botID, after)
+	isMessage := func(item *pb.Item) bool { return item.GetKind() == pb.ItemKind_ITEM_KIND_MESSAGE && isForOwner(item) }
+	return slices.ContainsFunc(items, isMessage), err
+}
+
+// LastForOwner gives the id of the bot's newest answer, card or failure, or "".
 func LastForOwner(ctx context.Context, db sqlite.Querier, botID string) (string, error) {
 	return sqlite.First(sqlite.All(ctx, db, sqlite.Column[string],
 		`SELECT id FROM items INDEXED BY items_for_owner WHERE bot_id = ? AND for_owner ORDER BY sequence DESC LIMIT 1`, botID))

@@ -4,12 +4,16 @@ package cardview
 import (
 	"path/filepath"
 
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // Submitted is the answer of a secret card whose value has been saved.
 const Submitted = "submitted"
+
+// ConsentID is the id of the card at which a bot's request waits for the owner's consent.
+func ConsentID(requestID string) string { return rpc.DeriveID("consent", requestID) }
 
 // Item is a card as an entry of a bot's or a room's timeline.
 func Item(card *pb.Card) *pb.Item {

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -43,6 +44,14 @@ func Fence(code string) string {
 		marks += marks
 	}
 	return marks + "\n" + code + "\n" + marks
+}
+
+// Count puts a number before a noun whose plural ends in s: "1 turn", "2 turns".
+func Count[N int | int32 | int64](number N, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
 }
 
 // Rule is what one field may hold.

@@ -19,3 +19,12 @@ func (s *Server) AwaitOpenCard(detail string) (path string) {
 	Eventually(s.tb, func() error { return s.Get("/api/cards").Fits(`{"cards":[{"detail":%q}]}`, detail) })
 	return "/api/cards/" + s.Get("/api/cards").List("cards")[0].Text("id")
 }
+
+// AwaitWithdrawn waits until the card at a path has been withdrawn for a reason, and checks that it takes no answer.
+func (s *Server) AwaitWithdrawn(path, code string) {
+	s.tb.Helper()
+	Eventually(s.tb, func() error {
+		return s.Get(path).Fits(`{"card":{"status":"withdrawn", "answer":"<absent>", "withdrawal":{"error":%q, "message":"*."}}}`, code)
+	})
+	s.Do("POST "+path+"/answer", `{"choice":"allow"}`).Refuses(http.StatusConflict, "CARD_CLOSED")
+}

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"database/sql"
+	"regexp"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -51,12 +52,15 @@ func positionOf(place int64) int64 { return place & (1<<positionBits - 1) }
 
 // words is what a message is found by.
 func (m message) words() string {
-	parts := []string{m.GetMessage()}
+	parts := []string{scheduleTag.ReplaceAllString(m.GetMessage(), "")}
 	for _, file := range m.GetFiles() {
 		parts = append(parts, file.GetName())
 	}
 	return strings.Join(parts, " ")
 }
+
+// scheduleTag tells a bot which schedule speaks, and would fill an excerpt with an id.
+var scheduleTag = regexp.MustCompile(`^\[BellTeam schedule [\w.-]{1,64}\] `)
 
 func (h History) scan(rows *sql.Rows) (m message, err error) {
 	var stored []byte

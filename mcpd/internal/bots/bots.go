@@ -80,7 +80,7 @@ func (t *tools) table() []tool.Tool {
 // results leaves out what a bot cannot use: avatars and images come as links and files instead.
 var results = wire.Encoder{Omit: []string{"avatar", "avatarVersion", "image_url", "image_urls", "sequence"}}
 
-func newServer(name, instructions string, table []tool.Tool) tool.Server {
+func (t *tools) newServer(name, instructions string, table []tool.Tool) tool.Server {
 	return tool.Server{
 		Name:         name,
 		Instructions: instructions,
@@ -93,6 +93,7 @@ func newServer(name, instructions string, table []tool.Tool) tool.Server {
 		Failure: func(refusal *fault.Error) *mcp.CallToolResult {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: refusal.Error()}}}
 		},
+		Refused: t.withdrawConsent,
 		Unknown: func(name string) error {
 			return fault.NotFound("TOOL_NOT_FOUND", "BellTeam has no tool %.100q. Use one from the list.", name)
 		},

@@ -2,7 +2,14 @@ package bots
 
 import (
 	"context"
+	"log/slog"
+	"slices"
 
+	"google.golang.org/grpc/codes"
+
+	"bellteam/internal/content/cardview"
+	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/mcpd/internal/tool"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -34,4 +41,18 @@ func (t *tools) requestSecret(ctx context.Context, request *pb.RequestSecretRequ
 	}
 	opened, err := pb.NewRoomCardServiceClient(t.Roomd).RequestRoomSecret(ctx, &pb.RequestRoomSecretRequest{Secret: request})
 	return &pb.RequestSecretResponse{Request: opened.GetRequest()}, err
+}
+
+// withdrawConsent is for a call that was refused. If the owner had allowed it, its card now says why nothing was done.
+// Any other failure may have come after the work, and leaves the card alone.
+func (t *tools) withdrawConsent(ctx context.Context, refusal *fault.Error) {
+	refusals := []codes.Code{codes.InvalidArgument, codes.NotFound, codes.FailedPrecondition, codes.PermissionDenied}
+	if !slices.Contains(refusals, refusal.Class) {
+		return
+	}
+	_, err := pb.NewCardServiceClient(rpc.AsDaemon(t.Deliverd)).WithdrawCard(ctx,
+		&pb.WithdrawCardRequest{CardId: cardview.ConsentID(rpc.RequestID(ctx)), Reason: refusal.Proto()})
+	if err != nil && !fault.Is(err, "CARD_NOT_FOUND") {
+		slog.WarnContext(ctx, "withdraw the card of a call that was refused", "error", err)
+	}
 }

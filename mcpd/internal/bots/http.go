@@ -24,8 +24,8 @@ const (
 func New(config Config) http.Handler {
 	t := newTools(config)
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", postOnly(t.forSeats(keepAlive(newServer("bellteam", instructions, t.table()).Handler()))))
-	routes.Handle("/mcp/owner", postOnly(t.forSeats(keepAlive(newServer("bellteam-owner", "", t.grantedTools()).Handler()))))
+	routes.Handle("/mcp", postOnly(t.forSeats(keepAlive(t.newServer("bellteam", instructions, t.table()).Handler()))))
+	routes.Handle("/mcp/owner", postOnly(t.forSeats(keepAlive(t.newServer("bellteam-owner", "", t.grantedTools()).Handler()))))
 	routes.Handle("/mcp/call-bridge", t.forSeats(config.CallBridge))
 	routes.Handle("GET /api/bots/{botId}/avatar", httpio.As(rpc.Visitor, t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", httpio.As(rpc.Visitor, t.serveOwnerAvatar))

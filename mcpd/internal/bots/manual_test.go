@@ -54,7 +54,7 @@ func TestNoToolTakesPermissions(t *testing.T) {
 func listSize(t *testing.T, table []tool.Tool) int {
 	var list []*mcp.Tool
 	for _, row := range table {
-		list = append(list, newServer("", "", table).Listing(row))
+		list = append(list, new(tools).newServer("", "", table).Listing(row))
 	}
 	written, err := json.Marshal(list)
 	if err != nil {

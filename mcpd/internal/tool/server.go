@@ -28,6 +28,8 @@ type Server struct {
 	Success func(json []byte) *mcp.CallToolResult
 	// Failure words a fault as a result. A protocol error might not reach the model.
 	Failure func(*fault.Error) *mcp.CallToolResult
+	// Refused, if set, hears of each call that has failed.
+	Refused func(context.Context, *fault.Error)
 	// Unknown, if set, gives the fault for a tool that is not in the table, in place of a protocol error.
 	Unknown func(name string) error
 	// Hints adds to the list whether each tool is read-only or destructive.
@@ -97,6 +99,9 @@ func (s Server) call(ctx context.Context, t Tool, arguments []byte) *mcp.CallToo
 	result, err := s.answer(ctx, t, arguments)
 	logOutcome(ctx, t, err)
 	if err != nil {
+		if s.Refused != nil {
+			s.Refused(ctx, fault.From(err))
+		}
 		return s.Failure(fault.From(err))
 	}
 	return s.Success(result)

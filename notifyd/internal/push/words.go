@@ -29,6 +29,9 @@ func Body(alert *pb.Alert, language string) string {
 func phrases(alert *pb.Alert) (english, japanese string) {
 	switch alert.GetKind() {
 	case pb.AlertKind_ALERT_KIND_REPLY:
+		if alert.GetCode() != "" {
+			return "Could not finish its work", "作業を完了できませんでした"
+		}
 		if alert.GetRoomId() != "" {
 			return "New post", "新しい投稿があります"
 		}

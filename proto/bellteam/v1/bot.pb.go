@@ -504,7 +504,10 @@ type Recent struct {
 	Image     bool                   `protobuf:"varint,5,opt,name=image,proto3" json:"image,omitempty"`
 	At        *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
 	// The bot that passed this message on for the owner.
-	SentByName    string `protobuf:"bytes,7,opt,name=sent_by_name,json=sentByName,proto3" json:"sent_by_name,omitempty"`
+	SentByName string `protobuf:"bytes,7,opt,name=sent_by_name,json=sentByName,proto3" json:"sent_by_name,omitempty"`
+	// These two are the item's.
+	Reason        string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
+	SeatId        string `protobuf:"bytes,9,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -584,6 +587,20 @@ func (x *Recent) GetAt() *timestamppb.Timestamp {
 func (x *Recent) GetSentByName() string {
 	if x != nil {
 		return x.SentByName
+	}
+	return ""
+}
+
+func (x *Recent) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Recent) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
 	}
 	return ""
 }
@@ -2102,7 +2119,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06recent\x18\a \x01(\v2\x13.bellteam.v1.RecentB\x04\x88\xb5\x18\x01R\x06recent\x12.\n" +
 	"\x10last_incoming_id\x18\b \x01(\tB\x04\x88\xb5\x18\x01R\x0elastIncomingId\x12\x1d\n" +
 	"\n" +
-	"open_cards\x18\t \x01(\x05R\topenCards\"\xfd\x01\n" +
+	"open_cards\x18\t \x01(\x05R\topenCards\"\xbe\x02\n" +
 	"\x06Recent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x124\n" +
@@ -2111,7 +2128,9 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x05image\x18\x05 \x01(\bR\x05image\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12&\n" +
 	"\fsent_by_name\x18\a \x01(\tB\x04\x90\xb5\x18\x01R\n" +
-	"sentByName\"\xcb\x01\n" +
+	"sentByName\x12 \n" +
+	"\x06reason\x18\b \x01(\tB\b\x90\xb5\x18\x01\xb0\xb5\x18\x01R\x06reason\x12\x1d\n" +
+	"\aseat_id\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"\xcb\x01\n" +
 	"\n" +
 	"DeletedBot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +

@@ -92,7 +92,7 @@ const (
 	CardStatus_CARD_STATUS_UNSPECIFIED CardStatus = 0
 	CardStatus_CARD_STATUS_OPEN        CardStatus = 1
 	CardStatus_CARD_STATUS_ANSWERED    CardStatus = 2
-	// Nobody waits for the answer any more, as when the card's turn has ended.
+	// Nothing came of it: what it is about has gone, or what was allowed could not be done. It has no answer.
 	CardStatus_CARD_STATUS_WITHDRAWN CardStatus = 3
 )
 
@@ -257,8 +257,10 @@ type Proposal struct {
 	// The bot's own words on why, where it gave any.
 	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The whole command, diff or arguments, never cut.
-	Detail        string       `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
-	Format        DetailFormat `protobuf:"varint,4,opt,name=format,proto3,enum=bellteam.v1.DetailFormat" json:"format,omitempty"`
+	Detail string       `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	Format DetailFormat `protobuf:"varint,4,opt,name=format,proto3,enum=bellteam.v1.DetailFormat" json:"format,omitempty"`
+	// The bot that would be changed. The card is withdrawn when that bot is deleted.
+	TargetBotId   string `protobuf:"bytes,20,opt,name=target_bot_id,json=targetBotId,proto3" json:"target_bot_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -321,6 +323,13 @@ func (x *Proposal) GetFormat() DetailFormat {
 	return DetailFormat_DETAIL_FORMAT_UNSPECIFIED
 }
 
+func (x *Proposal) GetTargetBotId() string {
+	if x != nil {
+		return x.TargetBotId
+	}
+	return ""
+}
+
 type Card struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -350,7 +359,11 @@ type Card struct {
 	// The client that answered it.
 	Via string `protobuf:"bytes,19,opt,name=via,proto3" json:"via,omitempty"`
 	// The owner's device or token that answered it.
-	Device        string `protobuf:"bytes,20,opt,name=device,proto3" json:"device,omitempty"`
+	Device string `protobuf:"bytes,20,opt,name=device,proto3" json:"device,omitempty"`
+	// Why it was withdrawn. A card whose turn has ended gives no reason.
+	Withdrawal *Fault `protobuf:"bytes,40,opt,name=withdrawal,proto3" json:"withdrawal,omitempty"`
+	// A tool's call waits for the answer, and carries it out.
+	ForCall       bool `protobuf:"varint,41,opt,name=for_call,json=forCall,proto3" json:"for_call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -525,6 +538,20 @@ func (x *Card) GetDevice() string {
 	return ""
 }
 
+func (x *Card) GetWithdrawal() *Fault {
+	if x != nil {
+		return x.Withdrawal
+	}
+	return nil
+}
+
+func (x *Card) GetForCall() bool {
+	if x != nil {
+		return x.ForCall
+	}
+	return false
+}
+
 // Choosing says how a question may be answered.
 type Choosing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -592,7 +619,9 @@ func (x *Choosing) GetOptionNotes() []string {
 type OpenCardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id, bot, kind, proposal, options and offers_always count.
-	Card          *Card `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
+	Card *Card `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
+	// If the card with this id has been withdrawn, another takes its place, under an id that follows from it.
+	AskAgain      bool `protobuf:"varint,2,opt,name=ask_again,json=askAgain,proto3" json:"ask_again,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -632,6 +661,13 @@ func (x *OpenCardRequest) GetCard() *Card {
 		return x.Card
 	}
 	return nil
+}
+
+func (x *OpenCardRequest) GetAskAgain() bool {
+	if x != nil {
+		return x.AskAgain
+	}
+	return false
 }
 
 type OpenCardResponse struct {
@@ -678,6 +714,102 @@ func (x *OpenCardResponse) GetCard() *Card {
 	return nil
 }
 
+type WithdrawCardRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CardId        string                 `protobuf:"bytes,1,opt,name=card_id,json=cardId,proto3" json:"card_id,omitempty"`
+	Reason        *Fault                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawCardRequest) Reset() {
+	*x = WithdrawCardRequest{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawCardRequest) ProtoMessage() {}
+
+func (x *WithdrawCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawCardRequest.ProtoReflect.Descriptor instead.
+func (*WithdrawCardRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *WithdrawCardRequest) GetCardId() string {
+	if x != nil {
+		return x.CardId
+	}
+	return ""
+}
+
+func (x *WithdrawCardRequest) GetReason() *Fault {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
+}
+
+type WithdrawCardResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Card          *Card                  `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawCardResponse) Reset() {
+	*x = WithdrawCardResponse{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawCardResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawCardResponse) ProtoMessage() {}
+
+func (x *WithdrawCardResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawCardResponse.ProtoReflect.Descriptor instead.
+func (*WithdrawCardResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *WithdrawCardResponse) GetCard() *Card {
+	if x != nil {
+		return x.Card
+	}
+	return nil
+}
+
 type RequestConsentRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Proposal      *Proposal              `protobuf:"bytes,1,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -687,7 +819,7 @@ type RequestConsentRequest struct {
 
 func (x *RequestConsentRequest) Reset() {
 	*x = RequestConsentRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +831,7 @@ func (x *RequestConsentRequest) String() string {
 func (*RequestConsentRequest) ProtoMessage() {}
 
 func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +844,7 @@ func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentRequest.ProtoReflect.Descriptor instead.
 func (*RequestConsentRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RequestConsentRequest) GetProposal() *Proposal {
@@ -730,7 +862,7 @@ type RequestConsentResponse struct {
 
 func (x *RequestConsentResponse) Reset() {
 	*x = RequestConsentResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -742,7 +874,7 @@ func (x *RequestConsentResponse) String() string {
 func (*RequestConsentResponse) ProtoMessage() {}
 
 func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -755,7 +887,7 @@ func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentResponse.ProtoReflect.Descriptor instead.
 func (*RequestConsentResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
 }
 
 type ReviewScriptRequest struct {
@@ -770,7 +902,7 @@ type ReviewScriptRequest struct {
 
 func (x *ReviewScriptRequest) Reset() {
 	*x = ReviewScriptRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +914,7 @@ func (x *ReviewScriptRequest) String() string {
 func (*ReviewScriptRequest) ProtoMessage() {}
 
 func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +927,7 @@ func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptRequest.ProtoReflect.Descriptor instead.
 func (*ReviewScriptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ReviewScriptRequest) GetBotId() string {
@@ -828,7 +960,7 @@ type ReviewScriptResponse struct {
 
 func (x *ReviewScriptResponse) Reset() {
 	*x = ReviewScriptResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +972,7 @@ func (x *ReviewScriptResponse) String() string {
 func (*ReviewScriptResponse) ProtoMessage() {}
 
 func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +985,7 @@ func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptResponse.ProtoReflect.Descriptor instead.
 func (*ReviewScriptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ReviewScriptResponse) GetVerdict() ScriptVerdict {
@@ -871,7 +1003,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +1015,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +1028,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
 }
 
 type ListCardsResponse struct {
@@ -908,7 +1040,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +1052,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +1065,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -952,7 +1084,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1096,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1109,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -996,7 +1128,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1140,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1153,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -1048,7 +1180,7 @@ type AnswerCardRequest struct {
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1192,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1205,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -1120,7 +1252,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1132,7 +1264,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1145,7 +1277,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -1159,12 +1291,13 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x01\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
-	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\"\xd7\x05\n" +
+	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\x12(\n" +
+	"\rtarget_bot_id\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\vtargetBotId\"\xb2\x06\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -1186,15 +1319,25 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\bfrom_cli\x18\x11 \x01(\bB\x04\xa0\xb5\x18\x01R\afromCli\x12\x1f\n" +
 	"\bbot_name\x18\x12 \x01(\tB\x04\xa0\xb5\x18\x01R\abotName\x12\x16\n" +
 	"\x03via\x18\x13 \x01(\tB\x04\xa0\xb5\x18\x01R\x03via\x12\x1c\n" +
-	"\x06device\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x06device\"v\n" +
+	"\x06device\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x06device\x128\n" +
+	"\n" +
+	"withdrawal\x18( \x01(\v2\x12.bellteam.v1.FaultB\x04\x90\xb5\x18\x01R\n" +
+	"withdrawal\x12\x1f\n" +
+	"\bfor_call\x18) \x01(\bB\x04\xa0\xb5\x18\x01R\aforCall\"v\n" +
 	"\bChoosing\x12\x1f\n" +
 	"\vallow_other\x18\x01 \x01(\bR\n" +
 	"allowOther\x12 \n" +
 	"\bmultiple\x18\x02 \x01(\bB\x04\x90\xb5\x18\x01R\bmultiple\x12'\n" +
-	"\foption_notes\x18\x03 \x03(\tB\x04\x90\xb5\x18\x01R\voptionNotes\"8\n" +
+	"\foption_notes\x18\x03 \x03(\tB\x04\x90\xb5\x18\x01R\voptionNotes\"U\n" +
 	"\x0fOpenCardRequest\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"9\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\x12\x1b\n" +
+	"\task_again\x18\x02 \x01(\bR\baskAgain\"9\n" +
 	"\x10OpenCardResponse\x12%\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"Z\n" +
+	"\x13WithdrawCardRequest\x12\x17\n" +
+	"\acard_id\x18\x01 \x01(\tR\x06cardId\x12*\n" +
+	"\x06reason\x18\x02 \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"=\n" +
+	"\x14WithdrawCardResponse\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"J\n" +
 	"\x15RequestConsentRequest\x121\n" +
 	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x18\n" +
@@ -1243,9 +1386,11 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x1aSCRIPT_VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_ALLOWED\x10\x01\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_PENDING\x10\x02\x12\x19\n" +
-	"\x15SCRIPT_VERDICT_DENIED\x10\x032\xb7\x04\n" +
+	"\x15SCRIPT_VERDICT_DENIED\x10\x032\x98\x05\n" +
 	"\vCardService\x12S\n" +
 	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12_\n" +
+	"\fWithdrawCard\x12 .bellteam.v1.WithdrawCardRequest\x1a!.bellteam.v1.WithdrawCardResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12b\n" +
 	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\"\a\x8a\xb5\x18\x03bot\x12_\n" +
 	"\fReviewScript\x12 .bellteam.v1.ReviewScriptRequest\x1a!.bellteam.v1.ReviewScriptResponse\"\n" +
@@ -1268,7 +1413,7 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_bellteam_v1_card_proto_goTypes = []any{
 	(CardKind)(0),                  // 0: bellteam.v1.CardKind
 	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
@@ -1279,50 +1424,58 @@ var file_bellteam_v1_card_proto_goTypes = []any{
 	(*Choosing)(nil),               // 6: bellteam.v1.Choosing
 	(*OpenCardRequest)(nil),        // 7: bellteam.v1.OpenCardRequest
 	(*OpenCardResponse)(nil),       // 8: bellteam.v1.OpenCardResponse
-	(*RequestConsentRequest)(nil),  // 9: bellteam.v1.RequestConsentRequest
-	(*RequestConsentResponse)(nil), // 10: bellteam.v1.RequestConsentResponse
-	(*ReviewScriptRequest)(nil),    // 11: bellteam.v1.ReviewScriptRequest
-	(*ReviewScriptResponse)(nil),   // 12: bellteam.v1.ReviewScriptResponse
-	(*ListCardsRequest)(nil),       // 13: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),      // 14: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),         // 15: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),        // 16: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),      // 17: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),     // 18: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
+	(*WithdrawCardRequest)(nil),    // 9: bellteam.v1.WithdrawCardRequest
+	(*WithdrawCardResponse)(nil),   // 10: bellteam.v1.WithdrawCardResponse
+	(*RequestConsentRequest)(nil),  // 11: bellteam.v1.RequestConsentRequest
+	(*RequestConsentResponse)(nil), // 12: bellteam.v1.RequestConsentResponse
+	(*ReviewScriptRequest)(nil),    // 13: bellteam.v1.ReviewScriptRequest
+	(*ReviewScriptResponse)(nil),   // 14: bellteam.v1.ReviewScriptResponse
+	(*ListCardsRequest)(nil),       // 15: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 16: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 17: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 18: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 19: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 20: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
+	(*Fault)(nil),                  // 22: bellteam.v1.Fault
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
 	4,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	19, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	19, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	21, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	21, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
 	6,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
-	5,  // 7: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
-	5,  // 8: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 9: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
-	3,  // 10: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
-	5,  // 11: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	5,  // 12: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 13: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	7,  // 14: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	9,  // 15: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
-	11, // 16: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
-	13, // 17: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	15, // 18: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	17, // 19: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	8,  // 20: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	10, // 21: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
-	12, // 22: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
-	14, // 23: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	16, // 24: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	18, // 25: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	20, // [20:26] is the sub-list for method output_type
-	14, // [14:20] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	22, // 7: bellteam.v1.Card.withdrawal:type_name -> bellteam.v1.Fault
+	5,  // 8: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
+	5,  // 9: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
+	22, // 10: bellteam.v1.WithdrawCardRequest.reason:type_name -> bellteam.v1.Fault
+	5,  // 11: bellteam.v1.WithdrawCardResponse.card:type_name -> bellteam.v1.Card
+	4,  // 12: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
+	3,  // 13: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
+	5,  // 14: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	5,  // 15: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 16: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	7,  // 17: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	9,  // 18: bellteam.v1.CardService.WithdrawCard:input_type -> bellteam.v1.WithdrawCardRequest
+	11, // 19: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	13, // 20: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
+	15, // 21: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	17, // 22: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	19, // 23: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	8,  // 24: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	10, // 25: bellteam.v1.CardService.WithdrawCard:output_type -> bellteam.v1.WithdrawCardResponse
+	12, // 26: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	14, // 27: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
+	16, // 28: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	18, // 29: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	20, // 30: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	24, // [24:31] is the sub-list for method output_type
+	17, // [17:24] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -1338,7 +1491,7 @@ func file_bellteam_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

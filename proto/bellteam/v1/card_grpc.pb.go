@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	CardService_OpenCard_FullMethodName       = "/bellteam.v1.CardService/OpenCard"
+	CardService_WithdrawCard_FullMethodName   = "/bellteam.v1.CardService/WithdrawCard"
 	CardService_RequestConsent_FullMethodName = "/bellteam.v1.CardService/RequestConsent"
 	CardService_ReviewScript_FullMethodName   = "/bellteam.v1.CardService/ReviewScript"
 	CardService_ListCards_FullMethodName      = "/bellteam.v1.CardService/ListCards"
@@ -36,6 +37,9 @@ const (
 type CardServiceClient interface {
 	// OpenCard is for daemons. A repeat with the same id returns the card as it now stands.
 	OpenCard(ctx context.Context, in *OpenCardRequest, opts ...grpc.CallOption) (*OpenCardResponse, error)
+	// WithdrawCard says that nothing will come of a card: one that is open, or one that was allowed and could not be
+	// carried out. It leaves any other as it is, and fails with CARD_NOT_FOUND.
+	WithdrawCard(ctx context.Context, in *WithdrawCardRequest, opts ...grpc.CallOption) (*WithdrawCardResponse, error)
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(ctx context.Context, in *RequestConsentRequest, opts ...grpc.CallOption) (*RequestConsentResponse, error)
@@ -62,6 +66,16 @@ func (c *cardServiceClient) OpenCard(ctx context.Context, in *OpenCardRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(OpenCardResponse)
 	err := c.cc.Invoke(ctx, CardService_OpenCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) WithdrawCard(ctx context.Context, in *WithdrawCardRequest, opts ...grpc.CallOption) (*WithdrawCardResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WithdrawCardResponse)
+	err := c.cc.Invoke(ctx, CardService_WithdrawCard_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +141,9 @@ func (c *cardServiceClient) AnswerCard(ctx context.Context, in *AnswerCardReques
 type CardServiceServer interface {
 	// OpenCard is for daemons. A repeat with the same id returns the card as it now stands.
 	OpenCard(context.Context, *OpenCardRequest) (*OpenCardResponse, error)
+	// WithdrawCard says that nothing will come of a card: one that is open, or one that was allowed and could not be
+	// carried out. It leaves any other as it is, and fails with CARD_NOT_FOUND.
+	WithdrawCard(context.Context, *WithdrawCardRequest) (*WithdrawCardResponse, error)
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error)
@@ -150,6 +167,9 @@ type UnimplementedCardServiceServer struct{}
 
 func (UnimplementedCardServiceServer) OpenCard(context.Context, *OpenCardRequest) (*OpenCardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method OpenCard not implemented")
+}
+func (UnimplementedCardServiceServer) WithdrawCard(context.Context, *WithdrawCardRequest) (*WithdrawCardResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WithdrawCard not implemented")
 }
 func (UnimplementedCardServiceServer) RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RequestConsent not implemented")
@@ -200,6 +220,24 @@ func _CardService_OpenCard_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CardServiceServer).OpenCard(ctx, req.(*OpenCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_WithdrawCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WithdrawCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).WithdrawCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_WithdrawCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).WithdrawCard(ctx, req.(*WithdrawCardRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -304,6 +342,10 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "OpenCard",
 			Handler:    _CardService_OpenCard_Handler,
+		},
+		{
+			MethodName: "WithdrawCard",
+			Handler:    _CardService_WithdrawCard_Handler,
 		},
 		{
 			MethodName: "RequestConsent",

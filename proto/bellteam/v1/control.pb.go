@@ -93,9 +93,11 @@ type UsageRow struct {
 	// YYYY-MM-DD in the owner's time zone.
 	Day string `protobuf:"bytes,2,opt,name=day,proto3" json:"day,omitempty"`
 	// Null for turns that the CLI began by itself.
-	Cause         Cause  `protobuf:"varint,3,opt,name=cause,proto3,enum=bellteam.v1.Cause" json:"cause,omitempty"`
-	Turns         int64  `protobuf:"varint,4,opt,name=turns,proto3" json:"turns,omitempty"`
-	Usage         *Usage `protobuf:"bytes,5,opt,name=usage,proto3" json:"usage,omitempty"`
+	Cause Cause  `protobuf:"varint,3,opt,name=cause,proto3,enum=bellteam.v1.Cause" json:"cause,omitempty"`
+	Turns int64  `protobuf:"varint,4,opt,name=turns,proto3" json:"turns,omitempty"`
+	Usage *Usage `protobuf:"bytes,5,opt,name=usage,proto3" json:"usage,omitempty"`
+	// The turns that count towards an allowance.
+	CountedTurns  int64 `protobuf:"varint,6,opt,name=counted_turns,json=countedTurns,proto3" json:"counted_turns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,6 +165,13 @@ func (x *UsageRow) GetUsage() *Usage {
 		return x.Usage
 	}
 	return nil
+}
+
+func (x *UsageRow) GetCountedTurns() int64 {
+	if x != nil {
+		return x.CountedTurns
+	}
+	return 0
 }
 
 // Subscription is what a CLI has said of its plan.
@@ -1060,13 +1069,14 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\vchain_limit\x18\x02 \x01(\x05B\x1f\xaa\xb5\x18\x1bCONTROL_CHAIN_LIMIT_INVALIDR\n" +
 	"chainLimit\x12@\n" +
 	"\vmax_working\x18\x03 \x01(\x05B\x1f\xaa\xb5\x18\x1bCONTROL_MAX_WORKING_INVALIDR\n" +
-	"maxWorking\"\xa9\x01\n" +
+	"maxWorking\"\xce\x01\n" +
 	"\bUsageRow\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x10\n" +
 	"\x03day\x18\x02 \x01(\tR\x03day\x12.\n" +
 	"\x05cause\x18\x03 \x01(\x0e2\x12.bellteam.v1.CauseB\x04\x88\xb5\x18\x01R\x05cause\x12\x14\n" +
 	"\x05turns\x18\x04 \x01(\x03R\x05turns\x12.\n" +
-	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\"\x90\x02\n" +
+	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\x12#\n" +
+	"\rcounted_turns\x18\x06 \x01(\x03R\fcountedTurns\"\x90\x02\n" +
 	"\fSubscription\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\x122\n" +
 	"\awindows\x18\x02 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x12E\n" +

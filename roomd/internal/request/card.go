@@ -1,9 +1,12 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,7 +19,6 @@ import (
 	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
-	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/timeline"
 )
@@ -30,12 +32,14 @@ type Approvals struct {
 	Rooms  *room.Store
 	Outbox *fanout.Outbox
 	Cards  pb.CardServiceClient
+	// Deciding is held while a card is carried out or withdrawn, so that none is both.
+	Deciding *sync.Mutex
 }
 
 // Hear follows deliverd's log.
 func (a Approvals) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	if seen.GetStart() != nil {
-		return a.refresh(ctx, `card_id != ''`)
+		return cmp.Or(a.refresh(ctx, `card_id != ''`), a.review(ctx, ""))
 	}
 	return a.refresh(ctx, `card_id != '' AND card_id = ?`, seen.GetChange().GetChanged().GetId())
 }
@@ -58,7 +62,35 @@ func (a Approvals) refresh(ctx context.Context, condition string, args ...any) e
 	return err
 }
 
+// advance opens a request's card, or acts on its answer. If either is refused, the card is withdrawn for that reason.
 func (a Approvals) advance(ctx context.Context, r *Request) error {
+	a.Deciding.Lock()
+	defer a.Deciding.Unlock()
+	if still, err := Find(ctx, a.Log, r.RoomID, r.refID()); err != nil || still == nil {
+		return err
+	}
+	defer a.Outbox.Wake(r.RoomID)
+	err := a.carryOut(ctx, r)
+	if !directory.IsRefusal(err) {
+		return err
+	}
+	reason := fault.From(err).Proto()
+	withdrawn, err := a.Cards.WithdrawCard(ctx, &pb.WithdrawCardRequest{CardId: r.CardID, Reason: reason})
+	if err != nil && !fault.Is(err, codeCardNotFound) {
+		return err
+	}
+	return a.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if card := withdrawn.GetCard(); card != nil {
+			if err := timeline.ShowCard(ctx, tx, card); err != nil {
+				return err
+			}
+		}
+		return r.decline(ctx, tx, reason)
+	})
+}
+
+// carryOut changes nothing in the room if it fails.
+func (a Approvals) carryOut(ctx context.Context, r *Request) error {
 	asked, err := r.payload(ctx, a.Log)
 	if err != nil {
 		return err
@@ -69,35 +101,58 @@ func (a Approvals) advance(ctx context.Context, r *Request) error {
 	if err != nil {
 		return err
 	}
+	isOpen, isAllowed := card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN, card.GetAnswer() == allow
 	var task *pb.Item
-	if card.GetAnswer() == allow && !r.IsProposal {
+	if isAllowed && !r.IsProposal {
 		if task, err = a.task(ctx, r, asked, string(whole)); err != nil {
 			return err
 		}
 	}
-	defer a.Outbox.Wake(r.RoomID)
 	return a.Log.Write(ctx, func(tx *changelog.Tx) error {
-		if still, err := Find(ctx, tx, r.RoomID, r.refID()); err != nil || still == nil {
-			return err
-		}
-		if card != nil {
-			if err := timeline.ShowCard(ctx, tx, card); err != nil || card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN {
+		if isOpen || isAllowed {
+			if err := a.requireSubject(ctx, tx, card); err != nil {
 				return err
 			}
 		}
-		owner := directory.OwnerForGuests()
-		if card.GetAnswer() == allow && r.IsProposal {
-			return r.settle(ctx, tx, owner)
-		}
-		if _, err := r.Answer(ctx, tx, owner, wire.JSON(&gp.ActionResponse{Approved: new(task != nil)})); err != nil || task == nil {
+		if err := timeline.ShowCard(ctx, tx, card); err != nil || isOpen {
 			return err
 		}
-		return timeline.AddPost(ctx, tx, task)
+		if !isAllowed {
+			return r.decline(ctx, tx, card.GetWithdrawal())
+		}
+		return r.grant(ctx, tx, task)
 	})
 }
 
-// card opens the request's card, or gives it as it stands. It is nil when the bot is gone. The card
-// of a guest that has been removed is denied.
+// grant writes a proposal, or posts the task of any other request, and tells the guest so.
+func (r *Request) grant(ctx context.Context, tx *changelog.Tx, task *pb.Item) error {
+	owner := directory.OwnerForGuests()
+	if r.IsProposal {
+		if _, err := r.Apply(ctx, tx, owner); err != nil {
+			return err
+		}
+	}
+	if _, err := r.Answer(ctx, tx, owner, wire.JSON(&gp.ActionResponse{Approved: new(true)})); err != nil || task == nil {
+		return err
+	}
+	return timeline.AddPost(ctx, tx, task)
+}
+
+// decline tells the guest that nothing was done. The reason is nil where the owner has said no.
+func (r *Request) decline(ctx context.Context, tx *changelog.Tx, reason *pb.Fault) error {
+	response := &gp.ActionResponse{Approved: new(false)}
+	if reason != nil {
+		response.Result = "Nothing was done."
+	}
+	// Other reasons can quote the owner's files.
+	if r.IsProposal && strings.HasPrefix(reason.GetCode(), "SURFACE_") {
+		response.Result += " " + reason.GetMessage()
+	}
+	_, err := r.Answer(ctx, tx, directory.OwnerForGuests(), wire.JSON(response))
+	return err
+}
+
+// card opens the request's card, or gives it as it stands.
 func (a Approvals) card(ctx context.Context, r *Request, whole string) (*pb.Card, error) {
 	title := "The guest %s asks a bot to act"
 	if r.IsProposal {
@@ -110,27 +165,17 @@ func (a Approvals) card(ctx context.Context, r *Request, whole string) (*pb.Card
 			Detail: whole, Format: pb.DetailFormat_DETAIL_FORMAT_JSON,
 		},
 	}})
-	if directory.IsRefusal(err) {
-		return nil, nil
-	} else if err != nil || opened.GetCard().GetStatus() != pb.CardStatus_CARD_STATUS_OPEN {
-		return opened.GetCard(), err
+	if fault.Is(err, directory.CodeBotNotFound) {
+		return nil, errBotGone
 	}
-	if asker, err := member.Guest(ctx, a.Log, r.RoomID, r.From.GetId()); err != nil || asker != nil && asker.State != member.Evicted {
-		return opened.GetCard(), err
-	}
-	denied, err := a.Cards.AnswerCard(ctx, &pb.AnswerCardRequest{CardId: r.CardID, Choice: deny})
-	if fault.Is(err, "CARD_CLOSED") {
-		return a.card(ctx, r, whole)
-	}
-	return denied.GetCard(), err
+	return opened.GetCard(), err
 }
 
 // task is the post that takes an approved request to its bot, word for word as the card showed it.
-// It is nil when the room or the bot is no longer there for it.
 func (a Approvals) task(ctx context.Context, r *Request, asked *pb.Json, whole string) (*pb.Item, error) {
 	_, snapshot, err := a.Rooms.Snapshot(ctx, r.RoomID)
-	if directory.IsRefusal(err) {
-		return nil, nil
+	if fault.Is(err, room.CodeNotFound) {
+		return nil, errRoomDeleted
 	} else if err != nil {
 		return nil, err
 	}
@@ -142,7 +187,7 @@ func (a Approvals) task(ctx context.Context, r *Request, asked *pb.Json, whole s
 		}
 	}
 	if !timeline.Address(task, r.ToID) {
-		return nil, nil
+		return nil, errBotGone
 	}
 	return task, nil
 }

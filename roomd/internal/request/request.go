@@ -13,8 +13,6 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
-	"bellteam/internal/wire"
-	gp "bellteam/proto/bellteam/guest/v1"
 	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
@@ -133,18 +131,4 @@ func (r *Request) Apply(ctx context.Context, tx *changelog.Tx, approver *pb.Iden
 		Author: surface.AuthorOf(r.From), Sight: event.Range{After: proposer.Range.After}, ApprovedBy: surface.AuthorOf(approver),
 	}, proposal)
 	return &rp.Receipt_Applied{Key: proposal.GetItem().GetKey(), Cursor: cursor}, err
-}
-
-// settle answers a proposal that the owner has allowed. Its card has closed, so one that cannot be
-// written is declined, with the reason. A single write that is refused has changed nothing.
-func (r *Request) settle(ctx context.Context, tx *changelog.Tx, owner *pb.Identity) error {
-	response := &gp.ActionResponse{Approved: new(true)}
-	_, err := r.Apply(ctx, tx, owner)
-	if refusal, ok := fault.As(err); ok {
-		response = &gp.ActionResponse{Approved: new(false), Result: "The owner allowed it, but it was not written. " + refusal.Message}
-	} else if err != nil {
-		return err
-	}
-	_, err = r.Answer(ctx, tx, owner, wire.JSON(response))
-	return err
 }

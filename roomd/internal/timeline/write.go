@@ -154,7 +154,7 @@ func cardEvent(card *pb.Card) *rp.Event {
 }
 
 // ShowCard puts a card of deliverd's in its room's timeline, or shows there that it has closed.
-// Once closed it stays so, whichever news comes first.
+// Whichever news comes first, a card only moves on: from open to answered, and from either to withdrawn.
 func ShowCard(ctx context.Context, tx *changelog.Tx, card *pb.Card) error {
 	e, err := event.ByID(ctx, tx, card.GetId())
 	isNew, isOpen := e == nil, card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN
@@ -164,7 +164,7 @@ func ShowCard(ctx context.Context, tx *changelog.Tx, card *pb.Card) error {
 	case isNew:
 		e = cardEvent(card)
 		err = event.Append(ctx, tx, card.GetRoomId(), e)
-	case isOpen || !event.IsOpenCard(e):
+	case card.GetStatus() <= e.GetCard().GetStatus():
 		return nil
 	default:
 		err = event.CloseCard(ctx, tx, e, card)

@@ -99,7 +99,9 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	}
 	cards, id := pb.NewCardServiceClient(rpc.AsDaemon(w.Deliverd)), rpc.DeriveID("scheduled command",
 		job.Holder.ID, job.Schedule.GetId(), job.Schedule.GetCommand())
-	_, err = cards.OpenCard(ctx, &pb.OpenCardRequest{Card: &pb.Card{
+	opening, done := outlastCallOff(ctx)
+	defer done()
+	opened, err := cards.OpenCard(opening, &pb.OpenCardRequest{AskAgain: true, Card: &pb.Card{
 		Id: id, BotId: job.Holder.ID, Kind: pb.CardKind_CARD_KIND_APPROVAL, Options: []string{"allow", "deny"}, OffersAlways: true,
 		Proposal: &pb.Proposal{
 			Title: "schedule.json", Detail: job.Schedule.GetCommand(), Format: pb.DetailFormat_DETAIL_FORMAT_COMMAND,
@@ -109,6 +111,10 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 	}})
 	if err != nil {
 		return err
+	}
+	id = opened.GetCard().GetId()
+	if opened.GetCard().GetStatus() == pb.CardStatus_CARD_STATUS_OPEN {
+		defer withdrawCardIfCalledOff(ctx, cards, id)
 	}
 	return await(ctx, w.Deliverd, func(change *pb.Change) bool { return change.GetChanged().GetId() == id }, func() error {
 		found, err := cards.GetCard(ctx, &pb.GetCardRequest{CardId: id})
@@ -124,4 +130,17 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 		}
 		return fault.Forbidden(codeDenied, "The owner has not allowed this command. Saving the schedule in the app allows it.")
 	})
+}
+
+// withdrawCardIfCalledOff closes the card of a run that no longer waits for it. The next run asks again.
+func withdrawCardIfCalledOff(ctx context.Context, cards pb.CardServiceClient, id string) {
+	if !schedule.IsCalledOff(ctx) {
+		return
+	}
+	reason := fault.From(context.Cause(ctx)).Proto()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawLimit)
+	defer cancel()
+	if _, err := cards.WithdrawCard(ctx, &pb.WithdrawCardRequest{CardId: id, Reason: reason}); err != nil {
+		slog.Warn("withdraw the card of a run that was called off", "card", id, "error", err)
+	}
 }

@@ -63,7 +63,7 @@ func (s Service) consent(ctx context.Context, holder schedule.Holder, title stri
 		return err
 	}
 	_, err = pb.NewCardServiceClient(s.World.Deliverd).RequestConsent(ctx, &pb.RequestConsentRequest{Proposal: &pb.Proposal{
-		Title: title, Reason: fmt.Sprintf("A schedule of %s (%s).", bot.GetDisplayName(), bot.GetId()),
+		Title: title, Reason: fmt.Sprintf("A schedule of %s.", bot.GetDisplayName()), TargetBotId: bot.GetId(),
 		Detail: string(detail), Format: pb.DetailFormat_DETAIL_FORMAT_JSON,
 	}})
 	return err

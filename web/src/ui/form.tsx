@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import { asFault, type Fault } from "../api/fault";
 import { Button } from "./Button";
-import { ProblemAlert } from "./states";
+import { FormProblem } from "./FormProblem";
 import { common } from "./text";
 import { toastIfFails } from "./toast";
 
@@ -18,6 +18,7 @@ export function useFields<T extends object>(saved: T) {
     reset: () => setEdits({}),
     /** The props of one field: <TextField {...bind("name")} />. */
     bind: <K extends keyof T>(key: K) => ({
+      "data-field": key,
       value: values[key],
       onChange: (value: T[K]) => setEdits((before) => ({ ...before, [key]: value })),
     }),
@@ -53,7 +54,7 @@ export function Form({ onSubmit, submitLabel, actions, onCancel, children }: For
     <form class="stack" onSubmit={submit}>
       {children}
       <div class="form-footer">
-        <ProblemAlert of={fault} />
+        <FormProblem fault={fault} />
         <div class="cluster">
           {actions}
           {onCancel && <Button onClick={onCancel}>{common.cancel}</Button>}

@@ -126,9 +126,74 @@ func TestAConsentOutlastsTheDaemonsBehindItsCallAndClosesWithTheCall(t *testing.
 	expect.Mentions(t, schedule(), `"schedule"`)
 
 	deletion := mio.Seat().Begin("delete_bot", systest.Object{"botId": ren.ID})
-	s.AwaitOpenCard("Ren*")
+	card = s.AwaitOpenCard("Ren")
 	s.SignalDaemon(daemon.Mcpd, syscall.SIGKILL)
 	deletion()
+	// A tap that comes before deliverd has noticed is taken back.
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`)
+	s.AwaitWithdrawn(card, "CARD_CALL_CUT_OFF")
 	mio.AwaitItem(`{"card":{"title":"delete_bot", "status":"withdrawn"}}`)
 	s.Get(ren.Path).Is(`{"bot":{"name":"Ren"}}`)
+}
+
+func TestAConsentWhoseCallEndedWithDeliverdCannotBeAllowed(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	deletion := mio.Seat().Begin("delete_bot", systest.Object{"botId": ren.ID})
+	card := s.AwaitOpenCard("Ren")
+	s.SignalDaemon(daemon.Mcpd, syscall.SIGKILL)
+	deletion()
+	s.Run("restart", daemon.Deliverd)
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Refuses(409, "CARD_CLOSED")
+	s.AwaitWithdrawn(card, "CARD_CALL_CUT_OFF")
+}
+
+func TestACardSaysSoWhenNothingCameOfIt(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+
+	// The schedule goes while the card for running it is open.
+	schedule := s.AddSchedule(ren.Path, systest.Object{"command": "true"})
+	call := mio.Seat().Begin("run_schedule", systest.Object{"botId": ren.ID, "id": filepath.Base(schedule)})
+	card := s.AwaitOpenCard("*")
+	s.Get(card).Is(`{"card":{"reason":"A schedule of Ren."}}`)
+	s.Do("DELETE "+schedule, nil)
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
+	expect.Mentions(t, call(), "SCHEDULE_NOT_FOUND")
+	s.AwaitWithdrawn(card, "SCHEDULE_NOT_FOUND")
+
+	call = mio.Seat().Begin("restart_session", systest.Object{"botId": ren.ID})
+	card = s.AwaitOpenCard("Ren")
+	s.Do("DELETE "+ren.Path, nil)
+	expect.Mentions(t, call(), "APPROVAL_WITHDRAWN", "deleted")
+	s.AwaitWithdrawn(card, "CARD_TARGET_DELETED")
+}
+
+func TestTheSameQuestionIsOneCardWhichComesBackWithItsBot(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio := s.CreateBot("Mio", "claude")
+	ask := func(options ...string) string {
+		return mio.Seat().Call("ask_owner", systest.Object{"question": "Which day?", "options": options}).Text("question.id")
+	}
+	askForSecret := func() string {
+		return mio.Seat().Call("request_secret", systest.Object{"toolId": "mail", "label": "Key", "message": "To read"}).Text("request.id")
+	}
+	first, secret := ask("Mon", "Tue"), askForSecret()
+	if ask("Mon", "Tue") != first || askForSecret() != secret || ask("Mon", "Wed") == first {
+		t.Errorf("the cards are %s", s.Get("/api/cards").Raw)
+	}
+
+	s.Do("DELETE "+mio.Path, nil)
+	s.AwaitWithdrawn("/api/cards/"+first, "CARD_BOT_DELETED")
+	s.Get("/api/cards").Is(`{"cards":[]}`)
+	s.Do("POST "+mio.Path+"/restore", nil).Has(200)
+	s.Get("/api/cards").Is(`{"cards":[{"id":%q, "withdrawal":"<absent>"}, {"id":%q}, {}]}`, first, secret)
+	s.Do("POST /api/owner-questions/"+first+"/answer", `{"choice":"Tue"}`).Has(200)
+	mio.AwaitItem(`{"direction":"incoming", "message":"echo: *Tue"}`)
+	if ask("Mon", "Tue") == first {
+		t.Error("a question that was answered cannot be asked again")
+	}
 }

@@ -114,6 +114,19 @@ func TestAPostThatWaitsForASeatGoesToTheMainOneWhenThatSeatIsStopped(t *testing.
 	s.AwaitSeats(mio, `[{"state":"stopped"}]`)
 }
 
+func TestAnExtraSeatsStopSaysWhoseTurnItWas(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio := s.CreateBot("Mio", "codex")
+	kitchen := s.CreateRoom("Kitchen", []*systest.Bot{mio})
+	id := s.StartSeat(mio, kitchen).Has(202).Text("seat.id")
+	kitchen.Send("[[hold cooking]]", mio)
+	s.AwaitHold("cooking")
+	s.Do("POST "+mio.Path+"/seats/"+id+"/stop", nil).Has(202)
+	mio.AwaitItem(`{"reason":"STOPPED", "seatId":%q, "message":"An extra seat's turn was stopped."}`, id)
+	mio.Summary().Is(`{"recent":{"reason":"STOPPED", "seatId":%q}}`, id)
+}
+
 func TestAnExtraSeatStopsWhenItHasBeenIdle(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--extra-seat-idle", "300ms")

@@ -26,7 +26,7 @@ func TestABotWritesToAnotherThroughARealToolCallAndHearsBack(t *testing.T) {
 
 		s.Model.Release("reply")
 		ren.ChatIs("from Mio: *", "to Mio*: It is sunny.", "interim: Told her.")
-		mio.ChatIs("owner: *", "to Ren: *", "bot: result: *", "from Ren: It is sunny.", "interim: echo: It is sunny.")
+		mio.ChatIs("owner: *", "to Ren: *", "bot: result: *", "from Ren: It is sunny.", "bot: echo: It is sunny.")
 
 		received, err := s.Model.Await(systest.Context(t), func(r *scripted.Request) bool { return r.Prompt() == sent.Text("message") })
 		if err != nil {

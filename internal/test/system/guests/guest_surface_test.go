@@ -113,5 +113,6 @@ func TestAProposalInTheOwnersRoomIsACardThatNeedsNoBot(t *testing.T) {
 	ana.Next("action_response").Is(`{"payload":{"approved":true}}`)
 	ana.Next("action_response").Is(`{"payload":{"approved":false, "result":"*stale*"}}`)
 	s.Get(room.Path + "/surface").Is(`{"items":[{"trust":"untrusted", "data":{"body":"First.", "approved_by":{"member_id":"user"}}}]}`)
-	s.Get(room.Path + "/messages").Is(`{"items":[{"card":"<any>"}, {"card":"<any>"}]}`)
+	s.Get(room.Path + "/messages").Is(`{"items":[{"card":{"answer":"allow"}},
+		{"card":{"status":"withdrawn", "answer":"<absent>", "withdrawal":{"error":"SURFACE_STALE"}}}]}`)
 }

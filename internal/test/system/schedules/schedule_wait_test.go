@@ -94,3 +94,23 @@ func TestDeletingAScheduleCancelsItsWaitingPrompt(t *testing.T) {
 	expect.NoError(t, os.Remove(filepath.Join(room.Dir, "schedule.json")))
 	s.AwaitQueue(``)
 }
+
+func TestACancelledRunsCardClosesAndTheNextRunAsksAgain(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	bot := s.CreateBot("Mio", "claude")
+	systest.WriteFile(t, filepath.Join(bot.Dir, "schedule.json"),
+		`{"schedules":[{"id":"mine", "kind":"once", "at":"2099-01-01T00:00:00Z", "command":"echo ran"}]}`)
+	path := bot.Path + "/schedules/mine"
+	s.RunNow(path)
+	card := s.AwaitOpenCard("echo ran")
+	s.AwaitRuns(path, `{"reason":"COMMAND_AWAITS_APPROVAL"}`)
+	s.Do("POST "+path+"/runs/"+s.Get(path+"/runs").Text("runs.0.id")+"/cancel", nil).Has(http.StatusOK)
+	s.AwaitWithdrawn(card, "CANCELLED")
+
+	s.RunNow(path)
+	s.Do("POST "+s.AwaitOpenCard("echo ran")+"/answer", `{"choice":"allow"}`).Has(http.StatusOK)
+	s.AwaitRuns(path, `{"output":"ran"}, {}`)
+	s.RunNow(path)
+	s.AwaitRuns(path, `{"output":"ran"}, {}, {}`)
+}

@@ -10,6 +10,7 @@ import { t as words } from "../conversation/text";
 import { Files } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
+import { withoutScheduleTag } from "../schedules/tag";
 import { botById, faceOf } from "./store";
 import { t } from "./text";
 
@@ -35,7 +36,7 @@ export function Activity({ item }: { item: Item }) {
           <time class="muted small" dateTime={item.at}>
             {dateAndTime(item.at)}
           </time>
-          <Markdown text={item.message} />
+          <Markdown text={withoutScheduleTag(item.message)} />
           <Images urls={item.image_urls ?? []} count={item.image_count ?? Number(item.image)} />
           <Files files={item.files} />
           {failed && <DeliveryNote failed>{reason}</DeliveryNote>}

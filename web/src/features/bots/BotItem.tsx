@@ -2,7 +2,6 @@ import { RotateCw } from "lucide-preact";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { api } from "../../api/client";
-import { wordsOf } from "../../api/fault";
 import type { Item } from "../../api/schema";
 import { Button, common, Explanation } from "../../ui";
 import { CardView } from "../cards/CardView";
@@ -15,6 +14,7 @@ import { t as words } from "../conversation/text";
 import type { Timeline } from "../conversation/timeline";
 import { SignInButton } from "../logins/SignInButton";
 import { Activity } from "./Activity";
+import { errorText } from "./error";
 import { t } from "./text";
 
 /** The bot whose conversation this is. */
@@ -27,9 +27,9 @@ export function BotItem({ item }: RowProps<Item>) {
 
   const content = contentOf(item);
   if (item.direction !== "outgoing") {
-    if (item.reason) content.text = errorText(item.reason, item.message);
+    if (item.reason) content.text = errorText(item);
     const look = item.reason?.startsWith("CONVERSATION_") ? "message-remark" : "message-error";
-    return <Message {...content} speaker={bot.name} class={item.reason && look} />;
+    return <Message {...content} speaker={bot.name} heading={item.seatId && t.extraSeat} class={item.reason && look} />;
   }
   return (
     <Message
@@ -43,12 +43,6 @@ export function BotItem({ item }: RowProps<Item>) {
       <DeliveryProblem item={item} />
     </Message>
   );
-}
-
-function errorText(code: string, message: string) {
-  if (code === "STOPPED") return t.stopped;
-  const { sentence, particulars } = wordsOf({ code, message });
-  return particulars ? `${sentence}\n\n${particulars}` : sentence;
 }
 
 /** A turn that fails has a bubble of its own, which says why. */

@@ -5,6 +5,7 @@ import { requestOf } from "../cards/request";
 import type { ListSection } from "../list/entry";
 import { trackUnread } from "../list/unread";
 import { plainPreview } from "../markdown/parse";
+import { errorText } from "./error";
 import { bots, faceOf, presenceOf } from "./store";
 import { t } from "./text";
 
@@ -23,15 +24,15 @@ const entries = computed(() =>
 
 trackUnread("bots", () => entries.value);
 
-function preview({ kind, direction, message, image, sentByName }: Recent): string {
+function preview(recent: Recent): string {
+  const { kind, direction, message, image, sentByName } = recent;
   const text = plainPreview(message) || (image ? t.image : "");
   if (["card", "owner_question", "secret_request"].includes(kind ?? ""))
     return t.cardPreview(plainPreview(requestOf(message)));
   if (kind === "peer") return `${direction === "sent" ? "↗\ufe0e" : "↙\ufe0e"} ${text}`;
   if (sentByName) return `${t.sentBy(sentByName)}: ${text}`;
   if (direction === "outgoing") return t.ownPreview(text);
-  // The list has no reason to go by, only the server's words for a stop.
-  return message === "The turn was stopped." ? t.stopped : text;
+  return recent.reason ? plainPreview(errorText(recent)) : text;
 }
 
 export const members: ListSection = {

@@ -53,7 +53,6 @@ export function AllowOrDeny({ answer }: Pick<CardProps, "answer">) {
 }
 
 export function Outcome({ card }: { card: Card }) {
-  if (card.status === "withdrawn") return <Badge>{t.withdrawn}</Badge>;
   if (card.always) return <Badge tone="warning">{t.allowedAlways}</Badge>;
   return card.answer === "allow" ? <Badge tone="good">{t.allowed}</Badge> : <Badge tone="danger">{t.denied}</Badge>;
 }

@@ -8,6 +8,7 @@ import { ApprovalCard } from "./ApprovalCard";
 import type { CardProps } from "./CardFrame";
 import { QuestionCard } from "./QuestionCard";
 import { SecretCard } from "./SecretCard";
+import { allowedHere } from "./store";
 
 const views: Partial<Record<string, ComponentType<CardProps>>> = {
   approval: ApprovalCard,
@@ -23,6 +24,7 @@ export function CardView({ card }: { card: Card }) {
   const [answered, setAnswered] = useState<Card>();
   const path = { cardId: card.id };
   async function answer(body: AnswerCardRequest) {
+    if (body.choice === "allow") allowedHere.add(card.id);
     const response = await api.post("/api/cards/{cardId}/answer", { path, body: { ...body, via: "web" } });
     setAnswered(response.card);
   }

@@ -5,15 +5,12 @@ import { CardFrame, type CardProps } from "./CardFrame";
 import { askerOf, t } from "./text";
 
 export function QuestionCard({ card, answer }: CardProps) {
-  const outcome =
-    card.status === "withdrawn" ? (
-      <Badge>{t.withdrawn}</Badge>
-    ) : (
-      <>
-        <Badge tone="good">{t.answered}</Badge>
-        <span class="verbatim">{card.answer}</span>
-      </>
-    );
+  const outcome = (
+    <>
+      <Badge tone="good">{t.answered}</Badge>
+      <span class="verbatim">{card.answer}</span>
+    </>
+  );
   return (
     <CardFrame card={card} icon={MessageCircleQuestion} title={t.question(askerOf(card))} outcome={outcome}>
       <p class="verbatim">{card.title}</p>

@@ -7,11 +7,7 @@ import { askerOf, t } from "./text";
 
 export function SecretCard({ card, reread }: CardProps) {
   const open = card.status === "open";
-  const outcome = card.path ? (
-    <Badge tone="good">{common.saved}</Badge>
-  ) : (
-    <Badge>{card.status === "withdrawn" ? t.withdrawn : t.declined}</Badge>
-  );
+  const outcome = card.path ? <Badge tone="good">{common.saved}</Badge> : <Badge>{t.declined}</Badge>;
   return (
     <CardFrame
       card={card}
@@ -46,11 +42,20 @@ function SecretForm({ card, reread }: Pick<CardProps, "card" | "reread">) {
             autocomplete="off"
             autocapitalize="off"
             spellcheck={false}
+            enterkeyhint="done"
             value={value}
+            onBeforeInput={submitOnEnter}
             onInput={(event) => setValue(event.currentTarget.value)}
           />
         )}
       </Field>
     </Form>
   );
+}
+
+/** Enter saves, as in a password field. A phone's keyboard may send no key for it, so this goes by the edit. */
+function submitOnEnter(event: InputEvent & { currentTarget: HTMLTextAreaElement }) {
+  if (event.inputType !== "insertLineBreak" && event.inputType !== "insertParagraph") return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
 }

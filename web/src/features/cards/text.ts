@@ -1,8 +1,8 @@
 import type { Card } from "../../api/schema";
 import { texts } from "../../lib/i18n";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 
-export const askerOf = (card: Card) => botById(card.botId)?.name ?? card.botId;
+export const askerOf = (card: Card) => botName(card.botId);
 
 export const t = texts({
   en: {
@@ -13,6 +13,8 @@ export const t = texts({
     allowed: "Allowed",
     denied: "Denied",
     withdrawn: "No longer needed",
+    notDone: "Not done",
+    stillAlways: "Everything is allowed from now on",
     always: "Always allow…",
     alwaysTitle: (name: string) => `Allow everything for ${name} from now on?`,
     alwaysText:
@@ -44,6 +46,8 @@ export const t = texts({
     allowed: "許可しました",
     denied: "拒否しました",
     withdrawn: "回答は不要になりました",
+    notDone: "実行していません",
+    stillAlways: "今後の操作はすべて許可されています",
     always: "今後すべて許可…",
     alwaysTitle: (name) => `${name}の操作を今後すべて許可しますか？`,
     alwaysText:

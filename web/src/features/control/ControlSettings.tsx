@@ -1,14 +1,14 @@
+import type { ComponentChildren } from "preact";
 import { explain } from "../../api/fault";
 import type { GetControlResponse, ListQueueResponse, WaitingCommand } from "../../api/schema";
+import { useSteady } from "../../lib/steady";
 import { useResource } from "../../live/resource";
 import { common, Form, Group, Loaded, Row, SwitchField, TextField, toast, useFields } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
+import { withoutScheduleTag } from "../schedules/tag";
 import { CancelButton, CancelRunButton } from "./buttons";
 import { control, updateControl } from "./store";
 import { t } from "./text";
-
-/** It tells a bot which schedule speaks, and would fill the whole line here. */
-const SCHEDULE_TAG = /^\[BellTeam schedule [^\]]*\] /;
 
 export function ControlSettings() {
   return (
@@ -58,10 +58,12 @@ function Waiting() {
     return queued.map(({ id, fromName, botName, message, reason = "", reasonMessage }) => (
       <Row
         key={id}
-        title={`${t.route(fromName, botName)}: ${message.replace(SCHEDULE_TAG, "").slice(0, 80)}`}
+        title={`${t.route(fromName, botName)}: ${withoutScheduleTag(message).slice(0, 80)}`}
         detail={explain({ code: reason, message: reasonMessage })}
       >
-        <CancelButton deliveryId={id} />
+        <Steady>
+          <CancelButton deliveryId={id} />
+        </Steady>
       </Row>
     ));
   };
@@ -78,10 +80,17 @@ function Waiting() {
 function HeldCommand({ command: { botId, scheduleId, title, run } }: { command: WaitingCommand }) {
   return (
     <Row
-      title={`${t.commandOf(botById(botId)?.displayName ?? botId)}: ${title}`}
+      title={`${t.commandOf(botName(botId, "displayName"))}: ${title}`}
       detail={explain({ code: run?.reason ?? "", message: run?.reasonMessage })}
     >
-      <CancelRunButton kind="bots" id={botId} scheduleId={scheduleId} runId={run?.id ?? ""} />
+      <Steady>
+        <CancelRunButton kind="bots" id={botId} scheduleId={scheduleId} runId={run?.id ?? ""} />
+      </Steady>
     </Row>
   );
+}
+
+/** The next row slides under the finger that has cancelled one. */
+function Steady({ children }: { children: ComponentChildren }) {
+  return <div ref={useSteady<HTMLDivElement>()}>{children}</div>;
 }

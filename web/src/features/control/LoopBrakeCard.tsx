@@ -1,12 +1,12 @@
 import { Play, Repeat, X } from "lucide-preact";
 import { Badge, Button } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 import { CardFrame, type CardProps } from "../cards/CardFrame";
 import { guestNames, isGuest } from "../guests/names";
 import { t } from "./text";
 
 export function LoopBrakeCard({ card, answer }: CardProps) {
-  const senders = card.detail.split("\n").map((id) => (isGuest(id) ? guestNames.guest : (botById(id)?.name ?? id)));
+  const senders = card.detail.split("\n").map((id) => (isGuest(id) ? guestNames.guest : botName(id)));
   const buttons = (
     <>
       <Button variant="primary" icon={Play} onClick={() => answer({ choice: "continue" })}>

@@ -44,7 +44,6 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
   const items = timeline.items.value;
   const fault = timeline.fault.value;
   const hasNewer = timeline.hasNewer.value;
-  useMarkRead(conversation, items);
 
   keeper.hasMoreBelow = () => timeline.hasNewer.peek();
   const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
@@ -54,6 +53,8 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
     row.setAttribute("data-linked", "");
     keeper.show(row);
   }, [!items]);
+  // After the effect above, which takes the view away from the end.
+  useMarkRead(conversation, timeline, keeper.following);
 
   return (
     <DropZone conversation={conversation}>

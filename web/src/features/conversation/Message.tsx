@@ -7,10 +7,11 @@ import { CopyButton } from "../../ui";
 import { Files, type ShownFile } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
+import { withoutScheduleTag } from "../schedules/tag";
 import { t } from "./text";
 
 export function contentOf({ message, at, image_urls, image_count, files }: Item) {
-  return { text: message, at, images: image_urls, imageCount: image_count, files };
+  return { text: withoutScheduleTag(message), at, images: image_urls, imageCount: image_count, files };
 }
 
 interface Props {

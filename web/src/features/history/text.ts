@@ -9,7 +9,7 @@ export const t = texts({
     noGit: "git is not installed",
     noGitHint: "Bots work without it, but have no history. Install git on the server, and it begins by itself.",
     noDiff: "No lines to show: it is empty, large or not text.",
-    moreFiles: (count: number) => `And ${count} more files.`,
+    moreFiles: (count: number) => (count === 1 ? "And 1 more file." : `And ${count} more files.`),
     revert: "Revert",
     revertTitle: "Revert this change?",
     revertText: "It is undone in a new commit, and later changes stay. The bot follows it from its next message.",

@@ -1,8 +1,9 @@
-import { effect } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
+import { effect, signal, type ReadonlySignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { stored } from "../../lib/stored";
 import { pageVisible } from "../../lib/viewport";
 import { conversationUrl, isOpen, type Conversation } from "../conversation/conversation";
+import type { Timeline, TimelineItem } from "../conversation/timeline";
 import type { Entry } from "./entry";
 
 /**
@@ -20,7 +21,11 @@ export const isUnread = ({ conversation, lastIncomingId }: Entry) =>
 
 export const needsOwner = (entry: Entry) => isUnread(entry) || !!entry.openCards;
 
-const inView = (conversation: Conversation) => pageVisible.value && isOpen(conversation);
+/** The address of the conversation whose newest items are on the screen. Being open is not enough. */
+const showing = signal<string>();
+
+const inView = (conversation: Conversation) =>
+  pageVisible.value && isOpen(conversation) && showing.value === conversationUrl(conversation);
 
 function markSeen(conversation: Conversation, ids: string[]): void {
   const key = conversationUrl(conversation);
@@ -44,11 +49,26 @@ export function trackUnread(kind: Conversation["kind"], entries: () => Entry[] |
   });
 }
 
-/** Marks what the open conversation shows as read. */
-export function useMarkRead(conversation: Conversation, items: { id: string }[] = []): void {
-  const newest = items.slice(-3).map(({ id }) => id);
+/**
+ * Marks the open conversation as read once its newest items have been shown, and from then on. One that opens at an
+ * older item, as from a search, keeps its mark until the owner has come down to its end.
+ */
+export function useMarkRead<T extends TimelineItem>(
+  conversation: Conversation,
+  timeline: Timeline<T>,
+  atEnd: ReadonlySignal<boolean>,
+): void {
+  const newest = timeline.items.value?.slice(-3).map(({ id }) => id);
   const visible = pageVisible.value;
+  const reachedEnd = useRef<Timeline<T>>(null);
   useLayoutEffect(() => {
-    if (visible) markSeen(conversation, newest);
-  }, [newest.at(-1), visible]);
+    if (!newest) return;
+    return effect(() => {
+      if (!timeline.linkedId || (atEnd.value && !timeline.hasNewer.value)) reachedEnd.current = timeline;
+      if (reachedEnd.current !== timeline) return;
+      showing.value = conversationUrl(conversation);
+      if (visible) markSeen(conversation, newest);
+    });
+  }, [timeline, !newest, newest?.at(-1), visible]);
+  useLayoutEffect(() => () => void (showing.value = undefined), [timeline]);
 }

@@ -1,6 +1,7 @@
 import { Marked, Tokenizer, type MarkedToken } from "marked";
 import cjkFriendly from "marked-cjk-friendly";
 import { LINK } from "../documents/link";
+import { withoutScheduleTag } from "../schedules/tag";
 
 // The parser is slower than linear on some inputs, and a message may have a mebibyte.
 const LONGEST_MARKDOWN = 64_000;
@@ -49,7 +50,7 @@ export const safeHref = (href: string) => (/^(https?:\/\/|mailto:)/i.test(href) 
 
 /** Text without the commonest marks, for a one-line preview. */
 export const plainPreview = (text: string) =>
-  text
+  withoutScheduleTag(text)
     .replace(/!?\[([^\]\n]*)\]\([^)\n]*\)/g, "$1")
     .replace(/^ {0,3}(#{1,6} |> |[-*] |```.*)|\*\*|~~|`/gm, "")
     .replace(/\s+/g, " ");

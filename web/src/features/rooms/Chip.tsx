@@ -1,9 +1,8 @@
 import { Check } from "lucide-preact";
 import { Avatar } from "../../ui";
-import { botById, faceOf } from "../bots/store";
+import { botById, botName, faceOf } from "../bots/store";
 
 interface Props {
-  /** It stands in for the name of a member that the list of bots lacks. */
   botId: string;
   pressed?: boolean;
   onClick: () => void;
@@ -12,9 +11,9 @@ interface Props {
 /** A member as a button. With `pressed` it is a toggle. */
 export function Chip({ botId, pressed, onClick }: Props) {
   const bot = botById(botId);
-  const face = bot ? faceOf(bot) : { name: botId };
+  const face = bot ? faceOf(bot) : { name: botName(botId) };
   return (
-    <button type="button" class="chip" aria-pressed={pressed} title={bot?.displayName ?? botId} onClick={onClick}>
+    <button type="button" class="chip" aria-pressed={pressed} title={botName(botId, "displayName")} onClick={onClick}>
       <Avatar face={face} size={22} />
       <span class="truncate">{face.name}</span>
       {pressed && <Check size={14} aria-hidden />}

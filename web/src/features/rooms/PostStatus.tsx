@@ -3,7 +3,7 @@ import { api } from "../../api/client";
 import type { Item, MemberDelivery } from "../../api/schema";
 import { address } from "../../lib/address";
 import { Button, Explanation, toastFault } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 import { CancelButton } from "../control/buttons";
 import { DeliveryNote } from "../conversation/Delivery";
 import { guestNames, isGuestsRoom } from "../guests/names";
@@ -25,8 +25,7 @@ export function PostStatus({ post }: { post: Item }) {
   );
 }
 
-const nameIn = (post: Item, botId: string) =>
-  (post.room?.members.find(({ id }) => id === botId) ?? botById(botId))?.name ?? botId;
+const nameIn = (post: Item, botId: string) => post.room?.members.find(({ id }) => id === botId)?.name || botName(botId);
 
 const ask = (post: Item, botId: string) =>
   api.post("/api/rooms/{roomId}/messages/{messageId}/responders", {

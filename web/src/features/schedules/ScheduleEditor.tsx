@@ -2,7 +2,7 @@ import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
 import { ChoiceField, common, Form, Group, ManyField, optionsOf, TextField, useFields } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
 import { roomById } from "../rooms/store";
 import { Preview } from "./Preview";
@@ -53,7 +53,7 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
 
   const members = (roomById(conversation.id)?.memberIds ?? []).map((id) => ({
     value: id,
-    label: botById(id)?.name ?? id,
+    label: botName(id),
   }));
   const actions = optionsOf({ prompt: t.prompt, command: t.command });
   return (

@@ -19,7 +19,7 @@ import {
   toast,
   toastFault,
 } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 import { CancelRunButton } from "../control/buttons";
 import type { ConversationProps, SchedulePath } from "../conversation/conversation";
 import { Runs } from "./Runs";
@@ -118,7 +118,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
       <p class={classes("schedule-action verbatim", command && "schedule-command")}>{command ?? prompt}</p>
       {targets && (
         <p class="muted small">
-          {t.targets}: {targets.map((id) => botById(id)?.name ?? id).join(", ")}
+          {t.targets}: {targets.map((id) => botName(id)).join(", ")}
         </p>
       )}
       <div class="cluster">

@@ -12,7 +12,7 @@ export function Allowance({ conversation: { id } }: ConversationProps) {
 
 function AllowanceForm({ botId, usage }: { botId: string; usage: GetUsageResponse }) {
   const saved = usage.allowances.find((allowance) => allowance.botId === botId)?.dailyTurns ?? 0;
-  const used = usage.rows.filter((row) => row.botId === botId).reduce((sum, row) => sum + row.turns, 0);
+  const used = usage.rows.filter((row) => row.botId === botId).reduce((sum, row) => sum + row.countedTurns, 0);
   const { values, bind } = useFields({ dailyTurns: `${saved}` });
   async function save() {
     const body = { dailyTurns: Number(values.dailyTurns) };

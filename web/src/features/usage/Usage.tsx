@@ -6,7 +6,7 @@ import { language } from "../../lib/i18n";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { ChoiceField, Empty, Group, Loaded, Row } from "../../ui";
-import { botById } from "../bots/store";
+import { botName } from "../bots/store";
 import { Subscriptions } from "./Subscriptions";
 import { causes, t } from "./text";
 
@@ -54,7 +54,7 @@ export function Usage() {
               <Shares
                 title={t.byBot}
                 sums={sumBy(data.rows, measure, (row) => row.botId)}
-                nameOf={(id) => botById(id)?.displayName ?? t.deletedBot}
+                nameOf={(id) => botName(id, "displayName")}
                 measure={measure}
               />
               <Shares

@@ -1,0 +1,33 @@
+import { expect, test } from "./kit";
+
+test("a form's error names a field by its label @phone", async ({ page, server }) => {
+  await page.goto("/settings/profile");
+  await page.getByLabel("X profile").fill("https://example.com/me");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("“X profile” must be empty")).toBeVisible();
+
+  const bot = await server.createBot("Counter");
+  await page.goto(`${bot.url}/allowance`);
+  await page.getByLabel("Turns a day").fill("-1");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("“Turns a day” must be a number")).toBeVisible();
+  await page.screenshot({ path: "/tmp/cards-form.png" });
+});
+
+test("a schedule's message shows without the tag that is meant for bots @desk", async ({ page, server, chat }) => {
+  const bot = await server.createBot("Nightly");
+  const { schedule } = await server.api<{ schedule: { id: string } }>(`POST /api${bot.url}/schedules`, {
+    name: "Backup",
+    kind: "once",
+    at: "2099-01-01T00:00:00Z",
+    command: "exit 3",
+  });
+  await server.api(`POST /api${bot.url}/schedules/${schedule.id}/run`);
+  await page.goto(bot.url);
+  await expect(chat.bubbles.last()).toHaveText(/^“Backup” failed/);
+  await expect(page.locator(".entry")).toContainText("“Backup” failed");
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog").getByRole("textbox").fill("backup");
+  await expect(page.getByRole("dialog").getByRole("link")).toContainText("failed");
+  await expect(page.locator("body")).not.toContainText(schedule.id);
+});
