@@ -111,18 +111,12 @@ test("a card that slides under the finger takes no tap until it has come to rest
 
 test("a card that was allowed in vain says why, in the inbox and in its chat @phone", async ({ page, server }) => {
   const bot = await server.createBot("Planner", { permissions: "ask" });
-  const { schedule } = await server.api<{ schedule: { id: string } }>(`POST /api${bot.url}/schedules`, {
-    kind: "once",
-    at: "2099-01-01T00:00:00Z",
-    command: "true",
-  });
+  const other = await server.createBot("Writer");
   await page.goto("/inbox");
-  const call = bot.call("run_schedule", { id: schedule.id }).catch(String);
+  const call = bot.call("update_bot", { botId: other.id, model: "no such model" }).catch(String);
   const card = page.getByRole("group", { name: "Planner asks for permission" });
-  await expect(card).toBeVisible();
-  await server.api(`DELETE /api${bot.url}/schedules/${schedule.id}`);
   await card.getByRole("button", { name: "Allow", exact: true }).click();
-  await expect(page.getByText(/^Not done: .*schedule/)).toBeVisible();
+  await expect(page.getByText(/^Not done: .*model/)).toBeVisible();
   await page.screenshot({ path: "/tmp/cards-toast.png" });
   await call;
   await page.goto(bot.url);

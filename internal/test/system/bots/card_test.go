@@ -154,15 +154,11 @@ func TestACardSaysSoWhenNothingCameOfIt(t *testing.T) {
 	s := systest.Start(t, "--permissions", "ask")
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
 
-	// The schedule goes while the card for running it is open.
-	schedule := s.AddSchedule(ren.Path, systest.Object{"command": "true"})
-	call := mio.Seat().Begin("run_schedule", systest.Object{"botId": ren.ID, "id": filepath.Base(schedule)})
-	card := s.AwaitOpenCard("*")
-	s.Get(card).Is(`{"card":{"reason":"A schedule of Ren."}}`)
-	s.Do("DELETE "+schedule, nil)
+	call := mio.Seat().Begin("update_bot", systest.Object{"botId": ren.ID, "name": "two\nlines"})
+	card := s.AwaitOpenCard("Ren*")
 	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
-	expect.Mentions(t, call(), "SCHEDULE_NOT_FOUND")
-	s.AwaitWithdrawn(card, "SCHEDULE_NOT_FOUND")
+	expect.Mentions(t, call(), "BOT_NAME_INVALID")
+	s.AwaitWithdrawn(card, "BOT_NAME_INVALID")
 
 	call = mio.Seat().Begin("restart_session", systest.Object{"botId": ren.ID})
 	card = s.AwaitOpenCard("Ren")
