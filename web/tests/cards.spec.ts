@@ -117,12 +117,10 @@ test("a card that was allowed in vain says why, in the inbox and in its chat @ph
   const card = page.getByRole("group", { name: "Planner asks for permission" });
   await card.getByRole("button", { name: "Allow", exact: true }).click();
   await expect(page.getByText(/^Not done: .*model/)).toBeVisible();
-  await page.screenshot({ path: "/tmp/cards-toast.png" });
   await call;
   await page.goto(bot.url);
   await expect(card).toContainText("Not done");
   await expect(card).not.toContainText("Allowed");
-  await page.screenshot({ path: "/tmp/cards-notdone.png" });
 });
 
 test.describe("in Japanese", () => {

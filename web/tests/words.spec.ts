@@ -11,7 +11,6 @@ test("a form's error names a field by its label @phone", async ({ page, server }
   await page.getByLabel("Turns a day").fill("-1");
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("“Turns a day” must be a number")).toBeVisible();
-  await page.screenshot({ path: "/tmp/cards-form.png" });
 });
 
 test("a schedule's message shows without the tag that is meant for bots @desk", async ({ page, server, chat }) => {

@@ -2,6 +2,7 @@ package card
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -9,6 +10,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -24,6 +26,8 @@ type Service struct {
 type Courier interface {
 	// SendFromOwner saves a message and its delivery in tx.
 	SendFromOwner(ctx context.Context, tx *changelog.Tx, delivery *pb.Delivery, envelope *pb.Envelope, via string) error
+	// TurnBegan gives the start of a seat's turn, or the zero time if it has none.
+	TurnBegan(ctx context.Context, db sqlite.Querier, seatID string) (time.Time, error)
 }
 
 func (s Service) OpenCard(ctx context.Context, request *pb.OpenCardRequest) (*pb.OpenCardResponse, error) {
@@ -68,7 +72,7 @@ func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*ch
 	}
 	card.Id, card.BotId, card.BotName = rpc.DeriveID("card", rpc.RequestID(ctx)), asker.GetId(), asker.GetProfile().GetName()
 	err = s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		if opened, err = openTwin(ctx, tx, card); err != nil || opened != nil {
+		if opened, err = s.openTwin(ctx, tx, card); err != nil || opened != nil {
 			return err
 		}
 		if opened, err = Open(ctx, tx, card, ""); err != nil || opened != card || also == nil {
@@ -79,16 +83,23 @@ func (s Service) OpenForCaller(ctx context.Context, card *pb.Card, also func(*ch
 	return opened, err
 }
 
-// openTwin gives the open card with which the calling seat has asked the same question, or for the same secret, or nil.
-func openTwin(ctx context.Context, tx *changelog.Tx, card *pb.Card) (*pb.Card, error) {
-	if card.GetKind() != pb.CardKind_CARD_KIND_QUESTION && card.GetKind() != pb.CardKind_CARD_KIND_SECRET {
+// openTwin gives the open card with which the calling seat has asked the same, or nil. For a secret that must have been
+// in an earlier turn, since a bot may want two of one kind.
+func (s Service) openTwin(ctx context.Context, tx *changelog.Tx, card *pb.Card) (twin *pb.Card, err error) {
+	seatID, askedBy := rpc.PrincipalOf(ctx).SeatID, time.Now()
+	if card.GetKind() == pb.CardKind_CARD_KIND_SECRET {
+		askedBy, err = s.Courier.TurnBegan(ctx, tx, seatID)
+	} else if card.GetKind() != pb.CardKind_CARD_KIND_QUESTION {
 		return nil, nil
 	}
-	open, err := openWhere(ctx, tx, `bot_id = ? AND seat_id = '' AND asking_seat_id = ?`, card.GetBotId(), rpc.PrincipalOf(ctx).SeatID)
+	if err != nil {
+		return nil, err
+	}
+	open, err := openWhere(ctx, tx, `bot_id = ? AND seat_id = '' AND asking_seat_id = ?`, card.GetBotId(), seatID)
 	for _, other := range open {
 		same := proto.CloneOf(card)
 		same.Id, same.BotName, same.Status, same.At = other.GetId(), other.GetBotName(), other.GetStatus(), other.GetAt()
-		if proto.Equal(same, other) {
+		if proto.Equal(same, other) && !other.GetAt().AsTime().After(askedBy) {
 			return other, nil
 		}
 	}

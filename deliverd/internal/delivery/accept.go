@@ -22,6 +22,10 @@ var errStopping = fault.Unavailable("SERVER_STOPPING",
 func (d *Dispatcher) Deliver(
 	ctx context.Context, delivery *pb.Delivery, envelope *pb.Envelope, show func(*changelog.Tx) error,
 ) (*pb.Receipt, error) {
+	if cause := delivery.GetCause(); cause == pb.Cause_CAUSE_OWNER || cause == pb.Cause_CAUSE_BOT {
+		d.attended.Store(delivery.GetId(), true)
+		defer d.attended.Delete(delivery.GetId())
+	}
 	err := d.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if _, err := readRecord(ctx, tx, delivery.GetId()); !fault.Is(err, CodeNotFound) {
 			return err

@@ -3,12 +3,14 @@ package delivery
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/owner"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -36,6 +38,15 @@ func (in *Intake) SendFromOwner(
 	envelope.From = &pb.Identity{Id: owner.ID, Name: "Owner"}
 	delivery.Cause = pb.Cause_CAUSE_OWNER
 	return save(ctx, tx, delivery, envelope)
+}
+
+// TurnBegan gives the start of a seat's turn, or the zero time if it has none.
+func (*Intake) TurnBegan(ctx context.Context, db sqlite.Querier, seatID string) (time.Time, error) {
+	seat, err := readSeat(ctx, db, seatID)
+	if !seat.turnStartedAt.Valid {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(seat.turnStartedAt.Int64), nil
 }
 
 // isFromOwner is true for what a lane has to act on: a card that has closed, or a new message of the owner's.

@@ -59,6 +59,8 @@ type Dispatcher struct {
 	// progress wakes its waiters when a lane has moved a delivery or a turn on.
 	progress wait.Broadcast
 	running  sync.WaitGroup
+	// attended has the ids of the deliveries whose senders, the owner or a bot, wait to hear whether they are taken.
+	attended sync.Map
 
 	// revoking is held while the code of a bot that has lost access is ended.
 	revoking sync.RWMutex

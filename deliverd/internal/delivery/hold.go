@@ -74,7 +74,7 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 			l.endAdmission(r.GetId())
 			return done(err)
 		case held.Final:
-			return done(l.drop(ctx, r.GetId(), held.Reason))
+			return done(l.failQuietly(ctx, r.GetId(), held.Reason))
 		}
 		if !held.Until.IsZero() {
 			l.lookAgainIn(min(time.Until(held.Until), longestHold))

@@ -139,15 +139,18 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 	})
 }
 
-// fail ends a delivery that the CLI did not take, unless it has ended in the meantime.
+// fail ends a delivery that the CLI did not take, unless it has ended in the meantime. The owner is told, unless
+// the sender is there to get the refusal.
 func (l *lane) fail(ctx context.Context, id string, reason *pb.Fault) error {
+	if _, isAttended := l.attended.Load(id); isAttended {
+		return l.failQuietly(ctx, id, reason)
+	}
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		return l.failAndTell(ctx, tx, reason, func(open *record) bool { return open.GetId() == id })
 	})
 }
 
-// drop is fail for a delivery that the owner has ruled out, which is no news.
-func (l *lane) drop(ctx context.Context, id string, reason *pb.Fault) error {
+func (l *lane) failQuietly(ctx context.Context, id string, reason *pb.Fault) error {
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		_, err := l.failOpen(ctx, tx, reason, func(open *record) bool { return open.GetId() == id })
 		return err

@@ -13,7 +13,7 @@ import (
 
 // A Guest is an outside agent with a key. It speaks MCP in bare POSTs, as the stateless server allows.
 type Guest struct {
-	Key, KeyID, Label string
+	Key, Label string
 	// URL is the guests' listener.
 	URL    string
 	server *Server
@@ -38,10 +38,7 @@ func Brief(goal string) Object {
 func (s *Server) CreateGuest(label string) *Guest {
 	s.tb.Helper()
 	created := s.Do("POST /api/keys", Object{"label": label}).Has(http.StatusCreated)
-	return &Guest{
-		Key: created.Text("key"), KeyID: created.Text("account.id"), Label: label,
-		URL: strings.TrimSuffix(created.Text("mcpUrl"), "/mcp"), server: s,
-	}
+	return &Guest{Key: created.Text("key"), Label: label, URL: strings.TrimSuffix(created.Text("mcpUrl"), "/mcp"), server: s}
 }
 
 // Invite makes a join code, with any fields of the request.

@@ -174,13 +174,13 @@ func TestTheSameQuestionIsOneCardWhichComesBackWithItsBot(t *testing.T) {
 	ask := func(options ...string) string {
 		return mio.Seat().Call("ask_owner", systest.Object{"question": "Which day?", "options": options}).Text("question.id")
 	}
-	askForSecret := func() string {
-		return mio.Seat().Call("request_secret", systest.Object{"toolId": "mail", "label": "Key", "message": "To read"}).Text("request.id")
+	first := ask("Mon", "Tue")
+	for range 2 {
+		mio.Ask(`[[tool request_secret {"toolId":"mail", "label":"Key", "message":"To read"}]]
+			[[tool ask_owner {"question":"Which day?", "options":["Mon", "Tue"]}]] [[say Asked.]]`)
 	}
-	first, secret := ask("Mon", "Tue"), askForSecret()
-	if ask("Mon", "Tue") != first || askForSecret() != secret || ask("Mon", "Wed") == first {
-		t.Errorf("the cards are %s", s.Get("/api/cards").Raw)
-	}
+	ask("Mon", "Wed")
+	secret := s.Get("/api/cards").Is(`{"cards":[{"id":%q}, {"kind":"secret"}, {"options":["Mon", "Wed"]}]}`, first).Text("cards.1.id")
 
 	s.Do("DELETE "+mio.Path, nil)
 	s.AwaitWithdrawn("/api/cards/"+first, "CARD_BOT_DELETED")

@@ -13,7 +13,7 @@ func TestARoomsCardsCloseWhenWhatTheyAreAboutIsGone(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
-	revoke := func(_ *systest.Room, guest *systest.Handle) { s.Do("DELETE /api/keys/"+guest.KeyID, nil) }
+	revoke := func(_ *systest.Room, guest *systest.Handle) { s.Do("DELETE /api/keys/"+guest.Label, nil).Has(204) }
 	for _, c := range []struct {
 		name, code string
 		// endsSecret says that the bot's request for a secret in the room goes too.
