@@ -28,5 +28,5 @@ func Import(ctx context.Context, im *importer.Import) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(message.Import(ctx, im, log), log.Close())
+	return cmp.Or(bot.ImportPermissions(ctx, im, log), message.Import(ctx, im, log), log.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"bellteam/cmd/bellteam/internal/doctor"
 	"bellteam/deliverd"
 	"bellteam/internal/importer"
 	"bellteam/internal/settings"
@@ -39,6 +40,9 @@ func (c *importCommand) Run(ctx context.Context, root layout.Root) error {
 	}
 	if supervisor.IsUp(root) {
 		return fmt.Errorf("BellTeam is running on %s: stop it, import, and start it again", root)
+	}
+	if err := doctor.RefuseDamage(ctx, root); err != nil {
+		return err
 	}
 	lock, err := supervisor.Lock(root)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bellteam/cmd/bellteam/internal/doctor"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	pb "bellteam/proto/bellteam/v1"
@@ -39,6 +40,10 @@ func (c *upCommand) Run(ctx context.Context, line *kong.Context, root layout.Roo
 	}
 	if c.Grace < 0 || c.Daemons.IdleClose < 0 {
 		return errors.New("--grace and --idle-close cannot be negative")
+	}
+	// No daemon starts, since the others would act on what the damaged one no longer knows.
+	if err := doctor.RefuseDamage(ctx, root); err != nil {
+		return err
 	}
 	return supervisor.Run(supervisor.Config{
 		Root:            root,

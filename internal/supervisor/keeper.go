@@ -221,6 +221,8 @@ func (k *keeper) problemLocked() string {
 	switch {
 	case k.failures >= crashLoop && (!ready || k.flapping):
 		return fmt.Sprintf("It has failed %d times in a row: %s", k.failures, k.cause)
+	case ready && k.current.damaged.Load():
+		return "Its database is damaged. `bellteam doctor` says what to do."
 	case ready && k.current.cannotWrite.Load():
 		return "It cannot write: the disk is full."
 	case !ready && time.Since(k.since) > briefRestart:

@@ -27,6 +27,7 @@ type process struct {
 	// ready is closed when it serves.
 	ready       chan struct{}
 	cannotWrite atomic.Bool
+	damaged     atomic.Bool
 	hung        atomic.Bool
 }
 
@@ -44,6 +45,7 @@ func (s *supervisor) startProcess(cmd *exec.Cmd, name, socketName string) (*proc
 	p := &process{child: child, conn: conn, ready: make(chan struct{})}
 	alive, cancel := context.WithCancel(context.Background())
 	go p.watchStorage(alive)
+	go p.watchHealth(alive, daemon.DatabaseHealth, p.damaged.Store)
 	go func() {
 		<-p.exited
 		cancel()
@@ -61,15 +63,21 @@ func (s *supervisor) startProcess(cmd *exec.Cmd, name, socketName string) (*proc
 
 // watchStorage follows whether the process can write. The first answer shows that it serves.
 func (p *process) watchStorage(ctx context.Context) {
-	request := &grpc_health_v1.HealthCheckRequest{Service: daemon.StorageHealth}
+	p.watchHealth(ctx, daemon.StorageHealth, func(failing bool) {
+		p.cannotWrite.Store(failing)
+		if !p.isReady() {
+			close(p.ready)
+		}
+	})
+}
+
+func (p *process) watchHealth(ctx context.Context, service string, hear func(failing bool)) {
+	request := &grpc_health_v1.HealthCheckRequest{Service: service}
 	stream, err := grpc_health_v1.NewHealthClient(p.conn).Watch(ctx, request, grpc.WaitForReady(true))
 	for err == nil {
 		var health *grpc_health_v1.HealthCheckResponse
 		if health, err = stream.Recv(); err == nil {
-			p.cannotWrite.Store(health.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING)
-			if !p.isReady() {
-				close(p.ready)
-			}
+			hear(health.GetStatus() == grpc_health_v1.HealthCheckResponse_NOT_SERVING)
 		}
 	}
 }

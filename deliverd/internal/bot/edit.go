@@ -48,6 +48,9 @@ func (s Editor) Create(ctx context.Context, id string, profile *pb.BotProfile) (
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
+		if err := s.checkNameIsFree(ctx, id, profile); err != nil {
+			return nil, err
+		}
 		if err := s.makeFolder(ctx, id, profile); err != nil {
 			return nil, s.Log.Explain(err)
 		}
@@ -92,6 +95,12 @@ func (s Editor) Update(
 	if err := cmp.Or(apply(profile, changes, mask), picture.CheckAvatar(changes.GetAvatar(), codeAvatarInvalid)); err != nil {
 		return nil, nil, err
 	}
+	// Bots that share a name already, as after an import, can still be edited.
+	if displayName(profile) != before.GetDisplayName() {
+		if err := s.checkNameIsFree(ctx, id, profile); err != nil {
+			return nil, nil, err
+		}
+	}
 	if err := s.saveProfile(ctx, id, profile, other); err != nil {
 		return nil, nil, s.Log.Explain(err)
 	}
@@ -129,7 +138,7 @@ func apply(profile, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask) error {
 // Assign gives a bot a task of BellTeam's own, which it cannot edit. An empty one ends that.
 func (s *Store) Assign(ctx context.Context, id, assignment string) error {
 	return s.Log.Exec(ctx, `INSERT INTO bots (id, permissions, assignment) VALUES (?1, ?2, ?3)
-			ON CONFLICT (id) DO UPDATE SET assignment = ?3`, id, wire.Name(s.DefaultPermissions), assignment)
+			ON CONFLICT (id) DO UPDATE SET assignment = ?3`, id, leastPermissions, assignment)
 }
 
 func (s *Store) announce(ctx context.Context, id string) (*pb.Bot, error) {

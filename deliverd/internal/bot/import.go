@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bellteam/internal/importer"
+	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -34,6 +35,18 @@ func Import(_ context.Context, im *importer.Import) error {
 		}
 	}
 	return nil
+}
+
+// ImportPermissions gives the imported bots the server's default.
+func ImportPermissions(ctx context.Context, im *importer.Import, log *changelog.Log) error {
+	return log.Write(ctx, func(tx *changelog.Tx) error {
+		for _, id := range im.Holders(importer.Bots) {
+			if err := tx.Exec(ctx, `INSERT OR IGNORE INTO bots (id, permissions) VALUES (?, ?)`, id, serversPermissions); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // TryOriginal gives the reason why a bot.json could not be imported, or nil.

@@ -10,11 +10,26 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
+const (
+	// leastPermissions are those of a bot that the database does not know. Its row may have been lost, and
+	// with it the owner's choice.
+	leastPermissions = "ask"
+	// serversPermissions is stored for an imported bot, which follows the server's default.
+	serversPermissions = "default"
+)
+
+func (s *Store) parsePermissions(stored string) pb.Permissions {
+	if stored == serversPermissions {
+		return s.DefaultPermissions
+	}
+	return wire.Parse[pb.Permissions](stored)
+}
+
 // HasToAsk reports whether a bot needs the owner's permission. Unlike Get, it can be used in a transaction.
 func (s *Store) HasToAsk(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
 	permissions, err := sqlite.One[string](ctx, db,
-		`SELECT coalesce((SELECT permissions FROM bots WHERE id = ?), ?)`, id, wire.Name(s.DefaultPermissions))
-	return wire.Parse[pb.Permissions](permissions) != pb.Permissions_PERMISSIONS_AUTO, err
+		`SELECT coalesce((SELECT permissions FROM bots WHERE id = ?), ?)`, id, leastPermissions)
+	return s.parsePermissions(permissions) != pb.Permissions_PERMISSIONS_AUTO, err
 }
 
 // SetPermissions saves whether a bot has to ask. The caller announces the change.
@@ -39,5 +54,5 @@ func (s *Store) setPermissions(ctx context.Context, id string, permissions pb.Pe
 func (s *Store) SetGrants(ctx context.Context, tx *changelog.Tx, id string, grants *pb.Grants) error {
 	tx.Changed(ChangeKind, id)
 	return tx.Exec(ctx, `INSERT INTO bots (id, permissions, edits_user_rules) VALUES (?1, ?2, ?3)
-		ON CONFLICT (id) DO UPDATE SET edits_user_rules = ?3`, id, wire.Name(s.DefaultPermissions), grants.GetUserRules())
+		ON CONFLICT (id) DO UPDATE SET edits_user_rules = ?3`, id, leastPermissions, grants.GetUserRules())
 }

@@ -20,7 +20,6 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
-	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -32,7 +31,7 @@ const ChangeKind = pb.ChangeKind_CHANGE_KIND_BOTS
 type Store struct {
 	Root layout.Root
 	Log  *changelog.Log
-	// DefaultPermissions are those of a bot for which the owner has not chosen.
+	// DefaultPermissions are those of a bot that is created or imported without a choice.
 	DefaultPermissions pb.Permissions
 
 	files userfile.Cache[*pb.Bot]
@@ -52,7 +51,7 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 	if !isID(id) {
 		return nil, notFound(id)
 	}
-	permissions, assignment, deleted := wire.Name(s.DefaultPermissions), "", false
+	permissions, assignment, deleted := leastPermissions, "", false
 	grants := new(pb.Grants)
 	err := s.Log.QueryRowContext(ctx,
 		`SELECT permissions, assignment, edits_user_rules, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
@@ -70,7 +69,7 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 		return nil, err
 	}
 	bot = proto.CloneOf(bot)
-	bot.Profile.Permissions, bot.Assignment, bot.Grants = wire.Parse[pb.Permissions](permissions), assignment, grants
+	bot.Profile.Permissions, bot.Assignment, bot.Grants = s.parsePermissions(permissions), assignment, grants
 	bot.Access, err = reach.Load(ctx, s.Log, s.Root, id)
 	return bot, err
 }

@@ -17,7 +17,6 @@ import (
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/trash"
-	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -33,7 +32,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		err := tx.Exec(ctx, `INSERT INTO bots (id, permissions, deleted_at, delete_request) VALUES (?1, ?2, ?3, ?4)
 			ON CONFLICT (id) DO UPDATE SET deleted_at = ?3, delete_request = ?4`,
-			id, wire.Name(s.DefaultPermissions), time.Now().UnixMilli(), rpc.RequestID(ctx))
+			id, leastPermissions, time.Now().UnixMilli(), rpc.RequestID(ctx))
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,9 @@ const (
 	// Install says how to get git.
 	Install = "Install git on the server, for example with `apt install git`."
 
-	codeUnusable  = "REPOSITORY_UNUSABLE"
+	// CodeUnusable is the fault of a repository that cannot be worked with.
+	CodeUnusable = "REPOSITORY_UNUSABLE"
+
 	defaultBranch = "refs/heads/main"
 )
 
@@ -58,7 +60,7 @@ type Repo struct {
 
 // Unusable is the fault for a repository that cannot be worked with.
 func Unusable(dir, why string) error {
-	return fault.Conflict(codeUnusable,
+	return fault.Conflict(CodeUnusable,
 		"BellTeam cannot keep history in %s: %s. Mend it, or move it away to begin a new history.", dir, strings.TrimSuffix(why, "."))
 }
 
@@ -76,6 +78,7 @@ func Open(root layout.Root, folder, exclude string) (r *Repo, err error) {
 	if r.branch, err = checkedOut(r.dir); err != nil {
 		return nil, Unusable(r.dir, err.Error())
 	}
+	r.removeStaleLocks()
 	if r.standIn, err = os.MkdirTemp(root.ThisRun(), "git-"); err != nil {
 		return nil, err
 	}

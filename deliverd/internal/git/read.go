@@ -7,6 +7,8 @@ import (
 	"crypto/sha1" // It is how git names objects.
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +63,10 @@ type Change struct {
 // Head gives the id of the branch's newest commit, or "".
 func (r *Repo) Head(ctx context.Context) (string, error) {
 	id, err := r.run(ctx, "for-each-ref", "--count=1", "--format=%(objectname)", r.branch)
+	// git passes over a ref that it cannot read, and the history would seem not to have begun.
+	if _, missing := os.Lstat(filepath.Join(r.dir, r.branch)); err == nil && id == "" && missing == nil {
+		return "", Unusable(r.dir, r.branch+" is damaged. `git fsck --lost-found` finds the commit that it named")
+	}
 	return strings.TrimSpace(id), err
 }
 

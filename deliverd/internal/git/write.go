@@ -10,9 +10,6 @@ import (
 	"strings"
 )
 
-// packAbove is how many loose objects one of the 256 folders may have, as in git's own gc.auto.
-const packAbove = 27
-
 // File is a path with what a commit is to have there. With the zero Entry it is removed.
 type File struct {
 	Path string
@@ -50,10 +47,8 @@ func (r *Repo) Commit(ctx context.Context, parent string, author Signature, subj
 	if _, err := r.feed(ctx, &index, "update-index", "-z", "--index-info"); err != nil {
 		slog.WarnContext(ctx, "update a repository's index", "error", err)
 	}
-	if loose, _ := os.ReadDir(filepath.Join(r.dir, "objects", "17")); len(loose) > packAbove {
-		if _, err := r.run(ctx, "repack", "-d", "-q", "-n"); err != nil {
-			slog.WarnContext(ctx, "pack a repository", "error", err)
-		}
+	if err := r.pack(ctx); err != nil {
+		slog.WarnContext(ctx, "pack a repository", "error", err)
 	}
 	return strings.TrimSpace(id), nil
 }

@@ -62,6 +62,11 @@ func (r *repository) clone(ctx context.Context, remote git.Remote, request *pb.C
 	if err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(request.GetName()) == "" {
+		if err := r.service.Bots.NumberName(ctx, r.botID, from.profile); err != nil {
+			return nil, err
+		}
+	}
 	scripts, err := r.checkOut(ctx, from)
 	if err != nil {
 		return nil, err

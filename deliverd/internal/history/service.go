@@ -15,7 +15,9 @@ import (
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/git"
+	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -113,12 +115,18 @@ func (s *Service) catchUp(ctx context.Context, botID string, afterTurn bool) err
 			}
 			return r.commitEdits(ctx)
 		})
+		// Nobody waits for this commit, so only a notice can tell that the history has stopped.
+		if fault.Is(err, git.CodeUnusable) {
+			notice.Report(ctx, s.Log, troubleTopic(botID), err)
+		}
 	}
 	if through == 0 || ctx.Err() != nil {
 		return err
 	}
 	return errors.Join(err, s.Bots.ForgetEdits(ctx, botID, through))
 }
+
+func troubleTopic(botID string) string { return "history/" + botID }
 
 func (s *Service) hasChanged(botID string) bool {
 	book := s.ledgerOf(botID)
@@ -166,6 +174,7 @@ func (s *Service) open(ctx context.Context, botID string, work func(context.Cont
 	defer cancel()
 	err = work(limited, r)
 	if r.committed {
+		notice.Report(ctx, s.Log, troubleTopic(botID), nil)
 		err = errors.Join(err, s.Log.Changed(ctx, bot.HistoryKind, botID))
 	}
 	return s.Log.Explain(err)

@@ -44,7 +44,11 @@ func (s *Service) makeGuide(ctx context.Context, harness, language string) error
 	if err := s.Bots.Restore(ctx, guideID); err != nil && !fault.Is(err, bot.CodeNotFound) {
 		return err
 	}
-	if _, err := s.Bots.Create(ctx, guideID, guideProfile(harness, language)); err != nil {
+	profile := guideProfile(harness, language)
+	if err := s.Bots.NumberName(ctx, guideID, profile); err != nil {
+		return err
+	}
+	if _, err := s.Bots.Create(ctx, guideID, profile); err != nil {
 		return err
 	}
 	_, _, err := s.Bots.Update(ctx, guideID, &pb.BotProfile{Harness: harness}, &fieldmaskpb.FieldMask{Paths: []string{"harness"}})

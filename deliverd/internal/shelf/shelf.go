@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/userfile"
 )
 
@@ -69,10 +70,17 @@ func (s *Shelf[T]) Use(ctx context.Context, work func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A first indexing may outlast its caller's patience, and the next caller will want it done.
-	if err := s.catchUp(context.WithoutCancel(ctx)); err != nil {
-		return errors.Join(err, s.closeIndex())
+	err := s.catchUp(context.WithoutCancel(ctx))
+	if err != nil {
+		err = errors.Join(err, s.closeIndex())
+	} else {
+		err = work()
 	}
-	return work()
+	if sqlite.IsDamaged(err) { // The next use makes the index again.
+		err = errors.Join(err, s.closeIndex())
+		sqlite.Remove(s.Index)
+	}
+	return err
 }
 
 // Close closes the index. The next use opens it again.

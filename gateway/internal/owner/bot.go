@@ -17,7 +17,7 @@ func (a *api) botRoutes() []route.Route {
 			Doc("List the bots, by id.").
 			Params(avatarParam),
 		route.Call("POST /api/bots", a.bots.CreateBot).
-			Doc("Create a bot. Only the name is required.").
+			Doc("Create a bot. Only the name is required, and other keys than these are refused.").
 			Status(http.StatusCreated),
 		route.Reply("GET /api/bots/{botId}", a.getBot).
 			Doc("Read a bot.").

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"bellteam/internal/store/database"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 )
@@ -29,16 +30,20 @@ type instant struct {
 
 func capture(ctx context.Context, root layout.Root) (*instant, error) {
 	in := &instant{databases: map[string]*sqlite.Snapshot{}, folders: map[string]*os.Root{}}
-	names, _ := fs.Glob(os.DirFS(string(root)), databases) // Only a bad pattern fails.
-	if len(names) == 0 {
+	daemons := database.Names(root)
+	if len(daemons) == 0 {
 		return in, fmt.Errorf("%s is no data folder of BellTeam: name one with --root", root)
 	}
-	for _, name := range names {
-		snapshot, err := sqlite.OpenSnapshot(ctx, root.Path(name))
-		if err != nil {
-			return in, fmt.Errorf("%s: %w", root.Path(name), err)
+	for _, daemon := range daemons {
+		path := root.Database(daemon)
+		if err := database.Verify(ctx, root, daemon); err != nil {
+			return in, fmt.Errorf("%s: %w: `bellteam doctor` says what to do", path, err)
 		}
-		in.databases[name] = snapshot
+		snapshot, err := sqlite.OpenSnapshot(ctx, path)
+		if err != nil {
+			return in, fmt.Errorf("%s: %w", path, err)
+		}
+		in.databases[layout.Relative.Database(daemon)] = snapshot
 	}
 	if err := in.align(ctx); err != nil {
 		return in, err

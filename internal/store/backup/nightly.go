@@ -71,7 +71,7 @@ func (k *Keeper) Run(ctx context.Context) error {
 			continue
 		}
 		due := lastDue(time.Now().In(k.Zone(ctx)))
-		made := slices.ContainsFunc(k.list(), func(b *pb.Backup) bool {
+		made := slices.ContainsFunc(list(k.Folder), func(b *pb.Backup) bool {
 			at := b.GetAt().AsTime()
 			return b.GetKind() == pb.BackupKind_BACKUP_KIND_NIGHTLY && !at.Before(due) && !at.After(time.Now())
 		})
@@ -125,7 +125,7 @@ func (k *Keeper) rotate(ctx context.Context, kind pb.BackupKind, keep int) error
 		return err
 	}
 	slog.Info("made a backup", "name", name)
-	others := slices.DeleteFunc(k.list(), func(b *pb.Backup) bool { return b.GetKind() != kind || b.GetName() == name })
+	others := slices.DeleteFunc(list(k.Folder), func(b *pb.Backup) bool { return b.GetKind() != kind || b.GetName() == name })
 	for _, old := range others[min(keep-1, len(others)):] {
 		if err := os.Remove(filepath.Join(k.Folder, old.GetName())); err != nil {
 			slog.Warn("remove an old backup", "error", err)
@@ -135,8 +135,8 @@ func (k *Keeper) rotate(ctx context.Context, kind pb.BackupKind, keep int) error
 }
 
 // list gives the backups that a keeper has made, newest first. Other files in the folder are the owner's.
-func (k *Keeper) list() (backups []*pb.Backup) {
-	entries, _ := os.ReadDir(k.Folder) // The next backup reports a folder that cannot be used.
+func list(folder string) (backups []*pb.Backup) {
+	entries, _ := os.ReadDir(folder) // The next backup reports a folder that cannot be used.
 	for _, entry := range entries {
 		prefix, stamp, _ := strings.Cut(entry.Name(), "-")
 		at, nameErr := time.Parse(stampFormat+extension, stamp)
@@ -147,7 +147,10 @@ func (k *Keeper) list() (backups []*pb.Backup) {
 		}
 	}
 	slices.SortFunc(backups, func(a, b *pb.Backup) int { return b.GetAt().AsTime().Compare(a.GetAt().AsTime()) })
-	return backups
+	// Those that were made while the clock ran ahead go last, or they would stay the newest and push out the others.
+	tomorrow := time.Now().AddDate(0, 0, 1)
+	ahead := max(0, slices.IndexFunc(backups, func(b *pb.Backup) bool { return b.GetAt().AsTime().Before(tomorrow) }))
+	return slices.Concat(backups[ahead:], backups[:ahead])
 }
 
 // ListBackups gives the backups, and how the last one went.
@@ -155,7 +158,7 @@ func (k *Keeper) ListBackups(context.Context, *pb.ListBackupsRequest) (*pb.ListB
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return &pb.ListBackupsResponse{
-		Backups: k.list(),
+		Backups: list(k.Folder),
 		Folder:  k.Folder,
 		Nights:  int32(k.Nights),
 		Running: k.running,

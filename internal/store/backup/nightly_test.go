@@ -71,3 +71,22 @@ func TestEachNightMakesOneBackupAndAFailureCostsNoOldOne(t *testing.T) {
 		}
 	})
 }
+
+func TestBackupsFromAClockThatRanAheadDoNotPushOutTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		create := func(_ context.Context, file string) error { return os.WriteFile(file, nil, 0o600) }
+		keeper := backup.NewKeeper(&backup.Keeper{
+			Folder: t.TempDir(), Nights: 2, Create: create,
+			Zone:   func(context.Context) *time.Location { return time.UTC },
+			Report: func(context.Context, *pb.Fault) {},
+		})
+		if err := create(t.Context(), keeper.Folder+"/nightly-20010204-040000Z.tar.gz"); err != nil {
+			t.Fatal(err)
+		}
+		go func() { _ = keeper.Run(t.Context()) }()
+		time.Sleep(30 * time.Hour)
+		if kept, _ := filepath.Glob(keeper.Folder + "/nightly-2000*"); len(kept) != 2 {
+			t.Errorf("of the true nights it keeps %q", kept)
+		}
+	})
+}

@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"bellteam/internal/store/database"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
 )
@@ -126,13 +127,20 @@ func unpack(ctx context.Context, archive io.Reader, staged string, check Checker
 	if err != nil {
 		return result, err
 	}
-	names, _ := fs.Glob(folder.FS(), databases) // Only a bad pattern fails.
-	for _, name := range names {
-		if err := check(ctx, filepath.Join(staged, name)); err != nil {
-			return result, fmt.Errorf("%s: %w", name, err)
+	return result, checkDatabases(ctx, layout.Root(staged), check)
+}
+
+func checkDatabases(ctx context.Context, root layout.Root, check Checker) error {
+	for _, daemon := range database.Names(root) {
+		err := database.Verify(ctx, root, daemon)
+		if err == nil {
+			err = check(ctx, root.Database(daemon))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", layout.Relative.Database(daemon), err)
 		}
 	}
-	return result, nil
+	return nil
 }
 
 func extract(folder *os.Root, header *tar.Header, content io.Reader) error {

@@ -44,6 +44,7 @@ type Log struct {
 	setWritable func(bool)
 	full        atomic.Bool
 	probe       chan struct{}
+	clock       atomic.Pointer[reading]
 
 	// writing is held from a transaction's start until its changes are published, which keeps them in
 	// order. It is taken before mu.
@@ -67,6 +68,9 @@ func Open(ctx context.Context, path string, migrations fs.FS, setWritable func(b
 	}
 	if _, err = db.ExecContext(ctx, schema); err == nil {
 		err = db.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'changes'`).Scan(&l.end)
+	}
+	if err == nil {
+		err = l.loadClock(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the change log: %w", err), db.Close())
@@ -155,21 +159,27 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 	return responses, begun.Commit()
 }
 
-// Maintain prunes the log, and notices when a full disk has room again, until ctx ends.
+// Maintain prunes the log, watches the clock, and notices when a full disk has room again, until ctx ends.
 func (l *Log) Maintain(ctx context.Context) error {
 	pruning := time.Tick(pruneEvery)
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-l.probe:
-			l.awaitRoom(ctx)
-		case now := <-pruning:
-			if err := l.prune(ctx, now.Add(-retention)); err != nil && !errors.Is(err, context.Canceled) {
-				slog.Warn("prune the change log", "error", err)
-			}
+	err := l.readClock(ctx)
+	for ; ctx.Err() == nil; err = l.maintainOnce(ctx, pruning) {
+		if err != nil {
+			slog.Warn("maintain the change log", "error", err)
 		}
 	}
+	return nil
+}
+
+func (l *Log) maintainOnce(ctx context.Context, pruning <-chan time.Time) error {
+	select {
+	case <-ctx.Done():
+	case <-l.probe:
+		l.awaitRoom(ctx)
+	case <-pruning:
+		return errors.Join(l.readClock(ctx), l.prune(ctx, l.Believed(time.Now()).Add(-retention)))
+	}
+	return nil
 }
 
 // prune removes only from the front, so that a clock that was set back cannot leave a hole.

@@ -12,7 +12,7 @@ import (
 func IsDamaged(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
-		return false
+		return errors.Is(err, errCorrupt)
 	}
 	primary := failure.Code() & 0xff
 	return primary == codes.SQLITE_CORRUPT || primary == codes.SQLITE_NOTADB

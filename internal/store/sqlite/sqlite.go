@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -20,6 +21,8 @@ import (
 
 // ErrNewer marks a database that a newer BellTeam has migrated.
 var ErrNewer = errors.New("run the newer BellTeam that wrote it")
+
+var errCorrupt = errors.New("a page is corrupt")
 
 const readOnly = "mode=ro&_pragma=busy_timeout(5000)"
 
@@ -94,7 +97,18 @@ func migrator(ctx context.Context, db *sql.DB, files fs.FS) (*goose.Provider, er
 	return provider, err
 }
 
+// HasTables reads only the schema of a database, which may be in use.
+func HasTables(ctx context.Context, path string) (bool, error) {
+	db, err := sql.Open("sqlite", Address(path, readOnly))
+	if err != nil {
+		return false, err
+	}
+	defer db.Close()
+	return One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM sqlite_schema)`)
+}
+
 // Check reads the whole of a database, which may be in use, and says what is wrong with it.
+// Without files it does not look at the schema's version.
 func Check(ctx context.Context, path string, files fs.FS) error {
 	// Asked without opening: closing a descriptor would drop this process's locks on the file.
 	if err := unix.Access(path, unix.R_OK|unix.W_OK); err != nil {
@@ -112,12 +126,18 @@ func Check(ctx context.Context, path string, files fs.FS) error {
 	case err != nil:
 		return err
 	case verdict != "ok":
-		return errors.New(verdict)
-	case pages <= 1: // No table has been made yet.
+		return fmt.Errorf("%w (%s)", errCorrupt, firstFinding(verdict))
+	case files == nil, pages <= 1: // With one page, no table has been made yet.
 		return nil
 	}
 	_, err = migrator(ctx, db, files)
 	return err
+}
+
+// firstFinding takes one line of the hundred that a check may give.
+func firstFinding(verdict string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(verdict, "*** in database main ***\n"), "\n")
+	return first
 }
 
 // All runs a query and reads each row with scan.

@@ -121,7 +121,7 @@ func (b Bin) List(ctx context.Context) ([]Entry, error) {
 // Empty removes each thing for good when its time is up, until ctx ends.
 func (b Bin) Empty(ctx context.Context) error {
 	for {
-		if err := b.purge(ctx, time.Now().Add(-Life)); err != nil && ctx.Err() == nil {
+		if err := b.purge(ctx, b.Log.Believed(time.Now()).Add(-Life)); err != nil && ctx.Err() == nil {
 			slog.Warn("empty the trash", "error", err)
 		}
 		if !wait.For(ctx, time.Hour) {

@@ -19,7 +19,7 @@ var timing = []tool.Arg{
 	tool.Optional("startHour", "interval_hours: each day from"),
 	tool.Optional("endHour", "interval_hours: until"),
 	tool.Optional("minute", "interval_hours"),
-	tool.Optional("timezone", "Give the owner's; the default is Asia/Tokyo"),
+	tool.Optional("timezone", "Default: the owner's"),
 	tool.Optional("enabled", ""),
 }
 

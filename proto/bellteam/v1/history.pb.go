@@ -602,7 +602,7 @@ func (x *PushBotResponse) GetPushed() string {
 type CloneBotRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
-	// The repository's own, unless given.
+	// The repository's own, unless given. That gets a number if another bot has it.
 	Name    string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Harness string `protobuf:"bytes,3,opt,name=harness,proto3" json:"harness,omitempty"`
 	// ask unless given, whatever the server's default.
@@ -766,12 +766,12 @@ const file_bellteam_v1_history_proto_rawDesc = "" +
 	"\x03url\x18\x02 \x01(\tB\x13\xaa\xb5\x18\x0fGIT_URL_INVALIDR\x03url\"A\n" +
 	"\x0fPushBotResponse\x12\x16\n" +
 	"\x06remote\x18\x01 \x01(\tR\x06remote\x12\x16\n" +
-	"\x06pushed\x18\x02 \x01(\tR\x06pushed\"\xee\x01\n" +
+	"\x06pushed\x18\x02 \x01(\tR\x06pushed\"\x85\x02\n" +
 	"\x0fCloneBotRequest\x12%\n" +
 	"\x03url\x18\x01 \x01(\tB\x13\xaa\xb5\x18\x0fGIT_URL_INVALIDR\x03url\x12(\n" +
 	"\x04name\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10BOT_NAME_INVALIDR\x04name\x121\n" +
 	"\aharness\x18\x03 \x01(\tB\x17\xaa\xb5\x18\x13BOT_HARNESS_INVALIDR\aharness\x12W\n" +
-	"\vpermissions\x18\x04 \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"J\n" +
+	"\vpermissions\x18\x04 \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions:\x15\x8a\xb5\x18\x11BOT_FIELD_INVALID\"J\n" +
 	"\x10CloneBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12\x12\n" +
 	"\x04held\x18\x02 \x03(\tR\x04held2\xc9\x03\n" +

@@ -238,7 +238,7 @@ type Timing struct {
 	StartHour     *int32 `protobuf:"varint,8,opt,name=start_hour,json=startHour,proto3,oneof" json:"start_hour,omitempty"`
 	EndHour       *int32 `protobuf:"varint,9,opt,name=end_hour,json=endHour,proto3,oneof" json:"end_hour,omitempty"`
 	Minute        *int32 `protobuf:"varint,10,opt,name=minute,proto3,oneof" json:"minute,omitempty"`
-	// For all but once: an IANA name. Asia/Tokyo unless given.
+	// For all but once: an IANA name. The owner's unless given, or Asia/Tokyo while that is not known.
 	Timezone      *string `protobuf:"bytes,11,opt,name=timezone,proto3,oneof" json:"timezone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -509,14 +509,16 @@ type ScheduleRun struct {
 	Manual    bool                   `protobuf:"varint,4,opt,name=manual,proto3" json:"manual,omitempty"`
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
 	EndedAt   *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=ended_at,json=endedAt,proto3" json:"ended_at,omitempty"`
-	// The code for why it failed, or while it is running, for why it waits.
+	// The code for why it failed, was missed or was skipped, or while it is running, for why it waits.
 	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The reason in words.
 	ReasonMessage string `protobuf:"bytes,8,opt,name=reason_message,json=reasonMessage,proto3" json:"reason_message,omitempty"`
 	// The end of what a command printed.
 	Output string `protobuf:"bytes,9,opt,name=output,proto3" json:"output,omitempty"`
 	// On a missed run that stands for many: the last due time that it covers.
-	Through       *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=through,proto3" json:"through,omitempty"`
+	Through *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=through,proto3" json:"through,omitempty"`
+	// On a run that began more than a minute after it was due: the code for what kept it.
+	LateReason    string `protobuf:"bytes,11,opt,name=late_reason,json=lateReason,proto3" json:"late_reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -619,6 +621,13 @@ func (x *ScheduleRun) GetThrough() *timestamppb.Timestamp {
 		return x.Through
 	}
 	return nil
+}
+
+func (x *ScheduleRun) GetLateReason() string {
+	if x != nil {
+		return x.LateReason
+	}
+	return ""
 }
 
 type ListSchedulesRequest struct {
@@ -1613,7 +1622,7 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\b_commandB\x12\n" +
 	"\x10_timeout_secondsB\n" +
 	"\n" +
-	"\b_enabled\"\xc5\x03\n" +
+	"\b_enabled\"\xec\x03\n" +
 	"\vScheduleRun\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06due_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05dueAt\x12.\n" +
@@ -1626,7 +1635,9 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\x0ereason_message\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\x12\x1c\n" +
 	"\x06output\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\x06output\x12:\n" +
 	"\athrough\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\athrough\"Q\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\athrough\x12%\n" +
+	"\vlate_reason\x18\v \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"lateReason\"Q\n" +
 	"\x14ListSchedulesRequest\x129\n" +
 	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\"L\n" +
 	"\x15ListSchedulesResponse\x123\n" +

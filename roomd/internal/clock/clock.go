@@ -26,6 +26,10 @@ const (
 	// settle lets a burst of changes cost one look at the room.
 	settle     = time.Second
 	retryPause = 30 * time.Second
+	// doubtPause is how often a room is looked at that only a doubtful clock would close.
+	doubtPause = time.Hour
+	// wrongClock is how far ahead a stored time must be for the clock to have been wrong then.
+	wrongClock = 24 * time.Hour
 )
 
 // Clock keeps the rooms' time.
@@ -121,7 +125,8 @@ func (c *Clock) look(ctx context.Context, roomID string) (next time.Time, err er
 		return time.Time{}, err
 	}
 	err = c.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		next, err = Tick(ctx, tx, roomID, snapshot, time.Now())
+		now := time.Now()
+		next, err = Tick(ctx, tx, roomID, snapshot, now, c.Log.Believed(now))
 		return err
 	})
 	return next, err
@@ -142,6 +147,18 @@ func (t *tick) isDue(at time.Time) bool {
 	return !at.After(t.now)
 }
 
+// latest gives the latest of some stored times. It passes over those from a clock that ran ahead, which
+// would put off what is due until then.
+func (t *tick) latest(times ...int64) time.Time {
+	var latest int64
+	for _, at := range times {
+		if at <= t.now.Add(wrongClock).UnixMilli() {
+			latest = max(latest, at)
+		}
+	}
+	return time.UnixMilli(latest)
+}
+
 func (t *tick) say(ctx context.Context, kind string, ambient bool, payload map[string]any) error {
 	e := event.New(kind, event.System(), wire.JSON(payload))
 	e.Ambient = ambient
@@ -152,7 +169,10 @@ func written(at int64) string { return time.UnixMilli(at).UTC().Format(wire.Time
 
 // Tick does what is due in a room, and says when something next may be. Whatever it writes is a
 // change of the room, after which it must be called again. snapshot has the room's bots, if any.
-func Tick(ctx context.Context, tx *changelog.Tx, roomID string, snapshot *pb.RoomSnapshot, now time.Time) (next time.Time, err error) {
+// believed is now as changelog.Log.Believed has it, by which alone a room is closed.
+func Tick(
+	ctx context.Context, tx *changelog.Tx, roomID string, snapshot *pb.RoomSnapshot, now, believed time.Time,
+) (next time.Time, err error) {
 	t := &tick{tx: tx, now: now}
 	if t.room, err = room.Load(ctx, tx, roomID); err != nil || !t.room.IsGuestRoom() || t.room.IsClosed() {
 		return time.Time{}, err
@@ -161,7 +181,9 @@ func Tick(ctx context.Context, tx *changelog.Tx, roomID string, snapshot *pb.Roo
 	if err != nil {
 		return time.Time{}, err
 	}
-	if t.isDue(time.UnixMilli(seenAt).Add(abandonedAfter)) {
+	if end := time.UnixMilli(seenAt).Add(abandonedAfter); t.isDue(end) && believed.Before(end) {
+		t.next = now.Add(doubtPause)
+	} else if t.isDue(end) {
 		if err := t.say(ctx, "session_expired", false, map[string]any{"reason": "abandoned", "last_seen_at": written(seenAt)}); err != nil {
 			return time.Time{}, err
 		}

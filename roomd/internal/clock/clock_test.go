@@ -86,7 +86,7 @@ func (r *rig) change(id string, change func(*member.Member)) {
 // tick gives the events that it has caused, each as "MINUTES TYPE PAYLOAD".
 func (r *rig) tick() (next time.Time, caused []string) {
 	r.write(func(ctx context.Context, tx *changelog.Tx) (err error) {
-		next, err = clock.Tick(ctx, tx, roomID, nil, r.now)
+		next, err = clock.Tick(ctx, tx, roomID, nil, r.now, r.now)
 		return err
 	})
 	events, err := event.Read(r.Context(), r.log, roomID, r.cursor, 100)

@@ -20,14 +20,15 @@ func (t *tick) beat(ctx context.Context, guests []*member.Member, snapshot *pb.R
 	cadence := manifest.Span(t.room.Manifest.GetHeartbeat())
 	var owing []*member.Member
 	for _, guest := range guests {
-		due := time.UnixMilli(max(guest.JoinedAt, guest.ReportedAt, t.room.TickedAt)).Add(cadence)
+		due := t.latest(guest.JoinedAt, guest.ReportedAt, t.room.TickedAt).Add(cadence)
 		if manifest.Asks(t.room.Manifest, guest.Role) && guest.Asks < maxAsks && t.isDue(due) {
 			owing = append(owing, guest)
 		}
 	}
 	onDuty, err := host.IsOnDuty(ctx, t.tx, t.room)
 	// A room that nobody has visited since the last question costs no further turn.
-	hostAsks := onDuty && t.isDue(time.UnixMilli(max(t.room.HostedAt, t.room.OpenedAt)).Add(cadence)) && seenAt > t.room.HostedAt
+	hostAsks := onDuty && t.isDue(t.latest(t.room.HostedAt, t.room.OpenedAt).Add(cadence)) &&
+		seenAt > t.latest(t.room.HostedAt).UnixMilli()
 	if err != nil || len(owing) == 0 && !hostAsks {
 		return err
 	}

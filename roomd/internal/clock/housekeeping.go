@@ -83,7 +83,7 @@ func (t *tick) keepHouse(ctx context.Context, guests []*member.Member, sentAt in
 func (t *tick) name(ctx context.Context, l lapse, before naming) error {
 	due := time.UnixMilli(l.since).Add(l.threshold)
 	if before.repeats > 0 {
-		due = time.UnixMilli(before.at).Add(cmp.Or(manifest.Span(t.room.Manifest.GetHousekeeping().GetRepeatAfter()), l.threshold))
+		due = t.latest(before.at).Add(cmp.Or(manifest.Span(t.room.Manifest.GetHousekeeping().GetRepeatAfter()), l.threshold))
 	}
 	if !t.isDue(due) {
 		return nil

@@ -151,7 +151,7 @@ func (b Blobs) checkQuota(ctx context.Context, db sqlite.Querier, roomID string,
 // earlier version names go only as far as the next file needs their room.
 func (b Blobs) dropUnused(ctx context.Context, roomID string, next *pb.Blob) error {
 	var ids []string
-	lapsed := time.Now().Add(-unusedLife).UnixMilli()
+	lapsed := b.Log.Believed(time.Now()).Add(-unusedLife).UnixMilli()
 	err := b.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
 		ids, err = sqlite.All(ctx, tx, sqlite.Column[string], `DELETE FROM blobs WHERE room_id = ? AND NOT placed AND at < ? RETURNING id`,
 			roomID, lapsed)

@@ -58,7 +58,7 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 	}
 	id, response := rpc.DeriveID("invitation", rpc.RequestID(ctx)), new(gp.InviteToTeamResponse)
 	return response, s.edit(ctx, request.GetTeamId(), above(role), func(tx *changelog.Tx, t *gp.Team) error {
-		if err := tx.Exec(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, time.Now().UnixMilli()); err != nil {
+		if err := tx.Exec(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, s.Log.Believed(time.Now()).UnixMilli()); err != nil {
 			return err
 		}
 		err := tx.Exec(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at)

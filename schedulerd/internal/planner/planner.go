@@ -166,7 +166,7 @@ func (p *Planner) purge(ctx context.Context) {
 	const memory = 31 * 24 * time.Hour
 	err := p.log.Exec(ctx, `
 			DELETE FROM runs WHERE running IS NULL AND (holder, schedule_id) IN (SELECT holder, id FROM states WHERE gone_at BETWEEN 1 AND ?1);
-			DELETE FROM states WHERE gone_at BETWEEN 1 AND ?1`, p.clock.Now().Add(-memory).UnixMilli())
+			DELETE FROM states WHERE gone_at BETWEEN 1 AND ?1`, p.log.Believed(p.clock.Now()).Add(-memory).UnixMilli())
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("forget deleted schedules", "error", err)
 	}

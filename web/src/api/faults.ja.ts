@@ -100,6 +100,7 @@ export const japaneseFaults: Record<string, string> = {
   IMAGE_FILE_INVALID: "画像が壊れているか、形式が違います。PNG・JPEG・WebP・GIFを選んでください。",
   IMAGE_FILE_TOO_LARGE: "画像は1枚25 MiBまでです。",
   BOT_NOT_FOUND: "このBotは見つかりません。削除された可能性があります。",
+  BOT_DUPLICATE: "同じ名前のBotがすでにいます。別の名前にするか、それぞれに異なる役職を付けてください。",
   BOT_NAME_INVALID: "名前は1〜100文字で入力してください。",
   BOT_POSITION_INVALID: "役職は100文字以内で入力してください。",
   BOT_ROLE_INVALID: "役割は8000文字以内で入力してください。",

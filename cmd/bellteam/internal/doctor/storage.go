@@ -13,6 +13,9 @@ import (
 
 	"bellteam/deliverd"
 	"bellteam/internal/daemon"
+	"bellteam/internal/store/backup"
+	"bellteam/internal/store/database"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/userfile"
 	"bellteam/notifyd"
@@ -77,8 +80,12 @@ func checkDatabases(ctx context.Context, in *installation) (findings []*pb.Findi
 	for _, db := range databases {
 		path := in.Root.Database(db.daemon)
 		subject := filepath.Base(path)
+		err := database.Verify(ctx, in.Root, db.daemon)
+		if !database.IsDamage(err) {
+			err = sqlite.Check(ctx, path, db.migrations)
+		}
 		var finding *pb.Finding
-		switch err := sqlite.Check(ctx, path, db.migrations); {
+		switch {
 		case err == nil:
 			finding = ok(subject, "Sound.")
 		case errors.Is(err, fs.ErrNotExist):
@@ -88,11 +95,31 @@ func checkDatabases(ctx context.Context, in *installation) (findings []*pb.Findi
 		case errors.Is(err, sqlite.ErrNewer):
 			finding = broken(subject, "A newer BellTeam wrote it.", "Install that version again.")
 		default:
-			fix := fmt.Sprintf("Stop BellTeam and restore a backup, or put back a copy of %s. "+
-				"Without one, move it and its -wal file away: the history in it is lost, and profiles stay.", path)
-			finding = broken(subject, fmt.Sprintf("Damaged: %v.", err), fix)
+			finding = broken(subject, fmt.Sprintf("Damaged: %v.", err), howToRecover(ctx, in.Root, db.daemon))
 		}
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+// RefuseDamage fails, and says how to recover, if a database is missing or empty or cannot be opened as one.
+// It does not read them whole.
+func RefuseDamage(ctx context.Context, root layout.Root) error {
+	for _, db := range databases {
+		if err := database.Verify(ctx, root, db.daemon); database.IsDamage(err) {
+			return fmt.Errorf("%s cannot start: %s is damaged: %w. %s",
+				db.daemon, root.Database(db.daemon), err, howToRecover(ctx, root, db.daemon))
+		}
+	}
+	return nil
+}
+
+func howToRecover(ctx context.Context, root layout.Root, daemon string) string {
+	advice := fmt.Sprintf("There is no good backup in %s. Restore one from elsewhere with `bellteam restore`.", root.Backups())
+	if good := backup.NewestGood(ctx, root, daemon, CheckDatabase); good != "" {
+		advice = fmt.Sprintf("The newest good backup is %s. Stop BellTeam, move the data folder aside, "+
+			"and give that file to `bellteam restore`.", good)
+	}
+	return advice + fmt.Sprintf(" Or, to go on without what was in it, move %s and its -wal file away and delete %s.",
+		root.Database(daemon), database.Marker(root, daemon))
 }

@@ -17,7 +17,7 @@ func TestBotsAreCreatedListedEditedAndDeleted(t *testing.T) {
 	s.Get("/api/bots").Is(`{"bots":[]}`)
 	s.Do("GET /api/bots", nil).HasHeaders("Content-Type: application/json; charset=utf-8", "Cache-Control: no-store")
 
-	created := s.Do("POST /api/bots", `{"name":" Mio ","harness":"claude","position":"Clerk","role":"Keeps notes","unknown":1}`).Has(201)
+	created := s.Do("POST /api/bots", `{"name":" Mio ","harness":"claude","position":"Clerk","role":"Keeps notes"}`).Has(201)
 	bot := s.Bot(created.Text("bot.id"))
 	if !regexp.MustCompile(`^bot-[0-9a-f]{8}$`).MatchString(bot.ID) {
 		t.Errorf("the id is %q", bot.ID)
@@ -216,4 +216,22 @@ func TestAHandEditOfAProfileIsPickedUpAndABrokenOneSidelinesOnlyItsBot(t *testin
 	if now := systest.ReadFile(t, file); now != broken {
 		t.Errorf("the broken file was overwritten with %q", now)
 	}
+}
+
+func TestANewBotNeedsKnownFieldsAndANameOfItsOwn(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio := s.CreateBot("Mio", "claude")
+	ren := s.CreateBot("Ren", "claude", systest.Object{"position": "Cook"})
+	s.Do("POST /api/bots", `{"name":"Ken", "harness":"claude", "permission":"ask"}`).Refuses(400, "BOT_FIELD_INVALID", "permission")
+	s.Do("POST /api/clones", systest.Object{"url": mio.Dir, "nmae": "Ken"}).Refuses(400, "BOT_FIELD_INVALID", "nmae")
+	for _, taken := range []string{`"name":" mio "`, `"name":"Mio", "position":"Clerk"`, `"name":"Ren"`, `"name":"Ren Cook"`} {
+		s.Do("POST /api/bots", `{"harness":"claude", `+taken+`}`).Refuses(409, "BOT_DUPLICATE")
+	}
+	s.Do("PATCH "+ren.Path, `{"name":"Mio"}`).Refuses(409, "BOT_DUPLICATE", "Mio")
+	s.Do("PATCH "+mio.Path, `{"name":"MIO"}`).Has(200)
+	s.Get(mio.Path + "/history")
+	s.Do("POST /api/clones", systest.Object{"url": mio.Dir, "name": "Mio"}).Refuses(409, "BOT_DUPLICATE")
+	s.Do("POST /api/clones", systest.Object{"url": mio.Dir}).Has(201).Is(`{"bot":{"name":"MIO 2"}}`)
+	s.Get("/api/bots").Is(`{"bots":[{}, {}, {}]}`)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
@@ -183,4 +184,23 @@ func TestWithoutGitBotsWorkAndTheHistoryAndTheDoctorSaySo(t *testing.T) {
 	if said := s.Try("doctor").Stdout; !strings.Contains(said, "apt install git") {
 		t.Errorf("the doctor said\n%s", said)
 	}
+}
+
+func TestALockInABotsRepositoryIsANoticeUntilItIsStale(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio := s.CreateBot("Mio", "claude")
+	historyIs(t, s, mio, "user: Create the bot")
+	lock := filepath.Join(mio.Dir, ".git/refs/heads/main.lock")
+	systest.WriteFile(t, lock, "")
+	s.Do("PATCH "+mio.Path, systest.Object{"role": "Locked out"}).Has(200)
+	systest.Eventually(t, func() error {
+		return s.Get("/api/notices").Fits(`{"notices":[{"code":"REPOSITORY_UNUSABLE", "message":"*main.lock*"}]}`)
+	})
+
+	yesterday := time.Now().AddDate(0, 0, -1)
+	expect.NoError(t, os.Chtimes(lock, yesterday, yesterday))
+	s.Get(mio.Path + "/history")
+	expect.Mentions(t, systest.Git(t, mio.Dir, "show", "HEAD:bot.json"), "Locked out")
+	s.Get("/api/notices").Is(`{"notices":[]}`)
 }

@@ -62,8 +62,8 @@ func TestALongListComesInPages(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
 	var bots []*systest.Bot
-	for range 4 {
-		bots = append(bots, s.CreateBot("Mio", "claude"))
+	for _, name := range []string{"Mio", "Ren", "Ken", "Aya"} {
+		bots = append(bots, s.CreateBot(name, "claude"))
 	}
 	slices.SortFunc(bots, func(a, b *systest.Bot) int { return strings.Compare(a.ID, b.ID) })
 	medium, long := strings.Repeat("a", 6000), strings.Repeat("長", 8000)
