@@ -53,3 +53,35 @@ test.describe("in Japanese", () => {
     await expect(page.getByRole("article", { name: "22:00から翌05:00まで3時間おき" })).toContainText("次回");
   });
 });
+
+for (const [locale, words] of Object.entries({
+  "en-GB": { history: "History", runs: [/Cancelled.*switched off/, /Done late.*Began .*its time had passed/] },
+  "ja-JP": { history: "履歴", runs: [/取り消し.*停止されました/, /遅れて完了.*時刻を過ぎていたため/] },
+})) {
+  test.describe(locale, () => {
+    test.use({ locale });
+
+    test("the history says why a run was late or cancelled @phone", async ({ page, server }) => {
+      const bot = await server.createBot("Clerk");
+      const all = `/api/bots/${bot.id}/schedules`;
+      const overdue = { name: "Export", kind: "once", at: "2020-01-01T09:00:00Z", command: "true" };
+      const { schedule } = await server.api<{ schedule: { id: string } }>(`POST ${all}`, overdue);
+      await page.goto(`${bot.url}/schedules`);
+      const card = page.getByRole("article", { name: "Export" });
+      await card.getByRole("button", { name: words.history }).click();
+      await expect(card.getByRole("listitem")).toHaveText(words.runs.slice(1));
+
+      await server.api("PATCH /api/control", { paused: true });
+      try {
+        await server.api(`PUT ${all}/${schedule.id}`, { ...overdue, at: "2020-01-02T09:00:00Z" });
+        await expect(card.getByRole("listitem").first()).toContainText(/paused|一時停止中/);
+        await page.screenshot({ path: `/tmp/damage-wait-${locale}.png` });
+        await card.getByRole("switch").uncheck();
+        await expect(card.getByRole("listitem")).toHaveText(words.runs);
+        await page.screenshot({ path: `/tmp/damage-runs-${locale}.png` });
+      } finally {
+        await server.api("PATCH /api/control", { paused: false });
+      }
+    });
+  });
+}

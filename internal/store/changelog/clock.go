@@ -30,16 +30,19 @@ type reading struct {
 	takenAt time.Time
 }
 
-// Believed gives now, unless the clock has jumped ahead by more than a day. For a week of running it then gives
-// the time as if there had been no jump. Whatever is deleted or closed for its age must go by this, since
-// a wrong clock looks just like a long absence.
-func (l *Log) Believed(now time.Time) time.Time {
+// Jump gives how far now is ahead of the time that is believed, or behind it if negative. It is 0 unless the
+// clock has jumped by more than a day, and again after a week of running with that clock.
+func (l *Log) Jump(now time.Time) time.Duration {
 	last := l.clock.Load()
-	if counted := last.believed.Add(time.Since(last.takenAt)); now.Sub(counted) > believedJump {
-		return counted
+	if jump := now.Sub(last.believed) - time.Since(last.takenAt); jump.Abs() > believedJump {
+		return jump
 	}
-	return now
+	return 0
 }
+
+// Believed gives now without a jump ahead. Whatever is deleted or closed for its age must go by this,
+// since a wrong clock looks just like a long absence.
+func (l *Log) Believed(now time.Time) time.Time { return now.Add(-max(0, l.Jump(now))) }
 
 func (l *Log) loadClock(ctx context.Context) error {
 	if _, err := l.db.ExecContext(ctx, clockSchema, time.Now().UnixMilli()); err != nil {

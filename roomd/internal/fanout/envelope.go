@@ -28,7 +28,6 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	label("room_id", room.GetId())
 	if schedule := post.GetPost().GetSchedule(); schedule != nil {
 		label("schedule", cmp.Or(schedule.GetName(), schedule.GetId()))
-		label("set_by", room.GetRepresentative().GetName())
 	}
 	if d == catchUp {
 		envelope.Text = text.Cut(post.GetMessage(), maxMissedText)

@@ -100,9 +100,17 @@ func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]",
 func (w World) deliver(ctx context.Context, job schedule.Job) error {
 	defer w.withdrawIfCalledOff(ctx, job.RunID)
 	deliveries := pb.NewDeliveryServiceClient(rpc.AsDaemon(w.Deliverd))
+	// A job that is taken up again may have had its turn.
+	_, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: job.RunID})
+	if fault.Is(err, "DELIVERY_NOT_FOUND") {
+		_, err = job.AwaitTurn(ctx)
+	}
+	if err != nil {
+		return err
+	}
 	sending, done := outlastCallOff(ctx)
 	defer done()
-	_, err := deliveries.Deliver(sending, &pb.DeliverRequest{
+	_, err = deliveries.Deliver(sending, &pb.DeliverRequest{
 		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
 		Envelope: &pb.Envelope{
 			From: scheduler, Text: tag(job) + " " + job.Schedule.GetPrompt(),

@@ -26,8 +26,14 @@ func (w World) runCommand(ctx context.Context, job schedule.Job) (string, error)
 		}
 		order = command.Order{Script: job.Schedule.GetCommand(), Limit: schedule.Timeout(job.Schedule)}
 		order.Dir = w.Runner.Root.Bot(job.Holder.ID)
-		if order.Env, err = w.awaitClearance(ctx, job); err != nil {
-			return order, err
+		// The team may be paused again while it waits for its turn.
+		for waited := true; waited; {
+			if order.Env, err = w.awaitClearance(ctx, job); err != nil {
+				return order, err
+			}
+			if waited, err = job.AwaitTurn(ctx); err != nil {
+				return order, err
+			}
 		}
 		order.Reach, err = w.Runner.Reach(ctx, job.Holder.ID, "")
 		return order, err
@@ -62,7 +68,7 @@ func (w World) awaitClearance(ctx context.Context, job schedule.Job) (variables 
 			return err
 		}
 		if found.GetControl().GetPaused() {
-			job.Waits(&pb.Fault{Code: "PAUSED", Message: "The team is paused. This command runs when the owner resumes."})
+			job.Waits(&pb.Fault{Code: schedule.CodePaused, Message: "The team is paused. This runs when the owner resumes."})
 			return errNotYet
 		}
 		if variables, err = w.Runner.Environment(ctx, job.Holder.ID); fault.Is(err, runner.CodeAwaitsApproval) {
@@ -123,7 +129,7 @@ func (w World) approve(ctx context.Context, job schedule.Job) error {
 			return err
 		case card.GetStatus() == pb.CardStatus_CARD_STATUS_OPEN:
 			job.Waits(&pb.Fault{
-				Code:    "COMMAND_AWAITS_APPROVAL",
+				Code:    schedule.CodeAwaitsApproval,
 				Message: "This command was written into schedule.json, and waits for the owner's approval.",
 			})
 			return errNotYet

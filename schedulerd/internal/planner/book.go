@@ -16,6 +16,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/userfile"
+	"bellteam/internal/wait"
 	"bellteam/schedulerd/internal/schedule"
 )
 
@@ -47,6 +48,17 @@ type book struct {
 	trouble, reported string
 	// rest is how long the holder is left alone after it could not be confirmed.
 	rest time.Duration
+	// brokenAt is when the file was last found broken.
+	brokenAt millis
+	// settingsSeen is the planner's count of clock settings when the states were last checked against the clock.
+	settingsSeen int
+	// begun counts the runs that this process has started.
+	begun int
+	// line is woken when a run begins or ends to wait, or is over.
+	line wait.Broadcast
+	// leaving has the ends of waiting runs that have been called off, for which the request
+	// that is being served waits.
+	leaving []<-chan struct{}
 }
 
 // An amendment is what a request changes of one schedule's state, besides what follows from the file.
@@ -75,6 +87,7 @@ func (b *book) refreshLocked(ctx context.Context, amend amendment) error {
 			}
 		}
 	case isFault:
+		b.brokenAt = millisOf(b.clock.Now())
 		return err
 	case err != nil:
 		return schedule.Unreadable(err)
@@ -94,7 +107,7 @@ func (b *book) adoptLocked(ctx context.Context, file *schedule.File, amend amend
 	changed, entries := map[string]state{}, make([]*entry, len(file.Entries))
 	for i, defined := range file.Entries {
 		id := defined.GetId()
-		entries[i] = &entry{defined, stored[id]}
+		entries[i] = &entry{Entry: defined, state: stored[id]}
 		if id == amend.id {
 			amend.apply(&entries[i].state)
 		}
@@ -119,6 +132,9 @@ func (b *book) adoptLocked(ctx context.Context, file *schedule.File, amend amend
 	}
 	b.file, b.entries, b.rest = file, entries, 0
 	b.behind = (b.behind && len(entries) > 0) || slices.ContainsFunc(entries, (*entry).isBehind)
+	for _, u := range b.running {
+		b.callOffIfOutdatedLocked(u)
+	}
 	b.armLocked()
 	return nil
 }
@@ -162,6 +178,10 @@ func (b *book) sweep(ctx context.Context) {
 		return
 	}
 	b.endOrphansLocked()
+	b.leaving = nil
+	if err := b.recoverLocked(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("recover from a clock that ran ahead", "holder", b.holder, "error", err)
+	}
 	if b.behind {
 		if err := b.saveLocked(ctx, b.entries, amendment{}); err != nil && ctx.Err() == nil {
 			b.behind = false // The next run tries again. Nothing depends on it.

@@ -1,9 +1,11 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strconv"
 	"time"
 
@@ -104,9 +106,10 @@ func (b *book) claimLocked(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.after.accounted, b.after.accounted) })
 	for _, c := range claims {
-		if c.entry.state = c.after; c.run != nil {
-			b.startLocked(b.job(c.entry, c.run), c.run)
+		if c.entry.state, c.entry.wasOverdue = c.after, false; c.run != nil {
+			b.startLocked(b.job(c.entry, c.run), c.run, c.run.GetLateReason() != "")
 		}
 	}
 	b.behind = true
@@ -125,8 +128,12 @@ func (b *book) accountLocked(ctx context.Context, tx *changelog.Tx, c *claim, no
 		passed = append(passed, b.dueRun(e, millisOf(due)))
 	}
 	last := passed[len(passed)-1]
+	if isLate(last, now) {
+		last.LateReason = b.whyOverdueLocked(e, last).Code
+	}
 	for _, missed := range passed[:len(passed)-1] {
-		missed.Status = pb.RunStatus_RUN_STATUS_MISSED
+		why := b.whyOverdueLocked(e, missed)
+		missed.Status, missed.Reason, missed.ReasonMessage = pb.RunStatus_RUN_STATUS_MISSED, why.Code, why.Message
 		if _, err := addRun(ctx, tx, b.job(e, missed), missed); err != nil {
 			return err
 		}
@@ -142,11 +149,23 @@ func (b *book) accountLocked(ctx context.Context, tx *changelog.Tx, c *claim, no
 	return writeState(ctx, tx, b.holder, e.GetId(), c.after)
 }
 
-func (b *book) dueRun(e *entry, due millis) *pb.ScheduleRun {
-	return &pb.ScheduleRun{
-		Id:    rpc.DeriveID("run", b.holder.String(), e.GetId(), strconv.FormatInt(int64(due), 10)),
-		DueAt: due.proto(),
+// whyOverdueLocked says why a run was not claimed when it was due.
+func (b *book) whyOverdueLocked(e *entry, run *pb.ScheduleRun) *fault.Error {
+	switch {
+	case e.wasOverdue:
+		return fault.Conflict("TIME_HAD_PASSED", "This time had passed when the schedule was set.")
+	case b.brokenAt >= millisOf(run.GetDueAt().AsTime()):
+		return fault.Conflict("FILE_WAS_BROKEN", "schedule.json could not be read at this time.")
 	}
+	return fault.Conflict("SERVER_WAS_AWAY", "BellTeam was not running at this time, or its clock skipped it.")
+}
+
+func (b *book) dueRun(e *entry, due millis) *pb.ScheduleRun {
+	parts := []string{"run", b.holder.String(), e.GetId(), strconv.FormatInt(int64(due), 10)}
+	if e.era > 0 {
+		parts = append(parts, strconv.Itoa(e.era))
+	}
+	return &pb.ScheduleRun{Id: rpc.DeriveID(parts...), DueAt: due.proto()}
 }
 
 // beginLocked records a run, as skipped if the one before is under way. It reports whether to start
@@ -154,9 +173,11 @@ func (b *book) dueRun(e *entry, due millis) *pb.ScheduleRun {
 func (b *book) beginLocked(
 	ctx context.Context, tx *changelog.Tx, e *entry, run *pb.ScheduleRun, now time.Time,
 ) (starts bool, err error) {
-	run.Status = pb.RunStatus_RUN_STATUS_SKIPPED
 	if b.running[e.GetId()] == nil {
 		run.Status, run.StartedAt = pb.RunStatus_RUN_STATUS_RUNNING, millisOf(now).proto()
+	} else {
+		run.Status, run.LateReason = pb.RunStatus_RUN_STATUS_SKIPPED, ""
+		run.Reason, run.ReasonMessage = "SCHEDULE_OVERLAP", "The run before it was still waiting or under way."
 	}
 	added, err := addRun(ctx, tx, b.job(e, run), run)
 	if err != nil {

@@ -16,15 +16,28 @@ import (
 
 const codeNotFound = "SCHEDULE_NOT_FOUND"
 
-// open calls use with a holder's book, locked and in line with its file.
+// open calls use with a holder's book, locked and in line with its file. It returns once the waiting runs that
+// were called off have ended, so that a Resume after the request cannot release one.
 func (p *Planner) open(ctx context.Context, holder schedule.Holder, use func(*book) error) error {
-	b := p.book(holder)
+	leaving, err := p.book(holder).serve(ctx, use)
+	for _, over := range leaving {
+		select {
+		case <-over:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
+
+func (b *book) serve(ctx context.Context, use func(*book) error) (leaving []<-chan struct{}, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err := b.refreshLocked(ctx, amendment{}); err != nil {
-		return err
+	b.leaving = nil
+	if err = b.refreshLocked(ctx, amendment{}); err == nil {
+		err = use(b)
 	}
-	return use(b)
+	return b.leaving, err
 }
 
 // openEntry is open for one schedule, which must be there.
@@ -45,6 +58,10 @@ func (b *book) viewLocked(e *entry) *pb.Schedule {
 	s := e.view()
 	if u := b.running[s.GetId()]; u != nil {
 		s.Running, s.Waiting = true, u.waiting
+		// A single time is on until its run has begun, so that it can still be switched off.
+		if u.waiting != nil && !u.run.GetManual() && s.GetTiming().GetAt() != nil {
+			s.Enabled = new(true)
+		}
 	}
 	return s
 }
@@ -87,6 +104,9 @@ func (p *Planner) Set(ctx context.Context, holder schedule.Holder, wanted schedu
 			return fault.Invalid("SCHEDULE_LIMIT_REACHED",
 				"A bot or room can have at most %d schedules. Delete some first.", schedule.MaxPerHolder)
 		}
+		if u := b.running[wanted.GetId()]; u != nil && !wanted.GetEnabled() && !u.run.GetManual() {
+			b.callOffIfWaitingLocked(u, schedule.ErrSwitchedOff)
+		}
 		saved, err = b.putLocked(ctx, wanted,
 			func(s *state) { s.lastRun, s.failures, s.approved = 0, 0, commandDigest(wanted.Schedule) })
 		return err
@@ -98,6 +118,9 @@ func (p *Planner) Switch(ctx context.Context, holder schedule.Holder, id string,
 	err = p.openEntry(ctx, holder, id, func(b *book, e *entry) (err error) {
 		if at := e.GetTiming().GetAt(); on && at != nil && millisOf(at.AsTime()) == e.accounted {
 			return fault.Invalid("SCHEDULE_AT_INVALID", "This schedule has had its one run. Give it a new time, or run it now.")
+		}
+		if !on {
+			b.callOffIfWaitingLocked(b.running[id], schedule.ErrSwitchedOff)
 		}
 		wanted := e.Entry
 		wanted.Schedule = e.view()
@@ -135,7 +158,7 @@ func (p *Planner) Remove(ctx context.Context, holder schedule.Holder, id string)
 		rest := slices.DeleteFunc(slices.Clone(b.entries), func(e *entry) bool { return e == removed })
 		err := b.saveLocked(ctx, rest, amendment{id, func(s *state) { s.removedBy = rpc.RequestID(ctx) }})
 		if u := b.running[id]; u != nil && err == nil {
-			u.callOff(schedule.ErrRemoved)
+			b.callOffLocked(u, schedule.ErrRemoved)
 		}
 		return err
 	})
@@ -161,7 +184,7 @@ func (p *Planner) RunNow(ctx context.Context, holder schedule.Holder, id string)
 			return tx.QueryRowContext(ctx, `SELECT run FROM runs WHERE id = ?`, run.GetId()).Scan(sqlite.Proto{Message: run})
 		})
 		if skipped = run.GetStatus() == pb.RunStatus_RUN_STATUS_SKIPPED; starts && err == nil {
-			b.startLocked(b.job(e, run), run)
+			b.startLocked(b.job(e, run), run, false)
 		}
 		return err
 	})
@@ -194,7 +217,7 @@ func (p *Planner) KeepTargets(ctx context.Context, room schedule.Holder, members
 		entries := slices.Clone(b.entries)
 		for i, e := range entries {
 			if slices.ContainsFunc(e.GetTargets(), hasLeft) {
-				entries[i] = &entry{schedule.Entry{Schedule: e.view(), Extra: e.Extra}, e.state}
+				entries[i] = &entry{Entry: schedule.Entry{Schedule: e.view(), Extra: e.Extra}, state: e.state}
 				entries[i].Targets = slices.DeleteFunc(entries[i].Targets, hasLeft)
 			}
 		}

@@ -64,6 +64,10 @@ type Planner struct {
 	notifying sync.Mutex
 	// noticesSent keeps an idle sweep away from the database.
 	noticesSent atomic.Bool
+	// sweptAt is the clock's reading at the last sweep, and settings counts how often it may have been set back.
+	// Only sweeps use them.
+	sweptAt  millis
+	settings int
 
 	mu    sync.Mutex // Guards books, and additions to tasks. It is taken after a book's lock.
 	books map[schedule.Holder]*book
@@ -147,6 +151,7 @@ func (p *Planner) allBooks() []*book {
 
 // sweep costs a stat for each holder, however many schedules there are.
 func (p *Planner) sweep(ctx context.Context) {
+	p.noteClock()
 	for _, kind := range []string{schedule.Bots, schedule.Rooms} {
 		folders, _ := os.ReadDir(p.root.Path(kind)) // There is none before the first bot or room.
 		for _, folder := range folders {

@@ -18,6 +18,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/wait"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/planner"
@@ -47,8 +48,12 @@ type rig struct {
 	stop  func()
 	away  atomic.Bool
 
+	paused  atomic.Bool
+	resumed wait.Broadcast
+
 	mu        sync.Mutex
 	performed []string // Run ids, as often as they were begun.
+	commands  []string // Such as "00:01 true", as they were begun.
 	notices   []*pb.Notice
 }
 
@@ -98,6 +103,12 @@ func (r *rig) pass(span time.Duration) {
 	synctest.Wait()
 }
 
+func (r *rig) resume() {
+	r.paused.Store(false)
+	r.resumed.Wake()
+	synctest.Wait()
+}
+
 func (r *rig) Confirm(context.Context, schedule.Holder) (string, error) {
 	if r.away.Load() {
 		return "", fault.Unavailable(rpc.CodeUnavailable, "deliverd is not running.")
@@ -106,13 +117,31 @@ func (r *rig) Confirm(context.Context, schedule.Holder) (string, error) {
 }
 
 func (r *rig) Perform(ctx context.Context, job schedule.Job) (string, error) {
+	for waited := true; waited; {
+		for moved := r.resumed.Next(); r.paused.Load(); moved = r.resumed.Next() {
+			job.Waits(&pb.Fault{Code: schedule.CodePaused})
+			select {
+			case <-moved:
+			case <-ctx.Done():
+				return "", ctx.Err()
+			}
+		}
+		job.Waits(nil)
+		var err error
+		if waited, err = job.AwaitTurn(ctx); err != nil {
+			return "", err
+		}
+	}
 	r.mu.Lock()
+	if job.Schedule.Command != nil {
+		r.commands = append(r.commands, r.clock.Now().UTC().Format("15:04 ")+job.Schedule.GetCommand())
+	}
 	r.performed = append(r.performed, job.RunID)
 	r.mu.Unlock()
 	if code, fails := strings.CutPrefix(job.Schedule.GetPrompt(), "fail "); fails {
 		return "", fault.Upstream(code, "It went wrong.")
 	}
-	takes, _ := time.ParseDuration(job.Schedule.GetPrompt())
+	takes, _ := time.ParseDuration(job.Schedule.GetPrompt() + job.Schedule.GetCommand())
 	select {
 	case <-time.After(takes):
 		return "", nil

@@ -6,8 +6,13 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
@@ -49,11 +54,12 @@ func (p *Planner) resume(ctx context.Context) error {
 		err := rows.Scan(&u.job.RunID, &holder, sqlite.Proto{Message: u.run}, sqlite.Proto{Message: u.job.Schedule}, &u.job.Approved)
 		u.job.Holder = schedule.ParseHolder(holder)
 		return u, err
-	}, `SELECT id, holder, run, running, approved FROM runs WHERE running IS NOT NULL`)
+	}, `SELECT id, holder, run, running, approved FROM runs WHERE running IS NOT NULL ORDER BY position`)
+	slices.SortStableFunc(all, func(a, b unfinished) int { return a.run.GetDueAt().AsTime().Compare(b.run.GetDueAt().AsTime()) })
 	for _, u := range all {
 		b := p.book(u.job.Holder)
 		b.mu.Lock()
-		b.startLocked(u.job, u.run)
+		b.startLocked(u.job, u.run, u.run.GetStartedAt() == nil || u.run.GetLateReason() != "")
 		b.mu.Unlock()
 	}
 	return err
@@ -61,9 +67,18 @@ func (p *Planner) resume(ctx context.Context) error {
 
 // underWay is a run that has begun and not ended. Its book's lock guards it.
 type underWay struct {
-	// schedule is as it was when the run began.
-	schedule *pb.Schedule
-	callOff  context.CancelCauseFunc
+	job schedule.Job
+	// run is as it is stored.
+	run     *pb.ScheduleRun
+	callOff context.CancelCauseFunc
+	// number orders the runs that have one due time.
+	number int
+	// held says that the run was kept from its time, as by a pause. The holder's later runs go after it.
+	held bool
+	// hasWaited says that there has been time to edit the schedule since the run fell due.
+	hasWaited bool
+	// handedOver says that its prompt is with deliverd, which keeps prompts in order.
+	handedOver bool
 	// over is closed when the run's end has been recorded, or the planner has stopped.
 	over chan struct{}
 	// waiting is the run with its reason, while it waits. It is not stored: a job that is taken up again says it anew.
@@ -84,12 +99,15 @@ func (b *book) endOrphansLocked() {
 	}
 }
 
-// startLocked gives a run a goroutine of its own, so that it holds up no other.
-func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun) {
+// startLocked gives a run a goroutine of its own, so that it holds up no other unless it is held.
+func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun, held bool) *underWay {
 	ctx, end := context.WithCancelCause(b.living)
-	u := &underWay{schedule: job.Schedule, callOff: end, over: make(chan struct{})}
+	b.begun++
+	u := &underWay{job: job, run: run, callOff: end, number: b.begun, held: held, over: make(chan struct{})}
+	u.hasWaited = run.GetStartedAt() == nil
 	b.running[job.Schedule.GetId()] = u
-	job.Waits = func(reason *pb.Fault) { b.noteWait(u, run, reason) }
+	job.Waits = func(reason *pb.Fault) { b.noteWait(u, reason) }
+	job.AwaitTurn = func(ctx context.Context) (bool, error) { return b.awaitTurn(ctx, u) }
 	b.spawn(func() {
 		defer close(u.over)
 		defer end(nil)
@@ -100,20 +118,11 @@ func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun) {
 			err = context.Cause(ctx)
 		case ctx.Err() != nil:
 			return
-		}
-		run.Status, run.Output, run.EndedAt = pb.RunStatus_RUN_STATUS_OK, output, millisOf(b.clock.Now()).proto()
-		if err != nil {
-			shown := fault.From(err)
-			if shown.Code == fault.CodeInternal {
-				slog.Error("run a schedule", "holder", b.holder, "schedule", job.Schedule.GetId(), "error", err)
-			}
-			run.Status, run.Reason, run.ReasonMessage = pb.RunStatus_RUN_STATUS_FAILED, shown.Code, shown.Message
-			if shown.Code == "ROOM_ARCHIVED" {
-				run.Status = pb.RunStatus_RUN_STATUS_SKIPPED
-			}
+		case fault.From(err).Code == fault.CodeInternal:
+			slog.Error("run a schedule", "holder", b.holder, "schedule", job.Schedule.GetId(), "error", err)
 		}
 		// A full disk must not leave the schedule running for ever.
-		for b.finish(job, run) != nil {
+		for b.finish(u, output, err) != nil {
 			select {
 			case <-b.living.Done():
 				return
@@ -122,21 +131,52 @@ func (b *book) startLocked(job schedule.Job, run *pb.ScheduleRun) {
 		}
 		b.world.Forget(job)
 	})
+	return u
 }
 
-func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
+// ended gives the record of a run that is over.
+func (u *underWay) ended(now time.Time, output string, failure error) *pb.ScheduleRun {
+	run := proto.CloneOf(u.run)
+	run.Status, run.Output, run.EndedAt = pb.RunStatus_RUN_STATUS_OK, output, millisOf(now).proto()
+	if failure != nil {
+		shown := fault.From(failure)
+		run.Status, run.Reason, run.ReasonMessage = pb.RunStatus_RUN_STATUS_FAILED, shown.Code, shown.Message
+		if shown.Code == "ROOM_ARCHIVED" {
+			run.Status = pb.RunStatus_RUN_STATUS_SKIPPED
+		}
+	}
+	switch {
+	case run.GetStartedAt() != nil:
+	case failure == nil: // The end of its wait was not seen.
+		markStart(run, now)
+	default:
+		run.LateReason = ""
+	}
+	return run
+}
+
+// finish records a run's end. One that was called off by an edit gets a successor, which does what the schedule now says.
+func (b *book) finish(u *underWay, output string, failure error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ctx, id := context.WithoutCancel(b.living), job.Schedule.GetId()
+	ctx, id := context.WithoutCancel(b.living), u.job.Schedule.GetId()
 	_ = b.refreshLocked(ctx, amendment{}) // A run that was taken up again can end before the first sweep.
-	e := b.findLocked(id)
+	e, run := b.findLocked(id), u.ended(b.clock.Now(), output, failure)
 	var after state
+	var successor *pb.ScheduleRun
 	if e != nil {
 		after = e.state
+		if run.GetReason() == schedule.ErrEdited.Code && u.cancellation(e) == nil {
+			successor = proto.CloneOf(u.run)
+			successor.Id = rpc.DeriveID("run", "in place of", run.GetId())
+		}
 	}
 	err := b.log.Write(ctx, func(tx *changelog.Tx) error {
 		tx.Changed(changeKind, b.holder.ID)
 		err := tx.Exec(ctx, `UPDATE runs SET run = ?, running = NULL WHERE id = ?`, sqlite.Proto{Message: run}, run.GetId())
+		if err == nil && successor != nil {
+			_, err = addRun(ctx, tx, b.job(e, successor), successor)
+		}
 		if err != nil || e == nil || !counts(run) {
 			return err
 		}
@@ -155,9 +195,13 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 		return err
 	}
 	delete(b.running, id)
+	b.line.Wake()
 	if e != nil {
 		b.behind = b.behind || after.due != e.due
 		e.state = after
+	}
+	if successor != nil {
+		b.startLocked(b.job(e, successor), successor, u.held).number = u.number
 	}
 	return nil
 }
@@ -165,7 +209,7 @@ func (b *book) finish(job schedule.Job, run *pb.ScheduleRun) error {
 // counts is false for a run that the owner began, ended or ruled out, which adds no failure and clears none.
 func counts(run *pb.ScheduleRun) bool {
 	return !run.GetManual() && run.GetStatus() != pb.RunStatus_RUN_STATUS_SKIPPED &&
-		run.GetReason() != "STOPPED" && run.GetReason() != "CANCELLED"
+		run.GetReason() != "STOPPED" && !schedule.IsCallOff(run.GetReason())
 }
 
 func (b *book) switchedOff(e *entry, last *pb.ScheduleRun) *pb.Notice {

@@ -59,12 +59,16 @@ type state struct {
 	goneAt millis
 	// removedBy is the request that deleted it, so that its repeat succeeds.
 	removedBy string
+	// era counts the recoveries from a clock that ran ahead. In each, every due time can run once.
+	era int
 }
 
 // An entry is a schedule with its state.
 type entry struct {
 	schedule.Entry
 	state
+	// wasOverdue says that due had passed already when the schedule was set.
+	wasOverdue bool
 }
 
 func commandDigest(s *pb.Schedule) string { return rpc.DeriveID("command", s.GetCommand()) }
@@ -86,6 +90,7 @@ func (e *entry) follow(now time.Time) {
 	if isOverdue && (isNew || !replanned) && e.due != 0 && e.GetTiming().GetAt() == nil {
 		e.due = stated
 	}
+	e.wasOverdue = replanned && e.due != 0 && e.due <= millisOf(now)
 	e.plan, e.stated, e.goneAt, e.removedBy = plan, stated, 0, ""
 }
 
@@ -101,7 +106,7 @@ func (e *entry) replan(now time.Time) {
 		}
 		return
 	}
-	// This is the way out after a clock that ran years ahead. The history still refuses what it holds.
+	// An edit need not wait for recoverLocked. The history still refuses what it holds.
 	if e.accounted > millisOf(now.Add(wrongClock)) {
 		e.accounted = 0
 	}
@@ -124,16 +129,18 @@ func readStates(ctx context.Context, db sqlite.Querier, holder schedule.Holder) 
 	states := map[string]state{}
 	_, err := sqlite.All(ctx, db, func(rows *sql.Rows) (id string, err error) {
 		var s state
-		err = rows.Scan(&id, &s.plan, &s.due, &s.stated, &s.accounted, &s.lastRun, &s.failures, &s.approved, &s.goneAt, &s.removedBy)
+		err = rows.Scan(&id, &s.plan, &s.due, &s.stated, &s.accounted, &s.lastRun, &s.failures, &s.approved,
+			&s.goneAt, &s.removedBy, &s.era)
 		states[id] = s
 		return id, err
-	}, `SELECT id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by FROM states WHERE holder = ?`, holder.String())
+	}, `SELECT id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by, era
+		FROM states WHERE holder = ?`, holder.String())
 	return states, err
 }
 
 func writeState(ctx context.Context, tx *changelog.Tx, holder schedule.Holder, id string, s state) error {
 	return tx.Exec(ctx,
-		`REPLACE INTO states (holder, id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		holder.String(), id, s.plan, s.due, s.stated, s.accounted, s.lastRun, s.failures, s.approved, s.goneAt, s.removedBy)
+		`REPLACE INTO states (holder, id, plan, due, stated, accounted, last_run, failures, approved, gone_at, removed_by, era)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		holder.String(), id, s.plan, s.due, s.stated, s.accounted, s.lastRun, s.failures, s.approved, s.goneAt, s.removedBy, s.era)
 }

@@ -9,6 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/settings"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 const day = 24 * time.Hour
@@ -28,6 +29,13 @@ func loadZone(name string) (*time.Location, error) {
 	}
 	zones.Store(name, zone)
 	return zone, nil
+}
+
+// DefaultZone gives a zone to a timing that names none.
+func DefaultZone(timing *pb.Timing, zone string) {
+	if timing != nil && strings.TrimSpace(timing.GetTimezone()) == "" {
+		timing.Timezone = &zone
+	}
 }
 
 // A calendar picks out clock readings.

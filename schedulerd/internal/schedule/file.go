@@ -17,10 +17,12 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/settings"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/schedulerd/internal/rule"
 )
 
 // CodeFileInvalid is the fault of a holder whose schedule.json cannot be understood.
@@ -71,7 +73,7 @@ func folderOf(path string) userfile.Folder { return userfile.Folder(filepath.Dir
 
 // Read reads a holder's file. It fails with fs.ErrNotExist or CodeFileInvalid.
 func Read(root layout.Root, holder Holder) (*File, error) {
-	file, err := read(holder.File(root), holder)
+	file, err := read(holder.File(root), holder, settings.OwnerZone(root))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, Unreadable(err)
 	}
@@ -84,7 +86,7 @@ func Unreadable(cause error) error {
 		"%s. None of its schedules runs until the file is mended.", strings.TrimSuffix(cause.Error(), "."))
 }
 
-func read(path string, holder Holder) (*File, error) {
+func read(path string, holder Holder, zone string) (*File, error) {
 	var saved document[placed]
 	if err := folderOf(path).ReadJSON(filepath.Base(path), &saved); err != nil {
 		return nil, err
@@ -94,7 +96,7 @@ func read(path string, holder Holder) (*File, error) {
 	}
 	file, taken := &File{Extra: saved.Extra}, map[string]bool{}
 	for _, object := range saved.Schedules {
-		entry, err := decode(holder, object.text, taken)
+		entry, err := decode(holder, object.text, zone, taken)
 		if err != nil {
 			return nil, &userfile.ParseError{
 				Path:   path,
@@ -107,8 +109,8 @@ func read(path string, holder Holder) (*File, error) {
 	return file, nil
 }
 
-// decode takes keys in any case, as userfile.ReadJSON does.
-func decode(holder Holder, object jsontext.Value, taken map[string]bool) (Entry, error) {
+// decode takes keys in any case, as userfile.ReadJSON does. zone is for a schedule that names none.
+func decode(holder Holder, object jsontext.Value, zone string, taken map[string]bool) (Entry, error) {
 	var members, extra Members
 	if err := json.Unmarshal(object, &members); err != nil {
 		return Entry{}, fault.Invalid(CodeFileInvalid, "there must be an object.")
@@ -135,6 +137,7 @@ func decode(holder Holder, object jsontext.Value, taken map[string]bool) (Entry,
 	if err := (wire.Decoder{}).Decode(bytes.NewReader(plain), given); err != nil {
 		return Entry{}, err
 	}
+	rule.DefaultZone(given.GetTiming(), zone)
 	entry, err := Check(holder.Kind, given)
 	if err != nil {
 		return Entry{}, err

@@ -9,6 +9,7 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/importer"
+	"bellteam/internal/settings"
 )
 
 // Import writes a holder's schedule.json so that nothing in it is overdue. It leaves out a schedule
@@ -26,7 +27,7 @@ func Import(im *importer.Import, holder Holder, now time.Time) error {
 		file, taken := &File{Extra: saved.Extra}, map[string]bool{}
 		for _, object := range saved.Schedules {
 			at := importer.Place{Name: name, Line: object.line(im.From(name))}
-			entry, err := decode(holder, object.text, taken)
+			entry, err := decode(holder, object.text, settings.DefaultTimeZone, taken) // The original knows no other.
 			if err != nil {
 				im.Skip(at, "in the schedule that begins here, "+fault.From(err).Message)
 				continue

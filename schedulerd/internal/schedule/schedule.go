@@ -4,7 +4,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -56,19 +55,36 @@ type Job struct {
 	Approved bool
 	// Waits is told why the job cannot go on for now, and nil when it does.
 	Waits func(reason *pb.Fault)
+	// AwaitTurn comes last before the job's work begins. It waits for the holder's earlier runs that were held
+	// up, and reports whether there were any. It fails if the schedule no longer says what the job does.
+	AwaitTurn func(context.Context) (waited bool, err error)
 }
+
+// The reasons to wait that the planner has to tell from the others.
+const (
+	CodePaused         = "PAUSED"
+	CodeAwaitsApproval = "COMMAND_AWAITS_APPROVAL"
+)
 
 // The causes with which a job's context ends when its run is called off.
 var (
-	ErrRemoved   = fault.Conflict("SCHEDULE_REMOVED", "The schedule was deleted during the run.")
-	ErrCancelled = fault.Conflict("CANCELLED", "The owner cancelled this run while it waited.")
+	ErrRemoved     = fault.Conflict("SCHEDULE_REMOVED", "The schedule was deleted during the run.")
+	ErrCancelled   = fault.Conflict("CANCELLED", "The owner cancelled this run while it waited.")
+	ErrSwitchedOff = fault.Conflict("SCHEDULE_DISABLED", "The schedule was switched off while this run waited.")
+	ErrRetimed     = fault.Conflict("SCHEDULE_RETIMED", "The schedule was given another time while this run waited.")
+	ErrEdited      = fault.Conflict("SCHEDULE_EDITED", "The schedule was edited while this run waited. A new run took its place.")
 )
+
+// IsCallOff reports whether a code is that of one of the causes above.
+func IsCallOff(code string) bool {
+	return slices.Contains([]string{ErrRemoved.Code, ErrCancelled.Code, ErrSwitchedOff.Code, ErrRetimed.Code, ErrEdited.Code}, code)
+}
 
 // IsCalledOff reports whether a job's context has ended for good. If it has ended otherwise, schedulerd
 // is stopping, and the next one takes the job up again.
 func IsCalledOff(ctx context.Context) bool {
-	cause := context.Cause(ctx)
-	return errors.Is(cause, ErrRemoved) || errors.Is(cause, ErrCancelled)
+	cause, isFault := fault.As(context.Cause(ctx))
+	return isFault && IsCallOff(cause.Code)
 }
 
 // Title names a schedule to people, on one line. One without a name is known by what it does.

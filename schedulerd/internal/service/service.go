@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/settings"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/action"
 	"bellteam/schedulerd/internal/planner"
@@ -38,6 +39,7 @@ func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest
 	if err != nil {
 		return nil, err
 	}
+	rule.DefaultZone(request.GetSchedule().GetTiming(), settings.OwnerZone(s.World.Runner.Root))
 	wanted, err := schedule.Check(holder.Kind, request.GetSchedule())
 	if err != nil {
 		return nil, err
@@ -107,7 +109,8 @@ func (s Service) ListWaitingCommands(context.Context, *pb.ListWaitingCommandsReq
 }
 
 // PreviewSchedule gives a timing's next due times. A single time is due even if it has passed.
-func (Service) PreviewSchedule(_ context.Context, request *pb.PreviewScheduleRequest) (*pb.PreviewScheduleResponse, error) {
+func (s Service) PreviewSchedule(_ context.Context, request *pb.PreviewScheduleRequest) (*pb.PreviewScheduleResponse, error) {
+	rule.DefaultZone(request.GetTiming(), settings.OwnerZone(s.World.Runner.Root))
 	compiled, timing, err := rule.Compile(request.GetTiming())
 	if err != nil {
 		return nil, err

@@ -56,7 +56,7 @@ func TestAKillInMidFanOutLosesAndDoublesNothing(t *testing.T) {
 	ren.Ask("What did I miss?")
 	request := s.AwaitRequest("What did I miss?")
 	systest.HeardInOrder(t, request, "roomd", "echo: roomd", "deliverd", "echo: deliverd")
-	if !strings.Contains(request.Input, `schedule="Morning" set_by="Ren"`) {
+	if !strings.Contains(request.Input, `schedule="Morning"`) || strings.Contains(request.Input, "set_by") {
 		t.Errorf("the post is not marked as the representative's schedule:\n%s", request.Input)
 	}
 }

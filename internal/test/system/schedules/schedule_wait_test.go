@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"bellteam/internal/daemon"
@@ -17,7 +18,7 @@ func TestAPauseHoldsOneRunOfEachScheduleAndSkipsTheRest(t *testing.T) {
 	bot := s.CreateBot("Mio", "claude")
 	s.SetControl(`{"paused":true}`)
 	command, prompt := s.AddSchedule(bot.Path, systest.Object{"command": "touch ran"}), s.AddSchedule(bot.Path, systest.Object{"prompt": "Report."})
-	for _, path := range []string{command, prompt} {
+	for _, path := range []string{prompt, command} {
 		s.RunNow(path)
 		s.Do("POST "+path+"/run", nil).Has(http.StatusAccepted).Is(`{"skipped":true}`)
 	}
@@ -113,4 +114,53 @@ func TestACancelledRunsCardClosesAndTheNextRunAsksAgain(t *testing.T) {
 	s.AwaitRuns(path, `{"output":"ran"}, {}`)
 	s.RunNow(path)
 	s.AwaitRuns(path, `{"output":"ran"}, {}, {}`)
+}
+
+func TestAfterAPauseRunsGoInOrderAndAsTheirSchedulesThenSay(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	bot, gate := s.CreateBot("Mio", "claude"), systest.NewGate(t)
+	s.SetControl(`{"paused":true}`)
+	hold := func(key, action string) string {
+		path := s.AddSchedule(bot.Path, systest.Object{key: action})
+		s.RunNow(path)
+		s.AwaitRuns(path, `{"status":"running", "reason":"PAUSED", "startedAt":"<absent>"}`)
+		return path
+	}
+	edit := func(path, key, action string) {
+		s.Do("PUT "+path, systest.Object{"kind": "once", "at": "2099-01-01T00:00:00Z", key: action}).Has(http.StatusOK)
+	}
+	prompt, off := hold("prompt", "OLD"), hold("prompt", "switched off")
+	export, upload, report := hold("command", "echo OLD > export"), hold("command", "cat export"), hold("prompt", "Report.")
+	edit(prompt, "prompt", "NEW")
+	edit(export, "command", gate.Command+"; echo NEW > export")
+	s.Do("PATCH "+off, `{"enabled":false}`).Has(http.StatusOK)
+	s.Get(off + "/runs").Is(`{"runs":[{"status":"failed", "reason":"SCHEDULE_DISABLED"}]}`)
+
+	s.SetControl(`{"paused":false}`)
+	gate.Await()
+	s.Get(prompt + "/runs").Is(`{"runs":[{"status":"ok"}, {"status":"failed", "reason":"SCHEDULE_EDITED"}]}`)
+	s.AwaitRuns(upload, `{"reason":"SCHEDULE_IN_LINE"}`)
+	s.AwaitRuns(report, `{"reason":"SCHEDULE_IN_LINE"}`)
+	gate.Open()
+	s.AwaitRuns(upload, `{"status":"ok", "output":"NEW"}`)
+	s.AwaitRuns(report, `{"status":"ok"}`)
+	for _, request := range s.Model.Requests() {
+		if strings.Contains(request.Input, "] OLD") || strings.Contains(request.Input, "] switched off") {
+			t.Errorf("the model got %s", request.Input)
+		}
+	}
+}
+
+func TestAScheduleWithNoZoneIsInTheOwners(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude")
+	s.Do("PATCH /api/owner", `{"timezone":"America/Phoenix"}`).Has(http.StatusOK)
+	const timing = `"kind":"interval_days", "intervalDays":1, "startDate":"2099-01-01", "time":"09:00"`
+	const stored = `{"timezone":"America/Phoenix", "nextRunAt":"2099-01-01T16:00:00.000Z"}`
+	expect.Lines(t, s.Do("POST /api/schedules/preview", `{`+timing+`}`).Text("nextRuns.0"), "2099-01-01T16:00:00.000Z")
+	systest.WriteFile(t, filepath.Join(bot.Dir, "schedule.json"), `{"schedules":[{`+timing+`, "prompt":"by hand"}]}`)
+	s.Do("POST "+bot.Path+"/schedules", `{`+timing+`, "prompt":"asked for"}`).Has(http.StatusCreated)
+	s.Get(bot.Path + "/schedules").Is(`{"schedules":[` + stored + `, ` + stored + `]}`)
 }

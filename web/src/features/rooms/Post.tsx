@@ -26,11 +26,10 @@ export function Post({ item, continues }: RowProps<Item>) {
   }
   const approved = item.guest?.type === "action_request";
   if (approved) content.text = `~~~json\n${revealHidden(item.message)}\n~~~`;
-  const setBy = item.room?.representative?.name;
   const roomId = item.room?.id ?? "";
   const name = schedule ? schedule.name || t.schedule : item.guest ? sender.name : botNameIn(roomId, sender.name);
   const isOutsider = item.guest && !teamOf(roomId)?.members.some(({ id }) => sender.id === `m_${id}`);
-  const aside = schedule ? (setBy ? t.setBy(setBy) : t.schedule) : sender.position;
+  const aside = schedule ? t.schedule : sender.position;
   return (
     <Speaker face={senderFace(sender)} continues={continues}>
       {!continues && (

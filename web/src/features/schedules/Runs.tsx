@@ -8,7 +8,12 @@ import { dueTime } from "./words";
 
 const FIRST_PAGE = 5;
 
-const tones: Record<NonNullable<ScheduleRun["status"]>, Tone> = {
+type Outcome = keyof typeof t.statuses;
+
+const tones: Record<Outcome, Tone> = {
+  waiting: "warning",
+  late: "warning",
+  cancelled: "neutral",
   running: "warning",
   ok: "good",
   failed: "danger",
@@ -42,16 +47,36 @@ export function Runs({ path, timezone }: { path: SchedulePath; timezone?: string
   );
 }
 
+/** A run that somebody has called off has `failed` in the API. These are its reasons. */
+const CALLED_OFF = [
+  "CANCELLED",
+  "STOPPED",
+  "SCHEDULE_REMOVED",
+  "SCHEDULE_DISABLED",
+  "SCHEDULE_RETIMED",
+  "SCHEDULE_EDITED",
+];
+
+function outcomeOf({ status = "running", reason = "", lateReason }: ScheduleRun): Outcome {
+  if (status === "running" && reason) return "waiting";
+  if (status === "failed" && CALLED_OFF.includes(reason)) return "cancelled";
+  return status === "ok" && lateReason ? "late" : status;
+}
+
 function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
-  const { dueAt, through, status = "running", manual, reason, reasonMessage, output } = run;
+  const { dueAt, startedAt, through, manual, reason, reasonMessage, lateReason, output } = run;
+  const outcome = outcomeOf(run);
   return (
     <li>
       <div class="tile-line">
         <time dateTime={dueAt}>{dueAt && dueTime(dueAt, timezone)}</time>
-        <Badge tone={tones[status]}>{status === "running" && reason ? t.waiting : t.statuses[status]}</Badge>
+        <Badge tone={tones[outcome]}>{t.statuses[outcome]}</Badge>
       </div>
       {manual && <p class="muted">{t.manual}</p>}
       {through && <p class="muted">{t.through(dueTime(through, timezone))}</p>}
+      {lateReason && startedAt && (
+        <p class="muted">{t.late(dueTime(toMinute(startedAt), timezone), t.delays[lateReason] ?? t.otherDelay)}</p>
+      )}
       {reason && (
         <p class="muted">
           <Explanation of={{ code: reason, message: reasonMessage }} />
@@ -66,3 +91,5 @@ function Run({ run, timezone }: { run: ScheduleRun; timezone?: string }) {
     </li>
   );
 }
+
+const toMinute = (at: string) => new Date(new Date(at).setSeconds(0)).toISOString();

@@ -122,8 +122,9 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
         </p>
       )}
       <div class="cluster">
-        <span class="muted small">{nextRunAt ? t.next(dueTime(nextRunAt, timezone)) : t.off}</span>
-        {running && <Badge tone="warning">{waiting ? t.waiting : t.statuses.running}</Badge>}
+        {nextRunAt && <span class="muted small">{t.next(dueTime(nextRunAt, timezone))}</span>}
+        {!enabled && <span class="muted small">{t.off}</span>}
+        {running && <Badge tone="warning">{t.statuses[waiting ? "waiting" : "running"]}</Badge>}
         {failures && <Badge tone="danger">{t.failures(failures)}</Badge>}
       </div>
       {waiting && (

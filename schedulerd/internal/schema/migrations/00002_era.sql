@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE states ADD COLUMN era INTEGER NOT NULL DEFAULT 0;
