@@ -1,13 +1,10 @@
 package history
 
 import (
-	"cmp"
-	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"bellteam/deliverd/internal/git"
+	"bellteam/internal/content/frontmatter"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/userfile"
@@ -55,18 +52,27 @@ func (from *source) readAachatProfile(remote git.Remote) error {
 	if err != nil {
 		return fault.Invalid(codeCloneUnusable, "%v.", err)
 	}
-	var facts struct{ Name, Description string }
 	written, err := userfile.Text(aachatFactsFile, from.files[aachatFactsFile].Content)
-	if err = cmp.Or(err, yaml.Unmarshal([]byte(written), &facts)); err != nil {
-		return fault.Invalid(codeCloneUnusable, "The repository's %s cannot be read: %v.", aachatFactsFile, err)
+	if err != nil {
+		return fault.Invalid(codeCloneUnusable, "%v.", err)
 	}
+	facts, _ := frontmatter.Parse(strings.TrimPrefix(strings.TrimSpace(written), frontmatter.Fence))
 	if character = strings.TrimSpace(character); text.Length(character) > maxProfileText {
 		from.files[name] = fileOf(longIdentityFile, []byte(character+"\n"), false)
 		character = "Your character is in `" + longIdentityFile + "`. Read it before you first answer."
 	}
 	from.profile = &pb.BotProfile{
-		Name: cmp.Or(facts.Name, strings.TrimSuffix(path.Base(remote.String()), ".git")), Harness: "claude",
-		Role: text.Cut(strings.TrimSpace(facts.Description), maxProfileText), ProfileText: character,
+		Name: aachatName(facts.Find("name").Text(), remote), Harness: "claude",
+		Role: text.Cut(facts.Find("description").Text(), maxProfileText), ProfileText: character,
 	}
 	return nil
+}
+
+// aachatName takes the repository's name where the file has none, or only calls its environment "default".
+func aachatName(given string, remote git.Remote) string {
+	if given != "" && !strings.EqualFold(given, "default") {
+		return given
+	}
+	place := strings.TrimRight(strings.TrimSuffix(strings.TrimRight(remote.String(), "/"), ".git"), "/")
+	return place[strings.LastIndexAny(place, "/:")+1:]
 }

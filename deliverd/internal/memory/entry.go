@@ -20,6 +20,7 @@ import (
 
 const (
 	maxContent        = 20000
+	defaultKind       = "fact"
 	defaultImportance = 5
 	maxImportance     = 10
 )
@@ -41,19 +42,20 @@ type entry struct {
 	Other map[string]any `yaml:",inline"`
 }
 
-func parseEntry(page shelf.Page) (*entry, error) {
+func parseEntry(page *shelf.Page) *entry {
 	e := &entry{id: page.ID, content: page.Body, Importance: defaultImportance, ObservedAt: shelf.Time{Time: page.Modified}}
-	if err := page.Decode(e); err != nil {
-		return nil, err
+	page.Decode(e)
+	e.Kind = cmp.Or(strings.ToLower(strings.TrimSpace(e.Kind)), defaultKind)
+	if wire.Parse[pb.MemoryKind](e.Kind) == pb.MemoryKind_MEMORY_KIND_UNSPECIFIED {
+		page.Ignore("kind")
+		e.Kind = defaultKind
 	}
-	e.Kind = cmp.Or(strings.ToLower(strings.TrimSpace(e.Kind)), "fact")
-	switch kind := wire.Parse[pb.MemoryKind](e.Kind); {
-	case kind == pb.MemoryKind_MEMORY_KIND_UNSPECIFIED:
-		return nil, page.Refuse("kind", "one of "+strings.Join(wire.EnumNames(kind.Descriptor()), ", "))
-	case e.Importance < 1 || e.Importance > maxImportance:
-		return nil, page.Refuse("importance", "from 1 to 10")
+	if e.Importance < 1 || e.Importance > maxImportance {
+		page.Ignore("importance")
+		e.Importance = defaultImportance
 	}
-	return e, nil
+	e.Other = page.KeepIgnored(e.Other)
+	return e
 }
 
 func (e *entry) Markdown() ([]byte, error) { return shelf.Markdown(e, e.content) }
@@ -76,7 +78,7 @@ func (e *entry) Listing() shelf.Listing {
 func newEntry(ctx context.Context, draft *pb.MemoryDraft, nth int) (*entry, error) {
 	e := &entry{
 		id: "memory-" + rpc.DeriveID("memory", rpc.RequestID(ctx), strconv.Itoa(nth)), content: tidy(draft.GetContent()),
-		Kind: cmp.Or(wire.Name(draft.GetKind()), "fact"), Importance: defaultImportance, ObservedAt: shelf.Time{Time: time.Now()},
+		Kind: cmp.Or(wire.Name(draft.GetKind()), defaultKind), Importance: defaultImportance, ObservedAt: shelf.Time{Time: time.Now()},
 	}
 	if draft != nil && draft.Importance != nil {
 		e.Importance = draft.GetImportance()

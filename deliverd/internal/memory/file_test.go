@@ -2,10 +2,12 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,7 +21,7 @@ import (
 
 func notesIn(t *testing.T) *shelf.Shelf[*note] {
 	notes := &shelf.Shelf[*note]{
-		Base: userfile.Folder(t.TempDir()), Index: filepath.Join(t.TempDir(), "index.db"), Parse: parseNote,
+		Base: userfile.Folder(t.TempDir()), Folder: ".", Index: filepath.Join(t.TempDir(), "index.db"), Parse: parseNote,
 		Report: func(_ context.Context, _ string, trouble error) { t.Error(trouble) },
 	}
 	t.Cleanup(func() { _ = notes.Close() })
@@ -94,4 +96,28 @@ func TestALargeFolderIsIndexedAfreshAndThenScannedInTheBackground(t *testing.T) 
 		finds("edited", 1)
 		finds("word7x", 0)
 	})
+}
+
+func TestANoteWithOneTagIsFoundEvenAfterItsIndexIsDamaged(t *testing.T) {
+	notes := notesIn(t)
+	write(t, notes.Path("n"), "---\nmine: [a\ntitle: Beds: raised\nyours: 1\ntags: garden\n---\nDig.")
+	query, _ := fts.Parse("garden")
+	var found []*note
+	search := func() (err error) {
+		found, err = notes.Search(t.Context(), query)
+		return err
+	}
+	if err := errors.Join(notes.Use(t.Context(), search), notes.Close()); err != nil {
+		t.Fatal(err)
+	}
+	index, err := os.ReadFile(notes.Index)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const intact = 3 * 4096 // The schema and its version.
+	write(t, notes.Index, string(index[:intact])+strings.Repeat("\xff", len(index)-intact))
+	_ = notes.Use(t.Context(), search) // It may be the one that meets the damage.
+	if err := notes.Use(t.Context(), search); err != nil || len(found) != 1 || found[0].Title != "Beds: raised" || len(found[0].Other) != 2 {
+		t.Errorf("found %+v, %v", found, err)
+	}
 }

@@ -33,18 +33,17 @@ type note struct {
 	Other map[string]any `yaml:",inline"`
 }
 
-func parseNote(page shelf.Page) (*note, error) {
+func parseNote(page *shelf.Page) *note {
 	n := &note{body: page.Body, CreatedAt: shelf.Time{Time: page.Modified}, Confidence: defaultConfidence}
-	if err := page.Decode(n); err != nil {
-		return nil, err
-	}
+	page.Decode(n)
+	n.Other = page.KeepIgnored(n.Other)
 	// A heading that differs from the title stays in the body, where an edit of it is found.
 	first, rest, _ := strings.Cut(page.Body, "\n")
 	if heading, ok := strings.CutPrefix(text.OneLine(first), "# "); ok && (n.Title == "" || text.OneLine(n.Title) == heading) {
 		n.Title, n.body = heading, strings.TrimSpace(rest)
 	}
 	n.ID, n.Title = page.ID, cmp.Or(n.Title, page.ID)
-	return n, nil
+	return n
 }
 
 func (n *note) Markdown() ([]byte, error) { return shelf.Markdown(n, "# "+n.Title+"\n\n"+n.body) }

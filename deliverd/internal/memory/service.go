@@ -113,7 +113,7 @@ func (s *Service) shelvesOf(ctx context.Context, botID string, scope pb.MemorySc
 	return s.shelves[holder], nil
 }
 
-func newShelf[T shelf.Item](s *Service, base, folder, index string, parse func(shelf.Page) (T, error)) *shelf.Shelf[T] {
+func newShelf[T shelf.Item](s *Service, base, folder, index string, parse func(*shelf.Page) T) *shelf.Shelf[T] {
 	return &shelf.Shelf[T]{
 		Base: userfile.Folder(base), Folder: folder, Index: s.indexPath(index), Parse: parse,
 		Report: func(ctx context.Context, path string, trouble error) {

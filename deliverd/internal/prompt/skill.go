@@ -1,21 +1,26 @@
 package prompt
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"strings"
+	"syscall"
 
-	"go.yaml.in/yaml/v3"
-
+	"bellteam/internal/content/frontmatter"
 	"bellteam/internal/content/text"
 	"bellteam/internal/store/userfile"
 )
 
 const (
-	maxSkills           = 100
-	maxSkillFile        = 1 << 20
-	maxSkillDescription = 300
+	maxSkills = 100
+	// skillHead is how much of a skill's file is read for its front matter.
+	skillHead = 64 << 10
+	// maxSkillDescription is twice what the Agent Skills format allows, since its end often says when to use the skill.
+	maxSkillDescription = 2048
 )
 
 // skills lists those in a bot's folder, or is empty. Only some CLIs look there by themselves, and the
@@ -29,46 +34,39 @@ func skills(project string) string {
 	found, _ := fs.Glob(folder.FS(), ".agents/skills/*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]") // The pattern is sound.
 	var lines []string
 	for _, name := range found[:min(len(found), maxSkills)] {
-		if info, err := folder.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= maxSkillFile {
-			content, _ := folder.ReadFile(name) // It is then listed by its path alone.
-			lines = append(lines, strings.TrimSuffix(strings.ToValidUTF8(name, "?")+": "+describeSkill(name, content), ": "))
+		if info, err := folder.Stat(name); err == nil && info.Mode().IsRegular() {
+			lines = append(lines, strings.TrimSuffix(strings.ToValidUTF8(name, "?")+": "+describeSkill(name, readHead(folder, name)), ": "))
 		}
 	}
 	if len(lines) == 0 {
 		return ""
 	}
+	if more := len(found) - maxSkills; more > 0 {
+		lines = append(lines, fmt.Sprintf("(and %d more in .agents/skills)", more))
+	}
 	return "Read a skill's file before a task that it fits.\n\n" + Fence(strings.Join(lines, "\n"))
+}
+
+// readHead gives a file's first lines. One that cannot be read is listed by its path alone.
+func readHead(folder *os.Root, name string) []byte {
+	file, err := folder.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, skillHead))
+	if len(head) == skillHead {
+		head = head[:bytes.LastIndexAny(head, "\r\n")+1]
+	}
+	return head
 }
 
 // describeSkill gives the description in the front matter, or why that cannot be read, so that the bot can mend it.
 func describeSkill(name string, content []byte) string {
 	written, err := userfile.Text(path.Base(name), content)
 	if err != nil {
-		return unreadable(err)
+		return "(its description cannot be read: " + err.Error() + ")"
 	}
-	// Text that was pasted from a page, or typed in Japanese, has spaces that YAML does not know as such.
-	written = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(written)
-	rest, hasFront := strings.CutPrefix(strings.TrimSpace(written), "---")
-	front, _, _ := strings.Cut(rest, "\n---")
-	var facts map[string]any
-	if !hasFront {
-		return ""
-	}
-	if err := yaml.Unmarshal([]byte(front), &facts); err != nil {
-		return unreadable(err)
-	}
-	for key, value := range facts {
-		if description, isText := value.(string); isText && strings.EqualFold(key, "description") {
-			return brief(description)
-		}
-	}
-	return ""
-}
-
-func unreadable(err error) string {
-	return "(its description cannot be read: " + brief(err.Error()) + ")"
-}
-
-func brief(words string) string {
-	return text.Cut(text.OneLine(words), maxSkillDescription)
+	front, _ := frontmatter.Split(written)
+	return text.Cut(text.OneLine(front.Find("description").Text()), maxSkillDescription)
 }

@@ -53,7 +53,7 @@ func (l Listing) digest() [16]byte {
 type row struct {
 	Listing
 	id, stamp string
-	// trouble is set for a broken file, and wasBroken for one that the index has as such.
+	// trouble is set for a file that has something wrong with it, and wasBroken for one that the index has as such.
 	trouble   error
 	wasBroken bool
 }
@@ -65,10 +65,11 @@ func (s *Shelf[T]) reindex(ctx context.Context, ids []string) error {
 		for i, id := range batch {
 			// The stamp is taken first, so that an edit during the read shows in the next scan.
 			rows[i] = &row{id: id, stamp: s.stamp(id)}
-			if item, err := s.Get(id); err == nil {
-				rows[i].Listing = item.Listing()
+			if page, err := s.page(id); err == nil {
+				rows[i].Listing = s.Parse(page).Listing()
+				rows[i].trouble = page.remark(s.Path(id))
 			} else if fault.Is(err, CodeFileInvalid) {
-				rows[i].trouble = err
+				rows[i].trouble, rows[i].Retired = err, true
 			} else {
 				rows[i].stamp = ""
 			}
@@ -77,7 +78,10 @@ func (s *Shelf[T]) reindex(ctx context.Context, ids []string) error {
 			return err
 		}
 		for _, r := range rows {
-			if r.wasBroken || r.trouble != nil {
+			if r.wasBroken { // Its notice may no longer be true, even if there is trouble still.
+				s.Report(ctx, s.Path(r.id), nil)
+			}
+			if r.trouble != nil {
 				s.Report(ctx, s.Path(r.id), r.trouble)
 			}
 		}
@@ -104,7 +108,7 @@ func replace(ctx context.Context, db *sql.DB, rows []*row) error {
 		if r.stamp == "" {
 			continue
 		}
-		listed, digest, first, place := r.trouble == nil && !r.Retired, r.digest(), int64(r.Weight)<<32, int64(0)
+		listed, digest, first, place := !r.Retired, r.digest(), int64(r.Weight)<<32, int64(0)
 		err := tx.QueryRowContext(ctx, `INSERT INTO files (place, id, stamp, listed, broken, at, digest)
 			VALUES (coalesce((SELECT max(place) FROM files WHERE place BETWEEN ?1 AND ?1 + 0xffffffff), ?1) + 1, ?2, ?3, ?4, ?5, ?6, ?7)
 			RETURNING place`, first, r.id, r.stamp, listed, r.trouble != nil, r.At.UnixMilli(), digest[:]).Scan(&place)

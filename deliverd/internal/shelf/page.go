@@ -4,64 +4,58 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"maps"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"bellteam/internal/content/frontmatter"
+	"bellteam/internal/fault"
 	"bellteam/internal/wire"
 )
 
-const fence = "---"
-
-// Page is a Markdown file, which may begin with YAML front matter.
+// Page is a Markdown file, which may begin with front matter.
 type Page struct {
 	ID       string
 	Body     string
 	Modified time.Time
 
-	front yaml.Node
+	front frontmatter.Fields
+	// ignored has the fields whose values make no sense. The file is used all the same.
+	ignored frontmatter.Fields
 }
 
-func parsePage(id, content string, modified time.Time) (Page, error) {
-	page := Page{ID: id, Body: strings.TrimSpace(content), Modified: modified}
-	lines := strings.Split(content, "\n")
-	opening := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
-	if opening < 0 || strings.TrimSpace(lines[opening]) != fence {
-		return page, nil
-	}
-	lines[opening] = "" // It stays as a line, so that YAML's errors count as the file does.
-	closing := slices.IndexFunc(lines, func(line string) bool { return strings.TrimRight(line, " \t") == fence })
-	if closing < 0 {
-		return page, fmt.Errorf("line %d: no second %s ends the front matter", opening+1, fence)
-	}
-	page.Body = strings.TrimSpace(strings.Join(lines[closing+1:], "\n"))
-	return page, yaml.Unmarshal([]byte(strings.Join(lines[:closing], "\n")), &page.front)
+func parsePage(id, content string, modified time.Time) *Page {
+	page := &Page{ID: id, Modified: modified}
+	page.front, page.Body = frontmatter.Split(content)
+	return page
 }
 
 // Decode reads the front matter into a struct whose keys are in lower case. The file's may be in any.
-func (p Page) Decode(front any) error {
-	if len(p.front.Content) == 0 {
-		return nil
+// A value that does not fit is ignored.
+func (p *Page) Decode(front any) { p.ignored = p.front.Decode(front) }
+
+// Ignore notes that a key's value breaks a rule, and is not used.
+func (p *Page) Ignore(key string) { p.ignored = append(p.ignored, p.front.Find(key)) }
+
+// KeepIgnored adds the ignored values to a file's other keys, so that saving it does not lose them.
+func (p *Page) KeepIgnored(other map[string]any) map[string]any {
+	kept := map[string]any{}
+	maps.Copy(kept, other)
+	for _, field := range p.ignored {
+		kept[field.Key+"_as_written"] = field.Text()
 	}
-	for i, node := range p.front.Content[0].Content {
-		if i%2 == 0 {
-			node.Value = strings.ToLower(node.Value)
-		}
-	}
-	err := p.front.Decode(front)
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(mismatch.Errors[0])
-	}
-	return err
+	return kept
 }
 
-// Refuse gives the error for a value of the front matter that breaks a rule.
-func (p Page) Refuse(key, rule string) error {
-	pairs := p.front.Content[0].Content
-	line := pairs[slices.IndexFunc(pairs, func(node *yaml.Node) bool { return node.Value == key })].Line
-	return fmt.Errorf("line %d: %s must be %s", line, key, rule)
+// remark gives the fault CodeKeyIgnored if a value is ignored.
+func (p *Page) remark(path string) error {
+	if len(p.ignored) == 0 {
+		return nil
+	}
+	first := p.ignored[0]
+	return fault.Conflict(CodeKeyIgnored, "%s, line %d: %.60q cannot be the value of %s, and is ignored. The rest of the file is used.",
+		path, first.Line, first.Text(), first.Key)
 }
 
 // Markdown writes a page. Its values are quoted, so that none can be taken for YAML's syntax.
@@ -79,7 +73,7 @@ func Markdown(front any, body string) ([]byte, error) {
 		quote(mapping.Content[i])
 	}
 	head, err := yaml.Marshal(mapping)
-	return fmt.Appendf(nil, "%s\n%s%[1]s\n\n%[3]s\n", fence, head, body), err
+	return fmt.Appendf(nil, "%s\n%s%[1]s\n\n%[3]s\n", frontmatter.Fence, head, body), err
 }
 
 func quote(node *yaml.Node) {
@@ -102,8 +96,10 @@ func (t Time) MarshalYAML() (any, error) { return t.UTC().Format(wire.TimeFormat
 
 // UnmarshalYAML takes any of YAML's forms of a date or a time, in quotes or not.
 func (t *Time) UnmarshalYAML(node *yaml.Node) error {
-	if unquoted := (yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}); unquoted.Decode(&t.Time) != nil {
-		return fmt.Errorf("line %d: %q is not a time such as 2026-01-31T09:00:00Z", node.Line, node.Value)
+	var read time.Time
+	if unquoted := (yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}); unquoted.Decode(&read) != nil || read.IsZero() {
+		return fmt.Errorf("%q is not a time", node.Value)
 	}
+	t.Time = read
 	return nil
 }

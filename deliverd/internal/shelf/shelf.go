@@ -19,8 +19,12 @@ import (
 	"bellteam/internal/store/userfile"
 )
 
-// CodeFileInvalid is the fault of a file that cannot be understood.
-const CodeFileInvalid = "MEMORY_FILE_INVALID"
+const (
+	// CodeFileInvalid is the fault of a file that cannot be read as text.
+	CodeFileInvalid = "MEMORY_FILE_INVALID"
+	// CodeKeyIgnored is reported of a file that is used without one of its values.
+	CodeKeyIgnored = "MEMORY_KEY_IGNORED"
+)
 
 const (
 	extension    = ".md"
@@ -51,8 +55,8 @@ type Shelf[T Item] struct {
 	Folder string
 	// Index is the path of the database.
 	Index string
-	Parse func(Page) (T, error)
-	// Report hears of a file that is broken, and with a nil error when it no longer is.
+	Parse func(*Page) T
+	// Report hears of a file that has something wrong with it, and with a nil error when it no longer has.
 	Report func(ctx context.Context, path string, trouble error)
 	// Edit, if set, is told the path below Base of a file that is to change, and calls write.
 	Edit func(ctx context.Context, name string, write func() error) error
@@ -102,36 +106,41 @@ func isID(id string) bool {
 
 // Get reads an item. It fails with fs.ErrNotExist, or with the fault CodeFileInvalid.
 func (s *Shelf[T]) Get(id string) (item T, err error) {
-	if !isID(id) {
-		return item, fs.ErrNotExist
-	}
-	item, err = s.read(id)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
+	page, err := s.page(id)
+	if err != nil {
 		return item, err
 	}
-	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), s.Path(id)+", ")
-	return item, fault.Conflict(CodeFileInvalid, "%s, %s. The file is left out until it is mended.", s.Path(id), reason)
+	return s.Parse(page), nil
 }
 
-func (s *Shelf[T]) read(id string) (item T, err error) {
+// page fails as Get does.
+func (s *Shelf[T]) page(id string) (*Page, error) {
+	if !isID(id) {
+		return nil, fs.ErrNotExist
+	}
+	page, err := s.read(id)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return page, err
+	}
+	reason := strings.TrimPrefix(err.Error(), s.Path(id)+", ")
+	return nil, fault.Conflict(CodeFileInvalid, "%s, %s. The file is left out until it is mended.", s.Path(id), reason)
+}
+
+func (s *Shelf[T]) read(id string) (*Page, error) {
 	file, err := os.Lstat(s.Path(id))
 	switch {
 	case err != nil:
-		return item, err
+		return nil, err
 	case !file.Mode().IsRegular(): // A link would let a bot read any file without asking.
-		return item, errors.New("it is not a plain file")
+		return nil, errors.New("it is not a plain file")
 	case file.Size() > maxFileBytes:
-		return item, errors.New("it is over the limit of 4 MiB")
+		return nil, errors.New("it is over the limit of 4 MiB")
 	}
 	content, err := s.Base.ReadText(s.name(id))
 	if err != nil {
-		return item, err
+		return nil, err
 	}
-	page, err := parsePage(id, content, file.ModTime())
-	if err != nil {
-		return item, err
-	}
-	return s.Parse(page)
+	return parsePage(id, content, file.ModTime()), nil
 }
 
 // Put writes an item, in place of the one with its id.

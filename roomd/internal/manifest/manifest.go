@@ -100,11 +100,29 @@ func Instructions(m *gp.Manifest) map[string]string {
 	return all
 }
 
+// foldWords lets the words that come from a fixed list, or name something, be written in any case.
+func foldWords(m *gp.Manifest) {
+	words := []*string{&m.Mode, &m.Preset, &m.DefaultRole, &m.CreatorRole}
+	if host := m.GetHost(); host != nil {
+		words = append(words, &host.Role, &host.Model)
+	}
+	for _, role := range m.GetRoles() {
+		for i := range role.GetCan() {
+			words = append(words, &role.Can[i])
+		}
+	}
+	for _, word := range words {
+		*word = strings.ToLower(strings.TrimSpace(*word))
+	}
+}
+
 // check looks at a manifest that has roles, and rewrites its older spellings.
 func check(m *gp.Manifest) error {
 	switch {
-	case m.GetMode() != Pair && m.GetMode() != swarm:
+	case m.GetMode() == "":
 		return invalid("it needs a preset, or a mode (pair or swarm) with roles, default_role and creator_role.")
+	case m.GetMode() != Pair && m.GetMode() != swarm:
+		return invalid("mode must be pair or swarm, not %.40q.", m.GetMode())
 	case len(m.GetRoles()) == 0 || len(m.GetRoles()) > maxRoles:
 		return invalid("roles must have 1 to %d roles.", maxRoles)
 	}

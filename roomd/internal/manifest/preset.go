@@ -115,6 +115,7 @@ func Expand(given *gp.Manifest, saved []*gp.Preset) (*gp.Manifest, error) {
 
 func expand(given *gp.Manifest, saved []*gp.Preset) (*gp.Manifest, error) {
 	m := proto.CloneOf(cmp.Or(given, new(gp.Manifest)))
+	foldWords(m)
 	switch {
 	case m.GetPublic():
 		return nil, fault.Invalid("NOT_SUPPORTED",

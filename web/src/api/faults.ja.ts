@@ -253,6 +253,7 @@ export const japaneseSummaries: Record<string, string> = {
     "このcron式では実行できません。「0 9 * * 1-5」のように、分・時・日・月・曜日の順に書いてください。",
   SCHEDULE_COMMAND_FAILED: "コマンドが失敗しました。",
   SCHEDULE_SWITCHED_OFF: "10回続けて失敗したため、予定を止めました。",
+  MEMORY_KEY_IGNORED: "記憶かノートのファイルに使えない値があります。その値だけを無視しています。",
   MEMORY_FILE_INVALID: "記憶かノートのファイルを読めません。次の箇所を直してください。",
   OWNER_FILE_INVALID: "オーナー情報のファイルを読めません。次の箇所を直してください。",
   DAEMON_START_FAILED: "デーモンを起動できませんでした。",

@@ -77,7 +77,7 @@ export interface paths {
             };
         };
         put?: never;
-        /** Create a bot. Only the name is required. */
+        /** Create a bot. Only the name is required, and other keys than these are refused. */
         post: {
             parameters: {
                 query?: never;
@@ -9064,6 +9064,7 @@ export interface components {
             output?: string;
             /** Format: date-time */
             through?: string;
+            lateReason?: string;
         };
         SearchHit: {
             kind: string;

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
 
@@ -116,9 +117,16 @@ func TestHandEditsOfMemoriesAreFound(t *testing.T) {
 	}
 
 	systest.WriteFile(t, path, "---\nkind: fact\nimportance: high\n---\nThe key is lost\n")
+	recalls(t, seat, "lost", "The key is lost")
+	s.Get("/api/notices").Is(`{"notices":[{"code":"MEMORY_KEY_IGNORED", "message":"%s, line 3: *importance*"}]}`, path)
+	lost := systest.Object{"id": strings.TrimSuffix(filepath.Base(path), ".md")}
+	seat.Call("pin_memory", lost)
+	expect.Mentions(t, systest.ReadFile(t, path), "importance: 5", `importance_as_written: "high"`)
+
+	systest.WriteFile(t, path, "---\nkind: fact\n---\nThe key is in the caf\xe9\n")
 	recalls(t, seat, "key", "A spare key is next door")
-	s.Get("/api/notices").Is(`{"notices":[{"code":"MEMORY_FILE_INVALID", "message":"%s, line 3: *"}]}`, path)
-	seat.Refused("pin_memory", systest.Object{"id": strings.TrimSuffix(filepath.Base(path), ".md")}, "MEMORY_FILE_INVALID", "line 3")
+	s.Get("/api/notices").Is(`{"notices":[{"code":"MEMORY_FILE_INVALID", "message":"%s, line 4: *"}]}`, path)
+	seat.Refused("pin_memory", lost, "MEMORY_FILE_INVALID", "line 4")
 	if err := os.Remove(path); err != nil {
 		t.Fatal(err)
 	}
