@@ -30,3 +30,30 @@ test("a schedule's message shows without the tag that is meant for bots @desk", 
   await expect(page.getByRole("dialog").getByRole("link")).toContainText("failed");
   await expect(page.locator("body")).not.toContainText(schedule.id);
 });
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP" });
+
+  test("an extra seat's stop, and an archived room's card, say what happened @desk", async ({ page, server, chat }) => {
+    const bot = await server.createBot("ミオ", { harness: "codex" });
+    const { room } = await server.api<{ room: { id: string } }>("POST /api/rooms", {
+      name: "台所",
+      memberIds: [bot.id],
+    });
+    const { seat } = await server.api<{ seat: { id: string } }>(`POST /api${bot.url}/seats`, { roomIds: [room.id] });
+    await server.api(`POST /api/rooms/${room.id}/messages`, { message: "[[hold cooking]]" });
+    await fetch(`${server.model}/hold/cooking`);
+    await server.api(`POST /api${bot.url}/seats/${seat.id}/stop`);
+    await page.goto(bot.url);
+    await expect(chat.bubbles.last()).toHaveText("追加の席の作業を停止しました。");
+    await expect(page.locator(".entry").filter({ hasText: "追加の席の作業を停止しました。" })).toBeVisible();
+    await page.screenshot({ path: "/tmp/cards-seat.png" });
+
+    await page.goto(`/rooms/${room.id}`);
+    await bot.call("request_secret", { toolId: "oven", label: "鍵", message: "オーブン用", roomId: room.id });
+    await server.api(`PATCH /api/rooms/${room.id}`, { status: "archived" });
+    await expect(page.getByRole("group", { name: "秘密情報を求めています" })).toContainText("アーカイブされた");
+    await page.screenshot({ path: "/tmp/cards-ja.png" });
+    await server.api(`DELETE /api/rooms/${room.id}`);
+  });
+});

@@ -117,7 +117,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	}
 	deleted := fault.Is(botErr, bot.CodeNotFound)
 	if deleted {
-		if err := l.withdrawCards(ctx); err != nil {
+		if err := l.WithdrawCardsIfGone(ctx, l.botID); err != nil {
 			return false, err
 		}
 	}

@@ -40,14 +40,14 @@ func (l *lane) askOwner(ctx context.Context, tx *changelog.Tx, launchID string, 
 		opened.GetId(), l.seatID, asked.GetId(), waived)
 }
 
-// withdrawCards closes the cards of a bot that is gone. Nobody can see them any more, so its turn would never end.
-func (l *lane) withdrawCards(ctx context.Context) error {
-	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
-		// It may have been restored since the lane looked.
-		if gone, err := l.Bots.IsGone(ctx, tx, l.botID); err != nil || !gone {
+// WithdrawCardsIfGone closes the cards of a deleted bot. Nobody can see them any more, so its turn would never end.
+func (d *Dispatcher) WithdrawCardsIfGone(ctx context.Context, botID string) error {
+	return d.Log.Write(ctx, func(tx *changelog.Tx) error {
+		// It may have been restored since the caller looked.
+		if gone, err := d.Bots.IsGone(ctx, tx, botID); err != nil || !gone {
 			return err
 		}
-		return card.WithdrawOfBot(ctx, tx, l.botID)
+		return card.WithdrawOfBot(ctx, tx, botID)
 	})
 }
 

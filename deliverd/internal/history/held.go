@@ -89,13 +89,20 @@ func (s *Service) release(ctx context.Context, asked *pb.Card) error {
 	if err != nil {
 		return err
 	}
+	var notPlaced *fault.Error
 	if allowed {
 		if err := s.place(asked.GetBotId(), fileOf(name, []byte(content), false)); err != nil {
-			notice.Report(ctx, s.Log, "held/"+asked.GetId(), fault.Conflict("CLONE_FILE_NOT_PLACED",
-				"The cloned %s of %s was not put in place: %v. Its card still has the text.", name, s.Bots.Name(asked.GetBotId()), err))
+			notPlaced = fault.Conflict("CLONE_FILE_NOT_PLACED",
+				"The cloned %s of %s was not put in place: %v. Its card still has the text.", name, s.Bots.Name(asked.GetBotId()), err)
+			notice.Report(ctx, s.Log, "held/"+asked.GetId(), notPlaced)
 		}
 	}
-	return s.Log.Exec(ctx, `DELETE FROM held_files WHERE card_id = ?`, asked.GetId())
+	return s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		if err := tx.Exec(ctx, `DELETE FROM held_files WHERE card_id = ?`, asked.GetId()); err != nil || notPlaced == nil {
+			return err
+		}
+		return card.WithdrawBecause(ctx, tx, asked.GetId(), notPlaced.Proto())
+	})
 }
 
 // place does not replace a file that the bot has come by meanwhile.

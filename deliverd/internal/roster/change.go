@@ -120,8 +120,9 @@ func (s Service) DeleteBot(ctx context.Context, request *pb.DeleteBotRequest) (*
 	if err := s.Bots.Delete(ctx, id); err != nil {
 		return nil, err
 	}
-	s.Dispatcher.Wake(id)
-	return &pb.DeleteBotResponse{Deleting: id}, nil
+	defer s.Dispatcher.Wake(id)
+	// Its lane does this too, but may be stuck at a CLI for minutes.
+	return &pb.DeleteBotResponse{Deleting: id}, s.Dispatcher.WithdrawCardsIfGone(ctx, id)
 }
 
 func (s Service) RestoreBot(ctx context.Context, request *pb.RestoreBotRequest) (*pb.RestoreBotResponse, error) {

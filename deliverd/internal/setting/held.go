@@ -74,6 +74,7 @@ func (s *Service) settle(ctx context.Context, asked *pb.Card) error {
 		return err
 	}
 	outcome := "I did not allow your change of " + change.GetFeatureId() + ". Do not try it another way."
+	var failure *pb.Fault
 	if asked.GetAnswer() == card.Allow {
 		_, err := s.UpdateSetting(rpc.WithPrincipal(ctx, rpc.Owner), change) // The owner has allowed it.
 		refusal, refused := fault.As(err)
@@ -82,6 +83,7 @@ func (s *Service) settle(ctx context.Context, asked *pb.Card) error {
 			outcome = "I allowed your change of " + change.GetFeatureId() + ", and it has been made."
 		case refused:
 			outcome = "I allowed your change of " + change.GetFeatureId() + ", but it failed. " + refusal.Error()
+			failure = refusal.Proto()
 		default:
 			return err
 		}
@@ -90,6 +92,11 @@ func (s *Service) settle(ctx context.Context, asked *pb.Card) error {
 		err := tx.Exec(ctx, `DELETE FROM held_changes WHERE card_id = ?`, asked.GetId())
 		if err != nil || asked.GetStatus() == pb.CardStatus_CARD_STATUS_WITHDRAWN {
 			return err
+		}
+		if failure != nil {
+			if err := card.WithdrawBecause(ctx, tx, asked.GetId(), failure); err != nil {
+				return err
+			}
 		}
 		return s.cards.Tell(ctx, tx, asked, outcome)
 	})

@@ -113,6 +113,17 @@ func TestACloneRunsNoScriptOrScheduleUntilTheOwnerAgrees(t *testing.T) {
 	expect.Lines(t, systest.Git(t, stray.Dir, "branch", "--show-current"), "trunk")
 }
 
+func TestAClonesFileThatCannotBePlacedDoesNotShowAsAllowed(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	source := systest.RepositoryOf(t, map[string]string{"bot.json": `{"name":"Stray"}`, "environment/env.sh": "A=theirs"})
+	stray := s.Bot(s.Do("POST /api/clones", systest.Object{"url": source, "permissions": "auto"}).Has(201).Text("bot.id"))
+	systest.WriteFile(t, filepath.Join(stray.Dir, "environment", "env.sh"), "A=mine")
+	card := s.AwaitOpenCard("A=theirs*")
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
+	s.AwaitWithdrawn(card, "CLONE_FILE_NOT_PLACED")
+}
+
 func TestAnAachatAgentBecomesABot(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
