@@ -47,13 +47,11 @@ test.describe("in Japanese", () => {
     await page.goto(bot.url);
     await expect(chat.bubbles.last()).toHaveText("追加の席の作業を停止しました。");
     await expect(page.locator(".entry").filter({ hasText: "追加の席の作業を停止しました。" })).toBeVisible();
-    await page.screenshot({ path: "/tmp/cards-seat.png" });
 
     await page.goto(`/rooms/${room.id}`);
     await bot.call("request_secret", { toolId: "oven", label: "鍵", message: "オーブン用", roomId: room.id });
     await server.api(`PATCH /api/rooms/${room.id}`, { status: "archived" });
     await expect(page.getByRole("group", { name: "秘密情報を求めています" })).toContainText("アーカイブされた");
-    await page.screenshot({ path: "/tmp/cards-ja.png" });
     await server.api(`DELETE /api/rooms/${room.id}`);
   });
 });

@@ -1,8 +1,9 @@
 import { Check } from "lucide-preact";
 import { Avatar } from "../../ui";
-import { botById, botName, faceOf } from "../bots/store";
+import { botById, faceOf } from "../bots/store";
 
 interface Props {
+  /** It stands in for the name of a member that is no bot, as after a slip in room.json. */
   botId: string;
   pressed?: boolean;
   onClick: () => void;
@@ -11,9 +12,9 @@ interface Props {
 /** A member as a button. With `pressed` it is a toggle. */
 export function Chip({ botId, pressed, onClick }: Props) {
   const bot = botById(botId);
-  const face = bot ? faceOf(bot) : { name: botName(botId) };
+  const face = bot ? faceOf(bot) : { name: botId };
   return (
-    <button type="button" class="chip" aria-pressed={pressed} title={botName(botId, "displayName")} onClick={onClick}>
+    <button type="button" class="chip" aria-pressed={pressed} title={bot?.displayName ?? botId} onClick={onClick}>
       <Avatar face={face} size={22} />
       <span class="truncate">{face.name}</span>
       {pressed && <Check size={14} aria-hidden />}

@@ -2,7 +2,7 @@ import { Users } from "lucide-preact";
 import { useId } from "preact/hooks";
 import type { Room } from "../../api/schema";
 import { ChoiceField, common, Form, Group, optionsOf, SelectField, TextField, useFields } from "../../ui";
-import { botById, botName, bots } from "../bots/store";
+import { botById, bots } from "../bots/store";
 import { AvatarField } from "../images/AvatarField";
 import { Chip, toggled } from "./Chip";
 import { t } from "./profileText";
@@ -31,7 +31,7 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
   const strangers = saved.memberIds.filter((id) => !botById(id));
   const representatives = [
     { value: "", label: t.nobody },
-    ...values.memberIds.map((id) => ({ value: id, label: botName(id, "displayName") })),
+    ...values.memberIds.map((id) => ({ value: id, label: botById(id)?.displayName ?? id })),
   ];
 
   function toggle(id: string) {
