@@ -2152,9 +2152,9 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x0eFindBotRequest\x12\x1c\n" +
 	"\treference\x18\x01 \x01(\tR\treference\":\n" +
 	"\x0fFindBotResponse\x12'\n" +
-	"\x03bot\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x03bot\"K\n" +
+	"\x03bot\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x03bot\"b\n" +
 	"\x10CreateBotRequest\x127\n" +
-	"\aprofile\x18\x01 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\"7\n" +
+	"\aprofile\x18\x01 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile:\x15\x8a\xb5\x18\x11BOT_FIELD_INVALID\"7\n" +
 	"\x11CreateBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\x89\x02\n" +
 	"\x10UpdateBotRequest\x12\x15\n" +

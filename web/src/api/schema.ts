@@ -7946,6 +7946,7 @@ export interface components {
             toolId?: string;
             path?: string;
             device?: string;
+            withdrawal?: components["schemas"]["Fault"];
         };
         /** @enum {string} */
         CardKind: "approval" | "loop_brake" | "question" | "secret" | "guest_request";
@@ -8421,6 +8422,7 @@ export interface components {
             owner_question?: components["schemas"]["OwnerQuestion"];
             secret_request?: components["schemas"]["SecretRequest"];
             via?: string;
+            seatId?: string;
         };
         ItemEvent: {
             kind: string;
@@ -8840,6 +8842,8 @@ export interface components {
             /** Format: date-time */
             at: string;
             sentByName?: string;
+            reason?: string;
+            seatId?: string;
         };
         RecordKnowledgeRequest: {
             title?: string;
@@ -9554,6 +9558,7 @@ export interface components {
             cachedInputTokens: number;
             outputTokens: number;
             costUsd: number;
+            countedTurns: number;
         };
         UsageWindow: {
             name: string;
