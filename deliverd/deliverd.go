@@ -4,6 +4,7 @@ package deliverd
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"bellteam/deliverd/internal/accesslog"
@@ -15,6 +16,7 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/direct"
 	"bellteam/deliverd/internal/extraseat"
+	"bellteam/deliverd/internal/grant"
 	"bellteam/deliverd/internal/history"
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
@@ -92,7 +94,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
 	intake := &delivery.Intake{Root: c.Root}
 	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log, CommonFolders: c.BotFolders}
-	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Calls: new(card.Calls)}
+	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Reaches: d.reaches, Calls: new(card.Calls)}
 	if err := d.cards.ExpectRepeats(ctx); err != nil {
 		return err
 	}
@@ -118,7 +120,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		ExtraIdle:  c.ExtraSeatIdle,
 	}
 
-	if err := d.serveCards(p); err != nil {
+	if err := d.serveCards(ctx, p); err != nil {
 		return err
 	}
 	d.serveConversations(p)
@@ -137,10 +139,14 @@ func (d core) serveConversations(p *daemon.Process) {
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
 	pb.RegisterBotServiceServer(p.GRPC, d.roster())
 	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: d.owners, Cards: d.cards})
+	pb.RegisterGrantServiceServer(p.GRPC, roster.Grants{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher})
 	extraSeats := extraseat.Service{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher}
 	pb.RegisterExtraSeatServiceServer(p.GRPC, extraSeats)
 	search.Serve(p, d.bots.Root, timeline.History(d.log))
-	p.Go(func(ctx context.Context) error { return d.bots.EmptyTrash(ctx, extraSeats.DeleteFolders) })
+	forget := func(ctx context.Context, tx *changelog.Tx, botID string) error {
+		return errors.Join(extraSeats.DeleteFolders(ctx, tx, botID), grant.ForgetBot(ctx, tx, d.bots.Root, botID))
+	}
+	p.Go(func(ctx context.Context) error { return d.bots.EmptyTrash(ctx, forget) })
 }
 
 func (d core) roster() roster.Service {
@@ -154,8 +160,11 @@ func (d core) serveHistory(p *daemon.Process) {
 }
 
 // serveCards serves what may wait for the owner's answer, which a bot's change of a setting does too.
-func (d core) serveCards(p *daemon.Process) error {
+func (d core) serveCards(ctx context.Context, p *daemon.Process) error {
 	secrets := secret.Service{Root: d.bots.Root, Cards: d.cards, Dispatcher: d.dispatcher}
+	if err := secrets.PutInPlace(ctx); err != nil {
+		return err
+	}
 	features, err := setting.New(settings.In(d.bots.Root), d.cards, secrets)
 	if err != nil {
 		return err

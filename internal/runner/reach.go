@@ -62,7 +62,7 @@ func Open(reach *pb.Reach, path string) (*os.File, error) {
 	}
 	if !Reads(reach, target) {
 		return nil, fault.Forbidden(CodeOutOfReach,
-			"%.300q is outside what this bot can reach. Use a file in the bot's own folder, or ask the owner for that folder.", path)
+			"%.300q is outside what this bot can reach. Use a file in the bot's own folder, or ask for that folder with request_access.", path)
 	}
 	// Without O_NONBLOCK, a named pipe would make this wait for ever.
 	file, err := sandbox.OpenWithoutLinks(target, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY)

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -21,7 +21,10 @@ import (
 // CodeEnvFailed is the fault of a bot whose env.sh cannot be run.
 const CodeEnvFailed = "BOT_ENV_FAILED"
 
-const sourceLimit = 30 * time.Second
+const (
+	sourceLimit     = 30 * time.Second
+	maxLinkedScript = 1 << 20
+)
 
 // sourceAndPrint reads the script $1 into the shell $0. The status of its last command is no failure,
 // as in `[ -f x ] && . x`, so its syntax is checked first.
@@ -36,19 +39,44 @@ func shell() string {
 // script gives the path to run for one of a bot's scripts. A shell stumbles over a byte order mark or
 // CRLF, so for a file with either it is a clean copy, kept beside it so that relative paths hold.
 func (r Runner) script(ctx context.Context, botID, name string) (string, error) {
-	path := filepath.Join(r.Root.Bot(botID), "environment", name)
-	clean, err := userfile.ReadText(path)
+	folder := userfile.Folder(r.Root.Bot(botID))
+	path := folder.Path("environment/" + name)
+	saved, err := folder.ReadFile("environment/" + name)
+	if errors.Is(err, fs.ErrInvalid) { // It may be a link to a script that the bot can read, such as a shared tool's.
+		saved, err = r.readAs(ctx, botID, path)
+	}
 	if err != nil {
 		return "", err
 	}
-	if err := r.review(ctx, botID, name, clean); err != nil {
+	clean, err := userfile.Text(path, saved)
+	if err != nil {
 		return "", err
 	}
-	if saved, err := os.ReadFile(path); err != nil || string(saved) == clean {
+	if err := r.review(ctx, botID, name, clean); err != nil || string(saved) == clean {
 		return path, err
 	}
-	path = filepath.Join(filepath.Dir(path), ".clean-"+name)
-	return path, userfile.Write(path, []byte(clean))
+	copied := "environment/.clean-" + name
+	return folder.Path(copied), folder.Write(copied, []byte(clean))
+}
+
+// readAs reads a script with a bot's reach.
+func (r Runner) readAs(ctx context.Context, botID, path string) ([]byte, error) {
+	reach, err := r.Reach(ctx, botID, "")
+	if err != nil {
+		return nil, err
+	}
+	file, err := Open(reach, path)
+	if fault.Is(err, CodeOutOfReach) {
+		return nil, fmt.Errorf("%s is a link to a file that the bot cannot reach", path)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxLinkedScript+1))
+	if len(content) > maxLinkedScript {
+		return nil, fmt.Errorf("%s is a link to a file of more than 1 MiB", path)
+	}
+	return content, err
 }
 
 // source gives the variables as the bot's env.sh leaves them.

@@ -58,7 +58,7 @@ test("the inbox has every bot's cards, and one of them allows everything @desk",
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
   expect(existsSync(join(server.root, "bots", builder.id, "second"))).toBe(true);
 
-  await page.goto(`${mailer.url}/grants`);
+  await page.goto(`${mailer.url}/access`);
   await page.getByRole("switch", { name: "May rewrite the user rules" }).click();
   await expect.poll(() => server.api(`GET /api${mailer.url}`)).toMatchObject({ bot: { grants: { userRules: true } } });
 });

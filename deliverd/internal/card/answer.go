@@ -35,6 +35,8 @@ func (s Service) AnswerCard(ctx context.Context, request *pb.AnswerCardRequest) 
 		switch err := fillAnswer(card, request); {
 		case err != nil:
 			return err
+		case card.GetWanted() != nil:
+			return s.settleAccess(ctx, tx, card)
 		case card.GetAlways():
 			return allowEverything(ctx, tx, card)
 		case card.GetKind() == pb.CardKind_CARD_KIND_QUESTION && !card.GetFromCli():
@@ -78,6 +80,7 @@ func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answ
 		Text:   prompt.Answer(card.GetProposal().GetTitle(), answer),
 		Labels: []*pb.Label{{Name: "note", Value: prompt.AnswerNote}},
 	}
+	envelope.WidensReach = widensReach(card)
 	if cardview.HasSecret(card) {
 		envelope.SecretPath = cardview.SecretFile(card)
 	}

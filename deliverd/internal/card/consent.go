@@ -19,19 +19,22 @@ func (s Service) RequestConsent(ctx context.Context, request *pb.RequestConsentR
 	return &pb.RequestConsentResponse{}, s.Consent(ctx, request.GetProposal())
 }
 
-// Consent returns nil at once unless the caller is a bot that has to ask. For such a bot it opens an
-// approval and waits for the owner, as long as the call and the bot's turn last. A repeat of the request
-// waits for the same card.
+// Consent returns nil at once unless the caller is a bot that has to ask, or a confined one whose proposal leaves
+// its sandbox. For such a bot it opens an approval and waits for the owner, as long as the call and the bot's turn
+// last. A repeat of the request waits for the same card.
 func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() {
 		return nil
 	}
 	asker, err := s.Bots.Get(ctx, caller.BotID)
-	if err != nil || asker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO {
+	mustAsk := proposal.GetLeavesSandbox() && asker.GetAccess().GetConfined()
+	if err != nil || (!mustAsk && asker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO) {
 		return err
 	}
-	return s.awaitConsent(ctx, Approval(cardview.ConsentID(rpc.RequestID(ctx)), caller.BotID, proposal))
+	card := Approval(cardview.ConsentID(rpc.RequestID(ctx)), caller.BotID, proposal)
+	card.OffersAlways = !mustAsk
+	return s.awaitConsent(ctx, card)
 }
 
 // awaitConsent opens a card that the call waits for, and gives nil if the owner allows it.

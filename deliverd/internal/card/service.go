@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/bot"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
@@ -20,6 +21,7 @@ type Service struct {
 	Bots    *bot.Store
 	Courier Courier
 	Calls   *Calls
+	Reaches reach.Service
 }
 
 // Courier takes the owner's answers to the bots.

@@ -35,6 +35,11 @@ func (in *Intake) SendFromOwner(
 	if err != nil {
 		return err
 	}
+	if envelope.GetWidensReach() {
+		if err := OutdateBot(ctx, tx, delivery.GetBotId()); err != nil {
+			return err
+		}
+	}
 	envelope.From = &pb.Identity{Id: owner.ID, Name: "Owner"}
 	delivery.Cause = pb.Cause_CAUSE_OWNER
 	return save(ctx, tx, delivery, envelope)

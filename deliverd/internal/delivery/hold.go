@@ -53,6 +53,8 @@ const longestHold = time.Minute
 
 var cancelled = &pb.Fault{Code: "CANCELLED", Message: "The owner cancelled this message while it waited."}
 
+var awaitsRelaunch = &pb.Fault{Code: "AWAITS_NEW_ACCESS", Message: "The bot gets its new access, and this message, when its turn ends."}
+
 // sendNext sends the oldest delivery that may go, and shows why those before it wait.
 func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []*record, idle bool) (again bool, err error) {
 	if current := l.current.Load(); current != nil && current.givenUp.Load() {
@@ -61,6 +63,9 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 	}
 	for _, r := range waiting {
 		held := &Hold{Reason: l.seatHold(ctx, idle)}
+		if seat.outdated && r.envelope.GetWidensReach() && l.current.Load() != nil {
+			held.Reason = awaitsRelaunch
+		}
 		if held.Reason == nil {
 			held, err = l.admit(ctx, Candidate{
 				Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: b, JoinsTurn: !idle,

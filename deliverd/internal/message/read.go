@@ -3,7 +3,9 @@ package message
 import (
 	"context"
 
+	"bellteam/deliverd/internal/grant"
 	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/rpc"
 	"bellteam/internal/timeline/paging"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -12,6 +14,9 @@ import (
 func (s Service) ListMessages(ctx context.Context, request *pb.ListMessagesRequest) (*pb.ListMessagesResponse, error) {
 	botID := request.GetBotId()
 	if _, err := s.Bots.Get(ctx, botID); err != nil {
+		return nil, err
+	}
+	if err := grant.CheckChat(ctx, s.Log, botID); err != nil {
 		return nil, err
 	}
 	return timeline.Of(s.Log, botID).Page(ctx, paging.Request{
@@ -40,5 +45,11 @@ func (s Service) ListQueue(ctx context.Context, request *pb.ListQueueRequest) (*
 		}
 	}
 	items, err := s.Dispatcher.Queue(ctx, request.GetBotId())
+	for _, item := range items {
+		// A bot sees that a colleague is busy, but not with what.
+		if item.GetFrom() != rpc.PrincipalOf(ctx).BotID && grant.CheckChat(ctx, s.Log, item.GetBotId()) != nil {
+			item.Message = ""
+		}
+	}
 	return &pb.ListQueueResponse{Items: items}, err
 }

@@ -97,7 +97,7 @@ func (s Service) sendFromBot(
 	}
 	var uploads []*pb.Upload
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Runner, caller, request.GetImagePath())
+		upload, err := picture.FromBot(ctx, s.Runner, request.GetImagePath())
 		if err != nil {
 			return nil, err
 		}

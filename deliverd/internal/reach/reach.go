@@ -47,15 +47,14 @@ func (s Service) Of(ctx context.Context, botID, seatID string) (*pb.Reach, error
 		reach.Write = append(reach.Write, resolved(s.Root.ExtraSeat(seatID)))
 	}
 	reach.Write = append(reach.Write, resolved(s.Home))
-	for _, dir := range []string{s.Root.Given(botID), s.Root.Path("shared", "memory"), s.Root.Path("shared", "rag")} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, err
-		}
-		reach.Read = append(reach.Read, resolved(dir))
-	}
 	for _, folder := range s.CommonFolders {
 		reach.Write = append(reach.Write, s.withoutPrivate(resolved(folder))...)
 	}
+	given, err := s.given(ctx, botID)
+	if err != nil {
+		return &pb.Reach{Confined: true}, err
+	}
+	reach.Read = append(reach.Read, given...)
 	add(reach, resolved(s.Root.Path("shared", "tools")), access.GetWritesSharedTools())
 	for _, folder := range access.GetFolders() {
 		// The data folder may have moved into it since it was granted.

@@ -79,7 +79,7 @@ func (s Service) update(
 }
 
 func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarRequest) (*pb.SetBotAvatarResponse, error) {
-	file, err := picture.FromBot(s.Runner, rpc.PrincipalOf(ctx), request.GetPath())
+	file, err := picture.FromBot(ctx, s.Runner, request.GetPath())
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarReque
 	if err != nil {
 		return nil, fault.Invalid("BOT_AVATAR_INVALID", "%s", fault.From(err).Message)
 	}
-	if err := s.consent(ctx, "set_avatar", request.GetBotId(), "avatar: "+file.GetPath()); err != nil {
+	if err := s.consent(ctx, "set_avatar", request.GetBotId(), "avatar: "+file.GetName()); err != nil {
 		return nil, err
 	}
 	updated, err := s.update(ctx, request.GetBotId(), &pb.BotProfile{Avatar: avatar},

@@ -37,7 +37,7 @@ type GuardedOwner struct {
 	Cards card.Service
 }
 
-// SetUserRules asks the owner first for a bot that has to ask, since the rules steer every other bot.
+// SetUserRules asks the owner first, since the rules steer every other bot.
 func (g GuardedOwner) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequest) (*pb.SetUserRulesResponse, error) {
 	if caller := rpc.PrincipalOf(ctx); caller.IsBot() {
 		if err := g.admit(ctx, caller.BotID, request); err != nil {
@@ -65,8 +65,9 @@ func (g GuardedOwner) admit(ctx context.Context, botID string, request *pb.SetUs
 		return err
 	}
 	return g.Cards.Consent(ctx, &pb.Proposal{
-		Title:  "update_user_rules",
-		Format: pb.DetailFormat_DETAIL_FORMAT_DIFF,
-		Detail: udiff.Unified("user-rules.md", "user-rules.md", before, after),
+		LeavesSandbox: true,
+		Title:         "update_user_rules",
+		Format:        pb.DetailFormat_DETAIL_FORMAT_DIFF,
+		Detail:        udiff.Unified("user-rules.md", "user-rules.md", before, after),
 	})
 }

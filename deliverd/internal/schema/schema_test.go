@@ -30,6 +30,7 @@ var owners = map[string]string{
 	"control": "control", "continued_chains": "control", "allowances": "control", "subscriptions": "control",
 	"deliveries": "delivery", "contexts": "delivery", "turns": "delivery", "permission_requests": "delivery",
 	"seats": "delivery", "seat_rooms": "delivery", "covered_rooms": "delivery",
+	"secrets": "grant", "secret_readers": "grant", "chat_readers": "grant",
 	"held_changes": "setting",
 	"held_files":   "history", "remotes": "history",
 	"memory_candidates": "memory", "memory_cursors": "memory",

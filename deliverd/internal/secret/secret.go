@@ -3,16 +3,14 @@
 package secret
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/grant"
 	"bellteam/internal/content/cardview"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
@@ -73,13 +71,13 @@ func (s Service) DescribeSecret(ctx context.Context, request *pb.DescribeSecretR
 
 // SubmitSecret saves the value exactly as it was sent, and sends the bot its path.
 func (s Service) SubmitSecret(ctx context.Context, request *pb.SubmitSecretRequest) (*pb.SubmitSecretResponse, error) {
-	closed, err := s.close(ctx, request.GetRequestId(), func(asked *pb.Card) (string, error) {
+	closed, err := s.close(ctx, request.GetRequestId(), func(tx *changelog.Tx, asked *pb.Card) (string, error) {
 		value := request.GetValue()
 		if value == "" || len(value) > maxValueBytes || strings.ContainsRune(value, 0) {
 			return "", fault.Invalid(codeValueInvalid, "value must be 1 to %d bytes of text, with no NUL.", maxValueBytes)
 		}
 		asked.Answer = cardview.Submitted
-		err := cmp.Or(os.MkdirAll(filepath.Dir(s.path(asked)), 0o700), userfile.Write(s.path(asked), []byte(value)))
+		err := s.store().Save(ctx, tx, grant.SecretOf(asked), []byte(value))
 		return fmt.Sprintf("The secret is in the file `%s`. Have commands read it from there, and never print it.",
 			cardview.SecretFile(asked)), explain(err)
 	})
@@ -88,12 +86,10 @@ func (s Service) SubmitSecret(ctx context.Context, request *pb.SubmitSecretReque
 
 // CancelSecret tells the bot that it gets none.
 func (s Service) CancelSecret(ctx context.Context, request *pb.CancelSecretRequest) (*pb.CancelSecretResponse, error) {
-	closed, err := s.close(ctx, request.GetRequestId(), func(asked *pb.Card) (message string, err error) {
+	closed, err := s.close(ctx, request.GetRequestId(), func(tx *changelog.Tx, asked *pb.Card) (string, error) {
 		asked.Answer = "cancelled"
 		// A submission that was cut off may have left its file.
-		if _, missing := os.Lstat(s.path(asked)); missing == nil {
-			err = os.Remove(s.path(asked))
-		}
+		_, err := s.store().Delete(ctx, tx, grant.SecretOf(asked))
 		return "I have cancelled this request for a secret.", explain(err)
 	})
 	return &pb.CancelSecretResponse{Request: closed}, err
@@ -106,7 +102,16 @@ func explain(fileErr error) error {
 	return fault.Failed("SECRET_OPERATION_FAILED", "The request is still open: %v.", fileErr)
 }
 
-func (s Service) path(asked *pb.Card) string { return s.Root.Path(cardview.SecretFile(asked)) }
+func (s Service) store() grant.Secrets { return grant.Secrets{Root: s.Root} }
+
+// Text gives a secret's value to the server itself. It does not go by the link, which a bot may be able to change.
+func (s Service) Text(ctx context.Context, id string) (string, error) {
+	stored, err := grant.GetSecret(ctx, s.Cards.Log, id)
+	if err != nil {
+		return "", err
+	}
+	return userfile.ReadText(s.store().File(stored))
+}
 
 func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
 	found, err := card.GetOfKind(ctx, s.Cards.Log, id, pb.CardKind_CARD_KIND_SECRET)
@@ -118,12 +123,14 @@ func (s Service) get(ctx context.Context, id string) (*pb.Card, error) {
 }
 
 // close runs settle inside the card's transaction, so that of two submissions only one is written.
-func (s Service) close(ctx context.Context, id string, settle func(*pb.Card) (message string, err error)) (*pb.SecretRequest, error) {
+func (s Service) close(
+	ctx context.Context, id string, settle func(*changelog.Tx, *pb.Card) (message string, err error),
+) (*pb.SecretRequest, error) {
 	if _, err := s.get(ctx, id); err != nil {
 		return nil, err
 	}
 	closed, err := s.Cards.Close(ctx, id, func(tx *changelog.Tx, asked *pb.Card) error {
-		message, err := settle(asked)
+		message, err := settle(tx, asked)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/settings"
-	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -58,7 +57,7 @@ func (s *Service) submittedSecret(ctx context.Context, requestID string) (string
 		return "", fault.Invalid(codeSecretRequestInvalid,
 			"secretRequestId must be a request_secret of yours with toolId %q that the owner has submitted.", secretTool)
 	}
-	value, err := userfile.ReadText(found.GetRequest().GetPath())
+	value, err := s.secrets.Text(ctx, requestID)
 	if err != nil {
 		return "", fault.Invalid(codeSecretRequestInvalid, "%v. Request the secret again.", err)
 	}
@@ -84,5 +83,10 @@ func propose(request *pb.UpdateSettingRequest) *pb.Proposal {
 	if id := request.GetSecretRequestId(); id != "" {
 		lines = append(lines, "its secret: the one submitted to request "+id)
 	}
-	return &pb.Proposal{Title: "update_settings", Detail: strings.Join(lines, "\n"), Format: pb.DetailFormat_DETAIL_FORMAT_TEXT}
+	return &pb.Proposal{
+		Title:         "update_settings",
+		Detail:        strings.Join(lines, "\n"),
+		Format:        pb.DetailFormat_DETAIL_FORMAT_TEXT,
+		LeavesSandbox: true,
+	}
 }

@@ -84,6 +84,7 @@ func (a *api) routes() []route.Route {
 		a.profileRoutes(),
 		a.cardRoutes(),
 		a.secretRoutes(),
+		a.grantRoutes(),
 		a.setupRoutes(),
 		a.controlRoutes(),
 		a.memoryRoutes(),

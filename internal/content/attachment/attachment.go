@@ -107,6 +107,14 @@ func store(folder userfile.Folder, source *os.File, file *pb.Attachment) (err er
 		return TooLarge(file.GetName())
 	}
 	file.Size, err = folder.Copy(assetOf(file), io.LimitReader(source, MaxBytes))
+	return NotKept(err)
+}
+
+// NotKept makes a fault of a write that a link in the sender's folder has prevented. Other errors stay as they are.
+func NotKept(err error) error {
+	if errors.Is(err, fs.ErrInvalid) {
+		return fault.Conflict("FILE_NOT_KEPT", "%v.", err)
+	}
 	return err
 }
 

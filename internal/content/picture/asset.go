@@ -3,11 +3,13 @@ package picture
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"strings"
 
+	"bellteam/internal/content/attachment"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/userfile"
@@ -76,36 +78,56 @@ func Keep(root layout.Root, senderID, messageID string, files []*pb.Upload) (ass
 		}
 		asset := AssetAt(root, fmt.Sprintf("%s%s/%s-%d.%s", urlPrefix, senderID, messageID, i+1, extensions[file.GetMime()]))
 		if err := asset.Folder.Write(asset.Name, data); err != nil {
-			return assets, err
+			return assets, attachment.NotKept(err)
 		}
 		assets = append(assets, asset)
 	}
 	return assets, nil
 }
 
-// read gives the bytes of a sound image file. subject begins a fault's sentence.
-func read(file *pb.Upload, subject string) ([]byte, error) {
-	if extensions[file.GetMime()] == "" {
-		return nil, fault.Invalid("IMAGE_INVALID", "%s must be of type image/png, image/jpeg, image/webp or image/gif.", subject)
+// read gives the bytes of a sound image: a bot's, which FromBot has read, or one in the spool. subject begins a fault's sentence.
+func read(file *pb.Upload, subject string) (data []byte, err error) {
+	if err := checkType(file, subject); err != nil {
+		return nil, err
 	}
-	if file.GetPath() == "" {
+	if data = file.GetData(); file.GetPath() != "" {
+		if data, err = readFile(file.GetPath(), subject, os.Open); err != nil {
+			return nil, err
+		}
+	} else if len(data) == 0 {
 		return nil, fault.Invalid("IMAGE_INVALID", "%s is empty.", subject)
-	}
-	info, err := os.Lstat(file.GetPath())
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fault.Invalid("IMAGE_FILE_NOT_FOUND", "%s is not at %s.", subject, file.GetPath())
-	case err != nil || !info.Mode().IsRegular():
-		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s must be a readable file, not a link or a folder.", subject)
-	case info.Size() > maxFileBytes:
-		return nil, fault.Invalid("IMAGE_FILE_TOO_LARGE", "%s has %d bytes; the limit is 25 MiB.", subject, info.Size())
-	}
-	data, err := os.ReadFile(file.GetPath())
-	if err != nil {
-		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s cannot be read: %v.", subject, err)
 	}
 	if err := check(data, file.GetMime()); err != nil {
 		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s %v.", subject, err)
 	}
 	return data, nil
+}
+
+func checkType(file *pb.Upload, subject string) error {
+	if extensions[file.GetMime()] == "" {
+		return fault.Invalid("IMAGE_INVALID", "%s must be of type image/png, image/jpeg, image/webp or image/gif.", subject)
+	}
+	return nil
+}
+
+func readFile(path, subject string, open func(string) (*os.File, error)) ([]byte, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.Invalid("IMAGE_FILE_NOT_FOUND", "%s is not at %s.", subject, path)
+	case err != nil || !info.Mode().IsRegular():
+		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s must be a readable file, not a link or a folder.", subject)
+	case info.Size() > maxFileBytes:
+		return nil, fault.Invalid("IMAGE_FILE_TOO_LARGE", "%s has %d bytes; the limit is 25 MiB.", subject, info.Size())
+	}
+	var data []byte
+	file, err := open(path)
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, maxFileBytes))
+	}
+	if _, isFault := fault.As(err); err != nil && !isFault {
+		return nil, fault.Invalid("IMAGE_FILE_INVALID", "%s cannot be read: %v.", subject, err)
+	}
+	return data, err
 }

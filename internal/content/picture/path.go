@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -19,8 +20,10 @@ import (
 // IsSheetName reports whether a file's name is one that a character sheet may have.
 var IsSheetName = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9._-]{0,127}\.(png|jpe?g|webp|gif)$`).MatchString
 
-// FromBot resolves the path that a bot gives for an image: absolute, or within its seat's folder.
-func FromBot(bots runner.Runner, caller rpc.Principal, name string) (*pb.Upload, error) {
+// FromBot reads the image that the calling bot names, with that bot's reach. The name is an absolute path, or one
+// within its seat's folder. The upload's Name is the whole path.
+func FromBot(ctx context.Context, bots runner.Runner, name string) (*pb.Upload, error) {
+	caller := rpc.PrincipalOf(ctx)
 	path, project := name, bots.Root.Workplace(caller.BotID, caller.SeatID)
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(project, name)
@@ -33,7 +36,16 @@ func FromBot(bots runner.Runner, caller rpc.Principal, name string) (*pb.Upload,
 		}
 	}
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
-	return &pb.Upload{Path: path, Mime: "image/" + strings.Replace(extension, "jpg", "jpeg", 1)}, nil
+	upload := &pb.Upload{Name: path, Mime: "image/" + strings.Replace(extension, "jpg", "jpeg", 1)}
+	if err := checkType(upload, "The image"); err != nil {
+		return nil, err
+	}
+	reach, err := bots.Reach(ctx, caller.BotID, caller.SeatID)
+	if err != nil {
+		return nil, err
+	}
+	upload.Data, err = readFile(path, "The image", func(path string) (*os.File, error) { return runner.Open(reach, path) })
+	return upload, err
 }
 
 // staysWithin is false when a link leads from project to a dir elsewhere.

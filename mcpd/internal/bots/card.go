@@ -29,6 +29,12 @@ func (t *tools) cardTools() []tool.Tool {
 			Required("label", "").
 			Required("message", "Why, and where to get it").
 			Optional("roomId", "Ask in this room"),
+		tool.Call("request_access", pb.NewCardServiceClient(t.Deliverd).RequestAccess).
+			Doc("Ask the owner for a folder or another bot's chat. Then end your turn: the answer comes as a new message.").
+			Optional("folder", "Absolute path").
+			Optional("write", "").
+			Optional("chat", "Bot's id").
+			Required("reason", ""),
 		tool.Call("get_secret_request", t.secrets.DescribeSecret).
 			Doc("Read the status and file path of a request_secret of yours.").
 			Required("requestId", ""),

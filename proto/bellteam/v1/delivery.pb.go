@@ -214,7 +214,9 @@ type Envelope struct {
 	// The value of a label named "file" is a path.
 	Labels []*Label `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty"`
 	// The file of a secret, which the text names in backquotes.
-	SecretPath    string `protobuf:"bytes,5,opt,name=secret_path,json=secretPath,proto3" json:"secret_path,omitempty"`
+	SecretPath string `protobuf:"bytes,5,opt,name=secret_path,json=secretPath,proto3" json:"secret_path,omitempty"`
+	// It tells of something that only a new launch can reach, so it joins no turn of an older one.
+	WidensReach   bool `protobuf:"varint,10,opt,name=widens_reach,json=widensReach,proto3" json:"widens_reach,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +284,13 @@ func (x *Envelope) GetSecretPath() string {
 		return x.SecretPath
 	}
 	return ""
+}
+
+func (x *Envelope) GetWidensReach() bool {
+	if x != nil {
+		return x.WidensReach
+	}
+	return false
 }
 
 type Label struct {
@@ -751,7 +760,7 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"message_id\x18\x06 \x01(\tR\tmessageId\x12\x17\n" +
 	"\aroom_id\x18\a \x01(\tR\x06roomId\x120\n" +
 	"\x05state\x18\b \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\x05state\x12*\n" +
-	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\xb7\x01\n" +
+	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\xda\x01\n" +
 	"\bEnvelope\x12)\n" +
 	"\x04from\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x04from\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1f\n" +
@@ -759,7 +768,9 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"imagePaths\x12*\n" +
 	"\x06labels\x18\x04 \x03(\v2\x12.bellteam.v1.LabelR\x06labels\x12\x1f\n" +
 	"\vsecret_path\x18\x05 \x01(\tR\n" +
-	"secretPath\"1\n" +
+	"secretPath\x12!\n" +
+	"\fwidens_reach\x18\n" +
+	" \x01(\bR\vwidensReach\"1\n" +
 	"\x05Label\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"v\n" +

@@ -125,7 +125,7 @@ func filesOf(ctx context.Context, request *pb.SendPostRequest) attachment.Offer 
 func (s Service) attach(ctx context.Context, post *pb.Item, request *pb.SendPostRequest) error {
 	uploads := request.GetImages()
 	if request.GetImagePath() != "" {
-		upload, err := picture.FromBot(s.Runner, rpc.PrincipalOf(ctx), request.GetImagePath())
+		upload, err := picture.FromBot(ctx, s.Runner, request.GetImagePath())
 		if err != nil {
 			return err
 		}

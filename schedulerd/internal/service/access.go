@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/proto"
 
+	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
@@ -47,8 +49,8 @@ func (s Service) admitTo(ctx context.Context, named *pb.ScheduleHolder, id, titl
 	return holder, s.consent(ctx, holder, title, stored, leadsToRun && stored.Command != nil)
 }
 
-// consent waits for the owner where a bot that has to ask would get round its permissions: by having
-// a command run, or by changing what another bot does.
+// consent waits for the owner where a bot that has to ask would have a command run, and where
+// any confined bot would change what another bot does.
 func (s Service) consent(ctx context.Context, holder schedule.Holder, title string, subject *pb.Schedule, runsCommand bool) error {
 	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() || holder.Kind == schedule.Rooms || (holder.ID == caller.BotID && !runsCommand) {
@@ -64,7 +66,23 @@ func (s Service) consent(ctx context.Context, holder schedule.Holder, title stri
 	}
 	_, err = pb.NewCardServiceClient(s.World.Deliverd).RequestConsent(ctx, &pb.RequestConsentRequest{Proposal: &pb.Proposal{
 		Title: title, Reason: fmt.Sprintf("A schedule of %s.", bot.GetDisplayName()), TargetBotId: bot.GetId(),
-		Detail: string(detail), Format: pb.DetailFormat_DETAIL_FORMAT_JSON,
+		Detail: string(detail), Format: pb.DetailFormat_DETAIL_FORMAT_JSON, LeavesSandbox: holder.ID != caller.BotID,
 	}})
 	return err
+}
+
+// withholdTexts leaves a bot only the names and times of a colleague's schedules, unless it may read that one's chat.
+func (s Service) withholdTexts(ctx context.Context, holder schedule.Holder, schedules []*pb.Schedule) error {
+	if caller := rpc.PrincipalOf(ctx); !caller.IsBot() || holder.Kind == schedule.Rooms || holder.ID == caller.BotID {
+		return nil
+	}
+	_, err := pb.NewGrantServiceClient(s.World.Deliverd).CheckChatGrant(ctx, &pb.CheckChatGrantRequest{OtherId: holder.ID})
+	if !fault.Is(err, "CHAT_NOT_GRANTED") {
+		return err
+	}
+	for i, whole := range schedules {
+		schedules[i] = proto.CloneOf(whole)
+		schedules[i].Prompt, schedules[i].Command = nil, nil
+	}
+	return nil
 }

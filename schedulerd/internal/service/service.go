@@ -31,7 +31,10 @@ func (s Service) ListSchedules(ctx context.Context, request *pb.ListSchedulesReq
 		return nil, err
 	}
 	schedules, err := s.Planner.List(ctx, holder)
-	return &pb.ListSchedulesResponse{Schedules: schedules}, err
+	if err != nil {
+		return nil, err
+	}
+	return &pb.ListSchedulesResponse{Schedules: schedules}, s.withholdTexts(ctx, holder, schedules)
 }
 
 func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest) (*pb.SetScheduleResponse, error) {

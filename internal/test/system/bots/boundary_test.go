@@ -21,7 +21,7 @@ var freeTools = map[string]string{
 	"its seats ask as it does": `start_seat stop_seat`,
 	"it uses a room's canvas, with files from the bot's own folder only": `read_surface write_surface`,
 
-	"it opens a card":                      `ask_owner request_secret`,
+	"it opens a card":                      `ask_owner request_secret request_access`,
 	"it changes the bot's own description": `update_self`,
 	"it changes what is remembered": `remember revise_memory pin_memory consolidate_growth organize_memory_candidate
 		dismiss_memory_candidate record_knowledge`,
@@ -99,4 +99,39 @@ func TestNoToolLeadsRoundTheCards(t *testing.T) {
 		t.Errorf("denied calls changed\n%s\nto\n%s", before, after)
 	}
 	s.Get("/api/bots").Is(`{"bots":[{"online":false}, {"online":false}]}`)
+}
+
+func TestAConfinedBotThatActsFreelyStillAsksBeforeItSteersAnotherOrChangesTheServer(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	s.Do("PUT "+mio.Path+"/grants", `{"userRules":true}`).Has(200)
+	guarded := guardedCalls(mio.ID, ren.ID, filepath.Base(s.AddSchedule(ren.Path, systest.Object{"prompt": "Greet"})))
+	seat := mio.Seat()
+	calls := []struct {
+		seat      *systest.Seat
+		tool      string
+		arguments systest.Object
+	}{
+		{seat, "update_bot", guarded["update_bot"][0]},
+		{seat, "update_settings", systest.Object{"featureId": "notifications", "enabled": false}},
+		{mio.OwnerSeat(), "update_user_rules", guarded["update_user_rules"][0]},
+		{seat, "set_schedule", systest.Object{"botId": ren.ID, "kind": "cron", "expression": "0 0 1 1 *", "command": "id"}},
+		{seat, "remove_schedule", guarded["remove_schedule"][0]},
+	}
+	for _, call := range calls {
+		result := call.seat.Begin(call.tool, call.arguments)
+		card := mio.AwaitItem(`{"card":{"status":"open", "title":%q, "offersAlways":"<absent>"}}`, call.tool).Text("id")
+		s.Do("POST /api/cards/"+card+"/answer", `{"choice":"deny"}`).Has(200)
+		if got := result(); !strings.HasPrefix(got, "APPROVAL_DENIED") {
+			t.Errorf("%s was denied, and gave %s", call.tool, got)
+		}
+	}
+
+	// With full access it could do all of that by itself. It cannot pass that access on.
+	mio.Update(systest.Object{"confined": false})
+	for _, call := range calls {
+		call.seat.Call(call.tool, call.arguments)
+	}
+	seat.Call("create_bot", systest.Object{"name": "Kai", "harness": "claude"}).Is(`{"bot":{"confined":true, "folders":[]}}`)
 }

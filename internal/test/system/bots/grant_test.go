@@ -16,15 +16,15 @@ func TestAllowingEverythingEndsTheCardsWithinTheSameTurn(t *testing.T) {
 		other := s.CreateBot("Ren", "claude")
 		bot.Send("[[sh touch first]] [[sh touch second]] [[say Over.]]")
 		card := awaitCard(bot, "*touch first*")
-		renamed := bot.Seat().Begin("update_bot", systest.Object{"botId": other.ID, "name": "Renamed"})
+		deleted := bot.Seat().Begin("delete_bot", systest.Object{"botId": other.ID})
 		bot.AwaitSummary(`{"openCards":2}`)
 
 		s.Do("POST "+card+"/answer", `{"choice":"deny", "always":true}`).Refuses(400, "CARD_ANSWER_INVALID")
 		s.Do("POST "+card+"/answer", `{"choice":"allow", "always":true}`).Has(200).Is(`{"card":{"answer":"allow", "always":true}}`)
 
-		bot.ChatIs("owner: *", "card (allow): *touch first*", "card (allow): *Renamed*", "bot: Over.")
+		bot.ChatIs("owner: *", "card (allow): *touch first*", "card (allow): Ren*", "bot: Over.")
 		bot.Summary().Is(`{"permissions":"auto"}`)
-		if result := renamed(); !systest.Exists(filepath.Join(bot.Dir, "second")) || !strings.Contains(result, `"name":"Renamed"`) {
+		if result := deleted(); !systest.Exists(filepath.Join(bot.Dir, "second")) || !strings.Contains(result, `"deleting"`) {
 			t.Errorf("the second command did not run, or the other call gave %s", result)
 		}
 	})
@@ -49,7 +49,9 @@ func TestOnlyABotWithTheGrantReplacesTheUserRules(t *testing.T) {
 
 		s.Do("PUT "+bot.Path+"/grants", `{"userRules":true}`).Has(200)
 		s.Get(bot.Path).Is(`{"bot":{"grants":{"userRules":true}}}`)
-		bot.Ask(`[[tool update_user_rules {"text":"Be brief."}]]`)
+		bot.Send(`[[tool update_user_rules {"text":"Be brief."}]]`)
+		bot.Allow("update_user_rules")
+		bot.AwaitIdle()
 		s.Get("/api/user-rules").Is(`{"text":"Be brief.\n"}`)
 		bot.OwnerSeat().Refused("update_user_rules", systest.Object{"text": strings.Repeat("a", 20_001)}, "USER_RULES_INVALID")
 
@@ -133,7 +135,8 @@ func TestNoBotWeakensAccessWithoutTheOwner(t *testing.T) {
 	}
 	access := func() systest.JSON { return s.Get("/api/settings").At("settings.2") }
 	s.Do("PATCH /api/settings/cloudflare", `{"enabled":true, "values":{"teamDomain":"home.example", "audience":"ours"}}`).Has(200)
-	update(true, systest.Object{"audience": "ours", "publicUrl": "https://bell.example"}).Is(`{"awaitingApproval":"<absent>"}`)
+	harmless := systest.Object{"audience": "ours", "publicUrl": "https://bell.example"}
+	bot.CallAllowed("update_settings", systest.Object{"featureId": "cloudflare", "values": harmless}).Is(`{"awaitingApproval":"<absent>"}`)
 	before := string(access().Raw)
 
 	for _, values := range []systest.Object{{"audience": "theirs"}, {"teamDomain": "other.example"}} {

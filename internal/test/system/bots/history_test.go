@@ -69,7 +69,7 @@ func TestEachChangeIsACommitByItsAuthorOfWhatMakesTheBotItself(t *testing.T) {
 	s := systest.Start(t, "--permissions", "auto")
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
 	mio.Update(systest.Object{"role": "Cook", "personality": "Calm"})
-	ren.Seat().Call("update_bot", systest.Object{"botId": mio.ID, "role": "Baker"})
+	ren.CallAllowed("update_bot", systest.Object{"botId": mio.ID, "role": "Baker"})
 	tea := mio.Seat().Call("remember", systest.Object{"content": "Likes tea"}).Text("memory.id")
 	mio.Seat().Call("remember", systest.Object{"content": "For all", "scope": "shared"})
 	s.Do("DELETE "+mio.Path+"/memory/"+tea, nil).Has(204)

@@ -75,7 +75,7 @@ func TestASubmittedSecretIsInNoFileButItsOwn(t *testing.T) {
 		}
 		// First with the databases' journals, and then with what a stop writes out.
 		for _, next := range []func(){s.Stop, func() {}} {
-			if found := filesHolding(t, filepath.Dir(s.Root), token); !slices.Equal(found, []string{path}) {
+			if found := filesHolding(t, filepath.Dir(s.Root), token); !slices.Equal(found, []string{filepath.Join(s.Root, "given", bot.ID, "secrets", id)}) {
 				t.Errorf("the secret is in %q", found)
 			}
 			next()
@@ -152,7 +152,8 @@ func TestASecretCanBeRequestedInARoom(t *testing.T) {
 func TestASettingTakesItsSecretFromARequest(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto")
-	seat := s.CreateBot("Mio", "claude").Seat()
+	bot := s.CreateBot("Mio", "claude")
+	seat := bot.Seat()
 	request := func(toolID string) string {
 		return seat.Call("request_secret", systest.Object{"toolId": toolID, "label": "Key", "message": "For Jev"}).Text("request.id")
 	}
@@ -161,7 +162,7 @@ func TestASettingTakesItsSecretFromARequest(t *testing.T) {
 	}
 	const key = "ts-4b1d9e77"
 	right, forAnotherTool, pending := request("bellteam-settings"), request("mail"), request("bellteam-settings")
-	path := s.Do("POST /api/secret-requests/"+right+"/submit", systest.Object{"value": key + "\n"}).Has(200).Text("request.path")
+	s.Do("POST /api/secret-requests/"+right+"/submit", systest.Object{"value": key + "\n"}).Has(200)
 	s.Do("POST /api/secret-requests/"+forAnotherTool+"/submit", `{"value":"other"}`).Has(200)
 
 	for _, bad := range []systest.Object{with("routing", forAnotherTool), with("routing", pending), with("routing", "unknown"), with("notifications", right)} {
@@ -169,8 +170,8 @@ func TestASettingTakesItsSecretFromARequest(t *testing.T) {
 	}
 	s.CreateBot("Ren", "claude").Seat().Refused("update_settings", with("routing", right), "FEATURE_SECRET_REQUEST_INVALID")
 
-	seat.Call("update_settings", with("routing", right)).Is(`{"setting":{"status":"enabled", "fields":[{"key":"apiKey", "value":"", "configured":true}]}}`)
-	want := []string{path, filepath.Join(s.Root, "server", "settings.json")}
+	bot.CallAllowed("update_settings", with("routing", right)).Is(`{"setting":{"status":"enabled", "fields":[{"key":"apiKey", "value":"", "configured":true}]}}`)
+	want := []string{filepath.Join(s.Root, "given", bot.ID, "secrets", right), filepath.Join(s.Root, "server", "settings.json")}
 	if found := filesHolding(t, s.Root, key); !slices.Equal(found, want) {
 		t.Errorf("the key is in %q, want %q", found, want)
 	}

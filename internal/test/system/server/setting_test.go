@@ -38,9 +38,10 @@ func TestSettingsAreMergedAndASecretIsInNoOtherFile(t *testing.T) {
 	plain.Await("messages", `{"type":"settings", "featureId":"routing"}`)
 	detail.Await("changed", `{"kind":"settings", "id":"routing"}`)
 
-	seat := s.CreateBot("Mio", "claude").Seat()
+	bot := s.CreateBot("Mio", "claude")
+	seat := bot.Seat()
 	seat.Refused("update_settings", systest.Object{"featureId": "routing", "values": systest.Object{"apiKey": "a"}}, "FEATURE_SECRET_VALUE_FORBIDDEN")
-	seat.Call("update_settings", systest.Object{"featureId": "routing", "enabled": true}).Is(`{"setting":{"status":"enabled"}}`)
+	bot.CallAllowed("update_settings", systest.Object{"featureId": "routing", "enabled": true}).Is(`{"setting":{"status":"enabled"}}`)
 	seat.Call("get_settings", nil).At("settings.0").Is(`{"enabled":true, "fields":[{"value":"", "configured":true}]}`)
 	s.Stop()
 

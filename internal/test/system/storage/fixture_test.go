@@ -91,6 +91,8 @@ func checkUnsurveyed(t *testing.T, s *systest.Server) {
 	systest.Eventually(t, func() error { return s.Get("/api/search?q=Status").Fits(`{"items":[{}, {"excerpt":"Status?"}]}`) })
 	secret := mio.AwaitItem(`{"kind":"secret_request"}`).Text("id")
 	expect.Lines(t, systest.ReadFile(t, s.Root+"/shared/tools/weather/secrets/"+secret), "not-a-real-key")
+	expect.Lines(t, systest.ReadFile(t, s.Root+"/given/"+mio.ID+"/secrets/"+secret), "not-a-real-key")
+	s.Get(mio.Path+"/access").Is(`{"secrets":[{"id":%q, "askedBy":%q, "granted":true}]}`, secret, mio.ID)
 	expect.Mentions(t, systest.ReadFile(t, s.Root+"/server/apns/AuthKey_KEY1234567.p8"), "PRIVATE KEY")
 	if systest.Exists(s.Root+"/shared/tools/apns") || systest.Exists(s.Root+"/shared/tools/bellteam-settings/settings.json") {
 		t.Error("the server's keys are still among the shared tools")

@@ -147,6 +147,7 @@ func checkImportedBelongings(t *testing.T, s *systest.Server, mio *systest.Bot) 
 	s.Get("/api/secret-requests/s1").Is(`{"request":{"notification":"sent", "path":"%s/shared/tools/weather/secrets/s1"}}`, s.Root)
 	s.Get("/api/secret-requests/s3").Is(`{"request":{"notification":"failed"}}`)
 	expect.Mentions(t, systest.ReadFile(t, s.Root+"/shared/tools/weather/secrets/s1"), "not-a-real-key")
+	s.Get("/api/bots/mio/access").Is(`{"secrets":[{"id":"s1", "granted":true}]}`)
 
 	s.Get(mio.Path+"/schedules").Is(`{"schedules":[
 		{"id":"overdue", "name":"Morning 🌅 \\ud83d �", "enabled":true, "lastRunAt":"2026-01-01T00:00:00.000Z", "nextRunAt":"*-02-29T00:00:00.000Z"},

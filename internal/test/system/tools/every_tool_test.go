@@ -45,6 +45,7 @@ func TestEveryToolWorksUnderItsNameAndArguments(t *testing.T) {
 	s.Do("POST /api/setup/harness", `{"harness":"claude"}`).Has(200)
 	tour := &toolTour{server: s, bot: s.Bot("bot-guide"), seats: map[string]*systest.Seat{}}
 	s.Do("PUT "+tour.bot.Path+"/grants", `{"userRules":true}`).Has(200)
+	tour.bot.Update(systest.Object{"confined": false}) // So no tool waits for a card.
 	systest.WriteFile(t, filepath.Join(tour.bot.Dir, "face.png"), string(systest.PNG(1).Data))
 
 	for _, seat := range []*systest.Seat{tour.bot.Seat(), tour.bot.OwnerSeat()} {
@@ -213,6 +214,8 @@ func (tour *toolTour) messages(ren *systest.Bot) {
 	tour.call("list_queued_messages", systest.Object{"botId": ren.ID}).Is(`{"items":[{"id":"<uuid>", "botId":%q, "botName":"Ren Clerk",
 		"status":"running", "startedAt":"<time>", "context":"direct", "contextId":%[1]q, "groupId":"<uuid>", "from":"bot-guide",
 		"fromName":"Mio*", "target":%[1]q, "message":"*Filed*", "image":true}]}`, ren.ID)
+	tour.server.Do("PUT "+tour.bot.Path+"/chats/"+ren.ID, nil).Has(204)
+	tour.call("request_access", systest.Object{"chat": ren.ID, "reason": "To follow"}).Is(`{"granted":true}`)
 	tour.call("list_messages", systest.Object{"botId": ren.ID, "limit": 1}).Is(`{"items":[{"id":"*", "kind":"peer", "direction":"received",
 		"at":"<time>", "message":"*Filed*", "peer":"bot-guide", "image":true, "delivery":"running"}]}`)
 	tour.call("send_user_message", systest.Object{"target": ren.ID, "message": "Hurry."}).Is(receipt, "steered", "user", ren.ID)

@@ -49,7 +49,7 @@ func TestBotsManageBotsWithTools(t *testing.T) {
 
 	ren := s.Bot(seat.Call("create_bot", systest.Object{"name": "Ren", "harness": "codex"}).Text("bot.id"))
 	aboutRen := systest.Object{"botId": ren.ID}
-	seat.Call("update_bot", systest.Object{"botId": ren.ID, "harness": "claude"}).
+	mio.CallAllowed("update_bot", systest.Object{"botId": ren.ID, "harness": "claude"}).
 		Is(`{"bot":{"harness":"claude"}, "harnessChanged":true, "configurationChanged":"<bool>", "applying":false}`)
 	seat.Call("get_bot", aboutRen).Is(`{"bot":{"id":%q, "name":"Ren", "harness":"claude"}}`, ren.ID)
 	seat.Call("restart_session", aboutRen).Is(`{"restarting":%q}`, ren.ID)
@@ -106,6 +106,7 @@ func TestBotsReadTheOwnerAndTheConversationsWithTools(t *testing.T) {
 	seat.Call("list_queued_messages", systest.Object{"botId": mio.ID}).Is(`{"items":[]}`)
 	s.Model.Release("work")
 	ren.AwaitIdle()
+	s.Do("PUT "+mio.Path+"/chats/"+ren.ID, nil).Has(204)
 	seat.Call("list_messages", systest.Object{"botId": ren.ID}).Is(`{"items":[
 		{"kind":"message", "direction":"outgoing", "delivery":"delivered"}, {"direction":"incoming", "message":"Done."}]}`)
 }

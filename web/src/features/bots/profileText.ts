@@ -23,7 +23,7 @@ export const t = texts({
     defaultHint: "The server decides. Unless changed, a bot acts freely in the container, and asks first elsewhere.",
     askHint:
       "It shows you a card before it runs a command or changes a file. It can still write to a bot that acts freely.",
-    autoHint: "It can do whatever the server’s user can, without asking.",
+    autoHint: "It runs commands and changes files without asking, as far as its access goes.",
     applying: "Saved. It applies after the current work.",
     restart: "Restart",
     restartTitle: (name: string) => `Restart ${name}?`,
@@ -63,7 +63,7 @@ export const t = texts({
     defaultHint: "サーバーの設定に従います。初期値は、コンテナでは「確認なし」、それ以外では「先に確認」です。",
     askHint:
       "コマンドの実行やファイルの変更の前に、カードで許可を求めます。「確認なし」のBotへの依頼は、許可なしで送れます。",
-    autoHint: "サーバーの実行ユーザーにできることを、確認なしで行います。",
+    autoHint: "アクセス権の範囲内で、コマンドの実行やファイルの変更を確認なしで行います。",
     applying: "保存しました。今の作業の後に反映されます。",
     restart: "再起動",
     restartTitle: (name) => `${name}を再起動しますか？`,

@@ -2,6 +2,7 @@ import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { AnswerCardRequest, Card } from "../../api/schema";
+import { AccessCard } from "../access/AccessCard";
 import { LoopBrakeCard } from "../control/LoopBrakeCard";
 import { GuestRequestCard } from "../guests/GuestRequestCard";
 import { ApprovalCard } from "./ApprovalCard";
@@ -29,6 +30,6 @@ export function CardView({ card }: { card: Card }) {
     setAnswered(response.card);
   }
   const reread = async () => setAnswered((await api.get("/api/cards/{cardId}", { path })).card);
-  const View = views[card.kind ?? ""] ?? ApprovalCard;
+  const View = card.wanted ? AccessCard : (views[card.kind ?? ""] ?? ApprovalCard);
   return <View card={card.status === "open" ? (answered ?? card) : card} answer={answer} reread={reread} />;
 }

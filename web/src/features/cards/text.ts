@@ -18,7 +18,7 @@ export const t = texts({
     always: "Always allow…",
     alwaysTitle: (name: string) => `Allow everything for ${name} from now on?`,
     alwaysText:
-      "It will run commands and change files, bots and settings without asking. You can undo this under Edit profile.",
+      "It will run commands and change the files that it can reach without asking. You can undo this under Access.",
     alwaysAction: "Allow everything",
     allowedAlways: "Allowed, and everything from now on",
     question: (name: string) => `${name} asks you`,
@@ -34,9 +34,6 @@ export const t = texts({
     inboxHint: "Questions, approvals, requests for secrets and mentions from all your bots gather here.",
     toChat: (name: string) => `Open the chat with ${name}`,
     toRoom: "Open the room",
-    grants: "Grants",
-    userRules: "May rewrite the user rules",
-    userRulesHint: "Every bot follows those rules. A bot that asks for permission shows you the change first.",
   },
   ja: {
     answeredOn: (device) => `${device}から回答`,
@@ -51,7 +48,7 @@ export const t = texts({
     always: "今後すべて許可…",
     alwaysTitle: (name) => `${name}の操作を今後すべて許可しますか？`,
     alwaysText:
-      "コマンドの実行や、ファイル・Bot・設定の変更を、確認なしで行うようになります。「プロフィールを編集」で元に戻せます。",
+      "コマンドの実行や、届く範囲のファイルの変更を、確認なしで行うようになります。「アクセス権」で元に戻せます。",
     alwaysAction: "すべて許可",
     allowedAlways: "今後の操作もすべて許可しました",
     question: (name) => `${name}からの質問`,
@@ -67,8 +64,5 @@ export const t = texts({
     inboxHint: "すべてのBotからの質問、許可の確認、秘密情報の依頼、メンションがここに集まります。",
     toChat: (name) => `${name}との会話を開く`,
     toRoom: "ルームを開く",
-    grants: "特別な権限",
-    userRules: "ユーザー規範の書き換えを許可",
-    userRulesHint: "すべてのBotが従う規範です。許可を求める設定のBotは、先に変更内容を見せます。",
   },
 });

@@ -14,9 +14,9 @@ import {
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "../../ui";
+import { t as access } from "../access/cardText";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
-import { t as cards } from "../cards/text";
 import type { Conversation, ConversationProps } from "../conversation/conversation";
 import { t as history } from "../history/text";
 import { t as memory } from "../memory/text";
@@ -53,6 +53,7 @@ export interface DetailsSection {
 export const detailsSections: DetailsSection[] = [
   { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
   { id: "edit", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
+  { id: "access", kinds: ["bots"], icon: KeySquare, title: () => access.title, View: lazy(() => import("../access/Access"), "Access") },
   { id: "surface", kinds: ["rooms"], icon: Shapes, title: () => surfaceName.title, View: lazy(() => import("../surface/Surface"), "Surface"), fill: true },
   { id: "documents", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
   { id: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
@@ -61,6 +62,5 @@ export const detailsSections: DetailsSection[] = [
   { id: "seats", kinds: ["bots"], icon: Armchair, title: () => seats.title, View: lazy(() => import("../seats/Seats"), "Seats") },
   { id: "notifications", kinds: ["bots", "rooms"], icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Silence"), "Mute") },
   { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
-  { id: "grants", kinds: ["bots"], icon: KeySquare, title: () => cards.grants, View: lazy(() => import("../cards/Grants"), "Grants") },
   { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];
