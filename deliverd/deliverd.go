@@ -154,7 +154,7 @@ func (d core) roster() roster.Service {
 }
 
 func (d core) serveHistory(p *daemon.Process) {
-	histories := &history.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Roster: d.roster()}
+	histories := &history.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Reaches: d.reaches, Roster: d.roster()}
 	pb.RegisterHistoryServiceServer(p.GRPC, histories)
 	p.Go(histories.Run)
 }

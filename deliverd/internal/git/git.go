@@ -2,7 +2,8 @@
 //
 // A repository's config, hooks and attributes can name programs, and a bot can write all three. So git
 // is never shown the repository or its files. It gets an empty one of ours, which has only the objects,
-// the refs and the index in common with it, and contents go in and out through pipes.
+// the refs and the index in common with it, and contents go in and out through pipes. Those three can still
+// hold links, or name other repositories, so git also runs in a sandbox, except while it talks to a remote.
 package git
 
 import (
@@ -20,9 +21,13 @@ import (
 	"strings"
 	"syscall"
 
+	"google.golang.org/protobuf/proto"
+
 	"bellteam/internal/fault"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/store/userfile"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
@@ -56,6 +61,7 @@ func Find() (string, error) {
 type Repo struct {
 	program, dir, standIn, branch string
 	env                           runner.Variables
+	reach                         *pb.Reach
 }
 
 // Unusable is the fault for a repository that cannot be worked with.
@@ -65,13 +71,13 @@ func Unusable(dir, why string) error {
 }
 
 // Open opens the repository of a folder. One that is not there is made, with these lines to exclude.
-func Open(root layout.Root, folder, exclude string) (r *Repo, err error) {
-	r = &Repo{dir: filepath.Join(folder, ".git")}
+func Open(root layout.Root, folder, exclude string, reach *pb.Reach) (r *Repo, err error) {
+	r = &Repo{dir: filepath.Join(folder, ".git"), reach: proto.CloneOf(reach)}
 	if r.program, err = Find(); err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(r.dir); errors.Is(err, fs.ErrNotExist) {
-		if err := create(r.dir, exclude); err != nil {
+		if err := create(folder, exclude); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +88,9 @@ func Open(root layout.Root, folder, exclude string) (r *Repo, err error) {
 	if r.standIn, err = os.MkdirTemp(root.ThisRun(), "git-"); err != nil {
 		return nil, err
 	}
-	err = os.WriteFile(filepath.Join(r.standIn, "HEAD"), []byte("ref: "+defaultBranch+"\n"), 0o600)
+	resolved, err := filepath.EvalSymlinks(r.standIn)
+	r.reach.Write = append(r.reach.Write, resolved)
+	err = cmp.Or(err, os.WriteFile(filepath.Join(r.standIn, "HEAD"), []byte("ref: "+defaultBranch+"\n"), 0o600))
 	for _, name := range []string{"objects", "refs", "packed-refs"} {
 		err = cmp.Or(err, os.Symlink(filepath.Join(r.dir, name), filepath.Join(r.standIn, name)))
 	}
@@ -104,21 +112,26 @@ func Open(root layout.Root, folder, exclude string) (r *Repo, err error) {
 func (r *Repo) Close() error { return os.RemoveAll(r.standIn) }
 
 // create does what `git init` would, with no process and all at once.
-func create(dir, exclude string) error {
-	draft := dir + ".new"
-	err := os.RemoveAll(draft)
+func create(folder, exclude string) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	const draft = ".git.new"
+	err = root.RemoveAll(draft)
 	for _, name := range []string{"", "objects", "refs", "refs/heads", "info"} {
-		err = cmp.Or(err, os.Mkdir(filepath.Join(draft, name), 0o700))
+		err = cmp.Or(err, root.Mkdir(filepath.Join(draft, name), 0o700))
 	}
 	for name, content := range map[string]string{
 		"HEAD": "ref: " + defaultBranch + "\n", "config": "[core]\n\trepositoryformatversion = 0\n\tbare = false\n", "info/exclude": exclude,
 	} {
-		err = cmp.Or(err, os.WriteFile(filepath.Join(draft, name), []byte(content), 0o600))
+		err = cmp.Or(err, root.WriteFile(filepath.Join(draft, name), []byte(content), 0o600))
 	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft, dir)
+	return root.Rename(draft, ".git")
 }
 
 // checkedOut gives the branch. It refuses links, which would have git write somewhere else, and pipes,
@@ -129,7 +142,7 @@ func checkedOut(dir string) (string, error) {
 			return "", fmt.Errorf("%s is no plain file or folder", filepath.Join(".git", name))
 		}
 	}
-	head, err := os.ReadFile(filepath.Join(dir, "HEAD"))
+	head, err := userfile.Folder(filepath.Dir(dir)).ReadFile(".git/HEAD")
 	branch := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
 	if err == nil && !isBranch(branch) {
 		err = errors.New("no branch is checked out")
@@ -137,11 +150,16 @@ func checkedOut(dir string) (string, error) {
 	return branch, err
 }
 
+// command prepares git to run in the sandbox.
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+	return r.commandWithin(ctx, r.reach, args...)
+}
+
+func (r *Repo) commandWithin(ctx context.Context, reach *pb.Reach, args ...string) *exec.Cmd {
 	settings := []string{"-c", "core.fsync=objects,reference", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
-	cmd := r.env.Command(ctx, r.program, append(settings, args...)...)
+	cmd := runner.Bot{Dir: r.standIn, Env: r.env, Reach: reach}.Command(ctx, r.program, append(settings, args...)...)
 	// With no terminal nothing can ask for a password, and at SIGTERM git removes its lock files.
-	cmd.Dir, cmd.SysProcAttr = r.standIn, &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return cmd
 }

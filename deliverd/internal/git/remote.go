@@ -76,7 +76,7 @@ func (r Remote) IsWithin(folder string) bool {
 
 // Push sends a commit to the remote's branch of the same name as ours.
 func (r *Repo) Push(ctx context.Context, to Remote, commit string) error {
-	report, err := r.reach(ctx, to, "push", "--porcelain", "--", to.URL, commit+":"+r.branch)
+	report, err := r.talk(ctx, to, "push", "--porcelain", "--", to.URL, commit+":"+r.branch)
 	if strings.Contains(report, "[rejected]") {
 		return fault.Conflict("GIT_REMOTE_AHEAD",
 			"%s has commits that this bot lacks, and was left as it is. Push to an empty repository, or first pull from it with git, in the bot's folder.", to)
@@ -86,7 +86,7 @@ func (r *Repo) Push(ctx context.Context, to Remote, commit string) error {
 
 // Fetch fills a new repository with the remote's default branch, and gives its newest commit, or "".
 func (r *Repo) Fetch(ctx context.Context, from Remote) (string, error) {
-	listed, err := r.reach(ctx, from, "ls-remote", "--symref", "--", from.URL, "HEAD", "refs/heads/*")
+	listed, err := r.talk(ctx, from, "ls-remote", "--symref", "--", from.URL, "HEAD", "refs/heads/*")
 	if err != nil {
 		return "", err
 	}
@@ -101,18 +101,19 @@ func (r *Repo) Fetch(ctx context.Context, from Remote) (string, error) {
 	if err := os.WriteFile(filepath.Join(r.dir, "HEAD"), []byte("ref: "+r.branch+"\n"), 0o600); err != nil {
 		return "", err
 	}
-	if _, err := r.reach(ctx, from, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules",
+	if _, err := r.talk(ctx, from, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules",
 		"--update-head-ok", "--", from.URL, r.branch+":"+r.branch); err != nil {
 		return "", err
 	}
 	return r.Head(ctx)
 }
 
-func (r *Repo) reach(ctx context.Context, remote Remote, args ...string) (string, error) {
+// talk runs git outside the sandbox, since it needs the owner's keys and may have a local remote.
+func (r *Repo) talk(ctx context.Context, remote Remote, args ...string) (string, error) {
 	if r.env.Find("gh") != "" {
 		args = append([]string{"-c", "credential.https://github.com.helper=!gh auth git-credential"}, args...)
 	}
-	printed, err := runner.Output(r.command(ctx, args...))
+	printed, err := runner.Output(r.commandWithin(ctx, nil, args...))
 	if err == nil {
 		return string(printed), nil
 	}

@@ -24,9 +24,8 @@ func (s *Service) PushBot(ctx context.Context, request *pb.PushBotRequest) (*pb.
 			return nil, err
 		}
 	}
-	if remote.IsWithin(s.Bots.Root.Path()) {
-		return nil, fault.Invalid(git.CodeURLInvalid,
-			"Choose a remote outside BellTeam's data folder. A push runs the remote's hooks, which a bot could write there.")
+	if err := s.checkRemote(ctx, remote); err != nil {
+		return nil, err
 	}
 	response := &pb.PushBotResponse{Remote: remote.String()}
 	return response, s.use(ctx, botID, func(ctx context.Context, r *repository) error {
@@ -39,6 +38,25 @@ func (s *Service) PushBot(ctx context.Context, request *pb.PushBotRequest) (*pb.
 		response.Pushed = r.head
 		return s.Log.Write(ctx, func(tx *changelog.Tx) error { return saveRemote(ctx, tx, botID, remote) })
 	})
+}
+
+// checkRemote refuses a local remote that a confined bot can write to, since a push runs the remote's hooks as the server.
+func (s *Service) checkRemote(ctx context.Context, remote git.Remote) error {
+	if remote.IsWithin(s.Bots.Root.Path()) {
+		return fault.Invalid(git.CodeURLInvalid,
+			"Choose a remote outside BellTeam's data folder. A push runs the remote's hooks, which a bot could write there.")
+	}
+	everyone, err := s.Bots.List(ctx)
+	for _, other := range everyone {
+		for _, folder := range other.GetAccess().GetFolders() {
+			if folder.GetWrite() && remote.IsWithin(folder.GetPath()) {
+				return fault.Invalid(git.CodeURLInvalid,
+					"Choose a remote outside %s. A push runs the remote's hooks, which %s could write there.",
+					folder.GetPath(), other.GetProfile().GetName())
+			}
+		}
+	}
+	return err
 }
 
 // remoteOf reads the database and not the repository's config, where the bot could choose it.

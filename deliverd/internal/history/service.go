@@ -17,6 +17,7 @@ import (
 	"bellteam/deliverd/internal/git"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -32,9 +33,10 @@ const (
 
 // Service serves HistoryService.
 type Service struct {
-	Log   *changelog.Log
-	Bots  *bot.Store
-	Owner *owner.Service
+	Log     *changelog.Log
+	Bots    *bot.Store
+	Owner   *owner.Service
+	Reaches reach.Service
 	// Roster creates and changes bots as the owner would.
 	Roster pb.BotServiceServer
 
@@ -165,7 +167,11 @@ func (s *Service) open(ctx context.Context, botID string, work func(context.Cont
 		return err
 	}
 	defer r.folder.Close()
-	if r.Repo, err = git.Open(s.Bots.Root, r.folder.Name(), excluded); err != nil {
+	within, err := s.Reaches.OfRepository(ctx, botID)
+	if err != nil {
+		return err
+	}
+	if r.Repo, err = git.Open(s.Bots.Root, r.folder.Name(), excluded, within); err != nil {
 		return s.Log.Explain(err)
 	}
 	defer r.Close()

@@ -260,7 +260,9 @@ type Proposal struct {
 	Detail string       `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
 	Format DetailFormat `protobuf:"varint,4,opt,name=format,proto3,enum=bellteam.v1.DetailFormat" json:"format,omitempty"`
 	// The bot that would be changed. The card is withdrawn when that bot is deleted.
-	TargetBotId   string `protobuf:"bytes,20,opt,name=target_bot_id,json=targetBotId,proto3" json:"target_bot_id,omitempty"`
+	TargetBotId string `protobuf:"bytes,20,opt,name=target_bot_id,json=targetBotId,proto3" json:"target_bot_id,omitempty"`
+	// It would steer another bot or change the server, so a confined bot has to ask whatever its permissions.
+	LeavesSandbox bool `protobuf:"varint,10,opt,name=leaves_sandbox,json=leavesSandbox,proto3" json:"leaves_sandbox,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +332,13 @@ func (x *Proposal) GetTargetBotId() string {
 	return ""
 }
 
+func (x *Proposal) GetLeavesSandbox() bool {
+	if x != nil {
+		return x.LeavesSandbox
+	}
+	return false
+}
+
 type Card struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -363,7 +372,9 @@ type Card struct {
 	// Why it was withdrawn. A card whose turn has ended gives no reason.
 	Withdrawal *Fault `protobuf:"bytes,40,opt,name=withdrawal,proto3" json:"withdrawal,omitempty"`
 	// A tool's call waits for the answer, and carries it out.
-	ForCall       bool `protobuf:"varint,41,opt,name=for_call,json=forCall,proto3" json:"for_call,omitempty"`
+	ForCall bool `protobuf:"varint,41,opt,name=for_call,json=forCall,proto3" json:"for_call,omitempty"`
+	// Set for an approval that gives its bot something to reach.
+	Wanted        *WantedAccess `protobuf:"bytes,30,opt,name=wanted,proto3" json:"wanted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -552,6 +563,76 @@ func (x *Card) GetForCall() bool {
 	return false
 }
 
+func (x *Card) GetWanted() *WantedAccess {
+	if x != nil {
+		return x.Wanted
+	}
+	return nil
+}
+
+// WantedAccess is what a bot asks to reach. One of its fields is set.
+type WantedAccess struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Folder *Folder                `protobuf:"bytes,1,opt,name=folder,proto3" json:"folder,omitempty"`
+	// Writing the shared tools.
+	SharedTools bool `protobuf:"varint,2,opt,name=shared_tools,json=sharedTools,proto3" json:"shared_tools,omitempty"`
+	// The id of the bot whose chat it wants to read.
+	Chat          string `protobuf:"bytes,3,opt,name=chat,proto3" json:"chat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WantedAccess) Reset() {
+	*x = WantedAccess{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WantedAccess) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WantedAccess) ProtoMessage() {}
+
+func (x *WantedAccess) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WantedAccess.ProtoReflect.Descriptor instead.
+func (*WantedAccess) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *WantedAccess) GetFolder() *Folder {
+	if x != nil {
+		return x.Folder
+	}
+	return nil
+}
+
+func (x *WantedAccess) GetSharedTools() bool {
+	if x != nil {
+		return x.SharedTools
+	}
+	return false
+}
+
+func (x *WantedAccess) GetChat() string {
+	if x != nil {
+		return x.Chat
+	}
+	return ""
+}
+
 // Choosing says how a question may be answered.
 type Choosing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -567,7 +648,7 @@ type Choosing struct {
 
 func (x *Choosing) Reset() {
 	*x = Choosing{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -579,7 +660,7 @@ func (x *Choosing) String() string {
 func (*Choosing) ProtoMessage() {}
 
 func (x *Choosing) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -592,7 +673,7 @@ func (x *Choosing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choosing.ProtoReflect.Descriptor instead.
 func (*Choosing) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Choosing) GetAllowOther() bool {
@@ -628,7 +709,7 @@ type OpenCardRequest struct {
 
 func (x *OpenCardRequest) Reset() {
 	*x = OpenCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +721,7 @@ func (x *OpenCardRequest) String() string {
 func (*OpenCardRequest) ProtoMessage() {}
 
 func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +734,7 @@ func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardRequest.ProtoReflect.Descriptor instead.
 func (*OpenCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *OpenCardRequest) GetCard() *Card {
@@ -679,7 +760,7 @@ type OpenCardResponse struct {
 
 func (x *OpenCardResponse) Reset() {
 	*x = OpenCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -691,7 +772,7 @@ func (x *OpenCardResponse) String() string {
 func (*OpenCardResponse) ProtoMessage() {}
 
 func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -704,7 +785,7 @@ func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardResponse.ProtoReflect.Descriptor instead.
 func (*OpenCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *OpenCardResponse) GetCard() *Card {
@@ -724,7 +805,7 @@ type WithdrawCardRequest struct {
 
 func (x *WithdrawCardRequest) Reset() {
 	*x = WithdrawCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -736,7 +817,7 @@ func (x *WithdrawCardRequest) String() string {
 func (*WithdrawCardRequest) ProtoMessage() {}
 
 func (x *WithdrawCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +830,7 @@ func (x *WithdrawCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawCardRequest.ProtoReflect.Descriptor instead.
 func (*WithdrawCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WithdrawCardRequest) GetCardId() string {
@@ -775,7 +856,7 @@ type WithdrawCardResponse struct {
 
 func (x *WithdrawCardResponse) Reset() {
 	*x = WithdrawCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +868,7 @@ func (x *WithdrawCardResponse) String() string {
 func (*WithdrawCardResponse) ProtoMessage() {}
 
 func (x *WithdrawCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +881,7 @@ func (x *WithdrawCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawCardResponse.ProtoReflect.Descriptor instead.
 func (*WithdrawCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WithdrawCardResponse) GetCard() *Card {
@@ -819,7 +900,7 @@ type RequestConsentRequest struct {
 
 func (x *RequestConsentRequest) Reset() {
 	*x = RequestConsentRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +912,7 @@ func (x *RequestConsentRequest) String() string {
 func (*RequestConsentRequest) ProtoMessage() {}
 
 func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +925,7 @@ func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentRequest.ProtoReflect.Descriptor instead.
 func (*RequestConsentRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RequestConsentRequest) GetProposal() *Proposal {
@@ -862,7 +943,7 @@ type RequestConsentResponse struct {
 
 func (x *RequestConsentResponse) Reset() {
 	*x = RequestConsentResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +955,7 @@ func (x *RequestConsentResponse) String() string {
 func (*RequestConsentResponse) ProtoMessage() {}
 
 func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +968,130 @@ func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentResponse.ProtoReflect.Descriptor instead.
 func (*RequestConsentResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+}
+
+type RequestAccessRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Folder string                 `protobuf:"bytes,1,opt,name=folder,proto3" json:"folder,omitempty"`
+	Write  bool                   `protobuf:"varint,2,opt,name=write,proto3" json:"write,omitempty"`
+	// A bot's id or name.
+	Chat          string `protobuf:"bytes,3,opt,name=chat,proto3" json:"chat,omitempty"`
+	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestAccessRequest) Reset() {
+	*x = RequestAccessRequest{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestAccessRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestAccessRequest) ProtoMessage() {}
+
+func (x *RequestAccessRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestAccessRequest.ProtoReflect.Descriptor instead.
+func (*RequestAccessRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RequestAccessRequest) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
+}
+
+func (x *RequestAccessRequest) GetWrite() bool {
+	if x != nil {
+		return x.Write
+	}
+	return false
+}
+
+func (x *RequestAccessRequest) GetChat() string {
+	if x != nil {
+		return x.Chat
+	}
+	return ""
+}
+
+func (x *RequestAccessRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+type RequestAccessResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The bot has it already, so there is no card.
+	Granted bool `protobuf:"varint,1,opt,name=granted,proto3" json:"granted,omitempty"`
+	// The card's id.
+	AwaitingApproval string `protobuf:"bytes,2,opt,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *RequestAccessResponse) Reset() {
+	*x = RequestAccessResponse{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestAccessResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestAccessResponse) ProtoMessage() {}
+
+func (x *RequestAccessResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestAccessResponse.ProtoReflect.Descriptor instead.
+func (*RequestAccessResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *RequestAccessResponse) GetGranted() bool {
+	if x != nil {
+		return x.Granted
+	}
+	return false
+}
+
+func (x *RequestAccessResponse) GetAwaitingApproval() string {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return ""
 }
 
 type ReviewScriptRequest struct {
@@ -902,7 +1106,7 @@ type ReviewScriptRequest struct {
 
 func (x *ReviewScriptRequest) Reset() {
 	*x = ReviewScriptRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +1118,7 @@ func (x *ReviewScriptRequest) String() string {
 func (*ReviewScriptRequest) ProtoMessage() {}
 
 func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1131,7 @@ func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptRequest.ProtoReflect.Descriptor instead.
 func (*ReviewScriptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ReviewScriptRequest) GetBotId() string {
@@ -960,7 +1164,7 @@ type ReviewScriptResponse struct {
 
 func (x *ReviewScriptResponse) Reset() {
 	*x = ReviewScriptResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1176,7 @@ func (x *ReviewScriptResponse) String() string {
 func (*ReviewScriptResponse) ProtoMessage() {}
 
 func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1189,7 @@ func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptResponse.ProtoReflect.Descriptor instead.
 func (*ReviewScriptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReviewScriptResponse) GetVerdict() ScriptVerdict {
@@ -1003,7 +1207,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1219,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1232,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
 }
 
 type ListCardsResponse struct {
@@ -1040,7 +1244,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1052,7 +1256,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1065,7 +1269,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -1084,7 +1288,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1300,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1313,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -1128,7 +1332,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1344,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1357,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -1180,7 +1384,7 @@ type AnswerCardRequest struct {
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1192,7 +1396,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1205,7 +1409,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -1252,7 +1456,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1468,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1481,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -1291,13 +1495,15 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x01\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
 	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\x12(\n" +
-	"\rtarget_bot_id\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\vtargetBotId\"\xb2\x06\n" +
+	"\rtarget_bot_id\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\vtargetBotId\x12+\n" +
+	"\x0eleaves_sandbox\x18\n" +
+	" \x01(\bB\x04\xa0\xb5\x18\x01R\rleavesSandbox\"\xeb\x06\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -1323,7 +1529,12 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
 	"withdrawal\x18( \x01(\v2\x12.bellteam.v1.FaultB\x04\x90\xb5\x18\x01R\n" +
 	"withdrawal\x12\x1f\n" +
-	"\bfor_call\x18) \x01(\bB\x04\xa0\xb5\x18\x01R\aforCall\"v\n" +
+	"\bfor_call\x18) \x01(\bB\x04\xa0\xb5\x18\x01R\aforCall\x127\n" +
+	"\x06wanted\x18\x1e \x01(\v2\x19.bellteam.v1.WantedAccessB\x04\x90\xb5\x18\x01R\x06wanted\"\x84\x01\n" +
+	"\fWantedAccess\x121\n" +
+	"\x06folder\x18\x01 \x01(\v2\x13.bellteam.v1.FolderB\x04\x90\xb5\x18\x01R\x06folder\x12'\n" +
+	"\fshared_tools\x18\x02 \x01(\bB\x04\x90\xb5\x18\x01R\vsharedTools\x12\x18\n" +
+	"\x04chat\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\x04chat\"v\n" +
 	"\bChoosing\x12\x1f\n" +
 	"\vallow_other\x18\x01 \x01(\bR\n" +
 	"allowOther\x12 \n" +
@@ -1341,7 +1552,15 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"J\n" +
 	"\x15RequestConsentRequest\x121\n" +
 	"\bproposal\x18\x01 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\"\x18\n" +
-	"\x16RequestConsentResponse\"T\n" +
+	"\x16RequestConsentResponse\"\xe0\x01\n" +
+	"\x14RequestAccessRequest\x122\n" +
+	"\x06folder\x18\x01 \x01(\tB\x1a\xaa\xb5\x18\x16ACCESS_REQUEST_INVALIDR\x06folder\x120\n" +
+	"\x05write\x18\x02 \x01(\bB\x1a\xaa\xb5\x18\x16ACCESS_REQUEST_INVALIDR\x05write\x12.\n" +
+	"\x04chat\x18\x03 \x01(\tB\x1a\xaa\xb5\x18\x16ACCESS_REQUEST_INVALIDR\x04chat\x122\n" +
+	"\x06reason\x18\x04 \x01(\tB\x1a\xaa\xb5\x18\x16ACCESS_REQUEST_INVALIDR\x06reason\"j\n" +
+	"\x15RequestAccessResponse\x12\x1e\n" +
+	"\agranted\x18\x01 \x01(\bB\x04\x90\xb5\x18\x01R\agranted\x121\n" +
+	"\x11awaiting_approval\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10awaitingApproval\"T\n" +
 	"\x13ReviewScriptRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1386,13 +1605,14 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x1aSCRIPT_VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_ALLOWED\x10\x01\x12\x1a\n" +
 	"\x16SCRIPT_VERDICT_PENDING\x10\x02\x12\x19\n" +
-	"\x15SCRIPT_VERDICT_DENIED\x10\x032\x98\x05\n" +
+	"\x15SCRIPT_VERDICT_DENIED\x10\x032\xf9\x05\n" +
 	"\vCardService\x12S\n" +
 	"\bOpenCard\x12\x1c.bellteam.v1.OpenCardRequest\x1a\x1d.bellteam.v1.OpenCardResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12_\n" +
 	"\fWithdrawCard\x12 .bellteam.v1.WithdrawCardRequest\x1a!.bellteam.v1.WithdrawCardResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12b\n" +
 	"\x0eRequestConsent\x12\".bellteam.v1.RequestConsentRequest\x1a#.bellteam.v1.RequestConsentResponse\"\a\x8a\xb5\x18\x03bot\x12_\n" +
+	"\rRequestAccess\x12!.bellteam.v1.RequestAccessRequest\x1a\".bellteam.v1.RequestAccessResponse\"\a\x8a\xb5\x18\x03bot\x12_\n" +
 	"\fReviewScript\x12 .bellteam.v1.ReviewScriptRequest\x1a!.bellteam.v1.ReviewScriptResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12U\n" +
 	"\tListCards\x12\x1d.bellteam.v1.ListCardsRequest\x1a\x1e.bellteam.v1.ListCardsResponse\"\t\x8a\xb5\x18\x05owner\x12V\n" +
@@ -1413,7 +1633,7 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_bellteam_v1_card_proto_goTypes = []any{
 	(CardKind)(0),                  // 0: bellteam.v1.CardKind
 	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
@@ -1421,61 +1641,69 @@ var file_bellteam_v1_card_proto_goTypes = []any{
 	(ScriptVerdict)(0),             // 3: bellteam.v1.ScriptVerdict
 	(*Proposal)(nil),               // 4: bellteam.v1.Proposal
 	(*Card)(nil),                   // 5: bellteam.v1.Card
-	(*Choosing)(nil),               // 6: bellteam.v1.Choosing
-	(*OpenCardRequest)(nil),        // 7: bellteam.v1.OpenCardRequest
-	(*OpenCardResponse)(nil),       // 8: bellteam.v1.OpenCardResponse
-	(*WithdrawCardRequest)(nil),    // 9: bellteam.v1.WithdrawCardRequest
-	(*WithdrawCardResponse)(nil),   // 10: bellteam.v1.WithdrawCardResponse
-	(*RequestConsentRequest)(nil),  // 11: bellteam.v1.RequestConsentRequest
-	(*RequestConsentResponse)(nil), // 12: bellteam.v1.RequestConsentResponse
-	(*ReviewScriptRequest)(nil),    // 13: bellteam.v1.ReviewScriptRequest
-	(*ReviewScriptResponse)(nil),   // 14: bellteam.v1.ReviewScriptResponse
-	(*ListCardsRequest)(nil),       // 15: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),      // 16: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),         // 17: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),        // 18: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),      // 19: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),     // 20: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
-	(*Fault)(nil),                  // 22: bellteam.v1.Fault
+	(*WantedAccess)(nil),           // 6: bellteam.v1.WantedAccess
+	(*Choosing)(nil),               // 7: bellteam.v1.Choosing
+	(*OpenCardRequest)(nil),        // 8: bellteam.v1.OpenCardRequest
+	(*OpenCardResponse)(nil),       // 9: bellteam.v1.OpenCardResponse
+	(*WithdrawCardRequest)(nil),    // 10: bellteam.v1.WithdrawCardRequest
+	(*WithdrawCardResponse)(nil),   // 11: bellteam.v1.WithdrawCardResponse
+	(*RequestConsentRequest)(nil),  // 12: bellteam.v1.RequestConsentRequest
+	(*RequestConsentResponse)(nil), // 13: bellteam.v1.RequestConsentResponse
+	(*RequestAccessRequest)(nil),   // 14: bellteam.v1.RequestAccessRequest
+	(*RequestAccessResponse)(nil),  // 15: bellteam.v1.RequestAccessResponse
+	(*ReviewScriptRequest)(nil),    // 16: bellteam.v1.ReviewScriptRequest
+	(*ReviewScriptResponse)(nil),   // 17: bellteam.v1.ReviewScriptResponse
+	(*ListCardsRequest)(nil),       // 18: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 19: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 20: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 21: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 22: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 23: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*Fault)(nil),                  // 25: bellteam.v1.Fault
+	(*Folder)(nil),                 // 26: bellteam.v1.Folder
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
 	4,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	21, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	21, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
-	6,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
-	22, // 7: bellteam.v1.Card.withdrawal:type_name -> bellteam.v1.Fault
-	5,  // 8: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
-	5,  // 9: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
-	22, // 10: bellteam.v1.WithdrawCardRequest.reason:type_name -> bellteam.v1.Fault
-	5,  // 11: bellteam.v1.WithdrawCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 12: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
-	3,  // 13: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
-	5,  // 14: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	5,  // 15: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 16: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	7,  // 17: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	9,  // 18: bellteam.v1.CardService.WithdrawCard:input_type -> bellteam.v1.WithdrawCardRequest
-	11, // 19: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
-	13, // 20: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
-	15, // 21: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	17, // 22: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	19, // 23: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	8,  // 24: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	10, // 25: bellteam.v1.CardService.WithdrawCard:output_type -> bellteam.v1.WithdrawCardResponse
-	12, // 26: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
-	14, // 27: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
-	16, // 28: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	18, // 29: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	20, // 30: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	24, // [24:31] is the sub-list for method output_type
-	17, // [17:24] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	24, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	24, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	7,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
+	25, // 7: bellteam.v1.Card.withdrawal:type_name -> bellteam.v1.Fault
+	6,  // 8: bellteam.v1.Card.wanted:type_name -> bellteam.v1.WantedAccess
+	26, // 9: bellteam.v1.WantedAccess.folder:type_name -> bellteam.v1.Folder
+	5,  // 10: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
+	5,  // 11: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
+	25, // 12: bellteam.v1.WithdrawCardRequest.reason:type_name -> bellteam.v1.Fault
+	5,  // 13: bellteam.v1.WithdrawCardResponse.card:type_name -> bellteam.v1.Card
+	4,  // 14: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
+	3,  // 15: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
+	5,  // 16: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	5,  // 17: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 18: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	8,  // 19: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	10, // 20: bellteam.v1.CardService.WithdrawCard:input_type -> bellteam.v1.WithdrawCardRequest
+	12, // 21: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	14, // 22: bellteam.v1.CardService.RequestAccess:input_type -> bellteam.v1.RequestAccessRequest
+	16, // 23: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
+	18, // 24: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	20, // 25: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	22, // 26: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	9,  // 27: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	11, // 28: bellteam.v1.CardService.WithdrawCard:output_type -> bellteam.v1.WithdrawCardResponse
+	13, // 29: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	15, // 30: bellteam.v1.CardService.RequestAccess:output_type -> bellteam.v1.RequestAccessResponse
+	17, // 31: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
+	19, // 32: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	21, // 33: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	23, // 34: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	27, // [27:35] is the sub-list for method output_type
+	19, // [19:27] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -1484,6 +1712,7 @@ func file_bellteam_v1_card_proto_init() {
 		return
 	}
 	file_bellteam_v1_access_proto_init()
+	file_bellteam_v1_reach_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1491,7 +1720,7 @@ func file_bellteam_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

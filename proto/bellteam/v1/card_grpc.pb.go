@@ -22,6 +22,7 @@ const (
 	CardService_OpenCard_FullMethodName       = "/bellteam.v1.CardService/OpenCard"
 	CardService_WithdrawCard_FullMethodName   = "/bellteam.v1.CardService/WithdrawCard"
 	CardService_RequestConsent_FullMethodName = "/bellteam.v1.CardService/RequestConsent"
+	CardService_RequestAccess_FullMethodName  = "/bellteam.v1.CardService/RequestAccess"
 	CardService_ReviewScript_FullMethodName   = "/bellteam.v1.CardService/ReviewScript"
 	CardService_ListCards_FullMethodName      = "/bellteam.v1.CardService/ListCards"
 	CardService_GetCard_FullMethodName        = "/bellteam.v1.CardService/GetCard"
@@ -43,6 +44,9 @@ type CardServiceClient interface {
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(ctx context.Context, in *RequestConsentRequest, opts ...grpc.CallOption) (*RequestConsentResponse, error)
+	// RequestAccess opens an approval with which the calling bot asks for a folder or a colleague's chat, and returns
+	// at once. The answer comes as a message. It fails with ACCESS_REQUEST_INVALID or BOT_FOLDER_INVALID.
+	RequestAccess(ctx context.Context, in *RequestAccessRequest, opts ...grpc.CallOption) (*RequestAccessResponse, error)
 	// ReviewScript says whether a bot's env.sh or setup.sh may run as it now reads. For a bot that has
 	// to ask, a text that differs from the last one opens an approval.
 	ReviewScript(ctx context.Context, in *ReviewScriptRequest, opts ...grpc.CallOption) (*ReviewScriptResponse, error)
@@ -86,6 +90,16 @@ func (c *cardServiceClient) RequestConsent(ctx context.Context, in *RequestConse
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RequestConsentResponse)
 	err := c.cc.Invoke(ctx, CardService_RequestConsent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) RequestAccess(ctx context.Context, in *RequestAccessRequest, opts ...grpc.CallOption) (*RequestAccessResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RequestAccessResponse)
+	err := c.cc.Invoke(ctx, CardService_RequestAccess_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +161,9 @@ type CardServiceServer interface {
 	// RequestConsent is for a daemon that acts for the calling bot. It returns at once unless that bot
 	// has to ask, and otherwise when the owner has allowed it. It fails with APPROVAL_DENIED.
 	RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error)
+	// RequestAccess opens an approval with which the calling bot asks for a folder or a colleague's chat, and returns
+	// at once. The answer comes as a message. It fails with ACCESS_REQUEST_INVALID or BOT_FOLDER_INVALID.
+	RequestAccess(context.Context, *RequestAccessRequest) (*RequestAccessResponse, error)
 	// ReviewScript says whether a bot's env.sh or setup.sh may run as it now reads. For a bot that has
 	// to ask, a text that differs from the last one opens an approval.
 	ReviewScript(context.Context, *ReviewScriptRequest) (*ReviewScriptResponse, error)
@@ -173,6 +190,9 @@ func (UnimplementedCardServiceServer) WithdrawCard(context.Context, *WithdrawCar
 }
 func (UnimplementedCardServiceServer) RequestConsent(context.Context, *RequestConsentRequest) (*RequestConsentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RequestConsent not implemented")
+}
+func (UnimplementedCardServiceServer) RequestAccess(context.Context, *RequestAccessRequest) (*RequestAccessResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestAccess not implemented")
 }
 func (UnimplementedCardServiceServer) ReviewScript(context.Context, *ReviewScriptRequest) (*ReviewScriptResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReviewScript not implemented")
@@ -256,6 +276,24 @@ func _CardService_RequestConsent_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CardServiceServer).RequestConsent(ctx, req.(*RequestConsentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_RequestAccess_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestAccessRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).RequestAccess(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_RequestAccess_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).RequestAccess(ctx, req.(*RequestAccessRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -350,6 +388,10 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RequestConsent",
 			Handler:    _CardService_RequestConsent_Handler,
+		},
+		{
+			MethodName: "RequestAccess",
+			Handler:    _CardService_RequestAccess_Handler,
 		},
 		{
 			MethodName: "ReviewScript",

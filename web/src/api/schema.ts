@@ -201,6 +201,45 @@ export interface paths {
         };
         trace?: never;
     };
+    "/api/bots/{botId}/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List all secrets, with whether this bot reads each, and the bots whose chats it reads. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListGrantsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/allowance": {
         parameters: {
             query?: never;
@@ -370,6 +409,66 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/chats/{otherId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let a bot read another bot's chat. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    otherId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Take another bot's chat from a bot. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    otherId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         options?: never;
         head?: never;
         patch?: never;
@@ -2021,6 +2120,66 @@ export interface paths {
             };
         };
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/secrets/{secretId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let a bot read a secret, from its next turn on. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    secretId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Take a secret from a bot, and end the bot's running code. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    secretId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         options?: never;
         head?: never;
         patch?: never;
@@ -6149,6 +6308,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/secrets/{secretId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a secret from the server. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    secretId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/session": {
         parameters: {
             query?: never;
@@ -7947,6 +8143,7 @@ export interface components {
             path?: string;
             device?: string;
             withdrawal?: components["schemas"]["Fault"];
+            wanted?: components["schemas"]["WantedAccess"];
         };
         /** @enum {string} */
         CardKind: "approval" | "loop_brake" | "question" | "secret" | "guest_request";
@@ -8495,6 +8692,10 @@ export interface components {
         };
         ListExtraSeatsResponse: {
             seats: components["schemas"]["ExtraSeat"][];
+        };
+        ListGrantsResponse: {
+            secrets: components["schemas"]["StoredSecret"][];
+            chats: string[];
         };
         ListHarnessesResponse: {
             harnesses: components["schemas"]["Harness"][];
@@ -9333,6 +9534,14 @@ export interface components {
         StopExtraSeatResponse: {
             seat: components["schemas"]["ExtraSeat"];
         };
+        StoredSecret: {
+            id: string;
+            toolId: string;
+            label: string;
+            askedBy?: string;
+            path: string;
+            granted: boolean;
+        };
         SubmitSecretRequest: {
             value?: string;
         };
@@ -9578,6 +9787,11 @@ export interface components {
             title: string;
             run: components["schemas"]["ScheduleRun"];
         };
+        WantedAccess: {
+            folder?: components["schemas"]["Folder"];
+            sharedTools?: boolean;
+            chat?: string;
+        };
         WriteSurfaceItemRequest: {
             kind?: string;
             title?: string;
@@ -9761,6 +9975,7 @@ export type ListDiagnosticsResponse = components['schemas']['ListDiagnosticsResp
 export type ListDocumentVersionsResponse = components['schemas']['ListDocumentVersionsResponse'];
 export type ListDocumentsResponse = components['schemas']['ListDocumentsResponse'];
 export type ListExtraSeatsResponse = components['schemas']['ListExtraSeatsResponse'];
+export type ListGrantsResponse = components['schemas']['ListGrantsResponse'];
 export type ListHarnessesResponse = components['schemas']['ListHarnessesResponse'];
 export type ListHistoryResponse = components['schemas']['ListHistoryResponse'];
 export type ListHostsResponse = components['schemas']['ListHostsResponse'];
@@ -9912,6 +10127,7 @@ export type StartGuideResponse = components['schemas']['StartGuideResponse'];
 export type StartLoginResponse = components['schemas']['StartLoginResponse'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type StopExtraSeatResponse = components['schemas']['StopExtraSeatResponse'];
+export type StoredSecret = components['schemas']['StoredSecret'];
 export type SubmitSecretRequest = components['schemas']['SubmitSecretRequest'];
 export type SubmitSecretResponse = components['schemas']['SubmitSecretResponse'];
 export type Subscription = components['schemas']['Subscription'];
@@ -9955,6 +10171,7 @@ export type UsageWindow = components['schemas']['UsageWindow'];
 export type VerifySubscriptionRequest = components['schemas']['VerifySubscriptionRequest'];
 export type VerifySubscriptionResponse = components['schemas']['VerifySubscriptionResponse'];
 export type WaitingCommand = components['schemas']['WaitingCommand'];
+export type WantedAccess = components['schemas']['WantedAccess'];
 export type WriteSurfaceItemRequest = components['schemas']['WriteSurfaceItemRequest'];
 export type WriteSurfaceRequest = components['schemas']['WriteSurfaceRequest'];
 export type WriteSurfaceResponse = components['schemas']['WriteSurfaceResponse'];

@@ -238,3 +238,23 @@ func TestNoLinkOrPathLeadsADaemonOutOfABotsReach(t *testing.T) {
 		t.Errorf("Ren's files were %v, and are %v", before, after)
 	}
 }
+
+func TestTheServersGitStaysInTheBotsFolder(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	s.Get(mio.Path + "/history")
+	// A commit would write its id to the branch's file, which this makes a script of Ren's.
+	expect.NoError(t, os.Symlink(ren.Dir+"/environment", mio.Dir+"/.git/refs/heads/out"))
+	systest.WriteFile(t, mio.Dir+"/.git/HEAD", "ref: refs/heads/out/env.sh\n")
+	mio.Update(systest.Object{"role": "Cook"})
+	s.Do("GET "+mio.Path+"/history", nil).Refuses(409, "REPOSITORY_UNUSABLE")
+	if systest.Exists(ren.Dir + "/environment/env.sh") {
+		t.Error("git wrote in Ren's folder")
+	}
+
+	// A push runs the hooks of a local remote.
+	remotes := t.TempDir()
+	mio.Update(systest.Object{"folders": []systest.Object{{"path": remotes, "write": true}}})
+	s.Do("POST "+ren.Path+"/push", systest.Object{"url": remotes}).Refuses(400, "GIT_URL_INVALID", "Mio")
+}
