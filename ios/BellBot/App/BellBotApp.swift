@@ -33,6 +33,8 @@ struct RootView: View {
       Group {
         if store.needsSignIn {
           AccessLoginView(address: team.api.address)
+        } else if store.needsPairing {
+          PairingView()
         } else if team.needsSetup {
           SetupView()
         } else {

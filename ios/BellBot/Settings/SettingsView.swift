@@ -15,6 +15,7 @@ struct SettingsView: View {
           Button(tr("Rules for all bots", "ユーザー規範")) { editsRules = true }
           NavigationLink(tr("AI sign-in", "AIの認証")) { LoginsView() }
           NavigationLink(tr("Optional features", "追加機能")) { FeaturesView() }
+          NavigationLink(tr("Pair another device", "別の端末をペアリング")) { ApproveDeviceView() }
           AsyncButton(team.isPaused ? tr("Resume the team", "チームを再開") : tr("Pause the team", "チームを一時停止")) {
             try await team.api.setPaused(!team.isPaused)
           }

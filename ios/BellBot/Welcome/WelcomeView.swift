@@ -19,7 +19,7 @@ struct WelcomeView: View {
               "Botのチームは、あなたのPCで動きます。その準備を導入ガイドで案内します。"))
         }
         Section(tr("I have a server", "サーバーを用意済みの方")) {
-          TextField(tr("Address, such as 192.168.1.20:18891", "接続先（例: 192.168.1.20:18891）"), text: $address)
+          TextField(tr("Address, or the link from “bellteam open”", "接続先、または「bellteam open」のリンク"), text: $address)
             .keyboardType(.URL)
             .literalInput()
           AsyncButton(tr("Connect", "接続")) { try await store.connect(to: address) }

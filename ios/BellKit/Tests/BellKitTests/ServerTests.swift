@@ -13,7 +13,7 @@ let environment = ProcessInfo.processInfo.environment
 @MainActor
 @Suite(.serialized, .enabled(if: environment["BELLTEAM_URL"] != nil))
 struct ServerTests {
-  let store = AppStore(device: scratchDevice())
+  let store: AppStore
   let team: Team
 
   private static let dot = Upload(
@@ -23,8 +23,7 @@ struct ServerTests {
       ?? Data())
 
   init() async throws {
-    store.enterForeground()
-    try await store.connect(to: environment["BELLTEAM_URL"] ?? "")
+    store = try await pairedStore()
     let team = try #require(store.team)
     try await until { team.connection == .live && team.bots != nil && team.rooms != nil && team.owner != nil }
     self.team = team

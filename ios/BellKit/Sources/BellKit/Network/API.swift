@@ -12,8 +12,12 @@ import FoundationNetworking
 public final class API {
   public let address: ServerAddress
   let transport: any Transport
+  /// Cloudflare Access's token.
   var accessToken: String?
+  /// The token that this device got by pairing.
+  var deviceToken: String?
   var onSignedOut: () -> Void = {}
+  var onUnpaired: () -> Void = {}
   var onFailure: (FailedRequest) -> Void = { _ in }
 
   /// Reads that have failed and not worked since. Their retries are no news.
@@ -57,6 +61,7 @@ public final class API {
     var request = URLRequest(url: url, timeoutInterval: 60)
     request.setValue(language, forHTTPHeaderField: "Accept-Language")
     request.setValue(accessToken.map { "CF_Authorization=\($0)" }, forHTTPHeaderField: "Cookie")
+    request.setValue(deviceToken.map { "Bearer \($0)" }, forHTTPHeaderField: "Authorization")
     return request
   }
 
@@ -67,6 +72,10 @@ public final class API {
       let message: String?
     }
     let refusal: Refusal? = try? JSON.decode(answer.body)
+    if refusal?.error == "PAIRING_REQUIRED" {
+      onUnpaired()
+      return .unpaired
+    }
     let isRedirect = (300..<400).contains(answer.status)
     if answer.status == 401 || address.isSecure && (isRedirect || answer.status == 403 && refusal == nil) {
       onSignedOut()

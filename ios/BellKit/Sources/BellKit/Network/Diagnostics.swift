@@ -55,7 +55,9 @@ public struct Diagnostic: Equatable, Sendable {
 
   init?(pushStage stage: String, error: any Error) {
     let fault = error as? Fault
-    guard fault?.isDeviceState != true, fault != .signedOut, !(error is CancellationError) else { return nil }
+    guard fault?.isDeviceState != true, fault != .signedOut, fault != .unpaired, !(error is CancellationError) else {
+      return nil
+    }
     (code, module, severity) = ("IOS_PUSH_FAILED", "notifications", "warn")
     log =
       ["stage=\(stage)"] + (fault?.facts ?? ["error_code=\((error as NSError).code)"])

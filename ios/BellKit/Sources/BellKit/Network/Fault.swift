@@ -8,6 +8,8 @@ public enum Fault: Error, Equatable, Sendable {
   case network(Int)
   /// Cloudflare Access wants a login.
   case signedOut
+  /// The server does not know this device, or no longer does.
+  case unpaired
   /// The answer was not what the API promises.
   case malformed(status: Int, contentType: String)
   /// The app itself declined, for this reason.
@@ -22,7 +24,7 @@ public enum Fault: Error, Equatable, Sendable {
     case .refused(let status, _, _): status >= 500 || status == 408 || status == 429
     // A bad URL, App Transport Security and certificates need the owner's hand.
     case .network(let number): ![-1000, -1002, -1022].contains(number) && !(-1206 ... -1201).contains(number)
-    case .signedOut, .malformed, .local: false
+    case .signedOut, .unpaired, .malformed, .local: false
     }
   }
 
@@ -34,7 +36,7 @@ public enum Fault: Error, Equatable, Sendable {
     switch self {
     case .refused(_, let code, _): code == nil || code == "DAEMON_UNAVAILABLE"
     case .network, .malformed: true
-    case .signedOut, .local: false
+    case .signedOut, .unpaired, .local: false
     }
   }
 
@@ -43,6 +45,7 @@ public enum Fault: Error, Equatable, Sendable {
     case .refused(let status, let code, _): code ?? "HTTP_\(status)"
     case .network(let number): "NETWORK_\(abs(number))"
     case .signedOut: "SIGNED_OUT"
+    case .unpaired: "PAIRING_REQUIRED"
     case .malformed: "RESPONSE_INVALID"
     case .local: "NOT_SENT"
     }
@@ -61,6 +64,7 @@ extension Fault: LocalizedError {
     case .network:
       tr("The connection is not trusted. Check the address and its certificate.", "安全に接続できません。接続先と証明書を確認してください。")
     case .signedOut: tr("You are signed out. Sign in again.", "ログインが切れています。もう一度ログインしてください。")
+    case .unpaired: tr("This device is not paired with the server.", "この端末はサーバーとペアリングされていません。")
     case .malformed:
       tr(
         "The answer is not BellTeam's. Check the address and the server's version.",

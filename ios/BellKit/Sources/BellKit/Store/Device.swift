@@ -29,7 +29,18 @@ public final class MemoryShelf: Shelf {
 /// All that the package needs from the platform.
 @MainActor
 public struct Device {
-  public enum Kind: String, Sendable { case iphone, ipad, mac }
+  public enum Kind: String, Sendable {
+    case iphone, ipad, mac
+
+    /// What the server's list of devices calls the app.
+    var name: String {
+      switch self {
+      case .iphone: tr("App on iPhone", "iPhoneのアプリ")
+      case .ipad: tr("App on iPad", "iPadのアプリ")
+      case .mac: tr("App on Mac", "Macのアプリ")
+      }
+    }
+  }
 
   public let kind: Kind
   public let appVersion: String

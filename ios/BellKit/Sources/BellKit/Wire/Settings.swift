@@ -3,6 +3,9 @@ import Foundation
 struct Session: Decodable {
   let authenticated: Bool
   let authMode: String
+  /// Pairing would let this device in.
+  let pairable: Bool?
+  let admittedBy: String?
 }
 
 public struct Setup: Decodable, Equatable, Sendable {

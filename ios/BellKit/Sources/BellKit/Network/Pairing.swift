@@ -1,0 +1,44 @@
+import Foundation
+
+/// This device's request to be let in.
+struct Pairing: Decodable {
+  let status: String
+  /// Given once, with the first answer. It counts from the approval on.
+  let token: String?
+  let code: String?
+
+  var isPaired: Bool { status == "paired" }
+
+  /// The secret of a link from `bellteam open`, if the text is one.
+  static func linkSecret(in text: String) -> String? {
+    text.trimmed.firstMatch(of: /#pair=([\w-]+)$/).map { String($0.1) }
+  }
+}
+
+/// Another device that waits for the owner's approval.
+public struct WaitingDevice: Decodable, Equatable, Sendable {
+  public let name, address: String
+  /// It asks from the server itself, so it may be a bot.
+  public let fromServer: Bool
+}
+
+extension API {
+  func askToPair(name: String, link: String?) async throws -> Pairing {
+    try await value(.write("POST", "/api/pairing", ["name": name, "link": link].compactMapValues { $0 }, impact: nil))
+  }
+
+  /// Nil once the request has expired, or the device has been removed.
+  func pairing() async throws -> Pairing? {
+    do { return try await value(.get("/api/pairing", impact: nil)) } catch Fault.refused(404, _, _) { return nil }
+  }
+
+  func unpair() async throws { try await send(.write("DELETE", "/api/devices/current", impact: nil)) }
+
+  public func waitingDevice(code: String) async throws -> WaitingDevice {
+    try await value(.get("/api/pairing/\(code.trimmed)"))
+  }
+
+  public func approveDevice(code: String) async throws {
+    try await send(.write("POST", "/api/devices", ["code": code.trimmed]))
+  }
+}
