@@ -15,7 +15,7 @@ rsync --recursive --checksum --delete --exclude=.build ios/BellKit/ "$copy"
 
 output=$(mktemp)
 root=$(mktemp -d)
-.build/demo --bare --root "$root" --listen 127.0.0.1:0 -- --owner-from 127.0.0.1 >"$output" 2>&1 9>&- &
+.build/demo --bare --root "$root" --listen 127.0.0.1:0 >"$output" 2>&1 9>&- &
 server=$!
 trap 'kill "$server"; wait "$server"; rm -rf "$output" "$root"' EXIT
 until grep -q 'is ready at' "$output"; do

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"bellteam/internal/test/expect"
@@ -86,7 +87,8 @@ func (s *Server) Request(line string, body any, headers ...string) *http.Request
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if strings.HasPrefix(path, s.URL+"/") {
+	isAsSeat := slices.ContainsFunc(headers, func(header string) bool { return strings.HasPrefix(header, "X-Bellteam-Seat: ") })
+	if strings.HasPrefix(path, s.URL+"/") || isAsSeat {
 		request.Header.Set("Authorization", "Bearer "+s.Token)
 	}
 	for _, header := range headers {

@@ -45,7 +45,7 @@ func (b *Bot) connect(path string) *Seat {
 	b.server.tb.Helper()
 	return Connect(b.server.tb, &mcp.StreamableClientTransport{
 		Endpoint:             b.server.MCPURL() + path,
-		HTTPClient:           &http.Client{Transport: seatHeader(b.ID)},
+		HTTPClient:           &http.Client{Transport: asSeat{b.ID, b.server.Token}},
 		DisableStandaloneSSE: true,
 	})
 }
@@ -59,11 +59,13 @@ func Connect(tb testing.TB, transport mcp.Transport) *Seat {
 	return &Seat{session, tb}
 }
 
-type seatHeader string
+// asSeat acts as a seat, as a script with an owner's token can.
+type asSeat struct{ id, token string }
 
-func (id seatHeader) RoundTrip(request *http.Request) (*http.Response, error) {
+func (s asSeat) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.Header.Set("X-Bellteam-Seat", string(id))
+	request.Header.Set("X-Bellteam-Seat", s.id)
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	return client.Transport.RoundTrip(request)
 }
 

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"bellteam/internal/credential"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
@@ -78,18 +79,21 @@ func (t *tools) forSeats(next http.Handler) httpio.Handler {
 
 var isSeatID = regexp.MustCompile(`^[a-z0-9-]+$`).MatchString
 
-// resolveSeat finds whose seat calls. A main seat has its bot's id.
+// resolveSeat finds whose seat calls. A main seat has its bot's id. With an owner's token, a script can act as any seat.
 func (t *tools) resolveSeat(ctx context.Context, header http.Header) (rpc.Principal, error) {
-	seat := header.Get(seatHeader)
 	// Not 401 or 403, on which a CLI would begin an OAuth login.
-	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "The header %s must hold the id of a bot's seat.", seatHeader)
-	if !isSeatID(seat) {
+	unresolved := fault.Invalid("BELLTEAM_SEAT_UNRESOLVED", "Send the id of a bot's seat as %s. With it, a seat sends $BELLTEAM_SEAT_TOKEN as %s, "+
+		"and a script sends `Authorization: Bearer` with a token from `bellteam token create`.", seatHeader, tokenHeader)
+	request := &pb.ResolveSeatRequest{SeatId: header.Get(seatHeader), Token: strings.ToValidUTF8(header.Get(tokenHeader), "?")}
+	if !isSeatID(request.GetSeatId()) {
 		return rpc.Principal{}, unresolved
 	}
-	request := &pb.ResolveSeatRequest{SeatId: seat, Token: strings.ToValidUTF8(header.Get(tokenHeader), "?"), ByOwner: header.Values(tokenHeader) == nil}
+	if bearer, isSent := strings.CutPrefix(header.Get("Authorization"), "Bearer "); isSent {
+		_, request.ByOwner = credential.In(t.Root).Check(bearer)
+	}
 	found, err := pb.NewExtraSeatServiceClient(rpc.AsDaemon(t.Deliverd)).ResolveSeat(ctx, request)
 	if fault.Is(err, "BOT_NOT_FOUND") {
 		err = unresolved
 	}
-	return rpc.Bot(found.GetBotId(), seat), err
+	return rpc.Bot(found.GetBotId(), request.GetSeatId()), err
 }

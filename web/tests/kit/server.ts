@@ -129,6 +129,7 @@ export class Bot {
         "Content-Type": "application/json",
         Accept: "application/json, text/event-stream",
         "X-Bellteam-Seat": this.id,
+        Authorization: `Bearer ${this.server.token}`,
       },
       body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
     });

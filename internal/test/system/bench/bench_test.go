@@ -67,8 +67,8 @@ func BenchmarkWarmTurn(b *testing.B) {
 
 // startBareClaude runs Claude Code with a bot's tools and nothing else of BellTeam.
 func startBareClaude(b *testing.B, s *systest.Server, bot *systest.Bot) (ask func(text string)) {
-	tools := fmt.Sprintf(`{"mcpServers":{"bellteam":{"type":"http", "url":%q, "headers":{"X-Bellteam-Seat":%q}, "alwaysLoad":true}}}`,
-		s.MCPURL(), bot.ID)
+	tools := fmt.Sprintf(`{"mcpServers":{"bellteam":{"type":"http", "url":%q, "alwaysLoad":true,
+		"headers":{"X-Bellteam-Seat":%q, "Authorization":"Bearer %s"}}}}`, s.MCPURL(), bot.ID, s.Token)
 	claude := exec.Command(filepath.Join(testenv.CLIs(b), "claude"), "-p", "--verbose", "--input-format", "stream-json",
 		"--output-format", "stream-json", "--mcp-config", tools,
 		"--permission-prompt-tool", "stdio", "--disallowedTools", "EnterPlanMode,ExitPlanMode") // as a bot, it gets AskUserQuestion

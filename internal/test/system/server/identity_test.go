@@ -59,13 +59,16 @@ func TestASeatProvesItselfWithTheTokenOfItsLaunch(t *testing.T) {
 			return strings.TrimSpace(string(token))
 		}
 		call := func(seat *systest.Bot, token string) *systest.Response {
-			return s.Do("POST "+s.MCPURL(), listTools, acceptsMCP, "X-Bellteam-Seat: "+seat.ID, "X-Bellteam-Seat-Token: "+token)
+			return s.Do("POST "+s.MCPURL(), listTools, acceptsMCP, systest.NoToken,
+				"X-Bellteam-Seat: "+seat.ID, "X-Bellteam-Seat-Token: "+token)
 		}
 
 		first := tokenOfLaunch()
 		call(bot, first).Has(200)
 		call(other, first).Refuses(400, "BELLTEAM_SEAT_UNRESOLVED")
 		call(bot, "guess").Refuses(400, "BELLTEAM_SEAT_UNRESOLVED")
+		call(other, "").Refuses(400, "BELLTEAM_SEAT_UNRESOLVED")
+		s.Do("GET /api/bots", nil, "Authorization: Bearer "+first).Has(401)
 		commandLines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 		for _, path := range commandLines {
 			if line, _ := os.ReadFile(path); bytes.Contains(line, []byte(first)) {
