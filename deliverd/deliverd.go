@@ -46,7 +46,7 @@ import (
 
 type Config struct {
 	Root layout.Root
-	// Home is the CLIs' HOME.
+	// Home is the owner's HOME for the CLIs, from which each bot's own is made.
 	Home string
 	// Driver is direct, aiterm or auto.
 	Driver string
@@ -79,6 +79,7 @@ type core struct {
 	gate       control.Gate
 	cards      card.Service
 	reaches    reach.Service
+	refresher  *login.Refresher
 	launcher   *launcher.Launcher
 	dispatcher *delivery.Dispatcher
 }
@@ -102,6 +103,8 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		return err
 	}
 	d.launcher.Reach = d.reaches.Of
+	d.refresher = login.NewRefresher(d.launcher.Runner)
+	d.launcher.Logins = d.refresher
 	d.inventory = &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
 	d.editor = bot.Editor{Store: d.bots, CheckModel: d.inventory.CheckModel}
 	d.gate = control.Gate{Log: d.log, Owner: d.owners}
@@ -114,7 +117,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		Owner:      d.owners,
 		Launcher:   d.launcher,
 		Gate:       d.gate,
-		Observers:  []delivery.Observer{d.gate.TurnEnded, reports.TurnEnded},
+		Observers:  []delivery.Observer{d.gate.TurnEnded, reports.TurnEnded, d.refresher.TurnEnded},
 		IdleClose:  c.IdleClose,
 		StuckAfter: c.StuckAfter,
 		ExtraIdle:  c.ExtraSeatIdle,
@@ -184,6 +187,7 @@ func (d core) serveHarnesses(p *daemon.Process) {
 		Runner:           d.launcher.Runner,
 		Log:              d.log,
 		Bots:             d.bots,
+		Refresher:        d.refresher,
 		AuthenticatorFor: d.launcher.AuthenticatorFor,
 		Outdate:          d.dispatcher.Outdate,
 	}
@@ -191,6 +195,7 @@ func (d core) serveHarnesses(p *daemon.Process) {
 	pb.RegisterLoginServiceServer(p.GRPC, logins)
 	pb.RegisterSetupServiceServer(p.GRPC, &setup.Service{Log: d.log, Bots: d.editor, Dispatcher: d.dispatcher, Logins: logins})
 	p.Go(logins.Run)
+	p.Go(d.refresher.Run)
 }
 
 func (d core) serveMemory(p *daemon.Process) {
@@ -214,8 +219,12 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	if err != nil {
 		return err
 	}
+	if err := d.launcher.MoveConversations(ctx); err != nil {
+		return err
+	}
 	outdateAll := func(ctx context.Context) error { return d.dispatcher.Outdate(ctx, "") }
 	p.Go(d.launcher.StartHome())
+	p.Go(d.launcher.FollowOwnersHome(d.bots))
 	p.Go(d.launcher.FollowInstructions(d.owners))
 	p.Go(d.dispatcher.Run)
 	p.Go(d.launcher.FollowCallBridge(outdateAll))

@@ -61,6 +61,9 @@ func (c *restoreCommand) Run(ctx context.Context, root layout.Root) error {
 	} else {
 		fmt.Fprintln(out, "Secrets are back. Logins were not in the backup, so sign in to your AI again.")
 		fmt.Fprintln(out, "Once the server runs, pair a browser with `bellteam open`, and make new tokens for your scripts.")
+		if _, err := os.Stat(root.Path("home")); err == nil {
+			fmt.Fprintf(out, "The AI CLIs' configuration is in %s: if the server has another --home, copy it there.\n", root.Path("home"))
+		}
 	}
 	if restored.Root != string(root) {
 		fmt.Fprintf(out, "The data was in %s, which the bots' scripts may still name. "+

@@ -19,7 +19,7 @@ import (
 
 // cliFlags say how the AI CLIs are run.
 type cliFlags struct {
-	Home   string `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' HOME, where their logins are (default: ROOT/home)."`
+	Home   string `env:"BELLTEAM_HOME" type:"path" placeholder:"DIR" help:"The AI CLIs' logins and settings, from which each bot's HOME is made (default: ROOT/home)."`
 	Driver string `env:"BELLTEAM_DRIVER" enum:"direct,aiterm,auto" default:"direct" help:"How CLIs are run: ${enum}."`
 }
 

@@ -3,34 +3,56 @@ package runner
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bellteam/internal/store/homes"
 )
 
 // withheld are the starts of the variables that a bot does not inherit: BellTeam's own settings and
 // secrets, and what would make a CLI believe that it runs inside another.
 var withheld = []string{"BELLTEAM_", "GOMAXPROCS=", "TYPESAFE_", "AITERM_AGENT_", "CLAUDECODE="}
 
-// Environment gives all of a bot's variables as NAME=value, with those of its env.sh. It waits while
-// the bot's setup.sh runs. An env.sh that cannot be run gives the fault CodeEnvFailed, and one
+// ownersFolders are the server's variables that would lead a bot's programs out of its own HOME.
+var ownersFolders = []string{
+	"AITERM_STATE_BASE", "CLAUDE_CODE_TMPDIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CODEX_SQLITE_HOME", "CURSOR_DATA_DIR", "GEMINI_CLI_HOME",
+	"TEMP", "TMP", "TMUX", "TMUX_TMPDIR", "XDG_CACHE_HOME", "XDG_DATA_HOME",
+}
+
+// Environment gives all of a bot's variables as NAME=value, with those of its env.sh, and readies its HOME.
+// It waits while the bot's setup.sh runs. An env.sh that cannot be run gives the fault CodeEnvFailed, and one
 // that waits for the owner CodeAwaitsApproval.
 func (r Runner) Environment(ctx context.Context, botID string) (Variables, error) {
 	if err := r.AwaitSetup(ctx, botID); err != nil {
 		return nil, err
 	}
+	if err := r.furnish(botID); err != nil {
+		return nil, err
+	}
 	entries, err := r.source(ctx, botID)
-	return r.pinned(parse(entries)), err
+	return r.pinned(parse(entries), r.Root.Home(botID)), err
 }
 
-// Shared gives the variables for a CLI that runs for no bot in particular, as it does to sign in.
+// Homes gives the bots' HOMEs.
+func (r Runner) Homes() homes.Homes { return homes.Homes{Root: r.Root, Owner: r.Home} }
+
+func (r Runner) furnish(botID string) error {
+	if err := r.Homes().Furnish(botID); err != nil {
+		return fmt.Errorf("set up the bot's HOME, %s: %w", r.Root.Home(botID), err)
+	}
+	return nil
+}
+
+// Shared gives the variables for a CLI that runs in the owner's HOME and for no bot, as it does to sign in.
 func (r Runner) Shared() Variables {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return slices.ContainsFunc(withheld, func(start string) bool { return strings.HasPrefix(entry, start) })
 	})
-	return r.pinned(parse(inherited))
+	return r.pinned(parse(inherited), r.Home)
 }
 
 // base gives a bot's variables before its env.sh. What the bot installs goes into its own folder, since
@@ -38,8 +60,12 @@ func (r Runner) Shared() Variables {
 func (r Runner) base(botID string) Variables {
 	variables, project := parse(r.Shared()), r.Root.Bot(botID)
 	path := []string{filepath.Join(project, ".local", "bin"), filepath.Join(project, "node_modules", ".bin"), variables["PATH"]}
+	for _, name := range ownersFolders {
+		delete(variables, name)
+	}
 	maps.Copy(variables, map[string]string{
 		"BELLTEAM_PROJECT":  project,
+		"TMPDIR":            filepath.Join(r.Root.Home(botID), homes.Temp),
 		"PATH":              strings.Join(path, ":"),
 		"npm_config_prefix": filepath.Join(project, ".local"),
 		"npm_config_cache":  filepath.Join(project, ".cache", "npm"),
@@ -47,17 +73,17 @@ func (r Runner) base(botID string) Variables {
 		"GH_CONFIG_DIR":     r.Root.Path("shared", "tools", "github", "gh"),
 		"GIT_CONFIG_GLOBAL": r.Root.Path("shared", "tools", "github", "gitconfig"),
 	})
-	return r.pinned(variables)
+	return r.pinned(variables, r.Root.Home(botID))
 }
 
 // pinned sets the variables that env.sh may not change: where the CLIs find their logins and settings.
-func (r Runner) pinned(variables map[string]string) (entries []string) {
+func (r Runner) pinned(variables map[string]string, home string) (entries []string) {
 	maps.Copy(variables, map[string]string{
-		"HOME":            r.Home,
-		"CODEX_HOME":      filepath.Join(r.Home, ".codex"),
-		"GROK_HOME":       filepath.Join(r.Home, ".grok"),
-		"XDG_CONFIG_HOME": filepath.Join(r.Home, ".config"),
-		"XDG_STATE_HOME":  filepath.Join(r.Home, ".local", "state"),
+		"HOME":            home,
+		"CODEX_HOME":      filepath.Join(home, ".codex"),
+		"GROK_HOME":       filepath.Join(home, ".grok"),
+		"XDG_CONFIG_HOME": filepath.Join(home, ".config"),
+		"XDG_STATE_HOME":  filepath.Join(home, ".local", "state"),
 		"BELLTEAM_HOME":   r.Home,
 		"BELLTEAM_ROOT":   string(r.Root),
 	})

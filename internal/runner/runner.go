@@ -17,7 +17,7 @@ import (
 // A Runner runs the code of the bots in one data folder.
 type Runner struct {
 	Root layout.Root
-	// Home is the CLIs' HOME.
+	// Home is the owner's HOME for the CLIs, from which each bot's own is made.
 	Home string
 	// Review says whether a bot's script may run. Without it, none does.
 	Review Reviewer

@@ -67,6 +67,9 @@ func (r Runner) StartSetup(ctx context.Context, botID string) error {
 		return err
 	}
 	defer log.Close()
+	if err := r.furnish(botID); err != nil {
+		return err
+	}
 	bot, err := r.forScript(ctx, botID)
 	if err != nil {
 		return err

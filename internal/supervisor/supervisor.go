@@ -34,7 +34,7 @@ type Config struct {
 	TrustsAddresses bool
 	// Grace is how long a stop lets the turns under way finish.
 	Grace time.Duration
-	// KeepBackups is how many nightly backups are kept. They leave out Home, the CLIs' HOME.
+	// KeepBackups is how many nightly backups are kept. Of Home, the owner's HOME for the CLIs, they take the configuration.
 	KeepBackups int
 	Home        string
 	// Arguments gives the command line of a daemon, once the ports are known.

@@ -74,7 +74,7 @@ func (f *firstWords) String() string { return *cmp.Or(f.kept.Load(), new("")) }
 // A client runs one Aiterm process, from the first call on, and another when that has died.
 type client struct {
 	program string
-	env     runner.Variables
+	bot     runner.Bot
 	// mortal ends the process with deliverd. Otherwise it finishes what it is typing.
 	mortal bool
 
@@ -90,7 +90,9 @@ func (c *client) connect(ctx context.Context) (*mcp.ClientSession, *os.Process, 
 		return c.session, c.process, nil
 	}
 	// Aiterm starts the CLIs, so it counts as a bot's code. The tmux server inherits the mark.
-	bot := runner.Bot{Env: c.env.With(daemon.OutlivesServer)}
+	bot := c.bot
+	bot.Env = bot.Env.With(daemon.OutlivesServer)
+	bot.Dir = "/" // The bot's folder may go while its seat is being closed.
 	cmd := bot.Command(context.WithoutCancel(ctx), c.program)
 	complaint := new(firstWords)
 	if c.mortal { // For the other kind, a broken pipe could cut a paste short.
@@ -174,31 +176,4 @@ func convert(decoded, into any) error {
 		return err
 	}
 	return json.Unmarshal(encoded, into)
-}
-
-// A pool shares one client among the seats that are in one place, and runs none for no seat.
-type pool struct {
-	mu      sync.Mutex
-	clients map[string]*client
-	users   map[string]int
-}
-
-func (p *pool) borrow(program string, env runner.Variables) (shared *client, giveBack func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.clients == nil {
-		p.clients, p.users = map[string]*client{}, map[string]int{}
-	}
-	key := strings.Join(placeOf(env), "\x00")
-	if p.users[key]++; p.users[key] == 1 {
-		p.clients[key] = &client{program: program, env: env}
-	}
-	return p.clients[key], sync.OnceFunc(func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.users[key]--; p.users[key] == 0 {
-			p.clients[key].close()
-			delete(p.clients, key)
-		}
-	})
 }

@@ -10,10 +10,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"bellteam/deliverd/internal/driver"
@@ -23,12 +20,8 @@ import (
 
 const programName = "aiterm-mcp"
 
-// placeVariables say where Aiterm and Throughline keep a seat. Every process that deals with the seat
-// needs the values that its launch had.
-var placeVariables = []string{"HOME", "CODEX_HOME", "GROK_HOME", "XDG_STATE_HOME", "TMPDIR", "AITERM_STATE_BASE", "XDG_RUNTIME_DIR"}
-
 type Driver struct {
-	// Dir is the folder for the ledgers.
+	// Dir is the folder for the ledgers, which no bot can reach.
 	Dir string
 	// Env is an environment without any bot's secrets. Aiterm is looked for on its PATH.
 	Env runner.Variables
@@ -36,8 +29,7 @@ type Driver struct {
 	ToolsAt string
 
 	// poll is how often a turn's interim words are fetched, where that is not defaultPoll.
-	poll    time.Duration
-	clients pool
+	poll time.Duration
 }
 
 var _ driver.Driver = (*Driver)(nil)
@@ -68,26 +60,12 @@ func (d *Driver) Adopt(ctx context.Context, _, launchID string) (driver.Seat, er
 
 func (d *Driver) folder(launchID string) string { return filepath.Join(d.Dir, launchID) }
 
-// alone gives a client for one job, whose Aiterm passes env on to what it starts.
-func (d *Driver) alone(env runner.Variables) *client {
-	return &client{program: d.Env.Find(programName), env: env, mortal: true}
-}
+// alone gives a client for one job that is done for no bot. Its Aiterm passes env on to what it starts.
+func (d *Driver) alone(env runner.Variables) *client { return d.aloneAs(runner.Bot{Env: env}) }
 
-// at gives the shared environment, moved to a place.
-func (d *Driver) at(place []string) runner.Variables {
-	return slices.DeleteFunc(slices.Clone(d.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(placeVariables, name)
-	}).With(place...)
-}
-
-func placeOf(env runner.Variables) (place []string) {
-	for _, name := range placeVariables {
-		if value := env.Get(name); value != "" {
-			place = append(place, name+"="+value)
-		}
-	}
-	return place
+// aloneAs is alone for a job that is done as a bot.
+func (d *Driver) aloneAs(bot runner.Bot) *client {
+	return &client{program: d.Env.Find(programName), bot: bot, mortal: true}
 }
 
 func (d *Driver) pollInterval() time.Duration { return cmp.Or(d.poll, defaultPoll) }
@@ -103,6 +81,7 @@ func (s *seat) abandon(ctx context.Context) {
 	if s.AitermLaunchID = seen.LaunchID; seen.LaunchID != "" {
 		proctree.EndMarked(s.mark())
 	}
-	_ = os.RemoveAll(s.dir)
+	proctree.EndMarked(s.terminalMark())
+	s.removeFiles()
 	s.Release()
 }

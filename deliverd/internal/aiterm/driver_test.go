@@ -21,7 +21,7 @@ func TestDriverKeepsThePromisesOfEveryDriver(t *testing.T) {
 	t.Parallel()
 	newDriver := newDrivers(t, testenv.Throughline...)
 	drivertest.Suite{
-		New: func() driver.Driver { return newDriver() }, Harnesses: systest.Harnesses, Terminal: true, Prepare: installThroughline,
+		New: func() driver.Driver { return configuring{newDriver()} }, Harnesses: systest.Harnesses, Terminal: true, Prepare: installThroughline,
 	}.Run(t)
 }
 
@@ -91,7 +91,7 @@ func TestALaunchPassesOnlyWhatAitermTakes(t *testing.T) {
 	expect.Contains(t, "the bot's variable", r.Chat("[[sh echo $GARDEN_KEY]]").GetAnswer(), "tulip-secret")
 	drivertest.AwaitGone(t, r.lastCall("agent_launch").PID)
 	if environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", r.lastCall("pty_send").PID)); err == nil {
-		expect.Equal(t, "the shared Aiterm has the bot's variable", strings.Contains(string(environment), "tulip-secret"), false)
+		expect.Equal(t, "the seat's own Aiterm has the bot's variable", strings.Contains(string(environment), "tulip-secret"), false)
 	}
 }
 

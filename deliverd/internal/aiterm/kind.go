@@ -86,7 +86,7 @@ func (s *seat) failure(words string) *pb.Fault {
 	case speaksOfLimit(words):
 		return &pb.Fault{Code: driver.CodeRateLimited, Message: words}
 	case speaksOfLogin(words):
-		return loggedOut(s.Harness, s.env, words).Proto()
+		return loggedOut(s.Harness, s.bot.Env, words).Proto()
 	}
 	return &pb.Fault{Code: driver.CodeTurnError, Message: words}
 }

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/clihome"
 	"bellteam/deliverd/internal/driver"
@@ -15,6 +18,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/runner"
 	"bellteam/internal/runner/proctree"
+	"bellteam/internal/store/homes"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -31,7 +35,14 @@ func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bo
 	if err := launchable(launch); err != nil {
 		return nil, false, err
 	}
-	env := withPrograms(launch.GetEnv())
+	env, err := settleIn(launch)
+	if err != nil {
+		return nil, false, err
+	}
+	reach := proto.CloneOf(launch.GetReach())
+	if reach != nil {
+		reach.UnixSockets = true // tmux works through one.
+	}
 	s := d.newSeat(ledger{
 		launched: launched{
 			SeatID:   launch.GetSeatId(),
@@ -41,11 +52,15 @@ func (d *Driver) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bo
 			Place:    placeOf(env),
 			ToolsAt:  d.ToolsAt,
 			Began:    time.Now(),
+			Reach:    reach,
+			Files:    filepath.Join(homes.Ours, "aiterm", launch.GetId()),
 		},
 		Model: launch.GetModel(),
 	})
+	// A tmux server that is left has the reach of an earlier launch.
+	proctree.EndMarked(s.terminalMark())
 	// A seat inherits the whole environment of the Aiterm that launches it, so each launch has its own.
-	launching := d.alone(s.withWrapper(env))
+	launching := d.aloneAs(runner.Bot{Env: s.withWrapper(withPrograms(env)).With(s.terminalMark()), Reach: reach})
 	defer launching.close()
 	if _, err := launching.check(ctx); err != nil {
 		s.Release()
@@ -75,7 +90,7 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.commit(), s.writeWrapper(launch), prepareHome(s.env, launch)); err != nil {
+	if err := cmp.Or(s.commit(), s.writeWrapper(launch), skipDialogs(launch)); err != nil {
 		return err
 	}
 	// A session of this name may be left, with a dead CLI or without its registration.
@@ -112,14 +127,23 @@ func (s *seat) start(ctx context.Context, launching *client, launch *pb.Launch) 
 	return s.commit()
 }
 
-// prepareHome writes into the CLIs' home what Aiterm has no way to give to a seat.
-func prepareHome(shared runner.Variables, launch *pb.Launch) error {
-	home, name := clihome.Home{Env: shared}, launch.GetHarness()
-	err := errors.Join(home.Register(name, launch.GetMcpServers()), home.Instruct(name, launch.GetInstructions()))
+// Configure writes into the owner's HOME what Aiterm has no way to give to a seat. It comes before the
+// bot's HOME is furnished for the launch.
+func Configure(owners clihome.Home, launch *pb.Launch) error {
+	name := launch.GetHarness()
+	err := errors.Join(owners.Register(name, launch.GetMcpServers()), owners.Instruct(name, launch.GetInstructions()))
 	if err != nil || name != claude {
 		return err
 	}
-	return home.SkipClaudeDialogs(launch.GetDir(), runner.Variables(launch.GetEnv()).Get("ANTHROPIC_API_KEY"))
+	return owners.SkipClaudeWarning()
+}
+
+func skipDialogs(launch *pb.Launch) error {
+	if launch.GetHarness() != claude {
+		return nil
+	}
+	home := clihome.Home{Env: launch.GetEnv(), OfBot: true}
+	return home.SkipClaudeDialogs(launch.GetDir(), home.Env.Get("ANTHROPIC_API_KEY"))
 }
 
 func launchArguments(launch *pb.Launch) object {

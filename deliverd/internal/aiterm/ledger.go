@@ -46,6 +46,9 @@ type launched struct {
 	SeatID, LaunchID, Harness, Folder, ToolsAt string
 	Place                                      []string
 	Began                                      time.Time
+	Reach                                      *pb.Reach
+	// Files is the folder within the bot's HOME for what the bot has to read. A launch of v0.1 has none, nor a reach.
+	Files string
 	// AitermLaunchID is empty until the CLI takes input.
 	AitermLaunchID string
 	Pid            int

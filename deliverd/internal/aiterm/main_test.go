@@ -2,6 +2,7 @@ package aiterm
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"bellteam/deliverd/internal/clihome"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/driver/drivertest"
 	"bellteam/internal/fault"
@@ -30,9 +32,21 @@ func newDrivers(t *testing.T, programs ...string) func() *Driver {
 	return func() *Driver { return &Driver{Dir: dir, Env: []string{"PATH=" + path}, poll: 100 * time.Millisecond} }
 }
 
+// configuring does what the launcher does before the driver's Launch, for a bot whose HOME is also the owner's.
+type configuring struct{ *Driver }
+
+func (d configuring) Launch(ctx context.Context, launch *pb.Launch) (driver.Seat, bool, error) {
+	if Supports(launch.GetHarness()) {
+		if err := Configure(clihome.Home{Env: d.at(placeOf(launch.GetEnv()))}, launch); err != nil {
+			return nil, false, err
+		}
+	}
+	return d.Driver.Launch(ctx, launch)
+}
+
 // installThroughline does what the stand-in's `throughline install` does.
 func installThroughline(t *testing.T, b *drivertest.Bot) {
-	expect.NoError(t, os.MkdirAll(filepath.Join(b.Home, ".throughline"), 0o700))
+	systest.Plant(t, filepath.Join(b.Home, ".claude", "hooks", "throughline"), "")
 }
 
 // A rig is a bot on the stand-in.
@@ -47,7 +61,7 @@ func newRig(t *testing.T, harness string, programs ...string) *rig {
 	t.Helper()
 	r := &rig{t: t, newDriver: newDrivers(t, programs...)}
 	r.driver = r.newDriver()
-	r.Bot = drivertest.NewBot(t, r.driver, harness)
+	r.Bot = drivertest.NewBot(t, configuring{r.driver}, harness)
 	installThroughline(t, r.Bot)
 	return r
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,12 +32,12 @@ var errClosed = fault.Conflict(driver.CodeSeatClosed, "The bot's seat has ended.
 
 // A seat is one CLI in a tmux session that is named after it.
 type seat struct {
-	driver   *Driver
-	dir      string
-	env      runner.Variables
-	aiterm   *client
-	giveBack func()
-	record   *throughline.Project // nil without Throughline
+	driver *Driver
+	dir    string
+	// bot is what the seat's Aiterm, waiters and Throughline run as. It has the bot's reach, and none of its secrets.
+	bot    runner.Bot
+	aiterm *client
+	record *throughline.Project // nil without Throughline
 
 	view  atomic.Pointer[view]
 	saved atomic.Int64 // the sequence of the last event that deliverd has saved
@@ -57,9 +56,10 @@ type seat struct {
 }
 
 func (d *Driver) newSeat(kept ledger) *seat {
-	s := &seat{driver: d, dir: d.folder(kept.LaunchID), env: d.at(kept.Place), held: make(chan struct{}, 1), ledger: kept}
-	s.aiterm, s.giveBack = d.clients.borrow(d.Env.Find(programName), s.env)
-	s.record = throughline.Open(s.env, kept.Folder)
+	s := &seat{driver: d, dir: d.folder(kept.LaunchID), held: make(chan struct{}, 1), ledger: kept}
+	s.bot = runner.Bot{Dir: kept.Folder, Env: d.at(kept.Place), Reach: kept.Reach}
+	s.aiterm = &client{program: d.Env.Find(programName), bot: s.bot}
+	s.record = throughline.Open(d.Env, s.bot)
 	s.publish()
 	return s
 }
@@ -108,7 +108,7 @@ func (s *seat) Follow(ctx context.Context, after int64, save func(*pb.SeatEvent)
 			s.saved.Store(after)
 		}
 		if now.ended {
-			_ = os.RemoveAll(s.dir)
+			s.removeFiles()
 			return nil
 		}
 		select {
@@ -228,6 +228,9 @@ func (s *seat) end(ctx context.Context, how string, failure *pb.Fault) {
 	}
 	// tmux only hangs up, which a command can ignore.
 	proctree.EndMarked(s.mark())
+	if seen.LaunchID == "" || s.isOurs(seen) {
+		proctree.EndMarked(s.terminalMark())
+	}
 
 	for failure != nil && len(s.Turns) > 0 {
 		s.endTurn("", failure)
@@ -250,7 +253,7 @@ func (s *seat) closeSession(ctx context.Context) error {
 
 func (s *seat) noSession() string { return "session '" + s.SeatID + "' が無い" }
 
-func (s *seat) Release() { s.giveBack() }
+func (s *seat) Release() { s.aiterm.close() }
 
 // is compares a value that Aiterm gives as null when it cannot tell.
 func is[T comparable](known *T, value T) bool { return known != nil && *known == value }

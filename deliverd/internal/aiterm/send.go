@@ -99,8 +99,8 @@ func (s *seat) prepare(ctx context.Context) (observation, error) {
 	if err := s.settle(ctx); err != nil {
 		return seen, err
 	}
-	if len(s.Turns) == 0 && s.ToolsAt != s.driver.ToolsAt {
-		s.end(ctx, "was closed, as its tools have moved", nil)
+	if len(s.Turns) == 0 && (s.ToolsAt != s.driver.ToolsAt || s.Files == "") {
+		s.end(ctx, "was closed, as its tools or its HOME have moved", nil)
 		return seen, errClosed
 	}
 	return seen, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bellteam/deliverd/internal/clihome"
 	"bellteam/deliverd/internal/driver/drivertest"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/runner"
@@ -64,9 +65,9 @@ func startInTerminal(t *testing.T, name, toolsURL string) *terminal {
 	// Like a bot's folder, it is a repository, which is where the CLIs ask about trust.
 	expect.NoError(t, exec.Command("git", "init", "--quiet", launch.GetDir()).Run())
 
-	s := &seat{dir: d.Dir, ledger: ledger{launched: launched{Harness: name, Folder: launch.GetDir()}}}
+	s := &seat{bot: runner.BotOf(launch), ledger: ledger{launched: launched{Harness: name, Folder: launch.GetDir()}}}
 	expect.NoError(t, s.writeWrapper(launch))
-	expect.NoError(t, prepareHome(launch.GetEnv(), launch))
+	expect.NoError(t, Configure(clihome.Home{Env: launch.GetEnv()}, launch), skipDialogs(launch))
 
 	mark := "AITERM_AGENT_LAUNCH_ID=" + uuid.NewString()
 	env := s.withWrapper(withPrograms(launch.GetEnv())).With(mark, "AITERM_SESSION_ID=bot-1", "LANG=C.UTF-8")
@@ -164,9 +165,9 @@ func TestTheWrapperGivesItsFlagsToTheSeatAloneAndLeavesTheHomeAsking(t *testing.
 	expect.NoError(t, os.WriteFile(program, []byte("#!/bin/sh\necho \"$GROK_BIN $*\""), 0o700))
 	launch := &pb.Launch{Harness: grok, Env: []string{"HOME=" + home, "PATH=" + programs}}
 	launch.McpServers = []*pb.McpServer{{Name: "bellteam", Url: "http://127.0.0.1:4181/mcp"}}
-	s := &seat{dir: t.TempDir(), ledger: ledger{launched: launched{Harness: grok}}}
+	s := &seat{bot: runner.BotOf(launch), ledger: ledger{launched: launched{Harness: grok}}}
 	expect.NoError(t, s.writeWrapper(launch))
-	expect.NoError(t, prepareHome(launch.GetEnv(), launch))
+	expect.NoError(t, Configure(clihome.Home{Env: launch.GetEnv()}, launch))
 
 	env := s.withWrapper(withPrograms(launch.GetEnv()))
 	for launchID, want := range map[string]string{"1": " --always-approve a b\n", "": " a b\n"} {

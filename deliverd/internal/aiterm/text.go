@@ -1,8 +1,6 @@
 package aiterm
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 
 	pb "bellteam/proto/bellteam/v1"
@@ -24,7 +22,6 @@ func (s *seat) typed(input *pb.Input, token string) (string, error) {
 	if len(body)+len(strings.Join(input.GetImagePaths(), "\n")) <= maxTyped {
 		return opening + body, nil
 	}
-	path := filepath.Join(s.dir, token+".txt")
-	err := os.WriteFile(path, []byte(body), 0o600)
+	path, err := s.give(token+".txt", body, 0o600)
 	return opening + "This message is too long to type. Read all of this file, and treat its content as the message: " + path, err
 }

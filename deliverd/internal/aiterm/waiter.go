@@ -21,7 +21,7 @@ type waiter struct {
 
 // waiterAt is for a turn whose receipt was lost.
 func (s *seat) waiterAt(eventCursor int64) waiter {
-	return waiter{s.env.Find("aiterm-wait"), []string{"--session", s.SeatID, "--cursor", strconv.FormatInt(eventCursor, 10)}}
+	return waiter{s.driver.Env.Find("aiterm-wait"), []string{"--session", s.SeatID, "--cursor", strconv.FormatInt(eventCursor, 10)}}
 }
 
 // An outcome is what a waiter prints.
@@ -65,7 +65,7 @@ func (s *seat) glance(ctx context.Context, w waiter) outcome {
 }
 
 func (s *seat) runWaiter(ctx context.Context, w waiter, more ...string) (outcome, error) {
-	cmd := s.env.Command(ctx, w.Executable, slices.Concat(w.Args, more)...)
+	cmd := s.bot.Command(ctx, w.Executable, slices.Concat(w.Args, more)...)
 	cmd.SysProcAttr = proctree.EndWithParent()
 	// Every outcome but done has an exit status of its own.
 	printed, exitErr := runner.Output(cmd)

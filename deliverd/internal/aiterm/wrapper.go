@@ -3,7 +3,6 @@ package aiterm
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"bellteam/deliverd/internal/clihome"
@@ -13,7 +12,7 @@ import (
 
 // unattendedFlags keep a CLI from waiting for a person at its terminal. Aiterm does not pass them, and
 // takes no flags from its caller, so it is given a script in place of the CLI: the wrapper. The same
-// settings in the shared home would also reach the bots that have to ask.
+// settings in the owner's HOME would also reach the bots that have to ask.
 func unattendedFlags(harness, dir string) []string {
 	switch harness {
 	case claude:
@@ -33,7 +32,7 @@ func unattendedFlags(harness, dir string) []string {
 	return nil
 }
 
-func (s *seat) wrapperPath() string { return filepath.Join(s.dir, describe(s.Harness).Program) }
+func (s *seat) wrapperPath() string { return s.given(describe(s.Harness).Program) }
 
 // withWrapper points Aiterm at the wrapper. A CLI that is not installed is left for Aiterm to report.
 func (s *seat) withWrapper(env runner.Variables) runner.Variables {
@@ -60,5 +59,6 @@ func (s *seat) writeWrapper(launch *pb.Launch) error {
 		script.WriteString(" " + clihome.Quoted(flag))
 	}
 	fmt.Fprintf(&script, " \"$@\"\nexec \"$%s\" \"$@\"\n", override)
-	return os.WriteFile(s.wrapperPath(), []byte(script.String()), 0o700)
+	_, err := s.give(describe(s.Harness).Program, script.String(), 0o700)
+	return err
 }

@@ -21,7 +21,7 @@ import (
 )
 
 func (s *Store) bin() trash.Bin {
-	return trash.Bin{Root: s.Root, Log: s.Log, Kind: ChangeKind, Editing: &s.editing}
+	return trash.Bin{Root: s.Root, Log: s.Log, Kind: ChangeKind, Beside: []string{"homes"}, Editing: &s.editing}
 }
 
 // Delete hides a bot at once. Its folder stays, for the work under way, until MoveToTrash.

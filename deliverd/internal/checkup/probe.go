@@ -44,7 +44,12 @@ func (r *run) Wait() int { return r.wait() }
 
 // Login runs a CLI's check of its login.
 func Login(ctx context.Context, kind harness.Harness, env runner.Variables) error {
-	return ask(ctx, kind, &pb.Launch{Dir: env.Get("HOME"), Env: env}, kind.CheckLogin)
+	return Ask(ctx, kind, env, kind.CheckLogin)
+}
+
+// Ask runs one of an adapter's calls that start no turn, in the HOME of an environment.
+func Ask(ctx context.Context, kind harness.Harness, env runner.Variables, call func(context.Context, *harness.Host) error) error {
+	return ask(ctx, kind, &pb.Launch{Dir: env.Get("HOME"), Env: env}, call)
 }
 
 // Models asks a launch's CLI what it offers.

@@ -9,26 +9,27 @@ import (
 // keyTail is how many of an API key's last characters Claude Code keeps to know it again.
 const keyTail = 20
 
-// SkipClaudeDialogs records the answers to what Claude Code 2.1.358 asks as it starts in a terminal: its
-// first-run screens, whether to trust the folder, whether to use the environment's API key (which may
-// be empty), and its warning about running without prompts. None of these turns a prompt off.
+// SkipClaudeWarning turns off the warning of Claude Code 2.1.358 about running without prompts. It turns no prompt off.
+func (h Home) SkipClaudeWarning() error {
+	return h.editJSON(".claude/settings.json", func(f *jsonFile) error {
+		return f.set(true, "skipDangerousModePermissionPrompt")
+	})
+}
+
+// SkipClaudeDialogs records the answers to what else it asks as it starts in a terminal: its first-run screens,
+// whether to trust the folder, and whether to use the environment's API key, which may be empty.
 func (h Home) SkipClaudeDialogs(dir, apiKey string) error {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		h.editJSON(".claude.json", func(f *jsonFile) error {
-			return errors.Join(
-				f.set(true, "hasCompletedOnboarding"),
-				f.set(true, "projects", dir, "hasTrustDialogAccepted"),
-				f.approveKey(apiKey),
-			)
-		}),
-		h.editJSON(".claude/settings.json", func(f *jsonFile) error {
-			return f.set(true, "skipDangerousModePermissionPrompt")
-		}),
-	)
+	return h.editJSON(".claude.json", func(f *jsonFile) error {
+		return errors.Join(
+			f.set(true, "hasCompletedOnboarding"),
+			f.set(true, "projects", dir, "hasTrustDialogAccepted"),
+			f.approveKey(apiKey),
+		)
+	})
 }
 
 func (f *jsonFile) approveKey(apiKey string) error {

@@ -7,6 +7,8 @@ import (
 
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/homes"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -21,6 +23,16 @@ var (
 		Message: "The CLI could not restore the whole conversation. A new conversation has begun, with a recap of the chat.",
 	}
 )
+
+// Conversations lists every seat that has been launched, with its current conversation.
+func Conversations(ctx context.Context, db sqlite.Querier, root layout.Root) ([]homes.Seat, error) {
+	return sqlite.All(ctx, db, func(rows *sql.Rows) (seat homes.Seat, err error) {
+		var seatID string
+		err = rows.Scan(&seatID, &seat.BotID, &seat.ConversationID)
+		seat.Folder = root.Workplace(seat.BotID, seatID)
+		return seat, err
+	}, `SELECT id, bot_id, conversation_id FROM seats`)
+}
 
 // lastAnswered gives the newest delivery that began a successful turn of the seat's conversation, or "".
 func (l *lane) lastAnswered(ctx context.Context, seat seatRow) (string, error) {

@@ -31,6 +31,8 @@ type Launcher interface {
 	DriverNamed(name string) driver.Driver
 	// Hold gives the reason why a bot cannot be launched yet, or nil.
 	Hold(ctx context.Context, botID string) *pb.Fault
+	// AwaitLogin returns when the bots' token for a CLI has been refreshed, if that was due.
+	AwaitLogin(ctx context.Context, harness string)
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
 	// EndProcesses ends what a bot has running outside its seats.

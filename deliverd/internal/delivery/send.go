@@ -16,6 +16,7 @@ import (
 // send gives one delivery to the CLI, starting that if need be. If the CLI turns out to have ended,
 // a later step launches another; one that was launched for this very delivery gets no successor.
 func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) error {
+	l.Launcher.AwaitLogin(ctx, b.GetProfile().GetHarness())
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
 		if err := l.endHold(ctx, r); err != nil {

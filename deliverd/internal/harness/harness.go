@@ -64,6 +64,8 @@ type Harness struct {
 	Start func(context.Context, *Host) (session Session, resumed bool, err error)
 	// CheckLogin fails with Host.LoggedOut unless the CLI could reach a model. It starts no turn.
 	CheckLogin func(context.Context, *Host) error
+	// Refresh has the CLI get a new access token, and returns when that is saved. Only some CLIs have it.
+	Refresh func(context.Context, *Host) error
 	// Models gives the models on offer, each with its efforts. It starts no turn.
 	Models func(context.Context, *Host) (*pb.ModelList, error)
 	// ACP says that it is driven by that protocol, which has no way to steer a turn.
@@ -138,9 +140,14 @@ func (h *Host) LoggedOut(words string) *fault.Error {
 	if words != "" {
 		words = " (" + words + ")"
 	}
+	env := runner.Variables(h.Launch.GetEnv())
+	if owners := env.Get("BELLTEAM_HOME"); owners != "" && owners != env.Get("HOME") {
+		// A login made in a bot's HOME would serve no other bot, and would not last.
+		env = runner.Runner{Home: owners}.Shared()
+	}
 	return fault.Upstream(driver.CodeLoggedOut,
 		"%s is not signed in%s. Sign in under Settings, AI sign-in, or run `%s` on the server. Then send the message again.",
-		h.Harness.Title, words, h.Harness.LoginCommand(h.Path, h.Launch.GetEnv()))
+		h.Harness.Title, words, h.Harness.LoginCommand(h.Path, env))
 }
 
 // LoginCommand is the shell command that signs the CLI in for BellTeam.

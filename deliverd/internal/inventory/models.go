@@ -97,6 +97,7 @@ func (s *Service) ask(ctx context.Context, runner driver.Driver, name string) (*
 	if err != nil {
 		return nil, err
 	}
+	s.Launcher.AwaitLogin(ctx, name)
 	return lister.Models(ctx, &pb.Launch{
 		Harness: name,
 		Agent:   added,

@@ -7,6 +7,7 @@ import (
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -20,7 +21,7 @@ func (l *Launcher) prepareExtraSeat(ctx context.Context, bot *pb.Bot, launch *pb
 	if err := prompt.WriteSeatFolder(bot, launch.GetDir(), rooms, ""); err != nil {
 		return err
 	}
-	record := throughline.Open(l.Shared(), launch.GetDir())
+	record := throughline.Open(l.Shared(), runner.BotOf(launch))
 	if record == nil || l.DriverFor(bot).Resumes() {
 		return nil
 	}

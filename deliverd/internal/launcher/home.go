@@ -41,13 +41,9 @@ func (l *Launcher) readyHome(ctx context.Context) {
 func (l *Launcher) refreshServers(ctx context.Context) {
 	for _, name := range aiterm.Harnesses() {
 		if l.UseAiterm || l.home().HasServers(name) {
-			l.register(ctx, name)
+			l.report(ctx, name, l.home().Register(name, l.mcpServers()))
 		}
 	}
-}
-
-func (l *Launcher) register(ctx context.Context, harness string) {
-	l.report(ctx, harness, l.home().Register(harness, l.mcpServers()))
 }
 
 func (l *Launcher) report(ctx context.Context, topic string, trouble error) {
@@ -59,7 +55,7 @@ func (l *Launcher) report(ctx context.Context, topic string, trouble error) {
 	}
 }
 
-// prepareHome readies the home for one launch.
+// prepareHome readies the owner's HOME for one launch.
 func (l *Launcher) prepareHome(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error {
 	select {
 	case <-l.homeReady:
@@ -69,9 +65,9 @@ func (l *Launcher) prepareHome(ctx context.Context, bot *pb.Bot, launch *pb.Laun
 	if l.DriverFor(bot) == l.Direct {
 		return l.shareInstructions(launch)
 	}
-	// The driver fails the launch where this does. It is done here too, so that the notice follows the file.
-	l.register(ctx, launch.GetHarness())
-	return nil
+	err := aiterm.Configure(l.home(), launch)
+	l.report(ctx, launch.GetHarness(), err)
+	return err
 }
 
 // shareInstructions keeps a direct seat from getting the shared instructions twice. Where Aiterm's seats

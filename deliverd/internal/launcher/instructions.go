@@ -38,6 +38,8 @@ func (l *Launcher) refreshInstructions(ctx context.Context, owners *owner.Servic
 		}
 		if err := home.Instruct(name, prompt.ForAll(ctx, owners).Shared()); err != nil {
 			slog.Warn("rewrite a CLI's instructions", "harness", name, "error", err)
+		} else if err := l.Homes().FurnishAll(); err != nil {
+			slog.Warn("hand the instructions to the bots", "harness", name, "error", err)
 		}
 	}
 }

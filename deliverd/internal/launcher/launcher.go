@@ -28,6 +28,10 @@ type Launcher struct {
 	}
 	Aiterm *aiterm.Driver
 	Choice
+	// Logins has a login refreshed where that is due.
+	Logins interface {
+		Await(ctx context.Context, harness string)
+	}
 
 	callBridge atomic.Bool
 	homeReady  chan struct{}
@@ -45,6 +49,11 @@ func (l *Launcher) mcpServers() []*pb.McpServer {
 
 // Prepare writes the bot's instructions into its folder, and completes the launch.
 func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) (err error) {
+	launch.McpServers = l.mcpServers()
+	// What this writes into the owner's HOME reaches the bot's with its environment.
+	if err := l.prepareHome(ctx, bot, launch); err != nil {
+		return err
+	}
 	if launch.Env, err = l.Environment(ctx, bot.GetId()); err != nil {
 		return err
 	}
@@ -55,8 +64,7 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if launch.Agent, err = l.Agents.Find(ctx, launch.GetHarness()); err != nil {
 		return err
 	}
-	launch.McpServers = l.mcpServers()
-	if err := l.prepareHome(ctx, bot, launch); err != nil {
+	if err := l.lendLogin(bot.GetId(), launch); err != nil {
 		return err
 	}
 	if bot.GetGrants().GetUserRules() {
@@ -66,7 +74,7 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 		return l.prepareExtraSeat(ctx, bot, launch)
 	}
 	if launch.GetConversationId() == "" {
-		recap, err := l.recap(ctx, bot)
+		recap, err := l.recap(ctx, bot, launch)
 		if err != nil {
 			return err
 		}

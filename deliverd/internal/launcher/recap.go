@@ -9,12 +9,13 @@ import (
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/deliverd/internal/throughline"
 	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // recap gives the short-term memory for a new conversation: Throughline's if it has any, else our own.
-func (l *Launcher) recap(ctx context.Context, bot *pb.Bot) (string, error) {
-	record := throughline.Open(l.Shared(), bot.GetProject())
+func (l *Launcher) recap(ctx context.Context, bot *pb.Bot, launch *pb.Launch) (string, error) {
+	record := throughline.Open(l.Shared(), runner.BotOf(launch))
 	if record != nil && l.hasHadHooks(ctx, bot) {
 		handoff, err := record.Handoff(ctx)
 		if err != nil {

@@ -27,9 +27,10 @@ const changeKind = pb.ChangeKind_CHANGE_KIND_LOGINS
 
 // Service serves LoginService.
 type Service struct {
-	Runner runner.Runner
-	Log    *changelog.Log
-	Bots   *bot.Store
+	Runner    runner.Runner
+	Log       *changelog.Log
+	Bots      *bot.Store
+	Refresher *Refresher
 	// AuthenticatorFor gives the driver through which a kind of CLI signs in.
 	AuthenticatorFor func(harness string) driver.Authenticator
 	// Outdate has the running CLIs of a harness launched anew.

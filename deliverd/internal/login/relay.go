@@ -67,6 +67,7 @@ func (r *relay) check(ctx context.Context) (driver.LoginState, error) {
 	if r.Runner.HasKey(r.name) {
 		return driver.LoginState{Status: driver.LoginDone, Message: r.kind.Title + " has an API key."}, nil
 	}
+	r.Refresher.Await(ctx, r.name)
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	found, err := r.AuthenticatorFor(r.name).CheckLogin(ctx, r.name, r.Runner.Shared())

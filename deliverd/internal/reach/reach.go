@@ -9,6 +9,7 @@ import (
 	"bellteam/internal/runner"
 	"bellteam/internal/runner/sandbox"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/homes"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -46,7 +47,8 @@ func (s Service) Of(ctx context.Context, botID, seatID string) (*pb.Reach, error
 	if seatID != "" && seatID != botID {
 		reach.Write = append(reach.Write, resolved(s.Root.ExtraSeat(seatID)))
 	}
-	reach.Write = append(reach.Write, resolved(s.Home))
+	reach.Write = append(reach.Write, resolved(s.Root.Home(botID)))
+	reach.Read = append(reach.Read, homes.Homes{Root: s.Root, Owner: s.Home}.Linked()...)
 	for _, folder := range s.CommonFolders {
 		reach.Write = append(reach.Write, s.withoutPrivate(resolved(folder))...)
 	}

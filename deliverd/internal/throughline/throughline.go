@@ -22,17 +22,18 @@ var ErrNotReady = errors.New("the record is not ready")
 
 // Project is one folder's record.
 type Project struct {
-	program, dir string
-	env          runner.Variables
+	program string
+	bot     runner.Bot
 }
 
-// Open gives nil where Throughline is not installed. env must have the seats' HOME and XDG_STATE_HOME.
-func Open(env runner.Variables, dir string) *Project {
-	program := env.Find("throughline")
+// Open gives the record of a bot's working folder, or nil where Throughline is not on the server's PATH.
+// The record is in the bot's HOME, where the bot can change it, so Throughline runs as the bot.
+func Open(server runner.Variables, bot runner.Bot) *Project {
+	program := server.Find("throughline")
 	if program == "" {
 		return nil
 	}
-	return &Project{program: program, dir: dir, env: env}
+	return &Project{program: program, bot: bot}
 }
 
 // Turn is a finished turn.
@@ -98,7 +99,7 @@ func (p *Project) Wait(ctx context.Context, after string) error {
 
 func (p *Project) run(ctx context.Context, result any, command string, args ...string) error {
 	// handoff-context insists on this order.
-	cmd := p.env.Command(ctx, p.program, append([]string{command, "--project", p.dir, "--json"}, args...)...)
+	cmd := p.bot.Command(ctx, p.program, append([]string{command, "--project", p.bot.Dir, "--json"}, args...)...)
 	cmd.SysProcAttr = proctree.EndWithParent()
 	output, err := runner.Output(cmd)
 	if err != nil {

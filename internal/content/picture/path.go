@@ -32,7 +32,7 @@ func FromBot(ctx context.Context, bots runner.Runner, name string) (*pb.Upload, 
 				"A relative image path must stay inside your folder. Give an absolute path instead.")
 		}
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			path = drawnByGrok(bots.Home, project, name, path)
+			path = drawnByGrok(bots.Root.Home(caller.BotID), project, name, path)
 		}
 	}
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))

@@ -31,7 +31,7 @@ const (
 
 type Config struct {
 	Root layout.Root
-	// Home is the CLIs' HOME, which goes into the archive as home/ if Logins is set.
+	// Home is the owner's HOME for the CLIs. It goes into the archive as home/: whole if Logins is set, else its configuration.
 	Home   string
 	Logins bool
 	Check  Checker

@@ -29,6 +29,8 @@ type packer struct {
 	instant  *instant
 	scratch  string
 	excluded []string
+	// excludedOfHome is for the bot's HOME that was entered last.
+	excludedOfHome []string
 	// avoided are the archive, the scratch folder, HOME and the root. None is packed as a part of another.
 	avoided []fs.FileInfo
 	// lastDatabase was packed as a snapshot, so the files beside it are not needed.
@@ -43,8 +45,11 @@ func (p *packer) pack() error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if err := p.packPath(".", string(p.Root)); err != nil || !p.Logins {
+	if err := p.packPath(".", string(p.Root)); err != nil {
 		return err
+	}
+	if !p.Logins {
+		return p.packConfiguration()
 	}
 	if err := p.packPath("home", p.Home); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -75,6 +80,9 @@ func (p *packer) packFolder(name string, folder *os.Root) error {
 			return err
 		}
 	}
+	if layout.Matches(name, botHomes...) {
+		p.leaveOutOfHome(name)
+	}
 	children := p.instant.children(name, entries)
 	// Git writes an object before anything points to it.
 	if i := slices.Index(children, "objects"); i >= 0 {
@@ -90,7 +98,10 @@ func (p *packer) packFolder(name string, folder *os.Root) error {
 
 func (p *packer) isExcluded(name string) bool {
 	isGitLock := strings.HasSuffix(name, ".lock") && strings.Contains(name, "/.git/")
-	return isGitLock || name == "home" || layout.Matches(name, p.excluded...) || layout.Matches(name, databases, databases+"-*")
+	if name == "home" || layout.Matches(name, p.excludedOfHome...) {
+		return true
+	}
+	return isGitLock || layout.Matches(name, p.excluded...) || layout.Matches(name, databases, databases+"-*")
 }
 
 func (p *packer) packChild(name string, parent *os.Root) error {

@@ -36,6 +36,12 @@ func (r Root) Path(names ...string) string {
 // Bot is a bot's folder, in which its CLI works.
 func (r Root) Bot(id string) string { return r.Path("bots", id) }
 
+// Homes holds the bots' HOMEs.
+func (r Root) Homes() string { return r.Path("homes") }
+
+// Home is a bot's HOME. It is not within the bot's folder, which is a git repository that can be pushed.
+func (r Root) Home(id string) string { return r.Path("homes", id) }
+
 // ExtraSeat is where one of a bot's extra seats works. It is not within the bot's folder, since CLIs
 // obey the instructions and settings of every folder above their own.
 func (r Root) ExtraSeat(id string) string { return r.Path("seats", id) }

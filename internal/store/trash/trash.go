@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type Bin struct {
 	// Kind is bots or rooms. Its name is also that of the folder under the root, and of a table
 	// with the columns id, deleted_at and delete_request.
 	Kind pb.ChangeKind
+	// Beside names further folders under the root in which each thing has a folder that follows it.
+	Beside []string
 	// Editing is held by whoever writes in one of the folders.
 	Editing *sync.Mutex
 	// Forget deletes the rows of other tables that go when their owner goes for good.
@@ -46,6 +49,20 @@ type Entry struct {
 func (b Bin) name() string          { return changelog.KindName(b.Kind) }
 func (b Bin) home(id string) string { return b.Root.Path(b.name(), id) }
 func (b Bin) dir(id string) string  { return b.Root.Path("trash", b.name(), id) }
+
+// move takes each of a thing's folders into the trash or out of it. The main one goes last.
+func (b Bin) move(id string, intoTrash bool) error {
+	for _, top := range append(slices.Clone(b.Beside), b.name()) {
+		from, to := b.Root.Path("trash", top, id), b.Root.Path(top, id)
+		if intoTrash {
+			from, to = to, from
+		}
+		if err := moveIfThere(from, to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Has reports whether something is deleted.
 func (b Bin) Has(ctx context.Context, id string) (bool, error) {
@@ -71,7 +88,7 @@ func (b Bin) MoveFolder(ctx context.Context, id string) error {
 	if deleted, err := b.Has(ctx, id); err != nil || !deleted {
 		return err
 	}
-	return moveIfThere(b.home(id), b.dir(id))
+	return b.move(id, true)
 }
 
 // Restore brings something back with its folder, or gives notThere.
@@ -83,7 +100,7 @@ func (b Bin) Restore(ctx context.Context, id string, notThere error) error {
 	} else if !deleted {
 		return b.UnlessRepeat(ctx, id, notThere)
 	}
-	if err := moveIfThere(b.dir(id), b.home(id)); err != nil {
+	if err := b.move(id, false); err != nil {
 		return err
 	}
 	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
@@ -142,8 +159,10 @@ func (b Bin) purge(ctx context.Context, deletedBefore time.Time) error {
 }
 
 func (b Bin) remove(ctx context.Context, id string) error {
-	if err := errors.Join(os.RemoveAll(b.dir(id)), os.RemoveAll(b.home(id))); err != nil {
-		return err
+	for _, top := range append(slices.Clone(b.Beside), b.name()) {
+		if err := errors.Join(removeAll(b.Root.Path("trash", top, id)), removeAll(b.Root.Path(top, id))); err != nil {
+			return err
+		}
 	}
 	return b.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if err := b.Forget(ctx, tx, id); err != nil {
@@ -153,4 +172,23 @@ func (b Bin) remove(ctx context.Context, id string) error {
 		tx.Changed(b.Kind, id)
 		return err
 	})
+}
+
+// removeAll also removes folders that their owner may not write to, as those of Go's module cache are.
+func removeAll(dir string) error {
+	if err := os.RemoveAll(dir); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = root.Chmod(name, 0o700) // The second try says what is left.
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

@@ -49,6 +49,8 @@ type Model struct {
 	aliases  map[string]string
 	spent    map[string]time.Time // when each limit resets, by a part of its models' names
 	poisoned []string             // ids of calls
+
+	takesToken func(string) bool
 }
 
 // An Option changes a Model before it serves.
@@ -194,7 +196,7 @@ func (m *Model) serveModel(w http.ResponseWriter, r *http.Request, a api) {
 		writeError(w, http.StatusBadRequest, "scripted: unreadable request: "+err.Error())
 		return
 	}
-	if m.refuseIfSpent(w, request) || m.refuseIfPoisoned(w, request) {
+	if m.refuseIfUnauthorized(w, request) || m.refuseIfSpent(w, request) || m.refuseIfPoisoned(w, request) {
 		return
 	}
 	var steps []step

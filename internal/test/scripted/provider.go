@@ -26,13 +26,15 @@ var providerHosts = []string{"platform.claude.com", "api.anthropic.com", "auth.o
 // A Provider stands in for Anthropic's and OpenAI's sign-in servers.
 type Provider struct {
 	*Site
+	// Logins has the accounts of "claude" and "codex".
+	Logins map[string]*Login
 	// deviceStatus answers Codex as it polls for the owner's decision.
 	deviceStatus atomic.Int32
 }
 
 // StartProvider listens on loopback.
 func StartProvider() (p *Provider, err error) {
-	p = new(Provider)
+	p = &Provider{Logins: map[string]*Login{"claude": newClaudeLogin(), "codex": newCodexLogin()}}
 	p.Site, err = StartSite(providerHosts, p.routes())
 	return p, err
 }
@@ -71,11 +73,14 @@ func (p *Provider) routes() http.Handler {
 		})
 	}
 	serve("POST /v1/oauth/token", func(r *http.Request) (int, string) {
-		var grant struct{ Code string }
-		if json.NewDecoder(r.Body).Decode(&grant) != nil || !strings.HasPrefix(ClaudeCode, grant.Code+"#") {
+		grant := readGrant(r)
+		if grant.Type == "refresh_token" {
+			return p.Logins["claude"].refresh(grant.RefreshToken)
+		}
+		if !strings.HasPrefix(ClaudeCode, grant.Code+"#") {
 			return http.StatusBadRequest, `{"error":"invalid_grant"}`
 		}
-		return http.StatusOK, `{"access_token":"` + ClaudeToken + `","refresh_token":"r","expires_in":86400,"scope":"user:inference user:profile"}`
+		return p.Logins["claude"].signIn()
 	})
 	serve("POST /api/accounts/deviceauth/usercode", func(*http.Request) (int, string) {
 		p.deviceStatus.Store(http.StatusForbidden) // Its word for "not yet".
@@ -84,8 +89,11 @@ func (p *Provider) routes() http.Handler {
 	serve("POST /api/accounts/deviceauth/token", func(*http.Request) (int, string) {
 		return int(p.deviceStatus.Load()), `{"authorization_code":"c","code_challenge":"x","code_verifier":"y"}`
 	})
-	serve("POST /oauth/token", func(*http.Request) (int, string) {
-		return http.StatusOK, fmt.Sprintf(`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"r"}`, chatGPTToken())
+	serve("POST /oauth/token", func(r *http.Request) (int, string) {
+		if grant := readGrant(r); grant.Type == "refresh_token" {
+			return p.Logins["codex"].refresh(grant.RefreshToken)
+		}
+		return p.Logins["codex"].signIn()
 	})
 	serve("GET /backend-api/wham/accounts/check", func(*http.Request) (int, string) {
 		return http.StatusOK, `{"default_account_id":"a","account_ordering":["a"],"accounts":[{"id":"a","plan_type":"plus",
@@ -94,10 +102,24 @@ func (p *Provider) routes() http.Handler {
 	return routes
 }
 
+type grant struct {
+	Type         string `json:"grant_type"`
+	Code         string
+	RefreshToken string `json:"refresh_token"`
+}
+
+// readGrant takes a form or JSON, since the CLIs send both.
+func readGrant(r *http.Request) grant {
+	found := grant{Type: r.PostFormValue("grant_type"), RefreshToken: r.PostFormValue("refresh_token")}
+	_ = json.NewDecoder(r.Body).Decode(&found) // A form has been read by now.
+	return found
+}
+
 // chatGPTToken is a JWT with no real signature, which Codex reads and does not check.
-func chatGPTToken() string {
-	claims := fmt.Sprintf(`{"email":"owner@example.com","exp":%d,"https://api.openai.com/auth":{"chatgpt_account_id":"a","chatgpt_plan_type":"plus"}}`,
-		time.Now().Add(24*time.Hour).Unix())
+func chatGPTToken(serial int, expires time.Time) string {
+	claims := fmt.Sprintf(`{"email":"owner@example.com","exp":%d,
+		"https://api.openai.com/auth":{"chatgpt_user_id":"u","chatgpt_account_id":"a","chatgpt_plan_type":"plus"}}`,
+		expires.Unix())
 	encode := func(part string) string { return base64.RawURLEncoding.EncodeToString([]byte(part)) }
-	return encode(`{"alg":"none"}`) + "." + encode(claims) + "." + encode("unsigned")
+	return encode(`{"alg":"none"}`) + "." + encode(claims) + "." + encode(fmt.Sprint("unsigned ", serial))
 }

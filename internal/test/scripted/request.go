@@ -51,6 +51,11 @@ func (r *Request) Text() string {
 	return text.String()
 }
 
+// HasCalls reports whether the history has the result of a tool's call. A resumed conversation keeps those, and a recap does not.
+func (r *Request) HasCalls() bool { return callResult.Match(r.Body) }
+
+var callResult = regexp.MustCompile(`"type":"(tool_result|(function|custom_tool)_call_output)"|"functionResponse"`)
+
 // Transcript returns what the model reads, in its order and without the tools: the system prompt, then each message.
 func (r *Request) Transcript() string {
 	var body struct {

@@ -1,12 +1,10 @@
 package systest
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
-	"bellteam/internal/test/expect"
 	"bellteam/internal/test/testenv"
 )
 
@@ -27,10 +25,12 @@ func (s *Server) InstallAiterm() {
 	s.Env = append(s.Env, "BELLTEAM_DRIVER=auto")
 }
 
-// TroubleAiterm has the stand-in misbehave in one of the ways that its troubles.go lists.
+// TroubleAiterm has the stand-in misbehave in one of the ways that its troubles.go lists: the server's own,
+// and that of each bot that has been launched.
 func (s *Server) TroubleAiterm(name, detail string) {
 	s.tb.Helper()
-	dir := filepath.Join(s.Home, "tmp", "aiterm-troubles")
-	expect.NoError(s.tb, os.MkdirAll(dir, 0o700))
-	expect.NoError(s.tb, os.WriteFile(filepath.Join(dir, name), []byte(detail), 0o600))
+	homes, _ := filepath.Glob(filepath.Join(s.Root, "homes", "*")) // Only a bad pattern fails.
+	for _, home := range append(homes, s.Home) {
+		Plant(s.tb, filepath.Join(home, "tmp", "aiterm-troubles", name), detail)
+	}
 }

@@ -193,3 +193,6 @@ func listing(lines []string) string {
 func Tell(to *Bot, message string) string {
 	return fmt.Sprintf(`[[tool sendmessage {"target":%q,"message":%q}]]`, to.ID, message)
 }
+
+// Home is the bot's own HOME.
+func (b *Bot) Home() string { return filepath.Join(b.Dir, "..", "..", "homes", b.ID) }

@@ -35,8 +35,14 @@ func recordFile(project string) string {
 	return filepath.Join(recordDir(), fmt.Sprintf("%x.jsonl", sha256.Sum256([]byte(resolved))))
 }
 
-// recordTurn is Throughline's Stop hook. Before `throughline install` there is no folder to write to.
+// hookFile stands for the hooks that `throughline install` adds to the CLIs' settings.
+func hookFile() string { return filepath.Join(os.Getenv("HOME"), ".claude", "hooks", "throughline") }
+
+// recordTurn is Throughline's Stop hook.
 func recordTurn(prompt, answer string) {
+	if _, err := os.Stat(hookFile()); err != nil || os.MkdirAll(recordDir(), 0o700) != nil {
+		return
+	}
 	turn := recordedTurn{prompt, answer, "prompt", time.Now().UnixMilli(), rand.Text()}
 	if prompt == "" {
 		turn.Start = "self"
@@ -58,7 +64,7 @@ func recordedTurns(project string) (turns []recordedTurn) {
 
 func throughline(args []string) error {
 	if slices.Equal(args, []string{"install"}) {
-		return os.MkdirAll(recordDir(), 0o700)
+		return cmp.Or(os.MkdirAll(filepath.Dir(hookFile()), 0o700), os.WriteFile(hookFile(), nil, 0o600))
 	}
 	if len(args) < 4 || args[0] == "handoff-context" && (args[1] != "--project" || args[3] != "--json") {
 		return errors.New("usage: throughline handoff-context --project <dir> --json")

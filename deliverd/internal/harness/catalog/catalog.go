@@ -26,6 +26,7 @@ var harnesses = map[string]harness.Harness{
 		MadeToAsk:    true,
 		Start:        claude.Start,
 		CheckLogin:   claude.CheckLogin,
+		Refresh:      claude.Refresh,
 		Models:       claude.Models,
 	},
 	"codex": {
@@ -39,6 +40,7 @@ var harnesses = map[string]harness.Harness{
 		MadeToAsk:    true,
 		Start:        codex.Start,
 		CheckLogin:   codex.CheckLogin,
+		Refresh:      codex.Refresh,
 		Models:       codex.Models,
 	},
 	"cursor": acp.Cursor.Runs(harness.Harness{

@@ -2,11 +2,9 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -50,10 +49,18 @@ func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, erro
 
 // isDamaged looks for the conversation in every project's folder, since Claude Code has its own way to name those.
 func isDamaged(launch *pb.Launch) bool {
-	settings := cmp.Or(harness.Getenv(launch, "CLAUDE_CONFIG_DIR"), filepath.Join(harness.Getenv(launch, "HOME"), ".claude"))
-	found, _ := fs.Glob(os.DirFS(settings), "projects/*/"+launch.GetConversationId()+".jsonl") // The id is a UUID.
+	home := harness.Getenv(launch, "HOME")
+	projects, _ := userfile.Folder(home).List(".claude/projects") // Without the folder there is nothing to check.
+	var found []string
+	for _, project := range projects {
+		name := filepath.Join(".claude", "projects", project, launch.GetConversationId()+".jsonl")
+		if file, _, err := userfile.Folder(home).Open(name); err == nil {
+			_ = file.Close()
+			found = append(found, filepath.Join(home, name))
+		}
+	}
 	// A data folder that has moved leaves a copy behind, and only Claude Code knows which one it reads.
-	return len(found) == 1 && harness.IsDamaged(filepath.Join(settings, found[0]), launch.GetLastDeliveryId())
+	return len(found) == 1 && harness.IsDamaged(launch, found[0])
 }
 
 func open(ctx context.Context, host *harness.Host, flag, conversationID string) (*session, harness.Process, error) {

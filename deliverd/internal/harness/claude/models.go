@@ -7,8 +7,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// Models needs no login.
-func Models(ctx context.Context, host *harness.Host) (*pb.ModelList, error) {
+// openIdle starts a session that is to take no turn, without the hooks and MCP servers of its settings.
+func openIdle(host *harness.Host) (*session, error) {
 	process, err := host.Spawn("--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
 		"--no-session-persistence", "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
 	if err != nil {
@@ -16,6 +16,15 @@ func Models(ctx context.Context, host *harness.Host) (*pb.ModelList, error) {
 	}
 	s := &session{Conn: harness.NewConn(process), host: host, turns: host.Turns}
 	go s.Read(s.handle)
+	return s, nil
+}
+
+// Models needs no login.
+func Models(ctx context.Context, host *harness.Host) (*pb.ModelList, error) {
+	s, err := openIdle(host)
+	if err != nil {
+		return nil, err
+	}
 	var listed struct {
 		Models []struct {
 			Value, ResolvedModel, DisplayName string

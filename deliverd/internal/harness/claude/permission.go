@@ -23,7 +23,7 @@ func permissionArguments(launch *pb.Launch) []string {
 		return args
 	}
 	// Allow rules, hooks and MCP servers would all act with no card. They can come from the bot's
-	// own folder, or from the HOME that it shares with auto bots.
+	// own folder, or from the owner's settings, which are for auto bots too.
 	policy := object{"allowManagedPermissionRulesOnly": true, "allowManagedHooksOnly": true}
 	// A subagent's definition can choose a laxer mode, which only an ask rule overrides. Such a rule
 	// catches read-only commands too, so it is kept for the folders that need it.

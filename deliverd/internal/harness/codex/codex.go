@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/store/homes"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -56,6 +57,18 @@ func Start(ctx context.Context, host *harness.Host) (harness.Session, bool, erro
 func CheckLogin(ctx context.Context, host *harness.Host) error {
 	_, err := connect(ctx, host)
 	return err
+}
+
+// Refresh has Codex get a new token, whatever the age of the present one.
+func Refresh(ctx context.Context, host *harness.Host) error {
+	owners := homes.Homes{Owner: harness.Getenv(host.Launch, "HOME")}
+	before, _ := owners.Token("codex")
+	s, err := connect(ctx, host)
+	// It refreshes a token that is about to expire as it starts.
+	if after, _ := owners.Token("codex"); err != nil || after.Value != before.Value {
+		return err
+	}
+	return s.call(ctx, "account/read", object{"refreshToken": true}, nil)
 }
 
 func connect(ctx context.Context, host *harness.Host) (*session, error) {
@@ -120,7 +133,7 @@ func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
 		params := threadParams(launch)
 		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, launch.GetDir()
 		file, err := s.enterThread(ctx, "thread/resume", params)
-		lost := err == nil && harness.IsDamaged(file, launch.GetLastDeliveryId())
+		lost := err == nil && harness.IsDamaged(launch, file)
 		// A thread that another process still holds is not lost, so it is not given up.
 		if refusal, refused := errors.AsType[harness.RefusalError](err); refused {
 			lost = !strings.Contains(string(refusal), "active writer")

@@ -23,7 +23,7 @@ func makeAsk(launch *pb.Launch, params, config object) {
 	params["approvalPolicy"], params["approvalsReviewer"] = "untrusted", "user"
 	// With a terminal, the bot could go on typing commands into a shell that was allowed once.
 	config["features.unified_exec_tty"] = false
-	// The HOME that it shares with Aiterm's seats has hooks, which run with no card, and Aiterm itself, whose
+	// The settings that it shares with Aiterm's seats have hooks, which run with no card, and Aiterm itself, whose
 	// agents never ask. An entry needs a command also to be off.
 	config["features.hooks"] = false
 	config["mcp_servers.aiterm"] = object{"enabled": false, "command": "false"}

@@ -18,7 +18,7 @@ func TestCharacterSheetsAndABotsImagesAreOnlyItsOwnPlainFiles(t *testing.T) {
 	bot, other := s.CreateBot("Mio", "claude"), s.CreateBot("Other", "claude")
 	picture, outside := systest.PNG(1), t.TempDir()
 	sheets := filepath.Join(bot.Dir, "assets", "character-sheet")
-	drawn := filepath.Join(s.Home, ".grok", "sessions", url.QueryEscape(bot.Dir), "session", "images")
+	drawn := filepath.Join(bot.Home(), ".grok", "sessions", url.QueryEscape(bot.Dir), "session", "images")
 	err := errors.Join(
 		os.MkdirAll(filepath.Join(sheets, "drafts"), 0o700), os.MkdirAll(drawn, 0o700),
 		os.Symlink(filepath.Join(outside, "secret.png"), filepath.Join(sheets, "link.png")), os.Symlink(outside, filepath.Join(bot.Dir, "door")))

@@ -130,7 +130,7 @@ func TestAnAgentThatLoadsNoSessionGoesOnFromARecapWithoutAWord(t *testing.T) {
 	s, bot := startGemini(t)
 	bot.Ask("[[say It is plum.]]")
 	s.Stop()
-	expect.NoError(t, os.RemoveAll(filepath.Join(s.Home, ".gemini", "tmp"))) // Its saved sessions.
+	expect.NoError(t, os.RemoveAll(filepath.Join(bot.Home(), ".gemini", "tmp"))) // Its saved sessions.
 	s.Start()
 
 	bot.Ask("What was it?")

@@ -110,7 +110,7 @@ func TestBotsThatAskRunDirectBesideAitermsAndGetNothingTwice(t *testing.T) {
 	s.Do("PUT /api/user-rules", `{"text":"Answer in haiku."}`).Has(http.StatusOK)
 	systest.Eventually(t, func() error {
 		for _, cli := range []string{".claude", ".codex", ".cursor"} {
-			if !strings.Contains(systest.ReadFile(t, filepath.Join(s.Home, cli, "AGENTS.md")), "Answer in haiku.") {
+			if !strings.Contains(systest.ReadFile(t, filepath.Join(cursor.Home(), cli, "AGENTS.md")), "Answer in haiku.") {
 				return fmt.Errorf("%s/AGENTS.md lacks the new rules", cli)
 			}
 		}

@@ -1,7 +1,6 @@
 package harnesses_test
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -114,7 +113,7 @@ func TestCodexSignsInWithADeviceCodeOrAKeyAndSeesNoOtherKey(t *testing.T) {
 	if got := credentialOf(s, bot, "with the key"); got != key {
 		t.Errorf("the model was called with %q", got)
 	}
-	onlyFileWith(t, s, key, filepath.Join(s.Home, ".codex", "auth.json"))
+	onlyFileWith(t, s, key, filepath.Join(s.Home, ".codex", "auth.json"), filepath.Join(bot.Home(), ".codex", "auth.json"))
 	if answer := bot.Ask("[[sh echo key=${ANTHROPIC_API_KEY:-none}]]"); !strings.Contains(answer, "key=none") {
 		t.Errorf("Codex's shell says %q", answer)
 	}
@@ -180,23 +179,16 @@ func awaitLoginProcess(t *testing.T, s *systest.Server) systest.Process {
 	return s.AwaitDescendant(filepath.Join(filepath.SplitList(s.Path)[0], "codex") + " login --device-auth")
 }
 
-// onlyFileWith checks that a secret is in one private file, and in no log, database or answer.
-func onlyFileWith(t *testing.T, s *systest.Server, secret, want string) {
+// onlyFileWith checks that a secret is only in these private files, and in no log, database or answer.
+func onlyFileWith(t *testing.T, s *systest.Server, secret string, want ...string) {
 	t.Helper()
-	var holders []string
-	err := filepath.WalkDir(s.Root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if content, _ := os.ReadFile(path); strings.Contains(string(content), secret) {
-				holders = append(holders, path)
-			}
-		}
-		return nil // A running CLI's files come and go.
-	})
-	if err != nil || !slices.Equal(holders, []string{want}) {
-		t.Errorf("the key is in %v (%v)", holders, err)
+	if holders := filesWith(s.Root, secret); !slices.Equal(holders, want) {
+		t.Errorf("the key is in %v", holders)
 	}
-	if info, err := os.Stat(want); err != nil || info.Mode().Perm() != 0o600 {
-		t.Errorf("%s is not private: %v, %v", want, info, err)
+	for _, path := range want {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+			t.Errorf("%s is not private: %v, %v", path, info, err)
+		}
 	}
 	for _, path := range []string{"/api/harness-auth", claudeAuth, codexAuth, "/api/setup"} {
 		if strings.Contains(string(s.Get(path).Raw), secret) {

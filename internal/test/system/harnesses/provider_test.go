@@ -219,7 +219,7 @@ func TestADamagedSessionFileGivesWayToANewConversation(t *testing.T) {
 				bot.Ask("[[say It is plum.]]")
 				bot.Ask("Second.")
 				s.Stop()
-				file := sessionFile(t, s.Home)
+				file := sessionFile(t, bot.Home())
 				systest.WriteFile(t, file, damage(systest.ReadFile(t, file)))
 				s.Start()
 

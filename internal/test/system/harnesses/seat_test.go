@@ -57,7 +57,7 @@ func TestEnvIsReadAtEachLaunchForItsOwnBotAndCannotMoveHome(t *testing.T) {
 
 	systest.WriteFile(t, script, "\uFEFFCITY='San Jose'\r\nexport HOME=/elsewhere\r\n[ -f absent ] && . absent\r\n")
 	for asked, city := range map[*systest.Bot]string{bot: "San Jose", other: ""} {
-		if got, want := asked.Ask(show), fmt.Sprintf("result: %s|%s||", city, s.Home); got != want {
+		if got, want := asked.Ask(show), fmt.Sprintf("result: %s|%s||", city, asked.Home()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,7 +30,7 @@ func lastingFiles(t *testing.T, root string) map[string]string {
 	entries, err := os.ReadDir(root)
 	expect.NoError(t, err)
 	for _, entry := range entries {
-		if name := entry.Name(); name != "home" && name != "logs" && name != "run" && name != "state" {
+		if name := entry.Name(); !slices.Contains([]string{"home", "homes", "logs", "run", "state"}, name) {
 			for inner, description := range systest.Tree(t, filepath.Join(root, name)) {
 				files[filepath.Join(name, inner)] = description
 			}
@@ -97,7 +98,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	}
 	maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(name, "/.cache") })
 	expect.SameEntries(t, got, want)
-	for _, left := range []string{"home", "logs", "run", "state/api-keys", "state/memory-index"} {
+	for _, left := range []string{"home/tmp", "logs", "run", "state/api-keys", "state/memory-index"} {
 		if _, err := os.Lstat(filepath.Join(restored.Root, left)); err == nil {
 			t.Errorf("%s is in the backup", left)
 		}
@@ -149,7 +150,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	expect.Mentions(t, restored.Try("restore", file).Stderr, "is not empty")
 }
 
-func TestABotGoesOnAfterARestoreWithoutItsCLIsHome(t *testing.T) {
+func TestABotGoesOnAfterARestoreFromTheMiddleOfItsTurn(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto")
 	bot := s.CreateBot("Mio", "claude")
