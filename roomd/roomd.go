@@ -35,6 +35,7 @@ import (
 	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/schema"
 	"bellteam/roomd/internal/surface"
+	"bellteam/roomd/internal/sweep"
 	"bellteam/roomd/internal/team"
 	"bellteam/roomd/internal/timeline"
 )
@@ -94,7 +95,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
 	gp.RegisterAccountServiceServer(p.GRPC, account.Service{Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss})
-	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions})
+	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions, DemoteBanned: team.DemoteBanned})
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})
 	gp.RegisterGuestServiceServer(p.GRPC, guests)
 	gp.RegisterGuestSurfaceServiceServer(p.GRPC, guests)
@@ -109,6 +110,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		defer mirrors.Close()
 		return followOwn(log, mirrors.Hear)(ctx)
 	})
+	sweeper := sweep.New(rooms, deliveries)
+	p.Go(sweeper.Run)
+	p.Go(followOwn(log, sweeper.Hear))
 	p.Go(followOwn(log, roomClock.Hear))
 	p.Go(followOwn(log, guests.Hear))
 	p.Go(followOwn(log, approvals.HearRooms))

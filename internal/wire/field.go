@@ -58,6 +58,14 @@ func (f Field) AlwaysWritten() bool {
 	return f.Nullable || (!f.OmitEmpty && !f.HasPresence() && !isEnum)
 }
 
+// Outermost gives the field of the outermost message that holds this one: itself, unless it is inlined.
+func (f Field) Outermost() protoreflect.FieldDescriptor {
+	if len(f.inlinedBy) > 0 {
+		return f.inlinedBy[0]
+	}
+	return f.FieldDescriptor
+}
+
 // holder gives the message within m that has the field, making it if need be.
 func (f Field) holder(m protoreflect.Message) protoreflect.Message {
 	for _, step := range f.inlinedBy {

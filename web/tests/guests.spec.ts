@@ -61,5 +61,10 @@ test("a guest gets a key and a code, talks, asks for an action and is removed @d
   await dialog.getByRole("button", { name: "Remove", exact: true }).click();
   await expect(details.getByRole("button", { name: "Lift the ban on dee" })).toBeVisible();
   expect(await call("bellman_sync", { session_id, member_id })).toMatchObject({ removed: true });
+
+  await details.getByRole("button", { name: "Lift the ban on dee" }).click();
+  await details.getByRole("button", { name: "Ban dee" }).click();
+  await dialog.getByRole("button", { name: "Ban", exact: true }).click();
+  await expect(details.getByRole("button", { name: "Lift the ban on dee" })).toBeVisible();
   await server.api(`DELETE /api/rooms/${room.id}`);
 });

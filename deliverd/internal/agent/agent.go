@@ -17,6 +17,7 @@ import (
 
 	"bellteam/deliverd/internal/harness/catalog"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -108,20 +109,28 @@ func (s *Store) Find(ctx context.Context, harness string) (*pb.Agent, error) {
 }
 
 // Set adds an agent, or changes the one with its id.
-func (s *Store) Set(ctx context.Context, agent Agent) (Agent, error) {
+func (s *Store) Set(ctx context.Context, request *pb.SetAgentRequest) (Agent, error) {
+	agent := Agent{ID: request.GetHarnessId(), Title: request.GetTitle(), Command: request.GetCommand()}
 	if err := agent.tidy(); err != nil {
 		return agent, err
 	}
-	return agent, s.edit(ctx, func(agents []Agent) ([]Agent, error) {
+	err := s.edit(ctx, func(agents []Agent) ([]Agent, error) {
 		switch at := index(agents, agent.ID); {
 		case at >= 0:
+			current := &pb.SetAgentRequest{Title: agents[at].Title, Command: agents[at].Command}
+			if err := merge.Rebase(request, current, request.GetEditBase(), nil); err != nil {
+				return nil, err
+			}
+			agent.Title, agent.Command = request.GetTitle(), request.GetCommand()
+			err := agent.tidy()
 			agents[at].Title, agents[at].Command = agent.Title, agent.Command
-			return agents, nil
+			return agents, err
 		case len(agents) >= maxAgents:
 			return nil, fault.Conflict("HARNESS_LIMIT", "There are %d agents, which is the limit. Remove one first.", maxAgents)
 		}
 		return append(agents, agent), nil
 	})
+	return agent, err
 }
 
 // Delete fails with HARNESS_NOT_FOUND.

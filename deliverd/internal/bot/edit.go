@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -75,9 +76,9 @@ func (s *Store) makeFolder(ctx context.Context, id string, profile *pb.BotProfil
 	return userfile.SyncDir(filepath.Dir(dir))
 }
 
-// Update changes the fields that mask names, and gives the bot as it was and as it is.
+// Update changes the fields that mask names, and gives the bot as it was and as it is. from may be nil.
 func (s Editor) Update(
-	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask,
+	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask, from *pb.EditBase,
 ) (before, after *pb.Bot, err error) {
 	// Before the lock, so that a slow CLI holds up no other edit.
 	if err := s.checkUpdate(ctx, id, changes, mask); err != nil {
@@ -90,6 +91,11 @@ func (s Editor) Update(
 	}
 	profile, other, err := readFile(before.GetProject())
 	if err != nil {
+		return nil, nil, err
+	}
+	current := proto.CloneOf(before.GetProfile())
+	current.Avatar = profile.GetAvatar()
+	if err := merge.Rebase(changes, current, from, mask); err != nil {
 		return nil, nil, err
 	}
 	if err := cmp.Or(apply(profile, changes, mask), picture.CheckAvatar(changes.GetAvatar(), codeAvatarInvalid)); err != nil {

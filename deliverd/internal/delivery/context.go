@@ -59,11 +59,19 @@ func (r *record) contexts(ctx context.Context, db sqlite.Querier) (missed prompt
 	return missed, err
 }
 
+// keptContexts is how many of the newest contexts are remembered after they have been given.
+const keptContexts = 10_000
+
 // settleContexts drops the contexts that the CLI got with this delivery, or leaves them for the next.
 func (r *record) settleContexts(ctx context.Context, tx *changelog.Tx) error {
 	change := `delivery_id = ''`
 	if r.isAccepted() {
 		change = `envelope = NULL`
+	}
+	// A context that has been given stays only so that its repeat is ignored, and a repeat comes soon.
+	err := tx.Exec(ctx, `DELETE FROM contexts WHERE envelope IS NULL AND position < (SELECT max(position) FROM contexts) - ?`, keptContexts)
+	if err != nil {
+		return err
 	}
 	return tx.Exec(ctx, `UPDATE contexts SET `+change+` WHERE envelope IS NOT NULL AND bot_id = ? AND delivery_id = ?`,
 		r.GetBotId(), r.GetId())

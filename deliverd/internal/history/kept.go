@@ -18,14 +18,17 @@ import (
 const (
 	identityFile = "identity.md"
 	maxFile      = bot.MaxVersion
+
+	memoryFolder = "memory/entries/"
+	noteFolder   = "rag/notes/"
 )
 
 // A shelf is a folder whose files are kept.
 type shelf struct{ folder, noun, extension string }
 
 var shelves = []shelf{
-	{"memory/entries/", "memory", ".md"},
-	{"rag/notes/", "notes", ".md"},
+	{memoryFolder, "memory", ".md"},
+	{noteFolder, "notes", ".md"},
 	{"docs/", "procedures", ".md"},
 	{".agents/skills/", "skills", ""},
 }

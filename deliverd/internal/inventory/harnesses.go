@@ -39,7 +39,7 @@ func (s *Service) ListHarnesses(ctx context.Context, _ *pb.ListHarnessesRequest)
 
 // SetAgent reaches a running bot at its next launch.
 func (s *Service) SetAgent(ctx context.Context, request *pb.SetAgentRequest) (*pb.SetAgentResponse, error) {
-	saved, err := s.Agents.Set(ctx, agent.Agent{ID: request.GetHarnessId(), Title: request.GetTitle(), Command: request.GetCommand()})
+	saved, err := s.Agents.Set(ctx, request)
 	if err != nil {
 		return nil, err
 	}

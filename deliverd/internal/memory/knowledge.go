@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/shelf"
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -96,6 +97,10 @@ func (s *Service) GetKnowledge(ctx context.Context, request *pb.GetKnowledgeRequ
 
 func (s *Service) CorrectKnowledge(ctx context.Context, request *pb.CorrectKnowledgeRequest) (*pb.CorrectKnowledgeResponse, error) {
 	return &pb.CorrectKnowledgeResponse{}, s.withNote(ctx, request, func(in *shelves, n *note) error {
+		current := &pb.CorrectKnowledgeRequest{Title: n.Title, Content: n.body}
+		if err := merge.Rebase(request, current, request.GetEditBase(), nil); err != nil {
+			return err
+		}
 		if err := n.write(request.GetTitle(), request.GetContent()); err != nil {
 			return err
 		}

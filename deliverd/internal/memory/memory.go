@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/fts"
 	"bellteam/internal/wire"
@@ -82,6 +83,14 @@ func (s *Service) ReviseMemory(ctx context.Context, request *pb.ReviseMemoryRequ
 	return response, s.changeMemories(ctx, request.GetBotId(), draft.GetScope(), func(in *shelves) error {
 		old, err := in.active(request.GetId(), fresh.id)
 		if err != nil {
+			return err
+		}
+		// Its file may have been edited since the base, which keeps its id.
+		current := &pb.MemoryDraft{Content: old.content, Kind: new(wire.Parse[pb.MemoryKind](old.Kind)), Importance: &old.Importance}
+		if err := merge.Rebase(draft, current, request.GetEditBase(), nil); err != nil {
+			return err
+		}
+		if fresh, err = newEntry(ctx, draft, 0); err != nil {
 			return err
 		}
 		if draft.Kind == nil {

@@ -49,3 +49,14 @@ func (s Service) GetDelivery(ctx context.Context, request *pb.GetDeliveryRequest
 func (s Service) GetSeatWork(ctx context.Context, request *pb.GetSeatWorkRequest) (*pb.GetSeatWorkResponse, error) {
 	return s.Dispatcher.SeatWork(ctx, request.GetSeatId())
 }
+
+// ListKnownRooms gives the rooms that something is kept for.
+func (s Service) ListKnownRooms(ctx context.Context, _ *pb.ListKnownRoomsRequest) (*pb.ListKnownRoomsResponse, error) {
+	ids, err := s.Dispatcher.KnownRooms(ctx)
+	return &pb.ListKnownRoomsResponse{RoomIds: ids}, err
+}
+
+// ForgetRoom drops what is kept for the bots that are no longer in a room.
+func (s Service) ForgetRoom(ctx context.Context, request *pb.ForgetRoomRequest) (*pb.ForgetRoomResponse, error) {
+	return &pb.ForgetRoomResponse{}, s.Dispatcher.ForgetRoom(ctx, request)
+}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bellteam/deliverd/internal/notice"
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
@@ -109,6 +110,9 @@ func (s *Service) UpdateOwner(ctx context.Context, request *pb.UpdateOwnerReques
 	defer s.editing.Unlock()
 	profile, other, err := readFile(s.profilePath)
 	if err != nil {
+		return nil, err
+	}
+	if err := merge.Rebase(request.GetDetails(), profile, request.GetEditBase(), request.GetUpdateMask()); err != nil {
 		return nil, err
 	}
 	wire.Apply(profile, request.GetDetails(), request.GetUpdateMask())

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/userfile"
@@ -57,7 +58,15 @@ func (s *Service) SetUserRules(ctx context.Context, request *pb.SetUserRulesRequ
 	}
 	s.editing.Lock()
 	defer s.editing.Unlock()
-	if _, err := s.Rules(ctx); err != nil {
+	current, err := s.Rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	merged := &pb.SetUserRulesRequest{Text: &rules}
+	if err := merge.Rebase(merged, &pb.SetUserRulesRequest{Text: &current}, request.GetEditBase(), nil); err != nil {
+		return nil, err
+	}
+	if rules, err = CheckRules(merged); err != nil {
 		return nil, err
 	}
 	if err := userfile.Write(s.rulesPath, []byte(rules)); err != nil {

@@ -62,7 +62,7 @@ func (s Service) updateWithAccess(ctx context.Context, request *pb.UpdateBotRequ
 	if wanted.Folders, err = s.Reaches.CheckFolders(wanted.GetFolders(), target.GetAccess().GetFolders()); err != nil {
 		return nil, err
 	}
-	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask)
+	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask, request.GetEditBase())
 	if err != nil {
 		return nil, err
 	}

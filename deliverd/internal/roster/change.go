@@ -56,13 +56,13 @@ func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*
 			return nil, err
 		}
 	}
-	return s.update(ctx, id, changes, request.GetUpdateMask())
+	return s.update(ctx, id, changes, request.GetUpdateMask(), request.GetEditBase())
 }
 
 func (s Service) update(
-	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask,
+	ctx context.Context, id string, changes *pb.BotProfile, mask *fieldmaskpb.FieldMask, from *pb.EditBase,
 ) (*pb.UpdateBotResponse, error) {
-	before, after, err := s.Bots.Update(ctx, id, changes, mask)
+	before, after, err := s.Bots.Update(ctx, id, changes, mask, from)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (s Service) SetBotAvatar(ctx context.Context, request *pb.SetBotAvatarReque
 		return nil, err
 	}
 	updated, err := s.update(ctx, request.GetBotId(), &pb.BotProfile{Avatar: avatar},
-		&fieldmaskpb.FieldMask{Paths: []string{"avatar"}})
+		&fieldmaskpb.FieldMask{Paths: []string{"avatar"}}, nil)
 	return &pb.SetBotAvatarResponse{Bot: updated.GetBot()}, err
 }
 

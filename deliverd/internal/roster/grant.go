@@ -14,6 +14,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -64,6 +65,8 @@ func (g GuardedOwner) admit(ctx context.Context, botID string, request *pb.SetUs
 	if err != nil {
 		return err
 	}
+	// The owner may edit the rules while the card waits.
+	request.EditBase = &pb.EditBase{Base: wire.JSON(map[string]string{"text": before})}
 	return g.Cards.Consent(ctx, &pb.Proposal{
 		LeavesSandbox: true,
 		Title:         "update_user_rules",

@@ -51,7 +51,7 @@ func (s *Service) makeGuide(ctx context.Context, harness, language string) error
 	if _, err := s.Bots.Create(ctx, guideID, profile); err != nil {
 		return err
 	}
-	_, _, err := s.Bots.Update(ctx, guideID, &pb.BotProfile{Harness: harness}, &fieldmaskpb.FieldMask{Paths: []string{"harness"}})
+	_, _, err := s.Bots.Update(ctx, guideID, &pb.BotProfile{Harness: harness}, &fieldmaskpb.FieldMask{Paths: []string{"harness"}}, nil)
 	return err
 }
 

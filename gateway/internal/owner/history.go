@@ -18,6 +18,8 @@ func (a *api) historyRoutes() []route.Route {
 			Doc("Read a commit with its diffs."),
 		route.Call("POST /api/bots/{botId}/history/{commit}/revert", history.RevertCommit).
 			Doc("Undo a commit, in a new one."),
+		route.Call("POST /api/bots/{botId}/history/erase-deleted", history.EraseDeleted).
+			Doc("Rewrite the history without the memories and notes that have been deleted."),
 		route.Call("POST /api/bots/{botId}/push", history.PushBot).
 			Doc("Push a bot to a git remote."),
 		route.Call("POST /api/clones", history.CloneBot).

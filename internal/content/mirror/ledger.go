@@ -12,8 +12,8 @@ const (
 	ownDir     = ".mirror"
 	ledgerFile = ownDir + "/ledger.json"
 
-	// editorLag is how long after a file was replaced an editor is thought to still hold the old text.
-	editorLag  = 10 * time.Minute
+	// editorLag is how long after a file was replaced an editor or a copy may still hold the old text.
+	editorLag  = 24 * time.Hour
 	maxEarlier = 8
 )
 

@@ -97,9 +97,15 @@ func (p *pass) save(ctx context.Context, found file, known entry) (digest string
 		return "", err
 	}
 	key, head := found.name.Key(), saved.GetDocument()
-	if head.GetConflict() && head.GetChange() == pb.DocumentChange_DOCUMENT_CHANGE_MERGED {
+	switch {
+	case head.GetChange() != pb.DocumentChange_DOCUMENT_CHANGE_MERGED:
+	case head.GetConflict():
 		p.troubles = append(p.troubles, Trouble{found.name.Path(), head.GetDigest(), fault.Conflict("DOCUMENT_CONFLICT",
 			"Someone else changed the same lines. Both sides are kept, between <<<<<<< and >>>>>>>. Edit the file to settle it.")})
+	case head.GetParent() == p.heads[key].GetVersion()+1 && known.Digest == p.heads[key].GetDigest():
+		// The file was up to date and nobody else has saved, so the server has taken the save for one from an old copy.
+		p.troubles = append(p.troubles, Trouble{found.name.Path(), head.GetDigest(), fault.Conflict("DOCUMENT_MERGED",
+			"Your save lacked a change that someone else had made, so both are kept. If you meant to undo it, edit the file again.")})
 	}
 	p.heads[key], p.names[key] = head, cmp.Or(p.names[key], found.name)
 	return shareddoc.Digest(text), nil

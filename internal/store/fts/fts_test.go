@@ -60,6 +60,21 @@ func TestWordsAreFoundInEnglishAndJapanese(t *testing.T) {
 	}
 }
 
+func TestAccentsDoNotMatterWhereTheyMakeNoOtherLetter(t *testing.T) {
+	finds := finder(t)
+	for _, c := range []struct {
+		text, typed string
+		want        bool
+	}{
+		{"Müller", "muller", true}, {"Muller", "MÜLLER", true}, {"Mu\u0308ller", "müll", true}, {"İstanbul", "istanbul", true},
+		{"Αθήνα", "αθηνα", true}, {"かぎ", "かき", false}, {"мой", "мои", false},
+	} {
+		if got := finds(c.text, c.typed); got != c.want {
+			t.Errorf("%+v: found is %v", c, got)
+		}
+	}
+}
+
 func TestEveryPieceOfJapaneseIsFound(t *testing.T) {
 	finds := finder(t)
 	rapid.Check(t, func(t *rapid.T) {

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -72,12 +73,13 @@ func tokenize(text string) []token {
 	return tokens
 }
 
-// folded gives a text's characters in NFKC and lower case, each with the offset that it came from.
+// folded gives a text's characters in NFKC and lower case and without accents, each with the offset that it came from.
+// A change here needs a migration that rebuilds each index.
 func folded(text string) iter.Seq2[int, rune] {
 	return func(yield func(int, rune) bool) {
 		for at := 0; at < len(text); {
 			size := max(1, norm.NFKC.NextBoundaryInString(text[at:], true))
-			for _, r := range norm.NFKC.String(text[at : at+size]) {
+			for _, r := range unaccented(norm.NFKC.String(text[at : at+size])) {
 				if !unicode.Is(unicode.Variation_Selector, r) && !yield(at, unicode.ToLower(unicode.ToUpper(r))) {
 					return
 				}
@@ -85,6 +87,23 @@ func folded(text string) iter.Seq2[int, rune] {
 			at += size
 		}
 	}
+}
+
+// unaccented takes the marks off a Latin or Greek letter. In other scripts a mark makes another letter, as in が or й.
+func unaccented(character string) string {
+	if len(character) == 1 {
+		return character
+	}
+	parts := norm.NFD.String(character)
+	if first, _ := utf8.DecodeRuneInString(parts); !unicode.In(first, unicode.Latin, unicode.Greek) {
+		return character
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, parts)
 }
 
 // isUnspaced reports whether r is written with no space between words, as Japanese and emoji are.

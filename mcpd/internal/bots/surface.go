@@ -29,6 +29,7 @@ func (t *tools) surfaceTools() []tool.Tool {
 			Optional("shape", "").
 			Optional("placement", "").
 			Optional("frame", "").
+			Optional("base", "Its cursor as you read it, to keep others' edits").
 			Optional("remove", "").
 			Optional("restore", "A cursor"),
 	}

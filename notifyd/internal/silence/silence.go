@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -40,6 +41,13 @@ func (s Service) GetSilence(ctx context.Context, _ *pb.GetSilenceRequest) (*pb.G
 
 func (s Service) SetQuietHours(ctx context.Context, request *pb.SetQuietHoursRequest) (*pb.SetQuietHoursResponse, error) {
 	hours := new(pb.QuietHours)
+	current := &pb.SetQuietHoursRequest{QuietHours: new(pb.QuietHours)}
+	if err := storedHours.Read(ctx, s.Log, current.GetQuietHours()); err != nil {
+		return nil, err
+	}
+	if err := merge.Rebase(request, current, request.GetEditBase(), nil); err != nil {
+		return nil, err
+	}
 	if given := request.GetQuietHours(); given.GetFrom()+given.GetUntil() != "" {
 		from, notFrom := time.Parse(clock, strings.TrimSpace(given.GetFrom()))
 		until, notUntil := time.Parse(clock, strings.TrimSpace(given.GetUntil()))

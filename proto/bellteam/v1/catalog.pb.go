@@ -390,7 +390,8 @@ type SetAgentRequest struct {
 	// Empty for the id.
 	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
 	// A program and its arguments, quoted as in a shell, that speaks ACP on its standard input and output.
-	Command       string `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
+	Command       string    `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
+	EditBase      *EditBase `protobuf:"bytes,4,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -444,6 +445,13 @@ func (x *SetAgentRequest) GetCommand() string {
 		return x.Command
 	}
 	return ""
+}
+
+func (x *SetAgentRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
+	}
+	return nil
 }
 
 type SetAgentResponse struct {
@@ -688,12 +696,13 @@ const file_bellteam_v1_catalog_proto_rawDesc = "" +
 	"\amessage\x18\x02 \x01(\tR\amessage\"\x16\n" +
 	"\x14ListHarnessesRequest\"K\n" +
 	"\x15ListHarnessesResponse\x122\n" +
-	"\tharnesses\x18\x01 \x03(\v2\x14.bellteam.v1.HarnessR\tharnesses\"\xb3\x01\n" +
+	"\tharnesses\x18\x01 \x03(\v2\x14.bellteam.v1.HarnessR\tharnesses\"\xed\x01\n" +
 	"\x0fSetAgentRequest\x12\x1d\n" +
 	"\n" +
 	"harness_id\x18\x01 \x01(\tR\tharnessId\x12/\n" +
 	"\x05title\x18\x02 \x01(\tB\x19\xaa\xb5\x18\x15HARNESS_TITLE_INVALIDR\x05title\x125\n" +
-	"\acommand\x18\x03 \x01(\tB\x1b\xaa\xb5\x18\x17HARNESS_COMMAND_INVALIDR\acommand:\x19\x8a\xb5\x18\x15HARNESS_FIELD_INVALID\"B\n" +
+	"\acommand\x18\x03 \x01(\tB\x1b\xaa\xb5\x18\x17HARNESS_COMMAND_INVALIDR\acommand\x128\n" +
+	"\tedit_base\x18\x04 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:\x19\x8a\xb5\x18\x15HARNESS_FIELD_INVALID\"B\n" +
 	"\x10SetAgentResponse\x12.\n" +
 	"\aharness\x18\x01 \x01(\v2\x14.bellteam.v1.HarnessR\aharness\"3\n" +
 	"\x12DeleteAgentRequest\x12\x1d\n" +
@@ -741,27 +750,29 @@ var file_bellteam_v1_catalog_proto_goTypes = []any{
 	(*ListModelsRequest)(nil),     // 10: bellteam.v1.ListModelsRequest
 	(*ListModelsResponse)(nil),    // 11: bellteam.v1.ListModelsResponse
 	nil,                           // 12: bellteam.v1.ListModelsResponse.ModelsEntry
+	(*EditBase)(nil),              // 13: bellteam.v1.EditBase
 }
 var file_bellteam_v1_catalog_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.ModelList.models:type_name -> bellteam.v1.Model
 	3,  // 1: bellteam.v1.ModelList.error:type_name -> bellteam.v1.ModelListError
 	0,  // 2: bellteam.v1.ListHarnessesResponse.harnesses:type_name -> bellteam.v1.Harness
-	0,  // 3: bellteam.v1.SetAgentResponse.harness:type_name -> bellteam.v1.Harness
-	12, // 4: bellteam.v1.ListModelsResponse.models:type_name -> bellteam.v1.ListModelsResponse.ModelsEntry
-	1,  // 5: bellteam.v1.ListModelsResponse.ModelsEntry.value:type_name -> bellteam.v1.ModelList
-	4,  // 6: bellteam.v1.CatalogService.ListHarnesses:input_type -> bellteam.v1.ListHarnessesRequest
-	6,  // 7: bellteam.v1.CatalogService.SetAgent:input_type -> bellteam.v1.SetAgentRequest
-	8,  // 8: bellteam.v1.CatalogService.DeleteAgent:input_type -> bellteam.v1.DeleteAgentRequest
-	10, // 9: bellteam.v1.CatalogService.ListModels:input_type -> bellteam.v1.ListModelsRequest
-	5,  // 10: bellteam.v1.CatalogService.ListHarnesses:output_type -> bellteam.v1.ListHarnessesResponse
-	7,  // 11: bellteam.v1.CatalogService.SetAgent:output_type -> bellteam.v1.SetAgentResponse
-	9,  // 12: bellteam.v1.CatalogService.DeleteAgent:output_type -> bellteam.v1.DeleteAgentResponse
-	11, // 13: bellteam.v1.CatalogService.ListModels:output_type -> bellteam.v1.ListModelsResponse
-	10, // [10:14] is the sub-list for method output_type
-	6,  // [6:10] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	13, // 3: bellteam.v1.SetAgentRequest.edit_base:type_name -> bellteam.v1.EditBase
+	0,  // 4: bellteam.v1.SetAgentResponse.harness:type_name -> bellteam.v1.Harness
+	12, // 5: bellteam.v1.ListModelsResponse.models:type_name -> bellteam.v1.ListModelsResponse.ModelsEntry
+	1,  // 6: bellteam.v1.ListModelsResponse.ModelsEntry.value:type_name -> bellteam.v1.ModelList
+	4,  // 7: bellteam.v1.CatalogService.ListHarnesses:input_type -> bellteam.v1.ListHarnessesRequest
+	6,  // 8: bellteam.v1.CatalogService.SetAgent:input_type -> bellteam.v1.SetAgentRequest
+	8,  // 9: bellteam.v1.CatalogService.DeleteAgent:input_type -> bellteam.v1.DeleteAgentRequest
+	10, // 10: bellteam.v1.CatalogService.ListModels:input_type -> bellteam.v1.ListModelsRequest
+	5,  // 11: bellteam.v1.CatalogService.ListHarnesses:output_type -> bellteam.v1.ListHarnessesResponse
+	7,  // 12: bellteam.v1.CatalogService.SetAgent:output_type -> bellteam.v1.SetAgentResponse
+	9,  // 13: bellteam.v1.CatalogService.DeleteAgent:output_type -> bellteam.v1.DeleteAgentResponse
+	11, // 14: bellteam.v1.CatalogService.ListModels:output_type -> bellteam.v1.ListModelsResponse
+	11, // [11:15] is the sub-list for method output_type
+	7,  // [7:11] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_catalog_proto_init() }

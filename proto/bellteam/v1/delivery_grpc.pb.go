@@ -19,10 +19,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DeliveryService_Deliver_FullMethodName     = "/bellteam.v1.DeliveryService/Deliver"
-	DeliveryService_AddContext_FullMethodName  = "/bellteam.v1.DeliveryService/AddContext"
-	DeliveryService_GetDelivery_FullMethodName = "/bellteam.v1.DeliveryService/GetDelivery"
-	DeliveryService_GetSeatWork_FullMethodName = "/bellteam.v1.DeliveryService/GetSeatWork"
+	DeliveryService_Deliver_FullMethodName        = "/bellteam.v1.DeliveryService/Deliver"
+	DeliveryService_AddContext_FullMethodName     = "/bellteam.v1.DeliveryService/AddContext"
+	DeliveryService_ListKnownRooms_FullMethodName = "/bellteam.v1.DeliveryService/ListKnownRooms"
+	DeliveryService_ForgetRoom_FullMethodName     = "/bellteam.v1.DeliveryService/ForgetRoom"
+	DeliveryService_GetDelivery_FullMethodName    = "/bellteam.v1.DeliveryService/GetDelivery"
+	DeliveryService_GetSeatWork_FullMethodName    = "/bellteam.v1.DeliveryService/GetSeatWork"
 )
 
 // DeliveryServiceClient is the client API for DeliveryService service.
@@ -37,6 +39,10 @@ type DeliveryServiceClient interface {
 	Deliver(ctx context.Context, in *DeliverRequest, opts ...grpc.CallOption) (*DeliverResponse, error)
 	// AddContext keeps text that rides the bot's next delivery, and starts nothing.
 	AddContext(ctx context.Context, in *AddContextRequest, opts ...grpc.CallOption) (*AddContextResponse, error)
+	// ListKnownRooms gives the rooms that deliverd keeps a context or an extra seat for.
+	ListKnownRooms(ctx context.Context, in *ListKnownRoomsRequest, opts ...grpc.CallOption) (*ListKnownRoomsResponse, error)
+	// ForgetRoom drops a room's contexts and stops its extra seats, except those of the bots that are still in it.
+	ForgetRoom(ctx context.Context, in *ForgetRoomRequest, opts ...grpc.CallOption) (*ForgetRoomResponse, error)
 	// GetDelivery fails with DELIVERY_NOT_FOUND.
 	GetDelivery(ctx context.Context, in *GetDeliveryRequest, opts ...grpc.CallOption) (*GetDeliveryResponse, error)
 	// GetSeatWork says what a seat's CLI is at work on.
@@ -65,6 +71,26 @@ func (c *deliveryServiceClient) AddContext(ctx context.Context, in *AddContextRe
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AddContextResponse)
 	err := c.cc.Invoke(ctx, DeliveryService_AddContext_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deliveryServiceClient) ListKnownRooms(ctx context.Context, in *ListKnownRoomsRequest, opts ...grpc.CallOption) (*ListKnownRoomsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListKnownRoomsResponse)
+	err := c.cc.Invoke(ctx, DeliveryService_ListKnownRooms_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deliveryServiceClient) ForgetRoom(ctx context.Context, in *ForgetRoomRequest, opts ...grpc.CallOption) (*ForgetRoomResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetRoomResponse)
+	err := c.cc.Invoke(ctx, DeliveryService_ForgetRoom_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +129,10 @@ type DeliveryServiceServer interface {
 	Deliver(context.Context, *DeliverRequest) (*DeliverResponse, error)
 	// AddContext keeps text that rides the bot's next delivery, and starts nothing.
 	AddContext(context.Context, *AddContextRequest) (*AddContextResponse, error)
+	// ListKnownRooms gives the rooms that deliverd keeps a context or an extra seat for.
+	ListKnownRooms(context.Context, *ListKnownRoomsRequest) (*ListKnownRoomsResponse, error)
+	// ForgetRoom drops a room's contexts and stops its extra seats, except those of the bots that are still in it.
+	ForgetRoom(context.Context, *ForgetRoomRequest) (*ForgetRoomResponse, error)
 	// GetDelivery fails with DELIVERY_NOT_FOUND.
 	GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error)
 	// GetSeatWork says what a seat's CLI is at work on.
@@ -121,6 +151,12 @@ func (UnimplementedDeliveryServiceServer) Deliver(context.Context, *DeliverReque
 }
 func (UnimplementedDeliveryServiceServer) AddContext(context.Context, *AddContextRequest) (*AddContextResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AddContext not implemented")
+}
+func (UnimplementedDeliveryServiceServer) ListKnownRooms(context.Context, *ListKnownRoomsRequest) (*ListKnownRoomsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListKnownRooms not implemented")
+}
+func (UnimplementedDeliveryServiceServer) ForgetRoom(context.Context, *ForgetRoomRequest) (*ForgetRoomResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForgetRoom not implemented")
 }
 func (UnimplementedDeliveryServiceServer) GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetDelivery not implemented")
@@ -184,6 +220,42 @@ func _DeliveryService_AddContext_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DeliveryService_ListKnownRooms_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListKnownRoomsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeliveryServiceServer).ListKnownRooms(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeliveryService_ListKnownRooms_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeliveryServiceServer).ListKnownRooms(ctx, req.(*ListKnownRoomsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeliveryService_ForgetRoom_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetRoomRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeliveryServiceServer).ForgetRoom(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeliveryService_ForgetRoom_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeliveryServiceServer).ForgetRoom(ctx, req.(*ForgetRoomRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DeliveryService_GetDelivery_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetDeliveryRequest)
 	if err := dec(in); err != nil {
@@ -234,6 +306,14 @@ var DeliveryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AddContext",
 			Handler:    _DeliveryService_AddContext_Handler,
+		},
+		{
+			MethodName: "ListKnownRooms",
+			Handler:    _DeliveryService_ListKnownRooms_Handler,
+		},
+		{
+			MethodName: "ForgetRoom",
+			Handler:    _DeliveryService_ForgetRoom_Handler,
 		},
 		{
 			MethodName: "GetDelivery",

@@ -22,6 +22,7 @@ const (
 	HistoryService_ListHistory_FullMethodName  = "/bellteam.v1.HistoryService/ListHistory"
 	HistoryService_GetCommit_FullMethodName    = "/bellteam.v1.HistoryService/GetCommit"
 	HistoryService_RevertCommit_FullMethodName = "/bellteam.v1.HistoryService/RevertCommit"
+	HistoryService_EraseDeleted_FullMethodName = "/bellteam.v1.HistoryService/EraseDeleted"
 	HistoryService_PushBot_FullMethodName      = "/bellteam.v1.HistoryService/PushBot"
 	HistoryService_CloneBot_FullMethodName     = "/bellteam.v1.HistoryService/CloneBot"
 )
@@ -41,6 +42,8 @@ type HistoryServiceClient interface {
 	// RevertCommit undoes one commit in a new one. With REVERT_CONFLICT, REVERT_UNSUPPORTED or
 	// REVERT_NEEDLESS it has changed nothing.
 	RevertCommit(ctx context.Context, in *RevertCommitRequest, opts ...grpc.CallOption) (*RevertCommitResponse, error)
+	// EraseDeleted rewrites the history without the memories and notes that have been deleted.
+	EraseDeleted(ctx context.Context, in *EraseDeletedRequest, opts ...grpc.CallOption) (*EraseDeletedResponse, error)
 	// PushBot never overwrites what the remote has. Fails with GIT_URL_INVALID or GIT_REMOTE_FAILED.
 	PushBot(ctx context.Context, in *PushBotRequest, opts ...grpc.CallOption) (*PushBotResponse, error)
 	// CloneBot makes a bot from a repository of BellTeam's or of aachat's, and opens a card for each
@@ -86,6 +89,16 @@ func (c *historyServiceClient) RevertCommit(ctx context.Context, in *RevertCommi
 	return out, nil
 }
 
+func (c *historyServiceClient) EraseDeleted(ctx context.Context, in *EraseDeletedRequest, opts ...grpc.CallOption) (*EraseDeletedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EraseDeletedResponse)
+	err := c.cc.Invoke(ctx, HistoryService_EraseDeleted_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *historyServiceClient) PushBot(ctx context.Context, in *PushBotRequest, opts ...grpc.CallOption) (*PushBotResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PushBotResponse)
@@ -121,6 +134,8 @@ type HistoryServiceServer interface {
 	// RevertCommit undoes one commit in a new one. With REVERT_CONFLICT, REVERT_UNSUPPORTED or
 	// REVERT_NEEDLESS it has changed nothing.
 	RevertCommit(context.Context, *RevertCommitRequest) (*RevertCommitResponse, error)
+	// EraseDeleted rewrites the history without the memories and notes that have been deleted.
+	EraseDeleted(context.Context, *EraseDeletedRequest) (*EraseDeletedResponse, error)
 	// PushBot never overwrites what the remote has. Fails with GIT_URL_INVALID or GIT_REMOTE_FAILED.
 	PushBot(context.Context, *PushBotRequest) (*PushBotResponse, error)
 	// CloneBot makes a bot from a repository of BellTeam's or of aachat's, and opens a card for each
@@ -143,6 +158,9 @@ func (UnimplementedHistoryServiceServer) GetCommit(context.Context, *GetCommitRe
 }
 func (UnimplementedHistoryServiceServer) RevertCommit(context.Context, *RevertCommitRequest) (*RevertCommitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RevertCommit not implemented")
+}
+func (UnimplementedHistoryServiceServer) EraseDeleted(context.Context, *EraseDeletedRequest) (*EraseDeletedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EraseDeleted not implemented")
 }
 func (UnimplementedHistoryServiceServer) PushBot(context.Context, *PushBotRequest) (*PushBotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PushBot not implemented")
@@ -224,6 +242,24 @@ func _HistoryService_RevertCommit_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _HistoryService_EraseDeleted_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EraseDeletedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HistoryServiceServer).EraseDeleted(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HistoryService_EraseDeleted_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HistoryServiceServer).EraseDeleted(ctx, req.(*EraseDeletedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _HistoryService_PushBot_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PushBotRequest)
 	if err := dec(in); err != nil {
@@ -278,6 +314,10 @@ var HistoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RevertCommit",
 			Handler:    _HistoryService_RevertCommit_Handler,
+		},
+		{
+			MethodName: "EraseDeleted",
+			Handler:    _HistoryService_EraseDeleted_Handler,
 		},
 		{
 			MethodName: "PushBot",

@@ -681,6 +681,7 @@ type CorrectKnowledgeRequest struct {
 	Title         string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
 	Content       string                 `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
 	Scope         *MemoryScope           `protobuf:"varint,5,opt,name=scope,proto3,enum=bellteam.v1.MemoryScope,oneof" json:"scope,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,6,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -748,6 +749,13 @@ func (x *CorrectKnowledgeRequest) GetScope() MemoryScope {
 		return *x.Scope
 	}
 	return MemoryScope_MEMORY_SCOPE_UNSPECIFIED
+}
+
+func (x *CorrectKnowledgeRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
+	}
+	return nil
 }
 
 type CorrectKnowledgeResponse struct {
@@ -942,13 +950,14 @@ const file_bellteam_v1_knowledge_proto_rawDesc = "" +
 	"\x06_scope\"l\n" +
 	"\x14GetKnowledgeResponse\x12:\n" +
 	"\tknowledge\x18\x01 \x01(\v2\x16.bellteam.v1.KnowledgeB\x04\x98\xb5\x18\x01R\tknowledge\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"\x85\x02\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\"\xbf\x02\n" +
 	"\x17CorrectKnowledgeRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x121\n" +
 	"\x05title\x18\x03 \x01(\tB\x1b\xaa\xb5\x18\x17KNOWLEDGE_TITLE_INVALIDR\x05title\x127\n" +
 	"\acontent\x18\x04 \x01(\tB\x1d\xaa\xb5\x18\x19KNOWLEDGE_CONTENT_INVALIDR\acontent\x12M\n" +
-	"\x05scope\x18\x05 \x01(\x0e2\x18.bellteam.v1.MemoryScopeB\x18\xaa\xb5\x18\x14MEMORY_SCOPE_INVALIDH\x00R\x05scope\x88\x01\x01B\b\n" +
+	"\x05scope\x18\x05 \x01(\x0e2\x18.bellteam.v1.MemoryScopeB\x18\xaa\xb5\x18\x14MEMORY_SCOPE_INVALIDH\x00R\x05scope\x88\x01\x01\x128\n" +
+	"\tedit_base\x18\x06 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBaseB\b\n" +
 	"\x06_scope\"\x1a\n" +
 	"\x18CorrectKnowledgeResponse\"\x98\x01\n" +
 	"\x16DeleteKnowledgeRequest\x12\x15\n" +
@@ -995,6 +1004,7 @@ var file_bellteam_v1_knowledge_proto_goTypes = []any{
 	(*DeleteKnowledgeResponse)(nil),  // 13: bellteam.v1.DeleteKnowledgeResponse
 	(*timestamppb.Timestamp)(nil),    // 14: google.protobuf.Timestamp
 	(MemoryScope)(0),                 // 15: bellteam.v1.MemoryScope
+	(*EditBase)(nil),                 // 16: bellteam.v1.EditBase
 }
 var file_bellteam_v1_knowledge_proto_depIdxs = []int32{
 	14, // 0: bellteam.v1.Knowledge.created_at:type_name -> google.protobuf.Timestamp
@@ -1010,24 +1020,25 @@ var file_bellteam_v1_knowledge_proto_depIdxs = []int32{
 	15, // 10: bellteam.v1.GetKnowledgeRequest.scope:type_name -> bellteam.v1.MemoryScope
 	0,  // 11: bellteam.v1.GetKnowledgeResponse.knowledge:type_name -> bellteam.v1.Knowledge
 	15, // 12: bellteam.v1.CorrectKnowledgeRequest.scope:type_name -> bellteam.v1.MemoryScope
-	15, // 13: bellteam.v1.DeleteKnowledgeRequest.scope:type_name -> bellteam.v1.MemoryScope
-	1,  // 14: bellteam.v1.KnowledgeService.RecordKnowledge:input_type -> bellteam.v1.RecordKnowledgeRequest
-	4,  // 15: bellteam.v1.KnowledgeService.SearchKnowledge:input_type -> bellteam.v1.SearchKnowledgeRequest
-	6,  // 16: bellteam.v1.KnowledgeService.ListKnowledge:input_type -> bellteam.v1.ListKnowledgeRequest
-	8,  // 17: bellteam.v1.KnowledgeService.GetKnowledge:input_type -> bellteam.v1.GetKnowledgeRequest
-	10, // 18: bellteam.v1.KnowledgeService.CorrectKnowledge:input_type -> bellteam.v1.CorrectKnowledgeRequest
-	12, // 19: bellteam.v1.KnowledgeService.DeleteKnowledge:input_type -> bellteam.v1.DeleteKnowledgeRequest
-	3,  // 20: bellteam.v1.KnowledgeService.RecordKnowledge:output_type -> bellteam.v1.RecordKnowledgeResponse
-	5,  // 21: bellteam.v1.KnowledgeService.SearchKnowledge:output_type -> bellteam.v1.SearchKnowledgeResponse
-	7,  // 22: bellteam.v1.KnowledgeService.ListKnowledge:output_type -> bellteam.v1.ListKnowledgeResponse
-	9,  // 23: bellteam.v1.KnowledgeService.GetKnowledge:output_type -> bellteam.v1.GetKnowledgeResponse
-	11, // 24: bellteam.v1.KnowledgeService.CorrectKnowledge:output_type -> bellteam.v1.CorrectKnowledgeResponse
-	13, // 25: bellteam.v1.KnowledgeService.DeleteKnowledge:output_type -> bellteam.v1.DeleteKnowledgeResponse
-	20, // [20:26] is the sub-list for method output_type
-	14, // [14:20] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	16, // 13: bellteam.v1.CorrectKnowledgeRequest.edit_base:type_name -> bellteam.v1.EditBase
+	15, // 14: bellteam.v1.DeleteKnowledgeRequest.scope:type_name -> bellteam.v1.MemoryScope
+	1,  // 15: bellteam.v1.KnowledgeService.RecordKnowledge:input_type -> bellteam.v1.RecordKnowledgeRequest
+	4,  // 16: bellteam.v1.KnowledgeService.SearchKnowledge:input_type -> bellteam.v1.SearchKnowledgeRequest
+	6,  // 17: bellteam.v1.KnowledgeService.ListKnowledge:input_type -> bellteam.v1.ListKnowledgeRequest
+	8,  // 18: bellteam.v1.KnowledgeService.GetKnowledge:input_type -> bellteam.v1.GetKnowledgeRequest
+	10, // 19: bellteam.v1.KnowledgeService.CorrectKnowledge:input_type -> bellteam.v1.CorrectKnowledgeRequest
+	12, // 20: bellteam.v1.KnowledgeService.DeleteKnowledge:input_type -> bellteam.v1.DeleteKnowledgeRequest
+	3,  // 21: bellteam.v1.KnowledgeService.RecordKnowledge:output_type -> bellteam.v1.RecordKnowledgeResponse
+	5,  // 22: bellteam.v1.KnowledgeService.SearchKnowledge:output_type -> bellteam.v1.SearchKnowledgeResponse
+	7,  // 23: bellteam.v1.KnowledgeService.ListKnowledge:output_type -> bellteam.v1.ListKnowledgeResponse
+	9,  // 24: bellteam.v1.KnowledgeService.GetKnowledge:output_type -> bellteam.v1.GetKnowledgeResponse
+	11, // 25: bellteam.v1.KnowledgeService.CorrectKnowledge:output_type -> bellteam.v1.CorrectKnowledgeResponse
+	13, // 26: bellteam.v1.KnowledgeService.DeleteKnowledge:output_type -> bellteam.v1.DeleteKnowledgeResponse
+	21, // [21:27] is the sub-list for method output_type
+	15, // [15:21] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_knowledge_proto_init() }

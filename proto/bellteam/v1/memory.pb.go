@@ -791,6 +791,7 @@ type ReviseMemoryRequest struct {
 	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
 	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	Draft         *MemoryDraft           `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,4,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -842,6 +843,13 @@ func (x *ReviseMemoryRequest) GetId() string {
 func (x *ReviseMemoryRequest) GetDraft() *MemoryDraft {
 	if x != nil {
 		return x.Draft
+	}
+	return nil
+}
+
+func (x *ReviseMemoryRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -1780,11 +1788,12 @@ const file_bellteam_v1_memory_proto_rawDesc = "" +
 	"\x06_scope\"\\\n" +
 	"\x14ListMemoriesResponse\x12)\n" +
 	"\x05items\x18\x01 \x03(\v2\x13.bellteam.v1.MemoryR\x05items\x12\x19\n" +
-	"\bhas_more\x18\x02 \x01(\bR\ahasMore\"r\n" +
+	"\bhas_more\x18\x02 \x01(\bR\ahasMore\"\xac\x01\n" +
 	"\x13ReviseMemoryRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x124\n" +
-	"\x05draft\x18\x03 \x01(\v2\x18.bellteam.v1.MemoryDraftB\x04\x98\xb5\x18\x01R\x05draft\"H\n" +
+	"\x05draft\x18\x03 \x01(\v2\x18.bellteam.v1.MemoryDraftB\x04\x98\xb5\x18\x01R\x05draft\x128\n" +
+	"\tedit_base\x18\x04 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase\"H\n" +
 	"\x14ReviseMemoryResponse\x120\n" +
 	"\x06memory\x18\x01 \x01(\v2\x18.bellteam.v1.SavedMemoryR\x06memory\"\xba\x01\n" +
 	"\x10PinMemoryRequest\x12\x15\n" +
@@ -1921,6 +1930,7 @@ var file_bellteam_v1_memory_proto_goTypes = []any{
 	(*DismissMemoryCandidateRequest)(nil),   // 26: bellteam.v1.DismissMemoryCandidateRequest
 	(*DismissMemoryCandidateResponse)(nil),  // 27: bellteam.v1.DismissMemoryCandidateResponse
 	(*timestamppb.Timestamp)(nil),           // 28: google.protobuf.Timestamp
+	(*EditBase)(nil),                        // 29: bellteam.v1.EditBase
 }
 var file_bellteam_v1_memory_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Memory.kind:type_name -> bellteam.v1.MemoryKind
@@ -1939,42 +1949,43 @@ var file_bellteam_v1_memory_proto_depIdxs = []int32{
 	0,  // 13: bellteam.v1.ListMemoriesRequest.scope:type_name -> bellteam.v1.MemoryScope
 	2,  // 14: bellteam.v1.ListMemoriesResponse.items:type_name -> bellteam.v1.Memory
 	4,  // 15: bellteam.v1.ReviseMemoryRequest.draft:type_name -> bellteam.v1.MemoryDraft
-	5,  // 16: bellteam.v1.ReviseMemoryResponse.memory:type_name -> bellteam.v1.SavedMemory
-	0,  // 17: bellteam.v1.PinMemoryRequest.scope:type_name -> bellteam.v1.MemoryScope
-	0,  // 18: bellteam.v1.MemoryPin.scope:type_name -> bellteam.v1.MemoryScope
-	15, // 19: bellteam.v1.PinMemoryResponse.memory:type_name -> bellteam.v1.MemoryPin
-	0,  // 20: bellteam.v1.ConsolidateGrowthRequest.scope:type_name -> bellteam.v1.MemoryScope
-	5,  // 21: bellteam.v1.ConsolidateGrowthResponse.memory:type_name -> bellteam.v1.SavedMemory
-	0,  // 22: bellteam.v1.DeleteMemoryRequest.scope:type_name -> bellteam.v1.MemoryScope
-	28, // 23: bellteam.v1.MemoryCandidate.completed_at:type_name -> google.protobuf.Timestamp
-	21, // 24: bellteam.v1.ListMemoryCandidatesResponse.items:type_name -> bellteam.v1.MemoryCandidate
-	4,  // 25: bellteam.v1.OrganizeMemoryCandidateRequest.memories:type_name -> bellteam.v1.MemoryDraft
-	5,  // 26: bellteam.v1.OrganizeMemoryCandidateResponse.memories:type_name -> bellteam.v1.SavedMemory
-	6,  // 27: bellteam.v1.MemoryService.Remember:input_type -> bellteam.v1.RememberRequest
-	8,  // 28: bellteam.v1.MemoryService.RecallMemory:input_type -> bellteam.v1.RecallMemoryRequest
-	10, // 29: bellteam.v1.MemoryService.ListMemories:input_type -> bellteam.v1.ListMemoriesRequest
-	12, // 30: bellteam.v1.MemoryService.ReviseMemory:input_type -> bellteam.v1.ReviseMemoryRequest
-	14, // 31: bellteam.v1.MemoryService.PinMemory:input_type -> bellteam.v1.PinMemoryRequest
-	17, // 32: bellteam.v1.MemoryService.ConsolidateGrowth:input_type -> bellteam.v1.ConsolidateGrowthRequest
-	19, // 33: bellteam.v1.MemoryService.DeleteMemory:input_type -> bellteam.v1.DeleteMemoryRequest
-	22, // 34: bellteam.v1.MemoryService.ListMemoryCandidates:input_type -> bellteam.v1.ListMemoryCandidatesRequest
-	24, // 35: bellteam.v1.MemoryService.OrganizeMemoryCandidate:input_type -> bellteam.v1.OrganizeMemoryCandidateRequest
-	26, // 36: bellteam.v1.MemoryService.DismissMemoryCandidate:input_type -> bellteam.v1.DismissMemoryCandidateRequest
-	7,  // 37: bellteam.v1.MemoryService.Remember:output_type -> bellteam.v1.RememberResponse
-	9,  // 38: bellteam.v1.MemoryService.RecallMemory:output_type -> bellteam.v1.RecallMemoryResponse
-	11, // 39: bellteam.v1.MemoryService.ListMemories:output_type -> bellteam.v1.ListMemoriesResponse
-	13, // 40: bellteam.v1.MemoryService.ReviseMemory:output_type -> bellteam.v1.ReviseMemoryResponse
-	16, // 41: bellteam.v1.MemoryService.PinMemory:output_type -> bellteam.v1.PinMemoryResponse
-	18, // 42: bellteam.v1.MemoryService.ConsolidateGrowth:output_type -> bellteam.v1.ConsolidateGrowthResponse
-	20, // 43: bellteam.v1.MemoryService.DeleteMemory:output_type -> bellteam.v1.DeleteMemoryResponse
-	23, // 44: bellteam.v1.MemoryService.ListMemoryCandidates:output_type -> bellteam.v1.ListMemoryCandidatesResponse
-	25, // 45: bellteam.v1.MemoryService.OrganizeMemoryCandidate:output_type -> bellteam.v1.OrganizeMemoryCandidateResponse
-	27, // 46: bellteam.v1.MemoryService.DismissMemoryCandidate:output_type -> bellteam.v1.DismissMemoryCandidateResponse
-	37, // [37:47] is the sub-list for method output_type
-	27, // [27:37] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	29, // 16: bellteam.v1.ReviseMemoryRequest.edit_base:type_name -> bellteam.v1.EditBase
+	5,  // 17: bellteam.v1.ReviseMemoryResponse.memory:type_name -> bellteam.v1.SavedMemory
+	0,  // 18: bellteam.v1.PinMemoryRequest.scope:type_name -> bellteam.v1.MemoryScope
+	0,  // 19: bellteam.v1.MemoryPin.scope:type_name -> bellteam.v1.MemoryScope
+	15, // 20: bellteam.v1.PinMemoryResponse.memory:type_name -> bellteam.v1.MemoryPin
+	0,  // 21: bellteam.v1.ConsolidateGrowthRequest.scope:type_name -> bellteam.v1.MemoryScope
+	5,  // 22: bellteam.v1.ConsolidateGrowthResponse.memory:type_name -> bellteam.v1.SavedMemory
+	0,  // 23: bellteam.v1.DeleteMemoryRequest.scope:type_name -> bellteam.v1.MemoryScope
+	28, // 24: bellteam.v1.MemoryCandidate.completed_at:type_name -> google.protobuf.Timestamp
+	21, // 25: bellteam.v1.ListMemoryCandidatesResponse.items:type_name -> bellteam.v1.MemoryCandidate
+	4,  // 26: bellteam.v1.OrganizeMemoryCandidateRequest.memories:type_name -> bellteam.v1.MemoryDraft
+	5,  // 27: bellteam.v1.OrganizeMemoryCandidateResponse.memories:type_name -> bellteam.v1.SavedMemory
+	6,  // 28: bellteam.v1.MemoryService.Remember:input_type -> bellteam.v1.RememberRequest
+	8,  // 29: bellteam.v1.MemoryService.RecallMemory:input_type -> bellteam.v1.RecallMemoryRequest
+	10, // 30: bellteam.v1.MemoryService.ListMemories:input_type -> bellteam.v1.ListMemoriesRequest
+	12, // 31: bellteam.v1.MemoryService.ReviseMemory:input_type -> bellteam.v1.ReviseMemoryRequest
+	14, // 32: bellteam.v1.MemoryService.PinMemory:input_type -> bellteam.v1.PinMemoryRequest
+	17, // 33: bellteam.v1.MemoryService.ConsolidateGrowth:input_type -> bellteam.v1.ConsolidateGrowthRequest
+	19, // 34: bellteam.v1.MemoryService.DeleteMemory:input_type -> bellteam.v1.DeleteMemoryRequest
+	22, // 35: bellteam.v1.MemoryService.ListMemoryCandidates:input_type -> bellteam.v1.ListMemoryCandidatesRequest
+	24, // 36: bellteam.v1.MemoryService.OrganizeMemoryCandidate:input_type -> bellteam.v1.OrganizeMemoryCandidateRequest
+	26, // 37: bellteam.v1.MemoryService.DismissMemoryCandidate:input_type -> bellteam.v1.DismissMemoryCandidateRequest
+	7,  // 38: bellteam.v1.MemoryService.Remember:output_type -> bellteam.v1.RememberResponse
+	9,  // 39: bellteam.v1.MemoryService.RecallMemory:output_type -> bellteam.v1.RecallMemoryResponse
+	11, // 40: bellteam.v1.MemoryService.ListMemories:output_type -> bellteam.v1.ListMemoriesResponse
+	13, // 41: bellteam.v1.MemoryService.ReviseMemory:output_type -> bellteam.v1.ReviseMemoryResponse
+	16, // 42: bellteam.v1.MemoryService.PinMemory:output_type -> bellteam.v1.PinMemoryResponse
+	18, // 43: bellteam.v1.MemoryService.ConsolidateGrowth:output_type -> bellteam.v1.ConsolidateGrowthResponse
+	20, // 44: bellteam.v1.MemoryService.DeleteMemory:output_type -> bellteam.v1.DeleteMemoryResponse
+	23, // 45: bellteam.v1.MemoryService.ListMemoryCandidates:output_type -> bellteam.v1.ListMemoryCandidatesResponse
+	25, // 46: bellteam.v1.MemoryService.OrganizeMemoryCandidate:output_type -> bellteam.v1.OrganizeMemoryCandidateResponse
+	27, // 47: bellteam.v1.MemoryService.DismissMemoryCandidate:output_type -> bellteam.v1.DismissMemoryCandidateResponse
+	38, // [38:48] is the sub-list for method output_type
+	28, // [28:38] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_memory_proto_init() }

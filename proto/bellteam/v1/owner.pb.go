@@ -323,6 +323,7 @@ type UpdateOwnerRequest struct {
 	Details *OwnerProfile          `protobuf:"bytes,1,opt,name=details,proto3" json:"details,omitempty"`
 	// Names fields of the details.
 	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,3,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -367,6 +368,13 @@ func (x *UpdateOwnerRequest) GetDetails() *OwnerProfile {
 func (x *UpdateOwnerRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	if x != nil {
 		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateOwnerRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -578,7 +586,8 @@ func (x *GetUserRulesResponse) GetText() string {
 type SetUserRulesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required, so that a misspelt key cannot erase the rules.
-	Text          *string `protobuf:"bytes,1,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	Text          *string   `protobuf:"bytes,1,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	EditBase      *EditBase `protobuf:"bytes,2,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -618,6 +627,13 @@ func (x *SetUserRulesRequest) GetText() string {
 		return *x.Text
 	}
 	return ""
+}
+
+func (x *SetUserRulesRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
+	}
+	return nil
 }
 
 type SetUserRulesResponse struct {
@@ -690,11 +706,12 @@ const file_bellteam_v1_owner_proto_rawDesc = "" +
 	"\vomit_avatar\x18\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\n" +
 	"omitAvatar\"<\n" +
 	"\x10GetOwnerResponse\x12(\n" +
-	"\x05owner\x18\x01 \x01(\v2\x12.bellteam.v1.OwnerR\x05owner\"\xcd\x01\n" +
+	"\x05owner\x18\x01 \x01(\v2\x12.bellteam.v1.OwnerR\x05owner\"\x87\x02\n" +
 	"\x12UpdateOwnerRequest\x129\n" +
 	"\adetails\x18\x01 \x01(\v2\x19.bellteam.v1.OwnerProfileB\x04\x98\xb5\x18\x01R\adetails\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask:?\x8a\xb5\x18\x1bOWNER_PROFILE_FIELD_INVALID\x92\xb5\x18\x1cOWNER_PROFILE_UPDATE_INVALID\"?\n" +
+	"updateMask\x128\n" +
+	"\tedit_base\x18\x03 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:?\x8a\xb5\x18\x1bOWNER_PROFILE_FIELD_INVALID\x92\xb5\x18\x1cOWNER_PROFILE_UPDATE_INVALID\"?\n" +
 	"\x13UpdateOwnerResponse\x12(\n" +
 	"\x05owner\x18\x01 \x01(\v2\x12.bellteam.v1.OwnerR\x05owner\"\x17\n" +
 	"\x15GetOwnerAvatarRequest\"E\n" +
@@ -702,9 +719,10 @@ const file_bellteam_v1_owner_proto_rawDesc = "" +
 	"\x06avatar\x18\x01 \x01(\v2\x13.bellteam.v1.AvatarR\x06avatar\"\x15\n" +
 	"\x13GetUserRulesRequest\"*\n" +
 	"\x14GetUserRulesResponse\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"O\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x89\x01\n" +
 	"\x13SetUserRulesRequest\x12/\n" +
-	"\x04text\x18\x01 \x01(\tB\x16\xaa\xb5\x18\x12USER_RULES_INVALIDH\x00R\x04text\x88\x01\x01B\a\n" +
+	"\x04text\x18\x01 \x01(\tB\x16\xaa\xb5\x18\x12USER_RULES_INVALIDH\x00R\x04text\x88\x01\x01\x128\n" +
+	"\tedit_base\x18\x02 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBaseB\a\n" +
 	"\x05_text\"*\n" +
 	"\x14SetUserRulesResponse\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text2\x80\x04\n" +
@@ -743,7 +761,8 @@ var file_bellteam_v1_owner_proto_goTypes = []any{
 	(*SetUserRulesRequest)(nil),    // 11: bellteam.v1.SetUserRulesRequest
 	(*SetUserRulesResponse)(nil),   // 12: bellteam.v1.SetUserRulesResponse
 	(*fieldmaskpb.FieldMask)(nil),  // 13: google.protobuf.FieldMask
-	(*Avatar)(nil),                 // 14: bellteam.v1.Avatar
+	(*EditBase)(nil),               // 14: bellteam.v1.EditBase
+	(*Avatar)(nil),                 // 15: bellteam.v1.Avatar
 }
 var file_bellteam_v1_owner_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.OwnerProfile.links:type_name -> bellteam.v1.Link
@@ -751,23 +770,25 @@ var file_bellteam_v1_owner_proto_depIdxs = []int32{
 	2,  // 2: bellteam.v1.GetOwnerResponse.owner:type_name -> bellteam.v1.Owner
 	0,  // 3: bellteam.v1.UpdateOwnerRequest.details:type_name -> bellteam.v1.OwnerProfile
 	13, // 4: bellteam.v1.UpdateOwnerRequest.update_mask:type_name -> google.protobuf.FieldMask
-	2,  // 5: bellteam.v1.UpdateOwnerResponse.owner:type_name -> bellteam.v1.Owner
-	14, // 6: bellteam.v1.GetOwnerAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	3,  // 7: bellteam.v1.OwnerService.GetOwner:input_type -> bellteam.v1.GetOwnerRequest
-	5,  // 8: bellteam.v1.OwnerService.UpdateOwner:input_type -> bellteam.v1.UpdateOwnerRequest
-	7,  // 9: bellteam.v1.OwnerService.GetOwnerAvatar:input_type -> bellteam.v1.GetOwnerAvatarRequest
-	9,  // 10: bellteam.v1.OwnerService.GetUserRules:input_type -> bellteam.v1.GetUserRulesRequest
-	11, // 11: bellteam.v1.OwnerService.SetUserRules:input_type -> bellteam.v1.SetUserRulesRequest
-	4,  // 12: bellteam.v1.OwnerService.GetOwner:output_type -> bellteam.v1.GetOwnerResponse
-	6,  // 13: bellteam.v1.OwnerService.UpdateOwner:output_type -> bellteam.v1.UpdateOwnerResponse
-	8,  // 14: bellteam.v1.OwnerService.GetOwnerAvatar:output_type -> bellteam.v1.GetOwnerAvatarResponse
-	10, // 15: bellteam.v1.OwnerService.GetUserRules:output_type -> bellteam.v1.GetUserRulesResponse
-	12, // 16: bellteam.v1.OwnerService.SetUserRules:output_type -> bellteam.v1.SetUserRulesResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	14, // 5: bellteam.v1.UpdateOwnerRequest.edit_base:type_name -> bellteam.v1.EditBase
+	2,  // 6: bellteam.v1.UpdateOwnerResponse.owner:type_name -> bellteam.v1.Owner
+	15, // 7: bellteam.v1.GetOwnerAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	14, // 8: bellteam.v1.SetUserRulesRequest.edit_base:type_name -> bellteam.v1.EditBase
+	3,  // 9: bellteam.v1.OwnerService.GetOwner:input_type -> bellteam.v1.GetOwnerRequest
+	5,  // 10: bellteam.v1.OwnerService.UpdateOwner:input_type -> bellteam.v1.UpdateOwnerRequest
+	7,  // 11: bellteam.v1.OwnerService.GetOwnerAvatar:input_type -> bellteam.v1.GetOwnerAvatarRequest
+	9,  // 12: bellteam.v1.OwnerService.GetUserRules:input_type -> bellteam.v1.GetUserRulesRequest
+	11, // 13: bellteam.v1.OwnerService.SetUserRules:input_type -> bellteam.v1.SetUserRulesRequest
+	4,  // 14: bellteam.v1.OwnerService.GetOwner:output_type -> bellteam.v1.GetOwnerResponse
+	6,  // 15: bellteam.v1.OwnerService.UpdateOwner:output_type -> bellteam.v1.UpdateOwnerResponse
+	8,  // 16: bellteam.v1.OwnerService.GetOwnerAvatar:output_type -> bellteam.v1.GetOwnerAvatarResponse
+	10, // 17: bellteam.v1.OwnerService.GetUserRules:output_type -> bellteam.v1.GetUserRulesResponse
+	12, // 18: bellteam.v1.OwnerService.SetUserRules:output_type -> bellteam.v1.SetUserRulesResponse
+	14, // [14:19] is the sub-list for method output_type
+	9,  // [9:14] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_owner_proto_init() }

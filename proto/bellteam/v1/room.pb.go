@@ -685,6 +685,7 @@ type UpdateRoomRequest struct {
 	Profile *RoomProfile           `protobuf:"bytes,2,opt,name=profile,proto3" json:"profile,omitempty"`
 	// Names fields of the profile.
 	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,4,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -736,6 +737,13 @@ func (x *UpdateRoomRequest) GetProfile() *RoomProfile {
 func (x *UpdateRoomRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	if x != nil {
 		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateRoomRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -2167,12 +2175,13 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\x11CreateRoomRequest\x128\n" +
 	"\aprofile\x18\x01 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile\";\n" +
 	"\x12CreateRoomResponse\x12%\n" +
-	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"\xd9\x01\n" +
+	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"\x93\x02\n" +
 	"\x11UpdateRoomRequest\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x128\n" +
 	"\aprofile\x18\x02 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile\x12;\n" +
 	"\vupdate_mask\x18\x03 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask:4\x8a\xb5\x18\x19ROOM_UPDATE_FIELD_INVALID\x92\xb5\x18\x13ROOM_UPDATE_INVALID\";\n" +
+	"updateMask\x128\n" +
+	"\tedit_base\x18\x04 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:4\x8a\xb5\x18\x19ROOM_UPDATE_FIELD_INVALID\x92\xb5\x18\x13ROOM_UPDATE_INVALID\";\n" +
 	"\x12UpdateRoomResponse\x12%\n" +
 	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"E\n" +
 	"\x13InviteToRoomRequest\x12\x17\n" +
@@ -2347,11 +2356,12 @@ var file_bellteam_v1_room_proto_goTypes = []any{
 	(*Item)(nil),                     // 37: bellteam.v1.Item
 	(*timestamppb.Timestamp)(nil),    // 38: google.protobuf.Timestamp
 	(*fieldmaskpb.FieldMask)(nil),    // 39: google.protobuf.FieldMask
-	(*Avatar)(nil),                   // 40: bellteam.v1.Avatar
-	(*Fault)(nil),                    // 41: bellteam.v1.Fault
-	(*Upload)(nil),                   // 42: bellteam.v1.Upload
-	(*ScheduleMark)(nil),             // 43: bellteam.v1.ScheduleMark
-	(*ListMessagesResponse)(nil),     // 44: bellteam.v1.ListMessagesResponse
+	(*EditBase)(nil),                 // 40: bellteam.v1.EditBase
+	(*Avatar)(nil),                   // 41: bellteam.v1.Avatar
+	(*Fault)(nil),                    // 42: bellteam.v1.Fault
+	(*Upload)(nil),                   // 43: bellteam.v1.Upload
+	(*ScheduleMark)(nil),             // 44: bellteam.v1.ScheduleMark
+	(*ListMessagesResponse)(nil),     // 45: bellteam.v1.ListMessagesResponse
 }
 var file_bellteam_v1_room_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Room.profile:type_name -> bellteam.v1.RoomProfile
@@ -2365,62 +2375,63 @@ var file_bellteam_v1_room_proto_depIdxs = []int32{
 	2,  // 8: bellteam.v1.CreateRoomResponse.room:type_name -> bellteam.v1.Room
 	1,  // 9: bellteam.v1.UpdateRoomRequest.profile:type_name -> bellteam.v1.RoomProfile
 	39, // 10: bellteam.v1.UpdateRoomRequest.update_mask:type_name -> google.protobuf.FieldMask
-	2,  // 11: bellteam.v1.UpdateRoomResponse.room:type_name -> bellteam.v1.Room
-	2,  // 12: bellteam.v1.InviteToRoomResponse.room:type_name -> bellteam.v1.Room
-	2,  // 13: bellteam.v1.LeaveRoomResponse.room:type_name -> bellteam.v1.Room
-	4,  // 14: bellteam.v1.ListDeletedRoomsResponse.rooms:type_name -> bellteam.v1.DeletedRoom
-	2,  // 15: bellteam.v1.RestoreRoomResponse.room:type_name -> bellteam.v1.Room
-	40, // 16: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	0,  // 17: bellteam.v1.PostReceipt.delivery:type_name -> bellteam.v1.PostOutcome
-	26, // 18: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
-	41, // 19: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
-	41, // 20: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
-	42, // 21: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
-	42, // 22: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
-	43, // 23: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
-	42, // 24: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
-	25, // 25: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	0,  // 26: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
-	26, // 27: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
-	41, // 28: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
-	25, // 29: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	44, // 30: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
-	37, // 31: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
-	5,  // 32: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
-	7,  // 33: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
-	9,  // 34: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
-	11, // 35: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
-	13, // 36: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
-	15, // 37: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
-	17, // 38: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
-	19, // 39: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
-	21, // 40: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
-	23, // 41: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
-	27, // 42: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
-	29, // 43: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
-	31, // 44: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
-	33, // 45: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
-	35, // 46: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
-	6,  // 47: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
-	8,  // 48: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
-	10, // 49: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
-	12, // 50: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
-	14, // 51: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
-	16, // 52: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
-	18, // 53: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
-	20, // 54: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
-	22, // 55: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
-	24, // 56: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
-	28, // 57: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
-	30, // 58: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
-	32, // 59: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
-	34, // 60: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
-	36, // 61: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
-	47, // [47:62] is the sub-list for method output_type
-	32, // [32:47] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	40, // 11: bellteam.v1.UpdateRoomRequest.edit_base:type_name -> bellteam.v1.EditBase
+	2,  // 12: bellteam.v1.UpdateRoomResponse.room:type_name -> bellteam.v1.Room
+	2,  // 13: bellteam.v1.InviteToRoomResponse.room:type_name -> bellteam.v1.Room
+	2,  // 14: bellteam.v1.LeaveRoomResponse.room:type_name -> bellteam.v1.Room
+	4,  // 15: bellteam.v1.ListDeletedRoomsResponse.rooms:type_name -> bellteam.v1.DeletedRoom
+	2,  // 16: bellteam.v1.RestoreRoomResponse.room:type_name -> bellteam.v1.Room
+	41, // 17: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	0,  // 18: bellteam.v1.PostReceipt.delivery:type_name -> bellteam.v1.PostOutcome
+	26, // 19: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
+	42, // 20: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
+	42, // 21: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
+	43, // 22: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
+	43, // 23: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
+	44, // 24: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
+	43, // 25: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
+	25, // 26: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	0,  // 27: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
+	26, // 28: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
+	42, // 29: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
+	25, // 30: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	45, // 31: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
+	37, // 32: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
+	5,  // 33: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
+	7,  // 34: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
+	9,  // 35: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
+	11, // 36: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
+	13, // 37: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
+	15, // 38: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
+	17, // 39: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
+	19, // 40: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
+	21, // 41: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
+	23, // 42: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
+	27, // 43: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
+	29, // 44: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
+	31, // 45: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
+	33, // 46: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
+	35, // 47: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
+	6,  // 48: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
+	8,  // 49: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
+	10, // 50: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
+	12, // 51: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
+	14, // 52: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
+	16, // 53: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
+	18, // 54: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
+	20, // 55: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
+	22, // 56: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
+	24, // 57: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
+	28, // 58: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
+	30, // 59: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
+	32, // 60: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
+	34, // 61: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
+	36, // 62: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
+	48, // [48:63] is the sub-list for method output_type
+	33, // [33:48] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_room_proto_init() }

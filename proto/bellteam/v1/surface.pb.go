@@ -339,7 +339,10 @@ type SurfaceWrite struct {
 	Frame  *int32 `protobuf:"varint,10,opt,name=frame,proto3,oneof" json:"frame,omitempty"`
 	Remove bool   `protobuf:"varint,11,opt,name=remove,proto3" json:"remove,omitempty"`
 	// The cursor of the version to bring back.
-	Restore       *int64 `protobuf:"varint,12,opt,name=restore,proto3,oneof" json:"restore,omitempty"`
+	Restore *int64 `protobuf:"varint,12,opt,name=restore,proto3,oneof" json:"restore,omitempty"`
+	// The cursor of the version that this one was made from. What others have written since is kept, as with an EditBase.
+	Base          *int64 `protobuf:"varint,13,opt,name=base,proto3,oneof" json:"base,omitempty"`
+	Overrule      bool   `protobuf:"varint,14,opt,name=overrule,proto3" json:"overrule,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -456,6 +459,20 @@ func (x *SurfaceWrite) GetRestore() int64 {
 		return *x.Restore
 	}
 	return 0
+}
+
+func (x *SurfaceWrite) GetBase() int64 {
+	if x != nil && x.Base != nil {
+		return *x.Base
+	}
+	return 0
+}
+
+func (x *SurfaceWrite) GetOverrule() bool {
+	if x != nil {
+		return x.Overrule
+	}
+	return false
 }
 
 type SurfaceBatch struct {
@@ -2222,7 +2239,7 @@ const file_bellteam_v1_surface_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x03R\x05bytes\x12\x12\n" +
 	"\x04type\x18\x03 \x01(\tR\x04type\x12\x12\n" +
-	"\x04name\x18\x04 \x01(\tR\x04name\"\xe9\x03\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\"\xad\x04\n" +
 	"\fSurfaceWrite\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
 	"\x04kind\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x04kind\x12\x1a\n" +
@@ -2236,11 +2253,14 @@ const file_bellteam_v1_surface_proto_rawDesc = "" +
 	"\x05frame\x18\n" +
 	" \x01(\x05H\x01R\x05frame\x88\x01\x01\x12\x1c\n" +
 	"\x06remove\x18\v \x01(\bB\x04\x90\xb5\x18\x01R\x06remove\x12\x1d\n" +
-	"\arestore\x18\f \x01(\x03H\x02R\arestore\x88\x01\x01:\x18\x8a\xb5\x18\x14SURFACE_ITEM_INVALIDB\t\n" +
+	"\arestore\x18\f \x01(\x03H\x02R\arestore\x88\x01\x01\x12\x17\n" +
+	"\x04base\x18\r \x01(\x03H\x03R\x04base\x88\x01\x01\x12 \n" +
+	"\boverrule\x18\x0e \x01(\bB\x04\x90\xb5\x18\x01R\boverrule:\x18\x8a\xb5\x18\x14SURFACE_ITEM_INVALIDB\t\n" +
 	"\a_lockedB\b\n" +
 	"\x06_frameB\n" +
 	"\n" +
-	"\b_restore\"Y\n" +
+	"\b_restoreB\a\n" +
+	"\x05_base\"Y\n" +
 	"\fSurfaceBatch\x12/\n" +
 	"\x05items\x18\x01 \x03(\v2\x19.bellteam.v1.SurfaceWriteR\x05items:\x18\x8a\xb5\x18\x14SURFACE_ITEM_INVALID\"C\n" +
 	"\rSurfaceAuthor\x12\x1c\n" +

@@ -67,6 +67,63 @@ func (x *Json) GetText() []byte {
 	return nil
 }
 
+// EditBase is what a save was made from. With it, the server keeps what others have changed since: it merges
+// field by field, a list by its elements and a text line by line. Where both have changed the same thing, the save
+// fails with EDIT_CONFLICT and changes nothing.
+type EditBase struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An object with some of the save's keys, each with the value that the client had read. A key that it lacks is replaced.
+	Base *Json `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	// In a conflict, the save wins.
+	Overrule      bool `protobuf:"varint,2,opt,name=overrule,proto3" json:"overrule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditBase) Reset() {
+	*x = EditBase{}
+	mi := &file_bellteam_v1_wire_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditBase) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditBase) ProtoMessage() {}
+
+func (x *EditBase) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_wire_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditBase.ProtoReflect.Descriptor instead.
+func (*EditBase) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_wire_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EditBase) GetBase() *Json {
+	if x != nil {
+		return x.Base
+	}
+	return nil
+}
+
+func (x *EditBase) GetOverrule() bool {
+	if x != nil {
+		return x.Overrule
+	}
+	return false
+}
+
 // Fault is the one error type. It travels as a gRPC status detail and is the body of an HTTP error.
 type Fault struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -82,7 +139,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_bellteam_v1_wire_proto_msgTypes[1]
+	mi := &file_bellteam_v1_wire_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -94,7 +151,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_wire_proto_msgTypes[1]
+	mi := &file_bellteam_v1_wire_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -107,7 +164,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_wire_proto_rawDescGZIP(), []int{1}
+	return file_bellteam_v1_wire_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Fault) GetCode() string {
@@ -261,7 +318,10 @@ const file_bellteam_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"\x16bellteam/v1/wire.proto\x12\vbellteam.v1\x1a google/protobuf/descriptor.proto\"\x1a\n" +
 	"\x04Json\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\fR\x04text\"i\n" +
+	"\x04text\x18\x01 \x01(\fR\x04text\"M\n" +
+	"\bEditBase\x12%\n" +
+	"\x04base\x18\x01 \x01(\v2\x11.bellteam.v1.JsonR\x04base\x12\x1a\n" +
+	"\boverrule\x18\x02 \x01(\bR\boverrule\"i\n" +
 	"\x05Fault\x12\x19\n" +
 	"\x04code\x18\x01 \x01(\tB\x04\xb0\xb5\x18\x01R\x05error\x12\x1e\n" +
 	"\amessage\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\amessage\x12%\n" +
@@ -294,29 +354,31 @@ func file_bellteam_v1_wire_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_wire_proto_rawDescData
 }
 
-var file_bellteam_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_bellteam_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_bellteam_v1_wire_proto_goTypes = []any{
 	(*Json)(nil),                        // 0: bellteam.v1.Json
-	(*Fault)(nil),                       // 1: bellteam.v1.Fault
-	(*descriptorpb.FieldOptions)(nil),   // 2: google.protobuf.FieldOptions
-	(*descriptorpb.MessageOptions)(nil), // 3: google.protobuf.MessageOptions
-	(*descriptorpb.FileOptions)(nil),    // 4: google.protobuf.FileOptions
+	(*EditBase)(nil),                    // 1: bellteam.v1.EditBase
+	(*Fault)(nil),                       // 2: bellteam.v1.Fault
+	(*descriptorpb.FieldOptions)(nil),   // 3: google.protobuf.FieldOptions
+	(*descriptorpb.MessageOptions)(nil), // 4: google.protobuf.MessageOptions
+	(*descriptorpb.FileOptions)(nil),    // 5: google.protobuf.FileOptions
 }
 var file_bellteam_v1_wire_proto_depIdxs = []int32{
-	2, // 0: bellteam.v1.nullable:extendee -> google.protobuf.FieldOptions
-	2, // 1: bellteam.v1.omit_empty:extendee -> google.protobuf.FieldOptions
-	2, // 2: bellteam.v1.inline:extendee -> google.protobuf.FieldOptions
-	2, // 3: bellteam.v1.internal:extendee -> google.protobuf.FieldOptions
-	2, // 4: bellteam.v1.invalid:extendee -> google.protobuf.FieldOptions
-	2, // 5: bellteam.v1.fault_code:extendee -> google.protobuf.FieldOptions
-	3, // 6: bellteam.v1.unknown_key:extendee -> google.protobuf.MessageOptions
-	3, // 7: bellteam.v1.not_object:extendee -> google.protobuf.MessageOptions
-	4, // 8: bellteam.v1.snake_case:extendee -> google.protobuf.FileOptions
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	0, // [0:9] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0,  // 0: bellteam.v1.EditBase.base:type_name -> bellteam.v1.Json
+	3,  // 1: bellteam.v1.nullable:extendee -> google.protobuf.FieldOptions
+	3,  // 2: bellteam.v1.omit_empty:extendee -> google.protobuf.FieldOptions
+	3,  // 3: bellteam.v1.inline:extendee -> google.protobuf.FieldOptions
+	3,  // 4: bellteam.v1.internal:extendee -> google.protobuf.FieldOptions
+	3,  // 5: bellteam.v1.invalid:extendee -> google.protobuf.FieldOptions
+	3,  // 6: bellteam.v1.fault_code:extendee -> google.protobuf.FieldOptions
+	4,  // 7: bellteam.v1.unknown_key:extendee -> google.protobuf.MessageOptions
+	4,  // 8: bellteam.v1.not_object:extendee -> google.protobuf.MessageOptions
+	5,  // 9: bellteam.v1.snake_case:extendee -> google.protobuf.FileOptions
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	1,  // [1:10] is the sub-list for extension extendee
+	0,  // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_wire_proto_init() }
@@ -330,7 +392,7 @@ func file_bellteam_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_wire_proto_rawDesc), len(file_bellteam_v1_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 9,
 			NumServices:   0,
 		},

@@ -130,7 +130,10 @@ func evictAndBan(ctx context.Context, tx *changelog.Tx, a *room.Access, memberID
 	case target.ByTeam && ban == "":
 		return done, errByTeam
 	}
-	retired, err := evict(ctx, tx, a.Room, target, ban != "")
+	// A guest's bellman_evict is for one membership. The owner removes a guest, however often it has joined.
+	retired, err := evict(ctx, tx, a.Room, target, func(other *member.Member) bool {
+		return ban != "" || a.AccountID == "" && !other.ByTeam
+	})
 	if slices.Contains(retired, target.Role) {
 		done.RetiredRole = target.Role
 	}
@@ -145,16 +148,18 @@ func evictAndBan(ctx context.Context, tx *changelog.Tx, a *room.Access, memberID
 }
 
 // evict ends a membership, and every other way that its account has of reading on or coming back: the memberships
-// that it has given up, its tickets, and the codes that it knows. Its other active memberships end only if wholly
-// is set. It gives the roles whose codes have ended.
-func evict(ctx context.Context, tx *changelog.Tx, r *room.Room, target *member.Member, wholly bool) (retired []string, err error) {
+// that it has given up, its tickets, and the codes that it knows. Its other active memberships end only where
+// endsToo says so. It gives the roles whose codes have ended.
+func evict(
+	ctx context.Context, tx *changelog.Tx, r *room.Room, target *member.Member, endsToo func(*member.Member) bool,
+) (retired []string, err error) {
 	memberships, err := member.OfAccount(ctx, tx, target.AccountID, r.ID)
 	if err != nil {
 		return nil, err
 	}
 	var knownRoles []string
 	for _, m := range memberships {
-		if m.State == member.Evicted || m.IsActive() && m.ID != target.ID && !wholly {
+		if m.State == member.Evicted || m.IsActive() && m.ID != target.ID && !endsToo(m) {
 			continue
 		}
 		if err := depart(ctx, tx, r, m, member.Evicted); err != nil {
@@ -187,7 +192,7 @@ func evictWherever(ctx context.Context, tx *changelog.Tx, accountID string, matc
 		if m.IsCutOff() || r.IsClosed() || !matches(r) {
 			continue
 		}
-		if _, err := evict(ctx, tx, r, m, true); err != nil {
+		if _, err := evict(ctx, tx, r, m, func(*member.Member) bool { return true }); err != nil {
 			return 0, err
 		}
 		if m.IsActive() {

@@ -15,9 +15,14 @@ import (
 // maxListed is how many guests the owner is shown: those seen last.
 const maxListed = 500
 
+// maxFormer is the same for those that have left.
+const maxFormer = 20
+
 // Service serves AdmissionService. The owner has every say in every room, also in one that a guest has opened.
 type Service struct {
 	*Admissions
+	// DemoteBanned ends the team roles that a ban from all rooms does not allow.
+	DemoteBanned func(context.Context, *changelog.Tx) error
 }
 
 func (s Service) write(ctx context.Context, roomID string, change func(*changelog.Tx, *room.Access) error) error {
@@ -56,12 +61,21 @@ func (s Service) GetGuests(ctx context.Context, request *gp.GetGuestsRequest) (*
 		return nil, err
 	}
 	guests, err := member.Guests(ctx, s.Log, r.ID, maxListed)
+	if err != nil {
+		return nil, err
+	}
+	former, err := member.Former(ctx, s.Log, r.ID, maxFormer)
+	response.Guests, response.Former = showGuests(guests), showGuests(former)
+	return response, err
+}
+
+func showGuests(guests []*member.Member) (shown []*gp.RoomGuest) {
 	for _, guest := range guests {
-		response.Guests = append(response.Guests, &gp.RoomGuest{
+		shown = append(shown, &gp.RoomGuest{
 			MemberId: guest.ID, Label: guest.Label, Role: guest.Role, Presence: guest.Presence(), Brief: guest.BriefFor(""),
 		})
 	}
-	return response, err
+	return shown
 }
 
 func (s Service) UpdateGuests(ctx context.Context, request *gp.UpdateGuestsRequest) (*gp.UpdateGuestsResponse, error) {
@@ -102,8 +116,10 @@ func (s Service) RevokeInvite(ctx context.Context, request *gp.RevokeInviteReque
 func (s Service) RemoveGuest(ctx context.Context, request *gp.RemoveGuestRequest) (*gp.RemoveGuestResponse, error) {
 	defer s.Approvals.Refresh(ctx, request.GetRoomId())
 	return new(gp.RemoveGuestResponse), s.write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
-		_, err := evictAndBan(ctx, tx, a, request.GetMemberId(), request.GetBan())
-		return err
+		if _, err := evictAndBan(ctx, tx, a, request.GetMemberId(), request.GetBan()); err != nil || request.GetBan() != banAll {
+			return err
+		}
+		return s.DemoteBanned(ctx, tx)
 	})
 }
 

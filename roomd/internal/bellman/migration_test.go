@@ -82,3 +82,25 @@ func TestGuestsReadTheEventsOfVersion01AsBefore(t *testing.T) {
 		t.Errorf("a private brief is not just its writer's: %v", after[0])
 	}
 }
+
+func TestTheDocumentsOfVersion01AreFoundWithoutAccentsAndItsBannedAdminsStepDown(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "roomd.db")
+	db := openAsReleased(t, path)
+	_, err := db.ExecContext(ctx, `INSERT INTO documents VALUES (1, 'r', 'spec/plan', 1, 0, x'');
+		INSERT INTO document_versions VALUES ('r', 'spec/plan', 1, '', '', x'', 'Ask Müller');
+		INSERT INTO document_words (rowid, title, body) VALUES (1, 'spec plan', 'ask müller');
+		INSERT INTO team_accounts VALUES ('t', 'banned', 'admin'), ('t', 'other', 'admin');
+		INSERT INTO bans VALUES ('1', '', '', 'banned', 0), ('2', '', 'r', 'other', 0)`)
+	expect.NoError(t, err)
+	expect.NoError(t, db.Close())
+
+	db, err = sqlite.Open(ctx, path, schema.Migrations)
+	expect.NoError(t, err)
+	defer db.Close()
+	found, err := sqlite.One[int](ctx, db, `SELECT count(*) FROM document_words WHERE document_words MATCH 'muller plan'`)
+	expect.NoError(t, err)
+	expect.Equal(t, "the documents found", found, 1)
+	admins, err := sqlite.One[string](ctx, db, `SELECT group_concat(account_id) FROM team_accounts WHERE role = 'admin'`)
+	expect.NoError(t, err)
+	expect.Equal(t, "the admins", admins, "other")
+}

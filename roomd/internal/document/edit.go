@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
@@ -18,7 +19,11 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const maxEarlier = 8
+const (
+	maxEarlier = 8
+	// fresh is how long after an update a save that may or may not have seen it is taken for one that has not.
+	fresh = 10 * time.Minute
+)
 
 // An edit is one author's change to one document.
 type edit struct {
@@ -58,7 +63,7 @@ func (s *Store) edit(ctx context.Context, at address, author *pb.Identity, chang
 func (e *edit) add(change pb.DocumentChange, text string, parent version) version {
 	added := version{text: text, Document: &pb.Document{
 		Kind: e.at.Kind, Name: e.at.Name.Name, Version: e.head.GetVersion() + int32(len(e.added)) + 1,
-		Digest: shareddoc.Digest(text), Bytes: int32(len(text)), Conflict: hasConflict(text),
+		Digest: shareddoc.Digest(text), Bytes: int32(len(text)), Conflict: merge.HasConflict(text),
 		At: timestamppb.Now(), AuthorId: e.author.GetId(), AuthorName: e.author.GetName(), Change: change, Parent: parent.GetVersion(),
 		Untrusted: text != "" && (e.isUntrusted || parent.GetUntrusted() || e.head.GetUntrusted()),
 	}}
@@ -100,7 +105,7 @@ func (e *edit) save(ctx context.Context, request *pb.SaveDocumentRequest, since 
 	if base.text == e.head.text || !e.head.isLive() {
 		return nil
 	}
-	merged := merge(base.text, e.head.side(), own.side())
+	merged := merge.Marked(base.text, e.head.side(), own.side())
 	if len(merged) > shareddoc.MaxBytes {
 		return shareddoc.TooLarge()
 	}
@@ -110,8 +115,8 @@ func (e *edit) save(ctx context.Context, request *pb.SaveDocumentRequest, since 
 	return nil
 }
 
-func (v version) side() side {
-	return side{v.text, fmt.Sprintf("%d, %s", v.GetVersion(), v.GetAuthorName())}
+func (v version) side() merge.Side {
+	return merge.Side{Text: v.text, Label: fmt.Sprintf("%d, %s", v.GetVersion(), v.GetAuthorName())}
 }
 
 func (e *edit) matches(digests []string) bool {
@@ -137,9 +142,14 @@ func (e *edit) baseOf(ctx context.Context, text string, request *pb.SaveDocument
 		if err != nil {
 			return base, err
 		}
-		if held.isLive() && overlooks(text, held.text, base.text) {
-			base = held
+		if !held.isLive() {
+			continue
 		}
+		sight := merge.SightOf(text, held.text, base.text)
+		if sight == merge.Saw || sight == merge.Unsure && time.Since(base.GetAt().AsTime()) > fresh {
+			break
+		}
+		base = held
 	}
 	return base, nil
 }

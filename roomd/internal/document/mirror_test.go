@@ -41,7 +41,7 @@ type world struct {
 	folders []*mirror.Folder
 	// words were each saved once, in a file or by a call, and nobody deletes any.
 	words []string
-	// overwritten counts the first words, which a stale editor may have left only in the history.
+	// overwritten counts the first words, which the settling of a conflict may have left only in the history.
 	overwritten int
 	// acknowledged has the digests that the store has answered a save with, by version.
 	acknowledged map[int32]string
@@ -129,7 +129,7 @@ func (w *world) sync(folders ...*mirror.Folder) {
 // restart leaves a mirror only what it has on disk.
 func (w *world) restart(folder *mirror.Folder) {
 	*folder = mirror.Folder{Base: folder.Base, Path: "room", RoomID: w.roomID, Server: w, Tell: func(_ context.Context, trouble mirror.Trouble) error {
-		if !strings.Contains(trouble.String(), "Both sides are kept") {
+		if !strings.Contains(trouble.String(), " are kept") {
 			w.Errorf("a mirror says %s", trouble)
 		}
 		return nil
@@ -184,9 +184,12 @@ func TestConcurrentEditsAndRestartsLoseNothing(t *testing.T) {
 				w.sync(folder)
 				held, err := os.ReadFile(fileOf(folder))
 				w.must(err)
-				w.editFile(w.folders[0])
-				w.sync(w.folders[0], w.folders[1], w.folders[0])
-				w.overwritten = len(w.words)
+				other := w.folders[1-slices.Index(w.folders, folder)]
+				w.editFile(other)
+				w.sync(other, folder)
+				if w.read(0).GetDocument().GetConflict() { // A save on top of a conflict settles it.
+					w.overwritten = len(w.words)
+				}
 				w.must(os.WriteFile(fileOf(folder), []byte(w.edited(string(held))), 0o600))
 			case "empty":
 				w.sync(folder)
@@ -239,6 +242,7 @@ func replace(ctx context.Context, service *document.Service, text string) error 
 func TestAnEditorThatMissedManyUpdatesUndoesNone(t *testing.T) {
 	service, text := openService(t), "Title\nList\n"
 	folder := &mirror.Folder{Base: t.TempDir(), Path: "room", RoomID: "room", Server: service}
+	folder.Tell = func(context.Context, mirror.Trouble) error { return nil }
 	sync := func(before error) {
 		if _, err := folder.Sync(t.Context()); errors.Join(before, err) != nil {
 			t.Fatal(before, err)
@@ -253,6 +257,33 @@ func TestAnEditorThatMissedManyUpdatesUndoesNone(t *testing.T) {
 	if got, _ := os.ReadFile(fileOf(folder)); string(got) != strings.Replace(text, "Title", "Plan", 1) {
 		t.Errorf("the file holds\n%s", got)
 	}
+}
+
+func TestACopyThatIsPutBackKeepsWhatWasAppendedMeanwhile(t *testing.T) {
+	service, told := openService(t), ""
+	folder := &mirror.Folder{Base: t.TempDir(), Path: "room", RoomID: "room", Server: service}
+	folder.Tell = func(_ context.Context, trouble mirror.Trouble) error {
+		told += trouble.String()
+		return nil
+	}
+	syncs := func(before error, want string) {
+		t.Helper()
+		_, err := folder.Sync(t.Context())
+		if got, _ := os.ReadFile(fileOf(folder)); errors.Join(before, err) != nil || string(got) != want {
+			t.Fatalf("the file holds %q, want %q (%v, %v)", got, want, before, err)
+		}
+	}
+	const plan, owners, bots = "Plan\n", "A line by the owner\n", "A line by the bot\n"
+	syncs(replace(t.Context(), service, plan), plan)
+	syncs(replace(t.Context(), service, plan+owners), plan+owners)
+	syncs(os.WriteFile(fileOf(folder), []byte(plan+bots), 0o600), plan+owners+bots)
+	if !strings.Contains(told, "lacked a change") {
+		t.Errorf("the writer is told %q", told)
+	}
+	// It goes on in its copy.
+	syncs(os.WriteFile(fileOf(folder), []byte(plan+bots+"More\n"), 0o600), plan+owners+bots+"More\n")
+	// And now takes the line out on purpose.
+	syncs(os.WriteFile(fileOf(folder), []byte(plan+bots+"More\n"), 0o600), plan+bots+"More\n")
 }
 
 func TestOnlyGuestsStopAtTheQuota(t *testing.T) {

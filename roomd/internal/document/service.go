@@ -2,6 +2,7 @@ package document
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"bellteam/internal/content/merge"
 	"bellteam/internal/store/fts"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
@@ -67,7 +69,9 @@ func (s Service) GetDocument(ctx context.Context, request *pb.GetDocumentRequest
 	}
 	parent, err := s.newest(ctx, at, `version = ?`, found.GetParent())
 	if err == nil {
-		response.Diff, err = unifiedDiff(parent, found)
+		response.Diff, err = merge.Unified(
+			merge.Side{Text: parent.text, Label: fmt.Sprint("version ", parent.GetVersion())},
+			merge.Side{Text: found.text, Label: fmt.Sprint("version ", found.GetVersion())})
 	}
 	return response, err
 }

@@ -158,7 +158,8 @@ func (o *Outbox) noteMention(ctx context.Context, p parcel, post *pb.Item) error
 }
 
 // Withdraw cancels a room's posts that wait for anyone but its remaining members, since a bot could
-// not reply to them. A failure costs only a turn, so it does not undo the change to the room.
+// not reply to them. What those bots have missed there, and their extra seats for it, go too.
+// A failure costs only a turn, so it does not undo the change to the room.
 func (o *Outbox) Withdraw(ctx context.Context, roomID string, remaining []string) {
 	open, err := readParcels(ctx, o.Log, `INDEXED BY parcels_open WHERE open AND room_id = ?`, roomID)
 	for _, p := range open {
@@ -169,6 +170,9 @@ func (o *Outbox) Withdraw(ctx context.Context, roomID string, remaining []string
 		if _, err = o.Control.CancelDelivery(ctx, &pb.CancelDeliveryRequest{DeliveryId: p.id}); directory.IsRefusal(err) {
 			err = nil
 		}
+	}
+	if err == nil {
+		_, err = o.Deliveries.ForgetRoom(ctx, &pb.ForgetRoomRequest{RoomId: roomID, RemainingBotIds: remaining})
 	}
 	if err != nil {
 		slog.Warn("withdraw a room's waiting posts", "room", roomID, "error", err)

@@ -3,6 +3,7 @@ package fanout
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -55,8 +56,14 @@ func pack(ctx context.Context, tx *changelog.Tx, post *pb.Item, member *pb.Membe
 	if d.takesTurn() {
 		member.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
 	}
-	return tx.Exec(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open) VALUES (?, ?, ?, ?, ?, ?)`,
-		id, timeline.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn())
+	return tx.Exec(ctx, `INSERT INTO parcels (id, room_id, post_id, bot_id, duty, open, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		id, timeline.RoomOf(post), post.GetId(), member.GetTarget(), string(d), d.takesTurn(), time.Now().UnixMilli())
+}
+
+// Prune deletes the parcels from before a time, unless their post is still on its way to someone.
+func Prune(ctx context.Context, tx *changelog.Tx, before time.Time) error {
+	return tx.Exec(ctx, `DELETE FROM parcels WHERE at < ? AND post_id NOT IN (SELECT post_id FROM parcels WHERE open OR NOT handed)`,
+		before.UnixMilli())
 }
 
 // show puts a parcel's state on its post, unless the member has been asked again since.

@@ -206,6 +206,12 @@ func (out *sending) storeOnce(ctx context.Context, kind sendType) (isRepeat bool
 	} else if !errors.Is(err, sql.ErrNoRows) {
 		return true, err
 	}
+	// A post or a card keeps the id that its key gave it, long after its row here has been pruned.
+	if earlier, err := event.ByID(ctx, out.tx, out.id); err != nil {
+		return false, err
+	} else if earlier != nil {
+		return false, fault.Conflict("IDEMPOTENCY_KEY_REUSED", "This idempotency_key was used over a week ago. Use a new one.")
+	}
 
 	if peers, _, err := out.from.Peers(ctx, out.tx, ""); err != nil {
 		return false, err
@@ -218,9 +224,14 @@ func (out *sending) storeOnce(ctx context.Context, kind sendType) (isRepeat bool
 	}
 	now := time.Now().UnixMilli()
 	out.from.SentAt, out.from.SeenAt = now, now
-	err = out.tx.Exec(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?)`,
-		out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt})
+	err = out.tx.Exec(ctx, `INSERT INTO sends VALUES (?, ?, ?, ?, ?)`,
+		out.RoomID, out.id, fingerprint, sqlite.Proto{Message: out.receipt}, now)
 	return false, cmp.Or(err, out.from.Save(ctx, out.tx))
+}
+
+// Prune forgets the keys of the sends from before a time.
+func Prune(ctx context.Context, tx *changelog.Tx, before time.Time) error {
+	return tx.Exec(ctx, `DELETE FROM sends WHERE at < ?`, before.UnixMilli())
 }
 
 // append adds an event of the sent type.

@@ -84,6 +84,15 @@ func Guests(ctx context.Context, db sqlite.Querier, roomID string, limit int) ([
 	return read(ctx, db, activeGuests+` ORDER BY seen_at DESC LIMIT ?`, roomID, limit)
 }
 
+// Former gives one membership of each account that has left a room or lost its place there, and is neither revoked nor
+// banned by the owner. The last seen come first.
+func Former(ctx context.Context, db sqlite.Querier, roomID string, limit int) ([]*Member, error) {
+	return read(ctx, db, `members WHERE room_id = ?1 AND kind = 'account'
+		AND account_id IN (SELECT id FROM accounts WHERE revoke_request = '')
+		AND account_id NOT IN (SELECT account_id FROM bans WHERE by_id = '' AND bans.room_id IN ('', ?1))
+		GROUP BY account_id HAVING NOT sum(state = 'active') ORDER BY max(seen_at) DESC LIMIT ?2`, roomID, limit)
+}
+
 // Stalest gives the guest that has been silent longest, if it is stale, or nil.
 func Stalest(ctx context.Context, db sqlite.Querier, roomID string) (*Member, error) {
 	return sqlite.First(read(ctx, db, activeGuests+` AND seen_at < ? ORDER BY seen_at LIMIT 1`,

@@ -46,17 +46,17 @@ func makeFolder(dir string, profile *pb.RoomProfile) error {
 }
 
 // Edit saves what change makes of a room's profile, if that is sound.
-func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*Room, error) {
+func (s *Store) Edit(ctx context.Context, id string, change func(*pb.RoomProfile) error) (*Room, error) {
 	return s.edit(ctx, id, change, true)
 }
 
 // EditUnlessArchived is Edit for a change that someone has asked for. Of an archived room it allows
 // only one that ends the archiving, or that changes nothing and so may be a repeat.
-func (s *Store) EditUnlessArchived(ctx context.Context, id string, change func(*pb.RoomProfile)) (*Room, error) {
+func (s *Store) EditUnlessArchived(ctx context.Context, id string, change func(*pb.RoomProfile) error) (*Room, error) {
 	return s.edit(ctx, id, change, false)
 }
 
-func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile), archivedToo bool) (*Room, error) {
+func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile) error, archivedToo bool) (*Room, error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	r, err := s.Get(ctx, id)
@@ -69,7 +69,9 @@ func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile
 	}
 	r.dropStreamBots(before)
 	after := proto.CloneOf(before)
-	change(after)
+	if err := change(after); err != nil {
+		return nil, err
+	}
 	addsBot := slices.ContainsFunc(after.GetMemberIds(), func(botID string) bool { return !r.HasBot(botID) })
 	switch {
 	case !archivedToo && r.IsArchived() && tidyWord(after.GetStatus()) == archived && !proto.Equal(before, after):

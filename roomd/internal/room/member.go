@@ -88,7 +88,10 @@ func (s *Store) dropDeletedBots(ctx context.Context) error {
 
 // RemoveBots takes bots out of a room, also out of an archived one.
 func (s *Store) RemoveBots(ctx context.Context, id string, botIDs ...string) (*Room, error) {
-	return s.Edit(ctx, id, func(profile *pb.RoomProfile) { RemoveMembers(profile, botIDs...) })
+	return s.Edit(ctx, id, func(profile *pb.RoomProfile) error {
+		RemoveMembers(profile, botIDs...)
+		return nil
+	})
 }
 
 // Snapshot gives a room, and the owner and the bots in it as they are now. A member that is no bot, as after a

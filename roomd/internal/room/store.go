@@ -169,6 +169,19 @@ func forget(ctx context.Context, tx *changelog.Tx, id string) error {
 	return nil
 }
 
+// IsGone reports whether a room is deleted, and whether it has left the trash too. It goes by the folder, since
+// room.json is also missing for a moment while some editors save it.
+func (s *Store) IsGone(ctx context.Context, id string) (deleted, forGood bool, err error) {
+	if deleted, err = s.bin().Has(ctx, id); err != nil || deleted {
+		return deleted, false, err
+	}
+	_, err = os.Lstat(s.Root.Room(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, true, nil
+	}
+	return false, false, err
+}
+
 // Delete moves a room to the trash. The owner can also delete one whose file is broken.
 func (s *Store) Delete(ctx context.Context, id string) error {
 	r, err := s.Get(ctx, id)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bellteam/internal/content/attachment"
+	"bellteam/internal/content/merge"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/content/text"
 	"bellteam/internal/rpc"
@@ -129,12 +130,16 @@ func (s Service) UpdateRoom(ctx context.Context, request *pb.UpdateRoomRequest) 
 		return nil, err
 	}
 	mask := request.GetUpdateMask()
-	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
+	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) error {
+		if err := merge.Rebase(request.GetProfile(), profile, request.GetEditBase(), mask); err != nil {
+			return err
+		}
 		wire.Apply(profile, request.GetProfile(), mask)
 		hasLeft := !slices.Contains(profile.GetMemberIds(), profile.GetRepresentativeId())
 		if hasLeft && !slices.Contains(mask.GetPaths(), "representative_id") {
 			profile.RepresentativeId = ""
 		}
+		return nil
 	})
 	return &pb.UpdateRoomResponse{Room: updated}, err
 }
@@ -144,10 +149,11 @@ func (s Service) InviteToRoom(ctx context.Context, request *pb.InviteToRoomReque
 	if _, err := s.Rooms.Directory.Bot(ctx, request.GetBotId()); err != nil {
 		return nil, err
 	}
-	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) {
+	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) error {
 		if !slices.Contains(profile.GetMemberIds(), request.GetBotId()) {
 			profile.MemberIds = append(profile.MemberIds, request.GetBotId())
 		}
+		return nil
 	})
 	return &pb.InviteToRoomResponse{Room: updated}, err
 }
@@ -161,7 +167,10 @@ func (s Service) LeaveRoom(ctx context.Context, request *pb.LeaveRoomRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	updated, err := s.edit(ctx, found.ID, func(profile *pb.RoomProfile) { room.RemoveMembers(profile, request.GetBotId()) })
+	updated, err := s.edit(ctx, found.ID, func(profile *pb.RoomProfile) error {
+		room.RemoveMembers(profile, request.GetBotId())
+		return nil
+	})
 	return &pb.LeaveRoomResponse{Room: updated}, err
 }
 
@@ -178,7 +187,7 @@ func (s Service) RestoreRoom(ctx context.Context, request *pb.RestoreRoomRequest
 	return &pb.RestoreRoomResponse{Room: restored}, err
 }
 
-func (s Service) edit(ctx context.Context, id string, change func(*pb.RoomProfile)) (*pb.Room, error) {
+func (s Service) edit(ctx context.Context, id string, change func(*pb.RoomProfile) error) (*pb.Room, error) {
 	edited, err := s.Rooms.EditUnlessArchived(ctx, id, change)
 	if err == nil {
 		s.Outbox.Withdraw(ctx, id, edited.Profile.GetMemberIds())

@@ -36,7 +36,27 @@ func Mentioned(post *pb.Item) (ids []string) {
 	return ids
 }
 
-// withoutMentions gives the text that the responder is chosen by, in which a mention names nobody.
+// firstNamed gives the member that a post names or mentions first, or nil.
+func firstNamed(post *pb.Item) *pb.Identity {
+	members := post.GetPost().GetRoom().GetMembers()
+	text, found := mentionsIn(post)
+	if len(found) == 0 {
+		return Named(post.GetMessage(), members)
+	}
+	end := 0
+	for _, m := range found {
+		if named := Named(text[end:m.from], members); named != nil {
+			return named
+		}
+		if i := slices.IndexFunc(members, func(member *pb.Identity) bool { return slices.Contains(m.ids, member.GetId()) }); i >= 0 {
+			return members[i]
+		}
+		end = m.to // It is of the owner, whose handle may hold a member's name.
+	}
+	return Named(text[end:], members)
+}
+
+// withoutMentions gives the text that Jev reads, in which a mention names nobody.
 func withoutMentions(post *pb.Item) string {
 	text, found := mentionsIn(post)
 	if len(found) == 0 {

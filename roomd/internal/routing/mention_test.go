@@ -46,9 +46,23 @@ func TestWhoIsMentioned(t *testing.T) {
 	}
 }
 
-func TestNoPartOfAMentionChoosesTheResponder(t *testing.T) {
-	post := postSaying("@Aki Sato, @Ren Cook: is Mio in?")
-	if got := Named(withoutMentions(post), post.GetPost().GetRoom().GetMembers()); got.GetId() != "mio" {
-		t.Errorf("%q chose %v", withoutMentions(post), got)
+func TestJevReadsNoPartOfAMention(t *testing.T) {
+	if got := withoutMentions(postSaying("@Aki Sato, @Ren Cook: is Mio in?")); got != "@…, @…: is Mio in?" {
+		t.Errorf("Jev reads %q", got)
+	}
+}
+
+func TestAMentionedMemberCountsAsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"@Ren can you check?":     "clerk",
+		"@Ren Cook: is Mio in?":   "cook",
+		"Mio, is @Ren in?":        "mio",
+		"@Aki Sato, is Mio in?":   "mio",
+		"@Aki Sato, @mio.owner?":  "mio",
+		"@owner `@Mio` a@mio.org": "",
+	} {
+		if got := firstNamed(postSaying(text)).GetId(); got != want {
+			t.Errorf("%q chose %q, want %q", text, got, want)
+		}
 	}
 }

@@ -28,8 +28,8 @@ func Named(text string, members []*pb.Identity) (named *pb.Identity) {
 
 func fold(s string) string { return strings.ToLower(norm.NFKC.String(s)) }
 
-// find gives where name first stands by itself in text, or -1. Next to an @ it is a mention or an
-// address, which chooses nobody.
+// find gives where name first stands by itself in text, or -1. Next to an @ it is an address, or
+// a mention, which has rules of its own.
 func find(text, name string) int {
 	head, _ := utf8.DecodeRuneInString(name)
 	tail, _ := utf8.DecodeLastRuneInString(name)

@@ -74,7 +74,7 @@ func (r Router) byRule(ctx context.Context, post *pb.Item) (*pb.Routing, error) 
 	if directory.IsBot(post.GetSender().GetId()) {
 		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
 	}
-	if named := Named(withoutMentions(post), room.GetMembers()); named != nil {
+	if named := firstNamed(post); named != nil {
 		return chosen(pb.RoutingMethod_ROUTING_METHOD_NAMED, named), nil
 	}
 	if room.GetRepresentative() != nil {

@@ -13,4 +13,7 @@ import (
 var files embed.FS
 
 // Migrations are numbered, and one that has been released is never edited.
-var Migrations = sqlite.WithSteps{FS: files, Steps: map[int64]func(context.Context, *sql.Tx) error{7: encodeEvents}}
+var Migrations = sqlite.WithSteps{FS: files, Steps: map[int64]func(context.Context, *sql.Tx) error{
+	7:  encodeEvents,
+	10: reindexDocuments,
+}}

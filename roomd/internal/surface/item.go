@@ -97,7 +97,7 @@ func checkFields(w *pb.SurfaceWrite) error {
 	case !known:
 		return invalid("kind must be text, link, diagram, connector, file, image, html, shape or frame.")
 	default:
-		takes += " kind"
+		takes += " kind base overrule"
 	}
 	message := w.ProtoReflect()
 	fields, needed, taken := message.Descriptor().Fields(), strings.Fields(needs), strings.Fields(takes+" key "+needs)

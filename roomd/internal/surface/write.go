@@ -108,7 +108,11 @@ func (e *edit) apply(ctx context.Context, w *pb.SurfaceWrite) error {
 	return e.move(ctx, old, w)
 }
 
-func (e *edit) replace(ctx context.Context, w *pb.SurfaceWrite) (err error) {
+func (e *edit) replace(ctx context.Context, w *pb.SurfaceWrite) error {
+	author, err := e.rebase(ctx, w)
+	if err != nil {
+		return err
+	}
 	item := &pb.SurfaceItem{
 		Key: w.GetKey(), Kind: w.GetKind(), Title: w.GetTitle(), Body: w.GetBody(),
 		Ends: w.GetEnds(), Shape: w.GetShape(), ApprovedBy: e.ApprovedBy,
@@ -126,7 +130,7 @@ func (e *edit) replace(ctx context.Context, w *pb.SurfaceWrite) (err error) {
 			return err
 		}
 	}
-	return e.put(ctx, &pb.SurfaceVersion{Item: item, By: e.Author})
+	return e.put(ctx, &pb.SurfaceVersion{Item: item, By: author})
 }
 
 func (e *edit) restore(ctx context.Context, key string, cursor int64) error {

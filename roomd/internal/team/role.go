@@ -63,6 +63,20 @@ func stepDown(ctx context.Context, tx *changelog.Tx, teamID, role string) error 
 	return tx.Exec(ctx, `DELETE FROM team_invitations WHERE team_id = ? AND role = ?`, teamID, member)
 }
 
+// DemoteBanned makes a plain member of each admin that the owner has banned from all rooms. It could otherwise invite
+// itself back in under another name.
+func DemoteBanned(ctx context.Context, tx *changelog.Tx) error {
+	teamIDs, err := sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE team_accounts SET role = ? WHERE role = ?
+		AND account_id IN (SELECT account_id FROM bans WHERE by_id = '' AND room_id = '') RETURNING team_id`, member, admin)
+	for _, teamID := range teamIDs {
+		tx.Changed(changeKind, "")
+		if err := stepDown(ctx, tx, teamID, admin); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
 func (s Service) SetTeamRole(ctx context.Context, request *gp.SetTeamRoleRequest) (*gp.SetTeamRoleResponse, error) {
 	return new(gp.SetTeamRoleResponse), s.edit(ctx, request.GetTeamId(), owner, func(tx *changelog.Tx, t *gp.Team) error {
 		role, err := parseRole(request.GetRole())

@@ -136,7 +136,11 @@ func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) 
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.Rooms.Edit(ctx, streamID, func(stream *pb.RoomProfile) { stream.Name = name }); err != nil && !room.IsUnusable(err) {
+	rename := func(stream *pb.RoomProfile) error {
+		stream.Name = name
+		return nil
+	}
+	if _, err := s.Rooms.Edit(ctx, streamID, rename); err != nil && !room.IsUnusable(err) {
 		return nil, err
 	}
 	return new(gp.RenameTeamResponse), nil

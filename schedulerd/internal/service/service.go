@@ -56,6 +56,10 @@ func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest
 	if err := s.consent(ctx, holder, "set_schedule", wanted.Schedule, wanted.Command != nil); err != nil {
 		return nil, err
 	}
+	if from := request.GetEditBase(); from.GetBase() != nil {
+		saved, err := s.Planner.Revise(ctx, holder, wanted.Schedule, from)
+		return &pb.SetScheduleResponse{Schedule: saved}, err
+	}
 	saved, err := s.Planner.Set(ctx, holder, wanted)
 	return &pb.SetScheduleResponse{Schedule: saved}, err
 }

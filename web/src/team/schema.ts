@@ -1977,6 +1977,8 @@ export interface components {
             frame?: number;
             remove?: boolean;
             restore?: number;
+            base?: number;
+            overrule?: boolean;
         };
         Team: {
             id: string;

@@ -21,7 +21,8 @@ export function Modal({ onClose, ...rest }: ModalProps) {
     // Only closing gives the focus back to where it was; removing the element does not.
     return () => dialog?.close();
   }, []);
-  return <dialog {...rest} ref={ref} onClose={onClose} />;
+  // The event also follows that closing, when another dialog may have taken this one's place.
+  return <dialog {...rest} ref={ref} onClose={({ currentTarget }) => currentTarget.isConnected && onClose()} />;
 }
 
 interface DialogProps {

@@ -1,6 +1,6 @@
 import "./form.css";
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { asFault, type Fault } from "../api/fault";
 import { Button } from "./Button";
 import { FormProblem } from "./FormProblem";
@@ -11,10 +11,16 @@ import { toastIfFails } from "./toast";
 export function useFields<T extends object>(saved: T) {
   const [edits, setEdits] = useState<Partial<T>>({});
   const values = { ...saved, ...edits };
+  // A field follows what is saved until it is touched.
+  const read = useRef(saved);
+  const base = Object.fromEntries(Object.keys(edits).map((key) => [key, read.current[key as keyof T]])) as Partial<T>;
+  read.current = { ...saved, ...base };
   return {
     values,
     /** Only what the owner touched, so that a PATCH undoes nothing that was changed elsewhere meanwhile. */
     edits,
+    /** What each touched field held before, for the server to merge by: see `saveMerging`. */
+    base,
     reset: () => setEdits({}),
     /** The props of one field: <TextField {...bind("name")} />. */
     bind: <K extends keyof T>(key: K) => ({

@@ -1,6 +1,7 @@
 // The parts that screens are built from. Within this folder, import a part from its own file.
 export * from "./Avatar";
 export * from "./Button";
+export * from "./conflict";
 export * from "./CopyButton";
 export * from "./Dialog";
 export * from "./Explanation";

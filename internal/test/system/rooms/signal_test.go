@@ -44,6 +44,8 @@ func TestAMentionSignalsAndCostsNoTurn(t *testing.T) {
 		t.Errorf("%d turns were taken, want only that of the owner's message", turns)
 	}
 
+	room.Ask("@Ren can you check?").Is(`{"routing":{"responders":[%q], "method":"named"}}`, ren.ID)
+
 	empty := s.CreateRoom("Notes", nil)
 	empty.Ask("To myself, @owner").Is(`{"via":"api", "mentions":"<absent>"}`)
 	empty.Post(systest.Object{"message": "Hello", "via": strings.Repeat("x", 41)}).Refuses(400, "VIA_INVALID")

@@ -453,7 +453,7 @@ type RoomGuest struct {
 	MemberId string                 `protobuf:"bytes,1,opt,name=member_id,json=memberId,proto3" json:"member_id,omitempty"`
 	Label    string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	Role     string                 `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
-	// present or stale.
+	// present or stale, and for a former guest departed.
 	Presence      string `protobuf:"bytes,4,opt,name=presence,proto3" json:"presence,omitempty"`
 	Brief         *Brief `protobuf:"bytes,5,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -581,9 +581,11 @@ type GetGuestsResponse struct {
 	// A guest's message may wake a bot whose permissions are auto.
 	WakeAuto bool `protobuf:"varint,5,opt,name=wake_auto,json=wakeAuto,proto3" json:"wake_auto,omitempty"`
 	// For a room that a guest has opened: who did, and what they call it.
-	OpenedBy      string `protobuf:"bytes,6,opt,name=opened_by,json=openedBy,proto3" json:"opened_by,omitempty"`
-	Title         string `protobuf:"bytes,7,opt,name=title,proto3" json:"title,omitempty"`
-	Closed        bool   `protobuf:"varint,8,opt,name=closed,proto3" json:"closed,omitempty"`
+	OpenedBy string `protobuf:"bytes,6,opt,name=opened_by,json=openedBy,proto3" json:"opened_by,omitempty"`
+	Title    string `protobuf:"bytes,7,opt,name=title,proto3" json:"title,omitempty"`
+	Closed   bool   `protobuf:"varint,8,opt,name=closed,proto3" json:"closed,omitempty"`
+	// The accounts that have been here and could come back, since no ban keeps them out. The 20 that were seen last.
+	Former        []*RoomGuest `protobuf:"bytes,9,rep,name=former,proto3" json:"former,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -672,6 +674,13 @@ func (x *GetGuestsResponse) GetClosed() bool {
 		return x.Closed
 	}
 	return false
+}
+
+func (x *GetGuestsResponse) GetFormer() []*RoomGuest {
+	if x != nil {
+		return x.Former
+	}
+	return nil
 }
 
 type GuestRole struct {
@@ -1402,7 +1411,7 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\bpresence\x18\x04 \x01(\tR\bpresence\x124\n" +
 	"\x05brief\x18\x05 \x01(\v2\x18.bellteam.guest.v1.BriefB\x04\x88\xb5\x18\x01R\x05brief\"+\n" +
 	"\x10GetGuestsRequest\x12\x17\n" +
-	"\aroom_id\x18\x01 \x01(\tR\x06roomId\"\xd0\x02\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\"\x86\x03\n" +
 	"\x11GetGuestsResponse\x124\n" +
 	"\x06guests\x18\x01 \x03(\v2\x1c.bellteam.guest.v1.RoomGuestR\x06guests\x122\n" +
 	"\x05roles\x18\x02 \x03(\v2\x1c.bellteam.guest.v1.GuestRoleR\x05roles\x121\n" +
@@ -1411,7 +1420,8 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\twake_auto\x18\x05 \x01(\bR\bwakeAuto\x12!\n" +
 	"\topened_by\x18\x06 \x01(\tB\x04\x88\xb5\x18\x01R\bopenedBy\x12\x1a\n" +
 	"\x05title\x18\a \x01(\tB\x04\x88\xb5\x18\x01R\x05title\x12\x16\n" +
-	"\x06closed\x18\b \x01(\bR\x06closed\"5\n" +
+	"\x06closed\x18\b \x01(\bR\x06closed\x124\n" +
+	"\x06former\x18\t \x03(\v2\x1c.bellteam.guest.v1.RoomGuestR\x06former\"5\n" +
 	"\tGuestRole\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05verbs\x18\x02 \x03(\tR\x05verbs\"^\n" +
@@ -1523,36 +1533,37 @@ var file_bellteam_guest_v1_owner_proto_depIdxs = []int32{
 	12, // 7: bellteam.guest.v1.GetGuestsResponse.roles:type_name -> bellteam.guest.v1.GuestRole
 	29, // 8: bellteam.guest.v1.GetGuestsResponse.codes:type_name -> bellteam.guest.v1.LiveCode
 	30, // 9: bellteam.guest.v1.GetGuestsResponse.bans:type_name -> bellteam.guest.v1.Ban
-	31, // 10: bellteam.guest.v1.CreateInviteResponse.invitation:type_name -> bellteam.guest.v1.Invitation
-	1,  // 11: bellteam.guest.v1.AccountService.CreateKey:input_type -> bellteam.guest.v1.CreateKeyRequest
-	3,  // 12: bellteam.guest.v1.AccountService.ListKeys:input_type -> bellteam.guest.v1.ListKeysRequest
-	5,  // 13: bellteam.guest.v1.AccountService.RevokeKey:input_type -> bellteam.guest.v1.RevokeKeyRequest
-	7,  // 14: bellteam.guest.v1.AccountService.CheckKey:input_type -> bellteam.guest.v1.CheckKeyRequest
-	10, // 15: bellteam.guest.v1.AdmissionService.GetGuests:input_type -> bellteam.guest.v1.GetGuestsRequest
-	13, // 16: bellteam.guest.v1.AdmissionService.UpdateGuests:input_type -> bellteam.guest.v1.UpdateGuestsRequest
-	15, // 17: bellteam.guest.v1.AdmissionService.CreateInvite:input_type -> bellteam.guest.v1.CreateInviteRequest
-	17, // 18: bellteam.guest.v1.AdmissionService.RevokeInvite:input_type -> bellteam.guest.v1.RevokeInviteRequest
-	19, // 19: bellteam.guest.v1.AdmissionService.RemoveGuest:input_type -> bellteam.guest.v1.RemoveGuestRequest
-	21, // 20: bellteam.guest.v1.AdmissionService.Unban:input_type -> bellteam.guest.v1.UnbanRequest
-	23, // 21: bellteam.guest.v1.AdmissionService.ListHosts:input_type -> bellteam.guest.v1.ListHostsRequest
-	25, // 22: bellteam.guest.v1.AdmissionService.OfferHost:input_type -> bellteam.guest.v1.OfferHostRequest
-	2,  // 23: bellteam.guest.v1.AccountService.CreateKey:output_type -> bellteam.guest.v1.CreateKeyResponse
-	4,  // 24: bellteam.guest.v1.AccountService.ListKeys:output_type -> bellteam.guest.v1.ListKeysResponse
-	6,  // 25: bellteam.guest.v1.AccountService.RevokeKey:output_type -> bellteam.guest.v1.RevokeKeyResponse
-	8,  // 26: bellteam.guest.v1.AccountService.CheckKey:output_type -> bellteam.guest.v1.CheckKeyResponse
-	11, // 27: bellteam.guest.v1.AdmissionService.GetGuests:output_type -> bellteam.guest.v1.GetGuestsResponse
-	14, // 28: bellteam.guest.v1.AdmissionService.UpdateGuests:output_type -> bellteam.guest.v1.UpdateGuestsResponse
-	16, // 29: bellteam.guest.v1.AdmissionService.CreateInvite:output_type -> bellteam.guest.v1.CreateInviteResponse
-	18, // 30: bellteam.guest.v1.AdmissionService.RevokeInvite:output_type -> bellteam.guest.v1.RevokeInviteResponse
-	20, // 31: bellteam.guest.v1.AdmissionService.RemoveGuest:output_type -> bellteam.guest.v1.RemoveGuestResponse
-	22, // 32: bellteam.guest.v1.AdmissionService.Unban:output_type -> bellteam.guest.v1.UnbanResponse
-	24, // 33: bellteam.guest.v1.AdmissionService.ListHosts:output_type -> bellteam.guest.v1.ListHostsResponse
-	26, // 34: bellteam.guest.v1.AdmissionService.OfferHost:output_type -> bellteam.guest.v1.OfferHostResponse
-	23, // [23:35] is the sub-list for method output_type
-	11, // [11:23] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	9,  // 10: bellteam.guest.v1.GetGuestsResponse.former:type_name -> bellteam.guest.v1.RoomGuest
+	31, // 11: bellteam.guest.v1.CreateInviteResponse.invitation:type_name -> bellteam.guest.v1.Invitation
+	1,  // 12: bellteam.guest.v1.AccountService.CreateKey:input_type -> bellteam.guest.v1.CreateKeyRequest
+	3,  // 13: bellteam.guest.v1.AccountService.ListKeys:input_type -> bellteam.guest.v1.ListKeysRequest
+	5,  // 14: bellteam.guest.v1.AccountService.RevokeKey:input_type -> bellteam.guest.v1.RevokeKeyRequest
+	7,  // 15: bellteam.guest.v1.AccountService.CheckKey:input_type -> bellteam.guest.v1.CheckKeyRequest
+	10, // 16: bellteam.guest.v1.AdmissionService.GetGuests:input_type -> bellteam.guest.v1.GetGuestsRequest
+	13, // 17: bellteam.guest.v1.AdmissionService.UpdateGuests:input_type -> bellteam.guest.v1.UpdateGuestsRequest
+	15, // 18: bellteam.guest.v1.AdmissionService.CreateInvite:input_type -> bellteam.guest.v1.CreateInviteRequest
+	17, // 19: bellteam.guest.v1.AdmissionService.RevokeInvite:input_type -> bellteam.guest.v1.RevokeInviteRequest
+	19, // 20: bellteam.guest.v1.AdmissionService.RemoveGuest:input_type -> bellteam.guest.v1.RemoveGuestRequest
+	21, // 21: bellteam.guest.v1.AdmissionService.Unban:input_type -> bellteam.guest.v1.UnbanRequest
+	23, // 22: bellteam.guest.v1.AdmissionService.ListHosts:input_type -> bellteam.guest.v1.ListHostsRequest
+	25, // 23: bellteam.guest.v1.AdmissionService.OfferHost:input_type -> bellteam.guest.v1.OfferHostRequest
+	2,  // 24: bellteam.guest.v1.AccountService.CreateKey:output_type -> bellteam.guest.v1.CreateKeyResponse
+	4,  // 25: bellteam.guest.v1.AccountService.ListKeys:output_type -> bellteam.guest.v1.ListKeysResponse
+	6,  // 26: bellteam.guest.v1.AccountService.RevokeKey:output_type -> bellteam.guest.v1.RevokeKeyResponse
+	8,  // 27: bellteam.guest.v1.AccountService.CheckKey:output_type -> bellteam.guest.v1.CheckKeyResponse
+	11, // 28: bellteam.guest.v1.AdmissionService.GetGuests:output_type -> bellteam.guest.v1.GetGuestsResponse
+	14, // 29: bellteam.guest.v1.AdmissionService.UpdateGuests:output_type -> bellteam.guest.v1.UpdateGuestsResponse
+	16, // 30: bellteam.guest.v1.AdmissionService.CreateInvite:output_type -> bellteam.guest.v1.CreateInviteResponse
+	18, // 31: bellteam.guest.v1.AdmissionService.RevokeInvite:output_type -> bellteam.guest.v1.RevokeInviteResponse
+	20, // 32: bellteam.guest.v1.AdmissionService.RemoveGuest:output_type -> bellteam.guest.v1.RemoveGuestResponse
+	22, // 33: bellteam.guest.v1.AdmissionService.Unban:output_type -> bellteam.guest.v1.UnbanResponse
+	24, // 34: bellteam.guest.v1.AdmissionService.ListHosts:output_type -> bellteam.guest.v1.ListHostsResponse
+	26, // 35: bellteam.guest.v1.AdmissionService.OfferHost:output_type -> bellteam.guest.v1.OfferHostResponse
+	24, // [24:36] is the sub-list for method output_type
+	12, // [12:24] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_guest_v1_owner_proto_init() }

@@ -1,7 +1,7 @@
 import { Bot } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { BotSummary } from "../../api/schema";
-import { ChoiceField, common, Form, Group, TextField, useFields } from "../../ui";
+import { ChoiceField, common, Form, Group, TextField, useFields, withoutAvatar } from "../../ui";
 import { HarnessField } from "../harnesses/HarnessField";
 import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";
@@ -24,14 +24,14 @@ export type BotFields = Pick<
 
 interface Props {
   saved: BotFields;
-  onSubmit: (edits: Partial<BotFields>) => Promise<unknown>;
+  onSubmit: (edits: Partial<BotFields>, base: object) => Promise<unknown>;
   submitLabel?: string;
   /** Beside the button that chooses the avatar. */
   avatarActions?: ComponentChildren;
 }
 
 export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) {
-  const { values, edits, bind } = useFields(saved);
+  const { values, edits, base, bind } = useFields(saved);
   const face = { name: values.name, color: values.color, icon: values.name.trim() ? undefined : Bot };
   const colors = (["rose", "indigo", "violet"] as const).map((value) => ({
     value,
@@ -51,7 +51,7 @@ export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) 
   }
 
   return (
-    <Form onSubmit={() => onSubmit(edits)} submitLabel={submitLabel}>
+    <Form onSubmit={() => onSubmit(edits, withoutAvatar(base))} submitLabel={submitLabel}>
       <AvatarField face={face} {...bind("avatar")}>
         {avatarActions}
       </AvatarField>

@@ -1,6 +1,6 @@
 import { api } from "../../api/client";
 import { goUp } from "../../app/router";
-import { common, Loading, toast } from "../../ui";
+import { common, Loading, saveMerging, toast } from "../../ui";
 import { detailsUrl } from "../details/DetailsButton";
 import type { ConversationProps } from "../conversation/conversation";
 import { CharacterSheets } from "../sheets/CharacterSheets";
@@ -13,11 +13,12 @@ export function EditBot({ conversation }: ConversationProps) {
   if (!bot) return <Loading />;
   const path = { botId: bot.id };
 
-  async function save({ permissions, ...edits }: Partial<BotFields>) {
+  async function save({ permissions, ...edits }: Partial<BotFields>, base: object) {
     // Only a new bot is offered the default.
     const body = permissions && permissions !== "default" ? { ...edits, permissions } : edits;
     const touched = Object.keys(body).length > 0;
-    const result = touched ? await api.patch("/api/bots/{botId}", { path, body }) : undefined;
+    const send = (overrule: boolean) => api.patch("/api/bots/{botId}", { path, body: { ...body, base, overrule } });
+    const result = touched ? await saveMerging(send) : undefined;
     await bots.reload();
     toast(result?.applying ? t.applying : common.saved);
     goUp(detailsUrl(conversation));

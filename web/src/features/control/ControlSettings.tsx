@@ -32,9 +32,9 @@ export function ControlSettings() {
 }
 
 function Limits({ saved }: { saved: GetControlResponse }) {
-  const { values, bind, reset } = useFields({ chainLimit: `${saved.chainLimit}`, maxWorking: `${saved.maxWorking}` });
+  const { edits, bind, reset } = useFields({ chainLimit: `${saved.chainLimit}`, maxWorking: `${saved.maxWorking}` });
   async function save() {
-    await updateControl({ chainLimit: Number(values.chainLimit), maxWorking: Number(values.maxWorking) });
+    await updateControl(Object.fromEntries(Object.entries(edits).map(([key, typed]) => [key, Number(typed)])));
     reset();
     toast(common.saved);
   }

@@ -32,7 +32,7 @@ export function RoomGuests({ roomId }: { roomId: string }) {
   const [inviting, setInviting] = useState(false);
   const guestAccess = data.value;
   if (!guestAccess) return null;
-  const { guests, codes, bans, wakeAuto, openedBy, title, closed } = guestAccess;
+  const { guests, former, codes, bans, wakeAuto, openedBy, title, closed } = guestAccess;
   if (isStream(roomId) && guests.length + bans.length === 0) return null;
   const remove = (memberId: string, ban: string) =>
     api.delete("/api/rooms/{roomId}/guests/{memberId}", { path: { roomId, memberId }, query: { ban } }).then(reload);
@@ -51,6 +51,9 @@ export function RoomGuests({ roomId }: { roomId: string }) {
           </Row>
         )}
         {guests.map((guest) => (
+          <Guest key={guest.memberId} guest={guest} remove={(ban) => remove(guest.memberId, ban)} />
+        ))}
+        {former.map((guest) => (
           <Guest key={guest.memberId} guest={guest} remove={(ban) => remove(guest.memberId, ban)} />
         ))}
         {codes.map(({ role, code = "", expires_at }) => (
@@ -82,8 +85,12 @@ export function RoomGuests({ roomId }: { roomId: string }) {
 function Guest({ guest, remove }: { guest: RoomGuest; remove: (ban: string) => Promise<void> }) {
   const { memberId, label, role, presence, brief } = guest;
   const [asking, setAsking] = useState(false);
-  const [ban, setBan] = useState("");
-  const away = presence === "stale";
+  const hasLeft = presence === "departed";
+  const [ban, setBan] = useState(hasLeft ? "room" : "");
+  const away = presence !== "present";
+  const action = hasLeft ? t.banNamed(label) : t.removeNamed(label);
+  // For one that has left, only a ban does anything.
+  const bans = optionsOf(t.bans).filter(({ value }) => value || !hasLeft);
   const close = () => setAsking(false);
   return (
     <Row
@@ -91,14 +98,16 @@ function Guest({ guest, remove }: { guest: RoomGuest; remove: (ban: string) => P
         <Avatar face={senderFace({ id: memberId, name: label })} size={32} presence={away ? "offline" : "idle"} />
       }
       title={label}
-      detail={[roleName(role), away && t.stale, brief?.agent.client, brief?.goal].filter(Boolean).join(" · ")}
+      detail={[roleName(role), away && (hasLeft ? t.hasLeft : t.stale), brief?.agent.client, brief?.goal]
+        .filter(Boolean)
+        .join(" · ")}
     >
-      <IconButton small icon={UserRoundX} label={t.removeNamed(label)} onClick={() => setAsking(true)} />
+      <IconButton small icon={hasLeft ? Ban : UserRoundX} label={action} onClick={() => setAsking(true)} />
       {asking && (
-        <Dialog title={t.removeNamed(label)} onClose={close}>
-          <Form onSubmit={() => remove(ban)} submitLabel={common.remove} onCancel={close}>
-            <p class="muted">{t.removeText}</p>
-            <SelectField label={t.ban} value={ban} onChange={setBan} options={optionsOf(t.bans)} />
+        <Dialog title={action} onClose={close}>
+          <Form onSubmit={() => remove(ban)} submitLabel={hasLeft ? t.banAction : common.remove} onCancel={close}>
+            {!hasLeft && <p class="muted">{t.removeText}</p>}
+            <SelectField label={t.ban} value={ban} onChange={setBan} options={bans} />
           </Form>
         </Dialog>
       )}

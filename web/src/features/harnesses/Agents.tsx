@@ -4,7 +4,19 @@ import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Harness } from "../../api/schema";
 import { closeEditor, useEditor } from "../../app/editor";
-import { Badge, common, confirm, Form, Group, IconButton, Loaded, Row, TextField, useFields } from "../../ui";
+import {
+  Badge,
+  common,
+  confirm,
+  Form,
+  Group,
+  IconButton,
+  Loaded,
+  Row,
+  saveMerging,
+  TextField,
+  useFields,
+} from "../../ui";
 import { harnesses } from "./store";
 import { t } from "./text";
 
@@ -52,7 +64,7 @@ async function remove({ id, title }: Harness) {
 }
 
 function AgentForm({ saved }: { saved: Agent }) {
-  const { values, bind } = useFields(saved);
+  const { values, base, bind } = useFields(saved);
   const isNew = saved === BLANK;
 
   async function save() {
@@ -60,7 +72,10 @@ function AgentForm({ saved }: { saved: Agent }) {
     const id = values.id.trim().toLowerCase();
     if (isNew && harnesses.data.value?.harnesses.some((one) => one.id === id)) throw new Fault("ID_TAKEN", t.taken);
     if (!/^[a-z0-9-]+$/.test(id)) throw new Fault("ID_INVALID", `${t.id}: ${t.idHint}`);
-    await api.put("/api/harnesses/{harnessId}", { path: { harnessId: id }, body: { title, command } });
+    const body = { title, command, base: isNew ? undefined : { title, command, ...base } };
+    await saveMerging((overrule) =>
+      api.put("/api/harnesses/{harnessId}", { path: { harnessId: id }, body: { ...body, overrule } }),
+    );
     await harnesses.reload();
     closeEditor();
   }

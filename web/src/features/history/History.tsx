@@ -1,5 +1,5 @@
 import "./history.css";
-import { ChevronDown, GitBranch, Undo2, Upload } from "lucide-preact";
+import { ChevronDown, Eraser, GitBranch, Undo2, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Commit, ListHistoryResponse } from "../../api/schema";
@@ -30,6 +30,9 @@ export function History({ conversation: { id: botId } }: ConversationProps) {
             <Button small icon={Upload} aria-expanded={pushing} onClick={() => setPushing(!pushing)}>
               {t.remote}
             </Button>
+            <Button small icon={Eraser} onClick={() => eraseDeleted(botId)}>
+              {t.erase}
+            </Button>
           </div>
           {pushing && <Push botId={botId} remote={page.remote} onPushed={() => setPushing(false)} />}
           <Group hint={t.about}>
@@ -39,6 +42,12 @@ export function History({ conversation: { id: botId } }: ConversationProps) {
       )}
     </Loaded>
   );
+}
+
+async function eraseDeleted(botId: string) {
+  if (!(await confirm({ title: t.eraseTitle, text: t.eraseText, action: t.eraseAction, danger: true }))) return;
+  const { erased } = await api.post("/api/bots/{botId}/history/erase-deleted", { path: { botId } });
+  toast(erased > 0 ? t.erased : t.nothingToErase);
 }
 
 interface PageProps {

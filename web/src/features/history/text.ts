@@ -2,6 +2,13 @@ import { texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
+    erase: "Erase deleted memories",
+    eraseTitle: "Erase deleted memories and notes?",
+    eraseText:
+      "They leave the history for good, and cannot be reverted. A remote keeps what was pushed to it, and takes no further push until you empty it. Backups keep what they hold.",
+    eraseAction: "Erase",
+    erased: "Erased from the history",
+    nothingToErase: "The history has no deleted memory or note.",
     title: "History",
     about: "Each change to the bot’s profile, memory, notes, procedures and skills. Open one to read or revert it.",
     older: "Show older",
@@ -27,6 +34,13 @@ export const t = texts({
     cloneHint: "Its scripts and schedules run only after you have allowed them on a card.",
   },
   ja: {
+    erase: "削除した記憶を消去",
+    eraseTitle: "削除した記憶とノートを消去しますか？",
+    eraseText:
+      "履歴から完全に消え、元に戻せなくなります。プッシュ済みの内容はリモートに残り、リモートを空にするまで次のプッシュはできません。バックアップにも残ります。",
+    eraseAction: "消去",
+    erased: "履歴から消去しました",
+    nothingToErase: "履歴に、削除した記憶やノートはありません。",
     title: "履歴",
     about: "プロフィール、記憶、ノート、手順、スキルの変更履歴です。開くと、内容の確認と取り消しができます。",
     older: "さらに前を表示",

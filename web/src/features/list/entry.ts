@@ -40,12 +40,23 @@ export const byLastAction = (entries: Entry[]) => entries.toSorted((a, b) => tim
 
 const timeOf = ({ at }: Entry) => (at ? Date.parse(at) : 0);
 
-/** Ignores case, width and the difference between hiragana and katakana. */
+/** Ignores case, width, accents and the difference between hiragana and katakana. */
 const fold = (text: string) =>
   text
-    .normalize("NFKC")
+    .normalize("NFKD")
+    .replace(/(\p{Script=Latin})\p{Mark}+/gu, "$1")
+    .normalize("NFC")
     .toLowerCase()
     .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60));
 
 export const matches = ({ face, position = "" }: Pick<Entry, "face" | "position">, filter: string) =>
   fold(`${face.name} ${position}`).includes(fold(filter).trim());
+
+/** Those that match, the likeliest first: a name that begins so, then one that holds it, then a position. */
+export function bestMatches<T extends { name: string; position?: string }>(all: T[], typed: string): T[] {
+  const wanted = fold(typed).trim();
+  const rank = ({ name }: T) => (fold(name).startsWith(wanted) ? 0 : fold(name).includes(wanted) ? 1 : 2);
+  return all
+    .filter(({ name, position }) => matches({ face: { name }, position }, typed))
+    .sort((a, b) => rank(a) - rank(b));
+}

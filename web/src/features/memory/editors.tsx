@@ -11,6 +11,7 @@ import {
   Group,
   Loaded,
   optionsOf,
+  saveMerging,
   SelectField,
   SwitchField,
   TextField,
@@ -41,11 +42,12 @@ export function EditMemory({ memory, botId, scope }: EditorProps & { memory: Mem
     if (pinned !== undefined) await api.post(`${MEMORY}/pin`, { path, body: { pinned, scope } });
     if (Object.keys(revised).length === 0) return;
     const body = { content: values.content, kind: values.kind, importance: Number(values.importance), scope };
-    await api.patch(MEMORY, { path, body });
+    const base = { content: memory.content, kind: memory.kind, importance: memory.importance };
+    await saveMerging((overrule) => api.patch(MEMORY, { path, body: { ...body, base, overrule } }));
   }
   const remove = () => api.delete(MEMORY, { path, query: { scope } });
   return (
-    <Editor question={t.deleteMemory} save={save} remove={remove}>
+    <Editor question={t.deleteMemory} {...{ botId, scope, save, remove }}>
       <Group>
         <TextField required rows={5} label={t.content} {...bind("content")} />
         <SelectField label={t.kind} options={optionsOf(t.kinds)} {...bind("kind")} />
@@ -64,12 +66,13 @@ export function EditNote({ id, ...editor }: EditorProps & { id: string }) {
 }
 
 function NoteForm({ id, note, botId, scope }: EditorProps & { id: string; note: GetKnowledgeResponse }) {
-  const { values, bind } = useFields({ title: note.title, content: note.content });
+  const { values, base, bind } = useFields({ title: note.title, content: note.content });
   const path = { botId, noteId: id };
-  const save = () => api.put(NOTE, { path, body: { ...values, scope } });
+  const body = { ...values, scope, base: { ...values, ...base } };
+  const save = () => saveMerging((overrule) => api.put(NOTE, { path, body: { ...body, overrule } }));
   const remove = () => api.delete(NOTE, { path, query: { scope } });
   return (
-    <Editor question={t.deleteNote} save={save} remove={remove}>
+    <Editor question={t.deleteNote} {...{ botId, scope, save, remove }}>
       <Group hint={note.source && t.source(note.source)}>
         <TextField required label={t.noteTitle} {...bind("title")} />
         <TextField required rows={12} label={t.content} {...bind("content")} />
@@ -78,7 +81,7 @@ function NoteForm({ id, note, botId, scope }: EditorProps & { id: string; note: 
   );
 }
 
-interface FrameProps {
+interface FrameProps extends EditorProps {
   /** Asked before a deletion. */
   question: string;
   save: () => Promise<unknown>;
@@ -93,7 +96,9 @@ function Editor(props: FrameProps) {
     closeEditor();
   }
   async function remove() {
-    if (!(await confirmDelete(props.question, t.deleteText))) return;
+    // What all bots share has no history.
+    const hasHistory = props.scope === "personal";
+    if (!(await confirmDelete(props.question, hasHistory ? t.deleteText + t.historyKeeps : t.deleteText))) return;
     await props.remove();
     closeEditor();
   }

@@ -27,6 +27,7 @@ export const t = texts({
     deleteMemory: "Delete this memory?",
     deleteNote: "Delete this note?",
     deleteText: "Its file is removed. A bot that has already read it may know it until its next conversation.",
+    historyKeeps: " The bot's History keeps its text until you choose “Erase deleted memories” there.",
     kinds: {
       fact: "Fact",
       preference: "Preference",
@@ -65,6 +66,7 @@ export const t = texts({
     deleteMemory: "この記憶を削除しますか？",
     deleteNote: "このノートを削除しますか？",
     deleteText: "ファイルを削除します。すでに読んだBotは、次の会話までは覚えていることがあります。",
+    historyKeeps: "内容はBotの履歴に残ります。履歴の「削除した記憶を消去」で消せます。",
     kinds: {
       fact: "事実",
       preference: "好み",

@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import type { QuietHours as Hours } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { common, Form, Group, Loaded, Row, SwitchField, TextField, toast, useFields } from "../../ui";
+import { common, Form, Group, Loaded, Row, saveMerging, SwitchField, TextField, toast, useFields } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { t } from "./text";
 
@@ -9,14 +9,21 @@ const useSilence = () => useResource("/api/notifications/silence");
 
 export function QuietHours() {
   const silence = useSilence();
-  return <Loaded from={silence}>{({ quietHours }) => <HoursForm saved={quietHours} />}</Loaded>;
+  return <Loaded from={silence}>{({ quietHours }) => <HoursForm saved={quietHours} reload={silence.reload} />}</Loaded>;
 }
 
-function HoursForm({ saved }: { saved: Hours }) {
-  const { values, bind } = useFields({ on: !!saved.from, from: saved.from || "22:00", until: saved.until || "07:00" });
+function HoursForm({ saved, reload }: { saved: Hours; reload: () => Promise<void> }) {
+  const { values, bind, reset } = useFields({
+    on: !!saved.from,
+    from: saved.from || "22:00",
+    until: saved.until || "07:00",
+  });
   async function save() {
     const { on, ...hours } = values;
-    await api.put("/api/notifications/quiet-hours", { body: on ? hours : {} });
+    const body = { ...(on ? hours : {}), base: saved };
+    await saveMerging((overrule) => api.put("/api/notifications/quiet-hours", { body: { ...body, overrule } }));
+    await reload();
+    reset();
     toast(common.saved);
   }
   return (

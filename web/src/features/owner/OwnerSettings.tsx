@@ -3,7 +3,20 @@ import { Plus, X } from "lucide-preact";
 import { api } from "../../api/client";
 import type { Link, Owner } from "../../api/schema";
 import { useResource } from "../../live/resource";
-import { Button, common, Form, Group, IconButton, Loaded, TextField, toast, useFields, type Bound } from "../../ui";
+import {
+  Button,
+  common,
+  Form,
+  Group,
+  IconButton,
+  Loaded,
+  saveMerging,
+  TextField,
+  toast,
+  useFields,
+  withoutAvatar,
+  type Bound,
+} from "../../ui";
 import { AvatarField } from "../images/AvatarField";
 import { owner, ownerFace } from "./store";
 import { t } from "./text";
@@ -24,13 +37,20 @@ export function OwnerSettings() {
 }
 
 function OwnerForm({ saved, reloadRules }: { saved: Owner & { rules: string }; reloadRules: () => Promise<void> }) {
-  const { edits, bind, reset } = useFields({ ...saved, avatar: ownerFace.value.src ?? "" });
+  const { edits, base, bind, reset } = useFields({ ...saved, avatar: ownerFace.value.src ?? "" });
 
   async function save() {
     const { rules, ...profile } = edits;
     if (profile.links) profile.links = profile.links.filter(({ label, url }) => label || url);
-    if (Object.keys(profile).length > 0) await api.patch("/api/owner", { body: profile });
-    if (rules !== undefined) await api.put("/api/user-rules", { body: { text: rules } });
+    const { rules: text, ...read } = base;
+    if (Object.keys(profile).length > 0) {
+      await saveMerging((overrule) =>
+        api.patch("/api/owner", { body: { ...profile, base: withoutAvatar(read), overrule } }),
+      );
+    }
+    if (rules !== undefined) {
+      await saveMerging((overrule) => api.put("/api/user-rules", { body: { text: rules, base: { text }, overrule } }));
+    }
     await Promise.all([owner.reload(), reloadRules()]);
     reset();
     toast(common.saved);

@@ -1,6 +1,6 @@
 import { api } from "../../api/client";
 import { goUp } from "../../app/router";
-import { common, Loading, toast } from "../../ui";
+import { common, Loading, saveMerging, toast } from "../../ui";
 import { detailsUrl } from "../details/DetailsButton";
 import type { ConversationProps } from "../conversation/conversation";
 import { isStream } from "../teams/store";
@@ -11,8 +11,9 @@ export function EditRoom({ conversation }: ConversationProps) {
   const room = roomById(conversation.id);
   if (!room) return <Loading />;
 
-  async function save(edits: Partial<RoomFields>) {
-    await api.patch("/api/rooms/{roomId}", { path: { roomId: conversation.id }, body: edits });
+  async function save(edits: Partial<RoomFields>, base: object) {
+    const path = { roomId: conversation.id };
+    await saveMerging((overrule) => api.patch("/api/rooms/{roomId}", { path, body: { ...edits, base, overrule } }));
     await rooms.reload();
     toast(common.saved);
     goUp(detailsUrl(conversation));

@@ -1,7 +1,17 @@
 import { Users } from "lucide-preact";
 import { useId } from "preact/hooks";
 import type { Room } from "../../api/schema";
-import { ChoiceField, common, Form, Group, optionsOf, SelectField, TextField, useFields } from "../../ui";
+import {
+  ChoiceField,
+  common,
+  Form,
+  Group,
+  optionsOf,
+  SelectField,
+  TextField,
+  useFields,
+  withoutAvatar,
+} from "../../ui";
 import { botById, bots } from "../bots/store";
 import { AvatarField } from "../images/AvatarField";
 import { Chip, toggled } from "./Chip";
@@ -17,14 +27,14 @@ export type RoomFields = Pick<Room, "name" | "purpose" | "avatar" | "memberIds" 
 
 interface Props {
   saved: RoomFields;
-  onSubmit: (edits: Partial<RoomFields>) => Promise<unknown>;
+  onSubmit: (edits: Partial<RoomFields>, base: object) => Promise<unknown>;
   submitLabel?: string;
   /** A stream has no bots to choose. */
   peopleOnly?: boolean;
 }
 
 export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
-  const { values, edits, bind } = useFields(saved);
+  const { values, edits, base, bind } = useFields(saved);
   const labelId = useId();
   const team = bots.data.value?.bots.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];
   // A slip in room.json, or a bot whose own file is broken.
@@ -40,7 +50,7 @@ export function RoomForm({ saved, onSubmit, submitLabel, peopleOnly }: Props) {
   }
 
   return (
-    <Form onSubmit={() => onSubmit(edits)} submitLabel={submitLabel}>
+    <Form onSubmit={() => onSubmit(edits, withoutAvatar(base))} submitLabel={submitLabel}>
       <AvatarField face={{ name: values.name, icon: Users, color: "brass" }} {...bind("avatar")} />
       <Group>
         <TextField label={common.name} required {...bind("name")} />

@@ -1,19 +1,27 @@
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
-import { ChoiceField, common, Form, Group, ManyField, optionsOf, TextField, useFields } from "../../ui";
+import { ChoiceField, common, Form, Group, ManyField, optionsOf, saveMerging, TextField, useFields } from "../../ui";
 import { botName } from "../bots/store";
 import type { Conversation } from "../conversation/conversation";
 import { roomById } from "../rooms/store";
 import { Preview } from "./Preview";
 import { t } from "./text";
-import { fieldsOf, timingOf } from "./timing";
+import { fieldsOf, timingIn, timingOf } from "./timing";
 import { TimingForm } from "./TimingForm";
 
 interface EditorProps {
   conversation: Conversation;
   saved?: Schedule;
   onDone: () => Promise<void>;
+}
+
+const isSpent = ({ at, lastRunAt }: Schedule) => !!at && !!lastRunAt && lastRunAt >= at;
+
+/** A key that the schedule lacks is named too, or the save would clear what someone has put there since. */
+function baseOf(saved: Schedule) {
+  const { name, enabled, prompt = null, command = null, timeoutSeconds = null, targets = [] } = saved;
+  return { name, enabled, prompt, command, timeoutSeconds, targets, ...timingIn(saved) };
 }
 
 export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
@@ -27,15 +35,15 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
     minutes: `${savedMinutes}`,
     targets: saved?.targets ?? [],
   });
-  const timing = timingOf(when.values, saved);
+  const timing = saved && Object.keys(when.edits).length === 0 ? timingIn(saved) : timingOf(when.values, saved);
   const lacksDays = when.values.frequency === "weekly" && when.values.weekdays.length === 0;
 
   async function save() {
     if (lacksDays) throw new Fault("NO_DAYS", t.chooseDays);
     const { name, action, prompt, command, minutes, targets } = values;
     const timeoutSeconds = Number(minutes) === savedMinutes ? saved?.timeoutSeconds : Number(minutes) * 60;
-    // Whoever gives a spent schedule a new time wants it to run.
-    const enabled = saved?.enabled !== false || (saved.kind === "once" && timing.at !== saved.at);
+    // Whoever gives a spent schedule a new time wants it to run. One that was switched off stays off.
+    const enabled = saved?.enabled !== false || (isSpent(saved) && timing.at !== saved.at);
     const body = {
       name,
       enabled,
@@ -44,7 +52,10 @@ export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
     };
     if (saved) {
       const path = { ...conversation, scheduleId: saved.id };
-      await api.put("/api/{kind}/{id}/schedules/{scheduleId}", { path, body });
+      const base = baseOf(saved);
+      await saveMerging((overrule) =>
+        api.put("/api/{kind}/{id}/schedules/{scheduleId}", { path, body: { ...body, base, overrule } }),
+      );
     } else {
       await api.post("/api/{kind}/{id}/schedules", { path: conversation, body });
     }

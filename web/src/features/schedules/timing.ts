@@ -1,20 +1,24 @@
 import type { Schedule } from "../../api/schema";
 import { deviceZone } from "../../lib/time";
 
-export type Timing = Pick<
-  Schedule,
-  | "kind"
-  | "at"
-  | "expression"
-  | "intervalDays"
-  | "startDate"
-  | "time"
-  | "intervalHours"
-  | "startHour"
-  | "endHour"
-  | "minute"
-  | "timezone"
->;
+const timingKeys = [
+  "kind",
+  "at",
+  "expression",
+  "intervalDays",
+  "startDate",
+  "time",
+  "intervalHours",
+  "startHour",
+  "endHour",
+  "minute",
+  "timezone",
+] as const;
+
+export type Timing = Pick<Schedule, (typeof timingKeys)[number]>;
+
+export const timingIn = (schedule: Schedule) =>
+  Object.fromEntries(timingKeys.map((key) => [key, schedule[key]])) as Timing;
 
 /** The server's kinds, and three shapes of cron that have a form of their own. */
 export const frequencies = ["once", "hourly", "daily", "weekly", "interval_days", "interval_hours", "cron"] as const;

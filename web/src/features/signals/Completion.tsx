@@ -4,7 +4,7 @@ import { useEffect, useId, useLayoutEffect, useState } from "preact/hooks";
 import type { BotSummary } from "../../api/schema";
 import { Avatar } from "../../ui";
 import { faceOf } from "../bots/store";
-import { matches } from "../list/entry";
+import { bestMatches } from "../list/entry";
 import { membersOf, roomById } from "../rooms/store";
 import { t } from "./text";
 
@@ -17,7 +17,7 @@ export function Completion({ roomId, box }: { roomId: string; box: RefObject<HTM
   const [begun, setBegun] = useState<string>();
   const [step, setStep] = useState(0);
   const members = membersOf(roomById(roomId));
-  const offered = members.filter((bot) => begun && matches({ ...bot, face: faceOf(bot) }, begun.slice(1)));
+  const offered = begun ? bestMatches(members, begun.slice(1)) : [];
   const active = offered.at(step % offered.length);
 
   function complete(bot: BotSummary) {

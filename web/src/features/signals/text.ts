@@ -5,12 +5,12 @@ export const t = texts({
     mentions: "Mentions",
     markAllRead: "Mark all as read",
     completions: "Members to mention",
-    hint: "A mention leaves a note, and asks for no answer.",
+    hint: "A mentioned member gets a note, and answers unless another is chosen.",
   },
   ja: {
     mentions: "メンション",
     markAllRead: "すべて既読にする",
     completions: "メンションするメンバー",
-    hint: "メンションは知らせるだけで、返信は求めません。",
+    hint: "メンションした相手に知らせます。ほかに返信役がいなければ、その相手が答えます。",
   },
 });

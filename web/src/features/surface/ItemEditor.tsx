@@ -1,7 +1,7 @@
 import type { SurfaceItem, SurfaceWrite } from "../../api/schema";
-import { Dialog, Form, optionsOf, SelectField, SwitchField, TextField, useFields } from "../../ui";
+import { Dialog, Form, optionsOf, saveMerging, SelectField, SwitchField, TextField, useFields } from "../../ui";
 import { nameOf, newKey, type Board } from "./board";
-import { bounds, rectOf, type Point } from "./geometry";
+import { bounds, clearOf, rectOf, type Point } from "./geometry";
 import { t } from "./text";
 
 interface Props {
@@ -40,7 +40,9 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
         return { locked, placement: placement ?? { x: all.x + all.w + 40, y: all.y, w: 760, h: 520 } };
       case "shape": {
         const fresh = { x: Math.round(middle.x) - 100, y: Math.round(middle.y) - 60, w: 200, h: 120 };
-        return { shape: { form, color, flip: flip && isLine }, placement: placement ?? fresh };
+        // Shapes are drawn below cards.
+        const taken = placed.filter((other) => other.kind !== "frame").map(rectOf);
+        return { shape: { form, color, flip: flip && isLine }, placement: placement ?? clearOf(taken, fresh) };
       }
       default:
         return item?.blob ? { blob: { id: item.blob.id } } : { body };
@@ -49,7 +51,7 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
 
   async function save() {
     const key = item?.key ?? newKey(kind);
-    await board.write({ key, kind, title, ...particulars() });
+    await saveMerging((overrule) => board.write({ key, kind, title, ...particulars(), base: item?.cursor, overrule }));
     onClose(key);
   }
 

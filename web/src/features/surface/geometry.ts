@@ -20,6 +20,22 @@ export function holds(frame: Rect, card: Rect): boolean {
   return frame.x <= x && x < frame.x + frame.w && frame.y <= y && y < frame.y + frame.h;
 }
 
+const overlap = (a: Rect, b: Rect) => a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
+
+/** The nearest place to the wanted one, beside something that is taken, that overlaps nothing. */
+export function clearOf(taken: Rect[], wanted: Rect): Rect {
+  const gap = 20;
+  const beside = taken.flatMap(({ x, y, w, h }) => [
+    { ...wanted, y: y + h + gap },
+    { ...wanted, x: x + w + gap },
+    { ...wanted, y: y - wanted.h - gap },
+    { ...wanted, x: x - wanted.w - gap },
+  ]);
+  const distance = ({ x, y }: Rect) => Math.hypot(x - wanted.x, y - wanted.y);
+  const places = [wanted, ...beside].sort((a, b) => distance(a) - distance(b));
+  return places.find((place) => !taken.some((other) => overlap(place, other))) ?? wanted;
+}
+
 export function bounds(rects: Rect[]): Rect {
   if (rects.length === 0) return { x: 0, y: 0, w: 0, h: 0 };
   const [x, y] = [Math.min(...rects.map((r) => r.x)), Math.min(...rects.map((r) => r.y))];

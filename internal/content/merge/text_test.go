@@ -1,4 +1,4 @@
-package document
+package merge
 
 import (
 	"fmt"
@@ -26,12 +26,12 @@ func TestMerge(t *testing.T) {
 		"added within what is deleted":  {"a b c d", "a d", "a b y c d", "a < = b y c > d"},
 		"both create it":                {"", "title x end", "title y end", "title < x = y > end"},
 	} {
-		got := merge(lines(c.base), side{lines(c.first), "1"}, side{lines(c.second), "2"})
-		if markers.Replace(got) != lines(c.want) || hasConflict(got) != strings.Contains(c.want, "<") {
+		got := Marked(lines(c.base), Side{lines(c.first), "1"}, Side{lines(c.second), "2"})
+		if markers.Replace(got) != lines(c.want) || HasConflict(got) != strings.Contains(c.want, "<") {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
-	if got := merge("a\nb", side{text: "a\nb\nc"}, side{text: "A\nb\n"}); got != "A\nb\nc\n" {
+	if got := Marked("a\nb", Side{Text: "a\nb\nc"}, Side{Text: "A\nb\n"}); got != "A\nb\nc\n" {
 		t.Errorf("with no line end after the last line: got %q", got)
 	}
 }
@@ -44,7 +44,7 @@ func TestHundredsOfChangesThatDoNotOverlapAreMerged(t *testing.T) {
 		}
 		return all.String()
 	}
-	if got := merge(text("a", "b"), side{text: text("A", "b")}, side{text: text("a", "B")}); got != text("A", "B") {
+	if got := Marked(text("a", "b"), Side{Text: text("A", "b")}, Side{Text: text("a", "B")}); got != text("A", "B") {
 		t.Errorf("got %.300q", got)
 	}
 }
@@ -54,23 +54,38 @@ func TestMergingWithASideThatChangedNothingGivesTheOther(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		base, edited := text.Draw(t, "base"), text.Draw(t, "edited")
 		for _, other := range []string{base, edited} {
-			if got := merge(base, side{text: other}, side{text: edited}); got != edited {
+			if got := Marked(base, Side{Text: other}, Side{Text: edited}); got != edited {
 				t.Fatalf("beside %q: got %q", other, got)
 			}
 		}
 	})
 }
 
-func TestASaveFromAStaleEditorIsToldFromADeliberateOne(t *testing.T) {
-	const earlier, later = "todo one done two", "todo one -task done two"
-	for edited, want := range map[string]bool{
-		"todo one done TWO":        true,
-		"todo one -task done TWO":  false,
-		"todo one -chore done two": false,
-		"todo one done two +task":  false,
+func TestASaveFromAnOldCopyIsToldFromADeliberateOne(t *testing.T) {
+	const long = "we ship the first build to all of the testers in the north office"
+	for _, c := range []struct {
+		earlier, later, edited string
+		want                   Sight
+	}{
+		{"a|b", "a|- task|b", "a|B", Missed},
+		{"a|b", "a|- task|b", "a|- chore|b", Missed},
+		{"a|b", "a|- task|b", "a|- task|B", Saw},
+		{"a|b", "a|- [ ] task|b", "a|b|- [x] task", Saw},
+		{"a", "a|ok", "a|look", Missed},
+		{"a", "a|Added by the owner", "a|Added by the bot", Unsure},
+		{"a", "a|" + long + " in June", "a|" + long + " in July", Saw},
+		{"Ship in May.", "Ship in June.", "Ship in July.", Unsure},
+		{"Ship in May.", "Ship in June.", "Ship it in June.", Saw},
+		{"Ship in May.", "Ship in June.", "Ship in May.|Rest in July, plan from June.", Unsure},
+		{"Ship it", "Ship it!", "Ship it!|b", Saw},
+		{"a|b|c", "a|c", "A|c", Saw},
+		{"a|b|c", "a|c", "A|b|c", Missed},
+		{"予定", "予定|六月に出荷する。", "予定|六月に出荷する。担当は田中。", Saw},
+		{"予定", "予定|六月に出荷する。", "予定|予算を決める。", Missed},
 	} {
-		if got := overlooks(lines(edited), lines(earlier), lines(later)); got != want {
-			t.Errorf("%q overlooks the change: %v, want %v", edited, got, want)
+		text := func(s string) string { return strings.ReplaceAll(s, "|", "\n") + "\n" }
+		if got := SightOf(text(c.edited), text(c.earlier), text(c.later)); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
 		}
 	}
 }

@@ -1,7 +1,6 @@
-package document
+package merge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -81,8 +80,9 @@ func uniqueLines(lines []string) map[string]int {
 	return places
 }
 
-func unifiedDiff(from, to version) (string, error) {
-	before, after := splitLines(from.text), splitLines(to.text)
+// Unified gives the diff between two texts.
+func Unified(from, to Side) (string, error) {
+	before, after := splitLines(from.Text), splitLines(to.Text)
 	offsets := make([]int, len(before)+1)
 	for i, line := range before {
 		offsets[i+1] = offsets[i] + len(line)
@@ -91,6 +91,5 @@ func unifiedDiff(from, to version) (string, error) {
 	for _, d := range diffLines(before, after) {
 		edits = append(edits, udiff.Edit{Start: offsets[d.Start], End: offsets[d.End], New: strings.Join(after[d.ReplStart:d.ReplEnd], "")})
 	}
-	return udiff.ToUnified(fmt.Sprint("version ", from.GetVersion()), fmt.Sprint("version ", to.GetVersion()),
-		strings.Join(before, ""), edits, udiff.DefaultContextLines)
+	return udiff.ToUnified(from.Label, to.Label, strings.Join(before, ""), edits, udiff.DefaultContextLines)
 }
