@@ -12,6 +12,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/timeline"
+	"bellteam/internal/content/attachment"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
@@ -75,6 +77,10 @@ func (s *Store) Deleted(ctx context.Context) (deleted []*pb.DeletedBot, err erro
 // rows, and forget whatever else it has outside its folder.
 func (s *Store) EmptyTrash(ctx context.Context, forget func(context.Context, *changelog.Tx, string) error) error {
 	bin := s.bin()
-	bin.Forget = forget
+	// What it has sent stays for as long as another conversation shows it.
+	bin.Salvage = func(id, dir string) error { return attachment.Salvage(s.Root, id, dir) }
+	bin.Forget = func(ctx context.Context, tx *changelog.Tx, id string) error {
+		return cmp.Or(timeline.DeleteFiles(ctx, tx, s.Root, id), forget(ctx, tx, id))
+	}
 	return bin.Empty(ctx)
 }

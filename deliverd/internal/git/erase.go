@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bellteam/internal/fault"
 )
 
 // EverHeld lists the files within some folders that any commit has had.
@@ -38,28 +40,34 @@ func (r *Repo) DropUnreachable(ctx context.Context) error {
 	if err := r.checkErasable(); err != nil {
 		return err
 	}
-	// These name the old commits.
+	// These name the old commits. Erase has left a reflog in the stand-in too.
+	if err := os.RemoveAll(filepath.Join(r.standIn, "logs")); err != nil {
+		return err
+	}
+	folder, err := os.OpenRoot(filepath.Dir(r.dir))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
 	for _, name := range []string{"logs", "ORIG_HEAD", "objects/info/commit-graph", "objects/info/commit-graphs"} {
-		if err := os.RemoveAll(filepath.Join(r.dir, name)); err != nil {
+		if err := folder.RemoveAll(filepath.Join(".git", name)); err != nil {
 			return err
 		}
 	}
 	if _, err := r.run(ctx, "repack", "-a", "-d", "-l", "-q", "-n"); err != nil {
 		return err
 	}
-	_, err := r.run(ctx, "prune", "--expire=now")
+	_, err = r.run(ctx, "prune", "--expire=now")
 	return err
 }
 
-// checkErasable refuses a repository in which git would delete what another one needs.
+// checkErasable refuses a repository with work in it that the stand-in does not see, and that would be lost.
 func (r *Repo) checkErasable() error {
-	if _, err := os.Lstat(filepath.Join(r.dir, "worktrees")); !errors.Is(err, fs.ErrNotExist) {
-		return Unusable(r.dir, "nothing can be erased while it has other worktrees")
-	}
-	return filepath.WalkDir(filepath.Join(r.dir, "objects"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !entry.Type().IsRegular() {
-			return Unusable(r.dir, path+" is no plain file or folder")
+	for _, name := range []string{"worktrees", "logs/refs/stash", "rebase-merge", "rebase-apply", "MERGE_HEAD"} {
+		if _, err := os.Lstat(filepath.Join(r.dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			return fault.Conflict("ERASE_BLOCKED",
+				"Nothing was erased, since %s has a stash, another worktree, or a merge or rebase under way. End that first.", r.dir)
 		}
-		return err
-	})
+	}
+	return nil
 }

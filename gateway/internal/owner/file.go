@@ -80,8 +80,8 @@ func (a *api) serveMessageImage(w http.ResponseWriter, r *http.Request) error {
 	if !isAssetOwner(owner) || !isAssetFile(name) {
 		return fault.Invalid("IMAGE_ASSET_INVALID", "That is not the name of a stored image. Use one of the message's image_urls.")
 	}
-	if !servePlainFile(w, r, a.Root.Sender(owner), layout.Asset(name), httpio.CacheForever) {
-		return fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its bot may have been deleted.")
+	if !servePlainFile(w, r, a.Root.Holder(owner, name), layout.Asset(name), httpio.CacheForever) {
+		return fault.NotFound("IMAGE_ASSET_NOT_FOUND", "The image is not on the server. Its conversation may have been deleted.")
 	}
 	return nil
 }
@@ -123,9 +123,9 @@ func (a *api) serveMessageFile(w http.ResponseWriter, r *http.Request) error {
 	header.Set("Content-Security-Policy", "sandbox; "+header.Get("Content-Security-Policy"))
 	header.Set("Content-Type", downloadType)
 	header.Set("Content-Disposition", httpio.Disposition("attachment", attachment.Name(r.PathValue("name"))))
-	if !servePlainFile(w, r, a.Root.Sender(owner), layout.Asset(stored), httpio.CacheForever) {
+	if !servePlainFile(w, r, a.Root.Holder(owner, stored), layout.Asset(stored), httpio.CacheForever) {
 		header.Del("Content-Disposition")
-		return fault.NotFound("FILE_NOT_FOUND", "The file is not on the server. Its bot may have been deleted.")
+		return fault.NotFound("FILE_NOT_FOUND", "The file is not on the server. Its conversation may have been deleted.")
 	}
 	return nil
 }

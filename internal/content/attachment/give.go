@@ -31,7 +31,8 @@ func Give(root layout.Root, botID, stored string) (string, error) {
 	if _, err := os.Lstat(path); err == nil {
 		return path, nil
 	}
-	source, info, err := OpenKept(root.Path(stored))
+	from := Locate(root, stored)
+	source, info, err := OpenKept(from)
 	if err != nil {
 		return path, nil //nolint:nilerr // The rest of the message still counts.
 	}
@@ -39,7 +40,7 @@ func Give(root layout.Root, botID, stored string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	if shareDisk(root, root.Path(stored), info, path) != nil {
+	if shareDisk(root, from, info, path) != nil {
 		_, err = userfile.Folder(root.GivenFiles(botID)).Copy(name, source)
 	}
 	return path, err

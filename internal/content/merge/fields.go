@@ -20,6 +20,8 @@ import (
 // CodeConflict is the fault for a save that changes something which someone else has changed too.
 const CodeConflict = "EDIT_CONFLICT"
 
+const codeBaseInvalid = "EDIT_BASE_INVALID"
+
 // maxQuoted is how much of the other side's text a conflict shows.
 const maxQuoted = 500
 
@@ -39,9 +41,9 @@ func Rebase[M proto.Message](mine, current M, from *pb.EditBase, mask *fieldmask
 		}
 		return true
 	}
-	if err := (wire.Decoder{Accepts: note, UnknownKeyCode: "EDIT_BASE_INVALID"}).Decode(bytes.NewReader(from.GetBase().GetText()), base); err != nil {
-		return fault.Invalid("EDIT_BASE_INVALID",
-			"base must be an object with the save's keys, as you read them. %s", fault.From(err).Message)
+	decoder := wire.Decoder{Accepts: note, UnknownKeyCode: codeBaseInvalid}
+	if err := decoder.Decode(bytes.NewReader(from.GetBase().GetText()), base); err != nil {
+		return fault.Invalid(codeBaseInvalid, "base must be an object with the save's keys, as you read them. %s", fault.From(err).Message)
 	}
 	return Fields(mine, current, base, from.GetOverrule(), names...)
 }
@@ -113,7 +115,8 @@ func elements(list protoreflect.List) (all []protoreflect.Value) {
 func show(field protoreflect.FieldDescriptor, value protoreflect.Value) string {
 	switch {
 	case field.Message() != nil:
-		return strings.NewReplacer(`"`, "", `":`, ": ", `,"`, ", ").Replace(strings.Trim(string(wire.Marshal(value.Message().Interface())), "{}"))
+		members := strings.Trim(string(wire.Marshal(value.Message().Interface())), "{}")
+		return strings.NewReplacer(`":`, ": ", `,"`, ", ", `"`, "").Replace(members)
 	case field.Enum() != nil && value.Enum() > 0 && int(value.Enum()) < field.Enum().Values().Len():
 		return wire.EnumNames(field.Enum())[value.Enum()-1]
 	}

@@ -2,6 +2,7 @@
 package layout
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -108,6 +109,19 @@ func (r Root) Sender(id string) string {
 		return r.Path("owner")
 	}
 	return r.Bot(id)
+}
+
+// Departed stands in for the folder of a bot that has left the trash. It has only what the bot has sent to others.
+func (r Root) Departed(botID string) string { return r.Path("departed", botID) }
+
+// Holder gives the folder that has a sender's Asset now, which is not its Sender once the bot has been deleted.
+func (r Root) Holder(senderID, name string) string {
+	for _, folder := range []string{r.Sender(senderID), r.Path("trash", "bots", senderID), r.Departed(senderID)} {
+		if _, err := os.Lstat(filepath.Join(folder, Asset(name))); err == nil {
+			return folder
+		}
+	}
+	return r.Sender(senderID)
 }
 
 // Asset is where, within its Sender's folder, an image or a file that was sent is kept.

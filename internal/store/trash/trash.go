@@ -35,6 +35,8 @@ type Bin struct {
 	Beside []string
 	// Editing is held by whoever writes in one of the folders.
 	Editing *sync.Mutex
+	// Salvage, if set, takes out of a folder what must outlast it.
+	Salvage func(id, dir string) error
 	// Forget deletes the rows of other tables that go when their owner goes for good.
 	Forget func(ctx context.Context, tx *changelog.Tx, id string) error
 }
@@ -159,6 +161,11 @@ func (b Bin) purge(ctx context.Context, deletedBefore time.Time) error {
 }
 
 func (b Bin) remove(ctx context.Context, id string) error {
+	if b.Salvage != nil {
+		if err := errors.Join(b.Salvage(id, b.dir(id)), b.Salvage(id, b.home(id))); err != nil {
+			return err
+		}
+	}
 	for _, top := range append(slices.Clone(b.Beside), b.name()) {
 		if err := errors.Join(removeAll(b.Root.Path("trash", top, id)), removeAll(b.Root.Path(top, id))); err != nil {
 			return err

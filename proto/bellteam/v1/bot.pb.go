@@ -1044,6 +1044,7 @@ type UpdateBotRequest struct {
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Only the owner sends these.
 	Access        *BotAccess `protobuf:"bytes,4,opt,name=access,proto3" json:"access,omitempty"`
+	EditBase      *EditBase  `protobuf:"bytes,10,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1102,6 +1103,13 @@ func (x *UpdateBotRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 func (x *UpdateBotRequest) GetAccess() *BotAccess {
 	if x != nil {
 		return x.Access
+	}
+	return nil
+}
+
+func (x *UpdateBotRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -2156,13 +2164,15 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x10CreateBotRequest\x127\n" +
 	"\aprofile\x18\x01 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile:\x15\x8a\xb5\x18\x11BOT_FIELD_INVALID\"7\n" +
 	"\x11CreateBotResponse\x12\"\n" +
-	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\x89\x02\n" +
+	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\xc3\x02\n" +
 	"\x10UpdateBotRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x127\n" +
 	"\aprofile\x18\x02 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\x12;\n" +
 	"\vupdate_mask\x18\x03 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
 	"updateMask\x124\n" +
-	"\x06access\x18\x04 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
+	"\x06access\x18\x04 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\x128\n" +
+	"\tedit_base\x18\n" +
+	" \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
 	"\x11UpdateBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12'\n" +
 	"\x0fharness_changed\x18\x02 \x01(\bR\x0eharnessChanged\x123\n" +
@@ -2297,7 +2307,8 @@ var file_bellteam_v1_bot_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),       // 39: google.protobuf.Timestamp
 	(*Identity)(nil),                    // 40: bellteam.v1.Identity
 	(*fieldmaskpb.FieldMask)(nil),       // 41: google.protobuf.FieldMask
-	(*Avatar)(nil),                      // 42: bellteam.v1.Avatar
+	(*EditBase)(nil),                    // 42: bellteam.v1.EditBase
+	(*Avatar)(nil),                      // 43: bellteam.v1.Avatar
 }
 var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.BotProfile.permissions:type_name -> bellteam.v1.Permissions
@@ -2319,48 +2330,49 @@ var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	1,  // 16: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
 	41, // 17: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
 	36, // 18: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
-	2,  // 19: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
-	3,  // 20: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
-	3,  // 21: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
-	6,  // 22: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
-	2,  // 23: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	42, // 24: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	2,  // 25: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	39, // 26: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
-	31, // 27: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
-	7,  // 28: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	9,  // 29: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	11, // 30: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	13, // 31: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	15, // 32: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	17, // 33: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
-	19, // 34: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	21, // 35: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	23, // 36: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	25, // 37: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	27, // 38: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	29, // 39: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	32, // 40: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
-	34, // 41: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	8,  // 42: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	10, // 43: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	12, // 44: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	14, // 45: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	16, // 46: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	18, // 47: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
-	20, // 48: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	22, // 49: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	24, // 50: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	26, // 51: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	28, // 52: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	30, // 53: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	33, // 54: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
-	35, // 55: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	42, // [42:56] is the sub-list for method output_type
-	28, // [28:42] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	42, // 19: bellteam.v1.UpdateBotRequest.edit_base:type_name -> bellteam.v1.EditBase
+	2,  // 20: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
+	3,  // 21: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
+	3,  // 22: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
+	6,  // 23: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
+	2,  // 24: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
+	43, // 25: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	2,  // 26: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
+	39, // 27: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
+	31, // 28: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
+	7,  // 29: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	9,  // 30: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	11, // 31: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	13, // 32: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	15, // 33: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	17, // 34: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	19, // 35: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	21, // 36: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	23, // 37: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	25, // 38: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	27, // 39: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	29, // 40: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	32, // 41: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
+	34, // 42: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	8,  // 43: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	10, // 44: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	12, // 45: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	14, // 46: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	16, // 47: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	18, // 48: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	20, // 49: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	22, // 50: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	24, // 51: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	26, // 52: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	28, // 53: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	30, // 54: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	33, // 55: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
+	35, // 56: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	43, // [43:57] is the sub-list for method output_type
+	29, // [29:43] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }

@@ -745,6 +745,183 @@ func (x *GetSeatWorkResponse) GetChainId() string {
 	return ""
 }
 
+type ListKnownRoomsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListKnownRoomsRequest) Reset() {
+	*x = ListKnownRoomsRequest{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListKnownRoomsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListKnownRoomsRequest) ProtoMessage() {}
+
+func (x *ListKnownRoomsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListKnownRoomsRequest.ProtoReflect.Descriptor instead.
+func (*ListKnownRoomsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{11}
+}
+
+type ListKnownRoomsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RoomIds       []string               `protobuf:"bytes,1,rep,name=room_ids,json=roomIds,proto3" json:"room_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListKnownRoomsResponse) Reset() {
+	*x = ListKnownRoomsResponse{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListKnownRoomsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListKnownRoomsResponse) ProtoMessage() {}
+
+func (x *ListKnownRoomsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListKnownRoomsResponse.ProtoReflect.Descriptor instead.
+func (*ListKnownRoomsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListKnownRoomsResponse) GetRoomIds() []string {
+	if x != nil {
+		return x.RoomIds
+	}
+	return nil
+}
+
+type ForgetRoomRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	RoomId          string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	RemainingBotIds []string               `protobuf:"bytes,2,rep,name=remaining_bot_ids,json=remainingBotIds,proto3" json:"remaining_bot_ids,omitempty"`
+	// The room has left the trash, so its stopped seats are deleted with their folders.
+	ForGood       bool `protobuf:"varint,3,opt,name=for_good,json=forGood,proto3" json:"for_good,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetRoomRequest) Reset() {
+	*x = ForgetRoomRequest{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetRoomRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetRoomRequest) ProtoMessage() {}
+
+func (x *ForgetRoomRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetRoomRequest.ProtoReflect.Descriptor instead.
+func (*ForgetRoomRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ForgetRoomRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *ForgetRoomRequest) GetRemainingBotIds() []string {
+	if x != nil {
+		return x.RemainingBotIds
+	}
+	return nil
+}
+
+func (x *ForgetRoomRequest) GetForGood() bool {
+	if x != nil {
+		return x.ForGood
+	}
+	return false
+}
+
+type ForgetRoomResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetRoomResponse) Reset() {
+	*x = ForgetRoomResponse{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetRoomResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetRoomResponse) ProtoMessage() {}
+
+func (x *ForgetRoomResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetRoomResponse.ProtoReflect.Descriptor instead.
+func (*ForgetRoomResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{14}
+}
+
 var File_bellteam_v1_delivery_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_delivery_proto_rawDesc = "" +
@@ -798,7 +975,15 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\n" +
 	"deliveries\x18\x01 \x03(\v2\x15.bellteam.v1.DeliveryR\n" +
 	"deliveries\x12\x19\n" +
-	"\bchain_id\x18\x02 \x01(\tR\achainId*\x98\x01\n" +
+	"\bchain_id\x18\x02 \x01(\tR\achainId\"\x17\n" +
+	"\x15ListKnownRoomsRequest\"3\n" +
+	"\x16ListKnownRoomsResponse\x12\x19\n" +
+	"\broom_ids\x18\x01 \x03(\tR\aroomIds\"s\n" +
+	"\x11ForgetRoomRequest\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12*\n" +
+	"\x11remaining_bot_ids\x18\x02 \x03(\tR\x0fremainingBotIds\x12\x19\n" +
+	"\bfor_good\x18\x03 \x01(\bR\aforGood\"\x14\n" +
+	"\x12ForgetRoomResponse*\x98\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
@@ -809,12 +994,17 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\x0eCAUSE_CARRY_ON\x10\x05\x12\x10\n" +
 	"\fCAUSE_REPORT\x10\x06\x12\x0e\n" +
 	"\n" +
-	"CAUSE_CALL\x10\a2\xfa\x02\n" +
+	"CAUSE_CALL\x10\a2\xbc\x04\n" +
 	"\x0fDeliveryService\x12P\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12Y\n" +
 	"\n" +
 	"AddContext\x12\x1e.bellteam.v1.AddContextRequest\x1a\x1f.bellteam.v1.AddContextResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12e\n" +
+	"\x0eListKnownRooms\x12\".bellteam.v1.ListKnownRoomsRequest\x1a#.bellteam.v1.ListKnownRoomsResponse\"\n" +
+	"\x8a\xb5\x18\x06daemon\x12Y\n" +
+	"\n" +
+	"ForgetRoom\x12\x1e.bellteam.v1.ForgetRoomRequest\x1a\x1f.bellteam.v1.ForgetRoomResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12\\\n" +
 	"\vGetDelivery\x12\x1f.bellteam.v1.GetDeliveryRequest\x1a .bellteam.v1.GetDeliveryResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12\\\n" +
@@ -834,47 +1024,55 @@ func file_bellteam_v1_delivery_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_delivery_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_bellteam_v1_delivery_proto_goTypes = []any{
-	(Cause)(0),                  // 0: bellteam.v1.Cause
-	(*Delivery)(nil),            // 1: bellteam.v1.Delivery
-	(*Envelope)(nil),            // 2: bellteam.v1.Envelope
-	(*Label)(nil),               // 3: bellteam.v1.Label
-	(*DeliverRequest)(nil),      // 4: bellteam.v1.DeliverRequest
-	(*DeliverResponse)(nil),     // 5: bellteam.v1.DeliverResponse
-	(*AddContextRequest)(nil),   // 6: bellteam.v1.AddContextRequest
-	(*AddContextResponse)(nil),  // 7: bellteam.v1.AddContextResponse
-	(*GetDeliveryRequest)(nil),  // 8: bellteam.v1.GetDeliveryRequest
-	(*GetDeliveryResponse)(nil), // 9: bellteam.v1.GetDeliveryResponse
-	(*GetSeatWorkRequest)(nil),  // 10: bellteam.v1.GetSeatWorkRequest
-	(*GetSeatWorkResponse)(nil), // 11: bellteam.v1.GetSeatWorkResponse
-	(DeliveryState)(0),          // 12: bellteam.v1.DeliveryState
-	(*Fault)(nil),               // 13: bellteam.v1.Fault
-	(*Identity)(nil),            // 14: bellteam.v1.Identity
-	(*Receipt)(nil),             // 15: bellteam.v1.Receipt
+	(Cause)(0),                     // 0: bellteam.v1.Cause
+	(*Delivery)(nil),               // 1: bellteam.v1.Delivery
+	(*Envelope)(nil),               // 2: bellteam.v1.Envelope
+	(*Label)(nil),                  // 3: bellteam.v1.Label
+	(*DeliverRequest)(nil),         // 4: bellteam.v1.DeliverRequest
+	(*DeliverResponse)(nil),        // 5: bellteam.v1.DeliverResponse
+	(*AddContextRequest)(nil),      // 6: bellteam.v1.AddContextRequest
+	(*AddContextResponse)(nil),     // 7: bellteam.v1.AddContextResponse
+	(*GetDeliveryRequest)(nil),     // 8: bellteam.v1.GetDeliveryRequest
+	(*GetDeliveryResponse)(nil),    // 9: bellteam.v1.GetDeliveryResponse
+	(*GetSeatWorkRequest)(nil),     // 10: bellteam.v1.GetSeatWorkRequest
+	(*GetSeatWorkResponse)(nil),    // 11: bellteam.v1.GetSeatWorkResponse
+	(*ListKnownRoomsRequest)(nil),  // 12: bellteam.v1.ListKnownRoomsRequest
+	(*ListKnownRoomsResponse)(nil), // 13: bellteam.v1.ListKnownRoomsResponse
+	(*ForgetRoomRequest)(nil),      // 14: bellteam.v1.ForgetRoomRequest
+	(*ForgetRoomResponse)(nil),     // 15: bellteam.v1.ForgetRoomResponse
+	(DeliveryState)(0),             // 16: bellteam.v1.DeliveryState
+	(*Fault)(nil),                  // 17: bellteam.v1.Fault
+	(*Identity)(nil),               // 18: bellteam.v1.Identity
+	(*Receipt)(nil),                // 19: bellteam.v1.Receipt
 }
 var file_bellteam_v1_delivery_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Delivery.cause:type_name -> bellteam.v1.Cause
-	12, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
-	13, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
-	14, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
+	16, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
+	17, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
+	18, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
 	3,  // 4: bellteam.v1.Envelope.labels:type_name -> bellteam.v1.Label
 	1,  // 5: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
 	2,  // 6: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
-	15, // 7: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
+	19, // 7: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
 	2,  // 8: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
 	1,  // 9: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
 	1,  // 10: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
 	4,  // 11: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
 	6,  // 12: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
-	8,  // 13: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
-	10, // 14: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
-	5,  // 15: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
-	7,  // 16: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
-	9,  // 17: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
-	11, // 18: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
-	15, // [15:19] is the sub-list for method output_type
-	11, // [11:15] is the sub-list for method input_type
+	12, // 13: bellteam.v1.DeliveryService.ListKnownRooms:input_type -> bellteam.v1.ListKnownRoomsRequest
+	14, // 14: bellteam.v1.DeliveryService.ForgetRoom:input_type -> bellteam.v1.ForgetRoomRequest
+	8,  // 15: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
+	10, // 16: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
+	5,  // 17: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
+	7,  // 18: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
+	13, // 19: bellteam.v1.DeliveryService.ListKnownRooms:output_type -> bellteam.v1.ListKnownRoomsResponse
+	15, // 20: bellteam.v1.DeliveryService.ForgetRoom:output_type -> bellteam.v1.ForgetRoomResponse
+	9,  // 21: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
+	11, // 22: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
+	17, // [17:23] is the sub-list for method output_type
+	11, // [11:17] is the sub-list for method input_type
 	11, // [11:11] is the sub-list for extension type_name
 	11, // [11:11] is the sub-list for extension extendee
 	0,  // [0:11] is the sub-list for field type_name
@@ -894,7 +1092,7 @@ func file_bellteam_v1_delivery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_delivery_proto_rawDesc), len(file_bellteam_v1_delivery_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

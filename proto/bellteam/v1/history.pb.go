@@ -493,6 +493,95 @@ func (x *RevertCommitResponse) GetCommit() *Commit {
 	return nil
 }
 
+type EraseDeletedRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseDeletedRequest) Reset() {
+	*x = EraseDeletedRequest{}
+	mi := &file_bellteam_v1_history_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseDeletedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseDeletedRequest) ProtoMessage() {}
+
+func (x *EraseDeletedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_history_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseDeletedRequest.ProtoReflect.Descriptor instead.
+func (*EraseDeletedRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *EraseDeletedRequest) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+type EraseDeletedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many files were erased.
+	Erased        int32 `protobuf:"varint,1,opt,name=erased,proto3" json:"erased,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseDeletedResponse) Reset() {
+	*x = EraseDeletedResponse{}
+	mi := &file_bellteam_v1_history_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseDeletedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseDeletedResponse) ProtoMessage() {}
+
+func (x *EraseDeletedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_history_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseDeletedResponse.ProtoReflect.Descriptor instead.
+func (*EraseDeletedResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *EraseDeletedResponse) GetErased() int32 {
+	if x != nil {
+		return x.Erased
+	}
+	return 0
+}
+
 type PushBotRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
@@ -504,7 +593,7 @@ type PushBotRequest struct {
 
 func (x *PushBotRequest) Reset() {
 	*x = PushBotRequest{}
-	mi := &file_bellteam_v1_history_proto_msgTypes[8]
+	mi := &file_bellteam_v1_history_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +605,7 @@ func (x *PushBotRequest) String() string {
 func (*PushBotRequest) ProtoMessage() {}
 
 func (x *PushBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_history_proto_msgTypes[8]
+	mi := &file_bellteam_v1_history_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +618,7 @@ func (x *PushBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PushBotRequest.ProtoReflect.Descriptor instead.
 func (*PushBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PushBotRequest) GetBotId() string {
@@ -557,7 +646,7 @@ type PushBotResponse struct {
 
 func (x *PushBotResponse) Reset() {
 	*x = PushBotResponse{}
-	mi := &file_bellteam_v1_history_proto_msgTypes[9]
+	mi := &file_bellteam_v1_history_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -569,7 +658,7 @@ func (x *PushBotResponse) String() string {
 func (*PushBotResponse) ProtoMessage() {}
 
 func (x *PushBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_history_proto_msgTypes[9]
+	mi := &file_bellteam_v1_history_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -582,7 +671,7 @@ func (x *PushBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PushBotResponse.ProtoReflect.Descriptor instead.
 func (*PushBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *PushBotResponse) GetRemote() string {
@@ -613,7 +702,7 @@ type CloneBotRequest struct {
 
 func (x *CloneBotRequest) Reset() {
 	*x = CloneBotRequest{}
-	mi := &file_bellteam_v1_history_proto_msgTypes[10]
+	mi := &file_bellteam_v1_history_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -625,7 +714,7 @@ func (x *CloneBotRequest) String() string {
 func (*CloneBotRequest) ProtoMessage() {}
 
 func (x *CloneBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_history_proto_msgTypes[10]
+	mi := &file_bellteam_v1_history_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -638,7 +727,7 @@ func (x *CloneBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloneBotRequest.ProtoReflect.Descriptor instead.
 func (*CloneBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CloneBotRequest) GetUrl() string {
@@ -680,7 +769,7 @@ type CloneBotResponse struct {
 
 func (x *CloneBotResponse) Reset() {
 	*x = CloneBotResponse{}
-	mi := &file_bellteam_v1_history_proto_msgTypes[11]
+	mi := &file_bellteam_v1_history_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +781,7 @@ func (x *CloneBotResponse) String() string {
 func (*CloneBotResponse) ProtoMessage() {}
 
 func (x *CloneBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_history_proto_msgTypes[11]
+	mi := &file_bellteam_v1_history_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +794,7 @@ func (x *CloneBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloneBotResponse.ProtoReflect.Descriptor instead.
 func (*CloneBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_history_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CloneBotResponse) GetBot() *Bot {
@@ -760,7 +849,11 @@ const file_bellteam_v1_history_proto_rawDesc = "" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\tR\x06commit\"C\n" +
 	"\x14RevertCommitResponse\x12+\n" +
-	"\x06commit\x18\x01 \x01(\v2\x13.bellteam.v1.CommitR\x06commit\"N\n" +
+	"\x06commit\x18\x01 \x01(\v2\x13.bellteam.v1.CommitR\x06commit\",\n" +
+	"\x13EraseDeletedRequest\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\".\n" +
+	"\x14EraseDeletedResponse\x12\x16\n" +
+	"\x06erased\x18\x01 \x01(\x05R\x06erased\"N\n" +
 	"\x0ePushBotRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12%\n" +
 	"\x03url\x18\x02 \x01(\tB\x13\xaa\xb5\x18\x0fGIT_URL_INVALIDR\x03url\"A\n" +
@@ -774,11 +867,12 @@ const file_bellteam_v1_history_proto_rawDesc = "" +
 	"\vpermissions\x18\x04 \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions:\x15\x8a\xb5\x18\x11BOT_FIELD_INVALID\"J\n" +
 	"\x10CloneBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12\x12\n" +
-	"\x04held\x18\x02 \x03(\tR\x04held2\xc9\x03\n" +
+	"\x04held\x18\x02 \x03(\tR\x04held2\xa9\x04\n" +
 	"\x0eHistoryService\x12[\n" +
 	"\vListHistory\x12\x1f.bellteam.v1.ListHistoryRequest\x1a .bellteam.v1.ListHistoryResponse\"\t\x8a\xb5\x18\x05owner\x12U\n" +
 	"\tGetCommit\x12\x1d.bellteam.v1.GetCommitRequest\x1a\x1e.bellteam.v1.GetCommitResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
-	"\fRevertCommit\x12 .bellteam.v1.RevertCommitRequest\x1a!.bellteam.v1.RevertCommitResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
+	"\fRevertCommit\x12 .bellteam.v1.RevertCommitRequest\x1a!.bellteam.v1.RevertCommitResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
+	"\fEraseDeleted\x12 .bellteam.v1.EraseDeletedRequest\x1a!.bellteam.v1.EraseDeletedResponse\"\t\x8a\xb5\x18\x05owner\x12O\n" +
 	"\aPushBot\x12\x1b.bellteam.v1.PushBotRequest\x1a\x1c.bellteam.v1.PushBotResponse\"\t\x8a\xb5\x18\x05owner\x12R\n" +
 	"\bCloneBot\x12\x1c.bellteam.v1.CloneBotRequest\x1a\x1d.bellteam.v1.CloneBotResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
@@ -794,7 +888,7 @@ func file_bellteam_v1_history_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_history_proto_rawDescData
 }
 
-var file_bellteam_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_bellteam_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_bellteam_v1_history_proto_goTypes = []any{
 	(*Commit)(nil),                // 0: bellteam.v1.Commit
 	(*FileDiff)(nil),              // 1: bellteam.v1.FileDiff
@@ -804,34 +898,38 @@ var file_bellteam_v1_history_proto_goTypes = []any{
 	(*GetCommitResponse)(nil),     // 5: bellteam.v1.GetCommitResponse
 	(*RevertCommitRequest)(nil),   // 6: bellteam.v1.RevertCommitRequest
 	(*RevertCommitResponse)(nil),  // 7: bellteam.v1.RevertCommitResponse
-	(*PushBotRequest)(nil),        // 8: bellteam.v1.PushBotRequest
-	(*PushBotResponse)(nil),       // 9: bellteam.v1.PushBotResponse
-	(*CloneBotRequest)(nil),       // 10: bellteam.v1.CloneBotRequest
-	(*CloneBotResponse)(nil),      // 11: bellteam.v1.CloneBotResponse
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(Permissions)(0),              // 13: bellteam.v1.Permissions
-	(*Bot)(nil),                   // 14: bellteam.v1.Bot
+	(*EraseDeletedRequest)(nil),   // 8: bellteam.v1.EraseDeletedRequest
+	(*EraseDeletedResponse)(nil),  // 9: bellteam.v1.EraseDeletedResponse
+	(*PushBotRequest)(nil),        // 10: bellteam.v1.PushBotRequest
+	(*PushBotResponse)(nil),       // 11: bellteam.v1.PushBotResponse
+	(*CloneBotRequest)(nil),       // 12: bellteam.v1.CloneBotRequest
+	(*CloneBotResponse)(nil),      // 13: bellteam.v1.CloneBotResponse
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(Permissions)(0),              // 15: bellteam.v1.Permissions
+	(*Bot)(nil),                   // 16: bellteam.v1.Bot
 }
 var file_bellteam_v1_history_proto_depIdxs = []int32{
-	12, // 0: bellteam.v1.Commit.at:type_name -> google.protobuf.Timestamp
+	14, // 0: bellteam.v1.Commit.at:type_name -> google.protobuf.Timestamp
 	0,  // 1: bellteam.v1.ListHistoryResponse.commits:type_name -> bellteam.v1.Commit
 	0,  // 2: bellteam.v1.GetCommitResponse.commit:type_name -> bellteam.v1.Commit
 	1,  // 3: bellteam.v1.GetCommitResponse.files:type_name -> bellteam.v1.FileDiff
 	0,  // 4: bellteam.v1.RevertCommitResponse.commit:type_name -> bellteam.v1.Commit
-	13, // 5: bellteam.v1.CloneBotRequest.permissions:type_name -> bellteam.v1.Permissions
-	14, // 6: bellteam.v1.CloneBotResponse.bot:type_name -> bellteam.v1.Bot
+	15, // 5: bellteam.v1.CloneBotRequest.permissions:type_name -> bellteam.v1.Permissions
+	16, // 6: bellteam.v1.CloneBotResponse.bot:type_name -> bellteam.v1.Bot
 	2,  // 7: bellteam.v1.HistoryService.ListHistory:input_type -> bellteam.v1.ListHistoryRequest
 	4,  // 8: bellteam.v1.HistoryService.GetCommit:input_type -> bellteam.v1.GetCommitRequest
 	6,  // 9: bellteam.v1.HistoryService.RevertCommit:input_type -> bellteam.v1.RevertCommitRequest
-	8,  // 10: bellteam.v1.HistoryService.PushBot:input_type -> bellteam.v1.PushBotRequest
-	10, // 11: bellteam.v1.HistoryService.CloneBot:input_type -> bellteam.v1.CloneBotRequest
-	3,  // 12: bellteam.v1.HistoryService.ListHistory:output_type -> bellteam.v1.ListHistoryResponse
-	5,  // 13: bellteam.v1.HistoryService.GetCommit:output_type -> bellteam.v1.GetCommitResponse
-	7,  // 14: bellteam.v1.HistoryService.RevertCommit:output_type -> bellteam.v1.RevertCommitResponse
-	9,  // 15: bellteam.v1.HistoryService.PushBot:output_type -> bellteam.v1.PushBotResponse
-	11, // 16: bellteam.v1.HistoryService.CloneBot:output_type -> bellteam.v1.CloneBotResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
+	8,  // 10: bellteam.v1.HistoryService.EraseDeleted:input_type -> bellteam.v1.EraseDeletedRequest
+	10, // 11: bellteam.v1.HistoryService.PushBot:input_type -> bellteam.v1.PushBotRequest
+	12, // 12: bellteam.v1.HistoryService.CloneBot:input_type -> bellteam.v1.CloneBotRequest
+	3,  // 13: bellteam.v1.HistoryService.ListHistory:output_type -> bellteam.v1.ListHistoryResponse
+	5,  // 14: bellteam.v1.HistoryService.GetCommit:output_type -> bellteam.v1.GetCommitResponse
+	7,  // 15: bellteam.v1.HistoryService.RevertCommit:output_type -> bellteam.v1.RevertCommitResponse
+	9,  // 16: bellteam.v1.HistoryService.EraseDeleted:output_type -> bellteam.v1.EraseDeletedResponse
+	11, // 17: bellteam.v1.HistoryService.PushBot:output_type -> bellteam.v1.PushBotResponse
+	13, // 18: bellteam.v1.HistoryService.CloneBot:output_type -> bellteam.v1.CloneBotResponse
+	13, // [13:19] is the sub-list for method output_type
+	7,  // [7:13] is the sub-list for method input_type
 	7,  // [7:7] is the sub-list for extension type_name
 	7,  // [7:7] is the sub-list for extension extendee
 	0,  // [0:7] is the sub-list for field type_name
@@ -851,7 +949,7 @@ func file_bellteam_v1_history_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_history_proto_rawDesc), len(file_bellteam_v1_history_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

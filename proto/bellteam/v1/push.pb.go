@@ -1538,6 +1538,7 @@ func (x *GetSilenceResponse) GetMuted() []string {
 type SetQuietHoursRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	QuietHours    *QuietHours            `protobuf:"bytes,1,opt,name=quiet_hours,json=quietHours,proto3" json:"quiet_hours,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,2,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1575,6 +1576,13 @@ func (*SetQuietHoursRequest) Descriptor() ([]byte, []int) {
 func (x *SetQuietHoursRequest) GetQuietHours() *QuietHours {
 	if x != nil {
 		return x.QuietHours
+	}
+	return nil
+}
+
+func (x *SetQuietHoursRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -1857,10 +1865,11 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	"\x12GetSilenceResponse\x128\n" +
 	"\vquiet_hours\x18\x01 \x01(\v2\x17.bellteam.v1.QuietHoursR\n" +
 	"quietHours\x12\x14\n" +
-	"\x05muted\x18\x02 \x03(\tR\x05muted\"o\n" +
+	"\x05muted\x18\x02 \x03(\tR\x05muted\"\xa9\x01\n" +
 	"\x14SetQuietHoursRequest\x12>\n" +
 	"\vquiet_hours\x18\x01 \x01(\v2\x17.bellteam.v1.QuietHoursB\x04\x98\xb5\x18\x01R\n" +
-	"quietHours:\x17\x8a\xb5\x18\x13QUIET_HOURS_INVALID\"W\n" +
+	"quietHours\x128\n" +
+	"\tedit_base\x18\x02 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:\x17\x8a\xb5\x18\x13QUIET_HOURS_INVALID\"W\n" +
 	"\x15SetQuietHoursResponse\x12>\n" +
 	"\vquiet_hours\x18\x01 \x01(\v2\x17.bellteam.v1.QuietHoursB\x04\x98\xb5\x18\x01R\n" +
 	"quietHours\"\x8b\x01\n" +
@@ -1948,6 +1957,7 @@ var file_bellteam_v1_push_proto_goTypes = []any{
 	nil,                              // 33: bellteam.v1.ApnsKeys.KeyIdsEntry
 	(*timestamppb.Timestamp)(nil),    // 34: google.protobuf.Timestamp
 	(*SettingError)(nil),             // 35: bellteam.v1.SettingError
+	(*EditBase)(nil),                 // 36: bellteam.v1.EditBase
 }
 var file_bellteam_v1_push_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Device.kind:type_name -> bellteam.v1.DeviceKind
@@ -1965,40 +1975,41 @@ var file_bellteam_v1_push_proto_depIdxs = []int32{
 	19, // 12: bellteam.v1.SetApnsKeyResponse.keys:type_name -> bellteam.v1.ApnsKeys
 	26, // 13: bellteam.v1.GetSilenceResponse.quiet_hours:type_name -> bellteam.v1.QuietHours
 	26, // 14: bellteam.v1.SetQuietHoursRequest.quiet_hours:type_name -> bellteam.v1.QuietHours
-	26, // 15: bellteam.v1.SetQuietHoursResponse.quiet_hours:type_name -> bellteam.v1.QuietHours
-	3,  // 16: bellteam.v1.DeviceService.RegisterDevice:input_type -> bellteam.v1.RegisterDeviceRequest
-	5,  // 17: bellteam.v1.DeviceService.UnregisterDevice:input_type -> bellteam.v1.UnregisterDeviceRequest
-	7,  // 18: bellteam.v1.DeviceService.GetWebPushKey:input_type -> bellteam.v1.GetWebPushKeyRequest
-	9,  // 19: bellteam.v1.DeviceService.RegisterBrowser:input_type -> bellteam.v1.RegisterBrowserRequest
-	11, // 20: bellteam.v1.DeviceService.ListDevices:input_type -> bellteam.v1.ListDevicesRequest
-	13, // 21: bellteam.v1.DeviceService.DeleteDevice:input_type -> bellteam.v1.DeleteDeviceRequest
-	15, // 22: bellteam.v1.DeviceService.TestDevices:input_type -> bellteam.v1.TestDevicesRequest
-	17, // 23: bellteam.v1.ApnsService.GetApnsStatus:input_type -> bellteam.v1.GetApnsStatusRequest
-	20, // 24: bellteam.v1.ApnsService.GetApnsKeys:input_type -> bellteam.v1.GetApnsKeysRequest
-	22, // 25: bellteam.v1.ApnsService.SetApnsKey:input_type -> bellteam.v1.SetApnsKeyRequest
-	24, // 26: bellteam.v1.ApnsService.DeleteApnsKeys:input_type -> bellteam.v1.DeleteApnsKeysRequest
-	27, // 27: bellteam.v1.SilenceService.GetSilence:input_type -> bellteam.v1.GetSilenceRequest
-	29, // 28: bellteam.v1.SilenceService.SetQuietHours:input_type -> bellteam.v1.SetQuietHoursRequest
-	31, // 29: bellteam.v1.SilenceService.SetMute:input_type -> bellteam.v1.SetMuteRequest
-	4,  // 30: bellteam.v1.DeviceService.RegisterDevice:output_type -> bellteam.v1.RegisterDeviceResponse
-	6,  // 31: bellteam.v1.DeviceService.UnregisterDevice:output_type -> bellteam.v1.UnregisterDeviceResponse
-	8,  // 32: bellteam.v1.DeviceService.GetWebPushKey:output_type -> bellteam.v1.GetWebPushKeyResponse
-	10, // 33: bellteam.v1.DeviceService.RegisterBrowser:output_type -> bellteam.v1.RegisterBrowserResponse
-	12, // 34: bellteam.v1.DeviceService.ListDevices:output_type -> bellteam.v1.ListDevicesResponse
-	14, // 35: bellteam.v1.DeviceService.DeleteDevice:output_type -> bellteam.v1.DeleteDeviceResponse
-	16, // 36: bellteam.v1.DeviceService.TestDevices:output_type -> bellteam.v1.TestDevicesResponse
-	18, // 37: bellteam.v1.ApnsService.GetApnsStatus:output_type -> bellteam.v1.GetApnsStatusResponse
-	21, // 38: bellteam.v1.ApnsService.GetApnsKeys:output_type -> bellteam.v1.GetApnsKeysResponse
-	23, // 39: bellteam.v1.ApnsService.SetApnsKey:output_type -> bellteam.v1.SetApnsKeyResponse
-	25, // 40: bellteam.v1.ApnsService.DeleteApnsKeys:output_type -> bellteam.v1.DeleteApnsKeysResponse
-	28, // 41: bellteam.v1.SilenceService.GetSilence:output_type -> bellteam.v1.GetSilenceResponse
-	30, // 42: bellteam.v1.SilenceService.SetQuietHours:output_type -> bellteam.v1.SetQuietHoursResponse
-	32, // 43: bellteam.v1.SilenceService.SetMute:output_type -> bellteam.v1.SetMuteResponse
-	30, // [30:44] is the sub-list for method output_type
-	16, // [16:30] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	36, // 15: bellteam.v1.SetQuietHoursRequest.edit_base:type_name -> bellteam.v1.EditBase
+	26, // 16: bellteam.v1.SetQuietHoursResponse.quiet_hours:type_name -> bellteam.v1.QuietHours
+	3,  // 17: bellteam.v1.DeviceService.RegisterDevice:input_type -> bellteam.v1.RegisterDeviceRequest
+	5,  // 18: bellteam.v1.DeviceService.UnregisterDevice:input_type -> bellteam.v1.UnregisterDeviceRequest
+	7,  // 19: bellteam.v1.DeviceService.GetWebPushKey:input_type -> bellteam.v1.GetWebPushKeyRequest
+	9,  // 20: bellteam.v1.DeviceService.RegisterBrowser:input_type -> bellteam.v1.RegisterBrowserRequest
+	11, // 21: bellteam.v1.DeviceService.ListDevices:input_type -> bellteam.v1.ListDevicesRequest
+	13, // 22: bellteam.v1.DeviceService.DeleteDevice:input_type -> bellteam.v1.DeleteDeviceRequest
+	15, // 23: bellteam.v1.DeviceService.TestDevices:input_type -> bellteam.v1.TestDevicesRequest
+	17, // 24: bellteam.v1.ApnsService.GetApnsStatus:input_type -> bellteam.v1.GetApnsStatusRequest
+	20, // 25: bellteam.v1.ApnsService.GetApnsKeys:input_type -> bellteam.v1.GetApnsKeysRequest
+	22, // 26: bellteam.v1.ApnsService.SetApnsKey:input_type -> bellteam.v1.SetApnsKeyRequest
+	24, // 27: bellteam.v1.ApnsService.DeleteApnsKeys:input_type -> bellteam.v1.DeleteApnsKeysRequest
+	27, // 28: bellteam.v1.SilenceService.GetSilence:input_type -> bellteam.v1.GetSilenceRequest
+	29, // 29: bellteam.v1.SilenceService.SetQuietHours:input_type -> bellteam.v1.SetQuietHoursRequest
+	31, // 30: bellteam.v1.SilenceService.SetMute:input_type -> bellteam.v1.SetMuteRequest
+	4,  // 31: bellteam.v1.DeviceService.RegisterDevice:output_type -> bellteam.v1.RegisterDeviceResponse
+	6,  // 32: bellteam.v1.DeviceService.UnregisterDevice:output_type -> bellteam.v1.UnregisterDeviceResponse
+	8,  // 33: bellteam.v1.DeviceService.GetWebPushKey:output_type -> bellteam.v1.GetWebPushKeyResponse
+	10, // 34: bellteam.v1.DeviceService.RegisterBrowser:output_type -> bellteam.v1.RegisterBrowserResponse
+	12, // 35: bellteam.v1.DeviceService.ListDevices:output_type -> bellteam.v1.ListDevicesResponse
+	14, // 36: bellteam.v1.DeviceService.DeleteDevice:output_type -> bellteam.v1.DeleteDeviceResponse
+	16, // 37: bellteam.v1.DeviceService.TestDevices:output_type -> bellteam.v1.TestDevicesResponse
+	18, // 38: bellteam.v1.ApnsService.GetApnsStatus:output_type -> bellteam.v1.GetApnsStatusResponse
+	21, // 39: bellteam.v1.ApnsService.GetApnsKeys:output_type -> bellteam.v1.GetApnsKeysResponse
+	23, // 40: bellteam.v1.ApnsService.SetApnsKey:output_type -> bellteam.v1.SetApnsKeyResponse
+	25, // 41: bellteam.v1.ApnsService.DeleteApnsKeys:output_type -> bellteam.v1.DeleteApnsKeysResponse
+	28, // 42: bellteam.v1.SilenceService.GetSilence:output_type -> bellteam.v1.GetSilenceResponse
+	30, // 43: bellteam.v1.SilenceService.SetQuietHours:output_type -> bellteam.v1.SetQuietHoursResponse
+	32, // 44: bellteam.v1.SilenceService.SetMute:output_type -> bellteam.v1.SetMuteResponse
+	31, // [31:45] is the sub-list for method output_type
+	17, // [17:31] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_push_proto_init() }

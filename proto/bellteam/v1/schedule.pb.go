@@ -722,6 +722,7 @@ type SetScheduleRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Holder        *ScheduleHolder        `protobuf:"bytes,1,opt,name=holder,proto3" json:"holder,omitempty"`
 	Schedule      *Schedule              `protobuf:"bytes,2,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	EditBase      *EditBase              `protobuf:"bytes,3,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -766,6 +767,13 @@ func (x *SetScheduleRequest) GetHolder() *ScheduleHolder {
 func (x *SetScheduleRequest) GetSchedule() *Schedule {
 	if x != nil {
 		return x.Schedule
+	}
+	return nil
+}
+
+func (x *SetScheduleRequest) GetEditBase() *EditBase {
+	if x != nil {
+		return x.EditBase
 	}
 	return nil
 }
@@ -1641,10 +1649,11 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\x14ListSchedulesRequest\x129\n" +
 	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\"L\n" +
 	"\x15ListSchedulesResponse\x123\n" +
-	"\tschedules\x18\x01 \x03(\v2\x15.bellteam.v1.ScheduleR\tschedules\"\x88\x01\n" +
+	"\tschedules\x18\x01 \x03(\v2\x15.bellteam.v1.ScheduleR\tschedules\"\xc2\x01\n" +
 	"\x12SetScheduleRequest\x129\n" +
 	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\x127\n" +
-	"\bschedule\x18\x02 \x01(\v2\x15.bellteam.v1.ScheduleB\x04\x98\xb5\x18\x01R\bschedule\"H\n" +
+	"\bschedule\x18\x02 \x01(\v2\x15.bellteam.v1.ScheduleB\x04\x98\xb5\x18\x01R\bschedule\x128\n" +
+	"\tedit_base\x18\x03 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase\"H\n" +
 	"\x13SetScheduleResponse\x121\n" +
 	"\bschedule\x18\x01 \x01(\v2\x15.bellteam.v1.ScheduleR\bschedule\"\xce\x01\n" +
 	"\x15SwitchScheduleRequest\x129\n" +
@@ -1756,6 +1765,7 @@ var file_bellteam_v1_schedule_proto_goTypes = []any{
 	(*PreviewScheduleRequest)(nil),      // 23: bellteam.v1.PreviewScheduleRequest
 	(*PreviewScheduleResponse)(nil),     // 24: bellteam.v1.PreviewScheduleResponse
 	(*timestamppb.Timestamp)(nil),       // 25: google.protobuf.Timestamp
+	(*EditBase)(nil),                    // 26: bellteam.v1.EditBase
 }
 var file_bellteam_v1_schedule_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Timing.kind:type_name -> bellteam.v1.ScheduleKind
@@ -1773,41 +1783,42 @@ var file_bellteam_v1_schedule_proto_depIdxs = []int32{
 	4,  // 12: bellteam.v1.ListSchedulesResponse.schedules:type_name -> bellteam.v1.Schedule
 	2,  // 13: bellteam.v1.SetScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
 	4,  // 14: bellteam.v1.SetScheduleRequest.schedule:type_name -> bellteam.v1.Schedule
-	4,  // 15: bellteam.v1.SetScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
-	2,  // 16: bellteam.v1.SwitchScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	4,  // 17: bellteam.v1.SwitchScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
-	2,  // 18: bellteam.v1.RemoveScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	2,  // 19: bellteam.v1.RunScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	2,  // 20: bellteam.v1.ListScheduleRunsRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	5,  // 21: bellteam.v1.ListScheduleRunsResponse.runs:type_name -> bellteam.v1.ScheduleRun
-	2,  // 22: bellteam.v1.CancelScheduleRunRequest.holder:type_name -> bellteam.v1.ScheduleHolder
-	5,  // 23: bellteam.v1.WaitingCommand.run:type_name -> bellteam.v1.ScheduleRun
-	20, // 24: bellteam.v1.ListWaitingCommandsResponse.commands:type_name -> bellteam.v1.WaitingCommand
-	3,  // 25: bellteam.v1.PreviewScheduleRequest.timing:type_name -> bellteam.v1.Timing
-	25, // 26: bellteam.v1.PreviewScheduleResponse.next_runs:type_name -> google.protobuf.Timestamp
-	6,  // 27: bellteam.v1.ScheduleService.ListSchedules:input_type -> bellteam.v1.ListSchedulesRequest
-	8,  // 28: bellteam.v1.ScheduleService.SetSchedule:input_type -> bellteam.v1.SetScheduleRequest
-	10, // 29: bellteam.v1.ScheduleService.SwitchSchedule:input_type -> bellteam.v1.SwitchScheduleRequest
-	12, // 30: bellteam.v1.ScheduleService.RemoveSchedule:input_type -> bellteam.v1.RemoveScheduleRequest
-	14, // 31: bellteam.v1.ScheduleService.RunSchedule:input_type -> bellteam.v1.RunScheduleRequest
-	16, // 32: bellteam.v1.ScheduleService.ListScheduleRuns:input_type -> bellteam.v1.ListScheduleRunsRequest
-	18, // 33: bellteam.v1.ScheduleService.CancelScheduleRun:input_type -> bellteam.v1.CancelScheduleRunRequest
-	21, // 34: bellteam.v1.ScheduleService.ListWaitingCommands:input_type -> bellteam.v1.ListWaitingCommandsRequest
-	23, // 35: bellteam.v1.ScheduleService.PreviewSchedule:input_type -> bellteam.v1.PreviewScheduleRequest
-	7,  // 36: bellteam.v1.ScheduleService.ListSchedules:output_type -> bellteam.v1.ListSchedulesResponse
-	9,  // 37: bellteam.v1.ScheduleService.SetSchedule:output_type -> bellteam.v1.SetScheduleResponse
-	11, // 38: bellteam.v1.ScheduleService.SwitchSchedule:output_type -> bellteam.v1.SwitchScheduleResponse
-	13, // 39: bellteam.v1.ScheduleService.RemoveSchedule:output_type -> bellteam.v1.RemoveScheduleResponse
-	15, // 40: bellteam.v1.ScheduleService.RunSchedule:output_type -> bellteam.v1.RunScheduleResponse
-	17, // 41: bellteam.v1.ScheduleService.ListScheduleRuns:output_type -> bellteam.v1.ListScheduleRunsResponse
-	19, // 42: bellteam.v1.ScheduleService.CancelScheduleRun:output_type -> bellteam.v1.CancelScheduleRunResponse
-	22, // 43: bellteam.v1.ScheduleService.ListWaitingCommands:output_type -> bellteam.v1.ListWaitingCommandsResponse
-	24, // 44: bellteam.v1.ScheduleService.PreviewSchedule:output_type -> bellteam.v1.PreviewScheduleResponse
-	36, // [36:45] is the sub-list for method output_type
-	27, // [27:36] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	26, // 15: bellteam.v1.SetScheduleRequest.edit_base:type_name -> bellteam.v1.EditBase
+	4,  // 16: bellteam.v1.SetScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
+	2,  // 17: bellteam.v1.SwitchScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	4,  // 18: bellteam.v1.SwitchScheduleResponse.schedule:type_name -> bellteam.v1.Schedule
+	2,  // 19: bellteam.v1.RemoveScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	2,  // 20: bellteam.v1.RunScheduleRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	2,  // 21: bellteam.v1.ListScheduleRunsRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	5,  // 22: bellteam.v1.ListScheduleRunsResponse.runs:type_name -> bellteam.v1.ScheduleRun
+	2,  // 23: bellteam.v1.CancelScheduleRunRequest.holder:type_name -> bellteam.v1.ScheduleHolder
+	5,  // 24: bellteam.v1.WaitingCommand.run:type_name -> bellteam.v1.ScheduleRun
+	20, // 25: bellteam.v1.ListWaitingCommandsResponse.commands:type_name -> bellteam.v1.WaitingCommand
+	3,  // 26: bellteam.v1.PreviewScheduleRequest.timing:type_name -> bellteam.v1.Timing
+	25, // 27: bellteam.v1.PreviewScheduleResponse.next_runs:type_name -> google.protobuf.Timestamp
+	6,  // 28: bellteam.v1.ScheduleService.ListSchedules:input_type -> bellteam.v1.ListSchedulesRequest
+	8,  // 29: bellteam.v1.ScheduleService.SetSchedule:input_type -> bellteam.v1.SetScheduleRequest
+	10, // 30: bellteam.v1.ScheduleService.SwitchSchedule:input_type -> bellteam.v1.SwitchScheduleRequest
+	12, // 31: bellteam.v1.ScheduleService.RemoveSchedule:input_type -> bellteam.v1.RemoveScheduleRequest
+	14, // 32: bellteam.v1.ScheduleService.RunSchedule:input_type -> bellteam.v1.RunScheduleRequest
+	16, // 33: bellteam.v1.ScheduleService.ListScheduleRuns:input_type -> bellteam.v1.ListScheduleRunsRequest
+	18, // 34: bellteam.v1.ScheduleService.CancelScheduleRun:input_type -> bellteam.v1.CancelScheduleRunRequest
+	21, // 35: bellteam.v1.ScheduleService.ListWaitingCommands:input_type -> bellteam.v1.ListWaitingCommandsRequest
+	23, // 36: bellteam.v1.ScheduleService.PreviewSchedule:input_type -> bellteam.v1.PreviewScheduleRequest
+	7,  // 37: bellteam.v1.ScheduleService.ListSchedules:output_type -> bellteam.v1.ListSchedulesResponse
+	9,  // 38: bellteam.v1.ScheduleService.SetSchedule:output_type -> bellteam.v1.SetScheduleResponse
+	11, // 39: bellteam.v1.ScheduleService.SwitchSchedule:output_type -> bellteam.v1.SwitchScheduleResponse
+	13, // 40: bellteam.v1.ScheduleService.RemoveSchedule:output_type -> bellteam.v1.RemoveScheduleResponse
+	15, // 41: bellteam.v1.ScheduleService.RunSchedule:output_type -> bellteam.v1.RunScheduleResponse
+	17, // 42: bellteam.v1.ScheduleService.ListScheduleRuns:output_type -> bellteam.v1.ListScheduleRunsResponse
+	19, // 43: bellteam.v1.ScheduleService.CancelScheduleRun:output_type -> bellteam.v1.CancelScheduleRunResponse
+	22, // 44: bellteam.v1.ScheduleService.ListWaitingCommands:output_type -> bellteam.v1.ListWaitingCommandsResponse
+	24, // 45: bellteam.v1.ScheduleService.PreviewSchedule:output_type -> bellteam.v1.PreviewScheduleResponse
+	37, // [37:46] is the sub-list for method output_type
+	28, // [28:37] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_schedule_proto_init() }

@@ -77,10 +77,11 @@ func attachmentsOf(root layout.Root, post *pb.Item, cursor int64) (all []*pb.Get
 		all = append(all, &pb.GetBlobResponse{Blob: file, Path: path})
 	}
 	for i, url := range post.GetImageUrls() {
-		add(fmt.Sprint("image-", i+1, path.Ext(url)), mime.TypeByExtension(path.Ext(url)), picture.AssetAt(root, url).Path())
+		add(fmt.Sprint("image-", i+1, path.Ext(url)), mime.TypeByExtension(path.Ext(url)),
+			attachment.Locate(root, picture.AssetAt(layout.Relative, url).Path()))
 	}
 	for _, file := range post.GetFiles() {
-		add(file.GetName(), blob.Opaque, attachment.Path(root, file))
+		add(file.GetName(), blob.Opaque, attachment.Locate(root, attachment.Path(layout.Relative, file)))
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/content/asset"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	rp "bellteam/proto/bellteam/room/v1"
@@ -100,6 +101,16 @@ func At(ctx context.Context, db sqlite.Querier, roomID string, cursor int64) (*r
 // ByID finds an event in any room, or gives nil.
 func ByID(ctx context.Context, db sqlite.Querier, id string) (*rp.Event, error) {
 	return sqlite.First(sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE id = ?`, id))
+}
+
+// PostsWithFiles gives a room's posts that may have an image or a file, each with its id.
+func PostsWithFiles(ctx context.Context, db sqlite.Querier, roomID string) (posts []*pb.Item, err error) {
+	found, err := sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE room_id = ? AND instr(body, CAST(? AS BLOB))`,
+		roomID, asset.InEveryURL)
+	for _, e := range found {
+		posts = append(posts, &pb.Item{Id: e.GetId(), ImageUrls: e.GetPost().GetImageUrls(), Files: e.GetPost().GetFiles()})
+	}
+	return posts, err
 }
 
 // End gives the cursor of a room's newest event.

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/content/asset"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -155,10 +156,14 @@ func addRow(ctx context.Context, tx *changelog.Tx, id string) error {
 }
 
 func (s *Store) bin() trash.Bin {
-	return trash.Bin{Root: s.Root, Log: s.Log, Kind: event.ChangeKind, Editing: &s.editing, Forget: forget}
+	return trash.Bin{Root: s.Root, Log: s.Log, Kind: event.ChangeKind, Editing: &s.editing, Forget: s.forget}
 }
 
-func forget(ctx context.Context, tx *changelog.Tx, id string) error {
+func (s *Store) forget(ctx context.Context, tx *changelog.Tx, id string) error {
+	posts, err := event.PostsWithFiles(ctx, tx, id)
+	if err = cmp.Or(err, asset.Delete(s.Root, posts...)); err != nil {
+		return err
+	}
 	const tables = `events posts post_deliveries room_snapshots parcels signals members codes tickets bans sends requests findings
 		surface_versions blobs documents document_versions`
 	for table := range strings.FieldsSeq(tables) {

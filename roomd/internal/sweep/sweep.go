@@ -66,7 +66,7 @@ func (s *Sweeper) Run(ctx context.Context) error {
 }
 
 func (s *Sweeper) prune(ctx context.Context) error {
-	before := time.Now().Add(-repeatsWithin)
+	before := s.rooms.Log.Believed(time.Now()).Add(-repeatsWithin)
 	return s.rooms.Log.Write(ctx, func(tx *changelog.Tx) error {
 		return cmp.Or(fanout.Prune(ctx, tx, before), guest.Prune(ctx, tx, before))
 	})

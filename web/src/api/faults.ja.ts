@@ -199,6 +199,7 @@ export const japaneseFaults: Record<string, string> = {
 /** These go above the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
   RATE_LIMITED: "試行が多すぎます。少し待ってからお試しください。",
+  ERASE_BLOCKED: "リポジトリにstashや作業中の操作があるため、消去していません。",
   EDIT_CONFLICT: "編集中に同じ箇所がほかで変更されたため、保存していません。",
   PUSH_NOT_CONFIGURED: "この端末への通知は設定されていません。",
   PUSH_CONFIGURATION_INVALID: "Appleの端末へ通知できません。鍵と設定を確認してください。",

@@ -1,6 +1,7 @@
 package bots_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,6 +23,10 @@ func TestDeletedMemoriesCanBeErasedFromTheHistory(t *testing.T) {
 	s.Get(mio.Path + "/history")
 	objects := func() string { return systest.Git(t, mio.Dir, "cat-file", "--batch-all-objects", "--batch") }
 	expect.Mentions(t, objects(), "PIN is 1111", "PIN is 2222")
+
+	systest.Git(t, mio.Dir, "worktree", "add", "--detach", filepath.Join(mio.Dir, "aside"))
+	s.Do("POST "+mio.Path+"/history/erase-deleted", nil).Refuses(409, "ERASE_BLOCKED")
+	systest.Git(t, mio.Dir, "worktree", "remove", "aside")
 
 	s.Do("POST "+mio.Path+"/history/erase-deleted", nil).Has(200).Is(`{"erased":2}`)
 	if left := objects(); strings.Contains(left, "PIN is") || !strings.Contains(left, "Likes tea") {

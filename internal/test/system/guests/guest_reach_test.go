@@ -44,7 +44,7 @@ func TestAGuestFetchesTheAttachmentsOfThePostsThatItReads(t *testing.T) {
 	s.CreateGuest("latecomer").Join(room.Invite()).Do(file, nil).Has(404)
 	s.CreateGuest("stranger").Do(file, nil).Has(404)
 
-	kept, _ := filepath.Glob(filepath.Join(layout.Root(s.Root).GivenFiles(mio.ID), "*plan.html"))
+	kept, _ := filepath.Glob(filepath.Join(layout.Root(s.Root).Sender(mio.ID), layout.Asset(""), "*plan.html"))
 	expect.NoError(t, os.Remove(kept[0]))
 	expect.NoError(t, os.Symlink(filepath.Join(folder, "a.png"), kept[0]))
 	ana.Do(file, nil).Has(404)

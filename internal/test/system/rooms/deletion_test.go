@@ -3,6 +3,8 @@ package rooms_test
 import (
 	"database/sql"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -67,4 +69,51 @@ func TestADeletedRoomReachesNoBotAndKeepsNoSeat(t *testing.T) {
 	awaitRows(t, s, daemon.Roomd, "sends", 1)
 	again := systest.Object{"type": "message", "payload": systest.Object{"text": "once"}}
 	ana.Refused("bellman_send", ana.With(again, key), "over a week ago")
+}
+
+func TestAFileLastsAsLongAsAConversationShowsIt(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
+	room := s.CreateRoom("Desk", []*systest.Bot{mio, ren})
+	s.SetControl(`{"paused":true}`)
+	systest.WriteFile(t, filepath.Join(mio.Dir, "report.txt"), "The figures")
+	mio.Seat().Call("sendroommessage", systest.Object{"room": room.ID, "message": "", "file": "report.txt"})
+	for _, target := range []string{ren.ID, "user"} {
+		mio.Seat().Call("sendmessage", systest.Object{"target": target, "message": "", "file": "report.txt"})
+	}
+	urlOf := func(item systest.JSON) string { return item.List("files")[0].Text("url") }
+	posted, passed := urlOf(room.Items()[0]), urlOf(ren.Items()[0])
+	private := urlOf(mio.AwaitItem(`{"direction":"incoming", "files":[{}]}`))
+	statusIs := func(status int, urls ...string) {
+		t.Helper()
+		for _, url := range urls {
+			s.Do("GET "+url, nil).Has(status)
+		}
+	}
+	purge := func(owner, table, path string) {
+		s.Do("DELETE "+path, nil)
+		s.Backdate(owner, overAMonth, `UPDATE `+table+` SET deleted_at = deleted_at - ?`)
+		s.Run("restart", owner)
+		awaitRows(t, s, owner, table+` WHERE deleted_at IS NOT NULL`, 0)
+	}
+
+	s.Do("DELETE "+mio.Path, nil)
+	systest.Eventually(t, func() error {
+		_, err := os.Stat(filepath.Join(s.Root, "trash", "bots", mio.ID))
+		return err
+	})
+	statusIs(200, posted, passed)
+	purge(daemon.Deliverd, "bots", mio.Path)
+	statusIs(200, posted, passed)
+	statusIs(404, private)
+	given := ren.Seat().Call("list_room_messages", systest.Object{"roomId": room.ID}).Text("items.0.filePaths.0")
+	expect.Equal(t, "the file that Ren is given", systest.ReadFile(t, given), "The figures")
+
+	purge(daemon.Roomd, "rooms", room.Path)
+	statusIs(404, posted)
+	expect.Equal(t, "Ren's link to it", systest.Exists(given), false)
+	statusIs(200, passed)
+	purge(daemon.Deliverd, "bots", ren.Path)
+	statusIs(404, passed)
 }

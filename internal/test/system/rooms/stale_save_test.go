@@ -64,7 +64,7 @@ func TestASaveFromAnOldCopyMergesOrConflicts(t *testing.T) {
 	file := filepath.Join(mio.Dir, "memory", "entries", memory+".md")
 	systest.WriteFile(t, file, strings.Replace(systest.ReadFile(t, file), "Likes tea", "Likes coffee", 1))
 	s.Do("PATCH "+mio.Path+"/memory/"+memory, args{"content": "Likes tea", "importance": 9, "base": args{"content": "Likes tea"}}).
-		Has(200).Is(`{"content":"Likes coffee", "importance":9}`)
+		Has(200).Is(`{"content":"Likes coffee"}`)
 
 	s.Do("PUT /api/harnesses/own", args{"title": "Own", "command": "new --acp"}).Has(200)
 	s.Do("PUT /api/harnesses/own", args{"title": "Mine", "command": "old", "base": args{"title": "Own", "command": "old"}}).Has(200).
