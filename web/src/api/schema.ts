@@ -600,6 +600,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/history/erase-deleted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rewrite the history without the memories and notes that have been deleted. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["EraseDeletedResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/history/{commit}": {
         parameters: {
             query?: never;
@@ -8210,6 +8249,9 @@ export interface components {
             title?: string;
             content?: string;
             scope?: components["schemas"]["MemoryScope"];
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         CoverRoomsRequest: {
             roomIds?: string[];
@@ -8394,6 +8436,9 @@ export interface components {
             from: string;
             to: string;
         };
+        EraseDeletedResponse: {
+            erased: number;
+        };
         Export: {
             format: string;
             /** Format: date-time */
@@ -8481,6 +8526,7 @@ export interface components {
             openedBy: string | null;
             title: string | null;
             closed: boolean;
+            former: components["schemas"]["RoomGuest"][];
         };
         GetKnowledgeResponse: {
             id: string;
@@ -9128,6 +9174,9 @@ export interface components {
             kind?: components["schemas"]["MemoryKind"];
             scope?: components["schemas"]["MemoryScope"];
             importance?: number;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         /** @enum {string} */
         Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules";
@@ -9354,6 +9403,9 @@ export interface components {
         SetAgentRequest: {
             title?: string;
             command?: string;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         SetAgentResponse: {
             harness: components["schemas"]["Harness"];
@@ -9419,6 +9471,9 @@ export interface components {
         SetQuietHoursRequest: {
             from?: string;
             until?: string;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         SetQuietHoursResponse: {
             from: string;
@@ -9449,6 +9504,9 @@ export interface components {
             running?: boolean;
             failures?: number;
             waiting?: components["schemas"]["ScheduleRun"];
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         SetScheduleResponse: {
             schedule: components["schemas"]["Schedule"];
@@ -9458,6 +9516,9 @@ export interface components {
         };
         SetUserRulesRequest: {
             text?: string;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         SetUserRulesResponse: {
             text: string;
@@ -9621,6 +9682,8 @@ export interface components {
             frame?: number;
             remove?: boolean;
             restore?: number;
+            base?: number;
+            overrule?: boolean;
         };
         SwitchScheduleRequest: {
             enabled?: boolean;
@@ -9699,6 +9762,9 @@ export interface components {
             folders?: components["schemas"]["Folder"][];
             writesSharedTools?: boolean;
             unixSockets?: boolean;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         UpdateBotResponse: {
             bot: components["schemas"]["Bot"];
@@ -9727,6 +9793,9 @@ export interface components {
             githubUrl?: string;
             links?: components["schemas"]["Link"][];
             timezone?: string;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         UpdateOwnerResponse: {
             owner: components["schemas"]["Owner"];
@@ -9739,6 +9808,9 @@ export interface components {
             avatar?: string;
             listeners?: string;
             status?: string;
+            /** @description Any JSON. */
+            base?: unknown;
+            overrule?: boolean;
         };
         UpdateRoomResponse: {
             room: components["schemas"]["Room"];
@@ -9804,6 +9876,8 @@ export interface components {
             frame?: number;
             remove?: boolean;
             restore?: number;
+            base?: number;
+            overrule?: boolean;
         };
         WriteSurfaceRequest: {
             items?: components["schemas"]["SurfaceWrite"][];
@@ -9917,6 +9991,7 @@ export type Document = components['schemas']['Document'];
 export type DocumentChange = components['schemas']['DocumentChange'];
 export type Empty = components['schemas']['Empty'];
 export type Ends = components['schemas']['Ends'];
+export type EraseDeletedResponse = components['schemas']['EraseDeletedResponse'];
 export type Export = components['schemas']['Export'];
 export type ExportTarget = components['schemas']['ExportTarget'];
 export type ExtraSeat = components['schemas']['ExtraSeat'];
