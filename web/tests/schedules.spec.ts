@@ -75,10 +75,8 @@ for (const [locale, words] of Object.entries({
       try {
         await server.api(`PUT ${all}/${schedule.id}`, { ...overdue, at: "2020-01-02T09:00:00Z" });
         await expect(card.getByRole("listitem").first()).toContainText(/paused|一時停止中/);
-        await page.screenshot({ path: `/tmp/damage-wait-${locale}.png` });
         await card.getByRole("switch").uncheck();
         await expect(card.getByRole("listitem")).toHaveText(words.runs);
-        await page.screenshot({ path: `/tmp/damage-runs-${locale}.png` });
       } finally {
         await server.api("PATCH /api/control", { paused: false });
       }

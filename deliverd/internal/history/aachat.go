@@ -56,7 +56,10 @@ func (from *source) readAachatProfile(remote git.Remote) error {
 	if err != nil {
 		return fault.Invalid(codeCloneUnusable, "%v.", err)
 	}
-	facts, _ := frontmatter.Parse(strings.TrimPrefix(strings.TrimSpace(written), frontmatter.Fence))
+	facts, ok := frontmatter.Parse(written)
+	if !ok {
+		return fault.Invalid(codeCloneUnusable, "The repository's %s must begin with a key, such as name.", aachatFactsFile)
+	}
 	if character = strings.TrimSpace(character); text.Length(character) > maxProfileText {
 		from.files[name] = fileOf(longIdentityFile, []byte(character+"\n"), false)
 		character = "Your character is in `" + longIdentityFile + "`. Read it before you first answer."

@@ -85,7 +85,7 @@ func parseByKey(text string) (fields Fields, ok bool) {
 		case found != nil && (fields == nil || len(indent) <= len(margin)) && !strings.HasPrefix(found[2], "//"):
 			margin = indent
 			fields, values = append(fields, Field{Key: strings.ToLower(found[1]), Line: i + 1}), append(values, strings.TrimSpace(found[2]))
-		case strings.HasPrefix(bare, "#") && len(indent) <= len(margin):
+		case line == Fence, strings.HasPrefix(bare, "#") && len(indent) <= len(margin):
 		case fields != nil:
 			// Tabs and wide spaces indent as well as plain ones.
 			values[len(values)-1] += "\n " + strings.Repeat(" ", len([]rune(indent))) + bare
@@ -94,7 +94,8 @@ func parseByKey(text string) (fields Fields, ok bool) {
 		}
 	}
 	for i, value := range values {
-		fields[i].value = textNode(strings.Join(strings.Fields(value), " "))
+		words := strings.FieldsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+		fields[i].value = textNode(strings.Join(words, " "))
 		if alone, ok := parseYAML("key: " + value); ok && len(alone) == 1 {
 			fields[i].value = alone[0].value
 		}

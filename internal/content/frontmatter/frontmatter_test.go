@@ -20,6 +20,7 @@ func TestEachKeyIsReadAsItsWriterMeantIt(t *testing.T) {
 		"title: *Tea*\ntags:\n\t- a\n\t- b":              `"*Tea*" ["a" "b"] 0`,
 		"title: >-\n  Green\n  tea\nodd: @home":          `"Green tea" [] 0`,
 		"title: Fixes #12\nrank: 3 # of 10":              `"Fixes #12" [] 3`,
+		"title: Tea\x00\nrank: 3":                        `"Tea" [] 3`,
 		"title:Tea\ntags:\u00a0a, b":                     `"Tea" ["a" "b"] 0`,
 		"title：お茶\ntags:\u3000庭、道具":                      `"お茶" ["庭" "道具"] 0`,
 		"  title: a: b\n  rank: 3":                       `"a: b" [] 3`,

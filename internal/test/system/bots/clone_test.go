@@ -142,9 +142,12 @@ func TestAnAachatAgentBecomesABot(t *testing.T) {
 	expect.Lines(t, systest.Git(t, late.Dir, "ls-files"),
 		".agents/skills/review/SKILL.md", "README.md", "bot.json", "environment.yaml", "identity.md", "memory/entries/small.md", "rag/notes/go--errors.md")
 
-	unnamed := clone(map[string]string{"identity.md": "I file.", "environment.yaml": "Name: default\nDescription: Use when: filing\n"}).
+	unnamed := clone(map[string]string{"identity.md": "I file.", "environment.yaml": "---\nName: default\nDescription: Use when: filing\n"}).
 		Has(201).Is(`{"bot":{"name":"steward", "role":"Use when: filing"}}`)
 	s.Do("DELETE /api/bots/"+unnamed.Text("bot.id"), nil).Has(202)
+
+	clone(map[string]string{"identity.md": "I file.", "environment.yaml": "```yaml\nname: filer\n```\n"}).
+		Refuses(400, "CLONE_UNUSABLE", "environment.yaml")
 
 	long := strings.Repeat("I am thorough. ", 600)
 	early := s.Bot(clone(map[string]string{"CLAUDE.md": long, ".claude/skills/review/SKILL.md": "Read twice"}).Has(201).
