@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"strconv"
 	"strings"
@@ -25,7 +24,7 @@ func (r *Repo) removeStaleLocks() {
 	defer dir.Close()
 	for _, locked := range []string{r.branch, "HEAD", "index", "packed-refs"} {
 		if lock, err := dir.Lstat(locked + ".lock"); err == nil && time.Since(lock.ModTime()).Abs() > staleLock {
-			slog.Warn("remove a stale lock", "repository", r.dir, "of", locked, "error", dir.Remove(locked+".lock"))
+			_ = dir.Remove(locked + ".lock") // If it stays, git names it.
 		}
 	}
 }

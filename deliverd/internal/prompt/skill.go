@@ -35,7 +35,8 @@ func skills(project string) string {
 	var lines []string
 	for _, name := range found[:min(len(found), maxSkills)] {
 		if info, err := folder.Stat(name); err == nil && info.Mode().IsRegular() {
-			lines = append(lines, strings.TrimSuffix(strings.ToValidUTF8(name, "?")+": "+describeSkill(name, readHead(folder, name)), ": "))
+			description := describeSkill(name, readHead(folder, name))
+			lines = append(lines, strings.TrimSuffix(strings.ToValidUTF8(name, "?")+": "+description, ": "))
 		}
 	}
 	if len(lines) == 0 {

@@ -54,7 +54,8 @@ func (p *Page) remark(path string) error {
 		return nil
 	}
 	first := p.ignored[0]
-	return fault.Conflict(CodeKeyIgnored, "%s, line %d: %.60q cannot be the value of %s, and is ignored. The rest of the file is used.",
+	return fault.Conflict(CodeKeyIgnored,
+		"%s, line %d: %.60q cannot be the value of %s, and is ignored. The rest of the file is used.",
 		path, first.Line, first.Text(), first.Key)
 }
 

@@ -55,13 +55,15 @@ func Parse(text string) (Fields, bool) {
 
 func parseYAML(text string) (fields Fields, ok bool) {
 	var document yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+	err := yaml.Unmarshal([]byte(text), &document)
+	if err != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
 		return nil, false
 	}
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
 		key, value := pair[0], pair[1]
 		// As in "Fixes #12" and "#garden #tools", a # with no space after it is text.
-		if comment := key.LineComment + value.LineComment; isHashtag(comment) && value.Kind == yaml.ScalarNode && value.Style == 0 {
+		comment := key.LineComment + value.LineComment
+		if isHashtag(comment) && value.Kind == yaml.ScalarNode && value.Style == 0 {
 			value = textNode(strings.TrimSpace(value.Value + " " + comment))
 		}
 		fields = append(fields, Field{Key: strings.ToLower(key.Value), Line: key.Line, value: value})
@@ -84,7 +86,8 @@ func parseByKey(text string) (fields Fields, ok bool) {
 		switch found := keyLine.FindStringSubmatch(bare); {
 		case found != nil && (fields == nil || len(indent) <= len(margin)) && !strings.HasPrefix(found[2], "//"):
 			margin = indent
-			fields, values = append(fields, Field{Key: strings.ToLower(found[1]), Line: i + 1}), append(values, strings.TrimSpace(found[2]))
+			fields = append(fields, Field{Key: strings.ToLower(found[1]), Line: i + 1})
+			values = append(values, strings.TrimSpace(found[2]))
 		case line == Fence, strings.HasPrefix(bare, "#") && len(indent) <= len(margin):
 		case fields != nil:
 			// Tabs and wide spaces indent as well as plain ones.

@@ -161,25 +161,24 @@ func (l *Log) commit(ctx context.Context, change func(*Tx) error) ([]*pb.WatchRe
 
 // Maintain prunes the log, watches the clock, and notices when a full disk has room again, until ctx ends.
 func (l *Log) Maintain(ctx context.Context) error {
-	pruning := time.Tick(pruneEvery)
-	err := l.readClock(ctx)
-	for ; ctx.Err() == nil; err = l.maintainOnce(ctx, pruning) {
-		if err != nil {
+	warn := func(err error) {
+		if err != nil && ctx.Err() == nil {
 			slog.Warn("maintain the change log", "error", err)
 		}
 	}
-	return nil
-}
-
-func (l *Log) maintainOnce(ctx context.Context, pruning <-chan time.Time) error {
-	select {
-	case <-ctx.Done():
-	case <-l.probe:
-		l.awaitRoom(ctx)
-	case <-pruning:
-		return errors.Join(l.readClock(ctx), l.prune(ctx, l.Believed(time.Now()).Add(-retention)))
+	warn(l.readClock(ctx))
+	pruning := time.Tick(pruneEvery)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-l.probe:
+			l.awaitRoom(ctx)
+		case <-pruning:
+			warn(l.readClock(ctx))
+			warn(l.prune(ctx, l.Believed(time.Now()).Add(-retention)))
+		}
 	}
-	return nil
 }
 
 // prune removes only from the front, so that a clock that was set back cannot leave a hole.

@@ -40,7 +40,9 @@ func (b *book) recoverLocked(ctx context.Context) error {
 			wanted.Enabled = new(true)
 		}
 		_, err := b.putLocked(ctx, wanted, func(s *state) {
-			s.plan, s.accounted, s.lastRun, s.era = "", min(s.accounted, millisOf(now)), min(s.lastRun, millisOf(now)), s.era+1
+			s.plan = ""
+			s.accounted, s.lastRun = min(s.accounted, millisOf(now)), min(s.lastRun, millisOf(now))
+			s.era++
 		})
 		if err != nil {
 			return err

@@ -12,7 +12,11 @@ import (
 
 // Runs that were kept from their times go in the order of those times, since an upload may need the export before it.
 
-const codeInLine = "SCHEDULE_IN_LINE"
+const (
+	codeInLine = "SCHEDULE_IN_LINE"
+	// codeMessageInLine is deliverd's, for a prompt that has been released and follows other messages.
+	codeMessageInLine = "IN_LINE"
+)
 
 // holdsAll reports whether a reason to wait is one for all of a holder's runs, which are then released together.
 func holdsAll(code string) bool {
@@ -25,10 +29,12 @@ func (u *underWay) compare(other *underWay) int {
 
 // holdsUp reports whether another run has to wait for this one.
 func (u *underWay) holdsUp(later *underWay) bool {
-	switch reason := u.waiting.GetReason(); {
+	reason := u.waiting.GetReason()
+	isOnItsWay := reason == "" || reason == codeInLine || reason == codeMessageInLine
+	switch {
 	case !u.held || u.compare(later) >= 0:
 		return false
-	case reason != "" && reason != codeInLine && !holdsAll(reason): // A card or a usage limit may take days.
+	case !isOnItsWay && !holdsAll(reason): // A card or a usage limit may take days.
 		return false
 	case u.job.Schedule.Command != nil:
 		return true
@@ -52,7 +58,8 @@ func (b *book) lineLocked(u *underWay) *pb.Fault {
 	case holdsAll(first.waiting.GetReason()):
 		return &pb.Fault{Code: first.waiting.GetReason(), Message: first.waiting.GetReasonMessage()}
 	}
-	return &pb.Fault{Code: codeInLine, Message: fmt.Sprintf("It waits for “%s”, which was due before it.", schedule.Title(first.job.Schedule))}
+	message := fmt.Sprintf("It waits for “%s”, which was due before it.", schedule.Title(first.job.Schedule))
+	return &pb.Fault{Code: codeInLine, Message: message}
 }
 
 // awaitTurn is a job's AwaitTurn.
