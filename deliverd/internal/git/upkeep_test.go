@@ -20,7 +20,7 @@ func committer(t *testing.T) (dir string, commit func(content []byte) error) {
 	root := layout.Root(t.TempDir())
 	expect.NoError(t, os.MkdirAll(root.ThisRun(), 0o700), os.MkdirAll(root.Bot("mio"), 0o700))
 	return filepath.Join(root.Bot("mio"), ".git"), func(content []byte) error {
-		repo, err := git.Open(root, root.Bot("mio"), "")
+		repo, err := git.Open(root, root.Bot("mio"), "", nil)
 		expect.NoError(t, err)
 		defer repo.Close()
 		head, err := repo.Head(t.Context())

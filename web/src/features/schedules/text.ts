@@ -1,4 +1,4 @@
-import { texts } from "../../lib/i18n";
+import { byName, texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
@@ -33,7 +33,7 @@ export const t = texts({
       skipped: "Skipped",
     },
     late: (at: string, why: string) => `Began ${at}, because ${why}.`,
-    delays: {
+    delays: byName({
       PAUSED: "the team was paused",
       SCHEDULE_IN_LINE: "an earlier run went first",
       COMMAND_AWAITS_APPROVAL: "it waited for your approval",
@@ -41,7 +41,7 @@ export const t = texts({
       SERVER_WAS_AWAY: "BellTeam was not running when it was due",
       FILE_WAS_BROKEN: "the file of schedules could not be read",
       TIME_HAD_PASSED: "its time had passed when it was set",
-    } as Record<string, string>,
+    }),
     otherDelay: "the bot could not take it sooner",
 
     action: "What to do",
