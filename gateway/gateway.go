@@ -65,6 +65,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(monitor.Run)
 	devices := &pairing.Service{Policy: c.Access, Monitor: monitor, Pushes: pb.NewDeviceServiceClient(notifyd)}
 	pb.RegisterPairingServiceServer(p.GRPC, devices)
+	p.Go(func(ctx context.Context) error { return devices.KeepLog(ctx, pb.NewAccessLogServiceClient(deliverd)) })
 
 	// The streams go to the next gateway as soon as ctx ends, while this one finishes its requests.
 	logs := events.Logs{daemon.Deliverd: deliverd, daemon.Roomd: roomd, daemon.Schedulerd: schedulerd}

@@ -46,16 +46,15 @@ func (c *upCommand) Run(ctx context.Context, line *kong.Context, root layout.Roo
 		return err
 	}
 	return supervisor.Run(supervisor.Config{
-		Root:            root,
-		RunDir:          c.RunDir,
-		Listen:          c.Listeners.Listen,
-		MCPListen:       c.Listeners.MCPListen,
-		GuestListen:     c.Listeners.GuestListen,
-		Grace:           c.Grace,
-		Home:            c.Daemons.CLIs.home(root),
-		KeepBackups:     int(c.KeepBackups),
-		TrustsAddresses: len(c.Daemons.OwnerFrom) > 0 || c.Daemons.TrustProxy,
-		Ready:           func(url string) { printLink(ctx, root, url, c.PrintLink) },
+		Root:        root,
+		RunDir:      c.RunDir,
+		Listen:      c.Listeners.Listen,
+		MCPListen:   c.Listeners.MCPListen,
+		GuestListen: c.Listeners.GuestListen,
+		Grace:       c.Grace,
+		Home:        c.Daemons.CLIs.home(root),
+		KeepBackups: int(c.KeepBackups),
+		Ready:       func(url string) { printLink(ctx, root, url, c.PrintLink) },
 		Arguments: func(name string, addresses *pb.Addresses) []string {
 			guestURL := cmp.Or(string(c.GuestURL), supervisor.URL(addresses.GetGuest()))
 			command := []string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}

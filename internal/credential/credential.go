@@ -72,6 +72,17 @@ type State struct {
 	// HasPaired stays true when the last device is revoked, so that the first run does not come back.
 	HasPaired    bool `json:"hasPaired"`
 	TrustNetwork bool `json:"trustNetwork"`
+	// Unlogged are the changes that deliverd's log of changes to access does not have yet.
+	Unlogged []Change `json:"unlogged,omitempty"`
+}
+
+// A Change is what will become an AccessChange.
+type Change struct {
+	ID      string `json:"id"`
+	Right   int32  `json:"right"`
+	Granted bool   `json:"granted"`
+	Subject string `json:"subject"`
+	Device  string `json:"device"`
 }
 
 // Find gives the first credential that fits and is not spent, or nil.

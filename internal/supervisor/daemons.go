@@ -40,7 +40,7 @@ func (s *supervisor) prepareDaemons(lock *os.File) error {
 		return err
 	}
 	s.addresses = &pb.Addresses{Guest: guest.Addr().String(), Owner: owner.Addr().String(), Mcp: mcp.Addr().String()}
-	if err := credential.BeginRun(s.Root, owner.Addr().(*net.TCPAddr).AddrPort().Port(), s.TrustsAddresses); err != nil {
+	if err := credential.In(s.Root).MakeCommandSecret(); err != nil {
 		return err
 	}
 	if err := s.holdStreams(); err != nil {

@@ -30,8 +30,6 @@ type Config struct {
 	RunDir string
 	// These are host:port, where port 0 takes any that is free.
 	Listen, MCPListen, GuestListen string
-	// TrustsAddresses says that a flag lets some address in at the owner's door with no login.
-	TrustsAddresses bool
 	// Grace is how long a stop lets the turns under way finish.
 	Grace time.Duration
 	// KeepBackups is how many nightly backups are kept. Of Home, the owner's HOME for the CLIs, they take the configuration.

@@ -53,7 +53,7 @@ func (s *Service) Begin(ctx context.Context, from Applicant, request *pb.BeginPa
 			Address: from.Address.String(),
 		})
 		if approved {
-			pair(state, device)
+			pair(ctx, state, device)
 		} else {
 			device.Code = newCode()
 		}
@@ -90,13 +90,14 @@ func (s *Service) judge(state *credential.State, from Applicant, link string) (a
 }
 
 // pair makes a waiting device the owner's, under a name that no other has.
-func pair(state *credential.State, device *credential.Credential) {
+func pair(ctx context.Context, state *credential.State, device *credential.Credential) {
 	name := device.Name
 	for number := 2; byName(state, name) != nil; number++ {
 		name = fmt.Sprint(device.Name, " ", number)
 	}
 	device.Kind, device.Name = credential.Device, name
 	state.HasPaired = true
+	note(ctx, state, pb.Right_RIGHT_DEVICE, true, name)
 }
 
 // Progress tells a device, which shows the token that Begin gave it, whether it has been approved.
@@ -137,7 +138,7 @@ func (s *Service) DescribePairing(_ context.Context, request *pb.DescribePairing
 }
 
 // ApprovePairing gives the same device if it comes twice.
-func (s *Service) ApprovePairing(_ context.Context, request *pb.ApprovePairingRequest) (*pb.ApprovePairingResponse, error) {
+func (s *Service) ApprovePairing(ctx context.Context, request *pb.ApprovePairingRequest) (*pb.ApprovePairingResponse, error) {
 	approved := new(pb.ApprovePairingResponse)
 	err := s.update(func(state *credential.State) error {
 		device, err := s.byCode(state, request.GetCode())
@@ -145,7 +146,7 @@ func (s *Service) ApprovePairing(_ context.Context, request *pb.ApprovePairingRe
 			return err
 		}
 		if device.Kind == credential.Waiting {
-			pair(state, device)
+			pair(ctx, state, device)
 		}
 		approved.Device = shown(*device)
 		return nil

@@ -15,6 +15,7 @@ import (
 	"bellteam/internal/credential"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/wait"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -31,10 +32,12 @@ type Service struct {
 	Pushes  pb.DeviceServiceClient
 
 	throttle throttle
+	changed  wait.Broadcast
 }
 
 // update changes the file, and ends the streams that the change no longer lets in.
 func (s *Service) update(change func(*credential.State) error) error {
+	defer s.changed.Wake()
 	defer s.Monitor.Check()
 	return s.Policy.Credentials.Update(change)
 }
@@ -95,6 +98,9 @@ func (s *Service) CreateToken(ctx context.Context, request *pb.CreateTokenReques
 		if other := byName(state, name); other != nil && other.ID != created.GetId() {
 			return fault.Conflict("TOKEN_NAME_TAKEN", "A %s is called %q already. Choose another name, or revoke that one.", other.Kind, name)
 		}
+		if state.ByID(created.GetId()) == nil {
+			note(ctx, state, pb.Right_RIGHT_TOKEN, true, name)
+		}
 		_, created.Token = add(ctx, state, credential.Credential{Kind: credential.Token, Name: name})
 		return nil
 	})
@@ -122,6 +128,7 @@ func (s *Service) revoke(ctx context.Context, kind credential.Kind, idOrName str
 		}
 		revoked = *found
 		state.Remove(revoked.ID)
+		note(ctx, state, rights[kind], false, revoked.Name)
 		return nil
 	})
 	if err != nil {
@@ -147,11 +154,14 @@ func (s *Service) forgetPushes(ctx context.Context, credentialID string) error {
 }
 
 // TrustNetwork ends the streams of unpaired devices when it takes the trust back.
-func (s *Service) TrustNetwork(_ context.Context, request *pb.TrustNetworkRequest) (*pb.TrustNetworkResponse, error) {
+func (s *Service) TrustNetwork(ctx context.Context, request *pb.TrustNetworkRequest) (*pb.TrustNetworkResponse, error) {
 	if request.Trusted == nil {
 		return nil, fault.Invalid("TRUST_INVALID", "Send trusted as true or false.")
 	}
 	err := s.update(func(state *credential.State) error {
+		if state.TrustNetwork != request.GetTrusted() {
+			note(ctx, state, pb.Right_RIGHT_NETWORK, request.GetTrusted(), "")
+		}
 		state.TrustNetwork = request.GetTrusted()
 		return nil
 	})

@@ -40,13 +40,14 @@ func (s *Server) Get(path string) JSON {
 // A whole URL may stand for the path. A body that is a string or bytes goes as it is, and any other as JSON.
 func (s *Server) Do(line string, body any, headers ...string) *Response {
 	s.tb.Helper()
+	document := s.document() // The request may end the first run, and with it the right to read this.
 	response, err := client.Do(s.Request(line, body, headers...))
 	expect.NoError(s.tb, err)
 	defer response.Body.Close()
 	raw, err := io.ReadAll(response.Body)
 	expect.NoError(s.tb, err)
 	r := &Response{JSON{Raw: raw, tb: s.tb, source: describe(line, body)}, response.StatusCode, response.Header}
-	if err := s.document().check(response, raw); err != nil {
+	if err := document.check(response, raw); err != nil {
 		s.tb.Errorf("%s answered %d against the OpenAPI document: %v\n%.3000s", line, r.Status, err, raw)
 	}
 	return r

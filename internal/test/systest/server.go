@@ -13,6 +13,7 @@ package systest
 import (
 	"bufio"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,6 +42,8 @@ type Server struct {
 	Binary string
 	Flags  []string
 	Env    []string
+	// Tokenless leaves it to the test to set Token.
+	Tokenless bool
 
 	tb     testing.TB
 	output string // the file that takes what `up` prints
@@ -149,9 +152,25 @@ func (s *Server) Start() {
 	case <-Context(s.tb).Done():
 		s.tb.Fatal("`bellteam up` did not become ready")
 	}
-	if _, counts := credential.In(layout.Root(s.Root)).Check(s.Token); !counts {
-		s.Token = s.CreateToken("tests-" + rand.Text()[:8])
+	s.ensureToken()
+}
+
+// ensureToken makes a token where the data folder has none of ours. It waits until that is in the log of
+// changes to access, so that no test meets the event.
+func (s *Server) ensureToken() {
+	s.tb.Helper()
+	credentials := credential.In(layout.Root(s.Root))
+	if _, counts := credentials.Check(s.Token); counts || s.Tokenless {
+		return
 	}
+	s.Token = s.CreateToken("tests-" + rand.Text()[:8])
+	Eventually(s.tb, func() error {
+		state, err := credentials.Read()
+		if err == nil && len(state.Unlogged) > 0 {
+			return errors.New("the kit's token is not in the log of changes to access")
+		}
+		return err
+	})
 }
 
 // CreateToken gives a new owner's token.

@@ -49,7 +49,7 @@ func TestASecretIsForItsBotAndThoseThatTheOwnerAdds(t *testing.T) {
 	readersAre(t, s, path, map[*systest.Bot]bool{mio: false, ren: true})
 	s.Get("/api/access-changes").Is(`{"changes":[{"right":"secret", "granted":false, "botId":%q, "subject":"Password"},
 		{"right":"secret", "granted":true, "botId":%q}, {"right":"secret", "granted":true, "botId":%[1]q},
-		{"right":"auto"}, {"right":"auto"}]}`, mio.ID, ren.ID)
+		{"right":"auto"}, {"right":"auto"}, {"right":"token"}]}`, mio.ID, ren.ID)
 
 	// v0.1 left plain files there, as an editor does. One is of a bot that has since been deleted for good.
 	s.Stop()

@@ -65,8 +65,10 @@ exec %s sh -c 'mkdir -p "$0" && mount -t tmpfs -o size=16m tmpfs "$0" && exec "$
 	if err := os.WriteFile(s.Binary, []byte(wrapper), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	s.Tokenless = true // The command cannot see the server's secret.
 	s.Start()
 	s.Binary = binary
+	s.Token = s.Do("POST /api/pairing", `{}`, systest.NoToken).Has(201).Text("token")
 
 	filler := fmt.Sprintf("/proc/%d/root%s/filler", s.PID(), state)
 	return func() func() {

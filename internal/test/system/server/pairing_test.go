@@ -137,6 +137,16 @@ func TestTakingAccessBackEndsItsStreamsAndNeedsNoOtherDaemon(t *testing.T) {
 	systest.CommandFails(t, s.Try("token", "revoke", "nightly report"), "TOKEN_NOT_FOUND")
 	s.Do("PATCH /api/owner", `{"name":"Kei"}`).Has(200)
 	lasting.Await("changed", `{"kind":"owner"}`)
+	// What was changed while deliverd was down is in its log too.
+	systest.Eventually(t, func() error {
+		return s.Get("/api/access-changes").Fits(`{"changes":[
+			{"right":"device", "granted":true, "subject":"Device"},
+			{"right":"network", "granted":false, "device":"127.0.0.1"},
+			{"right":"token", "granted":false, "subject":"nightly report"},
+			{"right":"network", "granted":true, "device":"tests-*"},
+			{"right":"token", "granted":true, "subject":"nightly report"},
+			{"right":"token", "granted":true, "subject":"tests-*"}]}`)
+	})
 	// What `up` prints is a service's log here, and so has no link.
 	s.AwaitOutput("run `bellteam open`")
 }

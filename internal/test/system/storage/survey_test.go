@@ -95,6 +95,8 @@ var (
 	linkedBlob = regexp.MustCompile(`"blob":\{"id":"([^"]+)"`)
 	// changing is what differs from one start or request to the next.
 	changing = regexp.MustCompile(`(127\.0\.0\.1:)\d+|("usedAt":")[^"]+`)
+	// newToken is the change to access that the kit makes in order to get into a restored server.
+	newToken = regexp.MustCompile(`\{[^{}]*"right":"token"[^{}]*"subject":"tests-\w+"\},`)
 )
 
 // read also reads the files that an answer links to.
@@ -118,7 +120,7 @@ func (v surveyor) read(path string) bool {
 // reading gives a response as a shape. Of anything but JSON it gives a digest.
 func reading(response *systest.Response) string {
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
-		return changing.ReplaceAllString(strings.TrimSpace(string(response.Raw)), "$1$2*")
+		return changing.ReplaceAllString(newToken.ReplaceAllString(strings.TrimSpace(string(response.Raw)), ""), "$1$2*")
 	}
 	return fmt.Sprintf(`"sha256:%x"`, sha256.Sum256(response.Raw))
 }

@@ -29,7 +29,7 @@ interface ListProps {
 }
 
 export function Devices() {
-  const all = useResource("/api/devices", { every: 5_000 });
+  const all = useResource("/api/devices", { changes: ["access"], every: 60_000 });
   return (
     <Loaded from={all}>
       {(listed) => (

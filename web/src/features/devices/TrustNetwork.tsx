@@ -5,7 +5,7 @@ import { t } from "./text";
 
 /** The choice to let the local network in without pairing. The first run offers it, and Settings keeps it. */
 export function TrustNetwork() {
-  const devices = useResource("/api/devices");
+  const devices = useResource("/api/devices", { changes: ["access"] });
   const session = useResource("/api/session");
   const trusted = devices.data.value?.trustNetwork;
   if (trusted === undefined) return null;
