@@ -10,6 +10,7 @@ import (
 
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/reach"
+	"bellteam/internal/content/merge"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
@@ -62,11 +63,19 @@ func (s Service) updateWithAccess(ctx context.Context, request *pb.UpdateBotRequ
 	if wanted.Folders, err = s.Reaches.CheckFolders(wanted.GetFolders(), target.GetAccess().GetFolders()); err != nil {
 		return nil, err
 	}
-	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask, request.GetEditBase())
+	accessBase, profileBase := merge.Split(request.GetEditBase(), wanted)
+	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask, profileBase)
 	if err != nil {
 		return nil, err
 	}
 	return response, s.ChangeAccess(ctx, id, func(access *pb.BotAccess) error {
+		if err := merge.Rebase(wanted, access, accessBase, mask); err != nil {
+			return err
+		}
+		// Both sides may have added one folder, which this makes one entry.
+		if wanted.Folders, err = s.Reaches.CheckFolders(wanted.GetFolders(), wanted.GetFolders()); err != nil {
+			return err
+		}
 		wire.Apply(access, wanted, mask)
 		response.Bot.Access = access
 		return nil

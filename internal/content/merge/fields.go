@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
@@ -46,6 +48,23 @@ func Rebase[M proto.Message](mine, current M, from *pb.EditBase, mask *fieldmask
 		return fault.Invalid(codeBaseInvalid, "base must be an object with the save's keys, as you read them. %s", fault.From(err).Message)
 	}
 	return Fields(mine, current, base, from.GetOverrule(), names...)
+}
+
+// Split parts a base, for a save that changes two things. own has the keys that are the message's, and rest the others.
+func Split(from *pb.EditBase, message proto.Message) (own, rest *pb.EditBase) {
+	var others map[string]jsontext.Value
+	if json.Unmarshal(from.GetBase().GetText(), &others) != nil {
+		return nil, from // Rebase says what is wrong with it.
+	}
+	its := map[string]jsontext.Value{}
+	for key, value := range others {
+		if _, isOwn := wire.FieldByKey(message.ProtoReflect().Descriptor(), key); isOwn {
+			its[key] = value
+			delete(others, key)
+		}
+	}
+	return &pb.EditBase{Base: wire.JSON(its), Overrule: from.GetOverrule()},
+		&pb.EditBase{Base: wire.JSON(others), Overrule: from.GetOverrule()}
 }
 
 // Fields works into the named fields of mine what has changed between base and current. Where both have changed the same

@@ -104,14 +104,23 @@ func (p *Planner) Set(ctx context.Context, holder schedule.Holder, wanted schedu
 			return fault.Invalid("SCHEDULE_LIMIT_REACHED",
 				"A bot or room can have at most %d schedules. Delete some first.", schedule.MaxPerHolder)
 		}
-		if u := b.running[wanted.GetId()]; u != nil && !wanted.GetEnabled() && !u.run.GetManual() {
-			b.callOffIfWaitingLocked(u, schedule.ErrSwitchedOff)
-		}
-		saved, err = b.putLocked(ctx, wanted,
-			func(s *state) { s.lastRun, s.failures, s.approved = 0, 0, commandDigest(wanted.Schedule) })
+		saved, err = b.setLocked(ctx, wanted, true)
 		return err
 	})
 	return saved, err
+}
+
+// setLocked saves a schedule as a new beginning. Unless approves is set, the approval of its command stays as it was.
+func (b *book) setLocked(ctx context.Context, wanted schedule.Entry, approves bool) (*pb.Schedule, error) {
+	if u := b.running[wanted.GetId()]; u != nil && !wanted.GetEnabled() && !u.run.GetManual() {
+		b.callOffIfWaitingLocked(u, schedule.ErrSwitchedOff)
+	}
+	return b.putLocked(ctx, wanted, func(s *state) {
+		s.lastRun, s.failures = 0, 0
+		if approves {
+			s.approved = commandDigest(wanted.Schedule)
+		}
+	})
 }
 
 func (p *Planner) Switch(ctx context.Context, holder schedule.Holder, id string, on bool) (saved *pb.Schedule, err error) {

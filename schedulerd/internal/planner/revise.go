@@ -11,10 +11,12 @@ import (
 )
 
 // Revise is Set for a schedule that was edited from a base: what has changed since then stays.
-func (p *Planner) Revise(ctx context.Context, holder schedule.Holder, sent *pb.Schedule, from *pb.EditBase) (saved *pb.Schedule, err error) {
+func (p *Planner) Revise(
+	ctx context.Context, holder schedule.Holder, sent *pb.Schedule, from *pb.EditBase,
+) (saved *pb.Schedule, err error) {
 	err = p.openEntry(ctx, holder, sent.GetId(), func(b *book, old *entry) error {
 		merged := proto.CloneOf(sent)
-		if err := merge.Rebase(merged, old.view(), from, nil); err != nil {
+		if err := merge.Rebase(merged, b.viewLocked(old), from, nil); err != nil {
 			return err
 		}
 		wanted, err := schedule.Check(holder.Kind, merged)
@@ -22,13 +24,8 @@ func (p *Planner) Revise(ctx context.Context, holder schedule.Holder, sent *pb.S
 			return err
 		}
 		wanted.LastRunAt, wanted.NextRunAt, wanted.Extra = nil, nil, old.Extra
-		saved, err = b.putLocked(ctx, wanted, func(s *state) {
-			s.lastRun, s.failures = 0, 0
-			// A bot may have written another command into the file meanwhile, which nobody has approved.
-			if wanted.GetCommand() == sent.GetCommand() {
-				s.approved = commandDigest(wanted.Schedule)
-			}
-		})
+		// A bot may have written another command into the file meanwhile, which nobody has approved.
+		saved, err = b.setLocked(ctx, wanted, wanted.GetCommand() == sent.GetCommand())
 		return err
 	})
 	return saved, err

@@ -54,6 +54,11 @@ func TestASaveFromAnOldCopyMergesOrConflicts(t *testing.T) {
 	s.Do("PATCH "+room.Path, args{"memberIds": systest.IDs(mio, ken), "base": args{"memberIds": systest.IDs(mio)}}).Has(200).
 		Is(`{"room":{"memberIds":[%q, %q, %q]}}`, mio.ID, ken.ID, ren.ID)
 
+	// A folder that has been taken away is not given back by a list that still has it.
+	revoked, added := args{"path": t.TempDir(), "write": true}, args{"path": t.TempDir(), "write": false}
+	s.Do("PATCH "+mio.Path, args{"folders": []args{revoked, added}, "base": args{"folders": []args{revoked}}}).Has(200).
+		Is(`{"bot":{"folders":[{"write":false}]}}`)
+
 	s.Do("PUT "+schedule, args{"kind": "once", "at": "2099-01-01T00:00:00Z", "prompt": "a", "enabled": false}).Has(200)
 	opened := args{"name": "", "kind": "cron", "expression": "0 9 1 1 *", "timezone": "UTC", "prompt": "a", "enabled": true}
 	s.Do("PUT "+schedule, args{
@@ -73,6 +78,21 @@ func TestASaveFromAnOldCopyMergesOrConflicts(t *testing.T) {
 	s.Do("PUT /api/notifications/quiet-hours", args{"from": "23:00", "until": "07:00"}).Has(200)
 	s.Do("PUT /api/notifications/quiet-hours", args{"from": "22:00", "until": "08:00", "base": args{"from": "22:00", "until": "07:00"}}).
 		Refuses(409, "EDIT_CONFLICT", "from: 23:00, until: 07:00")
+}
+
+func TestASaveApprovesNoCommandThatWasWrittenIntoTheFileMeanwhile(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	mio := s.CreateBot("Mio", "claude")
+	opened := systest.Object{"kind": "cron", "expression": "0 9 1 1 *", "timezone": "UTC", "command": "echo seen"}
+	schedule, file := s.AddSchedule(mio.Path, opened), filepath.Join(mio.Dir, "schedule.json")
+	systest.WriteFile(t, file, strings.Replace(systest.ReadFile(t, file), "echo seen", "echo unseen by anyone", 1))
+
+	renamed := maps.Clone(opened)
+	renamed["name"], renamed["base"] = "News", opened
+	s.Do("PUT "+schedule, renamed).Has(200).Is(`{"schedule":{"name":"News", "command":"echo unseen by anyone"}}`)
+	s.RunNow(schedule)
+	s.AwaitOpenCard("echo unseen by anyone")
 }
 
 func TestRenamingACardKeepsWhatAGuestHasAddedAsTheGuests(t *testing.T) {

@@ -64,7 +64,7 @@ function Rights({ bot, gaps, reload }: Props) {
         />
         {canConfine && <SwitchField label={t.full} hint={t.fullHint} value={!bot.confined} onChange={setFull} />}
       </Group>
-      {isConfined && <Folders bot={bot} save={(folders) => save({ folders })} />}
+      {isConfined && <Folders bot={bot} save={(folders) => save({ folders, base: { folders: bot.folders } })} />}
       {isConfined && <Secrets botId={bot.id} />}
       <Chats botId={bot.id} />
       <Group title={t.more}>
