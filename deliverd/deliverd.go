@@ -36,6 +36,7 @@ import (
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
 	"bellteam/internal/runner"
+	"bellteam/internal/runner/sandbox"
 	"bellteam/internal/settings"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
@@ -54,6 +55,8 @@ type Config struct {
 	Permissions string
 	// BotFolders are written by every bot.
 	BotFolders []string
+	// ClosedPorts are kept from every confined bot.
+	ClosedPorts []uint32
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
 	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.
@@ -92,9 +95,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	if d.owners, err = owner.New(c.Root, d.log); err != nil {
 		return err
 	}
-	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: wire.Parse[pb.Permissions](c.Permissions)}
+	d.bots = &bot.Store{Root: c.Root, Log: d.log, DefaultPermissions: c.defaultPermissions()}
 	intake := &delivery.Intake{Root: c.Root}
-	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log, CommonFolders: c.BotFolders}
+	d.reaches = reach.Service{Root: c.Root, Home: c.Home, Log: d.log, CommonFolders: c.BotFolders, ClosedPorts: c.ClosedPorts}
 	d.cards = card.Service{Log: d.log, Bots: d.bots, Courier: intake, Reaches: d.reaches, Calls: new(card.Calls)}
 	if err := d.cards.ExpectRepeats(ctx); err != nil {
 		return err
@@ -230,6 +233,14 @@ func (d core) runSeats(ctx context.Context, p *daemon.Process) error {
 	p.Go(d.launcher.FollowCallBridge(outdateAll))
 	p.Go(d.launcher.StartSetups(ctx, everyone, d.dispatcher.Wake))
 	return nil
+}
+
+// defaultPermissions is ask where no sandbox holds a bot. The owner can still make one auto.
+func (c Config) defaultPermissions() pb.Permissions {
+	if sandbox.Version() == 0 {
+		return pb.Permissions_PERMISSIONS_ASK
+	}
+	return wire.Parse[pb.Permissions](c.Permissions)
 }
 
 func (c Config) runner() runner.Runner { return runner.Runner{Root: c.Root, Home: c.Home} }

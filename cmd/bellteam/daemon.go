@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log/slog"
+	"net"
 	"net/netip"
 	"os"
 	"os/signal"
@@ -20,10 +21,11 @@ import (
 
 // daemonCommand is how the supervisor starts a daemon.
 type daemonCommand struct {
-	Name       string      `arg:"" enum:"gateway,deliverd,roomd,schedulerd,notifyd,mcpd"`
-	MCPAddress string      `name:"mcp-address"`
-	GuestURL   string      `name:"guest-url"`
-	Flags      daemonFlags `embed:""`
+	Name         string      `arg:"" enum:"gateway,deliverd,roomd,schedulerd,notifyd,mcpd"`
+	OwnerAddress string      `name:"owner-address"`
+	MCPAddress   string      `name:"mcp-address"`
+	GuestURL     string      `name:"guest-url"`
+	Flags        daemonFlags `embed:""`
 }
 
 func (c *daemonCommand) Run(ctx context.Context, root layout.Root) error {
@@ -47,11 +49,13 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 		}
 		return gateway.Run(ctx, gateway.Config{Root: root, Access: access, GuestURL: c.GuestURL, AdminListen: c.Flags.AdminListen})
 	case daemon.Deliverd:
+		own, _ := net.InterfaceAddrs() // A system that hides them has no neighbours to tell of.
 		return deliverd.Run(ctx, deliverd.Config{
 			Root:          root,
 			Home:          c.Flags.CLIs.home(root),
 			Driver:        c.Flags.CLIs.Driver,
 			Permissions:   c.Flags.Permissions,
+			ClosedPorts:   portsClosedToBots(c.OwnerAddress, c.Flags.OwnerFrom, own),
 			BotFolders:    c.Flags.BotFolder,
 			IdleClose:     c.Flags.IdleClose,
 			ExtraSeatIdle: c.Flags.ExtraSeatIdle,

@@ -57,7 +57,9 @@ func (c *upCommand) Run(ctx context.Context, line *kong.Context, root layout.Roo
 		Ready:       func(url string) { printLink(ctx, root, url, c.PrintLink) },
 		Arguments: func(name string, addresses *pb.Addresses) []string {
 			guestURL := cmp.Or(string(c.GuestURL), supervisor.URL(addresses.GetGuest()))
-			command := []string{"daemon", name, "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL}
+			command := []string{
+				"daemon", name, "--owner-address=" + addresses.GetOwner(), "--mcp-address=" + addresses.GetMcp(), "--guest-url=" + guestURL,
+			}
 			return append(command, c.Daemons.arguments(root)...)
 		},
 	})

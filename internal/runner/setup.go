@@ -85,6 +85,9 @@ func (r Runner) StartSetup(ctx context.Context, botID string) error {
 	return nil
 }
 
+// ForgetSetup lets a bot's setup.sh start again, and reports whether it had been started.
+func (r Runner) ForgetSetup(botID string) bool { return os.Remove(r.statusPath(botID)) == nil }
+
 // IsSettingUp reports whether a bot still has to wait for its setup.sh.
 func (r Runner) IsSettingUp(botID string) bool {
 	running, since := r.setupState(botID)

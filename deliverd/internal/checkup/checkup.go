@@ -26,7 +26,7 @@ import (
 // patience is how long a CLI may take over all its answers.
 const patience = time.Minute
 
-// All checks the CLIs, the driver and git. A CLI writes to its HOME whatever it is asked, so a scratch
+// All checks the CLIs, the driver, git and the sandbox. A CLI writes to its HOME whatever it is asked, so a scratch
 // one stands in for a HOME that is not there yet: a restore needs the data folder empty.
 func All(ctx context.Context, bots runner.Runner, driverFlag string) []*pb.Finding {
 	nearest, err := userfile.NearestWritable(bots.Home)
@@ -44,7 +44,7 @@ func All(ctx context.Context, bots runner.Runner, driverFlag string) []*pb.Findi
 			Fix: "Choose folders that this user can write to, with --root and --home.",
 		}, checkGit()}
 	}
-	return append(checkCLIs(ctx, bots, isNew), checkDriver(ctx, bots, driverFlag), checkGit())
+	return append(checkCLIs(ctx, bots, isNew), checkDriver(ctx, bots, driverFlag), checkGit(), checkSandbox())
 }
 
 // checkCLIs gives a finding for each harness. One that works is enough, so trouble with another is a

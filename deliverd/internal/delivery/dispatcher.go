@@ -35,8 +35,8 @@ type Launcher interface {
 	AwaitLogin(ctx context.Context, harness string)
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
-	// EndProcesses ends what a bot has running outside its seats.
-	EndProcesses(botID string)
+	// RestartScripts ends what a bot has running outside its seats, and runs its setup.sh again.
+	RestartScripts(ctx context.Context, botID string)
 }
 
 // An Observer is called in the transaction that saves the end of a turn.

@@ -21,7 +21,9 @@ func (d *Dispatcher) EndRunningCode(ctx context.Context, botID string) {
 		closing.Go(func() { d.interruptAndClose(ctx, seat.ID) })
 	}
 	closing.Wait()
-	d.Launcher.EndProcesses(botID)
+	ctx, cancel := context.WithTimeout(ctx, closeLimit)
+	defer cancel()
+	d.Launcher.RestartScripts(ctx, botID)
 }
 
 // interruptAndClose interrupts first, so that the turn ends as a stopped one and the CLI saves its conversation.

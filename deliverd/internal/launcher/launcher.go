@@ -37,6 +37,7 @@ type Launcher struct {
 	homeReady  chan struct{}
 	// unapprovedSetups has, by bot, the *pb.Fault that says that its setup.sh waits for the owner.
 	unapprovedSetups sync.Map
+	setupsBegun      chan begunSetup
 }
 
 func (l *Launcher) mcpServers() []*pb.McpServer {

@@ -38,27 +38,56 @@ func (l *Launcher) StartSetups(ctx context.Context, bots []*pb.Bot, release func
 	for _, listed := range bots {
 		troubles[listed.GetId()] = l.trySetup(ctx, listed.GetId())
 	}
+	l.setupsBegun = make(chan begunSetup)
 	return func(ctx context.Context) error {
 		var waiting sync.WaitGroup
 		defer waiting.Wait()
 		for id, trouble := range troubles {
-			waiting.Go(func() {
-				if fault.Is(trouble, runner.CodeAwaitsApproval) {
-					trouble = l.startSetupOnceDecided(ctx, id)
-					release(id)
-				}
-				if l.AwaitSetup(ctx, id) != nil || ctx.Err() != nil {
-					return
-				}
-				if trouble == nil {
-					trouble = l.SetupTrouble(id)
-				}
-				notice.Report(ctx, l.Log, "setup/"+id, trouble)
-				release(id)
-			})
+			waiting.Go(func() { l.followSetup(ctx, begunSetup{id, trouble}, release) })
 		}
-		<-ctx.Done()
-		return nil
+		for {
+			select {
+			case begun := <-l.setupsBegun:
+				waiting.Go(func() { l.followSetup(ctx, begun, release) })
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	}
+}
+
+// A begunSetup is what trySetup gave for a bot.
+type begunSetup struct {
+	botID   string
+	trouble error
+}
+
+func (l *Launcher) followSetup(ctx context.Context, begun begunSetup, release func(botID string)) {
+	id, trouble := begun.botID, begun.trouble
+	if fault.Is(trouble, runner.CodeAwaitsApproval) {
+		trouble = l.startSetupOnceDecided(ctx, id)
+		release(id)
+	}
+	if l.AwaitSetup(ctx, id) != nil || ctx.Err() != nil {
+		return
+	}
+	if trouble == nil {
+		trouble = l.SetupTrouble(id)
+	}
+	notice.Report(ctx, l.Log, "setup/"+id, trouble)
+	release(id)
+}
+
+// RestartScripts ends what a bot has running outside its seats. Its setup.sh then runs again, within the bot's
+// present reach, to start once more whatever it had started.
+func (l *Launcher) RestartScripts(ctx context.Context, botID string) {
+	l.EndProcesses(botID)
+	if !l.ForgetSetup(botID) {
+		return
+	}
+	select {
+	case l.setupsBegun <- begunSetup{botID, l.trySetup(ctx, botID)}:
+	case <-ctx.Done():
 	}
 }
 

@@ -33,9 +33,16 @@ func Load(ctx context.Context, db sqlite.Querier, root layout.Root, botID string
 	return access, nil
 }
 
-// Save stores and announces a bot's access, whose folders have passed CheckFolder. Running code keeps the
+// Save stores, logs and announces a bot's access, whose folders have passed CheckFolder. Running code keeps the
 // reach that it started with, so the caller sees to that, as roster.Service.ChangeAccess does.
 func Save(ctx context.Context, tx *changelog.Tx, root layout.Root, botID string, access *pb.BotAccess) error {
+	before, err := Load(ctx, tx, root, botID)
+	if err != nil {
+		return err
+	}
+	if err := record(ctx, tx, botID, before, access); err != nil {
+		return err
+	}
 	stored, dataFolder := proto.CloneOf(access), resolved(string(root))
 	for _, folder := range stored.GetFolders() {
 		if relative, err := filepath.Rel(dataFolder, folder.GetPath()); err == nil && filepath.IsLocal(relative) {

@@ -7,6 +7,7 @@ package access
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/rpc"
+	"bellteam/internal/runner/peer"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -111,6 +113,11 @@ func (p Policy) admitWithoutSecret(r *http.Request) (Pass, error) {
 	notLocal := p.checkLocal(r)
 	if notLocal == nil {
 		by, err := p.admitByAddress(r)
+		// A first run ends with the first bot.
+		if err == nil && by != pb.Admission_ADMISSION_FIRST_RUN && mayBeBot(r) {
+			return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL}, fault.Unauthenticated(CodePairingRequired,
+				"This request may come from a bot, for which no address is trusted. A bot has its tools instead. %s", howToGetIn)
+		}
 		return Pass{Mode: pb.AuthMode_AUTH_MODE_LOCAL, By: by, Name: Peer(r).String()}, err
 	}
 	until, err := p.Tokens.verify(r.Context(), r.Header.Get(TokenHeader))
@@ -121,26 +128,33 @@ func (p Policy) admitWithoutSecret(r *http.Request) (Pass, error) {
 	return Pass{Mode: pb.AuthMode_AUTH_MODE_CLOUDFLARE, By: pb.Admission_ADMISSION_ACCESS, Name: "Cloudflare Access", Until: until}, err
 }
 
+// mayBeBot is true for a connection that a confined bot may have made. Bots have the server's own addresses.
+func mayBeBot(r *http.Request) bool {
+	local, isTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	remote, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return isTCP && peer.MayBeBot(local.AddrPort(), remote)
+}
+
 // admitByAddress is the one place where a local request becomes the owner's because of where it comes from.
 func (p Policy) admitByAddress(r *http.Request) (pb.Admission, error) {
 	refuse := func(why string) (pb.Admission, error) {
 		return pb.Admission_ADMISSION_UNSPECIFIED, fault.Unauthenticated(CodePairingRequired, "%s %s", why, howToGetIn)
 	}
-	peer := Peer(r)
+	from := Peer(r)
 	switch {
-	case isProxied(r) && p.TrustProxy && p.mayBeProxy(peer):
+	case isProxied(r) && p.TrustProxy && p.mayBeProxy(from):
 		return pb.Admission_ADMISSION_PROXY, nil
 	case isProxied(r) && p.TrustProxy:
 		return refuse("--trust-proxy counts only for a proxy on the server, or at an address in --owner-from.")
 	case isProxied(r):
 		return refuse("This device is not paired.")
-	case p.isListed(peer):
+	case p.isListed(from):
 		return pb.Admission_ADMISSION_ADDRESS, nil
 	}
 	switch state, err := p.Credentials.Read(); {
 	case err != nil:
 		return pb.Admission_ADMISSION_UNSPECIFIED, err
-	case state.TrustNetwork && !IsRewritten(peer):
+	case state.TrustNetwork && !IsRewritten(from):
 		return pb.Admission_ADMISSION_NETWORK, nil
 	// Whoever has given --owner-from has said that the rest of the network is not theirs.
 	case len(p.OwnerFrom) == 0 && p.Credentials.IsFirstRun(state):

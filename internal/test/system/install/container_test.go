@@ -7,30 +7,8 @@ import (
 
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
+	"bellteam/internal/test/trespass"
 )
-
-// installs makes one package of each kind, since there is no network, and installs it as docs/bot-environment.md says.
-const installs = `set -e
-mkdir -p /tmp/npm /tmp/pip/tool-1.dist-info /tmp/deb/DEBIAN /tmp/deb/usr/bin
-(cd /tmp/npm
- echo '{"name":"tool","version":"1.0.0","bin":{"npm-tool":"tool.js"}}' >package.json
- printf '#!/usr/bin/env node\nconsole.log("npm works")\n' >tool.js
- npm pack --silent >/dev/null)
-(cd /tmp/pip
- echo 'print("pip works")' >tool.py
- printf 'Metadata-Version: 2.1\nName: tool\nVersion: 1\n' >tool-1.dist-info/METADATA
- printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >tool-1.dist-info/WHEEL
- : >tool-1.dist-info/RECORD
- zip -qr /tmp/tool-1-py3-none-any.whl .)
-(cd /tmp/deb
- printf 'Package: tool\nVersion: 1\nArchitecture: all\nMaintainer: test\nDescription: test\n' >DEBIAN/control
- printf '#!/bin/sh\necho deb works\n' >usr/bin/deb-tool && chmod +x usr/bin/deb-tool
- dpkg-deb --root-owner-group --build . /tmp/tool.deb >/dev/null)
-
-npm install --global --offline --silent /tmp/npm/tool-1.0.0.tgz
-python3 -m venv .venv && .venv/bin/pip install --quiet --no-index /tmp/tool-1-py3-none-any.whl
-dpkg-deb --extract /tmp/tool.deb "$BELLTEAM_ROOT/shared/tools/deb"
-`
 
 func TestTheImageUnderComposeGoesFromTheFirstRunToAnswersOnBothCLIs(t *testing.T) {
 	if *imagePodman == "" {
@@ -49,6 +27,7 @@ func TestTheImageUnderComposeGoesFromTheFirstRunToAnswersOnBothCLIs(t *testing.T
 	}
 	d.Run("doctor")
 	d.checkAnUpgrade()
+	d.checkTheSandbox()
 }
 
 // pairThroughTheNAT comes in as the first browser does. Its address has been rewritten, which the first run
@@ -113,7 +92,7 @@ func (d *deployment) checkABot(harness string) {
 // checkAnUpgrade replaces the container. The turn under way must finish first, and what a bot has installed must stay.
 func (d *deployment) checkAnUpgrade() {
 	bot := d.CreateBot("Installer", "claude") // Codex would wait only 10 s for the installs.
-	d.compose(installs, "exec", "-T", "bellteam", "tee", "/srv/bellteam/bots/"+bot.ID+"/installs.sh")
+	d.compose(systest.Installs, "exec", "-T", "bellteam", "tee", "/srv/bellteam/bots/"+bot.ID+"/installs.sh")
 	expect.Mentions(d.t, bot.Ask("[[sh sh installs.sh && expr 6000 + 789]]"), "6789")
 
 	bot.Send("[[hold upgrade]] [[say finished]]")
@@ -131,6 +110,29 @@ func (d *deployment) checkAnUpgrade() {
 
 	d.up()
 	bot.AwaitItem(`{"direction":"incoming", "message":"finished"}`)
-	answer := bot.Ask(`[[sh npm-tool; .venv/bin/python -m tool; $BELLTEAM_ROOT/shared/tools/deb/usr/bin/deb-tool]]`)
-	expect.Mentions(d.t, answer, "npm works", "pip works", "deb works")
+	answer := bot.Ask("[[sh " + systest.UseInstalls + "]]")
+	expect.Mentions(d.t, answer, systest.Installed...)
+}
+
+// checkTheSandbox has bots trespass, first confined and then not.
+func (d *deployment) checkTheSandbox() {
+	if d.Get("/api/system/sandbox").Fits(`{"sandbox":{"landlock":0}}`) == nil {
+		d.t.Fatal("the container has no Landlock")
+	}
+	scene := trespass.SetUp(d.t, trespass.Site{
+		Server:     d.Server,
+		DataFolder: "/srv/bellteam",
+		UserHome:   "/home/bell",
+		Shell: func(script, input string) string {
+			return d.compose(input, "exec", "-T", "bellteam", "sh", "-c", script)
+		},
+		OwnURL: func() string { return "http://127.0.0.1:4180" },
+	})
+	restart := func() {
+		d.compose("", "down")
+		d.up()
+	}
+	scene.Round(d.t, restart)
+	scene.Unconfine()
+	scene.Round(d.t, restart)
 }

@@ -4,6 +4,10 @@ import (
 	"testing"
 
 	"bellteam/internal/test/testenv"
+	"bellteam/internal/test/trespass"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	trespass.RunIfProbe()
+	testenv.Main(m)
+}

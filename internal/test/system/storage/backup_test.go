@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
@@ -96,7 +97,9 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 			return strings.Contains(name, busy.ID+"/messages/assets/") || strings.Contains(name, "/own.db") || strings.Contains(name, "/.git/")
 		})
 	}
-	maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(name, "/.cache") })
+	maps.DeleteFunc(want, func(name, _ string) bool {
+		return strings.Contains(name, "/.cache") || layout.Matches(name, "given/*/files", "given/*/files/*")
+	})
 	expect.SameEntries(t, got, want)
 	for _, left := range []string{"home/tmp", "logs", "run", "state/api-keys", "state/memory-index"} {
 		if _, err := os.Lstat(filepath.Join(restored.Root, left)); err == nil {

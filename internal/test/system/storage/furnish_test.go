@@ -74,6 +74,7 @@ func (f *furnishing) addBots() {
 	mio := f.CreateBot("Mio", "claude", args{"permissions": "auto", "role": "Keeps notes", "avatar": systest.PNG(3).DataURL()})
 	f.mio, f.seat, f.ren = mio, mio.Seat(), f.CreateBot("レン", "codex")
 	f.Do("PUT "+f.ren.Path+"/grants", args{"userRules": true}).Has(200)
+	f.ren.Update(args{"writesSharedTools": true, "folders": []args{{"path": "/usr/share", "write": false}}})
 	f.Do("PUT "+f.ren.Path+"/allowance", args{"dailyTurns": 40}).Has(200)
 	systest.Plant(f.t, mio.Dir+"/assets/character-sheet/front.png", string(systest.PNG(5).Data))
 

@@ -5,6 +5,7 @@ import { ChoiceField, common, Form, Group, TextField, useFields, withoutAvatar }
 import { HarnessField } from "../harnesses/HarnessField";
 import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";
+import { usePermissionsHint } from "./permissionsHint";
 import { t } from "./profileText";
 
 export type BotFields = Pick<
@@ -26,12 +27,15 @@ interface Props {
   saved: BotFields;
   onSubmit: (edits: Partial<BotFields>, base: object) => Promise<unknown>;
   submitLabel?: string;
+  /** False for a bot with full access to the server. */
+  confined?: boolean;
   /** Beside the button that chooses the avatar. */
   avatarActions?: ComponentChildren;
 }
 
-export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) {
+export function BotForm({ saved, onSubmit, submitLabel, confined, avatarActions }: Props) {
   const { values, edits, base, bind } = useFields(saved);
+  const permissionsHint = usePermissionsHint(values.permissions, confined);
   const face = { name: values.name, color: values.color, icon: values.name.trim() ? undefined : Bot };
   const colors = (["rose", "indigo", "violet"] as const).map((value) => ({
     value,
@@ -71,12 +75,7 @@ export function BotForm({ saved, onSubmit, submitLabel, avatarActions }: Props) 
           model={bind("model")}
           effort={bind("reasoningEffort")}
         />
-        <ChoiceField
-          label={t.permissions}
-          hint={t[`${values.permissions}Hint`]}
-          options={permissions}
-          {...bind("permissions")}
-        />
+        <ChoiceField label={t.permissions} hint={permissionsHint} options={permissions} {...bind("permissions")} />
       </Group>
       <Group title={t.character}>
         <TextField label={t.profileText} rows={2} {...bind("profileText")} />

@@ -1,5 +1,6 @@
 import { api } from "../../api/client";
 import { goUp } from "../../app/router";
+import { useResource } from "../../live/resource";
 import { common, Loading, saveMerging, toast } from "../../ui";
 import { detailsUrl } from "../details/DetailsButton";
 import type { ConversationProps } from "../conversation/conversation";
@@ -10,8 +11,9 @@ import { botById, bots, faceOf } from "./store";
 
 export function EditBot({ conversation }: ConversationProps) {
   const bot = botById(conversation.id);
+  const path = { botId: conversation.id };
+  const whole = useResource("/api/bots/{botId}", { path, query: { avatar: "omit" } }).data.value?.bot;
   if (!bot) return <Loading />;
-  const path = { botId: bot.id };
 
   async function save({ permissions, ...edits }: Partial<BotFields>, base: object) {
     // Only a new bot is offered the default.
@@ -27,6 +29,7 @@ export function EditBot({ conversation }: ConversationProps) {
   return (
     <BotForm
       saved={{ ...bot, avatar: faceOf(bot).src ?? "", permissions: bot.permissions ?? "ask" }}
+      confined={whole?.confined}
       onSubmit={save}
       avatarActions={<CharacterSheets botId={bot.id} />}
     />

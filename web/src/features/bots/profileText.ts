@@ -24,6 +24,8 @@ export const t = texts({
     askHint:
       "It shows you a card before it runs a command or changes a file. It can still write to a bot that acts freely.",
     autoHint: "It runs commands and changes files without asking, as far as its access goes.",
+    unconfinedAutoHint:
+      "No sandbox holds it. Without asking, it can read every secret, change other bots and act as you.",
     applying: "Saved. It applies after the current work.",
     restart: "Restart",
     restartTitle: (name: string) => `Restart ${name}?`,
@@ -64,6 +66,8 @@ export const t = texts({
     askHint:
       "コマンドの実行やファイルの変更の前に、カードで許可を求めます。「確認なし」のBotへの依頼は、許可なしで送れます。",
     autoHint: "アクセス権の範囲内で、コマンドの実行やファイルの変更を確認なしで行います。",
+    unconfinedAutoHint:
+      "サンドボックスがありません。確認なしで、すべての秘密情報を読み、ほかのBotを変更し、あなたとして操作できます。",
     applying: "保存しました。今の作業の後に反映されます。",
     restart: "再起動",
     restartTitle: (name) => `${name}を再起動しますか？`,

@@ -2,6 +2,7 @@ import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
 import { BackButton, ChoiceField, common, Form, Group, optionsOf, Pane, TextField, useFields } from "../../ui";
+import { usePermissionsHint } from "../bots/permissionsHint";
 import { t as profile } from "../bots/profileText";
 import { bots, suggestedHarness } from "../bots/store";
 import { HarnessField } from "../harnesses/HarnessField";
@@ -17,6 +18,7 @@ interface Fields {
 export function CloneBot() {
   const harness = suggestedHarness();
   const { values, bind } = useFields<Fields>({ url: "", name: "", harness, permissions: "ask" });
+  const permissionsHint = usePermissionsHint(values.permissions);
 
   async function clone() {
     const { bot } = await api.post("/api/clones", { body: values });
@@ -39,7 +41,7 @@ export function CloneBot() {
           <HarnessField saved={harness} {...bind("harness")} />
           <ChoiceField
             label={profile.permissions}
-            hint={profile[`${values.permissions}Hint`]}
+            hint={permissionsHint}
             options={optionsOf({ ask: profile.ask, auto: profile.auto })}
             {...bind("permissions")}
           />

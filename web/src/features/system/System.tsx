@@ -10,6 +10,7 @@ import { AccessChanges } from "./AccessChanges";
 import { Diagnostics } from "./Diagnostics";
 import { Backups } from "./Backups";
 import { readable } from "./logLine";
+import { Sandbox } from "./Sandbox";
 import { jobs, t } from "./text";
 
 const tones = { ready: "good", starting: "warning", stopping: "warning", backoff: "danger" } as const;
@@ -28,6 +29,7 @@ export function System() {
           </Group>
           <Diagnostics />
           <Backups />
+          <Sandbox />
           <AccessChanges />
           <Group title={t.server}>
             <Fact label={t.version} value={version} />
