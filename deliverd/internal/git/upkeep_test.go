@@ -13,6 +13,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // committer gives a new repository's folder, and a function that commits a file to it.
@@ -20,7 +21,7 @@ func committer(t *testing.T) (dir string, commit func(content []byte) error) {
 	root := layout.Root(t.TempDir())
 	expect.NoError(t, os.MkdirAll(root.ThisRun(), 0o700), os.MkdirAll(root.Bot("mio"), 0o700))
 	return filepath.Join(root.Bot("mio"), ".git"), func(content []byte) error {
-		repo, err := git.Open(root, root.Bot("mio"), "", nil)
+		repo, err := git.Open(root, root.Bot("mio"), "", new(pb.Reach))
 		expect.NoError(t, err)
 		defer repo.Close()
 		head, err := repo.Head(t.Context())

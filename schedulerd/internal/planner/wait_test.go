@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"bellteam/internal/wire"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 const (
@@ -175,5 +178,20 @@ func TestAStartBeforeTheMachineKnowsTheTimeRepeatsNothing(t *testing.T) {
 		r.clock.move(decades)
 		r.pass(time.Minute)
 		r.commandsAre()
+	})
+}
+
+func TestASingleTimeThatWaitsCanBeMovedInTheEditor(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.paused.Store(true)
+		id := r.set(`{%s, "command":"true"}`, once)
+		r.pass(2 * time.Minute)
+		edited := r.get(id)
+		edited.Timing.At = timestamppb.New(r.clock.Now().Add(time.Hour))
+		_, err := r.Revise(r.request(), mio, edited, &pb.EditBase{Base: wire.JSON(map[string]any{"enabled": true})})
+		r.must(err)
+		r.resume()
+		r.pass(2 * time.Hour)
+		r.commandsAre("01:02 true")
 	})
 }
