@@ -111,13 +111,14 @@ func TestRunsThatWereKeptFromTheirTimesGoInOrder(t *testing.T) {
 				last := r.set(`{"kind":"once", "at":"2000-01-01T00:08:00Z", "command":"last"}`)
 				c.keep(r)
 				r.reasonsAre(upload, "running SCHEDULE_IN_LINE")
-				r.pass(time.Hour)
+				r.pass(15 * time.Minute)
 				r.commandsAre("00:05 10m", "00:15 2m", "00:17 last")
 				r.reasonsAre(export, "ok "+c.why)
 				r.reasonsAre(last, "ok SCHEDULE_IN_LINE")
 
 				r.commands = nil
-				r.pass(24 * time.Hour)
+				r.down(23*time.Hour + 30*time.Minute)
+				r.pass(30 * time.Minute)
 				r.commandsAre("00:01 10m", "00:02 2m")
 				r.reasonsAre(upload, "ok "+c.why, "ok")
 			})
@@ -146,20 +147,20 @@ func TestSchedulesComeBackFromAStartWithTheClockFarAhead(t *testing.T) {
 		const day = 24 * time.Hour
 		daily := r.set(`{%s, "command":"daily"}`, atOne)
 		r.set(`{"kind":"cron", "expression":"0 5 3 1 *", "timezone":"UTC", "command":"yearly"}`)
-		r.set(`{"kind":"once", "at":"2000-01-01T03:00:00Z", "command":"once"}`)
+		r.set(`{"kind":"once", "at":"2000-01-01T00:09:00Z", "command":"once"}`)
 		r.set(`{%s, "command":"off", "enabled":false}`, atOne)
 		r.down(300 * day)
 		r.set(`{%s, "command":"new"}`, atTwo)
 		r.pass(3 * time.Second)
 		r.commands = nil
 		r.down(-300 * day)
-		r.pass(6 * time.Hour)
-		r.commandsAre("00:01 daily", "00:02 new", "03:00 once")
+		r.pass(10 * time.Minute)
+		r.commandsAre("00:01 daily", "00:02 new", "00:09 once")
 		r.historyIs(daily, "00:01 ok", "00:01 ok")
 
 		r.commands = nil
-		r.down(2*day - time.Hour - time.Minute)
-		r.pass(time.Hour)
+		r.down(2*day + 4*time.Hour + 45*time.Minute)
+		r.pass(10 * time.Minute)
 		if !slices.Contains(r.commands, "05:00 yearly") {
 			r.t.Errorf("on its day the commands were %q", r.commands)
 		}
@@ -171,7 +172,7 @@ func TestAStartBeforeTheMachineKnowsTheTimeRepeatsNothing(t *testing.T) {
 		const decades = 29 * 365 * 24 * time.Hour
 		r.set(`{%s, "command":"daily"}`, atOne)
 		r.set(`{%s, "command":"once"}`, once)
-		r.pass(time.Hour)
+		r.pass(5 * time.Minute)
 		r.commands = nil
 		r.down(-decades)
 		r.pass(time.Minute)
@@ -187,11 +188,11 @@ func TestASingleTimeThatWaitsCanBeMovedInTheEditor(t *testing.T) {
 		id := r.set(`{%s, "command":"true"}`, once)
 		r.pass(2 * time.Minute)
 		edited := r.get(id)
-		edited.Timing.At = timestamppb.New(r.clock.Now().Add(time.Hour))
+		edited.Timing.At = timestamppb.New(r.clock.Now().Add(5 * time.Minute))
 		_, err := r.Revise(r.request(), mio, edited, &pb.EditBase{Base: wire.JSON(map[string]any{"enabled": true})})
 		r.must(err)
 		r.resume()
-		r.pass(2 * time.Hour)
-		r.commandsAre("01:02 true")
+		r.pass(10 * time.Minute)
+		r.commandsAre("00:07 true")
 	})
 }
