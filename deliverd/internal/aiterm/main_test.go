@@ -29,7 +29,18 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // newDrivers gives the driver as each new deliverd on one data folder has it.
 func newDrivers(t *testing.T, programs ...string) func() *Driver {
 	dir, path := t.TempDir(), testenv.StandIns(t, slices.Concat(testenv.Aiterm, programs)...)+":"+testenv.SystemPath
+	t.Cleanup(removeDeadLinks)
 	return func() *Driver { return &Driver{Dir: dir, Env: []string{"PATH=" + path}, poll: 100 * time.Millisecond} }
+}
+
+// removeDeadLinks removes what shortPathTo has made for the tests that have ended.
+func removeDeadLinks() {
+	links, _ := filepath.Glob("/tmp/bellteam-????????????????") // Only a bad pattern fails.
+	for _, link := range links {
+		if target, err := os.Readlink(link); err == nil && strings.Contains(target, "/Test") && !systest.Exists(target) {
+			_ = os.Remove(link)
+		}
+	}
 }
 
 // configuring does what the launcher does before the driver's Launch, for a bot whose HOME is also the owner's.

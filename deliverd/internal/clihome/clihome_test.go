@@ -14,6 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/test/scripted"
 	"bellteam/internal/test/systest"
 	"bellteam/internal/test/testenv"
@@ -268,6 +270,12 @@ func TestCompanionsAreSetUpInOrderAndTheRealCodexTrustsOnlyRTKsHook(t *testing.T
 	if settings := h.read(".codex/config.toml"); strings.Count(settings, "trusted_hash") != 1 {
 		t.Errorf("Codex's settings are\n%s", settings)
 	}
+
+	// Codex knows a hook by its file's path, which is another in a bot's HOME.
+	bots := runner.Runner{Root: layout.Root(t.TempDir()), Home: h.path("")}
+	h.must(bots.Homes().Furnish("mio"))
+	mio := Home{Env: h.Env.With("HOME="+bots.Root.Home("mio"), "CODEX_HOME="+bots.Root.Home("mio")+"/.codex")}
+	testHome{Home: mio, t: t}.unchangedBy(func() { h.must(mio.trustCodexHook(systest.Context(t), rtkForCodex)) }, ".codex/config.toml")
 
 	h.write("broken-throughline", "")
 	h.unchangedBy(func() {

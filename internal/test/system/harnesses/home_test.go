@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -153,4 +154,31 @@ func TestTheServerRefreshesClaudeCodesLoginToAnMCPServer(t *testing.T) {
 		return nil
 	})
 	expect.Equal(t, "the bot's files with a refresh token", filesWith(home, "-refresh"), nil)
+}
+
+func TestASeatOnAitermIsConfinedAndHasItsOwnTmuxServer(t *testing.T) {
+	t.Parallel()
+	s := systest.StartOnAiterm(t)
+	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "codex")
+	const tmux = "tmux -S $TMPDIR/claude-tmux-sockets/claude.sock "
+	answer := mio.Ask("[[sh " + tmux + "new-session -d -s mine sleep 600; " + tmux + "list-sessions -F '#S #{pid}']]")
+	var server int
+	if _, err := fmt.Sscanf(answer, "result: mine %d", &server); err != nil {
+		t.Fatalf("tmux said %q", answer)
+	}
+	answer = ren.Ask(fmt.Sprintf("[[sh %s list-sessions; ls %s/state/aiterm %s %s]]", tmux, s.Root, s.Home, mio.Home()))
+	if strings.Contains(answer, "mine:") || strings.Count(answer, "Permission denied") != 3 {
+		t.Errorf("Ren's shell said %q", answer)
+	}
+
+	ren.Ask(strings.Repeat("long ", 13_000) + "and the end")
+	expect.Mentions(t, ren.Ask("[[sh tail -c 40 ~/.bellteam/aiterm/*/*.txt]]"), "and the end")
+
+	s.Do("DELETE "+mio.Path, nil)
+	systest.Eventually(t, func() error {
+		if syscall.Kill(server, 0) == nil {
+			return fmt.Errorf("Mio's tmux server, %d, still runs", server)
+		}
+		return nil
+	})
 }
