@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -73,7 +76,7 @@ func (s *session) onRequest(id string, request toolRequest) {
 	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool) || s.readsGivenFile(request):
 		answer(true)
 	default:
-		s.turns.Ask(id, propose(request), answer)
+		s.turns.Ask(id, propose(request, s.readFile), answer)
 	}
 }
 
@@ -96,7 +99,7 @@ func (s *session) readsGivenFile(request toolRequest) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func propose(request toolRequest) *pb.Proposal {
+func propose(request toolRequest, readFile func(path string) string) *pb.Proposal {
 	in := readInput(request.Input)
 	p := &pb.Proposal{Title: request.Tool, Reason: in.Description}
 	switch request.Tool {
@@ -105,7 +108,7 @@ func propose(request toolRequest) *pb.Proposal {
 	case "Write":
 		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, udiff.Unified(in.FilePath, in.FilePath, readFile(in.FilePath), in.Content)
 	case "Edit":
-		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, editDiff(in)
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, editDiff(in, readFile(in.FilePath))
 	}
 	if p.GetDetail() == "" {
 		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_JSON, harness.Indent(request.Input)
@@ -115,20 +118,22 @@ func propose(request toolRequest) *pb.Proposal {
 }
 
 // editDiff replaces every match: Claude Code refuses an edit with several unless that is what it means.
-func editDiff(in toolInput) string {
+func editDiff(in toolInput, file string) string {
 	before, after := in.Old, in.New
 	// The CLI also matches across line endings and kinds of quote. Then only the passage is shown.
-	if file := readFile(in.FilePath); in.Old != "" && strings.Contains(file, in.Old) {
+	if in.Old != "" && strings.Contains(file, in.Old) {
 		before, after = file, strings.ReplaceAll(file, in.Old, in.New)
 	}
 	return udiff.Unified(in.FilePath, in.FilePath, before, after)
 }
 
-// readFile gives "" for what is not a readable file. Reading a pipe or a device might never end.
-func readFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+// readFile gives "" for what is not a file that the bot can read. The card goes into its chat, which it can read too.
+func (s *session) readFile(path string) string {
+	file, err := runner.Open(cmp.Or(s.host.Launch.GetReach(), &pb.Reach{Confined: false}), path)
+	if err != nil {
 		return ""
 	}
-	content, _ := os.ReadFile(path)
+	defer file.Close()
+	content, _ := io.ReadAll(file)
 	return string(content)
 }

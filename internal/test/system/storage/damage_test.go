@@ -90,6 +90,9 @@ func TestAStartWithTheClockFarAheadDeletesNothing(t *testing.T) {
 	kept, due := s.CreateBot("Kept", "claude"), s.CreateBot("Due", "claude")
 	ana := s.CreateGuest("ana").Start(systest.Citing("pair"))
 	bo := s.CreateGuest("bo").Start(systest.Citing("pair"))
+	for _, bot := range []*systest.Bot{kept, due} {
+		systest.Plant(t, bot.Home()+"/conversation", "")
+	}
 	s.Do("DELETE "+kept.Path, nil).Has(202)
 	s.Do("DELETE "+due.Path, nil).Has(202)
 	s.Stop()
@@ -103,6 +106,10 @@ func TestAStartWithTheClockFarAheadDeletesNothing(t *testing.T) {
 	door := s.CreateGuest("cy").URL // It has another port now.
 	ana.URL, bo.URL = door, door
 	systest.Eventually(t, func() error { return s.Get("/api/trash/bots").Fits(`{"bots":[{"id":%q}]}`, kept.ID) })
+	for bot, want := range map[*systest.Bot]bool{kept: true, due: false} {
+		left := systest.Exists(bot.Home()) || systest.Exists(s.Root+"/trash/homes/"+bot.ID)
+		expect.Equal(t, "the HOME of "+bot.ID+" is left", left, want)
+	}
 	systest.Eventually(t, func() error {
 		return bo.Do("GET /rooms/"+bo.RoomID+"/events", nil).Fits(`{"events":[{"data":{"type":"session_expired"}}]}`)
 	})
