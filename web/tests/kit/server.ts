@@ -84,7 +84,7 @@ export class Server {
     const [method, path] = route.split(" ");
     const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
       method,
-      headers: { Authorization: `Bearer ${this.token}` },
+      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" },
       body: JSON.stringify(body),
     });
     const text = await response.text();
