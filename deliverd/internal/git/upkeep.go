@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -17,14 +18,16 @@ const (
 
 // removeStaleLocks removes the locks that would stop every commit, ours and the bot's.
 func (r *Repo) removeStaleLocks() {
-	dir, err := os.OpenRoot(r.dir)
+	// .git itself may have become a link.
+	dir, err := os.OpenRoot(filepath.Dir(r.dir))
 	if err != nil {
 		return // git says what is wrong.
 	}
 	defer dir.Close()
 	for _, locked := range []string{r.branch, "HEAD", "index", "packed-refs"} {
-		if lock, err := dir.Lstat(locked + ".lock"); err == nil && time.Since(lock.ModTime()).Abs() > staleLock {
-			_ = dir.Remove(locked + ".lock") // If it stays, git names it.
+		name := ".git/" + locked + ".lock"
+		if lock, err := dir.Lstat(name); err == nil && time.Since(lock.ModTime()).Abs() > staleLock {
+			_ = dir.Remove(name) // If it stays, git names it.
 		}
 	}
 }

@@ -129,6 +129,8 @@ export const japaneseFaults: Record<string, string> = {
   HARNESS_AUTH_INPUT_INVALID: "コードは1行で入力してください。",
   HARNESS_AUTH_KEY_INVALID: "APIキーだけを、空白を含まない半角文字で入力してください。",
   AWAITS_NEW_ACCESS: "今の作業が終わると、新しいアクセス権が有効になり、このメッセージが届きます。",
+  BOT_FOLDER_INVALID:
+    "このフォルダーは渡せません。サーバーにあるフォルダーを絶対パスで指定してください。BellTeamのデータやログイン情報を含む場所は選べません。",
   SECRET_NOT_FOUND: "この秘密情報は見つかりません。削除された可能性があります。",
   TURN_UNDER_WAY: "このCLIは一度に1件ずつ受け取ります。今の作業の後に届けます。",
   HARNESS_ID_INVALID: "IDは1〜40文字の半角英数字とハイフンで、組み込みのCLIと違うものにしてください。",

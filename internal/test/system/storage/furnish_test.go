@@ -93,6 +93,8 @@ func (f *furnishing) addBots() {
 	mio.AwaitIdle()
 	secret := f.seat.Call("request_secret", args{"toolId": "weather", "label": "API key", "message": "For forecasts"}).Text("request.id")
 	f.Do("POST /api/secret-requests/"+secret+"/submit", args{"value": "not-a-real-key"}).Has(200)
+	f.Do("PUT "+f.ren.Path+"/secrets/"+secret, nil).Has(204)
+	f.Do("PUT "+f.ren.Path+"/chats/"+f.mio.ID, nil).Has(204)
 	mio.AwaitIdle()
 
 	f.Do("DELETE "+f.CreateBot("Retired", "claude").Path, nil).Has(202)

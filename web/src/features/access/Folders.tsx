@@ -1,4 +1,4 @@
-import { Folder as FolderIcon, House, Paperclip, Plus, Wrench } from "lucide-preact";
+import { Cpu, Folder as FolderIcon, House, Paperclip, Plus, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Bot, Folder } from "../../api/schema";
 import { Dialog, Form, Group, Row, SwitchField, TextField, useFields } from "../../ui";
@@ -19,7 +19,8 @@ export function Folders({ bot, save }: { bot: Bot; save: (folders: Folder[]) => 
     <>
       <Group title={t.files} hint={t.filesHint}>
         <Row icon={House} title={t.ownFolder} detail={t.writes} />
-        <Row icon={Wrench} title={t.system} detail={t.reads} />
+        <Row icon={Cpu} title={t.system} detail={t.reads} />
+        <Row icon={Wrench} title={t.sharedTools} detail={bot.writesSharedTools ? t.writes : t.reads} />
         <Row icon={Paperclip} title={t.sent} detail={t.reads} />
         {bot.folders.map(({ path, write }) => (
           <Row key={path} icon={FolderIcon} title={revealHidden(path)} detail={write ? t.writes : t.reads}>

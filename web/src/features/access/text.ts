@@ -23,9 +23,11 @@ export const t = texts({
     notEnforced: "What this server does not enforce",
 
     files: "Files",
-    filesHint: "It reaches no other files. It can use the network. Revoking anything stops its current work at once.",
+    filesHint:
+      "It reaches no other files. It can use the network. Revoking a folder or a secret stops its current work at once.",
     ownFolder: "Its own folder",
-    system: "The system’s programs and the shared tools",
+    system: "The system’s programs",
+    sharedTools: "The shared tools",
     sent: "Files sent to it, and shared memory",
     reads: "Reads",
     writes: "Reads and changes",
@@ -86,9 +88,10 @@ export const t = texts({
 
     files: "ファイル",
     filesHint:
-      "これ以外のファイルには届きません。ネットワークは使えます。何かを取り消すと、今の作業はすぐに止まります。",
+      "これ以外のファイルには届きません。ネットワークは使えます。フォルダーや秘密情報を取り消すと、今の作業はすぐに止まります。",
     ownFolder: "自分のフォルダー",
-    system: "システムのプログラムと共有ツール",
+    system: "システムのプログラム",
+    sharedTools: "共有ツール",
     sent: "受け取ったファイルと共有の記憶",
     reads: "読み取り",
     writes: "読み書き",
