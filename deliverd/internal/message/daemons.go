@@ -2,9 +2,11 @@ package message
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
+	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/fault"
@@ -53,10 +55,21 @@ func (s Service) GetSeatWork(ctx context.Context, request *pb.GetSeatWorkRequest
 // ListKnownRooms gives the rooms that something is kept for.
 func (s Service) ListKnownRooms(ctx context.Context, _ *pb.ListKnownRoomsRequest) (*pb.ListKnownRoomsResponse, error) {
 	ids, err := s.Dispatcher.KnownRooms(ctx)
-	return &pb.ListKnownRoomsResponse{RoomIds: ids}, err
+	if err != nil {
+		return nil, err
+	}
+	withCards, err := card.Rooms(ctx, s.Log)
+	ids = append(ids, withCards...)
+	slices.Sort(ids)
+	return &pb.ListKnownRoomsResponse{RoomIds: slices.Compact(ids)}, err
 }
 
 // ForgetRoom drops what is kept for the bots that are no longer in a room.
 func (s Service) ForgetRoom(ctx context.Context, request *pb.ForgetRoomRequest) (*pb.ForgetRoomResponse, error) {
+	if request.GetForGood() {
+		if err := card.ForgetRoom(ctx, s.Log, request.GetRoomId()); err != nil {
+			return nil, err
+		}
+	}
 	return &pb.ForgetRoomResponse{}, s.Dispatcher.ForgetRoom(ctx, request)
 }

@@ -829,7 +829,7 @@ type ForgetRoomRequest struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	RoomId          string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
 	RemainingBotIds []string               `protobuf:"bytes,2,rep,name=remaining_bot_ids,json=remainingBotIds,proto3" json:"remaining_bot_ids,omitempty"`
-	// The room has left the trash, so its stopped seats are deleted with their folders.
+	// The room has left the trash, so its cards are deleted, and its stopped seats with their folders.
 	ForGood       bool `protobuf:"varint,3,opt,name=for_good,json=forGood,proto3" json:"for_good,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -39,7 +39,7 @@ type DeliveryServiceClient interface {
 	Deliver(ctx context.Context, in *DeliverRequest, opts ...grpc.CallOption) (*DeliverResponse, error)
 	// AddContext keeps text that rides the bot's next delivery, and starts nothing.
 	AddContext(ctx context.Context, in *AddContextRequest, opts ...grpc.CallOption) (*AddContextResponse, error)
-	// ListKnownRooms gives the rooms that deliverd keeps a context or an extra seat for.
+	// ListKnownRooms gives the rooms that deliverd keeps a context, a card or an extra seat for.
 	ListKnownRooms(ctx context.Context, in *ListKnownRoomsRequest, opts ...grpc.CallOption) (*ListKnownRoomsResponse, error)
 	// ForgetRoom drops a room's contexts and stops its extra seats, except those of the bots that are still in it.
 	ForgetRoom(ctx context.Context, in *ForgetRoomRequest, opts ...grpc.CallOption) (*ForgetRoomResponse, error)
@@ -129,7 +129,7 @@ type DeliveryServiceServer interface {
 	Deliver(context.Context, *DeliverRequest) (*DeliverResponse, error)
 	// AddContext keeps text that rides the bot's next delivery, and starts nothing.
 	AddContext(context.Context, *AddContextRequest) (*AddContextResponse, error)
-	// ListKnownRooms gives the rooms that deliverd keeps a context or an extra seat for.
+	// ListKnownRooms gives the rooms that deliverd keeps a context, a card or an extra seat for.
 	ListKnownRooms(context.Context, *ListKnownRoomsRequest) (*ListKnownRoomsResponse, error)
 	// ForgetRoom drops a room's contexts and stops its extra seats, except those of the bots that are still in it.
 	ForgetRoom(context.Context, *ForgetRoomRequest) (*ForgetRoomResponse, error)

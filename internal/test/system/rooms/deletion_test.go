@@ -44,7 +44,11 @@ func TestADeletedRoomReachesNoBotAndKeepsNoSeat(t *testing.T) {
 	folder := s.StartSeat(mio, gone).Has(202).At("seat").Text("folder")
 	s.AwaitSeats(mio, `[{"state":"running"}]`)
 
+	s.CreateGuest("bo").Join(gone.Invite()).Send("action_request", systest.Object{"to": "Ren", "text": "a deleted request"})
+	awaitRows(t, s, daemon.Deliverd, "cards", 1)
+
 	s.Do("DELETE "+gone.Path, nil).Has(204)
+	awaitRows(t, s, daemon.Deliverd, "cards WHERE open", 0)
 	left.Update(systest.Object{"memberIds": systest.IDs(ren)})
 	s.AwaitSeats(mio, `[{"state":"stopped"}]`)
 	mio.Ask("What is new?")
@@ -65,6 +69,7 @@ func TestADeletedRoomReachesNoBotAndKeepsNoSeat(t *testing.T) {
 	s.Run("restart", "roomd")
 	s.AwaitSeats(mio, `[]`)
 	expect.Equal(t, "the seat's folder after that", systest.Exists(folder), false)
+	awaitRows(t, s, daemon.Deliverd, "cards", 0)
 	awaitRows(t, s, daemon.Roomd, "parcels", 1)
 	awaitRows(t, s, daemon.Roomd, "sends", 1)
 	again := systest.Object{"type": "message", "payload": systest.Object{"text": "once"}}
