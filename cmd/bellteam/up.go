@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -37,6 +39,11 @@ func (c *upCommand) Run(ctx context.Context, line *kong.Context, root layout.Roo
 	}
 	if err := c.Daemons.Subscription.check(); err != nil {
 		return err
+	}
+	for _, folder := range c.Daemons.BotFolder {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return fmt.Errorf("--bot-folder %s is not a folder", folder)
+		}
 	}
 	if c.Grace < 0 || c.Daemons.IdleClose < 0 {
 		return errors.New("--grace and --idle-close cannot be negative")

@@ -70,3 +70,31 @@ func TestWithoutLandlockNewBotsAskAndTheServerSaysWhy(t *testing.T) {
 	bot.Update(systest.Object{"permissions": "auto"}).Is(`{"bot":{"permissions":"auto"}}`)
 	expect.Mentions(t, bot.Ask("[[sh ls "+s.Root+"]]"), "state")
 }
+
+// Codex's own sandbox cannot start inside ours, so an allowed command must not need it.
+func TestCodexRunsAnAllowedCommandInsideTheSandbox(t *testing.T) {
+	needLandlock(t)
+	t.Parallel()
+	s := systest.New(t)
+	s.Env = append(s.Env, "BELLTEAM_LANDLOCK=2")
+	s.Start()
+	bot := s.CreateBot("Mio", "codex", systest.Object{"permissions": "ask"})
+
+	bot.Send("[[sh touch mine && echo wrote it; ls " + s.Root + "]]")
+	s.Do("POST "+s.AwaitOpenCard("*touch mine*")+"/answer", `{"choice":"allow"}`).Has(200)
+
+	bot.AwaitItem(`{"direction":"incoming", "message":"*wrote it*Permission denied*"}`)
+}
+
+func TestABotOnAitermIsConfinedToo(t *testing.T) {
+	needLandlock(t)
+	t.Parallel()
+	s := systest.New(t)
+	s.InstallAiterm()
+	s.Env = append(s.Env, "BELLTEAM_LANDLOCK=2")
+	s.Start()
+	bot := s.CreateBot("Mio", "claude", systest.Object{"permissions": "auto"})
+	s.Get(bot.Path).Is(`{"bot":{"driver":"aiterm"}}`)
+
+	expect.Mentions(t, bot.Ask("[[sh touch mine && echo wrote it; ls "+s.Root+"]]"), "wrote it", "Permission denied")
+}
