@@ -9179,7 +9179,7 @@ export interface components {
             overrule?: boolean;
         };
         /** @enum {string} */
-        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules";
+        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules" | "sockets";
         Room: {
             id: string;
             name: string;
