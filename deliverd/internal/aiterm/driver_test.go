@@ -21,7 +21,10 @@ func TestDriverKeepsThePromisesOfEveryDriver(t *testing.T) {
 	t.Parallel()
 	newDriver := newDrivers(t, testenv.Throughline...)
 	drivertest.Suite{
-		New: func() driver.Driver { return configuring{newDriver()} }, Harnesses: systest.Harnesses, Terminal: true, Prepare: installThroughline,
+		New:       func() driver.Driver { return configuring{newDriver()} },
+		Harnesses: systest.Harnesses,
+		Terminal:  true,
+		Prepare:   installThroughline,
 	}.Run(t)
 }
 

@@ -28,8 +28,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // newDrivers gives the driver as each new deliverd on one data folder has it.
 func newDrivers(t *testing.T, programs ...string) func() *Driver {
+	t.Cleanup(removeDeadLinks) // It runs after the test's folders have gone.
 	dir, path := t.TempDir(), testenv.StandIns(t, slices.Concat(testenv.Aiterm, programs)...)+":"+testenv.SystemPath
-	t.Cleanup(removeDeadLinks)
 	return func() *Driver { return &Driver{Dir: dir, Env: []string{"PATH=" + path}, poll: 100 * time.Millisecond} }
 }
 

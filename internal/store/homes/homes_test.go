@@ -86,7 +86,8 @@ func TestALinkInTheOwnersHomeIsFollowedToDotfilesButNotToTheServersData(t *testi
 
 func TestNothingThatABotPutsInItsHomeLeadsOutOfIt(t *testing.T) {
 	f := newFixture(t, map[string]string{
-		".claude/settings.json": "settings", ".codex/config.toml": "config", ClaudeState: `{"theme":"dark"}`, ".grok/auth.json": `{"key":"a"}`,
+		".claude/settings.json": "settings", ".codex/config.toml": "config",
+		ClaudeState: `{"theme":"dark"}`, ".grok/auth.json": `{"key":"a"}`,
 	})
 	f.write("state/settings.json", `{"secret":1}`)
 	f.write("state/keep/file", "kept")

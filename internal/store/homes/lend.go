@@ -22,7 +22,7 @@ var lentLogins = map[string][]string{
 
 // rotating are the lent logins whose refresh tokens may work only once. When a bot's CLI has refreshed one,
 // the others need its new token.
-var rotating = []string{".codex/.credentials.json", ".grok/auth.json", ".local/share/opencode/auth.json", ".local/share/opencode/mcp-auth.json"}
+var rotating = slices.Concat([]string{".codex/.credentials.json"}, lentLogins["grok"], lentLogins["opencode"])
 
 // lentFiles has the checksum of each file as Lend last put it into a HOME.
 const lentFiles = Ours + "/logins.json"

@@ -36,7 +36,8 @@ func newClaudeLogin() *Login {
 		name:        ".claude/.credentials.json",
 		accessToken: func(n int, _ time.Time) string { return ClaudeToken + strings.Repeat("+", n-1) },
 		file: func(access, refresh string, expires time.Time) string {
-			return fmt.Sprintf(`{"claudeAiOauth":{"accessToken":%q,"refreshToken":%q,"expiresAt":%d,"scopes":["user:inference","user:profile"]}}`,
+			return fmt.Sprintf(`{"claudeAiOauth":{"accessToken":%q,"refreshToken":%q,"expiresAt":%d,
+				"scopes":["user:inference","user:profile"]}}`,
 				access, refresh, expires.UnixMilli())
 		},
 		answer: func(access, refresh string, expires time.Time) string {

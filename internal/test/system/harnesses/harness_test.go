@@ -39,8 +39,8 @@ func TestALoggedOutCLIFailsTheDeliveryAndSaysHowToLogIn(t *testing.T) {
 	s.Start()
 
 	for harness, command := range map[string]string{"claude": "claude auth login", "codex": "codex login"} {
-		bot := s.CreateBot("Mio", harness)
-		bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_LOGGED_OUT", command, s.Home, "Settings, AI sign-in")
+		bot := s.CreateBot("On "+harness, harness)
+		bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_LOGGED_OUT", command, "`HOME="+s.Home+" ", "Settings, AI sign-in")
 		bot.AwaitItem(`{"message":"hello", "delivery":"failed", "reason":"HARNESS_LOGGED_OUT", "reasonMessage":"*%s*"}`, command)
 	}
 
