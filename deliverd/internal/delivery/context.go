@@ -69,7 +69,8 @@ func (r *record) settleContexts(ctx context.Context, tx *changelog.Tx) error {
 		change = `envelope = NULL`
 	}
 	// A context that has been given stays only so that its repeat is ignored, and a repeat comes soon.
-	err := tx.Exec(ctx, `DELETE FROM contexts WHERE envelope IS NULL AND position < (SELECT max(position) FROM contexts) - ?`, keptContexts)
+	err := tx.Exec(ctx, `DELETE FROM contexts WHERE envelope IS NULL AND position < (SELECT max(position) FROM contexts) - ?`,
+		keptContexts)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,9 @@ func (e *edit) rebase(ctx context.Context, w *pb.SurfaceWrite) (author *pb.Surfa
 // writeOf gives a version's content as a write has it.
 func writeOf(version *pb.SurfaceVersion) *pb.SurfaceWrite {
 	item := version.GetItem()
-	w := &pb.SurfaceWrite{Title: item.GetTitle(), Body: item.GetBody(), Ends: item.GetEnds(), Shape: item.GetShape(), Locked: item.Locked}
+	w := &pb.SurfaceWrite{
+		Title: item.GetTitle(), Body: item.GetBody(), Ends: item.GetEnds(), Shape: item.GetShape(), Locked: item.Locked,
+	}
 	if item.GetBlob() != nil {
 		w.Blob = &pb.BlobRef{Id: item.GetBlob().GetId()}
 	}

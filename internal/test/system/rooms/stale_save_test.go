@@ -95,6 +95,20 @@ func TestASaveApprovesNoCommandThatWasWrittenIntoTheFileMeanwhile(t *testing.T) 
 	s.AwaitOpenCard("echo unseen by anyone")
 }
 
+func TestABotsRulesKeepWhatTheOwnerWroteWhileItsCardWaited(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "ask")
+	mio := s.CreateBot("Mio", "claude")
+	s.Do("PUT "+mio.Path+"/grants", `{"userRules":true}`).Has(200)
+	s.Do("PUT /api/user-rules", `{"text":"Be brief."}`).Has(200)
+	updated := mio.OwnerSeat().Begin("update_user_rules", systest.Object{"text": "Be brief.\nBe kind."})
+	card := s.AwaitOpenCard("*Be kind.*")
+	s.Do("PUT /api/user-rules", `{"text":"Be brief.\nSpend nothing."}`).Has(200)
+	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
+	updated()
+	s.Get("/api/user-rules").Is(`{"text":"Be brief.\nSpend nothing.\nBe kind.\n"}`)
+}
+
 func TestRenamingACardKeepsWhatAGuestHasAddedAsTheGuests(t *testing.T) {
 	t.Parallel()
 	type args = systest.Object
