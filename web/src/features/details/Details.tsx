@@ -3,7 +3,7 @@ import { wide } from "../../lib/viewport";
 import { BackButton, Group, IconButton, Pane, Row } from "../../ui";
 import { conversationUrl, type Conversation } from "../conversation/conversation";
 import { detailsUrl, hideDetails } from "./DetailsButton";
-import { detailsSections, overviews } from "./sections";
+import { detailsGroups, detailsSections, overviews } from "./sections";
 import { t } from "./text";
 
 export function Details({ conversation, section }: { conversation: Conversation; section?: string }) {
@@ -24,15 +24,19 @@ export function Details({ conversation, section }: { conversation: Conversation;
 
   const overview = overviews[conversation.kind];
   const close = <IconButton icon={X} label={t.closeDetails} onClick={() => hideDetails(conversation)} />;
+  const exportRow = (
+    <Row icon={Download} title={t.export} href={`/api${url}/export`} download={`${conversation.id}.json`} />
+  );
   return (
     <Pane title={t.details} lead={!wide.value && <BackButton to={url} />} actions={wide.value && close}>
       <overview.Profile conversation={conversation} />
-      <Group>
-        {sections.map(({ id, icon, title }) => (
-          <Row icon={icon} title={title()} href={`${url}/${id}`} />
-        ))}
-        <Row icon={Download} title={t.export} href={`/api${url}/export`} download={`${conversation.id}.json`} />
-      </Group>
+      {detailsGroups.map((group) => {
+        const rows = sections
+          .filter((section) => section.group === group)
+          .map(({ id, icon, title }) => <Row icon={icon} title={title()} href={`${url}/${id}`} />);
+        if (group === "conversation") rows.push(exportRow);
+        return rows.length > 0 && <Group title={t.groups[group]}>{rows}</Group>;
+      })}
       <overview.Actions conversation={conversation} />
     </Pane>
   );

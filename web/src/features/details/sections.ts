@@ -37,9 +37,13 @@ export const overviews: Record<
   rooms: { Profile: RoomProfile, Actions: RoomActions },
 };
 
+/** What an owner looks for in the details, in the order in which it is shown. */
+export const detailsGroups = ["profile", "work", "access", "memory", "schedules", "conversation"] as const;
+
 export interface DetailsSection {
   /** The last part of its address: /bots/:id/<id>. */
   id: string;
+  group: (typeof detailsGroups)[number];
   kinds: Conversation["kind"][];
   icon: LucideIcon;
   title: () => string;
@@ -51,16 +55,16 @@ export interface DetailsSection {
 
 // prettier-ignore
 export const detailsSections: DetailsSection[] = [
-  { id: "edit", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
-  { id: "edit", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
-  { id: "access", kinds: ["bots"], icon: KeySquare, title: () => access.title, View: lazy(() => import("../access/Access"), "Access") },
-  { id: "surface", kinds: ["rooms"], icon: Shapes, title: () => surfaceName.title, View: lazy(() => import("../surface/Surface"), "Surface"), fill: true },
-  { id: "documents", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
-  { id: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
-  { id: "memory", kinds: ["bots"], icon: Brain, title: () => memory.title, View: lazy(() => import("../memory/Memories"), "Memories") },
-  { id: "history", kinds: ["bots"], icon: GitBranch, title: () => history.title, View: lazy(() => import("../history/History"), "History") },
-  { id: "seats", kinds: ["bots"], icon: Armchair, title: () => seats.title, View: lazy(() => import("../seats/Seats"), "Seats") },
-  { id: "notifications", kinds: ["bots", "rooms"], icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Silence"), "Mute") },
-  { id: "allowance", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
-  { id: "screen", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
+  { id: "edit", group: "profile", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
+  { id: "edit", group: "profile", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
+  { id: "access", group: "access", kinds: ["bots"], icon: KeySquare, title: () => access.title, View: lazy(() => import("../access/Access"), "Access") },
+  { id: "surface", group: "work", kinds: ["rooms"], icon: Shapes, title: () => surfaceName.title, View: lazy(() => import("../surface/Surface"), "Surface"), fill: true },
+  { id: "documents", group: "work", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
+  { id: "schedules", group: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
+  { id: "memory", group: "memory", kinds: ["bots"], icon: Brain, title: () => memory.title, View: lazy(() => import("../memory/Memories"), "Memories") },
+  { id: "history", group: "memory", kinds: ["bots"], icon: GitBranch, title: () => history.title, View: lazy(() => import("../history/History"), "History") },
+  { id: "seats", group: "work", kinds: ["bots"], icon: Armchair, title: () => seats.title, View: lazy(() => import("../seats/Seats"), "Seats") },
+  { id: "notifications", group: "conversation", kinds: ["bots", "rooms"], icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Silence"), "Mute") },
+  { id: "allowance", group: "access", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
+  { id: "screen", group: "work", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];
