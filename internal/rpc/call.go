@@ -36,6 +36,11 @@ func SubRequest(ctx context.Context, parts ...string) context.Context {
 	return context.WithValue(ctx, requestKey{}, DeriveID(append(parts, RequestID(ctx))...))
 }
 
+// KeyedRequest begins a request that its sender may repeat. The same parts give it the same id.
+func KeyedRequest(ctx context.Context, parts ...string) context.Context {
+	return context.WithValue(ctx, requestKey{}, DeriveID(parts...))
+}
+
 // RequestID is the id of the request that ctx belongs to, or "".
 func RequestID(ctx context.Context) string {
 	id, _ := ctx.Value(requestKey{}).(string)

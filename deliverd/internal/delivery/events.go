@@ -52,7 +52,7 @@ func (l *lane) save(ctx context.Context, launchID string, event *pb.SeatEvent) e
 	if event.GetSequence() == 0 {
 		// The live text of a bot's chat is that of its main seat.
 		if !l.isExtra() {
-			l.Log.ShowLive(&pb.Delta{BotId: l.botID, Text: event.GetTextDelta()})
+			l.Log.ShowLive(&pb.Delta{BotId: l.botID, Text: event.GetTextDelta(), Part: event.GetPart()})
 		}
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 func (d draft) outgoing() *pb.Item {
 	item := d.item(pb.ItemKind_ITEM_KIND_MESSAGE, pb.Direction_DIRECTION_OUTGOING)
 	item.Delivery = pb.DeliveryState_DELIVERY_STATE_RUNNING
+	item.IdempotencyKey = d.key
 	if d.forOwner {
 		item.SentBy = d.from
 	}

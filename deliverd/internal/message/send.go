@@ -35,6 +35,7 @@ type draft struct {
 	from   *pb.Identity
 	text   string
 	via    string
+	key    string   // The owner's Idempotency-Key.
 	images []string // Their URLs.
 	files  []*pb.Attachment
 	// forOwner marks a bot's words that stand on the owner's side of the chat, under the bot's name.
@@ -73,7 +74,7 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	if err != nil {
 		return nil, err
 	}
-	d.via = via
+	d.via, d.key = via, request.GetIdempotencyKey()
 	return s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, func(tx *changelog.Tx) error {
 		return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
 	})

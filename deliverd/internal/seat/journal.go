@@ -20,6 +20,7 @@ type journal struct {
 	mu        sync.Mutex
 	kept      []*pb.SeatEvent
 	sequence  int64
+	parts     int32 // The text deltas of the message that is being written.
 	complete  bool
 	followers map[*follower]bool
 }
@@ -39,7 +40,14 @@ func newJournal() *journal {
 func (j *journal) add(event *pb.SeatEvent) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	_, live := event.GetEvent().(*pb.SeatEvent_TextDelta)
+	live := false
+	switch event.GetEvent().(type) {
+	case *pb.SeatEvent_TextDelta:
+		live, event.Part = true, j.parts
+		j.parts++
+	case *pb.SeatEvent_TurnStarted, *pb.SeatEvent_InterimWords, *pb.SeatEvent_TurnEnded:
+		j.parts = 0
+	}
 	if !live {
 		j.sequence++
 		event.Sequence = j.sequence

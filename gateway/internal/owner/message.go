@@ -3,22 +3,15 @@ package owner
 import (
 	"context"
 	"net/http"
-	"unicode/utf8"
 
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/content/text"
-	"bellteam/internal/fault"
 	"bellteam/internal/timeline/search"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-const (
-	// maxSendBytes fits within the 100 MB that Cloudflare passes.
-	maxSendBytes = 96 << 20
-	maxKeyBytes  = 255
-)
-
-var idempotencyKey = route.Header("Idempotency-Key", "A repeat with the same key gives the first result and sends nothing.")
+// maxSendBytes fits within the 100 MB that Cloudflare passes.
+const maxSendBytes = 96 << 20
 
 func (a *api) messageRoutes() []route.Route {
 	return []route.Route{
@@ -28,7 +21,7 @@ func (a *api) messageRoutes() []route.Route {
 			Returns(new(pb.ListMessagesResponse)),
 		route.Reply("POST /api/bots/{botId=target}/messages", a.sendMessage).
 			Doc("Send text, images and files. Answers once the CLI has taken them.").
-			Params(idempotencyKey).
+			Params(route.IdempotencyKey).
 			MaxBody(maxSendBytes).
 			TakesForm(),
 		route.Call("GET /api/bots/{botId}/messages/{messageId}", a.messages.GetMessage).
@@ -52,16 +45,11 @@ func (a *api) messageRoutes() []route.Route {
 	}
 }
 
-// checkSend refuses a send whose text or idempotency key is invalid, and gives that key.
+// checkSend refuses a send whose text is invalid, and gives its idempotency key.
 func checkSend(r *http.Request, message string) (string, error) {
-	key := r.Header.Get(idempotencyKey.Name)
-	if len(key) > maxKeyBytes || !utf8.ValidString(key) {
-		return "", fault.Invalid("IDEMPOTENCY_KEY_INVALID",
-			"Idempotency-Key must be text of at most %d bytes, such as a UUID.", maxKeyBytes)
-	}
 	// The daemon checks this too, but should not have to receive 96 MiB in order to refuse it.
 	_, err := text.Message(message, true)
-	return key, err
+	return r.Header.Get(route.IdempotencyKey.Name), err
 }
 
 func (a *api) sendMessage(r *http.Request, request *pb.SendMessageRequest) (_ *pb.SendMessageResponse, err error) {

@@ -107,6 +107,7 @@ func New(config Config) http.Handler {
 		Failed:      a.diagnose,
 		AnswersHead: true,
 		SpoolDir:    a.Root.Spool(),
+		Repeats:     new(route.Repeats),
 	}
 	return httpio.Guard(table.Handler())
 }
@@ -127,7 +128,7 @@ func (a *api) serveUnmatched(w http.ResponseWriter, r *http.Request, allowed []s
 func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	document := route.Document{
 		Title:       "BellTeam",
-		Description: "The owner's API.",
+		Description: "The owner's API. Any write may have an Idempotency-Key header, and is then done only once.",
 		Routes:      a.routes(),
 		Fault:       new(pb.Fault),
 		Bearer:      true,

@@ -19,7 +19,7 @@ func (a *api) postRoutes() []route.Route {
 			Returns(new(pb.ListMessagesResponse)),
 		route.Reply("POST /api/rooms/{roomId}/messages", a.sendPost).
 			Doc("Post text, images and files. With a JEV_ error the post is kept, but has no responder.").
-			Params(idempotencyKey).
+			Params(route.IdempotencyKey).
 			MaxBody(maxSendBytes).
 			TakesForm(),
 		route.Call("GET /api/rooms/{roomId}/messages/{messageId}", a.posts.GetPost).

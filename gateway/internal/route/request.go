@@ -18,6 +18,8 @@ type exchange struct {
 	r        *http.Request
 	route    Route
 	spoolDir string
+	// repeats is set for a write that has an idempotency key.
+	repeats *Repeats
 }
 
 func (x exchange) readBody(request proto.Message, uploads *spool.Batch) error {

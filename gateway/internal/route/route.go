@@ -70,7 +70,7 @@ func Call[Request, Response proto.Message](pattern string, rpc RPC[Request, Resp
 func Reply[Request, Response proto.Message](pattern string, answer func(*http.Request, Request) (Response, error)) Route {
 	var response Response
 	return bind(pattern, func(x exchange, request Request) error {
-		response, err := answer(x.r, request)
+		response, err := x.once(request, func(r *http.Request) (proto.Message, error) { return answer(r, request) })
 		switch {
 		case err != nil:
 			return err

@@ -24,6 +24,8 @@ type Table struct {
 	AnswersHead bool
 	// SpoolDir is where uploads are kept while their request lasts.
 	SpoolDir string
+	// Repeats, if set, lets every write have an idempotency key.
+	Repeats *Repeats
 }
 
 // Handler serves the table. It goes behind httpio.Guard, which refuses the paths that would need cleaning.
@@ -51,8 +53,11 @@ func (t Table) Handler() httpio.Handler {
 func (t Table) handlerOf(route Route) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		serve := func(w http.ResponseWriter, admitted *http.Request) error {
-			r = admitted // The log names its principal.
-			err := route.serve(exchange{w, r, route, t.SpoolDir})
+			x, err := t.Repeats.identify(exchange{w: w, r: admitted, route: route, spoolDir: t.SpoolDir})
+			r = x.r // The log names its principal and its id.
+			if err == nil {
+				err = route.serve(x)
+			}
 			if err != nil && t.Failed != nil {
 				t.Failed(r, route, err)
 			}

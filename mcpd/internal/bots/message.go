@@ -100,6 +100,7 @@ func (t *tools) fit(ctx context.Context, items []*pb.Item, hasMore bool) (*pb.Me
 func (t *tools) showItem(readerID string, item *pb.Item, characters int) (*pb.ToolItem, error) {
 	whole := item.GetMessage()
 	item.Message = text.Cut(whole, characters)
+	item.IdempotencyKey = "" // It is only for the client that sent the message.
 	shown := &pb.ToolItem{Item: item, Truncated: item.GetMessage() != whole}
 	for _, url := range item.GetImageUrls() {
 		given, err := attachment.Give(t.Root, readerID, picture.AssetAt(layout.Relative, url).Path())

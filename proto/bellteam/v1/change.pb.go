@@ -467,9 +467,11 @@ func (x *RoomItem) GetCreated() bool {
 
 // Delta is text that a bot is writing. It is never stored, and a slow watcher does not get it.
 type Delta struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
-	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// Counts from 0 within one message, so that a watcher can tell that it has missed some of it.
+	Part          int32 `protobuf:"varint,3,opt,name=part,proto3" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -516,6 +518,13 @@ func (x *Delta) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *Delta) GetPart() int32 {
+	if x != nil {
+		return x.Part
+	}
+	return 0
 }
 
 type WatchRequest struct {
@@ -770,10 +779,11 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\bRoomItem\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12%\n" +
 	"\x04item\x18\x02 \x01(\v2\x11.bellteam.v1.ItemR\x04item\x12\x18\n" +
-	"\acreated\x18\x03 \x01(\bR\acreated\"2\n" +
+	"\acreated\x18\x03 \x01(\bR\acreated\"F\n" +
 	"\x05Delta\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\x80\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +
+	"\x04part\x18\x03 \x01(\x05R\x04part\"\x80\x01\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01\x12+\n" +
 	"\x04only\x18\x03 \x03(\x0e2\x17.bellteam.v1.ChangeKindR\x04only\x12\x18\n" +

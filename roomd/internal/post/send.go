@@ -149,6 +149,7 @@ const maxBotBytes = 32_000
 func (s Service) annotate(ctx context.Context, post *pb.Item, request *pb.SendPostRequest) (err error) {
 	switch from := post.GetSender().GetId(); {
 	case from == speaker.Owner:
+		post.IdempotencyKey = request.GetIdempotencyKey()
 		post.Via, err = text.Via(request.GetVia())
 	case from == speaker.Scheduler:
 		post.Via = "schedule"
