@@ -100,6 +100,12 @@ test("images are picked, pasted and dropped, and show as a stack with a viewer",
   await expect(viewer.getByRole("status")).toHaveText("1 / 3");
   await page.keyboard.press("Escape");
   await expect(stack).toBeFocused();
+
+  await stack.click();
+  await expect(viewer).toBeVisible();
+  await page.goBack();
+  await expect(viewer).toBeHidden();
+  await expect(page).toHaveURL(bot.url);
 });
 
 test("text and images that the server refuses come back to the box", async ({ page, server, chat }) => {

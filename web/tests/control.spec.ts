@@ -14,6 +14,13 @@ test("one tap stops a turn, and its cost shows under Usage @phone", async ({ pag
   await page.goto("/settings/usage");
   await expect(page.getByText(/^Turns in the last 30 days: \d+$/)).toBeVisible();
   await expect(page.locator(".row").filter({ hasText: "Research" })).toHaveText("Research1");
+
+  const [bars, readout] = [page.getByRole("figure").getByRole("img"), page.getByRole("figure").getByRole("status")];
+  await expect(readout).toHaveText(/: [1-9]\d*$/);
+  await bars.nth(3).tap();
+  await expect(readout).toHaveText((await bars.nth(3).getAttribute("aria-label")) ?? "a day");
+  await page.getByRole("button", { name: "The day after" }).tap();
+  await expect(readout).toHaveText((await bars.nth(4).getAttribute("aria-label")) ?? "a day");
 });
 
 test("what a pause or the loop brake holds says why, and can be cancelled @desk", async ({ page, server, chat }) => {

@@ -1,4 +1,4 @@
-import { expect, test } from "./kit";
+import { expect, test, withoutCli } from "./kit";
 
 test("Markdown is drawn, Japanese emphasis included, and code can be copied", async ({ page, server, chat }) => {
   const bot = await server.createBot("Ops");
@@ -44,4 +44,15 @@ test("HTML, script links and remote images in a message or a name do nothing @de
   await expect(chat.bubbles.locator("img, script")).toHaveCount(0);
   await expect(chat.bubbles.getByRole("link")).toHaveText(["a chart"]);
   await expect(page).toHaveTitle("<i>Ops</i> · BellTeam");
+});
+
+test("sums, file names and paths show as they were typed @desk", async ({ page, server, chat }) => {
+  const bot = await server.createBot("Ops", withoutCli);
+  const anyones = "2*3*4=24, 2**8 and 2**16, a*b*c, __init__.py and __main__.py";
+  const owners = String.raw`rm src/*/old/*.o, _private_, ~/a~, \\nas\_share\*.txt, AT&amp;T`;
+  await bot.say(anyones, "*One* and **2** more");
+  for (const text of [anyones, owners, "**Now**, run `ls`"]) await bot.send(text).catch(() => {});
+  await page.goto(bot.url);
+
+  await expect(chat.bubbles).toHaveText([anyones, "One and 2 more", anyones, owners, "Now, run ls"]);
 });

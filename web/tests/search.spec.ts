@@ -35,3 +35,21 @@ test("Ctrl+K finds a message, and opens the conversation at it @desk", async ({ 
   await expect(note(72)).toBeInViewport();
   await expect(page).toHaveURL(bot.url);
 });
+
+test("a hit deep in a long message is scrolled to and marked @phone", async ({ page, server }) => {
+  const bot = await server.createBot("Archive");
+  const filler = Array.from({ length: 80 }, (_, n) => `Paragraph ${n}`).join("\n\n");
+  await bot.say(`${filler}\n\nThe Invoice is due on Friday.\n\n${filler}\n\n~~~js\nconst invoice = 1;\n~~~`, "Later");
+  await page.goto("/");
+  await page.getByRole("button", { name: "Search messages" }).click();
+  await page.getByRole("textbox", { name: "Search messages" }).fill("invoice");
+  await page.getByRole("dialog").getByRole("link").click();
+
+  await expect(page.getByText("The Invoice is due on Friday.")).toBeInViewport();
+  await expect(page.locator(".hljs-keyword")).toBeAttached();
+  const marked = () =>
+    page.evaluate(() => [...(CSS.highlights.get("found") ?? [])].map((range) => (range as Range).toString()));
+  await expect.poll(marked).toEqual(["Invoice", "invoice"]);
+  await page.goBack();
+  await expect(page).toHaveURL("/");
+});

@@ -637,6 +637,8 @@ type Item struct {
 	SecretRequest *SecretRequest `protobuf:"bytes,41,opt,name=secret_request,proto3" json:"secret_request,omitempty"`
 	// The client that a message came from: the owner's app, a bot's harness, or schedule.
 	Via string `protobuf:"bytes,60,opt,name=via,proto3" json:"via,omitempty"`
+	// The Idempotency-Key that the owner sent it with. By this a client that got no answer knows its message.
+	IdempotencyKey string `protobuf:"bytes,65,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// The extra seat whose turn these words or this error came from.
 	SeatId        string `protobuf:"bytes,70,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -858,6 +860,13 @@ func (x *Item) GetSecretRequest() *SecretRequest {
 func (x *Item) GetVia() string {
 	if x != nil {
 		return x.Via
+	}
+	return ""
+}
+
+func (x *Item) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
 	}
 	return ""
 }
@@ -2262,7 +2271,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"Attachment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x10\n" +
-	"\x03url\x18\x03 \x01(\tR\x03url\"\xbe\t\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\"\xed\t\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x12:\n" +
@@ -2293,7 +2302,8 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x04post\x18\x1f \x01(\v2\x11.bellteam.v1.PostB\b\x90\xb5\x18\x01\x98\xb5\x18\x01R\x04post\x12H\n" +
 	"\x0eowner_question\x18( \x01(\v2\x1a.bellteam.v1.OwnerQuestionB\x04\x90\xb5\x18\x01R\x0eowner_question\x12H\n" +
 	"\x0esecret_request\x18) \x01(\v2\x1a.bellteam.v1.SecretRequestB\x04\x90\xb5\x18\x01R\x0esecret_request\x12\x16\n" +
-	"\x03via\x18< \x01(\tB\x04\x90\xb5\x18\x01R\x03via\x12\x1d\n" +
+	"\x03via\x18< \x01(\tB\x04\x90\xb5\x18\x01R\x03via\x12-\n" +
+	"\x0fidempotency_key\x18A \x01(\tB\x04\x90\xb5\x18\x01R\x0eidempotencyKey\x12\x1d\n" +
 	"\aseat_id\x18F \x01(\tB\x04\x90\xb5\x18\x01R\x06seatIdB\a\n" +
 	"\x05_peerB\f\n" +
 	"\n" +

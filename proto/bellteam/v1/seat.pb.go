@@ -373,7 +373,9 @@ type SeatEvent struct {
 	//	*SeatEvent_TurnEnded
 	//	*SeatEvent_Exited
 	//	*SeatEvent_Dialog
-	Event         isSeatEvent_Event `protobuf_oneof:"event"`
+	Event isSeatEvent_Event `protobuf_oneof:"event"`
+	// On a text delta, how many deltas of the same message came before it.
+	Part          int32 `protobuf:"varint,30,opt,name=part,proto3" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -492,6 +494,13 @@ func (x *SeatEvent) GetDialog() string {
 		}
 	}
 	return ""
+}
+
+func (x *SeatEvent) GetPart() int32 {
+	if x != nil {
+		return x.Part
+	}
+	return 0
 }
 
 type isSeatEvent_Event interface {
@@ -2018,7 +2027,7 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1f\n" +
 	"\vimage_paths\x18\x04 \x03(\tR\n" +
-	"imagePaths\"\xbd\x03\n" +
+	"imagePaths\"\xd1\x03\n" +
 	"\tSeatEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12=\n" +
 	"\fturn_started\x18\x02 \x01(\v2\x18.bellteam.v1.TurnStartedH\x00R\vturnStarted\x12\x1f\n" +
@@ -2030,7 +2039,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
 	"turn_ended\x18\a \x01(\v2\x16.bellteam.v1.TurnEndedH\x00R\tturnEnded\x121\n" +
 	"\x06exited\x18\b \x01(\v2\x17.bellteam.v1.SeatExitedH\x00R\x06exited\x12\x18\n" +
-	"\x06dialog\x18\x19 \x01(\tH\x00R\x06dialogB\a\n" +
+	"\x06dialog\x18\x19 \x01(\tH\x00R\x06dialog\x12\x12\n" +
+	"\x04part\x18\x1e \x01(\x05R\x04partB\a\n" +
 	"\x05event\"6\n" +
 	"\vTurnStarted\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"\x87\x01\n" +

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
-import createClient from "openapi-fetch";
+import createClient, { defaultPathSerializer } from "openapi-fetch";
 import { authorization } from "./credential";
 import { Fault } from "./fault";
 import type { Answer, CallOptions, Method, OptionsArgument, Route, Routes } from "./routes";
 import { upload } from "./upload";
+import { write } from "./write";
 
 /** A proxy in front of the server wants a login. */
 export const signedOut = signal(false);
@@ -40,14 +41,21 @@ function caller<M extends Method>(method: M) {
     call(method, route, options) as Promise<Answer<M, R>>;
 }
 
-async function call(method: Method, route: string, options: CallOptions = {}): Promise<unknown> {
-  const { path, query, header, body, signal, attachments } = options;
+function call(method: Method, route: string, options: CallOptions = {}): Promise<unknown> {
+  if (method === "get")
+    return request(method, route, { ...options, signal: options.signal ?? AbortSignal.timeout(READ_TIMEOUT) });
+  const url = defaultPathSerializer(route, { ...options.path });
+  return write(method, url, options, (attempt) => request(method, route, attempt));
+}
+
+async function request(method: Method, route: string, options: CallOptions): Promise<unknown> {
+  const { path, query, header, body, signal, attachments, key } = options;
   const init = {
-    params: { path, query, header },
+    params: { path, query, header: { ...header, "Idempotency-Key": key } },
     body,
     headers: body instanceof Blob ? { "Content-Type": body.type || null } : {},
-    signal: signal ?? (method === "get" ? AbortSignal.timeout(READ_TIMEOUT) : undefined),
-    fetch: attachments && ((request: Request) => upload(request, attachments, signal)),
+    signal,
+    fetch: attachments && ((prepared: Request) => upload(prepared, attachments, signal)),
   };
   try {
     // `caller` has checked the route and its options against each other.

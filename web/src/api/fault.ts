@@ -17,17 +17,19 @@ export const asFault = (error: unknown): Fault =>
   error instanceof Fault ? error : new Fault("PAGE_ERROR", error instanceof Error ? error.message : String(error));
 
 /** The request got no real answer. It may or may not have been carried out, and may work later. */
-export const isTemporary = ({ code }: Fault) => code === "UNREACHABLE" || code === "DAEMON_UNAVAILABLE";
+export const isTemporary = ({ code }: Fault) => ["UNREACHABLE", "UNANSWERED", "DAEMON_UNAVAILABLE"].includes(code);
 
 const own = texts<Record<string, string>>({
   en: {
     UNREACHABLE: "BellTeam cannot be reached. Check the connection and try again.",
+    UNANSWERED: "BellTeam cannot be reached, so this may not have been done. Try again: it will not be done twice.",
     SIGNED_OUT: "You are signed out. Sign in and try again.",
     // The server's sentence has a long command, which that screen shows too.
     HARNESS_LOGGED_OUT: "The AI is not signed in. Sign in under Settings, AI sign-in.",
   },
   ja: {
     UNREACHABLE: "BellTeamに接続できません。通信を確認して、もう一度お試しください。",
+    UNANSWERED: "BellTeamに接続できず、完了したか確認できません。もう一度お試しください。二重には実行されません。",
     SIGNED_OUT: "ログインが切れています。ログインしてから、もう一度お試しください。",
     HARNESS_LOGGED_OUT: "AIの認証が切れています。設定の「AIの認証」から認証してください。",
   },

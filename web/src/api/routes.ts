@@ -32,9 +32,11 @@ export interface CallOptions {
   body?: unknown;
   signal?: AbortSignal;
   attachments?: Attachments;
+  /** A write's Idempotency-Key, for a caller that has to keep it across a reload. Others get one by themselves. */
+  key?: string;
 }
 
-export type Options<M extends Method, R extends Route<M>> = Pick<CallOptions, "signal" | "attachments"> &
+export type Options<M extends Method, R extends Route<M>> = Pick<CallOptions, "signal" | "attachments" | "key"> &
   ([Variables<R>] extends [never] ? unknown : { path: Record<Variables<R>, string | number> }) &
   Pick<Operation<M, R>["parameters"], "query" | "header"> &
   RequestBodyOption<Operation<M, R>>;

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { addStep } from "./router";
+import { leaveIfAgreed } from "../lib/unsaved";
+import { addStep, onStep, stepBack } from "./history";
 
 /** Only one pane at a time has an editor open. */
 let isOpen = false;
@@ -7,8 +8,10 @@ let isOpen = false;
 /** Closes the open editor, and says whether there was one. */
 export function closeEditor(): boolean {
   if (!isOpen) return false;
-  isOpen = false;
-  history.back();
+  leaveIfAgreed(() => {
+    isOpen = false;
+    stepBack();
+  });
   return true;
 }
 
@@ -20,10 +23,10 @@ export function useEditor<T>() {
       isOpen = false;
       setEdited(undefined);
     };
-    addEventListener("popstate", leave);
+    const stop = onStep(leave);
     return () => {
       isOpen = false;
-      removeEventListener("popstate", leave);
+      stop();
     };
   }, []);
 

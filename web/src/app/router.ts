@@ -1,4 +1,6 @@
 import { batch, signal } from "@preact/signals";
+import { leaveIfAgreed } from "../lib/unsaved";
+import { addStep, cameFrom, onStep, replaceStep, stepsBackTo } from "./history";
 
 export const pathname = signal(location.pathname);
 export const hash = signal(location.hash);
@@ -10,32 +12,22 @@ function readLocation(): void {
   });
 }
 
-interface Visit {
-  /** The paths that the entries before this one have, oldest first. */
-  trail: string[];
-}
-
-const trail = () => (history.state as Visit | null)?.trail ?? [];
-
-export const cameFrom = (path: string) => trail().at(-1) === path;
-
-export function addStep(to: string): void {
-  history.pushState({ trail: [...trail().slice(-20), location.pathname] }, "", to);
-}
-
 export function navigate(to: string, { replace = false } = {}): void {
   if (to === location.pathname + location.search + location.hash) return;
-  // An editor's step has the address of its list, and is not one to come back to.
-  if (replace || cameFrom(location.pathname)) history.replaceState({ trail: trail() }, "", to);
-  else addStep(to);
-  readLocation();
+  function go() {
+    // An editor's step has the address of its list, and is not one to come back to.
+    if (replace || cameFrom(location.pathname)) replaceStep(to);
+    else addStep(to);
+    readLocation();
+  }
+  if (to === location.pathname) go();
+  else leaveIfAgreed(go);
 }
 
 /** Goes to a screen above this one. If the owner came from there it steps back, so that Back stays sensible. */
 export function goUp(to: string): void {
   if (to === location.pathname) return;
-  const steps = trail().toReversed().indexOf(to) + 1;
-  if (steps > 0 && steps < history.length) history.go(-steps);
+  if (stepsBackTo(to) > 0) leaveIfAgreed(() => history.go(-stepsBackTo(to)));
   else navigate(to, { replace: true });
 }
 
@@ -51,7 +43,7 @@ export function match(pattern: string, path: string): Record<string, string> | u
   }
 }
 
-addEventListener("popstate", readLocation);
+onStep(readLocation);
 
 // Any plain link within the app is followed without a page load.
 addEventListener("click", (event) => {

@@ -38,7 +38,7 @@ const routes: Route[] = [
   ...conversationRoutes("bots", (id, key) => <BotConversation key={key} id={id} />),
   ["/new/room", () => ({ main: <NewRoom />, front: "main" })],
   ...conversationRoutes("rooms", (id, key) => <RoomConversation key={key} id={id} />),
-  ["/rooms/:id/documents/new", ({ id = "" }) => ({ main: <NewDocument roomId={id} />, front: "main" })],
+  ["/rooms/:id/documents/new", ({ id = "" }) => ({ main: <NewDocument key={id} roomId={id} />, front: "main" })],
   [
     "/rooms/:id/documents/:kind/:name",
     ({ id = "", kind = "", name = "" }) => ({

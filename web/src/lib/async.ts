@@ -15,3 +15,5 @@ export function coalesced(task: () => Promise<void>): () => Promise<void> {
 
 /** How long to wait after so many failures in a row. */
 export const backoff = (failures: number) => Math.min(250 * 2 ** failures, 8000);
+
+export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));

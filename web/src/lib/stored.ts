@@ -26,5 +26,7 @@ export function stored<T>(name: string, initial: T): Signal<T> {
   addEventListener("storage", (event) => {
     if (event.key === key) value.value = saved = read();
   });
+  // A page that comes back from the browser's cache has heard nothing meanwhile.
+  addEventListener("pageshow", ({ persisted }) => persisted && (value.value = saved = read()));
   return value;
 }

@@ -4,8 +4,8 @@ import type { Item } from "../api/schema";
 export interface Events {
   /** A new or changed timeline item. */
   item: { kind: string; id: string; item: Item };
-  /** More of the text that a bot is writing. */
-  delta: { botId: string; text: string };
+  /** More of the text that a bot is writing. The parts of a message count from 0. */
+  delta: { botId: string; text: string; part: number };
   /** Something should be read again. */
   changed: { kind: string; id?: string };
   /** Events may have been missed: read everything again. */

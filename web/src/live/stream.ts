@@ -77,7 +77,8 @@ export function openStream(emit: (message: StreamMessage) => void): Stream {
   };
 }
 
-async function probe(): Promise<"up" | "down" | "signedOut"> {
+/** Whether a plain request gets through to the server. */
+export async function probe(): Promise<"up" | "down" | "signedOut"> {
   try {
     const response = await fetch("/api/session", {
       headers: authorization(),

@@ -1,6 +1,8 @@
 import "./overlay.css";
 import { render, type ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { catchBack } from "../app/history";
+import { hasUnsaved, leaveIfAgreed } from "../lib/unsaved";
 import { Button } from "./Button";
 import { common } from "./text";
 
@@ -12,17 +14,28 @@ interface ModalProps {
   children: ComponentChildren;
 }
 
-/** A bare modal, open while it is rendered. The browser keeps the focus inside it and closes it on Escape. */
+/** A bare modal, open while it is rendered. The browser keeps the focus inside it. Escape and Back close it. */
 export function Modal({ onClose, ...rest }: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    // Only closing gives the focus back to where it was; removing the element does not.
-    return () => dialog?.close();
+    const release = catchBack(() => dialog?.close());
+    return () => {
+      release();
+      // Only closing gives the focus back to where it was; removing the element does not.
+      dialog?.close();
+    };
   }, []);
-  // The event also follows that closing, when another dialog may have taken this one's place.
-  return <dialog {...rest} ref={ref} onClose={({ currentTarget }) => currentTarget.isConnected && onClose()} />;
+
+  function closed({ currentTarget: dialog }: { currentTarget: HTMLDialogElement }) {
+    // The event also follows that closing, when another dialog may have taken this one's place.
+    if (!dialog.isConnected) return;
+    // A browser does not always let a page refuse Escape, so the dialog opens again for the question.
+    if (hasUnsaved(dialog)) dialog.showModal();
+    leaveIfAgreed(onClose, dialog);
+  }
+  return <dialog {...rest} ref={ref} onClose={closed} />;
 }
 
 interface DialogProps {
@@ -75,3 +88,6 @@ export function confirm(question: { title: string; text: string; action: string;
 
 export const confirmDelete = (title: string, text: string) =>
   confirm({ title, text, action: common.delete, danger: true });
+
+export const confirmDiscard = () =>
+  confirm({ title: common.discardTitle, text: common.discardText, action: common.discard, danger: true });

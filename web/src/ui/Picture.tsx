@@ -26,6 +26,8 @@ interface SharedPicture {
   address: Signal<string | undefined>;
   /** Keeps it in memory. Returns a way to let go. */
   hold(): () => void;
+  /** Asks again, if it has failed. */
+  retry(): void;
 }
 
 /** A picture that nothing shows is kept this long, so that going back to a screen does not make it blink. */
@@ -37,6 +39,8 @@ const pictures = new Map<string, SharedPicture>();
 
 function sharedPicture(url: string): SharedPicture {
   const known = pictures.get(url);
+  // Before the <img> is drawn, which would report the old failure as its own.
+  known?.retry();
   if (known) return known;
 
   const address = signal<string>();
@@ -65,13 +69,12 @@ function sharedPicture(url: string): SharedPicture {
   function hold() {
     holders++;
     clearTimeout(timer);
-    retry();
     return () => {
       if (--holders === 0) timer = setTimeout(forget, KEEP_FOR);
     };
   }
-  pictures.set(url, { address, hold });
-  return { address, hold };
+  pictures.set(url, { address, hold, retry });
+  return { address, hold, retry };
 }
 
 /** Takes only bitmaps: an SVG at an address of the app's origin could be opened as a page. */

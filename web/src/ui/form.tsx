@@ -1,11 +1,13 @@
 import "./form.css";
 import type { ComponentChildren } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
+import { useContext, useId, useRef, useState } from "preact/hooks";
 import { asFault, type Fault } from "../api/fault";
+import { hasUnsaved, leaveIfAgreed } from "../lib/unsaved";
 import { Button } from "./Button";
 import { FormProblem } from "./FormProblem";
 import { common } from "./text";
-import { toastIfFails } from "./toast";
+import { toastFault, toastIfFails } from "./toast";
+import { FormContext, useTyping } from "./useTyping";
 
 /** The values of a form, over those that it started from. */
 export function useFields<T extends object>(saved: T) {
@@ -39,31 +41,44 @@ interface FormProps {
   actions?: ComponentChildren;
   /** Adds a Cancel button. */
   onCancel?: () => unknown;
+  /** What is typed is kept elsewhere, so leaving the form needs no question. */
+  keepsDraft?: boolean;
   children: ComponentChildren;
 }
 
-export function Form({ onSubmit, submitLabel, actions, onCancel, children }: FormProps) {
+/** Leaving a form asks before it drops what was typed in a TextField. */
+export function Form({ onSubmit, submitLabel, actions, onCancel, keepsDraft, children }: FormProps) {
   const [busy, setBusy] = useState(false);
   const [fault, setFault] = useState<Fault>();
+  const typing = useTyping();
 
   function submit(event: Event) {
     event.preventDefault();
     if (busy) return;
     setBusy(true);
     setFault(undefined);
-    void onSubmit()
-      .catch((error) => setFault(asFault(error)))
+    void typing
+      .save(onSubmit)
+      .catch((error) => (typing.ref.current ? setFault(asFault(error)) : toastFault(error)))
       .finally(() => setBusy(false));
   }
 
+  function cancel() {
+    const form = typing.ref.current ?? undefined;
+    if (!hasUnsaved(form)) return onCancel?.();
+    leaveIfAgreed(() => toastIfFails(onCancel?.()), form);
+  }
+
   return (
-    <form class="stack" onSubmit={submit}>
-      {children}
+    <form class="stack" ref={typing.ref} onSubmit={submit}>
+      <FormContext.Provider value={{ locked: busy, onType: keepsDraft ? undefined : typing.onType }}>
+        {children}
+      </FormContext.Provider>
       <div class="form-footer">
         <FormProblem fault={fault} />
         <div class="cluster">
           {actions}
-          {onCancel && <Button onClick={onCancel}>{common.cancel}</Button>}
+          {onCancel && <Button onClick={cancel}>{common.cancel}</Button>}
           <Button type="submit" variant="primary" busy={busy}>
             {submitLabel ?? common.save}
           </Button>
@@ -110,22 +125,25 @@ interface TextFieldProps extends FieldProps<string> {
 export function TextField({ label, hint, rows, type, suggestions, onChange, ...rest }: TextFieldProps) {
   // Preact types each kind of input apart, and takes no union of them.
   const inputType = type as "text";
-  const onInput = (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value);
+  const { locked, onType } = useContext(FormContext);
+  function onInput({ currentTarget: field }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) {
+    onType?.(field, rest.value);
+    onChange(field.value);
+  }
+  const shared = { ...rest, class: "input", readOnly: locked, onInput };
   return (
     <Field label={label} hint={hint}>
       {(control) =>
         rows ? (
-          <textarea {...control} {...rest} class="input" rows={rows} style={{ "--rows": rows }} onInput={onInput} />
+          <textarea {...control} {...shared} rows={rows} style={{ "--rows": rows }} />
         ) : (
           <>
             <input
               {...control}
-              {...rest}
-              class="input"
+              {...shared}
               type={inputType}
               list={suggestions && `${control.id}-list`}
               autocomplete="off"
-              onInput={onInput}
             />
             {suggestions && (
               <datalist id={`${control.id}-list`}>
@@ -182,20 +200,32 @@ export function ChoiceField<T extends string>({ label, hint, value, onChange, op
   );
 }
 
-/** If `onChange` saves at once and fails, that is shown as a toast. */
-export function SwitchField({ label, hint, value, onChange }: FieldProps<boolean>) {
+export function SwitchField({ label, hint, ...bound }: FieldProps<boolean>) {
   return (
     <Field label={label} hint={hint}>
-      {(control) => (
-        <input
-          {...control}
-          class="switch"
-          type="checkbox"
-          role="switch"
-          checked={value}
-          onChange={(event) => toastIfFails(onChange(event.currentTarget.checked))}
-        />
-      )}
+      {(control) => <Switch {...control} {...bound} />}
     </Field>
+  );
+}
+
+/** If `onChange` saves at once, the switch is faint until then. A failure puts it back, and is shown as a toast. */
+export function Switch({ value, onChange, ...rest }: Bound<boolean> & Partial<Control> & { "aria-label"?: string }) {
+  const [saving, setSaving] = useState<boolean>();
+  function flip(wanted: boolean) {
+    const result = onChange(wanted);
+    if (!(result instanceof Promise)) return;
+    setSaving(wanted);
+    void result.catch(toastFault).finally(() => setSaving(undefined));
+  }
+  return (
+    <input
+      {...rest}
+      class="switch"
+      type="checkbox"
+      role="switch"
+      checked={saving ?? value}
+      aria-busy={saving !== undefined}
+      onChange={(event) => flip(event.currentTarget.checked)}
+    />
   );
 }

@@ -10,6 +10,10 @@ export type Mode =
   | "buffer"
   /** Everything is sent to a login page, and visiting that signs in. */
   | "login"
+  /** Writes reach the server, but nothing comes back, and all other connections break. */
+  | "oneWay"
+  /** A write is taken, and neither passed on nor answered. */
+  | "stallWrites"
   /** A send reaches the server, and the connection breaks before its answer. */
   | "loseAnswers";
 
@@ -17,6 +21,8 @@ export type Mode =
 export class Proxy {
   /** Every request, as "GET /path". */
   readonly seen: string[] = [];
+  /** All that the event streams have carried. */
+  streamed = "";
   private mode: Mode = "pass";
   private readonly streams = new Set<ServerResponse>();
   private readonly listener = createServer((incoming, outgoing) => this.serve(incoming, outgoing));
@@ -39,7 +45,7 @@ export class Proxy {
 
   become(mode: Mode): void {
     this.mode = mode;
-    if (mode === "down" || mode === "login") this.listener.closeAllConnections();
+    if (["down", "oneWay", "login"].includes(mode)) this.listener.closeAllConnections();
   }
 
   stop(): void {
@@ -49,13 +55,16 @@ export class Proxy {
   private serve(incoming: IncomingMessage, outgoing: ServerResponse): void {
     const { method, url = "", headers } = incoming;
     this.seen.push(`${method} ${url}`);
-    if (this.mode === "down") return void outgoing.destroy();
+    const { mode } = this;
+    if (mode === "down" || (mode === "oneWay" && method === "GET")) return void outgoing.destroy();
+    if (mode === "stallWrites" && method !== "GET") return;
     if (this.mode === "login") return this.login(incoming, outgoing);
 
     const isStream = url.startsWith("/api/events");
     if (isStream) this.streams.add(outgoing);
     const forwarded = request({ host: "127.0.0.1", port: this.upstream, method, path: url, headers }, (answer) => {
-      if (this.mode === "loseAnswers" && method === "POST") return void outgoing.destroy();
+      if (mode === "oneWay" || (mode === "loseAnswers" && method === "POST")) return void outgoing.destroy();
+      if (isStream) answer.on("data", (chunk) => (this.streamed += String(chunk)));
       outgoing.writeHead(answer.statusCode ?? 502, answer.headers);
       answer.on("data", (chunk) => (isStream && this.mode === "buffer") || outgoing.write(chunk));
       answer.on("end", () => outgoing.end());

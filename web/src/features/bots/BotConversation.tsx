@@ -63,7 +63,7 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
 }
 
 function Writing({ bot }: { bot: BotSummary }) {
-  const text = liveText.value[bot.id]?.trim();
+  const text = liveText.value[bot.id]?.text.trim();
   // A bot that waits for the owner's answer is not writing.
   if (!text && bot.openCards > 0) return null;
   return (

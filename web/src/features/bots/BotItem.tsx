@@ -5,7 +5,6 @@ import { api } from "../../api/client";
 import type { Item } from "../../api/schema";
 import { Button, common, Explanation } from "../../ui";
 import { CardView } from "../cards/CardView";
-import { draftOf } from "../composer/draft";
 import { CancelButton } from "../control/buttons";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
 import { contentOf, Message } from "../conversation/Message";
@@ -62,9 +61,6 @@ function DeliveryProblem({ item }: { item: Item }) {
   if (item.resentAs) return <DeliveryNote>{t.resent}</DeliveryNote>;
 
   async function resend() {
-    // A refused message is also back in the box, and must not go twice.
-    const draft = draftOf({ kind: "bots", id });
-    if (draft.problem.value?.refused && draft.text.value === item.message) draft.take();
     const path = { botId: id, messageId: item.id };
     try {
       await api.post("/api/bots/{botId}/messages/{messageId}/resend", { path });

@@ -1,4 +1,5 @@
 import { GitBranch } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { api } from "../../api/client";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
@@ -13,7 +14,9 @@ const COLORS = ["indigo", "rose", "violet"];
 
 export function NewBot() {
   const count = bots.data.value?.bots.length ?? 0;
-  const blank: BotFields = {
+  // The suggestions follow the team. They must not change for a second try, when the team may have this bot already.
+  const tried = useRef<BotFields>(undefined);
+  const blank: BotFields = tried.current ?? {
     name: "",
     position: "",
     role: "",
@@ -29,6 +32,7 @@ export function NewBot() {
   };
 
   async function create(edits: Partial<BotFields>) {
+    tried.current = blank;
     const { permissions, ...fields } = { ...blank, ...edits };
     const body = permissions === "default" ? fields : { ...fields, permissions };
     const { bot } = await api.post("/api/bots", { body });

@@ -77,8 +77,13 @@ export function Composer({ conversation, name, fields, onSend, children }: Props
 }
 
 function Problem({ conversation }: { conversation: Conversation }) {
-  const { problem } = draftOf(conversation);
-  if (!problem.value) return null;
+  const { problem, returned, text, attached } = draftOf(conversation);
+  if (!problem.value) {
+    const isEmpty = text.value === "" && !hasAny(attached.value);
+    return (
+      !isEmpty && returned.value.some(({ refused }) => !refused) && <Alert tone="warning">{t.mayHaveArrived}</Alert>
+    );
+  }
   const { fault, refused } = problem.value;
   const dismiss = <IconButton small icon={X} label={common.dismiss} onClick={() => (problem.value = undefined)} />;
   return (

@@ -1,44 +1,40 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Button, common } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
-import type { ConversationItem } from "../conversation/timeline";
 import { DeliveryMark, DeliveryNote } from "../conversation/Delivery";
 import { Message } from "../conversation/Message";
-import type { Timeline } from "../conversation/timeline";
+import type { ConversationItem, Timeline } from "../conversation/timeline";
 import { useObjectUrls } from "../images/useObjectUrls";
 import { hasAny } from "./attachment";
+import { draftOf } from "./draft";
 import { outboxOf, type Send } from "./outbox";
 import { t } from "./text";
+
+/** A send that takes longer than this can be cancelled. */
+const SLOW = 2_000;
 
 interface Props<T extends ConversationItem> {
   conversation: Conversation;
   timeline: Timeline<T>;
-  author: (item: T) => string;
 }
 
 /** The messages that are on their way, each shown until the timeline has it. */
-export function Outgoing<T extends ConversationItem>({ conversation, timeline, author }: Props<T>) {
-  const outbox = outboxOf(conversation);
-  const sends = outbox.sends.value;
-  const items = timeline.items.value;
+export function Outgoing<T extends ConversationItem>({ conversation, timeline }: Props<T>) {
+  const [outbox, draft] = [outboxOf(conversation), draftOf(conversation)];
+  const items = timeline.items.value ?? [];
 
   useEffect(() => {
     outbox.onAnswer = timeline.sync;
     return () => (outbox.onAnswer = undefined);
   }, [outbox, timeline]);
+  useEffect(() => draft.dropArrived(items), [items, draft.returned.value]);
 
-  // The server announces a message when it is saved, but answers only once the bot has started, and the item does
-  // not carry our key. So the first send counts as arrived when the owner's words show up after it set out.
-  const first = sends[0];
-  const setOut = useRef<{ send?: Send; after?: number }>({});
-  if (setOut.current.send !== first) setOut.current = { send: first, after: items?.at(-1)?.sequence };
-  const { after = -Infinity } = setOut.current;
-  const arrived =
-    first && items?.some((item) => item.sequence > after && author(item) === "user" && item.message === first.text);
-
+  // The server announces a message when it is saved, but answers only once the bot has started.
+  const isShown = ({ key }: Send) => items.some(({ idempotencyKey }) => idempotencyKey === key);
+  const sends = [...outbox.answered.value, ...outbox.sends.value].filter((send) => !isShown(send));
   return (
     <>
-      {sends.slice(arrived ? 1 : 0).map((send) => (
+      {sends.map((send) => (
         <Pending key={send.key} send={send} />
       ))}
     </>
@@ -46,12 +42,7 @@ export function Outgoing<T extends ConversationItem>({ conversation, timeline, a
 }
 
 function Pending({ send }: { send: Send }) {
-  const outbox = outboxOf(send.conversation);
-  const waiting = outbox.stalled.value;
-  const progress = send === outbox.sends.value[0] ? outbox.progress.value : 0;
-  const uploading = hasAny(send) && progress < 1;
   const images = useObjectUrls(send.images);
-  const at = new Date(send.at).toISOString();
   return (
     <div class="timeline-row">
       <Message
@@ -60,21 +51,33 @@ function Pending({ send }: { send: Send }) {
         text={send.text}
         images={images}
         files={send.files}
-        at={at}
+        at={new Date(send.at).toISOString()}
         mark={<DeliveryMark stage="sending" />}
       >
-        {(waiting || uploading) && (
-          <DeliveryNote
-            action={
-              <Button small onClick={() => outbox.takeBack(send)}>
-                {t.takeBack}
-              </Button>
-            }
-          >
-            {waiting ? t.waiting : <progress class="upload-progress" value={progress} aria-label={t.uploading} />}
-          </DeliveryNote>
-        )}
+        <Progress send={send} />
       </Message>
     </div>
   );
+}
+
+function Progress({ send }: { send: Send }) {
+  const outbox = outboxOf(send.conversation);
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), SLOW);
+    return () => clearTimeout(timer);
+  }, []);
+
+  const place = outbox.sends.value.indexOf(send);
+  const waiting = outbox.stalled.value;
+  const progress = place === 0 ? outbox.progress.value : 0;
+  const uploading = hasAny(send) && progress < 1;
+  if (place < 0 || !(waiting || uploading || slow)) return null;
+  const cancel = (
+    <Button small onClick={() => outbox.takeBack(send)}>
+      {t.takeBack}
+    </Button>
+  );
+  const bar = <progress class="upload-progress" value={progress} aria-label={t.uploading} />;
+  return <DeliveryNote action={cancel}>{waiting ? t.waiting : uploading ? bar : t.slow}</DeliveryNote>;
 }

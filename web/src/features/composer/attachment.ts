@@ -17,6 +17,11 @@ export const joined = (first: Attached, second: Attached): Attached => ({
   files: [...first.files, ...second.files],
 });
 
+export const without = (all: Attached, some: Attached): Attached => ({
+  images: all.images.filter((image) => !some.images.includes(image)),
+  files: all.files.filter((file) => !some.files.includes(file)),
+});
+
 /** A picture that this browser cannot read, or that is a drawing, goes as a file. */
 export async function prepare(picked: File): Promise<Attached> {
   if (picked.type.startsWith("image/") && picked.type !== "image/svg+xml") {

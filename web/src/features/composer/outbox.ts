@@ -17,6 +17,8 @@ export interface Send extends Content {
   conversation: Conversation;
   fields?: object;
   at: number;
+  /** Whether the server may have it. Only one that has waited behind another since it was written surely has not. */
+  setOut?: boolean;
 }
 
 const LARGEST_SEND = 96 * 2 ** 20;
@@ -27,25 +29,33 @@ const saved = browserStore<Send>("outbox");
 /** Sends a conversation's messages in order. Each ends with the server, or back in the box with the reason. */
 class Outbox {
   readonly sends = signal<Send[]>([]);
+  /** Those that the server has taken, until the open timeline has been read again. */
+  readonly answered = signal<Send[]>([]);
   /** The first send found no server, and will be tried again. */
   readonly stalled = signal(false);
   /** How much of the first send's images and files has gone, from 0 to 1. */
   readonly progress = signal(0);
-  /** Runs when the server has answered, before the send is dropped: the open timeline shows it by then. */
+  /** Reads the open timeline again. */
   onAnswer?: () => Promise<void>;
   private draining = false;
   private attempt?: AbortController;
 
+  constructor() {
+    // A tab that opens takes up what the others are sending. What ends in one, by a Cancel too, ends in all.
+    saved.onChange((key, kept) => {
+      const send = this.sends.value.find((other) => other.key === key);
+      if (send && !kept) this.forget(send);
+    });
+  }
+
   add(send: Send): void {
     this.sends.value = [...this.sends.value, send];
-    void saved.put(send.key, send);
     if (!this.draining) void this.drain();
   }
 
   takeBack(send: Send, fault?: Fault): void {
     if (!this.holds(send)) return;
-    if (send === this.sends.value[0]) this.attempt?.abort();
-    draftOf(send.conversation).giveBack(send, fault);
+    draftOf(send.conversation).giveBack({ ...send, key: send.setOut ? send.key : undefined }, fault);
     this.drop(send);
   }
 
@@ -55,19 +65,26 @@ class Outbox {
       const fault = await this.deliver(send).then(() => undefined, asFault);
       this.stalled.value = false;
       if (fault) this.takeBack(send, fault);
-      await this.onAnswer?.();
+      if (this.holds(send)) this.answered.value = [...this.answered.value, send];
       this.drop(send);
+      void this.showAnswered(send);
     }
     this.draining = false;
   }
 
+  private async showAnswered(send: Send): Promise<void> {
+    await this.onAnswer?.();
+    this.answered.value = this.answered.value.filter((other) => other !== send);
+  }
+
   private async deliver(send: Send): Promise<void> {
     checkSize(send);
+    send.setOut = true;
     const { conversation, key, text, images, files, fields } = send;
     const onProgress = (share: number) => (this.progress.value = share);
     const request = {
       path: conversation,
-      header: { "Idempotency-Key": key },
+      key,
       body: { ...fields, via: "web", message: text } as const,
       attachments: hasAny(send) ? { images, files, onProgress } : undefined,
     };
@@ -82,7 +99,7 @@ class Outbox {
         if (!isTemporary(asFault(error))) throw error;
       }
       this.stalled.value = true;
-      await waitToRetry(backoff(failures));
+      await waitToRetry(backoff(failures), signal);
     }
   }
 
@@ -91,8 +108,14 @@ class Outbox {
   }
 
   private drop(send: Send): void {
-    this.sends.value = this.sends.value.filter((other) => other !== send);
+    if (!this.holds(send)) return;
+    this.forget(send);
     void saved.remove(send.key);
+  }
+
+  private forget(send: Send): void {
+    if (send === this.sends.value[0]) this.attempt?.abort();
+    this.sends.value = this.sends.value.filter((other) => other !== send);
   }
 }
 
@@ -102,17 +125,19 @@ const isStoredAnyway = ({ code }: Fault) => /^(JEV|FEATURE)_/.test(code);
 export const outboxOf = perConversation(() => new Outbox());
 
 export function send(conversation: Conversation, content: Content, fields?: object): void {
-  outboxOf(conversation).add({ ...content, conversation, fields, key: randomKey(), at: Date.now() });
+  const outgoing = { ...content, conversation, fields, key: content.key ?? randomKey(), at: Date.now() };
+  void saved.put(outgoing.key, outgoing);
+  outboxOf(conversation).add({ ...outgoing, setOut: !!content.key });
 }
 
 /** Carries on with what was unanswered when the page last closed. */
 export async function resumeSending(): Promise<void> {
   const sends = await saved.all();
-  for (const send of sends.sort((a, b) => a.at - b.at)) outboxOf(send.conversation).add(send);
+  for (const send of sends.sort((a, b) => a.at - b.at)) outboxOf(send.conversation).add({ ...send, setOut: true });
 }
 
-/** Waits that long, or until the connection is back. */
-function waitToRetry(ms: number): Promise<void> {
+/** Waits that long, or until the connection is back or the send is cancelled. */
+function waitToRetry(ms: number, cancelled: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const done = () => {
       clearTimeout(timer);
@@ -121,6 +146,7 @@ function waitToRetry(ms: number): Promise<void> {
     };
     const timer = setTimeout(done, ms);
     const stop = on("resync", done);
+    cancelled.addEventListener("abort", done);
   });
 }
 

@@ -15,7 +15,10 @@ export const t = texts({
     notSent: (code?: string) => (code ? `Could not send (${code})` : "Could not send"),
     tooLarge: "One message can carry 96 MiB. Send fewer files at a time.",
     waiting: "Waiting for the connection",
+    slow: "Still sending",
     takeBack: "Cancel",
+    mayHaveArrived: "Cancelled, but it may have arrived already. Sent again as it is, it arrives only once.",
+    arrived: "The message that you cancelled had already arrived. It is in the chat.",
   },
   ja: {
     message: (name) => `${name}へメッセージ`,
@@ -31,6 +34,9 @@ export const t = texts({
     notSent: (code) => (code ? `送信できませんでした（${code}）` : "送信できませんでした"),
     tooLarge: "1回の送信は96 MiBまでです。ファイルを分けて送ってください。",
     waiting: "接続を待っています",
+    slow: "送信に時間がかかっています",
     takeBack: "取り消す",
+    mayHaveArrived: "取り消しましたが、すでに届いている可能性があります。そのまま送り直しても、二重には届きません。",
+    arrived: "取り消したメッセージは、すでに届いていました。会話に表示されています。",
   },
 });

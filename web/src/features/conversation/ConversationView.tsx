@@ -7,6 +7,7 @@ import { Composer } from "../composer/Composer";
 import { DropZone } from "../composer/DropZone";
 import { Outgoing } from "../composer/Outgoing";
 import { useMarkRead } from "../list/unread";
+import { markFound, openedHit } from "../search/found";
 import { openAtNewest, type Conversation } from "./conversation";
 import { Edge } from "./Edge";
 import { Rows, type RowProps } from "./Rows";
@@ -47,12 +48,15 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
 
   keeper.hasMoreBelow = () => timeline.hasNewer.peek();
   const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
+  const hit = openedHit.value;
   useLayoutEffect(() => {
     const row = timeline.linkedId && scroller.current?.querySelector(`[data-id="${timeline.linkedId}"]`);
     if (!row) return;
     row.setAttribute("data-linked", "");
-    keeper.show(row);
-  }, [!items]);
+    const found = hit && hit.messageId === timeline.linkedId ? markFound(row, hit.query) : undefined;
+    keeper.show(found?.first ?? row);
+    return found?.stop;
+  }, [!items, hit]);
   // After the effect above, which takes the view away from the end.
   useMarkRead(conversation, timeline, keeper.following);
 
@@ -90,7 +94,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
               />
             )}
             {items && !hasNewer && props.footer}
-            {!hasNewer && <Outgoing conversation={conversation} timeline={timeline} author={author} />}
+            {!hasNewer && <Outgoing conversation={conversation} timeline={timeline} />}
           </div>
         </div>
         <ToEnd keeper={keeper} newest={hasNewer ? undefined : items?.at(-1)?.id} toEnd={toEnd} />

@@ -53,7 +53,7 @@ export function Message({ own, speaker, text, images = [], imageCount, files, at
         <div class="message-line">
           <div class="bubble">
             {heading && <div class="bubble-heading">{heading}</div>}
-            <Markdown text={text} />
+            <Markdown text={text} typed={own} />
             {meta}
           </div>
           {at && <CopyButton class="message-copy" text={text} label={t.copyMessage} />}

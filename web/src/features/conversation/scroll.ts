@@ -34,11 +34,11 @@ export class ScrollKeeper {
     if (this.scroller) this.restore(this.scroller);
   }
 
-  /** Brings a row into view, and stays there. */
-  show(row: Element): void {
+  /** Brings a row, or some words in one, into view, and stays there. */
+  show(target: Element | Range): void {
     if (!this.scroller) return;
     this.following.value = false;
-    this.scroller.scrollTop = offsetOf(row, this.scroller) - this.scroller.clientHeight / 3;
+    this.scroller.scrollTop = offsetOf(target, this.scroller) - this.scroller.clientHeight / 3;
     this.lastTop = this.scroller.scrollTop;
     this.scrolled(this.scroller);
   }
@@ -76,7 +76,7 @@ export function useScrollKeeper(scroller: RefObject<HTMLElement | null>): Scroll
   return keeper;
 }
 
-const offsetOf = (row: Element, scroller: Element) =>
+const offsetOf = (row: Element | Range, scroller: Element) =>
   row.getBoundingClientRect().top - scroller.getBoundingClientRect().top + scroller.scrollTop;
 
 /** It looks at blocks first, since measuring a row of a block that is out of view would lay that block out. */

@@ -10,6 +10,8 @@ export interface TimelineItem {
 
 export interface ConversationItem extends TimelineItem {
   message: string;
+  idempotencyKey?: string;
+  resentAs?: string;
 }
 
 export interface Page<T> {

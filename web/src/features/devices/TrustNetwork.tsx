@@ -10,7 +10,7 @@ export function TrustNetwork() {
   const trusted = devices.data.value?.trustNetwork;
   if (trusted === undefined) return null;
   const change = (trusted: boolean) =>
-    api.put("/api/trusted-network", { body: { trusted } }).finally(() => void devices.reload());
+    api.put("/api/trusted-network", { body: { trusted } }).then(devices.reload);
   return (
     <>
       <Group>

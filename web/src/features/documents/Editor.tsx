@@ -2,7 +2,7 @@ import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { Document } from "../../api/schema";
 import { stored } from "../../lib/stored";
-import { Alert, ChoiceField, common, confirm, Form, optionsOf, toast } from "../../ui";
+import { Alert, ChoiceField, common, confirmDiscard, Form, optionsOf, toast } from "../../ui";
 import { Markdown } from "../markdown/Markdown";
 import { documentUrl, type DocumentRef } from "./link";
 import { authorOf, save } from "./store";
@@ -13,6 +13,8 @@ interface Draft {
   text: string;
   saved: string;
   base: string;
+  /** Stands in for `base`, where the text goes on from a version that was merged as it was saved. */
+  baseVersion?: number;
 }
 
 const drafts = new Map<string, Signal<Draft | undefined>>();
@@ -23,6 +25,14 @@ export function draftAt(target: DocumentRef): Signal<Draft | undefined> {
   const draft = drafts.get(key) ?? stored<Draft | undefined>(key, undefined);
   drafts.set(key, draft);
   return draft;
+}
+
+/** The draft that is left after `saved` has become `document`, if the owner has typed on meanwhile. */
+export function typedSince(saved: string, text: string, document: Document): Draft | undefined {
+  if (text === saved) return undefined;
+  return document.change === "merged"
+    ? { text, saved, base: "", baseVersion: document.parent }
+    : { text, saved, base: document.digest };
 }
 
 export function Editor({
@@ -39,14 +49,13 @@ export function Editor({
   if (!draft) return null;
 
   const submit = async () => {
-    const { document } = await save(target, draft.text, draft.base);
+    const { document } = await save(target, draft.text, draft.base, draft.baseVersion);
     await onSaved();
-    kept.value = undefined;
+    kept.value = typedSince(draft.text, kept.value?.text ?? draft.text, document);
     toast(document.change === "merged" ? t.merged : common.saved);
   };
   const cancel = async () => {
-    const question = { title: t.discardTitle, text: t.discardText, action: t.discard, danger: true };
-    if (draft.text === draft.saved || (await confirm(question))) kept.value = undefined;
+    if (draft.text === draft.saved || (await confirmDiscard())) kept.value = undefined;
   };
 
   return (

@@ -27,6 +27,6 @@ export const authorOf = ({ authorId, authorName }: Document) => (authorId === "u
 
 export const byline = (document: Document) => `${authorOf(document)} · ${briefTime(document.at)}`;
 
-/** Saves a text that was made from the one with the digest `base`. */
-export const save = (target: DocumentRef, content: string, base: string) =>
-  api.post(`${DOCUMENT}/versions`, { path: target, body: { content, base } });
+/** Saves a text that was made from the one with the digest `base`, or from the version `baseVersion`. */
+export const save = (target: DocumentRef, content: string, base: string, baseVersion?: number) =>
+  api.post(`${DOCUMENT}/versions`, { path: target, body: { content, base, baseVersion } });

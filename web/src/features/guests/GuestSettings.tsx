@@ -77,7 +77,7 @@ function Hosts() {
   const [offered, all] = [hosts.data.value?.botIds, bots.data.value?.bots];
   if (!offered || !all?.length) return null;
   const offer = (id: string, on: boolean) =>
-    api.put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } }).finally(() => void hosts.reload());
+    api.put("/api/hosts/{botId}", { path: { botId: id }, body: { offered: on } }).then(hosts.reload);
   return (
     <Group title={t.hosts} hint={t.hostsHint}>
       {all.map(({ id, name, permissions }) => (

@@ -41,7 +41,7 @@ export function RoomGuests({ roomId }: { roomId: string }) {
   const lift = (banId: string) =>
     api.delete("/api/rooms/{roomId}/bans/{banId}", { path: { roomId, banId } }).then(reload);
   const allowWaking = (on: boolean) =>
-    api.patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } }).finally(() => void reload());
+    api.patch("/api/rooms/{roomId}/guests", { path, body: { wakeAuto: on } }).then(reload);
   return (
     <>
       <Group title={guestNames.guests}>

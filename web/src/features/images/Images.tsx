@@ -1,6 +1,7 @@
 import "./images.css";
 import { Image, ImageOff } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { on } from "../../live/events";
 import { Picture } from "../../ui";
 import { t } from "./text";
 import { Viewer } from "./Viewer";
@@ -9,14 +10,25 @@ import { Viewer } from "./Viewer";
 export function Images({ urls, count = 0 }: { urls: string[]; count?: number }) {
   const [viewing, setViewing] = useState(false);
   const [broken, setBroken] = useState(false);
+  // A Picture that is shown anew is fetched again.
+  const retry = () => setBroken(false);
+  useEffect(() => (broken ? on("resync", retry) : undefined), [broken]);
 
   if (urls.length === 0 && count === 0) return null;
-  if (urls.length === 0 || broken) {
+  if (urls.length === 0) {
     return (
       <span class="images-absent">
-        {broken ? <ImageOff size={15} aria-hidden /> : <Image size={15} aria-hidden />}
-        {broken ? t.broken : t.count(count)}
+        <Image size={15} aria-hidden />
+        {t.count(count)}
       </span>
+    );
+  }
+  if (broken) {
+    return (
+      <button type="button" class="images-absent" onClick={retry}>
+        <ImageOff size={15} aria-hidden />
+        {t.broken}
+      </button>
     );
   }
   const several = urls.length > 1;

@@ -6,22 +6,37 @@ import { documentUrl, parseLink } from "../documents/link";
 import { CodeBlock } from "./CodeBlock";
 import { parse, safeHref } from "./parse";
 
+interface Props {
+  text: string;
+  /** By a person, who seldom means a lone *, _, ~ or \ as a mark. Those then stay as they were typed. */
+  typed?: boolean;
+}
+
 /** Draws Markdown as elements. No text of the message is ever parsed as HTML, and nothing in it is fetched. */
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text, typed = false }: Props) {
   return useMemo(() => {
     const tokens = parse(text);
-    return <div class="markdown">{tokens ? draw(tokens) : <p class="verbatim">{text}</p>}</div>;
-  }, [text]);
+    return <div class="markdown">{tokens ? draw(tokens, typed) : <p class="verbatim">{text}</p>}</div>;
+  }, [text, typed]);
 }
 
 const DEEPEST = 40;
 
-function draw(tokens: Token[], depth = 0): ComponentChildren {
-  return tokens.map((token) => (depth < DEEPEST ? drawToken(token as MarkedToken, depth + 1) : token.raw));
+function draw(tokens: Token[], typed: boolean, depth = 0): ComponentChildren {
+  return tokens.map((token) => (depth < DEEPEST ? drawToken(token as MarkedToken, typed, depth + 1) : token.raw));
 }
 
-function drawToken(token: MarkedToken, depth: number): ComponentChildren {
-  const inner = (parent: { tokens: Token[] }) => draw(parent.tokens, depth);
+/** The marks around a token that a person is unlikely to have meant as marks. */
+function accidentalMark({ type, raw }: MarkedToken): string | undefined {
+  if (type === "em") return raw[0];
+  if (type === "strong" && raw.startsWith("__")) return "__";
+  return type === "del" && !raw.startsWith("~~") ? "~" : undefined;
+}
+
+function drawToken(token: MarkedToken, typed: boolean, depth: number): ComponentChildren {
+  const inner = (parent: { tokens: Token[] }) => draw(parent.tokens, typed, depth);
+  const mark = typed && accidentalMark(token);
+  if (mark) return [mark, inner(token as Tokens.Em), mark];
   if ((token as Token).type === "document") return drawDocumentLink(token.raw);
   switch (token.type) {
     case "space":
@@ -64,9 +79,10 @@ function drawToken(token: MarkedToken, depth: number): ComponentChildren {
     case "image":
       return drawLink(token.href, token.text || token.href);
     case "escape":
-      return token.text;
+      return typed ? token.raw : token.text;
     case "text":
-      return token.tokens ? draw(token.tokens, depth) : decodeEntities(token.text);
+      if (token.tokens) return draw(token.tokens, typed, depth);
+      return typed ? token.raw : decodeEntities(token.text);
     default:
       return token.raw;
   }

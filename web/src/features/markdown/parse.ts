@@ -20,6 +20,17 @@ const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly(), {
         return raw && !this.lexer.state.inLink ? { type: "document", raw } : undefined;
       },
     },
+    {
+      // Markdown would take the marks out of 2*3*4, 2**8 and __init__.py.
+      name: "literal",
+      level: "inline",
+      tokenizer(source, tokens) {
+        const isFactor = /[a-z\d)]$/i.test(tokens.at(-1)?.raw.slice(-1) ?? "");
+        const raw =
+          /^__[a-z\d]\w*__/i.exec(source)?.[0] ?? (isFactor && /^(\*(?=[a-z\d(])|\*\*(?=\d))/i.exec(source)?.[0]);
+        return raw ? { type: "literal", raw } : undefined;
+      },
+    },
   ],
   tokenizer: {
     url(source) {
@@ -52,5 +63,5 @@ export const safeHref = (href: string) => (/^(https?:\/\/|mailto:)/i.test(href) 
 export const plainPreview = (text: string) =>
   withoutScheduleTag(text)
     .replace(/!?\[([^\]\n]*)\]\([^)\n]*\)/g, "$1")
-    .replace(/^ {0,3}(#{1,6} |> |[-*] |```.*)|\*\*|~~|`/gm, "")
+    .replace(/^ {0,3}(#{1,6} |> |[-*] |```.*)|(?<!\d)\*\*|\*\*(?!\d)|~~|`/gm, "")
     .replace(/\s+/g, " ");

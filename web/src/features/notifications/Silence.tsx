@@ -40,7 +40,7 @@ function HoursForm({ saved, reload }: { saved: Hours; reload: () => Promise<void
 export function Mute({ conversation }: ConversationProps) {
   const silence = useSilence();
   const set = (muted: boolean) =>
-    api.put("/api/{kind}/{id}/mute", { path: conversation, body: { muted } }).finally(() => void silence.reload());
+    api.put("/api/{kind}/{id}/mute", { path: conversation, body: { muted } }).then(silence.reload);
   return (
     <Loaded from={silence}>
       {({ muted }) => (

@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import { api } from "../../api/client";
 import { Fault } from "../../api/fault";
 import type { Schedule } from "../../api/schema";
@@ -26,7 +27,8 @@ function baseOf(saved: Schedule) {
 
 export function ScheduleEditor({ conversation, saved, onDone }: EditorProps) {
   const savedMinutes = Math.ceil((saved?.timeoutSeconds ?? 3600) / 60);
-  const when = useFields(fieldsOf(saved));
+  // The suggested time must not follow the clock, or a second try at saving would be another schedule.
+  const when = useFields(useMemo(() => fieldsOf(saved), [saved]));
   const { values, bind } = useFields({
     name: saved?.name ?? "",
     action: saved?.command ? "command" : "prompt",

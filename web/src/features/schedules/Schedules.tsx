@@ -16,8 +16,8 @@ import {
   IconButton,
   Loaded,
   ProblemAlert,
+  Switch,
   toast,
-  toastFault,
 } from "../../ui";
 import { botName } from "../bots/store";
 import { CancelRunButton } from "../control/buttons";
@@ -82,12 +82,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
   const { name, prompt, command, targets, enabled, nextRunAt, timezone, running, waiting, failures } = schedule;
   const title = name || describe(schedule);
 
-  function toggle({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
-    api.patch(SCHEDULE, { path, body: { enabled: box.checked } }).then(onChanged, (error) => {
-      box.checked = !!enabled;
-      toastFault(error);
-    });
-  }
+  const toggle = (on: boolean) => api.patch(SCHEDULE, { path, body: { enabled: on } }).then(onChanged);
   async function run() {
     const { skipped } = await api.post(`${SCHEDULE}/run`, { path });
     toast(skipped ? t.stillRunning : t.started, skipped);
@@ -106,14 +101,7 @@ function ScheduleCard({ path, schedule, onEdit, onChanged }: CardProps) {
           <h3>{title}</h3>
           {name && <p class="small">{describe(schedule)}</p>}
         </div>
-        <input
-          class="switch"
-          type="checkbox"
-          role="switch"
-          aria-label={t.enable(title)}
-          checked={enabled}
-          onChange={toggle}
-        />
+        <Switch aria-label={t.enable(title)} value={!!enabled} onChange={toggle} />
       </div>
       <p class={classes("schedule-action verbatim", command && "schedule-command")}>{command ?? prompt}</p>
       {targets && (

@@ -1,10 +1,9 @@
 import { signal } from "@preact/signals";
 import { TextSearch } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { IconButton, lazy } from "../../ui";
+import { IconButton } from "../../ui";
+import { SearchDialog } from "./SearchDialog";
 import { t } from "./text";
-
-const SearchDialog = lazy(() => import("./SearchDialog"), "SearchDialog");
 
 const searching = signal(false);
 
@@ -23,11 +22,5 @@ export function Search() {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
-  if (!searching.value) return null;
-  // Out of the flow, so that the page does not move while the dialog's code loads.
-  return (
-    <div style={{ position: "fixed" }}>
-      <SearchDialog onClose={() => (searching.value = false)} />
-    </div>
-  );
+  return searching.value && <SearchDialog onClose={() => (searching.value = false)} />;
 }

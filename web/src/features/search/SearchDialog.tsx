@@ -6,6 +6,8 @@ import { briefTime } from "../../lib/time";
 import { Alert, Avatar, Button, common, IconButton, Modal, ProblemAlert } from "../../ui";
 import { messageUrl, type Conversation } from "../conversation/conversation";
 import { entries } from "../list/sections";
+import { openedHit } from "./found";
+import { matchesIn } from "./matches";
 import { t } from "./text";
 import { useSearch } from "./useSearch";
 
@@ -66,9 +68,13 @@ function Hit({ hit, query, onOpen }: { hit: SearchHit; query: string; onOpen: ()
   const entry = entries.value.find(({ conversation: { kind, id } }) => kind === hit.kind && id === hit.id);
   const face = entry?.face ?? { name: hit.id };
   const speaker = hit.from === "user" ? common.you : hit.from !== hit.id && hit.fromName;
+  function open() {
+    openedHit.value = { messageId: hit.messageId, query };
+    onOpen();
+  }
   return (
     <li>
-      <a class="hit" href={messageUrl(conversation, hit.messageId)} onClick={onOpen}>
+      <a class="hit" href={messageUrl(conversation, hit.messageId)} onClick={open}>
         <Avatar face={face} size={34} />
         <span class="hit-place truncate">
           {face.name} {speaker && <span class="position">{speaker}</span>}
@@ -80,10 +86,8 @@ function Hit({ hit, query, onOpen }: { hit: SearchHit; query: string; onOpen: ()
   );
 }
 
-/** Marks the query's words wherever they stand as they were typed, in any case. */
 function marked(excerpt: string, query: string) {
-  const words = query.match(/[^\s,、，]+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  if (!words) return excerpt;
-  const parts = excerpt.split(new RegExp(`(${words.join("|")})`, "i"));
+  const cuts = [0, ...matchesIn(excerpt, query).flat()];
+  const parts = cuts.map((from, index) => excerpt.slice(from, cuts[index + 1]));
   return parts.map((part, index) => (index % 2 ? <mark>{part}</mark> : part));
 }

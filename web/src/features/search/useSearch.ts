@@ -1,10 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { asFault, type Fault } from "../../api/fault";
+import { asFault, isTemporary, type Fault } from "../../api/fault";
 import type { SearchResponse } from "../../api/schema";
 
 const TYPING_PAUSE = 150;
-const INDEXING_PAUSE = 3000;
+const RETRY_PAUSE = 3000;
 
 interface Outcome {
   query: string;
@@ -26,9 +26,11 @@ export function useSearch(query: string) {
       try {
         const found = await fetchPage(query, "", outdated.signal);
         setOutcome({ query, found });
-        if (found.indexing) timer = setTimeout(() => void ask(), INDEXING_PAUSE);
+        if (found.indexing) timer = setTimeout(() => void ask(), RETRY_PAUSE);
       } catch (error) {
-        if (!outdated.signal.aborted) setOutcome({ query, fault: asFault(error) });
+        if (outdated.signal.aborted) return;
+        setOutcome({ query, fault: asFault(error) });
+        if (isTemporary(asFault(error))) timer = setTimeout(() => void ask(), RETRY_PAUSE);
       }
     }
     let timer = setTimeout(() => void ask(), TYPING_PAUSE);

@@ -1,9 +1,10 @@
 import { Download, Play } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { fetchFile } from "../../api/client";
-import { asFault, explain, Fault } from "../../api/fault";
+import { asFault, explain, isTemporary, Fault } from "../../api/fault";
 import type { SurfaceItem } from "../../api/schema";
 import { address } from "../../lib/address";
+import { on } from "../../live/events";
 import { Button, confirm, Loading, Picture } from "../../ui";
 import { Markdown } from "../markdown/Markdown";
 import { safeHref } from "../markdown/parse";
@@ -40,10 +41,12 @@ export function Content({ board, item }: { board: Board; item: SurfaceItem }) {
   }
 }
 
-/** Runs once. The result is undefined until it is there. */
+/** Runs once, or again after a break if it has failed. The result is undefined until it is there. */
 function useOutcome(load: () => Promise<string>) {
   const [outcome, setOutcome] = useState<string | Fault>();
-  useEffect(() => void load().catch(asFault).then(setOutcome), []);
+  const run = () => void load().catch(asFault).then(setOutcome);
+  useEffect(run, []);
+  useEffect(() => (typeof outcome === "object" && isTemporary(outcome) ? on("resync", run) : undefined), [outcome]);
   return outcome;
 }
 

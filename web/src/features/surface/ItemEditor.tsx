@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import type { SurfaceItem, SurfaceWrite } from "../../api/schema";
 import { Dialog, Form, optionsOf, saveMerging, SelectField, SwitchField, TextField, useFields } from "../../ui";
 import { nameOf, newKey, type Board } from "./board";
@@ -27,6 +28,8 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
     locked: item?.locked ?? true,
   });
   const { kind, title, body, form, color, flip, from, to, locked } = values;
+  // A second try after a lost answer must not add a second item.
+  const key = useMemo(() => item?.key ?? newKey(kind), [kind]);
   const isLine = form === "arrow" || form === "line";
 
   function particulars(): Partial<SurfaceWrite> {
@@ -50,7 +53,6 @@ export function ItemEditor({ board, item, middle, onClose }: Props) {
   }
 
   async function save() {
-    const key = item?.key ?? newKey(kind);
     await saveMerging((overrule) => board.write({ key, kind, title, ...particulars(), base: item?.cursor, overrule }));
     onClose(key);
   }

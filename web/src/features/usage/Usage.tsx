@@ -1,11 +1,11 @@
 import "./usage.css";
-import { ChartColumn } from "lucide-preact";
+import { ChartColumn, ChevronLeft, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { GetUsageResponse, UsageRow } from "../../api/schema";
 import { language } from "../../lib/i18n";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { ChoiceField, Empty, Group, Loaded, Row } from "../../ui";
+import { ChoiceField, Empty, Group, IconButton, Loaded, Row } from "../../ui";
 import { botName } from "../bots/store";
 import { Subscriptions } from "./Subscriptions";
 import { causes, t } from "./text";
@@ -81,17 +81,34 @@ function Days({ usage, measure, name }: { usage: GetUsageResponse; measure: Meas
   const [most, total] = [Math.max(...sums.values()), [...sums.values()].reduce((a, b) => a + b)];
   // Noon without a zone is that day on any device.
   const label = (day: string) => shortDate(`${day}T12:00`);
+  const wordsFor = (day: string) => `${label(day)}: ${show(sums.get(day) ?? 0, measure)}`;
+
+  const [picked, setPicked] = useState(days.length - 1);
+  const pick = (index: number) => setPicked(Math.min(Math.max(index, 0), days.length - 1));
+  // A bar is too thin for a finger, so the whole chart takes the touch, and the finger can slide.
+  function point({ clientX, currentTarget }: PointerEvent) {
+    const { left, width } = (currentTarget as Element).getBoundingClientRect();
+    pick(Math.floor(((clientX - left) / width) * days.length));
+  }
+
   return (
     <figure class="usage-chart">
       <figcaption>{t.lastDays(name, show(total, measure))}</figcaption>
-      <div class="usage-days">
-        {days.map((day) => {
-          const value = sums.get(day) ?? 0;
-          const words = `${label(day)}: ${show(value, measure)}`;
-          return (
-            <span key={day} role="img" aria-label={words} title={words} style={{ "--share": value / most || 0 }} />
-          );
-        })}
+      <div class="usage-day">
+        <IconButton small icon={ChevronLeft} label={t.dayBefore} onClick={() => pick(picked - 1)} />
+        <p role="status">{wordsFor(days[picked] ?? to)}</p>
+        <IconButton small icon={ChevronRight} label={t.dayAfter} onClick={() => pick(picked + 1)} />
+      </div>
+      <div class="usage-days" onPointerDown={point} onPointerMove={point}>
+        {days.map((day, index) => (
+          <span
+            key={day}
+            role="img"
+            aria-label={wordsFor(day)}
+            data-picked={index === picked}
+            style={{ "--share": (sums.get(day) ?? 0) / most || 0 }}
+          />
+        ))}
       </div>
       <div class="usage-axis muted small" aria-hidden>
         <span>{label(from)}</span>
