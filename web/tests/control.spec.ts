@@ -60,7 +60,7 @@ test("a command that the pause holds says so, and is cancelled without its sched
   });
   await page.goto(`${bot.url}/schedules`);
   const schedule = page.getByRole("article", { name: "Tidy" });
-  await expect(schedule).toContainText("This command runs when the owner resumes.");
+  await expect(schedule).toContainText("This runs when the owner resumes.");
   await schedule.getByRole("button", { name: "Cancel" }).click();
   await expect(schedule).not.toContainText("Waiting");
 

@@ -13,13 +13,10 @@ import (
 // ChangeKind announces a change of grants, under the id of their bot.
 const ChangeKind = pb.ChangeKind_CHANGE_KIND_BOTS
 
-// ForgetBot removes all that a bot was given, as it is deleted for good. The secrets that it asked for stay.
+// ForgetBot removes the secrets and files that a bot was given, as it is deleted for good. The secrets that it asked for stay.
 func ForgetBot(ctx context.Context, tx *changelog.Tx, root layout.Root, botID string) error {
 	secrets := Secrets{Root: root}
 	if err := secrets.forgetBot(ctx, tx, botID); err != nil {
-		return err
-	}
-	if err := tx.Exec(ctx, `DELETE FROM chat_readers WHERE ? IN (bot_id, other_id)`, botID); err != nil {
 		return err
 	}
 	return os.RemoveAll(root.Given(botID))

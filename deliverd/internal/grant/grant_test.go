@@ -25,7 +25,8 @@ func TestABotThatIsDeletedForGoodLeavesItsSecretsToTheirOtherReaders(t *testing.
 		_, added := secrets.SetReader(ctx, tx, "1", "ren", true)
 		return errors.Join(saved, added,
 			grant.SetChat(ctx, tx, "mio", "ren", true), grant.SetChat(ctx, tx, "ren", "mio", true),
-			grant.ForgetBot(ctx, tx, root, "mio"))
+			grant.ForgetBot(ctx, tx, root, "mio"),
+			tx.Exec(ctx, `INSERT INTO bots (id, permissions) VALUES ('mio', 'ask'); DELETE FROM bots`))
 	}))
 
 	if value, err := os.ReadFile(root.Path(secret.Path())); string(value) != "s3cr3t" {

@@ -21,3 +21,9 @@ CREATE TABLE chat_readers (
   other_id TEXT NOT NULL,
   PRIMARY KEY (bot_id, other_id)
 ) STRICT;
+
+-- +goose StatementBegin
+CREATE TRIGGER forget_chat_readers AFTER DELETE ON bots BEGIN
+  DELETE FROM chat_readers WHERE bot_id = old.id OR other_id = old.id;
+END;
+-- +goose StatementEnd
