@@ -32,6 +32,7 @@ import (
 	"bellteam/deliverd/internal/secret"
 	"bellteam/deliverd/internal/setting"
 	"bellteam/deliverd/internal/setup"
+	"bellteam/deliverd/internal/skill"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
@@ -162,6 +163,7 @@ func (d core) roster() roster.Service {
 func (d core) serveHistory(p *daemon.Process) {
 	histories := &history.Service{Log: d.log, Bots: d.bots, Owner: d.owners, Reaches: d.reaches, Roster: d.roster()}
 	pb.RegisterHistoryServiceServer(p.GRPC, histories)
+	pb.RegisterSkillServiceServer(p.GRPC, &skill.Service{Log: d.log, Bots: d.bots, Reaches: d.reaches})
 	p.Go(histories.Run)
 }
 

@@ -89,6 +89,7 @@ func (a *api) routes() []route.Route {
 		a.controlRoutes(),
 		a.memoryRoutes(),
 		a.historyRoutes(),
+		a.skillRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),

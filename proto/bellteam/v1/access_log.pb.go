@@ -48,6 +48,8 @@ const (
 	Right_RIGHT_RULES Right = 12
 	// Opening Unix sockets.
 	Right_RIGHT_SOCKETS Right = 20
+	// Using an MCP server. The subject is its name.
+	Right_RIGHT_MCP Right = 90
 )
 
 // Enum value maps for Right.
@@ -67,6 +69,7 @@ var (
 		11: "RIGHT_AUTO",
 		12: "RIGHT_RULES",
 		20: "RIGHT_SOCKETS",
+		90: "RIGHT_MCP",
 	}
 	Right_value = map[string]int32{
 		"RIGHT_UNSPECIFIED": 0,
@@ -83,6 +86,7 @@ var (
 		"RIGHT_AUTO":        11,
 		"RIGHT_RULES":       12,
 		"RIGHT_SOCKETS":     20,
+		"RIGHT_MCP":         90,
 	}
 )
 
@@ -406,7 +410,7 @@ const file_bellteam_v1_access_log_proto_rawDesc = "" +
 	"\x06before\x18\x01 \x01(\tR\x06before\"k\n" +
 	"\x19ListAccessChangesResponse\x123\n" +
 	"\achanges\x18\x01 \x03(\v2\x19.bellteam.v1.AccessChangeR\achanges\x12\x19\n" +
-	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\x89\x02\n" +
+	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\x98\x02\n" +
 	"\x05Right\x12\x15\n" +
 	"\x11RIGHT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fRIGHT_DEVICE\x10\x01\x12\x0f\n" +
@@ -424,7 +428,8 @@ const file_bellteam_v1_access_log_proto_rawDesc = "" +
 	"\n" +
 	"RIGHT_AUTO\x10\v\x12\x0f\n" +
 	"\vRIGHT_RULES\x10\f\x12\x11\n" +
-	"\rRIGHT_SOCKETS\x10\x142\xf4\x01\n" +
+	"\rRIGHT_SOCKETS\x10\x14\x12\r\n" +
+	"\tRIGHT_MCP\x10Z2\xf4\x01\n" +
 	"\x10AccessLogService\x12q\n" +
 	"\x12RecordAccessChange\x12&.bellteam.v1.RecordAccessChangeRequest\x1a'.bellteam.v1.RecordAccessChangeResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12m\n" +

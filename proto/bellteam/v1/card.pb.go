@@ -263,6 +263,9 @@ type Proposal struct {
 	TargetBotId string `protobuf:"bytes,20,opt,name=target_bot_id,json=targetBotId,proto3" json:"target_bot_id,omitempty"`
 	// It would steer another bot or change the server, so a confined bot has to ask whatever its permissions.
 	LeavesSandbox bool `protobuf:"varint,10,opt,name=leaves_sandbox,json=leavesSandbox,proto3" json:"leaves_sandbox,omitempty"`
+	// Set for a call to one of the owner's MCP servers.
+	McpServer     string `protobuf:"bytes,90,opt,name=mcp_server,json=mcpServer,proto3" json:"mcp_server,omitempty"`
+	McpTool       string `protobuf:"bytes,91,opt,name=mcp_tool,json=mcpTool,proto3" json:"mcp_tool,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +340,20 @@ func (x *Proposal) GetLeavesSandbox() bool {
 		return x.LeavesSandbox
 	}
 	return false
+}
+
+func (x *Proposal) GetMcpServer() string {
+	if x != nil {
+		return x.McpServer
+	}
+	return ""
+}
+
+func (x *Proposal) GetMcpTool() string {
+	if x != nil {
+		return x.McpTool
+	}
+	return ""
 }
 
 type Card struct {
@@ -1495,7 +1512,7 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x01\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x02\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -1503,7 +1520,10 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x06format\x18\x04 \x01(\x0e2\x19.bellteam.v1.DetailFormatR\x06format\x12(\n" +
 	"\rtarget_bot_id\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\vtargetBotId\x12+\n" +
 	"\x0eleaves_sandbox\x18\n" +
-	" \x01(\bB\x04\xa0\xb5\x18\x01R\rleavesSandbox\"\xeb\x06\n" +
+	" \x01(\bB\x04\xa0\xb5\x18\x01R\rleavesSandbox\x12#\n" +
+	"\n" +
+	"mcp_server\x18Z \x01(\tB\x04\x90\xb5\x18\x01R\tmcpServer\x12\x1f\n" +
+	"\bmcp_tool\x18[ \x01(\tB\x04\x90\xb5\x18\x01R\amcpTool\"\xeb\x06\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +

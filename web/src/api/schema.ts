@@ -1371,7 +1371,7 @@ export interface paths {
             parameters: {
                 query?: never;
                 header?: {
-                    /** @description A repeat with the same key gives the first result and sends nothing. */
+                    /** @description A repeat with the same key gives the first result and does nothing. */
                     "Idempotency-Key"?: string;
                 };
                 path: {
@@ -2204,6 +2204,110 @@ export interface paths {
                 path: {
                     botId: string;
                     secretId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a bot's skills. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSkillsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add the skills of a git repository, an archive or a SKILL.md. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AddSkillsRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AddSkillsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/skills/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a skill. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    name: string;
                 };
                 cookie?: never;
             };
@@ -5352,7 +5456,7 @@ export interface paths {
             parameters: {
                 query?: never;
                 header?: {
-                    /** @description A repeat with the same key gives the first result and sends nothing. */
+                    /** @description A repeat with the same key gives the first result and does nothing. */
                     "Idempotency-Key"?: string;
                 };
                 path: {
@@ -7960,6 +8064,15 @@ export interface components {
             createdAt: string;
             usedAt: string | null;
         };
+        AddSkillsRequest: {
+            url?: string;
+            file?: string;
+            folder?: string;
+            replace?: boolean;
+        };
+        AddSkillsResponse: {
+            skills: components["schemas"]["Skill"][];
+        };
         Addresses: {
             owner: string;
             mcp: string;
@@ -8165,6 +8278,8 @@ export interface components {
             reason: string;
             detail: string;
             format: components["schemas"]["DetailFormat"];
+            mcpServer?: string;
+            mcpTool?: string;
             options: string[];
             /** Format: date-time */
             at: string;
@@ -8363,6 +8478,7 @@ export interface components {
         Delta: {
             botId: string;
             text: string;
+            part: number;
         };
         DescribePairingResponse: {
             name: string;
@@ -8665,6 +8781,7 @@ export interface components {
             owner_question?: components["schemas"]["OwnerQuestion"];
             secret_request?: components["schemas"]["SecretRequest"];
             via?: string;
+            idempotencyKey?: string;
             seatId?: string;
         };
         ItemEvent: {
@@ -8804,6 +8921,9 @@ export interface components {
         };
         ListSignalsResponse: {
             signals: components["schemas"]["Signal"][];
+        };
+        ListSkillsResponse: {
+            skills: components["schemas"]["Skill"][];
         };
         ListSurfaceChangesResponse: {
             versions: components["schemas"]["SurfaceVersion"][];
@@ -9179,7 +9299,7 @@ export interface components {
             overrule?: boolean;
         };
         /** @enum {string} */
-        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules" | "sockets";
+        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules" | "sockets" | "mcp";
         Room: {
             id: string;
             name: string;
@@ -9565,6 +9685,11 @@ export interface components {
             at: string;
             read: boolean;
         };
+        Skill: {
+            name: string;
+            description: string;
+            path: string;
+        };
         SkipSetupResponse: {
             phase: components["schemas"]["SetupPhase"];
             harness: string | null;
@@ -9906,6 +10031,8 @@ export interface components {
 export type Acceptance = components['schemas']['Acceptance'];
 export type AccessChange = components['schemas']['AccessChange'];
 export type Account = components['schemas']['Account'];
+export type AddSkillsRequest = components['schemas']['AddSkillsRequest'];
+export type AddSkillsResponse = components['schemas']['AddSkillsResponse'];
 export type Addresses = components['schemas']['Addresses'];
 export type Admission = components['schemas']['Admission'];
 export type Agent = components['schemas']['Agent'];
@@ -10068,6 +10195,7 @@ export type ListScheduleRunsResponse = components['schemas']['ListScheduleRunsRe
 export type ListSchedulesResponse = components['schemas']['ListSchedulesResponse'];
 export type ListSettingsResponse = components['schemas']['ListSettingsResponse'];
 export type ListSignalsResponse = components['schemas']['ListSignalsResponse'];
+export type ListSkillsResponse = components['schemas']['ListSkillsResponse'];
 export type ListSurfaceChangesResponse = components['schemas']['ListSurfaceChangesResponse'];
 export type ListSurfaceVersionsResponse = components['schemas']['ListSurfaceVersionsResponse'];
 export type ListTeamsResponse = components['schemas']['ListTeamsResponse'];
@@ -10195,6 +10323,7 @@ export type SetupHarness = components['schemas']['SetupHarness'];
 export type SetupPhase = components['schemas']['SetupPhase'];
 export type Shape = components['schemas']['Shape'];
 export type Signal = components['schemas']['Signal'];
+export type Skill = components['schemas']['Skill'];
 export type SkipSetupResponse = components['schemas']['SkipSetupResponse'];
 export type StartBackupResponse = components['schemas']['StartBackupResponse'];
 export type StartGuideRequest = components['schemas']['StartGuideRequest'];
