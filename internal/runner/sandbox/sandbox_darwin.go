@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"os/exec"
 
 	"golang.org/x/sys/unix"
@@ -13,5 +14,7 @@ const searchOnly = unix.O_RDONLY
 func kernelVersion() int { return 0 }
 
 func Confine(*exec.Cmd, Rules) {}
+
+func Within(_ *os.Root, do func() error) error { return do() }
 
 func MarkOf(int) (mark uint64, confined bool) { return 0, false }

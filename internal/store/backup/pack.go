@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 
+	"bellteam/internal/runner/sandbox"
 	"bellteam/internal/store/layout"
 	"bellteam/internal/store/sqlite"
 )
@@ -167,12 +168,10 @@ func (p *packer) packFile(name string, parent *os.Root) error {
 	}
 	// A database that a bot's program has open would be torn by a plain copy.
 	if _, err := parent.Lstat(base + "-wal"); err == nil {
-		if snapshot, err := sqlite.OpenSnapshot(p.ctx, filepath.Join(parent.Name(), base)); err == nil {
+		if snapshot, err := takeSnapshot(p.ctx, parent, base); err == nil {
 			defer snapshot.Close()
-			if snapshot.Take(p.ctx) == nil {
-				p.lastDatabase = name
-				return p.packSnapshot(name, snapshot, nil)
-			}
+			p.lastDatabase = name
+			return p.packSnapshot(name, snapshot, nil)
 		}
 	}
 	file, err := parent.OpenFile(base, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -181,6 +180,21 @@ func (p *packer) packFile(name string, parent *os.Root) error {
 	}
 	defer file.Close()
 	return p.writeFile(name, file)
+}
+
+// takeSnapshot is for a database in a folder that a bot writes. SQLite opens it by its path, and would follow a link
+// that the bot has just put there to another bot's database, or the server's.
+func takeSnapshot(ctx context.Context, folder *os.Root, name string) (snapshot *sqlite.Snapshot, err error) {
+	err = sandbox.Within(folder, func() (err error) {
+		if snapshot, err = sqlite.OpenSnapshot(ctx, filepath.Join(folder.Name(), name)); err != nil {
+			return err
+		}
+		if err = snapshot.Take(ctx); err != nil {
+			_ = snapshot.Close()
+		}
+		return err
+	})
+	return snapshot, err
 }
 
 // packSnapshot closes the snapshot early, since a database's log cannot be emptied while it is held.
