@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"bellteam/internal/store/homes"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // withheld are the starts of the variables that a bot does not inherit: BellTeam's own settings and
@@ -57,7 +58,7 @@ func (r Runner) Shared() Variables {
 
 // base gives a bot's variables before its env.sh. What the bot installs goes into its own folder, since
 // the rest may be read-only.
-func (r Runner) base(botID string) Variables {
+func (r Runner) base(botID string, reach *pb.Reach) Variables {
 	variables, project := parse(r.Shared()), r.Root.Bot(botID)
 	path := []string{filepath.Join(project, ".local", "bin"), filepath.Join(project, "node_modules", ".bin"), variables["PATH"]}
 	for _, name := range ownersFolders {
@@ -71,9 +72,17 @@ func (r Runner) base(botID string) Variables {
 		"npm_config_cache":  filepath.Join(project, ".cache", "npm"),
 		"PIP_CACHE_DIR":     filepath.Join(project, ".cache", "pip"),
 		"GH_CONFIG_DIR":     r.Root.Path("shared", "tools", "github", "gh"),
-		"GIT_CONFIG_GLOBAL": r.Root.Path("shared", "tools", "github", "gitconfig"),
+		"GIT_CONFIG_GLOBAL": r.gitConfig(botID, reach),
 	})
 	return r.pinned(variables, r.Root.Home(botID))
+}
+
+// gitConfig is a file that the bot can write. One that may change the shared tools can sign git in for all bots.
+func (r Runner) gitConfig(botID string, reach *pb.Reach) string {
+	if tools, _ := filepath.EvalSymlinks(r.Root.Path("shared", "tools")); Writes(reach, tools) || reach.GetLandlock() == 0 {
+		return r.Homes().SharedGitConfig()
+	}
+	return r.Homes().OwnGitConfig(botID)
 }
 
 // pinned sets the variables that env.sh may not change: where the CLIs find their logins and settings.

@@ -83,7 +83,8 @@ func (r Runner) readAs(ctx context.Context, botID, path string) ([]byte, error) 
 func (r Runner) source(ctx context.Context, botID string) (Variables, error) {
 	path, err := r.script(ctx, botID, "env.sh")
 	if errors.Is(err, fs.ErrNotExist) {
-		return r.base(botID), nil
+		reach, err := r.Reach(ctx, botID, "")
+		return r.base(botID, reach), err
 	} else if _, isFault := fault.As(err); isFault {
 		return nil, err
 	} else if err != nil {

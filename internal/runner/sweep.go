@@ -41,7 +41,7 @@ func (r Runner) forScript(ctx context.Context, botID string) (Bot, error) {
 	} else if errors.Is(err, fs.ErrExist) {
 		err = nil
 	}
-	return Bot{Dir: r.Root.Bot(botID), Env: r.base(botID).With(mark), Reach: reach}, err
+	return Bot{Dir: r.Root.Bot(botID), Env: r.base(botID, reach).With(mark), Reach: reach}, err
 }
 
 // Mark gives the number that a confined bot's processes bear. It is never 0, and never stands for "no limit".

@@ -61,6 +61,7 @@ func (h Homes) furnish(home Home, botID string) error {
 		home.MakeDir(".codex"),
 		noteLocation(home),
 		h.placeSettings(home),
+		h.placeGitConfig(home),
 		h.placeClaudeState(home, h.Root.Bot(botID)),
 		h.placeTokens(home),
 	)

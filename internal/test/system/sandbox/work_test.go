@@ -98,3 +98,17 @@ func TestABotOnAitermIsConfinedToo(t *testing.T) {
 
 	expect.Mentions(t, bot.Ask("[[sh touch mine && echo wrote it; ls "+s.Root+"]]"), "wrote it", "Permission denied")
 }
+
+func TestABotsGlobalGitSettingsAreItsOwnUnlessItMayChangeTheSharedTools(t *testing.T) {
+	needLandlock(t)
+	t.Parallel()
+	s := systest.Start(t, "--permissions", "auto")
+	mio, ren := s.CreateBot("Mio", "codex"), s.CreateBot("Ren", "codex")
+	mio.Update(systest.Object{"writesSharedTools": true})
+	const show = "echo as $(git config user.name) at $(git config user.email)"
+
+	mio.Ask("[[sh git config --global user.name Team; git config --global user.email team@localhost]]")
+
+	expect.Mentions(t, ren.Ask("[[sh git config --global user.name Ren; "+show+"]]"), "as Ren at team@localhost")
+	expect.Mentions(t, mio.Ask("[[sh "+show+"]]"), "as Team at team@localhost")
+}
