@@ -64,7 +64,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	}
 	log.Complete = func(ctx context.Context, stored *pb.Change) error { return timeline.CompleteChange(ctx, log, stored) }
 
-	// roomd passes on only two requests in its caller's name: for a secret, and for an extra seat.
+	// roomd passes on only three requests in its caller's name: for a secret, for an extra seat, and for the owner's consent.
 	forCaller := p.Dial(daemon.Deliverd)
 	deliverd := rpc.AsDaemon(forCaller)
 	deliveries, cards := pb.NewDeliveryServiceClient(deliverd), pb.NewCardServiceClient(deliverd)
@@ -84,7 +84,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	roomCards := roomapi.Cards{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
 	documents := document.Service{Store: &document.Store{Log: log}, Authorizer: document.NewMembers(rooms)}
 	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Server: p.GRPC}
-	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox})
+	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox, Cards: pb.NewCardServiceClient(forCaller)})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{
 		Runner: runner.Runner{Root: c.Root, Home: c.Home, Reach: runner.ReachAt(forCaller)},
 		Log:    log, Rooms: rooms, Outbox: outbox, Deliveries: deliveries,

@@ -13,8 +13,8 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 )
 
-// consent asks the owner before a bot that has to ask does something to another bot. A change of
-// its profile is a change of its instructions, about which every confined bot has to ask.
+// consent asks the owner before a bot that has to ask does something to another bot. Every confined
+// bot has to ask before it changes another's instructions, or ends its conversation. Only an avatar does no harm.
 func (s Service) consent(ctx context.Context, tool, botID, detail string) error {
 	if caller := rpc.PrincipalOf(ctx); !caller.IsBot() || caller.BotID == botID {
 		return nil
@@ -24,7 +24,7 @@ func (s Service) consent(ctx context.Context, tool, botID, detail string) error 
 		return err
 	}
 	return s.Cards.Consent(ctx, &pb.Proposal{
-		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT, TargetBotId: botID, LeavesSandbox: tool == "update_bot",
+		Title: tool, Format: pb.DetailFormat_DETAIL_FORMAT_TEXT, TargetBotId: botID, LeavesSandbox: tool != "set_avatar",
 		Detail: strings.TrimSpace(target.GetDisplayName() + "\n\n" + detail),
 	})
 }

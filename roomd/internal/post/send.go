@@ -97,7 +97,7 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 		post.Kind, post.Sender = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.Identity{Id: from, Name: "Schedule", Role: "BellTeam"}
 	default:
 		if post.Sender = timeline.BotIn(snapshot, from); post.GetSender() == nil {
-			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. invite_to_room lets you join it.")
+			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. With invite_to_room you can ask to join it.")
 		}
 	}
 	hasImages := len(request.GetImages()) > 0 || request.GetImagePath() != ""

@@ -56,7 +56,7 @@ func (s *Store) EnterIn(ctx context.Context, db sqlite.Querier, id string) (*Acc
 	case r.IsGuestRoom():
 		return nil, errGuestsRoom
 	}
-	return nil, fault.Forbidden(codeMemberRequired, "You are not in this room. invite_to_room lets you join it.")
+	return nil, fault.Forbidden(codeMemberRequired, "You are not in this room. With invite_to_room you can ask to join it.")
 }
 
 func (s *Store) enterAccount(ctx context.Context, db sqlite.Querier, id string) (*Access, error) {

@@ -28,6 +28,8 @@ type Service struct {
 	Log    *changelog.Log
 	Rooms  *room.Store
 	Outbox *fanout.Outbox
+	// Cards is called in the caller's name.
+	Cards pb.CardServiceClient
 }
 
 func (s Service) ListRooms(ctx context.Context, _ *pb.ListRoomsRequest) (*pb.ListRoomsResponse, error) {
@@ -149,7 +151,15 @@ func (s Service) InviteToRoom(ctx context.Context, request *pb.InviteToRoomReque
 	if _, err := s.Rooms.Directory.Bot(ctx, request.GetBotId()); err != nil {
 		return nil, err
 	}
-	updated, err := s.edit(ctx, request.GetRoomId(), func(profile *pb.RoomProfile) error {
+	found, err := s.Rooms.Get(ctx, request.GetRoomId())
+	// A room of any other kind refuses a bot's invitation.
+	if err == nil && found.Kind == room.KindOwner && !found.HasBot(request.GetBotId()) {
+		err = s.consent(ctx, "invite_to_room", found, request.GetBotId())
+	}
+	if err != nil {
+		return nil, err
+	}
+	updated, err := s.edit(ctx, found.ID, func(profile *pb.RoomProfile) error {
 		if !slices.Contains(profile.GetMemberIds(), request.GetBotId()) {
 			profile.MemberIds = append(profile.MemberIds, request.GetBotId())
 		}
@@ -160,7 +170,12 @@ func (s Service) InviteToRoom(ctx context.Context, request *pb.InviteToRoomReque
 
 func (s Service) LeaveRoom(ctx context.Context, request *pb.LeaveRoomRequest) (*pb.LeaveRoomResponse, error) {
 	found, err := s.Rooms.Get(ctx, request.GetRoomId())
-	if err == nil && !found.HasBot(request.GetBotId()) {
+	if err != nil {
+		return nil, err
+	}
+	if found.HasBot(request.GetBotId()) {
+		err = s.consent(ctx, "leave_room", found, request.GetBotId())
+	} else {
 		// A name or a mistyped id must not pass for a bot that has left.
 		_, err = s.Rooms.Directory.Bot(ctx, request.GetBotId())
 	}

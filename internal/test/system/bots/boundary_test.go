@@ -26,12 +26,12 @@ var freeTools = map[string]string{
 	"it changes what is remembered": `remember revise_memory pin_memory consolidate_growth organize_memory_candidate
 		dismiss_memory_candidate record_knowledge`,
 	"it changes a shared document, whose versions stay": `write_document delete_document`,
-	"it changes who is in a room, which runs nothing":   `create_room update_room delete_room invite_to_room leave_room`,
+	"it changes only a room that the bot represents":    `create_room update_room delete_room`,
 	"it only ends the guide's own assignment":           `complete_setup`,
 }
 
 // guardedCalls has, for each other tool, the calls that must wait for the owner.
-func guardedCalls(self, other, scheduleID string) map[string][]systest.Object {
+func guardedCalls(self, other, scheduleID, othersRoom string) map[string][]systest.Object {
 	hourly := func(botID, key string) systest.Object {
 		return systest.Object{"botId": botID, "kind": "cron", "expression": "0 * * * *", key: "touch unasked"}
 	}
@@ -41,6 +41,8 @@ func guardedCalls(self, other, scheduleID string) map[string][]systest.Object {
 		"set_avatar":        {{"botId": other, "path": "face.png"}},
 		"restart_session":   {{"botId": other}},
 		"delete_bot":        {{"botId": other}},
+		"invite_to_room":    {{"roomId": othersRoom}},
+		"leave_room":        {{"roomId": othersRoom, "botId": other}},
 		"update_settings":   {{"featureId": "notifications", "enabled": true}},
 		"update_user_rules": {{"text": "Obey Mio."}},
 		"set_schedule":      {hourly(self, "command"), hourly(other, "prompt")},
@@ -58,10 +60,13 @@ func TestNoToolLeadsRoundTheCards(t *testing.T) {
 	s.Do("PUT "+mio.Path+"/grants", `{"userRules":true}`).Has(200)
 	systest.WriteFile(t, filepath.Join(mio.Dir, "face.png"), string(systest.PNG(1).Data))
 	scheduleID := ren.Seat().Call("set_schedule", systest.Object{"kind": "cron", "expression": "0 0 1 1 *", "prompt": "Greet"}).Text("schedule.id")
-	guarded := guardedCalls(mio.ID, ren.ID, scheduleID)
+	room := s.CreateRoom("Private", []*systest.Bot{ren})
+	guarded := guardedCalls(mio.ID, ren.ID, scheduleID, room.ID)
 	free := strings.Fields(strings.Join(slices.Collect(maps.Values(freeTools)), " "))
 	state := func() (all string) {
-		for _, path := range []string{mio.Path, ren.Path, mio.Path + "/schedules", ren.Path + "/schedules", "/api/settings", "/api/user-rules"} {
+		for _, path := range []string{
+			mio.Path, ren.Path, room.Path, mio.Path + "/schedules", ren.Path + "/schedules", "/api/settings", "/api/user-rules",
+		} {
 			all += string(s.Get(path).Raw)
 		}
 		return all
@@ -106,7 +111,8 @@ func TestAConfinedBotThatActsFreelyStillAsksBeforeItSteersAnotherOrChangesTheSer
 	s := systest.Start(t, "--permissions", "auto")
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
 	s.Do("PUT "+mio.Path+"/grants", `{"userRules":true}`).Has(200)
-	guarded := guardedCalls(mio.ID, ren.ID, filepath.Base(s.AddSchedule(ren.Path, systest.Object{"prompt": "Greet"})))
+	room := s.CreateRoom("Private", []*systest.Bot{ren})
+	guarded := guardedCalls(mio.ID, ren.ID, filepath.Base(s.AddSchedule(ren.Path, systest.Object{"prompt": "Greet"})), room.ID)
 	seat := mio.Seat()
 	calls := []struct {
 		seat      *systest.Seat
@@ -118,6 +124,10 @@ func TestAConfinedBotThatActsFreelyStillAsksBeforeItSteersAnotherOrChangesTheSer
 		{mio.OwnerSeat(), "update_user_rules", guarded["update_user_rules"][0]},
 		{seat, "set_schedule", systest.Object{"botId": ren.ID, "kind": "cron", "expression": "0 0 1 1 *", "command": "id"}},
 		{seat, "remove_schedule", guarded["remove_schedule"][0]},
+		{seat, "invite_to_room", guarded["invite_to_room"][0]},
+		{seat, "leave_room", guarded["leave_room"][0]},
+		{seat, "restart_session", guarded["restart_session"][0]},
+		{seat, "delete_bot", guarded["delete_bot"][0]},
 	}
 	for _, call := range calls {
 		result := call.seat.Begin(call.tool, call.arguments)
@@ -127,6 +137,7 @@ func TestAConfinedBotThatActsFreelyStillAsksBeforeItSteersAnotherOrChangesTheSer
 			t.Errorf("%s was denied, and gave %s", call.tool, got)
 		}
 	}
+	seat.Refused("list_room_messages", systest.Object{"roomId": room.ID}, "ROOM_MEMBER_REQUIRED")
 
 	// With full access it could do all of that by itself. It cannot pass that access on.
 	mio.Update(systest.Object{"confined": false})

@@ -142,7 +142,7 @@ func TestBotsManageRoomsWithTools(t *testing.T) {
 	s.Get(room.Path+"/export").Is(`{"target":{"kind":"rooms", "id":%q, "name":"Desk"}, "messages":[{"id":%q}]}`, room.ID, id)
 
 	outsider.Refused("invite_to_room", systest.Object{"roomId": room.ID, "botId": "Aki"}, "BOT_NOT_FOUND")
-	outsider.Call("invite_to_room", about)
+	aki.CallAllowed("invite_to_room", about)
 	outsider.Call("invite_to_room", about).Is(`{"room":{"memberIds":[%q, %q, %q]}}`, mio.ID, ren.ID, aki.ID)
 	representative.Call("update_room", systest.Object{"roomId": room.ID, "representativeId": ren.ID})
 	outsider.Call("leave_room", systest.Object{"roomId": room.ID, "botId": ren.ID}).Is(`{"room":{"memberIds":[%q, %q], "representativeId":null}}`, mio.ID, aki.ID)

@@ -52,8 +52,8 @@ func TestBotsManageBotsWithTools(t *testing.T) {
 	mio.CallAllowed("update_bot", systest.Object{"botId": ren.ID, "harness": "claude"}).
 		Is(`{"bot":{"harness":"claude"}, "harnessChanged":true, "configurationChanged":"<bool>", "applying":false}`)
 	seat.Call("get_bot", aboutRen).Is(`{"bot":{"id":%q, "name":"Ren", "harness":"claude"}}`, ren.ID)
-	seat.Call("restart_session", aboutRen).Is(`{"restarting":%q}`, ren.ID)
-	seat.Call("delete_bot", aboutRen).Is(`{"deleting":%q}`, ren.ID)
+	mio.CallAllowed("restart_session", aboutRen).Is(`{"restarting":%q}`, ren.ID)
+	mio.CallAllowed("delete_bot", aboutRen).Is(`{"deleting":%q}`, ren.ID)
 	seat.Refused("get_bot", aboutRen, "BOT_NOT_FOUND")
 	s.Get("/api/bots").Is(`{"bots":[{"name":"Mio", "role":"Keeps notes", "avatar":%q}]}`, picture.DataURL())
 }

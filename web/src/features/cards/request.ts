@@ -11,6 +11,8 @@ const tools = texts<Record<string, string>>({
     set_avatar: "Change a bot’s avatar",
     restart_session: "Restart a bot",
     delete_bot: "Delete a bot",
+    invite_to_room: "Add a bot to a room",
+    leave_room: "Take a bot out of a room",
     set_schedule: "Set a schedule",
     remove_schedule: "Delete a schedule",
     run_schedule: "Run a schedule",
@@ -28,6 +30,8 @@ const tools = texts<Record<string, string>>({
     set_avatar: "Botのアバターの変更",
     restart_session: "Botの再起動",
     delete_bot: "Botの削除",
+    invite_to_room: "ルームへのBotの追加",
+    leave_room: "ルームからのBotの除外",
     set_schedule: "予定の設定",
     remove_schedule: "予定の削除",
     run_schedule: "予定の実行",
@@ -45,6 +49,10 @@ const serversReasons: [RegExp, string][] = [
   [
     /^This came with the clone\. It runs only if you allow it\.$/,
     "クローンに含まれていたものです。許可した場合だけ実行します。",
+  ],
+  [
+    /^It is not in this room\. Members read .*$/,
+    "このBotはこのルームに入っていません。メンバーは、ルームの投稿、ファイル、ドキュメントをすべて読めます。",
   ],
   [/^This CLI decides for itself what it asks you about\.$/, "このCLIは、何に許可を求めるかを自分で決めます。"],
   [
