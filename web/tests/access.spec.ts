@@ -22,6 +22,7 @@ test("what a bot is given shows under Access, where it is added and revoked @pho
   await card.getByRole("button", { name: "Allow" }).click();
   await expect(card).toContainText("Allowed");
 
+  await server.api("POST /api/rooms", { name: "Studio", memberIds: [mio.id, ren.id] });
   await page.goto(`${mio.url}/access`);
   const dialog = page.getByRole("dialog");
   await page.getByRole("button", { name: "Add a secret" }).click();
@@ -36,14 +37,17 @@ test("what a bot is given shows under Access, where it is added and revoked @pho
   await dialog.getByLabel("Path on the server").fill("/var/log");
   await dialog.getByRole("button", { name: "Add", exact: true }).click();
   const revokes = page.getByRole("button", { name: /^Revoke/ });
-  await expect(revokes).toHaveCount(4);
+  await expect(revokes).toHaveCount(5);
   await expectAccessible(page);
 
-  for (const left of [3, 2, 1, 0]) {
+  for (const left of [4, 3, 2, 1, 0]) {
     await revokes.first().click();
     await expect(revokes).toHaveCount(left);
   }
   expect(await server.api(`GET /api${mio.url}/access`)).toMatchObject({ chats: [] });
+  expect(await server.api("GET /api/rooms")).toMatchObject({
+    rooms: expect.arrayContaining([expect.objectContaining({ name: "Studio", memberIds: [ren.id] })]) as unknown,
+  });
   await server.api(`DELETE /api/secrets/${secret}`);
 
   const full = page.getByRole("switch", { name: "Full access to this server" });

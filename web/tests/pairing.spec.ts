@@ -1,8 +1,11 @@
+import { createECDH, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
 import { expect, test } from "./kit";
 import { expectAccessible } from "./kit/axe";
+import { Server } from "./kit/server";
 
 test.use({ paired: false });
 
@@ -76,4 +79,42 @@ test("a page on another port of the host gets nothing that lets it in @desk", as
   await page.evaluate(() => localStorage.clear());
   await page.goto(bot.url + link);
   await expect(page.getByRole("note")).toContainText("This link has been used");
+});
+
+test("the first browser comes in though its answer is lost, and sees what else is let in @desk", async ({ page }) => {
+  const server = await Server.start("--bot-folder", tmpdir());
+  const origin = `http://bellteam.local:${server.port}`;
+  try {
+    // The first run lets this in with no token, so it belongs to no device.
+    const keys = {
+      p256dh: createECDH("prime256v1").generateKeys("base64url"),
+      auth: randomBytes(16).toString("base64url"),
+    };
+    await fetch(`http://127.0.0.1:${server.port}/api/notifications/browsers`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ endpoint: "https://push.example.com/old", keys, server: origin, name: "Old phone" }),
+    });
+    await page.route(
+      "**/api/pairing",
+      async (route) => {
+        await server.api("POST /api/pairing", route.request().postDataJSON() as object);
+        await route.abort();
+      },
+      { times: 1 },
+    );
+    await page.goto(`${origin}/settings/devices`);
+    await expect(page.getByText("This device", { exact: true })).toBeVisible();
+    expect(await server.api("GET /api/devices")).toMatchObject({ devices: [{}] });
+
+    await page.getByRole("button", { name: "Stop notifying “Old phone”" }).click();
+    await expect(page.getByText("Notified without pairing")).toBeHidden();
+    expect(await server.api("GET /api/notifications/devices")).toEqual({ devices: [] });
+
+    const bot = await server.createBot("Ops");
+    await page.goto(`${origin}${bot.url}/access`);
+    await expect(page.getByText("Set by --bot-folder")).toBeVisible();
+  } finally {
+    await server.stop();
+  }
 });

@@ -95,8 +95,8 @@ func (s Service) GetReach(ctx context.Context, request *pb.GetReachRequest) (*pb
 	return &pb.GetReachResponse{Reach: reach}, err
 }
 
-func (Service) GetSandbox(context.Context, *pb.GetSandboxRequest) (*pb.GetSandboxResponse, error) {
-	return &pb.GetSandboxResponse{Sandbox: Sandbox()}, nil
+func (s Service) GetSandbox(context.Context, *pb.GetSandboxRequest) (*pb.GetSandboxResponse, error) {
+	return &pb.GetSandboxResponse{Sandbox: Sandbox(), CommonFolders: s.CommonFolders}, nil
 }
 
 // Sandbox says what this kernel enforces.

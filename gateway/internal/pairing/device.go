@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ const (
 	maxWaiting = 200
 )
 
+var isToken = regexp.MustCompile(`^bt_[A-Za-z0-9]{26,100}$`).MatchString
+
 // An Applicant is a device that asks to be paired.
 type Applicant struct {
 	Address netip.Addr
@@ -40,14 +43,26 @@ type Applicant struct {
 
 // Begin pairs a device that has a link or is the first, and gives any other a code to show.
 func (s *Service) Begin(ctx context.Context, from Applicant, request *pb.BeginPairingRequest) (*pb.Pairing, error) {
+	link, token := strings.TrimSpace(request.GetLink()), cmp.Or(request.GetToken(), credential.NewSecret())
+	if !isToken(token) {
+		return nil, fault.Invalid("PAIRING_TOKEN_INVALID", "token must be bt_ and 26 to 100 random letters and digits, or be left out.")
+	}
 	var pairing *pb.Pairing
 	err := s.update(func(state *credential.State) error {
-		approved, err := s.judge(state, from, strings.TrimSpace(request.GetLink()))
+		// A device that has missed the answer asks again. One that waits may have been given a link since.
+		if earlier := state.BySecret(token); earlier != nil && earlier.Kind != credential.Link {
+			if earlier.IsOwners() || link == "" {
+				pairing = progressOf(*earlier)
+				return nil
+			}
+			state.Remove(earlier.ID)
+		}
+		approved, err := s.judge(state, from, link)
 		if err != nil {
 			return err
 		}
 		// Under an id of its own, so that a stranger's request can never replace another device.
-		device, secret := add(rpc.NewRequest(ctx), state, credential.Credential{
+		device := add(rpc.NewRequest(ctx), state, token, credential.Credential{
 			Kind:    credential.Waiting,
 			Name:    cmp.Or(text.Cut(cleanName(request.GetName()), maxName), "Device"),
 			Address: from.Address.String(),
@@ -58,10 +73,13 @@ func (s *Service) Begin(ctx context.Context, from Applicant, request *pb.BeginPa
 			device.Code = newCode()
 		}
 		pairing = progressOf(*device)
-		pairing.Token = secret
 		return nil
 	})
-	return pairing, err
+	if err != nil {
+		return nil, err
+	}
+	pairing.Token = token
+	return pairing, nil
 }
 
 // judge says whether a device needs no approval, and uses up its link. Since it runs under the file's
@@ -175,9 +193,9 @@ func (s *Service) byCode(state *credential.State, typed string) (*credential.Cre
 }
 
 func (s *Service) CreateLink(ctx context.Context, _ *pb.CreateLinkRequest) (*pb.CreateLinkResponse, error) {
-	link := new(pb.CreateLinkResponse)
+	link := &pb.CreateLinkResponse{Secret: credential.NewSecret()}
 	err := s.update(func(state *credential.State) error {
-		_, link.Secret = add(ctx, state, credential.Credential{Kind: credential.Link})
+		add(ctx, state, link.GetSecret(), credential.Credential{Kind: credential.Link})
 		return nil
 	})
 	return link, err

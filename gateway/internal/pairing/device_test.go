@@ -95,3 +95,35 @@ func TestADamagedFileLetsNobodyInAndIsNotOverwritten(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "the file", string(left), torn)
 }
+
+func TestADeviceThatMissedTheAnswerAsksAgainAndIsTheSameDevice(t *testing.T) {
+	s, _ := newService(t)
+	ctx, first := t.Context(), from("192.168.1.20")
+	first.InFirstRun = true
+	askTwice := func(who pairing.Applicant, request *pb.BeginPairingRequest, want pb.PairingStatus) {
+		t.Helper()
+		lost, err := s.Begin(ctx, who, request)
+		expect.NoError(t, err)
+		again, err := s.Begin(ctx, who, request)
+		expect.NoError(t, err)
+		expect.Equal(t, "the status", again.GetStatus(), want)
+		expect.Equal(t, "the code", again.GetCode(), lost.GetCode())
+		_, counts := s.Policy.Credentials.Check(request.GetToken())
+		expect.Equal(t, "whether its token counts", counts, want == pb.PairingStatus_PAIRING_STATUS_PAIRED)
+	}
+	askTwice(first, &pb.BeginPairingRequest{Token: credential.NewSecret()}, pb.PairingStatus_PAIRING_STATUS_PAIRED)
+	second := &pb.BeginPairingRequest{Token: credential.NewSecret()}
+	askTwice(first, second, pb.PairingStatus_PAIRING_STATUS_WAITING)
+	link, err := s.CreateLink(ctx, nil)
+	expect.NoError(t, err)
+	second.Link = link.GetSecret()
+	askTwice(first, second, pb.PairingStatus_PAIRING_STATUS_PAIRED)
+
+	listed, err := s.ListCredentials(ctx, nil)
+	expect.NoError(t, err)
+	expect.Equal(t, "the devices", len(listed.GetDevices()), 2)
+	_, err = s.Begin(ctx, first, &pb.BeginPairingRequest{Token: credential.NewSecret(), Link: link.GetSecret()})
+	wantCode(t, "the same link for another token", err, "PAIRING_LINK_INVALID")
+	_, err = s.Begin(ctx, first, &pb.BeginPairingRequest{Token: "bt_short"})
+	wantCode(t, "a token that could be guessed", err, "PAIRING_TOKEN_INVALID")
+}

@@ -73,12 +73,11 @@ func shown(c credential.Credential) *pb.OwnerCredential {
 }
 
 // add makes a credential. A call that is repeated replaces the first one, whose secret nobody has got.
-func add(ctx context.Context, state *credential.State, c credential.Credential) (added *credential.Credential, secret string) {
-	secret = credential.NewSecret()
+func add(ctx context.Context, state *credential.State, secret string, c credential.Credential) *credential.Credential {
 	c.ID, c.Hash, c.CreatedAt = newID(ctx), credential.Hash(secret), time.Now()
 	state.Remove(c.ID)
 	state.Credentials = append(state.Credentials, c)
-	return &state.Credentials[len(state.Credentials)-1], secret
+	return &state.Credentials[len(state.Credentials)-1]
 }
 
 func newID(ctx context.Context) string { return rpc.DeriveID("credential", rpc.RequestID(ctx)) }
@@ -93,7 +92,7 @@ func (s *Service) CreateToken(ctx context.Context, request *pb.CreateTokenReques
 	if name == "" || text.Length(name) > maxName {
 		return nil, fault.Invalid("TOKEN_NAME_INVALID", "A token needs a name of up to %d characters, such as backup-script.", maxName)
 	}
-	created := &pb.CreateTokenResponse{Id: newID(ctx)}
+	created := &pb.CreateTokenResponse{Id: newID(ctx), Token: credential.NewSecret()}
 	err := s.update(func(state *credential.State) error {
 		if other := byName(state, name); other != nil && other.ID != created.GetId() {
 			return fault.Conflict("TOKEN_NAME_TAKEN", "A %s is called %q already. Choose another name, or revoke that one.", other.Kind, name)
@@ -101,7 +100,7 @@ func (s *Service) CreateToken(ctx context.Context, request *pb.CreateTokenReques
 		if state.ByID(created.GetId()) == nil {
 			note(ctx, state, pb.Right_RIGHT_TOKEN, true, name)
 		}
-		_, created.Token = add(ctx, state, credential.Credential{Kind: credential.Token, Name: name})
+		add(ctx, state, created.GetToken(), credential.Credential{Kind: credential.Token, Name: name})
 		return nil
 	})
 	return created, err

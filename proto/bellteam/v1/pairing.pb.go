@@ -350,7 +350,10 @@ type BeginPairingRequest struct {
 	// What the list of devices is to call it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// What follows #pair= in a link from `bellteam open`. It takes the place of an approval.
-	Link          string `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
+	Link string `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
+	// The token that the device is to have: bt_ and 26 to 100 random letters and digits. A repeat with the same one
+	// gives the same device, so an answer that is lost does no harm. Without it the server makes one.
+	Token         string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -395,6 +398,13 @@ func (x *BeginPairingRequest) GetName() string {
 func (x *BeginPairingRequest) GetLink() string {
 	if x != nil {
 		return x.Link
+	}
+	return ""
+}
+
+func (x *BeginPairingRequest) GetToken() string {
+	if x != nil {
+		return x.Token
 	}
 	return ""
 }
@@ -1035,10 +1045,11 @@ const file_bellteam_v1_pairing_proto_rawDesc = "" +
 	"trustProxy\"\x13\n" +
 	"\x11CreateLinkRequest\",\n" +
 	"\x12CreateLinkResponse\x12\x16\n" +
-	"\x06secret\x18\x01 \x01(\tR\x06secret\"=\n" +
+	"\x06secret\x18\x01 \x01(\tR\x06secret\"n\n" +
 	"\x13BeginPairingRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04link\x18\x02 \x01(\tR\x04link\"\xb4\x01\n" +
+	"\x04link\x18\x02 \x01(\tR\x04link\x12/\n" +
+	"\x05token\x18\x03 \x01(\tB\x19\xaa\xb5\x18\x15PAIRING_TOKEN_INVALIDR\x05token\"\xb4\x01\n" +
 	"\aPairing\x122\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x1a.bellteam.v1.PairingStatusR\x06status\x12\x1a\n" +
 	"\x05token\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x05token\x12\x18\n" +

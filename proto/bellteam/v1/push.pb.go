@@ -1785,7 +1785,7 @@ const file_bellteam_v1_push_proto_rawDesc = "" +
 	" \x01(\v2\x18.bellteam.v1.BrowserKeysB\x04\xa0\xb5\x18\x01R\x04keys\x123\n" +
 	"\x12signed_transaction\x18\v \x01(\tB\x04\xa0\xb5\x18\x01R\x11signedTransaction\x12 \n" +
 	"\blanguage\x18\f \x01(\tB\x04\xa0\xb5\x18\x01R\blanguage\x12)\n" +
-	"\rcredential_id\x18\r \x01(\tB\x04\xa0\xb5\x18\x01R\fcredentialId\"k\n" +
+	"\rcredential_id\x18\r \x01(\tB\x04\x90\xb5\x18\x01R\fcredentialId\"k\n" +
 	"\vBrowserKeys\x12/\n" +
 	"\x06p256dh\x18\x01 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x06p256dh\x12+\n" +
 	"\x04auth\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13PUSH_DEVICE_INVALIDR\x04auth\"\xe0\x03\n" +

@@ -490,8 +490,10 @@ func (*GetSandboxRequest) Descriptor() ([]byte, []int) {
 }
 
 type GetSandboxResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Sandbox       *Sandbox               `protobuf:"bytes,1,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Sandbox *Sandbox               `protobuf:"bytes,1,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	// What --bot-folder lets every bot read and write.
+	CommonFolders []string `protobuf:"bytes,2,rep,name=common_folders,json=commonFolders,proto3" json:"common_folders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -533,6 +535,13 @@ func (x *GetSandboxResponse) GetSandbox() *Sandbox {
 	return nil
 }
 
+func (x *GetSandboxResponse) GetCommonFolders() []string {
+	if x != nil {
+		return x.CommonFolders
+	}
+	return nil
+}
+
 var File_bellteam_v1_reach_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_reach_proto_rawDesc = "" +
@@ -562,9 +571,10 @@ const file_bellteam_v1_reach_proto_rawDesc = "" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\"<\n" +
 	"\x10GetReachResponse\x12(\n" +
 	"\x05reach\x18\x01 \x01(\v2\x12.bellteam.v1.ReachR\x05reach\"\x13\n" +
-	"\x11GetSandboxRequest\"D\n" +
+	"\x11GetSandboxRequest\"k\n" +
 	"\x12GetSandboxResponse\x12.\n" +
-	"\asandbox\x18\x01 \x01(\v2\x14.bellteam.v1.SandboxR\asandbox*|\n" +
+	"\asandbox\x18\x01 \x01(\v2\x14.bellteam.v1.SandboxR\asandbox\x12%\n" +
+	"\x0ecommon_folders\x18\x02 \x03(\tR\rcommonFolders*|\n" +
 	"\n" +
 	"SandboxGap\x12\x1b\n" +
 	"\x17SANDBOX_GAP_UNSPECIFIED\x10\x00\x12\x1a\n" +

@@ -8182,6 +8182,7 @@ export interface components {
         BeginPairingRequest: {
             name?: string;
             link?: string;
+            token?: string;
         };
         Blob: {
             id: string;
@@ -8501,6 +8502,7 @@ export interface components {
             /** Format: date-time */
             renewedAt: string;
             error?: components["schemas"]["SettingError"];
+            credentialId?: string;
         };
         /** @enum {string} */
         DeviceKind: "apple" | "browser";
@@ -8677,6 +8679,7 @@ export interface components {
         };
         GetSandboxResponse: {
             sandbox: components["schemas"]["Sandbox"];
+            commonFolders: string[];
         };
         GetSetupResponse: {
             phase: components["schemas"]["SetupPhase"];

@@ -7,6 +7,7 @@ import type { ConversationProps } from "../conversation/conversation";
 import { t as cardText } from "./cardText";
 import { Folders } from "./Folders";
 import { Chats, Secrets } from "./Readings";
+import { Rooms } from "./Rooms";
 import { t } from "./text";
 
 /** All that one bot can reach, with a way to give and to revoke each part. */
@@ -16,9 +17,11 @@ export function Access({ conversation: { id } }: ConversationProps) {
   const kernel = useResource("/api/system/sandbox");
   return (
     <Loaded from={kernel}>
-      {({ sandbox }) => (
+      {({ sandbox, commonFolders }) => (
         <Loaded from={saved}>
-          {({ bot }) => bot && <Rights bot={bot} gaps={sandbox?.gaps ?? []} reload={saved.reload} />}
+          {({ bot }) =>
+            bot && <Rights bot={bot} gaps={sandbox?.gaps ?? []} commonFolders={commonFolders} reload={saved.reload} />
+          }
         </Loaded>
       )}
     </Loaded>
@@ -28,10 +31,11 @@ export function Access({ conversation: { id } }: ConversationProps) {
 interface Props {
   bot: Bot;
   gaps: Sandbox["gaps"];
+  commonFolders: string[];
   reload: () => Promise<void>;
 }
 
-function Rights({ bot, gaps, reload }: Props) {
+function Rights({ bot, gaps, commonFolders, reload }: Props) {
   const path = { botId: bot.id };
   const canConfine = !gaps.includes("everything");
   const isConfined = canConfine && bot.confined;
@@ -64,9 +68,16 @@ function Rights({ bot, gaps, reload }: Props) {
         />
         {canConfine && <SwitchField label={t.full} hint={t.fullHint} value={!bot.confined} onChange={setFull} />}
       </Group>
-      {isConfined && <Folders bot={bot} save={(folders) => save({ folders, base: { folders: bot.folders } })} />}
+      {isConfined && (
+        <Folders
+          bot={bot}
+          common={commonFolders}
+          save={(folders) => save({ folders, base: { folders: bot.folders } })}
+        />
+      )}
       {isConfined && <Secrets botId={bot.id} />}
       <Chats botId={bot.id} />
+      <Rooms botId={bot.id} />
       <Group title={t.more}>
         {isConfined && (
           <SwitchField

@@ -1,4 +1,4 @@
-import { Cpu, Folder as FolderIcon, House, Paperclip, Plus, Wrench } from "lucide-preact";
+import { Cpu, Folder as FolderIcon, House, Paperclip, Plus, Settings, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Bot, Folder } from "../../api/schema";
 import { Dialog, Form, Group, Row, SwitchField, TextField, useFields } from "../../ui";
@@ -6,7 +6,14 @@ import { revealHidden } from "../cards/reveal";
 import { Revoke } from "./Revoke";
 import { t } from "./text";
 
-export function Folders({ bot, save }: { bot: Bot; save: (folders: Folder[]) => Promise<unknown> }) {
+interface Props {
+  bot: Bot;
+  /** The folders that the server gives every bot. */
+  common: string[];
+  save: (folders: Folder[]) => Promise<unknown>;
+}
+
+export function Folders({ bot, common, save }: Props) {
   const [adding, setAdding] = useState(false);
   const without = (path: string) => bot.folders.filter((folder) => folder.path !== path);
 
@@ -20,8 +27,12 @@ export function Folders({ bot, save }: { bot: Bot; save: (folders: Folder[]) => 
       <Group title={t.files} hint={t.filesHint}>
         <Row icon={House} title={t.ownFolder} detail={t.writes} />
         <Row icon={Cpu} title={t.system} detail={t.reads} />
+        <Row icon={Settings} title={t.cliSettings} detail={t.reads} />
         <Row icon={Wrench} title={t.sharedTools} detail={bot.writesSharedTools ? t.writes : t.reads} />
         <Row icon={Paperclip} title={t.sent} detail={t.reads} />
+        {common.map((path) => (
+          <Row key={path} icon={FolderIcon} title={revealHidden(path)} detail={t.common} />
+        ))}
         {bot.folders.map(({ path, write }) => (
           <Row key={path} icon={FolderIcon} title={revealHidden(path)} detail={write ? t.writes : t.reads}>
             <Revoke what={path} onClick={() => save(without(path))} />

@@ -22,6 +22,7 @@ import { Copyable } from "../guests/Copyable";
 import { FormDialog } from "../teams/FormDialog";
 import { t } from "./text";
 import { TrustNetwork } from "./TrustNetwork";
+import { UnpairedPushes } from "./UnpairedPushes";
 
 interface ListProps {
   rows: OwnerCredential[];
@@ -36,6 +37,7 @@ export function Devices() {
         <>
           <PairedDevices rows={listed.devices} reload={all.reload} />
           <Tokens rows={listed.tokens} reload={all.reload} />
+          <UnpairedPushes />
           <TrustNetwork />
           <Flags listed={listed} />
         </>

@@ -11,6 +11,8 @@ const POLL_EVERY = 1_000;
 
 /** Stored, since a phone may drop the page while its owner approves the code in another app. */
 export const waiting = stored<{ code: string; token: string } | null>("pairing", null);
+/** The token that this browser asks for. It is stored before it is sent, so an answer that is lost does no harm. */
+const proposed = stored("proposedToken", "");
 export const linkFault = signal<Fault>();
 export const fault = signal<Fault>();
 
@@ -23,6 +25,7 @@ export async function pair(): Promise<void> {
       const token = waiting.value && !unusedLink ? await poll(waiting.value.token) : await ask(unusedLink);
       if (token) {
         waiting.value = null;
+        proposed.value = "";
         forgetLink();
         return replaceToken(token);
       }
@@ -42,9 +45,15 @@ export async function pair(): Promise<void> {
 
 /** Gives the token if the browser needs no approval. */
 async function ask(link: string): Promise<string | undefined> {
-  const { status, code = "", token = "" } = await api.post("/api/pairing", { body: { name: browserName(), link } });
+  const token = (proposed.value ||= newToken());
+  const { status, code = "" } = await api.post("/api/pairing", { body: { name: browserName(), link, token } });
   if (status === "paired") return token;
   waiting.value = { code, token };
+}
+
+function newToken(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(20));
+  return `bt_${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** Gives the token once it has been approved. */

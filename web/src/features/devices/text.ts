@@ -46,6 +46,12 @@ export const t = texts({
     tokenOnce: "Copy it now, since it is shown only once. Do not give it to a bot.",
     revokeTokenText: "Scripts that use it stop working at once.",
 
+    unpairedPushes: "Notified without pairing",
+    unpairedPushesHint:
+      "These were set up without a paired device, as before an upgrade, so revoking a device does not stop them. To tie one to its device, stop it here and switch it on again there.",
+    stop: "Stop",
+    stopNamed: (name: string) => `Stop notifying “${name}”`,
+
     trust: "Trust every device on my network",
     trustHint:
       "Devices then need no pairing, and anyone on your network, visitors too, can do everything that you can.",
@@ -100,6 +106,12 @@ export const t = texts({
     token: "トークン",
     tokenOnce: "表示されるのは今だけなので、コピーしてください。Botには渡さないでください。",
     revokeTokenText: "このトークンを使うスクリプトは、すぐに動かなくなります。",
+
+    unpairedPushes: "ペアリングなしで通知している端末",
+    unpairedPushesHint:
+      "アップグレード前など、ペアリングなしで登録された通知です。端末を取り消しても止まりません。端末に結び付けるには、ここで止めてから、その端末でもう一度オンにします。",
+    stop: "止める",
+    stopNamed: (name) => `「${name}」への通知を止める`,
 
     trust: "ネットワーク内のすべての端末を信頼する",
     trustHint: "ペアリングが不要になります。来客も含め、同じネットワークの誰でも、あなたと同じ操作ができます。",
