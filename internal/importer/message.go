@@ -26,24 +26,26 @@ type Message struct {
 
 // A quote is the part of an earlier message that a reply is about.
 type quote struct {
+	ID        string   `json:"id"`
+	Available bool     `json:"available"`
 	Sender    Identity `json:"sender"`
 	Text      string   `json:"text"`
 	Truncated bool     `json:"truncated"`
 }
 
-// above puts the quote in front of its reply, in Markdown.
-func (q *quote) above(reply string) string {
+// convert gives nil for a quote that has no words.
+func (q *quote) convert() *pb.Quote {
 	if q == nil || q.Text == "" {
-		return reply
+		return nil
 	}
-	quoted := q.Text
-	if q.Sender.Name != "" {
-		quoted = q.Sender.Name + ": " + quoted
+	converted := &pb.Quote{Sender: &pb.Identity{Id: q.Sender.ID, Name: q.Sender.Name}, Text: q.Text}
+	if q.Available {
+		converted.MessageId = q.ID
 	}
 	if q.Truncated {
-		quoted += "…"
+		converted.Text += "…"
 	}
-	return "> " + strings.ReplaceAll(quoted, "\n", "\n> ") + "\n\n" + reply
+	return converted
 }
 
 // Item gives a message's text, images and files. An image whose file has gone is only counted.
@@ -52,7 +54,7 @@ func (im *Import) Item(at Place, id string, m *Message) *pb.Item {
 	if len(assets) == 0 && m.ImageAsset != nil {
 		assets = []asset{*m.ImageAsset}
 	}
-	item := &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, At: timestamp(m.At), Message: m.ReplyTo.above(m.Message)}
+	item := &pb.Item{Id: id, Kind: pb.ItemKind_ITEM_KIND_MESSAGE, At: timestamp(m.At), Message: m.Message, Quote: m.ReplyTo.convert()}
 	if m.Image || len(assets) > 0 {
 		item.ImageCount = max(m.ImageCount, int32(len(assets)), 1)
 	}
@@ -82,7 +84,7 @@ func timestamp(t time.Time) *timestamppb.Timestamp {
 
 // IsBlank reports whether an item would show as an empty bubble.
 func IsBlank(item *pb.Item) bool {
-	return strings.TrimSpace(item.GetMessage()) == "" && item.GetImageCount() == 0 && len(item.GetFiles()) == 0
+	return strings.TrimSpace(item.GetMessage()+item.GetQuote().GetText()) == "" && item.GetImageCount() == 0 && len(item.GetFiles()) == 0
 }
 
 // Outcome ends a delivery by the last state that was logged for it. One that was still

@@ -11,7 +11,7 @@ test("the owner creates a bot, and watches it write and answer", async ({ page, 
   await page.getByRole("button", { name: "Create" }).click();
   const main = page.getByRole("main");
   await expect(main.getByText("Say hello to Ops")).toBeVisible();
-  await expect(main.getByText("Offline")).toBeVisible();
+  await expect(main.getByText("Asleep")).toBeVisible();
 
   const hold = `writing-${test.info().project.name}`;
   const script = `[[say Let me see.]] [[tool get_user_rules]] [[say All is well.]] [[hold ${hold}]]`;

@@ -28,11 +28,14 @@ test("a room is made, talked in, deleted and restored @desk", async ({ page, ser
 
   await chat.send("hello");
   await expect(chat.bubbles).toHaveText(["hello", "echo: hello"]);
-  await expect(main.getByText("To Planner · the representative")).toBeVisible();
+  await expect(main.getByText("To Planner")).toBeVisible();
+  await expect(main.locator(".post-routing")).toHaveText("To Planner", { useInnerText: true });
+  await main.getByText("To Planner").click();
+  await expect(main.locator(".post-routing")).toHaveText("To Planner the representative", { useInnerText: true });
 
   await main.getByRole("group", { name: "Who answers", exact: true }).getByRole("button", { name: "Writer" }).click();
   await chat.send("your turn");
-  await expect(main.getByText("To Writer · chosen by the sender")).toBeVisible();
+  await expect(chat.row("To Writer")).toContainText("chosen by the sender");
   await expect(chat.row("echo: your turn").locator(".speaker")).toHaveCSS("--tint", "rgb(20 160 80)");
   await expect(main.getByRole("img", { name: "Writer is working" })).toBeHidden();
 
@@ -69,7 +72,7 @@ test("when Jev fails, the post stays and one tap picks who answers @phone", asyn
   await server.api("PATCH /api/settings/routing", { enabled: false });
   await page.getByRole("group", { name: "Pick who answers:" }).getByRole("button", { name: "Writer" }).click();
   await expect(chat.bubbles).toHaveText(["anyone?", "echo: anyone?"]);
-  await expect(page.getByText("To Writer · picked by you")).toBeVisible();
+  await expect(page.locator(".post-routing", { hasText: "To Writer" })).toContainText("picked by you");
   await expect(chat.box).toHaveValue("");
 });
 

@@ -38,6 +38,7 @@ func NewID(ctx context.Context) string { return "bot-" + rpc.DeriveID("bot", rpc
 
 // Create makes a bot, unless there is one with this id already: then the request is a repeat.
 func (s Editor) Create(ctx context.Context, id string, profile *pb.BotProfile) (*pb.Bot, error) {
+	hasColor := profile.GetColor() != ""
 	fillDefaults(profile)
 	if err := cmp.Or(tidy(profile), picture.CheckAvatar(profile.GetAvatar(), codeAvatarInvalid)); err != nil {
 		return nil, err
@@ -51,6 +52,11 @@ func (s Editor) Create(ctx context.Context, id string, profile *pb.BotProfile) (
 	if _, err := s.Get(ctx, id); fault.Is(err, CodeNotFound) {
 		if err := s.checkNameIsFree(ctx, id, profile); err != nil {
 			return nil, err
+		}
+		if !hasColor {
+			if err := s.VaryColor(ctx, profile); err != nil {
+				return nil, err
+			}
 		}
 		if err := s.makeFolder(ctx, id, profile); err != nil {
 			return nil, s.Log.Explain(err)

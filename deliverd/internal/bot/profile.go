@@ -16,18 +16,13 @@ import (
 
 const (
 	defaultHarness = "grok"
-	defaultColor   = "violet"
 	maxTitle       = 100
 	maxProse       = 8000
 )
 
-var (
-	colors = []string{"rose", "indigo", "violet"}
-
-	// isSetting also keeps a model or effort from passing for a flag on a command line.
-	// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
-	isSetting = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`).MatchString
-)
+// isSetting also keeps a model or effort from passing for a flag on a command line.
+// Brackets are in names such as "opus[1m]", and an ACP agent may put settings between them.
+var isSetting = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@=,\[\]-]*)?$`).MatchString
 
 // Identity is how a bot is named in a message.
 func Identity(bot *pb.Bot) *pb.Identity {

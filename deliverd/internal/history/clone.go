@@ -67,6 +67,9 @@ func (r *repository) clone(ctx context.Context, remote git.Remote, request *pb.C
 			return nil, err
 		}
 	}
+	if err := r.service.Bots.VaryColor(ctx, from.profile); err != nil {
+		return nil, err
+	}
 	scripts, err := r.checkOut(ctx, from)
 	if err != nil {
 		return nil, err

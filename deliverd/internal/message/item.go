@@ -37,6 +37,6 @@ func asPeer(item *pb.Item, direction pb.Direction, other *pb.Identity) *pb.Item 
 func (d draft) item(kind pb.ItemKind, direction pb.Direction) *pb.Item {
 	return &pb.Item{
 		Id: d.id, Kind: kind, Direction: direction, Message: d.text, Via: d.via,
-		ImageCount: int32(len(d.images)), ImageUrls: d.images, Files: d.files,
+		ImageCount: int32(len(d.images)), ImageUrls: d.images, Files: d.files, Quote: d.quote,
 	}
 }

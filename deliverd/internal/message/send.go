@@ -17,6 +17,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/quote"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -38,6 +39,7 @@ type draft struct {
 	key    string   // The owner's Idempotency-Key.
 	images []string // Their URLs.
 	files  []*pb.Attachment
+	quote  *pb.Quote
 	// forOwner marks a bot's words that stand on the owner's side of the chat, under the bot's name.
 	forOwner bool
 }
@@ -69,12 +71,14 @@ func (s Service) sendFromOwner(ctx context.Context, id string, request *pb.SendM
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.compose(id, s.Owner.Identity(ctx), request.GetMessage(),
-		request.GetImages(), attachment.Offer{Uploads: request.GetFiles()})
+	d := draft{id: id, from: s.Owner.Identity(ctx), text: request.GetMessage(), via: via, key: request.GetIdempotencyKey()}
+	if d.quote, err = quote.For(ctx, request, timeline.Of(s.Log, target.GetId()), bot.Identity(target)); err != nil {
+		return nil, err
+	}
+	d, err = s.compose(d, request.GetImages(), attachment.Offer{Uploads: request.GetFiles()})
 	if err != nil {
 		return nil, err
 	}
-	d.via, d.key = via, request.GetIdempotencyKey()
 	return s.deliver(ctx, d, target, pb.Cause_CAUSE_OWNER, func(tx *changelog.Tx) error {
 		return timeline.Add(ctx, tx, target.GetId(), d.outgoing())
 	})
@@ -104,7 +108,7 @@ func (s Service) sendFromBot(
 		}
 		uploads = append(uploads, upload)
 	}
-	d, err := s.compose(id, bot.Identity(sender), request.GetMessage(), uploads,
+	d, err := s.compose(draft{id: id, from: bot.Identity(sender), text: request.GetMessage()}, uploads,
 		attachment.Offer{BotPath: request.GetFilePath(), SeatID: caller.SeatID})
 	d.forOwner, d.via = request.GetForOwner(), sender.GetProfile().GetHarness()
 	switch {
@@ -126,19 +130,16 @@ func (s Service) sendFromBot(
 }
 
 // compose checks a message and keeps its images and files.
-func (s Service) compose(
-	id string, from *pb.Identity, written string, uploads []*pb.Upload, files attachment.Offer,
-) (d draft, err error) {
-	d = draft{id: id, from: from}
-	if d.text, err = text.Message(written, len(uploads) > 0 || !files.IsEmpty()); err != nil {
+func (s Service) compose(d draft, uploads []*pb.Upload, files attachment.Offer) (_ draft, err error) {
+	if d.text, err = text.Message(d.text, len(uploads) > 0 || !files.IsEmpty() || d.quote.GetForwarded()); err != nil {
 		return d, err
 	}
-	images, err := picture.Keep(s.Root, from.GetId(), id, uploads)
+	images, err := picture.Keep(s.Root, d.from.GetId(), d.id, uploads)
 	if err != nil {
 		return d, s.Log.Explain(err)
 	}
 	d.images = images.URLs()
-	if d.files, err = attachment.Keep(s.Root, from.GetId(), id, files); err != nil {
+	if d.files, err = attachment.Keep(s.Root, d.from.GetId(), d.id, files); err != nil {
 		images.Discard()
 	}
 	return d, s.Log.Explain(err)
@@ -153,7 +154,7 @@ func (s Service) deliver(
 	}
 	return s.Dispatcher.Deliver(ctx,
 		&pb.Delivery{Id: d.id, BotId: target.GetId(), Cause: cause},
-		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: picture.Paths(d.images), Labels: labels}, show)
+		&pb.Envelope{From: d.from, Text: d.text, ImagePaths: picture.Paths(d.images), Labels: labels, Quote: d.quote}, show)
 }
 
 // tellOwner puts a bot's message in its chat. It needs no delivery.
@@ -192,6 +193,7 @@ func (s Service) ResendMessage(ctx context.Context, request *pb.ResendMessageReq
 		via:    failed.GetVia(),
 		images: failed.GetImageUrls(),
 		files:  failed.GetFiles(),
+		quote:  failed.GetQuote(),
 	}
 	if author := failed.GetSentBy(); author != nil {
 		d.from, d.forOwner = author, true

@@ -19,38 +19,47 @@ var escapeAttribute = strings.NewReplacer(`"`, "&quot;", "<", "&lt;", ">", "&gt;
 // nobody else's text can close the envelope or open another. The text never comes first, so a
 // leading / or ! is no command.
 func Message(envelope *pb.Envelope) string {
-	var out strings.Builder
-	attribute := func(name, value string) {
-		if value != "" {
-			out.WriteString(" " + name + `="` + escapeAttribute(value) + `"`)
-		}
-	}
 	from, body := envelope.GetFrom(), envelope.GetText()
-	out.WriteString("<bellteam-message")
-	if from.GetId() == owner.ID {
-		attribute("from", "owner")
-	} else {
-		attribute("from", senderKind(from.GetId()))
-		if untrusted.IsGuest(from.GetId()) {
-			attribute("trust", "untrusted")
-		}
-		attribute("id", from.GetId())
-		attribute("name", from.GetName())
-		attribute("position", from.GetPosition())
-		attribute("role", from.GetRole())
+	if from.GetId() != owner.ID {
 		body = untrusted.Defuse(body)
 	}
+	var out strings.Builder
+	out.WriteString(quotation(envelope.GetQuote()))
+	out.WriteString("<bellteam-message" + attribute("from", senderKind(from.GetId())) + describe(from))
 	for _, label := range envelope.GetLabels() {
-		attribute(label.GetName(), label.GetValue())
+		out.WriteString(attribute(label.GetName(), label.GetValue()))
 	}
-	attribute("images", strings.Join(envelope.GetImagePaths(), ", "))
+	out.WriteString(attribute("images", strings.Join(envelope.GetImagePaths(), ", ")))
 	out.WriteString(">\n" + body + "\n</bellteam-message>")
 	return out.String()
+}
+
+// attribute is empty for an empty value.
+func attribute(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + name + `="` + escapeAttribute(value) + `"`
+}
+
+// describe gives the attributes that say who somebody is. The owner needs none.
+func describe(who *pb.Identity) string {
+	if who.GetId() == owner.ID {
+		return ""
+	}
+	var trust string
+	if untrusted.IsGuest(who.GetId()) {
+		trust = "untrusted"
+	}
+	return attribute("trust", trust) + attribute("id", who.GetId()) + attribute("name", who.GetName()) +
+		attribute("position", who.GetPosition()) + attribute("role", who.GetRole())
 }
 
 // senderKind tells the senders that are no bots by their ids, which no bot can have.
 func senderKind(id string) string {
 	switch {
+	case id == owner.ID:
+		return "owner"
 	case id == speaker.Scheduler, id == speaker.BellTeam:
 		return id
 	case strings.HasPrefix(id, "call-bridge:"):

@@ -11,6 +11,7 @@ import (
 	"bellteam/internal/content/text"
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/store/userfile"
+	"bellteam/internal/timeline/quote"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -76,7 +77,11 @@ func retell(item *pb.Item) string {
 	var entry string
 	switch item.GetDirection() {
 	case pb.Direction_DIRECTION_OUTGOING:
-		entry = Message(&pb.Envelope{From: cmp.Or(item.GetSentBy(), &pb.Identity{Id: owner.ID}), Text: said})
+		entry = Message(&pb.Envelope{
+			From:  cmp.Or(item.GetSentBy(), &pb.Identity{Id: owner.ID}),
+			Text:  said,
+			Quote: quote.Cut(item.GetQuote(), maxRecapOfItem),
+		})
 	case pb.Direction_DIRECTION_RECEIVED:
 		entry = Message(&pb.Envelope{From: &pb.Identity{Id: item.GetPeer(), Name: item.GetPeerName()}, Text: said})
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/card"
+	"bellteam/deliverd/internal/control"
 	"bellteam/deliverd/internal/delivery"
 	"bellteam/deliverd/internal/reach"
 	"bellteam/deliverd/internal/timeline"
@@ -64,6 +65,11 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 	if summary.OpenCards, err = card.CountOpen(ctx, s.Log, id); err != nil {
 		return nil, err
 	}
+	limit, err := control.LimitOf(ctx, s.Log, b.GetProfile())
+	if err != nil {
+		return nil, err
+	}
+	summary.LimitedUntil, summary.ResetUnknown = limit.GetLimitedUntil(), limit.GetResetUnknown()
 	newest, err := timeline.Latest(ctx, s.Log, id, 1)
 	for _, item := range newest {
 		summary.Recent = &pb.Recent{

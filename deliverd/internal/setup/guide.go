@@ -28,7 +28,7 @@ var languageTag = regexp.MustCompile(`^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}\b`)
 
 func guideProfile(harness, language string) *pb.BotProfile {
 	profile := &pb.BotProfile{
-		Harness: harness, Color: "indigo",
+		Harness:     harness,
 		Name:        "Guide",
 		Role:        "Helps the owner to build the team and to find their way around BellTeam.",
 		Personality: "Friendly and brief.",

@@ -3,8 +3,10 @@ package owner
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"bellteam/gateway/internal/route"
+	"bellteam/gateway/internal/spool"
 	"bellteam/internal/content/text"
 	"bellteam/internal/timeline/search"
 	pb "bellteam/proto/bellteam/v1"
@@ -56,6 +58,15 @@ func (a *api) sendMessage(r *http.Request, request *pb.SendMessageRequest) (_ *p
 	if request.IdempotencyKey, err = checkSend(r, request.GetMessage()); err != nil {
 		return nil, err
 	}
+	uploads := spool.Batch{Dir: a.Root.Spool()}
+	defer uploads.Remove()
+	forwarded, err := a.fetchForwarded(r.Context(), request, &uploads)
+	if err != nil {
+		return nil, err
+	}
+	request.Forwarded = forwarded.quote
+	request.Images = slices.Concat(forwarded.images, request.GetImages())
+	request.Files = slices.Concat(forwarded.files, request.GetFiles())
 	return a.messages.SendMessage(r.Context(), request)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bellteam/gateway/internal/route"
+	"bellteam/gateway/internal/spool"
 	"bellteam/internal/fault"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -45,6 +46,15 @@ func (a *api) sendPost(r *http.Request, request *pb.SendPostRequest) (sent *pb.S
 	if request.IdempotencyKey, err = checkSend(r, request.GetMessage()); err != nil {
 		return nil, err
 	}
+	uploads := spool.Batch{Dir: a.Root.Spool()}
+	defer uploads.Remove()
+	forwarded, err := a.fetchForwarded(r.Context(), request, &uploads)
+	if err != nil {
+		return nil, err
+	}
+	request.Forwarded = forwarded.quote
+	request.Images = slices.Concat(forwarded.images, request.GetImages())
+	request.Files = slices.Concat(forwarded.files, request.GetFiles())
 	sent, err = a.posts.SendPost(r.Context(), request)
 	// Clients that do not read a post's routing would otherwise wait for an answer that never comes.
 	if failure := sent.GetReceipt().GetRoutingError(); failure != nil {

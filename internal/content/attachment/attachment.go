@@ -141,13 +141,21 @@ func Labels(files []*pb.Attachment) (labels []*pb.Label) {
 	return labels
 }
 
-// Caption is an item's text, or without one the names of its files, for wherever a line stands for it.
+// Caption is an item's text, else what it forwards, else the names of its files, for wherever a line stands for it.
 func Caption(item *pb.Item) string {
 	if item.GetMessage() != "" {
 		return item.GetMessage()
 	}
+	if quote := item.GetQuote(); quote.GetForwarded() && quote.GetText() != "" {
+		return "“" + quote.GetText() + "”"
+	}
+	return Names(item.GetFiles())
+}
+
+// Names lists files in one line.
+func Names(files []*pb.Attachment) string {
 	var names []string
-	for _, file := range item.GetFiles() {
+	for _, file := range files {
 		names = append(names, file.GetName())
 	}
 	return strings.Join(names, ", ")

@@ -52,9 +52,15 @@ struct BotEditor: View {
       TextField(tr("Name", "名前"), text: $form.name)
       TextField(tr("Position", "役職"), text: $form.position)
       Picker(tr("Colour", "色"), selection: $form.color) {
+        if form.id == nil { Text(tr("Automatic", "自動")).tag("") }
         Text(tr("Rose", "ローズ")).tag("rose")
         Text(tr("Indigo", "インディゴ")).tag("indigo")
         Text(tr("Violet", "バイオレット")).tag("violet")
+        Text(tr("Aqua", "アクア")).tag("aqua")
+        Text(tr("Copper", "カッパー")).tag("copper")
+        Text(tr("Moss", "モス")).tag("moss")
+        Text(tr("Plum", "プラム")).tag("plum")
+        Text(tr("Navy", "ネイビー")).tag("navy")
       }
     }
   }

@@ -74,7 +74,11 @@ extension Avatars {
 
 extension Color {
   init(botColor name: String) {
-    let colors: [String: Color] = ["rose": .pink, "indigo": .indigo, "violet": .purple, "brass": .orange]
+    let colors: [String: Color] = [
+      "rose": .pink, "indigo": .indigo, "violet": .purple, "aqua": .teal, "copper": .brown, "moss": .green,
+      "plum": Color(red: 0.66, green: 0.15, blue: 0.58), "navy": Color(red: 0.15, green: 0.25, blue: 0.45),
+      "brass": .orange,
+    ]
     self = colors[name] ?? .gray
   }
 }

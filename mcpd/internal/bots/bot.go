@@ -17,7 +17,7 @@ var (
 		tool.Optional("profileText", ""),
 		tool.Optional("personality", ""),
 		tool.Optional("speechStyle", ""),
-		tool.Optional("color", "rose, indigo or violet"),
+		tool.Optional("color", "violet, rose, indigo, aqua, copper, moss, plum or navy. Omit for an unused one"),
 		tool.Optional("avatar", "Data URL; empty removes"),
 	}
 )

@@ -9,8 +9,10 @@ import (
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/content/text"
+	"bellteam/internal/content/untrusted"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/timeline/quote"
 	"bellteam/mcpd/internal/tool"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -102,6 +104,11 @@ func (t *tools) showItem(readerID string, item *pb.Item, characters int) (*pb.To
 	item.Message = text.Cut(whole, characters)
 	item.IdempotencyKey = "" // It is only for the client that sent the message.
 	shown := &pb.ToolItem{Item: item, Truncated: item.GetMessage() != whole}
+	if quoted := quote.Cut(item.GetQuote(), characters); quoted != nil {
+		shown.Truncated = shown.GetTruncated() || quoted != item.GetQuote()
+		quoted.Text = untrusted.Quote(quoted.GetSender().GetId(), quoted.GetSender().GetName(), quoted.GetText())
+		item.Quote = quoted
+	}
 	for _, url := range item.GetImageUrls() {
 		given, err := attachment.Give(t.Root, readerID, picture.AssetAt(layout.Relative, url).Path())
 		if err != nil {

@@ -82,7 +82,7 @@ type BotProfile struct {
 	// Empty for the CLI's default, as is the effort.
 	Model           string `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
 	ReasoningEffort string `protobuf:"bytes,4,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
-	// rose, indigo or violet.
+	// violet, rose, indigo, aqua, copper, moss, plum or navy. A new bot without one gets the least used.
 	Color       string `protobuf:"bytes,5,opt,name=color,proto3" json:"color,omitempty"`
 	ProfileText string `protobuf:"bytes,6,opt,name=profile_text,json=profileText,proto3" json:"profile_text,omitempty"`
 	Personality string `protobuf:"bytes,7,opt,name=personality,proto3" json:"personality,omitempty"`
@@ -397,7 +397,11 @@ type BotSummary struct {
 	// The id of the newest item that the bot addressed to the owner, for unread marks.
 	LastIncomingId string `protobuf:"bytes,8,opt,name=last_incoming_id,json=lastIncomingId,proto3" json:"last_incoming_id,omitempty"`
 	// How many of its cards wait for the owner.
-	OpenCards     int32 `protobuf:"varint,9,opt,name=open_cards,json=openCards,proto3" json:"open_cards,omitempty"`
+	OpenCards int32 `protobuf:"varint,9,opt,name=open_cards,json=openCards,proto3" json:"open_cards,omitempty"`
+	// While set, its work waits for a usage limit.
+	LimitedUntil *timestamppb.Timestamp `protobuf:"bytes,100,opt,name=limited_until,json=limitedUntil,proto3" json:"limited_until,omitempty"`
+	// The CLI gave no reset time, so limited_until is only when it is tried again.
+	ResetUnknown  bool `protobuf:"varint,101,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -493,6 +497,20 @@ func (x *BotSummary) GetOpenCards() int32 {
 		return x.OpenCards
 	}
 	return 0
+}
+
+func (x *BotSummary) GetLimitedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LimitedUntil
+	}
+	return nil
+}
+
+func (x *BotSummary) GetResetUnknown() bool {
+	if x != nil {
+		return x.ResetUnknown
+	}
+	return false
 }
 
 type Recent struct {
@@ -2115,7 +2133,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06access\x18\x16 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\"?\n" +
 	"\x06Grants\x125\n" +
 	"\n" +
-	"user_rules\x18\x01 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\tuserRules\"\xd3\x02\n" +
+	"user_rules\x18\x01 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\tuserRules\"\xc5\x03\n" +
 	"\n" +
 	"BotSummary\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
@@ -2127,7 +2145,9 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x06recent\x18\a \x01(\v2\x13.bellteam.v1.RecentB\x04\x88\xb5\x18\x01R\x06recent\x12.\n" +
 	"\x10last_incoming_id\x18\b \x01(\tB\x04\x88\xb5\x18\x01R\x0elastIncomingId\x12\x1d\n" +
 	"\n" +
-	"open_cards\x18\t \x01(\x05R\topenCards\"\xbe\x02\n" +
+	"open_cards\x18\t \x01(\x05R\topenCards\x12E\n" +
+	"\rlimited_until\x18d \x01(\v2\x1a.google.protobuf.TimestampB\x04\x90\xb5\x18\x01R\flimitedUntil\x12)\n" +
+	"\rreset_unknown\x18e \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\"\xbe\x02\n" +
 	"\x06Recent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x124\n" +
@@ -2302,9 +2322,9 @@ var file_bellteam_v1_bot_proto_goTypes = []any{
 	(*GetBotScreenRequest)(nil),         // 34: bellteam.v1.GetBotScreenRequest
 	(*GetBotScreenResponse)(nil),        // 35: bellteam.v1.GetBotScreenResponse
 	(*BotAccess)(nil),                   // 36: bellteam.v1.BotAccess
-	(ItemKind)(0),                       // 37: bellteam.v1.ItemKind
-	(Direction)(0),                      // 38: bellteam.v1.Direction
-	(*timestamppb.Timestamp)(nil),       // 39: google.protobuf.Timestamp
+	(*timestamppb.Timestamp)(nil),       // 37: google.protobuf.Timestamp
+	(ItemKind)(0),                       // 38: bellteam.v1.ItemKind
+	(Direction)(0),                      // 39: bellteam.v1.Direction
 	(*Identity)(nil),                    // 40: bellteam.v1.Identity
 	(*fieldmaskpb.FieldMask)(nil),       // 41: google.protobuf.FieldMask
 	(*EditBase)(nil),                    // 42: bellteam.v1.EditBase
@@ -2317,62 +2337,63 @@ var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	36, // 3: bellteam.v1.Bot.access:type_name -> bellteam.v1.BotAccess
 	1,  // 4: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
 	5,  // 5: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
-	37, // 6: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
-	38, // 7: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
-	39, // 8: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
-	39, // 9: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
-	39, // 10: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
-	4,  // 11: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
-	2,  // 12: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
-	40, // 13: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
-	1,  // 14: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	2,  // 15: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
-	1,  // 16: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	41, // 17: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
-	36, // 18: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
-	42, // 19: bellteam.v1.UpdateBotRequest.edit_base:type_name -> bellteam.v1.EditBase
-	2,  // 20: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
-	3,  // 21: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
-	3,  // 22: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
-	6,  // 23: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
-	2,  // 24: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	43, // 25: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	2,  // 26: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	39, // 27: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
-	31, // 28: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
-	7,  // 29: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	9,  // 30: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	11, // 31: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	13, // 32: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	15, // 33: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	17, // 34: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
-	19, // 35: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	21, // 36: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	23, // 37: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	25, // 38: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	27, // 39: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	29, // 40: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	32, // 41: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
-	34, // 42: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	8,  // 43: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	10, // 44: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	12, // 45: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	14, // 46: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	16, // 47: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	18, // 48: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
-	20, // 49: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	22, // 50: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	24, // 51: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	26, // 52: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	28, // 53: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	30, // 54: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	33, // 55: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
-	35, // 56: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	43, // [43:57] is the sub-list for method output_type
-	29, // [29:43] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	37, // 6: bellteam.v1.BotSummary.limited_until:type_name -> google.protobuf.Timestamp
+	38, // 7: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
+	39, // 8: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
+	37, // 9: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
+	37, // 10: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
+	37, // 11: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
+	4,  // 12: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
+	2,  // 13: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
+	40, // 14: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
+	1,  // 15: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	2,  // 16: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
+	1,  // 17: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	41, // 18: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
+	36, // 19: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
+	42, // 20: bellteam.v1.UpdateBotRequest.edit_base:type_name -> bellteam.v1.EditBase
+	2,  // 21: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
+	3,  // 22: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
+	3,  // 23: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
+	6,  // 24: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
+	2,  // 25: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
+	43, // 26: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	2,  // 27: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
+	37, // 28: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
+	31, // 29: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
+	7,  // 30: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	9,  // 31: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	11, // 32: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	13, // 33: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	15, // 34: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	17, // 35: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	19, // 36: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	21, // 37: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	23, // 38: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	25, // 39: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	27, // 40: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	29, // 41: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	32, // 42: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
+	34, // 43: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	8,  // 44: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	10, // 45: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	12, // 46: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	14, // 47: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	16, // 48: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	18, // 49: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	20, // 50: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	22, // 51: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	24, // 52: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	26, // 53: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	28, // 54: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	30, // 55: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	33, // 56: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
+	35, // 57: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	44, // [44:58] is the sub-list for method output_type
+	30, // [30:44] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }

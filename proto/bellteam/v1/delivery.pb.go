@@ -216,7 +216,8 @@ type Envelope struct {
 	// The file of a secret, which the text names in backquotes.
 	SecretPath string `protobuf:"bytes,5,opt,name=secret_path,json=secretPath,proto3" json:"secret_path,omitempty"`
 	// It tells of something that only a new launch can reach, so it joins no turn of an older one.
-	WidensReach   bool `protobuf:"varint,10,opt,name=widens_reach,json=widensReach,proto3" json:"widens_reach,omitempty"`
+	WidensReach   bool   `protobuf:"varint,10,opt,name=widens_reach,json=widensReach,proto3" json:"widens_reach,omitempty"`
+	Quote         *Quote `protobuf:"bytes,100,opt,name=quote,proto3" json:"quote,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,6 +292,13 @@ func (x *Envelope) GetWidensReach() bool {
 		return x.WidensReach
 	}
 	return false
+}
+
+func (x *Envelope) GetQuote() *Quote {
+	if x != nil {
+		return x.Quote
+	}
+	return nil
 }
 
 type Label struct {
@@ -937,7 +945,7 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"message_id\x18\x06 \x01(\tR\tmessageId\x12\x17\n" +
 	"\aroom_id\x18\a \x01(\tR\x06roomId\x120\n" +
 	"\x05state\x18\b \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\x05state\x12*\n" +
-	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\xda\x01\n" +
+	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\x84\x02\n" +
 	"\bEnvelope\x12)\n" +
 	"\x04from\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x04from\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1f\n" +
@@ -947,7 +955,8 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\vsecret_path\x18\x05 \x01(\tR\n" +
 	"secretPath\x12!\n" +
 	"\fwidens_reach\x18\n" +
-	" \x01(\bR\vwidensReach\"1\n" +
+	" \x01(\bR\vwidensReach\x12(\n" +
+	"\x05quote\x18d \x01(\v2\x12.bellteam.v1.QuoteR\x05quote\"1\n" +
 	"\x05Label\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"v\n" +
@@ -1045,7 +1054,8 @@ var file_bellteam_v1_delivery_proto_goTypes = []any{
 	(DeliveryState)(0),             // 16: bellteam.v1.DeliveryState
 	(*Fault)(nil),                  // 17: bellteam.v1.Fault
 	(*Identity)(nil),               // 18: bellteam.v1.Identity
-	(*Receipt)(nil),                // 19: bellteam.v1.Receipt
+	(*Quote)(nil),                  // 19: bellteam.v1.Quote
+	(*Receipt)(nil),                // 20: bellteam.v1.Receipt
 }
 var file_bellteam_v1_delivery_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Delivery.cause:type_name -> bellteam.v1.Cause
@@ -1053,29 +1063,30 @@ var file_bellteam_v1_delivery_proto_depIdxs = []int32{
 	17, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
 	18, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
 	3,  // 4: bellteam.v1.Envelope.labels:type_name -> bellteam.v1.Label
-	1,  // 5: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
-	2,  // 6: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
-	19, // 7: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
-	2,  // 8: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
-	1,  // 9: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
-	1,  // 10: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
-	4,  // 11: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
-	6,  // 12: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
-	12, // 13: bellteam.v1.DeliveryService.ListKnownRooms:input_type -> bellteam.v1.ListKnownRoomsRequest
-	14, // 14: bellteam.v1.DeliveryService.ForgetRoom:input_type -> bellteam.v1.ForgetRoomRequest
-	8,  // 15: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
-	10, // 16: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
-	5,  // 17: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
-	7,  // 18: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
-	13, // 19: bellteam.v1.DeliveryService.ListKnownRooms:output_type -> bellteam.v1.ListKnownRoomsResponse
-	15, // 20: bellteam.v1.DeliveryService.ForgetRoom:output_type -> bellteam.v1.ForgetRoomResponse
-	9,  // 21: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
-	11, // 22: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
-	17, // [17:23] is the sub-list for method output_type
-	11, // [11:17] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	19, // 5: bellteam.v1.Envelope.quote:type_name -> bellteam.v1.Quote
+	1,  // 6: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
+	2,  // 7: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
+	20, // 8: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
+	2,  // 9: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
+	1,  // 10: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
+	1,  // 11: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
+	4,  // 12: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
+	6,  // 13: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
+	12, // 14: bellteam.v1.DeliveryService.ListKnownRooms:input_type -> bellteam.v1.ListKnownRoomsRequest
+	14, // 15: bellteam.v1.DeliveryService.ForgetRoom:input_type -> bellteam.v1.ForgetRoomRequest
+	8,  // 16: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
+	10, // 17: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
+	5,  // 18: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
+	7,  // 19: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
+	13, // 20: bellteam.v1.DeliveryService.ListKnownRooms:output_type -> bellteam.v1.ListKnownRoomsResponse
+	15, // 21: bellteam.v1.DeliveryService.ForgetRoom:output_type -> bellteam.v1.ForgetRoomResponse
+	9,  // 22: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
+	11, // 23: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
+	18, // [18:24] is the sub-list for method output_type
+	12, // [12:18] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_delivery_proto_init() }

@@ -275,20 +275,23 @@ const (
 	RoutingMethod_ROUTING_METHOD_NOBODY RoutingMethod = 7
 	// The owner picked them afterwards.
 	RoutingMethod_ROUTING_METHOD_PICKED RoutingMethod = 8
+	// The post replies to that member.
+	RoutingMethod_ROUTING_METHOD_REPLIED_TO RoutingMethod = 100
 )
 
 // Enum value maps for RoutingMethod.
 var (
 	RoutingMethod_name = map[int32]string{
-		0: "ROUTING_METHOD_UNSPECIFIED",
-		1: "ROUTING_METHOD_TARGETS",
-		2: "ROUTING_METHOD_JEV",
-		3: "ROUTING_METHOD_NAMED",
-		4: "ROUTING_METHOD_REPRESENTATIVE",
-		5: "ROUTING_METHOD_LAST_SPEAKER",
-		6: "ROUTING_METHOD_FIRST_MEMBER",
-		7: "ROUTING_METHOD_NOBODY",
-		8: "ROUTING_METHOD_PICKED",
+		0:   "ROUTING_METHOD_UNSPECIFIED",
+		1:   "ROUTING_METHOD_TARGETS",
+		2:   "ROUTING_METHOD_JEV",
+		3:   "ROUTING_METHOD_NAMED",
+		4:   "ROUTING_METHOD_REPRESENTATIVE",
+		5:   "ROUTING_METHOD_LAST_SPEAKER",
+		6:   "ROUTING_METHOD_FIRST_MEMBER",
+		7:   "ROUTING_METHOD_NOBODY",
+		8:   "ROUTING_METHOD_PICKED",
+		100: "ROUTING_METHOD_REPLIED_TO",
 	}
 	RoutingMethod_value = map[string]int32{
 		"ROUTING_METHOD_UNSPECIFIED":    0,
@@ -300,6 +303,7 @@ var (
 		"ROUTING_METHOD_FIRST_MEMBER":   6,
 		"ROUTING_METHOD_NOBODY":         7,
 		"ROUTING_METHOD_PICKED":         8,
+		"ROUTING_METHOD_REPLIED_TO":     100,
 	}
 )
 
@@ -641,6 +645,7 @@ type Item struct {
 	IdempotencyKey string `protobuf:"bytes,65,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// The extra seat whose turn these words or this error came from.
 	SeatId        string `protobuf:"bytes,70,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	Quote         *Quote `protobuf:"bytes,100,opt,name=quote,proto3" json:"quote,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -878,6 +883,180 @@ func (x *Item) GetSeatId() string {
 	return ""
 }
 
+func (x *Item) GetQuote() *Quote {
+	if x != nil {
+		return x.Quote
+	}
+	return nil
+}
+
+// Quote is the message that another replies to or forwards, as it was then.
+type Quote struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty where an import does not know it.
+	MessageId string `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	// Who wrote these words.
+	Sender *Identity `protobuf:"bytes,2,opt,name=sender,proto3" json:"sender,omitempty"`
+	// A reply has only the beginning of a long text.
+	Text      string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	Forwarded bool   `protobuf:"varint,4,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
+	// The chat or the room that it was forwarded from.
+	BotId  string `protobuf:"bytes,5,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	RoomId string `protobuf:"bytes,6,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	// How many it had. Those of a forwarded message come first among the new message's.
+	ImageCount    int32 `protobuf:"varint,7,opt,name=image_count,json=imageCount,proto3" json:"image_count,omitempty"`
+	FileCount     int32 `protobuf:"varint,8,opt,name=file_count,json=fileCount,proto3" json:"file_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Quote) Reset() {
+	*x = Quote{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Quote) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Quote) ProtoMessage() {}
+
+func (x *Quote) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Quote.ProtoReflect.Descriptor instead.
+func (*Quote) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Quote) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *Quote) GetSender() *Identity {
+	if x != nil {
+		return x.Sender
+	}
+	return nil
+}
+
+func (x *Quote) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Quote) GetForwarded() bool {
+	if x != nil {
+		return x.Forwarded
+	}
+	return false
+}
+
+func (x *Quote) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *Quote) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *Quote) GetImageCount() int32 {
+	if x != nil {
+		return x.ImageCount
+	}
+	return 0
+}
+
+func (x *Quote) GetFileCount() int32 {
+	if x != nil {
+		return x.FileCount
+	}
+	return 0
+}
+
+// MessageAddress names a message in a bot's chat or in a room.
+type MessageAddress struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BotId         string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	RoomId        string                 `protobuf:"bytes,2,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	MessageId     string                 `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MessageAddress) Reset() {
+	*x = MessageAddress{}
+	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MessageAddress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MessageAddress) ProtoMessage() {}
+
+func (x *MessageAddress) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MessageAddress.ProtoReflect.Descriptor instead.
+func (*MessageAddress) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *MessageAddress) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *MessageAddress) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *MessageAddress) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
 // Post is what an item has besides when it is in a room.
 type Post struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -902,7 +1081,7 @@ type Post struct {
 
 func (x *Post) Reset() {
 	*x = Post{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	mi := &file_bellteam_v1_message_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +1093,7 @@ func (x *Post) String() string {
 func (*Post) ProtoMessage() {}
 
 func (x *Post) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[4]
+	mi := &file_bellteam_v1_message_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1106,7 @@ func (x *Post) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Post.ProtoReflect.Descriptor instead.
 func (*Post) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Post) GetSchema() string {
@@ -1016,7 +1195,7 @@ type GuestMark struct {
 
 func (x *GuestMark) Reset() {
 	*x = GuestMark{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	mi := &file_bellteam_v1_message_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1207,7 @@ func (x *GuestMark) String() string {
 func (*GuestMark) ProtoMessage() {}
 
 func (x *GuestMark) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[5]
+	mi := &file_bellteam_v1_message_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1220,7 @@ func (x *GuestMark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GuestMark.ProtoReflect.Descriptor instead.
 func (*GuestMark) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GuestMark) GetType() string {
@@ -1088,7 +1267,7 @@ type RoomSnapshot struct {
 
 func (x *RoomSnapshot) Reset() {
 	*x = RoomSnapshot{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	mi := &file_bellteam_v1_message_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1279,7 @@ func (x *RoomSnapshot) String() string {
 func (*RoomSnapshot) ProtoMessage() {}
 
 func (x *RoomSnapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[6]
+	mi := &file_bellteam_v1_message_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1292,7 @@ func (x *RoomSnapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RoomSnapshot.ProtoReflect.Descriptor instead.
 func (*RoomSnapshot) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RoomSnapshot) GetId() string {
@@ -1175,7 +1354,7 @@ type ScheduleMark struct {
 
 func (x *ScheduleMark) Reset() {
 	*x = ScheduleMark{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	mi := &file_bellteam_v1_message_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1187,7 +1366,7 @@ func (x *ScheduleMark) String() string {
 func (*ScheduleMark) ProtoMessage() {}
 
 func (x *ScheduleMark) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[7]
+	mi := &file_bellteam_v1_message_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1200,7 +1379,7 @@ func (x *ScheduleMark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScheduleMark.ProtoReflect.Descriptor instead.
 func (*ScheduleMark) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ScheduleMark) GetId() string {
@@ -1234,7 +1413,7 @@ type Routing struct {
 
 func (x *Routing) Reset() {
 	*x = Routing{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[8]
+	mi := &file_bellteam_v1_message_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1425,7 @@ func (x *Routing) String() string {
 func (*Routing) ProtoMessage() {}
 
 func (x *Routing) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[8]
+	mi := &file_bellteam_v1_message_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1438,7 @@ func (x *Routing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Routing.ProtoReflect.Descriptor instead.
 func (*Routing) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Routing) GetStatus() RoutingStatus {
@@ -1320,7 +1499,7 @@ type MemberDelivery struct {
 
 func (x *MemberDelivery) Reset() {
 	*x = MemberDelivery{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[9]
+	mi := &file_bellteam_v1_message_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1511,7 @@ func (x *MemberDelivery) String() string {
 func (*MemberDelivery) ProtoMessage() {}
 
 func (x *MemberDelivery) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[9]
+	mi := &file_bellteam_v1_message_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1524,7 @@ func (x *MemberDelivery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MemberDelivery.ProtoReflect.Descriptor instead.
 func (*MemberDelivery) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *MemberDelivery) GetTarget() string {
@@ -1418,7 +1597,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[10]
+	mi := &file_bellteam_v1_message_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1430,7 +1609,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[10]
+	mi := &file_bellteam_v1_message_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1443,7 +1622,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Receipt) GetDelivery() Acceptance {
@@ -1510,7 +1689,7 @@ type QueueItem struct {
 
 func (x *QueueItem) Reset() {
 	*x = QueueItem{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[11]
+	mi := &file_bellteam_v1_message_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1522,7 +1701,7 @@ func (x *QueueItem) String() string {
 func (*QueueItem) ProtoMessage() {}
 
 func (x *QueueItem) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[11]
+	mi := &file_bellteam_v1_message_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1535,7 +1714,7 @@ func (x *QueueItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueueItem.ProtoReflect.Descriptor instead.
 func (*QueueItem) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *QueueItem) GetId() string {
@@ -1669,14 +1848,20 @@ type SendMessageRequest struct {
 	// The owner's files, which come as parts of a form.
 	Files []*Upload `protobuf:"bytes,25,rep,name=files,proto3" json:"files,omitempty"`
 	// A file in the calling bot's folder.
-	FilePath      string `protobuf:"bytes,26,opt,name=file_path,json=filePath,proto3" json:"file_path,omitempty"`
+	FilePath string `protobuf:"bytes,26,opt,name=file_path,json=filePath,proto3" json:"file_path,omitempty"`
+	// The id of the message that it answers, in the same conversation. Only for the owner.
+	ReplyTo string `protobuf:"bytes,100,opt,name=reply_to,json=replyTo,proto3" json:"reply_to,omitempty"`
+	// A message to pass on, with its images and files. The text may then be empty.
+	Forward *MessageAddress `protobuf:"bytes,101,opt,name=forward,proto3" json:"forward,omitempty"`
+	// What gateway has made of forward.
+	Forwarded     *Quote `protobuf:"bytes,102,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[12]
+	mi := &file_bellteam_v1_message_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1873,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[12]
+	mi := &file_bellteam_v1_message_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,7 +1886,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SendMessageRequest) GetTarget() string {
@@ -1774,6 +1959,27 @@ func (x *SendMessageRequest) GetFilePath() string {
 	return ""
 }
 
+func (x *SendMessageRequest) GetReplyTo() string {
+	if x != nil {
+		return x.ReplyTo
+	}
+	return ""
+}
+
+func (x *SendMessageRequest) GetForward() *MessageAddress {
+	if x != nil {
+		return x.Forward
+	}
+	return nil
+}
+
+func (x *SendMessageRequest) GetForwarded() *Quote {
+	if x != nil {
+		return x.Forwarded
+	}
+	return nil
+}
+
 type SendMessageResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Receipt       *Receipt               `protobuf:"bytes,1,opt,name=receipt,proto3" json:"receipt,omitempty"`
@@ -1783,7 +1989,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[13]
+	mi := &file_bellteam_v1_message_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +2001,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[13]
+	mi := &file_bellteam_v1_message_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +2014,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SendMessageResponse) GetReceipt() *Receipt {
@@ -1828,7 +2034,7 @@ type ResendMessageRequest struct {
 
 func (x *ResendMessageRequest) Reset() {
 	*x = ResendMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[14]
+	mi := &file_bellteam_v1_message_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1840,7 +2046,7 @@ func (x *ResendMessageRequest) String() string {
 func (*ResendMessageRequest) ProtoMessage() {}
 
 func (x *ResendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[14]
+	mi := &file_bellteam_v1_message_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1853,7 +2059,7 @@ func (x *ResendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendMessageRequest.ProtoReflect.Descriptor instead.
 func (*ResendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResendMessageRequest) GetBotId() string {
@@ -1879,7 +2085,7 @@ type ResendMessageResponse struct {
 
 func (x *ResendMessageResponse) Reset() {
 	*x = ResendMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[15]
+	mi := &file_bellteam_v1_message_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1891,7 +2097,7 @@ func (x *ResendMessageResponse) String() string {
 func (*ResendMessageResponse) ProtoMessage() {}
 
 func (x *ResendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[15]
+	mi := &file_bellteam_v1_message_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1904,7 +2110,7 @@ func (x *ResendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendMessageResponse.ProtoReflect.Descriptor instead.
 func (*ResendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ResendMessageResponse) GetReceipt() *Receipt {
@@ -1935,7 +2141,7 @@ type ListMessagesRequest struct {
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[16]
+	mi := &file_bellteam_v1_message_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1947,7 +2153,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[16]
+	mi := &file_bellteam_v1_message_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1960,7 +2166,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListMessagesRequest) GetBotId() string {
@@ -2018,7 +2224,7 @@ type ListMessagesResponse struct {
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[17]
+	mi := &file_bellteam_v1_message_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2030,7 +2236,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[17]
+	mi := &file_bellteam_v1_message_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2043,7 +2249,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListMessagesResponse) GetItems() []*Item {
@@ -2077,7 +2283,7 @@ type GetMessageRequest struct {
 
 func (x *GetMessageRequest) Reset() {
 	*x = GetMessageRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[18]
+	mi := &file_bellteam_v1_message_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2295,7 @@ func (x *GetMessageRequest) String() string {
 func (*GetMessageRequest) ProtoMessage() {}
 
 func (x *GetMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[18]
+	mi := &file_bellteam_v1_message_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2308,7 @@ func (x *GetMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMessageRequest.ProtoReflect.Descriptor instead.
 func (*GetMessageRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetMessageRequest) GetBotId() string {
@@ -2128,7 +2334,7 @@ type GetMessageResponse struct {
 
 func (x *GetMessageResponse) Reset() {
 	*x = GetMessageResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[19]
+	mi := &file_bellteam_v1_message_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2140,7 +2346,7 @@ func (x *GetMessageResponse) String() string {
 func (*GetMessageResponse) ProtoMessage() {}
 
 func (x *GetMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[19]
+	mi := &file_bellteam_v1_message_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2153,7 +2359,7 @@ func (x *GetMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMessageResponse.ProtoReflect.Descriptor instead.
 func (*GetMessageResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetMessageResponse) GetItem() *Item {
@@ -2173,7 +2379,7 @@ type ListQueueRequest struct {
 
 func (x *ListQueueRequest) Reset() {
 	*x = ListQueueRequest{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[20]
+	mi := &file_bellteam_v1_message_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2185,7 +2391,7 @@ func (x *ListQueueRequest) String() string {
 func (*ListQueueRequest) ProtoMessage() {}
 
 func (x *ListQueueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[20]
+	mi := &file_bellteam_v1_message_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2198,7 +2404,7 @@ func (x *ListQueueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListQueueRequest.ProtoReflect.Descriptor instead.
 func (*ListQueueRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListQueueRequest) GetBotId() string {
@@ -2217,7 +2423,7 @@ type ListQueueResponse struct {
 
 func (x *ListQueueResponse) Reset() {
 	*x = ListQueueResponse{}
-	mi := &file_bellteam_v1_message_proto_msgTypes[21]
+	mi := &file_bellteam_v1_message_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2229,7 +2435,7 @@ func (x *ListQueueResponse) String() string {
 func (*ListQueueResponse) ProtoMessage() {}
 
 func (x *ListQueueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_message_proto_msgTypes[21]
+	mi := &file_bellteam_v1_message_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2242,7 +2448,7 @@ func (x *ListQueueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListQueueResponse.ProtoReflect.Descriptor instead.
 func (*ListQueueResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_message_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListQueueResponse) GetItems() []*QueueItem {
@@ -2271,7 +2477,8 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"Attachment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x10\n" +
-	"\x03url\x18\x03 \x01(\tR\x03url\"\xed\t\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\"\x9d\n" +
+	"\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.bellteam.v1.ItemKindR\x04kind\x12:\n" +
@@ -2304,13 +2511,31 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x0esecret_request\x18) \x01(\v2\x1a.bellteam.v1.SecretRequestB\x04\x90\xb5\x18\x01R\x0esecret_request\x12\x16\n" +
 	"\x03via\x18< \x01(\tB\x04\x90\xb5\x18\x01R\x03via\x12-\n" +
 	"\x0fidempotency_key\x18A \x01(\tB\x04\x90\xb5\x18\x01R\x0eidempotencyKey\x12\x1d\n" +
-	"\aseat_id\x18F \x01(\tB\x04\x90\xb5\x18\x01R\x06seatIdB\a\n" +
+	"\aseat_id\x18F \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\x12.\n" +
+	"\x05quote\x18d \x01(\v2\x12.bellteam.v1.QuoteB\x04\x90\xb5\x18\x01R\x05quoteB\a\n" +
 	"\x05_peerB\f\n" +
 	"\n" +
 	"_peer_nameB\x10\n" +
 	"\x0e_peer_positionB\f\n" +
 	"\n" +
-	"_peer_role\"\xc6\x03\n" +
+	"_peer_role\"\x9b\x02\n" +
+	"\x05Quote\x12#\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tB\x04\x90\xb5\x18\x01R\tmessageId\x12-\n" +
+	"\x06sender\x18\x02 \x01(\v2\x15.bellteam.v1.IdentityR\x06sender\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\"\n" +
+	"\tforwarded\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\tforwarded\x12\x1b\n" +
+	"\x06bot_id\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01R\x05botId\x12\x1d\n" +
+	"\aroom_id\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\x06roomId\x12%\n" +
+	"\vimage_count\x18\a \x01(\x05B\x04\x90\xb5\x18\x01R\n" +
+	"imageCount\x12#\n" +
+	"\n" +
+	"file_count\x18\b \x01(\x05B\x04\x90\xb5\x18\x01R\tfileCount\"_\n" +
+	"\x0eMessageAddress\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
+	"\aroom_id\x18\x02 \x01(\tR\x06roomId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\"\xc6\x03\n" +
 	"\x04Post\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\tR\x06schema\x12-\n" +
 	"\x04room\x18\x02 \x01(\v2\x19.bellteam.v1.RoomSnapshotR\x04room\x12/\n" +
@@ -2385,7 +2610,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x05image\x18\r \x01(\bR\x05image\x12&\n" +
 	"\vimage_count\x18\x0e \x01(\x05B\x04\x90\xb5\x18\x01R\vimage_count\x12 \n" +
 	"\x06reason\x18\x0f \x01(\tB\b\x90\xb5\x18\x01\xb0\xb5\x18\x01R\x06reason\x12+\n" +
-	"\x0ereason_message\x18\x10 \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\"\xc8\x03\n" +
+	"\x0ereason_message\x18\x10 \x01(\tB\x04\x90\xb5\x18\x01R\rreasonMessage\"\xfd\x04\n" +
 	"\x12SendMessageRequest\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12.\n" +
 	"\amessage\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\amessage\x12>\n" +
@@ -2397,7 +2622,10 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\tfor_owner\x18\a \x01(\bB\x04\xa0\xb5\x18\x01R\bforOwner\x12!\n" +
 	"\x03via\x18\x14 \x01(\tB\x0f\xaa\xb5\x18\vVIA_INVALIDR\x03via\x12/\n" +
 	"\x05files\x18\x19 \x03(\v2\x13.bellteam.v1.UploadB\x04\xa0\xb5\x18\x01R\x05files\x12!\n" +
-	"\tfile_path\x18\x1a \x01(\tB\x04\xa0\xb5\x18\x01R\bfilePath\"K\n" +
+	"\tfile_path\x18\x1a \x01(\tB\x04\xa0\xb5\x18\x01R\bfilePath\x12/\n" +
+	"\breply_to\x18d \x01(\tB\x14\xaa\xb5\x18\x10REPLY_TO_INVALIDR\areplyTo\x12J\n" +
+	"\aforward\x18e \x01(\v2\x1b.bellteam.v1.MessageAddressB\x13\xaa\xb5\x18\x0fFORWARD_INVALIDR\aforward\x126\n" +
+	"\tforwarded\x18f \x01(\v2\x12.bellteam.v1.QuoteB\x04\xa0\xb5\x18\x01R\tforwarded\"K\n" +
 	"\x13SendMessageResponse\x124\n" +
 	"\areceipt\x18\x01 \x01(\v2\x14.bellteam.v1.ReceiptB\x04\x98\xb5\x18\x01R\areceipt\"L\n" +
 	"\x14ResendMessageRequest\x12\x15\n" +
@@ -2455,7 +2683,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x1aROUTING_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16ROUTING_STATUS_PENDING\x10\x01\x12\x18\n" +
 	"\x14ROUTING_STATUS_READY\x10\x02\x12\x19\n" +
-	"\x15ROUTING_STATUS_FAILED\x10\x03*\x98\x02\n" +
+	"\x15ROUTING_STATUS_FAILED\x10\x03*\xb7\x02\n" +
 	"\rRoutingMethod\x12\x1e\n" +
 	"\x1aROUTING_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16ROUTING_METHOD_TARGETS\x10\x01\x12\x16\n" +
@@ -2465,7 +2693,8 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x1bROUTING_METHOD_LAST_SPEAKER\x10\x05\x12\x1f\n" +
 	"\x1bROUTING_METHOD_FIRST_MEMBER\x10\x06\x12\x19\n" +
 	"\x15ROUTING_METHOD_NOBODY\x10\a\x12\x19\n" +
-	"\x15ROUTING_METHOD_PICKED\x10\b*\x89\x01\n" +
+	"\x15ROUTING_METHOD_PICKED\x10\b\x12\x1d\n" +
+	"\x19ROUTING_METHOD_REPLIED_TO\x10d*\x89\x01\n" +
 	"\n" +
 	"Acceptance\x12\x1a\n" +
 	"\x16ACCEPTANCE_UNSPECIFIED\x10\x00\x12\x16\n" +
@@ -2494,7 +2723,7 @@ func file_bellteam_v1_message_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_message_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_bellteam_v1_message_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_bellteam_v1_message_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_bellteam_v1_message_proto_goTypes = []any{
 	(ItemKind)(0),                 // 0: bellteam.v1.ItemKind
 	(Direction)(0),                // 1: bellteam.v1.Direction
@@ -2506,81 +2735,87 @@ var file_bellteam_v1_message_proto_goTypes = []any{
 	(*Upload)(nil),                // 7: bellteam.v1.Upload
 	(*Attachment)(nil),            // 8: bellteam.v1.Attachment
 	(*Item)(nil),                  // 9: bellteam.v1.Item
-	(*Post)(nil),                  // 10: bellteam.v1.Post
-	(*GuestMark)(nil),             // 11: bellteam.v1.GuestMark
-	(*RoomSnapshot)(nil),          // 12: bellteam.v1.RoomSnapshot
-	(*ScheduleMark)(nil),          // 13: bellteam.v1.ScheduleMark
-	(*Routing)(nil),               // 14: bellteam.v1.Routing
-	(*MemberDelivery)(nil),        // 15: bellteam.v1.MemberDelivery
-	(*Receipt)(nil),               // 16: bellteam.v1.Receipt
-	(*QueueItem)(nil),             // 17: bellteam.v1.QueueItem
-	(*SendMessageRequest)(nil),    // 18: bellteam.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),   // 19: bellteam.v1.SendMessageResponse
-	(*ResendMessageRequest)(nil),  // 20: bellteam.v1.ResendMessageRequest
-	(*ResendMessageResponse)(nil), // 21: bellteam.v1.ResendMessageResponse
-	(*ListMessagesRequest)(nil),   // 22: bellteam.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),  // 23: bellteam.v1.ListMessagesResponse
-	(*GetMessageRequest)(nil),     // 24: bellteam.v1.GetMessageRequest
-	(*GetMessageResponse)(nil),    // 25: bellteam.v1.GetMessageResponse
-	(*ListQueueRequest)(nil),      // 26: bellteam.v1.ListQueueRequest
-	(*ListQueueResponse)(nil),     // 27: bellteam.v1.ListQueueResponse
-	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
-	(*Card)(nil),                  // 29: bellteam.v1.Card
-	(*OwnerQuestion)(nil),         // 30: bellteam.v1.OwnerQuestion
-	(*SecretRequest)(nil),         // 31: bellteam.v1.SecretRequest
-	(*Json)(nil),                  // 32: bellteam.v1.Json
+	(*Quote)(nil),                 // 10: bellteam.v1.Quote
+	(*MessageAddress)(nil),        // 11: bellteam.v1.MessageAddress
+	(*Post)(nil),                  // 12: bellteam.v1.Post
+	(*GuestMark)(nil),             // 13: bellteam.v1.GuestMark
+	(*RoomSnapshot)(nil),          // 14: bellteam.v1.RoomSnapshot
+	(*ScheduleMark)(nil),          // 15: bellteam.v1.ScheduleMark
+	(*Routing)(nil),               // 16: bellteam.v1.Routing
+	(*MemberDelivery)(nil),        // 17: bellteam.v1.MemberDelivery
+	(*Receipt)(nil),               // 18: bellteam.v1.Receipt
+	(*QueueItem)(nil),             // 19: bellteam.v1.QueueItem
+	(*SendMessageRequest)(nil),    // 20: bellteam.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),   // 21: bellteam.v1.SendMessageResponse
+	(*ResendMessageRequest)(nil),  // 22: bellteam.v1.ResendMessageRequest
+	(*ResendMessageResponse)(nil), // 23: bellteam.v1.ResendMessageResponse
+	(*ListMessagesRequest)(nil),   // 24: bellteam.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),  // 25: bellteam.v1.ListMessagesResponse
+	(*GetMessageRequest)(nil),     // 26: bellteam.v1.GetMessageRequest
+	(*GetMessageResponse)(nil),    // 27: bellteam.v1.GetMessageResponse
+	(*ListQueueRequest)(nil),      // 28: bellteam.v1.ListQueueRequest
+	(*ListQueueResponse)(nil),     // 29: bellteam.v1.ListQueueResponse
+	(*timestamppb.Timestamp)(nil), // 30: google.protobuf.Timestamp
+	(*Card)(nil),                  // 31: bellteam.v1.Card
+	(*OwnerQuestion)(nil),         // 32: bellteam.v1.OwnerQuestion
+	(*SecretRequest)(nil),         // 33: bellteam.v1.SecretRequest
+	(*Json)(nil),                  // 34: bellteam.v1.Json
 }
 var file_bellteam_v1_message_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Item.kind:type_name -> bellteam.v1.ItemKind
 	1,  // 1: bellteam.v1.Item.direction:type_name -> bellteam.v1.Direction
-	28, // 2: bellteam.v1.Item.at:type_name -> google.protobuf.Timestamp
+	30, // 2: bellteam.v1.Item.at:type_name -> google.protobuf.Timestamp
 	2,  // 3: bellteam.v1.Item.delivery:type_name -> bellteam.v1.DeliveryState
-	29, // 4: bellteam.v1.Item.card:type_name -> bellteam.v1.Card
+	31, // 4: bellteam.v1.Item.card:type_name -> bellteam.v1.Card
 	6,  // 5: bellteam.v1.Item.sent_by:type_name -> bellteam.v1.Identity
 	8,  // 6: bellteam.v1.Item.files:type_name -> bellteam.v1.Attachment
 	6,  // 7: bellteam.v1.Item.sender:type_name -> bellteam.v1.Identity
-	10, // 8: bellteam.v1.Item.post:type_name -> bellteam.v1.Post
-	30, // 9: bellteam.v1.Item.owner_question:type_name -> bellteam.v1.OwnerQuestion
-	31, // 10: bellteam.v1.Item.secret_request:type_name -> bellteam.v1.SecretRequest
-	12, // 11: bellteam.v1.Post.room:type_name -> bellteam.v1.RoomSnapshot
-	6,  // 12: bellteam.v1.Post.targets:type_name -> bellteam.v1.Identity
-	13, // 13: bellteam.v1.Post.schedule:type_name -> bellteam.v1.ScheduleMark
-	14, // 14: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
-	15, // 15: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
-	11, // 16: bellteam.v1.Post.guest:type_name -> bellteam.v1.GuestMark
-	32, // 17: bellteam.v1.GuestMark.payload:type_name -> bellteam.v1.Json
-	6,  // 18: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
-	6,  // 19: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
-	6,  // 20: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
-	3,  // 21: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
-	4,  // 22: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
-	2,  // 23: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
-	5,  // 24: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
-	2,  // 25: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
-	28, // 26: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
-	7,  // 27: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
-	7,  // 28: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
-	7,  // 29: bellteam.v1.SendMessageRequest.files:type_name -> bellteam.v1.Upload
-	16, // 30: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	16, // 31: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	9,  // 32: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
-	9,  // 33: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
-	17, // 34: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
-	18, // 35: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
-	20, // 36: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
-	22, // 37: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
-	24, // 38: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
-	26, // 39: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
-	19, // 40: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
-	21, // 41: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
-	23, // 42: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
-	25, // 43: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
-	27, // 44: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
-	40, // [40:45] is the sub-list for method output_type
-	35, // [35:40] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	12, // 8: bellteam.v1.Item.post:type_name -> bellteam.v1.Post
+	32, // 9: bellteam.v1.Item.owner_question:type_name -> bellteam.v1.OwnerQuestion
+	33, // 10: bellteam.v1.Item.secret_request:type_name -> bellteam.v1.SecretRequest
+	10, // 11: bellteam.v1.Item.quote:type_name -> bellteam.v1.Quote
+	6,  // 12: bellteam.v1.Quote.sender:type_name -> bellteam.v1.Identity
+	14, // 13: bellteam.v1.Post.room:type_name -> bellteam.v1.RoomSnapshot
+	6,  // 14: bellteam.v1.Post.targets:type_name -> bellteam.v1.Identity
+	15, // 15: bellteam.v1.Post.schedule:type_name -> bellteam.v1.ScheduleMark
+	16, // 16: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
+	17, // 17: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
+	13, // 18: bellteam.v1.Post.guest:type_name -> bellteam.v1.GuestMark
+	34, // 19: bellteam.v1.GuestMark.payload:type_name -> bellteam.v1.Json
+	6,  // 20: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
+	6,  // 21: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
+	6,  // 22: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
+	3,  // 23: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
+	4,  // 24: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
+	2,  // 25: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
+	5,  // 26: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
+	2,  // 27: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
+	30, // 28: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
+	7,  // 29: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
+	7,  // 30: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
+	7,  // 31: bellteam.v1.SendMessageRequest.files:type_name -> bellteam.v1.Upload
+	11, // 32: bellteam.v1.SendMessageRequest.forward:type_name -> bellteam.v1.MessageAddress
+	10, // 33: bellteam.v1.SendMessageRequest.forwarded:type_name -> bellteam.v1.Quote
+	18, // 34: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	18, // 35: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	9,  // 36: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
+	9,  // 37: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
+	19, // 38: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
+	20, // 39: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
+	22, // 40: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
+	24, // 41: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
+	26, // 42: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
+	28, // 43: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
+	21, // 44: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
+	23, // 45: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
+	25, // 46: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
+	27, // 47: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
+	29, // 48: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
+	44, // [44:49] is the sub-list for method output_type
+	39, // [39:44] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_message_proto_init() }
@@ -2594,14 +2829,14 @@ func file_bellteam_v1_message_proto_init() {
 	file_bellteam_v1_secret_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_message_proto_msgTypes[3].OneofWrappers = []any{}
-	file_bellteam_v1_message_proto_msgTypes[16].OneofWrappers = []any{}
+	file_bellteam_v1_message_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_message_proto_rawDesc), len(file_bellteam_v1_message_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

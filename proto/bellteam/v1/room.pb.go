@@ -1487,7 +1487,13 @@ type SendPostRequest struct {
 	// The owner's files, which come as parts of a form.
 	Files []*Upload `protobuf:"bytes,25,rep,name=files,proto3" json:"files,omitempty"`
 	// A file in the calling bot's folder.
-	FilePath      string `protobuf:"bytes,26,opt,name=file_path,json=filePath,proto3" json:"file_path,omitempty"`
+	FilePath string `protobuf:"bytes,26,opt,name=file_path,json=filePath,proto3" json:"file_path,omitempty"`
+	// The id of the message that it answers, in the same conversation. Only for the owner.
+	ReplyTo string `protobuf:"bytes,100,opt,name=reply_to,json=replyTo,proto3" json:"reply_to,omitempty"`
+	// A message to pass on, with its images and files. The text may then be empty.
+	Forward *MessageAddress `protobuf:"bytes,101,opt,name=forward,proto3" json:"forward,omitempty"`
+	// What gateway has made of forward.
+	Forwarded     *Quote `protobuf:"bytes,102,opt,name=forwarded,proto3" json:"forwarded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1597,6 +1603,27 @@ func (x *SendPostRequest) GetFilePath() string {
 		return x.FilePath
 	}
 	return ""
+}
+
+func (x *SendPostRequest) GetReplyTo() string {
+	if x != nil {
+		return x.ReplyTo
+	}
+	return ""
+}
+
+func (x *SendPostRequest) GetForward() *MessageAddress {
+	if x != nil {
+		return x.Forward
+	}
+	return nil
+}
+
+func (x *SendPostRequest) GetForwarded() *Quote {
+	if x != nil {
+		return x.Forwarded
+	}
+	return nil
 }
 
 type SendPostResponse struct {
@@ -2218,7 +2245,7 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\rrouting_error\x18\x06 \x01(\v2\x12.bellteam.v1.FaultB\x04\x90\xb5\x18\x01R\froutingError\"P\n" +
 	"\fFailedTarget\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x120\n" +
-	"\x06reason\x18\x02 \x01(\v2\x12.bellteam.v1.FaultB\x04\x98\xb5\x18\x01R\x06reason\"\x93\x04\n" +
+	"\x06reason\x18\x02 \x01(\v2\x12.bellteam.v1.FaultB\x04\x98\xb5\x18\x01R\x06reason\"\xc8\x05\n" +
 	"\x0fSendPostRequest\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12.\n" +
 	"\amessage\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\amessage\x12>\n" +
@@ -2231,7 +2258,10 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\bschedule\x18\b \x01(\v2\x19.bellteam.v1.ScheduleMarkB\x04\xa0\xb5\x18\x01R\bschedule\x12!\n" +
 	"\x03via\x18\x14 \x01(\tB\x0f\xaa\xb5\x18\vVIA_INVALIDR\x03via\x12/\n" +
 	"\x05files\x18\x19 \x03(\v2\x13.bellteam.v1.UploadB\x04\xa0\xb5\x18\x01R\x05files\x12!\n" +
-	"\tfile_path\x18\x1a \x01(\tB\x04\xa0\xb5\x18\x01R\bfilePath\"L\n" +
+	"\tfile_path\x18\x1a \x01(\tB\x04\xa0\xb5\x18\x01R\bfilePath\x12/\n" +
+	"\breply_to\x18d \x01(\tB\x14\xaa\xb5\x18\x10REPLY_TO_INVALIDR\areplyTo\x12J\n" +
+	"\aforward\x18e \x01(\v2\x1b.bellteam.v1.MessageAddressB\x13\xaa\xb5\x18\x0fFORWARD_INVALIDR\aforward\x126\n" +
+	"\tforwarded\x18f \x01(\v2\x12.bellteam.v1.QuoteB\x04\xa0\xb5\x18\x01R\tforwarded\"L\n" +
 	"\x10SendPostResponse\x128\n" +
 	"\areceipt\x18\x01 \x01(\v2\x18.bellteam.v1.PostReceiptB\x04\x98\xb5\x18\x01R\areceipt\"\xb3\x02\n" +
 	"\x14RespondToPostRequest\x125\n" +
@@ -2361,7 +2391,9 @@ var file_bellteam_v1_room_proto_goTypes = []any{
 	(*Fault)(nil),                    // 42: bellteam.v1.Fault
 	(*Upload)(nil),                   // 43: bellteam.v1.Upload
 	(*ScheduleMark)(nil),             // 44: bellteam.v1.ScheduleMark
-	(*ListMessagesResponse)(nil),     // 45: bellteam.v1.ListMessagesResponse
+	(*MessageAddress)(nil),           // 45: bellteam.v1.MessageAddress
+	(*Quote)(nil),                    // 46: bellteam.v1.Quote
+	(*ListMessagesResponse)(nil),     // 47: bellteam.v1.ListMessagesResponse
 }
 var file_bellteam_v1_room_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Room.profile:type_name -> bellteam.v1.RoomProfile
@@ -2390,48 +2422,50 @@ var file_bellteam_v1_room_proto_depIdxs = []int32{
 	43, // 23: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
 	44, // 24: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
 	43, // 25: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
-	25, // 26: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	0,  // 27: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
-	26, // 28: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
-	42, // 29: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
-	25, // 30: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	45, // 31: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
-	37, // 32: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
-	5,  // 33: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
-	7,  // 34: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
-	9,  // 35: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
-	11, // 36: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
-	13, // 37: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
-	15, // 38: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
-	17, // 39: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
-	19, // 40: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
-	21, // 41: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
-	23, // 42: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
-	27, // 43: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
-	29, // 44: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
-	31, // 45: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
-	33, // 46: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
-	35, // 47: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
-	6,  // 48: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
-	8,  // 49: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
-	10, // 50: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
-	12, // 51: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
-	14, // 52: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
-	16, // 53: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
-	18, // 54: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
-	20, // 55: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
-	22, // 56: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
-	24, // 57: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
-	28, // 58: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
-	30, // 59: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
-	32, // 60: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
-	34, // 61: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
-	36, // 62: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
-	48, // [48:63] is the sub-list for method output_type
-	33, // [33:48] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	45, // 26: bellteam.v1.SendPostRequest.forward:type_name -> bellteam.v1.MessageAddress
+	46, // 27: bellteam.v1.SendPostRequest.forwarded:type_name -> bellteam.v1.Quote
+	25, // 28: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	0,  // 29: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
+	26, // 30: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
+	42, // 31: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
+	25, // 32: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	47, // 33: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
+	37, // 34: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
+	5,  // 35: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
+	7,  // 36: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
+	9,  // 37: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
+	11, // 38: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
+	13, // 39: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
+	15, // 40: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
+	17, // 41: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
+	19, // 42: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
+	21, // 43: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
+	23, // 44: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
+	27, // 45: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
+	29, // 46: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
+	31, // 47: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
+	33, // 48: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
+	35, // 49: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
+	6,  // 50: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
+	8,  // 51: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
+	10, // 52: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
+	12, // 53: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
+	14, // 54: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
+	16, // 55: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
+	18, // 56: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
+	20, // 57: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
+	22, // 58: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
+	24, // 59: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
+	28, // 60: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
+	30, // 61: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
+	32, // 62: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
+	34, // 63: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
+	36, // 64: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
+	50, // [50:65] is the sub-list for method output_type
+	35, // [35:50] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_room_proto_init() }

@@ -1,9 +1,11 @@
 package bellman
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
+	"bellteam/internal/timeline/quote"
 	"bellteam/internal/timeline/speaker"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
@@ -80,7 +82,7 @@ func (s *Service) showMembership(ctx context.Context, r *room.Room, m *rp.Member
 
 // showPost makes a message of a post by the owner or a bot.
 func (s *Service) showPost(ctx context.Context, r *room.Room, post *pb.Item, shown *gp.Event) error {
-	payload := map[string]any{"text": post.GetMessage()}
+	payload := map[string]any{"text": quote.InText(post)}
 	var attached []map[string]string
 	for _, one := range attachmentsOf("", post, shown.GetCursor()) {
 		file := one.GetBlob()
@@ -88,8 +90,10 @@ func (s *Service) showPost(ctx context.Context, r *room.Room, post *pb.Item, sho
 		attached = append(attached, map[string]string{"name": file.GetName(), "type": file.GetType(), "url": url})
 		payload["attachments"] = attached
 	}
-	question, err := event.ByID(ctx, s.Log, post.GetPost().GetResponseTo())
+	question, err := event.ByID(ctx, s.Log, cmp.Or(post.GetPost().GetResponseTo(), quote.RepliedID(post)))
 	switch asked := question.GetPost().GetPost(); {
+	case question != nil && post.GetQuote() != nil:
+		shown.RefId = strconv.FormatInt(question.GetCursor(), 10)
 	case asked.GetSchedule().GetId() == host.PromptSchedule:
 		payload["kind"], payload["tick"] = "question", question.GetCursor()-1
 	case asked.GetGuest().GetType() == event.ActionRequest:

@@ -7,6 +7,7 @@ import (
 	"bellteam/internal/content/attachment"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/content/text"
+	"bellteam/internal/timeline/quote"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/event"
 )
@@ -18,7 +19,7 @@ const maxMissedText = 8000
 func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	room := post.GetPost().GetRoom()
 	envelope := &pb.Envelope{
-		From: post.GetSender(), Text: post.GetMessage(),
+		From: post.GetSender(), Text: post.GetMessage(), Quote: post.GetQuote(),
 		ImagePaths: picture.Paths(post.GetImageUrls()), Labels: attachment.Labels(post.GetFiles()),
 	}
 	label := func(name, value string) {
@@ -31,7 +32,8 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	}
 	if d == catchUp {
 		envelope.Text = text.Cut(post.GetMessage(), maxMissedText)
-		if envelope.GetText() != post.GetMessage() {
+		envelope.Quote = quote.Cut(post.GetQuote(), maxMissedText)
+		if envelope.GetText() != post.GetMessage() || envelope.GetQuote() != post.GetQuote() {
 			label("note", "Cut short.")
 		}
 		return envelope

@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/timeline/quote"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/directory"
@@ -100,8 +101,11 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. With invite_to_room you can ask to join it.")
 		}
 	}
-	hasImages := len(request.GetImages()) > 0 || request.GetImagePath() != ""
-	if post.Message, err = text.Message(request.GetMessage(), hasImages || !filesOf(ctx, request).IsEmpty()); err != nil {
+	if post.Quote, err = quote.For(ctx, request, timeline.Of(s.Log, snapshot.GetId()), nil); err != nil {
+		return nil, err
+	}
+	hasMore := len(request.GetImages()) > 0 || request.GetImagePath() != "" || post.GetQuote().GetForwarded()
+	if post.Message, err = text.Message(request.GetMessage(), hasMore || !filesOf(ctx, request).IsEmpty()); err != nil {
 		return nil, err
 	}
 	post.Post.Targets, err = s.resolve(ctx, snapshot, request.GetTargets())

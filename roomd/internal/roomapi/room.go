@@ -66,6 +66,7 @@ func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomS
 	newest, err := timeline.Of(s.Log, r.ID).Latest(ctx, 1)
 	for _, post := range newest {
 		post.Message, summary.Recent = text.Cut(attachment.Caption(post), maxRecentText), post
+		post.Quote = nil
 	}
 	return summary, err
 }

@@ -1,5 +1,5 @@
-// Package routing chooses who answers a post: its targets, else Jev where it is switched on, else a
-// fixed rule.
+// Package routing chooses who answers a post: its targets, else the member that it replies to, else Jev
+// where it is switched on, else a fixed rule.
 package routing
 
 import (
@@ -33,6 +33,9 @@ func (r Router) Route(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
 	if len(post.GetPost().GetRoom().GetMembers()) == len(asleep) {
 		return chosen(pb.RoutingMethod_ROUTING_METHOD_NOBODY), nil
 	}
+	if author := repliedTo(post); author != nil && firstNamed(post) == nil {
+		return chosen(pb.RoutingMethod_ROUTING_METHOD_REPLIED_TO, author), nil
+	}
 	routing, err := r.choose(ctx, post)
 	if directory.IsRefusal(err) {
 		failure := fault.From(err)
@@ -45,6 +48,16 @@ func (r Router) Route(ctx context.Context, post *pb.Item) (*pb.Routing, error) {
 	}
 	routing.Responders = slices.DeleteFunc(routing.Responders, func(id string) bool { return slices.Contains(asleep, id) })
 	return routing, nil
+}
+
+// repliedTo gives the member whose words a post replies to, or nil.
+func repliedTo(post *pb.Item) *pb.Identity {
+	for _, member := range post.GetPost().GetRoom().GetMembers() {
+		if quote := post.GetQuote(); !quote.GetForwarded() && quote.GetSender().GetId() == member.GetId() {
+			return member
+		}
+	}
+	return nil
 }
 
 // choose reads the setting for each post, so that a change holds from the very next one.

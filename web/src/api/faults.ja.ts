@@ -101,6 +101,8 @@ export const japaneseFaults: Record<string, string> = {
   MESSAGE_TOO_LARGE: "本文は1 MiBまでです。分けて送ってください。",
   MESSAGE_REQUIRED: "本文を入れるか、ファイルを添付してください。",
   MESSAGE_NOT_FOUND: "メッセージが見つかりません。",
+  MESSAGE_NOT_QUOTABLE: "カードには返信も転送もできません。",
+  FORWARD_FILE_GONE: "元の画像かファイルがサーバーに残っていないため、転送できません。本文をコピーして送ってください。",
   MESSAGE_NOT_FAILED: "再送できるのは、届かなかったメッセージだけです。",
   FILE_TOO_LARGE: "ファイルは1つ25 MiBまでです。",
   FORM_INVALID: "送信が途中で切れました。もう一度お試しください。",

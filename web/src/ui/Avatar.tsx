@@ -2,14 +2,14 @@ import "./avatar.css";
 import type { LucideIcon } from "lucide-preact";
 import { Picture } from "./Picture";
 
-export type Presence = "idle" | "working" | "offline";
+export type Presence = "idle" | "working" | "limited" | "offline";
 
 /** What an avatar shows: the image, else the icon, else the name's first letter. */
 export interface Face {
   name: string;
   src?: string;
   icon?: LucideIcon;
-  /** rose, indigo, violet or brass. Anything else is grey. */
+  /** One that avatar.css has. Anything else is grey. */
   color?: string;
 }
 

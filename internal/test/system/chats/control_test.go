@@ -155,7 +155,8 @@ func TestAUsageLimitHoldsOnlyItsCLIWithOneNoticeAndTheBotCarriesOn(t *testing.T)
 			s.Get("/api/notices").Is(`{"notices":[{"code":"USAGE_LIMIT", "message":"*%s*"}]}`, reset.Format("2006-01-02 15:04"))
 			s.Get("/api/usage").Is(`{"subscriptions":[{"harness":%q, "limitedUntil":%q, "windows":[{"name":"five_hour", "usedPercent":100}]}]}`,
 				limited, reset.Format("2006-01-02T15:04:05.000Z"))
-			waiting.Summary().Is(`{"online":false, "working":false}`)
+			waiting.Summary().Is(`{"online":false, "working":false, "limitedUntil":%q}`, reset.Format("2006-01-02T15:04:05.000Z"))
+			free.Summary().Is(`{"limitedUntil":"<absent>"}`)
 
 			s.Do("DELETE /api/usage/limits/"+limited, nil).Has(http.StatusOK)
 			hit.ChatIs("owner (failed *): work", "error AITERM_TURN_RATE_LIMITED: *", "from BellTeam: *Carry on*", "bot: echo: *Carry on*")

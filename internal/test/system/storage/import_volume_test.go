@@ -77,7 +77,8 @@ func checkImportedFromTheVolume(t *testing.T, s *systest.Server) {
 	chat := s.Get(mio.Path + "/messages").Is(`{"items":[
 		{"id":"d1", "message":"", "delivery":"delivered", "files":[{"name":"請求書 10月.csv", "size":8}]},
 		{"id":"d2", "image_urls":["/api/message-images/mio/d2-1.png"], "files":[{"name":"notes.txt"}]},
-		{"id":"d3", "message":"> Mio: Two lines\n> of it…\n\nNot that one.", "delivery":"failed", "reason":"STOPPED"},
+		{"id":"d3", "message":"Not that one.", "delivery":"failed", "reason":"STOPPED",
+			"quote":{"messageId":"d2", "sender":{"id":"mio", "name":"Mio"}, "text":"Two lines\nof it…"}},
 		{"id":"w1", "kind":"interim", "message":"I have told Ren.", "reason":"<absent>"},
 		{"id":"d4", "message":"And this?", "delivery":"failed", "reason":"DELIVERY_UNCERTAIN"},
 		{"id":"d5", "files":[{"name":"lost.pdf"}]}]}`)
@@ -86,7 +87,8 @@ func checkImportedFromTheVolume(t *testing.T, s *systest.Server) {
 	expect.Equal(t, "the bot's image", s.Get(chat.Text("items.1.image_url")).Raw, systest.PNG(1).Data)
 	s.Do("GET "+chat.Text("items.5.files.0.url"), nil).Refuses(404, "FILE_NOT_FOUND")
 
-	posts := s.Get("/api/rooms/desk/messages").Is(`{"items":[{"id":"r1", "message":"> Earlier words\n\nSee the file.",
+	posts := s.Get("/api/rooms/desk/messages").Is(`{"items":[{"id":"r1", "message":"See the file.",
+		"quote":{"text":"Earlier words", "messageId":"<absent>"},
 		"deliveries":[{"target":"mio", "delivery":"failed", "reason":"STOPPED"}]}]}`)
 	expect.Equal(t, "the forwarded file", string(s.Get(posts.Text("items.0.files.0.url")).Raw), "a,b\n1,2\n")
 }

@@ -1,5 +1,6 @@
 import { languageChoice } from "../../lib/i18n";
-import { ChoiceField, Group } from "../../ui";
+import { ChoiceField, Group, SwitchField } from "../../ui";
+import { enterSends } from "../composer/sendKey";
 import { t } from "./text";
 import { themeChoice } from "./theme";
 
@@ -21,6 +22,12 @@ export function Appearance() {
           { value: "en", label: <span lang="en">English</span> },
           { value: "ja", label: <span lang="ja">日本語</span> },
         ]}
+      />
+      <SwitchField
+        label={t.enterSends}
+        hint={t.enterSendsHint}
+        value={enterSends.value}
+        onChange={(on) => (enterSends.value = on)}
       />
     </Group>
   );

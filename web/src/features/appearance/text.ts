@@ -8,6 +8,8 @@ export const t = texts({
     auto: "Automatic",
     light: "Light",
     dark: "Dark",
+    enterSends: "Enter sends",
+    enterSendsHint: "Shift+Enter then makes a new line.",
     hint: "These apply to this device only.",
   },
   ja: {
@@ -17,6 +19,8 @@ export const t = texts({
     auto: "自動",
     light: "ライト",
     dark: "ダーク",
+    enterSends: "Enterで送信",
+    enterSendsHint: "改行はShift+Enterになります。",
     hint: "この端末だけの設定です。",
   },
 });

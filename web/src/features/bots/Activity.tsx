@@ -10,16 +10,18 @@ import { t as words } from "../conversation/text";
 import { Files } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
+import { MessageActions } from "../quotes/MessageActions";
 import { withoutScheduleTag } from "../schedules/tag";
 import { botById, faceOf } from "./store";
 import { t } from "./text";
 
 /** A message between this bot and anyone but the owner: one line, which opens on a tap. */
-export function Activity({ item }: { item: Item }) {
+export function Activity({ item, botName }: { item: Item; botName: string }) {
   const [open, setOpen] = useState(() => linkedMessageId() === item.id);
   const name = [item.peerName || item.peer, item.peerPosition].filter(Boolean).join(" ");
   const peer = botById(item.peer ?? "");
   const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };
+  const author = item.direction === "sent" ? botName : name;
   const failed = item.delivery === "failed";
   const reason = item.reason && <Explanation of={{ code: item.reason, message: item.reasonMessage }} />;
 
@@ -39,6 +41,7 @@ export function Activity({ item }: { item: Item }) {
           <Markdown text={withoutScheduleTag(item.message)} />
           <Images urls={item.image_urls ?? []} count={item.image_count ?? Number(item.image)} />
           <Files files={item.files} />
+          <MessageActions item={item} speaker={author} text={withoutScheduleTag(item.message)} />
           {failed && <DeliveryNote failed>{reason}</DeliveryNote>}
         </div>
       )}

@@ -11,9 +11,9 @@ import { ConversationView } from "../conversation/ConversationView";
 import { Message, Typing } from "../conversation/Message";
 import type { Timeline } from "../conversation/timeline";
 import { useTimeline } from "../conversation/useTimeline";
-import { presenceText } from "../list/text";
 import { BotContext, BotItem } from "./BotItem";
 import { liveText } from "./liveText";
+import { statusOf } from "./status";
 import { botById, bots, faceOf, presenceOf } from "./store";
 import { t } from "./text";
 
@@ -42,7 +42,7 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
   const context = useMemo(() => ({ id: bot.id, name: bot.name, timeline }), [bot.name, timeline]);
 
   const header = (
-    <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={presenceText[presence]}>
+    <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={statusOf(bot)}>
       {bot.working && <StopButton botId={bot.id} />}
       <IconButton icon={SquareTerminal} label={t.screen} href={address`/bots/${bot.id}/screen`} />
     </ConversationHeader>

@@ -5,6 +5,7 @@ import { ChoiceField, common, Form, Group, TextField, useFields, withoutAvatar }
 import { HarnessField } from "../harnesses/HarnessField";
 import { ModelFields } from "../harnesses/ModelFields";
 import { AvatarField } from "../images/AvatarField";
+import { COLORS } from "./colors";
 import { usePermissionsHint } from "./permissionsHint";
 import { t } from "./profileText";
 
@@ -37,9 +38,12 @@ export function BotForm({ saved, onSubmit, submitLabel, confined, avatarActions 
   const { values, edits, base, bind } = useFields(saved);
   const permissionsHint = usePermissionsHint(values.permissions, confined);
   const face = { name: values.name, color: values.color, icon: values.name.trim() ? undefined : Bot };
-  const colors = (["rose", "indigo", "violet"] as const).map((value) => ({
+  const colors = COLORS.map((value) => ({
     value,
-    label: [<span class="swatch" data-color={value} />, t[value]],
+    label: [
+      <span class="swatch" data-color={value} title={t[value]} />,
+      <span class="visually-hidden">{t[value]}</span>,
+    ],
   }));
   const permissions = [
     ...(saved.permissions === "default" ? [{ value: "default" as const, label: t.serverDefault }] : []),

@@ -22,7 +22,7 @@ export const BotContext = createContext<{ id: string; name: string; timeline?: T
 export function BotItem({ item }: RowProps<Item>) {
   const bot = useContext(BotContext);
   if (item.card) return <CardView card={item.card} />;
-  if (item.kind === "peer") return <Activity item={item} />;
+  if (item.kind === "peer") return <Activity item={item} botName={bot.name} />;
 
   const content = contentOf(item);
   if (item.direction !== "outgoing") {

@@ -6,14 +6,12 @@ import { address } from "../../lib/address";
 import { BackButton, Button, Pane } from "../../ui";
 import { t as history } from "../history/text";
 import { BotForm, type BotFields } from "./BotForm";
+import { rarestColor } from "./colors";
 import { t as profile } from "./profileText";
 import { bots, suggestedHarness } from "./store";
 import { t } from "./text";
 
-const COLORS = ["indigo", "rose", "violet"];
-
 export function NewBot() {
-  const count = bots.data.value?.bots.length ?? 0;
   // The suggestions follow the team. They must not change for a second try, when the team may have this bot already.
   const tried = useRef<BotFields>(undefined);
   const blank: BotFields = tried.current ?? {
@@ -27,7 +25,7 @@ export function NewBot() {
     model: "",
     reasoningEffort: "",
     permissions: "default",
-    color: COLORS[count % COLORS.length] ?? "",
+    color: rarestColor(),
     harness: suggestedHarness(),
   };
 

@@ -1,3 +1,4 @@
+import { effect } from "@preact/signals";
 import type { BotSummary } from "../../api/schema";
 import { address } from "../../lib/address";
 import { on } from "../../live/events";
@@ -5,9 +6,19 @@ import { resource } from "../../live/resource";
 import { avatarSrc, type Face, type Presence } from "../../ui";
 import { t } from "./text";
 
-export const bots = resource("/api/bots", { query: { avatar: "omit" }, changes: ["bots", "cards"] });
+export const bots = resource("/api/bots", { query: { avatar: "omit" }, changes: ["bots", "cards", "control"] });
 
 on("item", ({ kind }) => kind === "bots" && void bots.reload());
+
+// A limit ends by the clock, with no event. The wait has bounds, since this device's clock may differ from the server's.
+effect(() => {
+  const ends =
+    bots.data.value?.bots.flatMap(({ limitedUntil }) => (limitedUntil ? Date.parse(limitedUntil) : [])) ?? [];
+  if (ends.length === 0) return;
+  const wait = Math.min(Math.max(Math.min(...ends) - Date.now(), 5_000), 600_000);
+  const timer = setTimeout(() => void bots.reload(), wait);
+  return () => clearTimeout(timer);
+});
 
 export const botById = (id: string) => bots.data.value?.bots.find((bot) => bot.id === id);
 
@@ -24,4 +35,8 @@ export const faceOf = ({ id, name, color, avatarVersion }: BotSummary): Face => 
   src: avatarSrc(address`/api/bots/${id}`, avatarVersion),
 });
 
-export const presenceOf = (bot: BotSummary): Presence => (bot.working ? "working" : bot.online ? "idle" : "offline");
+export function presenceOf({ working, limitedUntil, online }: BotSummary): Presence {
+  if (working) return "working";
+  if (limitedUntil) return "limited";
+  return online ? "idle" : "offline";
+}

@@ -7,10 +7,12 @@ import { Alert, common, Explanation, FilePicker, IconButton } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
 import { FileLabel } from "../files/Files";
 import { useObjectUrls } from "../images/useObjectUrls";
+import { DraftQuote } from "../quotes/DraftQuote";
 import { Completion } from "../signals/Completion";
 import { hasAny } from "./attachment";
 import { draftOf } from "./draft";
 import { send } from "./outbox";
+import { enterSends, isSendKey, sendKeyName } from "./sendKey";
 import { t } from "./text";
 
 interface Props {
@@ -21,13 +23,12 @@ interface Props {
   children?: ComponentChildren;
 }
 
-const SEND_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘↩" : "Ctrl+Enter";
-
 export function Composer({ conversation, name, fields, onSend, children }: Props) {
   const draft = draftOf(conversation);
   const box = useRef<HTMLTextAreaElement>(null);
   const text = draft.text.value;
-  const ready = draft.preparing.value === 0 && (text.trim() !== "" || hasAny(draft.attached.value));
+  const hasContent = text.trim() !== "" || hasAny(draft.attached.value) || !!draft.quote.value?.forwarded;
+  const ready = draft.preparing.value === 0 && hasContent;
 
   useEffect(() => {
     if (hasMouse.value) box.current?.focus();
@@ -47,11 +48,19 @@ export function Composer({ conversation, name, fields, onSend, children }: Props
     if (hasMouse.value) box.current?.focus();
   }
 
+  // On the form, so that a list of completions has had the key first.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== box.current || event.defaultPrevented) return;
+    if (isSendKey(event)) submit(event);
+    else if (event.key === "Escape") draft.quote.value = undefined;
+  }
+
   return (
-    <form class="composer" onSubmit={submit}>
+    <form class="composer" onSubmit={submit} onKeyDown={onKeyDown}>
       <Problem conversation={conversation} />
       {children}
       <div class="composer-box">
+        <DraftQuote conversation={conversation} box={box} />
         <Attachments conversation={conversation} />
         <FilePicker multiple onPick={(files) => void draft.attach(files)}>
           {(open) => <IconButton icon={Paperclip} label={t.attach} onClick={open} />}
@@ -63,10 +72,10 @@ export function Composer({ conversation, name, fields, onSend, children }: Props
           aria-label={t.message(name)}
           placeholder={t.message(name)}
           onInput={(event) => (draft.text.value = event.currentTarget.value)}
-          onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
+          enterkeyhint={enterSends.value ? "send" : "enter"}
         />
         {conversation.kind === "rooms" && <Completion roomId={conversation.id} box={box} />}
-        {ready && <kbd aria-hidden>{SEND_KEYS}</kbd>}
+        {ready && <kbd aria-hidden>{sendKeyName()}</kbd>}
         {/* The box keeps the focus, and so a phone keeps its keyboard. */}
         <span onMouseDown={(event) => event.preventDefault()}>
           <IconButton type="submit" variant="primary" icon={ArrowUp} label={t.send} disabled={!ready} />

@@ -51,6 +51,7 @@ function Pending({ send }: { send: Send }) {
         text={send.text}
         images={images}
         files={send.files}
+        quote={send.quote}
         at={new Date(send.at).toISOString()}
         mark={<DeliveryMark stage="sending" />}
       >

@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { asFault, Fault } from "../../api/fault";
+import type { Quote } from "../../api/schema";
 import { leavesOpen } from "../../api/write";
 import { stored } from "../../lib/stored";
 import { conversationUrl, perConversation } from "../conversation/conversation";
@@ -10,6 +11,8 @@ import { t } from "./text";
 
 export interface Content extends Attached {
   text: string;
+  /** What it replies to or forwards. */
+  quote?: Quote;
   /** Its Idempotency-Key, if it has been on its way before. */
   key?: string;
 }
@@ -31,6 +34,7 @@ const saved = browserStore<Kept>("attachments");
 /** What is in a conversation's box. It survives a reload, and is the same in every tab. */
 class Draft {
   readonly text;
+  readonly quote;
   private readonly kept = signal(nothing);
   readonly attached = computed<Attached>(() => ({ images: this.kept.value.images, files: this.kept.value.files }));
   readonly returned = computed(() => this.kept.value.returned);
@@ -42,6 +46,7 @@ class Draft {
 
   constructor(private readonly key: string) {
     this.text = stored(`draft:${key}`, "");
+    this.quote = stored<Quote | undefined>(`quote:${key}`, undefined);
     this.restored = saved.get(key).then((found) => {
       const [before, since] = [{ ...nothing, ...found }, this.kept.value];
       if (found) this.kept.value = { ...joined(before, since), returned: [...before.returned, ...since.returned] };
@@ -70,26 +75,28 @@ class Draft {
 
   /** Empties the box and returns what was in it. A message that may have arrived goes again under its old key. */
   take(): Content {
-    const content = { text: this.text.value.trim(), ...this.attached.value };
+    const content = { text: this.text.value.trim(), quote: this.quote.value, ...this.attached.value };
     const again = this.returned.value.find((earlier) => !earlier.refused && isSame(earlier, content));
     this.text.value = "";
+    this.quote.value = undefined;
     this.problem.value = undefined;
     this.keep(nothing);
     return { ...content, key: again?.key };
   }
 
   /** Puts a message that was not sent before whatever has been typed since. Without a key, it never set out. */
-  giveBack({ text, images, files, key }: Content, fault?: Fault): void {
+  giveBack({ text, quote, images, files, key }: Content, fault?: Fault): void {
     const { returned } = this.kept.value;
     // Another tab may have been sending it too, and have put it back, or so far only its text.
     if (returned.some((earlier) => earlier.key === key)) return;
     const refused = !!fault && !leavesOpen(fault);
     const since = fault ? withoutParagraphs(this.text.value, text) : this.text.value;
     this.text.value = [text, since].filter(Boolean).join("\n\n");
+    this.quote.value = quote ?? this.quote.value;
     this.problem.value = fault && { fault, refused: true };
     this.keep({
       ...joined({ images, files }, this.kept.value),
-      returned: key ? [...returned, { text, images, files, key, refused }] : returned,
+      returned: key ? [...returned, { text, quote, images, files, key, refused }] : returned,
     });
   }
 
@@ -99,6 +106,7 @@ class Draft {
       const item = items.find(({ idempotencyKey }) => idempotencyKey === message.key);
       if (!item || (message.refused && !item.resentAs)) continue;
       this.text.value = withoutParagraphs(this.text.value, message.text);
+      if (isSameQuote(message.quote, this.quote.value)) this.quote.value = undefined;
       this.problem.value = message.refused ? undefined : { fault: new Fault("ARRIVED", t.arrived), refused: false };
       const returned = this.returned.value.filter((other) => other !== message);
       this.keep({ ...without(this.kept.value, message), returned });
@@ -114,7 +122,10 @@ class Draft {
   }
 }
 
-const isSame = (a: Content, b: Content) => a.text === b.text && !hasAny(without(a, b)) && !hasAny(without(b, a));
+const isSameQuote = (a?: Quote, b?: Quote) => a?.messageId === b?.messageId && a?.forwarded === b?.forwarded;
+
+const isSame = (a: Content, b: Content) =>
+  a.text === b.text && isSameQuote(a.quote, b.quote) && !hasAny(without(a, b)) && !hasAny(without(b, a));
 
 /** A text that the owner has rewritten stays as it is. */
 const withoutParagraphs = (text: string, paragraphs: string) =>

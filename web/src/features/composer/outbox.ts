@@ -5,6 +5,7 @@ import { backoff } from "../../lib/async";
 import { randomKey } from "../../lib/browser";
 import { on } from "../../live/events";
 import { perConversation, type Conversation } from "../conversation/conversation";
+import { quoteFields } from "../quotes/quote";
 import { hasAny } from "./attachment";
 import { draftOf, type Content } from "./draft";
 import { browserStore } from "./browserStore";
@@ -85,7 +86,7 @@ class Outbox {
     const request = {
       path: conversation,
       key,
-      body: { ...fields, via: "web", message: text } as const,
+      body: { ...fields, ...quoteFields(send.quote), via: "web", message: text } as const,
       attachments: hasAny(send) ? { images, files, onProgress } : undefined,
     };
     for (let failures = 0; this.holds(send); failures++) {

@@ -1,12 +1,13 @@
 import "./conversation.css";
 import { ArrowDown } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button, Failure, IconButton, Loading } from "../../ui";
 import { Composer } from "../composer/Composer";
 import { DropZone } from "../composer/DropZone";
 import { Outgoing } from "../composer/Outgoing";
 import { useMarkRead } from "../list/unread";
+import { Thread } from "../quotes/quote";
 import { markFound, openedHit } from "../search/found";
 import { openAtNewest, type Conversation } from "./conversation";
 import { Edge } from "./Edge";
@@ -50,15 +51,24 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
   const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
   const hit = openedHit.value;
   useLayoutEffect(() => {
-    const row = timeline.linkedId && scroller.current?.querySelector(`[data-id="${timeline.linkedId}"]`);
+    const row = timeline.linkedId && markRow(scroller.current, timeline.linkedId);
     if (!row) return;
-    row.setAttribute("data-linked", "");
     const found = hit && hit.messageId === timeline.linkedId ? markFound(row, hit.query) : undefined;
     keeper.show(found?.first ?? row);
     return found?.stop;
   }, [!items, hit]);
   // After the effect above, which takes the view away from the end.
   useMarkRead(conversation, timeline, keeper.following);
+
+  const canReply = !props.closed;
+  const thread = useMemo(() => {
+    function show(messageId: string) {
+      const row = markRow(scroller.current, messageId);
+      if (row) keeper.show(row);
+      return !!row;
+    }
+    return { conversation, canReply, show };
+  }, [canReply]);
 
   return (
     <DropZone conversation={conversation}>
@@ -80,7 +90,9 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
             )}
             {!!items?.length && (
               <Log keeper={keeper}>
-                <Rows items={items} Row={Row} author={author} />
+                <Thread.Provider value={thread}>
+                  <Rows items={items} Row={Row} author={author} />
+                </Thread.Provider>
               </Log>
             )}
             {items && hasNewer && (
@@ -106,6 +118,15 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
       )}
     </DropZone>
   );
+}
+
+/** Highlights a message in place of any other, and gives its row if it is loaded. */
+function markRow(scroller: Element | null, id: string): Element | undefined {
+  const row = scroller?.querySelector(`[data-id="${CSS.escape(id)}"]`);
+  if (!row) return undefined;
+  scroller?.querySelector("[data-linked]")?.removeAttribute("data-linked");
+  row.setAttribute("data-linked", "");
+  return row;
 }
 
 /** Older pages are not news, so a screen reader is told nothing while the owner reads back. */

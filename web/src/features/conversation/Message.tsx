@@ -1,17 +1,19 @@
 import "./message.css";
 import type { ComponentChildren } from "preact";
-import type { Item } from "../../api/schema";
+import type { Item, Quote } from "../../api/schema";
 import { classes } from "../../lib/classes";
 import { clockTime, dateAndTime } from "../../lib/time";
-import { CopyButton } from "../../ui";
 import { Files, type ShownFile } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
+import { MessageActions } from "../quotes/MessageActions";
+import { Quoted } from "../quotes/Quoted";
 import { withoutScheduleTag } from "../schedules/tag";
 import { t } from "./text";
 
-export function contentOf({ message, at, image_urls, image_count, files }: Item) {
-  return { text: withoutScheduleTag(message), at, images: image_urls, imageCount: image_count, files };
+export function contentOf(item: Item) {
+  const { message, at, image_urls, image_count, files, quote } = item;
+  return { text: withoutScheduleTag(message), at, images: image_urls, imageCount: image_count, files, quote, item };
 }
 
 interface Props {
@@ -24,6 +26,9 @@ interface Props {
   /** How many images there were, where they were not kept. */
   imageCount?: number;
   files?: ShownFile[];
+  quote?: Quote;
+  /** Once it is stored, it can be replied to and forwarded. */
+  item?: Item;
   at?: string;
   /** The client that it came from. This app goes without saying. */
   via?: string;
@@ -37,6 +42,7 @@ interface Props {
 }
 
 export function Message({ own, speaker, text, images = [], imageCount, files, at, mark, heading, ...rest }: Props) {
+  const { item, quote } = rest;
   const meta = (at ?? mark) && (
     <span class="message-meta">
       {rest.via && rest.via !== "web" && <span>{t.via(rest.via)}</span>}
@@ -49,18 +55,19 @@ export function Message({ own, speaker, text, images = [], imageCount, files, at
       <span class="visually-hidden">{speaker}: </span>
       <Images urls={images} count={imageCount} />
       <Files files={files} />
-      {text ? (
-        <div class="message-line">
+      <div class="message-line">
+        {text || quote ? (
           <div class="bubble">
             {heading && <div class="bubble-heading">{heading}</div>}
-            <Markdown text={text} typed={own} />
+            {quote && <Quoted quote={quote} />}
+            {text && <Markdown text={text} typed={own} />}
             {meta}
           </div>
-          {at && <CopyButton class="message-copy" text={text} label={t.copyMessage} />}
-        </div>
-      ) : (
-        meta
-      )}
+        ) : (
+          meta
+        )}
+        {item && <MessageActions item={item} speaker={speaker} text={text || (quote?.text ?? "")} />}
+      </div>
       {rest.children}
     </div>
   );

@@ -24,6 +24,6 @@ export const t = texts({
 });
 
 export const presenceText = texts({
-  en: { idle: "Online", working: "Working…", offline: "Offline" },
-  ja: { idle: "待機中", working: "仕事中…", offline: "オフライン" },
+  en: { idle: "Online", working: "Working…", limited: "At its limit", offline: "Asleep" },
+  ja: { idle: "待機中", working: "仕事中…", limited: "利用上限に到達", offline: "休止中" },
 });

@@ -13,7 +13,7 @@ import { Chip } from "./Chip";
 import { membersOf, roomById } from "./store";
 import { t } from "./text";
 
-/** Below a post: who answers it and why, and whatever went wrong. */
+/** Below a post: who answers it, with the reason folded away, and whatever went wrong. */
 export function PostStatus({ post }: { post: Item }) {
   return (
     <>
@@ -52,7 +52,13 @@ function Routing({ post }: { post: Item }) {
   }
   if (responders.length > 0) {
     const names = responders.map((id) => nameIn(post, id));
-    return <p class="post-routing">{method ? `${t.routed(names)} · ${t.methods[method]}` : t.routed(names)}</p>;
+    if (!method) return <p class="post-routing">{t.routed(names)}</p>;
+    return (
+      <details class="post-routing">
+        <summary>{t.routed(names)}</summary>
+        {t.methods[method]}
+      </details>
+    );
   }
   if (post.guest && status === "ready") return <Asleep post={post} />;
   // That a bot's post wakes nobody is how every exchange ends, and needs no word.

@@ -34,7 +34,7 @@ public struct BotForm: Sendable {
     (name, position, role) = (bot?.name ?? "", bot?.position ?? "", bot?.role ?? "")
     (profileText, personality, speechStyle) = (bot?.profileText ?? "", bot?.personality ?? "", bot?.speechStyle ?? "")
     (harness, model, effort) = (bot?.harness ?? "claude", bot?.model ?? "", bot?.reasoningEffort ?? "")
-    (color, permissions) = (bot?.color ?? "indigo", bot?.permissions ?? "")
+    (color, permissions) = (bot?.color ?? "", bot?.permissions ?? "")
   }
 
   public var id: String? { saved?.id }

@@ -5,7 +5,7 @@ public enum Presence: Sendable {
 
   public var title: String {
     switch self {
-    case .offline: tr("Offline", "オフライン")
+    case .offline: tr("Asleep", "休止中")
     case .idle: tr("Online", "待機中")
     case .working: tr("Working", "仕事中")
     }

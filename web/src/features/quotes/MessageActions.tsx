@@ -1,0 +1,66 @@
+import "./quotes.css";
+import { Copy, Ellipsis, Forward, Reply } from "lucide-preact";
+import { useContext, useState } from "preact/hooks";
+import type { Item } from "../../api/schema";
+import { copyText } from "../../lib/browser";
+import { media } from "../../lib/viewport";
+import { common, CopyButton, Group, IconButton, InfoDialog, lazy, Row, toast } from "../../ui";
+import { draftOf } from "../composer/draft";
+import { t as words } from "../conversation/text";
+import { draftQuote, Thread } from "./quote";
+import { t } from "./text";
+
+const ForwardTargets = lazy(() => import("./ForwardTargets"), "ForwardTargets");
+
+/** There is a pointer, and room for three buttons beside a bubble. quotes.css has the same query. */
+const hasToolbar = media("(hover: hover) and (width >= 760px)");
+
+/** Reply, Forward and Copy: three buttons for a pointer, and a menu for a finger. */
+export function MessageActions({ item, speaker, text }: { item: Item; speaker: string; text: string }) {
+  const thread = useContext(Thread);
+  const [dialog, setDialog] = useState<"menu" | "forward">();
+  if (!thread) return null;
+  const { conversation, canReply } = thread;
+
+  const close = () => setDialog(undefined);
+  const forward = () => setDialog("forward");
+  function reply() {
+    close();
+    draftOf(conversation).quote.value = draftQuote(item, speaker);
+  }
+  async function copy() {
+    await copyText(text);
+    close();
+    toast(common.copied);
+  }
+
+  return (
+    <>
+      <div class="message-actions">
+        {hasToolbar.value ? (
+          <>
+            {canReply && <IconButton small icon={Reply} label={t.reply} onClick={reply} />}
+            <IconButton small icon={Forward} label={t.forward} onClick={forward} />
+            {text && <CopyButton text={text} label={words.copyMessage} />}
+          </>
+        ) : (
+          <IconButton small icon={Ellipsis} label={t.actions} onClick={() => setDialog("menu")} />
+        )}
+      </div>
+      {dialog === "menu" && (
+        <InfoDialog title={speaker} onClose={close}>
+          <Group>
+            {canReply && <Row icon={Reply} title={t.reply} onClick={reply} />}
+            <Row icon={Forward} title={t.forward} onClick={forward} />
+            {text && <Row icon={Copy} title={words.copyMessage} onClick={copy} />}
+          </Group>
+        </InfoDialog>
+      )}
+      {dialog === "forward" && (
+        <InfoDialog title={t.forwardTo} onClose={close}>
+          <ForwardTargets quote={draftQuote(item, speaker, conversation)} />
+        </InfoDialog>
+      )}
+    </>
+  );
+}
