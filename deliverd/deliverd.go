@@ -25,6 +25,7 @@ import (
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/owner"
+	"bellteam/deliverd/internal/project"
 	"bellteam/deliverd/internal/reach"
 	"bellteam/deliverd/internal/report"
 	"bellteam/deliverd/internal/roster"
@@ -107,6 +108,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 		return err
 	}
 	d.launcher.Reach = d.reaches.Of
+	d.launcher.Projects = project.Service{Bots: d.bots, Reaches: d.reaches}
 	d.refresher = login.NewRefresher(d.launcher.Runner)
 	d.launcher.Logins = d.refresher
 	d.inventory = &inventory.Service{Agents: d.launcher.Agents, Launcher: d.launcher}
@@ -135,6 +137,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.serveMemory(p)
 	d.serveHistory(p)
 	d.serveControls(p)
+	pb.RegisterProjectServiceServer(p.GRPC, d.launcher.Projects)
 	pb.RegisterReachServiceServer(p.GRPC, d.reaches)
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	return d.runSeats(ctx, p)
@@ -151,7 +154,8 @@ func (d core) serveConversations(p *daemon.Process) {
 	pb.RegisterExtraSeatServiceServer(p.GRPC, extraSeats)
 	search.Serve(p, d.bots.Root, timeline.History(d.log))
 	forget := func(ctx context.Context, tx *changelog.Tx, botID string) error {
-		return errors.Join(extraSeats.DeleteFolders(ctx, tx, botID), grant.ForgetBot(ctx, tx, d.bots.Root, botID))
+		return errors.Join(extraSeats.DeleteFolders(ctx, tx, botID), grant.ForgetBot(ctx, tx, d.bots.Root, botID),
+			d.launcher.Projects.ForgetBot(ctx, tx, botID))
 	}
 	p.Go(func(ctx context.Context) error { return d.bots.EmptyTrash(ctx, forget) })
 }

@@ -5,6 +5,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"syscall"
@@ -35,8 +36,11 @@ type Bot struct {
 
 // BotOf gives the Bot that a launch carries.
 func BotOf(launch *pb.Launch) Bot {
-	return Bot{Dir: launch.GetDir(), Env: launch.GetEnv(), Reach: launch.GetReach()}
+	return Bot{Dir: WorkDir(launch), Env: launch.GetEnv(), Reach: launch.GetReach()}
 }
+
+// WorkDir is the folder in which a launch's CLI runs.
+func WorkDir(launch *pb.Launch) string { return cmp.Or(launch.GetProject(), launch.GetDir()) }
 
 // Command prepares the program at a path to run as the bot, within its reach.
 func (b Bot) Command(ctx context.Context, path string, args ...string) *exec.Cmd {

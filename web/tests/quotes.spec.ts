@@ -2,21 +2,16 @@ import type { Locator, Page } from "@playwright/test";
 import { expect, test } from "./kit";
 import { expectAccessible } from "./kit/axe";
 
-async function shot(page: Page, name: string) { // SHOT
-  for (const colorScheme of ["light", "dark"] as const) { await page.emulateMedia({ colorScheme }); await page.waitForTimeout(400); await page.screenshot({ path: `/tmp/look-shots/${test.info().project.name}-${name}-${colorScheme}.png`, scale: "css" }); } // SHOT
-} // SHOT
 /** A pointer has the buttons beside the message, and a finger has them in a menu. */
 async function act(row: Locator, name: string, hasTouch: boolean) {
   if (!hasTouch) return row.getByRole("button", { name, exact: true }).click();
   await row.getByRole("button", { name: "Reply, forward or copy" }).tap();
-  await shot(row.page(), "menu"); // SHOT
   await row.getByRole("dialog").getByRole("button", { name }).tap();
 }
 
 test("a message is replied to, found from its quote, and forwarded", async ({ page, server, chat, hasTouch }) => {
   const mio = await server.createBot("Mio");
   const ren = await server.createBot("Ren");
-  for (const n of ["Aki", "Bo", "Cy", "Di", "Ed", "Flo"]) await server.createBot(n); // SHOT
   await mio.say("The **train** leaves at nine.", "Long. ".repeat(600));
   await page.goto(mio.url);
   const original = chat.row("leaves at nine").first();
@@ -29,25 +24,19 @@ test("a message is replied to, found from its quote, and forwarded", async ({ pa
   await expect(chat.bubbles.last()).toHaveText("echo: Which platform?");
   await expect(page.locator(".draft-quote")).toBeHidden();
   await expect(original).not.toBeInViewport();
-  await chat.row("Which platform?").first().hover(); await shot(page, "reply"); // SHOT
   await chat.scroller.getByRole("link", { name: "Mio The train leaves at nine." }).click();
   await expect(original).toBeInViewport();
   await expect(original).toHaveAttribute("data-linked");
 
   await act(original, "Forward", hasTouch);
-  await expect(page.getByRole("dialog").getByRole("button", { name: "Ren" })).toBeVisible(); await shot(page, "targets"); // SHOT
   await page.getByRole("dialog").getByRole("button", { name: "Ren" }).click();
   await expect(page).toHaveURL(ren.url);
   await expect(page.locator(".draft-quote")).toContainText("Forwarding from Mio");
-  await shot(page, "draft"); // SHOT
   await chat.sendButton.click();
   await expect.poll(ren.items.bind(ren)).toMatchObject([{ message: "", quote: { sender: { id: mio.id } } }, {}]);
   await expectAccessible(page);
-  await shot(page, "forwarded"); // SHOT
   await chat.scroller.getByRole("link", { name: "Forwarded from Mio" }).click();
   await expect(original).toHaveAttribute("data-linked");
-  await page.goto("/new/bot"); await page.getByText("Colour").waitFor(); await shot(page, "new"); // SHOT
-  await page.goto(ren.url); await (await chat.details()).getByText("What it knows").scrollIntoViewIfNeeded(); await shot(page, "details"); // SHOT
 });
 
 test("Enter sends once this device is set so, unless it completes a name @desk", async ({ page, server, chat }) => {
@@ -69,7 +58,6 @@ test("Enter sends once this device is set so, unless it completes a name @desk",
   await chat.row("echo:").getByRole("button", { name: "Reply", exact: true }).press("Enter");
   await expect(page.locator(".draft-quote")).toContainText("Replying to Mio");
   await expect(chat.box).toBeFocused();
-  await shot(page, "room"); // SHOT
   await chat.box.press("Escape");
   await expect(page.locator(".draft-quote")).toBeHidden();
   await server.api(`DELETE /api/rooms/${room.id}`);
@@ -86,7 +74,6 @@ test.describe("in Japanese", () => {
     await page.route("**/api/bots?*", (route) => route.fulfill({ json: { bots: [{ ...bots[0], limitedUntil }] } }));
     await page.goto(mio.url);
     await expect(page.getByRole("main").getByText("14:00まで利用上限")).toBeVisible();
-    await shot(page, "limit"); // SHOT
     limitedUntil = undefined;
     await mio.say("こんにちは");
     await expect(page.getByRole("main").getByText("休止中")).toBeVisible();

@@ -95,7 +95,7 @@ func (s Editor) Update(
 	if before, err = s.Get(ctx, id); err != nil {
 		return nil, nil, err
 	}
-	profile, other, err := readFile(before.GetProject())
+	profile, other, err := readFile(before.GetFolder())
 	if err != nil {
 		return nil, nil, err
 	}

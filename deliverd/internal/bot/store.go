@@ -85,7 +85,7 @@ func (s *Store) load(ctx context.Context, id string) (*pb.Bot, error) {
 	}
 	bot := &pb.Bot{
 		Id: id, DisplayName: displayName(profile), Profile: profile,
-		AvatarVersion: picture.AvatarVersion(profile.GetAvatar()), Session: id, Project: s.Root.Bot(id),
+		AvatarVersion: picture.AvatarVersion(profile.GetAvatar()), Session: id, Folder: s.Root.Bot(id),
 	}
 	profile.Avatar = ""
 	return bot, nil
@@ -104,7 +104,7 @@ func (s *Store) Avatar(bot *pb.Bot) (string, error) {
 	if bot.GetAvatarVersion() == "" {
 		return "", nil
 	}
-	profile, _, err := readFile(bot.GetProject())
+	profile, _, err := readFile(bot.GetFolder())
 	return profile.GetAvatar(), err
 }
 

@@ -35,6 +35,8 @@ type Launcher interface {
 	AwaitLogin(ctx context.Context, harness string)
 	// Prepare readies the bot's folder, and adds the environment and the MCP servers to a launch.
 	Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error
+	// ProjectMoved reports whether the bot's project has gone, come back or been replaced since a seat's launch.
+	ProjectMoved(bot *pb.Bot, seatID string) bool
 	// RestartScripts ends what a bot has running outside its seats, and runs its setup.sh again.
 	RestartScripts(ctx context.Context, botID string)
 }

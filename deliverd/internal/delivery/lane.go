@@ -174,7 +174,7 @@ func (l *lane) applyChanges(ctx context.Context, seat seatRow, b *pb.Bot) (chang
 	case seat.outdated, seat.permissions != wire.Name(profile.GetPermissions()):
 		// They are fixed at launch. The next delivery resumes the conversation under the new ones.
 		return true, l.closeCLI(ctx)
-	case seat.driver != l.Launcher.DriverFor(b).Name():
+	case seat.driver != l.Launcher.DriverFor(b).Name(), l.Launcher.ProjectMoved(b, l.seatID):
 		return true, l.closeCLI(ctx)
 	case seat.model != profile.GetModel(), seat.effort != profile.GetReasoningEffort():
 		if err := current.configure(ctx, profile); err != nil {

@@ -26,7 +26,7 @@ func (l *lane) launch(ctx context.Context, b *pb.Bot) error {
 	}
 	profile, instructions := b.GetProfile(), prompt.For(ctx, l.Owner, b)
 	launch := &pb.Launch{
-		Id: uuid.NewString(), SeatId: l.seatID, Dir: b.GetProject(), Instructions: instructions.Shared(),
+		Id: uuid.NewString(), SeatId: l.seatID, Dir: b.GetFolder(), Instructions: instructions.Shared(),
 		Harness:     profile.GetHarness(),
 		Model:       profile.GetModel(),
 		Effort:      profile.GetReasoningEffort(),

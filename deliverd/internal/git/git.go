@@ -37,6 +37,9 @@ const (
 	// CodeUnusable is the fault of a repository that cannot be worked with.
 	CodeUnusable = "REPOSITORY_UNUSABLE"
 
+	// AuthorDomain follows the id of a bot or the owner in the address of a commit's author.
+	AuthorDomain = "@bellteam.invalid"
+
 	defaultBranch = "refs/heads/main"
 )
 
@@ -97,15 +100,20 @@ func Open(root layout.Root, folder, exclude string, reach *pb.Reach) (r *Repo, e
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	r.env = environment(root, r.standIn).With("GIT_DIR="+r.standIn, "GIT_INDEX_FILE="+filepath.Join(r.dir, "index"))
+	return r, nil
+}
+
+// environment gives the variables with which git reads none of the server's settings.
+func environment(root layout.Root, home string) runner.Variables {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(passedOn, name)
 	})
-	r.env = r.env.With("HOME="+r.standIn, "GIT_DIR="+r.standIn, "GIT_INDEX_FILE="+filepath.Join(r.dir, "index"),
+	return runner.Variables(inherited).With("HOME="+home,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "LC_ALL=C",
 		"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0", "GIT_SSH_COMMAND=ssh -o BatchMode=yes",
 		"GH_CONFIG_DIR="+root.Path("shared", "tools", "github", "gh"))
-	return r, nil
 }
 
 // Close leaves the repository itself as it is.

@@ -87,9 +87,15 @@ func (r *Repo) Tree(ctx context.Context, commit string) (map[string]Entry, error
 }
 
 // Log gives the commits that lead to one, newest first, and none for an id that names no commit.
-func (r *Repo) Log(ctx context.Context, from string, skip, count int) (commits []Commit, err error) {
-	listed, err := r.run(ctx, "log", "-z", "--ignore-missing", "--format=%H%n%P%n%an%n%ae%n%at%n%s",
+func (r *Repo) Log(ctx context.Context, from string, skip, count int) ([]Commit, error) {
+	listed, err := r.run(ctx, "log", "-z", "--ignore-missing", logFormat,
 		"--skip="+strconv.Itoa(skip), "--max-count="+strconv.Itoa(count), from+"^{commit}", "--")
+	return parseLog(listed), err
+}
+
+const logFormat = "--format=%H%n%P%n%an%n%ae%n%at%n%s"
+
+func parseLog(listed string) (commits []Commit) {
 	for _, record := range records(strings.ToValidUTF8(listed, "\uFFFD")) {
 		if lines := strings.SplitN(record, "\n", 6); len(lines) == 6 {
 			parent, _, _ := strings.Cut(lines[1], " ")
@@ -97,7 +103,7 @@ func (r *Repo) Log(ctx context.Context, from string, skip, count int) (commits [
 			commits = append(commits, Commit{lines[0], parent, lines[5], Signature{lines[2], lines[3], time.Unix(int64(seconds), 0)}})
 		}
 	}
-	return commits, err
+	return commits
 }
 
 // Changes compares a commit with its first parent.

@@ -6,6 +6,7 @@ import (
 
 	"bellteam/deliverd/internal/bot"
 	"bellteam/deliverd/internal/git"
+	"bellteam/deliverd/internal/reach"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -48,7 +49,7 @@ func (s *Service) checkRemote(ctx context.Context, remote git.Remote) error {
 	}
 	everyone, err := s.Bots.List(ctx)
 	for _, other := range everyone {
-		for _, folder := range other.GetAccess().GetFolders() {
+		for _, folder := range reach.Folders(other.GetAccess()) {
 			if folder.GetWrite() && remote.IsWithin(folder.GetPath()) {
 				return fault.Invalid(git.CodeURLInvalid,
 					"Choose a remote outside %s. A push runs the remote's hooks, which %s could write there.",

@@ -61,7 +61,7 @@ func show(commit git.Commit) *pb.Commit {
 		Subject:    text.Cut(commit.Subject, 200),
 		AuthorName: text.Cut(commit.Author.Name, 100),
 	}
-	if id, isOurs := strings.CutSuffix(commit.Author.Email, authorDomain); isOurs {
+	if id, isOurs := strings.CutSuffix(commit.Author.Email, git.AuthorDomain); isOurs {
 		shown.AuthorId = id
 	}
 	return shown

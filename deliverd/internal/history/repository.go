@@ -21,8 +21,7 @@ import (
 const (
 	// byHand is the author of a file that was edited outside any turn of its bot.
 	byHand = "hand"
-	// authorDomain follows an author's id in its e-mail address.
-	authorDomain = "@bellteam.invalid"
+	// git.AuthorDomain follows an author's id in its e-mail address.
 
 	generated = "<!-- Generated from bot.json. Change the profile, not this file. -->\n\n"
 )
@@ -127,7 +126,7 @@ func (r *repository) commit(ctx context.Context, authorID string, at time.Time, 
 			return err
 		}
 	}
-	author := git.Signature{Name: r.service.nameOf(ctx, authorID), Email: authorID + authorDomain, At: at}
+	author := git.Signature{Name: r.service.nameOf(ctx, authorID), Email: authorID + git.AuthorDomain, At: at}
 	if r.head, err = r.Commit(ctx, r.head, author, subject, r.staged); err != nil {
 		return err
 	}

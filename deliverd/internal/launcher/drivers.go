@@ -38,6 +38,10 @@ func (c Choice) Fix() string {
 // DriverFor chooses the driver for a bot's next launch. Aiterm cannot relay a request for permission,
 // nor the question that a CLI in a terminal may ask about an API key, and its seats all have the same MCP servers.
 func (l *Launcher) DriverFor(bot *pb.Bot) driver.Driver {
+	// It also takes a bot's instructions from the folder in which it works, which a project is not to hold.
+	if bot.GetAccess().GetProject() != "" {
+		return l.Direct
+	}
 	harness, permissions := bot.GetProfile().GetHarness(), bot.GetProfile().GetPermissions()
 	if l.aitermRuns(harness) && permissions == pb.Permissions_PERMISSIONS_AUTO && !l.HasKey(harness) && !bot.GetGrants().GetUserRules() {
 		return l.Aiterm

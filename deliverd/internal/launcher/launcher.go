@@ -9,6 +9,7 @@ import (
 	"bellteam/deliverd/internal/agent"
 	"bellteam/deliverd/internal/aiterm"
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/project"
 	"bellteam/deliverd/internal/prompt"
 	"bellteam/internal/runner"
 	"bellteam/internal/store/changelog"
@@ -38,6 +39,11 @@ type Launcher struct {
 	// unapprovedSetups has, by bot, the *pb.Fault that says that its setup.sh waits for the owner.
 	unapprovedSetups sync.Map
 	setupsBegun      chan begunSetup
+
+	// Projects opens the bots' projects.
+	Projects project.Service
+	// entered has, by seat, the fs.FileInfo of the project as its last launch found it, or nil.
+	entered sync.Map
 }
 
 func (l *Launcher) mcpServers() []*pb.McpServer {
@@ -71,6 +77,14 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if bot.GetGrants().GetUserRules() {
 		launch.McpServers = append(launch.McpServers, &pb.McpServer{Name: "bellteam-owner", Url: l.MCPURL + "/owner"})
 	}
+	if err := l.prepareFolder(ctx, bot, launch); err != nil {
+		return err
+	}
+	return l.enterProject(ctx, bot, launch)
+}
+
+// prepareFolder writes the bot's own instructions into the seat's folder.
+func (l *Launcher) prepareFolder(ctx context.Context, bot *pb.Bot, launch *pb.Launch) error {
 	if launch.GetSeatId() != bot.GetId() {
 		return l.prepareExtraSeat(ctx, bot, launch)
 	}

@@ -26,11 +26,11 @@ const (
 
 // WriteFolder puts a bot's own instructions, and its short-term memory, where its CLI reads them.
 func WriteFolder(bot *pb.Bot) error {
-	recap, err := userfile.Folder(bot.GetProject()).ReadFile(recapFile)
+	recap, err := userfile.Folder(bot.GetFolder()).ReadFile(recapFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrInvalid) {
 		return err
 	}
-	return writeInstructions(bot.GetProject(), botSection(bot)+"\n", string(recap))
+	return writeInstructions(bot.GetFolder(), botSection(bot)+"\n", string(recap))
 }
 
 func writeInstructions(dir, content, recap string) error {
@@ -42,7 +42,7 @@ func writeInstructions(dir, content, recap string) error {
 
 // WriteRecap saves the short-term memory with which a new conversation begins.
 func WriteRecap(bot *pb.Bot, recap string) error {
-	return writeIfChanged(bot.GetProject(), recapFile, recap)
+	return writeIfChanged(bot.GetFolder(), recapFile, recap)
 }
 
 func writeIfChanged(dir, name, content string) error {

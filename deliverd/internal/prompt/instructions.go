@@ -97,7 +97,8 @@ func botSection(bot *pb.Bot) string {
 		append(character(profile), [][2]string{
 			{"Assignment from BellTeam", bot.GetAssignment()},
 			{"Procedures", "Your working procedures are in `docs/`."},
-			{"Skills", skills(bot.GetProject())},
+			{"Skills", skills(bot.GetFolder())},
+			{"Project", projectPart(bot)},
 		}...)))
 }
 

@@ -29,9 +29,9 @@ func WriteSeatFolder(bot *pb.Bot, dir string, roomIDs []string, recap string) er
 	}
 	for _, name := range sharedWithSeats {
 		// Nothing can be made through a link that dangles. If this fails, so does only that.
-		_ = os.Mkdir(filepath.Join(bot.GetProject(), name), 0o700)
+		_ = os.Mkdir(filepath.Join(bot.GetFolder(), name), 0o700)
 		// A relative link still holds when the data folder has moved.
-		target, _ := filepath.Rel(dir, filepath.Join(bot.GetProject(), name))
+		target, _ := filepath.Rel(dir, filepath.Join(bot.GetFolder(), name))
 		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}

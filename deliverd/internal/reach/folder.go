@@ -21,25 +21,35 @@ const (
 // CheckFolder gives a folder as it is to be granted, with its links resolved, or a fault that says why it cannot be.
 func (s Service) CheckFolder(folder *pb.Folder) (*pb.Folder, error) {
 	given := strings.TrimSpace(folder.GetPath())
-	if !filepath.IsAbs(given) {
-		return nil, fault.Invalid(codeFolderInvalid, "%.200q is not an absolute path, such as /srv/projects.", given)
+	path, err := existingFolder(given, codeFolderInvalid)
+	if err != nil {
+		return nil, err
 	}
-	info, err := os.Stat(given)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fault.Invalid(codeFolderInvalid,
-			"There is no folder %.200q on the server. Create it first, or mount it into the container.", given)
-	case err != nil:
-		return nil, fault.Invalid(codeFolderInvalid, "The folder %.200q cannot be opened: %v.", given, errors.Unwrap(err))
-	case !info.IsDir():
-		return nil, fault.Invalid(codeFolderInvalid, "%.200q is a file. Give the folder that holds it.", given)
-	}
-	checked := &pb.Folder{Path: resolved(given), Write: folder.GetWrite()}
+	checked := &pb.Folder{Path: path, Write: folder.GetWrite()}
 	if reason := s.refusal(checked); reason != "" {
 		return nil, fault.Invalid(codeFolderInvalid,
 			"%.200q cannot be given to a bot: %s. Choose another folder, or give the bot full access.", given, reason)
 	}
 	return checked, nil
+}
+
+// existingFolder gives a folder's path without links, or a fault with this code.
+func existingFolder(given, code string) (string, error) {
+	given = strings.TrimSpace(given)
+	if !filepath.IsAbs(given) {
+		return "", fault.Invalid(code, "%.200q is not an absolute path, such as /srv/projects.", given)
+	}
+	info, err := os.Stat(given)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fault.Invalid(code,
+			"There is no folder %.200q on the server. Create it first, or mount it into the container.", given)
+	case err != nil:
+		return "", fault.Invalid(code, "The folder %.200q cannot be opened: %v.", given, errors.Unwrap(err))
+	case !info.IsDir():
+		return "", fault.Invalid(code, "%.200q is a file. Give the folder that holds it.", given)
+	}
+	return resolved(given), nil
 }
 
 // CheckFolders is CheckFolder for a bot's new list, in which each folder then stands once. One that the bot has

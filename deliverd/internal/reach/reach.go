@@ -58,11 +58,18 @@ func (s Service) Of(ctx context.Context, botID, seatID string) (*pb.Reach, error
 	}
 	reach.Read = append(reach.Read, given...)
 	add(reach, resolved(s.Root.Path("shared", "tools")), access.GetWritesSharedTools())
-	for _, folder := range access.GetFolders() {
+	for _, folder := range Folders(access) {
 		// The data folder may have moved into it since it was granted.
 		if s.refusal(folder) == "" {
 			add(reach, folder.GetPath(), folder.GetWrite())
 		}
+	}
+	if access.GetWorktree() {
+		// Only a folder that is there at the launch comes within reach.
+		if err := os.MkdirAll(s.Root.Worktrees(botID), 0o700); err != nil {
+			return &pb.Reach{Confined: true}, err
+		}
+		reach.Write = append(reach.Write, resolved(s.Root.Worktrees(botID)))
 	}
 	return reach, nil
 }

@@ -25,7 +25,7 @@ func rightsOf(access *pb.BotAccess) (rights []right) {
 	if access.GetUnixSockets() {
 		rights = append(rights, right{kind: pb.Right_RIGHT_SOCKETS})
 	}
-	for _, folder := range access.GetFolders() {
+	for _, folder := range Folders(access) {
 		rights = append(rights, right{pb.Right_RIGHT_READING, folder.GetPath()})
 		if folder.GetWrite() {
 			rights = append(rights, right{pb.Right_RIGHT_WRITING, folder.GetPath()})
@@ -37,9 +37,11 @@ func rightsOf(access *pb.BotAccess) (rights []right) {
 // record notes in the log of access changes each right that a bot gains or loses.
 func record(ctx context.Context, tx *changelog.Tx, botID string, before, after *pb.BotAccess) error {
 	had, has := rightsOf(before), rightsOf(after)
-	for _, r := range slices.Concat(had, has) {
+	all := slices.Concat(had, has)
+	for i, r := range all {
 		granted := slices.Contains(has, r)
-		if granted == slices.Contains(had, r) {
+		// The project may be among the folders too.
+		if granted == slices.Contains(had, r) || slices.Contains(all[:i], r) {
 			continue
 		}
 		if err := accesslog.Record(ctx, tx, &pb.AccessChange{Right: r.kind, Granted: granted, BotId: botID, Subject: r.folder}); err != nil {

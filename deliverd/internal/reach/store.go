@@ -26,10 +26,9 @@ func Load(ctx context.Context, db sqlite.Querier, root layout.Root, botID string
 		return nil, err
 	}
 	for _, folder := range access.GetFolders() {
-		if !filepath.IsAbs(folder.GetPath()) {
-			folder.Path = filepath.Join(resolved(string(root)), folder.GetPath())
-		}
+		folder.Path = fromStored(root, folder.GetPath())
 	}
+	access.Project = fromStored(root, access.GetProject())
 	return access, nil
 }
 
@@ -43,14 +42,28 @@ func Save(ctx context.Context, tx *changelog.Tx, root layout.Root, botID string,
 	if err := record(ctx, tx, botID, before, access); err != nil {
 		return err
 	}
-	stored, dataFolder := proto.CloneOf(access), resolved(string(root))
+	stored := proto.CloneOf(access)
 	for _, folder := range stored.GetFolders() {
-		if relative, err := filepath.Rel(dataFolder, folder.GetPath()); err == nil && filepath.IsLocal(relative) {
-			folder.Path = relative
-		}
+		folder.Path = toStored(root, folder.GetPath())
 	}
+	stored.Project = toStored(root, stored.GetProject())
 	tx.Changed(pb.ChangeKind_CHANGE_KIND_BOTS, botID)
 	return tx.Exec(ctx, `INSERT OR REPLACE INTO reaches (bot_id, access) VALUES (?, ?)`, botID, sqlite.Proto{Message: stored})
+}
+
+// toStored makes a path within the data folder relative, since that folder can move.
+func toStored(root layout.Root, path string) string {
+	if relative, err := filepath.Rel(resolved(string(root)), path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+func fromStored(root layout.Root, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(resolved(string(root)), path)
 }
 
 // Exceeds reports whether one access allows anything that another does not.
@@ -63,8 +76,8 @@ func Exceeds(access, other *pb.BotAccess) bool {
 		access.GetUnixSockets() && !other.GetUnixSockets():
 		return true
 	}
-	return slices.ContainsFunc(access.GetFolders(), func(folder *pb.Folder) bool {
-		return !slices.ContainsFunc(other.GetFolders(), func(wider *pb.Folder) bool {
+	return slices.ContainsFunc(Folders(access), func(folder *pb.Folder) bool {
+		return !slices.ContainsFunc(Folders(other), func(wider *pb.Folder) bool {
 			return runner.Holds(wider.GetPath(), folder.GetPath()) && (wider.GetWrite() || !folder.GetWrite())
 		})
 	})

@@ -9,6 +9,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/project"
 	"bellteam/deliverd/internal/reach"
 	"bellteam/internal/content/merge"
 	"bellteam/internal/fault"
@@ -32,6 +34,11 @@ func (s Service) ChangeAccess(ctx context.Context, botID string, edit func(*pb.B
 			return err
 		}
 		loses = reach.Exceeds(before, after)
+		if before.GetProject() != after.GetProject() || before.GetWorktree() != after.GetWorktree() {
+			if err := notice.Resolve(ctx, tx, project.Topic(botID)); err != nil {
+				return err
+			}
+		}
 		return cmp.Or(reach.Save(ctx, tx, s.Bots.Root, botID, after), delivery.OutdateBot(ctx, tx, botID))
 	})
 	if err == nil && loses {
@@ -63,13 +70,18 @@ func (s Service) updateWithAccess(ctx context.Context, request *pb.UpdateBotRequ
 	if wanted.Folders, err = s.Reaches.CheckFolders(wanted.GetFolders(), target.GetAccess().GetFolders()); err != nil {
 		return nil, err
 	}
+	if err := s.settleProject(ctx, target, wanted, mask); err != nil {
+		return nil, err
+	}
 	accessBase, profileBase := merge.Split(request.GetEditBase(), wanted)
 	response, err := s.update(ctx, id, cmp.Or(request.GetProfile(), new(pb.BotProfile)), mask, profileBase)
 	if err != nil {
 		return nil, err
 	}
 	return response, s.ChangeAccess(ctx, id, func(access *pb.BotAccess) error {
-		if err := merge.Rebase(wanted, access, accessBase, mask); err != nil {
+		// The base is what the client was shown.
+		shown := withProjectShown(access, target.GetFolder())
+		if err := merge.Rebase(wanted, shown, accessBase, mask); err != nil {
 			return err
 		}
 		// Both sides may have added one folder, which this makes one entry.
@@ -77,7 +89,10 @@ func (s Service) updateWithAccess(ctx context.Context, request *pb.UpdateBotRequ
 			return err
 		}
 		wire.Apply(access, wanted, mask)
-		response.Bot.Access = access
+		if access.GetProject() == target.GetFolder() {
+			access.Project, access.Worktree = "", false
+		}
+		response.Bot.Access = withProjectShown(access, target.GetFolder())
 		return nil
 	})
 }

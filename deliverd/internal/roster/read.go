@@ -87,19 +87,21 @@ func (s Service) GetBot(ctx context.Context, request *pb.GetBotRequest) (*pb.Get
 		return nil, err
 	}
 	if request.GetOmitAvatar() {
-		return &pb.GetBotResponse{Bot: s.withDriver(found)}, nil
+		return &pb.GetBotResponse{Bot: s.asShown(found)}, nil
 	}
 	return &pb.GetBotResponse{Bot: found}, s.complete(found)
 }
 
 // complete adds what the store leaves out of a bot.
 func (s Service) complete(b *pb.Bot) (err error) {
-	s.withDriver(b).Profile.Avatar, err = s.Bots.Avatar(b)
+	s.asShown(b).Profile.Avatar, err = s.Bots.Avatar(b)
 	return err
 }
 
-func (s Service) withDriver(b *pb.Bot) *pb.Bot {
+// asShown fills in the fields that only clients need.
+func (s Service) asShown(b *pb.Bot) *pb.Bot {
 	b.Driver = s.Dispatcher.Launcher.DriverFor(b).Name()
+	b.Access = withProjectShown(b.GetAccess(), b.GetFolder())
 	return b
 }
 

@@ -90,6 +90,7 @@ func (a *api) routes() []route.Route {
 		a.memoryRoutes(),
 		a.historyRoutes(),
 		a.skillRoutes(),
+		a.projectRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),

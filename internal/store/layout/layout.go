@@ -47,7 +47,13 @@ func (r Root) Home(id string) string { return r.Path("homes", id) }
 // obey the instructions and settings of every folder above their own.
 func (r Root) ExtraSeat(id string) string { return r.Path("seats", id) }
 
-// Workplace is the folder in which a seat's CLI works.
+// Worktrees holds the git worktrees in which a bot's seats work on a project. It is apart for the same reason.
+func (r Root) Worktrees(botID string) string { return r.Path("worktrees", botID) }
+
+// Clones holds the projects that the owner has given as URLs.
+func (r Root) Clones() string { return r.Path("shared", "projects") }
+
+// Workplace is a seat's own folder, in which its CLI works unless the bot has a project.
 func (r Root) Workplace(botID, seatID string) string {
 	if seatID == botID {
 		return r.Bot(botID)

@@ -223,8 +223,8 @@ type Bot struct {
 	AvatarVersion string `protobuf:"bytes,4,opt,name=avatar_version,json=avatarVersion,proto3" json:"avatar_version,omitempty"`
 	// The name of the bot's main seat.
 	Session string `protobuf:"bytes,5,opt,name=session,proto3" json:"session,omitempty"`
-	// The bot's folder.
-	Project string `protobuf:"bytes,6,opt,name=project,proto3" json:"project,omitempty"`
+	// The bot's own folder.
+	Folder string `protobuf:"bytes,6,opt,name=folder,proto3" json:"folder,omitempty"`
 	// The driver that runs, or would run, the bot's CLI.
 	Driver string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
 	// What BellTeam has asked the bot to do for now. It is a part of the bot's instructions.
@@ -300,9 +300,9 @@ func (x *Bot) GetSession() string {
 	return ""
 }
 
-func (x *Bot) GetProject() string {
+func (x *Bot) GetFolder() string {
 	if x != nil {
-		return x.Project
+		return x.Folder
 	}
 	return ""
 }
@@ -2117,14 +2117,14 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x04role\x18\n" +
 	" \x01(\tB\x14\xaa\xb5\x18\x10BOT_ROLE_INVALIDR\x04role\x12.\n" +
 	"\x06avatar\x18\v \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x06avatar\x12W\n" +
-	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xed\x02\n" +
+	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xeb\x02\n" +
 	"\x03Bot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x127\n" +
 	"\aprofile\x18\x03 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\x12%\n" +
 	"\x0eavatar_version\x18\x04 \x01(\tR\ravatarVersion\x12\x18\n" +
-	"\asession\x18\x05 \x01(\tR\asession\x12\x18\n" +
-	"\aproject\x18\x06 \x01(\tR\aproject\x12\x16\n" +
+	"\asession\x18\x05 \x01(\tR\asession\x12\x16\n" +
+	"\x06folder\x18\x06 \x01(\tR\x06folder\x12\x16\n" +
 	"\x06driver\x18\a \x01(\tR\x06driver\x12$\n" +
 	"\n" +
 	"assignment\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\n" +

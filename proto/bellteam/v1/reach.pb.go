@@ -86,7 +86,12 @@ type BotAccess struct {
 	Folders           []*Folder `protobuf:"bytes,2,rep,name=folders,proto3" json:"folders,omitempty"`
 	WritesSharedTools bool      `protobuf:"varint,3,opt,name=writes_shared_tools,json=writesSharedTools,proto3" json:"writes_shared_tools,omitempty"`
 	// It may open Unix sockets also where the kernel cannot keep it to its own. See SANDBOX_GAP_UNIX_SOCKETS.
-	UnixSockets   bool `protobuf:"varint,4,opt,name=unix_sockets,json=unixSockets,proto3" json:"unix_sockets,omitempty"`
+	UnixSockets bool `protobuf:"varint,4,opt,name=unix_sockets,json=unixSockets,proto3" json:"unix_sockets,omitempty"`
+	// The folder in which the bot works, which it reads and writes. A save may give a git URL, which is cloned.
+	// It is stored empty for a bot that works in its own folder, and clients are then shown that folder.
+	Project string `protobuf:"bytes,50,opt,name=project,proto3" json:"project,omitempty"`
+	// Each of its seats works in a git worktree of its own. Of the project it then writes only .git.
+	Worktree      bool `protobuf:"varint,51,opt,name=worktree,proto3" json:"worktree,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +150,20 @@ func (x *BotAccess) GetWritesSharedTools() bool {
 func (x *BotAccess) GetUnixSockets() bool {
 	if x != nil {
 		return x.UnixSockets
+	}
+	return false
+}
+
+func (x *BotAccess) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *BotAccess) GetWorktree() bool {
+	if x != nil {
+		return x.Worktree
 	}
 	return false
 }
@@ -546,12 +565,14 @@ var File_bellteam_v1_reach_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_reach_proto_rawDesc = "" +
 	"\n" +
-	"\x17bellteam/v1/reach.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"\x8b\x02\n" +
+	"\x17bellteam/v1/reach.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\"\xf3\x02\n" +
 	"\tBotAccess\x124\n" +
 	"\bconfined\x18\x01 \x01(\bB\x18\xaa\xb5\x18\x14BOT_CONFINED_INVALIDR\bconfined\x12E\n" +
 	"\afolders\x18\x02 \x03(\v2\x13.bellteam.v1.FolderB\x16\xaa\xb5\x18\x12BOT_FOLDER_INVALIDR\afolders\x12F\n" +
 	"\x13writes_shared_tools\x18\x03 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\x11writesSharedTools\x129\n" +
-	"\funix_sockets\x18\x04 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\vunixSockets\"z\n" +
+	"\funix_sockets\x18\x04 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\vunixSockets\x121\n" +
+	"\aproject\x182 \x01(\tB\x17\xaa\xb5\x18\x13BOT_PROJECT_INVALIDR\aproject\x123\n" +
+	"\bworktree\x183 \x01(\bB\x17\xaa\xb5\x18\x13BOT_PROJECT_INVALIDR\bworktree\"z\n" +
 	"\x06Folder\x12*\n" +
 	"\x04path\x18\x01 \x01(\tB\x16\xaa\xb5\x18\x12BOT_FOLDER_INVALIDR\x04path\x12,\n" +
 	"\x05write\x18\x02 \x01(\bB\x16\xaa\xb5\x18\x12BOT_FOLDER_INVALIDR\x05write:\x16\x8a\xb5\x18\x12BOT_FOLDER_INVALID\"\xc3\x01\n" +

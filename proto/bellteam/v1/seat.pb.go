@@ -32,7 +32,7 @@ type Launch struct {
 	Model       string      `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
 	Effort      string      `protobuf:"bytes,5,opt,name=effort,proto3" json:"effort,omitempty"`
 	Permissions Permissions `protobuf:"varint,6,opt,name=permissions,proto3,enum=bellteam.v1.Permissions" json:"permissions,omitempty"`
-	// The working folder. Its AGENTS.md and CLAUDE.md hold the bot's own instructions.
+	// The seat's own folder, in which it works unless it has a project. Its AGENTS.md and CLAUDE.md hold the bot's own instructions.
 	Dir string `protobuf:"bytes,7,opt,name=dir,proto3" json:"dir,omitempty"`
 	// The CLI's whole environment, as NAME=value. The CLI is looked for on its PATH.
 	Env []string `protobuf:"bytes,8,rep,name=env,proto3" json:"env,omitempty"`
@@ -48,7 +48,10 @@ type Launch struct {
 	// that lacks it is damaged, and is not resumed.
 	LastDeliveryId string `protobuf:"bytes,13,opt,name=last_delivery_id,json=lastDeliveryId,proto3" json:"last_delivery_id,omitempty"`
 	// What the CLI can get at. Unset for a CLI that runs for no bot.
-	Reach         *Reach `protobuf:"bytes,20,opt,name=reach,proto3" json:"reach,omitempty"`
+	Reach *Reach `protobuf:"bytes,20,opt,name=reach,proto3" json:"reach,omitempty"`
+	// The owner's project, or this seat's worktree of it. The CLI runs there, and BellTeam writes nothing there.
+	// With it, the instructions hold the bot's own too.
+	Project       string `protobuf:"bytes,50,opt,name=project,proto3" json:"project,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -179,6 +182,13 @@ func (x *Launch) GetReach() *Reach {
 		return x.Reach
 	}
 	return nil
+}
+
+func (x *Launch) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
 }
 
 // Agent is a program that speaks ACP.
@@ -1997,7 +2007,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdd\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -2014,7 +2024,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"mcpServers\x12(\n" +
 	"\x05agent\x18\f \x01(\v2\x12.bellteam.v1.AgentR\x05agent\x12(\n" +
 	"\x10last_delivery_id\x18\r \x01(\tR\x0elastDeliveryId\x12(\n" +
-	"\x05reach\x18\x14 \x01(\v2\x12.bellteam.v1.ReachR\x05reach\"7\n" +
+	"\x05reach\x18\x14 \x01(\v2\x12.bellteam.v1.ReachR\x05reach\x12\x18\n" +
+	"\aproject\x182 \x01(\tR\aproject\"7\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +

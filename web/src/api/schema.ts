@@ -335,6 +335,95 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what is not yet committed in a bot's project, and list its latest commits. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description An extra seat, for its own worktree. */
+                    seatId?: string;
+                    /** @description Only this file. */
+                    path?: string;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetProjectChangesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/changes/{commit}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a commit of a bot's project with its diffs. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description An extra seat, for its own worktree. */
+                    seatId?: string;
+                    /** @description Only this file. */
+                    path?: string;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    commit: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetProjectCommitResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/character-sheet": {
         parameters: {
             query?: never;
@@ -1524,6 +1613,50 @@ export interface paths {
                 default: components["responses"]["Fault"];
             };
         };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/project": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a folder of a bot's project, or preview a file. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description An extra seat, for its own worktree. */
+                    seatId?: string;
+                    /** @description Relative to the project. */
+                    path?: string;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BrowseProjectResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -2872,6 +3005,46 @@ export interface paths {
                     };
                     content: {
                         "text/event-stream": string;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the folders in a folder of the server, to pick a project from. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Absolute. The home of the server's user unless given. */
+                    path?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListServerFoldersResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -8216,13 +8389,15 @@ export interface components {
             permissions: components["schemas"]["Permissions"];
             avatarVersion: string;
             session: string;
-            project: string;
+            folder: string;
             driver: string;
             grants: components["schemas"]["Grants"];
             confined: boolean;
             folders: components["schemas"]["Folder"][];
             writesSharedTools: boolean;
             unixSockets: boolean;
+            project: string;
+            worktree: boolean;
         };
         BotSummary: {
             id: string;
@@ -8245,6 +8420,9 @@ export interface components {
             recent: components["schemas"]["Recent"] | null;
             lastIncomingId: string | null;
             openCards: number;
+            /** Format: date-time */
+            limitedUntil?: string;
+            resetUnknown?: boolean;
         };
         Brief: {
             goal: string;
@@ -8252,6 +8430,11 @@ export interface components {
             constraints: string[];
             open_questions: string[];
             agent: components["schemas"]["Agent"];
+        };
+        BrowseProjectResponse: {
+            entries: components["schemas"]["ProjectEntry"][];
+            moreEntries: number;
+            file?: components["schemas"]["FilePreview"];
         };
         BrowserKeys: {
             p256dh: string;
@@ -8309,6 +8492,15 @@ export interface components {
         ChangedEvent: {
             kind: string;
             id: string;
+        };
+        ChangedFile: {
+            path: string;
+            diff: string;
+            status: components["schemas"]["FileStatus"];
+            oldPath?: string;
+            added: number;
+            removed: number;
+            unshown?: components["schemas"]["Unshown"];
         };
         CharacterSheet: {
             file: string;
@@ -8593,6 +8785,14 @@ export interface components {
             path: string;
             diff: string;
         };
+        FilePreview: {
+            size: number;
+            text: string;
+            image?: string;
+            unshown?: components["schemas"]["Unshown"];
+        };
+        /** @enum {string} */
+        FileStatus: "modified" | "added" | "deleted" | "renamed";
         Folder: {
             path: string;
             write: boolean;
@@ -8670,6 +8870,20 @@ export interface components {
         };
         GetPostResponse: {
             item: components["schemas"]["Item"];
+        };
+        GetProjectChangesResponse: {
+            files: components["schemas"]["ChangedFile"][];
+            moreFiles: number;
+            commits: components["schemas"]["Commit"][];
+            branch: string;
+            folder: string;
+            repository: boolean;
+        };
+        GetProjectCommitResponse: {
+            commit: components["schemas"]["Commit"];
+            body: string;
+            files: components["schemas"]["ChangedFile"][];
+            moreFiles: number;
         };
         GetQuestionResponse: {
             question: components["schemas"]["OwnerQuestion"];
@@ -8786,6 +9000,7 @@ export interface components {
             via?: string;
             idempotencyKey?: string;
             seatId?: string;
+            quote?: components["schemas"]["Quote"];
         };
         ItemEvent: {
             kind: string;
@@ -8919,6 +9134,10 @@ export interface components {
         ListSchedulesResponse: {
             schedules: components["schemas"]["Schedule"][];
         };
+        ListServerFoldersResponse: {
+            path: string;
+            folders: components["schemas"]["ServerFolder"][];
+        };
         ListSettingsResponse: {
             settings: components["schemas"]["Setting"][];
         };
@@ -9014,6 +9233,11 @@ export interface components {
         };
         /** @enum {string} */
         MemoryScope: "personal" | "shared";
+        MessageAddress: {
+            botId: string;
+            roomId: string;
+            messageId: string;
+        };
         MessagesEvent: {
             /** Format: date-time */
             at?: string;
@@ -9158,6 +9382,11 @@ export interface components {
         PreviewScheduleResponse: {
             nextRuns: string[];
         };
+        ProjectEntry: {
+            name: string;
+            folder: boolean;
+            size: number;
+        };
         PushBotRequest: {
             url?: string;
         };
@@ -9187,6 +9416,16 @@ export interface components {
         QuietHours: {
             from: string;
             until: string;
+        };
+        Quote: {
+            messageId?: string;
+            sender: components["schemas"]["Identity"];
+            text: string;
+            forwarded?: boolean;
+            botId?: string;
+            roomId?: string;
+            imageCount?: number;
+            fileCount?: number;
         };
         ReadLogResponse: {
             lines: string[];
@@ -9351,7 +9590,7 @@ export interface components {
             errorMessage?: string;
         };
         /** @enum {string} */
-        RoutingMethod: "targets" | "jev" | "named" | "representative" | "last_speaker" | "first_member" | "nobody" | "picked";
+        RoutingMethod: "targets" | "jev" | "named" | "representative" | "last_speaker" | "first_member" | "nobody" | "picked" | "replied_to";
         /** @enum {string} */
         RoutingStatus: "pending" | "ready" | "failed";
         RunScheduleResponse: {
@@ -9491,6 +9730,8 @@ export interface components {
             images?: components["schemas"]["Upload"][];
             image?: components["schemas"]["Upload"];
             via?: string;
+            replyTo?: string;
+            forward?: components["schemas"]["MessageAddress"];
         };
         SendMessageResponse: {
             delivery: components["schemas"]["Acceptance"];
@@ -9505,6 +9746,8 @@ export interface components {
             image?: components["schemas"]["Upload"];
             targets?: string[];
             via?: string;
+            replyTo?: string;
+            forward?: components["schemas"]["MessageAddress"];
         };
         SendPostResponse: {
             id: string;
@@ -9513,6 +9756,10 @@ export interface components {
             delivery: components["schemas"]["PostOutcome"];
             failedTargets?: components["schemas"]["FailedTarget"][];
             routingError?: components["schemas"]["Fault"];
+        };
+        ServerFolder: {
+            path: string;
+            repository: boolean;
         };
         Session: {
             authenticated: boolean;
@@ -9873,6 +10120,8 @@ export interface components {
         UnregisterDeviceResponse: {
             registered: boolean;
         };
+        /** @enum {string} */
+        Unshown: "binary" | "large" | "deferred";
         UpdateBotRequest: {
             name?: string;
             harness?: string;
@@ -9890,6 +10139,8 @@ export interface components {
             folders?: components["schemas"]["Folder"][];
             writesSharedTools?: boolean;
             unixSockets?: boolean;
+            project?: string;
+            worktree?: boolean;
             /** @description Any JSON. */
             base?: unknown;
             overrule?: boolean;
@@ -10065,6 +10316,7 @@ export type BlobRef = components['schemas']['BlobRef'];
 export type Bot = components['schemas']['Bot'];
 export type BotSummary = components['schemas']['BotSummary'];
 export type Brief = components['schemas']['Brief'];
+export type BrowseProjectResponse = components['schemas']['BrowseProjectResponse'];
 export type BrowserKeys = components['schemas']['BrowserKeys'];
 export type CancelDeliveryResponse = components['schemas']['CancelDeliveryResponse'];
 export type CancelLoginResponse = components['schemas']['CancelLoginResponse'];
@@ -10075,6 +10327,7 @@ export type CardKind = components['schemas']['CardKind'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
 export type ChangedEvent = components['schemas']['ChangedEvent'];
+export type ChangedFile = components['schemas']['ChangedFile'];
 export type CharacterSheet = components['schemas']['CharacterSheet'];
 export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
 export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
@@ -10128,6 +10381,8 @@ export type ExtraSeat = components['schemas']['ExtraSeat'];
 export type FailedTarget = components['schemas']['FailedTarget'];
 export type Fault = components['schemas']['Fault'];
 export type FileDiff = components['schemas']['FileDiff'];
+export type FilePreview = components['schemas']['FilePreview'];
+export type FileStatus = components['schemas']['FileStatus'];
 export type Folder = components['schemas']['Folder'];
 export type GetApnsKeysResponse = components['schemas']['GetApnsKeysResponse'];
 export type GetApnsStatusResponse = components['schemas']['GetApnsStatusResponse'];
@@ -10143,6 +10398,8 @@ export type GetLoginResponse = components['schemas']['GetLoginResponse'];
 export type GetMessageResponse = components['schemas']['GetMessageResponse'];
 export type GetOwnerResponse = components['schemas']['GetOwnerResponse'];
 export type GetPostResponse = components['schemas']['GetPostResponse'];
+export type GetProjectChangesResponse = components['schemas']['GetProjectChangesResponse'];
+export type GetProjectCommitResponse = components['schemas']['GetProjectCommitResponse'];
 export type GetQuestionResponse = components['schemas']['GetQuestionResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GetSandboxResponse = components['schemas']['GetSandboxResponse'];
@@ -10196,6 +10453,7 @@ export type ListQueueResponse = components['schemas']['ListQueueResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
 export type ListScheduleRunsResponse = components['schemas']['ListScheduleRunsResponse'];
 export type ListSchedulesResponse = components['schemas']['ListSchedulesResponse'];
+export type ListServerFoldersResponse = components['schemas']['ListServerFoldersResponse'];
 export type ListSettingsResponse = components['schemas']['ListSettingsResponse'];
 export type ListSignalsResponse = components['schemas']['ListSignalsResponse'];
 export type ListSkillsResponse = components['schemas']['ListSkillsResponse'];
@@ -10214,6 +10472,7 @@ export type MemoryKind = components['schemas']['MemoryKind'];
 export type MemoryMetadata = components['schemas']['MemoryMetadata'];
 export type MemoryPin = components['schemas']['MemoryPin'];
 export type MemoryScope = components['schemas']['MemoryScope'];
+export type MessageAddress = components['schemas']['MessageAddress'];
 export type MessagesEvent = components['schemas']['MessagesEvent'];
 export type Model = components['schemas']['Model'];
 export type ModelLimit = components['schemas']['ModelLimit'];
@@ -10238,10 +10497,12 @@ export type Placement = components['schemas']['Placement'];
 export type PostOutcome = components['schemas']['PostOutcome'];
 export type PreviewScheduleRequest = components['schemas']['PreviewScheduleRequest'];
 export type PreviewScheduleResponse = components['schemas']['PreviewScheduleResponse'];
+export type ProjectEntry = components['schemas']['ProjectEntry'];
 export type PushBotRequest = components['schemas']['PushBotRequest'];
 export type PushBotResponse = components['schemas']['PushBotResponse'];
 export type QueueItem = components['schemas']['QueueItem'];
 export type QuietHours = components['schemas']['QuietHours'];
+export type Quote = components['schemas']['Quote'];
 export type ReadLogResponse = components['schemas']['ReadLogResponse'];
 export type ReadSurfaceResponse = components['schemas']['ReadSurfaceResponse'];
 export type RecallMemoryResponse = components['schemas']['RecallMemoryResponse'];
@@ -10296,6 +10557,7 @@ export type SendMessageRequest = components['schemas']['SendMessageRequest'];
 export type SendMessageResponse = components['schemas']['SendMessageResponse'];
 export type SendPostRequest = components['schemas']['SendPostRequest'];
 export type SendPostResponse = components['schemas']['SendPostResponse'];
+export type ServerFolder = components['schemas']['ServerFolder'];
 export type Session = components['schemas']['Session'];
 export type SetAgentRequest = components['schemas']['SetAgentRequest'];
 export type SetAgentResponse = components['schemas']['SetAgentResponse'];
@@ -10361,6 +10623,7 @@ export type TrustNetworkRequest = components['schemas']['TrustNetworkRequest'];
 export type TrustNetworkResponse = components['schemas']['TrustNetworkResponse'];
 export type UnregisterDeviceRequest = components['schemas']['UnregisterDeviceRequest'];
 export type UnregisterDeviceResponse = components['schemas']['UnregisterDeviceResponse'];
+export type Unshown = components['schemas']['Unshown'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];
 export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];
 export type UpdateControlRequest = components['schemas']['UpdateControlRequest'];

@@ -15,6 +15,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -32,7 +33,9 @@ type Agent struct {
 	// RulesFile is a file in the bot's folder that it reads as instructions, and RulesEnd is added to
 	// that file. Without one, the instructions go before the first message of each launch.
 	RulesFile, RulesEnd string
-	// OwnSettings are the files in the bot's folder that could make it act without asking.
+	// RulesNamed says that Tune gives it the whole path of RulesFile.
+	RulesNamed bool
+	// OwnSettings are the files in its working folder that could make it act without asking.
 	OwnSettings []string
 	// EffortsVary says that each model has efforts of its own, and that choosing one in a session
 	// changes no setting.
@@ -77,7 +80,7 @@ func (a Agent) checkLogin(ctx context.Context, host *harness.Host) error {
 
 func (a Agent) refuseOwnSettings(host *harness.Host) error {
 	for _, name := range a.OwnSettings {
-		path := filepath.Join(host.Launch.GetDir(), name)
+		path := filepath.Join(runner.WorkDir(host.Launch), name)
 		if _, err := os.Lstat(path); err == nil && harness.Asks(host.Launch) {
 			return wouldObey(host, path)
 		}
@@ -94,6 +97,10 @@ func wouldObey(host *harness.Host, path string) error {
 // instruct puts the instructions where the agent reads them, or else gives them as text for a prompt.
 // A file is better, as it is still there when the agent has shortened its history.
 func (a Agent) instruct(launch *pb.Launch) (preamble string, err error) {
+	// A file in the bot's folder is not found from a project, unless the agent is told its path.
+	if launch.GetProject() != "" && !a.RulesNamed {
+		return standing(launch.GetInstructions()), nil
+	}
 	if a.RulesFile != "" {
 		return "", userfile.Folder(launch.GetDir()).Write(a.RulesFile, []byte(launch.GetInstructions()+"\n"+a.RulesEnd))
 	}
@@ -101,7 +108,11 @@ func (a Agent) instruct(launch *pb.Launch) (preamble string, err error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", err
 	}
-	return "<bellteam-context>\nYour standing instructions.\n\n" + launch.GetInstructions() + "\n\n" + own + "\n</bellteam-context>", nil
+	return standing(launch.GetInstructions() + "\n\n" + own), nil
+}
+
+func standing(instructions string) string {
+	return "<bellteam-context>\nYour standing instructions.\n\n" + instructions + "\n</bellteam-context>"
 }
 
 func (a Agent) spawn(host *harness.Host) (harness.Process, error) {

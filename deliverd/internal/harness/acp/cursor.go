@@ -16,6 +16,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -31,14 +32,23 @@ type cursorServer struct {
 func prepareCursor(host *harness.Host) error {
 	launch := host.Launch
 	const name = ".cursor/mcp.json"
-	folder := userfile.Folder(launch.GetDir())
+	folder, inProject := userfile.Folder(launch.GetDir()), launch.GetProject() != ""
+	if inProject {
+		// Nothing is written into a project. Cursor reads the same file in its HOME.
+		folder = userfile.Folder(harness.Getenv(launch, "HOME"))
+		if own := filepath.Join(launch.GetProject(), ".cursor"); harness.Asks(launch) {
+			if _, err := os.Lstat(own); err == nil {
+				return wouldObey(host, own)
+			}
+		}
+	}
 	config := object{}
 	if err := folder.ReadJSON(name, &config); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	servers, _ := config["mcpServers"].(object)
 	maps.DeleteFunc(servers, func(_ string, server any) bool { return isOurs(server) })
-	if harness.Asks(launch) {
+	if harness.Asks(launch) && !inProject {
 		names, _ := folder.List(".cursor") // It may not be there yet.
 		if len(servers) > 0 || slices.ContainsFunc(names, func(other string) bool { return other != "mcp.json" }) {
 			return wouldObey(host, folder.Path(".cursor"))
@@ -70,7 +80,7 @@ var notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]+`)
 
 // approveInCursor adds to the project's list of approvals. Each is a server's name with a hash of the project and the server.
 func approveInCursor(launch *pb.Launch, servers map[string]cursorServer) error {
-	project, err := filepath.EvalSymlinks(launch.GetDir())
+	project, err := filepath.EvalSymlinks(runner.WorkDir(launch))
 	if err != nil {
 		return err
 	}

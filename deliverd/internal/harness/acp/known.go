@@ -21,7 +21,7 @@ var (
 	// OpenCode reads AGENTS.md by itself.
 	OpenCode = Agent{
 		Args: []string{"acp"}, Tune: tuneOpenCode, EffortsVary: true,
-		RulesFile: openCodeRules, OwnSettings: []string{".opencode", "opencode.json", "opencode.jsonc"},
+		RulesFile: openCodeRules, RulesNamed: true, OwnSettings: []string{".opencode", "opencode.json", "opencode.jsonc"},
 	}
 )
 

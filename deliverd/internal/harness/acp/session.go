@@ -13,6 +13,7 @@ import (
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/harness"
 	"bellteam/internal/fault"
+	"bellteam/internal/runner"
 )
 
 // authPatience ends the wait for an agent that is signed out, and so waits for a browser.
@@ -81,14 +82,14 @@ func (s *session) greet(ctx context.Context, authMethod string) error {
 func (s *session) open(ctx context.Context) (resumed bool, err error) {
 	launch := s.host.Launch
 	if s.id = sdk.SessionId(launch.GetConversationId()); s.id != "" && s.can.LoadSession {
-		load := sdk.LoadSessionRequest{SessionId: s.id, Cwd: launch.GetDir(), McpServers: s.mcpServers()}
+		load := sdk.LoadSessionRequest{SessionId: s.id, Cwd: runner.WorkDir(launch), McpServers: s.mcpServers()}
 		err = s.call(ctx, sdk.AgentMethodSessionLoad, load, &s.offer)
 		_, lost := errors.AsType[harness.RefusalError](err)
 		// With only a key and no kind of login in its settings, Gemini CLI opens sessions but loads none.
 		resumed = !lost && !fault.Is(err, driver.CodeLoggedOut)
 	}
 	if !resumed {
-		err = s.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: launch.GetDir(), McpServers: s.mcpServers()}, &s.offer)
+		err = s.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: runner.WorkDir(launch), McpServers: s.mcpServers()}, &s.offer)
 		s.mu.Lock()
 		s.id, s.cost = s.offer.SessionID, new(float64)
 		s.mu.Unlock()

@@ -92,6 +92,7 @@ func arguments(launch *pb.Launch) []string {
 		"--mcp-config=" + mcpConfig(launch),
 	}
 	args = append(args, permissionArguments(launch)...)
+	args = append(args, projectArguments(launch)...)
 	if model := launch.GetModel(); model != "" {
 		args = append(args, "--model="+model)
 	}

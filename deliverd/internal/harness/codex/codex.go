@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/homes"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -131,7 +132,7 @@ func (s *session) openThread(ctx context.Context) (resumed bool, err error) {
 	launch := s.host.Launch
 	if id := launch.GetConversationId(); id != "" {
 		params := threadParams(launch)
-		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, launch.GetDir()
+		params["threadId"], params["excludeTurns"], params["cwd"] = id, true, runner.WorkDir(launch)
 		file, err := s.enterThread(ctx, "thread/resume", params)
 		lost := err == nil && harness.IsDamaged(launch, file)
 		// A thread that another process still holds is not lost, so it is not given up.
@@ -190,6 +191,9 @@ func threadParams(launch *pb.Launch) object {
 	}
 	if harness.Asks(launch) {
 		makeAsk(launch, params, config)
+	}
+	if launch.GetProject() != "" {
+		enterProject(launch, params, config)
 	}
 	if model := launch.GetModel(); model != "" {
 		params["model"] = model

@@ -33,6 +33,6 @@ func typeable(input *pb.Input, dir string) (*pb.Input, error) {
 	return &pb.Input{
 		DeliveryId: input.GetDeliveryId(),
 		ImagePaths: input.GetImagePaths(),
-		Text:       fmt.Sprintf("A message has come that is too long to show here. Read it, with its sender, in %s", name),
+		Text:       fmt.Sprintf("A message has come that is too long to show here. Read it, with its sender, in %s", filepath.Join(dir, name)),
 	}, nil
 }

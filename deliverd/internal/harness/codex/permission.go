@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -86,7 +87,7 @@ func (s *session) onRequest(f *frame) {
 	accept, decline := object{"decision": "accept"}, object{"decision": "decline"}
 	switch f.Method {
 	case "item/commandExecution/requestApproval":
-		if a.Cwd != "" && a.Cwd != s.host.Launch.GetDir() {
+		if a.Cwd != "" && a.Cwd != runner.WorkDir(s.host.Launch) {
 			a.Command = fmt.Sprintf("# in %q\n%s", a.Cwd, a.Command)
 		}
 		ask("Shell", a.Command, pb.DetailFormat_DETAIL_FORMAT_COMMAND, accept, decline)

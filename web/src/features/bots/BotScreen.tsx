@@ -29,7 +29,7 @@ export function BotScreen({ conversation }: ConversationProps) {
           )}
           {bot && (
             <p class="muted small verbatim">
-              {t.folder}: <code>{bot.project}</code>
+              {t.folder}: <code>{bot.folder}</code>
             </p>
           )}
         </>
