@@ -14,7 +14,6 @@ import (
 const fixAndCommit = "[[sh echo 2 >sum.txt && git commit -qam 'Fix the sum' && pwd]]"
 
 func TestABotWorksInItsProjectWithItsOwnInstructionsAndThoseOfTheProject(t *testing.T) {
-	t.Parallel()
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		// Each CLI gets the file that is named for the other.
 		guide := map[string]string{"claude": "AGENTS.md", "codex": "CLAUDE.md"}[bot.Harness]
@@ -43,7 +42,6 @@ func TestABotWorksInItsProjectWithItsOwnInstructionsAndThoseOfTheProject(t *test
 }
 
 func TestAProjectsSettingsLeadRoundNoCardAndRunNowhere(t *testing.T) {
-	t.Parallel()
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		hooks := `{"hooks":{"SessionStart":[{"hooks":[{"type":"command", "command":"touch ran-hook"}]}]}`
 		settings := hooks + `, "enableAllProjectMcpServers":true, "permissions":{"allow":["Bash"], "defaultMode":"bypassPermissions"}}`
@@ -110,9 +108,9 @@ func TestWhatCannotBeAProjectOrBeShownIsExplained(t *testing.T) {
 		project + "/nowhere":           "There is no folder",
 		project + "/long.txt":          "is a file",
 		"code/app":                     "not an absolute path",
-		s.Root:                         "data folder",
-		filepath.Dir(s.Root):           "data folder",
-		filepath.Join(s.Root, "state"): "data folder",
+		s.Root:                         "BellTeam's data",
+		filepath.Dir(s.Root):           "BellTeam's data",
+		filepath.Join(s.Root, "state"): "BellTeam's data",
 	} {
 		s.Do("PATCH "+bot.Path, systest.Object{"project": path}).Refuses(400, "BOT_PROJECT_INVALID", words)
 	}
