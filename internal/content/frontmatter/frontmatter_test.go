@@ -35,11 +35,11 @@ func TestEachKeyIsReadAsItsWriterMeantIt(t *testing.T) {
 		}
 		fields, body := frontmatter.Split("---\n" + written + "\n---\nBoil.\n")
 		misfits := fields.Decode(&front)
-		got := fmt.Sprintf("%q %q %d", front.Title, front.Tags, front.Rank)
+		parts := []string{fmt.Sprintf("%q %q %d", front.Title, front.Tags, front.Rank)}
 		for _, field := range misfits {
-			got += fmt.Sprintf(" but %s on line %d", field.Key, field.Line)
+			parts = append(parts, fmt.Sprintf("%s on line %d", field.Key, field.Line))
 		}
-		if got != want || body != "Boil." {
+		if got := strings.Join(parts, " but "); got != want || body != "Boil." {
 			t.Errorf("%q gave %s and the body %q, want %s", written, got, body, want)
 		}
 	}

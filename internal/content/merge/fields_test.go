@@ -39,7 +39,7 @@ func TestASaveKeepsWhatOthersHaveChangedSinceItsBase(t *testing.T) {
 			base: `{"purpose":"a\nb"}`, current: `{"purpose":"x\nb\nz"}`, mine: `{"purpose":"y\nb"}`, overrule: true,
 			want: `{"purpose":"y\nb\nz"}`,
 		},
-		"a misspelt key": {base: `{"nmae":"a"}`, current: `{}`, mine: `{}`, refusal: `"nmae" is not a field`},
+		"a misspelt key": {base: `{"nam":"a"}`, current: `{}`, mine: `{}`, refusal: `"nam" is not a field`},
 		"no object":      {base: `3`, current: `{}`, mine: `{}`, refusal: "base must be an object"},
 	} {
 		mine := profile(c.mine)

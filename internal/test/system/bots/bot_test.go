@@ -224,7 +224,7 @@ func TestANewBotNeedsKnownFieldsAndANameOfItsOwn(t *testing.T) {
 	mio := s.CreateBot("Mio", "claude")
 	ren := s.CreateBot("Ren", "claude", systest.Object{"position": "Cook"})
 	s.Do("POST /api/bots", `{"name":"Ken", "harness":"claude", "permission":"ask"}`).Refuses(400, "BOT_FIELD_INVALID", "permission")
-	s.Do("POST /api/clones", systest.Object{"url": mio.Dir, "nmae": "Ken"}).Refuses(400, "BOT_FIELD_INVALID", "nmae")
+	s.Do("POST /api/clones", systest.Object{"url": mio.Dir, "nick": "Ken"}).Refuses(400, "BOT_FIELD_INVALID", "nick")
 	for _, taken := range []string{`"name":" mio "`, `"name":"Mio", "position":"Clerk"`, `"name":"Ren"`, `"name":"Ren Cook"`} {
 		s.Do("POST /api/bots", `{"harness":"claude", `+taken+`}`).Refuses(409, "BOT_DUPLICATE")
 	}

@@ -17,7 +17,7 @@ func TestAMissingCLIFailsTheDeliveryAndWorksOnceInstalled(t *testing.T) {
 	s.Start()
 
 	for _, harness := range systest.Harnesses {
-		bot := s.CreateBot("Mio", harness)
+		bot := s.CreateBot("Mio on "+harness, harness)
 		bot.Post(`{"message":"hello"}`).Refuses(500, "HARNESS_MISSING", harness, "nstall")
 		bot.ChatIs("owner (failed HARNESS_MISSING): hello")
 		bot.Summary().Is(`{"online":false}`)

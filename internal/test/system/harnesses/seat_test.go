@@ -67,7 +67,7 @@ func TestAnIdleSeatClosesOnceItsBackgroundWorkHasEndedAndWakesWithItsConversatio
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto", "--idle-close", "600ms")
 	for _, harness := range systest.Harnesses {
-		working, clock := s.CreateBot("Working", harness), s.CreateBot("Clock", harness)
+		working, clock := s.CreateBot("Working on "+harness, harness), s.CreateBot("Clock on "+harness, harness)
 		gate := systest.NewGate(t)
 		working.Ask(fmt.Sprintf("[[sh setsid sh -c '%s' >/dev/null 2>&1 & until test -n \"$(ls %s)\"; do sleep 0.05; done]] [[say The password is plum.]]", gate.Command, gate.Dir))
 

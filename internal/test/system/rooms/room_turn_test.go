@@ -3,6 +3,7 @@ package rooms_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestTenPostsInARoomOfEightCostTenTurnsAndASilentBotKnowsThemAll(t *testing.
 	post("Go on", "last_speaker", "Ren", ren)
 	post("Ren is busy", "targets", "Mio", mio, mio)
 	room.Update(systest.Object{"representativeId": ren.ID})
-	post("Akiko wrote to @Mio", "representative", "Ren", ren)
+	post("Akiko wrote to @Mio", "named", "Mio", mio)
 	s.Run("restart", "--all")
 	for i := range 5 {
 		post(fmt.Sprint("Item ", i), "representative", "Ren", ren)
@@ -56,7 +57,7 @@ func TestTenPostsInARoomOfEightCostTenTurnsAndASilentBotKnowsThemAll(t *testing.
 		t.Errorf("the responder was told\n%s", input)
 	}
 	// A turn's last words are in the bot's own chat.
-	mio.ChatIs("interim: I answered in the room.", "interim: I answered in the room.")
+	mio.ChatIs(slices.Repeat([]string{"interim: I answered in the room."}, 3)...)
 
 	s.Stop()
 	s.Start()
