@@ -34,6 +34,7 @@ import (
 	"bellteam/deliverd/internal/setting"
 	"bellteam/deliverd/internal/setup"
 	"bellteam/deliverd/internal/skill"
+	"bellteam/deliverd/internal/step"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/daemon"
 	"bellteam/internal/jev"
@@ -138,6 +139,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.serveHistory(p)
 	d.serveControls(p)
 	pb.RegisterProjectServiceServer(p.GRPC, d.launcher.Projects)
+	d.serveSteps(p)
 	pb.RegisterReachServiceServer(p.GRPC, d.reaches)
 	pb.RegisterDoctorServiceServer(p.GRPC, doctorService{config: c})
 	return d.runSeats(ctx, p)
@@ -162,6 +164,12 @@ func (d core) serveConversations(p *daemon.Process) {
 
 func (d core) roster() roster.Service {
 	return roster.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.editor, Cards: d.cards, Dispatcher: d.dispatcher, Reaches: d.reaches}
+}
+
+func (d core) serveSteps(p *daemon.Process) {
+	steps := step.Service{Log: d.log, Bots: d.bots}
+	pb.RegisterStepServiceServer(p.GRPC, steps)
+	p.Go(steps.Prune)
 }
 
 func (d core) serveHistory(p *daemon.Process) {

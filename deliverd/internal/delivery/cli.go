@@ -11,6 +11,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/step"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -154,6 +155,9 @@ func (l *lane) recordClosed(ctx context.Context) error {
 			return err
 		}
 		if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
+			return err
+		}
+		if err := step.End(ctx, tx, l.seatID); err != nil {
 			return err
 		}
 		return l.moveSeat(ctx, tx, cliGone)

@@ -77,6 +77,8 @@ func (l *lane) apply(ctx context.Context, tx *changelog.Tx, launchID string, eve
 		return l.setSeat(ctx, tx, `conversation_id = ?`, happened.TurnStarted.GetConversationId())
 	case *pb.SeatEvent_InterimWords:
 		return l.show(ctx, tx, &pb.Item{Kind: pb.ItemKind_ITEM_KIND_INTERIM, Message: happened.InterimWords})
+	case *pb.SeatEvent_Steps:
+		return l.saveSteps(ctx, tx, launchID, happened.Steps)
 	case *pb.SeatEvent_PermissionAsked:
 		return l.askOwner(ctx, tx, launchID, happened.PermissionAsked)
 	case *pb.SeatEvent_PermissionWithdrawn:

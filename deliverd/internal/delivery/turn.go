@@ -11,6 +11,7 @@ import (
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/notice"
+	"bellteam/deliverd/internal/step"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -41,6 +42,9 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	}
 	taken = slices.DeleteFunc(taken, func(r *record) bool { return !slices.Contains(turn.GetDeliveryIds(), r.GetId()) })
 
+	if err := step.End(ctx, tx, l.seatID, roomsOf(taken)...); err != nil {
+		return err
+	}
 	if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
 		return err
 	}

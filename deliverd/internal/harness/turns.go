@@ -17,6 +17,9 @@ import (
 // a turn starts once, before its other events; each delivery ends in exactly one turn; words are
 // either interim or the answer; a failed turn has no answer.
 type Turns struct {
+	// Steps takes what the CLI does: its commands, edits and other calls.
+	Steps *Steps
+
 	emit func(*pb.SeatEvent)
 	asks bool
 
@@ -46,7 +49,8 @@ type Turn struct {
 
 // NewTurns reports to emit, which must not block. Unless asks is set, it allows every request itself.
 func NewTurns(emit func(*pb.SeatEvent), asks bool) *Turns {
-	return &Turns{emit: emit, asks: asks, changed: make(chan struct{})}
+	steps := newSteps(emit)
+	return &Turns{Steps: steps, emit: steps.pass, asks: asks, changed: make(chan struct{})}
 }
 
 // Stopped is the failure of a turn that was interrupted.
@@ -197,6 +201,7 @@ func (t *Turns) Drop(deliveryID string, failure *pb.Fault) {
 func (t *Turns) Abandon() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.Steps.flush()
 	t.goOnLocked()
 	t.withdrawAllLocked()
 	t.waiting = nil

@@ -8,6 +8,7 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/delivery"
+	"bellteam/deliverd/internal/step"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -59,7 +60,11 @@ func (s Service) ListKnownRooms(ctx context.Context, _ *pb.ListKnownRoomsRequest
 		return nil, err
 	}
 	withCards, err := card.Rooms(ctx, s.Log)
-	ids = append(ids, withCards...)
+	if err != nil {
+		return nil, err
+	}
+	withWork, err := step.Rooms(ctx, s.Log)
+	ids = slices.Concat(ids, withCards, withWork)
 	slices.Sort(ids)
 	return &pb.ListKnownRoomsResponse{RoomIds: slices.Compact(ids)}, err
 }
@@ -67,6 +72,9 @@ func (s Service) ListKnownRooms(ctx context.Context, _ *pb.ListKnownRoomsRequest
 // ForgetRoom drops what is kept for the bots that are no longer in a room.
 func (s Service) ForgetRoom(ctx context.Context, request *pb.ForgetRoomRequest) (*pb.ForgetRoomResponse, error) {
 	if request.GetForGood() {
+		if err := step.ForgetRoom(ctx, s.Log, request.GetRoomId()); err != nil {
+			return nil, err
+		}
 		if err := card.ForgetRoom(ctx, s.Log, request.GetRoomId()); err != nil {
 			return nil, err
 		}

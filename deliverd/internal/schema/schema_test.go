@@ -37,7 +37,8 @@ var owners = map[string]string{
 	"notices":       "notice",
 	"reaches":       "reach",
 	"report_checks": "report",
-	"items":         "timeline",
+	"work":          "step", "work_rooms": "step", "steps": "step",
+	"items": "timeline",
 }
 
 func mustOpen(t *testing.T, path string, migrations fs.FS, statements ...string) *sql.DB {

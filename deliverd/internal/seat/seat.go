@@ -99,6 +99,7 @@ func (s *seat) start(launch *pb.Launch) error {
 		return err
 	}
 	s.turns = harness.NewTurns(s.emit, harness.Asks(launch))
+	s.turns.Steps.MaskSecretsOf(launch)
 	ctx, cancel := context.WithTimeout(s.closing, startPatience)
 	defer cancel()
 	s.session, s.resumed, err = kind.Start(ctx, &harness.Host{

@@ -115,6 +115,8 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 		case pb.ChangeKind_CHANGE_KIND_SETTINGS:
 			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "settings", FeatureId: changed.GetId()}))
 			return
+		case pb.ChangeKind_CHANGE_KIND_WORK:
+			return // No timeline has changed.
 		case pb.ChangeKind_CHANGE_KIND_SETUP:
 			h.publishLocked(plainForm, newFrame("messages", "", &pb.MessagesEvent{Type: "setup"}))
 		}

@@ -91,6 +91,7 @@ func (a *api) routes() []route.Route {
 		a.historyRoutes(),
 		a.skillRoutes(),
 		a.projectRoutes(),
+		a.workRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -23,6 +24,11 @@ var lentLogins = map[string][]string{
 // rotating are the lent logins whose refresh tokens may work only once. When a bot's CLI has refreshed one,
 // the others need its new token.
 var rotating = slices.Concat([]string{".codex/.credentials.json"}, lentLogins["grok"], lentLogins["opencode"])
+
+// LoginFiles names the files in a HOME that hold the CLIs' tokens and keys.
+func LoginFiles() []string {
+	return append(slices.Concat(slices.Collect(maps.Values(lentLogins))...), claudeTokens, codexTokens)
+}
 
 // lentFiles has the checksum of each file as Lend last put it into a HOME.
 const lentFiles = Ours + "/logins.json"

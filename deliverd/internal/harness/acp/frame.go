@@ -30,7 +30,8 @@ type frame struct {
 type update struct {
 	SessionUpdate string
 	toolCall
-	Cost *sdk.Cost
+	Cost    *sdk.Cost
+	Entries []planEntry
 	// Reset is Gemini CLI's word that it has begun its reply again.
 	Meta struct{ Reset bool } `json:"_meta"`
 }
@@ -127,6 +128,8 @@ func (s *session) onUpdate(id sdk.SessionId, u update) {
 		s.followCall(u.toolCall)
 	case "tool_call_update":
 		s.followCall(u.toolCall)
+	case "plan":
+		s.reportPlan(u.Entries)
 	case "usage_update":
 		if u.Cost != nil && u.Cost.Currency == "USD" {
 			s.cost = &u.Cost.Amount
@@ -143,6 +146,7 @@ func (s *session) goOn() {
 
 func (s *session) followCall(call toolCall) {
 	calls := s.prompt.calls
+	s.reportCall(call.after(calls[call.ToolCallID]))
 	if call.Status != sdk.ToolCallStatusCompleted && call.Status != sdk.ToolCallStatusFailed {
 		calls[call.ToolCallID] = call.after(calls[call.ToolCallID])
 		return

@@ -18,6 +18,8 @@ func (s *session) onPermissionRequest(f *frame) {
 	if p := s.prompt; p != nil {
 		s.goOn()
 		call, stopped = call.after(p.calls[call.ToolCallID]), p.stopped
+		// Gemini CLI tells of a call that needs permission only here.
+		s.followCall(call)
 	}
 	s.turns.Ask(string(f.ID), propose(call), func(allow bool) { verdict <- allow })
 	go func() {

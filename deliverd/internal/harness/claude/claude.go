@@ -27,6 +27,7 @@ type session struct {
 	// Only the reader uses these.
 	limit rateLimit
 	turn  turnState
+	steps stepState
 
 	mu    sync.Mutex
 	tasks []string // the background tasks that the latest turn has started

@@ -80,6 +80,7 @@ func (s *session) handle(line []byte) {
 		s.host.Show(string(line))
 		return
 	}
+	defer s.followSteps(f.Type, line)
 	if f.ParentToolUseID != "" {
 		return
 	}

@@ -26,20 +26,21 @@ type session struct {
 	model, effort string
 
 	// mu guards the rest, and is held while a frame is handled.
-	mu       sync.Mutex
-	threadID string
-	buckets  buckets
-	turn     turnState // the running turn, or else the last one
-	promises []promise
-	tokens   tokens              // the thread's total
-	changes  map[string][]change // of the patches under way, by item
+	mu        sync.Mutex
+	threadID  string
+	buckets   buckets
+	turn      turnState // the running turn, or else the last one
+	promises  []promise
+	tokens    tokens               // the thread's total
+	changes   map[string][]change  // of the patches under way, by item
+	subagents map[string]*subagent // by thread
 }
 
 func newSession(host *harness.Host, conn *harness.Conn) *session {
 	return &session{
 		Conn: conn, host: host, turns: host.Turns,
 		model: host.Launch.GetModel(), effort: host.Launch.GetEffort(),
-		changes: map[string][]change{}, buckets: buckets{},
+		changes: map[string][]change{}, buckets: buckets{}, subagents: map[string]*subagent{},
 	}
 }
 

@@ -39,6 +39,7 @@ type params struct {
 	WillRetry  bool
 	RequestID  json.RawMessage
 	Questions  []question
+	Plan       []planEntry
 	approval
 }
 
@@ -50,6 +51,7 @@ type item struct {
 	Changes                   []change
 	Tool                      string
 	Arguments                 json.RawMessage
+	stepFields
 }
 
 type turnError struct {
@@ -94,6 +96,7 @@ func (s *session) handle(line []byte) {
 		if f.Params.ThreadID == s.threadID {
 			s.onNotification(f.Method, &f.Params)
 		}
+		s.followSteps(f.Method, &f.Params)
 	}
 }
 

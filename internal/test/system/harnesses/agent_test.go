@@ -46,6 +46,12 @@ func TestAnAgentThatTheOwnerAddsRunsABotAndQueuesWhatComesDuringATurn(t *testing
 		t.Error("the agent was not told who it is")
 	}
 
+	bot.Ask(`[[sh echo tulips]] [[tool write_file {"file_path":"beds.txt", "content":"one\n"}]] [[say Done.]]`)
+	s.Get(bot.Path + "/work").Is(`{"turns":[
+		{"steps":[{"kind":"command", "title":"echo tulips", "status":"done", "output":"*tulips*"},
+			{"kind":"edit", "title":"beds.txt", "status":"done", "diff":"*\n+one\n"}]},
+		{"steps":[{"kind":"tool", "title":"get_self", "status":"done"}]}]}`)
+
 	peer := s.CreateBot("Ren", "mine")
 	reset := time.Now().Add(2 * time.Hour).UTC().Truncate(time.Hour)
 	s.Model.SpendPlan(reset.Add(time.Minute))

@@ -112,6 +112,7 @@ func (f *furnishing) addRoom() {
 	desk := f.CreateRoom("Desk", []*systest.Bot{f.mio, f.ren}, args{"purpose": "Daily work", "representativeId": f.mio.ID, "avatar": systest.PNG(6).DataURL()})
 	f.desk = desk
 	desk.Ask("Status?", f.mio)
+	desk.Ask("[[sh echo Checked]]", f.mio)
 	f.seat.Call("sendroommessage", args{"room": desk.ID, "message": "@owner, the report", "file": "report.txt", "image": "assets/character-sheet/front.png"})
 	desk.AwaitQuiet()
 
@@ -193,7 +194,7 @@ func (f *furnishing) addDevices() {
 // putOffExpiry moves a century ahead all that would run out within days.
 func (f *furnishing) putOffExpiry() {
 	const ahead = -100 * 365 * 24 * time.Hour
-	f.Backdate(daemon.Deliverd, ahead, `UPDATE bots SET deleted_at = deleted_at - ?`)
+	f.Backdate(daemon.Deliverd, ahead, `UPDATE bots SET deleted_at = deleted_at - ?`, `UPDATE work SET saved_at = saved_at - ?`)
 	f.Backdate(daemon.Roomd, ahead,
 		`UPDATE rooms SET deleted_at = deleted_at - ?`,
 		`UPDATE members SET seen_at = seen_at - ? WHERE account_id != ''`,

@@ -25,6 +25,8 @@ var unsurveyed = []string{
 	"/api/events", "/api/documents/changes", "/api/search", "/api/bots/*/memory", "/api/bots/*/knowledge",
 	// They repeat a timeline.
 	"/api/*/*/export", "/api/*/*/messages/*", "/api/cards/*", "/api/owner-questions/*", "/api/secret-requests/*",
+	// A bot's work has each step whole.
+	"/api/bots/*/steps/*",
 	// The readings link to them.
 	"/api/message-*/*/*", "/api/message-files/*/*/*", "/api/bots/*/character-sheet/*", "/api/rooms/*/blobs/*",
 }

@@ -9,6 +9,8 @@ import { Outgoing } from "../composer/Outgoing";
 import { useMarkRead } from "../list/unread";
 import { Thread } from "../quotes/quote";
 import { markFound, openedHit } from "../search/found";
+import { useWorkLog, WorkContext } from "../work/store";
+import { WorkRows } from "../work/WorkRows";
 import { openAtNewest, type Conversation } from "./conversation";
 import { Edge } from "./Edge";
 import { Rows, type RowProps } from "./Rows";
@@ -46,6 +48,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
   const items = timeline.items.value;
   const fault = timeline.fault.value;
   const hasNewer = timeline.hasNewer.value;
+  const work = useWorkLog(conversation, timeline);
 
   keeper.hasMoreBelow = () => timeline.hasNewer.peek();
   const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
@@ -91,7 +94,9 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
             {!!items?.length && (
               <Log keeper={keeper}>
                 <Thread.Provider value={thread}>
-                  <Rows items={items} Row={Row} author={author} />
+                  <WorkContext.Provider value={work}>
+                    <Rows items={items} Row={Row} author={author} />
+                  </WorkContext.Provider>
                 </Thread.Provider>
               </Log>
             )}
@@ -105,6 +110,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
                 failed={t.newerFailed}
               />
             )}
+            <WorkContext.Provider value={work}>{items && !hasNewer && <WorkRows />}</WorkContext.Provider>
             {items && !hasNewer && props.footer}
             {!hasNewer && <Outgoing conversation={conversation} timeline={timeline} />}
           </div>

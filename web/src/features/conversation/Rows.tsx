@@ -1,6 +1,7 @@
 import { Fragment, type ComponentType } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { dayLabel, dayNumber } from "../../lib/time";
+import { WorkRows } from "../work/WorkRows";
 import type { TimelineItem } from "./timeline";
 
 export interface RowProps<T> {
@@ -48,6 +49,7 @@ function Block<T extends TimelineItem>({ items, above, Row, author }: RowsProps<
           return (
             <Fragment key={item.id}>
               {!sameDay && <Day at={item.at} />}
+              <WorkRows above={item.id} />
               <div class="timeline-row" data-continues={continues} data-id={item.id}>
                 <Row item={item} continues={continues} />
               </div>

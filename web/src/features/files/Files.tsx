@@ -38,7 +38,7 @@ export function FileLabel({ file: { name, size } }: { file: ShownFile }) {
   );
 }
 
-function sizeText(bytes: number): string {
+export function sizeText(bytes: number): string {
   const [unit, value] = bytes < 1e6 ? ["kilobyte", Math.ceil(bytes / 100) / 10] : ["megabyte", bytes / 1e6];
   return value.toLocaleString(language.value, { style: "unit", unit, maximumFractionDigits: value < 10 ? 1 : 0 });
 }

@@ -1,0 +1,32 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+
+	"bellteam/deliverd/internal/step"
+	"bellteam/internal/store/changelog"
+	pb "bellteam/proto/bellteam/v1"
+)
+
+// saveSteps takes the turn for one of all that the seat has been given. Only its end says which deliveries it took.
+func (l *lane) saveSteps(ctx context.Context, tx *changelog.Tx, launchID string, changed *pb.StepsChanged) error {
+	began, err := l.TurnBegan(ctx, tx, l.seatID)
+	if err != nil {
+		return err
+	}
+	open, err := openRecords(ctx, tx, l.seatID)
+	if err != nil {
+		return err
+	}
+	given := slices.DeleteFunc(open, func(r *record) bool { return !r.isClaimed() })
+	turn := step.Turn{BotID: l.botID, SeatID: l.seatID, LaunchID: launchID, Began: began, RoomIDs: roomsOf(given)}
+	return step.Save(ctx, tx, turn, changed)
+}
+
+func roomsOf(records []*record) (ids []string) {
+	for _, r := range records {
+		ids = append(ids, r.GetRoomId())
+	}
+	return ids
+}
