@@ -34,7 +34,7 @@ var (
 )
 
 // secrets has the values that no step may show: the launch's token, its variables that are named like keys, the CLIs'
-// logins and API keys, and the stored secrets. It takes all of those, since a bot that is not confined reads them all.
+// logins, the features' keys and the stored secrets. It takes all of those, since a bot that is not confined reads them all.
 // It reads only files that no confined bot can write, so that a bot cannot have its own commands masked.
 type secrets struct {
 	root, ownersHome string
@@ -63,8 +63,8 @@ func (s *secrets) masker() func(string) string {
 			s.add(line, shortestGuess)
 		}
 	}
-	for _, login := range readFiles(s.ownersHome, homes.LoginFiles()...) {
-		s.addNamed(login)
+	for _, content := range append(readFiles(s.ownersHome, homes.LoginFiles()...), readFiles(s.root, "server/settings.json")...) {
+		s.addNamed(content)
 	}
 	if s.replacer == nil {
 		var pairs []string

@@ -101,6 +101,8 @@ type block struct {
 	Text      string  `json:"text"`
 	ToolUseID string  `json:"tool_use_id"`
 	Content   content `json:"content"`
+	// Task is what Codex tells a subagent. A real model would have encrypted it.
+	Task string `json:"encrypted_content"`
 }
 
 // Both APIs write content as a list of blocks or as a bare string.

@@ -49,6 +49,11 @@ func readResponses(r *Request) error {
 			r.Results = append(r.Results, Result{item.CallID, item.Output.text()})
 		}
 		r.add(item.Role, item.Content)
+		for _, b := range item.Content {
+			if b.Task != "" {
+				r.Prompts = append(r.Prompts, b.Task)
+			}
+		}
 	}
 	return nil
 }

@@ -57,6 +57,8 @@ const (
 	ChangeKind_CHANGE_KIND_ROOM_DELIVERIES ChangeKind = 24
 	// Who may come in, or what a bot may reach.
 	ChangeKind_CHANGE_KIND_ACCESS ChangeKind = 25
+	// The steps of a turn. The id is a bot's or a room's.
+	ChangeKind_CHANGE_KIND_WORK ChangeKind = 40
 )
 
 // Enum value maps for ChangeKind.
@@ -88,6 +90,7 @@ var (
 		23: "CHANGE_KIND_ALERTS",
 		24: "CHANGE_KIND_ROOM_DELIVERIES",
 		25: "CHANGE_KIND_ACCESS",
+		40: "CHANGE_KIND_WORK",
 	}
 	ChangeKind_value = map[string]int32{
 		"CHANGE_KIND_UNSPECIFIED":     0,
@@ -116,6 +119,7 @@ var (
 		"CHANGE_KIND_ALERTS":          23,
 		"CHANGE_KIND_ROOM_DELIVERIES": 24,
 		"CHANGE_KIND_ACCESS":          25,
+		"CHANGE_KIND_WORK":            40,
 	}
 )
 
@@ -798,7 +802,7 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
 	"WatchStart\x12\x16\n" +
 	"\x06resync\x18\x01 \x01(\bR\x06resync\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end*\x96\x05\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end*\xac\x05\n" +
 	"\n" +
 	"ChangeKind\x12\x1b\n" +
 	"\x17CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
@@ -827,7 +831,8 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\x11CHANGE_KIND_TEAMS\x10\x16\x12\x16\n" +
 	"\x12CHANGE_KIND_ALERTS\x10\x17\x12\x1f\n" +
 	"\x1bCHANGE_KIND_ROOM_DELIVERIES\x10\x18\x12\x16\n" +
-	"\x12CHANGE_KIND_ACCESS\x10\x192c\n" +
+	"\x12CHANGE_KIND_ACCESS\x10\x19\x12\x14\n" +
+	"\x10CHANGE_KIND_WORK\x10(2c\n" +
 	"\rChangeService\x12R\n" +
 	"\x05Watch\x12\x19.bellteam.v1.WatchRequest\x1a\x1a.bellteam.v1.WatchResponse\"\x10\x8a\xb5\x18\fowner daemon0\x01B'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 

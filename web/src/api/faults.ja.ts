@@ -155,6 +155,8 @@ export const japaneseFaults: Record<string, string> = {
   CARD_GUEST_REMOVED: "ゲストが外されたか、そのキーが無効になりました。",
   CARD_CALL_CUT_OFF: "回答が届く前に、Botの呼び出しが切れました。",
   CARD_NOTHING_HELD: "上限が上がったか、メッセージが取り消されたため、待っているものはありません。",
+  WORK_NOT_FOUND: "この作業の記録はありません。記録は最長30日で削除されます。",
+  STEP_NOT_FOUND: "この操作の記録はありません。記録は最長30日で削除されます。",
   CARD_NOT_FOUND: "このカードは見つかりません。",
   ROOM_NOT_FOUND: "このルームは見つかりません。削除された可能性があります。",
   ROOM_NAME_INVALID: "名前は1〜100文字で入力してください。",

@@ -90,6 +90,8 @@ func arguments(launch *pb.Launch) []string {
 		"--system-prompt-snapshot=off",
 		// These wait for a dialog.
 		"--disallowedTools=EnterPlanMode,ExitPlanMode",
+		// Without these tools it keeps no plan.
+		`--settings={"env":{"CLAUDE_CODE_ENABLE_TODO_TOOLS":"1"}}`,
 		"--mcp-config=" + mcpConfig(launch),
 	}
 	args = append(args, permissionArguments(launch)...)

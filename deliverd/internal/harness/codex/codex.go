@@ -175,6 +175,8 @@ func threadParams(launch *pb.Launch) object {
 	config := object{"mcp_optional_startup_grace_ms": 0}
 	// Otherwise it offers request_user_input, and refuses it outside plan mode.
 	config["features.default_mode_request_user_input"] = true
+	// Without this tool it keeps no plan.
+	config["tools.update_plan.enabled"] = true
 	for _, server := range launch.GetMcpServers() {
 		config["mcp_servers."+server.GetName()] = object{
 			"url":                         server.GetUrl(),

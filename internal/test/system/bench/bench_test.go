@@ -71,6 +71,7 @@ func startBareClaude(b *testing.B, s *systest.Server, bot *systest.Bot) (ask fun
 		"headers":{"X-Bellteam-Seat":%q, "Authorization":"Bearer %s"}}}}`, s.MCPURL(), bot.ID, s.Token)
 	claude := exec.Command(filepath.Join(testenv.CLIs(b), "claude"), "-p", "--verbose", "--input-format", "stream-json",
 		"--output-format", "stream-json", "--mcp-config", tools,
+		"--settings", `{"env":{"CLAUDE_CODE_ENABLE_TODO_TOOLS":"1"}}`,
 		"--permission-prompt-tool", "stdio", "--disallowedTools", "EnterPlanMode,ExitPlanMode") // as a bot, it gets AskUserQuestion
 	claude.Dir, claude.Env = b.TempDir(), s.Env
 	stdin, inErr := claude.StdinPipe()

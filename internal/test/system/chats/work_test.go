@@ -29,6 +29,15 @@ func editing(bot *systest.Bot) string {
 		use("apply_patch", "*** Begin Patch\n*** Update File: notes.txt\n@@\n one\n-two\n+2\n*** End Patch")
 }
 
+// planning is a script that makes a plan of two entries, of which the first is done and the second under way.
+func planning(bot *systest.Bot) string {
+	if bot.Harness == "claude" {
+		return `[[tool TaskCreate {"subject":"Fix", "description":"The sum"}]] [[tool TaskCreate {"subject":"Test", "description":"All"}]]
+			[[tool TaskUpdate {"taskId":"1", "status":"completed"}]] [[tool TaskUpdate {"taskId":"2", "status":"in_progress"}]]`
+	}
+	return `[[tool update_plan {"plan":[{"step":"Fix", "status":"completed"}, {"step":"Test", "status":"in_progress"}]}]]`
+}
+
 // awaitWork waits until the newest turn at a path has the shape.
 func awaitWork(t *testing.T, s *systest.Server, path, shape string, args ...any) (turn systest.JSON) {
 	t.Helper()
@@ -51,8 +60,8 @@ func TestTheOwnerReadsEachStepOfATurnAlsoAfterARestart(t *testing.T) {
 		gate := systest.NewGate(t)
 		bot.Send("[[sh echo fine]] [[sh " + gate.Command + "]] [[sh echo broken >&2; exit 3]] " + editing(bot) + "[[tool get_self]] [[say Done.]]")
 		gate.Await()
-		awaitWork(t, s, bot.Path, `{"endedAt":null, "summary":{"commands":2, "current":%q},
-			"steps":[{"status":"done"}, {"status":"running"}]}`, gate.Command)
+		awaitWork(t, s, bot.Path, `{"endedAt":null, "summary":{"commands":2, "current":"touch *"},
+			"steps":[{"status":"done"}, {"status":"running"}]}`)
 		killed := s.SignalDaemon(daemon.Deliverd, syscall.SIGKILL)
 		gate.Open()
 		s.AwaitReady(daemon.Deliverd, killed.PID)
@@ -100,7 +109,7 @@ func TestStepsAreMaskedAndBounded(t *testing.T) {
 		bot.AwaitIdle()
 
 		bot.Ask("[[sh grep --color=always 3a9 " + path + "]] [[sh echo x${BELLTEAM_SEAT_TOKEN}x]] " +
-			"[[sh seq 100000]] [[sh head -c 2000 /dev/zero]] [[say Done.]]")
+			`[[sh seq 100000]] [[sh head -c 2000 /dev/zero | tr "\0" "\377"]] [[say Done.]]`)
 		turn := awaitWork(t, s, bot.Path, `{"steps":[
 			{"output":"[secret]*"}, {"output":"x[secret]x*"},
 			{"output":"1\n2\n* bytes left out …]\n*\n100000*", "outputOmitted":"<number>"}, {"output":"", "outputOmitted":"<number>"}]}`)
@@ -110,7 +119,7 @@ func TestStepsAreMaskedAndBounded(t *testing.T) {
 	})
 }
 
-func TestADeniedCommandAndASubagentAreSteps(t *testing.T) {
+func TestASubagentADeniedCommandAndThePlanAreSteps(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
 		if bot.Harness == "claude" {
 			bot.Send(use("Agent", systest.Object{"description": "Look around", "prompt": "[[sh echo inside]] [[say Seen.]]"}))
@@ -130,6 +139,11 @@ func TestADeniedCommandAndASubagentAreSteps(t *testing.T) {
 		bot.Send("[[sh touch refused]] [[say Then not.]]")
 		s.Do("POST "+s.AwaitOpenCard("*touch refused*")+"/answer", systest.Object{"choice": "deny"}).Has(200)
 		awaitWork(t, s, bot.Path, `{"endedAt":"<time>", "steps":[{"title":"touch refused", "status":"denied"}]}`)
+
+		// A plan needs no card.
+		bot.Ask(planning(bot) + "[[say Planned.]]")
+		awaitWork(t, s, bot.Path, `{"summary":{"planned":2, "plannedDone":1, "tools":0}, "steps":[
+			{"kind":"plan", "plan":[{"text":"Fix", "status":"completed"}, {"text":"Test", "status":"in_progress"}]}]}`)
 	})
 }
 
@@ -151,7 +165,7 @@ func TestWorkInARoomIsTheOwnersAloneAndGoesWithTheRoom(t *testing.T) {
 	seat := bot.Seat()
 	for _, reading := range []systest.JSON{
 		s.Get(room.Path + "/export"), s.Get(bot.Path + "/export"), s.Get("/api/search?q=hid42den"), seat.Call("list_messages", nil),
-		seat.Call("list_room_messages", systest.Object{"room": room.ID}),
+		seat.Call("list_room_messages", systest.Object{"roomId": room.ID}),
 	} {
 		if strings.Contains(string(reading.Raw), "hid42den") {
 			t.Errorf("a step is in %s", reading.Raw)

@@ -4,11 +4,13 @@ import { ChevronRight } from "lucide-preact";
 import type { RefObject } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { Work, WorkSummary } from "../../api/schema";
+import { lazy } from "../../ui";
 import { botName } from "../bots/store";
 import { revealHidden } from "../cards/reveal";
-import { Steps } from "./Steps";
 import { useUnfolded, WorkContext, type WorkLog } from "./store";
 import { t } from "./text";
+
+const Steps = lazy(() => import("./Steps"), "Steps");
 
 /** The turns that go above an item, or without one those at the conversation's end. */
 export function WorkRows({ above = "" }: { above?: string }) {
