@@ -382,6 +382,7 @@ type SeatEvent struct {
 	//	*SeatEvent_PermissionWithdrawn
 	//	*SeatEvent_TurnEnded
 	//	*SeatEvent_Exited
+	//	*SeatEvent_Steps
 	//	*SeatEvent_Dialog
 	Event isSeatEvent_Event `protobuf_oneof:"event"`
 	// On a text delta, how many deltas of the same message came before it.
@@ -497,6 +498,15 @@ func (x *SeatEvent) GetExited() *SeatExited {
 	return nil
 }
 
+func (x *SeatEvent) GetSteps() *StepsChanged {
+	if x != nil {
+		if x, ok := x.Event.(*SeatEvent_Steps); ok {
+			return x.Steps
+		}
+	}
+	return nil
+}
+
 func (x *SeatEvent) GetDialog() string {
 	if x != nil {
 		if x, ok := x.Event.(*SeatEvent_Dialog); ok {
@@ -548,6 +558,11 @@ type SeatEvent_Exited struct {
 	Exited *SeatExited `protobuf:"bytes,8,opt,name=exited,proto3,oneof"`
 }
 
+type SeatEvent_Steps struct {
+	// Can come between turns, for what runs in the background.
+	Steps *StepsChanged `protobuf:"bytes,40,opt,name=steps,proto3,oneof"`
+}
+
 type SeatEvent_Dialog struct {
 	// The driver's name for a dialog at which the CLI's terminal waits, or empty once that has gone.
 	Dialog string `protobuf:"bytes,25,opt,name=dialog,proto3,oneof"`
@@ -566,6 +581,8 @@ func (*SeatEvent_PermissionWithdrawn) isSeatEvent_Event() {}
 func (*SeatEvent_TurnEnded) isSeatEvent_Event() {}
 
 func (*SeatEvent_Exited) isSeatEvent_Event() {}
+
+func (*SeatEvent_Steps) isSeatEvent_Event() {}
 
 func (*SeatEvent_Dialog) isSeatEvent_Event() {}
 
@@ -2007,7 +2024,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/step.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -2038,7 +2055,7 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1f\n" +
 	"\vimage_paths\x18\x04 \x03(\tR\n" +
-	"imagePaths\"\xd1\x03\n" +
+	"imagePaths\"\x84\x04\n" +
 	"\tSeatEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12=\n" +
 	"\fturn_started\x18\x02 \x01(\v2\x18.bellteam.v1.TurnStartedH\x00R\vturnStarted\x12\x1f\n" +
@@ -2049,7 +2066,8 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x14permission_withdrawn\x18\x06 \x01(\tH\x00R\x13permissionWithdrawn\x127\n" +
 	"\n" +
 	"turn_ended\x18\a \x01(\v2\x16.bellteam.v1.TurnEndedH\x00R\tturnEnded\x121\n" +
-	"\x06exited\x18\b \x01(\v2\x17.bellteam.v1.SeatExitedH\x00R\x06exited\x12\x18\n" +
+	"\x06exited\x18\b \x01(\v2\x17.bellteam.v1.SeatExitedH\x00R\x06exited\x121\n" +
+	"\x05steps\x18( \x01(\v2\x19.bellteam.v1.StepsChangedH\x00R\x05steps\x12\x18\n" +
 	"\x06dialog\x18\x19 \x01(\tH\x00R\x06dialog\x12\x12\n" +
 	"\x04part\x18\x1e \x01(\x05R\x04partB\a\n" +
 	"\x05event\"6\n" +
@@ -2202,10 +2220,11 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*CloseResponse)(nil),         // 34: bellteam.v1.CloseResponse
 	(Permissions)(0),              // 35: bellteam.v1.Permissions
 	(*Reach)(nil),                 // 36: bellteam.v1.Reach
-	(*Proposal)(nil),              // 37: bellteam.v1.Proposal
-	(*Choosing)(nil),              // 38: bellteam.v1.Choosing
-	(*Fault)(nil),                 // 39: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 40: google.protobuf.Timestamp
+	(*StepsChanged)(nil),          // 37: bellteam.v1.StepsChanged
+	(*Proposal)(nil),              // 38: bellteam.v1.Proposal
+	(*Choosing)(nil),              // 39: bellteam.v1.Choosing
+	(*Fault)(nil),                 // 40: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	35, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
@@ -2216,46 +2235,47 @@ var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	6,  // 5: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
 	8,  // 6: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
 	12, // 7: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	37, // 8: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
-	7,  // 9: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
-	38, // 10: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
-	39, // 11: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	11, // 12: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	9,  // 13: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	10, // 14: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	40, // 15: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	40, // 16: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	39, // 17: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 18: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	3,  // 19: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	4,  // 20: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	13, // 21: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	15, // 22: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	17, // 23: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	19, // 24: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	21, // 25: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	23, // 26: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	25, // 27: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	27, // 28: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	29, // 29: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	31, // 30: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	33, // 31: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	14, // 32: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	16, // 33: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	18, // 34: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	20, // 35: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	22, // 36: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	24, // 37: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	26, // 38: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	28, // 39: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	30, // 40: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	32, // 41: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	34, // 42: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	32, // [32:43] is the sub-list for method output_type
-	21, // [21:32] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	37, // 8: bellteam.v1.SeatEvent.steps:type_name -> bellteam.v1.StepsChanged
+	38, // 9: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	7,  // 10: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
+	39, // 11: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
+	40, // 12: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	11, // 13: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	9,  // 14: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	10, // 15: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	41, // 16: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	41, // 17: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	40, // 18: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 19: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 20: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 21: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	13, // 22: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	15, // 23: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	17, // 24: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	19, // 25: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	21, // 26: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	23, // 27: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	25, // 28: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	27, // 29: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	29, // 30: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	31, // 31: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	33, // 32: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	14, // 33: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	16, // 34: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	18, // 35: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	20, // 36: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	22, // 37: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	24, // 38: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	26, // 39: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	28, // 40: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	30, // 41: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	32, // 42: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	34, // 43: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	33, // [33:44] is the sub-list for method output_type
+	22, // [22:33] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2267,6 +2287,7 @@ func file_bellteam_v1_seat_proto_init() {
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_reach_proto_init()
+	file_bellteam_v1_step_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_seat_proto_msgTypes[4].OneofWrappers = []any{
 		(*SeatEvent_TurnStarted)(nil),
@@ -2276,6 +2297,7 @@ func file_bellteam_v1_seat_proto_init() {
 		(*SeatEvent_PermissionWithdrawn)(nil),
 		(*SeatEvent_TurnEnded)(nil),
 		(*SeatEvent_Exited)(nil),
+		(*SeatEvent_Steps)(nil),
 		(*SeatEvent_Dialog)(nil),
 	}
 	type x struct{}

@@ -2461,6 +2461,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/steps/{stepId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one step whole, by the CLI's id of its tool call. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The turn to look in. Without it, the newest step with that id is given. */
+                    turnId?: string;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    stepId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetStepResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/stop": {
         parameters: {
             query?: never;
@@ -2499,6 +2542,95 @@ export interface paths {
                 default: components["responses"]["Fault"];
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a bot's turns with their steps, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description 20 unless given, and at most 200. A page also ends once it has passed 4 MiB. */
+                    limit?: number;
+                    /** @description A turn's id, for the turns before it. */
+                    before?: string;
+                    /** @description full unless given. brief leaves out each step's input, output and diff, and none the steps. */
+                    steps?: components["schemas"]["StepDetail"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListWorkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/work/{turnId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one turn with its steps. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description full unless given. brief leaves out each step's input, output and diff, and none the steps. */
+                    steps?: components["schemas"]["StepDetail"];
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    turnId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetWorkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -6379,6 +6511,52 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rooms/{roomId}/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the turns that a room's posts caused, with their steps, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description 20 unless given, and at most 200. A page also ends once it has passed 4 MiB. */
+                    limit?: number;
+                    /** @description A turn's id, for the turns before it. */
+                    before?: string;
+                    /** @description full unless given. brief leaves out each step's input, output and diff, and none the steps. */
+                    steps?: components["schemas"]["StepDetail"];
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListWorkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/schedules/preview": {
         parameters: {
             query?: never;
@@ -8913,6 +9091,9 @@ export interface components {
             version: string;
             addresses: components["schemas"]["Addresses"];
         };
+        GetStepResponse: {
+            step: components["schemas"]["Step"];
+        };
         GetSubscriptionResponse: {
             subscription: components["schemas"]["AppSubscription"];
         };
@@ -8928,6 +9109,9 @@ export interface components {
         };
         GetWebPushKeyResponse: {
             publicKey: string;
+        };
+        GetWorkResponse: {
+            turn: components["schemas"]["Work"];
         };
         Grants: {
             userRules: boolean;
@@ -9161,6 +9345,10 @@ export interface components {
         ListWaitingCommandsResponse: {
             commands: components["schemas"]["WaitingCommand"][];
         };
+        ListWorkResponse: {
+            turns: components["schemas"]["Work"][];
+            hasMore: boolean;
+        };
         LiveCode: {
             role: string;
             /** Format: date-time */
@@ -9363,6 +9551,12 @@ export interface components {
             w?: number;
             h?: number;
         };
+        PlanEntry: {
+            text: string;
+            status: components["schemas"]["PlanStatus"];
+        };
+        /** @enum {string} */
+        PlanStatus: "pending" | "in_progress" | "completed";
         /** @enum {string} */
         PostOutcome: "running" | "steered" | "queued" | "posted" | "posted_with_failed_deliveries" | "already_posted" | "suppressed";
         PreviewScheduleRequest: {
@@ -9964,6 +10158,34 @@ export interface components {
             harness: string;
             auth: components["schemas"]["Auth"] | null;
         };
+        Step: {
+            id: string;
+            kind: components["schemas"]["StepKind"];
+            title: string;
+            status: components["schemas"]["StepStatus"];
+            exitCode?: number;
+            parentId?: string;
+            /** Format: date-time */
+            startedAt: string;
+            /** Format: date-time */
+            endedAt?: string;
+            paths?: string[];
+            added?: number;
+            removed?: number;
+            plan?: components["schemas"]["PlanEntry"][];
+            input?: string;
+            output: string;
+            diff: string;
+            inputOmitted?: number;
+            outputOmitted?: number;
+            diffOmitted?: number;
+        };
+        /** @enum {string} */
+        StepDetail: "full" | "brief" | "none";
+        /** @enum {string} */
+        StepKind: "command" | "edit" | "read" | "tool" | "agent" | "plan";
+        /** @enum {string} */
+        StepStatus: "running" | "done" | "failed" | "denied" | "unfinished";
         StopBotResponse: {
             stopped: boolean;
         };
@@ -10243,6 +10465,30 @@ export interface components {
             sharedTools?: boolean;
             chat?: string;
         };
+        Work: {
+            id: string;
+            botId: string;
+            roomIds: string[];
+            /** Format: date-time */
+            startedAt: string;
+            endedAt: string | null;
+            /** Format: date-time */
+            at: string;
+            summary: components["schemas"]["WorkSummary"];
+            steps: components["schemas"]["Step"][];
+        };
+        WorkSummary: {
+            commands: number;
+            files: number;
+            reads: number;
+            tools: number;
+            agents: number;
+            failed: number;
+            planned: number;
+            plannedDone: number;
+            omitted: number;
+            current?: string;
+        };
         WriteSurfaceItemRequest: {
             kind?: string;
             title?: string;
@@ -10406,10 +10652,12 @@ export type GetSandboxResponse = components['schemas']['GetSandboxResponse'];
 export type GetSetupResponse = components['schemas']['GetSetupResponse'];
 export type GetSilenceResponse = components['schemas']['GetSilenceResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
+export type GetStepResponse = components['schemas']['GetStepResponse'];
 export type GetSubscriptionResponse = components['schemas']['GetSubscriptionResponse'];
 export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
 export type GetWebPushKeyResponse = components['schemas']['GetWebPushKeyResponse'];
+export type GetWorkResponse = components['schemas']['GetWorkResponse'];
 export type Grants = components['schemas']['Grants'];
 export type GuestMark = components['schemas']['GuestMark'];
 export type GuestRole = components['schemas']['GuestRole'];
@@ -10461,6 +10709,7 @@ export type ListSurfaceChangesResponse = components['schemas']['ListSurfaceChang
 export type ListSurfaceVersionsResponse = components['schemas']['ListSurfaceVersionsResponse'];
 export type ListTeamsResponse = components['schemas']['ListTeamsResponse'];
 export type ListWaitingCommandsResponse = components['schemas']['ListWaitingCommandsResponse'];
+export type ListWorkResponse = components['schemas']['ListWorkResponse'];
 export type LiveCode = components['schemas']['LiveCode'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MarkSignalsReadRequest = components['schemas']['MarkSignalsReadRequest'];
@@ -10494,6 +10743,8 @@ export type PickRespondersRequest = components['schemas']['PickRespondersRequest
 export type PickRespondersResponse = components['schemas']['PickRespondersResponse'];
 export type PinMemoryRequest = components['schemas']['PinMemoryRequest'];
 export type Placement = components['schemas']['Placement'];
+export type PlanEntry = components['schemas']['PlanEntry'];
+export type PlanStatus = components['schemas']['PlanStatus'];
 export type PostOutcome = components['schemas']['PostOutcome'];
 export type PreviewScheduleRequest = components['schemas']['PreviewScheduleRequest'];
 export type PreviewScheduleResponse = components['schemas']['PreviewScheduleResponse'];
@@ -10594,6 +10845,10 @@ export type StartBackupResponse = components['schemas']['StartBackupResponse'];
 export type StartGuideRequest = components['schemas']['StartGuideRequest'];
 export type StartGuideResponse = components['schemas']['StartGuideResponse'];
 export type StartLoginResponse = components['schemas']['StartLoginResponse'];
+export type Step = components['schemas']['Step'];
+export type StepDetail = components['schemas']['StepDetail'];
+export type StepKind = components['schemas']['StepKind'];
+export type StepStatus = components['schemas']['StepStatus'];
 export type StopBotResponse = components['schemas']['StopBotResponse'];
 export type StopExtraSeatResponse = components['schemas']['StopExtraSeatResponse'];
 export type StoredSecret = components['schemas']['StoredSecret'];
@@ -10642,6 +10897,8 @@ export type VerifySubscriptionRequest = components['schemas']['VerifySubscriptio
 export type VerifySubscriptionResponse = components['schemas']['VerifySubscriptionResponse'];
 export type WaitingCommand = components['schemas']['WaitingCommand'];
 export type WantedAccess = components['schemas']['WantedAccess'];
+export type Work = components['schemas']['Work'];
+export type WorkSummary = components['schemas']['WorkSummary'];
 export type WriteSurfaceItemRequest = components['schemas']['WriteSurfaceItemRequest'];
 export type WriteSurfaceRequest = components['schemas']['WriteSurfaceRequest'];
 export type WriteSurfaceResponse = components['schemas']['WriteSurfaceResponse'];

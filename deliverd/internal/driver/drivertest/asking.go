@@ -61,12 +61,17 @@ func denyCommand(t *testing.T, b *Bot) {
 }
 
 func denySubagent(t *testing.T, b *Bot) {
-	if b.Launch.GetHarness() != "claude" {
-		t.Skip("the scripted model cannot script Codex's subagents")
+	if b.Launch.GetHarness() == "claude" {
+		b.Send(`[[tool Agent {"description":"Edit","subagent_type":"free","run_in_background":false,"prompt":"[[sh touch delegated]]"}]]`)
+	} else {
+		b.Send(`[[tool spawn_agent {"task_name":"edit","fork_turns":"none","message":"[[sh touch delegated]]"}]] [[tool wait_agent {}]]`)
 	}
-	b.Send(`[[tool Agent {"description":"Edit","subagent_type":"free","run_in_background":false,"prompt":"[[sh touch delegated]]"}]]`)
 	asked := b.Asked()
-	expect.Equal(t, "the card", asked.GetProposal().GetDetail(), "touch delegated")
+	if detail := asked.GetProposal().GetDetail(); b.Launch.GetHarness() == "claude" {
+		expect.Equal(t, "the card", detail, "touch delegated")
+	} else {
+		expect.Contains(t, "the card", detail, "touch delegated") // Codex names the shell too.
+	}
 	expect.NoError(t, b.Seat.Decide(systest.Context(t), asked.GetId(), false))
 	b.Turn()
 	expect.Equal(t, "the command ran", b.Has("delegated"), false)

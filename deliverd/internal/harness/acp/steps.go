@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -58,7 +59,7 @@ func (s *session) stepOf(call toolCall, changes []harness.FileChange) *pb.Step {
 	case own != nil:
 		return harness.ToolStep(id, "bellteam", own[1]+own[2], call.RawInput)
 	case len(changes) > 0:
-		return harness.EditStep(id, s.host.Launch.GetDir(), changes...)
+		return harness.EditStep(id, runner.WorkDir(s.host.Launch), changes...)
 	case call.Kind == sdk.ToolKindExecute:
 		return harness.CommandStep(id, cmp.Or(commandIn(call.RawInput), call.Title))
 	case call.Kind == sdk.ToolKindRead, call.Kind == sdk.ToolKindSearch:

@@ -113,7 +113,7 @@ func (s *session) beginCall(c *call) {
 
 // stepOf gives nil for a call that is no step of its own.
 func (s *session) stepOf(c *call, result *toolResult) (step *pb.Step) {
-	in, dir := &c.input, s.host.Launch.GetDir()
+	in, dir := &c.input, runner.WorkDir(s.host.Launch)
 	switch c.tool {
 	case "ToolSearch", "AskUserQuestion", "TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet":
 	case "Bash":

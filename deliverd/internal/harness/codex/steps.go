@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"bellteam/deliverd/internal/harness"
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -103,7 +104,7 @@ func (a *subagent) step() *pb.Step {
 
 // stepOf gives nil for an item that is no step.
 func (s *session) stepOf(it *item) (step *pb.Step) {
-	dir := s.host.Launch.GetDir()
+	dir := runner.WorkDir(s.host.Launch)
 	switch it.Type {
 	case "commandExecution":
 		step = harness.CommandStep(it.ID, withoutShell(it.Command))

@@ -19,9 +19,9 @@ func use(tool string, arguments any) string {
 	return fmt.Sprintf("[[tool %s %s]] ", tool, encoded)
 }
 
-// editing is a script that makes notes.txt and then changes its second line, with the CLI's own tools.
-func editing(bot *systest.Bot) string {
-	if path := bot.Dir + "/notes.txt"; bot.Harness == "claude" {
+// editing is a script that makes notes.txt in a folder and then changes its second line, with the CLI's own tools.
+func editing(bot *systest.Bot, dir string) string {
+	if path := dir + "/notes.txt"; bot.Harness == "claude" {
 		return use("Write", systest.Object{"file_path": path, "content": "one\ntwo\n"}) +
 			use("Edit", systest.Object{"file_path": path, "old_string": "two", "new_string": "2"})
 	}
@@ -54,11 +54,12 @@ func awaitWork(t *testing.T, s *systest.Server, path, shape string, args ...any)
 
 func TestTheOwnerReadsEachStepOfATurnAlsoAfterARestart(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		project := bot.Update(systest.Object{"project": t.TempDir()}).Text("bot.project")
 		bot.Ask("hello")
 		s.Get(bot.Path + "/work").Is(`{"turns":[], "hasMore":false}`)
 
 		gate := systest.NewGate(t)
-		bot.Send("[[sh echo fine]] [[sh " + gate.Command + "]] [[sh echo broken >&2; exit 3]] " + editing(bot) + "[[tool get_self]] [[say Done.]]")
+		bot.Send("[[sh echo fine]] [[sh " + gate.Command + "]] [[sh echo broken >&2; exit 3]] " + editing(bot, project) + "[[tool get_self]] [[say Done.]]")
 		gate.Await()
 		awaitWork(t, s, bot.Path, `{"endedAt":null, "summary":{"commands":2, "current":"touch *"},
 			"steps":[{"status":"done"}, {"status":"running"}]}`)
