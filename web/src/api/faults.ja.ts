@@ -133,6 +133,8 @@ export const japaneseFaults: Record<string, string> = {
   AWAITS_NEW_ACCESS: "今の作業が終わると、新しいアクセス権が有効になり、このメッセージが届きます。",
   BOT_FOLDER_INVALID:
     "このフォルダーは渡せません。サーバーにあるフォルダーを絶対パスで指定してください。BellTeamのデータやログイン情報を含む場所は選べません。",
+  WORKTREE_MISSING: "ワークツリーはまだありません。Botが次のメッセージを受け取ると作られます。",
+  PROJECT_FILE_NOT_FOUND: "このファイルはプロジェクトにありません。",
   SECRET_NOT_FOUND: "この秘密情報は見つかりません。削除された可能性があります。",
   TURN_UNDER_WAY: "このCLIは一度に1件ずつ受け取ります。今の作業の後に届けます。",
   HARNESS_ID_INVALID: "IDは1〜40文字の半角英数字とハイフンで、組み込みのCLIと違うものにしてください。",
@@ -250,6 +252,9 @@ export const japaneseSummaries: Record<string, string> = {
   FEATURE_FILE_INVALID: "追加機能の設定ファイルを読めません。次の箇所を直してください。",
   FEATURE_SAVE_FAILED: "追加機能の設定を保存できませんでした。",
   SETUP_FILE_INVALID: "初期設定のファイルを読めません。次の箇所を直してください。",
+  BOT_PROJECT_INVALID: "この場所はプロジェクトに使えません。",
+  PROJECT_MISSING: "プロジェクトのフォルダーが見つかりません。元に戻すか、別のものを選んでください。",
+  PROJECT_PATH_INVALID: "プロジェクトの外を指すものや、開けないものは表示できません。",
   REPOSITORY_UNUSABLE: "このBotのリポジトリを使えません。",
   REVERT_CONFLICT: "同じ箇所がその後も変更されているため、元に戻していません。",
   REVERT_UNSUPPORTED: "この変更はここでは元に戻せません。",

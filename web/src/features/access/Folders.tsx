@@ -1,8 +1,10 @@
-import { Cpu, Folder as FolderIcon, House, Paperclip, Plus, Settings, Wrench } from "lucide-preact";
+import { Cpu, Folder as FolderIcon, FolderGit2, House, Paperclip, Plus, Settings, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Bot, Folder } from "../../api/schema";
+import { address } from "../../lib/address";
 import { Dialog, Form, Group, Row, SwitchField, TextField, useFields } from "../../ui";
 import { revealHidden } from "../cards/reveal";
+import { t as project } from "../project/text";
 import { Revoke } from "./Revoke";
 import { t } from "./text";
 
@@ -26,6 +28,14 @@ export function Folders({ bot, common, save }: Props) {
     <>
       <Group title={t.files} hint={t.filesHint}>
         <Row icon={House} title={t.ownFolder} detail={t.writes} />
+        {bot.project !== bot.folder && (
+          <Row
+            icon={FolderGit2}
+            title={revealHidden(bot.project)}
+            detail={bot.worktree ? project.inWorktree : project.inProject}
+            href={address`/bots/${bot.id}/project`}
+          />
+        )}
         <Row icon={Cpu} title={t.system} detail={t.reads} />
         <Row icon={Settings} title={t.cliSettings} detail={t.reads} />
         <Row icon={Wrench} title={t.sharedTools} detail={bot.writesSharedTools ? t.writes : t.reads} />

@@ -4,7 +4,10 @@ import {
   Brain,
   GitBranch,
   CalendarClock,
+  FileDiff,
   FileText,
+  FolderGit2,
+  FolderOpen,
   Gauge,
   KeySquare,
   Pencil,
@@ -21,6 +24,7 @@ import type { Conversation, ConversationProps } from "../conversation/conversati
 import { t as history } from "../history/text";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
+import { t as project } from "../project/text";
 import { RoomActions, RoomProfile } from "../rooms/RoomProfile";
 import { t as rooms } from "../rooms/text";
 import { t as schedules } from "../schedules/text";
@@ -58,6 +62,9 @@ export const detailsSections: DetailsSection[] = [
   { id: "edit", group: "profile", kinds: ["bots"], icon: Pencil, title: () => bots.edit, View: lazy(() => import("../bots/EditBot"), "EditBot") },
   { id: "edit", group: "profile", kinds: ["rooms"], icon: Pencil, title: () => rooms.edit, View: lazy(() => import("../rooms/EditRoom"), "EditRoom") },
   { id: "access", group: "access", kinds: ["bots"], icon: KeySquare, title: () => access.title, View: lazy(() => import("../access/Access"), "Access") },
+  { id: "project", group: "work", kinds: ["bots"], icon: FolderGit2, title: () => project.project, View: lazy(() => import("../project/Project"), "Project") },
+  { id: "changes", group: "work", kinds: ["bots"], icon: FileDiff, title: () => project.changes, View: lazy(() => import("../project/Changes"), "Changes") },
+  { id: "files", group: "work", kinds: ["bots"], icon: FolderOpen, title: () => project.files, View: lazy(() => import("../project/Browser"), "Browser") },
   { id: "surface", group: "work", kinds: ["rooms"], icon: Shapes, title: () => surfaceName.title, View: lazy(() => import("../surface/Surface"), "Surface"), fill: true },
   { id: "documents", group: "work", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
   { id: "schedules", group: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
