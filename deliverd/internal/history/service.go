@@ -103,7 +103,7 @@ func (s *Service) Run(ctx context.Context) error {
 // catchUp starts no process unless there is something to commit. Edits that cannot be committed are
 // dropped, or they would pile up: the files stay, and the next sweep that works takes them.
 func (s *Service) catchUp(ctx context.Context, botID string, afterTurn bool) error {
-	if _, err := s.Bots.Get(ctx, botID); err != nil {
+	if !s.isPresent(ctx, botID) {
 		return nil // Its edits wait until it is restored or mended.
 	}
 	through, err := s.Bots.LastEdit(ctx, botID)
@@ -119,6 +119,9 @@ func (s *Service) catchUp(ctx context.Context, botID string, afterTurn bool) err
 		})
 		// Nobody waits for this commit, so only a notice can tell that the history has stopped.
 		if fault.Is(err, git.CodeUnusable) {
+			if !s.isPresent(ctx, botID) {
+				return nil // Its folder went to the trash during the commit.
+			}
 			notice.Report(ctx, s.Log, troubleTopic(botID), err)
 		}
 	}
@@ -126,6 +129,11 @@ func (s *Service) catchUp(ctx context.Context, botID string, afterTurn bool) err
 		return err
 	}
 	return errors.Join(err, s.Bots.ForgetEdits(ctx, botID, through))
+}
+
+func (s *Service) isPresent(ctx context.Context, botID string) bool {
+	_, err := s.Bots.Get(ctx, botID)
+	return err == nil
 }
 
 func troubleTopic(botID string) string { return "history/" + botID }
