@@ -1,5 +1,11 @@
+import { effect, signal } from "@preact/signals";
 import { language, texts } from "../lib/i18n";
-import { japaneseFaults, japaneseSummaries } from "./faults.ja";
+
+/** Only a device that shows Japanese fetches these. Until they have come, the server's English is shown. */
+const japanese = signal<typeof import("./faults.ja")>();
+effect(() => {
+  if (language.value === "ja") import("./faults.ja").then((tables) => (japanese.value = tables)).catch(() => {});
+});
 
 /** A code for programs and a sentence for people, from the server or from this page. */
 export class Fault extends Error {
@@ -52,9 +58,10 @@ export function wordsOf({ code, message }: Problem): { sentence: string; particu
   const bare = code.replace(/:.*/s, "");
   // The API has these codes under every driver, so they mean nothing to people.
   const unexplained = bare.startsWith("AITERM_") ? (lastResorts[bare] ?? lastResorts.other) : undefined;
-  const sentence = own[bare] ?? (language.value === "ja" ? japaneseFaults[bare] : undefined);
+  const tables = language.value === "ja" ? japanese.value : undefined;
+  const sentence = own[bare] ?? tables?.japaneseFaults[bare];
   if (sentence) return { sentence };
-  const summary = language.value === "ja" && japaneseSummaries[bare];
+  const summary = tables?.japaneseSummaries[bare];
   return summary ? { sentence: summary, particulars: message } : { sentence: message || (unexplained ?? code) };
 }
 
