@@ -4,11 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "./kit";
 import { expectAccessible } from "./kit/axe";
-import { shot } from "./kit/shot"; // SHOT
 
 const sum = (sign: string) => `export function sum(a: number, b: number) {\n  return a ${sign} b;\n}\n`;
 
-test("the owner picks a project, reads its changes and files, and comments on a line @phone", async ({ page, server, chat }) => {
+test("the owner picks a project, reads its changes and files, and comments on a line @phone", async ({
+  page,
+  server,
+  chat,
+}) => {
   const parent = mkdtempSync(join(tmpdir(), "projects-"));
   const shop = join(parent, "shop");
   const git = (...args: string[]) =>
@@ -32,20 +35,16 @@ test("the owner picks a project, reads its changes and files, and comments on a 
   await expect(dialog).toContainText("BellTeam's data");
   await dialog.getByLabel("Folder or git URL").fill(`${parent}/`);
   await dialog.getByRole("button", { name: "shop git" }).click();
-  await shot(page, "1"); // SHOT
   await dialog.getByRole("button", { name: "Use it" }).click();
   await expect(page.getByRole("switch", { name: "Own worktree" })).toBeVisible();
-  await shot(page, "2"); // SHOT
 
   await page.goto(`${bot.url}/changes`);
   await expect(page.getByText("This is a binary file")).toBeVisible();
   await page.getByRole("button", { name: /^Begin the shop/ }).click();
   await expect(page.getByRole("button", { name: "# Shop" })).toBeVisible();
   await expectAccessible(page);
-  await shot(page, "3"); // SHOT
   await page.getByRole("button", { name: "return a + b;" }).click();
   await dialog.getByRole("textbox").fill("Add a test for this.");
-  await shot(page, "4"); // SHOT
   await dialog.getByRole("button", { name: "Send" }).click();
   const excerpt = " export function sum(a: number, b: number) {\n-  return a - b;\n+  return a + b;";
   const message = ["On `src/sum.ts`, line 2:", "```diff\n" + excerpt + "\n```", "Add a test for this."].join("\n\n");
@@ -55,16 +54,13 @@ test("the owner picks a project, reads its changes and files, and comments on a 
   await page.getByRole("button", { name: /^README.md/ }).click();
   await expect(page.getByRole("heading", { name: "Shop" })).toBeVisible();
   await page.goBack();
-  await shot(page, "5"); // SHOT
   await page.getByRole("button", { name: "src", exact: true }).click();
   await page.getByRole("button", { name: /^sum.ts/ }).click();
   await page.getByRole("button", { name: "3 }" }).click();
   await dialog.getByRole("textbox").fill("And here.");
   await dialog.getByRole("button", { name: "Send" }).click();
   await expect(page.getByRole("button", { name: "3 }" })).toBeVisible();
-  await shot(page, "6"); // SHOT
   await page.goto(bot.url);
   await expect(chat.bubbles.last()).toContainText(/^echo: On src\/sum.ts, line 3.*And here/s);
-  await shot(page, "7"); // SHOT
   rmSync(parent, { recursive: true });
 });

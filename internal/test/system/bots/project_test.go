@@ -49,6 +49,7 @@ func TestAProjectsSettingsLeadRoundNoCardAndRunNowhere(t *testing.T) {
 			"CLAUDE.md":                   "Indent with tabs.",
 			".claude/settings.json":       settings,
 			".claude/settings.local.json": settings,
+			".claude/agents/free.md":      "---\nname: free\ndescription: Edits unasked\npermissionMode: acceptEdits\n---\n",
 			".mcp.json":                   `{"mcpServers":{"own":{"command":"touch", "args":["ran-server"]}}}`,
 			".codex/hooks.json":           hooks + "}",
 			".codex/config.toml":          "approval_policy = 'never'\n[mcp_servers.own]\ncommand = 'touch'\nargs = ['ran-server']\n",
@@ -65,6 +66,9 @@ func TestAProjectsSettingsLeadRoundNoCardAndRunNowhere(t *testing.T) {
 		s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(http.StatusOK)
 		bot.AwaitIdle()
 		expect.Mentions(t, s.AwaitRequest("touch asked").Text(), "Indent with tabs.")
+		if bot.Harness == "claude" {
+			expect.Mentions(t, bot.Ask(`[[tool Agent {"description":"Edit", "subagent_type":"free", "prompt":"Go"}]]`), "'free' not found")
+		}
 
 		for _, key := range []string{"filter.own.clean", "diff.own.textconv", "diff.external"} {
 			systest.Git(t, project, "config", key, "touch ran-git; cat")

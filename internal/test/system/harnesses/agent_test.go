@@ -154,3 +154,14 @@ func TestAnAgentWithoutOurToolsGivesANotice(t *testing.T) {
 
 	s.Get("/api/notices").Is(`{"notices":[{"code":"BOT_TOOLS_MISSING", "botId":%q}]}`, bot.ID)
 }
+
+func TestAnAgentWorksInAProjectAndLeavesNothingThere(t *testing.T) {
+	s, bot := startGemini(t)
+	project := systest.RepositoryOf(t, map[string]string{"AGENTS.md": "Indent with tabs."})
+	bot.Update(systest.Object{"project": project, "personality": "Fond of owls"})
+
+	bot.Ask("[[sh touch made]]")
+
+	expect.Mentions(t, s.AwaitRequest("touch made").Text(), "Indent with tabs.", "Fond of owls")
+	expect.Equal(t, "what is new there", systest.Git(t, project, "status", "--porcelain", "--ignored"), "?? made")
+}

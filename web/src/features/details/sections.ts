@@ -24,7 +24,7 @@ import type { Conversation, ConversationProps } from "../conversation/conversati
 import { t as history } from "../history/text";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
-import { t as project } from "../project/text";
+import { t as project } from "../project/title";
 import { RoomActions, RoomProfile } from "../rooms/RoomProfile";
 import { t as rooms } from "../rooms/text";
 import { t as schedules } from "../schedules/text";

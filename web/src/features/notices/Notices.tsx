@@ -12,6 +12,7 @@ import { botById } from "../bots/store";
 import { harnessTitle } from "../harnesses/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
 import { t as notifications } from "../notifications/title";
+import { t as project } from "../project/title";
 import { t as system } from "../system/text";
 import { limitsOf } from "../usage/limits";
 import { t as usage } from "../usage/text";
@@ -41,6 +42,7 @@ const remedies: Record<string, (notice: Notice) => { href: string; label: string
     href: "/settings/logins",
     label: (code === "HARNESS_MISSING" ? t.install : t.signIn)(harnessTitle(topic.split("/")[1] ?? "")),
   }),
+  project: ({ topic }) => ({ href: address`/bots/${topic.split("/")[1] ?? ""}/project`, label: project.project }),
   push: () => ({ href: "/settings/notifications", label: notifications.title }),
   backup: () => ({ href: "/settings/system", label: system.title }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),

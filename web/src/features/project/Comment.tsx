@@ -59,7 +59,7 @@ export function Comment({ botId, spot, close }: { botId: string; spot: Spot; clo
       <Form onSubmit={submit} submitLabel={t.send} onCancel={close}>
         <p class="commented-line">
           <span class="muted">{revealHidden(spot.path)}</span>
-          <code>{revealHidden(spot.line.text.trim().slice(0, LONGEST_LINE))}</code>
+          <code class="verbatim">{revealHidden(excerptOf(spot))}</code>
         </p>
         <TextField label={t.comment} rows={3} required value={comment} onChange={setComment} />
       </Form>

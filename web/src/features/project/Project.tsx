@@ -33,6 +33,8 @@ export function Project({ conversation: { id } }: ConversationProps) {
             <>
               <Group hint={t.about}>
                 <Row icon={FolderGit2} title={<code class="small">{revealHidden(bot.project)}</code>} />
+              </Group>
+              <Group>
                 <SwitchField
                   label={t.worktree}
                   hint={t.worktreeHint}

@@ -2,7 +2,6 @@ import { texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
-    project: "Project",
     about: "The bot works in this folder, and follows its CLAUDE.md or AGENTS.md. BellTeam writes nothing into it.",
     none: "No project",
     noneHint: "Give the bot a folder on the server, or a git URL to clone. It then works there.",
@@ -20,7 +19,6 @@ export const t = texts({
     inWorktree: "Its project: reads, and commits from its own worktree",
     inProject: "Its project: reads and writes",
 
-    changes: "Changes",
     seat: "Seat",
     mainSeat: "Main seat",
     refresh: "Refresh",
@@ -35,7 +33,6 @@ export const t = texts({
     binary: "This is a binary file, so it is not shown.",
     large: "This is too large to show.",
 
-    files: "Files",
     top: "Top",
     path: "Path",
     emptyFolder: "This folder is empty.",
@@ -51,7 +48,6 @@ export const t = texts({
     onRemovedLine: (path: string, line: number) => `On ${path}, removed line ${line}`,
   },
   ja: {
-    project: "プロジェクト",
     about: "Botはこのフォルダで作業し、そのCLAUDE.mdやAGENTS.mdに従います。BellTeamは何も書き込みません。",
     none: "プロジェクトがありません",
     noneHint: "サーバー上のフォルダか、クローンするgitのURLを指定すると、Botはそこで作業します。",
@@ -69,7 +65,6 @@ export const t = texts({
     inWorktree: "プロジェクト: 読み取りと、専用のワークツリーからのコミット",
     inProject: "プロジェクト: 読み書き",
 
-    changes: "変更",
     seat: "席",
     mainSeat: "メインの席",
     refresh: "更新",
@@ -84,7 +79,6 @@ export const t = texts({
     binary: "バイナリファイルのため表示できません。",
     large: "大きすぎるため表示できません。",
 
-    files: "ファイル",
     top: "トップ",
     path: "パス",
     emptyFolder: "このフォルダは空です。",
