@@ -22,7 +22,8 @@ test("what a bot is given shows under Access, where it is added and revoked @pho
   await card.getByRole("button", { name: "Allow" }).click();
   await expect(card).toContainText("Allowed");
 
-  await server.api("POST /api/rooms", { name: "Studio", memberIds: [mio.id, ren.id] });
+  const studio = { name: "Studio", memberIds: [mio.id, ren.id] };
+  const { room } = await server.api<{ room: { id: string } }>("POST /api/rooms", studio);
   await page.goto(`${mio.url}/access`);
   const dialog = page.getByRole("dialog");
   await page.getByRole("button", { name: "Add a secret" }).click();
@@ -49,6 +50,7 @@ test("what a bot is given shows under Access, where it is added and revoked @pho
     rooms: expect.arrayContaining([expect.objectContaining({ name: "Studio", memberIds: [ren.id] })]) as unknown,
   });
   await server.api(`DELETE /api/secrets/${secret}`);
+  await server.api(`DELETE /api/rooms/${room.id}`);
 
   const full = page.getByRole("switch", { name: "Full access to this server" });
   await full.click();
