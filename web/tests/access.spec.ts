@@ -47,7 +47,7 @@ test("what a bot is given shows under Access, where it is added and revoked @pho
   }
   expect(await server.api(`GET /api${mio.url}/access`)).toMatchObject({ chats: [] });
   expect(await server.api("GET /api/rooms")).toMatchObject({
-    rooms: expect.arrayContaining([expect.objectContaining({ name: "Studio", memberIds: [ren.id] })]) as unknown,
+    rooms: expect.arrayContaining([expect.objectContaining({ name: "Studio", memberIds: [ren.id] })]),
   });
   await server.api(`DELETE /api/secrets/${secret}`);
   await server.api(`DELETE /api/rooms/${room.id}`);
