@@ -149,6 +149,7 @@ func (d core) serveConversations(p *daemon.Process) {
 	messages := message.Service{Runner: d.launcher.Runner, Log: d.log, Bots: d.bots, Owner: d.owners, Dispatcher: d.dispatcher}
 	pb.RegisterMessageServiceServer(p.GRPC, messages)
 	pb.RegisterDeliveryServiceServer(p.GRPC, messages)
+	pb.RegisterConversationServiceServer(p.GRPC, delivery.ConversationService{Dispatcher: d.dispatcher})
 	pb.RegisterBotServiceServer(p.GRPC, d.roster())
 	pb.RegisterOwnerServiceServer(p.GRPC, roster.GuardedOwner{Service: d.owners, Cards: d.cards})
 	pb.RegisterGrantServiceServer(p.GRPC, roster.Grants{Log: d.log, Bots: d.bots, Dispatcher: d.dispatcher})

@@ -60,7 +60,7 @@ func tidy(p *pb.BotProfile) error {
 		text.Rule{Key: "personality", Code: "BOT_PERSONALITY_INVALID", Value: p.GetPersonality(), Max: maxProse},
 		text.Rule{Key: "speechStyle", Code: "BOT_SPEECHSTYLE_INVALID", Value: p.GetSpeechStyle(), Max: maxProse},
 		text.Rule{Key: "role", Code: "BOT_ROLE_INVALID", Value: p.GetRole(), Max: maxProse},
-		text.Rule{Key: "model", Code: "BOT_MODEL_INVALID", Value: p.GetModel(), Max: 200},
+		text.Rule{Key: "model", Code: "BOT_MODEL_INVALID", Value: p.GetModel(), Max: maxModel},
 		text.Rule{Key: "reasoningEffort", Code: "BOT_REASONING_EFFORT_INVALID", Value: p.GetReasoningEffort(), Max: maxTitle},
 	)
 	switch {

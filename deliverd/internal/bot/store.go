@@ -19,6 +19,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -52,10 +53,10 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 		return nil, notFound(id)
 	}
 	permissions, assignment, deleted := leastPermissions, "", false
-	grants := new(pb.Grants)
+	grants, stored := new(pb.Grants), new(pb.Bot)
 	err := s.Log.QueryRowContext(ctx,
-		`SELECT permissions, assignment, edits_user_rules, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
-		Scan(&permissions, &assignment, &grants.UserRules, &deleted)
+		`SELECT permissions, assignment, edits_user_rules, fallbacks, deleted_at IS NOT NULL FROM bots WHERE id = ?`, id).
+		Scan(&permissions, &assignment, &grants.UserRules, sqlite.Proto{Message: stored}, &deleted)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
@@ -70,6 +71,7 @@ func (s *Store) Get(ctx context.Context, id string) (*pb.Bot, error) {
 	}
 	bot = proto.CloneOf(bot)
 	bot.Profile.Permissions, bot.Assignment, bot.Grants = s.parsePermissions(permissions), assignment, grants
+	bot.Fallbacks = stored.GetFallbacks()
 	bot.Access, err = reach.Load(ctx, s.Log, s.Root, id)
 	return bot, err
 }

@@ -45,7 +45,9 @@ func (s Gate) usageLimit(ctx context.Context, _ *pb.Control, next delivery.Candi
 	}
 	for _, limit := range limitsOf(subscription) {
 		until := endOfTrial(limit)
-		if next.GetCause() == pb.Cause_CAUSE_CARRY_ON {
+		// A bot that can go on elsewhere loses nothing if the limit still holds.
+		hasFallback := len(next.Bot.GetFallbacks()) > 0 || subscription.GetContinueOn() != ""
+		if next.GetCause() == pb.Cause_CAUSE_CARRY_ON || hasFallback {
 			until = limit.GetLimitedUntil().AsTime()
 		}
 		if covers(limit, profile.GetModel()) && time.Now().Before(until) {
@@ -96,7 +98,7 @@ func describeLimit(harness string, limit *pb.ModelLimit, zone *time.Location) st
 }
 
 // TurnEnded keeps what the CLI has said of its plan. At a limit it tells the owner, and queues one
-// request for the bot to carry on.
+// request for the bot to carry on, unless a fallback does.
 func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
 	before, err := readSubscription(ctx, tx, turn.Harness)
 	if err != nil {
@@ -106,7 +108,8 @@ func (s Gate) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Tur
 	noteWindows(subscription, turn.GetWindows())
 	switch {
 	case turn.GetUsageLimit() != nil:
-		if err = s.noteLimit(ctx, tx, subscription, turn.GetUsageLimit(), turn.Model); err == nil {
+		forgetOldChoice(subscription, turn.GetUsageLimit())
+		if err = s.noteLimit(ctx, tx, subscription, turn.GetUsageLimit(), turn.Model); err == nil && turn.LeavesWork() {
 			err = askToCarryOn(ctx, tx, turn)
 		}
 	case turn.GetFailure() == nil:
@@ -185,6 +188,9 @@ func endLimits(ctx context.Context, tx *changelog.Tx, subscription *pb.Subscript
 		}
 	}
 	setLimits(subscription, kept)
+	if len(kept) == 0 {
+		subscription.ContinueOn = ""
+	}
 	return nil
 }
 

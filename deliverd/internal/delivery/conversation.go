@@ -34,12 +34,13 @@ func Conversations(ctx context.Context, db sqlite.Querier, root layout.Root) ([]
 	}, `SELECT id, bot_id, conversation_id FROM seats`)
 }
 
-// lastAnswered gives the newest delivery that began a successful turn of the seat's conversation, or "".
+// lastAnswered gives the input id of the newest message that began a successful turn of the seat's conversation, or "".
 func (l *lane) lastAnswered(ctx context.Context, seat seatRow) (string, error) {
 	return sqlite.One[string](ctx, l.Log, `SELECT coalesce((
-		SELECT answered.id FROM deliveries AS answered INDEXED BY deliveries_answered CROSS JOIN turns ON turns.id = answered.turn_id
-		WHERE answered.seat_id = ? AND answered.state = 'delivered' AND answered.acceptance = 'running' AND turns.conversation_id = ?
-		ORDER BY answered.position DESC LIMIT 1), '')`, l.seatID, seat.conversationID)
+		SELECT `+inputID+` FROM deliveries INDEXED BY deliveries_answered CROSS JOIN turns ON turns.id = turn_id
+		WHERE deliveries.seat_id = ? AND state = 'delivered' AND acceptance = 'running' AND turns.conversation_id = ?
+			AND deliveries.cause != 'compact'
+		ORDER BY position DESC LIMIT 1), '')`, l.seatID, seat.conversationID)
 }
 
 // recordLostConversation forgets a conversation that a launch did not resume. The chat is told if that is a loss:
@@ -72,7 +73,7 @@ func (l *lane) reviewConversation(
 		return false, err
 	case !hasHistory:
 		return false, l.reviewFirstTurn(ctx, tx, turn)
-	case !turn.GetRequestRefused() || len(taken) == 0:
+	case !turn.GetRequestRefused() || len(taken) == 0 || taken[0].isCompaction():
 		return false, nil
 	}
 	for _, r := range taken {

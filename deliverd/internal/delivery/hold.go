@@ -20,6 +20,8 @@ import (
 type Gate interface {
 	// Check gives nil for a delivery that may go.
 	Check(ctx context.Context, next Candidate) (*Hold, error)
+	// LimitOn says whether an engine is at a usage limit, and on which CLI the owner wants its bots meanwhile, if any.
+	LimitOn(ctx context.Context, db sqlite.Querier, engine *pb.Engine) (limited bool, continueOn string, err error)
 }
 
 // Candidate is a delivery that no CLI has been given.
@@ -66,6 +68,11 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 		if seat.outdated && r.envelope.GetWidensReach() && l.current.Load() != nil {
 			held.Reason = awaitsRelaunch
 		}
+		if held.Reason == nil && !idle {
+			if held.Reason, err = l.compactionHold(ctx, r); err != nil {
+				return false, err
+			}
+		}
 		if held.Reason == nil {
 			held, err = l.admit(ctx, Candidate{
 				Delivery: r.Delivery, SenderID: r.senderID, SavedAt: r.createdAt, Bot: b, JoinsTurn: !idle,
@@ -75,7 +82,7 @@ func (l *lane) sendNext(ctx context.Context, seat seatRow, b *pb.Bot, waiting []
 		case err != nil:
 			return false, err
 		case held == nil:
-			err := l.send(ctx, seat, b, r)
+			err := l.send(ctx, b, r)
 			l.endAdmission(r.GetId())
 			return done(err)
 		case held.Final:

@@ -14,7 +14,10 @@ import (
 )
 
 // input is a delivery as its CLI gets it.
-func (l *lane) input(ctx context.Context, db sqlite.Querier, r *record, changedInstructions []string) (*pb.Input, error) {
+func (l *lane) input(ctx context.Context, db sqlite.Querier, seat seatRow, r *record, changedInstructions []string) (*pb.Input, error) {
+	if r.isCompaction() {
+		return &pb.Input{DeliveryId: r.inputID, Text: r.envelope.GetText(), Compact: true}, nil
+	}
 	missed, err := r.contexts(ctx, db)
 	if err != nil {
 		return nil, err
@@ -24,12 +27,24 @@ func (l *lane) input(ctx context.Context, db sqlite.Querier, r *record, changedI
 			return nil, err
 		}
 	}
-	envelope, err := l.give(r.envelope)
-	return &pb.Input{
-		DeliveryId: r.GetId(), Context: prompt.Context(changedInstructions, missed),
-		Text: prompt.Message(envelope), ImagePaths: envelope.GetImagePaths(),
-	}, err
+	catchUp, err := l.catchUp(ctx, db, seat)
+	if err != nil {
+		return nil, err
+	}
+	input := &pb.Input{DeliveryId: r.inputID, Context: paragraphs(catchUp, prompt.Context(changedInstructions, missed))}
+	for _, stored := range r.messagesFor(seat) {
+		envelope, err := l.give(stored)
+		if err != nil {
+			return nil, err
+		}
+		input.Text = paragraphs(input.GetText(), prompt.Message(envelope))
+		input.ImagePaths = append(input.ImagePaths, envelope.GetImagePaths()...)
+	}
+	return input, nil
 }
+
+// paragraphs joins two texts, of which either may be empty.
+func paragraphs(first, second string) string { return strings.TrimSpace(first + "\n\n" + second) }
 
 // give puts the images and files of a stored envelope within the bot's reach, and gives a copy with their whole paths.
 func (l *lane) give(stored *pb.Envelope) (envelope *pb.Envelope, err error) {

@@ -124,6 +124,13 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	if err := l.passOnDecisions(ctx); err != nil {
 		return false, err
 	}
+	hasWork := seat.restartWanted || slices.ContainsFunc(open, func(r *record) bool { return !r.isCompaction() })
+	if idle && hasWork && botErr == nil {
+		if moved, err := l.chooseEngine(ctx, seat, b); moved || err != nil {
+			return done(err)
+		}
+	}
+	b = seat.runs(b)
 	if l.isExtra() {
 		if deleted && seat.wanted {
 			return done(l.stopExtra(ctx, nil))
@@ -140,7 +147,7 @@ func (l *lane) step(ctx context.Context) (again bool, err error) {
 	}
 	if waiting := slices.DeleteFunc(open, (*record).isAccepted); len(waiting) > 0 {
 		if inDoubt := slices.IndexFunc(waiting, (*record).isClaimed); inDoubt >= 0 {
-			return done(l.confirm(ctx, waiting[inDoubt]))
+			return done(l.confirm(ctx, seat, waiting[inDoubt]))
 		}
 		if botErr != nil {
 			return done(l.fail(ctx, waiting[0].GetId(), fault.From(botErr).Proto()))
@@ -192,7 +199,7 @@ func (l *lane) restart(ctx context.Context, b *pb.Bot) error {
 	if err := l.closeCLI(ctx); err != nil {
 		return err
 	}
-	if err := l.saveSeat(ctx, `conversation_id = '', restart_wanted = 0`); err != nil {
+	if err := l.forgetConversations(ctx); err != nil {
 		return err
 	}
 	err := l.launch(ctx, b)

@@ -25,6 +25,13 @@ func (l *lane) showOutcome(ctx context.Context, tx *changelog.Tx, seat seatRow, 
 		return l.show(ctx, tx, l.errorItem(turn.GetFailure()))
 	case turn.GetFailure() != nil:
 		return l.showFailure(ctx, tx, turn.GetFailure(), turn.GetUsageLimit() != nil)
+	}
+	if err := l.endDetour(ctx, tx, seat); err != nil {
+		return err
+	}
+	switch {
+	case len(taken) == 1 && taken[0].isCompaction():
+		return l.showError(ctx, tx, compacted)
 	case len(taken) > 0 && !slices.ContainsFunc(taken, func(r *record) bool { return !r.answered }):
 		return nil
 	}

@@ -21,6 +21,9 @@ const CodeNotFound = "DELIVERY_NOT_FOUND"
 // openDeliveries is the SQL, after FROM, for those that have not ended. The index spares reading those that have.
 const openDeliveries = `deliveries INDEXED BY deliveries_open WHERE ended_at IS NULL`
 
+// inputID is the SQL for the id under which a CLI gets a delivery.
+const inputID = `iif(deliveries.input_id = '', deliveries.id, deliveries.input_id)`
+
 // record is a stored delivery. It is saved, then claimed by one launch, then accepted by the CLI, and
 // then it ends. A crash can come between any two of these.
 type record struct {
@@ -28,6 +31,7 @@ type record struct {
 	envelope   *pb.Envelope
 	senderID   string
 	launchID   string
+	inputID    string
 	holdKey    string
 	acceptance pb.Acceptance
 	answered   bool
@@ -50,7 +54,7 @@ func readRecords(ctx context.Context, db sqlite.Querier, from string, args ...an
 		reason := new(pb.Fault)
 		err := rows.Scan(&r.Id, &r.BotId, &r.SeatId, &r.ChainId, &cause, &r.MessageId, &r.RoomId, &r.senderID,
 			sqlite.Proto{Message: r.envelope}, &state, &reason.Code, &reason.Message, &r.holdKey,
-			&r.launchID, &acceptance, &r.answered, &createdAt)
+			&r.launchID, &r.inputID, &acceptance, &r.answered, &createdAt)
 		r.Cause, r.State = wire.Parse[pb.Cause](cause), wire.Parse[pb.DeliveryState](state)
 		r.acceptance, r.createdAt = wire.Parse[pb.Acceptance](acceptance), time.UnixMilli(createdAt)
 		if reason.GetCode() != "" {
@@ -58,7 +62,7 @@ func readRecords(ctx context.Context, db sqlite.Querier, from string, args ...an
 		}
 		return r, err
 	}, `SELECT id, bot_id, seat_id, chain_id, cause, message_id, room_id, sender_id,
-		envelope, state, reason_code, reason_message, hold_key, launch_id, acceptance, answered, created_at
+		envelope, state, reason_code, reason_message, hold_key, launch_id, `+inputID+`, acceptance, answered, created_at
 		FROM `+from, args...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 // seatRow is what is stored of a seat. The migrations explain each column.
@@ -22,6 +23,10 @@ type seatRow struct {
 	restartWanted, wanted         bool
 	activeAt                      time.Time
 
+	// detour is never nil. A copy of the row shares it.
+	detour       *pb.Detour
+	catchUpAfter sql.NullInt64
+
 	launchID                           string
 	driver, model, effort, permissions string
 	outdated                           bool
@@ -31,14 +36,15 @@ type seatRow struct {
 
 // readSeat gives a closed seat for one that has never been launched.
 func readSeat(ctx context.Context, db sqlite.Querier, id string) (seatRow, error) {
-	s := seatRow{state: seatClosed}
+	s := seatRow{state: seatClosed, detour: new(pb.Detour)}
 	var activeAt int64
 	err := db.QueryRowContext(ctx, `SELECT state, harness, conversation_id, told, chain_id, owner_chain_id,
 		items_through, restart_wanted, wanted, active_at, launch_id, driver,
-		model, effort, permissions, outdated, event_sequence, turn_started_at FROM seats WHERE id = ?`, id).
+		model, effort, permissions, outdated, event_sequence, turn_started_at, detour, catch_up_after FROM seats WHERE id = ?`, id).
 		Scan(&s.state, &s.harness, &s.conversationID, &s.told, &s.chainID, &s.ownerChainID,
 			&s.itemsThrough, &s.restartWanted, &s.wanted, &activeAt, &s.launchID, &s.driver,
-			&s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt)
+			&s.model, &s.effort, &s.permissions, &s.outdated, &s.eventSequence, &s.turnStartedAt,
+			sqlite.Proto{Message: s.detour}, &s.catchUpAfter)
 	if errors.Is(err, sql.ErrNoRows) {
 		return s, nil
 	}

@@ -15,7 +15,7 @@ import (
 
 // send gives one delivery to the CLI, starting that if need be. If the CLI turns out to have ended,
 // a later step launches another; one that was launched for this very delivery gets no successor.
-func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) error {
+func (l *lane) send(ctx context.Context, b *pb.Bot, r *record) error {
 	l.Launcher.AwaitLogin(ctx, b.GetProfile().GetHarness())
 	launchedForIt := l.current.Load() == nil
 	if launchedForIt {
@@ -27,11 +27,11 @@ func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) err
 			return nil
 		}
 		if refusal, refused := fault.As(err); refused {
+			if kept, err := l.keepAfterFailedLaunch(ctx, r, refusal.Proto()); kept || err != nil {
+				return err
+			}
 			return l.fail(ctx, r.GetId(), refusal.Proto())
 		} else if err != nil {
-			return err
-		}
-		if seat, err = readSeat(ctx, l.Log, l.seatID); err != nil {
 			return err
 		}
 	}
@@ -43,17 +43,7 @@ func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) err
 		if r, err = readRecord(ctx, tx, r.GetId()); err != nil || r.hasEnded() {
 			return err
 		}
-		if err := l.setSeat(ctx, tx, `chain_id = ?1, owner_chain_id = iif(?2, ?1, owner_chain_id)`,
-			r.GetChainId(), r.GetCause() == pb.Cause_CAUSE_OWNER); err != nil {
-			return err
-		}
-		if err := r.claim(ctx, tx, current.launchID); err != nil {
-			return err
-		}
-		if err := r.takeContexts(ctx, tx); err != nil {
-			return err
-		}
-		input, err = l.input(ctx, tx, r, instructions.ChangedSince(seat.told))
+		input, err = l.prepare(ctx, tx, r, current.launchID, instructions.ChangedSince)
 		return err
 	})
 	if err != nil || input == nil {
@@ -67,6 +57,39 @@ func (l *lane) send(ctx context.Context, seat seatRow, b *pb.Bot, r *record) err
 		return l.takeBack(ctx, r, err)
 	}
 	return l.recordOutcome(ctx, r, steered, err, instructions.Digest())
+}
+
+// prepare claims a delivery for a launch, and gives its input. That is nil for one that has turned out to need no turn.
+func (l *lane) prepare(
+	ctx context.Context, tx *changelog.Tx, r *record, launchID string, changedSince func(told string) []string,
+) (*pb.Input, error) {
+	seat, err := readSeat(ctx, tx, l.seatID)
+	switch {
+	case err != nil:
+	case r.isCompaction():
+		err = l.prepareCompaction(ctx, tx, seat, r)
+	case r.handsOver(seat):
+		err = l.prepareHandOver(ctx, tx, r)
+	}
+	if err != nil || r.hasEnded() {
+		return nil, err
+	}
+	if err := l.setSeat(ctx, tx, `chain_id = ?1, owner_chain_id = iif(?2, ?1, owner_chain_id)`,
+		r.GetChainId(), r.GetCause() == pb.Cause_CAUSE_OWNER); err != nil {
+		return nil, err
+	}
+	if err := r.claim(ctx, tx, launchID); err != nil {
+		return nil, err
+	}
+	if err := l.announceFallback(ctx, tx, seat); err != nil {
+		return nil, err
+	}
+	if !r.isCompaction() {
+		if err := r.takeContexts(ctx, tx); err != nil {
+			return nil, err
+		}
+	}
+	return l.input(ctx, tx, seat, r, changedSince(seat.told))
 }
 
 // endHold shows a queued delivery as under way while its CLI starts, which can take long, and lets Stop end it. It
@@ -84,12 +107,12 @@ func (l *lane) endHold(ctx context.Context, r *record) error {
 }
 
 // confirm finishes a send whose outcome was not saved. The seat knows whether it has had the text.
-func (l *lane) confirm(ctx context.Context, r *record) error {
+func (l *lane) confirm(ctx context.Context, seat seatRow, r *record) error {
 	current := l.current.Load()
 	if current == nil {
 		return l.recordClosed(ctx)
 	}
-	input, err := l.input(ctx, l.Log, r, nil)
+	input, err := l.input(ctx, l.Log, seat, r, nil)
 	if err != nil {
 		return err
 	}
@@ -133,10 +156,10 @@ func (l *lane) recordOutcome(ctx context.Context, r *record, steered bool, sendE
 	return l.Log.Write(ctx, func(tx *changelog.Tx) error {
 		// A turn can be refused so fast that its delivery has been freed by now.
 		err := tx.Exec(ctx, `UPDATE deliveries SET acceptance = ? WHERE id = ? AND launch_id != ''`, wire.Name(acceptance), r.GetId())
-		if err != nil || told == "" {
+		if err != nil || told == "" || r.isCompaction() {
 			return err
 		}
-		return l.setSeat(ctx, tx, `told = ?`, told)
+		return l.setSeat(ctx, tx, `told = ?, catch_up_after = NULL`, told)
 	})
 }
 

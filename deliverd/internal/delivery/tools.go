@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"log/slog"
+	"slices"
 
 	"bellteam/deliverd/internal/notice"
 	"bellteam/internal/store/changelog"
@@ -35,8 +36,8 @@ func (l *lane) resolveTools(ctx context.Context) error {
 
 // noteMissingTools tells the owner of a CLI that has finished a turn and never asked for BellTeam's tools.
 // It goes by what our server has seen, because an ACP agent does not report a connection that failed.
-func (l *lane) noteMissingTools(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded) error {
-	if turn.GetFailure() != nil || !l.awaitsTools.Load() {
+func (l *lane) noteMissingTools(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded, taken []*record) error {
+	if turn.GetFailure() != nil || !l.awaitsTools.Load() || slices.ContainsFunc(taken, (*record).isCompaction) {
 		return nil
 	}
 	return notice.Post(ctx, tx, &pb.Notice{

@@ -28,6 +28,13 @@ type Turn struct {
 	Deliveries []*pb.Delivery
 	// ItemsAfter and ItemsThrough bound what the bot's timeline has gained since the turn before.
 	ItemsAfter, ItemsThrough int64
+	// PassedOn says that its deliveries go to another CLI or model. They have not ended, and are not in Deliveries.
+	PassedOn bool
+}
+
+// LeavesWork reports whether a turn that has failed leaves something that only the bot can take up again.
+func (t Turn) LeavesWork() bool {
+	return !t.PassedOn && (len(t.Deliveries) != 1 || t.Deliveries[0].GetCause() != pb.Cause_CAUSE_COMPACT)
 }
 
 // endTurn saves a turn's answer or error, and ends the deliveries that it took.
@@ -40,7 +47,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err != nil {
 		return err
 	}
-	taken = slices.DeleteFunc(taken, func(r *record) bool { return !slices.Contains(turn.GetDeliveryIds(), r.GetId()) })
+	taken = slices.DeleteFunc(taken, func(r *record) bool { return !slices.Contains(turn.GetDeliveryIds(), r.inputID) })
 
 	if err := step.End(ctx, tx, l.seatID, roomsOf(taken)...); err != nil {
 		return err
@@ -48,9 +55,15 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err := card.WithdrawOfSeat(ctx, tx, l.seatID); err != nil {
 		return err
 	}
+	passedOn, err := l.keepForFallback(ctx, tx, seat, turn, taken)
+	if err != nil {
+		return err
+	}
 	switch renewed, err := l.reviewConversation(ctx, tx, seat, turn, taken); {
 	case err != nil:
 		return err
+	case passedOn:
+		taken = nil
 	case renewed:
 		// To the deliveries, and to all who wait for them, this turn never was.
 		turn, taken = &pb.TurnEnded{Failure: conversationRefused, Usage: turn.GetUsage()}, nil
@@ -59,7 +72,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 			return err
 		}
 	}
-	if err := l.noteMissingTools(ctx, tx, turn); err != nil {
+	if err := l.noteMissingTools(ctx, tx, turn, taken); err != nil {
 		return err
 	}
 	turnID, cause := uuid.NewString(), pb.Cause_CAUSE_UNSPECIFIED
@@ -77,6 +90,9 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 	if err != nil {
 		return err
 	}
+	if err := recordContext(ctx, tx, turnID, turn.GetContext()); err != nil {
+		return err
+	}
 	if err := noteHarness(ctx, tx, seat.harness, turn.GetFailure()); err != nil {
 		return err
 	}
@@ -91,6 +107,7 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		Harness:    seat.harness,
 		ChainID:    seat.chainID,
 		ItemsAfter: seat.itemsThrough,
+		PassedOn:   passedOn,
 	}
 	ended.Model = seat.model
 	for _, r := range taken {
@@ -103,6 +120,9 @@ func (l *lane) endTurn(ctx context.Context, tx *changelog.Tx, turn *pb.TurnEnded
 		if err := observe(ctx, tx, ended); err != nil {
 			return err
 		}
+	}
+	if err := l.keepCutOff(ctx, tx, seat, turn, taken); err != nil {
+		return err
 	}
 	if err := l.moveSeat(ctx, tx, turnEnded); err != nil {
 		return err

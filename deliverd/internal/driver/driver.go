@@ -29,6 +29,10 @@ const (
 	CodeRateLimited = "TURN_RATE_LIMITED"
 	// CodeTurnError says that a turn failed in any other way.
 	CodeTurnError = "TURN_ERROR"
+	// CodeCannotCompact says that the CLI or its driver has no way to compact a conversation.
+	CodeCannotCompact = "COMPACT_UNSUPPORTED"
+	// CodeCompactFailed says that the CLI has left the conversation as it was.
+	CodeCompactFailed = "COMPACT_FAILED"
 	// CodeStopped says that a turn was interrupted.
 	CodeStopped = "STOPPED"
 )

@@ -45,6 +45,9 @@ type Turn struct {
 	worked     bool // the model has written or done something
 	refused    bool
 	streaming  bool // live text has come since the last finished words
+
+	providerDown bool
+	context      *pb.ContextUse
 }
 
 // NewTurns reports to emit, which must not block. Unless asks is set, it allows every request itself.
@@ -240,6 +243,7 @@ func (t *Turns) endLocked(failure *pb.Fault, usage *pb.Usage) {
 	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_TurnEnded{TurnEnded: &pb.TurnEnded{
 		DeliveryIds: t.turn.deliveries, Answer: t.releaseLocked(), Failure: failure, Usage: usage,
 		Windows: t.windows, UsageLimit: t.turn.limit, RequestRefused: t.turn.refused && !t.turn.worked,
+		ProviderDown: t.turn.providerDown, Context: t.turn.context,
 	}}})
 	t.windows = nil
 	t.finishLocked()

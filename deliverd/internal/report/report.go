@@ -34,8 +34,10 @@ func New(c Checker) *Checker {
 // TurnEnded reminds a bot that showed the owner nothing, and leaves a turn that wrote to members for
 // Jev to judge. A turn that failed, that the CLI began, or that took a reminder is not checked.
 func (c *Checker) TurnEnded(ctx context.Context, tx *changelog.Tx, turn delivery.Turn) error {
-	isReminder := func(d *pb.Delivery) bool { return d.GetCause() == pb.Cause_CAUSE_REPORT }
-	if turn.GetFailure() != nil || len(turn.Deliveries) == 0 || slices.ContainsFunc(turn.Deliveries, isReminder) {
+	isNoWork := func(d *pb.Delivery) bool {
+		return d.GetCause() == pb.Cause_CAUSE_REPORT || d.GetCause() == pb.Cause_CAUSE_COMPACT
+	}
+	if turn.GetFailure() != nil || len(turn.Deliveries) == 0 || slices.ContainsFunc(turn.Deliveries, isNoWork) {
 		return nil
 	}
 	items, err := timeline.Of(tx, turn.BotID).Between(ctx, turn.ItemsAfter, turn.ItemsThrough)

@@ -3,6 +3,7 @@ package roster
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
@@ -44,6 +45,9 @@ func (s Service) UpdateBot(ctx context.Context, request *pb.UpdateBotRequest) (*
 	id, changes := request.GetBotId(), cmp.Or(request.GetProfile(), new(pb.BotProfile))
 	if rpc.PrincipalOf(ctx).IsBot() && changes.GetPermissions() != pb.Permissions_PERMISSIONS_UNSPECIFIED {
 		return nil, fault.Forbidden("BOT_PERMISSIONS_INVALID", "Only the owner can change a bot's permissions.")
+	}
+	if slices.ContainsFunc(request.GetUpdateMask().GetPaths(), isFallbacksField) {
+		return s.updateWithFallbacks(ctx, request)
 	}
 	if changesAccess(request) {
 		return s.updateWithAccess(ctx, request)

@@ -65,7 +65,7 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 	if summary.OpenCards, err = card.CountOpen(ctx, s.Log, id); err != nil {
 		return nil, err
 	}
-	limit, err := control.LimitOf(ctx, s.Log, b.GetProfile())
+	limit, err := s.awaitedLimit(ctx, b)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,18 @@ func (s Service) summarize(ctx context.Context, b *pb.Bot) (summary *pb.BotSumma
 		}
 	}
 	return summary, err
+}
+
+// awaitedLimit gives the usage limit that a bot's work waits for, or nil. A bot with a fallback that works waits for none.
+func (s Service) awaitedLimit(ctx context.Context, b *pb.Bot) (*pb.ModelLimit, error) {
+	limit, err := control.LimitOf(ctx, s.Log, b.GetProfile())
+	if err != nil || limit == nil {
+		return nil, err
+	}
+	if goesOn, err := s.Dispatcher.HasWorkingEngine(ctx, b); err != nil || goesOn {
+		return nil, err
+	}
+	return limit, nil
 }
 
 func (s Service) GetBot(ctx context.Context, request *pb.GetBotRequest) (*pb.GetBotResponse, error) {

@@ -71,7 +71,11 @@ func (s *seat) send(input *pb.Input) (steered bool, err error) {
 			"%s takes one message at a time. This one follows when the turn has ended.", s.cli.title)
 	}
 	s.screen.print("> " + input.GetText())
-	err = s.session.Send(s.closing, input)
+	if compactor, can := s.session.(harness.Compactor); can && input.GetCompact() {
+		err = compactor.Compact(s.closing, input.GetDeliveryId())
+	} else {
+		err = s.session.Send(s.closing, input)
+	}
 	if errors.Is(err, harness.ErrNoReply) || errors.Is(err, context.Canceled) {
 		return false, fault.Upstream(driver.CodeUncertain, "%s ended as it was given this message, and may not have read it.", s.cli.title)
 	}

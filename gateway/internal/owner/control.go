@@ -25,5 +25,7 @@ func (a *api) controlRoutes() []route.Route {
 			Doc("Set how many turns a bot may take in a day."),
 		route.Call("DELETE /api/usage/limits/{harness}", control.LiftUsageLimit).
 			Doc("Stop waiting for a CLI's usage limit to reset."),
+		route.Call("POST /api/usage/limits/{harness}/continue", control.ContinueElsewhere).
+			Doc("Have the bots that wait for a CLI's limit run on another CLI until the reset."),
 	}
 }

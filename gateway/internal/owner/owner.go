@@ -87,6 +87,7 @@ func (a *api) routes() []route.Route {
 		a.grantRoutes(),
 		a.setupRoutes(),
 		a.controlRoutes(),
+		a.contextRoutes(),
 		a.memoryRoutes(),
 		a.historyRoutes(),
 		a.skillRoutes(),

@@ -19,6 +19,16 @@ func (m *Model) SpendModel(name string, until time.Time) {
 	m.change(func() { m.spent[name] = until })
 }
 
+// serveSpend is SpendModel for the browser tests.
+func (m *Model) serveSpend(w http.ResponseWriter, r *http.Request) {
+	seconds, err := strconv.Atoi(r.PathValue("seconds"))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	m.SpendModel(r.PathValue("name"), time.Now().Add(time.Duration(seconds)*time.Second))
+}
+
 // spentFor gives the limit that refuses a model. The whole plan's has no name, and comes first.
 func (m *Model) spentFor(model string) (name string, until time.Time, spent bool) {
 	m.mu.Lock()

@@ -178,6 +178,7 @@ func (m *Model) routes() http.Handler {
 			w.WriteHeader(http.StatusNoContent)
 		}
 	})
+	mux.HandleFunc("POST /spend/{name}/{seconds}", m.serveSpend)
 	mux.HandleFunc("POST /release/{name}", func(w http.ResponseWriter, r *http.Request) {
 		m.Release(r.PathValue("name"))
 		w.WriteHeader(http.StatusNoContent)

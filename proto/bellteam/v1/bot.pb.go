@@ -228,9 +228,11 @@ type Bot struct {
 	// The driver that runs, or would run, the bot's CLI.
 	Driver string `protobuf:"bytes,7,opt,name=driver,proto3" json:"driver,omitempty"`
 	// What BellTeam has asked the bot to do for now. It is a part of the bot's instructions.
-	Assignment    string     `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
-	Grants        *Grants    `protobuf:"bytes,21,opt,name=grants,proto3" json:"grants,omitempty"`
-	Access        *BotAccess `protobuf:"bytes,22,opt,name=access,proto3" json:"access,omitempty"`
+	Assignment string     `protobuf:"bytes,20,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Grants     *Grants    `protobuf:"bytes,21,opt,name=grants,proto3" json:"grants,omitempty"`
+	Access     *BotAccess `protobuf:"bytes,22,opt,name=access,proto3" json:"access,omitempty"`
+	// What the bot runs on while its own CLI or model is at a limit or down, in order.
+	Fallbacks     []*Engine `protobuf:"bytes,80,rep,name=fallbacks,proto3" json:"fallbacks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +337,67 @@ func (x *Bot) GetAccess() *BotAccess {
 	return nil
 }
 
+func (x *Bot) GetFallbacks() []*Engine {
+	if x != nil {
+		return x.Fallbacks
+	}
+	return nil
+}
+
+// Engine is a CLI with one of its models.
+type Engine struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Harness string                 `protobuf:"bytes,1,opt,name=harness,proto3" json:"harness,omitempty"`
+	// Empty for the CLI's default.
+	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Engine) Reset() {
+	*x = Engine{}
+	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Engine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Engine) ProtoMessage() {}
+
+func (x *Engine) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Engine.ProtoReflect.Descriptor instead.
+func (*Engine) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Engine) GetHarness() string {
+	if x != nil {
+		return x.Harness
+	}
+	return ""
+}
+
+func (x *Engine) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
 // Grants are what the owner lets one bot do that others cannot. They are kept in the database.
 type Grants struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -346,7 +409,7 @@ type Grants struct {
 
 func (x *Grants) Reset() {
 	*x = Grants{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -358,7 +421,7 @@ func (x *Grants) String() string {
 func (*Grants) ProtoMessage() {}
 
 func (x *Grants) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[2]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -371,7 +434,7 @@ func (x *Grants) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grants.ProtoReflect.Descriptor instead.
 func (*Grants) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Grants) GetUserRules() bool {
@@ -408,7 +471,7 @@ type BotSummary struct {
 
 func (x *BotSummary) Reset() {
 	*x = BotSummary{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +483,7 @@ func (x *BotSummary) String() string {
 func (*BotSummary) ProtoMessage() {}
 
 func (x *BotSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[3]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +496,7 @@ func (x *BotSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSummary.ProtoReflect.Descriptor instead.
 func (*BotSummary) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *BotSummary) GetId() string {
@@ -532,7 +595,7 @@ type Recent struct {
 
 func (x *Recent) Reset() {
 	*x = Recent{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -544,7 +607,7 @@ func (x *Recent) String() string {
 func (*Recent) ProtoMessage() {}
 
 func (x *Recent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[4]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -557,7 +620,7 @@ func (x *Recent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Recent.ProtoReflect.Descriptor instead.
 func (*Recent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Recent) GetId() string {
@@ -637,7 +700,7 @@ type DeletedBot struct {
 
 func (x *DeletedBot) Reset() {
 	*x = DeletedBot{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +712,7 @@ func (x *DeletedBot) String() string {
 func (*DeletedBot) ProtoMessage() {}
 
 func (x *DeletedBot) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[5]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +725,7 @@ func (x *DeletedBot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletedBot.ProtoReflect.Descriptor instead.
 func (*DeletedBot) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *DeletedBot) GetId() string {
@@ -708,7 +771,7 @@ type ListBotsRequest struct {
 
 func (x *ListBotsRequest) Reset() {
 	*x = ListBotsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -720,7 +783,7 @@ func (x *ListBotsRequest) String() string {
 func (*ListBotsRequest) ProtoMessage() {}
 
 func (x *ListBotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[6]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -733,7 +796,7 @@ func (x *ListBotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBotsRequest.ProtoReflect.Descriptor instead.
 func (*ListBotsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{7}
 }
 
 type ListBotsResponse struct {
@@ -746,7 +809,7 @@ type ListBotsResponse struct {
 
 func (x *ListBotsResponse) Reset() {
 	*x = ListBotsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +821,7 @@ func (x *ListBotsResponse) String() string {
 func (*ListBotsResponse) ProtoMessage() {}
 
 func (x *ListBotsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[7]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +834,7 @@ func (x *ListBotsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBotsResponse.ProtoReflect.Descriptor instead.
 func (*ListBotsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListBotsResponse) GetBots() []*BotSummary {
@@ -792,7 +855,7 @@ type GetBotRequest struct {
 
 func (x *GetBotRequest) Reset() {
 	*x = GetBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +867,7 @@ func (x *GetBotRequest) String() string {
 func (*GetBotRequest) ProtoMessage() {}
 
 func (x *GetBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[8]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +880,7 @@ func (x *GetBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotRequest.ProtoReflect.Descriptor instead.
 func (*GetBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetBotRequest) GetBotId() string {
@@ -843,7 +906,7 @@ type GetBotResponse struct {
 
 func (x *GetBotResponse) Reset() {
 	*x = GetBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +918,7 @@ func (x *GetBotResponse) String() string {
 func (*GetBotResponse) ProtoMessage() {}
 
 func (x *GetBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[9]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +931,7 @@ func (x *GetBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotResponse.ProtoReflect.Descriptor instead.
 func (*GetBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetBotResponse) GetBot() *Bot {
@@ -887,7 +950,7 @@ type FindBotRequest struct {
 
 func (x *FindBotRequest) Reset() {
 	*x = FindBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -899,7 +962,7 @@ func (x *FindBotRequest) String() string {
 func (*FindBotRequest) ProtoMessage() {}
 
 func (x *FindBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[10]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -912,7 +975,7 @@ func (x *FindBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindBotRequest.ProtoReflect.Descriptor instead.
 func (*FindBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FindBotRequest) GetReference() string {
@@ -931,7 +994,7 @@ type FindBotResponse struct {
 
 func (x *FindBotResponse) Reset() {
 	*x = FindBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1006,7 @@ func (x *FindBotResponse) String() string {
 func (*FindBotResponse) ProtoMessage() {}
 
 func (x *FindBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[11]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,7 +1019,7 @@ func (x *FindBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindBotResponse.ProtoReflect.Descriptor instead.
 func (*FindBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FindBotResponse) GetBot() *Identity {
@@ -975,7 +1038,7 @@ type CreateBotRequest struct {
 
 func (x *CreateBotRequest) Reset() {
 	*x = CreateBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -987,7 +1050,7 @@ func (x *CreateBotRequest) String() string {
 func (*CreateBotRequest) ProtoMessage() {}
 
 func (x *CreateBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[12]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1000,7 +1063,7 @@ func (x *CreateBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateBotRequest.ProtoReflect.Descriptor instead.
 func (*CreateBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateBotRequest) GetProfile() *BotProfile {
@@ -1019,7 +1082,7 @@ type CreateBotResponse struct {
 
 func (x *CreateBotResponse) Reset() {
 	*x = CreateBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1031,7 +1094,7 @@ func (x *CreateBotResponse) String() string {
 func (*CreateBotResponse) ProtoMessage() {}
 
 func (x *CreateBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[13]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1044,7 +1107,7 @@ func (x *CreateBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateBotResponse.ProtoReflect.Descriptor instead.
 func (*CreateBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CreateBotResponse) GetBot() *Bot {
@@ -1061,15 +1124,17 @@ type UpdateBotRequest struct {
 	// Names fields of the profile and of the access.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Only the owner sends these.
-	Access        *BotAccess `protobuf:"bytes,4,opt,name=access,proto3" json:"access,omitempty"`
-	EditBase      *EditBase  `protobuf:"bytes,10,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
+	Access   *BotAccess `protobuf:"bytes,4,opt,name=access,proto3" json:"access,omitempty"`
+	EditBase *EditBase  `protobuf:"bytes,10,opt,name=edit_base,json=editBase,proto3" json:"edit_base,omitempty"`
+	// Only the owner sends this.
+	Fallbacks     []*Engine `protobuf:"bytes,80,rep,name=fallbacks,proto3" json:"fallbacks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateBotRequest) Reset() {
 	*x = UpdateBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1081,7 +1146,7 @@ func (x *UpdateBotRequest) String() string {
 func (*UpdateBotRequest) ProtoMessage() {}
 
 func (x *UpdateBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[14]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1094,7 +1159,7 @@ func (x *UpdateBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBotRequest.ProtoReflect.Descriptor instead.
 func (*UpdateBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *UpdateBotRequest) GetBotId() string {
@@ -1132,6 +1197,13 @@ func (x *UpdateBotRequest) GetEditBase() *EditBase {
 	return nil
 }
 
+func (x *UpdateBotRequest) GetFallbacks() []*Engine {
+	if x != nil {
+		return x.Fallbacks
+	}
+	return nil
+}
+
 type UpdateBotResponse struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Bot            *Bot                   `protobuf:"bytes,1,opt,name=bot,proto3" json:"bot,omitempty"`
@@ -1146,7 +1218,7 @@ type UpdateBotResponse struct {
 
 func (x *UpdateBotResponse) Reset() {
 	*x = UpdateBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1158,7 +1230,7 @@ func (x *UpdateBotResponse) String() string {
 func (*UpdateBotResponse) ProtoMessage() {}
 
 func (x *UpdateBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[15]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1171,7 +1243,7 @@ func (x *UpdateBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBotResponse.ProtoReflect.Descriptor instead.
 func (*UpdateBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *UpdateBotResponse) GetBot() *Bot {
@@ -1212,7 +1284,7 @@ type SetBotGrantsRequest struct {
 
 func (x *SetBotGrantsRequest) Reset() {
 	*x = SetBotGrantsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1296,7 @@ func (x *SetBotGrantsRequest) String() string {
 func (*SetBotGrantsRequest) ProtoMessage() {}
 
 func (x *SetBotGrantsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[16]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1309,7 @@ func (x *SetBotGrantsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotGrantsRequest.ProtoReflect.Descriptor instead.
 func (*SetBotGrantsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SetBotGrantsRequest) GetBotId() string {
@@ -1263,7 +1335,7 @@ type SetBotGrantsResponse struct {
 
 func (x *SetBotGrantsResponse) Reset() {
 	*x = SetBotGrantsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1347,7 @@ func (x *SetBotGrantsResponse) String() string {
 func (*SetBotGrantsResponse) ProtoMessage() {}
 
 func (x *SetBotGrantsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[17]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1360,7 @@ func (x *SetBotGrantsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotGrantsResponse.ProtoReflect.Descriptor instead.
 func (*SetBotGrantsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SetBotGrantsResponse) GetGrants() *Grants {
@@ -1309,7 +1381,7 @@ type RestartBotRequest struct {
 
 func (x *RestartBotRequest) Reset() {
 	*x = RestartBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1393,7 @@ func (x *RestartBotRequest) String() string {
 func (*RestartBotRequest) ProtoMessage() {}
 
 func (x *RestartBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[18]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1406,7 @@ func (x *RestartBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestartBotRequest.ProtoReflect.Descriptor instead.
 func (*RestartBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RestartBotRequest) GetBotId() string {
@@ -1360,7 +1432,7 @@ type RestartBotResponse struct {
 
 func (x *RestartBotResponse) Reset() {
 	*x = RestartBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1444,7 @@ func (x *RestartBotResponse) String() string {
 func (*RestartBotResponse) ProtoMessage() {}
 
 func (x *RestartBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[19]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1457,7 @@ func (x *RestartBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestartBotResponse.ProtoReflect.Descriptor instead.
 func (*RestartBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RestartBotResponse) GetRestarting() string {
@@ -1404,7 +1476,7 @@ type DeleteBotRequest struct {
 
 func (x *DeleteBotRequest) Reset() {
 	*x = DeleteBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1416,7 +1488,7 @@ func (x *DeleteBotRequest) String() string {
 func (*DeleteBotRequest) ProtoMessage() {}
 
 func (x *DeleteBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[20]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1429,7 +1501,7 @@ func (x *DeleteBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteBotRequest.ProtoReflect.Descriptor instead.
 func (*DeleteBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DeleteBotRequest) GetBotId() string {
@@ -1448,7 +1520,7 @@ type DeleteBotResponse struct {
 
 func (x *DeleteBotResponse) Reset() {
 	*x = DeleteBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1532,7 @@ func (x *DeleteBotResponse) String() string {
 func (*DeleteBotResponse) ProtoMessage() {}
 
 func (x *DeleteBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[21]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1545,7 @@ func (x *DeleteBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteBotResponse.ProtoReflect.Descriptor instead.
 func (*DeleteBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeleteBotResponse) GetDeleting() string {
@@ -1491,7 +1563,7 @@ type ListDeletedBotsRequest struct {
 
 func (x *ListDeletedBotsRequest) Reset() {
 	*x = ListDeletedBotsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1575,7 @@ func (x *ListDeletedBotsRequest) String() string {
 func (*ListDeletedBotsRequest) ProtoMessage() {}
 
 func (x *ListDeletedBotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[22]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1588,7 @@ func (x *ListDeletedBotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedBotsRequest.ProtoReflect.Descriptor instead.
 func (*ListDeletedBotsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{23}
 }
 
 type ListDeletedBotsResponse struct {
@@ -1529,7 +1601,7 @@ type ListDeletedBotsResponse struct {
 
 func (x *ListDeletedBotsResponse) Reset() {
 	*x = ListDeletedBotsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1541,7 +1613,7 @@ func (x *ListDeletedBotsResponse) String() string {
 func (*ListDeletedBotsResponse) ProtoMessage() {}
 
 func (x *ListDeletedBotsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[23]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1554,7 +1626,7 @@ func (x *ListDeletedBotsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedBotsResponse.ProtoReflect.Descriptor instead.
 func (*ListDeletedBotsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListDeletedBotsResponse) GetBots() []*DeletedBot {
@@ -1573,7 +1645,7 @@ type RestoreBotRequest struct {
 
 func (x *RestoreBotRequest) Reset() {
 	*x = RestoreBotRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +1657,7 @@ func (x *RestoreBotRequest) String() string {
 func (*RestoreBotRequest) ProtoMessage() {}
 
 func (x *RestoreBotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[24]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +1670,7 @@ func (x *RestoreBotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreBotRequest.ProtoReflect.Descriptor instead.
 func (*RestoreBotRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RestoreBotRequest) GetBotId() string {
@@ -1617,7 +1689,7 @@ type RestoreBotResponse struct {
 
 func (x *RestoreBotResponse) Reset() {
 	*x = RestoreBotResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1629,7 +1701,7 @@ func (x *RestoreBotResponse) String() string {
 func (*RestoreBotResponse) ProtoMessage() {}
 
 func (x *RestoreBotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[25]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1642,7 +1714,7 @@ func (x *RestoreBotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreBotResponse.ProtoReflect.Descriptor instead.
 func (*RestoreBotResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RestoreBotResponse) GetBot() *Bot {
@@ -1661,7 +1733,7 @@ type GetBotAvatarRequest struct {
 
 func (x *GetBotAvatarRequest) Reset() {
 	*x = GetBotAvatarRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1673,7 +1745,7 @@ func (x *GetBotAvatarRequest) String() string {
 func (*GetBotAvatarRequest) ProtoMessage() {}
 
 func (x *GetBotAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[26]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1686,7 +1758,7 @@ func (x *GetBotAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotAvatarRequest.ProtoReflect.Descriptor instead.
 func (*GetBotAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetBotAvatarRequest) GetBotId() string {
@@ -1705,7 +1777,7 @@ type GetBotAvatarResponse struct {
 
 func (x *GetBotAvatarResponse) Reset() {
 	*x = GetBotAvatarResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +1789,7 @@ func (x *GetBotAvatarResponse) String() string {
 func (*GetBotAvatarResponse) ProtoMessage() {}
 
 func (x *GetBotAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[27]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +1802,7 @@ func (x *GetBotAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotAvatarResponse.ProtoReflect.Descriptor instead.
 func (*GetBotAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetBotAvatarResponse) GetAvatar() *Avatar {
@@ -1751,7 +1823,7 @@ type SetBotAvatarRequest struct {
 
 func (x *SetBotAvatarRequest) Reset() {
 	*x = SetBotAvatarRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +1835,7 @@ func (x *SetBotAvatarRequest) String() string {
 func (*SetBotAvatarRequest) ProtoMessage() {}
 
 func (x *SetBotAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[28]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +1848,7 @@ func (x *SetBotAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotAvatarRequest.ProtoReflect.Descriptor instead.
 func (*SetBotAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SetBotAvatarRequest) GetBotId() string {
@@ -1802,7 +1874,7 @@ type SetBotAvatarResponse struct {
 
 func (x *SetBotAvatarResponse) Reset() {
 	*x = SetBotAvatarResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1814,7 +1886,7 @@ func (x *SetBotAvatarResponse) String() string {
 func (*SetBotAvatarResponse) ProtoMessage() {}
 
 func (x *SetBotAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[29]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1827,7 +1899,7 @@ func (x *SetBotAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetBotAvatarResponse.ProtoReflect.Descriptor instead.
 func (*SetBotAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SetBotAvatarResponse) GetBot() *Bot {
@@ -1849,7 +1921,7 @@ type CharacterSheet struct {
 
 func (x *CharacterSheet) Reset() {
 	*x = CharacterSheet{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +1933,7 @@ func (x *CharacterSheet) String() string {
 func (*CharacterSheet) ProtoMessage() {}
 
 func (x *CharacterSheet) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[30]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +1946,7 @@ func (x *CharacterSheet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CharacterSheet.ProtoReflect.Descriptor instead.
 func (*CharacterSheet) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CharacterSheet) GetFile() string {
@@ -1914,7 +1986,7 @@ type ListCharacterSheetsRequest struct {
 
 func (x *ListCharacterSheetsRequest) Reset() {
 	*x = ListCharacterSheetsRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1926,7 +1998,7 @@ func (x *ListCharacterSheetsRequest) String() string {
 func (*ListCharacterSheetsRequest) ProtoMessage() {}
 
 func (x *ListCharacterSheetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[31]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1939,7 +2011,7 @@ func (x *ListCharacterSheetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCharacterSheetsRequest.ProtoReflect.Descriptor instead.
 func (*ListCharacterSheetsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListCharacterSheetsRequest) GetBotId() string {
@@ -1958,7 +2030,7 @@ type ListCharacterSheetsResponse struct {
 
 func (x *ListCharacterSheetsResponse) Reset() {
 	*x = ListCharacterSheetsResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1970,7 +2042,7 @@ func (x *ListCharacterSheetsResponse) String() string {
 func (*ListCharacterSheetsResponse) ProtoMessage() {}
 
 func (x *ListCharacterSheetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[32]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1983,7 +2055,7 @@ func (x *ListCharacterSheetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCharacterSheetsResponse.ProtoReflect.Descriptor instead.
 func (*ListCharacterSheetsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListCharacterSheetsResponse) GetSheets() []*CharacterSheet {
@@ -2004,7 +2076,7 @@ type GetBotScreenRequest struct {
 
 func (x *GetBotScreenRequest) Reset() {
 	*x = GetBotScreenRequest{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2016,7 +2088,7 @@ func (x *GetBotScreenRequest) String() string {
 func (*GetBotScreenRequest) ProtoMessage() {}
 
 func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[33]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2029,7 +2101,7 @@ func (x *GetBotScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenRequest.ProtoReflect.Descriptor instead.
 func (*GetBotScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{33}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetBotScreenRequest) GetBotId() string {
@@ -2056,7 +2128,7 @@ type GetBotScreenResponse struct {
 
 func (x *GetBotScreenResponse) Reset() {
 	*x = GetBotScreenResponse{}
-	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2068,7 +2140,7 @@ func (x *GetBotScreenResponse) String() string {
 func (*GetBotScreenResponse) ProtoMessage() {}
 
 func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_bot_proto_msgTypes[34]
+	mi := &file_bellteam_v1_bot_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2081,7 +2153,7 @@ func (x *GetBotScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBotScreenResponse.ProtoReflect.Descriptor instead.
 func (*GetBotScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{34}
+	return file_bellteam_v1_bot_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *GetBotScreenResponse) GetOnline() bool {
@@ -2117,7 +2189,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x04role\x18\n" +
 	" \x01(\tB\x14\xaa\xb5\x18\x10BOT_ROLE_INVALIDR\x04role\x12.\n" +
 	"\x06avatar\x18\v \x01(\tB\x16\xaa\xb5\x18\x12BOT_AVATAR_INVALIDR\x06avatar\x12W\n" +
-	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\xeb\x02\n" +
+	"\vpermissions\x18\f \x01(\x0e2\x18.bellteam.v1.PermissionsB\x1b\xaa\xb5\x18\x17BOT_PERMISSIONS_INVALIDR\vpermissions\"\x9e\x03\n" +
 	"\x03Bot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x127\n" +
@@ -2130,7 +2202,11 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"assignment\x18\x14 \x01(\tB\x04\xa0\xb5\x18\x01R\n" +
 	"assignment\x12+\n" +
 	"\x06grants\x18\x15 \x01(\v2\x13.bellteam.v1.GrantsR\x06grants\x124\n" +
-	"\x06access\x18\x16 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\"?\n" +
+	"\x06access\x18\x16 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\x121\n" +
+	"\tfallbacks\x18P \x03(\v2\x13.bellteam.v1.EngineR\tfallbacks\"n\n" +
+	"\x06Engine\x123\n" +
+	"\aharness\x18\x01 \x01(\tB\x19\xaa\xb5\x18\x15BOT_FALLBACKS_INVALIDR\aharness\x12/\n" +
+	"\x05model\x18\x02 \x01(\tB\x19\xaa\xb5\x18\x15BOT_FALLBACKS_INVALIDR\x05model\"?\n" +
 	"\x06Grants\x125\n" +
 	"\n" +
 	"user_rules\x18\x01 \x01(\bB\x16\xaa\xb5\x18\x12BOT_GRANTS_INVALIDR\tuserRules\"\xc5\x03\n" +
@@ -2184,7 +2260,7 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"\x10CreateBotRequest\x127\n" +
 	"\aprofile\x18\x01 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile:\x15\x8a\xb5\x18\x11BOT_FIELD_INVALID\"7\n" +
 	"\x11CreateBotResponse\x12\"\n" +
-	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\xc3\x02\n" +
+	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\"\x91\x03\n" +
 	"\x10UpdateBotRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x127\n" +
 	"\aprofile\x18\x02 \x01(\v2\x17.bellteam.v1.BotProfileB\x04\x98\xb5\x18\x01R\aprofile\x12;\n" +
@@ -2192,7 +2268,8 @@ const file_bellteam_v1_bot_proto_rawDesc = "" +
 	"updateMask\x124\n" +
 	"\x06access\x18\x04 \x01(\v2\x16.bellteam.v1.BotAccessB\x04\x98\xb5\x18\x01R\x06access\x128\n" +
 	"\tedit_base\x18\n" +
-	" \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
+	" \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase\x12L\n" +
+	"\tfallbacks\x18P \x03(\v2\x13.bellteam.v1.EngineB\x19\xaa\xb5\x18\x15BOT_FALLBACKS_INVALIDR\tfallbacks:2\x8a\xb5\x18\x18BOT_UPDATE_FIELD_INVALID\x92\xb5\x18\x12BOT_UPDATE_INVALID\"\xb1\x01\n" +
 	"\x11UpdateBotResponse\x12\"\n" +
 	"\x03bot\x18\x01 \x01(\v2\x10.bellteam.v1.BotR\x03bot\x12'\n" +
 	"\x0fharness_changed\x18\x02 \x01(\bR\x0eharnessChanged\x123\n" +
@@ -2283,117 +2360,120 @@ func file_bellteam_v1_bot_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_bellteam_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_bellteam_v1_bot_proto_goTypes = []any{
 	(Permissions)(0),                    // 0: bellteam.v1.Permissions
 	(*BotProfile)(nil),                  // 1: bellteam.v1.BotProfile
 	(*Bot)(nil),                         // 2: bellteam.v1.Bot
-	(*Grants)(nil),                      // 3: bellteam.v1.Grants
-	(*BotSummary)(nil),                  // 4: bellteam.v1.BotSummary
-	(*Recent)(nil),                      // 5: bellteam.v1.Recent
-	(*DeletedBot)(nil),                  // 6: bellteam.v1.DeletedBot
-	(*ListBotsRequest)(nil),             // 7: bellteam.v1.ListBotsRequest
-	(*ListBotsResponse)(nil),            // 8: bellteam.v1.ListBotsResponse
-	(*GetBotRequest)(nil),               // 9: bellteam.v1.GetBotRequest
-	(*GetBotResponse)(nil),              // 10: bellteam.v1.GetBotResponse
-	(*FindBotRequest)(nil),              // 11: bellteam.v1.FindBotRequest
-	(*FindBotResponse)(nil),             // 12: bellteam.v1.FindBotResponse
-	(*CreateBotRequest)(nil),            // 13: bellteam.v1.CreateBotRequest
-	(*CreateBotResponse)(nil),           // 14: bellteam.v1.CreateBotResponse
-	(*UpdateBotRequest)(nil),            // 15: bellteam.v1.UpdateBotRequest
-	(*UpdateBotResponse)(nil),           // 16: bellteam.v1.UpdateBotResponse
-	(*SetBotGrantsRequest)(nil),         // 17: bellteam.v1.SetBotGrantsRequest
-	(*SetBotGrantsResponse)(nil),        // 18: bellteam.v1.SetBotGrantsResponse
-	(*RestartBotRequest)(nil),           // 19: bellteam.v1.RestartBotRequest
-	(*RestartBotResponse)(nil),          // 20: bellteam.v1.RestartBotResponse
-	(*DeleteBotRequest)(nil),            // 21: bellteam.v1.DeleteBotRequest
-	(*DeleteBotResponse)(nil),           // 22: bellteam.v1.DeleteBotResponse
-	(*ListDeletedBotsRequest)(nil),      // 23: bellteam.v1.ListDeletedBotsRequest
-	(*ListDeletedBotsResponse)(nil),     // 24: bellteam.v1.ListDeletedBotsResponse
-	(*RestoreBotRequest)(nil),           // 25: bellteam.v1.RestoreBotRequest
-	(*RestoreBotResponse)(nil),          // 26: bellteam.v1.RestoreBotResponse
-	(*GetBotAvatarRequest)(nil),         // 27: bellteam.v1.GetBotAvatarRequest
-	(*GetBotAvatarResponse)(nil),        // 28: bellteam.v1.GetBotAvatarResponse
-	(*SetBotAvatarRequest)(nil),         // 29: bellteam.v1.SetBotAvatarRequest
-	(*SetBotAvatarResponse)(nil),        // 30: bellteam.v1.SetBotAvatarResponse
-	(*CharacterSheet)(nil),              // 31: bellteam.v1.CharacterSheet
-	(*ListCharacterSheetsRequest)(nil),  // 32: bellteam.v1.ListCharacterSheetsRequest
-	(*ListCharacterSheetsResponse)(nil), // 33: bellteam.v1.ListCharacterSheetsResponse
-	(*GetBotScreenRequest)(nil),         // 34: bellteam.v1.GetBotScreenRequest
-	(*GetBotScreenResponse)(nil),        // 35: bellteam.v1.GetBotScreenResponse
-	(*BotAccess)(nil),                   // 36: bellteam.v1.BotAccess
-	(*timestamppb.Timestamp)(nil),       // 37: google.protobuf.Timestamp
-	(ItemKind)(0),                       // 38: bellteam.v1.ItemKind
-	(Direction)(0),                      // 39: bellteam.v1.Direction
-	(*Identity)(nil),                    // 40: bellteam.v1.Identity
-	(*fieldmaskpb.FieldMask)(nil),       // 41: google.protobuf.FieldMask
-	(*EditBase)(nil),                    // 42: bellteam.v1.EditBase
-	(*Avatar)(nil),                      // 43: bellteam.v1.Avatar
+	(*Engine)(nil),                      // 3: bellteam.v1.Engine
+	(*Grants)(nil),                      // 4: bellteam.v1.Grants
+	(*BotSummary)(nil),                  // 5: bellteam.v1.BotSummary
+	(*Recent)(nil),                      // 6: bellteam.v1.Recent
+	(*DeletedBot)(nil),                  // 7: bellteam.v1.DeletedBot
+	(*ListBotsRequest)(nil),             // 8: bellteam.v1.ListBotsRequest
+	(*ListBotsResponse)(nil),            // 9: bellteam.v1.ListBotsResponse
+	(*GetBotRequest)(nil),               // 10: bellteam.v1.GetBotRequest
+	(*GetBotResponse)(nil),              // 11: bellteam.v1.GetBotResponse
+	(*FindBotRequest)(nil),              // 12: bellteam.v1.FindBotRequest
+	(*FindBotResponse)(nil),             // 13: bellteam.v1.FindBotResponse
+	(*CreateBotRequest)(nil),            // 14: bellteam.v1.CreateBotRequest
+	(*CreateBotResponse)(nil),           // 15: bellteam.v1.CreateBotResponse
+	(*UpdateBotRequest)(nil),            // 16: bellteam.v1.UpdateBotRequest
+	(*UpdateBotResponse)(nil),           // 17: bellteam.v1.UpdateBotResponse
+	(*SetBotGrantsRequest)(nil),         // 18: bellteam.v1.SetBotGrantsRequest
+	(*SetBotGrantsResponse)(nil),        // 19: bellteam.v1.SetBotGrantsResponse
+	(*RestartBotRequest)(nil),           // 20: bellteam.v1.RestartBotRequest
+	(*RestartBotResponse)(nil),          // 21: bellteam.v1.RestartBotResponse
+	(*DeleteBotRequest)(nil),            // 22: bellteam.v1.DeleteBotRequest
+	(*DeleteBotResponse)(nil),           // 23: bellteam.v1.DeleteBotResponse
+	(*ListDeletedBotsRequest)(nil),      // 24: bellteam.v1.ListDeletedBotsRequest
+	(*ListDeletedBotsResponse)(nil),     // 25: bellteam.v1.ListDeletedBotsResponse
+	(*RestoreBotRequest)(nil),           // 26: bellteam.v1.RestoreBotRequest
+	(*RestoreBotResponse)(nil),          // 27: bellteam.v1.RestoreBotResponse
+	(*GetBotAvatarRequest)(nil),         // 28: bellteam.v1.GetBotAvatarRequest
+	(*GetBotAvatarResponse)(nil),        // 29: bellteam.v1.GetBotAvatarResponse
+	(*SetBotAvatarRequest)(nil),         // 30: bellteam.v1.SetBotAvatarRequest
+	(*SetBotAvatarResponse)(nil),        // 31: bellteam.v1.SetBotAvatarResponse
+	(*CharacterSheet)(nil),              // 32: bellteam.v1.CharacterSheet
+	(*ListCharacterSheetsRequest)(nil),  // 33: bellteam.v1.ListCharacterSheetsRequest
+	(*ListCharacterSheetsResponse)(nil), // 34: bellteam.v1.ListCharacterSheetsResponse
+	(*GetBotScreenRequest)(nil),         // 35: bellteam.v1.GetBotScreenRequest
+	(*GetBotScreenResponse)(nil),        // 36: bellteam.v1.GetBotScreenResponse
+	(*BotAccess)(nil),                   // 37: bellteam.v1.BotAccess
+	(*timestamppb.Timestamp)(nil),       // 38: google.protobuf.Timestamp
+	(ItemKind)(0),                       // 39: bellteam.v1.ItemKind
+	(Direction)(0),                      // 40: bellteam.v1.Direction
+	(*Identity)(nil),                    // 41: bellteam.v1.Identity
+	(*fieldmaskpb.FieldMask)(nil),       // 42: google.protobuf.FieldMask
+	(*EditBase)(nil),                    // 43: bellteam.v1.EditBase
+	(*Avatar)(nil),                      // 44: bellteam.v1.Avatar
 }
 var file_bellteam_v1_bot_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.BotProfile.permissions:type_name -> bellteam.v1.Permissions
 	1,  // 1: bellteam.v1.Bot.profile:type_name -> bellteam.v1.BotProfile
-	3,  // 2: bellteam.v1.Bot.grants:type_name -> bellteam.v1.Grants
-	36, // 3: bellteam.v1.Bot.access:type_name -> bellteam.v1.BotAccess
-	1,  // 4: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
-	5,  // 5: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
-	37, // 6: bellteam.v1.BotSummary.limited_until:type_name -> google.protobuf.Timestamp
-	38, // 7: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
-	39, // 8: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
-	37, // 9: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
-	37, // 10: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
-	37, // 11: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
-	4,  // 12: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
-	2,  // 13: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
-	40, // 14: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
-	1,  // 15: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	2,  // 16: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
-	1,  // 17: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
-	41, // 18: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
-	36, // 19: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
-	42, // 20: bellteam.v1.UpdateBotRequest.edit_base:type_name -> bellteam.v1.EditBase
-	2,  // 21: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
-	3,  // 22: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
-	3,  // 23: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
-	6,  // 24: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
-	2,  // 25: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
-	43, // 26: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
-	2,  // 27: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
-	37, // 28: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
-	31, // 29: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
-	7,  // 30: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
-	9,  // 31: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
-	11, // 32: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
-	13, // 33: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
-	15, // 34: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
-	17, // 35: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
-	19, // 36: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
-	21, // 37: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
-	23, // 38: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
-	25, // 39: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
-	27, // 40: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
-	29, // 41: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
-	32, // 42: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
-	34, // 43: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
-	8,  // 44: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
-	10, // 45: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
-	12, // 46: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
-	14, // 47: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
-	16, // 48: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
-	18, // 49: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
-	20, // 50: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
-	22, // 51: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
-	24, // 52: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
-	26, // 53: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
-	28, // 54: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
-	30, // 55: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
-	33, // 56: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
-	35, // 57: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
-	44, // [44:58] is the sub-list for method output_type
-	30, // [30:44] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	4,  // 2: bellteam.v1.Bot.grants:type_name -> bellteam.v1.Grants
+	37, // 3: bellteam.v1.Bot.access:type_name -> bellteam.v1.BotAccess
+	3,  // 4: bellteam.v1.Bot.fallbacks:type_name -> bellteam.v1.Engine
+	1,  // 5: bellteam.v1.BotSummary.profile:type_name -> bellteam.v1.BotProfile
+	6,  // 6: bellteam.v1.BotSummary.recent:type_name -> bellteam.v1.Recent
+	38, // 7: bellteam.v1.BotSummary.limited_until:type_name -> google.protobuf.Timestamp
+	39, // 8: bellteam.v1.Recent.kind:type_name -> bellteam.v1.ItemKind
+	40, // 9: bellteam.v1.Recent.direction:type_name -> bellteam.v1.Direction
+	38, // 10: bellteam.v1.Recent.at:type_name -> google.protobuf.Timestamp
+	38, // 11: bellteam.v1.DeletedBot.deleted_at:type_name -> google.protobuf.Timestamp
+	38, // 12: bellteam.v1.DeletedBot.expires_at:type_name -> google.protobuf.Timestamp
+	5,  // 13: bellteam.v1.ListBotsResponse.bots:type_name -> bellteam.v1.BotSummary
+	2,  // 14: bellteam.v1.GetBotResponse.bot:type_name -> bellteam.v1.Bot
+	41, // 15: bellteam.v1.FindBotResponse.bot:type_name -> bellteam.v1.Identity
+	1,  // 16: bellteam.v1.CreateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	2,  // 17: bellteam.v1.CreateBotResponse.bot:type_name -> bellteam.v1.Bot
+	1,  // 18: bellteam.v1.UpdateBotRequest.profile:type_name -> bellteam.v1.BotProfile
+	42, // 19: bellteam.v1.UpdateBotRequest.update_mask:type_name -> google.protobuf.FieldMask
+	37, // 20: bellteam.v1.UpdateBotRequest.access:type_name -> bellteam.v1.BotAccess
+	43, // 21: bellteam.v1.UpdateBotRequest.edit_base:type_name -> bellteam.v1.EditBase
+	3,  // 22: bellteam.v1.UpdateBotRequest.fallbacks:type_name -> bellteam.v1.Engine
+	2,  // 23: bellteam.v1.UpdateBotResponse.bot:type_name -> bellteam.v1.Bot
+	4,  // 24: bellteam.v1.SetBotGrantsRequest.grants:type_name -> bellteam.v1.Grants
+	4,  // 25: bellteam.v1.SetBotGrantsResponse.grants:type_name -> bellteam.v1.Grants
+	7,  // 26: bellteam.v1.ListDeletedBotsResponse.bots:type_name -> bellteam.v1.DeletedBot
+	2,  // 27: bellteam.v1.RestoreBotResponse.bot:type_name -> bellteam.v1.Bot
+	44, // 28: bellteam.v1.GetBotAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	2,  // 29: bellteam.v1.SetBotAvatarResponse.bot:type_name -> bellteam.v1.Bot
+	38, // 30: bellteam.v1.CharacterSheet.updated_at:type_name -> google.protobuf.Timestamp
+	32, // 31: bellteam.v1.ListCharacterSheetsResponse.sheets:type_name -> bellteam.v1.CharacterSheet
+	8,  // 32: bellteam.v1.BotService.ListBots:input_type -> bellteam.v1.ListBotsRequest
+	10, // 33: bellteam.v1.BotService.GetBot:input_type -> bellteam.v1.GetBotRequest
+	12, // 34: bellteam.v1.BotService.FindBot:input_type -> bellteam.v1.FindBotRequest
+	14, // 35: bellteam.v1.BotService.CreateBot:input_type -> bellteam.v1.CreateBotRequest
+	16, // 36: bellteam.v1.BotService.UpdateBot:input_type -> bellteam.v1.UpdateBotRequest
+	18, // 37: bellteam.v1.BotService.SetBotGrants:input_type -> bellteam.v1.SetBotGrantsRequest
+	20, // 38: bellteam.v1.BotService.RestartBot:input_type -> bellteam.v1.RestartBotRequest
+	22, // 39: bellteam.v1.BotService.DeleteBot:input_type -> bellteam.v1.DeleteBotRequest
+	24, // 40: bellteam.v1.BotService.ListDeletedBots:input_type -> bellteam.v1.ListDeletedBotsRequest
+	26, // 41: bellteam.v1.BotService.RestoreBot:input_type -> bellteam.v1.RestoreBotRequest
+	28, // 42: bellteam.v1.BotService.GetBotAvatar:input_type -> bellteam.v1.GetBotAvatarRequest
+	30, // 43: bellteam.v1.BotService.SetBotAvatar:input_type -> bellteam.v1.SetBotAvatarRequest
+	33, // 44: bellteam.v1.BotService.ListCharacterSheets:input_type -> bellteam.v1.ListCharacterSheetsRequest
+	35, // 45: bellteam.v1.BotService.GetBotScreen:input_type -> bellteam.v1.GetBotScreenRequest
+	9,  // 46: bellteam.v1.BotService.ListBots:output_type -> bellteam.v1.ListBotsResponse
+	11, // 47: bellteam.v1.BotService.GetBot:output_type -> bellteam.v1.GetBotResponse
+	13, // 48: bellteam.v1.BotService.FindBot:output_type -> bellteam.v1.FindBotResponse
+	15, // 49: bellteam.v1.BotService.CreateBot:output_type -> bellteam.v1.CreateBotResponse
+	17, // 50: bellteam.v1.BotService.UpdateBot:output_type -> bellteam.v1.UpdateBotResponse
+	19, // 51: bellteam.v1.BotService.SetBotGrants:output_type -> bellteam.v1.SetBotGrantsResponse
+	21, // 52: bellteam.v1.BotService.RestartBot:output_type -> bellteam.v1.RestartBotResponse
+	23, // 53: bellteam.v1.BotService.DeleteBot:output_type -> bellteam.v1.DeleteBotResponse
+	25, // 54: bellteam.v1.BotService.ListDeletedBots:output_type -> bellteam.v1.ListDeletedBotsResponse
+	27, // 55: bellteam.v1.BotService.RestoreBot:output_type -> bellteam.v1.RestoreBotResponse
+	29, // 56: bellteam.v1.BotService.GetBotAvatar:output_type -> bellteam.v1.GetBotAvatarResponse
+	31, // 57: bellteam.v1.BotService.SetBotAvatar:output_type -> bellteam.v1.SetBotAvatarResponse
+	34, // 58: bellteam.v1.BotService.ListCharacterSheets:output_type -> bellteam.v1.ListCharacterSheetsResponse
+	36, // 59: bellteam.v1.BotService.GetBotScreen:output_type -> bellteam.v1.GetBotScreenResponse
+	46, // [46:60] is the sub-list for method output_type
+	32, // [32:46] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_bot_proto_init() }
@@ -2412,7 +2492,7 @@ func file_bellteam_v1_bot_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_bot_proto_rawDesc), len(file_bellteam_v1_bot_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

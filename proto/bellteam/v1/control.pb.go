@@ -184,7 +184,9 @@ type Subscription struct {
 	// The CLI gave no reset time, so limited_until is only when it is tried again.
 	ResetUnknown bool `protobuf:"varint,4,opt,name=reset_unknown,json=resetUnknown,proto3" json:"reset_unknown,omitempty"`
 	// The models that are spent while the rest of the plan is not.
-	ModelLimits   []*ModelLimit `protobuf:"bytes,5,rep,name=model_limits,json=modelLimits,proto3" json:"model_limits,omitempty"`
+	ModelLimits []*ModelLimit `protobuf:"bytes,5,rep,name=model_limits,json=modelLimits,proto3" json:"model_limits,omitempty"`
+	// The CLI on which the owner has told its bots to go on until these limits reset.
+	ContinueOn    string `protobuf:"bytes,80,opt,name=continue_on,json=continueOn,proto3" json:"continue_on,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +254,13 @@ func (x *Subscription) GetModelLimits() []*ModelLimit {
 		return x.ModelLimits
 	}
 	return nil
+}
+
+func (x *Subscription) GetContinueOn() string {
+	if x != nil {
+		return x.ContinueOn
+	}
+	return ""
 }
 
 // ModelLimit holds the work of one model's bots.
@@ -1059,6 +1068,96 @@ func (*LiftUsageLimitResponse) Descriptor() ([]byte, []int) {
 	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{18}
 }
 
+type ContinueElsewhereRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The CLI that is at a limit.
+	Harness string `protobuf:"bytes,1,opt,name=harness,proto3" json:"harness,omitempty"`
+	// The CLI to go on with.
+	On            string `protobuf:"bytes,2,opt,name=on,proto3" json:"on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueElsewhereRequest) Reset() {
+	*x = ContinueElsewhereRequest{}
+	mi := &file_bellteam_v1_control_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueElsewhereRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueElsewhereRequest) ProtoMessage() {}
+
+func (x *ContinueElsewhereRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_control_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueElsewhereRequest.ProtoReflect.Descriptor instead.
+func (*ContinueElsewhereRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ContinueElsewhereRequest) GetHarness() string {
+	if x != nil {
+		return x.Harness
+	}
+	return ""
+}
+
+func (x *ContinueElsewhereRequest) GetOn() string {
+	if x != nil {
+		return x.On
+	}
+	return ""
+}
+
+type ContinueElsewhereResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueElsewhereResponse) Reset() {
+	*x = ContinueElsewhereResponse{}
+	mi := &file_bellteam_v1_control_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueElsewhereResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueElsewhereResponse) ProtoMessage() {}
+
+func (x *ContinueElsewhereResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_control_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueElsewhereResponse.ProtoReflect.Descriptor instead.
+func (*ContinueElsewhereResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_control_proto_rawDescGZIP(), []int{20}
+}
+
 var File_bellteam_v1_control_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_control_proto_rawDesc = "" +
@@ -1076,13 +1175,15 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\x05cause\x18\x03 \x01(\x0e2\x12.bellteam.v1.CauseB\x04\x88\xb5\x18\x01R\x05cause\x12\x14\n" +
 	"\x05turns\x18\x04 \x01(\x03R\x05turns\x12.\n" +
 	"\x05usage\x18\x05 \x01(\v2\x12.bellteam.v1.UsageB\x04\x98\xb5\x18\x01R\x05usage\x12#\n" +
-	"\rcounted_turns\x18\x06 \x01(\x03R\fcountedTurns\"\x90\x02\n" +
+	"\rcounted_turns\x18\x06 \x01(\x03R\fcountedTurns\"\xb7\x02\n" +
 	"\fSubscription\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\x122\n" +
 	"\awindows\x18\x02 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x12E\n" +
 	"\rlimited_until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flimitedUntil\x12)\n" +
 	"\rreset_unknown\x18\x04 \x01(\bB\x04\x90\xb5\x18\x01R\fresetUnknown\x12@\n" +
-	"\fmodel_limits\x18\x05 \x03(\v2\x17.bellteam.v1.ModelLimitB\x04\x90\xb5\x18\x01R\vmodelLimits\"\xae\x01\n" +
+	"\fmodel_limits\x18\x05 \x03(\v2\x17.bellteam.v1.ModelLimitB\x04\x90\xb5\x18\x01R\vmodelLimits\x12%\n" +
+	"\vcontinue_on\x18P \x01(\tB\x04\x90\xb5\x18\x01R\n" +
+	"continueOn\"\xae\x01\n" +
 	"\n" +
 	"ModelLimit\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12?\n" +
@@ -1134,7 +1235,11 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\tallowance\x18\x01 \x01(\v2\x16.bellteam.v1.AllowanceR\tallowance\"1\n" +
 	"\x15LiftUsageLimitRequest\x12\x18\n" +
 	"\aharness\x18\x01 \x01(\tR\aharness\"\x18\n" +
-	"\x16LiftUsageLimitResponse2\xac\x05\n" +
+	"\x16LiftUsageLimitResponse\"`\n" +
+	"\x18ContinueElsewhereRequest\x12\x18\n" +
+	"\aharness\x18\x01 \x01(\tR\aharness\x12*\n" +
+	"\x02on\x18\x02 \x01(\tB\x1a\xaa\xb5\x18\x16USAGE_CONTINUE_INVALIDR\x02on\"\x1b\n" +
+	"\x19ContinueElsewhereResponse2\x9b\x06\n" +
 	"\x0eControlService\x12_\n" +
 	"\n" +
 	"GetControl\x12\x1e.bellteam.v1.GetControlRequest\x1a\x1f.bellteam.v1.GetControlResponse\"\x10\x8a\xb5\x18\fowner daemon\x12a\n" +
@@ -1143,7 +1248,8 @@ const file_bellteam_v1_control_proto_rawDesc = "" +
 	"\x0eCancelDelivery\x12\".bellteam.v1.CancelDeliveryRequest\x1a#.bellteam.v1.CancelDeliveryResponse\"\x10\x8a\xb5\x18\fowner daemon\x12R\n" +
 	"\bGetUsage\x12\x1c.bellteam.v1.GetUsageRequest\x1a\x1d.bellteam.v1.GetUsageResponse\"\t\x8a\xb5\x18\x05owner\x12^\n" +
 	"\fSetAllowance\x12 .bellteam.v1.SetAllowanceRequest\x1a!.bellteam.v1.SetAllowanceResponse\"\t\x8a\xb5\x18\x05owner\x12d\n" +
-	"\x0eLiftUsageLimit\x12\".bellteam.v1.LiftUsageLimitRequest\x1a#.bellteam.v1.LiftUsageLimitResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
+	"\x0eLiftUsageLimit\x12\".bellteam.v1.LiftUsageLimitRequest\x1a#.bellteam.v1.LiftUsageLimitResponse\"\t\x8a\xb5\x18\x05owner\x12m\n" +
+	"\x11ContinueElsewhere\x12%.bellteam.v1.ContinueElsewhereRequest\x1a&.bellteam.v1.ContinueElsewhereResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"
 
 var (
 	file_bellteam_v1_control_proto_rawDescOnce sync.Once
@@ -1157,43 +1263,45 @@ func file_bellteam_v1_control_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_control_proto_rawDescData
 }
 
-var file_bellteam_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_bellteam_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_bellteam_v1_control_proto_goTypes = []any{
-	(*Control)(nil),                // 0: bellteam.v1.Control
-	(*UsageRow)(nil),               // 1: bellteam.v1.UsageRow
-	(*Subscription)(nil),           // 2: bellteam.v1.Subscription
-	(*ModelLimit)(nil),             // 3: bellteam.v1.ModelLimit
-	(*Allowance)(nil),              // 4: bellteam.v1.Allowance
-	(*GetControlRequest)(nil),      // 5: bellteam.v1.GetControlRequest
-	(*GetControlResponse)(nil),     // 6: bellteam.v1.GetControlResponse
-	(*UpdateControlRequest)(nil),   // 7: bellteam.v1.UpdateControlRequest
-	(*UpdateControlResponse)(nil),  // 8: bellteam.v1.UpdateControlResponse
-	(*StopBotRequest)(nil),         // 9: bellteam.v1.StopBotRequest
-	(*StopBotResponse)(nil),        // 10: bellteam.v1.StopBotResponse
-	(*CancelDeliveryRequest)(nil),  // 11: bellteam.v1.CancelDeliveryRequest
-	(*CancelDeliveryResponse)(nil), // 12: bellteam.v1.CancelDeliveryResponse
-	(*GetUsageRequest)(nil),        // 13: bellteam.v1.GetUsageRequest
-	(*GetUsageResponse)(nil),       // 14: bellteam.v1.GetUsageResponse
-	(*SetAllowanceRequest)(nil),    // 15: bellteam.v1.SetAllowanceRequest
-	(*SetAllowanceResponse)(nil),   // 16: bellteam.v1.SetAllowanceResponse
-	(*LiftUsageLimitRequest)(nil),  // 17: bellteam.v1.LiftUsageLimitRequest
-	(*LiftUsageLimitResponse)(nil), // 18: bellteam.v1.LiftUsageLimitResponse
-	(Cause)(0),                     // 19: bellteam.v1.Cause
-	(*Usage)(nil),                  // 20: bellteam.v1.Usage
-	(*UsageWindow)(nil),            // 21: bellteam.v1.UsageWindow
-	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),  // 23: google.protobuf.FieldMask
+	(*Control)(nil),                   // 0: bellteam.v1.Control
+	(*UsageRow)(nil),                  // 1: bellteam.v1.UsageRow
+	(*Subscription)(nil),              // 2: bellteam.v1.Subscription
+	(*ModelLimit)(nil),                // 3: bellteam.v1.ModelLimit
+	(*Allowance)(nil),                 // 4: bellteam.v1.Allowance
+	(*GetControlRequest)(nil),         // 5: bellteam.v1.GetControlRequest
+	(*GetControlResponse)(nil),        // 6: bellteam.v1.GetControlResponse
+	(*UpdateControlRequest)(nil),      // 7: bellteam.v1.UpdateControlRequest
+	(*UpdateControlResponse)(nil),     // 8: bellteam.v1.UpdateControlResponse
+	(*StopBotRequest)(nil),            // 9: bellteam.v1.StopBotRequest
+	(*StopBotResponse)(nil),           // 10: bellteam.v1.StopBotResponse
+	(*CancelDeliveryRequest)(nil),     // 11: bellteam.v1.CancelDeliveryRequest
+	(*CancelDeliveryResponse)(nil),    // 12: bellteam.v1.CancelDeliveryResponse
+	(*GetUsageRequest)(nil),           // 13: bellteam.v1.GetUsageRequest
+	(*GetUsageResponse)(nil),          // 14: bellteam.v1.GetUsageResponse
+	(*SetAllowanceRequest)(nil),       // 15: bellteam.v1.SetAllowanceRequest
+	(*SetAllowanceResponse)(nil),      // 16: bellteam.v1.SetAllowanceResponse
+	(*LiftUsageLimitRequest)(nil),     // 17: bellteam.v1.LiftUsageLimitRequest
+	(*LiftUsageLimitResponse)(nil),    // 18: bellteam.v1.LiftUsageLimitResponse
+	(*ContinueElsewhereRequest)(nil),  // 19: bellteam.v1.ContinueElsewhereRequest
+	(*ContinueElsewhereResponse)(nil), // 20: bellteam.v1.ContinueElsewhereResponse
+	(Cause)(0),                        // 21: bellteam.v1.Cause
+	(*Usage)(nil),                     // 22: bellteam.v1.Usage
+	(*UsageWindow)(nil),               // 23: bellteam.v1.UsageWindow
+	(*timestamppb.Timestamp)(nil),     // 24: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),     // 25: google.protobuf.FieldMask
 }
 var file_bellteam_v1_control_proto_depIdxs = []int32{
-	19, // 0: bellteam.v1.UsageRow.cause:type_name -> bellteam.v1.Cause
-	20, // 1: bellteam.v1.UsageRow.usage:type_name -> bellteam.v1.Usage
-	21, // 2: bellteam.v1.Subscription.windows:type_name -> bellteam.v1.UsageWindow
-	22, // 3: bellteam.v1.Subscription.limited_until:type_name -> google.protobuf.Timestamp
+	21, // 0: bellteam.v1.UsageRow.cause:type_name -> bellteam.v1.Cause
+	22, // 1: bellteam.v1.UsageRow.usage:type_name -> bellteam.v1.Usage
+	23, // 2: bellteam.v1.Subscription.windows:type_name -> bellteam.v1.UsageWindow
+	24, // 3: bellteam.v1.Subscription.limited_until:type_name -> google.protobuf.Timestamp
 	3,  // 4: bellteam.v1.Subscription.model_limits:type_name -> bellteam.v1.ModelLimit
-	22, // 5: bellteam.v1.ModelLimit.limited_until:type_name -> google.protobuf.Timestamp
+	24, // 5: bellteam.v1.ModelLimit.limited_until:type_name -> google.protobuf.Timestamp
 	0,  // 6: bellteam.v1.GetControlResponse.control:type_name -> bellteam.v1.Control
 	0,  // 7: bellteam.v1.UpdateControlRequest.control:type_name -> bellteam.v1.Control
-	23, // 8: bellteam.v1.UpdateControlRequest.update_mask:type_name -> google.protobuf.FieldMask
+	25, // 8: bellteam.v1.UpdateControlRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 9: bellteam.v1.UpdateControlResponse.control:type_name -> bellteam.v1.Control
 	1,  // 10: bellteam.v1.GetUsageResponse.rows:type_name -> bellteam.v1.UsageRow
 	2,  // 11: bellteam.v1.GetUsageResponse.subscriptions:type_name -> bellteam.v1.Subscription
@@ -1206,15 +1314,17 @@ var file_bellteam_v1_control_proto_depIdxs = []int32{
 	13, // 18: bellteam.v1.ControlService.GetUsage:input_type -> bellteam.v1.GetUsageRequest
 	15, // 19: bellteam.v1.ControlService.SetAllowance:input_type -> bellteam.v1.SetAllowanceRequest
 	17, // 20: bellteam.v1.ControlService.LiftUsageLimit:input_type -> bellteam.v1.LiftUsageLimitRequest
-	6,  // 21: bellteam.v1.ControlService.GetControl:output_type -> bellteam.v1.GetControlResponse
-	8,  // 22: bellteam.v1.ControlService.UpdateControl:output_type -> bellteam.v1.UpdateControlResponse
-	10, // 23: bellteam.v1.ControlService.StopBot:output_type -> bellteam.v1.StopBotResponse
-	12, // 24: bellteam.v1.ControlService.CancelDelivery:output_type -> bellteam.v1.CancelDeliveryResponse
-	14, // 25: bellteam.v1.ControlService.GetUsage:output_type -> bellteam.v1.GetUsageResponse
-	16, // 26: bellteam.v1.ControlService.SetAllowance:output_type -> bellteam.v1.SetAllowanceResponse
-	18, // 27: bellteam.v1.ControlService.LiftUsageLimit:output_type -> bellteam.v1.LiftUsageLimitResponse
-	21, // [21:28] is the sub-list for method output_type
-	14, // [14:21] is the sub-list for method input_type
+	19, // 21: bellteam.v1.ControlService.ContinueElsewhere:input_type -> bellteam.v1.ContinueElsewhereRequest
+	6,  // 22: bellteam.v1.ControlService.GetControl:output_type -> bellteam.v1.GetControlResponse
+	8,  // 23: bellteam.v1.ControlService.UpdateControl:output_type -> bellteam.v1.UpdateControlResponse
+	10, // 24: bellteam.v1.ControlService.StopBot:output_type -> bellteam.v1.StopBotResponse
+	12, // 25: bellteam.v1.ControlService.CancelDelivery:output_type -> bellteam.v1.CancelDeliveryResponse
+	14, // 26: bellteam.v1.ControlService.GetUsage:output_type -> bellteam.v1.GetUsageResponse
+	16, // 27: bellteam.v1.ControlService.SetAllowance:output_type -> bellteam.v1.SetAllowanceResponse
+	18, // 28: bellteam.v1.ControlService.LiftUsageLimit:output_type -> bellteam.v1.LiftUsageLimitResponse
+	20, // 29: bellteam.v1.ControlService.ContinueElsewhere:output_type -> bellteam.v1.ContinueElsewhereResponse
+	22, // [22:30] is the sub-list for method output_type
+	14, // [14:22] is the sub-list for method input_type
 	14, // [14:14] is the sub-list for extension type_name
 	14, // [14:14] is the sub-list for extension extendee
 	0,  // [0:14] is the sub-list for field type_name
@@ -1236,7 +1346,7 @@ func file_bellteam_v1_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_control_proto_rawDesc), len(file_bellteam_v1_control_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,13 +19,14 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ControlService_GetControl_FullMethodName     = "/bellteam.v1.ControlService/GetControl"
-	ControlService_UpdateControl_FullMethodName  = "/bellteam.v1.ControlService/UpdateControl"
-	ControlService_StopBot_FullMethodName        = "/bellteam.v1.ControlService/StopBot"
-	ControlService_CancelDelivery_FullMethodName = "/bellteam.v1.ControlService/CancelDelivery"
-	ControlService_GetUsage_FullMethodName       = "/bellteam.v1.ControlService/GetUsage"
-	ControlService_SetAllowance_FullMethodName   = "/bellteam.v1.ControlService/SetAllowance"
-	ControlService_LiftUsageLimit_FullMethodName = "/bellteam.v1.ControlService/LiftUsageLimit"
+	ControlService_GetControl_FullMethodName        = "/bellteam.v1.ControlService/GetControl"
+	ControlService_UpdateControl_FullMethodName     = "/bellteam.v1.ControlService/UpdateControl"
+	ControlService_StopBot_FullMethodName           = "/bellteam.v1.ControlService/StopBot"
+	ControlService_CancelDelivery_FullMethodName    = "/bellteam.v1.ControlService/CancelDelivery"
+	ControlService_GetUsage_FullMethodName          = "/bellteam.v1.ControlService/GetUsage"
+	ControlService_SetAllowance_FullMethodName      = "/bellteam.v1.ControlService/SetAllowance"
+	ControlService_LiftUsageLimit_FullMethodName    = "/bellteam.v1.ControlService/LiftUsageLimit"
+	ControlService_ContinueElsewhere_FullMethodName = "/bellteam.v1.ControlService/ContinueElsewhere"
 )
 
 // ControlServiceClient is the client API for ControlService service.
@@ -45,6 +46,9 @@ type ControlServiceClient interface {
 	SetAllowance(ctx context.Context, in *SetAllowanceRequest, opts ...grpc.CallOption) (*SetAllowanceResponse, error)
 	// LiftUsageLimit lets a CLI's waiting work go now, as after a change of plan or login.
 	LiftUsageLimit(ctx context.Context, in *LiftUsageLimitRequest, opts ...grpc.CallOption) (*LiftUsageLimitResponse, error)
+	// ContinueElsewhere has the bots that wait for a CLI's limits run on another CLI until those reset.
+	// It fails with USAGE_LIMIT_NOT_FOUND or USAGE_CONTINUE_INVALID.
+	ContinueElsewhere(ctx context.Context, in *ContinueElsewhereRequest, opts ...grpc.CallOption) (*ContinueElsewhereResponse, error)
 }
 
 type controlServiceClient struct {
@@ -125,6 +129,16 @@ func (c *controlServiceClient) LiftUsageLimit(ctx context.Context, in *LiftUsage
 	return out, nil
 }
 
+func (c *controlServiceClient) ContinueElsewhere(ctx context.Context, in *ContinueElsewhereRequest, opts ...grpc.CallOption) (*ContinueElsewhereResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ContinueElsewhereResponse)
+	err := c.cc.Invoke(ctx, ControlService_ContinueElsewhere_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ControlServiceServer is the server API for ControlService service.
 // All implementations should embed UnimplementedControlServiceServer
 // for forward compatibility.
@@ -142,6 +156,9 @@ type ControlServiceServer interface {
 	SetAllowance(context.Context, *SetAllowanceRequest) (*SetAllowanceResponse, error)
 	// LiftUsageLimit lets a CLI's waiting work go now, as after a change of plan or login.
 	LiftUsageLimit(context.Context, *LiftUsageLimitRequest) (*LiftUsageLimitResponse, error)
+	// ContinueElsewhere has the bots that wait for a CLI's limits run on another CLI until those reset.
+	// It fails with USAGE_LIMIT_NOT_FOUND or USAGE_CONTINUE_INVALID.
+	ContinueElsewhere(context.Context, *ContinueElsewhereRequest) (*ContinueElsewhereResponse, error)
 }
 
 // UnimplementedControlServiceServer should be embedded to have
@@ -171,6 +188,9 @@ func (UnimplementedControlServiceServer) SetAllowance(context.Context, *SetAllow
 }
 func (UnimplementedControlServiceServer) LiftUsageLimit(context.Context, *LiftUsageLimitRequest) (*LiftUsageLimitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LiftUsageLimit not implemented")
+}
+func (UnimplementedControlServiceServer) ContinueElsewhere(context.Context, *ContinueElsewhereRequest) (*ContinueElsewhereResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ContinueElsewhere not implemented")
 }
 func (UnimplementedControlServiceServer) testEmbeddedByValue() {}
 
@@ -318,6 +338,24 @@ func _ControlService_LiftUsageLimit_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ControlService_ContinueElsewhere_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ContinueElsewhereRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ControlServiceServer).ContinueElsewhere(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ControlService_ContinueElsewhere_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ControlServiceServer).ContinueElsewhere(ctx, req.(*ContinueElsewhereRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ControlService_ServiceDesc is the grpc.ServiceDesc for ControlService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -352,6 +390,10 @@ var ControlService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "LiftUsageLimit",
 			Handler:    _ControlService_LiftUsageLimit_Handler,
+		},
+		{
+			MethodName: "ContinueElsewhere",
+			Handler:    _ControlService_ContinueElsewhere_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

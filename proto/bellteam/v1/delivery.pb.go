@@ -36,19 +36,22 @@ const (
 	Cause_CAUSE_REPORT Cause = 6
 	// An outside agent calls. Its chain begins anew each time that the owner has written to the bot.
 	Cause_CAUSE_CALL Cause = 7
+	// The owner has a conversation compacted.
+	Cause_CAUSE_COMPACT Cause = 80
 )
 
 // Enum value maps for Cause.
 var (
 	Cause_name = map[int32]string{
-		0: "CAUSE_UNSPECIFIED",
-		1: "CAUSE_OWNER",
-		2: "CAUSE_BOT",
-		3: "CAUSE_SCHEDULE",
-		4: "CAUSE_ROOM",
-		5: "CAUSE_CARRY_ON",
-		6: "CAUSE_REPORT",
-		7: "CAUSE_CALL",
+		0:  "CAUSE_UNSPECIFIED",
+		1:  "CAUSE_OWNER",
+		2:  "CAUSE_BOT",
+		3:  "CAUSE_SCHEDULE",
+		4:  "CAUSE_ROOM",
+		5:  "CAUSE_CARRY_ON",
+		6:  "CAUSE_REPORT",
+		7:  "CAUSE_CALL",
+		80: "CAUSE_COMPACT",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -59,6 +62,7 @@ var (
 		"CAUSE_CARRY_ON":    5,
 		"CAUSE_REPORT":      6,
 		"CAUSE_CALL":        7,
+		"CAUSE_COMPACT":     80,
 	}
 )
 
@@ -216,8 +220,10 @@ type Envelope struct {
 	// The file of a secret, which the text names in backquotes.
 	SecretPath string `protobuf:"bytes,5,opt,name=secret_path,json=secretPath,proto3" json:"secret_path,omitempty"`
 	// It tells of something that only a new launch can reach, so it joins no turn of an older one.
-	WidensReach   bool   `protobuf:"varint,10,opt,name=widens_reach,json=widensReach,proto3" json:"widens_reach,omitempty"`
-	Quote         *Quote `protobuf:"bytes,100,opt,name=quote,proto3" json:"quote,omitempty"`
+	WidensReach bool   `protobuf:"varint,10,opt,name=widens_reach,json=widensReach,proto3" json:"widens_reach,omitempty"`
+	Quote       *Quote `protobuf:"bytes,100,opt,name=quote,proto3" json:"quote,omitempty"`
+	// On a request to carry on, the messages that it is about.
+	CutOff        []*CutOff `protobuf:"bytes,80,rep,name=cut_off,json=cutOff,proto3" json:"cut_off,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -297,6 +303,13 @@ func (x *Envelope) GetWidensReach() bool {
 func (x *Envelope) GetQuote() *Quote {
 	if x != nil {
 		return x.Quote
+	}
+	return nil
+}
+
+func (x *Envelope) GetCutOff() []*CutOff {
+	if x != nil {
+		return x.CutOff
 	}
 	return nil
 }
@@ -930,6 +943,68 @@ func (*ForgetRoomResponse) Descriptor() ([]byte, []int) {
 	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{14}
 }
 
+// CutOff is a message whose turn a usage limit has ended.
+type CutOff struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	DeliveryId string                 `protobuf:"bytes,1,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
+	Envelope   *Envelope              `protobuf:"bytes,2,opt,name=envelope,proto3" json:"envelope,omitempty"`
+	// The conversation that has it in its history, or the launch where the driver names no conversation.
+	KnownTo       string `protobuf:"bytes,3,opt,name=known_to,json=knownTo,proto3" json:"known_to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CutOff) Reset() {
+	*x = CutOff{}
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CutOff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CutOff) ProtoMessage() {}
+
+func (x *CutOff) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_delivery_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CutOff.ProtoReflect.Descriptor instead.
+func (*CutOff) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_delivery_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CutOff) GetDeliveryId() string {
+	if x != nil {
+		return x.DeliveryId
+	}
+	return ""
+}
+
+func (x *CutOff) GetEnvelope() *Envelope {
+	if x != nil {
+		return x.Envelope
+	}
+	return nil
+}
+
+func (x *CutOff) GetKnownTo() string {
+	if x != nil {
+		return x.KnownTo
+	}
+	return ""
+}
+
 var File_bellteam_v1_delivery_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_delivery_proto_rawDesc = "" +
@@ -945,7 +1020,7 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"message_id\x18\x06 \x01(\tR\tmessageId\x12\x17\n" +
 	"\aroom_id\x18\a \x01(\tR\x06roomId\x120\n" +
 	"\x05state\x18\b \x01(\x0e2\x1a.bellteam.v1.DeliveryStateR\x05state\x12*\n" +
-	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\x84\x02\n" +
+	"\x06reason\x18\t \x01(\v2\x12.bellteam.v1.FaultR\x06reason\"\xb2\x02\n" +
 	"\bEnvelope\x12)\n" +
 	"\x04from\x18\x01 \x01(\v2\x15.bellteam.v1.IdentityR\x04from\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1f\n" +
@@ -956,7 +1031,8 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"secretPath\x12!\n" +
 	"\fwidens_reach\x18\n" +
 	" \x01(\bR\vwidensReach\x12(\n" +
-	"\x05quote\x18d \x01(\v2\x12.bellteam.v1.QuoteR\x05quote\"1\n" +
+	"\x05quote\x18d \x01(\v2\x12.bellteam.v1.QuoteR\x05quote\x12,\n" +
+	"\acut_off\x18P \x03(\v2\x13.bellteam.v1.CutOffR\x06cutOff\"1\n" +
 	"\x05Label\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"v\n" +
@@ -992,7 +1068,12 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12*\n" +
 	"\x11remaining_bot_ids\x18\x02 \x03(\tR\x0fremainingBotIds\x12\x19\n" +
 	"\bfor_good\x18\x03 \x01(\bR\aforGood\"\x14\n" +
-	"\x12ForgetRoomResponse*\x98\x01\n" +
+	"\x12ForgetRoomResponse\"w\n" +
+	"\x06CutOff\x12\x1f\n" +
+	"\vdelivery_id\x18\x01 \x01(\tR\n" +
+	"deliveryId\x121\n" +
+	"\benvelope\x18\x02 \x01(\v2\x15.bellteam.v1.EnvelopeR\benvelope\x12\x19\n" +
+	"\bknown_to\x18\x03 \x01(\tR\aknownTo*\xab\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
@@ -1003,7 +1084,8 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\x0eCAUSE_CARRY_ON\x10\x05\x12\x10\n" +
 	"\fCAUSE_REPORT\x10\x06\x12\x0e\n" +
 	"\n" +
-	"CAUSE_CALL\x10\a2\xbc\x04\n" +
+	"CAUSE_CALL\x10\a\x12\x11\n" +
+	"\rCAUSE_COMPACT\x10P2\xbc\x04\n" +
 	"\x0fDeliveryService\x12P\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12Y\n" +
@@ -1033,7 +1115,7 @@ func file_bellteam_v1_delivery_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_delivery_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_bellteam_v1_delivery_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_bellteam_v1_delivery_proto_goTypes = []any{
 	(Cause)(0),                     // 0: bellteam.v1.Cause
 	(*Delivery)(nil),               // 1: bellteam.v1.Delivery
@@ -1051,42 +1133,45 @@ var file_bellteam_v1_delivery_proto_goTypes = []any{
 	(*ListKnownRoomsResponse)(nil), // 13: bellteam.v1.ListKnownRoomsResponse
 	(*ForgetRoomRequest)(nil),      // 14: bellteam.v1.ForgetRoomRequest
 	(*ForgetRoomResponse)(nil),     // 15: bellteam.v1.ForgetRoomResponse
-	(DeliveryState)(0),             // 16: bellteam.v1.DeliveryState
-	(*Fault)(nil),                  // 17: bellteam.v1.Fault
-	(*Identity)(nil),               // 18: bellteam.v1.Identity
-	(*Quote)(nil),                  // 19: bellteam.v1.Quote
-	(*Receipt)(nil),                // 20: bellteam.v1.Receipt
+	(*CutOff)(nil),                 // 16: bellteam.v1.CutOff
+	(DeliveryState)(0),             // 17: bellteam.v1.DeliveryState
+	(*Fault)(nil),                  // 18: bellteam.v1.Fault
+	(*Identity)(nil),               // 19: bellteam.v1.Identity
+	(*Quote)(nil),                  // 20: bellteam.v1.Quote
+	(*Receipt)(nil),                // 21: bellteam.v1.Receipt
 }
 var file_bellteam_v1_delivery_proto_depIdxs = []int32{
 	0,  // 0: bellteam.v1.Delivery.cause:type_name -> bellteam.v1.Cause
-	16, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
-	17, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
-	18, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
+	17, // 1: bellteam.v1.Delivery.state:type_name -> bellteam.v1.DeliveryState
+	18, // 2: bellteam.v1.Delivery.reason:type_name -> bellteam.v1.Fault
+	19, // 3: bellteam.v1.Envelope.from:type_name -> bellteam.v1.Identity
 	3,  // 4: bellteam.v1.Envelope.labels:type_name -> bellteam.v1.Label
-	19, // 5: bellteam.v1.Envelope.quote:type_name -> bellteam.v1.Quote
-	1,  // 6: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
-	2,  // 7: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
-	20, // 8: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
-	2,  // 9: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
-	1,  // 10: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
-	1,  // 11: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
-	4,  // 12: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
-	6,  // 13: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
-	12, // 14: bellteam.v1.DeliveryService.ListKnownRooms:input_type -> bellteam.v1.ListKnownRoomsRequest
-	14, // 15: bellteam.v1.DeliveryService.ForgetRoom:input_type -> bellteam.v1.ForgetRoomRequest
-	8,  // 16: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
-	10, // 17: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
-	5,  // 18: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
-	7,  // 19: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
-	13, // 20: bellteam.v1.DeliveryService.ListKnownRooms:output_type -> bellteam.v1.ListKnownRoomsResponse
-	15, // 21: bellteam.v1.DeliveryService.ForgetRoom:output_type -> bellteam.v1.ForgetRoomResponse
-	9,  // 22: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
-	11, // 23: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
-	18, // [18:24] is the sub-list for method output_type
-	12, // [12:18] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	20, // 5: bellteam.v1.Envelope.quote:type_name -> bellteam.v1.Quote
+	16, // 6: bellteam.v1.Envelope.cut_off:type_name -> bellteam.v1.CutOff
+	1,  // 7: bellteam.v1.DeliverRequest.delivery:type_name -> bellteam.v1.Delivery
+	2,  // 8: bellteam.v1.DeliverRequest.envelope:type_name -> bellteam.v1.Envelope
+	21, // 9: bellteam.v1.DeliverResponse.receipt:type_name -> bellteam.v1.Receipt
+	2,  // 10: bellteam.v1.AddContextRequest.envelope:type_name -> bellteam.v1.Envelope
+	1,  // 11: bellteam.v1.GetDeliveryResponse.delivery:type_name -> bellteam.v1.Delivery
+	1,  // 12: bellteam.v1.GetSeatWorkResponse.deliveries:type_name -> bellteam.v1.Delivery
+	2,  // 13: bellteam.v1.CutOff.envelope:type_name -> bellteam.v1.Envelope
+	4,  // 14: bellteam.v1.DeliveryService.Deliver:input_type -> bellteam.v1.DeliverRequest
+	6,  // 15: bellteam.v1.DeliveryService.AddContext:input_type -> bellteam.v1.AddContextRequest
+	12, // 16: bellteam.v1.DeliveryService.ListKnownRooms:input_type -> bellteam.v1.ListKnownRoomsRequest
+	14, // 17: bellteam.v1.DeliveryService.ForgetRoom:input_type -> bellteam.v1.ForgetRoomRequest
+	8,  // 18: bellteam.v1.DeliveryService.GetDelivery:input_type -> bellteam.v1.GetDeliveryRequest
+	10, // 19: bellteam.v1.DeliveryService.GetSeatWork:input_type -> bellteam.v1.GetSeatWorkRequest
+	5,  // 20: bellteam.v1.DeliveryService.Deliver:output_type -> bellteam.v1.DeliverResponse
+	7,  // 21: bellteam.v1.DeliveryService.AddContext:output_type -> bellteam.v1.AddContextResponse
+	13, // 22: bellteam.v1.DeliveryService.ListKnownRooms:output_type -> bellteam.v1.ListKnownRoomsResponse
+	15, // 23: bellteam.v1.DeliveryService.ForgetRoom:output_type -> bellteam.v1.ForgetRoomResponse
+	9,  // 24: bellteam.v1.DeliveryService.GetDelivery:output_type -> bellteam.v1.GetDeliveryResponse
+	11, // 25: bellteam.v1.DeliveryService.GetSeatWork:output_type -> bellteam.v1.GetSeatWorkResponse
+	20, // [20:26] is the sub-list for method output_type
+	14, // [14:20] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_delivery_proto_init() }
@@ -1103,7 +1188,7 @@ func file_bellteam_v1_delivery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_delivery_proto_rawDesc), len(file_bellteam_v1_delivery_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -303,9 +303,11 @@ type Input struct {
 	// A UUID.
 	DeliveryId string `protobuf:"bytes,1,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
 	// Goes before the text, in a block of its own. Often empty.
-	Context       string   `protobuf:"bytes,2,opt,name=context,proto3" json:"context,omitempty"`
-	Text          string   `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
-	ImagePaths    []string `protobuf:"bytes,4,rep,name=image_paths,json=imagePaths,proto3" json:"image_paths,omitempty"`
+	Context    string   `protobuf:"bytes,2,opt,name=context,proto3" json:"context,omitempty"`
+	Text       string   `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	ImagePaths []string `protobuf:"bytes,4,rep,name=image_paths,json=imagePaths,proto3" json:"image_paths,omitempty"`
+	// Has the CLI compact its conversation, in a turn of its own. The model is not given the text.
+	Compact       bool `protobuf:"varint,80,opt,name=compact,proto3" json:"compact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -366,6 +368,13 @@ func (x *Input) GetImagePaths() []string {
 		return x.ImagePaths
 	}
 	return nil
+}
+
+func (x *Input) GetCompact() bool {
+	if x != nil {
+		return x.Compact
+	}
+	return false
 }
 
 // SeatEvent is something that a CLI did, in terms common to all of them.
@@ -771,8 +780,12 @@ type TurnEnded struct {
 	// The provider refused the request as invalid before the model had done anything. The history may
 	// be at fault, and it is safe to send the turn's deliveries again.
 	RequestRefused bool `protobuf:"varint,7,opt,name=request_refused,json=requestRefused,proto3" json:"request_refused,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The turn failed because the provider could not be reached, or had an error of its own.
+	ProviderDown bool `protobuf:"varint,80,opt,name=provider_down,json=providerDown,proto3" json:"provider_down,omitempty"`
+	// Unset where the turn has told nothing of it.
+	Context       *ContextUse `protobuf:"bytes,81,opt,name=context,proto3" json:"context,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TurnEnded) Reset() {
@@ -854,6 +867,74 @@ func (x *TurnEnded) GetRequestRefused() bool {
 	return false
 }
 
+func (x *TurnEnded) GetProviderDown() bool {
+	if x != nil {
+		return x.ProviderDown
+	}
+	return false
+}
+
+func (x *TurnEnded) GetContext() *ContextUse {
+	if x != nil {
+		return x.Context
+	}
+	return nil
+}
+
+// ContextUse is how full a conversation is.
+type ContextUse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Tokens int64                  `protobuf:"varint,1,opt,name=tokens,proto3" json:"tokens,omitempty"`
+	// How many tokens the CLI lets it hold. 0 where that is not known.
+	Limit         int64 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContextUse) Reset() {
+	*x = ContextUse{}
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContextUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContextUse) ProtoMessage() {}
+
+func (x *ContextUse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContextUse.ProtoReflect.Descriptor instead.
+func (*ContextUse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ContextUse) GetTokens() int64 {
+	if x != nil {
+		return x.Tokens
+	}
+	return 0
+}
+
+func (x *ContextUse) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
 // UsageWindow is a stretch of time for which a subscription allows so much.
 type UsageWindow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -869,7 +950,7 @@ type UsageWindow struct {
 
 func (x *UsageWindow) Reset() {
 	*x = UsageWindow{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +962,7 @@ func (x *UsageWindow) String() string {
 func (*UsageWindow) ProtoMessage() {}
 
 func (x *UsageWindow) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[9]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +975,7 @@ func (x *UsageWindow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageWindow.ProtoReflect.Descriptor instead.
 func (*UsageWindow) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UsageWindow) GetName() string {
@@ -937,7 +1018,7 @@ type UsageLimit struct {
 
 func (x *UsageLimit) Reset() {
 	*x = UsageLimit{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -949,7 +1030,7 @@ func (x *UsageLimit) String() string {
 func (*UsageLimit) ProtoMessage() {}
 
 func (x *UsageLimit) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[10]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -962,7 +1043,7 @@ func (x *UsageLimit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageLimit.ProtoReflect.Descriptor instead.
 func (*UsageLimit) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UsageLimit) GetResetsAt() *timestamppb.Timestamp {
@@ -993,7 +1074,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1005,7 +1086,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[11]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1018,7 +1099,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -1060,7 +1141,7 @@ type SeatExited struct {
 
 func (x *SeatExited) Reset() {
 	*x = SeatExited{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1153,7 @@ func (x *SeatExited) String() string {
 func (*SeatExited) ProtoMessage() {}
 
 func (x *SeatExited) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[12]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1166,7 @@ func (x *SeatExited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatExited.ProtoReflect.Descriptor instead.
 func (*SeatExited) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SeatExited) GetReason() *Fault {
@@ -1104,7 +1185,7 @@ type StartRequest struct {
 
 func (x *StartRequest) Reset() {
 	*x = StartRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1116,7 +1197,7 @@ func (x *StartRequest) String() string {
 func (*StartRequest) ProtoMessage() {}
 
 func (x *StartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[13]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1129,7 +1210,7 @@ func (x *StartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRequest.ProtoReflect.Descriptor instead.
 func (*StartRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartRequest) GetLaunch() *Launch {
@@ -1151,7 +1232,7 @@ type StartResponse struct {
 
 func (x *StartResponse) Reset() {
 	*x = StartResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1163,7 +1244,7 @@ func (x *StartResponse) String() string {
 func (*StartResponse) ProtoMessage() {}
 
 func (x *StartResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[14]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1176,7 +1257,7 @@ func (x *StartResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartResponse.ProtoReflect.Descriptor instead.
 func (*StartResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StartResponse) GetPid() int32 {
@@ -1201,7 +1282,7 @@ type AdoptRequest struct {
 
 func (x *AdoptRequest) Reset() {
 	*x = AdoptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1213,7 +1294,7 @@ func (x *AdoptRequest) String() string {
 func (*AdoptRequest) ProtoMessage() {}
 
 func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[15]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1226,7 +1307,7 @@ func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
 func (*AdoptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
 }
 
 type AdoptResponse struct {
@@ -1238,7 +1319,7 @@ type AdoptResponse struct {
 
 func (x *AdoptResponse) Reset() {
 	*x = AdoptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1331,7 @@ func (x *AdoptResponse) String() string {
 func (*AdoptResponse) ProtoMessage() {}
 
 func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[16]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1344,7 @@ func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
 func (*AdoptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AdoptResponse) GetPid() int32 {
@@ -1282,7 +1363,7 @@ type SendRequest struct {
 
 func (x *SendRequest) Reset() {
 	*x = SendRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1294,7 +1375,7 @@ func (x *SendRequest) String() string {
 func (*SendRequest) ProtoMessage() {}
 
 func (x *SendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[17]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1307,7 +1388,7 @@ func (x *SendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
 func (*SendRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SendRequest) GetInput() *Input {
@@ -1327,7 +1408,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1339,7 +1420,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[18]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1352,7 +1433,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SendResponse) GetSteered() bool {
@@ -1371,7 +1452,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1383,7 +1464,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[19]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1396,7 +1477,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *FollowRequest) GetAfter() int64 {
@@ -1415,7 +1496,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1508,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[20]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1521,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *FollowResponse) GetEvent() *SeatEvent {
@@ -1459,7 +1540,7 @@ type AcknowledgeRequest struct {
 
 func (x *AcknowledgeRequest) Reset() {
 	*x = AcknowledgeRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1552,7 @@ func (x *AcknowledgeRequest) String() string {
 func (*AcknowledgeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[21]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1565,7 @@ func (x *AcknowledgeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *AcknowledgeRequest) GetSequence() int64 {
@@ -1502,7 +1583,7 @@ type AcknowledgeResponse struct {
 
 func (x *AcknowledgeResponse) Reset() {
 	*x = AcknowledgeResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1595,7 @@ func (x *AcknowledgeResponse) String() string {
 func (*AcknowledgeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[22]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1527,7 +1608,7 @@ func (x *AcknowledgeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
 }
 
 type DecideRequest struct {
@@ -1542,7 +1623,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1635,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[23]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1648,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DecideRequest) GetPermissionId() string {
@@ -1599,7 +1680,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1611,7 +1692,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[24]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1624,7 +1705,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
 }
 
 type ConfigureRequest struct {
@@ -1637,7 +1718,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1649,7 +1730,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[25]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1662,7 +1743,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ConfigureRequest) GetModel() string {
@@ -1687,7 +1768,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1699,7 +1780,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[26]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1712,7 +1793,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
 }
 
 type InterruptRequest struct {
@@ -1723,7 +1804,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1735,7 +1816,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[27]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1748,7 +1829,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
 }
 
 type InterruptResponse struct {
@@ -1759,7 +1840,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1771,7 +1852,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[28]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1784,7 +1865,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
 }
 
 type ScreenRequest struct {
@@ -1795,7 +1876,7 @@ type ScreenRequest struct {
 
 func (x *ScreenRequest) Reset() {
 	*x = ScreenRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1888,7 @@ func (x *ScreenRequest) String() string {
 func (*ScreenRequest) ProtoMessage() {}
 
 func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[29]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +1901,7 @@ func (x *ScreenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenRequest.ProtoReflect.Descriptor instead.
 func (*ScreenRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
 }
 
 type ScreenResponse struct {
@@ -1833,7 +1914,7 @@ type ScreenResponse struct {
 
 func (x *ScreenResponse) Reset() {
 	*x = ScreenResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1845,7 +1926,7 @@ func (x *ScreenResponse) String() string {
 func (*ScreenResponse) ProtoMessage() {}
 
 func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[30]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1858,7 +1939,7 @@ func (x *ScreenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenResponse.ProtoReflect.Descriptor instead.
 func (*ScreenResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ScreenResponse) GetScreen() string {
@@ -1876,7 +1957,7 @@ type CheckBusyRequest struct {
 
 func (x *CheckBusyRequest) Reset() {
 	*x = CheckBusyRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1888,7 +1969,7 @@ func (x *CheckBusyRequest) String() string {
 func (*CheckBusyRequest) ProtoMessage() {}
 
 func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[31]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1901,7 +1982,7 @@ func (x *CheckBusyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyRequest.ProtoReflect.Descriptor instead.
 func (*CheckBusyRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
 }
 
 type CheckBusyResponse struct {
@@ -1913,7 +1994,7 @@ type CheckBusyResponse struct {
 
 func (x *CheckBusyResponse) Reset() {
 	*x = CheckBusyResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1925,7 +2006,7 @@ func (x *CheckBusyResponse) String() string {
 func (*CheckBusyResponse) ProtoMessage() {}
 
 func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[32]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1938,7 +2019,7 @@ func (x *CheckBusyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBusyResponse.ProtoReflect.Descriptor instead.
 func (*CheckBusyResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CheckBusyResponse) GetBusy() bool {
@@ -1956,7 +2037,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1968,7 +2049,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[33]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1981,7 +2062,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{33}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{34}
 }
 
 type CloseResponse struct {
@@ -1992,7 +2073,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2004,7 +2085,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_seat_proto_msgTypes[34]
+	mi := &file_bellteam_v1_seat_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2017,7 +2098,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{34}
+	return file_bellteam_v1_seat_proto_rawDescGZIP(), []int{35}
 }
 
 var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
@@ -2048,14 +2129,15 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +
 	"\tMcpServer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03url\x18\x02 \x01(\tR\x03url\"w\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\"\x91\x01\n" +
 	"\x05Input\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x18\n" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1f\n" +
 	"\vimage_paths\x18\x04 \x03(\tR\n" +
-	"imagePaths\"\x84\x04\n" +
+	"imagePaths\x12\x18\n" +
+	"\acompact\x18P \x01(\bR\acompact\"\x84\x04\n" +
 	"\tSeatEvent\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12=\n" +
 	"\fturn_started\x18\x02 \x01(\v2\x18.bellteam.v1.TurnStartedH\x00R\vturnStarted\x12\x1f\n" +
@@ -2080,7 +2162,7 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\bQuestion\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x121\n" +
-	"\bchoosing\x18\x03 \x01(\v2\x15.bellteam.v1.ChoosingR\bchoosing\"\xb5\x02\n" +
+	"\bchoosing\x18\x03 \x01(\v2\x15.bellteam.v1.ChoosingR\bchoosing\"\x8d\x03\n" +
 	"\tTurnEnded\x12!\n" +
 	"\fdelivery_ids\x18\x01 \x03(\tR\vdeliveryIds\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12,\n" +
@@ -2089,7 +2171,13 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\awindows\x18\x05 \x03(\v2\x18.bellteam.v1.UsageWindowR\awindows\x128\n" +
 	"\vusage_limit\x18\x06 \x01(\v2\x17.bellteam.v1.UsageLimitR\n" +
 	"usageLimit\x12'\n" +
-	"\x0frequest_refused\x18\a \x01(\bR\x0erequestRefused\"\x9f\x01\n" +
+	"\x0frequest_refused\x18\a \x01(\bR\x0erequestRefused\x12#\n" +
+	"\rprovider_down\x18P \x01(\bR\fproviderDown\x121\n" +
+	"\acontext\x18Q \x01(\v2\x17.bellteam.v1.ContextUseR\acontext\":\n" +
+	"\n" +
+	"ContextUse\x12\x16\n" +
+	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\x03R\x05limit\"\x9f\x01\n" +
 	"\vUsageWindow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12=\n" +
@@ -2181,7 +2269,7 @@ func file_bellteam_v1_seat_proto_rawDescGZIP() []byte {
 	return file_bellteam_v1_seat_proto_rawDescData
 }
 
-var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_bellteam_v1_seat_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Launch)(nil),                // 0: bellteam.v1.Launch
 	(*Agent)(nil),                 // 1: bellteam.v1.Agent
@@ -2192,90 +2280,92 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*PermissionAsked)(nil),       // 6: bellteam.v1.PermissionAsked
 	(*Question)(nil),              // 7: bellteam.v1.Question
 	(*TurnEnded)(nil),             // 8: bellteam.v1.TurnEnded
-	(*UsageWindow)(nil),           // 9: bellteam.v1.UsageWindow
-	(*UsageLimit)(nil),            // 10: bellteam.v1.UsageLimit
-	(*Usage)(nil),                 // 11: bellteam.v1.Usage
-	(*SeatExited)(nil),            // 12: bellteam.v1.SeatExited
-	(*StartRequest)(nil),          // 13: bellteam.v1.StartRequest
-	(*StartResponse)(nil),         // 14: bellteam.v1.StartResponse
-	(*AdoptRequest)(nil),          // 15: bellteam.v1.AdoptRequest
-	(*AdoptResponse)(nil),         // 16: bellteam.v1.AdoptResponse
-	(*SendRequest)(nil),           // 17: bellteam.v1.SendRequest
-	(*SendResponse)(nil),          // 18: bellteam.v1.SendResponse
-	(*FollowRequest)(nil),         // 19: bellteam.v1.FollowRequest
-	(*FollowResponse)(nil),        // 20: bellteam.v1.FollowResponse
-	(*AcknowledgeRequest)(nil),    // 21: bellteam.v1.AcknowledgeRequest
-	(*AcknowledgeResponse)(nil),   // 22: bellteam.v1.AcknowledgeResponse
-	(*DecideRequest)(nil),         // 23: bellteam.v1.DecideRequest
-	(*DecideResponse)(nil),        // 24: bellteam.v1.DecideResponse
-	(*ConfigureRequest)(nil),      // 25: bellteam.v1.ConfigureRequest
-	(*ConfigureResponse)(nil),     // 26: bellteam.v1.ConfigureResponse
-	(*InterruptRequest)(nil),      // 27: bellteam.v1.InterruptRequest
-	(*InterruptResponse)(nil),     // 28: bellteam.v1.InterruptResponse
-	(*ScreenRequest)(nil),         // 29: bellteam.v1.ScreenRequest
-	(*ScreenResponse)(nil),        // 30: bellteam.v1.ScreenResponse
-	(*CheckBusyRequest)(nil),      // 31: bellteam.v1.CheckBusyRequest
-	(*CheckBusyResponse)(nil),     // 32: bellteam.v1.CheckBusyResponse
-	(*CloseRequest)(nil),          // 33: bellteam.v1.CloseRequest
-	(*CloseResponse)(nil),         // 34: bellteam.v1.CloseResponse
-	(Permissions)(0),              // 35: bellteam.v1.Permissions
-	(*Reach)(nil),                 // 36: bellteam.v1.Reach
-	(*StepsChanged)(nil),          // 37: bellteam.v1.StepsChanged
-	(*Proposal)(nil),              // 38: bellteam.v1.Proposal
-	(*Choosing)(nil),              // 39: bellteam.v1.Choosing
-	(*Fault)(nil),                 // 40: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
+	(*ContextUse)(nil),            // 9: bellteam.v1.ContextUse
+	(*UsageWindow)(nil),           // 10: bellteam.v1.UsageWindow
+	(*UsageLimit)(nil),            // 11: bellteam.v1.UsageLimit
+	(*Usage)(nil),                 // 12: bellteam.v1.Usage
+	(*SeatExited)(nil),            // 13: bellteam.v1.SeatExited
+	(*StartRequest)(nil),          // 14: bellteam.v1.StartRequest
+	(*StartResponse)(nil),         // 15: bellteam.v1.StartResponse
+	(*AdoptRequest)(nil),          // 16: bellteam.v1.AdoptRequest
+	(*AdoptResponse)(nil),         // 17: bellteam.v1.AdoptResponse
+	(*SendRequest)(nil),           // 18: bellteam.v1.SendRequest
+	(*SendResponse)(nil),          // 19: bellteam.v1.SendResponse
+	(*FollowRequest)(nil),         // 20: bellteam.v1.FollowRequest
+	(*FollowResponse)(nil),        // 21: bellteam.v1.FollowResponse
+	(*AcknowledgeRequest)(nil),    // 22: bellteam.v1.AcknowledgeRequest
+	(*AcknowledgeResponse)(nil),   // 23: bellteam.v1.AcknowledgeResponse
+	(*DecideRequest)(nil),         // 24: bellteam.v1.DecideRequest
+	(*DecideResponse)(nil),        // 25: bellteam.v1.DecideResponse
+	(*ConfigureRequest)(nil),      // 26: bellteam.v1.ConfigureRequest
+	(*ConfigureResponse)(nil),     // 27: bellteam.v1.ConfigureResponse
+	(*InterruptRequest)(nil),      // 28: bellteam.v1.InterruptRequest
+	(*InterruptResponse)(nil),     // 29: bellteam.v1.InterruptResponse
+	(*ScreenRequest)(nil),         // 30: bellteam.v1.ScreenRequest
+	(*ScreenResponse)(nil),        // 31: bellteam.v1.ScreenResponse
+	(*CheckBusyRequest)(nil),      // 32: bellteam.v1.CheckBusyRequest
+	(*CheckBusyResponse)(nil),     // 33: bellteam.v1.CheckBusyResponse
+	(*CloseRequest)(nil),          // 34: bellteam.v1.CloseRequest
+	(*CloseResponse)(nil),         // 35: bellteam.v1.CloseResponse
+	(Permissions)(0),              // 36: bellteam.v1.Permissions
+	(*Reach)(nil),                 // 37: bellteam.v1.Reach
+	(*StepsChanged)(nil),          // 38: bellteam.v1.StepsChanged
+	(*Proposal)(nil),              // 39: bellteam.v1.Proposal
+	(*Choosing)(nil),              // 40: bellteam.v1.Choosing
+	(*Fault)(nil),                 // 41: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 42: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
-	35, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
+	36, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
 	2,  // 1: bellteam.v1.Launch.mcp_servers:type_name -> bellteam.v1.McpServer
 	1,  // 2: bellteam.v1.Launch.agent:type_name -> bellteam.v1.Agent
-	36, // 3: bellteam.v1.Launch.reach:type_name -> bellteam.v1.Reach
+	37, // 3: bellteam.v1.Launch.reach:type_name -> bellteam.v1.Reach
 	5,  // 4: bellteam.v1.SeatEvent.turn_started:type_name -> bellteam.v1.TurnStarted
 	6,  // 5: bellteam.v1.SeatEvent.permission_asked:type_name -> bellteam.v1.PermissionAsked
 	8,  // 6: bellteam.v1.SeatEvent.turn_ended:type_name -> bellteam.v1.TurnEnded
-	12, // 7: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
-	37, // 8: bellteam.v1.SeatEvent.steps:type_name -> bellteam.v1.StepsChanged
-	38, // 9: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
+	13, // 7: bellteam.v1.SeatEvent.exited:type_name -> bellteam.v1.SeatExited
+	38, // 8: bellteam.v1.SeatEvent.steps:type_name -> bellteam.v1.StepsChanged
+	39, // 9: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
 	7,  // 10: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
-	39, // 11: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
-	40, // 12: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	11, // 13: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	9,  // 14: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	10, // 15: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	41, // 16: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	41, // 17: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	40, // 18: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 19: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	3,  // 20: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	4,  // 21: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	13, // 22: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	15, // 23: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	17, // 24: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	19, // 25: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	21, // 26: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	23, // 27: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	25, // 28: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	27, // 29: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	29, // 30: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	31, // 31: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	33, // 32: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	14, // 33: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	16, // 34: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	18, // 35: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	20, // 36: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	22, // 37: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	24, // 38: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	26, // 39: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	28, // 40: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	30, // 41: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	32, // 42: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	34, // 43: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	33, // [33:44] is the sub-list for method output_type
-	22, // [22:33] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	40, // 11: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
+	41, // 12: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	12, // 13: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	10, // 14: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	11, // 15: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	9,  // 16: bellteam.v1.TurnEnded.context:type_name -> bellteam.v1.ContextUse
+	42, // 17: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	42, // 18: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	41, // 19: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 20: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 21: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 22: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	14, // 23: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	16, // 24: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	18, // 25: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	20, // 26: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	22, // 27: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	24, // 28: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	26, // 29: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	28, // 30: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	30, // 31: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	32, // 32: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	34, // 33: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	15, // 34: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	17, // 35: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	19, // 36: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	21, // 37: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	23, // 38: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	25, // 39: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	27, // 40: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	29, // 41: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	31, // 42: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	33, // 43: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	35, // 44: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	34, // [34:45] is the sub-list for method output_type
+	23, // [23:34] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2306,7 +2396,7 @@ func file_bellteam_v1_seat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_seat_proto_rawDesc), len(file_bellteam_v1_seat_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

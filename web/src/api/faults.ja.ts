@@ -56,6 +56,14 @@ export const japaneseFaults: Record<string, string> = {
   CONVERSATION_REFUSED:
     "AIの提供元がこの会話の履歴を受け付けなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
   CONVERSATION_LOST: "CLIが会話を完全には復元できなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
+  CONVERSATION_COMPACTED: "会話を圧縮しました。",
+  CONVERSATION_FALLBACK_LIMIT: "利用上限に達したため、代わりのAIで続けます。",
+  CONVERSATION_FALLBACK_DOWN: "いつものAIが使えないため、代わりのAIで続けます。",
+  CONVERSATION_FALLBACK_ENDED: "いつものAIに戻りました。",
+  COMPACTING: "会話を圧縮しています。終わると届きます。",
+  COMPACT_UNSUPPORTED: "このBotの会話は圧縮できません。代わりに新しい会話を始めてください。",
+  USAGE_LIMIT_NOT_FOUND: "このAIは上限に達していません。",
+  USAGE_CONTINUE_INVALID: "続けるには、別のAIを選んでください。",
   USAGE_LIMIT: "AIの利用上限に達したため待機しています。再開の時刻は、設定の「使用量」で確認できます。",
   LOOP_BRAKE: "Bot同士のメッセージが続いたため、あなたの判断を待っています。",
   CHAIN_DROPPED: "やりとりを打ち切ったため、届けていません。",
@@ -206,6 +214,8 @@ export const japaneseFaults: Record<string, string> = {
 
 /** These go above the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
+  COMPACT_FAILED: "会話を圧縮できませんでした。",
+  BOT_FALLBACKS_INVALID: "代わりのAIの一覧を保存できません。",
   RATE_LIMITED: "試行が多すぎます。少し待ってからお試しください。",
   ERASE_BLOCKED: "リポジトリにstashや作業中の操作があるため、消去していません。",
   EDIT_CONFLICT: "編集中に同じ箇所がほかで変更されたため、保存していません。",

@@ -563,6 +563,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/compact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a bot's CLI replace its history with a summary, after its current work. It waits up to 20 seconds. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CompactResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how full a bot's conversation is. It starts no CLI. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetContextResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/export": {
         parameters: {
             query?: never;
@@ -8256,6 +8334,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage/limits/{harness}/continue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the bots that wait for a CLI's limit run on another CLI until the reset. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    harness: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ContinueElsewhereRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ContinueElsewhereResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/user-rules": {
         parameters: {
             query?: never;
@@ -8576,6 +8697,7 @@ export interface components {
             unixSockets: boolean;
             project: string;
             worktree: boolean;
+            fallbacks: components["schemas"]["Engine"][];
         };
         BotSummary: {
             id: string;
@@ -8666,7 +8788,7 @@ export interface components {
         /** @enum {string} */
         CardStatus: "open" | "answered" | "withdrawn";
         /** @enum {string} */
-        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call";
+        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call" | "compact";
         ChangedEvent: {
             kind: string;
             id: string;
@@ -8717,6 +8839,12 @@ export interface components {
             authorId: string;
             authorName: string;
         };
+        CompactResponse: {
+            tokens: number;
+            limit: number;
+            compacting: boolean;
+            fallback?: components["schemas"]["Engine"];
+        };
         CompleteSetupResponse: {
             phase: components["schemas"]["SetupPhase"];
             harness: string | null;
@@ -8731,6 +8859,10 @@ export interface components {
             scope?: components["schemas"]["MemoryScope"];
             importance?: number;
         };
+        ContinueElsewhereRequest: {
+            on?: string;
+        };
+        ContinueElsewhereResponse: Record<string, never>;
         CorrectKnowledgeRequest: {
             title?: string;
             content?: string;
@@ -8924,6 +9056,10 @@ export interface components {
             from: string;
             to: string;
         };
+        Engine: {
+            harness: string;
+            model: string;
+        };
         EraseDeletedResponse: {
             erased: number;
         };
@@ -9002,6 +9138,12 @@ export interface components {
             files: components["schemas"]["FileDiff"][];
             moreFiles: number;
             revertible: boolean;
+        };
+        GetContextResponse: {
+            tokens: number;
+            limit: number;
+            compacting: boolean;
+            fallback?: components["schemas"]["Engine"];
         };
         GetControlResponse: {
             paused: boolean;
@@ -10212,6 +10354,7 @@ export interface components {
             limitedUntil: string | null;
             resetUnknown?: boolean;
             modelLimits?: components["schemas"]["ModelLimit"][];
+            continueOn?: string;
         };
         SubscriptionError: {
             code: string;
@@ -10366,6 +10509,7 @@ export interface components {
             /** @description Any JSON. */
             base?: unknown;
             overrule?: boolean;
+            fallbacks?: components["schemas"]["Engine"][];
         };
         UpdateBotResponse: {
             bot: components["schemas"]["Bot"];
@@ -10580,8 +10724,11 @@ export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse
 export type CloneBotRequest = components['schemas']['CloneBotRequest'];
 export type CloneBotResponse = components['schemas']['CloneBotResponse'];
 export type Commit = components['schemas']['Commit'];
+export type CompactResponse = components['schemas']['CompactResponse'];
 export type CompleteSetupResponse = components['schemas']['CompleteSetupResponse'];
 export type ConsolidateGrowthRequest = components['schemas']['ConsolidateGrowthRequest'];
+export type ContinueElsewhereRequest = components['schemas']['ContinueElsewhereRequest'];
+export type ContinueElsewhereResponse = components['schemas']['ContinueElsewhereResponse'];
 export type CorrectKnowledgeRequest = components['schemas']['CorrectKnowledgeRequest'];
 export type CoverRoomsRequest = components['schemas']['CoverRoomsRequest'];
 export type CoverRoomsResponse = components['schemas']['CoverRoomsResponse'];
@@ -10620,6 +10767,7 @@ export type Document = components['schemas']['Document'];
 export type DocumentChange = components['schemas']['DocumentChange'];
 export type Empty = components['schemas']['Empty'];
 export type Ends = components['schemas']['Ends'];
+export type Engine = components['schemas']['Engine'];
 export type EraseDeletedResponse = components['schemas']['EraseDeletedResponse'];
 export type Export = components['schemas']['Export'];
 export type ExportTarget = components['schemas']['ExportTarget'];
@@ -10636,6 +10784,7 @@ export type GetBotResponse = components['schemas']['GetBotResponse'];
 export type GetBotScreenResponse = components['schemas']['GetBotScreenResponse'];
 export type GetCardResponse = components['schemas']['GetCardResponse'];
 export type GetCommitResponse = components['schemas']['GetCommitResponse'];
+export type GetContextResponse = components['schemas']['GetContextResponse'];
 export type GetControlResponse = components['schemas']['GetControlResponse'];
 export type GetDocumentResponse = components['schemas']['GetDocumentResponse'];
 export type GetGuestsResponse = components['schemas']['GetGuestsResponse'];

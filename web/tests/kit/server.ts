@@ -102,6 +102,11 @@ export class Server {
   async release(name: string): Promise<void> {
     await fetch(`${this.model}/release/${name}`, { method: "POST" });
   }
+
+  /** Has the models with this in their name refuse for so long, as a spent subscription does. */
+  async spendModel(name: string, seconds: number): Promise<void> {
+    await fetch(`${this.model}/spend/${name}/${seconds}`, { method: "POST" });
+  }
 }
 
 export class Bot {

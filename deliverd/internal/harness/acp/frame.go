@@ -30,6 +30,7 @@ type frame struct {
 type update struct {
 	SessionUpdate string
 	toolCall
+	contextFields
 	Cost    *sdk.Cost
 	Entries []planEntry
 	// Reset is Gemini CLI's word that it has begun its reply again.
@@ -109,6 +110,9 @@ func (s *session) onAnswer(f *frame) {
 
 // onUpdate passes over what comes between turns, which is mostly the replay of a loaded session.
 func (s *session) onUpdate(id sdk.SessionId, u update) {
+	if u.SessionUpdate == "available_commands_update" {
+		s.noteCommands(u)
+	}
 	p := s.prompt
 	if p == nil || id != s.id {
 		return
@@ -131,6 +135,7 @@ func (s *session) onUpdate(id sdk.SessionId, u update) {
 	case "plan":
 		s.reportPlan(u.Entries)
 	case "usage_update":
+		s.turns.ReportContext(u.Used, u.Size)
 		if u.Cost != nil && u.Cost.Currency == "USD" {
 			s.cost = &u.Cost.Amount
 		}

@@ -23,6 +23,7 @@ type prompt struct {
 	words      strings.Builder     // since the last tool call
 	calls      map[string]toolCall // those under way, by id
 	costBefore *float64
+	isCommand  bool
 	// stopped is closed when the turn is interrupted.
 	stopped chan struct{}
 }
@@ -37,14 +38,18 @@ func (p *prompt) isStopped() bool {
 }
 
 // Send is called only between turns.
-func (s *session) Send(_ context.Context, input *pb.Input) error {
+func (s *session) Send(_ context.Context, input *pb.Input) error { return s.begin(input) }
+
+func (s *session) begin(input *pb.Input) error {
 	blocks, err := s.blocks(input)
 	if err != nil {
 		return err
 	}
 	p := &prompt{deliveryID: input.GetDeliveryId(), calls: map[string]toolCall{}, stopped: make(chan struct{})}
 	s.mu.Lock()
-	if s.preamble != "" {
+	// A command counts only at the very start of a prompt.
+	p.isCommand = input.GetCompact()
+	if s.preamble != "" && !p.isCommand {
 		blocks = append([]sdk.ContentBlock{sdk.TextBlock(s.preamble)}, blocks...)
 	}
 	s.prompt, p.costBefore = p, s.cost
@@ -99,7 +104,7 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 	if failure != nil && p.isStopped() {
 		failure = harness.Stopped()
 	}
-	if failure == nil {
+	if failure == nil && !p.isCommand {
 		s.preamble = ""
 	}
 	// ACP has no word for a spent plan. Gemini CLI 0.72 retries a passing 429 itself, so one that gets here has lasted.
@@ -108,6 +113,9 @@ func (s *session) endPrompt(result json.RawMessage, refusal *sdk.RequestError) {
 	}
 	if failure.GetCode() == driver.CodeTurnError && refusal != nil && refusal.Code == http.StatusBadRequest {
 		s.turns.Refused()
+	}
+	if failure.GetCode() == driver.CodeTurnError && refusal != nil && refusal.Code >= http.StatusInternalServerError {
+		s.turns.ProviderDown()
 	}
 	usage := tokens(response.Usage)
 	if p.costBefore != nil {

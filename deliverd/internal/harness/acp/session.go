@@ -38,6 +38,8 @@ type session struct {
 	prompt   *prompt // nil between turns
 	// cost is the conversation's so far, or nil where an earlier launch has spent an unknown amount.
 	cost *float64
+	// compactCommand is the agent's slash command that compacts, if it has listed one.
+	compactCommand string
 }
 
 func (a Agent) connect(ctx context.Context, host *harness.Host) (s *session, resumed bool, err error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
@@ -28,6 +29,9 @@ type session struct {
 	limit rateLimit
 	turn  turnState
 	steps stepState
+
+	contextLimit atomic.Int64
+	compacting   atomic.Bool
 
 	mu    sync.Mutex
 	tasks []string // the background tasks that the latest turn has started
@@ -79,6 +83,9 @@ func open(ctx context.Context, host *harness.Host, flag, conversationID string) 
 	err = s.control(ctx, object{"subtype": "initialize", "appendSystemPrompt": host.Launch.GetInstructions()}, &ready)
 	if err == nil && ready.Account.TokenSource == "none" && ready.Account.APIKeySource == "" {
 		err = host.LoggedOut("")
+	}
+	if err == nil {
+		go s.learnLimit(context.WithoutCancel(ctx))
 	}
 	return s, process, err
 }
@@ -150,6 +157,7 @@ func (s *session) Configure(ctx context.Context, model, effort string) error {
 		if err := s.control(ctx, object{"subtype": "set_model", "model": model}, nil); err != nil {
 			return err
 		}
+		s.learnLimit(ctx)
 	}
 	if effort == "" {
 		return nil

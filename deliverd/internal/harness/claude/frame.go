@@ -34,16 +34,22 @@ type frame struct {
 	// system
 	TaskID string `json:"task_id"`
 
+	contextFields
+
 	// rate_limit_event
 	RateLimit rateLimit `json:"rate_limit_info"`
 
 	// stream_event
-	Event struct{ Delta struct{ Text string } }
+	Event struct {
+		Delta struct{ Text string }
+		Usage replyUsage
+	}
 
 	// assistant, user
 	Message struct {
 		ID      string
 		Content []block
+		Usage   replyUsage
 	}
 	Error string
 
@@ -72,6 +78,10 @@ type turnState struct {
 	messageID string   // of the model's latest reply
 	errorKind string   // why the latest reply failed
 	cancelled []string // messages that the CLI is done with, perhaps without having taken them
+
+	held         replyUsage // what the conversation holds
+	compacted    bool
+	compactError string
 }
 
 func (s *session) handle(line []byte) {
@@ -84,6 +94,7 @@ func (s *session) handle(line []byte) {
 	if f.ParentToolUseID != "" {
 		return
 	}
+	s.followContext(&f)
 	switch f.Type {
 	case "control_response":
 		var refusal error
@@ -187,7 +198,8 @@ func (s *session) onResult(f *frame) {
 		return
 	}
 	s.begin(f.UserMessages...)
-	failure := s.failure(f)
+	failure := cmp.Or(s.failure(f), s.compactionFailure(f))
+	s.turns.ReportContext(s.turn.held.total(), s.contextLimit.Load())
 	if failure.GetCode() == driver.CodeStopped {
 		s.begin(s.turn.cancelled...)
 	}
@@ -198,6 +210,11 @@ func (s *session) onResult(f *frame) {
 	// An account that has run out of credit gets a 400 too.
 	if failure.GetCode() == driver.CodeTurnError && invalid && s.turn.errorKind != "billing_error" {
 		s.turns.Refused()
+	}
+	// A provider that could not be reached has given no status.
+	isDown := f.Status >= http.StatusInternalServerError || f.Status == 0 && f.TerminalReason == "api_error"
+	if failure.GetCode() == driver.CodeTurnError && isDown {
+		s.turns.ProviderDown()
 	}
 	usage := new(pb.Usage)
 	for _, model := range f.Usage {

@@ -34,6 +34,8 @@ type session struct {
 	tokens    tokens               // the thread's total
 	changes   map[string][]change  // of the patches under way, by item
 	subagents map[string]*subagent // by thread
+	// compaction is the delivery that the next turn is for, if that has been asked to compact.
+	compaction string
 }
 
 func newSession(host *harness.Host, conn *harness.Conn) *session {

@@ -33,7 +33,10 @@ type params struct {
 		ID, Status string
 		Error      turnError
 	}
-	TokenUsage struct{ Total, Last tokens }
+	TokenUsage struct {
+		Total, Last        tokens
+		ModelContextWindow int64
+	}
 	Error      turnError
 	RateLimits bucket
 	WillRetry  bool
@@ -60,7 +63,7 @@ type turnError struct {
 	CodexErrorInfo json.RawMessage
 }
 
-type tokens struct{ InputTokens, CachedInputTokens, OutputTokens int64 }
+type tokens struct{ InputTokens, CachedInputTokens, OutputTokens, TotalTokens int64 }
 
 type turnState struct {
 	id       string
@@ -128,7 +131,8 @@ func (s *session) onNotification(method string, p *params) {
 	switch method {
 	case "turn/started":
 		s.turn = turnState{id: p.Turn.ID, running: true, usage: new(pb.Usage), commands: map[string]bool{}}
-		s.turns.Begin()
+		s.turns.Begin(s.compaction)
+		s.compaction = ""
 		return
 	case "turn/completed":
 		s.onTurnCompleted(p)
@@ -145,6 +149,7 @@ func (s *session) onNotification(method string, p *params) {
 			s.turn.usage.OutputTokens += last.OutputTokens
 		}
 		s.tokens = p.TokenUsage.Total
+		s.turns.ReportContext(p.TokenUsage.Last.TotalTokens, p.TokenUsage.ModelContextWindow)
 	case !current:
 	case method == "item/agentMessage/delta":
 		s.turns.Stream(p.Delta)
@@ -209,6 +214,8 @@ func (s *session) onTurnCompleted(p *params) {
 	}
 	if p.Turn.Error.isRefusal() {
 		s.turns.Refused()
+	} else if providerDown.Match(p.Turn.Error.CodexErrorInfo) {
+		s.turns.ProviderDown()
 	}
 	s.turns.End(s.turn.failure, s.turn.usage)
 }

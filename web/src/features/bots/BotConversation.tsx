@@ -5,6 +5,7 @@ import type { BotSummary, Item } from "../../api/schema";
 import { NotFound } from "../../app/Welcome";
 import { address } from "../../lib/address";
 import { Avatar, Empty, IconButton, Loaded } from "../../ui";
+import { ContextButton } from "../context/ContextButton";
 import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
 import { ConversationView } from "../conversation/ConversationView";
@@ -44,6 +45,7 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
   const header = (
     <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={statusOf(bot)}>
       {bot.working && <StopButton botId={bot.id} />}
+      <ContextButton botId={bot.id} />
       <IconButton icon={SquareTerminal} label={t.screen} href={address`/bots/${bot.id}/screen`} />
     </ConversationHeader>
   );

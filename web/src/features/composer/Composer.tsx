@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { hasMouse } from "../../lib/viewport";
 import { Alert, common, Explanation, FilePicker, IconButton } from "../../ui";
+import { SlashMenu } from "../context/SlashMenu";
 import type { Conversation } from "../conversation/conversation";
 import { FileLabel } from "../files/Files";
 import { useObjectUrls } from "../images/useObjectUrls";
@@ -75,6 +76,7 @@ export function Composer({ conversation, name, fields, onSend, children }: Props
           enterkeyhint={enterSends.value ? "send" : "enter"}
         />
         {conversation.kind === "rooms" && <Completion roomId={conversation.id} box={box} />}
+        {conversation.kind === "bots" && <SlashMenu botId={conversation.id} box={box} />}
         {ready && <kbd aria-hidden>{sendKeyName()}</kbd>}
         {/* The box keeps the focus, and so a phone keeps its keyboard. */}
         <span onMouseDown={(event) => event.preventDefault()}>

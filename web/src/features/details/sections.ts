@@ -10,6 +10,7 @@ import {
   FolderOpen,
   Gauge,
   KeySquare,
+  LifeBuoy,
   Pencil,
   Shapes,
   SquareTerminal,
@@ -21,6 +22,7 @@ import { t as access } from "../access/cardText";
 import { BotActions, BotProfile } from "../bots/BotProfile";
 import { t as bots } from "../bots/text";
 import type { Conversation, ConversationProps } from "../conversation/conversation";
+import { t as fallbacks } from "../fallbacks/title";
 import { t as history } from "../history/text";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
@@ -30,7 +32,7 @@ import { t as rooms } from "../rooms/text";
 import { t as schedules } from "../schedules/text";
 import { surfaceName } from "../surface/SurfaceButton";
 import { t as seats } from "../seats/text";
-import { t as usage } from "../usage/text";
+import { t as usage } from "../usage/title";
 
 /** The top and the bottom of a conversation's details. The sections are listed between them. */
 export const overviews: Record<
@@ -72,6 +74,7 @@ export const detailsSections: DetailsSection[] = [
   { id: "history", group: "memory", kinds: ["bots"], icon: GitBranch, title: () => history.title, View: lazy(() => import("../history/History"), "History") },
   { id: "seats", group: "work", kinds: ["bots"], icon: Armchair, title: () => seats.title, View: lazy(() => import("../seats/Seats"), "Seats") },
   { id: "notifications", group: "conversation", kinds: ["bots", "rooms"], icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Silence"), "Mute") },
+  { id: "fallbacks", group: "access", kinds: ["bots"], icon: LifeBuoy, title: () => fallbacks.title, View: lazy(() => import("../fallbacks/Fallbacks"), "Fallbacks") },
   { id: "allowance", group: "access", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "screen", group: "work", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];

@@ -6,8 +6,8 @@ import { t } from "./text";
 /** No model's id has a space. */
 const OTHER = " other";
 
-/** A model and an effort from the CLI's live list. The form does not wait for that list. */
-export function ModelFields({ harness, model, effort }: { harness: string; model: Bound; effort: Bound }) {
+/** A model, and an effort where one is bound, from the CLI's live list. The form does not wait for that list. */
+export function ModelFields({ harness, model, effort }: { harness: string; model: Bound; effort?: Bound }) {
   const asked = useResource("/api/models", { query: { harness } });
   const [typing, setTyping] = useState(false);
   const list = asked.data.value?.models[harness];
@@ -25,7 +25,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
     ...(unlisted && !other ? [{ value: model.value, label: model.value }] : []),
     { value: OTHER, label: t.other },
   ];
-  const efforts = [...new Set(["", ...effortsOf(model.value), effort.value])].map((value) => ({
+  const efforts = [...new Set(["", ...effortsOf(model.value), effort?.value ?? ""])].map((value) => ({
     value,
     label: value || t.cliDefault,
   }));
@@ -34,7 +34,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
     setTyping(id === OTHER);
     if (id === OTHER) return;
     model.onChange(id);
-    if (list && !failure && effort.value && !effortsOf(id).includes(effort.value)) effort.onChange("");
+    if (list && !failure && effort?.value && !effortsOf(id).includes(effort.value)) effort.onChange("");
   }
 
   function type(id: string) {
@@ -52,7 +52,7 @@ export function ModelFields({ harness, model, effort }: { harness: string; model
           value={other ? OTHER : model.value}
           onChange={choose}
         />
-        <SelectField label={t.effort} options={efforts} {...effort} />
+        {effort && <SelectField label={t.effort} options={efforts} {...effort} />}
       </div>
       {other && <TextField label={t.modelId} value={model.value} onChange={type} />}
       {failure && (

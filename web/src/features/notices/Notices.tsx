@@ -1,21 +1,21 @@
 import "./notices.css";
 import { X } from "lucide-preact";
 import { api } from "../../api/client";
-import { explain } from "../../api/fault";
 import type { Notice } from "../../api/schema";
 import { address } from "../../lib/address";
 import { texts } from "../../lib/i18n";
 import { briefTime } from "../../lib/time";
-import { resource, useResource } from "../../live/resource";
-import { Alert, Explanation, IconButton } from "../../ui";
+import { resource } from "../../live/resource";
+import { Alert, Explanation, IconButton, lazy } from "../../ui";
 import { botById } from "../bots/store";
 import { harnessTitle } from "../harnesses/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
 import { t as notifications } from "../notifications/title";
 import { t as project } from "../project/title";
 import { t as system } from "../system/text";
-import { limitsOf } from "../usage/limits";
-import { t as usage } from "../usage/text";
+import { t as usage } from "../usage/title";
+
+const LimitNotice = lazy(() => import("../usage/LimitNotice"), "LimitNotice");
 
 const t = texts({
   en: {
@@ -67,22 +67,19 @@ export function Notices() {
   );
 }
 
-/** Says when work goes on, in the owner's language, and keeps up when that time moves. */
-function UsageLimit({ notice }: { notice: Notice }) {
-  const [, harness, ...model] = notice.topic.split("/");
-  const { data } = useResource("/api/usage", { query: { days: 1 }, changes: ["control"] });
-  const plan = data.value?.subscriptions.find((each) => each.harness === harness);
-  const limit = plan && limitsOf(plan).find((each) => each.model === model.join("/"));
-  return <>{limit ? `${limit.title}: ${limit.detail}` : explain(notice)}</>;
-}
-
 function NoticeRow({ notice }: { notice: Notice }) {
   const link = linkOf(notice);
   const dismiss = () =>
     api.post("/api/notices/{noticeId}/dismiss", { path: { noticeId: notice.id } }).then(notices.reload);
   return (
     <Alert tone="warning" action={<IconButton small icon={X} label={t.dismiss} onClick={dismiss} />}>
-      <p>{notice.code === "USAGE_LIMIT" ? <UsageLimit notice={notice} /> : <Explanation of={notice} />}</p>
+      {notice.code === "USAGE_LIMIT" ? (
+        <LimitNotice notice={notice} />
+      ) : (
+        <p>
+          <Explanation of={notice} />
+        </p>
+      )}
       <p class="notice-meta">
         {notice.at && <time dateTime={notice.at}>{briefTime(notice.at)}</time>}
         {link && <a href={link.href}>{link.label}</a>}

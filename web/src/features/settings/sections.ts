@@ -28,7 +28,7 @@ import { t as owner } from "../owner/text";
 import { t as system } from "../system/text";
 import { teamNames } from "../teams/names";
 import { t as trash } from "../trash/text";
-import { t as usage } from "../usage/text";
+import { t as usage } from "../usage/title";
 
 export interface SettingsSection {
   /** The last part of its address: /settings/<id>. */

@@ -1,9 +1,10 @@
 import "./signals.css";
 import type { RefObject } from "preact";
-import { useEffect, useId, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useId, useState } from "preact/hooks";
 import type { BotSummary } from "../../api/schema";
 import { Avatar } from "../../ui";
 import { faceOf } from "../bots/store";
+import { useOptionKeys } from "../composer/optionKeys";
 import { bestMatches } from "../list/entry";
 import { membersOf, roomById } from "../rooms/store";
 import { t } from "./text";
@@ -29,26 +30,11 @@ export function Completion({ roomId, box }: { roomId: string; box: RefObject<HTM
     field.dispatchEvent(new Event("input"));
   }
 
-  // Before the paint, so that a key which follows at once meets the list that is shown.
-  useLayoutEffect(() => {
-    const field = box.current;
-    if (!field || !active) return;
-    const onKey = (event: KeyboardEvent) => {
-      const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return setBegun(undefined);
-      if (move) setStep(step + move);
-      else if (event.key === "Enter" || event.key === "Tab") complete(active);
-      else if (event.key === "Escape") setBegun(undefined);
-      else return;
-      event.preventDefault();
-    };
-    field.addEventListener("keydown", onKey);
-    field.setAttribute("aria-activedescendant", `${id}-${active.id}`);
-    document.getElementById(`${id}-${active.id}`)?.scrollIntoView({ block: "nearest" });
-    return () => {
-      field.removeEventListener("keydown", onKey);
-      field.removeAttribute("aria-activedescendant");
-    };
+  useOptionKeys(box, {
+    activeId: active && `${id}-${active.id}`,
+    move: (by) => setStep(step + by),
+    choose: () => active && complete(active),
+    close: () => setBegun(undefined),
   });
 
   useEffect(() => {

@@ -2,7 +2,6 @@ import { texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
-    title: "Usage",
     measure: "Measure",
     turns: "Turns",
     tokens: "Tokens",
@@ -20,13 +19,11 @@ export const t = texts({
     limited: (at: string) => `At its limit. Work goes on ${at}.`,
     retried: (at: string) => `At its limit, with no reset time. Next try: ${at}.`,
     tryNow: "Try now",
-    allowance: "Daily allowance",
     dailyTurns: "Turns a day",
     allowanceHint: "After this many, the bot takes only your own messages until tomorrow. 0 is no limit.",
     usedToday: (turns: number) => `Turns so far today: ${turns}`,
   },
   ja: {
-    title: "使用量",
     measure: "表示する値",
     turns: "ターン",
     tokens: "トークン",
@@ -44,7 +41,6 @@ export const t = texts({
     limited: (at) => `上限に達しました。${at}に再開します。`,
     retried: (at) => `上限に達しました。リセットの時刻が不明のため、${at}にもう一度試します。`,
     tryNow: "今すぐ試す",
-    allowance: "1日の上限",
     dailyTurns: "1日のターン数",
     allowanceHint: "超えると、翌日まであなたのメッセージだけを受け取ります。0は無制限です。",
     usedToday: (turns) => `今日はここまでに${turns}ターン使いました。`,
@@ -60,6 +56,7 @@ export const causes = texts<Record<string, string>>({
     carry_on: "Carrying on after a limit",
     report: "Reminders to report",
     call: "Calls",
+    compact: "Compacting",
     self: "Begun by the CLI",
   },
   ja: {
@@ -68,6 +65,7 @@ export const causes = texts<Record<string, string>>({
     schedule: "予定",
     room: "ルーム",
     carry_on: "上限のあとの再開",
+    compact: "会話の圧縮",
     report: "報告の催促",
     call: "通話",
     self: "CLIが自分で開始",
