@@ -169,10 +169,10 @@ func (l *lane) hasAnotherEngine(ctx context.Context, db sqlite.Querier, seat sea
 }
 
 func (l *lane) noteOutage(ctx context.Context, tx *changelog.Tx, seat seatRow) error {
-	others := slices.DeleteFunc(seat.detour.GetOutages(), func(outage *pb.Outage) bool {
+	seat.detour.Outages = slices.DeleteFunc(seat.detour.GetOutages(), func(outage *pb.Outage) bool {
 		return bot.SameEngine(outage.GetEngine(), seat.engine())
 	})
-	seat.detour.Outages = append(others, &pb.Outage{Engine: seat.engine(), At: timestamppb.Now()})
+	seat.detour.Outages = append(seat.detour.Outages, &pb.Outage{Engine: seat.engine(), At: timestamppb.Now()})
 	return l.saveDetour(ctx, tx, seat)
 }
 
