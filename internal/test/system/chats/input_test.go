@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
 
@@ -65,7 +66,8 @@ func TestTheLongestMessageReachesTheBotWhole(t *testing.T) {
 		got := s.AwaitRequest("").Prompt()
 		if bot.Harness == "codex" { // It takes no input this long, and is told of a file.
 			_, file, _ := strings.Cut(got, " in ")
-			got = systest.ReadFile(t, filepath.Join(bot.Dir, file))
+			expect.Equal(t, "its folder", filepath.Dir(file), filepath.Join(bot.Dir, "messages", "long"))
+			got = systest.ReadFile(t, file)
 		}
 		if !strings.Contains(got, text) {
 			t.Errorf("the bot got %d of %d bytes", len(got), len(text))
