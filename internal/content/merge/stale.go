@@ -44,6 +44,10 @@ func SightOf(edited, earlier, later string) Sight {
 		}
 		for i, line := range h.lines[:min(len(h.lines), maxTraced-traced)] {
 			traced++
+			// Two who add a section often give it the same heading, such as the day's date.
+			if len(old) == 0 && isHeading(line) && slices.ContainsFunc(h.lines, isBody) {
+				continue
+			}
 			fresh := words(line)
 			added = append(added, fresh...)
 			if len(old) == len(h.lines) {
@@ -65,6 +69,10 @@ func SightOf(edited, earlier, later string) Sight {
 	}
 	return Missed
 }
+
+func isHeading(line string) bool { return strings.HasPrefix(line, "#") }
+
+func isBody(line string) bool { return !isHeading(line) && len(words(line)) > 0 }
 
 func words(text string) []string { return strings.Fields(fts.Terms(text)) }
 

@@ -24,6 +24,8 @@ type entry struct {
 	Digest string `json:"digest"`
 	// Earlier are the texts that the mirror has replaced since the file was last edited, newest first.
 	Earlier []replaced `json:"earlier,omitempty"`
+	// Told is the digest of a save whose writer has been told that it lacked a change. If it comes again, it is meant.
+	Told string `json:"told,omitempty"`
 }
 
 type replaced struct {
@@ -34,14 +36,14 @@ type replaced struct {
 // replacedBy gives the entry after the mirror has put another text in the file.
 func (e entry) replacedBy(digest string) entry {
 	if e.Digest == "" || e.Digest == digest {
-		return entry{digest, e.Earlier}
+		return entry{digest, e.Earlier, e.Told}
 	}
 	earlier := slices.Insert(slices.Clone(e.Earlier), 0, replaced{e.Digest, time.Now()})
 	earlier = slices.DeleteFunc(earlier, func(old replaced) bool { return time.Since(old.At) >= editorLag })
 	if len(earlier) > maxEarlier { // The oldest stays, since an editor that has just saved holds that one.
 		earlier = slices.Delete(earlier, maxEarlier-1, len(earlier)-1)
 	}
-	return entry{digest, earlier}
+	return entry{digest, earlier, e.Told}
 }
 
 // stillOpen gives the digests of the earlier texts that an editor may have held when it saved.
@@ -52,6 +54,11 @@ func (e entry) stillOpen(savedAt time.Time) (digests []string) {
 		}
 	}
 	return digests
+}
+
+// isPutBack reports whether a file is an unchanged copy of a text that the mirror has replaced.
+func (e entry) isPutBack(found file) bool {
+	return found.digest != e.Told && slices.Contains(e.stillOpen(found.info.ModTime()), found.digest)
 }
 
 // readLedger starts afresh where there is none. A file that differs from its document is then merged

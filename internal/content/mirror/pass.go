@@ -19,6 +19,9 @@ import (
 // writeTime is how long a program that has opened a file may take to write it, as `command > file` does.
 const writeTime = time.Minute
 
+var errLackedChange = fault.Conflict("DOCUMENT_MERGED",
+	"Your save lacked a change that someone else had made, so that is kept. If you meant to undo it, edit the file again.")
+
 // A pass sends a folder's edits to the server, and then brings its files up to date.
 type pass struct {
 	*Folder
@@ -69,22 +72,28 @@ func (p *pass) push(ctx context.Context, key string, found file) error {
 	if found.digest == "" || found.isEmpty() || (found.digest == known.Digest && head != nil) {
 		return nil
 	}
-	saved := found.digest
-	if saved != head.GetDigest() {
-		var err error
-		if saved, err = p.save(ctx, found, known); err != nil || saved == "" {
+	switch {
+	case found.digest == head.GetDigest():
+		p.ledger[key] = entry{Digest: found.digest}
+	case head != nil && !shareddoc.IsDeleted(head) && !head.GetConflict() && known.isPutBack(found):
+		// It has nothing of its own to save, so the newest text takes its place again.
+		p.ledger[key] = entry{Digest: found.digest, Earlier: known.Earlier, Told: found.digest}
+		p.troubles = append(p.troubles, Trouble{found.name.Path(), stamp(found.info), errLackedChange})
+	default:
+		saved, err := p.save(ctx, found, known)
+		if err != nil || saved.Digest == "" {
 			return err
 		}
+		p.ledger[key] = saved
 	}
-	p.ledger[key] = entry{Digest: saved}
 	return nil
 }
 
-// save gives the digest of the text that the server has taken, or "" if it took none.
-func (p *pass) save(ctx context.Context, found file, known entry) (digest string, err error) {
+// save gives the entry of the text that the server has taken, or an empty one if it took none.
+func (p *pass) save(ctx context.Context, found file, known entry) (entry, error) {
 	text, marked, err := p.readText(found.path)
 	if err != nil || text == "" {
-		return "", nil // It has changed since the scan, which leads to another pass.
+		return entry{}, nil // It has changed since the scan, which leads to another pass.
 	}
 	saved, err := p.Server.SaveDocument(rpc.NewRequest(ctx), &pb.SaveDocumentRequest{
 		RoomId: p.RoomID, Kind: found.name.Kind, Name: found.name.Name, Content: shareddoc.Marked(text, marked),
@@ -92,11 +101,11 @@ func (p *pass) save(ctx context.Context, found file, known entry) (digest string
 	})
 	if isRefusal(err) {
 		p.notShared(found.path, stamp(found.info), err)
-		return "", nil
+		return entry{}, nil
 	} else if err != nil {
-		return "", err
+		return entry{}, err
 	}
-	key, head := found.name.Key(), saved.GetDocument()
+	key, head, taken := found.name.Key(), saved.GetDocument(), entry{Digest: shareddoc.Digest(text)}
 	switch {
 	case head.GetChange() != pb.DocumentChange_DOCUMENT_CHANGE_MERGED:
 	case head.GetConflict():
@@ -104,11 +113,11 @@ func (p *pass) save(ctx context.Context, found file, known entry) (digest string
 			"Someone else changed the same lines. Both sides are kept, between <<<<<<< and >>>>>>>. Edit the file to settle it.")})
 	case head.GetParent() == p.heads[key].GetVersion()+1 && known.Digest == p.heads[key].GetDigest():
 		// The file was up to date and nobody else has saved, so the server has taken the save for one from an old copy.
-		p.troubles = append(p.troubles, Trouble{found.name.Path(), head.GetDigest(), fault.Conflict("DOCUMENT_MERGED",
-			"Your save lacked a change that someone else had made, so both are kept. If you meant to undo it, edit the file again.")})
+		p.troubles = append(p.troubles, Trouble{found.name.Path(), head.GetDigest(), errLackedChange})
+		taken.Told = taken.Digest
 	}
 	p.heads[key], p.names[key] = head, cmp.Or(p.names[key], found.name)
-	return shareddoc.Digest(text), nil
+	return taken, nil
 }
 
 // isRefusal reports whether saving the same text again would fail too, until the room changes.

@@ -61,10 +61,11 @@ func (p *pass) saveAsides(ctx context.Context) error {
 			if base == shareddoc.Digest("") { // Its writer began with the text before it was emptied.
 				base = p.ledger[a.name.Key()].Digest
 			}
-			var saveErr error
-			if a.digest, saveErr = p.save(ctx, a.file, entry{Digest: base}); saveErr != nil {
+			saved, saveErr := p.save(ctx, a.file, entry{Digest: base})
+			if saveErr != nil {
 				return saveErr
-			} else if a.digest != "" {
+			}
+			if a.digest = saved.Digest; a.digest != "" {
 				err = errors.Join(err, p.root.Rename(a.path, asidePath(a.file, time.Now())))
 				p.passAgainIn(writeTime)
 			}

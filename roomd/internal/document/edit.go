@@ -133,7 +133,7 @@ func (e *edit) baseOf(ctx context.Context, text string, request *pb.SaveDocument
 	}
 	earlier := request.GetEarlier()[:min(len(request.GetEarlier()), maxEarlier)]
 	base, err = e.newest(ctx, e.at, `digest = ?`, request.GetBase())
-	// Going back to an earlier text is an undo, and taking out one side of a conflict settles it.
+	// A mirror sends an earlier text only as an undo, and taking out one side of a conflict settles it.
 	if err != nil || base.Document == nil || base.GetConflict() || slices.Contains(earlier, shareddoc.Digest(text)) {
 		return base, err
 	}

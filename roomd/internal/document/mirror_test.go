@@ -129,7 +129,7 @@ func (w *world) sync(folders ...*mirror.Folder) {
 // restart leaves a mirror only what it has on disk.
 func (w *world) restart(folder *mirror.Folder) {
 	*folder = mirror.Folder{Base: folder.Base, Path: "room", RoomID: w.roomID, Server: w, Tell: func(_ context.Context, trouble mirror.Trouble) error {
-		if !strings.Contains(trouble.String(), " are kept") {
+		if !strings.Contains(trouble.String(), " are kept") && !strings.Contains(trouble.String(), "lacked a change") {
 			w.Errorf("a mirror says %s", trouble)
 		}
 		return nil
@@ -283,7 +283,22 @@ func TestACopyThatIsPutBackKeepsWhatWasAppendedMeanwhile(t *testing.T) {
 	// It goes on in its copy.
 	syncs(os.WriteFile(fileOf(folder), []byte(plan+bots+"More\n"), 0o600), plan+owners+bots+"More\n")
 	// And now takes the line out on purpose.
-	syncs(os.WriteFile(fileOf(folder), []byte(plan+bots+"More\n"), 0o600), plan+bots+"More\n")
+	text := plan + bots + "More\n"
+	syncs(os.WriteFile(fileOf(folder), []byte(text), 0o600), text)
+
+	// A copy that comes back unchanged, as with cp -r, undoes nothing until its writer has been told.
+	syncs(replace(t.Context(), service, text+"Urgent\n"), text+"Urgent\n")
+	told = ""
+	syncs(os.WriteFile(fileOf(folder), []byte(text), 0o600), text+"Urgent\n")
+	if !strings.Contains(told, "lacked a change") {
+		t.Errorf("the writer is told %q", told)
+	}
+	syncs(os.WriteFile(fileOf(folder), []byte(text), 0o600), text)
+
+	// Both begin the day's entry with the same heading.
+	const day = "## 2 January\n"
+	syncs(replace(t.Context(), service, text+day+"Call Ana\n"), text+day+"Call Ana\n")
+	syncs(os.WriteFile(fileOf(folder), []byte(text+day+"Tests pass\n"), 0o600), text+day+"Call Ana\n"+day+"Tests pass\n")
 }
 
 func TestOnlyGuestsStopAtTheQuota(t *testing.T) {
