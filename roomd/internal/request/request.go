@@ -115,20 +115,26 @@ func (r *Request) Answer(ctx context.Context, tx *changelog.Tx, by *pb.Identity,
 
 // Apply writes a proposal in its proposer's name. It fails if the proposal is stale.
 func (r *Request) Apply(ctx context.Context, tx *changelog.Tx, approver *pb.Identity) (*rp.Receipt_Applied, error) {
-	payload, err := r.payload(ctx, tx)
+	proposal, sight, err := r.proposal(ctx, tx)
 	if err != nil {
 		return nil, err
-	}
-	proposal, err := surface.ParseProposal(payload)
-	if err != nil {
-		return nil, err
-	}
-	proposer, err := member.Guest(ctx, tx, r.RoomID, r.From.GetId())
-	if proposer == nil {
-		return nil, cmp.Or[error](err, fault.Conflict("MEMBER_GONE", "Whoever proposed this has left the room's team."))
 	}
 	cursor, err := surface.Approve(ctx, tx, r.RoomID, surface.Writer{
-		Author: surface.AuthorOf(r.From), Sight: event.Range{After: proposer.Range.After}, ApprovedBy: surface.AuthorOf(approver),
+		Author: surface.AuthorOf(r.From), Sight: sight, ApprovedBy: surface.AuthorOf(approver),
 	}, proposal)
 	return &rp.Receipt_Applied{Key: proposal.GetItem().GetKey(), Cursor: cursor}, err
+}
+
+// proposal gives the write that is proposed, and the part of the log that its proposer may build on.
+func (r *Request) proposal(ctx context.Context, db sqlite.Querier) (*pb.SurfaceProposal, event.Range, error) {
+	payload, err := r.payload(ctx, db)
+	if err != nil {
+		return nil, event.Range{}, err
+	}
+	proposer, err := member.Guest(ctx, db, r.RoomID, r.From.GetId())
+	if proposer == nil {
+		return nil, event.Range{}, cmp.Or[error](err, fault.Conflict("MEMBER_GONE", "Whoever proposed this has left the room's team."))
+	}
+	proposal, err := surface.ParseProposal(payload)
+	return proposal, event.Range{After: proposer.Range.After}, err
 }

@@ -12,6 +12,7 @@ import (
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/room"
+	"bellteam/roomd/internal/surface"
 )
 
 const codeCardNotFound = "CARD_NOT_FOUND"
@@ -29,7 +30,7 @@ var (
 func (a Approvals) HearRooms(ctx context.Context, seen *pb.WatchResponse) error {
 	var err error
 	switch changed := seen.GetChange().GetChanged(); changed.GetKind() {
-	case event.ChangeKind, member.ChangeKind:
+	case event.ChangeKind, event.SurfaceChangeKind, member.ChangeKind:
 		err = a.review(ctx, changed.GetId())
 	case pb.ChangeKind_CHANGE_KIND_KEYS:
 		err = a.review(ctx, "")
@@ -67,7 +68,7 @@ func (a Approvals) reviewCard(ctx context.Context, id string) error {
 	return err
 }
 
-// requireSubject refuses a card whose room, bot or guest is no longer there for it.
+// requireSubject refuses a card whose room, bot or guest is no longer there for it, and a proposal that has gone stale.
 func (a Approvals) requireSubject(ctx context.Context, db sqlite.Querier, card *pb.Card) error {
 	switch r, err := a.Rooms.GetIn(ctx, db, card.GetRoomId()); {
 	case fault.Is(err, room.CodeNotFound):
@@ -85,7 +86,14 @@ func (a Approvals) requireSubject(ctx context.Context, db sqlite.Querier, card *
 	if asked == nil {
 		return err
 	}
-	return asked.requireAsker(ctx, db)
+	if err := asked.requireAsker(ctx, db); err != nil || !asked.IsProposal {
+		return err
+	}
+	proposal, sight, err := asked.proposal(ctx, db)
+	if err != nil {
+		return err
+	}
+	return surface.CheckFresh(ctx, db, asked.RoomID, sight, proposal)
 }
 
 // requireAsker lets a request outlast a guest that has left by itself, as an agent may when it has said its piece.

@@ -67,20 +67,20 @@ func CheckProposal(ctx context.Context, db sqlite.Querier, roomID string, sight 
 		return fault.Invalid(codeProposalInvalid,
 			"base must be a surface cursor that you have read, and the room has not reached %d.", proposal.GetBase())
 	}
-	return checkFresh(ctx, db, roomID, sight, proposal)
+	return CheckFresh(ctx, db, roomID, sight, proposal)
 }
 
 // Approve writes what was proposed, unless it is stale.
 func Approve(ctx context.Context, tx *changelog.Tx, roomID string, proposer Writer, proposal *pb.SurfaceProposal) (int64, error) {
-	if err := checkFresh(ctx, tx, roomID, proposer.Sight, proposal); err != nil {
+	if err := CheckFresh(ctx, tx, roomID, proposer.Sight, proposal); err != nil {
 		return 0, err
 	}
 	return Write(ctx, tx, roomID, proposer, []*pb.SurfaceWrite{proposal.GetItem()})
 }
 
-// checkFresh refuses a proposal whose key has been written since its base. A move does not count, so that tidying
+// CheckFresh refuses a proposal whose key has been written since its base. A move does not count, so that tidying
 // the canvas voids no proposal.
-func checkFresh(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range, proposal *pb.SurfaceProposal) error {
+func CheckFresh(ctx context.Context, db sqlite.Querier, roomID string, sight event.Range, proposal *pb.SurfaceProposal) error {
 	key := proposal.GetItem().GetKey()
 	written, err := sqlite.One[int64](ctx, db, `SELECT coalesce(max(cursor), 0) FROM surface_versions
 		WHERE room_id = ? AND key = ? AND cursor > ? AND NOT moved`, roomID, key, max(proposal.GetBase(), sight.After))

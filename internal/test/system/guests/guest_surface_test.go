@@ -106,13 +106,19 @@ func TestAProposalInTheOwnersRoomIsACardThatNeedsNoBot(t *testing.T) {
 	for _, body := range []string{"First.", "Second."} {
 		ana.Send("action_request", proposalOf(textCard("plan", body), ana.Joined.At("surface.cursor")))
 	}
-	for _, card := range s.Get("/api/cards").List("cards") {
-		card.Is(`{"botId":"", "title":"*ana proposes*"}`)
-		s.Do("POST /api/cards/"+card.Text("id")+"/answer", `{"choice":"allow"}`).Has(200)
-	}
+	cards := s.Get("/api/cards").Is(`{"cards":[{"botId":"", "title":"*ana proposes*"}, {}]}`).List("cards")
+	first, second := "/api/cards/"+cards[0].Text("id"), "/api/cards/"+cards[1].Text("id")
+	s.Do("POST "+first+"/answer", `{"choice":"allow"}`).Has(200)
+	s.AwaitWithdrawn(second, "SURFACE_STALE")
 	ana.Next("action_response").Is(`{"payload":{"approved":true}}`)
 	ana.Next("action_response").Is(`{"payload":{"approved":false, "result":"*stale*"}}`)
 	s.Get(room.Path + "/surface").Is(`{"items":[{"trust":"untrusted", "data":{"body":"First.", "approved_by":{"member_id":"user"}}}]}`)
 	s.Get(room.Path + "/messages").Is(`{"items":[{"card":{"answer":"allow"}},
 		{"card":{"status":"withdrawn", "answer":"<absent>", "withdrawal":{"error":"SURFACE_STALE"}}}]}`)
+
+	// The owner's own edit closes a card too.
+	ana.Send("action_request", proposalOf(textCard("budget", "Third."), ana.Joined.At("surface.cursor")))
+	third := s.AwaitOpenCard("*Third.*")
+	s.Do("PUT "+room.Path+"/surface/budget", `{"kind":"text", "body":"Mine."}`).Has(200)
+	s.AwaitWithdrawn(third, "SURFACE_STALE")
 }
