@@ -1,3 +1,4 @@
+import type { Locator } from "@playwright/test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Item, ListCardsResponse } from "../src/api/schema";
@@ -107,6 +108,35 @@ test("a card that slides under the finger takes no tap until it has come to rest
   await page.clock.resume();
   await page.getByRole("button", { name: "Deny" }).click();
   expect(await calls[1]).toContain("APPROVAL_DENIED");
+});
+
+test("a double tap answers neither a card's dialog nor the card under it @phone", async ({ page, server }) => {
+  const victim = await server.createBot("Victim");
+  const bot = await server.createBot("Asker", { permissions: "ask" });
+  await server.api(`PATCH /api${bot.url}`, { confined: false });
+  const call = bot.call("restart_session", { botId: victim.id }).catch(String);
+  const dialog = page.getByRole("dialog");
+  const everything = page.getByRole("button", { name: "Always allow" });
+  async function tapAtOnce(button: Locator) {
+    const place = await button.boundingBox();
+    await page.mouse.click((place?.x ?? 0) + 20, (place?.y ?? 0) + 20);
+  }
+  await page.clock.install();
+  await page.goto("/inbox");
+  await everything.click({ trial: true });
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await tapAtOnce(everything);
+  await tapAtOnce(dialog.getByRole("button").last());
+  await expect(dialog).toBeVisible();
+
+  await page.clock.runFor(1000);
+  await tapAtOnce(dialog.getByRole("button", { name: "Cancel" }));
+  await expect(dialog).toBeHidden();
+  await tapAtOnce(page.getByRole("button", { name: "Allow", exact: true }));
+
+  await page.clock.resume();
+  await page.getByRole("button", { name: "Deny" }).click();
+  expect(await call).toContain("APPROVAL_DENIED");
 });
 
 test("a card that was allowed in vain says why, in the inbox and in its chat @phone", async ({ page, server }) => {

@@ -8,7 +8,8 @@ const SLACK = 8;
 
 /**
  * For an element whose buttons must be pressed on purpose. It has the attribute `data-unsteady` for a moment after it
- * appears or moves, and base.css then keeps taps from its buttons: they were meant for what was there before.
+ * appears, moves or comes out from under a dialog, and base.css then keeps taps from its buttons: they were meant for
+ * what was there before.
  */
 export function useSteady<T extends HTMLElement>(active = true): RefObject<T | null> {
   const ref = useRef<T>(null);
@@ -23,6 +24,7 @@ function guard(element: HTMLElement): () => void {
 
   function look() {
     if (pressed) return;
+    if (document.querySelector("dialog[open]") && !element.closest("dialog")) return void (place = undefined);
     const now = element.getBoundingClientRect();
     const was = place;
     if (was && (["top", "bottom", "left"] as const).every((edge) => Math.abs(now[edge] - was[edge]) < SLACK)) return;

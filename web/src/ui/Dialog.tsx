@@ -2,6 +2,7 @@ import "./overlay.css";
 import { render, type ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { catchBack } from "../app/history";
+import { useSteady } from "../lib/steady";
 import { hasUnsaved, leaveIfAgreed } from "../lib/unsaved";
 import { Button } from "./Button";
 import { common } from "./text";
@@ -46,11 +47,16 @@ interface DialogProps {
 }
 
 export function Dialog({ title, onClose, actions, children }: DialogProps) {
+  const steady = useSteady<HTMLDivElement>(Boolean(actions));
   return (
     <Modal class="dialog" aria-label={title} onClose={onClose}>
       <h2>{title}</h2>
       {children}
-      {actions && <div class="dialog-actions">{actions}</div>}
+      {actions && (
+        <div class="dialog-actions" ref={steady}>
+          {actions}
+        </div>
+      )}
     </Modal>
   );
 }
