@@ -906,7 +906,7 @@ const file_bellteam_v1_knowledge_proto_rawDesc = "" +
 	"confidence\x18\a \x01(\tR\n" +
 	"confidence\x129\n" +
 	"\n" +
-	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xc0\x02\n" +
+	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xdd\x02\n" +
 	"\x16RecordKnowledgeRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x121\n" +
 	"\x05title\x18\x02 \x01(\tB\x1b\xaa\xb5\x18\x17KNOWLEDGE_TITLE_INVALIDR\x05title\x127\n" +
@@ -916,7 +916,7 @@ const file_bellteam_v1_knowledge_proto_rawDesc = "" +
 	"\n" +
 	"confidence\x18\x06 \x01(\tR\n" +
 	"confidence\x12M\n" +
-	"\x05scope\x18\a \x01(\x0e2\x18.bellteam.v1.MemoryScopeB\x18\xaa\xb5\x18\x14MEMORY_SCOPE_INVALIDH\x00R\x05scope\x88\x01\x01B\b\n" +
+	"\x05scope\x18\a \x01(\x0e2\x18.bellteam.v1.MemoryScopeB\x18\xaa\xb5\x18\x14MEMORY_SCOPE_INVALIDH\x00R\x05scope\x88\x01\x01:\x1b\x8a\xb5\x18\x17KNOWLEDGE_FIELD_INVALIDB\b\n" +
 	"\x06_scope\"\xb5\x01\n" +
 	"\x0eSavedKnowledge\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +

@@ -1767,10 +1767,10 @@ const file_bellteam_v1_memory_proto_rawDesc = "" +
 	"\tduplicate\x18\a \x01(\bH\x00R\tduplicate\x88\x01\x01\x120\n" +
 	"\x11source_memory_ids\x18\b \x03(\tB\x04\x90\xb5\x18\x01R\x0fsourceMemoryIdsB\f\n" +
 	"\n" +
-	"_duplicate\"^\n" +
+	"_duplicate\"x\n" +
 	"\x0fRememberRequest\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x124\n" +
-	"\x05draft\x18\x02 \x01(\v2\x18.bellteam.v1.MemoryDraftB\x04\x98\xb5\x18\x01R\x05draft\"D\n" +
+	"\x05draft\x18\x02 \x01(\v2\x18.bellteam.v1.MemoryDraftB\x04\x98\xb5\x18\x01R\x05draft:\x18\x8a\xb5\x18\x14MEMORY_FIELD_INVALID\"D\n" +
 	"\x10RememberResponse\x120\n" +
 	"\x06memory\x18\x01 \x01(\v2\x18.bellteam.v1.SavedMemoryR\x06memory\"\xb5\x01\n" +
 	"\x13RecallMemoryRequest\x12\x15\n" +

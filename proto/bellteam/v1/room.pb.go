@@ -2198,9 +2198,9 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"omitAvatar\x121\n" +
 	"\x11as_representative\x18\x03 \x01(\bB\x04\xa0\xb5\x18\x01R\x10asRepresentative\"8\n" +
 	"\x0fGetRoomResponse\x12%\n" +
-	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"M\n" +
+	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"e\n" +
 	"\x11CreateRoomRequest\x128\n" +
-	"\aprofile\x18\x01 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile\";\n" +
+	"\aprofile\x18\x01 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile:\x16\x8a\xb5\x18\x12ROOM_FIELD_INVALID\";\n" +
 	"\x12CreateRoomResponse\x12%\n" +
 	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"\x93\x02\n" +
 	"\x11UpdateRoomRequest\x12\x17\n" +

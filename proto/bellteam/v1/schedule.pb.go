@@ -1649,11 +1649,11 @@ const file_bellteam_v1_schedule_proto_rawDesc = "" +
 	"\x14ListSchedulesRequest\x129\n" +
 	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\"L\n" +
 	"\x15ListSchedulesResponse\x123\n" +
-	"\tschedules\x18\x01 \x03(\v2\x15.bellteam.v1.ScheduleR\tschedules\"\xc2\x01\n" +
+	"\tschedules\x18\x01 \x03(\v2\x15.bellteam.v1.ScheduleR\tschedules\"\xde\x01\n" +
 	"\x12SetScheduleRequest\x129\n" +
 	"\x06holder\x18\x01 \x01(\v2\x1b.bellteam.v1.ScheduleHolderB\x04\x98\xb5\x18\x01R\x06holder\x127\n" +
 	"\bschedule\x18\x02 \x01(\v2\x15.bellteam.v1.ScheduleB\x04\x98\xb5\x18\x01R\bschedule\x128\n" +
-	"\tedit_base\x18\x03 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase\"H\n" +
+	"\tedit_base\x18\x03 \x01(\v2\x15.bellteam.v1.EditBaseB\x04\x98\xb5\x18\x01R\beditBase:\x1a\x8a\xb5\x18\x16SCHEDULE_FIELD_INVALID\"H\n" +
 	"\x13SetScheduleResponse\x121\n" +
 	"\bschedule\x18\x01 \x01(\v2\x15.bellteam.v1.ScheduleR\bschedule\"\xce\x01\n" +
 	"\x15SwitchScheduleRequest\x129\n" +

@@ -218,6 +218,25 @@ func TestAHandEditOfAProfileIsPickedUpAndABrokenOneSidelinesOnlyItsBot(t *testin
 	}
 }
 
+func TestAMisspeltKeyCreatesNothing(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	mio := s.CreateBot("Mio", "claude")
+	room := s.CreateRoom("Desk", []*systest.Bot{mio})
+	for _, c := range []struct{ path, body, code string }{
+		{"/api/rooms", `"name":"Lab", "memberIds":[]`, "ROOM"},
+		{mio.Path + "/schedules", `"kind":"cron", "expression":"0 3 * * *", "command":"true"`, "SCHEDULE"},
+		{room.Path + "/schedules", `"kind":"cron", "expression":"0 3 * * *", "prompt":"News"`, "SCHEDULE"},
+		{mio.Path + "/memory", `"content":"Likes tea"`, "MEMORY"},
+		{mio.Path + "/knowledge", `"title":"Tea", "content":"Green"`, "KNOWLEDGE"},
+		{room.Path + "/invites", `"history":false`, "INVITE"},
+	} {
+		s.Do("POST "+c.path, `{`+c.body+`, "enable":false}`).Refuses(400, c.code+"_FIELD_INVALID", "enable")
+	}
+	s.Get("/api/rooms").Is(`{"rooms":[{}]}`)
+	s.Get(mio.Path + "/schedules").Is(`{"schedules":[]}`)
+}
+
 func TestANewBotNeedsKnownFieldsAndANameOfItsOwn(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)

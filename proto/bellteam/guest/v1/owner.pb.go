@@ -1430,11 +1430,11 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\twake_auto\x18\x02 \x01(\bH\x00R\bwakeAuto\x88\x01\x01B\f\n" +
 	"\n" +
 	"_wake_auto\"\x16\n" +
-	"\x14UpdateGuestsResponse\"n\n" +
+	"\x14UpdateGuestsResponse\"\x88\x01\n" +
 	"\x13CreateInviteRequest\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12$\n" +
 	"\x04role\x18\x02 \x01(\tB\x10\xaa\xb5\x18\fROLE_INVALIDR\x04role\x12\x18\n" +
-	"\ahistory\x18\x03 \x01(\bR\ahistory\"o\n" +
+	"\ahistory\x18\x03 \x01(\bR\ahistory:\x18\x8a\xb5\x18\x14INVITE_FIELD_INVALID\"o\n" +
 	"\x14CreateInviteResponse\x12C\n" +
 	"\n" +
 	"invitation\x18\x01 \x01(\v2\x1d.bellteam.guest.v1.InvitationB\x04\x98\xb5\x18\x01R\n" +

@@ -1514,10 +1514,10 @@ const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\x0fMoveRoomRequest\x12\x17\n" +
 	"\ateam_id\x18\x01 \x01(\tR\x06teamId\x12\x17\n" +
 	"\aroom_id\x18\x02 \x01(\tR\x06roomId\"\x12\n" +
-	"\x10MoveRoomResponse\"Y\n" +
+	"\x10MoveRoomResponse\"s\n" +
 	"\x13InviteToTeamRequest\x12\x17\n" +
 	"\ateam_id\x18\x01 \x01(\tR\x06teamId\x12)\n" +
-	"\x04role\x18\x02 \x01(\tB\x15\xaa\xb5\x18\x11TEAM_ROLE_INVALIDR\x04role\"Y\n" +
+	"\x04role\x18\x02 \x01(\tB\x15\xaa\xb5\x18\x11TEAM_ROLE_INVALIDR\x04role:\x18\x8a\xb5\x18\x14INVITE_FIELD_INVALID\"Y\n" +
 	"\x14InviteToTeamResponse\x12A\n" +
 	"\n" +
 	"invitation\x18\x01 \x01(\v2!.bellteam.guest.v1.TeamInvitationR\n" +
