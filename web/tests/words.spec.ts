@@ -29,6 +29,13 @@ test("a schedule's message shows without the tag that is meant for bots @desk", 
   await page.getByRole("dialog").getByRole("textbox").fill("backup");
   await expect(page.getByRole("dialog").getByRole("link")).toContainText("failed");
   await expect(page.locator("body")).not.toContainText(schedule.id);
+
+  // Nor does an error give its id.
+  await page.goto(`${bot.url}/schedules`);
+  await page.getByRole("article", { name: "Backup" }).getByRole("button", { name: "Edit" }).click();
+  await server.api(`DELETE /api${bot.url}/schedules/${schedule.id}`);
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("This schedule is gone")).toBeVisible();
 });
 
 test.describe("in Japanese", () => {

@@ -32,6 +32,21 @@ const own = texts<Record<string, string>>({
     SIGNED_OUT: "You are signed out. Sign in and try again.",
     // The server's sentence has a long command, which that screen shows too.
     HARNESS_LOGGED_OUT: "The AI is not signed in. Sign in under Settings, AI sign-in.",
+    // The server's sentences for these give an id, and tell a bot or a script where to find the right one.
+    BOT_NOT_FOUND: "This bot is gone. It may have been deleted.",
+    ROOM_NOT_FOUND: "This room is gone. It may have been deleted.",
+    SCHEDULE_NOT_FOUND: "This schedule is gone. It may have been deleted.",
+    MEMORY_NOT_FOUND: "This memory has been changed or deleted. Open it again from the list.",
+    KNOWLEDGE_NOT_FOUND: "This note is gone. It may have been deleted.",
+    DOCUMENT_NOT_FOUND: "There is no such document.",
+    SURFACE_ITEM_NOT_FOUND: "This item is gone. It may have been removed.",
+    SEAT_NOT_FOUND: "This seat is gone. It may have been deleted.",
+    MEMBER_NOT_FOUND: "This guest is no longer in the room.",
+    TEAM_NOT_FOUND: "There is no such team.",
+    TEAM_MEMBER_NOT_FOUND: "This person is not in the team.",
+    DEVICE_NOT_FOUND: "This device has been revoked already.",
+    TOKEN_NOT_FOUND: "This token has been revoked already.",
+    KEY_NOT_FOUND: "This key has been revoked already.",
   },
   ja: {
     UNREACHABLE: "BellTeamに接続できません。通信を確認して、もう一度お試しください。",

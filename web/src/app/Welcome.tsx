@@ -1,4 +1,5 @@
 import { Compass, Plus } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { bots } from "../features/bots/store";
 import { Button, Empty } from "../ui";
 import { t } from "./text";
@@ -17,9 +18,10 @@ export function Welcome() {
   );
 }
 
-export function NotFound({ title = t.notFound }: { title?: string }) {
+export function NotFound({ title = t.notFound, children }: { title?: string; children?: ComponentChildren }) {
   return (
     <Empty icon={Compass} title={title}>
+      {children}
       <Button href="/">{t.toList}</Button>
     </Empty>
   );

@@ -2,10 +2,10 @@ import "./bots.css";
 import { SquareTerminal } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import type { BotSummary, Item } from "../../api/schema";
-import { NotFound } from "../../app/Welcome";
 import { address } from "../../lib/address";
 import { Avatar, Empty, IconButton, Loaded } from "../../ui";
 import { ContextButton } from "../context/ContextButton";
+import { Gone } from "../composer/Gone";
 import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
 import { ConversationView } from "../conversation/ConversationView";
@@ -33,7 +33,7 @@ export function BotConversation({ id }: { id: string }) {
   return bot ? (
     <Chat bot={bot} timeline={timeline} />
   ) : (
-    <Loaded from={bots}>{() => <NotFound title={t.gone} />}</Loaded>
+    <Loaded from={bots}>{() => <Gone conversation={{ kind: "bots", id }} title={t.gone} />}</Loaded>
   );
 }
 

@@ -1,11 +1,11 @@
 import "./rooms.css";
 import type { BotSummary, Item, RoomSummary } from "../../api/schema";
-import { NotFound } from "../../app/Welcome";
 import { address } from "../../lib/address";
 import { useResource } from "../../live/resource";
 import { Avatar, Button, Empty, Loaded } from "../../ui";
 import { faceOf } from "../bots/store";
 import { t as bots } from "../bots/text";
+import { Gone } from "../composer/Gone";
 import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
 import { ConversationView } from "../conversation/ConversationView";
@@ -37,7 +37,7 @@ export function RoomConversation({ id }: { id: string }) {
   return room ? (
     <RoomChat room={room} timeline={timeline} />
   ) : (
-    <Loaded from={rooms}>{() => <NotFound title={t.gone} />}</Loaded>
+    <Loaded from={rooms}>{() => <Gone conversation={{ kind: "rooms", id }} title={t.gone} />}</Loaded>
   );
 }
 
