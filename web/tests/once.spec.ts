@@ -99,6 +99,22 @@ test("a cancelled send that had arrived leaves the box, and never goes twice @ph
   expect(await sent()).toBe(3);
 });
 
+test("what was on its way to a bot that is deleted meanwhile is shown as not sent @phone", async ({
+  page,
+  server,
+  front,
+  chat,
+}) => {
+  const bot = await server.createBot("Ops");
+  await page.goto(front.origin + bot.url);
+  await expect(page.getByText("Say hello to Ops")).toBeVisible();
+  front.become("down");
+  await chat.send("A long brief");
+  await server.api(`DELETE /api${bot.url}`);
+  front.become("pass");
+  await expect(page.getByRole("main")).toContainText(/in the trash.*This was not sent:.*A long brief/);
+});
+
 test("a send on a stalled connection can be cancelled, and else goes on a new one @phone", async ({
   page,
   server,
@@ -157,29 +173,43 @@ test("what has gone from one tab, or by Resend after a reload, is in no box @des
   await expect(attached(other)).toHaveCount(0);
 });
 
-test("after a reload, the end of a live text is not shown without its beginning @desk", async ({
+test("a live text is shown from its beginning after a reload, or else not at all @desk", async ({
   page,
+  context,
   server,
   front,
   chat,
 }) => {
   const bot = await server.createBot("Ops");
+  const live = (tab: Page) => tab.locator(".message-live .markdown");
   await page.goto(front.origin + bot.url);
-  await chat.send("[[say Do NOT]] [[hold head]] [[say delete the backups.]] [[hold tail]]");
-  await expect(page.locator(".message-live")).toContainText("Do NOT");
+  await chat.send("[[say Do NOT]] [[hold head]] [[say delete]] [[hold middle]] [[say the backups.]] [[hold tail]]");
+  await expect(live(page)).toHaveText("Do NOT");
   await page.reload();
-  await expect(page.getByRole("img", { name: /Ops is working/ })).toBeVisible();
+  await expect(live(page)).toHaveText("Do NOT");
+  await server.release("head");
+  await expect(live(page)).toHaveText(/^Do NOT\s*delete$/);
+  // A second tab joins the first one's stream.
+  const other = await context.newPage();
+  await other.goto(front.origin + bot.url);
+  await expect(live(other)).toHaveText(/^Do NOT\s*delete$/);
+  await other.close();
+
+  // The next gateway has not seen the beginning.
+  await server.api("POST /api/system/daemons/gateway/restart");
+  front.become("down");
+  await expect(page.getByText("Reconnecting…")).toBeVisible();
+  front.become("pass");
   await server.api(`PATCH /api${bot.url}`, { position: "Listening" });
   await expect(page.getByRole("heading", { name: "Ops Listening" }).first()).toBeVisible();
-
-  await server.release("head");
+  await server.release("middle");
   await expect.poll(() => front.streamed).toMatch(/event: delta\n.*backups\./);
   // A later event of the same stream shows that the page has had the text.
   await server.api(`PATCH /api${bot.url}`, { position: "Heard" });
   await expect(page.getByRole("heading", { name: "Ops Heard" }).first()).toBeVisible();
-  await expect(page.locator(".message-live")).toHaveCount(0);
+  await expect(live(page)).toHaveCount(0);
   await server.release("tail");
-  await expect(chat.bubbles.last()).toHaveText(/^Do NOT\s*delete the backups\.$/);
+  await expect(chat.bubbles.last()).toHaveText(/^Do NOT\s*delete\s*the backups\.$/);
 });
 
 test("an image that failed loads on a tap, or when the connection is back @phone", async ({

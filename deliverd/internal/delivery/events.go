@@ -62,6 +62,9 @@ func (l *lane) save(ctx context.Context, launchID string, event *pb.SeatEvent) e
 		}
 		return l.setSeat(ctx, tx, `event_sequence = ?`, event.GetSequence())
 	})
+	if !l.isExtra() && (event.GetInterimWords() != "" || event.GetTurnEnded() != nil || event.GetExited() != nil) {
+		l.Log.ShowLive(&pb.Delta{BotId: l.botID, Ended: true})
+	}
 	if event.GetTurnEnded() != nil || event.GetPermissionAsked() != nil {
 		l.wake()
 	}

@@ -195,6 +195,27 @@ func TestAClientThatStopsReadingIsDroppedAndHoldsUpNobody(t *testing.T) {
 	}
 }
 
+func TestAStreamThatOpensInTheMiddleOfATextGetsItFromItsBeginningOrNotAtAll(t *testing.T) {
+	r := newRig(t, "a", "b")
+	early := r.open("")
+	early.next()
+	for _, delta := range []*pb.Delta{
+		{BotId: "mio", Text: "Do NOT "},
+		{BotId: "mio", Text: "delete ", Part: 1},
+		{BotId: "holed", Text: "Do "},
+		{BotId: "holed", Text: "delete ", Part: 2},
+		{BotId: "done", Text: "Done."},
+		{BotId: "done", Ended: true},
+	} {
+		r.logs["a"].ShowLive(delta)
+		early.next()
+	}
+	late := r.open("")
+	late.next()
+	r.logs["a"].ShowLive(&pb.Delta{BotId: "mio", Ended: true})
+	late.gets(`writing {"botId":"mio","text":"Do NOT delete ","parts":2}`, `writing {"botId":"mio","text":"","parts":0}`)
+}
+
 func TestTheStreamAfterTheLimitIsRefusedUntilOneCloses(t *testing.T) {
 	var files syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil || files.Cur < 3*handover.Capacity+500 {

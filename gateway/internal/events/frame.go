@@ -22,6 +22,7 @@ var Payloads = map[string]proto.Message{
 	"messages": new(pb.MessagesEvent),
 	"item":     new(pb.ItemEvent),
 	"delta":    new(pb.Delta),
+	"writing":  new(pb.Writing),
 	"changed":  new(pb.ChangedEvent),
 	"resync":   new(emptypb.Empty),
 	"ping":     new(emptypb.Empty),

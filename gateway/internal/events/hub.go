@@ -45,8 +45,9 @@ type Hub struct {
 
 	mu sync.Mutex // Guards the rest, and each stream's queue.
 	// at lacks a log whose daemon has not been reached yet.
-	at      cursor
-	streams map[*stream]struct{}
+	at       cursor
+	streams  map[*stream]struct{}
+	writings writings
 	// reserved counts the streams, with those that are still opening.
 	reserved int
 	merging  bool
@@ -60,7 +61,7 @@ func Start(ctx context.Context, root layout.Root, logs Logs, monitor *access.Mon
 	}
 	h := &Hub{
 		logs: logs, lease: lease, monitor: monitor, running: ctx, following: make(chan struct{}),
-		at: cursor{}, streams: map[*stream]struct{}{}, reserved: len(inherited),
+		at: cursor{}, streams: map[*stream]struct{}{}, writings: writings{}, reserved: len(inherited),
 	}
 	for name, conn := range logs {
 		// Starting at the end puts the hub at or past every id that any gateway has given out.
@@ -100,6 +101,7 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 	h.at[log] = response.GetPosition()
 	switch event := response.GetEvent().(type) {
 	case *pb.WatchResponse_Start:
+		clear(h.writings) // Their ends may have been missed.
 		if !followed && len(h.at) == len(h.logs) {
 			close(h.following)
 		}
@@ -125,7 +127,7 @@ func (h *Hub) receive(log string, response *pb.WatchResponse) {
 			time.AfterFunc(mergeTime, h.announceMerged)
 		}
 	case *pb.WatchResponse_Delta:
-		h.publishLocked(detailForm, newFrame("delta", "", event.Delta))
+		h.publishLocked(detailForm, h.writings.take(event.Delta))
 	}
 }
 
@@ -175,11 +177,16 @@ func (h *Hub) awaitLogs(ctx context.Context) {
 	}
 }
 
-// subscribe queues for a stream everything after the cursor that it returns.
+// subscribe queues for a stream the live texts so far, and everything after the cursor that it returns.
 func (h *Hub) subscribe(s *stream) cursor {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.streams[s] = struct{}{}
+	if s.form == detailForm {
+		for _, f := range h.writings.frames() {
+			s.enqueueLocked(f)
+		}
+	}
 	return maps.Clone(h.at)
 }
 

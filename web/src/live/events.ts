@@ -6,6 +6,8 @@ export interface Events {
   item: { kind: string; id: string; item: Item };
   /** More of the text that a bot is writing. The parts of a message count from 0. */
   delta: { botId: string; text: string; part: number };
+  /** All that a bot has written of a message so far. It has no text once the message has ended. */
+  writing: { botId: string; text: string; parts: number };
   /** Something should be read again. */
   changed: { kind: string; id?: string };
   /** Events may have been missed: read everything again. */

@@ -156,7 +156,7 @@ struct TextTests {
     let stream = Data(
       """
       event: ready\r\ndata: {}\r\n\r\n: comment\n\nevent: newer\ndata: 1\n\nid: 7\nevent: delta
-      data: {"botId":"mio","text":"こんにちは"}\n\nevent: item\ndata: {"kind":"seats","id":"x","item":1}\n
+      data: {"botId":"mio","text":"こんにちは","part":0}\n\nevent: item\ndata: {"kind":"seats","id":"x","item":1}\n
       event: changed\ndata: {"kind":"owner","id":""}\n\nevent: delta\ndata: {"bot
       """.utf8)
     for size in [1, 2, 3, 7, 50, stream.count] {
@@ -164,8 +164,15 @@ struct TextTests {
       let events = try stride(from: 0, to: stream.count, by: size).flatMap {
         try parser.feed(stream[$0..<min($0 + size, stream.count)])
       }
-      #expect(events == [.resync, .delta(botId: "mio", text: "こんにちは"), .changed(kind: "owner")])
+      #expect(events == [.resync, .delta(botId: "mio", text: "こんにちは", part: 0), .changed(kind: "owner")])
     }
+  }
+
+  @Test func aLiveTextWithAPartMissingIsNone() {
+    let beginning = LiveText().adding("Do NOT ", part: 0)
+    #expect(beginning.adding("delete", part: 1).text == "Do NOT delete")
+    #expect(beginning.adding("it", part: 2).adding(".", part: 3).text == "")
+    #expect(LiveText().adding("delete", part: 1).text == "")
   }
 
   @Test(.enabled(if: environment["JAPANESE_FAULTS"] != nil))

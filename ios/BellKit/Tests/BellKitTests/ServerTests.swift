@@ -99,6 +99,9 @@ struct ServerTests {
     try await until { team.liveText(in: bot) == "live words" && team.entry(for: bot)?.presence == .working }
     let image = try #require(team.timeline?.items.first?.imageUrls?.first)
     #expect(try await team.api.contents(at: image) == Self.dot.data)
+    store.enterBackground()
+    store.enterForeground()
+    try await until { team.connection == .live && team.liveText(in: bot) == "live words" }
 
     for daemon in ["deliverd", "gateway"] {
       // gateway may go down before it has answered for its own restart.

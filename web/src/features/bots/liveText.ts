@@ -1,27 +1,28 @@
 import { signal } from "@preact/signals";
 import { connection } from "../../live/connection";
 import { on } from "../../live/events";
+import { withDelta, type Writing } from "../../live/writing";
 import { bots } from "./store";
 
-/** What each bot has written of its next message, where this page has seen every part of it. */
-export const liveText = signal<Record<string, { text: string; parts: number } | undefined>>({});
+/** What each bot has written of its next message. */
+export const liveText = signal<Record<string, Writing | undefined>>({});
 
 function end(botId: string): void {
   if (liveText.peek()[botId]) liveText.value = { ...liveText.peek(), [botId]: undefined };
 }
 
-// A text without its beginning, or with a hole in it, can say the opposite of the whole, and so is worse than none.
-on("delta", ({ botId, text, part }) => {
-  const before = part === 0 ? { text: "", parts: 0 } : liveText.value[botId];
-  if (before?.parts !== part) return end(botId);
-  liveText.value = { ...liveText.value, [botId]: { text: before.text + text, parts: part + 1 } };
-});
+function show(writing: Writing): void {
+  liveText.value = { ...liveText.value, [writing.botId]: writing };
+}
+
+on("writing", show);
+on("delta", (delta) => show(withDelta(liveText.value[delta.botId], delta)));
 
 on("item", ({ kind, id, item }) => {
   if (kind === "bots" && item.direction === "incoming" && !item.card) end(id);
 });
 
-// What is written during a break is never replayed.
+// A message may end during a break. The next stream begins with those that have not.
 connection.subscribe(() => (liveText.value = {}));
 
 bots.data.subscribe((list) => list?.bots.forEach((bot) => bot.working || end(bot.id)));

@@ -5,10 +5,25 @@ enum Event: Equatable {
   /// The stream has opened, or may have missed something. Everything must be read again.
   case resync
   case item(Item, in: ConversationID)
-  case delta(botId: String, text: String)
+  /// More of the text that a bot is writing. The parts of a message count from 0.
+  case delta(botId: String, text: String, part: Int)
+  /// All that a bot has written of a message, which is nothing once that has ended.
+  case writing(botId: String, LiveText)
   case changed(kind: String)
   /// The stream has broken, and will be opened again.
   case broke
+}
+
+/// What a bot has written of its next message, where every part of it is known.
+struct LiveText: Decodable, Equatable {
+  var text = ""
+  var parts = 0
+
+  /// A text without its beginning, or with a hole in it, can say the opposite of the whole. So it starts again as none.
+  func adding(_ more: String, part: Int) -> LiveText {
+    if part == 0 { return LiveText(text: more, parts: 1) }
+    return part == parts ? LiveText(text: text + more, parts: parts + 1) : LiveText()
+  }
 }
 
 /// Turns the stream's bytes into events, wherever they happen to be cut.
@@ -40,13 +55,18 @@ struct EventParser {
     struct Subject: Decodable { let kind, id: String }
     struct Changed: Decodable { let kind: String }
     struct Announced: Decodable { let item: Item }
-    struct Delta: Decodable { let botId, text: String }
+    struct Writer: Decodable { let botId: String }
+    struct Delta: Decodable {
+      let botId, text: String
+      let part: Int
+    }
     switch name {
     case "ready", "resync": return .resync
     case "changed": return .changed(kind: try JSON.decode(data, as: Changed.self).kind)
     case "delta":
       let delta: Delta = try JSON.decode(data)
-      return .delta(botId: delta.botId, text: delta.text)
+      return .delta(botId: delta.botId, text: delta.text, part: delta.part)
+    case "writing": return .writing(botId: try JSON.decode(data, as: Writer.self).botId, try JSON.decode(data))
     case "item":
       let subject: Subject = try JSON.decode(data)
       guard let kind = ConversationID.Kind(rawValue: subject.kind) else { return nil }

@@ -65,7 +65,7 @@ extension Team {
 
   /// What the bot has written so far. A room gets only what is posted to it.
   public func liveText(in conversation: ConversationID) -> String? {
-    conversation.kind == .bots ? liveText[conversation.id]?.nonEmpty : nil
+    conversation.kind == .bots ? liveText[conversation.id]?.text.nonEmpty : nil
   }
 
   private func entry(_ bot: Bot) -> Entry {

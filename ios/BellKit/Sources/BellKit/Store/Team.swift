@@ -28,7 +28,7 @@ public final class Team {
   private(set) var queue: [QueueItem] = []
   private(set) var unread: Unread
   /// What each bot has written of its next message.
-  private(set) var liveText: [String: String] = [:]
+  private(set) var liveText: [String: LiveText] = [:]
   private var changes: [String: Int] = [:]
   private var resyncs = 0
 
@@ -116,15 +116,17 @@ public final class Team {
   private func handle(_ event: Event) {
     switch event {
     case .resync:
-      // Live text is never replayed, and a text with a hole in it is worse than none.
+      // A message may have ended during the break. A new stream begins with those that have not.
       (connection, liveText) = (.live, [:])
       resyncs += 1
       timeline?.noteBreak()
       reloads.invalidate(Part.allCases)
     case .broke:
       (connection, liveText) = (.reconnecting, [:])
-    case .delta(let botId, let text):
-      liveText[botId, default: ""] += text
+    case .delta(let botId, let text, let part):
+      liveText[botId] = (liveText[botId] ?? LiveText()).adding(text, part: part)
+    case .writing(let botId, let text):
+      liveText[botId] = text
     case .item(let item, let conversation):
       if item.direction == "incoming", item.card == nil { liveText[conversation.id] = nil }
       if conversation == selection {
