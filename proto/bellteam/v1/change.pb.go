@@ -475,7 +475,9 @@ type Delta struct {
 	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
 	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// Counts from 0 within one message, so that a watcher can tell that it has missed some of it.
-	Part          int32 `protobuf:"varint,3,opt,name=part,proto3" json:"part,omitempty"`
+	Part int32 `protobuf:"varint,3,opt,name=part,proto3" json:"part,omitempty"`
+	// The message is whole, or will never be. Such a delta has no text.
+	Ended         bool `protobuf:"varint,4,opt,name=ended,proto3" json:"ended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -531,6 +533,75 @@ func (x *Delta) GetPart() int32 {
 	return 0
 }
 
+func (x *Delta) GetEnded() bool {
+	if x != nil {
+		return x.Ended
+	}
+	return false
+}
+
+// Writing is all that a bot has written of its next message. It has no text once the bot has stopped.
+type Writing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	BotId string                 `protobuf:"bytes,1,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
+	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// How many deltas the text is made of, and so the part of the next.
+	Parts         int32 `protobuf:"varint,3,opt,name=parts,proto3" json:"parts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Writing) Reset() {
+	*x = Writing{}
+	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Writing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Writing) ProtoMessage() {}
+
+func (x *Writing) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Writing.ProtoReflect.Descriptor instead.
+func (*Writing) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Writing) GetBotId() string {
+	if x != nil {
+		return x.BotId
+	}
+	return ""
+}
+
+func (x *Writing) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Writing) GetParts() int32 {
+	if x != nil {
+		return x.Parts
+	}
+	return 0
+}
+
 type WatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The position of the last change seen. Unset, the watch starts at the end of the log.
@@ -545,7 +616,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	mi := &file_bellteam_v1_change_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +628,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[5]
+	mi := &file_bellteam_v1_change_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +641,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WatchRequest) GetAfter() int64 {
@@ -612,7 +683,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[6]
+	mi := &file_bellteam_v1_change_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -624,7 +695,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[6]
+	mi := &file_bellteam_v1_change_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -637,7 +708,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WatchResponse) GetPosition() int64 {
@@ -717,7 +788,7 @@ type WatchStart struct {
 
 func (x *WatchStart) Reset() {
 	*x = WatchStart{}
-	mi := &file_bellteam_v1_change_proto_msgTypes[7]
+	mi := &file_bellteam_v1_change_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -729,7 +800,7 @@ func (x *WatchStart) String() string {
 func (*WatchStart) ProtoMessage() {}
 
 func (x *WatchStart) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_change_proto_msgTypes[7]
+	mi := &file_bellteam_v1_change_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -742,7 +813,7 @@ func (x *WatchStart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStart.ProtoReflect.Descriptor instead.
 func (*WatchStart) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_change_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *WatchStart) GetResync() bool {
@@ -763,7 +834,7 @@ var File_bellteam_v1_change_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/alert.proto\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\"\x8e\x02\n" +
+	"\x18bellteam/v1/change.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/alert.proto\x1a\x1abellteam/v1/delivery.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\"\x8e\x02\n" +
 	"\x06Change\x120\n" +
 	"\achanged\x18\x01 \x01(\v2\x14.bellteam.v1.ChangedH\x00R\achanged\x121\n" +
 	"\bbot_item\x18\x02 \x01(\v2\x14.bellteam.v1.BotItemH\x00R\abotItem\x123\n" +
@@ -783,11 +854,16 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\bRoomItem\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12%\n" +
 	"\x04item\x18\x02 \x01(\v2\x11.bellteam.v1.ItemR\x04item\x12\x18\n" +
-	"\acreated\x18\x03 \x01(\bR\acreated\"F\n" +
+	"\acreated\x18\x03 \x01(\bR\acreated\"b\n" +
 	"\x05Delta\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +
-	"\x04part\x18\x03 \x01(\x05R\x04part\"\x80\x01\n" +
+	"\x04part\x18\x03 \x01(\x05R\x04part\x12\x1a\n" +
+	"\x05ended\x18\x04 \x01(\bB\x04\xa0\xb5\x18\x01R\x05ended\"J\n" +
+	"\aWriting\x12\x15\n" +
+	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x14\n" +
+	"\x05parts\x18\x03 \x01(\x05R\x05parts\"\x80\x01\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\x05after\x18\x01 \x01(\x03H\x00R\x05after\x88\x01\x01\x12+\n" +
 	"\x04only\x18\x03 \x03(\x0e2\x17.bellteam.v1.ChangeKindR\x04only\x12\x18\n" +
@@ -849,7 +925,7 @@ func file_bellteam_v1_change_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_change_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_change_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_bellteam_v1_change_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_bellteam_v1_change_proto_goTypes = []any{
 	(ChangeKind)(0),       // 0: bellteam.v1.ChangeKind
 	(*Change)(nil),        // 1: bellteam.v1.Change
@@ -857,28 +933,29 @@ var file_bellteam_v1_change_proto_goTypes = []any{
 	(*BotItem)(nil),       // 3: bellteam.v1.BotItem
 	(*RoomItem)(nil),      // 4: bellteam.v1.RoomItem
 	(*Delta)(nil),         // 5: bellteam.v1.Delta
-	(*WatchRequest)(nil),  // 6: bellteam.v1.WatchRequest
-	(*WatchResponse)(nil), // 7: bellteam.v1.WatchResponse
-	(*WatchStart)(nil),    // 8: bellteam.v1.WatchStart
-	(*Delivery)(nil),      // 9: bellteam.v1.Delivery
-	(*Alert)(nil),         // 10: bellteam.v1.Alert
-	(*Item)(nil),          // 11: bellteam.v1.Item
+	(*Writing)(nil),       // 6: bellteam.v1.Writing
+	(*WatchRequest)(nil),  // 7: bellteam.v1.WatchRequest
+	(*WatchResponse)(nil), // 8: bellteam.v1.WatchResponse
+	(*WatchStart)(nil),    // 9: bellteam.v1.WatchStart
+	(*Delivery)(nil),      // 10: bellteam.v1.Delivery
+	(*Alert)(nil),         // 11: bellteam.v1.Alert
+	(*Item)(nil),          // 12: bellteam.v1.Item
 }
 var file_bellteam_v1_change_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Change.changed:type_name -> bellteam.v1.Changed
 	3,  // 1: bellteam.v1.Change.bot_item:type_name -> bellteam.v1.BotItem
-	9,  // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
+	10, // 2: bellteam.v1.Change.delivery:type_name -> bellteam.v1.Delivery
 	4,  // 3: bellteam.v1.Change.room_item:type_name -> bellteam.v1.RoomItem
-	10, // 4: bellteam.v1.Change.alert:type_name -> bellteam.v1.Alert
+	11, // 4: bellteam.v1.Change.alert:type_name -> bellteam.v1.Alert
 	0,  // 5: bellteam.v1.Changed.kind:type_name -> bellteam.v1.ChangeKind
-	11, // 6: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
-	11, // 7: bellteam.v1.RoomItem.item:type_name -> bellteam.v1.Item
+	12, // 6: bellteam.v1.BotItem.item:type_name -> bellteam.v1.Item
+	12, // 7: bellteam.v1.RoomItem.item:type_name -> bellteam.v1.Item
 	0,  // 8: bellteam.v1.WatchRequest.only:type_name -> bellteam.v1.ChangeKind
-	8,  // 9: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
+	9,  // 9: bellteam.v1.WatchResponse.start:type_name -> bellteam.v1.WatchStart
 	1,  // 10: bellteam.v1.WatchResponse.change:type_name -> bellteam.v1.Change
 	5,  // 11: bellteam.v1.WatchResponse.delta:type_name -> bellteam.v1.Delta
-	6,  // 12: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
-	7,  // 13: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
+	7,  // 12: bellteam.v1.ChangeService.Watch:input_type -> bellteam.v1.WatchRequest
+	8,  // 13: bellteam.v1.ChangeService.Watch:output_type -> bellteam.v1.WatchResponse
 	13, // [13:14] is the sub-list for method output_type
 	12, // [12:13] is the sub-list for method input_type
 	12, // [12:12] is the sub-list for extension type_name
@@ -895,6 +972,7 @@ func file_bellteam_v1_change_proto_init() {
 	file_bellteam_v1_alert_proto_init()
 	file_bellteam_v1_delivery_proto_init()
 	file_bellteam_v1_message_proto_init()
+	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_change_proto_msgTypes[0].OneofWrappers = []any{
 		(*Change_Changed)(nil),
 		(*Change_BotItem)(nil),
@@ -902,8 +980,8 @@ func file_bellteam_v1_change_proto_init() {
 		(*Change_RoomItem)(nil),
 		(*Change_Alert)(nil),
 	}
-	file_bellteam_v1_change_proto_msgTypes[5].OneofWrappers = []any{}
-	file_bellteam_v1_change_proto_msgTypes[6].OneofWrappers = []any{
+	file_bellteam_v1_change_proto_msgTypes[6].OneofWrappers = []any{}
+	file_bellteam_v1_change_proto_msgTypes[7].OneofWrappers = []any{
 		(*WatchResponse_Start)(nil),
 		(*WatchResponse_Change)(nil),
 		(*WatchResponse_Delta)(nil),
@@ -914,7 +992,7 @@ func file_bellteam_v1_change_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_change_proto_rawDesc), len(file_bellteam_v1_change_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
