@@ -38,6 +38,7 @@ require (
 	github.com/sideshow/apns2 v0.25.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	golang.org/x/mod v0.44.0
+	mvdan.cc/sh/v3 v3.15.0
 )
 
 require (

@@ -38,6 +38,7 @@ var owners = map[string]string{
 	"reaches":       "reach",
 	"report_checks": "report",
 	"work":          "step", "work_rooms": "step", "steps": "step",
+	"rules": "rule",
 	"items": "timeline",
 }
 
