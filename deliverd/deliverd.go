@@ -191,6 +191,7 @@ func (d core) serveCards(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	pb.RegisterCardServiceServer(p.GRPC, d.cards)
+	pb.RegisterRuleServiceServer(p.GRPC, card.Rules{Cards: d.cards})
 	pb.RegisterQuestionServiceServer(p.GRPC, card.Questions{Cards: d.cards})
 	pb.RegisterSecretServiceServer(p.GRPC, secrets)
 	pb.RegisterSettingServiceServer(p.GRPC, features)

@@ -115,7 +115,7 @@ func (s Service) describeWanted(wanted *pb.WantedAccess) string {
 func (s Service) settleAccess(ctx context.Context, tx *changelog.Tx, card *pb.Card) (err error) {
 	what := card.GetProposal().GetDetail()
 	if card.GetAnswer() != Allow {
-		return s.Tell(ctx, tx, card, "You may not "+what+". Do not try it another way.")
+		return s.Tell(ctx, tx, card, "You may not "+what+". Do not try it another way."+whyDenied(card))
 	}
 	if otherID := card.GetWanted().GetChat(); otherID != "" {
 		err = grant.SetChat(ctx, tx, card.GetBotId(), otherID, true)

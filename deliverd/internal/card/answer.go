@@ -39,6 +39,10 @@ func (s Service) AnswerCard(ctx context.Context, request *pb.AnswerCardRequest) 
 			return s.settleAccess(ctx, tx, card)
 		case card.GetAlways():
 			return allowEverything(ctx, tx, card)
+		case card.GetOffer() != "":
+			return takeOffer(ctx, tx, card)
+		case card.GetDenial() != "":
+			return s.tellDenial(ctx, tx, card)
 		case card.GetKind() == pb.CardKind_CARD_KIND_QUESTION && !card.GetFromCli():
 			return s.Tell(ctx, tx, card, card.GetAnswer())
 		}
@@ -71,13 +75,17 @@ func MessageID(card *pb.Card) string { return rpc.DeriveID("answer", card.GetId(
 
 // Tell sends the seat that asked a message from the owner: the card's title, quoted, and then the answer.
 func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answer string) error {
+	return s.send(ctx, tx, card, MessageID(card), prompt.Answer(card.GetProposal().GetTitle(), answer))
+}
+
+func (s Service) send(ctx context.Context, tx *changelog.Tx, card *pb.Card, messageID, message string) error {
 	seatID, err := sqlite.One[string](ctx, tx, `SELECT asking_seat_id FROM cards WHERE id = ?`, card.GetId())
 	if err != nil {
 		return err
 	}
-	delivery := &pb.Delivery{Id: MessageID(card), BotId: card.GetBotId(), SeatId: seatID}
+	delivery := &pb.Delivery{Id: messageID, BotId: card.GetBotId(), SeatId: seatID}
 	envelope := &pb.Envelope{
-		Text:   prompt.Answer(card.GetProposal().GetTitle(), answer),
+		Text:   message,
 		Labels: []*pb.Label{{Name: "note", Value: prompt.AnswerNote}},
 	}
 	envelope.WidensReach = widensReach(card)
@@ -89,14 +97,19 @@ func (s Service) Tell(ctx context.Context, tx *changelog.Tx, card *pb.Card, answ
 
 func fillAnswer(card *pb.Card, request *pb.AnswerCardRequest) error {
 	choice, written := request.GetChoice(), strings.TrimSpace(request.GetText())
+	offer, reason := request.GetOffer(), strings.TrimSpace(request.GetReason())
 	switch {
 	case card.GetKind() == pb.CardKind_CARD_KIND_SECRET:
 		return fault.Invalid(codeAnswerInvalid, "A secret goes to POST /api/secret-requests/%s/submit.", card.GetId())
 	case request.GetAlways() && (!card.GetOffersAlways() || choice != Allow):
 		return fault.Invalid(codeAnswerInvalid, "always goes only with allow, on a card that has offersAlways.")
+	case offer != "" && (offerOf(card, offer) == nil || choice != Allow || request.GetAlways()):
+		return fault.Invalid(codeAnswerInvalid, "offer goes only with allow and without always, and is the id of one of the card's offers.")
+	case reason != "" && (card.GetKind() != pb.CardKind_CARD_KIND_APPROVAL || card.GetBotId() == "" || choice != Deny):
+		return fault.Invalid(codeAnswerInvalid, "reason goes only with deny, on a bot's approval.")
 	case written == "" && slices.Contains(card.GetOptions(), choice):
-		card.Answer, card.Always = choice, request.GetAlways()
-		return nil
+		card.Answer, card.Always, card.Offer, card.Denial = choice, request.GetAlways(), offer, reason
+		return text.Check(text.Rule{Key: "reason", Code: codeAnswerInvalid, Value: reason, Max: maxAnswer})
 	case !card.GetChoosing().GetAllowOther():
 		return fault.Invalid(codeAnswerInvalid, "Send a choice and no text. The options are %q.", card.GetOptions())
 	case choice != "" || written == "":
@@ -111,9 +124,16 @@ func allowEverything(ctx context.Context, tx *changelog.Tx, answered *pb.Card) e
 	if err := bot.SetPermissions(ctx, tx, answered.GetBotId(), pb.Permissions_PERMISSIONS_AUTO); err != nil {
 		return err
 	}
-	waiting, err := openWhere(ctx, tx, `bot_id = ?`, answered.GetBotId())
+	return allowWaiting(ctx, tx, answered.GetBotId(), func(other *pb.Card) bool {
+		return other.GetOffersAlways() && other.GetId() != answered.GetId()
+	})
+}
+
+// allowWaiting allows those of a bot's open cards that match.
+func allowWaiting(ctx context.Context, tx *changelog.Tx, botID string, matches func(*pb.Card) bool) error {
+	waiting, err := openWhere(ctx, tx, `bot_id = ?`, botID)
 	for _, other := range waiting {
-		if err == nil && other.GetOffersAlways() && other.GetId() != answered.GetId() {
+		if err == nil && matches(other) {
 			other.Status, other.Answer = pb.CardStatus_CARD_STATUS_ANSWERED, Allow
 			err = saveClosed(ctx, tx, other, "")
 		}

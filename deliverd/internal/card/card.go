@@ -3,6 +3,7 @@
 package card
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -51,8 +52,10 @@ func Open(ctx context.Context, tx *changelog.Tx, card *pb.Card, seatID string) (
 		return known, err
 	}
 	card.Status, card.At = pb.CardStatus_CARD_STATUS_OPEN, timestamppb.Now()
-	err := tx.Exec(ctx, `INSERT INTO cards (id, bot_id, seat_id, asking_seat_id, room_id, open, card) VALUES (?, ?, ?, ?, ?, 1, ?)`,
-		card.GetId(), card.GetBotId(), seatID, rpc.PrincipalOf(ctx).SeatID, card.GetRoomId(), sqlite.Proto{Message: card})
+	err := tx.Exec(ctx, `INSERT INTO cards (id, bot_id, seat_id, asking_seat_id, room_id, awaited_call_id, open, card)
+		VALUES (?, ?, ?, ?, ?, ?, 1, ?)`,
+		card.GetId(), card.GetBotId(), seatID, cmp.Or(rpc.PrincipalOf(ctx).SeatID, seatID), card.GetRoomId(), card.GetCallId(),
+		sqlite.Proto{Message: card})
 	if err != nil {
 		return nil, err
 	}

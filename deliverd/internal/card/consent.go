@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"bellteam/deliverd/internal/rule"
 	"bellteam/internal/content/cardview"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -21,7 +22,7 @@ func (s Service) RequestConsent(ctx context.Context, request *pb.RequestConsentR
 
 // Consent returns nil at once unless the caller is a bot that has to ask, or a confined one whose proposal leaves
 // its sandbox. For such a bot it opens an approval and waits for the owner, as long as the call and the bot's turn
-// last. A repeat of the request waits for the same card.
+// last. A repeat of the request waits for the same card. A rule can stand in for the card of an MCP tool's call.
 func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	caller := rpc.PrincipalOf(ctx)
 	if !caller.IsBot() {
@@ -32,7 +33,14 @@ func (s Service) Consent(ctx context.Context, proposal *pb.Proposal) error {
 	if err != nil || (!mustAsk && asker.GetProfile().GetPermissions() == pb.Permissions_PERMISSIONS_AUTO) {
 		return err
 	}
-	card := Approval(cardview.ConsentID(rpc.RequestID(ctx)), caller.BotID, proposal)
+	var action *pb.Action
+	if server := proposal.GetMcpServer(); server != "" {
+		action = &pb.Action{Tool: server + "/" + proposal.GetMcpTool()}
+		if rules, err := rule.List(ctx, s.Log, caller.BotID); err != nil || rule.Allows(rules, action) {
+			return err
+		}
+	}
+	card := ForAction(cardview.ConsentID(rpc.RequestID(ctx)), caller.BotID, proposal, action)
 	card.OffersAlways = !mustAsk
 	return s.awaitConsent(ctx, card)
 }
@@ -63,7 +71,7 @@ func (s Service) awaitConsent(ctx context.Context, card *pb.Card) error {
 		return fault.Conflict("APPROVAL_WITHDRAWN", "Nothing was done. %s",
 			cmp.Or(card.GetWithdrawal().GetMessage(), "Your turn ended before the owner had decided."))
 	}
-	return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.")
+	return fault.Forbidden("APPROVAL_DENIED", "The owner did not allow this. Do not try it another way.%s", whyDenied(card))
 }
 
 func (s Service) awaitClosed(ctx context.Context, id string) (card *pb.Card, err error) {

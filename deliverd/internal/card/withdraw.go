@@ -39,6 +39,18 @@ func WithdrawBecause(ctx context.Context, tx *changelog.Tx, id string, reason *p
 	return withdraw(ctx, tx, reason, card)
 }
 
+// TakeBackAllow is WithdrawBecause for a card that was allowed. It passes over any other, and an id that has no card.
+func TakeBackAllow(ctx context.Context, tx *changelog.Tx, id string, reason *pb.Fault) error {
+	card, err := Get(ctx, tx, id)
+	if fault.Is(err, codeNotFound) {
+		return nil
+	}
+	if err != nil || card.GetAnswer() != Allow {
+		return err
+	}
+	return withdraw(ctx, tx, reason, card)
+}
+
 // Withdraw closes a card unanswered, if it is open.
 func Withdraw(ctx context.Context, tx *changelog.Tx, id string) error {
 	return withdrawWhere(ctx, tx, `id = ?`, id)

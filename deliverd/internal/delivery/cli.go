@@ -148,7 +148,7 @@ func (l *lane) recordClosed(ctx context.Context) error {
 		if err := l.failAndTell(ctx, tx, uncertain, (*record).isClaimed); err != nil {
 			return err
 		}
-		if err := tx.Exec(ctx, `DELETE FROM permission_requests WHERE seat_id = ?`, l.seatID); err != nil {
+		if err := l.dropRequests(ctx, tx); err != nil {
 			return err
 		}
 		if err := errors.Join(notice.Resolve(ctx, tx, l.stuckTopic()), notice.Resolve(ctx, tx, l.dialogTopic())); err != nil {

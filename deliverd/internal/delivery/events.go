@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
 	"bellteam/deliverd/internal/timeline"
 	"bellteam/internal/store/changelog"
@@ -85,7 +84,7 @@ func (l *lane) apply(ctx context.Context, tx *changelog.Tx, launchID string, eve
 	case *pb.SeatEvent_PermissionAsked:
 		return l.askOwner(ctx, tx, launchID, happened.PermissionAsked)
 	case *pb.SeatEvent_PermissionWithdrawn:
-		return card.Withdraw(ctx, tx, permissionCardID(launchID, happened.PermissionWithdrawn))
+		return withdrawRequest(ctx, tx, permissionCardID(launchID, happened.PermissionWithdrawn))
 	case *pb.SeatEvent_Dialog:
 		return l.noteDialog(ctx, tx, happened.Dialog)
 	case *pb.SeatEvent_TurnEnded:

@@ -6,6 +6,7 @@ import (
 
 	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/driver"
+	"bellteam/deliverd/internal/rule"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
@@ -16,28 +17,70 @@ func permissionCardID(launchID, permissionID string) string {
 	return rpc.DeriveID("permission", launchID, permissionID)
 }
 
-// askOwner turns a CLI's question or request for permission into a card. A CLI goes on asking for
-// permission until it is launched anew, so the card is waived for a bot that no longer has to.
+// neverTold is why an Allow is taken back.
+var neverTold = &pb.Fault{Code: "CARD_NOT_PASSED_ON", Message: "The bot's CLI had stopped waiting before it could be told."}
+
+// askOwner turns a CLI's question or request for permission into a card, unless that is waived.
 func (l *lane) askOwner(ctx context.Context, tx *changelog.Tx, launchID string, asked *pb.PermissionAsked) error {
-	asks, err := l.Bots.HasToAsk(ctx, tx, l.botID)
+	waived, err := l.isWaived(ctx, tx, asked)
 	if err != nil {
 		return err
 	}
-	opened, waived := card.Approval(permissionCardID(launchID, asked.GetId()), l.botID, asked.GetProposal()), !asks
-	if question := asked.GetQuestion(); question != nil {
-		opened, waived = &pb.Card{
-			Id: opened.GetId(), BotId: l.botID, BotName: l.Bots.Name(l.botID), Kind: pb.CardKind_CARD_KIND_QUESTION, FromCli: true,
-			Proposal: &pb.Proposal{Title: question.GetText(), Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
-			Options:  question.GetOptions(), Choosing: question.GetChoosing(),
-		}, false
-	}
+	id := permissionCardID(launchID, asked.GetId())
 	if !waived {
-		if _, err := card.Open(ctx, tx, opened, l.seatID); err != nil {
+		if _, err := card.Open(ctx, tx, l.cardFor(id, asked), l.seatID); err != nil {
 			return err
 		}
 	}
 	return tx.Exec(ctx, `INSERT OR IGNORE INTO permission_requests (card_id, seat_id, permission_id, waived) VALUES (?, ?, ?, ?)`,
-		opened.GetId(), l.seatID, asked.GetId(), waived)
+		id, l.seatID, asked.GetId(), waived)
+}
+
+// isWaived is true for what the bot's rules allow. It is also true for a bot that no longer has to ask, since its CLI
+// goes on asking until it is launched anew.
+func (l *lane) isWaived(ctx context.Context, db sqlite.Querier, asked *pb.PermissionAsked) (bool, error) {
+	if asked.GetQuestion() != nil {
+		return false, nil
+	}
+	asks, err := l.Bots.HasToAsk(ctx, db, l.botID)
+	if err != nil {
+		return false, err
+	}
+	rules, err := rule.List(ctx, db, l.botID)
+	return !asks || rule.Allows(rules, asked.GetAction()), err
+}
+
+func (l *lane) cardFor(id string, asked *pb.PermissionAsked) *pb.Card {
+	question := asked.GetQuestion()
+	if question == nil {
+		return card.ForAction(id, l.botID, asked.GetProposal(), asked.GetAction())
+	}
+	return &pb.Card{
+		Id: id, BotId: l.botID, BotName: l.Bots.Name(l.botID), Kind: pb.CardKind_CARD_KIND_QUESTION, FromCli: true,
+		Proposal: &pb.Proposal{Title: question.GetText(), Format: pb.DetailFormat_DETAIL_FORMAT_TEXT},
+		Options:  question.GetOptions(), Choosing: question.GetChoosing(),
+	}
+}
+
+// withdrawRequest closes the card of a request that the CLI no longer waits for. A seat says that only of a request
+// whose answer it has not passed on, so an Allow that was on its way has come to nothing.
+func withdrawRequest(ctx context.Context, tx *changelog.Tx, cardID string) error {
+	if err := card.TakeBackAllow(ctx, tx, cardID, neverTold); err != nil {
+		return err
+	}
+	return card.Withdraw(ctx, tx, cardID)
+}
+
+// dropRequests withdraws all that a CLI which has gone was still to be told.
+func (l *lane) dropRequests(ctx context.Context, tx *changelog.Tx) error {
+	ids, err := sqlite.All(ctx, tx, sqlite.Column[string],
+		`DELETE FROM permission_requests WHERE seat_id = ? RETURNING card_id`, l.seatID)
+	for _, id := range ids {
+		if err == nil {
+			err = withdrawRequest(ctx, tx, id)
+		}
+	}
+	return err
 }
 
 // WithdrawCardsIfGone closes the cards of a deleted bot. Nobody can see them any more, so its turn would never end.
@@ -93,8 +136,11 @@ func (l *lane) passOnDecisions(ctx context.Context) error {
 func (d decision) tell(ctx context.Context, seat driver.Seat) error {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	if questioner, ok := seat.(driver.Questioner); ok && d.card.GetKind() == pb.CardKind_CARD_KIND_QUESTION {
+	switch questioner, takesWords := seat.(driver.Questioner); {
+	case takesWords && d.card.GetKind() == pb.CardKind_CARD_KIND_QUESTION:
 		return questioner.Answer(ctx, d.permissionID, d.card.GetAnswer())
+	case takesWords && d.card.GetDenial() != "":
+		return questioner.Deny(ctx, d.permissionID, d.card.GetDenial())
 	}
 	return seat.Decide(ctx, d.permissionID, d.waived || d.card.GetAnswer() == card.Allow)
 }

@@ -126,6 +126,11 @@ func (s *remoteSeat) Decide(ctx context.Context, permissionID string, allow bool
 	return orClosed(err)
 }
 
+func (s *remoteSeat) Deny(ctx context.Context, permissionID, reason string) error {
+	_, err := s.client.Decide(ctx, &pb.DecideRequest{PermissionId: permissionID, Reason: reason})
+	return orClosed(err)
+}
+
 func (s *remoteSeat) Answer(ctx context.Context, questionID, answer string) error {
 	_, err := s.client.Decide(ctx, &pb.DecideRequest{PermissionId: questionID, Answer: answer})
 	return orClosed(err)

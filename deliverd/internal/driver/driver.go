@@ -80,8 +80,10 @@ type Seat interface {
 	Release()
 }
 
-// Questioner is a Seat whose CLI's own questions come as events.
+// Questioner is a Seat whose CLI's own questions come as events, and which can pass the owner's words on.
 type Questioner interface {
+	// Deny is Decide with a no, and the owner's reason for it.
+	Deny(ctx context.Context, permissionID, reason string) error
 	// Answer gives the CLI the owner's answer to a question, or "" for none.
 	Answer(ctx context.Context, questionID, answer string) error
 }

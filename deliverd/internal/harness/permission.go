@@ -12,21 +12,23 @@ type request struct {
 	id       string // ours, new each time that it is put to the owner
 	key      string // the CLI's
 	proposal *pb.Proposal
-	answer   func(allow bool)
+	action   *pb.Action
+	answer   func(allow bool, reason string)
 	// A question has these in place of a proposal. Its answer is called only when it gets no reply.
 	question *pb.Question
 	reply    func(text string)
 }
 
-// Ask puts a proposal to the owner. answer is called at most once, and must not block.
-func (t *Turns) Ask(key string, proposal *pb.Proposal, answer func(allow bool)) {
+// Ask puts a proposal to the owner, whose rules judge the action. answer is called at most once, and must not block.
+// It gets a reason only with a no, and only if the owner gave one.
+func (t *Turns) Ask(key string, proposal *pb.Proposal, action *pb.Action, answer func(allow bool, reason string)) {
 	if !t.asks {
-		answer(true)
+		answer(true, "")
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.askLocked(request{key: key, proposal: proposal, answer: answer})
+	t.askLocked(request{key: key, proposal: proposal, action: action, answer: answer})
 }
 
 // Withdraw says that the CLI no longer waits for the answer to a request.
@@ -39,11 +41,11 @@ func (t *Turns) Withdraw(key string) {
 }
 
 // Decide passes on the owner's answer. One to a request that is no longer open is ignored.
-func (t *Turns) Decide(id string, allow bool) {
+func (t *Turns) Decide(id string, allow bool, reason string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if r, open := t.closeLocked(func(r request) bool { return r.id == id }); open {
-		r.answer(allow)
+		r.answer(allow, reason)
 	}
 }
 
@@ -51,7 +53,8 @@ func (t *Turns) askLocked(r request) {
 	t.asked++
 	r.id = strconv.Itoa(t.asked)
 	t.requests = append(t.requests, r)
-	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_PermissionAsked{PermissionAsked: &pb.PermissionAsked{Id: r.id, Proposal: r.proposal, Question: r.question}}})
+	asked := &pb.PermissionAsked{Id: r.id, Proposal: r.proposal, Action: r.action, Question: r.question}
+	t.emit(&pb.SeatEvent{Event: &pb.SeatEvent_PermissionAsked{PermissionAsked: asked}})
 }
 
 func (t *Turns) closeLocked(match func(request) bool) (r request, open bool) {

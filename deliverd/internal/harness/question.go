@@ -31,7 +31,7 @@ func (t *Turns) askNextLocked(key string, questions []*pb.Question, answers []st
 	}
 	t.askLocked(request{
 		key: key, question: questions[len(answers)],
-		answer: func(bool) { done(answers) },
+		answer: func(bool, string) { done(answers) },
 		reply:  func(text string) { t.askNextLocked(key, questions, append(answers, text), done) },
 	})
 }

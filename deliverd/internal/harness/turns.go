@@ -250,7 +250,7 @@ func (t *Turns) endLocked(failure *pb.Fault, usage *pb.Usage) {
 	// A card ends with its turn, but an agent in the background would wait for its answer for ever.
 	for _, r := range open {
 		if failure != nil {
-			r.answer(false)
+			r.answer(false, "")
 		} else {
 			t.askLocked(r)
 		}

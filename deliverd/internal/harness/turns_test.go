@@ -70,14 +70,14 @@ func TestNothingIsLostOrDoubledInAnyOrderOfReports(t *testing.T) {
 			"ask": func(*rapid.T) {
 				asked++
 				key := asked
-				turns.Ask(fmt.Sprint(key), nil, func(bool) { answers[key]++ })
+				turns.Ask(fmt.Sprint(key), nil, nil, func(bool, string) { answers[key]++ })
 			},
 			"decide": func(t *rapid.T) {
 				id := fmt.Sprint(rapid.IntRange(0, 2*asked).Draw(t, "request"))
 				if slices.Contains(l.cards, id) {
 					l.closeCard(id)
 				}
-				turns.Decide(id, true)
+				turns.Decide(id, true, "")
 			},
 			"withdraw": func(t *rapid.T) { turns.Withdraw(fmt.Sprint(rapid.IntRange(0, asked).Draw(t, "key"))) },
 			"take":     func(t *rapid.T) { turns.Begin(anyDelivery(t)) },
@@ -109,9 +109,9 @@ func TestRequestFromTheBackgroundOutlivesTheTurn(t *testing.T) {
 	turns := harness.NewTurns(func(event *pb.SeatEvent) { latest = event.GetPermissionAsked().GetId() }, true)
 	allowed := false
 	turns.Begin()
-	turns.Ask("subagent", nil, func(allow bool) { allowed = allow })
+	turns.Ask("subagent", nil, nil, func(allow bool, _ string) { allowed = allow })
 	turns.End(nil, nil)
-	turns.Decide(latest, true)
+	turns.Decide(latest, true, "")
 	if !allowed {
 		t.Error("the request was not put to the owner again after its turn")
 	}

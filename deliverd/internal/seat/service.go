@@ -106,7 +106,7 @@ func (s *seat) Decide(ctx context.Context, request *pb.DecideRequest) (*pb.Decid
 	if answer := request.GetAnswer(); answer != "" {
 		s.turns.Answer(request.GetPermissionId(), answer)
 	} else {
-		s.turns.Decide(request.GetPermissionId(), request.GetAllow())
+		s.turns.Decide(request.GetPermissionId(), request.GetAllow(), request.GetReason())
 	}
 	return &pb.DecideResponse{}, nil
 }

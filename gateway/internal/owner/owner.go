@@ -85,6 +85,7 @@ func (a *api) routes() []route.Route {
 		a.cardRoutes(),
 		a.secretRoutes(),
 		a.grantRoutes(),
+		a.ruleRoutes(),
 		a.setupRoutes(),
 		a.controlRoutes(),
 		a.contextRoutes(),

@@ -50,6 +50,10 @@ const (
 	Right_RIGHT_SOCKETS Right = 20
 	// Using an MCP server. The subject is its name.
 	Right_RIGHT_MCP Right = 90
+	// Doing without a card what a rule allows. The subject is the prefix, the project or the tool.
+	Right_RIGHT_COMMANDS Right = 60
+	Right_RIGHT_EDITS    Right = 61
+	Right_RIGHT_MCP_TOOL Right = 62
 )
 
 // Enum value maps for Right.
@@ -70,6 +74,9 @@ var (
 		12: "RIGHT_RULES",
 		20: "RIGHT_SOCKETS",
 		90: "RIGHT_MCP",
+		60: "RIGHT_COMMANDS",
+		61: "RIGHT_EDITS",
+		62: "RIGHT_MCP_TOOL",
 	}
 	Right_value = map[string]int32{
 		"RIGHT_UNSPECIFIED": 0,
@@ -87,6 +94,9 @@ var (
 		"RIGHT_RULES":       12,
 		"RIGHT_SOCKETS":     20,
 		"RIGHT_MCP":         90,
+		"RIGHT_COMMANDS":    60,
+		"RIGHT_EDITS":       61,
+		"RIGHT_MCP_TOOL":    62,
 	}
 )
 
@@ -410,7 +420,7 @@ const file_bellteam_v1_access_log_proto_rawDesc = "" +
 	"\x06before\x18\x01 \x01(\tR\x06before\"k\n" +
 	"\x19ListAccessChangesResponse\x123\n" +
 	"\achanges\x18\x01 \x03(\v2\x19.bellteam.v1.AccessChangeR\achanges\x12\x19\n" +
-	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\x98\x02\n" +
+	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\xd1\x02\n" +
 	"\x05Right\x12\x15\n" +
 	"\x11RIGHT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fRIGHT_DEVICE\x10\x01\x12\x0f\n" +
@@ -429,7 +439,10 @@ const file_bellteam_v1_access_log_proto_rawDesc = "" +
 	"RIGHT_AUTO\x10\v\x12\x0f\n" +
 	"\vRIGHT_RULES\x10\f\x12\x11\n" +
 	"\rRIGHT_SOCKETS\x10\x14\x12\r\n" +
-	"\tRIGHT_MCP\x10Z2\xf4\x01\n" +
+	"\tRIGHT_MCP\x10Z\x12\x12\n" +
+	"\x0eRIGHT_COMMANDS\x10<\x12\x0f\n" +
+	"\vRIGHT_EDITS\x10=\x12\x12\n" +
+	"\x0eRIGHT_MCP_TOOL\x10>2\xf4\x01\n" +
 	"\x10AccessLogService\x12q\n" +
 	"\x12RecordAccessChange\x12&.bellteam.v1.RecordAccessChangeRequest\x1a'.bellteam.v1.RecordAccessChangeResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12m\n" +

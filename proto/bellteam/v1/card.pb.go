@@ -391,7 +391,20 @@ type Card struct {
 	// A tool's call waits for the answer, and carries it out.
 	ForCall bool `protobuf:"varint,41,opt,name=for_call,json=forCall,proto3" json:"for_call,omitempty"`
 	// Set for an approval that gives its bot something to reach.
-	Wanted        *WantedAccess `protobuf:"bytes,30,opt,name=wanted,proto3" json:"wanted,omitempty"`
+	Wanted *WantedAccess `protobuf:"bytes,30,opt,name=wanted,proto3" json:"wanted,omitempty"`
+	// Set for an approval that a CLI waits for.
+	Action *Action `protobuf:"bytes,50,opt,name=action,proto3" json:"action,omitempty"`
+	// The CLI's id of the tool call, under which its step is kept.
+	CallId string `protobuf:"bytes,51,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	// The command, the files or the tool, on one short line.
+	Summary string `protobuf:"bytes,52,opt,name=summary,proto3" json:"summary,omitempty"`
+	// The rules that can be added with allow, and the id of the offer that was taken.
+	Offers []*RuleOffer `protobuf:"bytes,53,rep,name=offers,proto3" json:"offers,omitempty"`
+	Offer  string       `protobuf:"bytes,54,opt,name=offer,proto3" json:"offer,omitempty"`
+	// The owner's reason for a deny.
+	Denial string `protobuf:"bytes,55,opt,name=denial,proto3" json:"denial,omitempty"`
+	// How the call ended that it allowed.
+	Result        *CardResult `protobuf:"bytes,56,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -587,6 +600,107 @@ func (x *Card) GetWanted() *WantedAccess {
 	return nil
 }
 
+func (x *Card) GetAction() *Action {
+	if x != nil {
+		return x.Action
+	}
+	return nil
+}
+
+func (x *Card) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+func (x *Card) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Card) GetOffers() []*RuleOffer {
+	if x != nil {
+		return x.Offers
+	}
+	return nil
+}
+
+func (x *Card) GetOffer() string {
+	if x != nil {
+		return x.Offer
+	}
+	return ""
+}
+
+func (x *Card) GetDenial() string {
+	if x != nil {
+		return x.Denial
+	}
+	return ""
+}
+
+func (x *Card) GetResult() *CardResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+type CardResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Failed        bool                   `protobuf:"varint,1,opt,name=failed,proto3" json:"failed,omitempty"`
+	ExitCode      int32                  `protobuf:"varint,2,opt,name=exit_code,json=exitCode,proto3" json:"exit_code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CardResult) Reset() {
+	*x = CardResult{}
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CardResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CardResult) ProtoMessage() {}
+
+func (x *CardResult) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CardResult.ProtoReflect.Descriptor instead.
+func (*CardResult) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *CardResult) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
+}
+
+func (x *CardResult) GetExitCode() int32 {
+	if x != nil {
+		return x.ExitCode
+	}
+	return 0
+}
+
 // WantedAccess is what a bot asks to reach. One of its fields is set.
 type WantedAccess struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -601,7 +715,7 @@ type WantedAccess struct {
 
 func (x *WantedAccess) Reset() {
 	*x = WantedAccess{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -613,7 +727,7 @@ func (x *WantedAccess) String() string {
 func (*WantedAccess) ProtoMessage() {}
 
 func (x *WantedAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[2]
+	mi := &file_bellteam_v1_card_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -626,7 +740,7 @@ func (x *WantedAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WantedAccess.ProtoReflect.Descriptor instead.
 func (*WantedAccess) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *WantedAccess) GetFolder() *Folder {
@@ -665,7 +779,7 @@ type Choosing struct {
 
 func (x *Choosing) Reset() {
 	*x = Choosing{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +791,7 @@ func (x *Choosing) String() string {
 func (*Choosing) ProtoMessage() {}
 
 func (x *Choosing) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[3]
+	mi := &file_bellteam_v1_card_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +804,7 @@ func (x *Choosing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choosing.ProtoReflect.Descriptor instead.
 func (*Choosing) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Choosing) GetAllowOther() bool {
@@ -726,7 +840,7 @@ type OpenCardRequest struct {
 
 func (x *OpenCardRequest) Reset() {
 	*x = OpenCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +852,7 @@ func (x *OpenCardRequest) String() string {
 func (*OpenCardRequest) ProtoMessage() {}
 
 func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[4]
+	mi := &file_bellteam_v1_card_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +865,7 @@ func (x *OpenCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardRequest.ProtoReflect.Descriptor instead.
 func (*OpenCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *OpenCardRequest) GetCard() *Card {
@@ -777,7 +891,7 @@ type OpenCardResponse struct {
 
 func (x *OpenCardResponse) Reset() {
 	*x = OpenCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +903,7 @@ func (x *OpenCardResponse) String() string {
 func (*OpenCardResponse) ProtoMessage() {}
 
 func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[5]
+	mi := &file_bellteam_v1_card_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +916,7 @@ func (x *OpenCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCardResponse.ProtoReflect.Descriptor instead.
 func (*OpenCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *OpenCardResponse) GetCard() *Card {
@@ -822,7 +936,7 @@ type WithdrawCardRequest struct {
 
 func (x *WithdrawCardRequest) Reset() {
 	*x = WithdrawCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -834,7 +948,7 @@ func (x *WithdrawCardRequest) String() string {
 func (*WithdrawCardRequest) ProtoMessage() {}
 
 func (x *WithdrawCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[6]
+	mi := &file_bellteam_v1_card_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -847,7 +961,7 @@ func (x *WithdrawCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawCardRequest.ProtoReflect.Descriptor instead.
 func (*WithdrawCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WithdrawCardRequest) GetCardId() string {
@@ -873,7 +987,7 @@ type WithdrawCardResponse struct {
 
 func (x *WithdrawCardResponse) Reset() {
 	*x = WithdrawCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +999,7 @@ func (x *WithdrawCardResponse) String() string {
 func (*WithdrawCardResponse) ProtoMessage() {}
 
 func (x *WithdrawCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[7]
+	mi := &file_bellteam_v1_card_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +1012,7 @@ func (x *WithdrawCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawCardResponse.ProtoReflect.Descriptor instead.
 func (*WithdrawCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *WithdrawCardResponse) GetCard() *Card {
@@ -917,7 +1031,7 @@ type RequestConsentRequest struct {
 
 func (x *RequestConsentRequest) Reset() {
 	*x = RequestConsentRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -929,7 +1043,7 @@ func (x *RequestConsentRequest) String() string {
 func (*RequestConsentRequest) ProtoMessage() {}
 
 func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[8]
+	mi := &file_bellteam_v1_card_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -942,7 +1056,7 @@ func (x *RequestConsentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentRequest.ProtoReflect.Descriptor instead.
 func (*RequestConsentRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RequestConsentRequest) GetProposal() *Proposal {
@@ -960,7 +1074,7 @@ type RequestConsentResponse struct {
 
 func (x *RequestConsentResponse) Reset() {
 	*x = RequestConsentResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1086,7 @@ func (x *RequestConsentResponse) String() string {
 func (*RequestConsentResponse) ProtoMessage() {}
 
 func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[9]
+	mi := &file_bellteam_v1_card_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1099,7 @@ func (x *RequestConsentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestConsentResponse.ProtoReflect.Descriptor instead.
 func (*RequestConsentResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
 }
 
 type RequestAccessRequest struct {
@@ -1001,7 +1115,7 @@ type RequestAccessRequest struct {
 
 func (x *RequestAccessRequest) Reset() {
 	*x = RequestAccessRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1127,7 @@ func (x *RequestAccessRequest) String() string {
 func (*RequestAccessRequest) ProtoMessage() {}
 
 func (x *RequestAccessRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[10]
+	mi := &file_bellteam_v1_card_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1140,7 @@ func (x *RequestAccessRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestAccessRequest.ProtoReflect.Descriptor instead.
 func (*RequestAccessRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RequestAccessRequest) GetFolder() string {
@@ -1069,7 +1183,7 @@ type RequestAccessResponse struct {
 
 func (x *RequestAccessResponse) Reset() {
 	*x = RequestAccessResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1081,7 +1195,7 @@ func (x *RequestAccessResponse) String() string {
 func (*RequestAccessResponse) ProtoMessage() {}
 
 func (x *RequestAccessResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[11]
+	mi := &file_bellteam_v1_card_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1094,7 +1208,7 @@ func (x *RequestAccessResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestAccessResponse.ProtoReflect.Descriptor instead.
 func (*RequestAccessResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RequestAccessResponse) GetGranted() bool {
@@ -1123,7 +1237,7 @@ type ReviewScriptRequest struct {
 
 func (x *ReviewScriptRequest) Reset() {
 	*x = ReviewScriptRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1135,7 +1249,7 @@ func (x *ReviewScriptRequest) String() string {
 func (*ReviewScriptRequest) ProtoMessage() {}
 
 func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[12]
+	mi := &file_bellteam_v1_card_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1148,7 +1262,7 @@ func (x *ReviewScriptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptRequest.ProtoReflect.Descriptor instead.
 func (*ReviewScriptRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReviewScriptRequest) GetBotId() string {
@@ -1181,7 +1295,7 @@ type ReviewScriptResponse struct {
 
 func (x *ReviewScriptResponse) Reset() {
 	*x = ReviewScriptResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1193,7 +1307,7 @@ func (x *ReviewScriptResponse) String() string {
 func (*ReviewScriptResponse) ProtoMessage() {}
 
 func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[13]
+	mi := &file_bellteam_v1_card_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1206,7 +1320,7 @@ func (x *ReviewScriptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewScriptResponse.ProtoReflect.Descriptor instead.
 func (*ReviewScriptResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ReviewScriptResponse) GetVerdict() ScriptVerdict {
@@ -1224,7 +1338,7 @@ type ListCardsRequest struct {
 
 func (x *ListCardsRequest) Reset() {
 	*x = ListCardsRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1350,7 @@ func (x *ListCardsRequest) String() string {
 func (*ListCardsRequest) ProtoMessage() {}
 
 func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[14]
+	mi := &file_bellteam_v1_card_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1363,7 @@ func (x *ListCardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsRequest.ProtoReflect.Descriptor instead.
 func (*ListCardsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
 }
 
 type ListCardsResponse struct {
@@ -1261,7 +1375,7 @@ type ListCardsResponse struct {
 
 func (x *ListCardsResponse) Reset() {
 	*x = ListCardsResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1273,7 +1387,7 @@ func (x *ListCardsResponse) String() string {
 func (*ListCardsResponse) ProtoMessage() {}
 
 func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[15]
+	mi := &file_bellteam_v1_card_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1286,7 +1400,7 @@ func (x *ListCardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCardsResponse.ProtoReflect.Descriptor instead.
 func (*ListCardsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListCardsResponse) GetCards() []*Card {
@@ -1305,7 +1419,7 @@ type GetCardRequest struct {
 
 func (x *GetCardRequest) Reset() {
 	*x = GetCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1431,7 @@ func (x *GetCardRequest) String() string {
 func (*GetCardRequest) ProtoMessage() {}
 
 func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[16]
+	mi := &file_bellteam_v1_card_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1444,7 @@ func (x *GetCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardRequest.ProtoReflect.Descriptor instead.
 func (*GetCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetCardRequest) GetCardId() string {
@@ -1349,7 +1463,7 @@ type GetCardResponse struct {
 
 func (x *GetCardResponse) Reset() {
 	*x = GetCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[17]
+	mi := &file_bellteam_v1_card_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1475,7 @@ func (x *GetCardResponse) String() string {
 func (*GetCardResponse) ProtoMessage() {}
 
 func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[17]
+	mi := &file_bellteam_v1_card_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +1488,7 @@ func (x *GetCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCardResponse.ProtoReflect.Descriptor instead.
 func (*GetCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetCardResponse) GetCard() *Card {
@@ -1394,14 +1508,18 @@ type AnswerCardRequest struct {
 	// With allow, where the card has offersAlways: the bot's permissions become auto.
 	Always bool `protobuf:"varint,4,opt,name=always,proto3" json:"always,omitempty"`
 	// The client's name for itself.
-	Via           string `protobuf:"bytes,5,opt,name=via,proto3" json:"via,omitempty"`
+	Via string `protobuf:"bytes,5,opt,name=via,proto3" json:"via,omitempty"`
+	// With allow: the id of one of the card's offers, whose rules are added to the bot's.
+	Offer string `protobuf:"bytes,6,opt,name=offer,proto3" json:"offer,omitempty"`
+	// With deny, on an approval: words for the bot.
+	Reason        string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[18]
+	mi := &file_bellteam_v1_card_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1413,7 +1531,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[18]
+	mi := &file_bellteam_v1_card_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1426,7 +1544,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AnswerCardRequest) GetCardId() string {
@@ -1464,6 +1582,20 @@ func (x *AnswerCardRequest) GetVia() string {
 	return ""
 }
 
+func (x *AnswerCardRequest) GetOffer() string {
+	if x != nil {
+		return x.Offer
+	}
+	return ""
+}
+
+func (x *AnswerCardRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 type AnswerCardResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Card          *Card                  `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
@@ -1473,7 +1605,7 @@ type AnswerCardResponse struct {
 
 func (x *AnswerCardResponse) Reset() {
 	*x = AnswerCardResponse{}
-	mi := &file_bellteam_v1_card_proto_msgTypes[19]
+	mi := &file_bellteam_v1_card_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1617,7 @@ func (x *AnswerCardResponse) String() string {
 func (*AnswerCardResponse) ProtoMessage() {}
 
 func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_card_proto_msgTypes[19]
+	mi := &file_bellteam_v1_card_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1630,7 @@ func (x *AnswerCardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardResponse.ProtoReflect.Descriptor instead.
 func (*AnswerCardResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_card_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AnswerCardResponse) GetCard() *Card {
@@ -1512,7 +1644,7 @@ var File_bellteam_v1_card_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x02\n" +
+	"\x16bellteam/v1/card.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/rule.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x02\n" +
 	"\bProposal\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -1523,7 +1655,7 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	" \x01(\bB\x04\xa0\xb5\x18\x01R\rleavesSandbox\x12#\n" +
 	"\n" +
 	"mcp_server\x18Z \x01(\tB\x04\x90\xb5\x18\x01R\tmcpServer\x12\x1f\n" +
-	"\bmcp_tool\x18[ \x01(\tB\x04\x90\xb5\x18\x01R\amcpTool\"\xeb\x06\n" +
+	"\bmcp_tool\x18[ \x01(\tB\x04\x90\xb5\x18\x01R\amcpTool\"\x84\t\n" +
 	"\x04Card\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
 	"\x06bot_id\x18\x02 \x01(\tR\x05botId\x12)\n" +
@@ -1550,7 +1682,18 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"withdrawal\x18( \x01(\v2\x12.bellteam.v1.FaultB\x04\x90\xb5\x18\x01R\n" +
 	"withdrawal\x12\x1f\n" +
 	"\bfor_call\x18) \x01(\bB\x04\xa0\xb5\x18\x01R\aforCall\x127\n" +
-	"\x06wanted\x18\x1e \x01(\v2\x19.bellteam.v1.WantedAccessB\x04\x90\xb5\x18\x01R\x06wanted\"\x84\x01\n" +
+	"\x06wanted\x18\x1e \x01(\v2\x19.bellteam.v1.WantedAccessB\x04\x90\xb5\x18\x01R\x06wanted\x121\n" +
+	"\x06action\x182 \x01(\v2\x13.bellteam.v1.ActionB\x04\xa0\xb5\x18\x01R\x06action\x12\x1d\n" +
+	"\acall_id\x183 \x01(\tB\x04\x90\xb5\x18\x01R\x06callId\x12\x1e\n" +
+	"\asummary\x184 \x01(\tB\x04\x90\xb5\x18\x01R\asummary\x124\n" +
+	"\x06offers\x185 \x03(\v2\x16.bellteam.v1.RuleOfferB\x04\x90\xb5\x18\x01R\x06offers\x12\x1a\n" +
+	"\x05offer\x186 \x01(\tB\x04\x90\xb5\x18\x01R\x05offer\x12\x1c\n" +
+	"\x06denial\x187 \x01(\tB\x04\x90\xb5\x18\x01R\x06denial\x125\n" +
+	"\x06result\x188 \x01(\v2\x17.bellteam.v1.CardResultB\x04\x90\xb5\x18\x01R\x06result\"G\n" +
+	"\n" +
+	"CardResult\x12\x16\n" +
+	"\x06failed\x18\x01 \x01(\bR\x06failed\x12!\n" +
+	"\texit_code\x18\x02 \x01(\x05B\x04\x90\xb5\x18\x01R\bexitCode\"\x84\x01\n" +
 	"\fWantedAccess\x121\n" +
 	"\x06folder\x18\x01 \x01(\v2\x13.bellteam.v1.FolderB\x04\x90\xb5\x18\x01R\x06folder\x12'\n" +
 	"\fshared_tools\x18\x02 \x01(\bB\x04\x90\xb5\x18\x01R\vsharedTools\x12\x18\n" +
@@ -1593,13 +1736,15 @@ const file_bellteam_v1_card_proto_rawDesc = "" +
 	"\x0eGetCardRequest\x12\x17\n" +
 	"\acard_id\x18\x01 \x01(\tR\x06cardId\"8\n" +
 	"\x0fGetCardResponse\x12%\n" +
-	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"\xde\x01\n" +
+	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card\"\xbe\x02\n" +
 	"\x11AnswerCardRequest\x12\x17\n" +
 	"\acard_id\x18\x01 \x01(\tR\x06cardId\x12/\n" +
 	"\x06choice\x18\x02 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06choice\x12+\n" +
 	"\x04text\x18\x03 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x04text\x12/\n" +
 	"\x06always\x18\x04 \x01(\bB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06always\x12!\n" +
-	"\x03via\x18\x05 \x01(\tB\x0f\xaa\xb5\x18\vVIA_INVALIDR\x03via\";\n" +
+	"\x03via\x18\x05 \x01(\tB\x0f\xaa\xb5\x18\vVIA_INVALIDR\x03via\x12-\n" +
+	"\x05offer\x18\x06 \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x05offer\x12/\n" +
+	"\x06reason\x18\a \x01(\tB\x17\xaa\xb5\x18\x13CARD_ANSWER_INVALIDR\x06reason\";\n" +
 	"\x12AnswerCardResponse\x12%\n" +
 	"\x04card\x18\x01 \x01(\v2\x11.bellteam.v1.CardR\x04card*\xa2\x01\n" +
 	"\bCardKind\x12\x19\n" +
@@ -1653,7 +1798,7 @@ func file_bellteam_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_bellteam_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_bellteam_v1_card_proto_goTypes = []any{
 	(CardKind)(0),                  // 0: bellteam.v1.CardKind
 	(CardStatus)(0),                // 1: bellteam.v1.CardStatus
@@ -1661,69 +1806,75 @@ var file_bellteam_v1_card_proto_goTypes = []any{
 	(ScriptVerdict)(0),             // 3: bellteam.v1.ScriptVerdict
 	(*Proposal)(nil),               // 4: bellteam.v1.Proposal
 	(*Card)(nil),                   // 5: bellteam.v1.Card
-	(*WantedAccess)(nil),           // 6: bellteam.v1.WantedAccess
-	(*Choosing)(nil),               // 7: bellteam.v1.Choosing
-	(*OpenCardRequest)(nil),        // 8: bellteam.v1.OpenCardRequest
-	(*OpenCardResponse)(nil),       // 9: bellteam.v1.OpenCardResponse
-	(*WithdrawCardRequest)(nil),    // 10: bellteam.v1.WithdrawCardRequest
-	(*WithdrawCardResponse)(nil),   // 11: bellteam.v1.WithdrawCardResponse
-	(*RequestConsentRequest)(nil),  // 12: bellteam.v1.RequestConsentRequest
-	(*RequestConsentResponse)(nil), // 13: bellteam.v1.RequestConsentResponse
-	(*RequestAccessRequest)(nil),   // 14: bellteam.v1.RequestAccessRequest
-	(*RequestAccessResponse)(nil),  // 15: bellteam.v1.RequestAccessResponse
-	(*ReviewScriptRequest)(nil),    // 16: bellteam.v1.ReviewScriptRequest
-	(*ReviewScriptResponse)(nil),   // 17: bellteam.v1.ReviewScriptResponse
-	(*ListCardsRequest)(nil),       // 18: bellteam.v1.ListCardsRequest
-	(*ListCardsResponse)(nil),      // 19: bellteam.v1.ListCardsResponse
-	(*GetCardRequest)(nil),         // 20: bellteam.v1.GetCardRequest
-	(*GetCardResponse)(nil),        // 21: bellteam.v1.GetCardResponse
-	(*AnswerCardRequest)(nil),      // 22: bellteam.v1.AnswerCardRequest
-	(*AnswerCardResponse)(nil),     // 23: bellteam.v1.AnswerCardResponse
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*Fault)(nil),                  // 25: bellteam.v1.Fault
-	(*Folder)(nil),                 // 26: bellteam.v1.Folder
+	(*CardResult)(nil),             // 6: bellteam.v1.CardResult
+	(*WantedAccess)(nil),           // 7: bellteam.v1.WantedAccess
+	(*Choosing)(nil),               // 8: bellteam.v1.Choosing
+	(*OpenCardRequest)(nil),        // 9: bellteam.v1.OpenCardRequest
+	(*OpenCardResponse)(nil),       // 10: bellteam.v1.OpenCardResponse
+	(*WithdrawCardRequest)(nil),    // 11: bellteam.v1.WithdrawCardRequest
+	(*WithdrawCardResponse)(nil),   // 12: bellteam.v1.WithdrawCardResponse
+	(*RequestConsentRequest)(nil),  // 13: bellteam.v1.RequestConsentRequest
+	(*RequestConsentResponse)(nil), // 14: bellteam.v1.RequestConsentResponse
+	(*RequestAccessRequest)(nil),   // 15: bellteam.v1.RequestAccessRequest
+	(*RequestAccessResponse)(nil),  // 16: bellteam.v1.RequestAccessResponse
+	(*ReviewScriptRequest)(nil),    // 17: bellteam.v1.ReviewScriptRequest
+	(*ReviewScriptResponse)(nil),   // 18: bellteam.v1.ReviewScriptResponse
+	(*ListCardsRequest)(nil),       // 19: bellteam.v1.ListCardsRequest
+	(*ListCardsResponse)(nil),      // 20: bellteam.v1.ListCardsResponse
+	(*GetCardRequest)(nil),         // 21: bellteam.v1.GetCardRequest
+	(*GetCardResponse)(nil),        // 22: bellteam.v1.GetCardResponse
+	(*AnswerCardRequest)(nil),      // 23: bellteam.v1.AnswerCardRequest
+	(*AnswerCardResponse)(nil),     // 24: bellteam.v1.AnswerCardResponse
+	(*timestamppb.Timestamp)(nil),  // 25: google.protobuf.Timestamp
+	(*Fault)(nil),                  // 26: bellteam.v1.Fault
+	(*Action)(nil),                 // 27: bellteam.v1.Action
+	(*RuleOffer)(nil),              // 28: bellteam.v1.RuleOffer
+	(*Folder)(nil),                 // 29: bellteam.v1.Folder
 }
 var file_bellteam_v1_card_proto_depIdxs = []int32{
 	2,  // 0: bellteam.v1.Proposal.format:type_name -> bellteam.v1.DetailFormat
 	0,  // 1: bellteam.v1.Card.kind:type_name -> bellteam.v1.CardKind
 	1,  // 2: bellteam.v1.Card.status:type_name -> bellteam.v1.CardStatus
 	4,  // 3: bellteam.v1.Card.proposal:type_name -> bellteam.v1.Proposal
-	24, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
-	24, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
-	7,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
-	25, // 7: bellteam.v1.Card.withdrawal:type_name -> bellteam.v1.Fault
-	6,  // 8: bellteam.v1.Card.wanted:type_name -> bellteam.v1.WantedAccess
-	26, // 9: bellteam.v1.WantedAccess.folder:type_name -> bellteam.v1.Folder
-	5,  // 10: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
-	5,  // 11: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
-	25, // 12: bellteam.v1.WithdrawCardRequest.reason:type_name -> bellteam.v1.Fault
-	5,  // 13: bellteam.v1.WithdrawCardResponse.card:type_name -> bellteam.v1.Card
-	4,  // 14: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
-	3,  // 15: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
-	5,  // 16: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
-	5,  // 17: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
-	5,  // 18: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
-	8,  // 19: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
-	10, // 20: bellteam.v1.CardService.WithdrawCard:input_type -> bellteam.v1.WithdrawCardRequest
-	12, // 21: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
-	14, // 22: bellteam.v1.CardService.RequestAccess:input_type -> bellteam.v1.RequestAccessRequest
-	16, // 23: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
-	18, // 24: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
-	20, // 25: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
-	22, // 26: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
-	9,  // 27: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
-	11, // 28: bellteam.v1.CardService.WithdrawCard:output_type -> bellteam.v1.WithdrawCardResponse
-	13, // 29: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
-	15, // 30: bellteam.v1.CardService.RequestAccess:output_type -> bellteam.v1.RequestAccessResponse
-	17, // 31: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
-	19, // 32: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
-	21, // 33: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
-	23, // 34: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
-	27, // [27:35] is the sub-list for method output_type
-	19, // [19:27] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	25, // 4: bellteam.v1.Card.at:type_name -> google.protobuf.Timestamp
+	25, // 5: bellteam.v1.Card.closed_at:type_name -> google.protobuf.Timestamp
+	8,  // 6: bellteam.v1.Card.choosing:type_name -> bellteam.v1.Choosing
+	26, // 7: bellteam.v1.Card.withdrawal:type_name -> bellteam.v1.Fault
+	7,  // 8: bellteam.v1.Card.wanted:type_name -> bellteam.v1.WantedAccess
+	27, // 9: bellteam.v1.Card.action:type_name -> bellteam.v1.Action
+	28, // 10: bellteam.v1.Card.offers:type_name -> bellteam.v1.RuleOffer
+	6,  // 11: bellteam.v1.Card.result:type_name -> bellteam.v1.CardResult
+	29, // 12: bellteam.v1.WantedAccess.folder:type_name -> bellteam.v1.Folder
+	5,  // 13: bellteam.v1.OpenCardRequest.card:type_name -> bellteam.v1.Card
+	5,  // 14: bellteam.v1.OpenCardResponse.card:type_name -> bellteam.v1.Card
+	26, // 15: bellteam.v1.WithdrawCardRequest.reason:type_name -> bellteam.v1.Fault
+	5,  // 16: bellteam.v1.WithdrawCardResponse.card:type_name -> bellteam.v1.Card
+	4,  // 17: bellteam.v1.RequestConsentRequest.proposal:type_name -> bellteam.v1.Proposal
+	3,  // 18: bellteam.v1.ReviewScriptResponse.verdict:type_name -> bellteam.v1.ScriptVerdict
+	5,  // 19: bellteam.v1.ListCardsResponse.cards:type_name -> bellteam.v1.Card
+	5,  // 20: bellteam.v1.GetCardResponse.card:type_name -> bellteam.v1.Card
+	5,  // 21: bellteam.v1.AnswerCardResponse.card:type_name -> bellteam.v1.Card
+	9,  // 22: bellteam.v1.CardService.OpenCard:input_type -> bellteam.v1.OpenCardRequest
+	11, // 23: bellteam.v1.CardService.WithdrawCard:input_type -> bellteam.v1.WithdrawCardRequest
+	13, // 24: bellteam.v1.CardService.RequestConsent:input_type -> bellteam.v1.RequestConsentRequest
+	15, // 25: bellteam.v1.CardService.RequestAccess:input_type -> bellteam.v1.RequestAccessRequest
+	17, // 26: bellteam.v1.CardService.ReviewScript:input_type -> bellteam.v1.ReviewScriptRequest
+	19, // 27: bellteam.v1.CardService.ListCards:input_type -> bellteam.v1.ListCardsRequest
+	21, // 28: bellteam.v1.CardService.GetCard:input_type -> bellteam.v1.GetCardRequest
+	23, // 29: bellteam.v1.CardService.AnswerCard:input_type -> bellteam.v1.AnswerCardRequest
+	10, // 30: bellteam.v1.CardService.OpenCard:output_type -> bellteam.v1.OpenCardResponse
+	12, // 31: bellteam.v1.CardService.WithdrawCard:output_type -> bellteam.v1.WithdrawCardResponse
+	14, // 32: bellteam.v1.CardService.RequestConsent:output_type -> bellteam.v1.RequestConsentResponse
+	16, // 33: bellteam.v1.CardService.RequestAccess:output_type -> bellteam.v1.RequestAccessResponse
+	18, // 34: bellteam.v1.CardService.ReviewScript:output_type -> bellteam.v1.ReviewScriptResponse
+	20, // 35: bellteam.v1.CardService.ListCards:output_type -> bellteam.v1.ListCardsResponse
+	22, // 36: bellteam.v1.CardService.GetCard:output_type -> bellteam.v1.GetCardResponse
+	24, // 37: bellteam.v1.CardService.AnswerCard:output_type -> bellteam.v1.AnswerCardResponse
+	30, // [30:38] is the sub-list for method output_type
+	22, // [22:30] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_card_proto_init() }
@@ -1733,6 +1884,7 @@ func file_bellteam_v1_card_proto_init() {
 	}
 	file_bellteam_v1_access_proto_init()
 	file_bellteam_v1_reach_proto_init()
+	file_bellteam_v1_rule_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1740,7 +1892,7 @@ func file_bellteam_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_card_proto_rawDesc), len(file_bellteam_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

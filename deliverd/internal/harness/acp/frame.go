@@ -42,6 +42,7 @@ type toolCall struct {
 	Kind              sdk.ToolKind
 	Status            sdk.ToolCallStatus
 	RawInput          json.RawMessage
+	Locations         []struct{ Path string }
 	// Content is a list of pieces here, and one block in a message's chunk.
 	Content json.RawMessage
 }
@@ -62,6 +63,9 @@ func (c toolCall) after(earlier toolCall) toolCall {
 	c.Title, c.Kind = cmp.Or(c.Title, earlier.Title), cmp.Or(c.Kind, earlier.Kind)
 	if len(c.RawInput) <= len("{}") {
 		c.RawInput = earlier.RawInput
+	}
+	if len(c.Locations) == 0 {
+		c.Locations = earlier.Locations
 	}
 	if len(c.pieces()) == 0 {
 		c.Content = earlier.Content

@@ -21,7 +21,9 @@ func (s *session) onPermissionRequest(f *frame) {
 		// Gemini CLI tells of a call that needs permission only here.
 		s.followCall(call)
 	}
-	s.turns.Ask(string(f.ID), propose(call), func(allow bool) { verdict <- allow })
+	// The protocol has no place for a reason, so deliverd sends that as a message.
+	proposal := propose(call)
+	s.turns.Ask(string(f.ID), proposal, describe(s.host.Launch, call, proposal), func(allow bool, _ string) { verdict <- allow })
 	go func() {
 		outcome := object{"outcome": "cancelled"}
 		select {

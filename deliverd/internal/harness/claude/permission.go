@@ -40,12 +40,18 @@ type toolRequest struct {
 	Subtype string
 	Tool    string `json:"tool_name"`
 	Input   json.RawMessage
+	CallID  string `json:"tool_use_id"`
+	// BlockedPath is set where it asks because of a path that the call would touch.
+	BlockedPath string `json:"blocked_path"`
+	Why         string `json:"decision_reason_type"`
 }
 
-// toolInput has the fields of Bash, Read, Write and Edit.
+// toolInput has the fields of Bash and of the tools that read and edit files.
 type toolInput struct {
 	Command, Description string
 	FilePath             string `json:"file_path"`
+	NotebookPath         string `json:"notebook_path"`
+	Path, Pattern        string
 	Content              string
 	Old                  string `json:"old_string"`
 	New                  string `json:"new_string"`
@@ -61,8 +67,8 @@ func (s *session) onRequest(id string, request toolRequest) {
 		response["request_id"] = id
 		s.Post(object{"type": "control_response", "response": response})
 	}
-	answer := func(allow bool) {
-		verdict := object{"behavior": "deny", "message": "The owner did not allow this."}
+	answer := func(allow bool, reason string) {
+		verdict := object{"behavior": "deny", "message": harness.Denied(reason)}
 		if allow {
 			verdict = object{"behavior": "allow", "updatedInput": request.Input}
 		}
@@ -74,9 +80,9 @@ func (s *session) onRequest(id string, request toolRequest) {
 	case request.Tool == "AskUserQuestion":
 		s.askQuestions(id, request.Input, func(verdict object) { respond(object{"subtype": "success", "response": verdict}) })
 	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool) || s.readsGivenFile(request):
-		answer(true)
+		answer(true, "")
 	default:
-		s.turns.Ask(id, propose(request, s.readFile), answer)
+		s.turns.Ask(id, propose(request, s.readFile), describe(s.host.Launch, request), answer)
 	}
 }
 

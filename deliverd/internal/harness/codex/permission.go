@@ -76,11 +76,18 @@ func (s *session) onRequest(f *frame) {
 	respond := func(result object) { s.Post(object{"id": f.ID, "result": result}) }
 	a := f.Params.approval
 	ask := func(title, detail string, format pb.DetailFormat, allowed, denied object) {
-		s.turns.Ask(string(f.ID), &pb.Proposal{Title: title, Reason: a.Reason, Detail: detail, Format: format}, func(allow bool) {
-			if allow {
+		proposal := &pb.Proposal{Title: title, Reason: a.Reason, Detail: detail, Format: format}
+		s.turns.Ask(string(f.ID), proposal, s.describe(f.Method, f.Params.approval), func(allow bool, reason string) {
+			switch {
+			case allow:
 				respond(allowed)
-			} else {
+			case reason == "":
 				respond(denied)
+			default:
+				go func() {
+					s.explain(f.Params.ThreadID, reason)
+					respond(denied)
+				}()
 			}
 		})
 	}

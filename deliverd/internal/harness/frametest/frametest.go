@@ -47,7 +47,7 @@ func Fuzz(f *testing.F, open func(*harness.Host, *harness.Conn) func(line []byte
 		}{strings.NewReader(output), io.Discard})
 		conn.Read(open(&harness.Host{Turns: turns, Show: func(string) {}}, conn))
 		for i, id := range asked {
-			turns.Decide(id, i%2 == 0)
+			turns.Decide(id, i%2 == 0, "")
 		}
 	})
 }

@@ -95,6 +95,7 @@ func (f *furnishing) addBots() {
 	f.Do("POST /api/secret-requests/"+secret+"/submit", args{"value": "not-a-real-key"}).Has(200)
 	f.Do("PUT "+f.ren.Path+"/secrets/"+secret, nil).Has(204)
 	f.Do("PUT "+f.ren.Path+"/chats/"+f.mio.ID, nil).Has(204)
+	f.Do("POST "+f.ren.Path+"/rules", args{"prefix": "go test"}).Has(201)
 	mio.AwaitIdle()
 
 	f.Do("DELETE "+f.CreateBot("Retired", "claude").Path, nil).Has(202)
