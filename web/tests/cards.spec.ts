@@ -40,7 +40,7 @@ test("a question and a secret go from a CLI to the page and back @phone", async 
   expect(await page.evaluate(() => document.body.innerHTML + JSON.stringify(localStorage))).not.toContain("s3cr3t");
 });
 
-test("the inbox has every bot's cards, and one of them allows everything @desk", async ({ page, server }) => {
+test("the inbox has every bot's cards, and one of them adds a rule @desk", async ({ page, server }) => {
   const builder = await server.createBot("Builder", { harness: "codex", permissions: "ask" });
   const mailer = await server.createBot("Mailer");
   await page.goto("/");
@@ -53,8 +53,7 @@ test("the inbox has every bot's cards, and one of them allows everything @desk",
   await expect(page.getByRole("group", { name: "Builder asks for permission" })).toContainText(
     /Run a command.*touch first/,
   );
-  await page.getByRole("button", { name: "Always allow…" }).click();
-  await page.getByRole("dialog").getByRole("button", { name: "Allow everything" }).click();
+  await page.getByRole("button", { name: "Always allow commands that start with “touch”" }).click();
   await expect(page.locator(".entry").filter({ hasText: "Builder" })).toContainText("Built.");
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
   expect(existsSync(join(server.root, "bots", builder.id, "second"))).toBe(true);

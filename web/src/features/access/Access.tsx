@@ -8,6 +8,7 @@ import { t as cardText } from "./cardText";
 import { Folders } from "./Folders";
 import { Chats, Secrets } from "./Readings";
 import { Rooms } from "./Rooms";
+import { Rules } from "./Rules";
 import { t } from "./text";
 
 /** All that one bot can reach, with a way to give and to revoke each part. */
@@ -68,6 +69,7 @@ function Rights({ bot, gaps, commonFolders, reload }: Props) {
         />
         {canConfine && <SwitchField label={t.full} hint={t.fullHint} value={!bot.confined} onChange={setFull} />}
       </Group>
+      {permissions === "ask" && <Rules botId={bot.id} />}
       {isConfined && (
         <Folders
           bot={bot}
