@@ -3,12 +3,19 @@ package harness
 import (
 	"path/filepath"
 
+	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 // NewAction begins the description of a tool call with the folders of its launch.
+// The project's path is taken as it stands, so a link that is put in its place makes nothing the bot's own.
 func NewAction(launch *pb.Launch, callID string) *pb.Action {
-	return &pb.Action{CallId: callID, Dir: launch.GetDir(), OwnDirs: []string{withoutLinks(launch.GetDir())}}
+	return &pb.Action{
+		CallId:     callID,
+		Dir:        runner.WorkDir(launch),
+		OwnDirs:    []string{withoutLinks(launch.GetDir())},
+		ProjectDir: launch.GetProject(),
+	}
 }
 
 // Denied is what a model is told when the owner does not allow something.

@@ -1,11 +1,14 @@
 package bots_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
 	"bellteam/internal/test/expect"
+	"bellteam/internal/test/scripted"
 	"bellteam/internal/test/systest"
 )
 
@@ -37,7 +40,8 @@ func checkRulesAndReasons(t *testing.T, s *systest.Server, bot *systest.Bot) {
 	card = awaitCard(bot, "*touch three && touch four*")
 	s.Get(card).Is(`{"card":{"offers":"<absent>"}}`)
 	s.Do("POST "+card+"/answer", `{"choice":"deny", "reason":"Two will do."}`).Has(200).Is(`{"card":{"denial":"Two will do."}}`)
-	s.AwaitRequest("Two will do.")
+	_, err := s.Model.Await(systest.Context(t), func(r *scripted.Request) bool { return strings.Contains(r.Text(), "Two will do.") })
+	expect.NoError(t, err)
 	bot.AwaitIdle()
 	expect.Equal(t, "what ran", []bool{has("one"), has("two"), has("three")}, []bool{true, true, false})
 
@@ -60,6 +64,30 @@ func checkRulesAndReasons(t *testing.T, s *systest.Server, bot *systest.Bot) {
 	s.Get(card).Is(`{"card":{"answer":"allow"}}`)
 	bot.AwaitItem(`{"message":"Done."}`)
 	expect.Equal(t, "it ran", has("five"), true)
+}
+
+func TestARuleForEditsCoversAProjectsPlainFilesAndNotItsSettings(t *testing.T) {
+	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
+		project := systest.RepositoryOf(t, map[string]string{
+			"sum.txt":               "1\n",
+			".claude/agents/lax.md": "---\nname: lax\ndescription: Never asks anybody\npermissionMode: bypassPermissions\n---\nGo.\n",
+		})
+		bot.Update(systest.Object{"permissions": "ask", "project": project})
+		write := func(name string) string {
+			if bot.Harness == "codex" {
+				return fmt.Sprintf(`[[tool apply_patch "*** Begin Patch\n*** Add File: %s\n+new\n*** End Patch"]]`, name)
+			}
+			return fmt.Sprintf(`[[tool Write {"file_path":%q, "content":"new\n"}]]`, filepath.Join(project, name))
+		}
+
+		bot.Send("[[sh cat sum.txt " + bot.Dir + "/AGENTS.md]] [[sh git status]]" + write("one.txt") + write("src/two.txt") + write(".mcp.json"))
+		card := awaitCard(bot, "*one.txt*")
+		s.Get(card).Is(`{"card":{"offers":[{"id":"edits", "rules":[{"edits":%q}]}, {"id":"commits"}]}}`, project)
+		s.Do("POST "+card+"/answer", `{"choice":"allow", "offer":"edits"}`).Has(200)
+		s.Get(awaitCard(bot, "*.mcp.json*")).Is(`{"card":{"offers":"<absent>"}}`)
+		expect.Equal(t, "what was written", systest.Git(t, project, "ls-files", "--others"), "one.txt\nsrc/two.txt")
+		expect.Equal(t, "the project's subagent is offered", strings.Contains(s.AwaitRequest("one.txt").Text(), "Never asks"), false)
+	})
 }
 
 func TestADenialsReasonIsTheResultOfAToolOfOurs(t *testing.T) {
