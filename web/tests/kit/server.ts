@@ -9,6 +9,20 @@ import type { GetStatusResponse, Item } from "../../src/api/schema";
 
 const repository = resolve(import.meta.dirname, "../../..");
 
+async function startDemo(root: string, port: number, flags: string[]) {
+  const args = ["--bare", "--root", root, "--listen", `127.0.0.1:${port}`, ...flags];
+  const demo = spawn(".build/demo", args, { cwd: repository, stdio: ["ignore", "pipe", "inherit"] });
+  let model = "";
+  for await (const line of createInterface(demo.stdout)) {
+    model = /scripted model is at (\S+)/.exec(line)?.[1] ?? model;
+    const ready = /is ready at http:\S+:(\d+)/.exec(line);
+    if (!ready) continue;
+    demo.stdout.resume();
+    return { demo, port: Number(ready[1]), model };
+  }
+  throw new Error("The server ended before it was ready.");
+}
+
 /** The real server and the pinned CLIs, on the scripted model. `make test-web` builds what it needs. */
 export class Server {
   /** An owner's token, which `api` sends. */
@@ -16,12 +30,13 @@ export class Server {
   private deviceToken?: string;
 
   private constructor(
-    private readonly process: ChildProcess,
+    private process: ChildProcess,
     /** The data folder. */
     readonly root: string,
     readonly port: number,
     /** The scripted model's URL. */
-    readonly model: string,
+    public model: string,
+    private readonly flags: string[],
   ) {
     this.token = this.run("token", "create", "tests").trim();
   }
@@ -40,17 +55,15 @@ export class Server {
 
   private static async launch(...flags: string[]): Promise<Server> {
     const root = mkdtempSync(join(tmpdir(), "bellteam-web-"));
-    const args = ["--bare", "--root", root, "--listen", "127.0.0.1:0", ...flags];
-    const demo = spawn(".build/demo", args, { cwd: repository, stdio: ["ignore", "pipe", "inherit"] });
-    let model = "";
-    for await (const line of createInterface(demo.stdout)) {
-      model = /scripted model is at (\S+)/.exec(line)?.[1] ?? model;
-      const port = /is ready at http:\S+:(\d+)/.exec(line)?.[1];
-      if (!port) continue;
-      demo.stdout.resume();
-      return new Server(demo, root, Number(port), model);
-    }
-    throw new Error("The server ended before it was ready.");
+    const { demo, port, model } = await startDemo(root, 0, flags);
+    return new Server(demo, root, port, model, flags);
+  }
+
+  /** Ends all of it, CLIs included, and starts it again on the same data and port. */
+  async restart(): Promise<void> {
+    this.process.kill();
+    await once(this.process, "exit");
+    ({ demo: this.process, model: this.model } = await startDemo(this.root, this.port, this.flags));
   }
 
   async stop(): Promise<void> {
