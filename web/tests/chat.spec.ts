@@ -51,7 +51,7 @@ test("a card shows the whole command, and the owner allows or denies it", async 
 
   await chat.send("[[sh touch allowed]]");
   await cards.getByRole("button", { name: "Allow", exact: true }).click();
-  await expect(cards.last()).toContainText("Allowed");
+  await expect(cards.last().locator("summary")).toHaveText(/^touch allowed\s*Done$/);
   await expect(page.getByRole("img", { name: "Delivered" })).toHaveCount(2);
   expect([made("denied"), made("allowed")]).toEqual([false, true]);
 

@@ -78,7 +78,7 @@ async function newTeam(server: Server, folder: string, cli: Cli, other: Cli): Pr
   mkdirSync(project);
   writeFileSync(join(project, "calc.sh"), bugs.map(({ wrong }) => `${wrong}\n`).join(""));
   writeFileSync(join(project, "test.sh"), checks);
-  git(project, "init");
+  git(project, "init", "--initial-branch=main");
   git(project, "add", ".");
   git(project, "-c", "user.name=Owner", "-c", "user.email=owner@example.com", "commit", "-m", "Begin");
   const coder = await server.createBot(`Coder on ${cli}`, { harness: cli, permissions: "ask" });

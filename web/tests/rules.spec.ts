@@ -3,13 +3,13 @@ import { expect, test } from "./kit";
 test("a card adds a rule, takes a reason and folds, and Access revokes the rule @phone", async ({ page, server, chat }) => {
   const bot = await server.createBot("Coder", { permissions: "ask" });
   await page.goto(bot.url);
-  await chat.send("[[sh mkdir -v no/such]] [[sh mkdir docs]] [[sh rm -r docs]]");
+  await chat.send("[[sh mkdir -v no/such]] [[sh mkdir notes]] [[sh rm -r notes]]");
   const cards = page.getByRole("group", { name: "Coder asks for permission" });
   await page.getByRole("button", { name: "Always allow commands that start with “mkdir”" }).click();
   await expect(cards.first().locator("summary")).toHaveText(/mkdir -v no\/such\s*Exit 1/);
   await expect(cards.first().getByText("Answered on")).toBeHidden();
 
-  await expect(cards.last()).toContainText("rm -r docs");
+  await expect(cards.last()).toContainText("rm -r notes");
   await expect(cards.last().getByRole("button", { name: "Always allow" })).toHaveCount(0);
   await page.getByRole("button", { name: "Say why not…" }).click();
   await page.getByLabel("Reason").fill("Keep <b>it</b>.");

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"bellteam/deliverd/internal/card"
 	"bellteam/deliverd/internal/step"
 	"bellteam/internal/store/changelog"
 	pb "bellteam/proto/bellteam/v1"
@@ -21,7 +22,10 @@ func (l *lane) saveSteps(ctx context.Context, tx *changelog.Tx, launchID string,
 	}
 	given := slices.DeleteFunc(open, func(r *record) bool { return !r.isClaimed() })
 	turn := step.Turn{BotID: l.botID, SeatID: l.seatID, LaunchID: launchID, Began: began, RoomIDs: roomsOf(given)}
-	return step.Save(ctx, tx, turn, changed)
+	if err := step.Save(ctx, tx, turn, changed); err != nil {
+		return err
+	}
+	return card.NoteResults(ctx, tx, l.seatID, changed.GetSteps())
 }
 
 func roomsOf(records []*record) (ids []string) {

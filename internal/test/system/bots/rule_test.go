@@ -37,7 +37,9 @@ func checkRulesAndReasons(t *testing.T, s *systest.Server, bot *systest.Bot) {
 	}
 	s.Do("POST "+card+"/answer", `{"choice":"allow", "offer":"prefix"}`).Has(200).Is(`{"card":{"offer":"prefix"}}`)
 
+	allowed := card
 	card = awaitCard(bot, "*touch three && touch four*")
+	s.Get(allowed).Is(`{"card":{"result":{"failed":false}}}`)
 	s.Get(card).Is(`{"card":{"offers":"<absent>"}}`)
 	s.Do("POST "+card+"/answer", `{"choice":"deny", "reason":"Two will do."}`).Has(200).Is(`{"card":{"denial":"Two will do."}}`)
 	_, err := s.Model.Await(systest.Context(t), func(r *scripted.Request) bool { return strings.Contains(r.Text(), "Two will do.") })

@@ -1,9 +1,9 @@
 import { Check, CheckCheck, ShieldQuestion, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Card, RuleOffer } from "../../api/schema";
-import { useResource } from "../../live/resource";
 import { Badge, Button, Form, TextField } from "../../ui";
 import { CodeBlock } from "../markdown/CodeBlock";
+import { StepResult } from "../work/StepDetail";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { FoldedCard } from "./FoldedCard";
 import { reasonOf, requestOf } from "./request";
@@ -28,7 +28,7 @@ export function ApprovalCard({ card, answer }: CardProps) {
   );
   if (card.status === "answered") {
     const taken = card.offers?.find(({ id }) => id === card.offer);
-    const output = card.result && card.callId && <Output botId={card.botId} stepId={card.callId} />;
+    const output = card.result && card.callId && <StepResult botId={card.botId} stepId={card.callId} />;
     return (
       <FoldedCard {...frame} more={output}>
         {asked}
@@ -72,12 +72,6 @@ function Denial({ answer, cancel }: Pick<CardProps, "answer"> & { cancel: () => 
       <TextField label={t.reason} hint={t.reasonHint} value={reason} onChange={setReason} />
     </Form>
   );
-}
-
-/** What an allowed call printed. An old one's step has been pruned, and shows nothing. */
-function Output(path: { botId: string; stepId: string }) {
-  const output = useResource("/api/bots/{botId}/steps/{stepId}", { path }).data.value?.step?.output;
-  return output ? <CodeBlock wrap code={output} /> : null;
 }
 
 export function AllowOrDeny({ answer }: Pick<CardProps, "answer">) {
