@@ -1,6 +1,10 @@
 import { expect, test } from "./kit";
 
-test("a card adds a rule, takes a reason and folds, and Access revokes the rule @phone", async ({ page, server, chat }) => {
+test("a card adds a rule, takes a reason and folds, and Access revokes the rule @phone", async ({
+  page,
+  server,
+  chat,
+}) => {
   const bot = await server.createBot("Coder", { permissions: "ask" });
   await page.goto(bot.url);
   await chat.send("[[sh mkdir -v no/such]] [[sh mkdir notes]] [[sh rm -r notes]]");

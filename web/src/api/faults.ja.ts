@@ -163,7 +163,8 @@ export const japaneseFaults: Record<string, string> = {
   CARD_ROOM_DELETED: "ルームが削除されました。",
   CARD_ROOM_ENDED: "ルームがアーカイブされたか、閉じられました。",
   CARD_GUEST_REMOVED: "ゲストが外されたか、そのキーが無効になりました。",
-  RULE_INVALID: "ルールには、1つの単純なコマンドの先頭の単語を書きます（例：go test）。*、変数、パイプ、リダイレクト、&& は使えません。上限は500バイト、Botごとに500件です。",
+  RULE_INVALID:
+    "ルールには、1つの単純なコマンドの先頭の単語を書きます（例：go test）。*、変数、パイプ、リダイレクト、&& は使えません。上限は500バイト、Botごとに500件です。",
   CARD_NOT_PASSED_ON: "許可を伝える前に、BotのCLIが待つのをやめていました。",
   CARD_CALL_CUT_OFF: "回答が届く前に、Botの呼び出しが切れました。",
   CARD_NOTHING_HELD: "上限が上がったか、メッセージが取り消されたため、待っているものはありません。",

@@ -12,7 +12,8 @@ import (
 
 func TestAllowingEverythingEndsTheCardsWithinTheSameTurn(t *testing.T) {
 	systest.EachCLI(t, func(t *testing.T, s *systest.Server, bot *systest.Bot) {
-		bot.Update(systest.Object{"permissions": "ask"})
+		// A confined bot would have to ask to delete a colleague, whatever its permissions.
+		bot.Update(systest.Object{"permissions": "ask", "confined": false})
 		other := s.CreateBot("Ren", "claude")
 		bot.Send("[[sh touch first]] [[sh touch second]] [[say Over.]]")
 		card := awaitCard(bot, "*touch first*")

@@ -76,7 +76,14 @@ function NewRule({ add, close }: { add: (prefix: string) => Promise<void>; close
   return (
     <Dialog title={t.add} onClose={close}>
       <Form onSubmit={() => add(prefix)} submitLabel={access.add} onCancel={close}>
-        <TextField label={t.prefix} hint={t.prefixHint} placeholder="npm test" required value={prefix} onChange={setPrefix} />
+        <TextField
+          label={t.prefix}
+          hint={t.prefixHint}
+          placeholder="npm test"
+          required
+          value={prefix}
+          onChange={setPrefix}
+        />
       </Form>
     </Dialog>
   );

@@ -1,14 +1,15 @@
 import { Check, CheckCheck, ShieldQuestion, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Card, RuleOffer } from "../../api/schema";
-import { Badge, Button, Form, TextField } from "../../ui";
+import { Badge, Button, Form, lazy, TextField } from "../../ui";
 import { CodeBlock } from "../markdown/CodeBlock";
-import { StepResult } from "../work/StepDetail";
 import { CardFrame, type CardProps } from "./CardFrame";
 import { FoldedCard } from "./FoldedCard";
 import { reasonOf, requestOf } from "./request";
 import { revealHidden } from "./reveal";
 import { askerOf, t } from "./text";
+
+const StepResult = lazy(() => import("../work/StepDetail"), "StepResult");
 
 const languages: Partial<Record<string, string>> = { command: "shell", diff: "diff", json: "json" };
 

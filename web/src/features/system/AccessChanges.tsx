@@ -48,7 +48,10 @@ const sentences = texts<Sentences>({
     sockets: (_, bot) => [`${bot} may open Unix sockets`, `${bot} may no longer open Unix sockets`],
     mcp: (name, bot) => [`${bot} was given the MCP server ${name}`, `${bot} no longer has the MCP server ${name}`],
     commands: (prefix, bot) => [`${bot} may run “${prefix}” without asking`, `${bot} has to ask again for “${prefix}”`],
-    edits: (project, bot) => [`${bot} may edit ${project} without asking`, `${bot} has to ask again to edit ${project}`],
+    edits: (project, bot) => [
+      `${bot} may edit ${project} without asking`,
+      `${bot} has to ask again to edit ${project}`,
+    ],
     mcp_tool: (tool, bot) => [`${bot} may call ${tool} without asking`, `${bot} has to ask again to call ${tool}`],
     auto: (_, bot) => [`${bot} works without asking`, `${bot} asks before it acts`],
     rules: (_, bot) => [`${bot} may change the user rules`, `${bot} may no longer change the user rules`],
@@ -75,8 +78,14 @@ const sentences = texts<Sentences>({
     server: (_, bot) => [`${bot}にサーバー全体へのアクセスを許可しました`, `${bot}をサンドボックスに戻しました`],
     sockets: (_, bot) => [`${bot}にUnixソケットを許可しました`, `${bot}のUnixソケットを取り消しました`],
     mcp: (name, bot) => [`${bot}にMCPサーバー ${name} を設定しました`, `${bot}のMCPサーバー ${name} を削除しました`],
-    commands: (prefix, bot) => [`${bot}に「${prefix}」を常に許可しました`, `${bot}の「${prefix}」の許可を取り消しました`],
-    edits: (project, bot) => [`${bot}に ${project} の編集を常に許可しました`, `${bot}の ${project} の編集の許可を取り消しました`],
+    commands: (prefix, bot) => [
+      `${bot}に「${prefix}」を常に許可しました`,
+      `${bot}の「${prefix}」の許可を取り消しました`,
+    ],
+    edits: (project, bot) => [
+      `${bot}に ${project} の編集を常に許可しました`,
+      `${bot}の ${project} の編集の許可を取り消しました`,
+    ],
     mcp_tool: (tool, bot) => [`${bot}に ${tool} を常に許可しました`, `${bot}の ${tool} の許可を取り消しました`],
     auto: (_, bot) => [`${bot}は確認せずに作業します`, `${bot}は作業の前に確認します`],
     rules: (_, bot) => [`${bot}にユーザールールの変更を許可しました`, `${bot}のユーザールールの変更を取り消しました`],
