@@ -21,6 +21,7 @@ import (
 	"bellteam/deliverd/internal/inventory"
 	"bellteam/deliverd/internal/launcher"
 	"bellteam/deliverd/internal/login"
+	"bellteam/deliverd/internal/mcpserver"
 	"bellteam/deliverd/internal/memory"
 	"bellteam/deliverd/internal/message"
 	"bellteam/deliverd/internal/notice"
@@ -137,6 +138,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	d.serveHarnesses(p)
 	d.serveMemory(p)
 	d.serveHistory(p)
+	d.serveMcpServers(p)
 	d.serveControls(p)
 	pb.RegisterProjectServiceServer(p.GRPC, d.launcher.Projects)
 	d.serveSteps(p)
@@ -178,6 +180,19 @@ func (d core) serveHistory(p *daemon.Process) {
 	pb.RegisterHistoryServiceServer(p.GRPC, histories)
 	pb.RegisterSkillServiceServer(p.GRPC, &skill.Service{Log: d.log, Bots: d.bots, Reaches: d.reaches})
 	p.Go(histories.Run)
+}
+
+func (d core) serveMcpServers(p *daemon.Process) {
+	servers := &mcpserver.Service{
+		Log:        d.log,
+		Bots:       d.bots,
+		Cards:      d.cards,
+		Secrets:    secret.Service{Root: d.bots.Root, Cards: d.cards},
+		Runner:     d.launcher.Runner,
+		Dispatcher: d.dispatcher,
+	}
+	pb.RegisterMcpServerServiceServer(p.GRPC, servers)
+	p.Defer(servers.Close)
 }
 
 // serveCards serves what may wait for the owner's answer, which a bot's change of a setting does too.

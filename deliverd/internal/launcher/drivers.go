@@ -43,10 +43,13 @@ func (l *Launcher) DriverFor(bot *pb.Bot) driver.Driver {
 		return l.Direct
 	}
 	harness, permissions := bot.GetProfile().GetHarness(), bot.GetProfile().GetPermissions()
-	if l.aitermRuns(harness) && permissions == pb.Permissions_PERMISSIONS_AUTO && !l.HasKey(harness) && !bot.GetGrants().GetUserRules() {
-		return l.Aiterm
+	if !l.aitermRuns(harness) || permissions != pb.Permissions_PERMISSIONS_AUTO || l.HasKey(harness) {
+		return l.Direct
 	}
-	return l.Direct
+	if bot.GetGrants().GetUserRules() || l.hasOwnersServers(bot.GetId()) {
+		return l.Direct
+	}
+	return l.Aiterm
 }
 
 // AuthenticatorFor prefers Aiterm, whose login also gets a CLI past the first screens that would stop

@@ -34,6 +34,7 @@ var owners = map[string]string{
 	"held_changes": "setting",
 	"held_files":   "history", "remotes": "history",
 	"memory_candidates": "memory", "memory_cursors": "memory",
+	"mcp_servers":   "mcpserver",
 	"notices":       "notice",
 	"reaches":       "reach",
 	"report_checks": "report",

@@ -94,6 +94,7 @@ func (a *api) routes() []route.Route {
 		a.skillRoutes(),
 		a.projectRoutes(),
 		a.workRoutes(),
+		a.mcpServerRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.subscriptionRoutes(),

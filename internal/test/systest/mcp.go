@@ -41,6 +41,12 @@ func (b *Bot) OwnerSeat() *Seat {
 	return b.connect("/owner")
 }
 
+// ServerSeat connects, as this bot, to one of the MCP servers that the owner has given it.
+func (b *Bot) ServerSeat(name string) *Seat {
+	b.server.tb.Helper()
+	return b.connect("/servers/" + name)
+}
+
 func (b *Bot) connect(path string) *Seat {
 	b.server.tb.Helper()
 	return Connect(b.server.tb, &mcp.StreamableClientTransport{

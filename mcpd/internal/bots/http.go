@@ -27,6 +27,7 @@ func New(config Config) http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", postOnly(t.forSeats(keepAlive(t.newServer("bellteam", instructions, t.table()).Handler()))))
 	routes.Handle("/mcp/owner", postOnly(t.forSeats(keepAlive(t.newServer("bellteam-owner", "", t.grantedTools()).Handler()))))
+	routes.Handle("/mcp/servers/{name}", postOnly(t.forSeats(t.relay())))
 	routes.Handle("/mcp/call-bridge", t.forSeats(config.CallBridge))
 	routes.Handle("GET /api/bots/{botId}/avatar", httpio.As(rpc.Visitor, t.serveBotAvatar))
 	routes.Handle("GET /api/owner/avatar", httpio.As(rpc.Visitor, t.serveOwnerAvatar))

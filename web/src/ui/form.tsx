@@ -120,9 +120,14 @@ interface TextFieldProps extends FieldProps<string> {
   required?: boolean;
   /** Values to offer while typing. */
   suggestions?: string[];
+  /** For a command or a key, which a phone must not correct or capitalise. */
+  verbatim?: boolean;
 }
 
-export function TextField({ label, hint, rows, type, suggestions, onChange, ...rest }: TextFieldProps) {
+const asTyped = { autocapitalize: "off", autocorrect: "off", spellcheck: false } as const;
+
+export function TextField({ label, hint, rows, type, suggestions, verbatim, onChange, ...given }: TextFieldProps) {
+  const rest = { ...given, ...(verbatim && asTyped) };
   // Preact types each kind of input apart, and takes no union of them.
   const inputType = type as "text";
   const { locked, onType } = useContext(FormContext);

@@ -73,6 +73,7 @@ func (f *furnishing) addOwner() {
 func (f *furnishing) addBots() {
 	mio := f.CreateBot("Mio", "claude", args{"permissions": "auto", "role": "Keeps notes", "avatar": systest.PNG(3).DataURL()})
 	f.mio, f.seat, f.ren = mio, mio.Seat(), f.CreateBot("レン", "codex")
+	f.Do("PUT /api/bots/"+mio.ID+"/mcp-servers/garden", args{"command": "false", "env": args{"CAN": "blue"}}).Has(200)
 	f.Do("PUT "+f.ren.Path+"/grants", args{"userRules": true}).Has(200)
 	f.ren.Update(args{"writesSharedTools": true, "folders": []args{{"path": "/usr/share", "write": false}}})
 	f.Do("PUT "+f.ren.Path+"/allowance", args{"dailyTurns": 40}).Has(200)

@@ -12,7 +12,9 @@ import {
   KeySquare,
   LifeBuoy,
   Pencil,
+  Plug,
   Shapes,
+  Sparkles,
   SquareTerminal,
   type LucideIcon,
 } from "lucide-preact";
@@ -24,6 +26,7 @@ import { t as bots } from "../bots/text";
 import type { Conversation, ConversationProps } from "../conversation/conversation";
 import { t as fallbacks } from "../fallbacks/title";
 import { t as history } from "../history/text";
+import { t as mcp } from "../mcp/title";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
 import { t as project } from "../project/title";
@@ -33,6 +36,7 @@ import { t as schedules } from "../schedules/text";
 import { surfaceName } from "../surface/SurfaceButton";
 import { t as seats } from "../seats/text";
 import { t as usage } from "../usage/title";
+import { t as skills } from "../skills/title";
 
 /** The top and the bottom of a conversation's details. The sections are listed between them. */
 export const overviews: Record<
@@ -71,10 +75,12 @@ export const detailsSections: DetailsSection[] = [
   { id: "documents", group: "work", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
   { id: "schedules", group: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
   { id: "memory", group: "memory", kinds: ["bots"], icon: Brain, title: () => memory.title, View: lazy(() => import("../memory/Memories"), "Memories") },
+  { id: "skills", group: "memory", kinds: ["bots"], icon: Sparkles, title: () => skills.title, View: lazy(() => import("../skills/Skills"), "Skills") },
   { id: "history", group: "memory", kinds: ["bots"], icon: GitBranch, title: () => history.title, View: lazy(() => import("../history/History"), "History") },
   { id: "seats", group: "work", kinds: ["bots"], icon: Armchair, title: () => seats.title, View: lazy(() => import("../seats/Seats"), "Seats") },
   { id: "notifications", group: "conversation", kinds: ["bots", "rooms"], icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Silence"), "Mute") },
   { id: "fallbacks", group: "access", kinds: ["bots"], icon: LifeBuoy, title: () => fallbacks.title, View: lazy(() => import("../fallbacks/Fallbacks"), "Fallbacks") },
+  { id: "mcp-servers", group: "access", kinds: ["bots"], icon: Plug, title: () => mcp.title, View: lazy(() => import("../mcp/McpServers"), "McpServers") },
   { id: "allowance", group: "access", kinds: ["bots"], icon: Gauge, title: () => usage.allowance, View: lazy(() => import("../usage/Allowance"), "Allowance") },
   { id: "screen", group: "work", kinds: ["bots"], icon: SquareTerminal, title: () => bots.screen, View: lazy(() => import("../bots/BotScreen"), "BotScreen") },
 ];

@@ -10,6 +10,7 @@ import { Alert, Explanation, IconButton, lazy } from "../../ui";
 import { botById } from "../bots/store";
 import { harnessTitle } from "../harnesses/store";
 import { StopAndRestartButton, StopButton } from "../control/buttons";
+import { t as mcp } from "../mcp/title";
 import { t as notifications } from "../notifications/title";
 import { t as project } from "../project/title";
 import { t as system } from "../system/text";
@@ -43,6 +44,7 @@ const remedies: Record<string, (notice: Notice) => { href: string; label: string
     label: (code === "HARNESS_MISSING" ? t.install : t.signIn)(harnessTitle(topic.split("/")[1] ?? "")),
   }),
   project: ({ topic }) => ({ href: address`/bots/${topic.split("/")[1] ?? ""}/project`, label: project.project }),
+  mcp: ({ botId }) => ({ href: address`/bots/${botId ?? ""}/mcp-servers`, label: mcp.title }),
   push: () => ({ href: "/settings/notifications", label: notifications.title }),
   backup: () => ({ href: "/settings/system", label: system.title }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),

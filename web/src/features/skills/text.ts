@@ -1,0 +1,41 @@
+import { texts } from "../../lib/i18n";
+
+export const t = texts({
+  en: {
+    none: "No skills yet",
+    about: "A skill teaches the bot one kind of task. It reads the skill when such a task comes.",
+    trust: "The bot follows a skill’s instructions, so add only those that you trust.",
+    fromGit: "Add from git",
+    fromFile: "Add a file",
+    fileKinds: "A file is a SKILL.md, or a zip or tar archive of up to 10 MB.",
+    url: "Git URL",
+    folder: "Folder",
+    folderHint: "Leave it empty to add every skill of the repository.",
+    add: "Add",
+    added: (names: string[]) => (names.length > 3 ? `Added ${names.length} skills.` : `Added ${names.join(", ")}.`),
+    replaceTitle: "Replace the skill?",
+    replace: "Replace",
+    remove: (name: string) => `Remove ${name}`,
+    removeTitle: (name: string) => `Remove ${name}?`,
+    removeText: "Its folder is deleted, and the bot no longer has it from its next message.",
+  },
+  ja: {
+    none: "スキルはまだありません",
+    about: "スキルは、特定の作業の進め方をBotに教えます。Botはその作業のときにスキルを読みます。",
+    trust: "Botはスキルの指示に従います。信頼できるものだけを追加してください。",
+    fromGit: "gitから追加",
+    fromFile: "ファイルを追加",
+    fileKinds: "ファイルは、SKILL.md、または10 MBまでのzipかtarです。",
+    url: "GitのURL",
+    folder: "フォルダー",
+    folderHint: "空欄にすると、リポジトリのすべてのスキルを追加します。",
+    add: "追加",
+    added: (names) =>
+      names.length > 3 ? `${names.length}個のスキルを追加しました。` : `${names.join("、")}を追加しました。`,
+    replaceTitle: "スキルを置き換えますか？",
+    replace: "置き換える",
+    remove: (name) => `${name}を削除`,
+    removeTitle: (name) => `${name}を削除しますか？`,
+    removeText: "フォルダーが削除され、次のメッセージから使えなくなります。",
+  },
+});
