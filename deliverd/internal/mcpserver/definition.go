@@ -59,7 +59,11 @@ func checked(given, before *pb.McpDefinition) (*pb.McpDefinition, error) {
 		d.Env[name] = cmp.Or(value, before.GetEnv()[name])
 	}
 	for name, value := range d.GetHeaders() {
-		d.Headers[name] = cmp.Or(strings.TrimSpace(value), before.GetHeaders()[name])
+		value, stored := strings.TrimSpace(value), before.GetHeaders()[name]
+		if value == "" && stored != "" && hostOf(d) != hostOf(before) {
+			return nil, invalid("The url has another host now, which does not get the stored %s. Enter its value again.", name)
+		}
+		d.Headers[name] = cmp.Or(value, stored)
 	}
 	switch {
 	case d.GetTimeoutSeconds() < 0 || d.GetTimeoutSeconds() > maxTimeoutSeconds:
@@ -100,8 +104,21 @@ func checkCommand(d *pb.McpDefinition) error {
 	return nil
 }
 
+func parseURL(d *pb.McpDefinition) (*url.URL, error) {
+	return url.Parse(reference.ReplaceAllString(d.GetUrl(), "secret"))
+}
+
+// hostOf gives a URL's scheme, host and port.
+func hostOf(d *pb.McpDefinition) string {
+	parsed, err := parseURL(d)
+	if err != nil {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
+}
+
 func checkURL(d *pb.McpDefinition) error {
-	parsed, err := url.Parse(reference.ReplaceAllString(d.GetUrl(), "secret"))
+	parsed, err := parseURL(d)
 	if err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return invalid("url must be like https://example.com/mcp.")
 	}

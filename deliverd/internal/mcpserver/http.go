@@ -2,26 +2,35 @@ package mcpserver
 
 import (
 	"net/http"
-	"net/url"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+const maxRedirects = 10
+
 func httpTransport(t target) mcp.Transport {
 	return &mcp.StreamableClientTransport{
 		Endpoint:             t.GetUrl(),
-		HTTPClient:           &http.Client{Transport: withHeaders{t}},
+		HTTPClient:           &http.Client{Transport: withHeaders{t}, CheckRedirect: stayOnHost},
 		DisableStandaloneSSE: true,
 	}
 }
 
-// withHeaders adds the owner's headers to each request, and keeps a redirect from taking them to another host.
+// stayOnHost keeps a redirect from taking the owner's headers to another host.
+func stayOnHost(next *http.Request, earlier []*http.Request) error {
+	if first := earlier[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		return trouble("redirects to " + next.URL.Scheme + "://" + next.URL.Host + ". If you trust that, give its URL")
+	}
+	if len(earlier) > maxRedirects {
+		return trouble("redirects again and again")
+	}
+	return nil
+}
+
+// withHeaders adds the owner's headers to each request.
 type withHeaders struct{ target }
 
 func (w withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
-	if own, err := url.Parse(w.GetUrl()); err != nil || request.URL.Scheme != own.Scheme || request.URL.Host != own.Host {
-		return nil, trouble("redirects to " + request.URL.Scheme + "://" + request.URL.Host + ". If you trust that, give its URL")
-	}
 	request = request.Clone(request.Context())
 	for name, value := range w.GetHeaders() {
 		request.Header.Set(name, value)

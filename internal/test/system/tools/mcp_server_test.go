@@ -34,8 +34,9 @@ func TestABotUsesTheOwnersServersFromItsNextTurn(t *testing.T) {
 		giveServer(s, bot, "garden", gardenWith(t, "the-blue-can")).Has(200).Is(`{"server":{"status":"ready"}}`)
 		weather := systest.Object{"url": serveWeather(t, "sky-token").URL, "headers": systest.Object{"Authorization": "Bearer sky-token"}}
 		giveServer(s, bot, "weather", weather).Has(200).Is(`{"server":{"status":"ready", "tools":[{"name":"forecast"}]}}`)
-		expect.Mentions(t, bot.Ask(`[[tool garden__water {"name":"roses"}]]`), "watered roses with the-blue-can")
-		systest.HeardInOrder(t, s.AwaitRequest("roses"), "plum", "roses")
+		const water = `[[tool garden__water {"name":"roses"}]]`
+		expect.Mentions(t, bot.Ask(water), "watered roses with the-blue-can")
+		systest.HeardInOrder(t, s.AwaitRequest("roses"), "The password is plum.", water)
 		expect.Mentions(t, bot.Ask(`[[tool weather__forecast {}]]`), "rain at noon")
 		for _, process := range s.Descendants() {
 			if strings.Contains(process.Command, "blue-can") || strings.Contains(process.Command, "sky-token") {
@@ -68,7 +69,7 @@ func TestAnACPAgentUsesTheOwnersServerAfterACard(t *testing.T) {
 
 func TestAServerIsConfinedAndKeepsItsSecrets(t *testing.T) {
 	t.Parallel()
-	s := systest.Start(t)
+	s := systest.Start(t, "--permissions", "auto")
 	mio, ren := s.CreateBot("Mio", "claude"), s.CreateBot("Ren", "claude")
 	asked := ren.Seat().Call("request_secret", systest.Object{"toolId": "garden", "label": "Can", "message": "For the roses"})
 	secret := asked.Text("request.id")
@@ -134,6 +135,14 @@ func TestAServerThatFailsSaysWhyAndTheBotGoesOn(t *testing.T) {
 	} {
 		giveServer(s, mio, "bad", definition).Refuses(400, "MCP_SERVER_INVALID", words)
 	}
+	// A stored header stays with its host.
+	withToken := func(url, value string) *systest.Response {
+		return giveServer(s, mio, "weather", systest.Object{"url": url, "headers": systest.Object{"Authorization": value}})
+	}
+	withToken(weather.URL, "Bearer sky-token").Has(200)
+	withToken(weather.URL+"/mcp", "").Has(200).Is(`{"server":{"status":"ready"}}`)
+	withToken(elsewhere.URL, "").Refuses(400, "MCP_SERVER_INVALID", "Enter its value again")
+	s.Do("DELETE "+serversOf(mio)+"/weather", nil).Has(204)
 	for _, name := range []string{"bellteam", "a__b", "a.b", "Broken"} {
 		giveServer(s, mio, name, `{"command":"true"}`).Refuses(400, "MCP_SERVER_INVALID")
 	}
@@ -154,7 +163,7 @@ func TestAServerThatFailsSaysWhyAndTheBotGoesOn(t *testing.T) {
 
 func TestACallThatARestartCutsOffIsNotMadeAgain(t *testing.T) {
 	t.Parallel()
-	s := systest.Start(t)
+	s := systest.Start(t, "--permissions", "auto")
 	mio := s.CreateBot("Mio", "claude")
 	giveServer(s, mio, "garden", gardenWith(t, "rain")).Has(200)
 	garden, pidFile := mio.ServerSeat("garden"), filepath.Join(t.TempDir(), "pid")

@@ -110,8 +110,8 @@ function FromGit({ botId, close }: { botId: string; close: () => void }) {
   return (
     <Form onSubmit={() => addSkills(botId, values).then(close)} submitLabel={t.add} onCancel={close}>
       <Group>
-        <TextField label={t.url} placeholder="https://example.com/you/skills.git" required {...bind("url")} />
-        <TextField label={t.folder} hint={t.folderHint} placeholder="skills/pdf" {...bind("folder")} />
+        <TextField label={t.url} placeholder="https://example.com/you/skills.git" required verbatim {...bind("url")} />
+        <TextField label={t.folder} hint={t.folderHint} placeholder="skills/pdf" verbatim {...bind("folder")} />
       </Group>
     </Form>
   );
