@@ -77,13 +77,13 @@ func (l *Launcher) Prepare(ctx context.Context, bot *pb.Bot, launch *pb.Launch) 
 	if bot.GetGrants().GetUserRules() {
 		launch.McpServers = append(launch.McpServers, &pb.McpServer{Name: "bellteam-owner", Url: l.MCPURL + "/owner"})
 	}
-	if err := l.addOwnersServers(ctx, bot.GetId(), launch); err != nil {
-		return err
-	}
 	if err := l.prepareFolder(ctx, bot, launch); err != nil {
 		return err
 	}
-	return l.enterProject(ctx, bot, launch)
+	if err := l.enterProject(ctx, bot, launch); err != nil {
+		return err
+	}
+	return l.addOwnersServers(ctx, bot.GetId(), launch)
 }
 
 // prepareFolder writes the bot's own instructions into the seat's folder.

@@ -6,6 +6,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"bellteam/deliverd/internal/mcpserver"
+	"bellteam/internal/runner"
 	"bellteam/internal/store/userfile"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -17,7 +18,7 @@ func (l *Launcher) addOwnersServers(ctx context.Context, botID string, launch *p
 	for _, name := range names {
 		server := &pb.McpServer{Name: name, Url: l.MCPURL + "/servers/" + name}
 		// Codex would merge the two entries, and refuse to start with both a command and a URL.
-		if launch.GetHarness() == "codex" && codexHasServer(name, l.Root.Home(botID), launch.GetDir()) {
+		if launch.GetHarness() == "codex" && codexHasServer(name, l.Root.Home(botID), runner.WorkDir(launch)) {
 			server.Name = "bellteam-mcp-" + name
 		}
 		launch.McpServers = append(launch.McpServers, server)

@@ -98,7 +98,7 @@ func (c *connection) open(bots runner.Runner) (*pb.McpOffer, *fault.Error) {
 	if err != nil {
 		return nil, c.fail(err)
 	}
-	go func() { c.fail(cmp.Or(c.session.Wait(), error(trouble("closed the connection")))) }()
+	go func() { _ = c.fail(cmp.Or(c.session.Wait(), error(trouble("closed the connection")))) }()
 	return offer, nil
 }
 
