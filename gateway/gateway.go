@@ -106,6 +106,13 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Events:     hub.Open,
 		WebApp:     webapp.New(web.Files),
 	}))
-	p.Serve(publicDoor, public.New(public.Config{Root: c.Root, Roomd: roomd, Mcpd: mcpd, URL: c.GuestURL, Stopping: ctx}))
+	p.Serve(publicDoor, public.New(public.Config{
+		Root:       c.Root,
+		URL:        c.GuestURL,
+		Roomd:      roomd,
+		Mcpd:       mcpd,
+		Schedulerd: schedulerd,
+		Stopping:   ctx,
+	}))
 	return nil
 }

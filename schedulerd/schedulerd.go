@@ -1,4 +1,4 @@
-// Package schedulerd is the daemon that keeps the schedules of bots and rooms, and runs them.
+// Package schedulerd is the daemon that wakes bots and rooms: by their schedules, and by the events of their webhooks.
 package schedulerd
 
 import (
@@ -13,6 +13,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/schedulerd/internal/action"
 	"bellteam/schedulerd/internal/command"
+	"bellteam/schedulerd/internal/hook"
 	"bellteam/schedulerd/internal/planner"
 	"bellteam/schedulerd/internal/schema"
 	"bellteam/schedulerd/internal/service"
@@ -25,6 +26,8 @@ type Config struct {
 	Root layout.Root
 	// Home is the HOME of the bots' commands.
 	Home string
+	// GuestURL is where others reach the public door.
+	GuestURL string
 }
 
 // Run serves until the process is told to stop.
@@ -55,6 +58,9 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) (err error) {
 	schedules := service.Service{Planner: plans, World: world}
 
 	pb.RegisterScheduleServiceServer(p.GRPC, schedules)
+	hooks := hook.New(c.Root, log, world, clockwork.NewRealClock(), c.GuestURL)
+	pb.RegisterHookServiceServer(p.GRPC, hooks)
+	p.Go(hooks.Run)
 	p.Go(plans.Run)
 	p.Go(schedules.FollowRooms)
 	return nil

@@ -65,7 +65,7 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 	case daemon.Roomd:
 		return roomd.Run(ctx, roomd.Config{Root: root, GuestURL: c.GuestURL, Home: c.Flags.CLIs.home(root)})
 	case daemon.Schedulerd:
-		return schedulerd.Run(ctx, schedulerd.Config{Root: root, Home: c.Flags.CLIs.home(root)})
+		return schedulerd.Run(ctx, schedulerd.Config{Root: root, GuestURL: c.GuestURL, Home: c.Flags.CLIs.home(root)})
 	case daemon.Notifyd:
 		return notifyd.Run(ctx, notifyd.Config{Root: root, Product: notifyd.Product(c.Flags.Subscription)})
 	default:

@@ -138,7 +138,7 @@ func (n *network) UnmarshalText(text []byte) error {
 type listenFlags struct {
 	Listen      string `env:"BELLTEAM_LISTEN" default:"127.0.0.1:4180" help:"Where the page and the API are served. :4180 is every address."`
 	MCPListen   string `env:"BELLTEAM_MCP_LISTEN" name:"mcp-listen" default:"127.0.0.1:4181" help:"The loopback address of the bots' tools and of the metrics."`
-	GuestListen string `env:"BELLTEAM_GUEST_LISTEN" default:"127.0.0.1:4183" help:"Where guests connect, with a key. It serves nothing of the owner's."`
+	GuestListen string `env:"BELLTEAM_GUEST_LISTEN" default:"127.0.0.1:4183" help:"Where guests connect and webhooks are sent. It serves nothing of the owner's."`
 
 	// These name only a port. They are the original BellTeam's variables.
 	WebPort      *uint16 `env:"BELLTEAM_WEB_PORT" hidden:""`

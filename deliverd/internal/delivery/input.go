@@ -55,6 +55,11 @@ func (l *lane) give(stored *pb.Envelope) (envelope *pb.Envelope, err error) {
 			return nil, err
 		}
 	}
+	if path := envelope.GetQuote().GetWholePath(); path != "" {
+		if envelope.Quote.WholePath, err = attachment.Give(l.Root, l.botID, path); err != nil {
+			return nil, err
+		}
+	}
 	for _, label := range envelope.GetLabels() {
 		if label.GetName() != attachment.LabelName {
 			continue

@@ -31,7 +31,7 @@ func (s Service) Deliver(ctx context.Context, request *pb.DeliverRequest) (*pb.D
 		if wanted.GetRoomId() != "" {
 			return nil
 		}
-		d := draft{id: wanted.GetId(), text: envelope.GetText()}
+		d := draft{id: wanted.GetId(), text: envelope.GetText(), quote: envelope.GetQuote()}
 		return timeline.Add(ctx, tx, wanted.GetBotId(), d.peer(pb.Direction_DIRECTION_RECEIVED, envelope.GetFrom()))
 	})
 	return &pb.DeliverResponse{Receipt: receipt}, err

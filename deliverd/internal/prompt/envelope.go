@@ -31,6 +31,7 @@ func Message(envelope *pb.Envelope) string {
 	}
 	out.WriteString(attribute("images", strings.Join(envelope.GetImagePaths(), ", ")))
 	out.WriteString(">\n" + body + "\n</bellteam-message>")
+	out.WriteString(hookEvents(envelope.GetQuote()))
 	return out.String()
 }
 
@@ -48,7 +49,7 @@ func describe(who *pb.Identity) string {
 		return ""
 	}
 	var trust string
-	if untrusted.IsGuest(who.GetId()) {
+	if untrusted.IsOutsider(who.GetId()) {
 		trust = "untrusted"
 	}
 	return attribute("trust", trust) + attribute("id", who.GetId()) + attribute("name", who.GetName()) +
@@ -66,6 +67,8 @@ func senderKind(id string) string {
 		return "caller"
 	case untrusted.IsGuest(id):
 		return "guest"
+	case untrusted.IsHook(id):
+		return "webhook"
 	}
 	return "member"
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"bellteam/deliverd/internal/owner"
 	"bellteam/internal/content/text"
 	"bellteam/internal/content/untrusted"
@@ -74,16 +76,20 @@ func Recap(items []*pb.Item) string {
 
 func retell(item *pb.Item) string {
 	said := text.Cut(item.GetMessage(), maxRecapOfItem)
+	quoted := proto.CloneOf(quote.Cut(item.GetQuote(), maxRecapOfItem))
+	if quoted != nil {
+		quoted.WholePath = "" // A recap gives no files.
+	}
 	var entry string
 	switch item.GetDirection() {
 	case pb.Direction_DIRECTION_OUTGOING:
 		entry = Message(&pb.Envelope{
 			From:  cmp.Or(item.GetSentBy(), &pb.Identity{Id: owner.ID}),
 			Text:  said,
-			Quote: quote.Cut(item.GetQuote(), maxRecapOfItem),
+			Quote: quoted,
 		})
 	case pb.Direction_DIRECTION_RECEIVED:
-		entry = Message(&pb.Envelope{From: &pb.Identity{Id: item.GetPeer(), Name: item.GetPeerName()}, Text: said})
+		entry = Message(&pb.Envelope{From: &pb.Identity{Id: item.GetPeer(), Name: item.GetPeerName()}, Text: said, Quote: quoted})
 	default:
 		entry = "You, to " + cmp.Or(item.GetPeer(), "the owner") + ":\n" + untrusted.Defuse(said)
 	}

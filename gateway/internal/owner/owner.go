@@ -80,6 +80,7 @@ func (a *api) routes() []route.Route {
 		a.surfaceRoutes(),
 		a.documentRoutes(),
 		a.scheduleRoutes(),
+		a.hookRoutes(),
 		a.fileRoutes(),
 		a.profileRoutes(),
 		a.cardRoutes(),

@@ -34,8 +34,8 @@ const (
 type Config struct {
 	Root layout.Root
 	// URL is where clients reach this door.
-	URL         string
-	Roomd, Mcpd grpc.ClientConnInterface
+	URL                     string
+	Roomd, Mcpd, Schedulerd grpc.ClientConnInterface
 	// Stopping ends when gateway begins to stop. Endless answers end with it.
 	Stopping context.Context
 }
@@ -66,6 +66,7 @@ func (a *api) routes() []route.Route {
 		a.surfaceRoutes(),
 		a.documentRoutes(),
 		a.teamRoutes(),
+		a.hookRoutes(),
 	)
 }
 
@@ -116,7 +117,7 @@ func (a *api) getAccount(r *http.Request, _ *emptypb.Empty) (*gp.Account, error)
 func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	return route.Document{
 		Title:       "BellTeam's public door",
-		Description: "The API for guests and the people of teams.",
+		Description: "The API for guests, the people of teams and the senders of webhooks.",
 		Routes:      a.routes(),
 		Fault:       new(gp.GuestFault),
 		Bearer:      true,

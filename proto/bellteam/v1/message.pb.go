@@ -890,7 +890,8 @@ func (x *Item) GetQuote() *Quote {
 	return nil
 }
 
-// Quote is the message that another replies to or forwards, as it was then.
+// Quote is the message that another replies to or forwards, as it was then. A webhook's events are
+// forwarded in one too, below the owner's prompt.
 type Quote struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty where an import does not know it.
@@ -904,8 +905,10 @@ type Quote struct {
 	BotId  string `protobuf:"bytes,5,opt,name=bot_id,json=botId,proto3" json:"bot_id,omitempty"`
 	RoomId string `protobuf:"bytes,6,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
 	// How many it had. Those of a forwarded message come first among the new message's.
-	ImageCount    int32 `protobuf:"varint,7,opt,name=image_count,json=imageCount,proto3" json:"image_count,omitempty"`
-	FileCount     int32 `protobuf:"varint,8,opt,name=file_count,json=fileCount,proto3" json:"file_count,omitempty"`
+	ImageCount int32 `protobuf:"varint,7,opt,name=image_count,json=imageCount,proto3" json:"image_count,omitempty"`
+	FileCount  int32 `protobuf:"varint,8,opt,name=file_count,json=fileCount,proto3" json:"file_count,omitempty"`
+	// For a webhook's events that are too long for the text: the file that has them whole, within the data folder.
+	WholePath     string `protobuf:"bytes,110,opt,name=whole_path,json=wholePath,proto3" json:"whole_path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -994,6 +997,13 @@ func (x *Quote) GetFileCount() int32 {
 		return x.FileCount
 	}
 	return 0
+}
+
+func (x *Quote) GetWholePath() string {
+	if x != nil {
+		return x.WholePath
+	}
+	return ""
 }
 
 // MessageAddress names a message in a bot's chat or in a room.
@@ -1344,10 +1354,12 @@ func (x *RoomSnapshot) GetOwner() *Identity {
 	return nil
 }
 
+// ScheduleMark names the schedule or the webhook that has made a post.
 type ScheduleMark struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Hook          bool                   `protobuf:"varint,110,opt,name=hook,proto3" json:"hook,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1394,6 +1406,13 @@ func (x *ScheduleMark) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *ScheduleMark) GetHook() bool {
+	if x != nil {
+		return x.Hook
+	}
+	return false
 }
 
 // Routing is the choice of who answers a post.
@@ -2518,7 +2537,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"_peer_nameB\x10\n" +
 	"\x0e_peer_positionB\f\n" +
 	"\n" +
-	"_peer_role\"\x9b\x02\n" +
+	"_peer_role\"\xc0\x02\n" +
 	"\x05Quote\x12#\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tB\x04\x90\xb5\x18\x01R\tmessageId\x12-\n" +
@@ -2530,7 +2549,9 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\vimage_count\x18\a \x01(\x05B\x04\x90\xb5\x18\x01R\n" +
 	"imageCount\x12#\n" +
 	"\n" +
-	"file_count\x18\b \x01(\x05B\x04\x90\xb5\x18\x01R\tfileCount\"_\n" +
+	"file_count\x18\b \x01(\x05B\x04\x90\xb5\x18\x01R\tfileCount\x12#\n" +
+	"\n" +
+	"whole_path\x18n \x01(\tB\x04\xa0\xb5\x18\x01R\twholePath\"_\n" +
 	"\x0eMessageAddress\x12\x15\n" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
 	"\aroom_id\x18\x02 \x01(\tR\x06roomId\x12\x1d\n" +
@@ -2563,10 +2584,11 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x0erepresentative\x18\x04 \x01(\v2\x15.bellteam.v1.IdentityB\x04\x88\xb5\x18\x01R\x0erepresentative\x12/\n" +
 	"\amembers\x18\x05 \x03(\v2\x15.bellteam.v1.IdentityR\amembers\x12\"\n" +
 	"\tlisteners\x18\x06 \x01(\tB\x04\xa0\xb5\x18\x01R\tlisteners\x121\n" +
-	"\x05owner\x18\a \x01(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x05owner\"2\n" +
+	"\x05owner\x18\a \x01(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x05owner\"L\n" +
 	"\fScheduleMark\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\xde\x01\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\x04hook\x18n \x01(\bB\x04\x90\xb5\x18\x01R\x04hook\"\xde\x01\n" +
 	"\aRouting\x122\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x1a.bellteam.v1.RoutingStatusR\x06status\x12\x1e\n" +
 	"\n" +

@@ -12,6 +12,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/throttle"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
@@ -19,7 +20,6 @@ import (
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
-	"bellteam/roomd/internal/throttle"
 )
 
 const maxOpenRooms = 50

@@ -8,11 +8,11 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
+	"bellteam/internal/throttle"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/room"
-	"bellteam/roomd/internal/throttle"
 )
 
 // errNoMembership is the same for a room that is not there, so that an account finds out nothing of other rooms.

@@ -27,7 +27,9 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	}
 	label("room", room.GetName())
 	label("room_id", room.GetId())
-	if schedule := post.GetPost().GetSchedule(); schedule != nil {
+	if schedule := post.GetPost().GetSchedule(); schedule.GetHook() {
+		label("webhook", schedule.GetName())
+	} else if schedule != nil {
 		label("schedule", cmp.Or(schedule.GetName(), schedule.GetId()))
 	}
 	if d == catchUp {

@@ -23,6 +23,7 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
+	"bellteam/internal/throttle"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	rp "bellteam/proto/bellteam/room/v1"
@@ -33,7 +34,6 @@ import (
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/surface"
-	"bellteam/roomd/internal/throttle"
 )
 
 const (

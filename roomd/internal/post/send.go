@@ -96,6 +96,9 @@ func (s Service) compose(ctx context.Context, id string, snapshot *pb.RoomSnapsh
 	case speaker.Owner:
 	case speaker.Scheduler:
 		post.Kind, post.Sender = pb.ItemKind_ITEM_KIND_SCHEDULE, &pb.Identity{Id: from, Name: "Schedule", Role: "BellTeam"}
+		if request.GetSchedule().GetHook() {
+			post.Sender.Name = "Webhook"
+		}
 	default:
 		if post.Sender = timeline.BotIn(snapshot, from); post.GetSender() == nil {
 			return nil, fault.Forbidden("ROOM_SENDER_INVALID", "Only a member can post in this room. With invite_to_room you can ask to join it.")
@@ -155,6 +158,8 @@ func (s Service) annotate(ctx context.Context, post *pb.Item, request *pb.SendPo
 	case from == speaker.Owner:
 		post.IdempotencyKey = request.GetIdempotencyKey()
 		post.Via, err = text.Via(request.GetVia())
+	case request.GetSchedule().GetHook():
+		post.Via = "webhook"
 	case from == speaker.Scheduler:
 		post.Via = "schedule"
 	case len(post.GetMessage()) > maxBotBytes:

@@ -1,4 +1,4 @@
-// Package action does what a schedule says, through the daemons that own bots and rooms. Every call
+// Package action does what a schedule or a webhook says, through the daemons that own bots and rooms. Every call
 // is idempotent by the run's id, so a job that is taken up again after a crash is not done twice.
 package action
 
@@ -28,10 +28,13 @@ const (
 	withdrawLimit = 10 * time.Second
 )
 
-// scheduler is who a bot's scheduled prompt is from.
-var scheduler = &pb.Identity{Id: speaker.Scheduler, Name: "Scheduler", Role: "BellTeam"}
+// A bot's prompt is from one of these. They have one id, since both only repeat what was set beforehand.
+var (
+	scheduler = &pb.Identity{Id: speaker.Scheduler, Name: "Scheduler", Role: "BellTeam"}
+	webhook   = &pb.Identity{Id: speaker.Scheduler, Name: "Webhook", Role: "BellTeam"}
+)
 
-// World is the planner's world.
+// World is what schedules and webhooks act on.
 type World struct {
 	Deliverd, Roomd grpc.ClientConnInterface
 	Runner          runner.Runner
@@ -46,6 +49,16 @@ func (w World) Confirm(ctx context.Context, holder schedule.Holder) (name string
 	}
 	bot, err := w.Bot(ctx, holder.ID)
 	return bot.GetDisplayName(), err
+}
+
+// Members confirms a holder too, and gives the ids of a room's bots.
+func (w World) Members(ctx context.Context, holder schedule.Holder) ([]string, error) {
+	if holder.Kind == schedule.Rooms {
+		room, err := w.Room(ctx, holder.ID, false)
+		return room.GetProfile().GetMemberIds(), err
+	}
+	_, err := w.Bot(ctx, holder.ID)
+	return nil, err
 }
 
 // Bot gives a bot that is not in the trash.
@@ -70,22 +83,56 @@ func (w World) Notify(ctx context.Context, topic string, notice *pb.Notice) erro
 	return err
 }
 
-// Perform waits out a daemon that is down, since the job may be half done.
+// Perform returns when the job has ended.
 func (w World) Perform(ctx context.Context, job schedule.Job) (output string, err error) {
+	if job.Schedule.Command != nil {
+		return persist(ctx, func() (string, error) { return w.runCommand(ctx, job) })
+	}
+	_, err = w.Tell(ctx, Prompt{
+		ID:        job.RunID,
+		Holder:    job.Holder,
+		Source:    &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
+		Text:      job.Schedule.GetPrompt(),
+		Targets:   job.Schedule.GetTargets(),
+		Waits:     job.Waits,
+		AwaitTurn: job.AwaitTurn,
+	})
+	return "", err
+}
+
+// A Prompt is what a schedule or a webhook says to a bot or in a room.
+type Prompt struct {
+	// ID is a UUID. A prompt whose id is known is not sent again.
+	ID     string
+	Holder schedule.Holder
+	Source *pb.ScheduleMark
+	Text   string
+	// Events are a webhook's. They are never part of Text, which is the owner's.
+	Events *pb.Quote
+	// Targets are the members of a room who are to answer.
+	Targets []string
+	// Waits and AwaitTurn are as a Job's.
+	Waits     func(reason *pb.Fault)
+	AwaitTurn func(context.Context) (waited bool, err error)
+}
+
+// Tell lasts until the turns that a prompt causes are over. It gives the id of its message, if one was made.
+func (w World) Tell(ctx context.Context, prompt Prompt) (messageID string, err error) {
+	if prompt.Holder.Kind == schedule.Rooms {
+		return persist(ctx, func() (string, error) { return w.post(ctx, prompt) })
+	}
+	return persist(ctx, func() (string, error) { return prompt.ID, w.deliver(ctx, prompt) })
+}
+
+// persist waits out a daemon that is down, since the work may be half done.
+func persist(ctx context.Context, work func() (string, error)) (string, error) {
 	for {
-		switch {
-		case job.Holder.Kind == schedule.Rooms:
-			err = w.post(ctx, job)
-		case job.Schedule.Command != nil:
-			output, err = w.runCommand(ctx, job)
-		default:
-			err = w.deliver(ctx, job)
-		}
+		result, err := work()
 		if !fault.Is(err, rpc.CodeUnavailable) {
-			return output, err
+			return result, err
 		}
 		if !wait.For(ctx, retryPause) {
-			return output, ctx.Err()
+			return result, ctx.Err()
 		}
 	}
 }
@@ -93,43 +140,59 @@ func (w World) Perform(ctx context.Context, job schedule.Job) (output string, er
 // Forget removes what a command has left on disk.
 func (w World) Forget(job schedule.Job) { w.Commands.Forget(job.RunID) }
 
-func tag(job schedule.Job) string { return fmt.Sprintf("[BellTeam schedule %s]", job.Schedule.GetId()) }
+func tag(scheduleID string) string { return fmt.Sprintf("[BellTeam schedule %s]", scheduleID) }
+
+// toBot is the request that delivers the prompt.
+func (p Prompt) toBot() *pb.DeliverRequest {
+	if p.Source.GetHook() {
+		return &pb.DeliverRequest{
+			Delivery: &pb.Delivery{Id: p.ID, BotId: p.Holder.ID, Cause: pb.Cause_CAUSE_HOOK},
+			Envelope: &pb.Envelope{
+				From:   webhook,
+				Text:   p.Text,
+				Quote:  p.Events,
+				Labels: []*pb.Label{{Name: "webhook", Value: p.Source.GetName()}},
+			},
+		}
+	}
+	return &pb.DeliverRequest{
+		Delivery: &pb.Delivery{Id: p.ID, BotId: p.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
+		Envelope: &pb.Envelope{
+			From:   scheduler,
+			Text:   tag(p.Source.GetId()) + " " + p.Text,
+			Labels: []*pb.Label{{Name: "schedule", Value: cmp.Or(p.Source.GetName(), p.Source.GetId())}},
+		},
+	}
+}
 
 // deliver lasts until the bot's turn is over. So prompts do not pile up behind a slow or paused bot,
 // and a turn that fails counts as a failure.
-func (w World) deliver(ctx context.Context, job schedule.Job) error {
-	defer w.withdrawIfCalledOff(ctx, job.RunID)
+func (w World) deliver(ctx context.Context, prompt Prompt) error {
+	defer w.withdrawIfCalledOff(ctx, prompt.ID)
 	deliveries := pb.NewDeliveryServiceClient(rpc.AsDaemon(w.Deliverd))
 	// A job that is taken up again may have had its turn.
-	_, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: job.RunID})
+	_, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: prompt.ID})
 	if fault.Is(err, "DELIVERY_NOT_FOUND") {
-		_, err = job.AwaitTurn(ctx)
+		_, err = prompt.AwaitTurn(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	sending, done := outlastCallOff(ctx)
 	defer done()
-	_, err = deliveries.Deliver(sending, &pb.DeliverRequest{
-		Delivery: &pb.Delivery{Id: job.RunID, BotId: job.Holder.ID, Cause: pb.Cause_CAUSE_SCHEDULE},
-		Envelope: &pb.Envelope{
-			From: scheduler, Text: tag(job) + " " + job.Schedule.GetPrompt(),
-			Labels: []*pb.Label{{Name: "schedule", Value: cmp.Or(job.Schedule.GetName(), job.Schedule.GetId())}},
-		},
-	})
-	if err != nil {
+	if _, err := deliveries.Deliver(sending, prompt.toBot()); err != nil {
 		return err
 	}
-	concerns := func(change *pb.Change) bool { return change.GetDelivery().GetId() == job.RunID }
+	concerns := func(change *pb.Change) bool { return change.GetDelivery().GetId() == prompt.ID }
 	return await(ctx, w.Deliverd, concerns, func() error {
-		found, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: job.RunID})
+		found, err := deliveries.GetDelivery(ctx, &pb.GetDeliveryRequest{DeliveryId: prompt.ID})
 		switch delivery := found.GetDelivery(); {
 		case err != nil || delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_DELIVERED:
 			return err
 		case delivery.GetState() == pb.DeliveryState_DELIVERY_STATE_FAILED:
 			return fault.Upstream(delivery.GetReason().GetCode(), "%s", delivery.GetReason().GetMessage())
 		default:
-			job.Waits(delivery.GetReason())
+			prompt.Waits(delivery.GetReason())
 			return errNotYet
 		}
 	})

@@ -86,7 +86,7 @@ var markup = regexp.MustCompile("[][\\\\`*_~<&]")
 
 // failureMessage is Markdown, in which the title and the output stay plain text whatever they hold.
 func failureMessage(job schedule.Job, reason, output string) string {
-	message := fmt.Sprintf("%s “%s” failed. %s", tag(job), markup.ReplaceAllString(schedule.Title(job.Schedule), `\$0`), reason)
+	message := fmt.Sprintf("%s “%s” failed. %s", tag(job.Schedule.GetId()), markup.ReplaceAllString(schedule.Title(job.Schedule), `\$0`), reason)
 	if output == "" {
 		return message
 	}

@@ -7,37 +7,36 @@ import (
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	pb "bellteam/proto/bellteam/v1"
-	"bellteam/schedulerd/internal/schedule"
 )
 
 // post lasts until the responders' turns are over, for the reasons that deliver does.
-func (w World) post(ctx context.Context, job schedule.Job) error {
-	room, err := w.Room(ctx, job.Holder.ID, false)
+func (w World) post(ctx context.Context, prompt Prompt) (postID string, err error) {
+	room, err := w.Room(ctx, prompt.Holder.ID, false)
 	if err != nil {
-		return err
+		return "", err
 	}
 	posts := pb.NewPostServiceClient(rpc.AsDaemon(w.Roomd))
 	sending, done := outlastCallOff(ctx)
 	defer done()
 	sent, err := posts.SendPost(sending, &pb.SendPostRequest{
-		RoomId: room.GetId(), Message: job.Schedule.GetPrompt(), IdempotencyKey: job.RunID,
-		Schedule: &pb.ScheduleMark{Id: job.Schedule.GetId(), Name: job.Schedule.GetName()},
-		Targets: slices.DeleteFunc(slices.Clone(job.Schedule.GetTargets()), func(id string) bool {
+		RoomId: room.GetId(), Message: prompt.Text, IdempotencyKey: prompt.ID,
+		Schedule: prompt.Source, Forwarded: prompt.Events,
+		Targets: slices.DeleteFunc(slices.Clone(prompt.Targets), func(id string) bool {
 			return !slices.Contains(room.GetProfile().GetMemberIds(), id)
 		}),
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
 	ours := &pb.GetPostRequest{RoomId: room.GetId(), MessageId: sent.GetReceipt().GetId()}
 	defer w.withdrawIfCalledOff(ctx, ours.GetMessageId())
 	concerns := func(change *pb.Change) bool { return change.GetChanged().GetId() == room.GetId() }
-	return await(ctx, w.Roomd, concerns, func() error {
+	return ours.GetMessageId(), await(ctx, w.Roomd, concerns, func() error {
 		found, err := posts.GetPost(ctx, ours)
 		if err != nil {
 			return err
 		}
-		job.Waits(holdOf(found.GetItem().GetPost()))
+		prompt.Waits(holdOf(found.GetItem().GetPost()))
 		return outcomeOf(found.GetItem().GetPost())
 	})
 }

@@ -32,7 +32,7 @@ const (
 	Rooms = "rooms"
 )
 
-// A Holder is the bot or room that has a schedule.
+// A Holder is the bot or room that has a schedule or a webhook.
 type Holder struct{ Kind, ID string }
 
 func (h Holder) String() string { return h.Kind + "/" + h.ID }
@@ -73,11 +73,14 @@ var (
 	ErrSwitchedOff = fault.Conflict("SCHEDULE_DISABLED", "The schedule was switched off while this run waited.")
 	ErrRetimed     = fault.Conflict("SCHEDULE_RETIMED", "The schedule was given another time while this run waited.")
 	ErrEdited      = fault.Conflict("SCHEDULE_EDITED", "The schedule was edited while this run waited. A new run took its place.")
+	ErrHookOff     = fault.Conflict("HOOK_SWITCHED_OFF", "The webhook was switched off or deleted while this event waited.")
 )
 
 // IsCallOff reports whether a code is that of one of the causes above.
 func IsCallOff(code string) bool {
-	return slices.Contains([]string{ErrRemoved.Code, ErrCancelled.Code, ErrSwitchedOff.Code, ErrRetimed.Code, ErrEdited.Code}, code)
+	return slices.Contains([]string{
+		ErrRemoved.Code, ErrCancelled.Code, ErrSwitchedOff.Code, ErrRetimed.Code, ErrEdited.Code, ErrHookOff.Code,
+	}, code)
 }
 
 // IsCalledOff reports whether a job's context has ended for good. If it has ended otherwise, schedulerd

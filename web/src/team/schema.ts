@@ -669,6 +669,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/hooks/{token}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send an event to a webhook. It is stored before the answer. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description For a signed hook: sha256= and the HMAC of the body, in hex. */
+                    "X-Hub-Signature-256"?: string;
+                    /** @description A repeat with the same key gives the first result and does nothing. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    token: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "*/*": unknown;
+                };
+            };
+            responses: {
+                /** @description Accepted */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReceiveHookEventResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/j/{code}": {
         parameters: {
             query?: never;
@@ -1817,6 +1865,9 @@ export interface components {
             public?: boolean;
             heartbeat_on?: string;
         };
+        ReceiveHookEventResponse: {
+            id: string;
+        };
         RenameTeamRequest: {
             name?: string;
         };
@@ -2075,6 +2126,7 @@ export type OpenStreamResponse = components['schemas']['OpenStreamResponse'];
 export type Origin = components['schemas']['Origin'];
 export type Placement = components['schemas']['Placement'];
 export type Preset = components['schemas']['Preset'];
+export type ReceiveHookEventResponse = components['schemas']['ReceiveHookEventResponse'];
 export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
 export type Role = components['schemas']['Role'];
 export type RoomBlock = components['schemas']['RoomBlock'];

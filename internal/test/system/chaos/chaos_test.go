@@ -34,7 +34,7 @@ var chaosKills = flag.Int("chaos.kills", 24, "how many daemons the chaos test ki
 // when the killing is over.
 type workload func(c *chaos) (check func())
 
-var workloads = []workload{conversations, rooms, schedules, pushes}
+var workloads = []workload{conversations, rooms, schedules, hooks, pushes}
 
 func TestKillingDaemonsAtRandomLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
@@ -151,10 +151,13 @@ func (c *chaos) kill(kills int) {
 // call is a request by a client that repeats it under the same key when its connection breaks, as our
 // apps do. A refused connection or any error status is a failure. It may be used in any goroutine.
 func (c *chaos) call(line, key string, body, result any) error {
-	method, path, _ := strings.Cut(line, " ")
+	method, url, _ := strings.Cut(line, " ")
+	if strings.HasPrefix(url, "/") {
+		url = c.s.URL + url
+	}
 	content, _ := json.Marshal(body)
 	for attempt := 0; ; attempt++ {
-		status, reply, err := c.send(c.t.Context(), method, c.s.URL+path, key, content)
+		status, reply, err := c.send(c.t.Context(), method, url, key, content)
 		switch {
 		case err == nil && status < http.StatusMultipleChoices:
 			return json.Unmarshal(reply, result)

@@ -48,6 +48,7 @@ func furnish(t *testing.T) *furnishing {
 	f.addRoom()
 	f.addGuests()
 	f.addSchedules()
+	f.addHooks()
 	f.addUnfinished()
 	f.addDevices()
 	for _, bot := range f.Get("/api/bots").List("bots") {
@@ -168,6 +169,16 @@ func (f *furnishing) addSchedules() {
 	tidying := f.AddSchedule(f.mio.Path, args{"kind": "cron", "expression": "0 9 * * 1-5", "command": "echo tidied", "enabled": false})
 	f.RunNow(tidying)
 	f.AwaitRuns(tidying, `{"status":"ok"}`)
+}
+
+func (f *furnishing) addHooks() {
+	for _, holder := range []string{f.mio.Path, f.desk.Path} {
+		hook := f.AddHook(holder, args{"name": "GitHub", "prompt": "Triage it.", "signed": true, "filter": []string{"action = opened"}})
+		hook.SendAsGitHub("issues", "1", `{"action":"closed"}`).Has(202)
+		hook.SendAsGitHub("issues", "2", `{"action":"opened"}`).Has(202)
+		hook.AwaitEvents(`{"status":"delivered"}, {"status":"ignored"}`)
+	}
+	f.desk.AwaitQuiet()
 }
 
 // addUnfinished leaves things waiting for the owner.

@@ -1,4 +1,4 @@
-import { CalendarClock, ChevronDown, CircleAlert } from "lucide-preact";
+import { CalendarClock, ChevronDown, CircleAlert, Webhook } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Item } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
@@ -8,6 +8,7 @@ import { linkedMessageId } from "../conversation/conversation";
 import { DeliveryNote } from "../conversation/Delivery";
 import { t as words } from "../conversation/text";
 import { Files } from "../files/Files";
+import { holdsEvents, QuotedEvents } from "../hooks/QuotedEvents";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
 import { MessageActions } from "../quotes/MessageActions";
@@ -18,9 +19,11 @@ import { t } from "./text";
 /** A message between this bot and anyone but the owner: one line, which opens on a tap. */
 export function Activity({ item, botName }: { item: Item; botName: string }) {
   const [open, setOpen] = useState(() => linkedMessageId() === item.id);
-  const name = [item.peerName || item.peer, item.peerPosition].filter(Boolean).join(" ");
+  const events = holdsEvents(item.quote) ? item.quote : undefined;
+  const name = events?.sender?.name ?? [item.peerName || item.peer, item.peerPosition].filter(Boolean).join(" ");
   const peer = botById(item.peer ?? "");
-  const face = peer ? faceOf(peer) : { name, icon: item.peer === "scheduler" ? CalendarClock : undefined };
+  const icon = events ? Webhook : item.peer === "scheduler" ? CalendarClock : undefined;
+  const face = peer ? faceOf(peer) : { name, icon };
   const author = item.direction === "sent" ? botName : name;
   const failed = item.delivery === "failed";
   const reason = item.reason && <Explanation of={{ code: item.reason, message: item.reasonMessage }} />;
@@ -39,6 +42,7 @@ export function Activity({ item, botName }: { item: Item; botName: string }) {
             {dateAndTime(item.at)}
           </time>
           <Markdown text={withoutScheduleTag(item.message)} />
+          {events && <QuotedEvents quote={events} />}
           <Images urls={item.image_urls ?? []} count={item.image_count ?? Number(item.image)} />
           <Files files={item.files} />
           <MessageActions item={item} speaker={author} text={withoutScheduleTag(item.message)} />

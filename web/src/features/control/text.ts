@@ -4,7 +4,7 @@ export const t = texts({
   en: {
     title: "Pause and limits",
     pause: "Pause the team",
-    pauseHint: "Holds everything that bots, schedules and guests would start. Your own messages still go.",
+    pauseHint: "Holds everything that bots, schedules, webhooks and guests would start. Your own messages still go.",
     paused: "The team is paused. Only your own messages go.",
     resume: "Resume",
     chainLimit: "Loop brake",
@@ -28,7 +28,7 @@ export const t = texts({
   ja: {
     title: "一時停止と上限",
     pause: "チームを一時停止",
-    pauseHint: "Bot、予定、ゲストが始める仕事をすべて止めておきます。あなたのメッセージは届きます。",
+    pauseHint: "Bot、予定、Webhook、ゲストが始める仕事をすべて止めておきます。あなたのメッセージは届きます。",
     paused: "チームは一時停止中です。あなたのメッセージだけが届きます。",
     resume: "再開",
     chainLimit: "ループの歯止め",

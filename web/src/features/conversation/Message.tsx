@@ -7,6 +7,7 @@ import { Files, type ShownFile } from "../files/Files";
 import { Images } from "../images/Images";
 import { Markdown } from "../markdown/Markdown";
 import { MessageActions } from "../quotes/MessageActions";
+import { holdsEvents, QuotedEvents } from "../hooks/QuotedEvents";
 import { Quoted } from "../quotes/Quoted";
 import { withoutScheduleTag } from "../schedules/tag";
 import { t } from "./text";
@@ -59,8 +60,9 @@ export function Message({ own, speaker, text, images = [], imageCount, files, at
         {text || quote ? (
           <div class="bubble">
             {heading && <div class="bubble-heading">{heading}</div>}
-            {quote && <Quoted quote={quote} />}
+            {quote && !holdsEvents(quote) && <Quoted quote={quote} />}
             {text && <Markdown text={text} typed={own} />}
+            {quote && holdsEvents(quote) && <QuotedEvents quote={quote} />}
             {meta}
           </div>
         ) : (

@@ -16,6 +16,7 @@ import {
   Shapes,
   Sparkles,
   SquareTerminal,
+  Webhook,
   type LucideIcon,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
@@ -27,6 +28,7 @@ import type { Conversation, ConversationProps } from "../conversation/conversati
 import { t as fallbacks } from "../fallbacks/title";
 import { t as history } from "../history/text";
 import { t as mcp } from "../mcp/title";
+import { t as hooks } from "../hooks/title";
 import { t as memory } from "../memory/text";
 import { t as notifications } from "../notifications/title";
 import { t as project } from "../project/title";
@@ -74,6 +76,7 @@ export const detailsSections: DetailsSection[] = [
   { id: "surface", group: "work", kinds: ["rooms"], icon: Shapes, title: () => surfaceName.title, View: lazy(() => import("../surface/Surface"), "Surface"), fill: true },
   { id: "documents", group: "work", kinds: ["rooms"], icon: FileText, title: () => rooms.documents, View: lazy(() => import("../documents/Documents"), "Documents") },
   { id: "schedules", group: "schedules", kinds: ["bots", "rooms"], icon: CalendarClock, title: () => schedules.title, View: lazy(() => import("../schedules/Schedules"), "Schedules") },
+  { id: "hooks", group: "schedules", kinds: ["bots", "rooms"], icon: Webhook, title: () => hooks.title, View: lazy(() => import("../hooks/Hooks"), "Hooks") },
   { id: "memory", group: "memory", kinds: ["bots"], icon: Brain, title: () => memory.title, View: lazy(() => import("../memory/Memories"), "Memories") },
   { id: "skills", group: "memory", kinds: ["bots"], icon: Sparkles, title: () => skills.title, View: lazy(() => import("../skills/Skills"), "Skills") },
   { id: "history", group: "memory", kinds: ["bots"], icon: GitBranch, title: () => history.title, View: lazy(() => import("../history/History"), "History") },

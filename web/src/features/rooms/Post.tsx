@@ -1,3 +1,4 @@
+import { Webhook } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
 import { Avatar, Badge, common, type Face } from "../../ui";
@@ -7,6 +8,7 @@ import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
 import { contentOf, Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
 import { guestNames } from "../guests/names";
+import { t as hooks } from "../hooks/title";
 import { botNameIn, teamOf } from "../teams/store";
 import { PostStatus } from "./PostStatus";
 import { senderFace } from "./store";
@@ -29,9 +31,10 @@ export function Post({ item, continues }: RowProps<Item>) {
   const roomId = item.room?.id ?? "";
   const name = schedule ? schedule.name || t.schedule : item.guest ? sender.name : botNameIn(roomId, sender.name);
   const isOutsider = item.guest && !teamOf(roomId)?.members.some(({ id }) => sender.id === `m_${id}`);
-  const aside = schedule ? t.schedule : sender.position;
+  const aside = schedule?.hook ? hooks.one : schedule ? t.schedule : sender.position;
+  const face = schedule?.hook ? { name, icon: Webhook } : senderFace(sender);
   return (
-    <Speaker face={senderFace(sender)} continues={continues}>
+    <Speaker face={face} continues={continues}>
       {!continues && (
         <p class="speaker-name truncate" aria-hidden>
           {name} {aside !== name && <span class="position">{aside}</span>}

@@ -28,7 +28,9 @@ trackUnread("rooms", () => entries.value);
 function preview({ sender, schedule, message, image, card }: Item): string {
   if (card?.kind === "guest_request") return `${card.reason}: ${guestNames.fromOutside}`;
   const text = plainPreview(message) || (image ? bots.image : "");
-  return sender?.id === "user" ? bots.ownPreview(text) : `${schedule ? t.schedule : sender?.name}: ${text}`;
+  return sender?.id === "user"
+    ? bots.ownPreview(text)
+    : `${schedule?.hook ? schedule.name : schedule ? t.schedule : sender?.name}: ${text}`;
 }
 
 export const roomList: ListSection = {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"bellteam/internal/fault"
-	"bellteam/roomd/internal/throttle"
+	"bellteam/internal/throttle"
 )
 
 func TestTheWindowRollsAndARefusalSaysHowLongToWait(t *testing.T) {
