@@ -42,6 +42,11 @@ require (
 )
 
 require (
+	github.com/go-telegram/bot v1.30.0 // indirect
+	github.com/yuin/goldmark v1.8.7 // indirect
+)
+
+require (
 	github.com/golang-jwt/jwt/v4 v4.5.2 // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect
 	github.com/skip2/go-qrcode v0.0.0-20200617195104-da1b6568686e

@@ -1,5 +1,5 @@
-// Package notifyd is the daemon that sends push notifications, and keeps what else the Apple app needs
-// of a server: its diagnostics and its purchase.
+// Package notifyd is the daemon that sends push notifications, talks to Telegram, and keeps what else the Apple
+// app needs of a server: its diagnostics and its purchase.
 package notifyd
 
 import (
@@ -20,6 +20,7 @@ import (
 	"bellteam/notifyd/internal/schema"
 	"bellteam/notifyd/internal/silence"
 	"bellteam/notifyd/internal/subscription"
+	"bellteam/notifyd/internal/telegram"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -73,5 +74,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(func(ctx context.Context) error { return news.Follow(ctx, daemon.Roomd, roomd) })
 	p.Go(func(ctx context.Context) error { return news.WatchDisk(ctx, deliverd) })
 	p.Go(news.Run)
+
+	messenger := &telegram.Service{Root: c.Root, Log: log, Deliverd: deliverd, Roomd: roomd, Silence: quiet}
+	pb.RegisterTelegramServiceServer(p.GRPC, messenger)
+	messenger.Start(ctx)
+	p.Defer(messenger.Close)
 	return nil
 }

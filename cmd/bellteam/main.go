@@ -34,6 +34,8 @@ type commandLine struct {
 	Docs    docsCommand    `cmd:"" group:"team" help:"Work with the shared documents."`
 	Bridge  bridgeCommand  `cmd:"" group:"guests" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
 
+	Telegram telegramCommand `cmd:"" group:"access" help:"Set up, pair and unpair the Telegram bot."`
+
 	Backup  backupCommand  `cmd:"" group:"data" help:"Write all data into one archive, also while the server runs."`
 	Restore restoreCommand `cmd:"" group:"data" help:"Verify a backup and unpack it into an empty data folder."`
 	Import  importCommand  `cmd:"" group:"data" help:"Bring over a data folder of the original BellTeam."`

@@ -98,6 +98,7 @@ func (a *api) routes() []route.Route {
 		a.mcpServerRoutes(),
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
+		a.telegramRoutes(),
 		a.subscriptionRoutes(),
 		a.pairingRoutes(),
 		a.systemRoutes(),

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bellteam/internal/credential"
+	"bellteam/internal/store/layout"
 )
 
 const (
@@ -35,7 +36,7 @@ var excluded = []string{
 }
 
 // logins are left out unless they are asked for. An old list of the owner's devices would let in those revoked since.
-var logins = []string{credential.Path, "home", "state/api-keys", "shared/tools/github/gh/hosts.yml"}
+var logins = []string{credential.Path, layout.Relative.Telegram(), "home", "state/api-keys", "shared/tools/github/gh/hosts.yml"}
 
 // A Manifest describes an archive.
 type Manifest struct {

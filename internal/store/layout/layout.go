@@ -87,6 +87,9 @@ func (r Root) Database(daemon string) string { return r.Path("state", daemon+".d
 
 func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
 
+// Telegram has the Telegram bot's token, and the account that is paired with it.
+func (r Root) Telegram() string { return r.Path("state", "telegram.json") }
+
 // Spool holds uploads on their way from gateway to another daemon.
 func (r Root) Spool() string { return r.Path("state", "spool") }
 

@@ -1,5 +1,5 @@
 // Package cloudtest stands in, on loopback, for the services that BellTeam calls on the internet:
-// Cloudflare Access, Apple's and a browser's push services, a relay and a verifier of purchases.
+// Cloudflare Access, Apple's and a browser's push services, Telegram, a relay and a verifier of purchases.
 package cloudtest
 
 import (
@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"bellteam/internal/test/scripted"
+	"bellteam/internal/test/telegramtest"
 )
 
 // The addresses at which it answers, besides Apple's.
@@ -24,7 +25,8 @@ const (
 // Cloud is all the services at once.
 type Cloud struct {
 	*scripted.Site
-	Access *Access
+	Access   *Access
+	Telegram *telegramtest.API
 	apple
 	tb testing.TB
 
@@ -57,6 +59,7 @@ type Answer struct {
 func Start(tb testing.TB) *Cloud {
 	tb.Helper()
 	c := &Cloud{tb: tb, Access: NewAccess(), apple: newApple(), answers: map[string]Answer{}, browsers: map[string]browser{}}
+	c.Telegram = telegramtest.New()
 	routes := http.NewServeMux()
 	routes.Handle("GET "+TeamDomain+"/cdn-cgi/access/certs", c.Access)
 	routes.HandleFunc("POST /3/device/{token}", c.serveApple)
@@ -64,7 +67,10 @@ func Start(tb testing.TB) *Cloud {
 	routes.HandleFunc("GET vendor.example/v1/notifications/status", serveRelayStatus)
 	routes.HandleFunc("POST vendor.example/v1/notifications/send", c.serveRelay)
 	routes.HandleFunc("POST vendor.example/v1/subscriptions/verify", c.serveVerifier)
-	hosts := []string{TeamDomain, "push.example", "vendor.example", "api.push.apple.com", "api.sandbox.push.apple.com"}
+	for _, method := range []string{"GET ", "POST "} {
+		routes.Handle(method+telegramtest.Host+"/", c.Telegram)
+	}
+	hosts := []string{TeamDomain, telegramtest.Host, "push.example", "vendor.example", "api.push.apple.com", "api.sandbox.push.apple.com"}
 	var err error
 	if c.Site, err = scripted.StartSite(hosts, routes, "h2", "http/1.1"); err != nil {
 		tb.Fatal(err)

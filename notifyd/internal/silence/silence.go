@@ -92,6 +92,14 @@ func (s Service) Filter(ctx context.Context, alerts []*pb.Alert) ([]*pb.Alert, e
 	}), nil
 }
 
+// Of says whether an alert is muted, and whether it is in the quiet hours, for a way out that treats the two apart.
+func (s Service) Of(ctx context.Context, alert *pb.Alert) (muted, quiet bool, err error) {
+	silence, err := s.GetSilence(ctx, nil)
+	hours := silence.GetQuietHours()
+	muted = alert.GetKind() == pb.AlertKind_ALERT_KIND_REPLY && slices.Contains(silence.GetMuted(), push.Conversation(alert))
+	return muted, hours.GetFrom() != "" && isWithin(hours, time.Now().In(s.zone(ctx))), err
+}
+
 func isWithin(hours *pb.QuietHours, at time.Time) bool {
 	from, now, until := hours.GetFrom(), at.Format(clock), hours.GetUntil()
 	if from < until {
