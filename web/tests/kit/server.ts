@@ -13,12 +13,14 @@ async function startDemo(root: string, port: number, flags: string[]) {
   const args = ["--bare", "--root", root, "--listen", `127.0.0.1:${port}`, ...flags];
   const demo = spawn(".build/demo", args, { cwd: repository, stdio: ["ignore", "pipe", "inherit"] });
   let model = "";
+  let telegram = "";
   for await (const line of createInterface(demo.stdout)) {
     model = /scripted model is at (\S+)/.exec(line)?.[1] ?? model;
+    telegram = /Telegram account is at (\S+)/.exec(line)?.[1] ?? telegram;
     const ready = /is ready at http:\S+:(\d+)/.exec(line);
     if (!ready) continue;
     demo.stdout.resume();
-    return { demo, port: Number(ready[1]), model };
+    return { demo, port: Number(ready[1]), model, telegram };
   }
   throw new Error("The server ended before it was ready.");
 }
@@ -36,6 +38,8 @@ export class Server {
     readonly port: number,
     /** The scripted model's URL. */
     public model: string,
+    /** With the stand-in for Telegram: what is posted here, the account @owner writes to the bot. */
+    readonly telegram: string,
     private readonly flags: string[],
   ) {
     this.token = this.run("token", "create", "tests").trim();
@@ -48,6 +52,13 @@ export class Server {
     return server;
   }
 
+  /** `start`, with the stand-in for Telegram. */
+  static async startWithTelegram(): Promise<Server> {
+    const server = await Server.launch("--telegram");
+    await server.api("POST /api/setup/skip");
+    return server;
+  }
+
   /** A server as a newcomer has it: an empty data folder, and no CLI signed in. */
   static startNew(): Promise<Server> {
     return Server.launch("--signed-out");
@@ -55,8 +66,8 @@ export class Server {
 
   private static async launch(...flags: string[]): Promise<Server> {
     const root = mkdtempSync(join(tmpdir(), "bellteam-web-"));
-    const { demo, port, model } = await startDemo(root, 0, flags);
-    return new Server(demo, root, port, model, flags);
+    const { demo, port, model, telegram } = await startDemo(root, 0, flags);
+    return new Server(demo, root, port, model, telegram, flags);
   }
 
   /** Ends all of it, CLIs included, and starts it again on the same data and port. */

@@ -29,6 +29,7 @@ type demo struct {
 	listen    string
 	bare      bool
 	signedOut bool
+	telegram  bool
 	upArgs    []string
 	out       io.Writer
 }
@@ -41,6 +42,7 @@ func main() {
 	flag.StringVar(&d.listen, "listen", "127.0.0.1:4180", "the `address` of the web app")
 	flag.BoolVar(&d.bare, "bare", false, `create no bots or room, answer just "echo: TEXT", and stand in for Jev`)
 	flag.BoolVar(&d.signedOut, "signed-out", false, "leave the CLIs without a login; Claude Code's takes the code "+scripted.ClaudeCode)
+	flag.BoolVar(&d.telegram, "telegram", false, "stand in for Telegram")
 	flag.Parse()
 	d.upArgs = flag.Args()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -80,6 +82,13 @@ func (d demo) run(ctx context.Context) error {
 		jev := httptest.NewServer(new(jevtest.Jev))
 		defer jev.Close()
 		up.Env = append(up.Env, "TYPESAFE_BASE_URL="+jev.URL)
+	}
+	if d.telegram {
+		stop, err := d.standInForTelegram(up)
+		if err != nil {
+			return err
+		}
+		defer stop()
 	}
 	if d.signedOut {
 		provider, err := scripted.StartProvider()

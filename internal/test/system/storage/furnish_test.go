@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -196,6 +197,16 @@ func (f *furnishing) addUnfinished() {
 
 func (f *furnishing) addDevices() {
 	f.cloud.SetUpApple()
+	phone, _ := f.cloud.PairTelegram()
+	phone.Say("For a chat that has not been chosen")
+	phone.Await("Who is this for?")
+	phone.Say("/chats") // Its answer comes after that message has been saved.
+	systest.Eventually(f.t, func() error {
+		if len(phone.Received("Who do you want to talk to?")) < 2 {
+			return errors.New("/chats has no answer")
+		}
+		return nil
+	})
 	f.cloud.Phone("a")
 	f.cloud.Browser("laptop")
 	f.Do("PUT "+f.desk.Path+"/mute", args{"muted": true}).Has(200)

@@ -20,6 +20,7 @@ import {
 } from "../../ui";
 import { Copyable } from "../guests/Copyable";
 import { FormDialog } from "../teams/FormDialog";
+import { PairedAccount } from "../telegram/PairedAccount";
 import { t } from "./text";
 import { TrustNetwork } from "./TrustNetwork";
 import { UnpairedPushes } from "./UnpairedPushes";
@@ -37,6 +38,7 @@ export function Devices() {
         <>
           <PairedDevices rows={listed.devices} reload={all.reload} />
           <Tokens rows={listed.tokens} reload={all.reload} />
+          <PairedAccount />
           <UnpairedPushes />
           <TrustNetwork />
           <Flags listed={listed} />

@@ -9,6 +9,7 @@ import {
   Palette,
   Puzzle,
   Plug,
+  Send,
   Trash2,
   UserRound,
   UsersRound,
@@ -46,6 +47,7 @@ export const settingsGroups: SettingsSection[][] = [
     { id: "profile", icon: UserRound, title: () => owner.title, View: lazy(() => import("../owner/OwnerSettings"), "OwnerSettings") },
     { id: "appearance", icon: Palette, title: () => appearance.title, View: lazy(() => import("../appearance/Appearance"), "Appearance") },
     { id: "notifications", icon: Bell, title: () => notifications.title, View: lazy(() => import("../notifications/Notifications"), "Notifications") },
+    { id: "telegram", icon: Send, title: () => "Telegram", View: lazy(() => import("../telegram/Telegram"), "Telegram") },
     { id: "devices", icon: MonitorSmartphone, title: () => devices.title, View: lazy(() => import("../devices/Devices"), "Devices") },
   ],
   [

@@ -34,6 +34,7 @@ const sentences = texts<Sentences>({
   en: {
     device: (name) => [`${name} was paired`, `${name} was removed`],
     token: (label) => [`The token “${label}” was created`, `The token “${label}” was revoked`],
+    telegram: (name) => [`The Telegram account ${name} was paired`, `The Telegram account ${name} was unpaired`],
     network: () => ["Every device on the network is trusted", "The network is no longer trusted"],
     cloudflare: () => ["Cloudflare Access was switched on or changed", "Cloudflare Access is off"],
     reading: (folder, bot) => [`${bot} may read ${folder}`, `${bot} may no longer read ${folder}`],
@@ -59,6 +60,7 @@ const sentences = texts<Sentences>({
   ja: {
     device: (name) => [`${name}をペアリングしました`, `${name}を解除しました`],
     token: (label) => [`トークン「${label}」を作成しました`, `トークン「${label}」を無効にしました`],
+    telegram: (name) => [`Telegramの${name}をペアリングしました`, `Telegramの${name}を解除しました`],
     network: () => ["ネットワーク上のすべての端末を信頼しました", "ネットワークの信頼をやめました"],
     cloudflare: () => ["Cloudflare Accessを有効化または変更しました", "Cloudflare Accessは無効です"],
     reading: (folder, bot) => [
