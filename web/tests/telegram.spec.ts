@@ -3,11 +3,14 @@ import { Server } from "./kit/server";
 
 const token = "4200000001:stand-in_token_stand-in_token_stand";
 
+test.use({ paired: false });
+
 test("the owner pairs a Telegram account, finds it among what is let in, and unpairs it @phone", async ({ page }) => {
   const server = await Server.startWithTelegram();
+  const origin = `http://bellteam.local:${server.port}`;
   try {
     await server.pair(page);
-    await page.goto(`http://127.0.0.1:${server.port}/settings/telegram`);
+    await page.goto(`${origin}/settings/telegram`);
     const field = page.getByLabel("Bot token");
     await field.fill(token + "x");
     await page.getByRole("button", { name: "Connect" }).click();
@@ -19,7 +22,7 @@ test("the owner pairs a Telegram account, finds it among what is let in, and unp
     await fetch(server.telegram, { method: "POST", body: code });
     await expect(page.getByText("Paired", { exact: true })).toBeVisible();
 
-    await page.goto(`http://127.0.0.1:${server.port}/settings/devices`);
+    await page.goto(`${origin}/settings/devices`);
     await page.getByRole("link", { name: "@owner" }).click();
     await page.getByRole("button", { name: "Unpair" }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Unpair" }).click();
@@ -30,7 +33,7 @@ test("the owner pairs a Telegram account, finds it among what is let in, and unp
     await page.getByRole("dialog").getByRole("button", { name: "Switch off" }).click();
     await expect(field).toHaveValue("");
 
-    await page.goto(`http://127.0.0.1:${server.port}/settings/system`);
+    await page.goto(`${origin}/settings/system`);
     await expect(page.getByText("The Telegram account @owner was paired")).toBeVisible();
     await expect(page.getByText("The Telegram account @owner was unpaired")).toBeVisible();
   } finally {

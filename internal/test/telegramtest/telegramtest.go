@@ -33,10 +33,10 @@ type API struct {
 	token    string
 	updates  []Object // Those not yet confirmed.
 	updateID int64
-	// polls counts the requests for updates that have waited. Only the newest may go on waiting.
-	polls    int
-	messages []*Message
-	files    map[string][]byte
+	// polls counts the requests for updates that have waited, and waiting those that do now. Only the newest may go on.
+	polls, waiting int
+	messages       []*Message
+	files          map[string][]byte
 	// taps has the answer to each tap, which is nil until there is one.
 	taps     map[string]*string
 	accounts map[int64]*Account

@@ -1,6 +1,7 @@
 package telegramtest
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -22,9 +23,14 @@ func (a *API) pushLocked(kind string, content Object) {
 func (a *API) getUpdatesLocked(r *http.Request) (any, *Trouble) {
 	offset, _ := strconv.ParseInt(r.FormValue("offset"), 10, 64)
 	seconds, _ := strconv.Atoi(r.FormValue("timeout"))
-	a.updates = slices.DeleteFunc(a.updates, func(update Object) bool { return update["update_id"].(int64) < offset })
+	confirm := func() {
+		a.updates = slices.DeleteFunc(a.updates, func(update Object) bool { return update["update_id"].(int64) < offset })
+	}
+	confirm()
 	if len(a.updates) == 0 && seconds > 0 {
 		a.polls++
+		a.waiting++
+		defer func() { a.waiting-- }()
 		a.changed.Wake()
 		poll, token, timeout := a.polls, a.token, time.After(time.Duration(min(seconds, maxPollSeconds))*time.Second)
 		for waiting := true; waiting && len(a.updates) == 0; {
@@ -44,6 +50,7 @@ func (a *API) getUpdatesLocked(r *http.Request) (any, *Trouble) {
 			if poll != a.polls {
 				return nil, &Conflict
 			}
+			confirm()
 		}
 	}
 	return append([]Object{}, a.updates[:min(len(a.updates), maxUpdates)]...), nil
@@ -62,9 +69,14 @@ func (a *API) Unconfirmed() int {
 	return len(a.updates)
 }
 
-// Renumber makes the next update's id lower than any before, as may happen after a week without one.
-func (a *API) Renumber() {
+// Renumber makes the next update's id lower than any before, as may happen after a week without one. It fails unless
+// the bot is waiting for one.
+func (a *API) Renumber() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.waiting == 0 {
+		return errors.New("the bot is not waiting for an update")
+	}
 	a.updateID /= 2
+	return nil
 }

@@ -324,7 +324,7 @@ func TestNothingToOrFromTelegramIsLostOrDoubled(t *testing.T) {
 	expect.Equal(t, "messages before the flood limit's end", api.Hasty(), 0)
 
 	// An offset that has been confirmed is forgotten, here by the restart's first request.
-	api.Renumber()
+	systest.Eventually(t, api.Renumber)
 	phone.Say("After an idle week")
 	mio.AwaitItem(`{"message":"After an idle week"}`)
 	s.Model.Release("all")
