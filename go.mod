@@ -31,19 +31,16 @@ require (
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/go-co-op/gocron/v2 v2.23.2
 	github.com/go-jose/go-jose/v4 v4.1.8
+	github.com/go-telegram/bot v1.30.0
 	github.com/golang-jwt/jwt/v5 v5.4.0
 	github.com/jonboulle/clockwork v0.5.0
 	github.com/landlock-lsm/go-landlock v0.11.2
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/sideshow/apns2 v0.25.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	github.com/yuin/goldmark v1.8.7
 	golang.org/x/mod v0.44.0
 	mvdan.cc/sh/v3 v3.15.0
-)
-
-require (
-	github.com/go-telegram/bot v1.30.0 // indirect
-	github.com/yuin/goldmark v1.8.7 // indirect
 )
 
 require (
