@@ -92,6 +92,9 @@ func (h *health) tellLocked(ctx context.Context, problem *fault.Error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, noticeTimeout)
 	defer cancel()
+	if h.told != nil && *h.told != "" && code != "" {
+		h.tellLocked(ctx, nil) // A notice that stands is not replaced.
+	}
 	if daemon.Notify(ctx, h.notices, noticeTopic, trouble) == nil {
 		h.told = &code
 	}

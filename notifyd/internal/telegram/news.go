@@ -194,7 +194,7 @@ func (s *session) sendAttachments(ctx context.Context, out outgoing, title strin
 // sendKept sends a stored image or file. An image that is too large or too narrow for a photo goes as a file.
 func (s *session) sendKept(ctx context.Context, out outgoing, title, name, stored string, isImage bool) error {
 	if content, err := readKept(s.Root, stored); err == nil {
-		if isImage {
+		if isImage = isImage && len(content) <= botapi.MaxPhotoBytes; isImage {
 			err = s.sendPhoto(ctx, out, title, name, content)
 		}
 		if !isImage || botapi.IsRefusal(err) {

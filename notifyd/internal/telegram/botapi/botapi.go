@@ -32,6 +32,8 @@ const (
 
 	// MaxDownloadBytes is the largest file that Telegram gives to a bot.
 	MaxDownloadBytes = 20 << 20
+	// MaxPhotoBytes is the largest image that it takes as a photo.
+	MaxPhotoBytes = 10 << 20
 )
 
 // IsToken reports whether a text has the form of a token: the bot's id, a colon and a secret.
