@@ -33,6 +33,8 @@ const (
 	// Coming in as the owner from the local network, or through Cloudflare Access.
 	Right_RIGHT_NETWORK    Right = 3
 	Right_RIGHT_CLOUDFLARE Right = 4
+	// Coming in as the owner from Telegram. The subject is the account's name.
+	Right_RIGHT_TELEGRAM Right = 120
 	// The rest are a bot's. The subject is the folder, the secret's name, or the id of the bot whose chat it is.
 	Right_RIGHT_READING Right = 5
 	Right_RIGHT_WRITING Right = 6
@@ -59,24 +61,25 @@ const (
 // Enum value maps for Right.
 var (
 	Right_name = map[int32]string{
-		0:  "RIGHT_UNSPECIFIED",
-		1:  "RIGHT_DEVICE",
-		2:  "RIGHT_TOKEN",
-		3:  "RIGHT_NETWORK",
-		4:  "RIGHT_CLOUDFLARE",
-		5:  "RIGHT_READING",
-		6:  "RIGHT_WRITING",
-		7:  "RIGHT_SECRET",
-		8:  "RIGHT_CHAT",
-		9:  "RIGHT_TOOLS",
-		10: "RIGHT_SERVER",
-		11: "RIGHT_AUTO",
-		12: "RIGHT_RULES",
-		20: "RIGHT_SOCKETS",
-		90: "RIGHT_MCP",
-		60: "RIGHT_COMMANDS",
-		61: "RIGHT_EDITS",
-		62: "RIGHT_MCP_TOOL",
+		0:   "RIGHT_UNSPECIFIED",
+		1:   "RIGHT_DEVICE",
+		2:   "RIGHT_TOKEN",
+		3:   "RIGHT_NETWORK",
+		4:   "RIGHT_CLOUDFLARE",
+		120: "RIGHT_TELEGRAM",
+		5:   "RIGHT_READING",
+		6:   "RIGHT_WRITING",
+		7:   "RIGHT_SECRET",
+		8:   "RIGHT_CHAT",
+		9:   "RIGHT_TOOLS",
+		10:  "RIGHT_SERVER",
+		11:  "RIGHT_AUTO",
+		12:  "RIGHT_RULES",
+		20:  "RIGHT_SOCKETS",
+		90:  "RIGHT_MCP",
+		60:  "RIGHT_COMMANDS",
+		61:  "RIGHT_EDITS",
+		62:  "RIGHT_MCP_TOOL",
 	}
 	Right_value = map[string]int32{
 		"RIGHT_UNSPECIFIED": 0,
@@ -84,6 +87,7 @@ var (
 		"RIGHT_TOKEN":       2,
 		"RIGHT_NETWORK":     3,
 		"RIGHT_CLOUDFLARE":  4,
+		"RIGHT_TELEGRAM":    120,
 		"RIGHT_READING":     5,
 		"RIGHT_WRITING":     6,
 		"RIGHT_SECRET":      7,
@@ -420,13 +424,14 @@ const file_bellteam_v1_access_log_proto_rawDesc = "" +
 	"\x06before\x18\x01 \x01(\tR\x06before\"k\n" +
 	"\x19ListAccessChangesResponse\x123\n" +
 	"\achanges\x18\x01 \x03(\v2\x19.bellteam.v1.AccessChangeR\achanges\x12\x19\n" +
-	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\xd1\x02\n" +
+	"\bhas_more\x18\x02 \x01(\bR\ahasMore*\xe5\x02\n" +
 	"\x05Right\x12\x15\n" +
 	"\x11RIGHT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fRIGHT_DEVICE\x10\x01\x12\x0f\n" +
 	"\vRIGHT_TOKEN\x10\x02\x12\x11\n" +
 	"\rRIGHT_NETWORK\x10\x03\x12\x14\n" +
-	"\x10RIGHT_CLOUDFLARE\x10\x04\x12\x11\n" +
+	"\x10RIGHT_CLOUDFLARE\x10\x04\x12\x12\n" +
+	"\x0eRIGHT_TELEGRAM\x10x\x12\x11\n" +
 	"\rRIGHT_READING\x10\x05\x12\x11\n" +
 	"\rRIGHT_WRITING\x10\x06\x12\x10\n" +
 	"\fRIGHT_SECRET\x10\a\x12\x0e\n" +

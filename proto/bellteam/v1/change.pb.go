@@ -44,6 +44,8 @@ const (
 	ChangeKind_CHANGE_KIND_MEMORY    ChangeKind = 13
 	ChangeKind_CHANGE_KIND_SETUP     ChangeKind = 14
 	ChangeKind_CHANGE_KIND_SCHEDULES ChangeKind = 15
+	// The webhooks of a bot or a room, or their events.
+	ChangeKind_CHANGE_KIND_HOOKS     ChangeKind = 110
 	ChangeKind_CHANGE_KIND_KEYS      ChangeKind = 16
 	ChangeKind_CHANGE_KIND_DOCUMENTS ChangeKind = 17
 	// An event of a room that its timeline does not show.
@@ -64,33 +66,34 @@ const (
 // Enum value maps for ChangeKind.
 var (
 	ChangeKind_name = map[int32]string{
-		0:  "CHANGE_KIND_UNSPECIFIED",
-		1:  "CHANGE_KIND_BOTS",
-		2:  "CHANGE_KIND_ROOMS",
-		3:  "CHANGE_KIND_OWNER",
-		4:  "CHANGE_KIND_USER_RULES",
-		5:  "CHANGE_KIND_TRASH",
-		6:  "CHANGE_KIND_CONTROL",
-		7:  "CHANGE_KIND_SETTINGS",
-		8:  "CHANGE_KIND_HARNESSES",
-		9:  "CHANGE_KIND_CARDS",
-		10: "CHANGE_KIND_NOTICES",
-		11: "CHANGE_KIND_HISTORY",
-		12: "CHANGE_KIND_LOGINS",
-		13: "CHANGE_KIND_MEMORY",
-		14: "CHANGE_KIND_SETUP",
-		15: "CHANGE_KIND_SCHEDULES",
-		16: "CHANGE_KIND_KEYS",
-		17: "CHANGE_KIND_DOCUMENTS",
-		18: "CHANGE_KIND_ROOM_LOG",
-		19: "CHANGE_KIND_SIGNALS",
-		20: "CHANGE_KIND_SURFACE",
-		21: "CHANGE_KIND_GUESTS",
-		22: "CHANGE_KIND_TEAMS",
-		23: "CHANGE_KIND_ALERTS",
-		24: "CHANGE_KIND_ROOM_DELIVERIES",
-		25: "CHANGE_KIND_ACCESS",
-		40: "CHANGE_KIND_WORK",
+		0:   "CHANGE_KIND_UNSPECIFIED",
+		1:   "CHANGE_KIND_BOTS",
+		2:   "CHANGE_KIND_ROOMS",
+		3:   "CHANGE_KIND_OWNER",
+		4:   "CHANGE_KIND_USER_RULES",
+		5:   "CHANGE_KIND_TRASH",
+		6:   "CHANGE_KIND_CONTROL",
+		7:   "CHANGE_KIND_SETTINGS",
+		8:   "CHANGE_KIND_HARNESSES",
+		9:   "CHANGE_KIND_CARDS",
+		10:  "CHANGE_KIND_NOTICES",
+		11:  "CHANGE_KIND_HISTORY",
+		12:  "CHANGE_KIND_LOGINS",
+		13:  "CHANGE_KIND_MEMORY",
+		14:  "CHANGE_KIND_SETUP",
+		15:  "CHANGE_KIND_SCHEDULES",
+		110: "CHANGE_KIND_HOOKS",
+		16:  "CHANGE_KIND_KEYS",
+		17:  "CHANGE_KIND_DOCUMENTS",
+		18:  "CHANGE_KIND_ROOM_LOG",
+		19:  "CHANGE_KIND_SIGNALS",
+		20:  "CHANGE_KIND_SURFACE",
+		21:  "CHANGE_KIND_GUESTS",
+		22:  "CHANGE_KIND_TEAMS",
+		23:  "CHANGE_KIND_ALERTS",
+		24:  "CHANGE_KIND_ROOM_DELIVERIES",
+		25:  "CHANGE_KIND_ACCESS",
+		40:  "CHANGE_KIND_WORK",
 	}
 	ChangeKind_value = map[string]int32{
 		"CHANGE_KIND_UNSPECIFIED":     0,
@@ -109,6 +112,7 @@ var (
 		"CHANGE_KIND_MEMORY":          13,
 		"CHANGE_KIND_SETUP":           14,
 		"CHANGE_KIND_SCHEDULES":       15,
+		"CHANGE_KIND_HOOKS":           110,
 		"CHANGE_KIND_KEYS":            16,
 		"CHANGE_KIND_DOCUMENTS":       17,
 		"CHANGE_KIND_ROOM_LOG":        18,
@@ -878,7 +882,7 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\n" +
 	"WatchStart\x12\x16\n" +
 	"\x06resync\x18\x01 \x01(\bR\x06resync\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end*\xac\x05\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end*\xc3\x05\n" +
 	"\n" +
 	"ChangeKind\x12\x1b\n" +
 	"\x17CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
@@ -897,7 +901,8 @@ const file_bellteam_v1_change_proto_rawDesc = "" +
 	"\x12CHANGE_KIND_LOGINS\x10\f\x12\x16\n" +
 	"\x12CHANGE_KIND_MEMORY\x10\r\x12\x15\n" +
 	"\x11CHANGE_KIND_SETUP\x10\x0e\x12\x19\n" +
-	"\x15CHANGE_KIND_SCHEDULES\x10\x0f\x12\x14\n" +
+	"\x15CHANGE_KIND_SCHEDULES\x10\x0f\x12\x15\n" +
+	"\x11CHANGE_KIND_HOOKS\x10n\x12\x14\n" +
 	"\x10CHANGE_KIND_KEYS\x10\x10\x12\x19\n" +
 	"\x15CHANGE_KIND_DOCUMENTS\x10\x11\x12\x18\n" +
 	"\x14CHANGE_KIND_ROOM_LOG\x10\x12\x12\x17\n" +

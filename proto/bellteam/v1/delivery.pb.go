@@ -38,20 +38,23 @@ const (
 	Cause_CAUSE_CALL Cause = 7
 	// The owner has a conversation compacted.
 	Cause_CAUSE_COMPACT Cause = 80
+	// Events have come to one of the bot's webhooks.
+	Cause_CAUSE_HOOK Cause = 110
 )
 
 // Enum value maps for Cause.
 var (
 	Cause_name = map[int32]string{
-		0:  "CAUSE_UNSPECIFIED",
-		1:  "CAUSE_OWNER",
-		2:  "CAUSE_BOT",
-		3:  "CAUSE_SCHEDULE",
-		4:  "CAUSE_ROOM",
-		5:  "CAUSE_CARRY_ON",
-		6:  "CAUSE_REPORT",
-		7:  "CAUSE_CALL",
-		80: "CAUSE_COMPACT",
+		0:   "CAUSE_UNSPECIFIED",
+		1:   "CAUSE_OWNER",
+		2:   "CAUSE_BOT",
+		3:   "CAUSE_SCHEDULE",
+		4:   "CAUSE_ROOM",
+		5:   "CAUSE_CARRY_ON",
+		6:   "CAUSE_REPORT",
+		7:   "CAUSE_CALL",
+		80:  "CAUSE_COMPACT",
+		110: "CAUSE_HOOK",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -63,6 +66,7 @@ var (
 		"CAUSE_REPORT":      6,
 		"CAUSE_CALL":        7,
 		"CAUSE_COMPACT":     80,
+		"CAUSE_HOOK":        110,
 	}
 )
 
@@ -1073,7 +1077,7 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x121\n" +
 	"\benvelope\x18\x02 \x01(\v2\x15.bellteam.v1.EnvelopeR\benvelope\x12\x19\n" +
-	"\bknown_to\x18\x03 \x01(\tR\aknownTo*\xab\x01\n" +
+	"\bknown_to\x18\x03 \x01(\tR\aknownTo*\xbb\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCAUSE_OWNER\x10\x01\x12\r\n" +
@@ -1085,7 +1089,9 @@ const file_bellteam_v1_delivery_proto_rawDesc = "" +
 	"\fCAUSE_REPORT\x10\x06\x12\x0e\n" +
 	"\n" +
 	"CAUSE_CALL\x10\a\x12\x11\n" +
-	"\rCAUSE_COMPACT\x10P2\xbc\x04\n" +
+	"\rCAUSE_COMPACT\x10P\x12\x0e\n" +
+	"\n" +
+	"CAUSE_HOOK\x10n2\xbc\x04\n" +
 	"\x0fDeliveryService\x12P\n" +
 	"\aDeliver\x12\x1b.bellteam.v1.DeliverRequest\x1a\x1c.bellteam.v1.DeliverResponse\"\n" +
 	"\x8a\xb5\x18\x06daemon\x12Y\n" +

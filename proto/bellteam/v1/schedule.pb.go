@@ -137,7 +137,7 @@ func (RunStatus) EnumDescriptor() ([]byte, []int) {
 	return file_bellteam_v1_schedule_proto_rawDescGZIP(), []int{1}
 }
 
-// ScheduleHolder is the bot or room that has a schedule.
+// ScheduleHolder is the bot or room that has a schedule or a webhook.
 type ScheduleHolder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Holder:

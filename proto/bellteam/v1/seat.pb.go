@@ -648,6 +648,7 @@ type PermissionAsked struct {
 	Proposal *Proposal `protobuf:"bytes,2,opt,name=proposal,proto3" json:"proposal,omitempty"`
 	// Set, in place of the proposal, when the CLI wants an answer and not a yes or no.
 	Question      *Question `protobuf:"bytes,3,opt,name=question,proto3" json:"question,omitempty"`
+	Action        *Action   `protobuf:"bytes,60,opt,name=action,proto3" json:"action,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -699,6 +700,13 @@ func (x *PermissionAsked) GetProposal() *Proposal {
 func (x *PermissionAsked) GetQuestion() *Question {
 	if x != nil {
 		return x.Question
+	}
+	return nil
+}
+
+func (x *PermissionAsked) GetAction() *Action {
+	if x != nil {
+		return x.Action
 	}
 	return nil
 }
@@ -1616,7 +1624,9 @@ type DecideRequest struct {
 	PermissionId string                 `protobuf:"bytes,1,opt,name=permission_id,json=permissionId,proto3" json:"permission_id,omitempty"`
 	Allow        bool                   `protobuf:"varint,2,opt,name=allow,proto3" json:"allow,omitempty"`
 	// The answer to a question. Empty where the owner gave none.
-	Answer        string `protobuf:"bytes,3,opt,name=answer,proto3" json:"answer,omitempty"`
+	Answer string `protobuf:"bytes,3,opt,name=answer,proto3" json:"answer,omitempty"`
+	// Why the owner does not allow it. Often empty.
+	Reason        string `protobuf:"bytes,60,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1668,6 +1678,13 @@ func (x *DecideRequest) GetAllow() bool {
 func (x *DecideRequest) GetAnswer() string {
 	if x != nil {
 		return x.Answer
+	}
+	return ""
+}
+
+func (x *DecideRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
 	}
 	return ""
 }
@@ -2105,7 +2122,7 @@ var File_bellteam_v1_seat_proto protoreflect.FileDescriptor
 
 const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\n" +
-	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/step.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
+	"\x16bellteam/v1/seat.proto\x12\vbellteam.v1\x1a\x18bellteam/v1/access.proto\x1a\x15bellteam/v1/bot.proto\x1a\x16bellteam/v1/card.proto\x1a\x17bellteam/v1/reach.proto\x1a\x16bellteam/v1/rule.proto\x1a\x16bellteam/v1/step.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf7\x03\n" +
 	"\x06Launch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\aseat_id\x18\x02 \x01(\tR\x06seatId\x12\x18\n" +
@@ -2154,11 +2171,12 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x04part\x18\x1e \x01(\x05R\x04partB\a\n" +
 	"\x05event\"6\n" +
 	"\vTurnStarted\x12'\n" +
-	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"\x87\x01\n" +
+	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\"\xb4\x01\n" +
 	"\x0fPermissionAsked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\bproposal\x18\x02 \x01(\v2\x15.bellteam.v1.ProposalR\bproposal\x121\n" +
-	"\bquestion\x18\x03 \x01(\v2\x15.bellteam.v1.QuestionR\bquestion\"k\n" +
+	"\bquestion\x18\x03 \x01(\v2\x15.bellteam.v1.QuestionR\bquestion\x12+\n" +
+	"\x06action\x18< \x01(\v2\x13.bellteam.v1.ActionR\x06action\"k\n" +
 	"\bQuestion\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x121\n" +
@@ -2213,11 +2231,12 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\x05event\x18\x01 \x01(\v2\x16.bellteam.v1.SeatEventR\x05event\"0\n" +
 	"\x12AcknowledgeRequest\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\"\x15\n" +
-	"\x13AcknowledgeResponse\"b\n" +
+	"\x13AcknowledgeResponse\"z\n" +
 	"\rDecideRequest\x12#\n" +
 	"\rpermission_id\x18\x01 \x01(\tR\fpermissionId\x12\x14\n" +
 	"\x05allow\x18\x02 \x01(\bR\x05allow\x12\x16\n" +
-	"\x06answer\x18\x03 \x01(\tR\x06answer\"\x10\n" +
+	"\x06answer\x18\x03 \x01(\tR\x06answer\x12\x16\n" +
+	"\x06reason\x18< \x01(\tR\x06reason\"\x10\n" +
 	"\x0eDecideResponse\"@\n" +
 	"\x10ConfigureRequest\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
@@ -2311,9 +2330,10 @@ var file_bellteam_v1_seat_proto_goTypes = []any{
 	(*Reach)(nil),                 // 37: bellteam.v1.Reach
 	(*StepsChanged)(nil),          // 38: bellteam.v1.StepsChanged
 	(*Proposal)(nil),              // 39: bellteam.v1.Proposal
-	(*Choosing)(nil),              // 40: bellteam.v1.Choosing
-	(*Fault)(nil),                 // 41: bellteam.v1.Fault
-	(*timestamppb.Timestamp)(nil), // 42: google.protobuf.Timestamp
+	(*Action)(nil),                // 40: bellteam.v1.Action
+	(*Choosing)(nil),              // 41: bellteam.v1.Choosing
+	(*Fault)(nil),                 // 42: bellteam.v1.Fault
+	(*timestamppb.Timestamp)(nil), // 43: google.protobuf.Timestamp
 }
 var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	36, // 0: bellteam.v1.Launch.permissions:type_name -> bellteam.v1.Permissions
@@ -2327,45 +2347,46 @@ var file_bellteam_v1_seat_proto_depIdxs = []int32{
 	38, // 8: bellteam.v1.SeatEvent.steps:type_name -> bellteam.v1.StepsChanged
 	39, // 9: bellteam.v1.PermissionAsked.proposal:type_name -> bellteam.v1.Proposal
 	7,  // 10: bellteam.v1.PermissionAsked.question:type_name -> bellteam.v1.Question
-	40, // 11: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
-	41, // 12: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
-	12, // 13: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
-	10, // 14: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
-	11, // 15: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
-	9,  // 16: bellteam.v1.TurnEnded.context:type_name -> bellteam.v1.ContextUse
-	42, // 17: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
-	42, // 18: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
-	41, // 19: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
-	0,  // 20: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
-	3,  // 21: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
-	4,  // 22: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
-	14, // 23: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
-	16, // 24: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
-	18, // 25: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
-	20, // 26: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
-	22, // 27: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
-	24, // 28: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
-	26, // 29: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
-	28, // 30: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
-	30, // 31: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
-	32, // 32: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
-	34, // 33: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
-	15, // 34: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
-	17, // 35: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
-	19, // 36: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
-	21, // 37: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
-	23, // 38: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
-	25, // 39: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
-	27, // 40: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
-	29, // 41: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
-	31, // 42: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
-	33, // 43: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
-	35, // 44: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
-	34, // [34:45] is the sub-list for method output_type
-	23, // [23:34] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	40, // 11: bellteam.v1.PermissionAsked.action:type_name -> bellteam.v1.Action
+	41, // 12: bellteam.v1.Question.choosing:type_name -> bellteam.v1.Choosing
+	42, // 13: bellteam.v1.TurnEnded.failure:type_name -> bellteam.v1.Fault
+	12, // 14: bellteam.v1.TurnEnded.usage:type_name -> bellteam.v1.Usage
+	10, // 15: bellteam.v1.TurnEnded.windows:type_name -> bellteam.v1.UsageWindow
+	11, // 16: bellteam.v1.TurnEnded.usage_limit:type_name -> bellteam.v1.UsageLimit
+	9,  // 17: bellteam.v1.TurnEnded.context:type_name -> bellteam.v1.ContextUse
+	43, // 18: bellteam.v1.UsageWindow.resets_at:type_name -> google.protobuf.Timestamp
+	43, // 19: bellteam.v1.UsageLimit.resets_at:type_name -> google.protobuf.Timestamp
+	42, // 20: bellteam.v1.SeatExited.reason:type_name -> bellteam.v1.Fault
+	0,  // 21: bellteam.v1.StartRequest.launch:type_name -> bellteam.v1.Launch
+	3,  // 22: bellteam.v1.SendRequest.input:type_name -> bellteam.v1.Input
+	4,  // 23: bellteam.v1.FollowResponse.event:type_name -> bellteam.v1.SeatEvent
+	14, // 24: bellteam.v1.SeatService.Start:input_type -> bellteam.v1.StartRequest
+	16, // 25: bellteam.v1.SeatService.Adopt:input_type -> bellteam.v1.AdoptRequest
+	18, // 26: bellteam.v1.SeatService.Send:input_type -> bellteam.v1.SendRequest
+	20, // 27: bellteam.v1.SeatService.Follow:input_type -> bellteam.v1.FollowRequest
+	22, // 28: bellteam.v1.SeatService.Acknowledge:input_type -> bellteam.v1.AcknowledgeRequest
+	24, // 29: bellteam.v1.SeatService.Decide:input_type -> bellteam.v1.DecideRequest
+	26, // 30: bellteam.v1.SeatService.Configure:input_type -> bellteam.v1.ConfigureRequest
+	28, // 31: bellteam.v1.SeatService.Interrupt:input_type -> bellteam.v1.InterruptRequest
+	30, // 32: bellteam.v1.SeatService.Screen:input_type -> bellteam.v1.ScreenRequest
+	32, // 33: bellteam.v1.SeatService.CheckBusy:input_type -> bellteam.v1.CheckBusyRequest
+	34, // 34: bellteam.v1.SeatService.Close:input_type -> bellteam.v1.CloseRequest
+	15, // 35: bellteam.v1.SeatService.Start:output_type -> bellteam.v1.StartResponse
+	17, // 36: bellteam.v1.SeatService.Adopt:output_type -> bellteam.v1.AdoptResponse
+	19, // 37: bellteam.v1.SeatService.Send:output_type -> bellteam.v1.SendResponse
+	21, // 38: bellteam.v1.SeatService.Follow:output_type -> bellteam.v1.FollowResponse
+	23, // 39: bellteam.v1.SeatService.Acknowledge:output_type -> bellteam.v1.AcknowledgeResponse
+	25, // 40: bellteam.v1.SeatService.Decide:output_type -> bellteam.v1.DecideResponse
+	27, // 41: bellteam.v1.SeatService.Configure:output_type -> bellteam.v1.ConfigureResponse
+	29, // 42: bellteam.v1.SeatService.Interrupt:output_type -> bellteam.v1.InterruptResponse
+	31, // 43: bellteam.v1.SeatService.Screen:output_type -> bellteam.v1.ScreenResponse
+	33, // 44: bellteam.v1.SeatService.CheckBusy:output_type -> bellteam.v1.CheckBusyResponse
+	35, // 45: bellteam.v1.SeatService.Close:output_type -> bellteam.v1.CloseResponse
+	35, // [35:46] is the sub-list for method output_type
+	24, // [24:35] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_seat_proto_init() }
@@ -2377,6 +2398,7 @@ func file_bellteam_v1_seat_proto_init() {
 	file_bellteam_v1_bot_proto_init()
 	file_bellteam_v1_card_proto_init()
 	file_bellteam_v1_reach_proto_init()
+	file_bellteam_v1_rule_proto_init()
 	file_bellteam_v1_step_proto_init()
 	file_bellteam_v1_wire_proto_init()
 	file_bellteam_v1_seat_proto_msgTypes[4].OneofWrappers = []any{

@@ -886,6 +886,265 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/bots/{botId}/hooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the webhooks. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListHooksResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add a webhook. Its URL is on the public door. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateHookRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/hooks/{hookId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a webhook and its events. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Change a webhook. To switch it off cancels the events that wait. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateHookRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/bots/{botId}/hooks/{hookId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a webhook's recent events, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description How many. 50 unless given. */
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    botId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListHookEventsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/hooks/{hookId}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace a webhook's URL and signing secret. The old ones stop working at once. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReplaceHookSecretResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/hooks/{hookId}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a test event. It costs a turn. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TestHookRequest"];
+                };
+            };
+            responses: {
+                /** @description Accepted */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TestHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bots/{botId}/knowledge": {
         parameters: {
             query?: never;
@@ -1090,6 +1349,151 @@ export interface paths {
                 default: components["responses"]["Fault"];
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/mcp-servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a bot's MCP servers with their tools, never the values of env and headers. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListMcpServersResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/mcp-servers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give a bot an MCP server, by command or by URL, and test it. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetMcpServerRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetMcpServerResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Take an MCP server from a bot. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/mcp-servers/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Connect to an MCP server anew, and read its tools again. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TestMcpServerResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1900,6 +2304,110 @@ export interface paths {
             };
         };
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a bot may do without a card, oldest first. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListRulesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Let a bot run commands that start with a prefix, or call an MCP tool, without a card. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AddRuleRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AddRuleResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/bots/{botId}/rules/{ruleId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a rule. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    botId: string;
+                    ruleId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         options?: never;
         head?: never;
         patch?: never;
@@ -5712,6 +6220,265 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rooms/{roomId}/hooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the webhooks. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListHooksResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add a webhook. Its URL is on the public door. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateHookRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/hooks/{hookId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a webhook and its events. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Change a webhook. To switch it off cancels the events that wait. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateHookRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/hooks/{hookId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a webhook's recent events, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description How many. 50 unless given. */
+                    limit?: number;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListHookEventsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/hooks/{hookId}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace a webhook's URL and signing secret. The old ones stop working at once. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReplaceHookSecretResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/hooks/{hookId}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a test event. It costs a turn. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    hookId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TestHookRequest"];
+                };
+            };
+            responses: {
+                /** @description Accepted */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TestHookResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/rooms/{roomId}/invites": {
         parameters: {
             query?: never;
@@ -8062,6 +8829,159 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/telegram": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether Telegram is set up, and which account is paired. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetTelegramResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        /** Save a Telegram bot's token, and get a pairing code. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetTelegramTokenRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SetTelegramTokenResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Unpair the Telegram account, and forget the token. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/telegram/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Unpair the Telegram account. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/telegram/code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a code that pairs a Telegram account. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateTelegramCodeResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens": {
         parameters: {
             query?: never;
@@ -8536,6 +9456,13 @@ export interface components {
             createdAt: string;
             usedAt: string | null;
         };
+        AddRuleRequest: {
+            prefix?: string;
+            tool?: string;
+        };
+        AddRuleResponse: {
+            rule: components["schemas"]["Rule"];
+        };
         AddSkillsRequest: {
             url?: string;
             file?: string;
@@ -8567,6 +9494,8 @@ export interface components {
             text?: string;
             always?: boolean;
             via?: string;
+            offer?: string;
+            reason?: string;
         };
         AnswerCardResponse: {
             card: components["schemas"]["Card"];
@@ -8699,6 +9628,22 @@ export interface components {
             worktree: boolean;
             fallbacks: components["schemas"]["Engine"][];
         };
+        BotMcpServer: {
+            name: string;
+            command?: string;
+            args?: string[];
+            env?: {
+                [key: string]: string;
+            };
+            url?: string;
+            headers?: {
+                [key: string]: string;
+            };
+            timeoutSeconds?: number;
+            status: components["schemas"]["McpStatus"];
+            problem?: string;
+            tools: components["schemas"]["McpTool"][];
+        };
         BotSummary: {
             id: string;
             displayName: string;
@@ -8782,13 +9727,23 @@ export interface components {
             device?: string;
             withdrawal?: components["schemas"]["Fault"];
             wanted?: components["schemas"]["WantedAccess"];
+            callId?: string;
+            summary?: string;
+            offers?: components["schemas"]["RuleOffer"][];
+            offer?: string;
+            denial?: string;
+            result?: components["schemas"]["CardResult"];
         };
         /** @enum {string} */
         CardKind: "approval" | "loop_brake" | "question" | "secret" | "guest_request";
+        CardResult: {
+            failed: boolean;
+            exitCode?: number;
+        };
         /** @enum {string} */
         CardStatus: "open" | "answered" | "withdrawn";
         /** @enum {string} */
-        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call" | "compact";
+        Cause: "owner" | "bot" | "schedule" | "room" | "carry_on" | "report" | "call" | "compact" | "hook";
         ChangedEvent: {
             kind: string;
             id: string;
@@ -8895,6 +9850,20 @@ export interface components {
         CreateBotResponse: {
             bot: components["schemas"]["Bot"];
         };
+        CreateHookRequest: {
+            name?: string;
+            prompt?: string;
+            targets?: string[];
+            enabled?: boolean;
+            signed?: boolean;
+            signingSecret?: string;
+            filter?: string[];
+            windowSeconds?: number;
+            turnsPerHour?: number;
+        };
+        CreateHookResponse: {
+            hook: components["schemas"]["Hook"];
+        };
         CreateInviteRequest: {
             role?: string;
             history?: boolean;
@@ -8932,6 +9901,9 @@ export interface components {
         };
         CreateTeamResponse: {
             team: components["schemas"]["Team"];
+        };
+        CreateTelegramCodeResponse: {
+            telegram: components["schemas"]["Telegram"];
         };
         CreateTokenRequest: {
             name?: string;
@@ -9239,6 +10211,9 @@ export interface components {
         GetSubscriptionResponse: {
             subscription: components["schemas"]["AppSubscription"];
         };
+        GetTelegramResponse: {
+            telegram: components["schemas"]["Telegram"];
+        };
         GetUsageResponse: {
             from: string;
             to: string;
@@ -9275,6 +10250,36 @@ export interface components {
         Health: {
             status: string;
         };
+        Hook: {
+            id: string;
+            name: string;
+            prompt: string;
+            targets: string[];
+            enabled?: boolean;
+            signed: boolean;
+            signingSecret?: string;
+            filter: string[];
+            windowSeconds: number;
+            turnsPerHour?: number;
+            url: string;
+            localOnly: boolean;
+            waiting: number;
+        };
+        HookEvent: {
+            id: string;
+            /** Format: date-time */
+            at: string;
+            status: components["schemas"]["HookEventStatus"];
+            reason?: string;
+            reasonMessage?: string;
+            type?: string;
+            size: number;
+            excerpt: string;
+            test?: boolean;
+            messageId?: string;
+        };
+        /** @enum {string} */
+        HookEventStatus: "waiting" | "running" | "delivered" | "failed" | "cancelled" | "ignored" | "refused";
         Identity: {
             id: string;
             name: string;
@@ -9412,6 +10417,12 @@ export interface components {
             hasMore: boolean;
             remote: string;
         };
+        ListHookEventsResponse: {
+            events: components["schemas"]["HookEvent"][];
+        };
+        ListHooksResponse: {
+            hooks: components["schemas"]["Hook"][];
+        };
         ListHostsResponse: {
             botIds: string[];
         };
@@ -9425,6 +10436,9 @@ export interface components {
         ListLoginsResponse: {
             harnesses: components["schemas"]["LoginOffer"][];
             otherHarnesses: components["schemas"]["LoginOffer"][];
+        };
+        ListMcpServersResponse: {
+            servers: components["schemas"]["BotMcpServer"][];
         };
         ListMemoriesResponse: {
             items: components["schemas"]["Memory"][];
@@ -9453,6 +10467,9 @@ export interface components {
         };
         ListRoomsResponse: {
             rooms: components["schemas"]["RoomSummary"][];
+        };
+        ListRulesResponse: {
+            rules: components["schemas"]["Rule"][];
         };
         ListScheduleRunsResponse: {
             runs: components["schemas"]["ScheduleRun"][];
@@ -9513,6 +10530,12 @@ export interface components {
         };
         MarkSignalsReadRequest: {
             ids?: string[];
+        };
+        /** @enum {string} */
+        McpStatus: "connecting" | "ready" | "failed";
+        McpTool: {
+            name: string;
+            description: string;
         };
         MemberDelivery: {
             target: string;
@@ -9832,6 +10855,9 @@ export interface components {
         RenameTeamRequest: {
             name?: string;
         };
+        ReplaceHookSecretResponse: {
+            hook: components["schemas"]["Hook"];
+        };
         ReportDiagnosticRequest: {
             code?: string;
             module?: string;
@@ -9877,7 +10903,7 @@ export interface components {
             overrule?: boolean;
         };
         /** @enum {string} */
-        Right: "device" | "token" | "network" | "cloudflare" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules" | "sockets" | "mcp";
+        Right: "device" | "token" | "network" | "cloudflare" | "telegram" | "reading" | "writing" | "secret" | "chat" | "tools" | "server" | "auto" | "rules" | "sockets" | "mcp" | "commands" | "edits" | "mcp_tool";
         Room: {
             id: string;
             name: string;
@@ -9929,6 +10955,16 @@ export interface components {
         RoutingMethod: "targets" | "jev" | "named" | "representative" | "last_speaker" | "first_member" | "nobody" | "picked" | "replied_to";
         /** @enum {string} */
         RoutingStatus: "pending" | "ready" | "failed";
+        Rule: {
+            id?: string;
+            prefix?: string;
+            edits?: string;
+            tool?: string;
+        };
+        RuleOffer: {
+            id: string;
+            rules: components["schemas"]["Rule"][];
+        };
         RunScheduleResponse: {
             ran: string;
             skipped?: boolean;
@@ -10000,6 +11036,7 @@ export interface components {
         ScheduleMark: {
             id: string;
             name: string;
+            hook?: boolean;
         };
         ScheduleRun: {
             id: string;
@@ -10168,6 +11205,21 @@ export interface components {
             /** Format: date-time */
             diagnostic_log_received_at?: string;
         };
+        SetMcpServerRequest: {
+            command?: string;
+            args?: string[];
+            env?: {
+                [key: string]: string;
+            };
+            url?: string;
+            headers?: {
+                [key: string]: string;
+            };
+            timeoutSeconds?: number;
+        };
+        SetMcpServerResponse: {
+            server: components["schemas"]["BotMcpServer"];
+        };
         SetMuteRequest: {
             muted?: boolean;
         };
@@ -10219,6 +11271,12 @@ export interface components {
         };
         SetTeamRoleRequest: {
             role?: string;
+        };
+        SetTelegramTokenRequest: {
+            token?: string;
+        };
+        SetTelegramTokenResponse: {
+            telegram: components["schemas"]["Telegram"];
         };
         SetUserRulesRequest: {
             text?: string;
@@ -10463,8 +11521,37 @@ export interface components {
             status: string;
             bots: components["schemas"]["TeamBot"][];
         };
+        Telegram: {
+            state: components["schemas"]["TelegramState"];
+            username?: string;
+            pairing?: components["schemas"]["TelegramCode"];
+            account?: components["schemas"]["TelegramAccount"];
+            problem?: components["schemas"]["Fault"];
+        };
+        TelegramAccount: {
+            name: string;
+            /** Format: date-time */
+            pairedAt: string;
+        };
+        TelegramCode: {
+            code: string;
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
+        /** @enum {string} */
+        TelegramState: "off" | "unpaired" | "pairing" | "paired";
         TestDevicesResponse: {
             devices: components["schemas"]["Device"][];
+        };
+        TestHookRequest: {
+            body?: string;
+        };
+        TestHookResponse: {
+            event: components["schemas"]["HookEvent"];
+        };
+        TestMcpServerResponse: {
+            server: components["schemas"]["BotMcpServer"];
         };
         TestSetupRequest: {
             botId?: string;
@@ -10529,6 +11616,20 @@ export interface components {
         };
         UpdateGuestsRequest: {
             wakeAuto?: boolean;
+        };
+        UpdateHookRequest: {
+            name?: string;
+            prompt?: string;
+            targets?: string[];
+            enabled?: boolean;
+            signed?: boolean;
+            signingSecret?: string;
+            filter?: string[];
+            windowSeconds?: number;
+            turnsPerHour?: number;
+        };
+        UpdateHookResponse: {
+            hook: components["schemas"]["Hook"];
         };
         UpdateOwnerRequest: {
             name?: string;
@@ -10655,6 +11756,11 @@ export interface components {
             cursor: number;
             count: number;
         };
+        Writing: {
+            botId: string;
+            text: string;
+            parts: number;
+        };
     };
     responses: {
         /** @description A code for programs, and a sentence for people. */
@@ -10675,6 +11781,8 @@ export interface components {
 export type Acceptance = components['schemas']['Acceptance'];
 export type AccessChange = components['schemas']['AccessChange'];
 export type Account = components['schemas']['Account'];
+export type AddRuleRequest = components['schemas']['AddRuleRequest'];
+export type AddRuleResponse = components['schemas']['AddRuleResponse'];
 export type AddSkillsRequest = components['schemas']['AddSkillsRequest'];
 export type AddSkillsResponse = components['schemas']['AddSkillsResponse'];
 export type Addresses = components['schemas']['Addresses'];
@@ -10704,6 +11812,7 @@ export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
 export type Bot = components['schemas']['Bot'];
+export type BotMcpServer = components['schemas']['BotMcpServer'];
 export type BotSummary = components['schemas']['BotSummary'];
 export type Brief = components['schemas']['Brief'];
 export type BrowseProjectResponse = components['schemas']['BrowseProjectResponse'];
@@ -10714,6 +11823,7 @@ export type CancelScheduleRunResponse = components['schemas']['CancelScheduleRun
 export type CancelSecretResponse = components['schemas']['CancelSecretResponse'];
 export type Card = components['schemas']['Card'];
 export type CardKind = components['schemas']['CardKind'];
+export type CardResult = components['schemas']['CardResult'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
 export type ChangedEvent = components['schemas']['ChangedEvent'];
@@ -10734,6 +11844,8 @@ export type CoverRoomsRequest = components['schemas']['CoverRoomsRequest'];
 export type CoverRoomsResponse = components['schemas']['CoverRoomsResponse'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
+export type CreateHookRequest = components['schemas']['CreateHookRequest'];
+export type CreateHookResponse = components['schemas']['CreateHookResponse'];
 export type CreateInviteRequest = components['schemas']['CreateInviteRequest'];
 export type CreateInviteResponse = components['schemas']['CreateInviteResponse'];
 export type CreateKeyRequest = components['schemas']['CreateKeyRequest'];
@@ -10742,6 +11854,7 @@ export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
 export type CreateRoomResponse = components['schemas']['CreateRoomResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
+export type CreateTelegramCodeResponse = components['schemas']['CreateTelegramCodeResponse'];
 export type CreateTokenRequest = components['schemas']['CreateTokenRequest'];
 export type CreateTokenResponse = components['schemas']['CreateTokenResponse'];
 export type DaemonState = components['schemas']['DaemonState'];
@@ -10803,6 +11916,7 @@ export type GetSilenceResponse = components['schemas']['GetSilenceResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
 export type GetStepResponse = components['schemas']['GetStepResponse'];
 export type GetSubscriptionResponse = components['schemas']['GetSubscriptionResponse'];
+export type GetTelegramResponse = components['schemas']['GetTelegramResponse'];
 export type GetUsageResponse = components['schemas']['GetUsageResponse'];
 export type GetUserRulesResponse = components['schemas']['GetUserRulesResponse'];
 export type GetWebPushKeyResponse = components['schemas']['GetWebPushKeyResponse'];
@@ -10812,6 +11926,9 @@ export type GuestMark = components['schemas']['GuestMark'];
 export type GuestRole = components['schemas']['GuestRole'];
 export type Harness = components['schemas']['Harness'];
 export type Health = components['schemas']['Health'];
+export type Hook = components['schemas']['Hook'];
+export type HookEvent = components['schemas']['HookEvent'];
+export type HookEventStatus = components['schemas']['HookEventStatus'];
 export type Identity = components['schemas']['Identity'];
 export type InviteToTeamRequest = components['schemas']['InviteToTeamRequest'];
 export type InviteToTeamResponse = components['schemas']['InviteToTeamResponse'];
@@ -10837,10 +11954,13 @@ export type ListExtraSeatsResponse = components['schemas']['ListExtraSeatsRespon
 export type ListGrantsResponse = components['schemas']['ListGrantsResponse'];
 export type ListHarnessesResponse = components['schemas']['ListHarnessesResponse'];
 export type ListHistoryResponse = components['schemas']['ListHistoryResponse'];
+export type ListHookEventsResponse = components['schemas']['ListHookEventsResponse'];
+export type ListHooksResponse = components['schemas']['ListHooksResponse'];
 export type ListHostsResponse = components['schemas']['ListHostsResponse'];
 export type ListKeysResponse = components['schemas']['ListKeysResponse'];
 export type ListKnowledgeResponse = components['schemas']['ListKnowledgeResponse'];
 export type ListLoginsResponse = components['schemas']['ListLoginsResponse'];
+export type ListMcpServersResponse = components['schemas']['ListMcpServersResponse'];
 export type ListMemoriesResponse = components['schemas']['ListMemoriesResponse'];
 export type ListMemoryCandidatesResponse = components['schemas']['ListMemoryCandidatesResponse'];
 export type ListMessagesResponse = components['schemas']['ListMessagesResponse'];
@@ -10848,6 +11968,7 @@ export type ListModelsResponse = components['schemas']['ListModelsResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
 export type ListQueueResponse = components['schemas']['ListQueueResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
+export type ListRulesResponse = components['schemas']['ListRulesResponse'];
 export type ListScheduleRunsResponse = components['schemas']['ListScheduleRunsResponse'];
 export type ListSchedulesResponse = components['schemas']['ListSchedulesResponse'];
 export type ListServerFoldersResponse = components['schemas']['ListServerFoldersResponse'];
@@ -10862,6 +11983,8 @@ export type ListWorkResponse = components['schemas']['ListWorkResponse'];
 export type LiveCode = components['schemas']['LiveCode'];
 export type LoginOffer = components['schemas']['LoginOffer'];
 export type MarkSignalsReadRequest = components['schemas']['MarkSignalsReadRequest'];
+export type McpStatus = components['schemas']['McpStatus'];
+export type McpTool = components['schemas']['McpTool'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
 export type Memory = components['schemas']['Memory'];
 export type MemoryCandidate = components['schemas']['MemoryCandidate'];
@@ -10915,6 +12038,7 @@ export type RegisterDeviceRequest = components['schemas']['RegisterDeviceRequest
 export type RegisterDeviceResponse = components['schemas']['RegisterDeviceResponse'];
 export type RememberRequest = components['schemas']['RememberRequest'];
 export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
+export type ReplaceHookSecretResponse = components['schemas']['ReplaceHookSecretResponse'];
 export type ReportDiagnosticRequest = components['schemas']['ReportDiagnosticRequest'];
 export type ReportDiagnosticResponse = components['schemas']['ReportDiagnosticResponse'];
 export type ResendMessageResponse = components['schemas']['ResendMessageResponse'];
@@ -10933,6 +12057,8 @@ export type RoomSummary = components['schemas']['RoomSummary'];
 export type Routing = components['schemas']['Routing'];
 export type RoutingMethod = components['schemas']['RoutingMethod'];
 export type RoutingStatus = components['schemas']['RoutingStatus'];
+export type Rule = components['schemas']['Rule'];
+export type RuleOffer = components['schemas']['RuleOffer'];
 export type RunScheduleResponse = components['schemas']['RunScheduleResponse'];
 export type RunStatus = components['schemas']['RunStatus'];
 export type Sandbox = components['schemas']['Sandbox'];
@@ -10971,6 +12097,8 @@ export type SetBotGrantsRequest = components['schemas']['SetBotGrantsRequest'];
 export type SetBotGrantsResponse = components['schemas']['SetBotGrantsResponse'];
 export type SetDiagnosticStatusRequest = components['schemas']['SetDiagnosticStatusRequest'];
 export type SetDiagnosticStatusResponse = components['schemas']['SetDiagnosticStatusResponse'];
+export type SetMcpServerRequest = components['schemas']['SetMcpServerRequest'];
+export type SetMcpServerResponse = components['schemas']['SetMcpServerResponse'];
 export type SetMuteRequest = components['schemas']['SetMuteRequest'];
 export type SetMuteResponse = components['schemas']['SetMuteResponse'];
 export type SetQuietHoursRequest = components['schemas']['SetQuietHoursRequest'];
@@ -10978,6 +12106,8 @@ export type SetQuietHoursResponse = components['schemas']['SetQuietHoursResponse
 export type SetScheduleRequest = components['schemas']['SetScheduleRequest'];
 export type SetScheduleResponse = components['schemas']['SetScheduleResponse'];
 export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
+export type SetTelegramTokenRequest = components['schemas']['SetTelegramTokenRequest'];
+export type SetTelegramTokenResponse = components['schemas']['SetTelegramTokenResponse'];
 export type SetUserRulesRequest = components['schemas']['SetUserRulesRequest'];
 export type SetUserRulesResponse = components['schemas']['SetUserRulesResponse'];
 export type Setting = components['schemas']['Setting'];
@@ -11020,7 +12150,14 @@ export type TeamBot = components['schemas']['TeamBot'];
 export type TeamInvitation = components['schemas']['TeamInvitation'];
 export type TeamMember = components['schemas']['TeamMember'];
 export type TeamRoom = components['schemas']['TeamRoom'];
+export type Telegram = components['schemas']['Telegram'];
+export type TelegramAccount = components['schemas']['TelegramAccount'];
+export type TelegramCode = components['schemas']['TelegramCode'];
+export type TelegramState = components['schemas']['TelegramState'];
 export type TestDevicesResponse = components['schemas']['TestDevicesResponse'];
+export type TestHookRequest = components['schemas']['TestHookRequest'];
+export type TestHookResponse = components['schemas']['TestHookResponse'];
+export type TestMcpServerResponse = components['schemas']['TestMcpServerResponse'];
 export type TestSetupRequest = components['schemas']['TestSetupRequest'];
 export type TestSetupResponse = components['schemas']['TestSetupResponse'];
 export type TrustNetworkRequest = components['schemas']['TrustNetworkRequest'];
@@ -11033,6 +12170,8 @@ export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];
 export type UpdateControlRequest = components['schemas']['UpdateControlRequest'];
 export type UpdateControlResponse = components['schemas']['UpdateControlResponse'];
 export type UpdateGuestsRequest = components['schemas']['UpdateGuestsRequest'];
+export type UpdateHookRequest = components['schemas']['UpdateHookRequest'];
+export type UpdateHookResponse = components['schemas']['UpdateHookResponse'];
 export type UpdateOwnerRequest = components['schemas']['UpdateOwnerRequest'];
 export type UpdateOwnerResponse = components['schemas']['UpdateOwnerResponse'];
 export type UpdateRoomRequest = components['schemas']['UpdateRoomRequest'];
@@ -11051,6 +12190,7 @@ export type WorkSummary = components['schemas']['WorkSummary'];
 export type WriteSurfaceItemRequest = components['schemas']['WriteSurfaceItemRequest'];
 export type WriteSurfaceRequest = components['schemas']['WriteSurfaceRequest'];
 export type WriteSurfaceResponse = components['schemas']['WriteSurfaceResponse'];
+export type Writing = components['schemas']['Writing'];
 export type ResponseFault = components['responses']['Fault'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;

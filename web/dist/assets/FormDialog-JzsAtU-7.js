@@ -1,1 +1,0 @@
-import{An as e,Xt as t,_r as n,fn as r}from"./index-BGwizPbR.js";function i({title:i,initial:a,submitLabel:o,onSubmit:s,onClose:c,children:l}){let[u,d]=n(a);return e(r,{title:i,onClose:c,children:e(t,{onSubmit:()=>s(u).then(c),submitLabel:o,onCancel:c,children:l({value:u,onChange:d})})})}export{i as t};
