@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
@@ -31,6 +32,8 @@ type Config struct {
 	Access Access
 	// GuestURL is where others reach the public door.
 	GuestURL string
+	// GuestProxies are the declared proxies in front of the public door.
+	GuestProxies []netip.Prefix
 	// AdminListen is where the diagnostics' admin API is served while it is on.
 	AdminListen string
 }
@@ -109,6 +112,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Serve(publicDoor, public.New(public.Config{
 		Root:       c.Root,
 		URL:        c.GuestURL,
+		Proxies:    c.GuestProxies,
 		Roomd:      roomd,
 		Mcpd:       mcpd,
 		Schedulerd: schedulerd,

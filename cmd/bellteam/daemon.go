@@ -47,7 +47,11 @@ func (c *daemonCommand) serve(ctx context.Context, root layout.Root) error {
 		for _, from := range c.Flags.OwnerFrom {
 			access.OwnerFrom = append(access.OwnerFrom, netip.Prefix(from))
 		}
-		return gateway.Run(ctx, gateway.Config{Root: root, Access: access, GuestURL: c.GuestURL, AdminListen: c.Flags.AdminListen})
+		config := gateway.Config{Root: root, Access: access, GuestURL: c.GuestURL, AdminListen: c.Flags.AdminListen}
+		for _, proxy := range c.Flags.GuestProxy {
+			config.GuestProxies = append(config.GuestProxies, netip.Prefix(proxy))
+		}
+		return gateway.Run(ctx, config)
 	case daemon.Deliverd:
 		own, _ := net.InterfaceAddrs() // A system that hides them has no neighbours to tell of.
 		return deliverd.Run(ctx, deliverd.Config{

@@ -58,6 +58,8 @@ type daemonFlags struct {
 	OwnerFrom  []network  `env:"BELLTEAM_OWNER_FROM" placeholder:"CIDR" help:"Addresses that need no pairing and no token (default: none)."`
 	TrustProxy bool       `env:"BELLTEAM_TRUST_PROXY" help:"Declare that the proxy in front signs people in."`
 
+	GuestProxy []network `env:"BELLTEAM_GUEST_PROXY" placeholder:"CIDR" help:"The proxies in front of --guest-listen, whose X-Forwarded-For is believed (default: none)."`
+
 	AdminListen string `env:"BELLTEAM_ADMIN_LISTEN" default:"127.0.0.1:4182" help:"Where the diagnostics' admin API is served, while it is switched on."`
 
 	Subscription subscriptionFlags `embed:"" prefix:"subscription-"`
@@ -89,6 +91,9 @@ func (f daemonFlags) arguments(root layout.Root) []string {
 	}
 	for _, from := range f.OwnerFrom {
 		arguments = append(arguments, "--owner-from="+netip.Prefix(from).String())
+	}
+	for _, proxy := range f.GuestProxy {
+		arguments = append(arguments, "--guest-proxy="+netip.Prefix(proxy).String())
 	}
 	return arguments
 }

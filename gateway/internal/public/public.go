@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"bellteam/gateway/internal/clientaddr"
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -36,6 +37,7 @@ type Config struct {
 	// URL is where clients reach this door.
 	URL                     string
 	Roomd, Mcpd, Schedulerd grpc.ClientConnInterface
+	Proxies                 clientaddr.Proxies
 	// Stopping ends when gateway begins to stop. Endless answers end with it.
 	Stopping context.Context
 }
@@ -79,7 +81,7 @@ func New(config Config) http.Handler {
 		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
 	}
 	table := route.Table{Routes: a.routes(), Admit: a.withKey, Unmatched: refuseUnmatched, SpoolDir: a.Root.Spool()}
-	return httpio.Guard(withBellmanFaults(httpio.As(rpc.Visitor, table.Handler())))
+	return httpio.Guard(withBellmanFaults(a.Proxies.Name(httpio.As(rpc.Visitor, table.Handler()))))
 }
 
 func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {
