@@ -34,6 +34,7 @@ import (
 	"bellteam/roomd/internal/roomapi"
 	"bellteam/roomd/internal/routing"
 	"bellteam/roomd/internal/schema"
+	"bellteam/roomd/internal/signin"
 	"bellteam/roomd/internal/surface"
 	"bellteam/roomd/internal/sweep"
 	"bellteam/roomd/internal/team"
@@ -95,6 +96,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
 	gp.RegisterAccountServiceServer(p.GRPC, account.Service{Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss})
+	gp.RegisterSignInServiceServer(p.GRPC, signin.Service{Log: log, GuestURL: c.GuestURL})
 	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions, DemoteBanned: team.DemoteBanned})
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})
 	gp.RegisterGuestServiceServer(p.GRPC, guests)

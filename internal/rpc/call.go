@@ -7,18 +7,21 @@ package rpc
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc/metadata"
 )
 
 const (
-	requestHeader = "bellteam-request"
-	kindHeader    = "bellteam-principal"
-	botHeader     = "bellteam-bot"
-	seatHeader    = "bellteam-seat"
-	accountHeader = "bellteam-account"
-	deviceHeader  = "bellteam-device-bin" // gRPC takes any text only under a name that ends so.
+	requestHeader    = "bellteam-request"
+	kindHeader       = "bellteam-principal"
+	botHeader        = "bellteam-bot"
+	seatHeader       = "bellteam-seat"
+	accountHeader    = "bellteam-account"
+	credentialHeader = "bellteam-credential"
+	personHeader     = "bellteam-person"
+	deviceHeader     = "bellteam-device-bin" // gRPC takes any text only under a name that ends so.
 )
 
 // maxMessageBytes allows for the largest page of history: 200 messages of 1 MiB.
@@ -67,6 +70,8 @@ func outgoing(ctx context.Context) context.Context {
 		botHeader, principal.BotID,
 		seatHeader, principal.SeatID,
 		accountHeader, principal.AccountID,
+		credentialHeader, principal.CredentialID,
+		personHeader, strconv.FormatBool(principal.IsPerson),
 		deviceHeader, principal.Device)
 }
 
@@ -78,11 +83,13 @@ func incoming(ctx context.Context) context.Context {
 		return ""
 	}
 	ctx = WithPrincipal(ctx, Principal{
-		Kind:      Kind(header(kindHeader)),
-		BotID:     header(botHeader),
-		SeatID:    header(seatHeader),
-		AccountID: header(accountHeader),
-		Device:    header(deviceHeader),
+		Kind:         Kind(header(kindHeader)),
+		BotID:        header(botHeader),
+		SeatID:       header(seatHeader),
+		AccountID:    header(accountHeader),
+		CredentialID: header(credentialHeader),
+		IsPerson:     header(personHeader) == "true",
+		Device:       header(deviceHeader),
 	})
 	if id := header(requestHeader); id != "" {
 		return context.WithValue(ctx, requestKey{}, id)

@@ -26,6 +26,10 @@ type Principal struct {
 	BotID, SeatID string
 	// AccountID is set for an account.
 	AccountID string
+	// CredentialID names the key, token or device with which an account has come in.
+	CredentialID string
+	// IsPerson is set if that is a browser which is signed in. Any other credential is the account's agent's.
+	IsPerson bool
 	// Device names the device or token by which the owner has come in, where there is one.
 	Device string
 }

@@ -64,6 +64,7 @@ func (a *api) routes() []route.Route {
 				ReturnsMedia(route.JSON),
 		},
 		a.pageRoutes(),
+		a.signInRoutes(),
 		a.roomRoutes(),
 		a.surfaceRoutes(),
 		a.documentRoutes(),
@@ -94,7 +95,7 @@ func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) e
 // withKey passes on a request that has a key, as its account's.
 func (a *api) withKey(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		account, err := a.accountOf(r)
+		checked, err := a.checkKey(r)
 		if err != nil {
 			return err
 		}
@@ -102,18 +103,20 @@ func (a *api) withKey(next httpio.Handler) httpio.Handler {
 		if a.calls.Add(1) > maxCalls {
 			return fault.RateLimited(5*time.Second, fmt.Sprintf("This server takes %d calls and sockets of guests at once.", maxCalls))
 		}
-		return httpio.As(rpc.Account(account.GetId()), next)(w, r)
+		principal := rpc.Account(checked.GetAccount().GetId())
+		principal.CredentialID, principal.IsPerson = checked.GetCredentialId(), checked.GetIsPerson()
+		return httpio.As(principal, next)(w, r)
 	}
 }
 
-func (a *api) accountOf(r *http.Request) (*gp.Account, error) {
+func (a *api) checkKey(r *http.Request) (*gp.CheckKeyResponse, error) {
 	key := strings.ToValidUTF8(strings.TrimSpace(httpio.Bearer(r)), "?")
-	found, err := a.accounts.CheckKey(r.Context(), &gp.CheckKeyRequest{Key: key})
-	return found.GetAccount(), err
+	return a.accounts.CheckKey(r.Context(), &gp.CheckKeyRequest{Key: key})
 }
 
 func (a *api) getAccount(r *http.Request, _ *emptypb.Empty) (*gp.Account, error) {
-	return a.accountOf(r)
+	checked, err := a.checkKey(r)
+	return checked.GetAccount(), err
 }
 
 func (a *api) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {

@@ -4,8 +4,8 @@ package account
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"database/sql"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -39,9 +39,29 @@ type Service struct {
 	Dismiss func(ctx context.Context, tx *changelog.Tx, accountID string) error
 }
 
-// Caller gives the account that makes a call.
+// Caller gives the account that makes a call. It fails once the account or the call's credential is revoked.
 func Caller(ctx context.Context, db sqlite.Querier) (*gp.Account, error) {
-	return one(ctx, db, `id = ?`, rpc.PrincipalOf(ctx).AccountID)
+	caller := rpc.PrincipalOf(ctx)
+	return one(ctx, db, `id = ?1 AND (?2 = '' OR EXISTS (SELECT 1 FROM credentials WHERE credentials.id = ?2))`,
+		caller.AccountID, caller.CredentialID)
+}
+
+// ByID gives an account, or ErrKeyInvalid if it is revoked.
+func ByID(ctx context.Context, db sqlite.Querier, id string) (*gp.Account, error) {
+	return one(ctx, db, `id = ?`, id)
+}
+
+// Labelled gives the account that the owner names.
+func Labelled(ctx context.Context, db sqlite.Querier, label string) (*gp.Account, error) {
+	found, err := one(ctx, db, `label = ?`, strings.TrimSpace(label))
+	if errors.Is(err, ErrKeyInvalid) {
+		err = errNoAccount(label)
+	}
+	return found, err
+}
+
+func errNoAccount(label string) error {
+	return fault.NotFound("KEY_NOT_FOUND", "There is no key for %.100q. `bellteam key list` has the labels.", label)
 }
 
 func one(ctx context.Context, db sqlite.Querier, condition string, args ...any) (*gp.Account, error) {
@@ -70,7 +90,7 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 	if err := checkLabel(label); err != nil {
 		return nil, err
 	}
-	created := &gp.CreateKeyResponse{Key: "qk_" + strings.ToLower(rand.Text()), McpUrl: s.GuestURL + "/mcp"}
+	created := &gp.CreateKeyResponse{Key: NewSecret("qk_"), McpUrl: s.GuestURL + "/mcp"}
 	return created, s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		if namesakes, err := live(ctx, tx, `AND label = ? AND id != ?`, label, id); err != nil {
 			return err
@@ -80,7 +100,8 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 		tx.Changed(ChangeKind, "")
 		err := tx.Exec(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`,
 			id, label, time.Now().UnixMilli())
-		if err := cmp.Or(err, removeCredentials(ctx, tx, id), AddCredential(ctx, tx, id, Key, created.GetKey())); err != nil {
+		key := Credential{ID: CredentialID("key", id), AccountID: id, Kind: Key}
+		if err := cmp.Or(err, key.Save(ctx, tx, created.GetKey())); err != nil {
 			return err
 		}
 		created.Account, err = one(ctx, tx, `id = ?`, id)
@@ -109,8 +130,7 @@ func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*
 		if err != nil {
 			return err
 		} else if len(ids) == 0 {
-			return fault.NotFound("KEY_NOT_FOUND",
-				"There is no key for %.100q. `bellteam key list` has the labels.", request.GetLabel())
+			return errNoAccount(request.GetLabel())
 		}
 		tx.Changed(ChangeKind, "")
 		return cmp.Or(removeCredentials(ctx, tx, ids[0]), s.Dismiss(ctx, tx, ids[0]))
@@ -118,10 +138,11 @@ func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*
 }
 
 func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp.CheckKeyResponse, error) {
-	account, err := Authenticate(ctx, s.Log, Key, request.GetKey())
-	if err == nil && time.Since(account.GetUsedAt().AsTime()) > time.Minute {
-		// A full disk must not keep a guest from reading.
-		_ = s.Log.Exec(ctx, `UPDATE accounts SET used_at = ? WHERE id = ?`, time.Now().UnixMilli(), account.GetId())
+	credential, err := Authenticate(ctx, s.Log, request.GetKey())
+	if err != nil {
+		return nil, err
 	}
-	return &gp.CheckKeyResponse{Account: account}, err
+	account, err := ByID(ctx, s.Log, credential.AccountID)
+	credential.Touch(ctx, s.Log)
+	return &gp.CheckKeyResponse{Account: account, CredentialId: credential.ID, IsPerson: credential.Kind == Device}, err
 }

@@ -20,11 +20,12 @@ func TestEachOfAnAccountsCredentialsProvesItUntilTheAccountIsRevoked(t *testing.
 	expect.NoError(t, err)
 	defer log.Close()
 	service := account.Service{Log: log, Dismiss: admission.Dismiss}
-	proves := func(kind account.CredentialKind, secret, want string) {
+	proves := func(secret, want string) {
 		t.Helper()
-		found, err := account.Authenticate(ctx, log, kind, secret)
+		checked, err := service.CheckKey(ctx, &gp.CheckKeyRequest{Key: secret})
+		found := checked.GetAccount()
 		if found.GetLabel() != want || (want == "") != errors.Is(err, account.ErrKeyInvalid) {
-			t.Errorf("the %s %s proves %q (%v), want %q", kind, secret, found.GetLabel(), err, want)
+			t.Errorf("%s proves %q (%v), want %q", secret, found.GetLabel(), err, want)
 		}
 	}
 
@@ -34,15 +35,14 @@ func TestEachOfAnAccountsCredentialsProvesItUntilTheAccountIsRevoked(t *testing.
 	created, err := service.CreateKey(ctx, &gp.CreateKeyRequest{Label: "ana"})
 	expect.NoError(t, err)
 	expect.NoError(t, log.Write(ctx, func(tx *changelog.Tx) error {
-		return account.AddCredential(ctx, tx, created.GetAccount().GetId(), "session", "cookie")
+		return account.Credential{ID: "phone", AccountID: created.GetAccount().GetId(), Kind: account.Device}.Save(ctx, tx, "token")
 	}))
-	proves(account.Key, unseen.GetKey(), "")
-	proves(account.Key, created.GetKey(), "ana")
-	proves("session", "cookie", "ana")
-	proves(account.Key, "cookie", "")
+	proves(unseen.GetKey(), "")
+	proves(created.GetKey(), "ana")
+	proves("token", "ana")
 
 	_, err = service.RevokeKey(rpc.NewRequest(ctx), &gp.RevokeKeyRequest{Label: "ana"})
 	expect.NoError(t, err)
-	proves(account.Key, created.GetKey(), "")
-	proves("session", "cookie", "")
+	proves(created.GetKey(), "")
+	proves("token", "")
 }

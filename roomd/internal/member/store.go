@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bellteam/internal/content/untrusted"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
@@ -65,13 +66,16 @@ func OfAccount(ctx context.Context, db sqlite.Querier, accountID, roomID string)
 		accountID, roomID)
 }
 
-// OfLiveAccount gives an account's memberships in a room, or only one of them. A revoked account has none.
+// OfLiveAccount gives an account's memberships in a room, or only one of them. A revoked account has none, and neither
+// has the caller once its own credential is revoked.
 func OfLiveAccount(ctx context.Context, db sqlite.Querier, accountID, roomID, only string) ([]*Member, error) {
-	const live = ` AND account_id = ?1 AND EXISTS (SELECT 1 FROM accounts WHERE accounts.id = ?1 AND revoke_request = '')`
+	const live = ` AND account_id = ?1 AND EXISTS (SELECT 1 FROM accounts WHERE accounts.id = ?1 AND revoke_request = '')
+		AND (?3 = '' OR EXISTS (SELECT 1 FROM credentials WHERE credentials.id = ?3))`
+	credentialID := rpc.PrincipalOf(ctx).CredentialID
 	if only != "" {
-		return read(ctx, db, `members WHERE room_id = ?2 AND id = ?3`+live, accountID, roomID, only)
+		return read(ctx, db, `members WHERE room_id = ?2 AND id = ?4`+live, accountID, roomID, credentialID, only)
 	}
-	return read(ctx, db, `members INDEXED BY members_by_account WHERE room_id = ?2`+live, accountID, roomID)
+	return read(ctx, db, `members INDEXED BY members_by_account WHERE room_id = ?2`+live, accountID, roomID, credentialID)
 }
 
 // RoomOf gives the room of one of an account's memberships, or "".

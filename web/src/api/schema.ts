@@ -4319,6 +4319,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/keys/{label}/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link that signs one browser in to an account, within 24 hours. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    label: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateSignInLinkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/message-files/{owner}/{file}/{name}": {
         parameters: {
             query?: never;
@@ -9896,6 +9935,11 @@ export interface components {
         CreateRoomResponse: {
             room: components["schemas"]["Room"];
         };
+        CreateSignInLinkResponse: {
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
         CreateTeamRequest: {
             name?: string;
         };
@@ -11852,6 +11896,7 @@ export type CreateKeyRequest = components['schemas']['CreateKeyRequest'];
 export type CreateKeyResponse = components['schemas']['CreateKeyResponse'];
 export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
 export type CreateRoomResponse = components['schemas']['CreateRoomResponse'];
+export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
 export type CreateTelegramCodeResponse = components['schemas']['CreateTelegramCodeResponse'];

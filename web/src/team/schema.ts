@@ -115,6 +115,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/account/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link that signs one more browser in, within 10 minutes. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateSignInLinkRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateSignInLinkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/documents/changes": {
         parameters: {
             query?: never;
@@ -276,6 +317,47 @@ export interface paths {
         };
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign a browser in with a link from another device, or from the owner. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SignInRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SignInResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -1684,6 +1766,14 @@ export interface components {
         BlobRef: {
             id: string;
         };
+        CreateSignInLinkRequest: {
+            label?: string;
+        };
+        CreateSignInLinkResponse: {
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
         CreateTeamRequest: {
             name?: string;
         };
@@ -1835,6 +1925,10 @@ export interface components {
             presence?: string;
             beat?: components["schemas"]["Beat"];
         };
+        NewDevice: {
+            name: string;
+            attempt: string;
+        };
         OpenStreamResponse: {
             roomId: string;
         };
@@ -1962,6 +2056,17 @@ export interface components {
             form: string;
             color: string;
             flip: boolean;
+        };
+        SignInRequest: {
+            code?: string;
+            device?: components["schemas"]["NewDevice"];
+        };
+        SignInResponse: {
+            signedIn: components["schemas"]["SignedIn"];
+        };
+        SignedIn: {
+            account: components["schemas"]["Account"];
+            token: string;
         };
         SurfaceAuthor: {
             member_id: string;
@@ -2093,6 +2198,8 @@ export type Beat = components['schemas']['Beat'];
 export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
+export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkRequest'];
+export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
 export type DeleteRoomResponse = components['schemas']['DeleteRoomResponse'];
@@ -2122,6 +2229,7 @@ export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
 export type ListTeamsResponse = components['schemas']['ListTeamsResponse'];
 export type ListedRoom = components['schemas']['ListedRoom'];
 export type Member = components['schemas']['Member'];
+export type NewDevice = components['schemas']['NewDevice'];
 export type OpenStreamResponse = components['schemas']['OpenStreamResponse'];
 export type Origin = components['schemas']['Origin'];
 export type Placement = components['schemas']['Placement'];
@@ -2139,6 +2247,9 @@ export type SayResponse = components['schemas']['SayResponse'];
 export type SendResponse = components['schemas']['SendResponse'];
 export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
 export type Shape = components['schemas']['Shape'];
+export type SignInRequest = components['schemas']['SignInRequest'];
+export type SignInResponse = components['schemas']['SignInResponse'];
+export type SignedIn = components['schemas']['SignedIn'];
 export type SurfaceAuthor = components['schemas']['SurfaceAuthor'];
 export type SurfaceBatch = components['schemas']['SurfaceBatch'];
 export type SurfaceEntry = components['schemas']['SurfaceEntry'];

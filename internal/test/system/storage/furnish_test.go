@@ -139,6 +139,7 @@ func (f *furnishing) addRoom() {
 
 func (f *furnishing) addGuests() {
 	f.visitor = f.CreateGuest("Visitor")
+	f.visitor.Person()
 	team := f.CreateTeam("Studio")
 	team.Admit(f.visitor, "member")
 	team.Invite("admin")

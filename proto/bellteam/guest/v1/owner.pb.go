@@ -404,8 +404,11 @@ func (x *CheckKeyRequest) GetKey() string {
 }
 
 type CheckKeyResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Account       *Account               `protobuf:"bytes,1,opt,name=account,proto3" json:"account,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Account      *Account               `protobuf:"bytes,1,opt,name=account,proto3" json:"account,omitempty"`
+	CredentialId string                 `protobuf:"bytes,140,opt,name=credential_id,json=credentialId,proto3" json:"credential_id,omitempty"`
+	// The secret is a device's token, and not an agent's.
+	IsPerson      bool `protobuf:"varint,141,opt,name=is_person,json=isPerson,proto3" json:"is_person,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +448,20 @@ func (x *CheckKeyResponse) GetAccount() *Account {
 		return x.Account
 	}
 	return nil
+}
+
+func (x *CheckKeyResponse) GetCredentialId() string {
+	if x != nil {
+		return x.CredentialId
+	}
+	return ""
+}
+
+func (x *CheckKeyResponse) GetIsPerson() bool {
+	if x != nil {
+		return x.IsPerson
+	}
+	return false
 }
 
 // RoomGuest is a guest as the owner sees it.
@@ -1401,9 +1418,11 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\x05label\x18\x01 \x01(\tR\x05label\"\x13\n" +
 	"\x11RevokeKeyResponse\"#\n" +
 	"\x0fCheckKeyRequest\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\"H\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\"\x8c\x01\n" +
 	"\x10CheckKeyResponse\x124\n" +
-	"\aaccount\x18\x01 \x01(\v2\x1a.bellteam.guest.v1.AccountR\aaccount\"\xa4\x01\n" +
+	"\aaccount\x18\x01 \x01(\v2\x1a.bellteam.guest.v1.AccountR\aaccount\x12$\n" +
+	"\rcredential_id\x18\x8c\x01 \x01(\tR\fcredentialId\x12\x1c\n" +
+	"\tis_person\x18\x8d\x01 \x01(\bR\bisPerson\"\xa4\x01\n" +
 	"\tRoomGuest\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x12\n" +
