@@ -25,7 +25,12 @@ func withBellmanFaults(next httpio.Handler) httpio.Handler {
 		} else if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))
 		}
-		httpio.Reply(w, status, &gp.GuestFault{Error: name, ErrorDescription: refusal.Message, RetryAfter: refusal.RetryAfter})
+		httpio.Reply(w, status, &gp.GuestFault{
+			Error:            name,
+			ErrorDescription: refusal.Message,
+			RetryAfter:       refusal.RetryAfter,
+			Code:             refusal.Code,
+		})
 		return nil
 	}
 }

@@ -82,7 +82,7 @@ func New(config Config) http.Handler {
 		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
 	}
 	table := route.Table{Routes: a.routes(), Admit: a.withKey, Unmatched: refuseUnmatched, SpoolDir: a.Root.Spool()}
-	return httpio.Guard(withBellmanFaults(a.Proxies.Name(httpio.As(rpc.Visitor, table.Handler()))))
+	return httpio.Guard(withBellmanFaults(a.Proxies.Name(httpio.As(rpc.Visitor, withApp(table).Handler()))))
 }
 
 func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {

@@ -89,7 +89,7 @@ func (a *app) serve(w http.ResponseWriter, r *http.Request) error {
 		header.Set("X-DNS-Prefetch-Control", "off")
 	}
 	header.Set("Content-Type", cmp.Or(textTypes[extension], mime.TypeByExtension(extension), "application/octet-stream"))
-	header.Set("Vary", "Accept-Encoding")
+	header.Add("Vary", "Accept-Encoding")
 	httpio.ServeTagged(w, r, fmt.Sprintf("%.8x", sha256.Sum256(content)), bytes.NewReader(content))
 	return nil
 }

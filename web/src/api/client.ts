@@ -20,7 +20,7 @@ const client = createClient<Routes>({
 });
 client.use({ onResponse: ({ response }) => throwIfFailed(response) });
 
-/** Calls the API, with the types of docs/openapi.json. Whatever goes wrong is thrown as a Fault. */
+/** Calls the API, with the types of the OpenAPI documents. Whatever goes wrong is thrown as a Fault. */
 export const api = {
   get: caller("get"),
   post: caller("post"),
@@ -77,6 +77,7 @@ async function throwIfFailed(response: Response): Promise<undefined> {
     throw status >= 500 ? new Fault("UNREACHABLE") : new Fault(`HTTP_${status}`, statusText, status);
   }
   if (ok) return;
-  const { error, message } = (await response.json()) as { error?: string; message?: string };
-  throw new Fault(error ?? `HTTP_${status}`, message, status);
+  // The owner's listener says {error, message}, and the public door {code, error_description}.
+  const body = (await response.json()) as Partial<Record<"error" | "message" | "code" | "error_description", string>>;
+  throw new Fault(body.code ?? body.error ?? `HTTP_${status}`, body.message ?? body.error_description, status);
 }

@@ -14,7 +14,8 @@ export const japaneseFaults: Record<string, string> = {
   CREDENTIALS_UNREADABLE:
     "端末の一覧を読めません。データフォルダから state/credentials.json を移動して、`bellteam open` を実行してください。",
   ROOM_ARCHIVED: "このルームはアーカイブ済みのため、変更できません。状態を「進行中」に戻してください。",
-  TELEGRAM_TOKEN_INVALID: "Telegramのボットのトークンが正しくありません。BotFatherから現在のトークンをコピーしてください。",
+  TELEGRAM_TOKEN_INVALID:
+    "Telegramのボットのトークンが正しくありません。BotFatherから現在のトークンをコピーしてください。",
   TELEGRAM_BLOCKED: "Telegramでボットがブロックされています。ボットのチャットを開いて、再開してください。",
   TELEGRAM_OFF: "先にTelegramのボットのトークンを保存してください。",
   TELEGRAM_PAIRED: "すでにペアリングされています。先に解除してください。",

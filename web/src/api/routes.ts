@@ -1,6 +1,10 @@
 import type { Client, ClientPathsWithMethod, FetchResponse, RequestBodyOption } from "openapi-fetch";
-import type { paths } from "./schema";
+import type { paths as PublicPaths } from "../people/schema";
+import type { paths as OwnerPaths } from "./schema";
 import type { Attachments } from "./upload";
+
+/** The owner's app and the people's share this client. A route that both doors have has one shape on both. */
+type paths = OwnerPaths & Omit<PublicPaths, keyof OwnerPaths>;
 
 /** What bots and rooms both have is also at /api/{kind}/{id}/..., whose variables a Conversation fills. */
 export type Routes = paths & {

@@ -1,5 +1,4 @@
-import { Compass, Plus } from "lucide-preact";
-import type { ComponentChildren } from "preact";
+import { Plus } from "lucide-preact";
 import { bots } from "../features/bots/store";
 import { Button, Empty } from "../ui";
 import { t } from "./text";
@@ -14,15 +13,6 @@ export function Welcome() {
       <Button variant="primary" icon={Plus} href="/new/bot">
         {t.createFirst}
       </Button>
-    </Empty>
-  );
-}
-
-export function NotFound({ title = t.notFound, children }: { title?: string; children?: ComponentChildren }) {
-  return (
-    <Empty icon={Compass} title={title}>
-      {children}
-      <Button href="/">{t.toList}</Button>
     </Empty>
   );
 }

@@ -6,8 +6,8 @@ import { openIsUnlisted } from "../features/list/sections";
 import { RoomConversation } from "../features/rooms/RoomConversation";
 import { wide } from "../lib/viewport";
 import { lazy } from "../ui";
-import { match } from "./router";
-import { NotFound, Welcome } from "./Welcome";
+import { findScreen, type Route } from "./Shell";
+import { Welcome } from "./Welcome";
 
 const CloneBot = lazy(() => import("../features/history/CloneBot"), "CloneBot");
 const Details = lazy(() => import("../features/details/Details"), "Details");
@@ -18,17 +18,6 @@ const NewBot = lazy(() => import("../features/bots/NewBot"), "NewBot");
 const NewRoom = lazy(() => import("../features/rooms/NewRoom"), "NewRoom");
 const SettingsMenu = lazy(() => import("../features/settings/Settings"), "SettingsMenu");
 const SettingsScreen = lazy(() => import("../features/settings/Settings"), "SettingsScreen");
-
-/** What the three panes show. A phone shows only the one in front. */
-export interface Screen {
-  /** The list of conversations, unless given. */
-  side?: ComponentChildren;
-  main: ComponentChildren;
-  details?: ComponentChildren;
-  front: "side" | "main" | "details";
-}
-
-type Route = [pattern: string, screen: (params: Record<string, string>) => Screen];
 
 const routes: Route[] = [
   ["/", () => ({ main: <Welcome />, front: "side" })],
@@ -57,13 +46,7 @@ const routes: Route[] = [
   ],
 ];
 
-export function screenAt(path: string): Screen {
-  for (const [pattern, screen] of routes) {
-    const params = match(pattern, path);
-    if (params) return screen(params);
-  }
-  return { main: <NotFound />, front: "main" };
-}
+export const screenAt = (path: string) => findScreen(routes, path);
 
 /** A conversation at /kind/id, and each section of its details below that. */
 function conversationRoutes(kind: Conversation["kind"], view: (id: string, key: string) => ComponentChildren): Route[] {

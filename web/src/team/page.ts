@@ -1,6 +1,6 @@
 // The script of the guests' listener's /team page. It is built by itself, and shares nothing with the owner's app.
 import createClient from "openapi-fetch";
-import type { paths, Team, TeamRoom } from "./schema";
+import type { paths, Team, TeamRoom } from "../people/schema";
 import { language, t } from "./text";
 
 /** The API passes a room's events on as plain JSON. This is the part of one that the page reads. */

@@ -3483,8 +3483,10 @@ type GuestFault struct {
 	Error            string                 `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
 	ErrorDescription string                 `protobuf:"bytes,2,opt,name=error_description,json=errorDescription,proto3" json:"error_description,omitempty"`
 	RetryAfter       int32                  `protobuf:"varint,3,opt,name=retry_after,json=retryAfter,proto3" json:"retry_after,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// BellTeam's own code, such as ROOM_NOT_FOUND, which says more than error does.
+	Code          string `protobuf:"bytes,170,opt,name=code,proto3" json:"code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GuestFault) Reset() {
@@ -3536,6 +3538,13 @@ func (x *GuestFault) GetRetryAfter() int32 {
 		return x.RetryAfter
 	}
 	return 0
+}
+
+func (x *GuestFault) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
 }
 
 var File_bellteam_guest_v1_guest_proto protoreflect.FileDescriptor
@@ -3819,13 +3828,14 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\x06preset\x18\x01 \x01(\v2\x19.bellteam.guest.v1.PresetB\x04\x98\xb5\x18\x01R\x06preset\")\n" +
 	"\x13DeletePresetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x16\n" +
-	"\x14DeletePresetResponse\"|\n" +
+	"\x14DeletePresetResponse\"\x97\x01\n" +
 	"\n" +
 	"GuestFault\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x121\n" +
 	"\x11error_description\x18\x02 \x01(\tB\x04\x90\xb5\x18\x01R\x10errorDescription\x12%\n" +
 	"\vretry_after\x18\x03 \x01(\x05B\x04\x90\xb5\x18\x01R\n" +
-	"retryAfter2\xda\x0e\n" +
+	"retryAfter\x12\x19\n" +
+	"\x04code\x18\xaa\x01 \x01(\tB\x04\x90\xb5\x18\x01R\x04code2\xda\x0e\n" +
 	"\fGuestService\x12W\n" +
 	"\x05Start\x12\x1f.bellteam.guest.v1.StartRequest\x1a .bellteam.guest.v1.StartResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +
 	"\aConnect\x12!.bellteam.guest.v1.ConnectRequest\x1a\".bellteam.guest.v1.ConnectResponse\"\v\x8a\xb5\x18\aaccount\x12]\n" +

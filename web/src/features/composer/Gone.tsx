@@ -1,4 +1,4 @@
-import { NotFound } from "../../app/Welcome";
+import { NotFound } from "../../app/NotFound";
 import { CopyButton } from "../../ui";
 import type { Conversation } from "../conversation/conversation";
 import { draftOf } from "./draft";

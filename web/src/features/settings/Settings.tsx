@@ -1,5 +1,5 @@
 import { t } from "../../app/text";
-import { NotFound } from "../../app/Welcome";
+import { NotFound } from "../../app/NotFound";
 import { media } from "../../lib/viewport";
 import { BackButton, Group, Pane, Row } from "../../ui";
 import { Profile } from "../details/Profile";

@@ -1,0 +1,17 @@
+// The app for people who have an account. The public door serves it.
+import "../ui/tokens.css";
+import "../ui/base.css";
+import { render } from "preact";
+import { followToken } from "../api/credential";
+import { applyAppearance } from "../features/appearance/theme";
+import { ignoreComposingKeys } from "../lib/ime";
+import { trackViewport } from "../lib/viewport";
+import { handleDownloads } from "../ui/downloads";
+import { App } from "./App";
+
+applyAppearance();
+ignoreComposingKeys();
+trackViewport();
+followToken();
+handleDownloads();
+render(<App />, document.getElementById("app") ?? document.body);

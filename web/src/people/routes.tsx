@@ -1,0 +1,10 @@
+import type { ComponentChildren } from "preact";
+import type { Route } from "../app/Shell";
+
+type Page = [pattern: string, page: (params: Record<string, string>) => ComponentChildren];
+
+/** These take the whole window, and are shown whether or not the person is signed in. */
+export const pages: Page[] = [];
+
+/** These are shown beside the list of rooms, once the person is signed in. */
+export const routes: Route[] = [["/", () => ({ main: null, front: "side" })]];
