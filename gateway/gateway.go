@@ -10,6 +10,7 @@ import (
 	"bellteam/gateway/internal/access"
 	"bellteam/gateway/internal/admin"
 	"bellteam/gateway/internal/events"
+	"bellteam/gateway/internal/limit"
 	"bellteam/gateway/internal/owner"
 	"bellteam/gateway/internal/pairing"
 	"bellteam/gateway/internal/public"
@@ -117,6 +118,6 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Mcpd:       mcpd,
 		Schedulerd: schedulerd,
 		Stopping:   ctx,
-	}))
+	}), limit.Connections(c.GuestProxies))
 	return nil
 }

@@ -93,7 +93,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterRoomCardServiceServer(p.GRPC, roomCards)
 	pb.RegisterRoomSeatServiceServer(p.GRPC, roomapi.ExtraSeats{Rooms: rooms, Seats: pb.NewExtraSeatServiceClient(forCaller)})
 	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Blobs: blobs})
-	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log})
+	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log, Rooms: rooms})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
 	gp.RegisterAccountServiceServer(p.GRPC, account.Service{Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss})
 	gp.RegisterSignInServiceServer(p.GRPC, signin.Service{Log: log, GuestURL: c.GuestURL})

@@ -21,7 +21,8 @@ const (
 
 // Serve answers HTTP on a listener. At a stop, new connections wait for the next process, and the
 // requests under way are finished however long they take. The supervisor kills a process that takes too long.
-func (p *Process) Serve(listener net.Listener, handler http.Handler) {
+// Each of adjustments may change the server before it starts.
+func (p *Process) Serve(listener net.Listener, handler http.Handler, adjustments ...func(*http.Server)) {
 	l := &httpListener{listener: listener, closed: make(chan struct{}), conns: map[net.Conn]connState{}}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -34,6 +35,9 @@ func (p *Process) Serve(listener net.Listener, handler http.Handler) {
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       httpIdle,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	for _, adjust := range adjustments {
+		adjust(server)
 	}
 	p.listeners = append(p.listeners, l)
 	p.group.Add(func() error {

@@ -143,13 +143,13 @@ func report(ctx context.Context, fullMethod string, began time.Time, err error) 
 	switch {
 	case err == nil:
 		if !isRead(method) {
-			slog.InfoContext(ctx, "call", "method", method, "ms", time.Since(began).Milliseconds())
+			LogOutcome(ctx, "call", "method", method, "ms", time.Since(began).Milliseconds())
 		}
 		return nil
 	case errors.Is(err, errStopping):
 		return err
 	case isFault:
-		slog.InfoContext(ctx, "call refused", "method", method, "code", shown.Code)
+		LogOutcome(ctx, "call refused", "method", method, "code", shown.Code)
 		return shown
 	case ctx.Err() != nil:
 		return status.FromContextError(ctx.Err()).Err()

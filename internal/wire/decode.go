@@ -30,6 +30,8 @@ type Decoder struct {
 	Accepts func(key string) bool
 	// UnknownKeyCode, if set, refuses other keys of the outermost object, whatever the message's option.
 	UnknownKeyCode string
+	// Bounded refuses a request with very many values as soon as it has that many, and not once it is whole.
+	Bounded bool
 	// Visit, if set, sees each nested message as soon as it is whole, and may move its bulk elsewhere.
 	Visit func(proto.Message) error
 }
@@ -37,7 +39,7 @@ type Decoder struct {
 // Decode reads one JSON object. Bad input gives a fault; an error of the reader or of Visit is
 // passed on.
 func (d Decoder) Decode(input io.Reader, message proto.Message) error {
-	r := reading{d, jsontext.NewDecoder(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))}
+	r := reading{d, jsontext.NewDecoder(transform.NewReader(input, unicode.BOMOverride(transform.Nop))), new(int)}
 	err := r.object(message.ProtoReflect(), "")
 	if err == nil {
 		if _, err = r.tokens.ReadToken(); err == nil {
@@ -58,13 +60,25 @@ func (d Decoder) Decode(input io.Reader, message proto.Message) error {
 type reading struct {
 	Decoder
 	tokens *jsontext.Decoder
+	count  *int
 }
 
 func (r reading) next() (jsontext.Token, error) {
 	if r.tokens.StackDepth() > maxDepth {
 		return jsontext.Token{}, fault.Invalid(CodeInvalidJSON, "The JSON is nested more than %d levels deep.", maxDepth)
 	}
+	if err := r.spend(); err != nil {
+		return jsontext.Token{}, err
+	}
 	return r.tokens.ReadToken()
+}
+
+// spend counts a token that is about to be read.
+func (r reading) spend() error {
+	if *r.count++; r.Bounded && *r.count > maxTokens {
+		return errTooManyTokens
+	}
+	return nil
 }
 
 // open reads the start of an object or array, or fails with code.
@@ -216,7 +230,7 @@ func (r reading) value(empty protoreflect.Value, field Field) (protoreflect.Valu
 // bytes decodes Base64 where it lies in the buffer, as a copy of an image's text would be 33 MiB.
 func (r reading) bytes(field Field) (protoreflect.Value, error) {
 	quoted, err := r.tokens.ReadValue()
-	if err != nil {
+	if err = cmp.Or(err, r.spend()); err != nil {
 		return protoreflect.Value{}, err
 	}
 	text := []byte(quoted[1 : len(quoted)-1])

@@ -11,6 +11,9 @@ import (
 func (a *api) guestRoutes() []route.Route {
 	accounts, admission := gp.NewAccountServiceClient(a.Roomd), gp.NewAdmissionServiceClient(a.Roomd)
 	return []route.Route{
+		route.Call("PATCH /api/teams", gp.NewTeamServiceClient(a.Roomd).SetTeamPolicy).
+			Doc("Say whether accounts may create teams, and rooms in their teams.").
+			Status(http.StatusNoContent),
 		route.Call("GET /api/keys", accounts.ListKeys).
 			Doc("List the guests' keys, by label."),
 		route.Call("POST /api/keys", accounts.CreateKey).

@@ -13,6 +13,7 @@ func (a *api) roomRoutes() []route.Route {
 	return []route.Route{
 		route.Reply("GET /api/rooms", a.listRooms).
 			Doc("List the rooms, by id.").
+			Query("accounts", "true to list the accounts' own rooms, which are otherwise left out.").
 			Params(avatarParam),
 		route.Call("POST /api/rooms", a.rooms.CreateRoom).
 			Doc("Create a room. Only the name is required.").

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bellteam/gateway/internal/limit"
 	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -25,7 +26,7 @@ func withBellmanFaults(next httpio.Handler) httpio.Handler {
 		} else if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))
 		}
-		httpio.Reply(w, status, &gp.GuestFault{
+		httpio.Refuse(w, r, status, &gp.GuestFault{
 			Error:            name,
 			ErrorDescription: refusal.Message,
 			RetryAfter:       refusal.RetryAfter,
@@ -41,6 +42,8 @@ func bellmanName(refusal *fault.Error) (status int, name string) {
 		return http.StatusConflict, "closed"
 	case code == blob.CodeOverQuota:
 		return http.StatusRequestEntityTooLarge, "over_quota"
+	case code == limit.CodeTooSlow:
+		return http.StatusRequestTimeout, "request_timeout"
 	case code == "NO_HOST":
 		return http.StatusConflict, "no_host"
 	case code == codeTooFarBehind:

@@ -4,17 +4,17 @@ package public
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"bellteam/gateway/internal/clientaddr"
+	"bellteam/gateway/internal/limit"
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
@@ -27,8 +27,8 @@ const (
 	// maxMessage limits the body of a tool call or a post, and maxWrite that of a change to a room.
 	maxMessage = 2 << 20
 	maxWrite   = 1 << 20
-	// maxCalls leaves file descriptors for the owner, however many guests wait.
-	maxCalls = 8192
+	// patience is how long a body or an answer may stand still.
+	patience = 15 * time.Second
 )
 
 // Config is what the routes lead to.
@@ -47,7 +47,9 @@ type api struct {
 	accounts gp.AccountServiceClient
 	guests   gp.GuestServiceClient
 	surface  gp.GuestSurfaceServiceClient
-	calls    atomic.Int32
+	calls    limit.Calls
+	// watching starts with the first call of an account.
+	watching sync.Once
 }
 
 func (a *api) routes() []route.Route {
@@ -81,8 +83,16 @@ func New(config Config) http.Handler {
 		guests:   gp.NewGuestServiceClient(config.Roomd),
 		surface:  gp.NewGuestSurfaceServiceClient(config.Roomd),
 	}
-	table := route.Table{Routes: a.routes(), Admit: a.withKey, Unmatched: refuseUnmatched, SpoolDir: a.Root.Spool()}
-	return httpio.Guard(withBellmanFaults(a.Proxies.Name(httpio.As(rpc.Visitor, withApp(table).Handler()))))
+	a.calls.Patience = patience
+	table := route.Table{
+		Routes:    a.routes(),
+		Admit:     a.withKey,
+		AdmitOpen: a.calls.ForVisitor,
+		Unmatched: refuseUnmatched,
+		SpoolDir:  a.Root.Spool(),
+	}
+	handler := a.calls.Deadlines(a.Proxies.Name(httpio.As(rpc.Visitor, withApp(table).Handler())))
+	return httpio.Guard(withBellmanFaults(handler), originOf(a.URL))
 }
 
 func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {
@@ -95,17 +105,17 @@ func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) e
 // withKey passes on a request that has a key, as its account's.
 func (a *api) withKey(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := a.checkOrigin(r); err != nil {
+			return err
+		}
 		checked, err := a.checkKey(r)
 		if err != nil {
 			return err
 		}
-		defer a.calls.Add(-1)
-		if a.calls.Add(1) > maxCalls {
-			return fault.RateLimited(5*time.Second, fmt.Sprintf("This server takes %d calls and sockets of guests at once.", maxCalls))
-		}
 		principal := rpc.Account(checked.GetAccount().GetId())
 		principal.CredentialID, principal.IsPerson = checked.GetCredentialId(), checked.GetIsPerson()
-		return httpio.As(principal, next)(w, r)
+		a.watching.Do(a.watchCredentials)
+		return a.calls.ForAccount(principal.AccountID, httpio.As(principal, next))(w, r)
 	}
 }
 

@@ -75,6 +75,9 @@ func (a *api) teamRoutes() []route.Route {
 	routes := append(shared.TeamRoutes(a.Roomd),
 		route.Call("POST /api/teams/join", teams.JoinTeam).
 			Doc("Accept an invitation, by its code or its link."),
+		route.Call("POST /api/teams/{teamId}/rooms", teams.CreateTeamRoom).
+			Doc("Create a room in a team, where the owner allows it.").
+			Status(http.StatusCreated),
 		route.Call("POST /rooms/{room_id=roomId}/messages", teams.Say).
 			Doc("Post in a team's room.").
 			Status(http.StatusCreated),

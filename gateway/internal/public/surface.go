@@ -12,6 +12,7 @@ import (
 
 	"bellteam/gateway/internal/route"
 	"bellteam/gateway/internal/shared"
+	"bellteam/internal/content/blob"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
 	"bellteam/internal/wire"
@@ -105,7 +106,15 @@ func (a *api) sendSurface(w http.ResponseWriter, r *http.Request, payload proto.
 	return err
 }
 
+// upload reads a body only from a member who may keep it.
 func (a *api) upload(w http.ResponseWriter, r *http.Request) error {
+	if r.ContentLength > blob.MaxBytes {
+		return blob.TooLarge()
+	}
+	announced := &gp.CheckUploadRequest{RoomId: r.PathValue("room_id"), MemberId: memberOf(r), Bytes: max(r.ContentLength, 1)}
+	if _, err := a.surface.CheckUpload(r.Context(), announced); err != nil {
+		return err
+	}
 	return shared.ReceiveBlob(w, r, a.Root.Spool(), r.PathValue("room_id"), func(file *pb.AddBlobRequest) (*pb.Blob, error) {
 		kept, err := a.surface.UploadBlob(r.Context(), &gp.UploadBlobRequest{File: file, MemberId: memberOf(r)})
 		return kept.GetBlob(), err

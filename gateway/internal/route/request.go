@@ -27,7 +27,7 @@ func (x exchange) readBody(request proto.Message, uploads *spool.Batch) error {
 	if len(fields) == 0 {
 		return nil
 	}
-	decoder := wire.Decoder{Visit: uploads.Take, Accepts: func(key string) bool {
+	decoder := wire.Decoder{Bounded: true, Visit: uploads.Take, Accepts: func(key string) bool {
 		return slices.ContainsFunc(fields, func(field wire.Field) bool { return field.JSONName() == key })
 	}}
 	return httpio.ReadBody(x.r, x.route.maxBody, func(body io.Reader) error {

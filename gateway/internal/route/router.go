@@ -1,7 +1,6 @@
 package route
 
 import (
-	"log/slog"
 	"net/http"
 
 	"github.com/gorilla/mux"
@@ -16,6 +15,8 @@ type Table struct {
 	Routes []Route
 	// Admit refuses a request, or passes it on with its principal. It guards each route that is not open to anyone.
 	Admit func(httpio.Handler) httpio.Handler
+	// AdmitOpen, if set, does the same for each route that is.
+	AdmitOpen func(httpio.Handler) httpio.Handler
 	// Unmatched answers a request that has no route. allowed are the methods under which its path has one.
 	Unmatched func(w http.ResponseWriter, r *http.Request, allowed []string) error
 	// Failed, if set, sees each error that a route gives to an admitted request.
@@ -65,6 +66,8 @@ func (t Table) handlerOf(route Route) httpio.Handler {
 		}
 		if !route.open {
 			serve = t.Admit(serve)
+		} else if t.AdmitOpen != nil {
+			serve = t.AdmitOpen(serve)
 		}
 		err := serve(w, r)
 		logOutcome(r, route, err)
@@ -80,9 +83,9 @@ func logOutcome(r *http.Request, route Route, err error) {
 		facts = append(facts, "account", account)
 	}
 	if refusal, isFault := fault.As(err); isFault {
-		slog.InfoContext(r.Context(), "request refused", append(facts, "code", refusal.Code)...)
+		rpc.LogOutcome(r.Context(), "request refused", append(facts, "code", refusal.Code)...)
 	} else if err == nil && route.method() != http.MethodGet {
-		slog.InfoContext(r.Context(), "request", facts...)
+		rpc.LogOutcome(r.Context(), "request", facts...)
 	}
 }
 

@@ -30,7 +30,7 @@ const lingerTime = 5 * time.Second
 type Handler func(http.ResponseWriter, *http.Request) error
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body := r.Body
+	received := *r // The handler may replace the body.
 	err := h(w, r)
 	if err == nil {
 		return
@@ -42,20 +42,29 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		slog.ErrorContext(r.Context(), "request failed", "method", r.Method, "error", err)
 	}
 	shown := fault.From(err)
+	Refuse(w, &received, shown.HTTPStatus(), shown.Proto())
+}
+
+// Refuse is Reply for a request whose body may still be arriving. The answer does not wait for that.
+func Refuse(w http.ResponseWriter, r *http.Request, status int, message proto.Message) {
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
-	Reply(w, shown.HTTPStatus(), shown.Proto())
+	Reply(w, status, message)
 	// Many clients read no answer until they have sent everything, and would see only a reset.
 	if r.ContentLength != 0 && control.Flush() == nil && control.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
-		if _, err := io.Copy(io.Discard, body); err != nil {
+		if _, err := io.Copy(io.Discard, r.Body); err != nil {
 			panic(http.ErrAbortHandler) // The rest of the body must not pass for the next request.
 		}
 	}
 }
 
 // Guard gives each request an id, and refuses cross-origin writes and paths that lead elsewhere.
-func Guard(next http.Handler) http.Handler {
+// ownOrigins are the listener's own, even behind a proxy that rewrites Host.
+func Guard(next http.Handler, ownOrigins ...string) http.Handler {
 	origins := http.NewCrossOriginProtection()
+	for _, origin := range ownOrigins {
+		_ = origins.AddTrustedOrigin(origin) // One that is not well formed is not trusted.
+	}
 	guarded := Handler(func(w http.ResponseWriter, r *http.Request) error {
 		if origins.Check(r) != nil {
 			return fault.Forbidden("CROSS_ORIGIN_REFUSED",
@@ -171,7 +180,7 @@ func ReadAll(r *http.Request, limit int64) (data []byte, err error) {
 
 // ReadJSON reads a body of at most limit bytes into a message.
 func ReadJSON(r *http.Request, limit int64, into proto.Message) error {
-	return ReadBody(r, limit, func(body io.Reader) error { return wire.Decoder{}.Decode(body, into) })
+	return ReadBody(r, limit, func(body io.Reader) error { return wire.Decoder{Bounded: true}.Decode(body, into) })
 }
 
 // ServeTagged answers with content under an ETag, or with 304 if the client has it.

@@ -69,7 +69,7 @@ func (t Tool) Read(call []byte, botID string) (proto.Message, error) {
 		}
 	}
 	given := map[string]bool{}
-	decoder := wire.Decoder{UnknownKeyCode: codeInvalid, Accepts: func(key string) bool {
+	decoder := wire.Decoder{Bounded: true, UnknownKeyCode: codeInvalid, Accepts: func(key string) bool {
 		given[key] = true
 		return slices.ContainsFunc(t.Arguments, func(a Arg) bool { return a.Name == key })
 	}}

@@ -139,10 +139,10 @@ func logOutcome(ctx context.Context, t Tool, err error) {
 	}
 	switch refusal, isFault := fault.As(err); {
 	case isFault:
-		slog.InfoContext(ctx, "tool refused", append(facts, "code", refusal.Code)...)
+		rpc.LogOutcome(ctx, "tool refused", append(facts, "code", refusal.Code)...)
 	case err != nil && ctx.Err() == nil:
 		slog.ErrorContext(ctx, "tool failed", append(facts, "error", err)...)
 	case err == nil && !t.readOnly:
-		slog.InfoContext(ctx, "tool", facts...)
+		rpc.LogOutcome(ctx, "tool", facts...)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
-	"bellteam/internal/throttle"
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
@@ -22,8 +21,6 @@ import (
 	"bellteam/roomd/internal/room"
 )
 
-const maxOpenRooms = 50
-
 // Admissions lets accounts in and out.
 type Admissions struct {
 	Log       *changelog.Log
@@ -31,15 +28,10 @@ type Admissions struct {
 	Approvals request.Approvals
 	// GuestURL is where guests reach their listener.
 	GuestURL string
-
-	guesses throttle.Window
 }
 
 func New(rooms *room.Store, approvals request.Approvals, guestURL string) *Admissions {
-	return &Admissions{
-		Log: rooms.Log, Rooms: rooms, Approvals: approvals, GuestURL: guestURL,
-		guesses: throttle.Window{Limit: 10, Span: 10 * time.Minute, Reason: "You have tried too many codes that are not valid."},
-	}
+	return &Admissions{Log: rooms.Log, Rooms: rooms, Approvals: approvals, GuestURL: guestURL}
 }
 
 func newMemberID(parts ...string) string { return untrusted.GuestPrefix + rpc.DeriveID(parts...)[:8] }
@@ -52,7 +44,8 @@ func (s *Admissions) Open(ctx context.Context, m *gp.Manifest, creator *member.M
 	creator.RoomID, creator.ID, creator.Role = r.ID, r.CreatorMemberID, m.GetCreatorRole()
 	creator.State, creator.JoinedAt, creator.SeenAt = member.Active, r.OpenedAt, r.OpenedAt
 
-	// Bots read room.json's name and purpose as the owner's words, so the guest's stay in the manifest.
+	// The guest's name and purpose for the room stay in the manifest. Its label may be its own choice too.
+	r.IsAccounts, r.NamedByAccount = true, true
 	profile := &pb.RoomProfile{Name: creator.Label + " (guest)"}
 	if m.GetHost() != nil {
 		if r.HostID, err = host.Choose(ctx, s.Log, s.Rooms.Directory, m.GetHost().GetModel()); err != nil {
@@ -65,7 +58,7 @@ func (s *Admissions) Open(ctx context.Context, m *gp.Manifest, creator *member.M
 		if code, isNew, err = newCode(ctx, tx, r.ID, m.GetDefaultRole(), true); err != nil || !isNew {
 			return err
 		}
-		if err := checkAllowance(ctx, tx, r); err != nil {
+		if err := countRoom(ctx, tx, r); err != nil {
 			return err
 		}
 		return cmp.Or(r.Save(ctx, tx), creator.Save(ctx, tx))
@@ -76,40 +69,30 @@ func (s *Admissions) Open(ctx context.Context, m *gp.Manifest, creator *member.M
 	return r, code, err
 }
 
-func checkAllowance(ctx context.Context, tx *changelog.Tx, r *room.Room) error {
-	open, err := room.OpenedByGuests(ctx, tx, r.CreatorAccountID)
-	switch {
-	case err != nil:
-		return err
-	case len(open) >= maxOpenRooms:
-		return fault.Conflict("ROOM_LIMIT",
-			"You have %d rooms open, which is the limit. A room closes when its last guest leaves.", maxOpenRooms)
-	case r.HostID != "":
-		return host.CheckAllowance(open)
-	}
-	return nil
-}
-
 // Offer gives an account a ticket for what a code offers, and the room that this is in.
 func (s *Admissions) Offer(ctx context.Context, accountID, typedCode string) (r *room.Room, ticket *Ticket, err error) {
-	if err := s.guesses.Take(accountID); err != nil {
-		return nil, nil, err
-	}
+	var unknown error
 	err = s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		code, err := findCode(ctx, tx, typedCode)
-		if err != nil {
+		if err := wrongCodes.Check(ctx, tx, accountID, 1); err != nil {
 			return err
 		}
-		s.guesses.Forgive(accountID)
-		if r, _, err = s.admit(ctx, tx, code.RoomID, accountID); err == nil {
-			ticket, err = grant(ctx, tx, accountID, code)
+		code, err := findCode(ctx, tx, typedCode)
+		if _, isFault := fault.As(err); isFault {
+			unknown = err // The transaction must succeed, or the guess would not count.
+			return wrongCodes.Take(ctx, tx, accountID)
+		} else if err != nil {
+			return err
 		}
-		return err
+		if r, _, err = s.admit(ctx, tx, code.RoomID, accountID); err != nil {
+			return err
+		}
+		ticket, err = grant(ctx, tx, accountID, code)
+		return cmp.Or(err, newTickets.Take(ctx, tx, accountID))
 	})
-	return r, ticket, err
+	return r, ticket, cmp.Or(err, unknown)
 }
 
-// admit checks that an account may join now. In a full room it gives the guest that is to make way.
+// admit checks that an account may join now. In a room that is full, or full for that account, it gives the guest that is to make way.
 func (s *Admissions) admit(ctx context.Context, tx *changelog.Tx, roomID, accountID string) (*room.Room, *member.Member, error) {
 	r, err := s.Rooms.GetForGuest(ctx, tx, roomID)
 	if err != nil {
@@ -118,7 +101,10 @@ func (s *Admissions) admit(ctx context.Context, tx *changelog.Tx, roomID, accoun
 	if err := cmp.Or(refuseBanned(ctx, tx, r, accountID), r.RequireWritable()); err != nil {
 		return nil, nil, err
 	}
-	stale, err := vacancy(ctx, tx, r)
+	stale, err := ownVacancy(ctx, tx, r.ID, accountID)
+	if err == nil && stale == nil {
+		stale, err = vacancy(ctx, tx, r)
+	}
 	return r, stale, err
 }
 

@@ -60,6 +60,9 @@ func (s *Admissions) Invite(ctx context.Context, roomID, memberID, role string) 
 		if err != nil {
 			return err
 		}
+		if err := newCodes.Take(ctx, tx, a.AccountID); err != nil {
+			return err
+		}
 		if code, err = issue(ctx, tx, a.Room, m.Identity(), role, true); err != nil || !code.Replaced {
 			return err
 		}

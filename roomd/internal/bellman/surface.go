@@ -40,6 +40,10 @@ func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceReques
 	return response, err
 }
 
+func (s *Service) CheckUpload(ctx context.Context, request *gp.CheckUploadRequest) (*gp.CheckUploadResponse, error) {
+	return new(gp.CheckUploadResponse), s.Sender.CheckUpload(ctx, request.GetRoomId(), request.GetMemberId(), request.GetBytes())
+}
+
 func (s *Service) UploadBlob(ctx context.Context, request *gp.UploadBlobRequest) (*gp.UploadBlobResponse, error) {
 	kept, err := s.Sender.Upload(ctx, request.GetMemberId(), request.GetFile())
 	return &gp.UploadBlobResponse{Blob: kept}, err

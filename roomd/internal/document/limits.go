@@ -8,9 +8,11 @@ import (
 	"bellteam/internal/content/shareddoc"
 	"bellteam/internal/content/untrusted"
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/quota"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 	// leastCharge is what the smallest version counts as, so that the quota also bounds their number.
 	leastCharge = 4 << 10
 )
+
+var saves = quota.Rate{Name: "save", Limit: 60, Span: time.Minute, Reason: "An account can save 60 times a minute."}
 
 // isBefore reports whether a version is from before a reader's time.
 func isBefore(version *pb.Document, since time.Time) bool {
@@ -44,11 +48,14 @@ func (e *edit) checkQuota(ctx context.Context, tx *changelog.Tx) error {
 	if !untrusted.IsGuest(e.author.GetId()) {
 		return nil
 	}
+	if err := saves.Take(ctx, tx, rpc.PrincipalOf(ctx).AccountID); err != nil {
+		return err
+	}
 	used, err := sqlite.One[int64](ctx, tx, `SELECT coalesce(sum(max(octet_length(content), ?)), 0) FROM document_versions
 		WHERE room_id = ?`, leastCharge, e.at.roomID)
-	if quota := cmp.Or(e.GuestQuota, guestQuota); used >= quota {
+	if most := cmp.Or(e.GuestQuota, guestQuota); used >= most {
 		return fault.Conflict("DOCUMENT_QUOTA_REACHED",
-			"The versions of this room's documents take %d MiB, past which guests cannot save. Go on in another room.", quota>>20)
+			"The versions of this room's documents take %d MiB, past which guests cannot save. Go on in another room.", most>>20)
 	}
 	return err
 }

@@ -8,7 +8,6 @@ import (
 
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
-	"bellteam/internal/throttle"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
 	"bellteam/roomd/internal/manifest"
@@ -22,14 +21,9 @@ var errNoMembership = fault.NotFound(room.CodeNotFound, "You have no seat in suc
 // does an account that may write on the room's surface.
 type Members struct {
 	rooms *room.Store
-	saves throttle.Window
 }
 
-func NewMembers(rooms *room.Store) *Members {
-	return &Members{
-		rooms: rooms, saves: throttle.Window{Limit: 60, Span: time.Minute, Reason: "An account can save 60 times a minute."},
-	}
-}
+func NewMembers(rooms *room.Store) *Members { return &Members{rooms: rooms} }
 
 // enter keeps only the caller's active memberships.
 func (m *Members) enter(ctx context.Context, roomID string) (*room.Access, error) {
@@ -68,7 +62,7 @@ func (m *Members) Author(ctx context.Context, roomID string) (*pb.Identity, erro
 	}
 	for _, membership := range a.Memberships {
 		if _, err = a.Actor(membership.ID, manifest.WriteSurface); err == nil {
-			return membership.Identity(), m.saves.Take(a.AccountID)
+			return membership.Identity(), nil
 		}
 	}
 	return nil, err

@@ -46,6 +46,9 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 		names = append(names, member.GetName())
 	}
 	label("purpose", room.GetPurpose())
+	if room.GetDescribedByAccount() {
+		label("room_note", "A guest has named this room. get_room has its words.")
+	}
 	label("members", strings.Join(names, ", "))
 	if d == answer && post.GetPost().GetGuest().GetType() == event.ActionRequest {
 		label("approved", "The owner has read this request and approved it, once.")

@@ -35,7 +35,7 @@ func (s *Sender) audience(ctx context.Context, roomID string) (*audience, error)
 	if err != nil {
 		return nil, err
 	}
-	bots := &audience{snapshot: &pb.RoomSnapshot{Id: roomID, Name: a.Profile.GetName()}, actsUnasked: map[string]bool{}}
+	bots := &audience{snapshot: a.NewSnapshot(), actsUnasked: map[string]bool{}}
 	if len(a.Profile.GetMemberIds()) == 0 { // Guests then talk on while deliverd is down.
 		return bots, nil
 	}

@@ -10,7 +10,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +22,6 @@ import (
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
-	"bellteam/internal/throttle"
 	"bellteam/internal/wire"
 	gp "bellteam/proto/bellteam/guest/v1"
 	rp "bellteam/proto/bellteam/room/v1"
@@ -31,6 +29,7 @@ import (
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
+	"bellteam/roomd/internal/quota"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
 	"bellteam/roomd/internal/surface"
@@ -79,14 +78,20 @@ type Sender struct {
 	approvals request.Approvals
 	rooms     *room.Store
 	blobs     surface.Blobs
-	sends     throttle.Window
 }
 
 func NewSender(approvals request.Approvals, blobs surface.Blobs) *Sender {
-	return &Sender{
-		approvals: approvals, rooms: approvals.Rooms, blobs: blobs,
-		sends: throttle.Window{Limit: 30, Span: time.Minute, Reason: "A seat can send 30 times a minute."},
-	}
+	return &Sender{approvals: approvals, rooms: approvals.Rooms, blobs: blobs}
+}
+
+// An account's sends count together, whichever of its memberships makes them.
+var (
+	sendsInRoom = quota.Rate{Name: "send", Limit: 30, Span: time.Minute, Reason: "An account can send 30 times a minute in one room."}
+	sendsInAll  = quota.Rate{Name: "send", Limit: 120, Span: time.Minute, Reason: "An account can send 120 times a minute in all its rooms."}
+)
+
+func countSend(ctx context.Context, tx *changelog.Tx, accountID, roomID string) error {
+	return cmp.Or(sendsInRoom.In(roomID).Take(ctx, tx, accountID), sendsInAll.Take(ctx, tx, accountID))
 }
 
 // A sending is one Send inside its transaction.
@@ -127,7 +132,7 @@ func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRe
 		if isRepeat, err = out.storeOnce(ctx, kind); err != nil || isRepeat {
 			return err
 		}
-		return s.sends.Take(m.RoomID + " " + m.MemberID) // Last, so that a refused send costs nothing.
+		return countSend(ctx, tx, a.AccountID, m.RoomID) // Last, so that a repeat is never refused.
 	})
 	if err != nil {
 		return nil, false, err
@@ -155,26 +160,6 @@ func (s *Sender) Say(ctx context.Context, roomID, words, key string) (cursor int
 	payload := wire.JSON(map[string]string{"text": words})
 	receipt, _, err := s.Send(ctx, Message{RoomID: roomID, MemberID: from.ID, Type: "message", Payload: payload, Key: key})
 	return receipt.GetCursor(), err
-}
-
-// Upload keeps a spooled file for the surface. It counts as a send.
-func (s *Sender) Upload(ctx context.Context, memberID string, upload *pb.AddBlobRequest) (*pb.Blob, error) {
-	a, err := s.rooms.Enter(ctx, upload.GetRoomId())
-	if err != nil {
-		return nil, err
-	}
-	if _, err := a.Actor(memberID, manifest.WriteSurface); err != nil {
-		return nil, err
-	}
-	if err := s.sends.Take(a.ID + " " + memberID); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(upload.GetPath())
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return s.blobs.Add(ctx, a.ID, file, upload.GetName(), upload.GetType())
 }
 
 // fingerprint checks a message, and gives what tells it from another with the same key.

@@ -108,7 +108,8 @@ func (s *Store) Snapshot(ctx context.Context, id string) (*Room, *pb.RoomSnapsho
 		return nil, nil, err
 	}
 	p := r.Profile
-	snapshot := &pb.RoomSnapshot{Id: id, Name: p.GetName(), Purpose: p.GetPurpose(), Listeners: p.GetListeners(), Members: bots}
+	snapshot := r.NewSnapshot()
+	snapshot.Members = bots
 	if i := slices.Index(p.GetMemberIds(), p.GetRepresentativeId()); i >= 0 {
 		snapshot.Representative = bots[i]
 	}

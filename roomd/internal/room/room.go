@@ -56,6 +56,11 @@ type Room struct {
 	HostID      string
 	HostedAt    int64
 	HostReplies int
+	// IsAccounts is set if an account has opened the room, or created its team.
+	IsAccounts bool
+	// NamedByAccount is set once an account has written the profile's name. AccountPurpose is the purpose that one wrote.
+	NamedByAccount bool
+	AccountPurpose string
 
 	// Only Store fills these in. The profile has no avatar, which can be megabytes.
 	Profile       *pb.RoomProfile
@@ -65,13 +70,14 @@ type Room struct {
 }
 
 const columns = `id, team_id, kind, creator_account_id, creator_member_id, manifest, wake_auto,
-	opened_at, closed_at, ticked_at, host_id, hosted_at, host_replies`
+	opened_at, closed_at, ticked_at, host_id, hosted_at, host_replies, is_accounts, named_by_account, account_purpose`
 
 // fields are in the order of columns.
 func (r *Room) fields() []any {
 	return []any{
 		&r.ID, &r.TeamID, &r.Kind, &r.CreatorAccountID, &r.CreatorMemberID, sqlite.Proto{Message: r.Manifest}, &r.WakeAuto,
 		&r.OpenedAt, &r.ClosedAt, &r.TickedAt, &r.HostID, &r.HostedAt, &r.HostReplies,
+		&r.IsAccounts, &r.NamedByAccount, &r.AccountPurpose,
 	}
 }
 
@@ -108,6 +114,16 @@ func (r *Room) Save(ctx context.Context, tx *changelog.Tx) error {
 // OpenedByGuests lists the rooms of KindGuest that are neither closed nor deleted: those of one account, or all for "".
 func OpenedByGuests(ctx context.Context, db sqlite.Querier, accountID string) ([]*Room, error) {
 	return read(ctx, db, `kind = 'guest' AND ? IN ('', creator_account_id) AND closed_at = 0 AND deleted_at IS NULL`, accountID)
+}
+
+// HasRow reports whether a room has been stored, even if it was deleted since.
+func HasRow(ctx context.Context, db sqlite.Querier, id string) (bool, error) {
+	return sqlite.One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM rooms WHERE id = ?)`, id)
+}
+
+// CountInTeam gives the number of a team's rooms that are not deleted.
+func CountInTeam(ctx context.Context, db sqlite.Querier, teamID string) (int, error) {
+	return sqlite.One[int](ctx, db, `SELECT count(*) FROM rooms WHERE team_id = ? AND deleted_at IS NULL`, teamID)
 }
 
 // LeaveTeam makes a team's rooms, its stream too, plain rooms of the personal team.

@@ -32,13 +32,18 @@ type Service struct {
 	Cards pb.CardServiceClient
 }
 
-func (s Service) ListRooms(ctx context.Context, _ *pb.ListRoomsRequest) (*pb.ListRoomsResponse, error) {
+func (s Service) ListRooms(ctx context.Context, request *pb.ListRoomsRequest) (*pb.ListRoomsResponse, error) {
 	rooms, err := s.Rooms.ListJoined(ctx)
 	if err != nil {
 		return nil, err
 	}
 	response := new(pb.ListRoomsResponse)
 	for _, listed := range rooms {
+		if isAccounts, err := s.isListedApart(ctx, listed); err != nil {
+			return nil, err
+		} else if isAccounts != request.GetAccounts() {
+			continue
+		}
 		summary, err := s.summarize(ctx, listed)
 		if err != nil {
 			return nil, err
@@ -48,8 +53,17 @@ func (s Service) ListRooms(ctx context.Context, _ *pb.ListRoomsRequest) (*pb.Lis
 	return response, nil
 }
 
+// isListedApart keeps the accounts' own rooms out of the owner's list, but for one in which a card waits.
+func (s Service) isListedApart(ctx context.Context, r *room.Room) (bool, error) {
+	if rpc.PrincipalOf(ctx).IsBot() || !r.IsLeftToAccounts() {
+		return false, nil
+	}
+	cards, err := event.OpenCards(ctx, s.Log, r.ID)
+	return len(cards) == 0, err
+}
+
 func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomSummary, err error) {
-	summary = &pb.RoomSummary{Room: show(r)}
+	summary = &pb.RoomSummary{Room: show(ctx, r)}
 	if !r.IsGuestRoom() {
 		if summary.LastIncomingId, err = event.LastIncomingID(ctx, s.Log, r.ID); err != nil {
 			return nil, err
@@ -71,17 +85,21 @@ func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomS
 	return summary, err
 }
 
-func show(r *room.Room) *pb.Room {
-	return &pb.Room{Id: r.ID, Profile: r.Profile, AvatarVersion: r.AvatarVersion}
+func show(ctx context.Context, r *room.Room) *pb.Room {
+	shown := &pb.Room{Id: r.ID, Profile: r.Profile, AvatarVersion: r.AvatarVersion}
+	if rpc.PrincipalOf(ctx).IsBot() {
+		shown.Profile = r.ProfileForBots()
+	}
+	return shown
 }
 
 // withAvatar shows the result of a call on the store.
-func (s Service) withAvatar(r *room.Room, err error) (*pb.Room, error) {
+func (s Service) withAvatar(ctx context.Context, r *room.Room, err error) (*pb.Room, error) {
 	if err != nil {
 		return nil, err
 	}
 	r.Profile.Avatar, err = s.Rooms.Avatar(r)
-	return show(r), err
+	return show(ctx, r), err
 }
 
 func (s Service) GetRoom(ctx context.Context, request *pb.GetRoomRequest) (*pb.GetRoomResponse, error) {
@@ -94,9 +112,9 @@ func (s Service) GetRoom(ctx context.Context, request *pb.GetRoomRequest) (*pb.G
 	} else {
 		_, err = s.Rooms.Enter(ctx, r.ID)
 	}
-	shown := show(r)
+	shown := show(ctx, r)
 	if !request.GetOmitAvatar() {
-		shown, err = s.withAvatar(r, err)
+		shown, err = s.withAvatar(ctx, r, err)
 	}
 	return &pb.GetRoomResponse{Room: shown}, err
 }
@@ -124,7 +142,8 @@ func (s Service) CreateRoom(ctx context.Context, request *pb.CreateRoomRequest) 
 			profile.MemberIds = slices.Insert(profile.MemberIds, 0, caller.BotID)
 		}
 	}
-	created, err := s.withAvatar(s.Rooms.Create(ctx, "room-"+rpc.DeriveID("room", rpc.RequestID(ctx))[:8], profile))
+	r, err := s.Rooms.Create(ctx, "room-"+rpc.DeriveID("room", rpc.RequestID(ctx))[:8], profile)
+	created, err := s.withAvatar(ctx, r, err)
 	return &pb.CreateRoomResponse{Room: created}, err
 }
 
@@ -199,7 +218,8 @@ func (s Service) DeleteRoom(ctx context.Context, request *pb.DeleteRoomRequest) 
 }
 
 func (s Service) RestoreRoom(ctx context.Context, request *pb.RestoreRoomRequest) (*pb.RestoreRoomResponse, error) {
-	restored, err := s.withAvatar(s.Rooms.Restore(ctx, request.GetRoomId()))
+	r, err := s.Rooms.Restore(ctx, request.GetRoomId())
+	restored, err := s.withAvatar(ctx, r, err)
 	return &pb.RestoreRoomResponse{Room: restored}, err
 }
 
@@ -208,5 +228,5 @@ func (s Service) edit(ctx context.Context, id string, change func(*pb.RoomProfil
 	if err == nil {
 		s.Outbox.Withdraw(ctx, id, edited.Profile.GetMemberIds())
 	}
-	return s.withAvatar(edited, err)
+	return s.withAvatar(ctx, edited, err)
 }

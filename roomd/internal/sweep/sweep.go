@@ -14,6 +14,7 @@ import (
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/quota"
 	"bellteam/roomd/internal/room"
 )
 
@@ -68,7 +69,7 @@ func (s *Sweeper) Run(ctx context.Context) error {
 func (s *Sweeper) prune(ctx context.Context) error {
 	before := s.rooms.Log.Believed(time.Now()).Add(-repeatsWithin)
 	return s.rooms.Log.Write(ctx, func(tx *changelog.Tx) error {
-		return cmp.Or(fanout.Prune(ctx, tx, before), guest.Prune(ctx, tx, before))
+		return cmp.Or(fanout.Prune(ctx, tx, before), guest.Prune(ctx, tx, before), quota.Prune(ctx, tx, before))
 	})
 }
 

@@ -26,7 +26,7 @@ const (
 
 	// standing selects the invitations that have not expired, and whose maker may still invite.
 	standing = `team_invitations AS i WHERE expires_at > unixepoch('subsec') * 1000
-		AND (by_id = '' OR by_id IN (SELECT account_id FROM teammates WHERE team_id = i.team_id AND role = 'admin'))`
+		AND (by_id = '' OR by_id IN (SELECT account_id FROM teammates WHERE team_id = i.team_id AND role != 'member'))`
 )
 
 var errNoInvitation = fault.NotFound("INVITATION_NOT_FOUND",

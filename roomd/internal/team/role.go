@@ -13,7 +13,7 @@ import (
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 
-// The roles. The owner of every team is the server's.
+// The roles. The server's owner is an owner of every team, and an account of each that it has created.
 const member, admin, owner = "member", "admin", "owner"
 
 func rank(role string) int { return slices.Index([]string{member, admin, owner}, role) }
@@ -38,7 +38,7 @@ func parseRole(typed string) (string, error) {
 	if role := strings.ToLower(strings.TrimSpace(typed)); role == member || role == admin {
 		return role, nil
 	}
-	return "", fault.Invalid("TEAM_ROLE_INVALID", "role must be %s or %s. A team's owner is the server's.", member, admin)
+	return "", fault.Invalid("TEAM_ROLE_INVALID", "role must be %s or %s. Nobody can be made a team's owner.", member, admin)
 }
 
 const codeMemberNotFound = "TEAM_MEMBER_NOT_FOUND"
@@ -57,24 +57,32 @@ func setRole(ctx context.Context, tx *changelog.Tx, teamID, accountID, role stri
 
 // stepDown ends the invitations that one who gives up a role has seen, and could pass on or come back by.
 func stepDown(ctx context.Context, tx *changelog.Tx, teamID, role string) error {
-	if role != admin {
+	if role == member {
 		return nil
 	}
-	return tx.Exec(ctx, `DELETE FROM team_invitations WHERE team_id = ? AND role = ?`, teamID, member)
+	return tx.Exec(ctx, `DELETE FROM team_invitations WHERE team_id = ? AND (role = ? OR ?)`, teamID, member, role == owner)
 }
 
-// DemoteBanned makes a plain member of each admin that the owner has banned from all rooms. It could otherwise invite
+// bannedEverywhere selects the accounts that the server's owner has banned from all rooms.
+const bannedEverywhere = `SELECT account_id FROM bans WHERE by_id = '' AND room_id = ''`
+
+// DemoteBanned makes a plain member of each account that the owner has banned from all rooms. It could otherwise invite
 // itself back in under another name.
 func DemoteBanned(ctx context.Context, tx *changelog.Tx) error {
-	teamIDs, err := sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE team_accounts SET role = ? WHERE role = ?
-		AND account_id IN (SELECT account_id FROM bans WHERE by_id = '' AND room_id = '') RETURNING team_id`, member, admin)
-	for _, teamID := range teamIDs {
-		tx.Changed(changeKind, "")
-		if err := stepDown(ctx, tx, teamID, admin); err != nil {
+	for _, role := range []string{admin, owner} {
+		teamIDs, err := sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE team_accounts SET role = ? WHERE role = ?
+			AND account_id IN (`+bannedEverywhere+`) RETURNING team_id`, member, role)
+		if err != nil {
 			return err
 		}
+		for _, teamID := range teamIDs {
+			tx.Changed(changeKind, "")
+			if err := stepDown(ctx, tx, teamID, role); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+	return nil
 }
 
 func (s Service) SetTeamRole(ctx context.Context, request *gp.SetTeamRoleRequest) (*gp.SetTeamRoleResponse, error) {

@@ -41,9 +41,10 @@ func callerID(ctx context.Context) string { return rpc.PrincipalOf(ctx).AccountI
 func callersTeams(ctx context.Context, db sqlite.Querier, only *string) ([]*gp.Team, error) {
 	return sqlite.All(ctx, db, func(rows *sql.Rows) (*gp.Team, error) {
 		t := new(gp.Team)
-		return t, rows.Scan(&t.Id, &t.Name, &t.StreamId, &t.Role)
-	}, `SELECT id, name, stream_id, coalesce(role, 'owner') FROM teams LEFT JOIN teammates ON team_id = id AND account_id = ?1
-		WHERE (?1 = '' OR role IS NOT NULL) AND id = coalesce(?2, id) ORDER BY id != ?3, name`, callerID(ctx), only, room.PersonalTeam)
+		return t, rows.Scan(&t.Id, &t.Name, &t.StreamId, &t.CreatorId, &t.Role)
+	}, `SELECT id, name, stream_id, creator_id, coalesce(role, 'owner') FROM teams
+		LEFT JOIN teammates ON team_id = id AND account_id = ?1
+		WHERE (?1 = '' OR role IS NOT NULL) AND id = coalesce(?2, id) ORDER BY id != ?3, creator_id != '', name`, callerID(ctx), only, room.PersonalTeam)
 }
 
 // find gives a team in which the caller has at least a role.
@@ -76,39 +77,17 @@ func (s Service) edit(ctx context.Context, id, least string, change func(*change
 	})
 }
 
-func (s Service) CreateTeam(ctx context.Context, request *gp.CreateTeamRequest) (*gp.CreateTeamResponse, error) {
-	if callerID(ctx) != "" {
-		return nil, require(member, owner)
-	}
-	suffix := rpc.DeriveID("team", rpc.RequestID(ctx))[:8]
-	t := &gp.Team{Id: "team-" + suffix, Name: strings.TrimSpace(request.GetName()), StreamId: "stream-" + suffix, Role: owner}
-	err := s.write(ctx, func(tx *changelog.Tx) error {
-		if err := save(ctx, tx, t); err != nil {
-			return err
-		}
-		stream := room.New(t.GetStreamId(), room.KindStream)
-		stream.TeamID = t.GetId()
-		return stream.Save(ctx, tx)
-	})
-	if err == nil {
-		err = s.makeStream(ctx, t)
-	}
-	if err == nil {
-		err = s.describe(ctx, t)
-	}
-	return &gp.CreateTeamResponse{Team: t}, err
-}
-
 func save(ctx context.Context, tx *changelog.Tx, t *gp.Team) error {
 	rule := text.Rule{Key: "name", Code: "TEAM_NAME_INVALID", Value: t.GetName(), Min: 1, Max: 60, OneLine: true}
 	if err := text.Check(rule); err != nil {
 		return err
 	}
-	namesake, err := sqlite.One[string](ctx, tx, `SELECT name FROM teams WHERE name = ? AND id != ?`, t.GetName(), t.GetId())
+	namesake, err := sqlite.One[string](ctx, tx, `SELECT name FROM teams WHERE name = ? AND id != ? AND creator_id = ?`,
+		t.GetName(), t.GetId(), t.GetCreatorId())
 	if !errors.Is(err, sql.ErrNoRows) {
 		return cmp.Or[error](err, fault.Conflict("TEAM_NAME_TAKEN", "There is a team %q already. Choose another name.", namesake))
 	}
-	return tx.Exec(ctx, `INSERT OR REPLACE INTO teams VALUES (?, ?, ?)`, t.GetId(), t.GetName(), t.GetStreamId())
+	return tx.Exec(ctx, `INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?)`, t.GetId(), t.GetName(), t.GetStreamId(), t.GetCreatorId())
 }
 
 func (s Service) makeStream(ctx context.Context, t *gp.Team) error {
@@ -131,7 +110,16 @@ func (s Service) RenameTeam(ctx context.Context, request *gp.RenameTeamRequest) 
 	name, streamID := strings.TrimSpace(request.GetName()), ""
 	err := s.edit(ctx, request.GetTeamId(), admin, func(tx *changelog.Tx, t *gp.Team) error {
 		t.Name, streamID = name, t.GetStreamId()
-		return save(ctx, tx, t)
+		if err := save(ctx, tx, t); err != nil || callerID(ctx) == "" {
+			return err
+		}
+		// Bots can get into a stream once its team is deleted.
+		stream, err := room.Load(ctx, tx, streamID)
+		if err != nil {
+			return err
+		}
+		stream.NamedByAccount = true
+		return stream.Save(ctx, tx)
 	})
 	if err != nil {
 		return nil, err
@@ -163,6 +151,10 @@ func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp
 		if err != nil {
 			return err
 		}
+		// An account that is a team's owner must reach no room in this way, and would choose who reads it.
+		if t.GetCreatorId() != "" {
+			return fault.Forbidden("TEAM_NOT_YOURS", "An account has created this team, and says who joins it. No room can be moved into it.")
+		}
 		r, err := s.Rooms.GetIn(ctx, tx, request.GetRoomId())
 		switch {
 		case err != nil:
@@ -172,7 +164,7 @@ func (s Service) MoveRoom(ctx context.Context, request *gp.MoveRoomRequest) (*gp
 		case r.Kind == room.KindStream:
 			return room.ErrStreamFixed
 		}
-		r.TeamID = t.GetId()
+		r.TeamID, r.IsAccounts = t.GetId(), false
 		return cmp.Or(r.RequireUnarchived(), r.Save(ctx, tx))
 	})
 }
@@ -189,7 +181,8 @@ func (s Service) ListTeams(ctx context.Context, _ *gp.ListTeamsRequest) (*gp.Lis
 			return nil, err
 		}
 	}
-	return &gp.ListTeamsResponse{Teams: teams}, err
+	mayCreate, policyErr := accountsMayCreate(ctx, s.Log)
+	return &gp.ListTeamsResponse{Teams: teams, MayCreate: mayCreate}, cmp.Or(err, policyErr)
 }
 
 // describe fills in a team's lists, as the caller may see them.
@@ -201,7 +194,7 @@ func (s Service) describe(ctx context.Context, t *gp.Team) error {
 	accounts, err := sqlite.All(ctx, s.Log, func(rows *sql.Rows) (*gp.TeamMember, error) {
 		m := new(gp.TeamMember)
 		return m, rows.Scan(&m.Id, &m.Label, &m.Role)
-	}, `SELECT account_id, label, role FROM teammates WHERE team_id = ? ORDER BY role, label`, t.GetId())
+	}, `SELECT account_id, label, role FROM teammates WHERE team_id = ? ORDER BY role != 'owner', role, label`, t.GetId())
 	if err != nil {
 		return err
 	}

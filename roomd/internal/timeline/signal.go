@@ -10,6 +10,7 @@ import (
 	"bellteam/internal/store/sqlite"
 	rp "bellteam/proto/bellteam/room/v1"
 	pb "bellteam/proto/bellteam/v1"
+	"bellteam/roomd/internal/room"
 )
 
 const (
@@ -29,7 +30,8 @@ func addSignal(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 
 // Signals serves SignalService: the posts that mention the owner.
 type Signals struct {
-	Log *changelog.Log
+	Log   *changelog.Log
+	Rooms *room.Store
 }
 
 func (s Signals) ListSignals(ctx context.Context, request *pb.ListSignalsRequest) (*pb.ListSignalsResponse, error) {
@@ -40,6 +42,15 @@ func (s Signals) ListSignals(ctx context.Context, request *pb.ListSignalsRequest
 	signals, err := sqlite.All(ctx, s.Log, scanSignal, `SELECT body, snapshot, read FROM signals CROSS JOIN items ON items.id = post_id
 		WHERE `+which+` AND signals.room_id NOT IN (SELECT id FROM rooms WHERE deleted_at IS NOT NULL)
 		ORDER BY signals.position DESC LIMIT ?`, signalPage)
+	for _, signal := range signals {
+		if signal.GetRoomName() != "" {
+			continue
+		}
+		// A post does not carry a name that an account wrote.
+		if r, err := s.Rooms.Get(ctx, signal.GetRoomId()); err == nil {
+			signal.RoomName = r.Profile.GetName()
+		}
+	}
 	return &pb.ListSignalsResponse{Signals: signals}, err
 }
 

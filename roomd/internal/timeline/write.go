@@ -60,7 +60,7 @@ func AddPost(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 	// Guests mostly talk among themselves. They reach the owner by a mention, and only in the owner's rooms.
 	r, err := room.Load(ctx, tx, RoomOf(post))
 	switch {
-	case err != nil || r.IsGuestRoom():
+	case err != nil || r.IsGuestRoom() || r.IsAccounts && len(post.GetPost().GetRoom().GetMembers()) == 0:
 		return err
 	case slices.Contains(post.GetPost().GetMentions(), speaker.Owner):
 		return addSignal(ctx, tx, post)

@@ -6,6 +6,7 @@ import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Button, confirm, Form, Group, InfoDialog, Loaded, Row, SwitchField, TextField } from "../../ui";
 import { bots } from "../bots/store";
+import { AccountsRooms } from "./AccountsRooms";
 import { Copyable, LoopbackWarning } from "./Copyable";
 import { t } from "./text";
 
@@ -38,6 +39,7 @@ export function GuestSettings() {
         }
       </Loaded>
       <Hosts />
+      <AccountsRooms />
       {created && <NewKey created={created} onClose={() => setCreated(undefined)} />}
     </>
   );

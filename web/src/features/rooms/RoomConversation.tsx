@@ -20,7 +20,7 @@ import { isStream, teamLabelOf } from "../teams/store";
 import { Archived } from "./Archived";
 import { Post, Speaker } from "./Post";
 import { chosenIn, Responders } from "./Responders";
-import { membersOf, roomById, roomFace, rooms, statusOf } from "./store";
+import { accountsRooms, membersOf, roomById, roomFace, rooms, statusOf } from "./store";
 import { t } from "./text";
 
 // A post that failed or went unanswered changes again when someone is asked.
@@ -37,7 +37,7 @@ export function RoomConversation({ id }: { id: string }) {
   return room ? (
     <RoomChat room={room} timeline={timeline} />
   ) : (
-    <Loaded from={rooms}>{() => <Gone conversation={{ kind: "rooms", id }} title={t.gone} />}</Loaded>
+    <Loaded from={rooms}>{() => <Loaded from={accountsRooms()}>{() => <Gone conversation={{ kind: "rooms", id }} title={t.gone} />}</Loaded>}</Loaded>
   );
 }
 

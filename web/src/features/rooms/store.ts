@@ -1,3 +1,4 @@
+import { signal, untracked } from "@preact/signals";
 import { CalendarClock, Globe, Users } from "lucide-preact";
 import type { Identity, RoomSummary } from "../../api/schema";
 import { address } from "../../lib/address";
@@ -9,7 +10,18 @@ import { t } from "./text";
 
 export const rooms = resource("/api/rooms", { query: { avatar: "omit" }, changes: ["rooms"] });
 
-export const roomById = (id: string) => rooms.data.value?.rooms.find((room) => room.id === id);
+const apart = signal<typeof rooms>();
+
+/** The accounts' own rooms, which `rooms` leaves out. They are read only once something has asked for them. */
+export function accountsRooms(): typeof rooms {
+  return untracked(
+    () => (apart.value ??= resource("/api/rooms", { query: { avatar: "omit", accounts: "true" }, changes: ["rooms"] })),
+  );
+}
+
+const findIn = (list: typeof rooms | undefined, id: string) => list?.data.value?.rooms.find((room) => room.id === id);
+
+export const roomById = (id: string) => findIn(rooms, id) ?? findIn(apart.value, id);
 
 export const roomFace = ({ id, name, avatarVersion }: RoomSummary): Face => ({
   name,

@@ -74,7 +74,7 @@ function RoleField(field: Bound) {
 
 function Person({ member: { id, label, role }, teamId }: { member: TeamMember; teamId: string }) {
   const [editing, setEditing] = useState(false);
-  if (role === "owner") return <Row icon={UserRound} title={common.you} detail={t.roles.owner} />;
+  if (id === "user") return <Row icon={UserRound} title={common.you} detail={t.roles.owner} />;
   const path = { teamId, accountId: id };
 
   async function remove() {
@@ -89,7 +89,7 @@ function Person({ member: { id, label, role }, teamId }: { member: TeamMember; t
       {editing && (
         <FormDialog
           title={label}
-          initial={role}
+          initial={role === "owner" ? "admin" : role}
           onSubmit={(chosen) => api.put(MEMBER, { path, body: { role: chosen } }).then(teams.reload)}
           onClose={() => setEditing(false)}
         >

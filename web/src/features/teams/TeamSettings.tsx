@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import type { Team } from "../../api/schema";
 import { navigate } from "../../app/router";
 import { address } from "../../lib/address";
-import { confirmDelete, Form, Group, IconButton, Loaded, Row, SelectField, TextField } from "../../ui";
+import { confirmDelete, Form, Group, IconButton, Loaded, Row, SelectField, SwitchField, TextField } from "../../ui";
 import { isGuestsRoom } from "../guests/names";
 import { rooms } from "../rooms/store";
 import { FormDialog } from "./FormDialog";
@@ -32,6 +32,16 @@ export function TeamSettings() {
       <Group title={t.personal} hint={t.personalHint}>
         <Stream teamId="personal" />
       </Group>
+      {teams.data.value && (
+        <Group>
+          <SwitchField
+            label={t.mayCreate}
+            hint={t.mayCreateHint}
+            value={teams.data.value.mayCreate}
+            onChange={(mayCreate) => api.patch("/api/teams", { body: { mayCreate } }).then(teams.reload)}
+          />
+        </Group>
+      )}
     </>
   );
 }
@@ -63,7 +73,7 @@ function SharedTeam({ team }: { team: Team }) {
 
   return (
     <section class="stack" aria-label={team.name}>
-      <Group title={team.name}>
+      <Group title={team.name} hint={team.creatorId ? t.createdByGuest : undefined}>
         <Stream teamId={team.id} />
         {team.rooms
           .filter(({ id }) => id !== team.streamId)
@@ -72,7 +82,7 @@ function SharedTeam({ team }: { team: Team }) {
               <IconButton small icon={X} label={t.takeOut(name)} onClick={() => move(id, "personal")} />
             </Row>
           ))}
-        {candidates.length > 0 && <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />}
+        {candidates.length > 0 && !team.creatorId && <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />}
         <People team={team} />
         <Row icon={Pencil} title={t.rename} onClick={() => setAsking("name")} />
         <Row icon={Trash2} title={t.delete} danger onClick={remove} />
