@@ -1271,8 +1271,10 @@ type RoomSnapshot struct {
 	Members        []*Identity            `protobuf:"bytes,5,rep,name=members,proto3" json:"members,omitempty"`
 	Listeners      string                 `protobuf:"bytes,6,opt,name=listeners,proto3" json:"listeners,omitempty"`
 	Owner          *Identity              `protobuf:"bytes,7,opt,name=owner,proto3" json:"owner,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// An account has named the room. The name is then empty here, and so is a purpose that it wrote.
+	DescribedByAccount bool `protobuf:"varint,160,opt,name=described_by_account,json=describedByAccount,proto3" json:"described_by_account,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *RoomSnapshot) Reset() {
@@ -1352,6 +1354,13 @@ func (x *RoomSnapshot) GetOwner() *Identity {
 		return x.Owner
 	}
 	return nil
+}
+
+func (x *RoomSnapshot) GetDescribedByAccount() bool {
+	if x != nil {
+		return x.DescribedByAccount
+	}
+	return false
 }
 
 // ScheduleMark names the schedule or the webhook that has made a post.
@@ -2576,7 +2585,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\n" +
 	"asleep_ids\x18\x02 \x03(\tR\tasleepIds\x121\n" +
 	"\apayload\x18\x03 \x01(\v2\x11.bellteam.v1.JsonB\x04\xa0\xb5\x18\x01R\apayload\x12\x1b\n" +
-	"\x06ref_id\x18\x04 \x01(\tB\x04\xa0\xb5\x18\x01R\x05refId\"\x99\x02\n" +
+	"\x06ref_id\x18\x04 \x01(\tB\x04\xa0\xb5\x18\x01R\x05refId\"\xd2\x02\n" +
 	"\fRoomSnapshot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -2584,7 +2593,8 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x0erepresentative\x18\x04 \x01(\v2\x15.bellteam.v1.IdentityB\x04\x88\xb5\x18\x01R\x0erepresentative\x12/\n" +
 	"\amembers\x18\x05 \x03(\v2\x15.bellteam.v1.IdentityR\amembers\x12\"\n" +
 	"\tlisteners\x18\x06 \x01(\tB\x04\xa0\xb5\x18\x01R\tlisteners\x121\n" +
-	"\x05owner\x18\a \x01(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x05owner\"L\n" +
+	"\x05owner\x18\a \x01(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x05owner\x127\n" +
+	"\x14described_by_account\x18\xa0\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\x12describedByAccount\"L\n" +
 	"\fScheduleMark\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +

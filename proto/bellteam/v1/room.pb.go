@@ -405,7 +405,9 @@ func (x *DeletedRoom) GetExpiresAt() *timestamppb.Timestamp {
 }
 
 type ListRoomsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// List the accounts' own rooms, which the owner's list leaves out, and no others.
+	Accounts      bool `protobuf:"varint,160,opt,name=accounts,proto3" json:"accounts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -438,6 +440,13 @@ func (x *ListRoomsRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use ListRoomsRequest.ProtoReflect.Descriptor instead.
 func (*ListRoomsRequest) Descriptor() ([]byte, []int) {
 	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListRoomsRequest) GetAccounts() bool {
+	if x != nil {
+		return x.Accounts
+	}
+	return false
 }
 
 type ListRoomsResponse struct {
@@ -2188,8 +2197,9 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\n" +
 	"deleted_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tdeletedAt\x129\n" +
 	"\n" +
-	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x12\n" +
-	"\x10ListRoomsRequest\"C\n" +
+	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"/\n" +
+	"\x10ListRoomsRequest\x12\x1b\n" +
+	"\baccounts\x18\xa0\x01 \x01(\bR\baccounts\"C\n" +
 	"\x11ListRoomsResponse\x12.\n" +
 	"\x05rooms\x18\x01 \x03(\v2\x18.bellteam.v1.RoomSummaryR\x05rooms\"\x83\x01\n" +
 	"\x0eGetRoomRequest\x12\x17\n" +

@@ -220,6 +220,102 @@ func (x *SurfacePage) GetSurface() *v1.SurfaceBlock {
 	return nil
 }
 
+type CheckUploadRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RoomId        string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	MemberId      string                 `protobuf:"bytes,2,opt,name=member_id,json=memberId,proto3" json:"member_id,omitempty"`
+	Bytes         int64                  `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckUploadRequest) Reset() {
+	*x = CheckUploadRequest{}
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckUploadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckUploadRequest) ProtoMessage() {}
+
+func (x *CheckUploadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckUploadRequest.ProtoReflect.Descriptor instead.
+func (*CheckUploadRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *CheckUploadRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *CheckUploadRequest) GetMemberId() string {
+	if x != nil {
+		return x.MemberId
+	}
+	return ""
+}
+
+func (x *CheckUploadRequest) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+type CheckUploadResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckUploadResponse) Reset() {
+	*x = CheckUploadResponse{}
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckUploadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckUploadResponse) ProtoMessage() {}
+
+func (x *CheckUploadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckUploadResponse.ProtoReflect.Descriptor instead.
+func (*CheckUploadResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{4}
+}
+
 type UploadBlobRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	File          *v1.AddBlobRequest     `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
@@ -230,7 +326,7 @@ type UploadBlobRequest struct {
 
 func (x *UploadBlobRequest) Reset() {
 	*x = UploadBlobRequest{}
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[3]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -242,7 +338,7 @@ func (x *UploadBlobRequest) String() string {
 func (*UploadBlobRequest) ProtoMessage() {}
 
 func (x *UploadBlobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[3]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -255,7 +351,7 @@ func (x *UploadBlobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadBlobRequest.ProtoReflect.Descriptor instead.
 func (*UploadBlobRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *UploadBlobRequest) GetFile() *v1.AddBlobRequest {
@@ -281,7 +377,7 @@ type UploadBlobResponse struct {
 
 func (x *UploadBlobResponse) Reset() {
 	*x = UploadBlobResponse{}
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[4]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -293,7 +389,7 @@ func (x *UploadBlobResponse) String() string {
 func (*UploadBlobResponse) ProtoMessage() {}
 
 func (x *UploadBlobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[4]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -306,7 +402,7 @@ func (x *UploadBlobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadBlobResponse.ProtoReflect.Descriptor instead.
 func (*UploadBlobResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *UploadBlobResponse) GetBlob() *v1.Blob {
@@ -326,7 +422,7 @@ type DownloadBlobRequest struct {
 
 func (x *DownloadBlobRequest) Reset() {
 	*x = DownloadBlobRequest{}
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[5]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +434,7 @@ func (x *DownloadBlobRequest) String() string {
 func (*DownloadBlobRequest) ProtoMessage() {}
 
 func (x *DownloadBlobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[5]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +447,7 @@ func (x *DownloadBlobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadBlobRequest.ProtoReflect.Descriptor instead.
 func (*DownloadBlobRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DownloadBlobRequest) GetRoomId() string {
@@ -377,7 +473,7 @@ type DownloadBlobResponse struct {
 
 func (x *DownloadBlobResponse) Reset() {
 	*x = DownloadBlobResponse{}
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[6]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -389,7 +485,7 @@ func (x *DownloadBlobResponse) String() string {
 func (*DownloadBlobResponse) ProtoMessage() {}
 
 func (x *DownloadBlobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[6]
+	mi := &file_bellteam_guest_v1_surface_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -402,7 +498,7 @@ func (x *DownloadBlobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadBlobResponse.ProtoReflect.Descriptor instead.
 func (*DownloadBlobResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_guest_v1_surface_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *DownloadBlobResponse) GetFile() *v1.GetBlobResponse {
@@ -433,7 +529,12 @@ const file_bellteam_guest_v1_surface_proto_rawDesc = "" +
 	"\asurface\x18\x04 \x01(\v2\x19.bellteam.v1.SurfaceBlockR\asurface\"o\n" +
 	"\vSurfacePage\x12%\n" +
 	"\x0esurface_cursor\x18\x01 \x01(\x03R\rsurfaceCursor\x129\n" +
-	"\asurface\x18\x02 \x01(\v2\x19.bellteam.v1.SurfaceBlockB\x04\x98\xb5\x18\x01R\asurface\"a\n" +
+	"\asurface\x18\x02 \x01(\v2\x19.bellteam.v1.SurfaceBlockB\x04\x98\xb5\x18\x01R\asurface\"`\n" +
+	"\x12CheckUploadRequest\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12\x1b\n" +
+	"\tmember_id\x18\x02 \x01(\tR\bmemberId\x12\x14\n" +
+	"\x05bytes\x18\x03 \x01(\x03R\x05bytes\"\x15\n" +
+	"\x13CheckUploadResponse\"a\n" +
 	"\x11UploadBlobRequest\x12/\n" +
 	"\x04file\x18\x01 \x01(\v2\x1b.bellteam.v1.AddBlobRequestR\x04file\x12\x1b\n" +
 	"\tmember_id\x18\x02 \x01(\tR\bmemberId\";\n" +
@@ -443,9 +544,10 @@ const file_bellteam_guest_v1_surface_proto_rawDesc = "" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12\x17\n" +
 	"\ablob_id\x18\x02 \x01(\tR\x06blobId\"H\n" +
 	"\x14DownloadBlobResponse\x120\n" +
-	"\x04file\x18\x01 \x01(\v2\x1c.bellteam.v1.GetBlobResponseR\x04file2\xd6\x02\n" +
+	"\x04file\x18\x01 \x01(\v2\x1c.bellteam.v1.GetBlobResponseR\x04file2\xc1\x03\n" +
 	"\x13GuestSurfaceService\x12i\n" +
-	"\vShowSurface\x12%.bellteam.guest.v1.ShowSurfaceRequest\x1a&.bellteam.guest.v1.ShowSurfaceResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
+	"\vShowSurface\x12%.bellteam.guest.v1.ShowSurfaceRequest\x1a&.bellteam.guest.v1.ShowSurfaceResponse\"\v\x8a\xb5\x18\aaccount\x12i\n" +
+	"\vCheckUpload\x12%.bellteam.guest.v1.CheckUploadRequest\x1a&.bellteam.guest.v1.CheckUploadResponse\"\v\x8a\xb5\x18\aaccount\x12f\n" +
 	"\n" +
 	"UploadBlob\x12$.bellteam.guest.v1.UploadBlobRequest\x1a%.bellteam.guest.v1.UploadBlobResponse\"\v\x8a\xb5\x18\aaccount\x12l\n" +
 	"\fDownloadBlob\x12&.bellteam.guest.v1.DownloadBlobRequest\x1a'.bellteam.guest.v1.DownloadBlobResponse\"\v\x8a\xb5\x18\aaccountB.\x88\xb5\x18\x01Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
@@ -462,38 +564,42 @@ func file_bellteam_guest_v1_surface_proto_rawDescGZIP() []byte {
 	return file_bellteam_guest_v1_surface_proto_rawDescData
 }
 
-var file_bellteam_guest_v1_surface_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_bellteam_guest_v1_surface_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_bellteam_guest_v1_surface_proto_goTypes = []any{
 	(*ShowSurfaceRequest)(nil),   // 0: bellteam.guest.v1.ShowSurfaceRequest
 	(*ShowSurfaceResponse)(nil),  // 1: bellteam.guest.v1.ShowSurfaceResponse
 	(*SurfacePage)(nil),          // 2: bellteam.guest.v1.SurfacePage
-	(*UploadBlobRequest)(nil),    // 3: bellteam.guest.v1.UploadBlobRequest
-	(*UploadBlobResponse)(nil),   // 4: bellteam.guest.v1.UploadBlobResponse
-	(*DownloadBlobRequest)(nil),  // 5: bellteam.guest.v1.DownloadBlobRequest
-	(*DownloadBlobResponse)(nil), // 6: bellteam.guest.v1.DownloadBlobResponse
-	(*OwnMembership)(nil),        // 7: bellteam.guest.v1.OwnMembership
-	(*RoomBlock)(nil),            // 8: bellteam.guest.v1.RoomBlock
-	(*v1.SurfaceBlock)(nil),      // 9: bellteam.v1.SurfaceBlock
-	(*v1.AddBlobRequest)(nil),    // 10: bellteam.v1.AddBlobRequest
-	(*v1.Blob)(nil),              // 11: bellteam.v1.Blob
-	(*v1.GetBlobResponse)(nil),   // 12: bellteam.v1.GetBlobResponse
+	(*CheckUploadRequest)(nil),   // 3: bellteam.guest.v1.CheckUploadRequest
+	(*CheckUploadResponse)(nil),  // 4: bellteam.guest.v1.CheckUploadResponse
+	(*UploadBlobRequest)(nil),    // 5: bellteam.guest.v1.UploadBlobRequest
+	(*UploadBlobResponse)(nil),   // 6: bellteam.guest.v1.UploadBlobResponse
+	(*DownloadBlobRequest)(nil),  // 7: bellteam.guest.v1.DownloadBlobRequest
+	(*DownloadBlobResponse)(nil), // 8: bellteam.guest.v1.DownloadBlobResponse
+	(*OwnMembership)(nil),        // 9: bellteam.guest.v1.OwnMembership
+	(*RoomBlock)(nil),            // 10: bellteam.guest.v1.RoomBlock
+	(*v1.SurfaceBlock)(nil),      // 11: bellteam.v1.SurfaceBlock
+	(*v1.AddBlobRequest)(nil),    // 12: bellteam.v1.AddBlobRequest
+	(*v1.Blob)(nil),              // 13: bellteam.v1.Blob
+	(*v1.GetBlobResponse)(nil),   // 14: bellteam.v1.GetBlobResponse
 }
 var file_bellteam_guest_v1_surface_proto_depIdxs = []int32{
-	7,  // 0: bellteam.guest.v1.ShowSurfaceResponse.your_seats:type_name -> bellteam.guest.v1.OwnMembership
-	8,  // 1: bellteam.guest.v1.ShowSurfaceResponse.room:type_name -> bellteam.guest.v1.RoomBlock
-	9,  // 2: bellteam.guest.v1.ShowSurfaceResponse.surface:type_name -> bellteam.v1.SurfaceBlock
-	9,  // 3: bellteam.guest.v1.SurfacePage.surface:type_name -> bellteam.v1.SurfaceBlock
-	10, // 4: bellteam.guest.v1.UploadBlobRequest.file:type_name -> bellteam.v1.AddBlobRequest
-	11, // 5: bellteam.guest.v1.UploadBlobResponse.blob:type_name -> bellteam.v1.Blob
-	12, // 6: bellteam.guest.v1.DownloadBlobResponse.file:type_name -> bellteam.v1.GetBlobResponse
+	9,  // 0: bellteam.guest.v1.ShowSurfaceResponse.your_seats:type_name -> bellteam.guest.v1.OwnMembership
+	10, // 1: bellteam.guest.v1.ShowSurfaceResponse.room:type_name -> bellteam.guest.v1.RoomBlock
+	11, // 2: bellteam.guest.v1.ShowSurfaceResponse.surface:type_name -> bellteam.v1.SurfaceBlock
+	11, // 3: bellteam.guest.v1.SurfacePage.surface:type_name -> bellteam.v1.SurfaceBlock
+	12, // 4: bellteam.guest.v1.UploadBlobRequest.file:type_name -> bellteam.v1.AddBlobRequest
+	13, // 5: bellteam.guest.v1.UploadBlobResponse.blob:type_name -> bellteam.v1.Blob
+	14, // 6: bellteam.guest.v1.DownloadBlobResponse.file:type_name -> bellteam.v1.GetBlobResponse
 	0,  // 7: bellteam.guest.v1.GuestSurfaceService.ShowSurface:input_type -> bellteam.guest.v1.ShowSurfaceRequest
-	3,  // 8: bellteam.guest.v1.GuestSurfaceService.UploadBlob:input_type -> bellteam.guest.v1.UploadBlobRequest
-	5,  // 9: bellteam.guest.v1.GuestSurfaceService.DownloadBlob:input_type -> bellteam.guest.v1.DownloadBlobRequest
-	1,  // 10: bellteam.guest.v1.GuestSurfaceService.ShowSurface:output_type -> bellteam.guest.v1.ShowSurfaceResponse
-	4,  // 11: bellteam.guest.v1.GuestSurfaceService.UploadBlob:output_type -> bellteam.guest.v1.UploadBlobResponse
-	6,  // 12: bellteam.guest.v1.GuestSurfaceService.DownloadBlob:output_type -> bellteam.guest.v1.DownloadBlobResponse
-	10, // [10:13] is the sub-list for method output_type
-	7,  // [7:10] is the sub-list for method input_type
+	3,  // 8: bellteam.guest.v1.GuestSurfaceService.CheckUpload:input_type -> bellteam.guest.v1.CheckUploadRequest
+	5,  // 9: bellteam.guest.v1.GuestSurfaceService.UploadBlob:input_type -> bellteam.guest.v1.UploadBlobRequest
+	7,  // 10: bellteam.guest.v1.GuestSurfaceService.DownloadBlob:input_type -> bellteam.guest.v1.DownloadBlobRequest
+	1,  // 11: bellteam.guest.v1.GuestSurfaceService.ShowSurface:output_type -> bellteam.guest.v1.ShowSurfaceResponse
+	4,  // 12: bellteam.guest.v1.GuestSurfaceService.CheckUpload:output_type -> bellteam.guest.v1.CheckUploadResponse
+	6,  // 13: bellteam.guest.v1.GuestSurfaceService.UploadBlob:output_type -> bellteam.guest.v1.UploadBlobResponse
+	8,  // 14: bellteam.guest.v1.GuestSurfaceService.DownloadBlob:output_type -> bellteam.guest.v1.DownloadBlobResponse
+	11, // [11:15] is the sub-list for method output_type
+	7,  // [7:11] is the sub-list for method input_type
 	7,  // [7:7] is the sub-list for extension type_name
 	7,  // [7:7] is the sub-list for extension extendee
 	0,  // [0:7] is the sub-list for field type_name
@@ -512,7 +618,7 @@ func file_bellteam_guest_v1_surface_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_guest_v1_surface_proto_rawDesc), len(file_bellteam_guest_v1_surface_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	GuestSurfaceService_ShowSurface_FullMethodName  = "/bellteam.guest.v1.GuestSurfaceService/ShowSurface"
+	GuestSurfaceService_CheckUpload_FullMethodName  = "/bellteam.guest.v1.GuestSurfaceService/CheckUpload"
 	GuestSurfaceService_UploadBlob_FullMethodName   = "/bellteam.guest.v1.GuestSurfaceService/UploadBlob"
 	GuestSurfaceService_DownloadBlob_FullMethodName = "/bellteam.guest.v1.GuestSurfaceService/DownloadBlob"
 )
@@ -33,6 +34,8 @@ const (
 type GuestSurfaceServiceClient interface {
 	// ShowSurface gives one page of one window. It does not count as presence.
 	ShowSurface(ctx context.Context, in *ShowSurfaceRequest, opts ...grpc.CallOption) (*ShowSurfaceResponse, error)
+	// CheckUpload fails as UploadBlob would for the caller's membership and limits, before a file is spooled.
+	CheckUpload(ctx context.Context, in *CheckUploadRequest, opts ...grpc.CallOption) (*CheckUploadResponse, error)
 	// UploadBlob needs write_surface, and counts as a send.
 	UploadBlob(ctx context.Context, in *UploadBlobRequest, opts ...grpc.CallOption) (*UploadBlobResponse, error)
 	// DownloadBlob is refused to a guest that reads nothing new.
@@ -51,6 +54,16 @@ func (c *guestSurfaceServiceClient) ShowSurface(ctx context.Context, in *ShowSur
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ShowSurfaceResponse)
 	err := c.cc.Invoke(ctx, GuestSurfaceService_ShowSurface_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *guestSurfaceServiceClient) CheckUpload(ctx context.Context, in *CheckUploadRequest, opts ...grpc.CallOption) (*CheckUploadResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckUploadResponse)
+	err := c.cc.Invoke(ctx, GuestSurfaceService_CheckUpload_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +99,8 @@ func (c *guestSurfaceServiceClient) DownloadBlob(ctx context.Context, in *Downlo
 type GuestSurfaceServiceServer interface {
 	// ShowSurface gives one page of one window. It does not count as presence.
 	ShowSurface(context.Context, *ShowSurfaceRequest) (*ShowSurfaceResponse, error)
+	// CheckUpload fails as UploadBlob would for the caller's membership and limits, before a file is spooled.
+	CheckUpload(context.Context, *CheckUploadRequest) (*CheckUploadResponse, error)
 	// UploadBlob needs write_surface, and counts as a send.
 	UploadBlob(context.Context, *UploadBlobRequest) (*UploadBlobResponse, error)
 	// DownloadBlob is refused to a guest that reads nothing new.
@@ -101,6 +116,9 @@ type UnimplementedGuestSurfaceServiceServer struct{}
 
 func (UnimplementedGuestSurfaceServiceServer) ShowSurface(context.Context, *ShowSurfaceRequest) (*ShowSurfaceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ShowSurface not implemented")
+}
+func (UnimplementedGuestSurfaceServiceServer) CheckUpload(context.Context, *CheckUploadRequest) (*CheckUploadResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckUpload not implemented")
 }
 func (UnimplementedGuestSurfaceServiceServer) UploadBlob(context.Context, *UploadBlobRequest) (*UploadBlobResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UploadBlob not implemented")
@@ -142,6 +160,24 @@ func _GuestSurfaceService_ShowSurface_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GuestSurfaceServiceServer).ShowSurface(ctx, req.(*ShowSurfaceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GuestSurfaceService_CheckUpload_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckUploadRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GuestSurfaceServiceServer).CheckUpload(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GuestSurfaceService_CheckUpload_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GuestSurfaceServiceServer).CheckUpload(ctx, req.(*CheckUploadRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -192,6 +228,10 @@ var GuestSurfaceService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ShowSurface",
 			Handler:    _GuestSurfaceService_ShowSurface_Handler,
+		},
+		{
+			MethodName: "CheckUpload",
+			Handler:    _GuestSurfaceService_CheckUpload_Handler,
 		},
 		{
 			MethodName: "UploadBlob",

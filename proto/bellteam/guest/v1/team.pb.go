@@ -37,7 +37,9 @@ type Team struct {
 	// Those that are open to the caller, the stream first.
 	Rooms []*TeamRoom `protobuf:"bytes,6,rep,name=rooms,proto3" json:"rooms,omitempty"`
 	// The live ones that the caller could have made.
-	Invitations   []*TeamInvitation `protobuf:"bytes,7,rep,name=invitations,proto3" json:"invitations,omitempty"`
+	Invitations []*TeamInvitation `protobuf:"bytes,7,rep,name=invitations,proto3" json:"invitations,omitempty"`
+	// The account that created it. Left out for the server's owner.
+	CreatorId     string `protobuf:"bytes,160,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +121,13 @@ func (x *Team) GetInvitations() []*TeamInvitation {
 		return x.Invitations
 	}
 	return nil
+}
+
+func (x *Team) GetCreatorId() string {
+	if x != nil {
+		return x.CreatorId
+	}
+	return ""
 }
 
 type TeamMember struct {
@@ -420,8 +429,10 @@ func (*ListTeamsRequest) Descriptor() ([]byte, []int) {
 }
 
 type ListTeamsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Teams         []*Team                `protobuf:"bytes,1,rep,name=teams,proto3" json:"teams,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Teams []*Team                `protobuf:"bytes,1,rep,name=teams,proto3" json:"teams,omitempty"`
+	// Accounts may create teams, and rooms in their teams.
+	MayCreate     bool `protobuf:"varint,160,opt,name=may_create,json=mayCreate,proto3" json:"may_create,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -463,6 +474,197 @@ func (x *ListTeamsResponse) GetTeams() []*Team {
 	return nil
 }
 
+func (x *ListTeamsResponse) GetMayCreate() bool {
+	if x != nil {
+		return x.MayCreate
+	}
+	return false
+}
+
+type SetTeamPolicyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MayCreate     *bool                  `protobuf:"varint,1,opt,name=may_create,json=mayCreate,proto3,oneof" json:"may_create,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetTeamPolicyRequest) Reset() {
+	*x = SetTeamPolicyRequest{}
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetTeamPolicyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetTeamPolicyRequest) ProtoMessage() {}
+
+func (x *SetTeamPolicyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetTeamPolicyRequest.ProtoReflect.Descriptor instead.
+func (*SetTeamPolicyRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *SetTeamPolicyRequest) GetMayCreate() bool {
+	if x != nil && x.MayCreate != nil {
+		return *x.MayCreate
+	}
+	return false
+}
+
+type SetTeamPolicyResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetTeamPolicyResponse) Reset() {
+	*x = SetTeamPolicyResponse{}
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetTeamPolicyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetTeamPolicyResponse) ProtoMessage() {}
+
+func (x *SetTeamPolicyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetTeamPolicyResponse.ProtoReflect.Descriptor instead.
+func (*SetTeamPolicyResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{8}
+}
+
+type CreateTeamRoomRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TeamId        string                 `protobuf:"bytes,1,opt,name=team_id,json=teamId,proto3" json:"team_id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Purpose       string                 `protobuf:"bytes,3,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateTeamRoomRequest) Reset() {
+	*x = CreateTeamRoomRequest{}
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateTeamRoomRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateTeamRoomRequest) ProtoMessage() {}
+
+func (x *CreateTeamRoomRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateTeamRoomRequest.ProtoReflect.Descriptor instead.
+func (*CreateTeamRoomRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CreateTeamRoomRequest) GetTeamId() string {
+	if x != nil {
+		return x.TeamId
+	}
+	return ""
+}
+
+func (x *CreateTeamRoomRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CreateTeamRoomRequest) GetPurpose() string {
+	if x != nil {
+		return x.Purpose
+	}
+	return ""
+}
+
+type CreateTeamRoomResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Room          *TeamRoom              `protobuf:"bytes,1,opt,name=room,proto3" json:"room,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateTeamRoomResponse) Reset() {
+	*x = CreateTeamRoomResponse{}
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateTeamRoomResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateTeamRoomResponse) ProtoMessage() {}
+
+func (x *CreateTeamRoomResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateTeamRoomResponse.ProtoReflect.Descriptor instead.
+func (*CreateTeamRoomResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CreateTeamRoomResponse) GetRoom() *TeamRoom {
+	if x != nil {
+		return x.Room
+	}
+	return nil
+}
+
 type CreateTeamRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -472,7 +674,7 @@ type CreateTeamRequest struct {
 
 func (x *CreateTeamRequest) Reset() {
 	*x = CreateTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[7]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +686,7 @@ func (x *CreateTeamRequest) String() string {
 func (*CreateTeamRequest) ProtoMessage() {}
 
 func (x *CreateTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[7]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +699,7 @@ func (x *CreateTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTeamRequest.ProtoReflect.Descriptor instead.
 func (*CreateTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{7}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateTeamRequest) GetName() string {
@@ -516,7 +718,7 @@ type CreateTeamResponse struct {
 
 func (x *CreateTeamResponse) Reset() {
 	*x = CreateTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[8]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -528,7 +730,7 @@ func (x *CreateTeamResponse) String() string {
 func (*CreateTeamResponse) ProtoMessage() {}
 
 func (x *CreateTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[8]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -541,7 +743,7 @@ func (x *CreateTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTeamResponse.ProtoReflect.Descriptor instead.
 func (*CreateTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CreateTeamResponse) GetTeam() *Team {
@@ -561,7 +763,7 @@ type RenameTeamRequest struct {
 
 func (x *RenameTeamRequest) Reset() {
 	*x = RenameTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[9]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -573,7 +775,7 @@ func (x *RenameTeamRequest) String() string {
 func (*RenameTeamRequest) ProtoMessage() {}
 
 func (x *RenameTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[9]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -586,7 +788,7 @@ func (x *RenameTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTeamRequest.ProtoReflect.Descriptor instead.
 func (*RenameTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RenameTeamRequest) GetTeamId() string {
@@ -611,7 +813,7 @@ type RenameTeamResponse struct {
 
 func (x *RenameTeamResponse) Reset() {
 	*x = RenameTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[10]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -623,7 +825,7 @@ func (x *RenameTeamResponse) String() string {
 func (*RenameTeamResponse) ProtoMessage() {}
 
 func (x *RenameTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[10]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -636,7 +838,7 @@ func (x *RenameTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameTeamResponse.ProtoReflect.Descriptor instead.
 func (*RenameTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{14}
 }
 
 type DeleteTeamRequest struct {
@@ -648,7 +850,7 @@ type DeleteTeamRequest struct {
 
 func (x *DeleteTeamRequest) Reset() {
 	*x = DeleteTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[11]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -660,7 +862,7 @@ func (x *DeleteTeamRequest) String() string {
 func (*DeleteTeamRequest) ProtoMessage() {}
 
 func (x *DeleteTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[11]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -673,7 +875,7 @@ func (x *DeleteTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTeamRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DeleteTeamRequest) GetTeamId() string {
@@ -691,7 +893,7 @@ type DeleteTeamResponse struct {
 
 func (x *DeleteTeamResponse) Reset() {
 	*x = DeleteTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[12]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -703,7 +905,7 @@ func (x *DeleteTeamResponse) String() string {
 func (*DeleteTeamResponse) ProtoMessage() {}
 
 func (x *DeleteTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[12]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -716,7 +918,7 @@ func (x *DeleteTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTeamResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{16}
 }
 
 type OpenStreamRequest struct {
@@ -728,7 +930,7 @@ type OpenStreamRequest struct {
 
 func (x *OpenStreamRequest) Reset() {
 	*x = OpenStreamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[13]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -740,7 +942,7 @@ func (x *OpenStreamRequest) String() string {
 func (*OpenStreamRequest) ProtoMessage() {}
 
 func (x *OpenStreamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[13]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -753,7 +955,7 @@ func (x *OpenStreamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenStreamRequest.ProtoReflect.Descriptor instead.
 func (*OpenStreamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *OpenStreamRequest) GetTeamId() string {
@@ -772,7 +974,7 @@ type OpenStreamResponse struct {
 
 func (x *OpenStreamResponse) Reset() {
 	*x = OpenStreamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[14]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +986,7 @@ func (x *OpenStreamResponse) String() string {
 func (*OpenStreamResponse) ProtoMessage() {}
 
 func (x *OpenStreamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[14]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +999,7 @@ func (x *OpenStreamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenStreamResponse.ProtoReflect.Descriptor instead.
 func (*OpenStreamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *OpenStreamResponse) GetRoomId() string {
@@ -817,7 +1019,7 @@ type MoveRoomRequest struct {
 
 func (x *MoveRoomRequest) Reset() {
 	*x = MoveRoomRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[15]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -829,7 +1031,7 @@ func (x *MoveRoomRequest) String() string {
 func (*MoveRoomRequest) ProtoMessage() {}
 
 func (x *MoveRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[15]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -842,7 +1044,7 @@ func (x *MoveRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveRoomRequest.ProtoReflect.Descriptor instead.
 func (*MoveRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *MoveRoomRequest) GetTeamId() string {
@@ -867,7 +1069,7 @@ type MoveRoomResponse struct {
 
 func (x *MoveRoomResponse) Reset() {
 	*x = MoveRoomResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[16]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +1081,7 @@ func (x *MoveRoomResponse) String() string {
 func (*MoveRoomResponse) ProtoMessage() {}
 
 func (x *MoveRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[16]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +1094,7 @@ func (x *MoveRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveRoomResponse.ProtoReflect.Descriptor instead.
 func (*MoveRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{20}
 }
 
 type InviteToTeamRequest struct {
@@ -906,7 +1108,7 @@ type InviteToTeamRequest struct {
 
 func (x *InviteToTeamRequest) Reset() {
 	*x = InviteToTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[17]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +1120,7 @@ func (x *InviteToTeamRequest) String() string {
 func (*InviteToTeamRequest) ProtoMessage() {}
 
 func (x *InviteToTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[17]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +1133,7 @@ func (x *InviteToTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToTeamRequest.ProtoReflect.Descriptor instead.
 func (*InviteToTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *InviteToTeamRequest) GetTeamId() string {
@@ -957,7 +1159,7 @@ type InviteToTeamResponse struct {
 
 func (x *InviteToTeamResponse) Reset() {
 	*x = InviteToTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[18]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1171,7 @@ func (x *InviteToTeamResponse) String() string {
 func (*InviteToTeamResponse) ProtoMessage() {}
 
 func (x *InviteToTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[18]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1184,7 @@ func (x *InviteToTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToTeamResponse.ProtoReflect.Descriptor instead.
 func (*InviteToTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *InviteToTeamResponse) GetInvitation() *TeamInvitation {
@@ -1002,7 +1204,7 @@ type WithdrawInvitationRequest struct {
 
 func (x *WithdrawInvitationRequest) Reset() {
 	*x = WithdrawInvitationRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[19]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1216,7 @@ func (x *WithdrawInvitationRequest) String() string {
 func (*WithdrawInvitationRequest) ProtoMessage() {}
 
 func (x *WithdrawInvitationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[19]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1229,7 @@ func (x *WithdrawInvitationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawInvitationRequest.ProtoReflect.Descriptor instead.
 func (*WithdrawInvitationRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *WithdrawInvitationRequest) GetTeamId() string {
@@ -1052,7 +1254,7 @@ type WithdrawInvitationResponse struct {
 
 func (x *WithdrawInvitationResponse) Reset() {
 	*x = WithdrawInvitationResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[20]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1064,7 +1266,7 @@ func (x *WithdrawInvitationResponse) String() string {
 func (*WithdrawInvitationResponse) ProtoMessage() {}
 
 func (x *WithdrawInvitationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[20]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1077,7 +1279,7 @@ func (x *WithdrawInvitationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithdrawInvitationResponse.ProtoReflect.Descriptor instead.
 func (*WithdrawInvitationResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{24}
 }
 
 type JoinTeamRequest struct {
@@ -1090,7 +1292,7 @@ type JoinTeamRequest struct {
 
 func (x *JoinTeamRequest) Reset() {
 	*x = JoinTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[21]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1304,7 @@ func (x *JoinTeamRequest) String() string {
 func (*JoinTeamRequest) ProtoMessage() {}
 
 func (x *JoinTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[21]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1317,7 @@ func (x *JoinTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JoinTeamRequest.ProtoReflect.Descriptor instead.
 func (*JoinTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *JoinTeamRequest) GetCode() string {
@@ -1134,7 +1336,7 @@ type JoinTeamResponse struct {
 
 func (x *JoinTeamResponse) Reset() {
 	*x = JoinTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[22]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1146,7 +1348,7 @@ func (x *JoinTeamResponse) String() string {
 func (*JoinTeamResponse) ProtoMessage() {}
 
 func (x *JoinTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[22]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1159,7 +1361,7 @@ func (x *JoinTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JoinTeamResponse.ProtoReflect.Descriptor instead.
 func (*JoinTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *JoinTeamResponse) GetTeam() *Team {
@@ -1181,7 +1383,7 @@ type SetTeamRoleRequest struct {
 
 func (x *SetTeamRoleRequest) Reset() {
 	*x = SetTeamRoleRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[23]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1193,7 +1395,7 @@ func (x *SetTeamRoleRequest) String() string {
 func (*SetTeamRoleRequest) ProtoMessage() {}
 
 func (x *SetTeamRoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[23]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1206,7 +1408,7 @@ func (x *SetTeamRoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTeamRoleRequest.ProtoReflect.Descriptor instead.
 func (*SetTeamRoleRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SetTeamRoleRequest) GetTeamId() string {
@@ -1238,7 +1440,7 @@ type SetTeamRoleResponse struct {
 
 func (x *SetTeamRoleResponse) Reset() {
 	*x = SetTeamRoleResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[24]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1452,7 @@ func (x *SetTeamRoleResponse) String() string {
 func (*SetTeamRoleResponse) ProtoMessage() {}
 
 func (x *SetTeamRoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[24]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1465,7 @@ func (x *SetTeamRoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTeamRoleResponse.ProtoReflect.Descriptor instead.
 func (*SetTeamRoleResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{28}
 }
 
 type RemoveFromTeamRequest struct {
@@ -1277,7 +1479,7 @@ type RemoveFromTeamRequest struct {
 
 func (x *RemoveFromTeamRequest) Reset() {
 	*x = RemoveFromTeamRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[25]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1289,7 +1491,7 @@ func (x *RemoveFromTeamRequest) String() string {
 func (*RemoveFromTeamRequest) ProtoMessage() {}
 
 func (x *RemoveFromTeamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[25]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1302,7 +1504,7 @@ func (x *RemoveFromTeamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromTeamRequest.ProtoReflect.Descriptor instead.
 func (*RemoveFromTeamRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RemoveFromTeamRequest) GetTeamId() string {
@@ -1327,7 +1529,7 @@ type RemoveFromTeamResponse struct {
 
 func (x *RemoveFromTeamResponse) Reset() {
 	*x = RemoveFromTeamResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[26]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1339,7 +1541,7 @@ func (x *RemoveFromTeamResponse) String() string {
 func (*RemoveFromTeamResponse) ProtoMessage() {}
 
 func (x *RemoveFromTeamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[26]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1352,7 +1554,7 @@ func (x *RemoveFromTeamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromTeamResponse.ProtoReflect.Descriptor instead.
 func (*RemoveFromTeamResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{30}
 }
 
 type SayRequest struct {
@@ -1367,7 +1569,7 @@ type SayRequest struct {
 
 func (x *SayRequest) Reset() {
 	*x = SayRequest{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[27]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1379,7 +1581,7 @@ func (x *SayRequest) String() string {
 func (*SayRequest) ProtoMessage() {}
 
 func (x *SayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[27]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1392,7 +1594,7 @@ func (x *SayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SayRequest.ProtoReflect.Descriptor instead.
 func (*SayRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *SayRequest) GetRoomId() string {
@@ -1425,7 +1627,7 @@ type SayResponse struct {
 
 func (x *SayResponse) Reset() {
 	*x = SayResponse{}
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[28]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1639,7 @@ func (x *SayResponse) String() string {
 func (*SayResponse) ProtoMessage() {}
 
 func (x *SayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_team_proto_msgTypes[28]
+	mi := &file_bellteam_guest_v1_team_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1652,7 @@ func (x *SayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SayResponse.ProtoReflect.Descriptor instead.
 func (*SayResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_guest_v1_team_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *SayResponse) GetCursor() int64 {
@@ -1464,7 +1666,7 @@ var File_bellteam_guest_v1_team_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\n" +
-	"\x1cbellteam/guest/v1/team.proto\x12\x11bellteam.guest.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x02\n" +
+	"\x1cbellteam/guest/v1/team.proto\x12\x11bellteam.guest.v1\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x02\n" +
 	"\x04Team\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1472,7 +1674,9 @@ const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\tstream_id\x18\x04 \x01(\tR\bstreamId\x127\n" +
 	"\amembers\x18\x05 \x03(\v2\x1d.bellteam.guest.v1.TeamMemberR\amembers\x121\n" +
 	"\x05rooms\x18\x06 \x03(\v2\x1b.bellteam.guest.v1.TeamRoomR\x05rooms\x12C\n" +
-	"\vinvitations\x18\a \x03(\v2!.bellteam.guest.v1.TeamInvitationR\vinvitations\"F\n" +
+	"\vinvitations\x18\a \x03(\v2!.bellteam.guest.v1.TeamInvitationR\vinvitations\x12$\n" +
+	"\n" +
+	"creator_id\x18\xa0\x01 \x01(\tB\x04\x90\xb5\x18\x01R\tcreatorId\"F\n" +
 	"\n" +
 	"TeamMember\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -1493,9 +1697,22 @@ const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\x03url\x18\x04 \x01(\tR\x03url\x129\n" +
 	"\n" +
 	"expires_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x12\n" +
-	"\x10ListTeamsRequest\"B\n" +
+	"\x10ListTeamsRequest\"b\n" +
 	"\x11ListTeamsResponse\x12-\n" +
-	"\x05teams\x18\x01 \x03(\v2\x17.bellteam.guest.v1.TeamR\x05teams\">\n" +
+	"\x05teams\x18\x01 \x03(\v2\x17.bellteam.guest.v1.TeamR\x05teams\x12\x1e\n" +
+	"\n" +
+	"may_create\x18\xa0\x01 \x01(\bR\tmayCreate\"I\n" +
+	"\x14SetTeamPolicyRequest\x12\"\n" +
+	"\n" +
+	"may_create\x18\x01 \x01(\bH\x00R\tmayCreate\x88\x01\x01B\r\n" +
+	"\v_may_create\"\x17\n" +
+	"\x15SetTeamPolicyResponse\"\xa7\x01\n" +
+	"\x15CreateTeamRoomRequest\x12\x17\n" +
+	"\ateam_id\x18\x01 \x01(\tR\x06teamId\x12)\n" +
+	"\x04name\x18\x02 \x01(\tB\x15\xaa\xb5\x18\x11ROOM_NAME_INVALIDR\x04name\x122\n" +
+	"\apurpose\x18\x03 \x01(\tB\x18\xaa\xb5\x18\x14ROOM_PURPOSE_INVALIDR\apurpose:\x16\x8a\xb5\x18\x12ROOM_FIELD_INVALID\"I\n" +
+	"\x16CreateTeamRoomResponse\x12/\n" +
+	"\x04room\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.TeamRoomR\x04room\">\n" +
 	"\x11CreateTeamRequest\x12)\n" +
 	"\x04name\x18\x01 \x01(\tB\x15\xaa\xb5\x18\x11TEAM_NAME_INVALIDR\x04name\"A\n" +
 	"\x12CreateTeamResponse\x12+\n" +
@@ -1547,12 +1764,13 @@ const file_bellteam_guest_v1_team_proto_rawDesc = "" +
 	"\x04text\x18\x02 \x01(\tB\x14\xaa\xb5\x18\x10MESSAGE_REQUIREDR\x04text\x12'\n" +
 	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey\"%\n" +
 	"\vSayResponse\x12\x16\n" +
-	"\x06cursor\x18\x01 \x01(\x03R\x06cursor2\xb3\n" +
-	"\n" +
+	"\x06cursor\x18\x01 \x01(\x03R\x06cursor2\x96\f\n" +
 	"\vTeamService\x12i\n" +
 	"\tListTeams\x12#.bellteam.guest.v1.ListTeamsRequest\x1a$.bellteam.guest.v1.ListTeamsResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
 	"\n" +
-	"CreateTeam\x12$.bellteam.guest.v1.CreateTeamRequest\x1a%.bellteam.guest.v1.CreateTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
+	"CreateTeam\x12$.bellteam.guest.v1.CreateTeamRequest\x1a%.bellteam.guest.v1.CreateTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12r\n" +
+	"\x0eCreateTeamRoom\x12(.bellteam.guest.v1.CreateTeamRoomRequest\x1a).bellteam.guest.v1.CreateTeamRoomResponse\"\v\x8a\xb5\x18\aaccount\x12m\n" +
+	"\rSetTeamPolicy\x12'.bellteam.guest.v1.SetTeamPolicyRequest\x1a(.bellteam.guest.v1.SetTeamPolicyResponse\"\t\x8a\xb5\x18\x05owner\x12l\n" +
 	"\n" +
 	"RenameTeam\x12$.bellteam.guest.v1.RenameTeamRequest\x1a%.bellteam.guest.v1.RenameTeamResponse\"\x11\x8a\xb5\x18\rowner account\x12l\n" +
 	"\n" +
@@ -1579,7 +1797,7 @@ func file_bellteam_guest_v1_team_proto_rawDescGZIP() []byte {
 	return file_bellteam_guest_v1_team_proto_rawDescData
 }
 
-var file_bellteam_guest_v1_team_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_bellteam_guest_v1_team_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_bellteam_guest_v1_team_proto_goTypes = []any{
 	(*Team)(nil),                       // 0: bellteam.guest.v1.Team
 	(*TeamMember)(nil),                 // 1: bellteam.guest.v1.TeamMember
@@ -1588,69 +1806,78 @@ var file_bellteam_guest_v1_team_proto_goTypes = []any{
 	(*TeamInvitation)(nil),             // 4: bellteam.guest.v1.TeamInvitation
 	(*ListTeamsRequest)(nil),           // 5: bellteam.guest.v1.ListTeamsRequest
 	(*ListTeamsResponse)(nil),          // 6: bellteam.guest.v1.ListTeamsResponse
-	(*CreateTeamRequest)(nil),          // 7: bellteam.guest.v1.CreateTeamRequest
-	(*CreateTeamResponse)(nil),         // 8: bellteam.guest.v1.CreateTeamResponse
-	(*RenameTeamRequest)(nil),          // 9: bellteam.guest.v1.RenameTeamRequest
-	(*RenameTeamResponse)(nil),         // 10: bellteam.guest.v1.RenameTeamResponse
-	(*DeleteTeamRequest)(nil),          // 11: bellteam.guest.v1.DeleteTeamRequest
-	(*DeleteTeamResponse)(nil),         // 12: bellteam.guest.v1.DeleteTeamResponse
-	(*OpenStreamRequest)(nil),          // 13: bellteam.guest.v1.OpenStreamRequest
-	(*OpenStreamResponse)(nil),         // 14: bellteam.guest.v1.OpenStreamResponse
-	(*MoveRoomRequest)(nil),            // 15: bellteam.guest.v1.MoveRoomRequest
-	(*MoveRoomResponse)(nil),           // 16: bellteam.guest.v1.MoveRoomResponse
-	(*InviteToTeamRequest)(nil),        // 17: bellteam.guest.v1.InviteToTeamRequest
-	(*InviteToTeamResponse)(nil),       // 18: bellteam.guest.v1.InviteToTeamResponse
-	(*WithdrawInvitationRequest)(nil),  // 19: bellteam.guest.v1.WithdrawInvitationRequest
-	(*WithdrawInvitationResponse)(nil), // 20: bellteam.guest.v1.WithdrawInvitationResponse
-	(*JoinTeamRequest)(nil),            // 21: bellteam.guest.v1.JoinTeamRequest
-	(*JoinTeamResponse)(nil),           // 22: bellteam.guest.v1.JoinTeamResponse
-	(*SetTeamRoleRequest)(nil),         // 23: bellteam.guest.v1.SetTeamRoleRequest
-	(*SetTeamRoleResponse)(nil),        // 24: bellteam.guest.v1.SetTeamRoleResponse
-	(*RemoveFromTeamRequest)(nil),      // 25: bellteam.guest.v1.RemoveFromTeamRequest
-	(*RemoveFromTeamResponse)(nil),     // 26: bellteam.guest.v1.RemoveFromTeamResponse
-	(*SayRequest)(nil),                 // 27: bellteam.guest.v1.SayRequest
-	(*SayResponse)(nil),                // 28: bellteam.guest.v1.SayResponse
-	(*timestamppb.Timestamp)(nil),      // 29: google.protobuf.Timestamp
+	(*SetTeamPolicyRequest)(nil),       // 7: bellteam.guest.v1.SetTeamPolicyRequest
+	(*SetTeamPolicyResponse)(nil),      // 8: bellteam.guest.v1.SetTeamPolicyResponse
+	(*CreateTeamRoomRequest)(nil),      // 9: bellteam.guest.v1.CreateTeamRoomRequest
+	(*CreateTeamRoomResponse)(nil),     // 10: bellteam.guest.v1.CreateTeamRoomResponse
+	(*CreateTeamRequest)(nil),          // 11: bellteam.guest.v1.CreateTeamRequest
+	(*CreateTeamResponse)(nil),         // 12: bellteam.guest.v1.CreateTeamResponse
+	(*RenameTeamRequest)(nil),          // 13: bellteam.guest.v1.RenameTeamRequest
+	(*RenameTeamResponse)(nil),         // 14: bellteam.guest.v1.RenameTeamResponse
+	(*DeleteTeamRequest)(nil),          // 15: bellteam.guest.v1.DeleteTeamRequest
+	(*DeleteTeamResponse)(nil),         // 16: bellteam.guest.v1.DeleteTeamResponse
+	(*OpenStreamRequest)(nil),          // 17: bellteam.guest.v1.OpenStreamRequest
+	(*OpenStreamResponse)(nil),         // 18: bellteam.guest.v1.OpenStreamResponse
+	(*MoveRoomRequest)(nil),            // 19: bellteam.guest.v1.MoveRoomRequest
+	(*MoveRoomResponse)(nil),           // 20: bellteam.guest.v1.MoveRoomResponse
+	(*InviteToTeamRequest)(nil),        // 21: bellteam.guest.v1.InviteToTeamRequest
+	(*InviteToTeamResponse)(nil),       // 22: bellteam.guest.v1.InviteToTeamResponse
+	(*WithdrawInvitationRequest)(nil),  // 23: bellteam.guest.v1.WithdrawInvitationRequest
+	(*WithdrawInvitationResponse)(nil), // 24: bellteam.guest.v1.WithdrawInvitationResponse
+	(*JoinTeamRequest)(nil),            // 25: bellteam.guest.v1.JoinTeamRequest
+	(*JoinTeamResponse)(nil),           // 26: bellteam.guest.v1.JoinTeamResponse
+	(*SetTeamRoleRequest)(nil),         // 27: bellteam.guest.v1.SetTeamRoleRequest
+	(*SetTeamRoleResponse)(nil),        // 28: bellteam.guest.v1.SetTeamRoleResponse
+	(*RemoveFromTeamRequest)(nil),      // 29: bellteam.guest.v1.RemoveFromTeamRequest
+	(*RemoveFromTeamResponse)(nil),     // 30: bellteam.guest.v1.RemoveFromTeamResponse
+	(*SayRequest)(nil),                 // 31: bellteam.guest.v1.SayRequest
+	(*SayResponse)(nil),                // 32: bellteam.guest.v1.SayResponse
+	(*timestamppb.Timestamp)(nil),      // 33: google.protobuf.Timestamp
 }
 var file_bellteam_guest_v1_team_proto_depIdxs = []int32{
 	1,  // 0: bellteam.guest.v1.Team.members:type_name -> bellteam.guest.v1.TeamMember
 	2,  // 1: bellteam.guest.v1.Team.rooms:type_name -> bellteam.guest.v1.TeamRoom
 	4,  // 2: bellteam.guest.v1.Team.invitations:type_name -> bellteam.guest.v1.TeamInvitation
 	3,  // 3: bellteam.guest.v1.TeamRoom.bots:type_name -> bellteam.guest.v1.TeamBot
-	29, // 4: bellteam.guest.v1.TeamInvitation.expires_at:type_name -> google.protobuf.Timestamp
+	33, // 4: bellteam.guest.v1.TeamInvitation.expires_at:type_name -> google.protobuf.Timestamp
 	0,  // 5: bellteam.guest.v1.ListTeamsResponse.teams:type_name -> bellteam.guest.v1.Team
-	0,  // 6: bellteam.guest.v1.CreateTeamResponse.team:type_name -> bellteam.guest.v1.Team
-	4,  // 7: bellteam.guest.v1.InviteToTeamResponse.invitation:type_name -> bellteam.guest.v1.TeamInvitation
-	0,  // 8: bellteam.guest.v1.JoinTeamResponse.team:type_name -> bellteam.guest.v1.Team
-	5,  // 9: bellteam.guest.v1.TeamService.ListTeams:input_type -> bellteam.guest.v1.ListTeamsRequest
-	7,  // 10: bellteam.guest.v1.TeamService.CreateTeam:input_type -> bellteam.guest.v1.CreateTeamRequest
-	9,  // 11: bellteam.guest.v1.TeamService.RenameTeam:input_type -> bellteam.guest.v1.RenameTeamRequest
-	11, // 12: bellteam.guest.v1.TeamService.DeleteTeam:input_type -> bellteam.guest.v1.DeleteTeamRequest
-	13, // 13: bellteam.guest.v1.TeamService.OpenStream:input_type -> bellteam.guest.v1.OpenStreamRequest
-	15, // 14: bellteam.guest.v1.TeamService.MoveRoom:input_type -> bellteam.guest.v1.MoveRoomRequest
-	17, // 15: bellteam.guest.v1.TeamService.InviteToTeam:input_type -> bellteam.guest.v1.InviteToTeamRequest
-	19, // 16: bellteam.guest.v1.TeamService.WithdrawInvitation:input_type -> bellteam.guest.v1.WithdrawInvitationRequest
-	21, // 17: bellteam.guest.v1.TeamService.JoinTeam:input_type -> bellteam.guest.v1.JoinTeamRequest
-	23, // 18: bellteam.guest.v1.TeamService.SetTeamRole:input_type -> bellteam.guest.v1.SetTeamRoleRequest
-	25, // 19: bellteam.guest.v1.TeamService.RemoveFromTeam:input_type -> bellteam.guest.v1.RemoveFromTeamRequest
-	27, // 20: bellteam.guest.v1.TeamService.Say:input_type -> bellteam.guest.v1.SayRequest
-	6,  // 21: bellteam.guest.v1.TeamService.ListTeams:output_type -> bellteam.guest.v1.ListTeamsResponse
-	8,  // 22: bellteam.guest.v1.TeamService.CreateTeam:output_type -> bellteam.guest.v1.CreateTeamResponse
-	10, // 23: bellteam.guest.v1.TeamService.RenameTeam:output_type -> bellteam.guest.v1.RenameTeamResponse
-	12, // 24: bellteam.guest.v1.TeamService.DeleteTeam:output_type -> bellteam.guest.v1.DeleteTeamResponse
-	14, // 25: bellteam.guest.v1.TeamService.OpenStream:output_type -> bellteam.guest.v1.OpenStreamResponse
-	16, // 26: bellteam.guest.v1.TeamService.MoveRoom:output_type -> bellteam.guest.v1.MoveRoomResponse
-	18, // 27: bellteam.guest.v1.TeamService.InviteToTeam:output_type -> bellteam.guest.v1.InviteToTeamResponse
-	20, // 28: bellteam.guest.v1.TeamService.WithdrawInvitation:output_type -> bellteam.guest.v1.WithdrawInvitationResponse
-	22, // 29: bellteam.guest.v1.TeamService.JoinTeam:output_type -> bellteam.guest.v1.JoinTeamResponse
-	24, // 30: bellteam.guest.v1.TeamService.SetTeamRole:output_type -> bellteam.guest.v1.SetTeamRoleResponse
-	26, // 31: bellteam.guest.v1.TeamService.RemoveFromTeam:output_type -> bellteam.guest.v1.RemoveFromTeamResponse
-	28, // 32: bellteam.guest.v1.TeamService.Say:output_type -> bellteam.guest.v1.SayResponse
-	21, // [21:33] is the sub-list for method output_type
-	9,  // [9:21] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	2,  // 6: bellteam.guest.v1.CreateTeamRoomResponse.room:type_name -> bellteam.guest.v1.TeamRoom
+	0,  // 7: bellteam.guest.v1.CreateTeamResponse.team:type_name -> bellteam.guest.v1.Team
+	4,  // 8: bellteam.guest.v1.InviteToTeamResponse.invitation:type_name -> bellteam.guest.v1.TeamInvitation
+	0,  // 9: bellteam.guest.v1.JoinTeamResponse.team:type_name -> bellteam.guest.v1.Team
+	5,  // 10: bellteam.guest.v1.TeamService.ListTeams:input_type -> bellteam.guest.v1.ListTeamsRequest
+	11, // 11: bellteam.guest.v1.TeamService.CreateTeam:input_type -> bellteam.guest.v1.CreateTeamRequest
+	9,  // 12: bellteam.guest.v1.TeamService.CreateTeamRoom:input_type -> bellteam.guest.v1.CreateTeamRoomRequest
+	7,  // 13: bellteam.guest.v1.TeamService.SetTeamPolicy:input_type -> bellteam.guest.v1.SetTeamPolicyRequest
+	13, // 14: bellteam.guest.v1.TeamService.RenameTeam:input_type -> bellteam.guest.v1.RenameTeamRequest
+	15, // 15: bellteam.guest.v1.TeamService.DeleteTeam:input_type -> bellteam.guest.v1.DeleteTeamRequest
+	17, // 16: bellteam.guest.v1.TeamService.OpenStream:input_type -> bellteam.guest.v1.OpenStreamRequest
+	19, // 17: bellteam.guest.v1.TeamService.MoveRoom:input_type -> bellteam.guest.v1.MoveRoomRequest
+	21, // 18: bellteam.guest.v1.TeamService.InviteToTeam:input_type -> bellteam.guest.v1.InviteToTeamRequest
+	23, // 19: bellteam.guest.v1.TeamService.WithdrawInvitation:input_type -> bellteam.guest.v1.WithdrawInvitationRequest
+	25, // 20: bellteam.guest.v1.TeamService.JoinTeam:input_type -> bellteam.guest.v1.JoinTeamRequest
+	27, // 21: bellteam.guest.v1.TeamService.SetTeamRole:input_type -> bellteam.guest.v1.SetTeamRoleRequest
+	29, // 22: bellteam.guest.v1.TeamService.RemoveFromTeam:input_type -> bellteam.guest.v1.RemoveFromTeamRequest
+	31, // 23: bellteam.guest.v1.TeamService.Say:input_type -> bellteam.guest.v1.SayRequest
+	6,  // 24: bellteam.guest.v1.TeamService.ListTeams:output_type -> bellteam.guest.v1.ListTeamsResponse
+	12, // 25: bellteam.guest.v1.TeamService.CreateTeam:output_type -> bellteam.guest.v1.CreateTeamResponse
+	10, // 26: bellteam.guest.v1.TeamService.CreateTeamRoom:output_type -> bellteam.guest.v1.CreateTeamRoomResponse
+	8,  // 27: bellteam.guest.v1.TeamService.SetTeamPolicy:output_type -> bellteam.guest.v1.SetTeamPolicyResponse
+	14, // 28: bellteam.guest.v1.TeamService.RenameTeam:output_type -> bellteam.guest.v1.RenameTeamResponse
+	16, // 29: bellteam.guest.v1.TeamService.DeleteTeam:output_type -> bellteam.guest.v1.DeleteTeamResponse
+	18, // 30: bellteam.guest.v1.TeamService.OpenStream:output_type -> bellteam.guest.v1.OpenStreamResponse
+	20, // 31: bellteam.guest.v1.TeamService.MoveRoom:output_type -> bellteam.guest.v1.MoveRoomResponse
+	22, // 32: bellteam.guest.v1.TeamService.InviteToTeam:output_type -> bellteam.guest.v1.InviteToTeamResponse
+	24, // 33: bellteam.guest.v1.TeamService.WithdrawInvitation:output_type -> bellteam.guest.v1.WithdrawInvitationResponse
+	26, // 34: bellteam.guest.v1.TeamService.JoinTeam:output_type -> bellteam.guest.v1.JoinTeamResponse
+	28, // 35: bellteam.guest.v1.TeamService.SetTeamRole:output_type -> bellteam.guest.v1.SetTeamRoleResponse
+	30, // 36: bellteam.guest.v1.TeamService.RemoveFromTeam:output_type -> bellteam.guest.v1.RemoveFromTeamResponse
+	32, // 37: bellteam.guest.v1.TeamService.Say:output_type -> bellteam.guest.v1.SayResponse
+	24, // [24:38] is the sub-list for method output_type
+	10, // [10:24] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_guest_v1_team_proto_init() }
@@ -1658,13 +1885,14 @@ func file_bellteam_guest_v1_team_proto_init() {
 	if File_bellteam_guest_v1_team_proto != nil {
 		return
 	}
+	file_bellteam_guest_v1_team_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_guest_v1_team_proto_rawDesc), len(file_bellteam_guest_v1_team_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

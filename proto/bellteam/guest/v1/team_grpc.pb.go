@@ -21,6 +21,8 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	TeamService_ListTeams_FullMethodName          = "/bellteam.guest.v1.TeamService/ListTeams"
 	TeamService_CreateTeam_FullMethodName         = "/bellteam.guest.v1.TeamService/CreateTeam"
+	TeamService_CreateTeamRoom_FullMethodName     = "/bellteam.guest.v1.TeamService/CreateTeamRoom"
+	TeamService_SetTeamPolicy_FullMethodName      = "/bellteam.guest.v1.TeamService/SetTeamPolicy"
 	TeamService_RenameTeam_FullMethodName         = "/bellteam.guest.v1.TeamService/RenameTeam"
 	TeamService_DeleteTeam_FullMethodName         = "/bellteam.guest.v1.TeamService/DeleteTeam"
 	TeamService_OpenStream_FullMethodName         = "/bellteam.guest.v1.TeamService/OpenStream"
@@ -43,15 +45,20 @@ const (
 type TeamServiceClient interface {
 	// ListTeams gives the caller's teams: the personal one first, and then by name.
 	ListTeams(ctx context.Context, in *ListTeamsRequest, opts ...grpc.CallOption) (*ListTeamsResponse, error)
-	// CreateTeam also makes its stream. It is for the owner, and fails with TEAM_NAME_INVALID or TEAM_NAME_TAKEN.
+	// CreateTeam also makes its stream. It fails with TEAM_NAME_INVALID or TEAM_NAME_TAKEN, and for an account,
+	// which becomes an owner of the team, also with CREATION_NOT_ALLOWED or TEAM_LIMIT.
 	CreateTeam(ctx context.Context, in *CreateTeamRequest, opts ...grpc.CallOption) (*CreateTeamResponse, error)
+	// CreateTeamRoom is for any of a team's accounts. It fails with CREATION_NOT_ALLOWED or ROOM_LIMIT.
+	CreateTeamRoom(ctx context.Context, in *CreateTeamRoomRequest, opts ...grpc.CallOption) (*CreateTeamRoomResponse, error)
+	// SetTeamPolicy says whether accounts may create teams, and rooms in their teams.
+	SetTeamPolicy(ctx context.Context, in *SetTeamPolicyRequest, opts ...grpc.CallOption) (*SetTeamPolicyResponse, error)
 	// RenameTeam is for admins.
 	RenameTeam(ctx context.Context, in *RenameTeamRequest, opts ...grpc.CallOption) (*RenameTeamResponse, error)
 	// DeleteTeam is for the owner. Its rooms and its stream become plain rooms of the personal team.
 	DeleteTeam(ctx context.Context, in *DeleteTeamRequest, opts ...grpc.CallOption) (*DeleteTeamResponse, error)
 	// OpenStream makes a stream's room unless it is there, as the personal team's is not until then. It is for the owner.
 	OpenStream(ctx context.Context, in *OpenStreamRequest, opts ...grpc.CallOption) (*OpenStreamResponse, error)
-	// MoveRoom is for the owner. It fails with STREAM_FIXED, ROOM_NOT_YOURS or ROOM_ARCHIVED.
+	// MoveRoom is for the server's owner. It fails with STREAM_FIXED, ROOM_NOT_YOURS, TEAM_NOT_YOURS or ROOM_ARCHIVED.
 	MoveRoom(ctx context.Context, in *MoveRoomRequest, opts ...grpc.CallOption) (*MoveRoomResponse, error)
 	// InviteToTeam is for admins, and for the owner if it is to make an admin.
 	InviteToTeam(ctx context.Context, in *InviteToTeamRequest, opts ...grpc.CallOption) (*InviteToTeamResponse, error)
@@ -89,6 +96,26 @@ func (c *teamServiceClient) CreateTeam(ctx context.Context, in *CreateTeamReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CreateTeamResponse)
 	err := c.cc.Invoke(ctx, TeamService_CreateTeam_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *teamServiceClient) CreateTeamRoom(ctx context.Context, in *CreateTeamRoomRequest, opts ...grpc.CallOption) (*CreateTeamRoomResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateTeamRoomResponse)
+	err := c.cc.Invoke(ctx, TeamService_CreateTeamRoom_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *teamServiceClient) SetTeamPolicy(ctx context.Context, in *SetTeamPolicyRequest, opts ...grpc.CallOption) (*SetTeamPolicyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetTeamPolicyResponse)
+	err := c.cc.Invoke(ctx, TeamService_SetTeamPolicy_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -205,15 +232,20 @@ func (c *teamServiceClient) Say(ctx context.Context, in *SayRequest, opts ...grp
 type TeamServiceServer interface {
 	// ListTeams gives the caller's teams: the personal one first, and then by name.
 	ListTeams(context.Context, *ListTeamsRequest) (*ListTeamsResponse, error)
-	// CreateTeam also makes its stream. It is for the owner, and fails with TEAM_NAME_INVALID or TEAM_NAME_TAKEN.
+	// CreateTeam also makes its stream. It fails with TEAM_NAME_INVALID or TEAM_NAME_TAKEN, and for an account,
+	// which becomes an owner of the team, also with CREATION_NOT_ALLOWED or TEAM_LIMIT.
 	CreateTeam(context.Context, *CreateTeamRequest) (*CreateTeamResponse, error)
+	// CreateTeamRoom is for any of a team's accounts. It fails with CREATION_NOT_ALLOWED or ROOM_LIMIT.
+	CreateTeamRoom(context.Context, *CreateTeamRoomRequest) (*CreateTeamRoomResponse, error)
+	// SetTeamPolicy says whether accounts may create teams, and rooms in their teams.
+	SetTeamPolicy(context.Context, *SetTeamPolicyRequest) (*SetTeamPolicyResponse, error)
 	// RenameTeam is for admins.
 	RenameTeam(context.Context, *RenameTeamRequest) (*RenameTeamResponse, error)
 	// DeleteTeam is for the owner. Its rooms and its stream become plain rooms of the personal team.
 	DeleteTeam(context.Context, *DeleteTeamRequest) (*DeleteTeamResponse, error)
 	// OpenStream makes a stream's room unless it is there, as the personal team's is not until then. It is for the owner.
 	OpenStream(context.Context, *OpenStreamRequest) (*OpenStreamResponse, error)
-	// MoveRoom is for the owner. It fails with STREAM_FIXED, ROOM_NOT_YOURS or ROOM_ARCHIVED.
+	// MoveRoom is for the server's owner. It fails with STREAM_FIXED, ROOM_NOT_YOURS, TEAM_NOT_YOURS or ROOM_ARCHIVED.
 	MoveRoom(context.Context, *MoveRoomRequest) (*MoveRoomResponse, error)
 	// InviteToTeam is for admins, and for the owner if it is to make an admin.
 	InviteToTeam(context.Context, *InviteToTeamRequest) (*InviteToTeamResponse, error)
@@ -241,6 +273,12 @@ func (UnimplementedTeamServiceServer) ListTeams(context.Context, *ListTeamsReque
 }
 func (UnimplementedTeamServiceServer) CreateTeam(context.Context, *CreateTeamRequest) (*CreateTeamResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateTeam not implemented")
+}
+func (UnimplementedTeamServiceServer) CreateTeamRoom(context.Context, *CreateTeamRoomRequest) (*CreateTeamRoomResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateTeamRoom not implemented")
+}
+func (UnimplementedTeamServiceServer) SetTeamPolicy(context.Context, *SetTeamPolicyRequest) (*SetTeamPolicyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetTeamPolicy not implemented")
 }
 func (UnimplementedTeamServiceServer) RenameTeam(context.Context, *RenameTeamRequest) (*RenameTeamResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RenameTeam not implemented")
@@ -324,6 +362,42 @@ func _TeamService_CreateTeam_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(TeamServiceServer).CreateTeam(ctx, req.(*CreateTeamRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TeamService_CreateTeamRoom_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateTeamRoomRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TeamServiceServer).CreateTeamRoom(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TeamService_CreateTeamRoom_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TeamServiceServer).CreateTeamRoom(ctx, req.(*CreateTeamRoomRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TeamService_SetTeamPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetTeamPolicyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TeamServiceServer).SetTeamPolicy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TeamService_SetTeamPolicy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TeamServiceServer).SetTeamPolicy(ctx, req.(*SetTeamPolicyRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -522,6 +596,14 @@ var TeamService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CreateTeam",
 			Handler:    _TeamService_CreateTeam_Handler,
+		},
+		{
+			MethodName: "CreateTeamRoom",
+			Handler:    _TeamService_CreateTeamRoom_Handler,
+		},
+		{
+			MethodName: "SetTeamPolicy",
+			Handler:    _TeamService_SetTeamPolicy_Handler,
 		},
 		{
 			MethodName: "RenameTeam",
