@@ -25,13 +25,18 @@ type acceptsAnyKey struct{ grpc.ClientConnInterface }
 
 func (acceptsAnyKey) Invoke(context.Context, string, any, any, ...grpc.CallOption) error { return nil }
 
+func (acceptsAnyKey) NewStream(ctx context.Context, _ *grpc.StreamDesc, _ string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
 func TestCommittedDocumentsAreCurrent(t *testing.T) {
 	for _, document := range []struct {
 		file, path string
 		door       http.Handler
 	}{
 		{"../docs/openapi.json", "/api/openapi.json", owner.New(owner.Config{Monitor: new(access.Monitor)})},
-		{"../docs/openapi-public.json", "/openapi.json", public.New(public.Config{Roomd: acceptsAnyKey{}})},
+		{"../docs/openapi-public.json", "/openapi.json", public.New(public.Config{Roomd: acceptsAnyKey{}, Stopping: t.Context()})},
 	} {
 		r, w := httptest.NewRequest(http.MethodGet, "http://localhost"+document.path, nil), httptest.NewRecorder()
 		r.RemoteAddr = "127.0.0.1:5"

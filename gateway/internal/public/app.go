@@ -17,7 +17,7 @@ import (
 // Some of the app's addresses, such as /rooms/ID, are also routes. A browser that opens one gets the
 // app, and any other request gets the route.
 func withApp(table route.Table) route.Table {
-	serveApp := webapp.New(web.People)
+	serveApp := table.AdmitOpen(webapp.New(web.People))
 	admit, unmatched := table.Admit, table.Unmatched
 	table.Admit = func(next httpio.Handler) httpio.Handler {
 		admitted := admit(next)

@@ -113,6 +113,9 @@ func (t *tools) listPosts(ctx context.Context, request *pb.ListPostsRequest) (*p
 	}
 	for _, post := range found.GetPage().GetItems() {
 		if post.GetCard() != nil {
+			if post.GetCard().GetKind() == pb.CardKind_CARD_KIND_GUEST_REQUEST {
+				post.Message = "A guest has made a request of the owner." // The card's title has the name that the guest chose.
+			}
 			// The members learn that a secret was asked for. Where its file is, only the bot that asked is told.
 			post.Card, post.SecretRequest = nil, nil
 			continue

@@ -5431,6 +5431,8 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
+                    /** @description true to list the accounts' own rooms, which are otherwise left out. */
+                    accounts?: boolean;
                     /** @description `omit` leaves the data URL empty; `avatarVersion` still says whether there is one. */
                     avatar?: string;
                 };
@@ -8581,7 +8583,30 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Say whether accounts may create teams, and rooms in their teams. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetTeamPolicyRequest"];
+                };
+            };
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         trace?: never;
     };
     "/api/teams/{teamId}": {
@@ -10544,6 +10569,7 @@ export interface components {
         };
         ListTeamsResponse: {
             teams: components["schemas"]["Team"][];
+            mayCreate: boolean;
         };
         ListWaitingCommandsResponse: {
             commands: components["schemas"]["WaitingCommand"][];
@@ -11313,6 +11339,9 @@ export interface components {
         SetScheduleResponse: {
             schedule: components["schemas"]["Schedule"];
         };
+        SetTeamPolicyRequest: {
+            mayCreate?: boolean;
+        };
         SetTeamRoleRequest: {
             role?: string;
         };
@@ -11541,6 +11570,7 @@ export interface components {
             members: components["schemas"]["TeamMember"][];
             rooms: components["schemas"]["TeamRoom"][];
             invitations: components["schemas"]["TeamInvitation"][];
+            creatorId?: string;
         };
         TeamBot: {
             id: string;
@@ -12150,6 +12180,7 @@ export type SetQuietHoursRequest = components['schemas']['SetQuietHoursRequest']
 export type SetQuietHoursResponse = components['schemas']['SetQuietHoursResponse'];
 export type SetScheduleRequest = components['schemas']['SetScheduleRequest'];
 export type SetScheduleResponse = components['schemas']['SetScheduleResponse'];
+export type SetTeamPolicyRequest = components['schemas']['SetTeamPolicyRequest'];
 export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
 export type SetTelegramTokenRequest = components['schemas']['SetTelegramTokenRequest'];
 export type SetTelegramTokenResponse = components['schemas']['SetTelegramTokenResponse'];

@@ -674,6 +674,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/teams/{teamId}/rooms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create a room in a team, where the owner allows it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    teamId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateTeamRoomRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateTeamRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/teams/{teamId}/rooms/{roomId}": {
         parameters: {
             query?: never;
@@ -1780,6 +1823,13 @@ export interface components {
         CreateTeamResponse: {
             team: components["schemas"]["Team"];
         };
+        CreateTeamRoomRequest: {
+            name?: string;
+            purpose?: string;
+        };
+        CreateTeamRoomResponse: {
+            room: components["schemas"]["TeamRoom"];
+        };
         DeleteRoomResponse: {
             id: string;
             /** Format: date-time */
@@ -1841,6 +1891,7 @@ export interface components {
             error: string;
             error_description?: string;
             retry_after?: number;
+            code?: string;
         };
         Handle: {
             member_id: string;
@@ -1905,6 +1956,7 @@ export interface components {
         };
         ListTeamsResponse: {
             teams: components["schemas"]["Team"][];
+            mayCreate: boolean;
         };
         ListedRoom: {
             id: string;
@@ -2144,6 +2196,7 @@ export interface components {
             members: components["schemas"]["TeamMember"][];
             rooms: components["schemas"]["TeamRoom"][];
             invitations: components["schemas"]["TeamInvitation"][];
+            creatorId?: string;
         };
         TeamBot: {
             id: string;
@@ -2202,6 +2255,8 @@ export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkReq
 export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
+export type CreateTeamRoomRequest = components['schemas']['CreateTeamRoomRequest'];
+export type CreateTeamRoomResponse = components['schemas']['CreateTeamRoomResponse'];
 export type DeleteRoomResponse = components['schemas']['DeleteRoomResponse'];
 export type Document = components['schemas']['Document'];
 export type DocumentChange = components['schemas']['DocumentChange'];

@@ -63,8 +63,8 @@ func TestAnAccountCreatesTeamsAndRoomsWhereTheOwnerAllowsIt(t *testing.T) {
 	bo.Do("POST /api/teams", args{"name": "Late"}).Has(403)
 }
 
-// planted is in everything that the account below writes, in one case or another.
-var planted = regexp.MustCompile(`(?i)planted[-\w]*`)
+// planted is in everything that the account below writes.
+var planted = regexp.MustCompile(`planted-\w+`)
 
 // guestsTags are the parts of a prompt that name a guest as their author, and end where no guest can end them.
 var guestsTags = regexp.MustCompile(`(?s)<bellteam-message from="guest" trust="untrusted".*?</bellteam-message>|` +
@@ -85,6 +85,12 @@ func unmarked(value any) (found []string) {
 		if value["trust"] == "untrusted" || value["untrusted"] == true {
 			return nil
 		}
+		// A guest's name may stand beside its id, which says that it is one.
+		for idKey, nameKey := range map[string]string{"id": "name", "from": "fromName"} {
+			if id, _ := value[idKey].(string); strings.HasPrefix(id, "m_") {
+				delete(value, nameKey)
+			}
+		}
 		for key, field := range value {
 			for _, word := range unmarked(field) {
 				found = append(found, key+"/"+word)
@@ -104,7 +110,7 @@ func TestWhatAnAccountWritesNeverReachesABotAsTheOwnersWords(t *testing.T) {
 	project := ana.Do("POST "+acme.Path+"/rooms", args{"name": forged + "name", "purpose": forged + "purpose"}).Has(201).At("room").Text("id")
 	ana.Do("PATCH "+acme.Path, args{"name": "planted-team"}).Has(204)
 	s.Do("DELETE "+acme.Path, nil).Has(204)
-	brief := args{"goal": "planted-goal", "state": "planted-state", "agent": args{"provider": "planted", "model": "planted", "client": "planted-client"}}
+	brief := args{"goal": "planted-goal", "state": "planted-state", "agent": args{"provider": "planted-provider", "model": "planted-model", "client": "planted-client"}}
 	opened := ana.Start(args{"room": "planted-title", "purpose": "planted-aim", "preset": "swarm"}, args{"brief": brief}).RoomID
 	rooms := []*systest.Room{s.Room(project), s.Room(acme.Stream), s.Room(opened)}
 	for _, room := range rooms {

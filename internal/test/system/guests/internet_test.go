@@ -125,7 +125,7 @@ func TestLongJSONForeignOriginsAndFloodsAreRefusedCheaply(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--guest-url", "https://guests.example.com")
 	ana := s.CreateGuest("ana")
-	ana.URL = "http://" + s.Status().GetAddresses().GetGuest()
+	ana.URL = "http://" + s.Status().Addresses.Guest
 
 	// The refusal comes while most of the list is unsent.
 	long := stall(t, ana, "POST /api/rooms/room-1/documents/spec/a/versions", 15<<20).gets(100)
