@@ -57,7 +57,7 @@ func ownVacancy(ctx context.Context, db sqlite.Querier, roomID, accountID string
 	}
 	stalest := slices.MinFunc(held, func(a, b *member.Member) int { return int(a.SeenAt - b.SeenAt) })
 	if stalest.Presence() != "stale" {
-		return nil, fault.Conflict("SEAT_LIMIT",
+		return nil, fault.Conflict("MEMBERSHIP_LIMIT",
 			"You have %d seats in this room, which is the limit. Use one from bellman_rooms, or leave one.", maxMemberships)
 	}
 	return stalest, nil

@@ -25,7 +25,7 @@ export const japaneseFaults: Record<string, string> = {
   TEAM_LIMIT: "作れるチームの数の上限に達しました。先にひとつ削除してください。",
   CREATION_NOT_ALLOWED: "チームやルームの作成は、サーバーのオーナーに許可されていません。",
   ROOM_LIMIT: "ルームの数の上限に達しました。",
-  SEAT_LIMIT: "このルームに参加できる数の上限に達しました。先にひとつ退出してください。",
+  MEMBERSHIP_LIMIT: "このルームに参加できる数の上限に達しました。先にひとつ退出してください。",
   REQUEST_TOO_SLOW: "送信に時間がかかりすぎました。もう一度送ってください。",
   TEAM_NOT_FOUND: "このチームはありません。",
   TEAM_MEMBER_NOT_FOUND: "この人はチームにいません。",

@@ -159,7 +159,7 @@ func TestTwoGuestsMeetInARoomOfTheirOwnAndItClosesBehindThem(t *testing.T) {
 	bo.Call("bellman_sync", bo.With(args{"since_cursor": 7, "wait_seconds": 25})).Is(`{"events":[{"data":{"type":"member_left"}}],"session_status":"closed","left":true}`)
 	bo.Do("GET "+path, nil).Has(200).Is(`{"mine":false,"closed_at":"<time>","purge_at":null,"my_handles":[{"active":false,"removed":false}]}`)
 	bo.Do("GET /rooms", nil).Has(200).Is(`{"rooms":[{"room":"Payments","status":"closed","members":0}],"truncated":false}`)
-	s.Get("/api/rooms").Is(`{"rooms":[{"name":"ana (guest)","lastIncomingId":null}]}`)
+	s.Get("/api/rooms?accounts=true").Is(`{"rooms":[{"name":"ana (guest)","lastIncomingId":null}]}`)
 	bo.Do("DELETE "+path, nil).Has(403)
 	ana.Do("DELETE "+path, nil).Has(202)
 	bo.Do("GET "+path+"/events", nil).Has(404)

@@ -123,7 +123,7 @@ func writeFixture(t *testing.T, dir string) {
 	f := furnish(t)
 	made := fixture{Root: f.Root, GuestKey: f.visitor.Key, Owner: map[string]json.RawMessage{}, Guest: map[string]json.RawMessage{}}
 	paths := []string{"/account", "/presets", "/api/teams"}
-	for _, room := range f.Get("/api/rooms").List("rooms") {
+	for _, room := range append(f.Get("/api/rooms").List("rooms"), f.Get(accountsRooms).List("rooms")...) {
 		paths = append(paths, "/rooms/"+room.Text("id")+"/events")
 	}
 	for _, path := range paths {

@@ -31,6 +31,9 @@ var unsurveyed = []string{
 	"/api/message-*/*/*", "/api/message-files/*/*/*", "/api/bots/*/character-sheet/*", "/api/rooms/*/blobs/*",
 }
 
+// accountsRooms lists the rooms that /api/rooms leaves out.
+const accountsRooms = "/api/rooms?accounts=true"
+
 // A surveyor holds what a server has answered, by path.
 type surveyor struct {
 	*systest.Server
@@ -79,6 +82,9 @@ func (v surveyor) readAll(pattern string) (found bool) {
 }
 
 func (v surveyor) rows(path string) (rows []map[string]any) {
+	if path == "/api/rooms" {
+		rows = v.rows(accountsRooms)
+	}
 	var fields map[string]json.RawMessage
 	v.Do("GET "+path, nil).Decode(&fields)
 	for _, field := range fields {

@@ -10,8 +10,8 @@ CREATE TABLE quota_uses (
 CREATE INDEX quota_uses_by_account ON quota_uses (account_id, name, at, amount);
 
 -- The room is accounts' own business: one has opened it, or it is in a team that one has created.
+-- Earlier rooms are not marked, so that none leaves the owner's list at an upgrade.
 ALTER TABLE rooms ADD COLUMN is_accounts INTEGER NOT NULL DEFAULT 0;
-UPDATE rooms SET is_accounts = 1 WHERE kind = 'guest';
 -- An account has written the name in room.json. An admin may have renamed any stream.
 ALTER TABLE rooms ADD COLUMN named_by_account INTEGER NOT NULL DEFAULT 0;
 UPDATE rooms SET named_by_account = 1 WHERE id LIKE 'stream-%' AND id != 'stream-personal';

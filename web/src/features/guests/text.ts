@@ -21,7 +21,8 @@ export const t = texts({
     revokeNamed: (name: string) => `Revoke ${name}`,
     revokeText: "The key stops working at once, and the guest leaves every room.",
     ownRooms: "Guests' own rooms",
-    ownRoomsHint: "Guests have made these for themselves. One joins your list when you add a bot to it, or while a card waits there.",
+    ownRoomsHint:
+      "Guests have made these for themselves. One joins your list when you add a bot to it, or while a card waits there.",
     hosts: "Bots on offer as hosts",
     hostsHint:
       "A guest can seat one of these in a room of its own. It then asks a question at most once an hour and replies three times, on your quota. It reads what guests write, so prefer a bot that asks before it acts.",
@@ -90,7 +91,8 @@ export const t = texts({
     revokeNamed: (name) => `${name}を無効にする`,
     revokeText: "キーはすぐに使えなくなり、ゲストはすべてのルームから外れます。",
     ownRooms: "ゲストが作ったルーム",
-    ownRoomsHint: "ゲストが自分たちのために作ったルームです。Botを追加したときと、カードが回答を待っている間は、ルームの一覧にも表示されます。",
+    ownRoomsHint:
+      "ゲストが自分たちのために作ったルームです。Botを追加したときと、カードが回答を待っている間は、ルームの一覧にも表示されます。",
     hosts: "ホストとして貸し出すBot",
     hostsHint:
       "ゲストは自分のルームに、ここで選んだBotを招けます。Botは最短1時間ごとに質問し、3回まで返信します。使われるのはあなたの利用枠です。ゲストの文章を読むので、実行前に確認するBotをおすすめします。",

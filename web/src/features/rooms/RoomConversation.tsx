@@ -37,7 +37,11 @@ export function RoomConversation({ id }: { id: string }) {
   return room ? (
     <RoomChat room={room} timeline={timeline} />
   ) : (
-    <Loaded from={rooms}>{() => <Loaded from={accountsRooms()}>{() => <Gone conversation={{ kind: "rooms", id }} title={t.gone} />}</Loaded>}</Loaded>
+    <Loaded from={rooms}>
+      {() => (
+        <Loaded from={accountsRooms()}>{() => <Gone conversation={{ kind: "rooms", id }} title={t.gone} />}</Loaded>
+      )}
+    </Loaded>
   );
 }
 

@@ -15,7 +15,7 @@ const apart = signal<typeof rooms>();
 /** The accounts' own rooms, which `rooms` leaves out. They are read only once something has asked for them. */
 export function accountsRooms(): typeof rooms {
   return untracked(
-    () => (apart.value ??= resource("/api/rooms", { query: { avatar: "omit", accounts: "true" }, changes: ["rooms"] })),
+    () => (apart.value ??= resource("/api/rooms", { query: { avatar: "omit", accounts: true }, changes: ["rooms"] })),
   );
 }
 

@@ -82,7 +82,9 @@ function SharedTeam({ team }: { team: Team }) {
               <IconButton small icon={X} label={t.takeOut(name)} onClick={() => move(id, "personal")} />
             </Row>
           ))}
-        {candidates.length > 0 && !team.creatorId && <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />}
+        {candidates.length > 0 && !team.creatorId && (
+          <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />
+        )}
         <People team={team} />
         <Row icon={Pencil} title={t.rename} onClick={() => setAsking("name")} />
         <Row icon={Trash2} title={t.delete} danger onClick={remove} />

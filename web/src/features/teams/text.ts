@@ -7,7 +7,8 @@ export const t = texts({
     name: "Team's name",
     create: "Create a team",
     mayCreate: "People may create teams and rooms",
-    mayCreateHint: "Anyone with an account can then start a team and invite to it, and add rooms to the teams that they are in. Only you add bots.",
+    mayCreateHint:
+      "Anyone with an account can then start a team and invite to it, and add rooms to the teams that they are in. Only you add bots.",
     createdByGuest: "A guest has created this team. Its rooms stay out of your list.",
     personal: "Personal",
     personalHint: "Yours alone. It has every room that is in no other team.",
@@ -41,7 +42,8 @@ export const t = texts({
     name: "チーム名",
     create: "チームを作る",
     mayCreate: "メンバーによるチームとルームの作成を許可する",
-    mayCreateHint: "アカウントを持つ人が、チームを作って人を招待したり、参加中のチームにルームを追加したりできます。Botを追加できるのはあなただけです。",
+    mayCreateHint:
+      "アカウントを持つ人が、チームを作って人を招待したり、参加中のチームにルームを追加したりできます。Botを追加できるのはあなただけです。",
     createdByGuest: "ゲストが作ったチームです。このチームのルームは、あなたの一覧には表示されません。",
     personal: "個人",
     personalHint: "あなただけのチームです。ほかのチームにないルームは、すべてここに属します。",
