@@ -153,12 +153,12 @@ func TestEachTeamRoleManagesOnlyThoseBelowIt(t *testing.T) {
 	ana.Do("GET /api/teams", nil).Has(200).Is(`{"teams":[{"invitations":[{"role":"member"}]}]}`)
 	bo.Do("GET /api/teams", nil).Has(200).Is(`{"teams":[{"invitations":[]}]}`)
 	for _, line := range []string{"PATCH " + acme.Path, "POST " + acme.Path + "/invitations", "DELETE " + admin} {
-		bo.Do(line, args{"name": "Mine"}).Has(403)
+		bo.Do(line, args{"role": "member"}).Has(403)
 	}
 	for _, line := range []string{
 		"POST /api/teams", "DELETE " + acme.Path, "POST " + acme.Path + "/invitations", "PUT " + member, "PUT " + acme.Path + "/rooms/" + s.CreateRoom("Private", nil).ID,
 	} {
-		ana.Do(line, args{"name": "Mine", "role": "admin"}).Has(403)
+		ana.Do(line, args{"role": "admin"}).Has(403)
 	}
 	ana.Do("DELETE "+acme.Path+"/invitations/"+forAdmin.Text("id"), nil).Has(404)
 	s.Do("DELETE "+acme.Path+"/invitations/"+forAdmin.Text("id"), nil).Has(204)
