@@ -109,6 +109,10 @@ async function fixBoth(team: Team, chat: Chat): Promise<void> {
   await chat.send(scriptFor(team, bugs[0]));
   await page.getByRole("button", { name: "Always allow commands that start with “sh test.sh”" }).click();
   await expect(page.locator(".card[data-open=true]")).toContainText(bugs[0].right);
+  await expect(page.locator(".card[data-open=true]")).toContainText("--- calc.sh\n+++ calc.sh");
+  // Stop and the context's ring leave room for the status.
+  const status = page.getByRole("main").getByText("Working…", { exact: true });
+  expect(await status.evaluate((line) => line.scrollWidth - line.clientWidth)).toBe(0);
   await expectAccessible(page);
   await page.getByRole("button", { name: "Allow edits in this project, with git add and git commit" }).click();
   await expect(chat.bubbles.last()).toHaveText("Fixed add.");

@@ -59,5 +59,9 @@ test.describe("at a limit", () => {
     await page.getByRole("button", { name: "Continue on Claude Code" }).click();
     await expect(page.getByText("Until then, its bots run on Claude Code.")).toBeVisible();
     await expect(page.getByText("echo: later")).toBeVisible();
+
+    await page.evaluate(() => localStorage.setItem("bellteam:language", '"ja"'));
+    await page.goto(prepared.url);
+    await expect(chat.bubbles.nth(1)).toHaveText("Codexが利用上限に達したため、Claude Codeで続けます。");
   });
 });

@@ -68,6 +68,20 @@ func (r Rules) DeleteRule(ctx context.Context, request *pb.DeleteRuleRequest) (*
 	})
 }
 
+var serverGone = &pb.Fault{Code: "CARD_SERVER_GONE", Message: "The MCP server was removed or replaced."}
+
+// ForgetServer revokes a bot's rules for an MCP server and closes its open cards, so that nothing which was meant for
+// it goes to another server under its name.
+func ForgetServer(ctx context.Context, tx *changelog.Tx, botID, server string) error {
+	open, err := openWhere(ctx, tx, `bot_id = ?`, botID)
+	for _, card := range open {
+		if err == nil && card.GetProposal().GetMcpServer() == server {
+			err = withdraw(ctx, tx, serverGone, card)
+		}
+	}
+	return cmp.Or(err, rule.ForgetServer(ctx, tx, botID, server))
+}
+
 // offerOf gives nil for an id that the card does not offer.
 func offerOf(card *pb.Card, id string) *pb.RuleOffer {
 	for _, offer := range card.GetOffers() {

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"path/filepath"
+	"strings"
 
 	"bellteam/internal/runner"
 	pb "bellteam/proto/bellteam/v1"
@@ -16,6 +17,14 @@ func NewAction(launch *pb.Launch, callID string) *pb.Action {
 		OwnDirs:    []string{withoutLinks(launch.GetDir())},
 		ProjectDir: launch.GetProject(),
 	}
+}
+
+// NameOnCard shortens the path of a file in the project. It does not clean it, because link/.. is not where the link is.
+func NameOnCard(launch *pb.Launch, path string) string {
+	if launch.GetProject() == "" {
+		return path
+	}
+	return strings.TrimPrefix(path, launch.GetProject()+"/")
 }
 
 // Denied is what a model is told when the owner does not allow something.

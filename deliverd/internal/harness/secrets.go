@@ -33,8 +33,9 @@ var (
 	namedSecret = regexp.MustCompile(secretName + `["']?\s*[:=]\s*["']?([^\s"']+)`)
 )
 
-// secrets has the values that no step may show: the launch's token, its variables that are named like keys, the CLIs'
-// logins, the features' keys and the stored secrets. It takes all of those, since a bot that is not confined reads them all.
+// secrets has the values that no step may show: the launch's token, its and its MCP servers' variables that are named
+// like keys, the CLIs' logins, the features' keys and the stored secrets. It takes all of those, since a bot that is not
+// confined reads them all.
 // It reads only files that no confined bot can write, so that a bot cannot have its own commands masked.
 type secrets struct {
 	root, ownersHome string
@@ -45,9 +46,16 @@ type secrets struct {
 
 func secretsOf(launch *pb.Launch) secrets {
 	s := secrets{root: Getenv(launch, "BELLTEAM_ROOT"), ownersHome: Getenv(launch, "BELLTEAM_HOME")}
-	for _, variable := range launch.GetEnv() {
-		if name, value, _ := strings.Cut(variable, "="); isSecretsName(name) {
+	variables := slices.Clone(launch.GetEnv())
+	for _, server := range launch.GetMcpServers() {
+		variables = append(variables, server.GetValues()...)
+	}
+	for _, variable := range variables {
+		switch name, value, _ := strings.Cut(variable, "="); {
+		case isSecretsName(name):
 			s.add(value, shortestGuess)
+		case strings.EqualFold(name, "Authorization"):
+			s.add(value[strings.LastIndex(value, " ")+1:], shortestGuess) // The token of "Bearer TOKEN".
 		}
 	}
 	return s

@@ -14,9 +14,10 @@ import (
 // addOwnersServers gives a launch the MCP servers that the owner has given its bot. To a CLI they are like
 // BellTeam's own: it finds them at mcpd, and leaves the asking to deliverd.
 func (l *Launcher) addOwnersServers(ctx context.Context, botID string, launch *pb.Launch) error {
-	names, err := mcpserver.Names(ctx, l.Log, botID)
-	for _, name := range names {
-		server := &pb.McpServer{Name: name, Url: l.MCPURL + "/servers/" + name}
+	servers, err := mcpserver.ForLaunch(ctx, l.Log, botID)
+	for _, server := range servers {
+		name := server.GetName()
+		server.Url = l.MCPURL + "/servers/" + name
 		// Codex would merge the two entries, and refuse to start with both a command and a URL.
 		if launch.GetHarness() == "codex" && codexHasServer(name, l.Root.Home(botID), runner.WorkDir(launch)) {
 			server.Name = "bellteam-mcp-" + name

@@ -54,6 +54,9 @@ func (s *Service) CallMcpTool(ctx context.Context, request *pb.CallMcpToolReques
 	if errors.Is(err, mcp.ErrSessionMissing) { // The server has been restarted, and did not take the call.
 		result, err = s.call(ctx, k, params)
 	}
+	if ctx.Err() == nil { // Otherwise nobody knows how it has ended.
+		s.Cards.NoteConsentResult(ctx, err != nil || result.IsError)
+	}
 	if err != nil {
 		return nil, err
 	}

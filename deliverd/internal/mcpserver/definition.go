@@ -133,6 +133,11 @@ func checkURL(d *pb.McpDefinition) error {
 	return nil
 }
 
+// isSameServer is true where only such things as a token or the time limit differ.
+func isSameServer(a, b *pb.McpDefinition) bool {
+	return a.GetCommand() == b.GetCommand() && slices.Equal(a.GetArgs(), b.GetArgs()) && a.GetUrl() == b.GetUrl()
+}
+
 // withoutValues is what the owner is shown.
 func withoutValues(d *pb.McpDefinition) *pb.McpDefinition {
 	shown := proto.CloneOf(d)

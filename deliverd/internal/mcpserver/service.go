@@ -109,6 +109,11 @@ func define(ctx context.Context, tx *changelog.Tx, k key, given *pb.McpDefinitio
 	if definition, err = pinReferences(ctx, tx, definition); err != nil || proto.Equal(definition, before.definition) {
 		return err
 	}
+	if before.definition != nil && !isSameServer(definition, before.definition) {
+		if err := card.ForgetServer(ctx, tx, k.botID, k.name); err != nil {
+			return err
+		}
+	}
 	if len(before.offer.GetTools()) > 0 {
 		err = delivery.OutdateBot(ctx, tx, k.botID)
 	}
@@ -163,7 +168,7 @@ func (s *Service) DeleteMcpServer(ctx context.Context, request *pb.DeleteMcpServ
 		if removed, err := remove(ctx, tx, k); err != nil || !removed {
 			return err
 		}
-		return cmp.Or(recordAccess(ctx, tx, k, false), delivery.OutdateBot(ctx, tx, k.botID))
+		return cmp.Or(card.ForgetServer(ctx, tx, k.botID, k.name), recordAccess(ctx, tx, k, false), delivery.OutdateBot(ctx, tx, k.botID))
 	})
 }
 

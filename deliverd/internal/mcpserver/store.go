@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -56,10 +58,19 @@ func remove(ctx context.Context, tx *changelog.Tx, k key) (removed bool, err err
 	return sqlite.Changed(tx.ExecContext(ctx, `DELETE FROM mcp_servers WHERE bot_id = ? AND name = ?`, k.botID, k.name))
 }
 
-// Names gives those of a bot's servers whose tools are known.
-func Names(ctx context.Context, db sqlite.Querier, botID string) ([]string, error) {
-	return sqlite.All(ctx, db, sqlite.Column[string],
-		`SELECT name FROM mcp_servers WHERE bot_id = ? AND length(offer) > 0 ORDER BY name`, botID)
+// ForLaunch gives those of a bot's servers whose tools are known, without the URLs at which a CLI finds them.
+func ForLaunch(ctx context.Context, db sqlite.Querier, botID string) (servers []*pb.McpServer, err error) {
+	stored, err := readServers(ctx, db, `bot_id = ? AND length(offer) > 0`, botID)
+	for _, one := range stored {
+		server := &pb.McpServer{Name: one.name}
+		for _, values := range []map[string]string{one.definition.GetEnv(), one.definition.GetHeaders()} {
+			for _, name := range slices.Sorted(maps.Keys(values)) {
+				server.Values = append(server.Values, name+"="+values[name])
+			}
+		}
+		servers = append(servers, server)
+	}
+	return servers, err
 }
 
 // HasAny reports whether a bot has a server, working or not.

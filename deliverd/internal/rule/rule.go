@@ -75,7 +75,7 @@ func Delete(ctx context.Context, tx *changelog.Tx, botID, id string) error {
 	return deleteWhere(ctx, tx, botID, func(r *pb.Rule) bool { return r.GetId() == id })
 }
 
-// ForgetServer revokes a bot's rules for the tools of an MCP server, so that another under its name does not get them.
+// ForgetServer revokes a bot's rules for the tools of an MCP server.
 func ForgetServer(ctx context.Context, tx *changelog.Tx, botID, server string) error {
 	return deleteWhere(ctx, tx, botID, func(r *pb.Rule) bool { return strings.HasPrefix(r.GetTool(), server+"/") })
 }

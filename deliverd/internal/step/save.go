@@ -178,10 +178,13 @@ func count(steps []*pb.Step) (summary *pb.WorkSummary, latest int64) {
 	files := map[string]bool{}
 	for _, step := range steps {
 		latest = max(latest, step.GetStartedAt().AsTime().UnixMilli(), step.GetEndedAt().AsTime().UnixMilli())
-		failed := step.GetStatus() == pb.StepStatus_STEP_STATUS_FAILED || step.GetStatus() == pb.StepStatus_STEP_STATUS_DENIED
-		if failed {
+		failed, denied := step.GetStatus() == pb.StepStatus_STEP_STATUS_FAILED, step.GetStatus() == pb.StepStatus_STEP_STATUS_DENIED
+		switch {
+		case failed:
 			summary.Failed++
-		} else if step.GetStatus() == pb.StepStatus_STEP_STATUS_RUNNING {
+		case denied:
+			summary.Denied++
+		case step.GetStatus() == pb.StepStatus_STEP_STATUS_RUNNING:
 			summary.Current = step.GetTitle()
 		}
 		switch step.GetKind() {
@@ -193,7 +196,7 @@ func count(steps []*pb.Step) (summary *pb.WorkSummary, latest int64) {
 			summary.Agents++
 		case pb.StepKind_STEP_KIND_EDIT:
 			for _, path := range step.GetPaths() {
-				if !failed && !files[path] {
+				if !failed && !denied && !files[path] {
 					files[path] = true
 					summary.Files++
 				}

@@ -246,9 +246,11 @@ func (x *Agent) GetCommand() []string {
 }
 
 type McpServer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Url           string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Url   string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	// The variables and headers of one of the owner's servers, as NAME=VALUE. They are only for masking steps, and no CLI gets them.
+	Values        []string `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -295,6 +297,13 @@ func (x *McpServer) GetUrl() string {
 		return x.Url
 	}
 	return ""
+}
+
+func (x *McpServer) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
 }
 
 // Input is one delivery as the CLI gets it.
@@ -2143,10 +2152,11 @@ const file_bellteam_v1_seat_proto_rawDesc = "" +
 	"\aproject\x182 \x01(\tR\aproject\"7\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
-	"\acommand\x18\x02 \x03(\tR\acommand\"1\n" +
+	"\acommand\x18\x02 \x03(\tR\acommand\"I\n" +
 	"\tMcpServer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03url\x18\x02 \x01(\tR\x03url\"\x91\x01\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\x12\x16\n" +
+	"\x06values\x18\x03 \x03(\tR\x06values\"\x91\x01\n" +
 	"\x05Input\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x18\n" +

@@ -671,8 +671,9 @@ type WorkSummary struct {
 	Reads  int32 `protobuf:"varint,3,opt,name=reads,proto3" json:"reads,omitempty"`
 	Tools  int32 `protobuf:"varint,4,opt,name=tools,proto3" json:"tools,omitempty"`
 	Agents int32 `protobuf:"varint,5,opt,name=agents,proto3" json:"agents,omitempty"`
-	// Those of any kind that failed or were denied.
+	// Those of any kind that failed, and those that the owner denied.
 	Failed      int32 `protobuf:"varint,6,opt,name=failed,proto3" json:"failed,omitempty"`
+	Denied      int32 `protobuf:"varint,11,opt,name=denied,proto3" json:"denied,omitempty"`
 	Planned     int32 `protobuf:"varint,7,opt,name=planned,proto3" json:"planned,omitempty"`
 	PlannedDone int32 `protobuf:"varint,8,opt,name=planned_done,json=plannedDone,proto3" json:"planned_done,omitempty"`
 	// The steps that came after the most that a turn keeps.
@@ -751,6 +752,13 @@ func (x *WorkSummary) GetAgents() int32 {
 func (x *WorkSummary) GetFailed() int32 {
 	if x != nil {
 		return x.Failed
+	}
+	return 0
+}
+
+func (x *WorkSummary) GetDenied() int32 {
+	if x != nil {
+		return x.Denied
 	}
 	return 0
 }
@@ -1167,14 +1175,15 @@ const file_bellteam_v1_step_proto_rawDesc = "" +
 	"\bended_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\aendedAt\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x122\n" +
 	"\asummary\x18\a \x01(\v2\x18.bellteam.v1.WorkSummaryR\asummary\x12'\n" +
-	"\x05steps\x18\b \x03(\v2\x11.bellteam.v1.StepR\x05steps\"\x92\x02\n" +
+	"\x05steps\x18\b \x03(\v2\x11.bellteam.v1.StepR\x05steps\"\xaa\x02\n" +
 	"\vWorkSummary\x12\x1a\n" +
 	"\bcommands\x18\x01 \x01(\x05R\bcommands\x12\x14\n" +
 	"\x05files\x18\x02 \x01(\x05R\x05files\x12\x14\n" +
 	"\x05reads\x18\x03 \x01(\x05R\x05reads\x12\x14\n" +
 	"\x05tools\x18\x04 \x01(\x05R\x05tools\x12\x16\n" +
 	"\x06agents\x18\x05 \x01(\x05R\x06agents\x12\x16\n" +
-	"\x06failed\x18\x06 \x01(\x05R\x06failed\x12\x18\n" +
+	"\x06failed\x18\x06 \x01(\x05R\x06failed\x12\x16\n" +
+	"\x06denied\x18\v \x01(\x05R\x06denied\x12\x18\n" +
 	"\aplanned\x18\a \x01(\x05R\aplanned\x12!\n" +
 	"\fplanned_done\x18\b \x01(\x05R\vplannedDone\x12\x18\n" +
 	"\aomitted\x18\t \x01(\x05R\aomitted\x12\x1e\n" +

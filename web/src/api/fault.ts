@@ -74,7 +74,8 @@ export function wordsOf({ code, message }: Problem): { sentence: string; particu
   // The API has these codes under every driver, so they mean nothing to people.
   const unexplained = bare.startsWith("AITERM_") ? (lastResorts[bare] ?? lastResorts.other) : undefined;
   const tables = language.value === "ja" ? japanese.value : undefined;
-  const sentence = own[bare] ?? tables?.japaneseFaults[bare];
+  const pattern = tables?.japanesePatterns[bare];
+  const sentence = own[bare] ?? tables?.japaneseFaults[bare] ?? (pattern && message?.replace(...pattern));
   if (sentence) return { sentence };
   const summary = tables?.japaneseSummaries[bare];
   return summary ? { sentence: summary, particulars: message } : { sentence: message || (unexplained ?? code) };

@@ -1,4 +1,4 @@
-// The server speaks English. A code that is in neither table shows the server's sentence.
+// The server speaks English. A code that is in none of these tables shows the server's sentence.
 
 /** These say all that the server's sentence says, and replace it. */
 export const japaneseFaults: Record<string, string> = {
@@ -68,9 +68,6 @@ export const japaneseFaults: Record<string, string> = {
     "AIの提供元がこの会話の履歴を受け付けなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
   CONVERSATION_LOST: "CLIが会話を完全には復元できなかったため、直近のやり取りを引き継いで新しい会話を始めました。",
   CONVERSATION_COMPACTED: "会話を圧縮しました。",
-  CONVERSATION_FALLBACK_LIMIT: "利用上限に達したため、代わりのAIで続けます。",
-  CONVERSATION_FALLBACK_DOWN: "いつものAIが使えないため、代わりのAIで続けます。",
-  CONVERSATION_FALLBACK_ENDED: "いつものAIに戻りました。",
   COMPACTING: "会話を圧縮しています。終わると届きます。",
   COMPACT_UNSUPPORTED: "このBotの会話は圧縮できません。代わりに新しい会話を始めてください。",
   USAGE_LIMIT_NOT_FOUND: "このAIは上限に達していません。",
@@ -177,6 +174,7 @@ export const japaneseFaults: Record<string, string> = {
   CARD_CLOSED: "このカードはすでに閉じています。",
   CARD_BOT_DELETED: "Botが削除されました。",
   CARD_TARGET_DELETED: "対象のBotが削除されました。",
+  CARD_SERVER_GONE: "MCPサーバーが削除されたか、別のものに替わりました。",
   CARD_BOT_LEFT: "このBotは、もうルームにいません。",
   CARD_ROOM_DELETED: "ルームが削除されました。",
   CARD_ROOM_ENDED: "ルームがアーカイブされたか、閉じられました。",
@@ -231,6 +229,16 @@ export const japaneseFaults: Record<string, string> = {
   MEMORY_IMPORTANCE_INVALID: "重要度は1〜10の整数で入力してください。",
   SETUP_BOT_BUSY: "案内役は仕事中です。返事が来てから、もう一度お試しください。",
   SETUP_REPLY_MISSING: "案内役から返事がありませんでした。理由は案内役との会話で確認できます。",
+};
+
+/** These replace the server's sentence too, and keep the names that it has. */
+export const japanesePatterns: Record<string, [english: RegExp, japanese: string]> = {
+  CONVERSATION_FALLBACK_LIMIT: [
+    /^(.+) is at its limit\. Carrying on with (.+)\.$/,
+    "$1が利用上限に達したため、$2で続けます。",
+  ],
+  CONVERSATION_FALLBACK_DOWN: [/^(.+) is not working\. Carrying on with (.+)\.$/, "$1が使えないため、$2で続けます。"],
+  CONVERSATION_FALLBACK_ENDED: [/^Back on (.+)\.$/, "$1に戻りました。"],
 };
 
 /** These go above the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */

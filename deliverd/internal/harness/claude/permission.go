@@ -82,7 +82,7 @@ func (s *session) onRequest(id string, request toolRequest) {
 	case !harness.Asks(s.host.Launch) || s.isOurs(request.Tool) || s.readsGivenFile(request):
 		answer(true, "")
 	default:
-		s.turns.Ask(id, propose(request, s.readFile), describe(s.host.Launch, request), answer)
+		s.turns.Ask(id, s.propose(request), describe(s.host.Launch, request), answer)
 	}
 }
 
@@ -105,16 +105,17 @@ func (s *session) readsGivenFile(request toolRequest) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func propose(request toolRequest, readFile func(path string) string) *pb.Proposal {
+func (s *session) propose(request toolRequest) *pb.Proposal {
 	in := readInput(request.Input)
+	name := harness.NameOnCard(s.host.Launch, in.FilePath)
 	p := &pb.Proposal{Title: request.Tool, Reason: in.Description}
 	switch request.Tool {
 	case "Bash":
 		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_COMMAND, in.Command
 	case "Write":
-		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, udiff.Unified(in.FilePath, in.FilePath, readFile(in.FilePath), in.Content)
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, udiff.Unified(name, name, s.readFile(in.FilePath), in.Content)
 	case "Edit":
-		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, editDiff(in, readFile(in.FilePath))
+		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_DIFF, editDiff(in, name, s.readFile(in.FilePath))
 	}
 	if p.GetDetail() == "" {
 		p.Format, p.Detail = pb.DetailFormat_DETAIL_FORMAT_JSON, harness.Indent(request.Input)
@@ -124,13 +125,13 @@ func propose(request toolRequest, readFile func(path string) string) *pb.Proposa
 }
 
 // editDiff replaces every match: Claude Code refuses an edit with several unless that is what it means.
-func editDiff(in toolInput, file string) string {
+func editDiff(in toolInput, name, file string) string {
 	before, after := in.Old, in.New
 	// The CLI also matches across line endings and kinds of quote. Then only the passage is shown.
 	if in.Old != "" && strings.Contains(file, in.Old) {
 		before, after = file, strings.ReplaceAll(file, in.Old, in.New)
 	}
-	return udiff.Unified(in.FilePath, in.FilePath, before, after)
+	return udiff.Unified(name, name, before, after)
 }
 
 // readFile gives "" for what is not a file that the bot can read. The card goes into its chat, which it can read too.

@@ -23,7 +23,7 @@ func TestACardShowsAFilesTextOnlyIfTheBotCanReadIt(t *testing.T) {
 	s := &session{host: &harness.Host{Launch: &pb.Launch{Reach: &pb.Reach{Confined: true, Write: []string{own}}}}}
 	for path, shown := range map[string]bool{own + "/notes": true, own + "/link": false, secret: false} {
 		input := json.RawMessage(toJSON(object{"file_path": path, "content": "new text\n"}))
-		detail := propose(toolRequest{Tool: "Write", Input: input}, s.readFile).GetDetail()
+		detail := s.propose(toolRequest{Tool: "Write", Input: input}).GetDetail()
 		expect.Equal(t, "the card for "+path+" shows the old text", strings.Contains(detail, "old text"), shown)
 	}
 }

@@ -99,7 +99,7 @@ func (s *session) onRequest(f *frame) {
 		}
 		ask("Shell", a.Command, pb.DetailFormat_DETAIL_FORMAT_COMMAND, accept, decline)
 	case "item/fileChange/requestApproval":
-		ask("Edit", diff(s.changes[a.ItemID]), pb.DetailFormat_DETAIL_FORMAT_DIFF, accept, decline)
+		ask("Edit", diff(s.host.Launch, s.changes[a.ItemID]), pb.DetailFormat_DETAIL_FORMAT_DIFF, accept, decline)
 	case "item/permissions/requestApproval":
 		ask("Permissions", harness.Indent(a.Permissions), pb.DetailFormat_DETAIL_FORMAT_JSON,
 			object{"permissions": a.Permissions}, object{"permissions": object{}})
@@ -118,10 +118,10 @@ func (s *session) onRequest(f *frame) {
 	}
 }
 
-func diff(changes []change) string {
+func diff(launch *pb.Launch, changes []change) string {
 	var out strings.Builder
 	for _, c := range changes {
-		from, to, hunks := c.Path, cmp.Or(c.Kind.MovePath, c.Path), c.Diff
+		from, to, hunks := harness.NameOnCard(launch, c.Path), harness.NameOnCard(launch, cmp.Or(c.Kind.MovePath, c.Path)), c.Diff
 		switch c.Kind.Type {
 		case "add":
 			from, hunks = "/dev/null", harness.Hunks("", c.Diff)

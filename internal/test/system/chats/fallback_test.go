@@ -40,11 +40,13 @@ func TestABotCarriesOnWithItsFallbackAndReturnsKnowingWhatWasSaid(t *testing.T) 
 			bot := s.CreateBot("Mio", own)
 			// Gemini CLI is not installed, so it is passed over.
 			bot.Update(systest.Object{"fallbacks": []systest.Object{{"harness": "gemini"}, {"harness": c.other}}})
+			project := systest.RepositoryOf(t, map[string]string{"CLAUDE.md": "Indent with tabs."})
+			bot.Update(systest.Object{"project": project})
 			bot.Ask("first")
 
 			s.Model.SpendModel(c.model, time.Now().Add(time.Hour))
 			bot.Ask("work")
-			lastRequest(t, s, c.otherAPI, "echo: first", notNew)
+			lastRequest(t, s, c.otherAPI, "echo: first", notNew, "Indent with tabs.")
 			s.Get(bot.Path+"/context").Is(`{"fallback":{"harness":%q}}`, c.other)
 			bot.Summary().Is(`{"limitedUntil":"<absent>"}`)
 			s.Run("restart", "deliverd")
@@ -56,7 +58,7 @@ func TestABotCarriesOnWithItsFallbackAndReturnsKnowingWhatWasSaid(t *testing.T) 
 			s.Model.SpendModel(c.model, time.Time{})
 			s.Do("DELETE /api/usage/limits/"+own, nil).Has(http.StatusOK)
 			bot.Ask("afterwards")
-			told := lastRequest(t, s, c.api, "echo: first").Input
+			told := lastRequest(t, s, c.api, "echo: first", "Indent with tabs.").Input
 			if !strings.Contains(told, "echo: work") || !strings.Contains(told, "echo: meanwhile") {
 				t.Errorf("on its return the bot was told %q", told)
 			}

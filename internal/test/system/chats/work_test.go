@@ -139,7 +139,8 @@ func TestASubagentADeniedCommandAndThePlanAreSteps(t *testing.T) {
 		bot.Update(systest.Object{"permissions": "ask"})
 		bot.Send("[[sh touch refused]] [[say Then not.]]")
 		s.Do("POST "+s.AwaitOpenCard("*touch refused*")+"/answer", systest.Object{"choice": "deny"}).Has(200)
-		awaitWork(t, s, bot.Path, `{"endedAt":"<time>", "steps":[{"title":"touch refused", "status":"denied"}]}`)
+		awaitWork(t, s, bot.Path, `{"endedAt":"<time>", "summary":{"denied":1, "failed":0},
+			"steps":[{"title":"touch refused", "status":"denied"}]}`)
 
 		// A plan needs no card.
 		bot.Ask(planning(bot) + "[[say Planned.]]")

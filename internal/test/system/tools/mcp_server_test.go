@@ -55,6 +55,46 @@ func TestABotUsesTheOwnersServersFromItsNextTurn(t *testing.T) {
 	})
 }
 
+func TestARuleOrACardForAToolGoesWithItsServer(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	bot := s.CreateBot("Mio", "claude", systest.Object{"permissions": "ask"})
+	garden, rules := gardenWith(t, "rain"), bot.Path+"/rules"
+	giveServer(s, bot, "garden", garden).Has(200)
+	allowAlways := func(plant string) {
+		t.Helper()
+		bot.Send(`[[tool garden__water {"name":"` + plant + `"}]]`)
+		id := bot.AwaitItem(`{"card":{"status":"open", "offers":[{"id":"tool", "rules":[{"tool":"garden/water"}]}]}}`).Text("id")
+		s.Do("POST /api/cards/"+id+"/answer", `{"choice":"allow", "offer":"tool"}`).Has(200)
+		bot.AwaitItem(`{"id":"` + id + `", "card":{"result":{"failed":false}}}`)
+		bot.AwaitIdle()
+	}
+
+	allowAlways("ferns")
+	garden["env"] = systest.Object{"CAN": "morning-dew", "CAN_TOKEN": "morning-dew"}
+	giveServer(s, bot, "garden", garden).Has(200)
+	expect.Mentions(t, bot.Ask(`[[tool garden__water {"name":"roses"}]]`), "watered roses with morning-dew")
+	s.Get(bot.Path + "/work?limit=1").Is(`{"turns":[{"steps":[{"output":"watered roses with [secret]"}]}]}`)
+
+	bot.Send(`[[tool garden__wither {}]]`)
+	bot.Allow("garden: wither")
+	bot.AwaitItem(`{"card":{"mcpTool":"wither", "result":{"failed":true}}}`)
+	bot.AwaitIdle()
+
+	bot.Send(`[[tool garden__pid {}]]`)
+	bot.AwaitItem(`{"card":{"mcpTool":"pid", "status":"open"}}`)
+	giveServer(s, bot, "garden", gardenWith(t, "another program")).Has(200)
+	bot.AwaitItem(`{"card":{"mcpTool":"pid", "status":"withdrawn"}}`)
+	bot.AwaitItem(`{"message":"result: *Nothing was done. The MCP server was removed or replaced.*"}`)
+	s.Get(rules).Is(`{"rules":[]}`)
+	bot.AwaitIdle()
+
+	allowAlways("moss")
+	s.Do("POST "+rules, `{"tool":"garden-2/water"}`)
+	s.Do("DELETE "+serversOf(bot)+"/garden", nil).Has(204)
+	s.Get(rules).Is(`{"rules":[{"tool":"garden-2/water"}]}`)
+}
+
 func TestAnACPAgentUsesTheOwnersServerAfterACard(t *testing.T) {
 	t.Parallel()
 	s := systest.New(t)

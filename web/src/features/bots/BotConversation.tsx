@@ -3,6 +3,7 @@ import { SquareTerminal } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import type { BotSummary, Item } from "../../api/schema";
 import { address } from "../../lib/address";
+import { media } from "../../lib/viewport";
 import { Avatar, Empty, IconButton, Loaded } from "../../ui";
 import { ContextButton } from "../context/ContextButton";
 import { Gone } from "../composer/Gone";
@@ -17,6 +18,9 @@ import { liveText } from "./liveText";
 import { statusOf } from "./status";
 import { botById, bots, faceOf, presenceOf } from "./store";
 import { t } from "./text";
+
+/** A narrower header has no room for the bot's name, Stop and its screen, which the details list too. */
+const isRoomy = media("(width >= 480px)");
 
 const unsettled = ({ delivery, card }: Item) =>
   delivery === "queued" || delivery === "running" || card?.status === "open";
@@ -46,7 +50,9 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
     <ConversationHeader {...{ conversation, face, presence }} position={bot.position} status={statusOf(bot)}>
       {bot.working && <StopButton botId={bot.id} />}
       <ContextButton botId={bot.id} />
-      <IconButton icon={SquareTerminal} label={t.screen} href={address`/bots/${bot.id}/screen`} />
+      {(isRoomy.value || !bot.working) && (
+        <IconButton icon={SquareTerminal} label={t.screen} href={address`/bots/${bot.id}/screen`} />
+      )}
     </ConversationHeader>
   );
   return (

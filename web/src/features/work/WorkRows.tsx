@@ -63,6 +63,7 @@ function WorkRow({ turn, inRoom }: { turn: Work; inRoom: boolean }) {
 function countsOf(summary: WorkSummary): string[] {
   const kinds = ["commands", "files", "reads", "tools", "agents"] as const;
   const counts = kinds.filter((kind) => summary[kind] > 0).map((kind) => t[kind](summary[kind]));
+  if (summary.denied > 0) counts.push(t.denied(summary.denied));
   return summary.planned > 0 ? [...counts, t.plan(summary.plannedDone, summary.planned)] : counts;
 }
 

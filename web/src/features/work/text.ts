@@ -12,6 +12,7 @@ export const t = texts({
     agents: some("subagent"),
     plan: (done: number, all: number) => `plan ${done}/${all}`,
     failed: (count: number) => `${count} failed`,
+    denied: (count: number) => `${count} denied`,
     comma: ", ",
     duration: (hours: number, minutes: number, seconds: number) =>
       hours > 0 ? `${hours} h ${minutes} min` : minutes > 0 ? `${minutes} min ${seconds} s` : `${seconds} s`,
@@ -55,6 +56,7 @@ export const t = texts({
     agents: (count: number) => `サブエージェント${count}件`,
     plan: (done: number, all: number) => `計画${done}/${all}`,
     failed: (count: number) => `失敗${count}件`,
+    denied: (count: number) => `拒否${count}件`,
     comma: "、",
     duration: (hours: number, minutes: number, seconds: number) =>
       hours > 0 ? `${hours}時間${minutes}分` : minutes > 0 ? `${minutes}分${seconds}秒` : `${seconds}秒`,
