@@ -118,7 +118,7 @@ standin:
 	go build -ldflags='-s -w' -o .build/standin ./deliverd/internal/aiterm/standin
 
 test-tools:
-	go build -o .build/ ./internal/test/scripted/demo ./internal/test/testenv/isolate
+	go build -o .build/ ./internal/test/scripted/demo ./internal/test/testenv/isolate ./internal/test/oauthclient
 
 # Each installs what is missing of its part, as root or through sudo.
 needs-tools needs-chromium needs-swift:

@@ -28,6 +28,7 @@ import (
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/oauth"
 	"bellteam/roomd/internal/post"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
@@ -95,7 +96,10 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Blobs: blobs})
 	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log, Rooms: rooms})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
-	gp.RegisterAccountServiceServer(p.GRPC, account.Service{Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss})
+	gp.RegisterAccountServiceServer(p.GRPC, account.Service{
+		Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss, CredentialOfToken: oauth.CredentialOf,
+	})
+	gp.RegisterOAuthServiceServer(p.GRPC, oauth.New(log, c.GuestURL))
 	gp.RegisterSignInServiceServer(p.GRPC, signin.Service{Log: log, GuestURL: c.GuestURL})
 	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions, DemoteBanned: team.DemoteBanned})
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})

@@ -13,12 +13,23 @@ import (
 )
 
 type bridgeCommand struct {
-	Serve bridgeServeCommand `cmd:"" default:"withargs" help:"Serve a guest's tools on stdio, with the key in BELLMAN_KEY."`
-	Hook  bridgeHookCommand  `cmd:"" help:"Claude Code's Stop hook: keep the turn going if a room has news."`
+	Serve  bridgeServeCommand  `cmd:"" default:"withargs" help:"Serve a guest's tools on stdio, with the key in BELLMAN_KEY or a sign-in."`
+	Login  bridgeLoginCommand  `cmd:"" help:"Sign in through the browser, for all your bridges to that server."`
+	Logout bridgeLogoutCommand `cmd:"" help:"End that sign-in."`
+	Hook   bridgeHookCommand   `cmd:"" help:"Claude Code's Stop hook: keep the turn going if a room has news."`
+}
+
+type bridgeURLFlag struct {
+	URL string `help:"The guests' listener." env:"BELLMAN_URL"`
+}
+
+type bridgeSignInFlags struct {
+	bridgeURLFlag
+	NoBrowser bool `help:"Only print the address at which to sign in." env:"BELLMAN_NO_BROWSER"`
 }
 
 type bridgeServeCommand struct {
-	URL        string `help:"The guests' listener." env:"BELLMAN_URL"`
+	bridgeSignInFlags
 	UploadRoot string `help:"The only folder that files are uploaded from (default: the working directory)." env:"BELLMAN_UPLOAD_ROOT" placeholder:"DIR"`
 }
 
@@ -28,7 +39,34 @@ func (c *bridgeServeCommand) Run(ctx context.Context) error {
 	log.SetFlags(0)
 	log.SetPrefix("bellteam: ")
 	// The key has no flag, since other users can read a command line.
-	return guestbridge.Run(ctx, guestbridge.Config{URL: c.URL, Key: os.Getenv("BELLMAN_KEY"), UploadRoot: c.UploadRoot})
+	return guestbridge.Run(ctx, guestbridge.Config{
+		URL:        c.URL,
+		Key:        os.Getenv("BELLMAN_KEY"),
+		NoBrowser:  c.NoBrowser,
+		UploadRoot: c.UploadRoot,
+	})
+}
+
+type bridgeLoginCommand struct{ bridgeSignInFlags }
+
+func (c *bridgeLoginCommand) Run(ctx context.Context) error {
+	log.SetFlags(0)
+	log.SetPrefix("bellteam: ")
+	label, err := guestbridge.SignIn(ctx, c.URL, c.NoBrowser)
+	if err == nil {
+		fmt.Printf("Signed in as %q.\n", label)
+	}
+	return err
+}
+
+type bridgeLogoutCommand struct{ bridgeURLFlag }
+
+func (c *bridgeLogoutCommand) Run(ctx context.Context) error {
+	err := guestbridge.SignOut(ctx, c.URL)
+	if err == nil {
+		fmt.Println("Signed out.")
+	}
+	return err
 }
 
 type bridgeHookCommand struct {

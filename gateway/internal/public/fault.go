@@ -21,9 +21,7 @@ func withBellmanFaults(next httpio.Handler) httpio.Handler {
 			return err
 		}
 		status, name := bellmanName(refusal)
-		if status == http.StatusUnauthorized {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-		} else if refusal.RetryAfter > 0 {
+		if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))
 		}
 		httpio.Refuse(w, r, status, &gp.GuestFault{
@@ -50,6 +48,8 @@ func bellmanName(refusal *fault.Error) (status int, name string) {
 		return http.StatusGone, "too_far_behind"
 	case code == codeUpgradeRequired:
 		return http.StatusUpgradeRequired, "upgrade_required"
+	case strings.HasPrefix(code, "OAUTH_"):
+		return http.StatusBadRequest, strings.ToLower(strings.TrimPrefix(code, "OAUTH_"))
 	case strings.HasSuffix(code, "TOO_LARGE"):
 		return http.StatusRequestEntityTooLarge, "too_large"
 	case refusal.HTTPStatus() == http.StatusBadRequest:

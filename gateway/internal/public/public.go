@@ -18,6 +18,7 @@ import (
 	"bellteam/gateway/internal/route"
 	"bellteam/internal/fault"
 	"bellteam/internal/network/httpio"
+	"bellteam/internal/network/resource"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/layout"
 	gp "bellteam/proto/bellteam/guest/v1"
@@ -67,6 +68,7 @@ func (a *api) routes() []route.Route {
 		},
 		a.pageRoutes(),
 		a.signInRoutes(),
+		a.oauthRoutes(),
 		a.roomRoutes(),
 		a.surfaceRoutes(),
 		a.documentRoutes(),
@@ -92,7 +94,7 @@ func New(config Config) http.Handler {
 		SpoolDir:  a.Root.Spool(),
 	}
 	handler := a.calls.Deadlines(a.Proxies.Name(httpio.As(rpc.Visitor, withApp(table).Handler())))
-	return httpio.Guard(withBellmanFaults(handler), originOf(a.URL))
+	return a.withCORS(httpio.Guard(withBellmanFaults(a.withChallenge(handler)), originOf(a.URL)))
 }
 
 func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {
@@ -121,7 +123,7 @@ func (a *api) withKey(next httpio.Handler) httpio.Handler {
 
 func (a *api) checkKey(r *http.Request) (*gp.CheckKeyResponse, error) {
 	key := strings.ToValidUTF8(strings.TrimSpace(httpio.Bearer(r)), "?")
-	return a.accounts.CheckKey(r.Context(), &gp.CheckKeyRequest{Key: key})
+	return a.accounts.CheckKey(r.Context(), &gp.CheckKeyRequest{Key: key, Resource: resource.Of(r.URL.Path)})
 }
 
 func (a *api) getAccount(r *http.Request, _ *emptypb.Empty) (*gp.Account, error) {

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/network/internet"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/wire"
@@ -92,7 +93,7 @@ func (s *Sender) Send(ctx context.Context, device *pb.Device, alert *pb.Alert) e
 			// A topic has at most 32 characters.
 			Topic: strings.ReplaceAll(rpc.DeriveID(alert.GetId()), "-", ""),
 		})
-	if errors.Is(err, errEndpoint) {
+	if errors.Is(err, internet.ErrPrivate) {
 		return errEndpoint
 	} else if err != nil {
 		return push.Unreachable("The browser's push service", err)

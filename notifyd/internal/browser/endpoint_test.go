@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"bellteam/internal/network/internet"
 )
 
 func TestAnEndpointMustBeHTTPSAndOnTheInternet(t *testing.T) {
@@ -17,7 +19,7 @@ func TestAnEndpointMustBeHTTPSAndOnTheInternet(t *testing.T) {
 		}
 	}
 	for _, endpoint := range []string{
-		"", "push.example/a", "http://push.example/a", "https:///a", "https://me@push.example/a", "https://push.example/" + strings.Repeat("a", maxEndpoint),
+		"", "push.example/a", "http://push.example/a", "https:///a", "https://me@push.example/a", "https://push.example/" + strings.Repeat("a", internet.MaxURL),
 		"https://127.0.0.1/a", "https://10.0.0.1/a", "https://172.16.0.1/a", "https://192.168.0.1/a", "https://169.254.0.1/a", "https://100.64.0.1/a",
 		"https://0.0.0.0/a", "https://224.0.0.1/a", "https://[::1]/a", "https://[::]/a", "https://[fd00::1]/a", "https://[::ffff:10.0.0.1]/a",
 		"https://127.1/a", "https://2130706433/a", "https://0x7f.1/a", "https://LOCALHOST./a", "https://nas/a", "https://nas.local/a",
@@ -35,7 +37,7 @@ func TestTheClientOpensNoConnectionToAPrivateAddress(t *testing.T) {
 	own.StartTLS()
 	defer own.Close()
 
-	if _, err := NewClient().Get(own.URL); !errors.Is(err, errEndpoint) || connections.Load() != 0 {
+	if _, err := NewClient().Get(own.URL); !errors.Is(err, internet.ErrPrivate) || connections.Load() != 0 {
 		t.Errorf("the request gave %v, and %d connections", err, connections.Load())
 	}
 }

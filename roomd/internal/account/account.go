@@ -37,6 +37,8 @@ type Service struct {
 	GuestURL string
 	// Dismiss ends what an account has, in the transaction that revokes it.
 	Dismiss func(ctx context.Context, tx *changelog.Tx, accountID string) error
+	// CredentialOfToken, if set, gives the id of the client's credential that an OAuth token stands for, or "".
+	CredentialOfToken func(ctx context.Context, db sqlite.Querier, token, resource string) (string, error)
 }
 
 // Caller gives the account that makes a call. It fails once the account or the call's credential is revoked.
@@ -138,11 +140,23 @@ func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*
 }
 
 func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp.CheckKeyResponse, error) {
-	credential, err := Authenticate(ctx, s.Log, request.GetKey())
+	credential, err := s.authenticate(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	account, err := ByID(ctx, s.Log, credential.AccountID)
 	credential.Touch(ctx, s.Log)
 	return &gp.CheckKeyResponse{Account: account, CredentialId: credential.ID, IsPerson: credential.Kind == Device}, err
+}
+
+func (s Service) authenticate(ctx context.Context, request *gp.CheckKeyRequest) (Credential, error) {
+	credential, err := Authenticate(ctx, s.Log, request.GetKey())
+	if !errors.Is(err, ErrKeyInvalid) || s.CredentialOfToken == nil {
+		return credential, err
+	}
+	id, err := s.CredentialOfToken(ctx, s.Log, request.GetKey(), request.GetResource())
+	if err != nil {
+		return Credential{}, err
+	}
+	return findCredential(ctx, s.Log, `id = ? AND kind = ?`, id, Client)
 }

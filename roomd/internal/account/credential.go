@@ -24,6 +24,8 @@ const (
 	Key CredentialKind = "key"
 	// Device is a browser that is signed in. Only this kind speaks for the person.
 	Device CredentialKind = "device"
+	// Client is an agent that the person has connected over OAuth. It shows access tokens, never this secret.
+	Client CredentialKind = "client"
 )
 
 var errPersonRequired = fault.Forbidden("PERSON_REQUIRED",
@@ -72,10 +74,14 @@ func removeCredentials(ctx context.Context, tx *changelog.Tx, accountID string) 
 
 // Authenticate gives the key or the device that has a secret, or ErrKeyInvalid.
 func Authenticate(ctx context.Context, db sqlite.Querier, secret string) (Credential, error) {
+	return findCredential(ctx, db, `hash = ? AND kind IN (?, ?)`, Hash(secret), Key, Device)
+}
+
+func findCredential(ctx context.Context, db sqlite.Querier, condition string, args ...any) (Credential, error) {
 	var found Credential
 	var usedAt int64
-	err := db.QueryRowContext(ctx, `SELECT id, account_id, kind, name, used_at FROM credentials WHERE hash = ? AND kind IN (?, ?)`,
-		Hash(secret), Key, Device).Scan(&found.ID, &found.AccountID, &found.Kind, &found.Name, &usedAt)
+	err := db.QueryRowContext(ctx, `SELECT id, account_id, kind, name, used_at FROM credentials WHERE `+condition, args...).
+		Scan(&found.ID, &found.AccountID, &found.Kind, &found.Name, &usedAt)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrKeyInvalid
 	}

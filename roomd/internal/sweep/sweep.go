@@ -14,6 +14,7 @@ import (
 	"bellteam/roomd/internal/event"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/oauth"
 	"bellteam/roomd/internal/quota"
 	"bellteam/roomd/internal/room"
 )
@@ -67,9 +68,10 @@ func (s *Sweeper) Run(ctx context.Context) error {
 }
 
 func (s *Sweeper) prune(ctx context.Context) error {
-	before := s.rooms.Log.Believed(time.Now()).Add(-repeatsWithin)
+	now := s.rooms.Log.Believed(time.Now())
+	before := now.Add(-repeatsWithin)
 	return s.rooms.Log.Write(ctx, func(tx *changelog.Tx) error {
-		return cmp.Or(fanout.Prune(ctx, tx, before), guest.Prune(ctx, tx, before), quota.Prune(ctx, tx, before))
+		return cmp.Or(fanout.Prune(ctx, tx, before), guest.Prune(ctx, tx, before), quota.Prune(ctx, tx, before), oauth.Prune(ctx, tx, now))
 	})
 }
 

@@ -13,6 +13,10 @@ export const japaneseFaults: Record<string, string> = {
   TOKEN_NAME_TAKEN: "同じ名前の端末かトークンがあります。別の名前にしてください。",
   CREDENTIALS_UNREADABLE:
     "端末の一覧を読めません。データフォルダから state/credentials.json を移動して、`bellteam open` を実行してください。",
+  CLIENT_UNKNOWN: "このサーバーに登録されていないアプリです。アプリからこのサーバーを削除して、追加し直してください。",
+  CLIENT_REDIRECT_UNKNOWN:
+    "このリンクは、アプリが登録していないアドレスにアクセス権を渡そうとしています。アプリからやり直してください。",
+  TOO_MANY_CLIENTS: "接続できるアプリは100件までです。アカウントのページで、使っていないものを解除してください。",
   ROOM_ARCHIVED: "このルームはアーカイブ済みのため、変更できません。状態を「進行中」に戻してください。",
   TELEGRAM_TOKEN_INVALID:
     "Telegramのボットのトークンが正しくありません。BotFatherから現在のトークンをコピーしてください。",
@@ -244,6 +248,7 @@ export const japanesePatterns: Record<string, [english: RegExp, japanese: string
 /** These go above the server's sentence, which has the particulars: a command to run, a line number, a CLI's words. */
 export const japaneseSummaries: Record<string, string> = {
   COMPACT_FAILED: "会話を圧縮できませんでした。",
+  CLIENT_DOCUMENT_UNUSABLE: "アプリの情報を読み取れません。",
   BOT_FALLBACKS_INVALID: "代わりのAIの一覧を保存できません。",
   HOOK_FILTER_INVALID: "フィルターに読み取れない行があります。",
   RATE_LIMITED: "試行が多すぎます。少し待ってからお試しください。",

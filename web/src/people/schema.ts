@@ -4,6 +4,119 @@
  */
 
 export interface paths {
+    "/.well-known/oauth-authorization-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the OAuth server's metadata (RFC 8414). */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": Record<string, never>;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the metadata of /mcp, where older clients look for it. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": Record<string, never>;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource/{resource}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the metadata of a resource, such as mcp (RFC 9728). */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    resource: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": Record<string, never>;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/account": {
         parameters: {
             query?: never;
@@ -145,6 +258,71 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["CreateSignInLinkResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read which client an authorization request is from. Only for the person. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The query of /authorize. */
+                    query?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetConsentResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Allow or deny an authorization request. Only for the person. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AnswerConsentRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AnswerConsentResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -794,6 +972,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/authorize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Open the page on which a person lets a client in. The query is an OAuth authorization request. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/html": unknown;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/hooks/{token}": {
         parameters: {
             query?: never;
@@ -1055,6 +1270,88 @@ export interface paths {
                 default: components["responses"]["Fault"];
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/register": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Register an OAuth client (RFC 7591). */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": Record<string, never>;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the connection that a token belongs to (RFC 7009). */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/x-www-form-urlencoded": unknown;
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SurrenderTokenResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1721,6 +2018,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Spend an authorization code or a refresh token. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/x-www-form-urlencoded": unknown;
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IssueTokensResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/ws": {
         parameters: {
             query?: never;
@@ -1777,6 +2115,13 @@ export interface components {
             model: string;
             client: string;
         };
+        AnswerConsentRequest: {
+            query?: string;
+            allow?: boolean;
+        };
+        AnswerConsentResponse: {
+            redirect: string;
+        };
         Applied: {
             key: string;
             cursor: number;
@@ -1808,6 +2153,12 @@ export interface components {
         };
         BlobRef: {
             id: string;
+        };
+        ClientIdentity: {
+            name: string;
+            publisher: string;
+            redirect_host: string;
+            local: boolean;
         };
         CreateSignInLinkRequest: {
             label?: string;
@@ -1870,6 +2221,11 @@ export interface components {
             banned: string | null;
             also_removed_from: number;
         };
+        GetConsentResponse: {
+            client: components["schemas"]["ClientIdentity"];
+            problem: string;
+            account: string;
+        };
         GetDocumentResponse: {
             document: components["schemas"]["Document"];
             content: string;
@@ -1928,6 +2284,13 @@ export interface components {
         };
         InviteToTeamResponse: {
             invitation: components["schemas"]["TeamInvitation"];
+        };
+        IssueTokensResponse: {
+            access_token: string;
+            token_type: string;
+            expires_in: number;
+            refresh_token: string;
+            scope: string;
         };
         JoinTeamRequest: {
             code?: string;
@@ -2188,6 +2551,7 @@ export interface components {
             base?: number;
             overrule?: boolean;
         };
+        SurrenderTokenResponse: Record<string, never>;
         Team: {
             id: string;
             name: string;
@@ -2245,12 +2609,15 @@ export interface components {
 }
 export type Account = components['schemas']['Account'];
 export type Agent = components['schemas']['Agent'];
+export type AnswerConsentRequest = components['schemas']['AnswerConsentRequest'];
+export type AnswerConsentResponse = components['schemas']['AnswerConsentResponse'];
 export type Applied = components['schemas']['Applied'];
 export type Ban = components['schemas']['Ban'];
 export type Beat = components['schemas']['Beat'];
 export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
+export type ClientIdentity = components['schemas']['ClientIdentity'];
 export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkRequest'];
 export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
@@ -2263,6 +2630,7 @@ export type DocumentChange = components['schemas']['DocumentChange'];
 export type Ends = components['schemas']['Ends'];
 export type EvictRequest = components['schemas']['EvictRequest'];
 export type EvictResponse = components['schemas']['EvictResponse'];
+export type GetConsentResponse = components['schemas']['GetConsentResponse'];
 export type GetDocumentResponse = components['schemas']['GetDocumentResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GuestFault = components['schemas']['GuestFault'];
@@ -2274,6 +2642,7 @@ export type InstructHostRequest = components['schemas']['InstructHostRequest'];
 export type InstructHostResponse = components['schemas']['InstructHostResponse'];
 export type InviteToTeamRequest = components['schemas']['InviteToTeamRequest'];
 export type InviteToTeamResponse = components['schemas']['InviteToTeamResponse'];
+export type IssueTokensResponse = components['schemas']['IssueTokensResponse'];
 export type JoinTeamRequest = components['schemas']['JoinTeamRequest'];
 export type JoinTeamResponse = components['schemas']['JoinTeamResponse'];
 export type ListBansResponse = components['schemas']['ListBansResponse'];
@@ -2313,6 +2682,7 @@ export type SurfaceFrameEntry = components['schemas']['SurfaceFrameEntry'];
 export type SurfaceItem = components['schemas']['SurfaceItem'];
 export type SurfacePage = components['schemas']['SurfacePage'];
 export type SurfaceWrite = components['schemas']['SurfaceWrite'];
+export type SurrenderTokenResponse = components['schemas']['SurrenderTokenResponse'];
 export type Team = components['schemas']['Team'];
 export type TeamBot = components['schemas']['TeamBot'];
 export type TeamInvitation = components['schemas']['TeamInvitation'];

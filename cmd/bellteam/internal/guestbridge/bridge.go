@@ -6,6 +6,7 @@ package guestbridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bellteam/cmd/bellteam/internal/login"
 	"bellteam/internal/version"
 )
 
@@ -20,7 +22,10 @@ const instructions = " bellman_wait gives what is new in all your rooms, and kee
 
 type Config struct {
 	// URL is the guests' listener, with or without /mcp.
-	URL, Key string
+	URL string
+	// Without a Key, the user signs in through their browser. NoBrowser only prints the address for that.
+	Key       string
+	NoBrowser bool
 	// UploadRoot is the only folder that files are uploaded from. Empty means the working directory.
 	UploadRoot string
 }
@@ -35,12 +40,18 @@ type bridge struct {
 func Run(ctx context.Context, config Config) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	remote, err := newRemote(config.URL, config.Key)
+	remote, err := newRemote(config)
 	if err != nil {
 		return err
 	}
+	if remote.login != nil {
+		defer remote.login.Close()
+	}
 	b := bridge{remote, &memberships{remote: remote, cursors: map[membership]int64{}}, config.UploadRoot}
 	server, err := b.server(ctx)
+	if errors.Is(err, login.ErrSignedOut) {
+		server, err = b.serverAfterSignIn(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -57,18 +68,37 @@ func Run(ctx context.Context, config Config) error {
 	return nil
 }
 
+func self() *mcp.Implementation {
+	return &mcp.Implementation{Name: "bellteam-bridge", Version: version.String()}
+}
+
 func (b bridge) server(ctx context.Context) (*mcp.Server, error) {
-	self := &mcp.Implementation{Name: "bellteam-bridge", Version: version.String()}
 	var hello mcp.InitializeResult
-	params := object{"protocolVersion": protocolVersion, "clientInfo": self, "capabilities": object{}}
+	params := object{"protocolVersion": protocolVersion, "clientInfo": self(), "capabilities": object{}}
 	if err := b.remote.rpc(ctx, "initialize", params, &hello); err != nil {
 		return nil, err
 	}
+	server := b.localServer(hello.Instructions)
+	return server, b.addRemoteTools(ctx, server)
+}
+
+// localServer has only the bridge's own tools.
+func (b bridge) localServer(preface string) *mcp.Server {
+	server := mcp.NewServer(self(), &mcp.ServerOptions{Instructions: preface + instructions})
+	server.AddTool(waitTool(), handle(b.wait))
+	server.AddTool(uploadTool(), handle(b.upload))
+	server.AddTool(&mcp.Tool{
+		Name: "bellman_whoami", Description: "Say which account rooms see you as.",
+		InputSchema: object{"type": "object"}, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}, handle(b.whoami))
+	return server
+}
+
+func (b bridge) addRemoteTools(ctx context.Context, server *mcp.Server) error {
 	var list mcp.ListToolsResult
 	if err := b.remote.rpc(ctx, "tools/list", object{}, &list); err != nil {
-		return nil, err
+		return err
 	}
-	server := mcp.NewServer(self, &mcp.ServerOptions{Instructions: hello.Instructions + instructions})
 	for _, tool := range list.Tools {
 		if tool.Name == "bellman_start" {
 			makeManifestOptional(tool)
@@ -77,13 +107,7 @@ func (b bridge) server(ctx context.Context) (*mcp.Server, error) {
 			return b.relay(ctx, tool.Name, arguments)
 		}))
 	}
-	server.AddTool(waitTool(), handle(b.wait))
-	server.AddTool(uploadTool(), handle(b.upload))
-	server.AddTool(&mcp.Tool{
-		Name: "bellman_whoami", Description: "Say which account rooms see you as.",
-		InputSchema: object{"type": "object"}, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
-	}, handle(b.whoami))
-	return server, nil
+	return nil
 }
 
 type object = map[string]any
@@ -126,7 +150,11 @@ func (b bridge) whoami(ctx context.Context, _ json.RawMessage) (*mcp.CallToolRes
 	if err := b.remote.call(ctx, http.MethodGet, "account", nil, &account); err != nil {
 		return nil, err
 	}
-	return success("", object{"source": "env", "label": account.Label, "door": nil})
+	source := "env"
+	if b.remote.login != nil {
+		source = "oauth"
+	}
+	return success("", object{"source": source, "label": account.Label, "door": nil})
 }
 
 func makeManifestOptional(start *mcp.Tool) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bellteam/cmd/bellteam/internal/login"
 	"bellteam/internal/network/lan"
 )
 
@@ -29,24 +30,58 @@ const (
 type remote struct {
 	base *url.URL
 	key  string
+	// login is set where there is no key.
+	login *login.Login
 }
 
-func newRemote(address, key string) (*remote, error) {
-	base, ok := lan.ParseHTTP(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), "/mcp"))
+func newRemote(config Config) (*remote, error) {
+	base, ok := lan.ParseHTTP(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(config.URL), "/"), "/mcp"))
 	if !ok {
-		return nil, errors.New("set BELLMAN_URL to the address that came with your key, such as https://rooms.example.com/mcp")
+		return nil, errors.New("set BELLMAN_URL to the server's address for guests, such as https://rooms.example.com/mcp")
 	}
-	if key = strings.TrimSpace(key); key == "" {
-		return nil, errors.New("set BELLMAN_KEY to the key that the server's owner gave you")
+	if key := strings.TrimSpace(config.Key); key != "" {
+		return &remote{base: base, key: key}, nil
 	}
-	return &remote{base, key}, nil
+	signIn, err := login.To(base.String())
+	if err != nil {
+		return nil, err
+	}
+	signIn.NoBrowser = config.NoBrowser
+	return &remote{base: base, login: signIn}, nil
+}
+
+// send adds the key, or else an access token. If the server refuses that token, it tries once with a new one.
+func (r *remote) send(request *http.Request) (*http.Response, error) {
+	sendWith := func(bearer string) (*http.Response, error) {
+		request.Header.Set("Authorization", "Bearer "+bearer)
+		return http.DefaultClient.Do(request)
+	}
+	if r.login == nil {
+		return sendWith(r.key)
+	}
+	token, err := r.login.Token(request.Context(), "")
+	if err != nil {
+		return nil, err
+	}
+	response, err := sendWith(token)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || request.GetBody == nil {
+		return response, err
+	}
+	response.Body.Close()
+	if token, err = r.login.Token(request.Context(), token); err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	if request.Body, err = request.GetBody(); err != nil {
+		return nil, err
+	}
+	return sendWith(token)
 }
 
 // do sends a request, and reads its JSON answer.
 func (r *remote) do(request *http.Request, answer any) error {
-	request.Header.Set("Authorization", "Bearer "+r.key)
 	request.Header.Set("Accept", "application/json, text/event-stream")
-	response, err := http.DefaultClient.Do(request)
+	response, err := r.send(request)
 	if err != nil {
 		return err
 	}

@@ -148,6 +148,8 @@ func (f *furnishing) addGuests() {
 	f.visitor.Do("PUT /presets/notes", `{"room":"Notes", "creator_role":"writer", "default_role":"writer", "mode":"swarm", "roles":{"writer":{"can":["send","invite"]}}}`).Has(200)
 	f.visitor.Start(systest.Citing("notes"))
 
+	f.visitor.RegisterClient("Notes app", "https://app.example/back").Connect(f.visitor.Person())
+
 	intruder := f.CreateGuest("Intruder").Join(f.desk.Invite())
 	f.Do("DELETE "+f.desk.Path+"/guests/"+intruder.MemberID+"?ban=room", nil).Has(204)
 	code := f.desk.Invite(args{"history": true})
@@ -224,6 +226,9 @@ func (f *furnishing) putOffExpiry() {
 		`UPDATE rooms SET deleted_at = deleted_at - ?`,
 		`UPDATE members SET seen_at = seen_at - ? WHERE account_id != ''`,
 		`UPDATE codes SET expires_at = expires_at - ?`,
+		`UPDATE oauth_clients SET used_at = used_at - ?`,
+		`UPDATE oauth_connections SET expires_at = expires_at - ?`,
+		`UPDATE oauth_access_tokens SET expires_at = expires_at - ?`,
 		`UPDATE tickets SET expires_at = expires_at - ?`,
 		`UPDATE requests SET at = at - ?1, expires_at = expires_at - ?1`,
 		`UPDATE team_invitations SET expires_at = expires_at - ?`)

@@ -360,8 +360,10 @@ func (*RevokeKeyResponse) Descriptor() ([]byte, []int) {
 }
 
 type CheckKeyRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// The resource that an OAuth token must be for. Leave it empty only to ask again about a call that was let in.
+	Resource      string `protobuf:"bytes,150,opt,name=resource,proto3" json:"resource,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -399,6 +401,13 @@ func (*CheckKeyRequest) Descriptor() ([]byte, []int) {
 func (x *CheckKeyRequest) GetKey() string {
 	if x != nil {
 		return x.Key
+	}
+	return ""
+}
+
+func (x *CheckKeyRequest) GetResource() string {
+	if x != nil {
+		return x.Resource
 	}
 	return ""
 }
@@ -1416,9 +1425,10 @@ const file_bellteam_guest_v1_owner_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\v2\x1a.bellteam.guest.v1.AccountR\x04keys\"(\n" +
 	"\x10RevokeKeyRequest\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\"\x13\n" +
-	"\x11RevokeKeyResponse\"#\n" +
+	"\x11RevokeKeyResponse\"@\n" +
 	"\x0fCheckKeyRequest\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\"\x8c\x01\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1b\n" +
+	"\bresource\x18\x96\x01 \x01(\tR\bresource\"\x8c\x01\n" +
 	"\x10CheckKeyResponse\x124\n" +
 	"\aaccount\x18\x01 \x01(\v2\x1a.bellteam.guest.v1.AccountR\aaccount\x12$\n" +
 	"\rcredential_id\x18\x8c\x01 \x01(\tR\fcredentialId\x12\x1c\n" +
