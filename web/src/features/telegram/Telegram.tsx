@@ -22,7 +22,9 @@ export function Telegram() {
           <Beginning reload={found.reload} />
         ) : (
           <>
-            <ProblemAlert of={telegram.problem} />
+            <ProblemAlert
+              of={telegram.problem && { code: telegram.problem.error, message: telegram.problem.message }}
+            />
             <Account setup={telegram} reload={found.reload} />
             <TelegramBot setup={telegram} reload={found.reload} />
           </>
