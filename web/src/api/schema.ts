@@ -11803,6 +11803,7 @@ export interface components {
             tools: number;
             agents: number;
             failed: number;
+            denied: number;
             planned: number;
             plannedDone: number;
             omitted: number;
