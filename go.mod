@@ -43,6 +43,8 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
+require golang.org/x/term v0.48.0 // indirect
+
 require (
 	github.com/golang-jwt/jwt/v4 v4.5.2 // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"os"
@@ -35,16 +36,18 @@ type completeCommand struct {
 	Words []string `arg:""`
 }
 
-func (c *completeCommand) Run(line *kong.Context) error {
-	for _, candidate := range complete(line.Model.Node, c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]) {
+func (c *completeCommand) Run(ctx context.Context, line *kong.Context) error {
+	before := c.Words[:len(c.Words)-1]
+	names := func(kind string) []string { return namesOnServer(ctx, before, kind) }
+	for _, candidate := range complete(line.Model.Node, before, c.Words[len(c.Words)-1], names) {
 		fmt.Println(candidate)
 	}
 	return nil
 }
 
-func complete(command *kong.Node, before []string, begun string) (candidates []string) {
+func complete(command *kong.Node, before []string, begun string, names func(kind string) []string) (candidates []string) {
 	if flag, value, isJoined := strings.Cut(begun, "="); isJoined && strings.HasPrefix(flag, "--") {
-		for _, candidate := range complete(command, append(slices.Clip(before), flag), value) {
+		for _, candidate := range complete(command, append(slices.Clip(before), flag), value, names) {
 			candidates = append(candidates, flag+"="+candidate)
 		}
 		return candidates
@@ -54,7 +57,7 @@ func complete(command *kong.Node, before []string, begun string) (candidates []s
 	for _, word := range before {
 		flags := slices.Concat(command.AllFlags(true)...)
 		flag := slices.IndexFunc(flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
-		child := slices.IndexFunc(command.Children, func(n *kong.Node) bool { return word == n.Name })
+		child := slices.IndexFunc(command.Children, func(n *kong.Node) bool { return word == n.Name || slices.Contains(n.Aliases, word) })
 		switch {
 		case word == "=": // Bash splits --flag=value in three.
 		case awaited != nil:
@@ -69,7 +72,7 @@ func complete(command *kong.Node, before []string, begun string) (candidates []s
 	}
 	switch {
 	case awaited != nil:
-		candidates = awaited.EnumSlice()
+		candidates = append(awaited.EnumSlice(), names(strings.ToLower(awaited.PlaceHolder))...)
 	case strings.HasPrefix(begun, "-"):
 		for _, flag := range slices.Concat(command.AllFlags(true)...) {
 			candidates = append(candidates, "--"+flag.Name)
@@ -79,7 +82,7 @@ func complete(command *kong.Node, before []string, begun string) (candidates []s
 	case given == 0 && command.Name == "logs":
 		candidates = slices.Clone(logs.Names)
 	case given < len(command.Positional):
-		candidates = command.Positional[given].EnumSlice()
+		candidates = append(command.Positional[given].EnumSlice(), names(command.Positional[given].Name)...)
 	default:
 		for _, child := range command.Children {
 			if !child.Hidden {

@@ -57,6 +57,6 @@ func ownerListener(ctx context.Context, root layout.Root) (string, error) {
 		return "", err
 	}
 	defer conn.Close()
-	status, err := pb.NewSupervisorServiceClient(conn).GetStatus(ctx, &pb.GetStatusRequest{})
+	status, err := pb.NewSupervisorServiceClient(conn).GetStatus(ctx, &pb.GetStatusRequest{OmitSeats: true})
 	return status.GetAddresses().GetOwner(), err
 }

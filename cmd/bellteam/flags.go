@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -174,8 +173,7 @@ func withPort(line *kong.Context, flag, address string, port *uint16) (string, e
 	if _, notPort := strconv.ParseUint(ownPort, 10, 16); err != nil || notPort != nil {
 		return "", fmt.Errorf("--%s %q is not HOST:PORT, such as 127.0.0.1:4180 or :4180", flag, address)
 	}
-	typed := slices.ContainsFunc(line.Path, func(step *kong.Path) bool { return step.Flag != nil && step.Flag.Name == flag })
-	if port == nil || typed {
+	if port == nil || isTyped(line, flag) {
 		return address, nil
 	}
 	return net.JoinHostPort(host, strconv.Itoa(int(*port))), nil

@@ -4,12 +4,33 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"bellteam/deliverd"
 	"bellteam/internal/runner/proctree"
 	"bellteam/internal/store/layout"
 	"bellteam/schedulerd"
 )
+
+// hiddenLine has the commands that BellTeam runs by itself. They have a grammar of their own, so that no daemon or
+// seat spends time and memory on the owner's.
+type hiddenLine struct {
+	*rootFlag
+
+	Daemon daemonCommand `cmd:""`
+	Seat   seatCommand   `cmd:""`
+	Hook   hookCommand   `cmd:""`
+	Minder minderCommand `cmd:""`
+	Sweep  sweepCommand  `cmd:""`
+}
+
+func isHidden(arguments []string) bool {
+	// The CLIs' settings name these two hooks. Any other word after `hook` is about webhooks.
+	if arguments[0] == "hook" {
+		return len(arguments) == 2 && (arguments[1] == "cursor-instructions" || arguments[1] == "grok-rtk")
+	}
+	return slices.Contains([]string{"daemon", "seat", "minder", "sweep"}, arguments[0])
+}
 
 // seatCommand is how deliverd starts the process that holds a bot's CLI.
 type seatCommand struct{}

@@ -17,7 +17,7 @@ import (
 )
 
 type commandLine struct {
-	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
+	*rootFlag
 
 	Up      upCommand      `cmd:"" group:"server" help:"Run the server until Ctrl-C."`
 	Status  statusCommand  `cmd:"" group:"server" help:"Show the daemons and the running bots."`
@@ -27,14 +27,34 @@ type commandLine struct {
 	Open    openCommand    `cmd:"" group:"access" help:"Print a link and a QR code that pair one browser."`
 	Device  deviceCommand  `cmd:"" group:"access" help:"Approve, list and revoke paired devices."`
 	Token   tokenCommand   `cmd:"" group:"access" help:"Make, list and revoke the owner's tokens, for scripts."`
-	Bots    botsCommand    `cmd:"" group:"team" help:"List the bots."`
-	Models  modelsCommand  `cmd:"" group:"team" help:"List the models and efforts that each CLI offers."`
-	Send    sendCommand    `cmd:"" group:"team" help:"Write to a bot and print its answer."`
 	Key     keyCommand     `cmd:"" group:"guests" help:"Make, list and revoke guests' keys."`
-	Docs    docsCommand    `cmd:"" group:"team" help:"Work with the shared documents."`
 	Bridge  bridgeCommand  `cmd:"" group:"guests" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
 
 	Telegram telegramCommand `cmd:"" group:"access" help:"Set up, pair and unpair the Telegram bot."`
+
+	Send   sendCommand  `cmd:"" group:"talk" help:"Write to a bot or a room, and print the answer."`
+	Chat   chatCommand  `cmd:"" group:"talk" help:"Print a chat or a room, and with -f follow it."`
+	Card   cardCommand  `cmd:"" group:"talk" aliases:"cards" help:"List and answer the cards that wait for you."`
+	Stop   stopCommand  `cmd:"" group:"talk" help:"End the turn of a bot, or the turns in a room."`
+	Pause  serverAction `cmd:"" group:"talk" call:"PATCH /api/control" body:"{\"paused\":true}" help:"Hold all work but your own messages."`
+	Resume serverAction `cmd:"" group:"talk" call:"PATCH /api/control" body:"{\"paused\":false}" help:"End the pause."`
+
+	Bot      botCommand      `cmd:"" group:"team" aliases:"bots" help:"List, create, edit and delete bots."`
+	Room     roomCommand     `cmd:"" group:"team" aliases:"rooms" help:"List, create, edit and delete rooms."`
+	Schedule scheduleCommand `cmd:"" group:"team" aliases:"schedules" help:"Manage the schedules of a bot or a room."`
+	Hook     webhookCommand  `cmd:"" group:"team" aliases:"hooks" help:"Manage the webhooks of a bot or a room."`
+	Models   modelsCommand   `cmd:"" group:"team" help:"List the models and efforts that each CLI offers."`
+	Docs     docsCommand     `cmd:"" group:"team" help:"Work with the shared documents."`
+
+	Project  projectCommand  `cmd:"" group:"work" help:"Print or set the folder in which a bot works."`
+	Work     workCommand     `cmd:"" group:"work" help:"Print the commands, edits and tool calls of the latest turns."`
+	Changes  changesCommand  `cmd:"" group:"work" help:"Print what has changed in a bot's project."`
+	Rule     ruleCommand     `cmd:"" group:"work" aliases:"rules" help:"Manage what a bot may do without a card."`
+	MCP      mcpCommand      `cmd:"" group:"work" name:"mcp" help:"Manage a bot's MCP servers."`
+	Skill    skillCommand    `cmd:"" group:"work" aliases:"skills" help:"Manage a bot's skills."`
+	Context  contextCommand  `cmd:"" group:"work" help:"Say how full a bot's conversation is."`
+	Compact  compactCommand  `cmd:"" group:"work" help:"Replace a conversation's history with a summary."`
+	Fallback fallbackCommand `cmd:"" group:"work" aliases:"fallbacks" help:"Print or set what a bot runs on while its CLI is at a limit or down."`
 
 	Backup  backupCommand  `cmd:"" group:"data" help:"Write all data into one archive, also while the server runs."`
 	Restore restoreCommand `cmd:"" group:"data" help:"Verify a backup and unpack it into an empty data folder."`
@@ -43,12 +63,6 @@ type commandLine struct {
 	Version    versionCommand    `cmd:"" group:"other" help:"Print the version."`
 	Completion completionCommand `cmd:"" group:"other" help:"Print the completions for a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
-
-	Daemon daemonCommand `cmd:"" hidden:""`
-	Seat   seatCommand   `cmd:"" hidden:""`
-	Hook   hookCommand   `cmd:"" hidden:""`
-	Minder minderCommand `cmd:"" hidden:""`
-	Sweep  sweepCommand  `cmd:"" hidden:""`
 }
 
 func main() {
@@ -69,23 +83,31 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	line := new(commandLine)
-	command, err := kong.Must(line,
+	global := new(rootFlag)
+	var grammar any = &commandLine{rootFlag: global}
+	if isHidden(arguments) {
+		grammar = &hiddenLine{rootFlag: global}
+	}
+	command, err := kong.Must(grammar,
 		kong.Name("bellteam"),
 		kong.Description("A messenger for you and your team of AI bots. "+
 			"Begin with `bellteam up`, and open the address that it prints."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Help(printHelp),
 		kong.Groups{
 			"server": "Looking after the server:",
 			"access": "Your devices and scripts:",
+			"talk":   "Talking to bots:",
 			"team":   "Bots and rooms:",
+			"work":   "A bot at work:",
 			"guests": "Guests:",
 			"data":   "Your data:",
 			"other":  "Other:",
 		},
 		kong.Vars{"root": defaultRoot()},
 		kong.BindFor(rpc.WithPrincipal(context.Background(), rpc.Owner)),
-		kong.BindToProvider(line.root),
+		kong.Bind(global),
+		kong.BindToProvider(global.root),
 	).Parse(arguments)
 	if err != nil {
 		return withUsage(err)

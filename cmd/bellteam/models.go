@@ -2,33 +2,24 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
-	"bellteam/internal/daemon"
-	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
 )
 
 type modelsCommand struct {
-	CLI  string `arg:"" optional:"" help:"Only this one, such as claude."`
-	JSON bool   `help:"Print JSON."`
+	serverFlags
+
+	CLI string `arg:"" optional:"" help:"Only this one, such as claude."`
 }
 
-func (c *modelsCommand) Run(ctx context.Context, root layout.Root) error {
-	conn, err := connect(root, daemon.Deliverd)
-	if err != nil {
+func (c *modelsCommand) Run(ctx context.Context, s *session) error {
+	listed := new(pb.ListModelsResponse)
+	if err := s.get(ctx, "/api/models?harness="+url.QueryEscape(c.CLI), listed); err != nil {
 		return err
-	}
-	defer conn.Close()
-	listed, err := pb.NewCatalogServiceClient(conn).ListModels(ctx, &pb.ListModelsRequest{Harness: c.CLI})
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		return printJSON(listed)
 	}
 	models := table{{"CLI", "MODEL", "EFFORTS"}}
 	for _, cli := range slices.Sorted(maps.Keys(listed.GetModels())) {
@@ -40,6 +31,5 @@ func (c *modelsCommand) Run(ctx context.Context, root layout.Root) error {
 			models.add(cli, model.GetId(), strings.Join(model.GetEfforts(), ", "))
 		}
 	}
-	_, err = fmt.Print(&models)
-	return err
+	return s.print(&models)
 }

@@ -17,7 +17,11 @@ import (
 	"bellteam/internal/supervisor"
 )
 
-func (c *commandLine) root() (layout.Root, error) {
+type rootFlag struct {
+	Root string `help:"The data folder (default: ${root})." env:"BELLTEAM_ROOT" placeholder:"DIR" type:"path"`
+}
+
+func (c *rootFlag) root() (layout.Root, error) {
 	root := cmp.Or(c.Root, defaultRoot())
 	if root == "" {
 		return "", errors.New("HOME is not set, so name the data folder with --root")

@@ -1,146 +1,132 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"google.golang.org/grpc"
-
-	"bellteam/internal/daemon"
-	"bellteam/internal/fault"
-	"bellteam/internal/store/changelog"
-	"bellteam/internal/store/layout"
-	"bellteam/internal/supervisor"
+	"bellteam/cmd/bellteam/internal/api"
+	"bellteam/internal/content/attachment"
 	pb "bellteam/proto/bellteam/v1"
 )
 
+// maxSendBytes is the server's limit. The files are held in memory, so that a send which is cut off can be repeated.
+const maxSendBytes = 96 << 20
+
 type sendCommand struct {
-	Bot  string   `arg:"" help:"The bot's id or name."`
-	Text []string `arg:"" help:"The message, in one or several words. Put -- before one that starts with a dash."`
+	serverFlags
+	chatArgument
+
+	Text    []string `arg:"" optional:"" help:"The message, in one or several words. A - at the end adds standard input, and so does no text at all. Put -- before a word that starts with a dash."`
+	Attach  []string `short:"a" sep:"none" placeholder:"FILE" help:"An image or a file to send along. May be repeated."`
+	To      []string `sep:"none" placeholder:"BOT" help:"In a room: a member who is to answer. May be repeated."`
+	ReplyTo string   `placeholder:"ID" help:"The message that this one answers."`
+	NoWait  bool     `help:"Print the message's id, and do not wait for the answer."`
+
+	message string
 }
 
-func (c *sendCommand) Run(ctx context.Context, root layout.Root) error {
-	conn, err := connect(root, daemon.Deliverd)
-	if err != nil {
-		return err
+// Validate reads the message, so that a missing one is told with the usage.
+func (c *sendCommand) Validate() error {
+	words := c.Text
+	isPiped := len(words)+len(c.Attach) == 0 && c.Chat != "" && !inputIsTerminal()
+	if last := len(words) - 1; last >= 0 && words[last] == "-" {
+		words, isPiped = words[:last], true
 	}
-	defer conn.Close()
-	found, err := pb.NewBotServiceClient(conn).FindBot(ctx, &pb.FindBotRequest{Reference: c.Bot})
-	if err != nil {
-		return err
-	}
-	position, err := endOfLog(ctx, conn)
-	if err != nil {
-		return err
-	}
-	exchange := exchange{messages: pb.NewMessageServiceClient(conn), botID: found.GetBot().GetId()}
-	sent, err := exchange.messages.SendMessage(ctx, &pb.SendMessageRequest{
-		Target:  exchange.botID,
-		Message: strings.Join(c.Text, " "),
-		Via:     "cli",
-	})
-	if err != nil {
-		return err
-	}
-	exchange.id = sent.GetReceipt().GetDeliveryId()
-	if reason := sent.GetReceipt().GetReason(); reason != "" {
-		fmt.Fprintf(os.Stderr, "The message is saved, and waits: %s.\n", reason)
-	}
-
-	ctx, finish := context.WithCancelCause(ctx)
-	go finishWithServer(ctx, root, finish)
-	changelog.FollowRemote(ctx, conn, &position, func(change *pb.WatchResponse) error {
-		if ctx.Err() == nil {
-			if done, err := exchange.follow(ctx, change); done || err != nil {
-				finish(err)
-			}
+	if c.message = strings.Join(words, " "); isPiped {
+		input, err := readInput()
+		if err != nil {
+			return fmt.Errorf("%w, so send it as a file with --attach", err)
 		}
-		return nil
-	})
-	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
-		return err
+		c.message = strings.TrimSpace(c.message + "\n\n" + input)
+	}
+	if c.message == "" && len(c.Text)+len(c.Attach) == 0 {
+		return errors.New("there is no message")
 	}
 	return nil
 }
 
-// endOfLog is where to watch from, so that the quickest answer is not missed.
-func endOfLog(ctx context.Context, conn *grpc.ClientConn) (int64, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	changes, err := pb.NewChangeServiceClient(conn).Watch(ctx, &pb.WatchRequest{})
+func (c *sendCommand) Run(ctx context.Context, s *session) error {
+	to, err := c.find(ctx, s)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	start, err := changes.Recv()
-	return start.GetPosition(), err
+	if len(c.To) > 0 && !to.isRoom() {
+		return fmt.Errorf("--to chooses who answers in a room, and %s is a bot", to.GetName())
+	}
+	form, err := c.form()
+	if err != nil {
+		return err
+	}
+	sent, err := post(ctx, s, to, form)
+	switch {
+	case err != nil && s.IsUp != nil && !s.IsUp():
+		return explainStop(api.ErrStopped)
+	case err != nil:
+		return err
+	case c.NoWait:
+		return s.print(fmt.Sprintln(sent))
+	}
+	return explainStop(awaitAnswers(ctx, s, to, sent))
 }
 
-// finishWithServer ends a watch that would otherwise wait for the next `up`.
-func finishWithServer(ctx context.Context, root layout.Root, finish context.CancelCauseFunc) {
-	for ctx.Err() == nil && supervisor.IsUp(root) {
-		time.Sleep(time.Second)
+func explainStop(err error) error {
+	if errors.Is(err, api.ErrStopped) {
+		return errors.New("BellTeam stopped before the answer came; the chat will show what became of the message")
 	}
-	finish(errors.New("BellTeam stopped before the answer came; the chat will show what became of the message"))
-}
-
-// An exchange is one message that waits for its answer.
-type exchange struct {
-	messages pb.MessageServiceClient
-	botID    string
-	id       string
-}
-
-// follow prints what a change means for the message, and says whether that was the end.
-func (e exchange) follow(ctx context.Context, change *pb.WatchResponse) (done bool, err error) {
-	if change.GetStart().GetResync() {
-		return true, errors.New("the server's history was replaced while waiting; look for the answer in the chat")
-	}
-	changed := change.GetChange().GetBotItem()
-	switch item := changed.GetItem(); {
-	case changed.GetBotId() != e.botID:
-	case slices.Contains(item.GetAnswers(), e.id):
-		return true, printAnswer(item)
-	case item.GetCard().GetStatus() == pb.CardStatus_CARD_STATUS_OPEN && changed.GetCreated():
-		fmt.Fprintf(os.Stderr, "The bot is waiting for your answer to a card (%s). Open its chat to answer.\n",
-			printable(item.GetCard().GetProposal().GetTitle()))
-	case item.GetId() != e.id:
-	case item.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_FAILED:
-		return true, fault.Upstream(item.GetReason(), "%s", item.GetReasonMessage())
-	case item.GetDelivery() == pb.DeliveryState_DELIVERY_STATE_DELIVERED:
-		return true, e.printStoredAnswer(ctx)
-	}
-	return false, nil
-}
-
-// printStoredAnswer is for a delivery that has ended. Its answer, if it has one, was saved with that.
-func (e exchange) printStoredAnswer(ctx context.Context) error {
-	for after := e.id; ; {
-		page, err := e.messages.ListMessages(ctx, &pb.ListMessagesRequest{BotId: e.botID, After: after})
-		if err != nil {
-			return err
-		}
-		for _, item := range page.GetItems() {
-			if after = item.GetId(); slices.Contains(item.GetAnswers(), e.id) {
-				return printAnswer(item)
-			}
-		}
-		if !page.GetHasNewer() {
-			fmt.Fprintln(os.Stderr, "The bot finished without an answer.")
-			return nil
-		}
-	}
-}
-
-func printAnswer(item *pb.Item) error {
-	answer := item.GetMessage()
-	if isTerminal() {
-		answer = printable(answer)
-	}
-	_, err := fmt.Println(answer)
 	return err
+}
+
+// post sends a message, and gives its id.
+func post(ctx context.Context, s *session, to chat, form api.Encoded) (string, error) {
+	if to.isRoom() {
+		sent := new(pb.SendPostResponse)
+		err := s.call(ctx, http.MethodPost, to.path("messages"), form, sent)
+		return sent.GetReceipt().GetId(), err
+	}
+	sent := new(pb.SendMessageResponse)
+	err := s.call(ctx, http.MethodPost, to.path("messages"), form, sent)
+	if reason := sent.GetReceipt().GetReason(); reason != "" {
+		remark("The message is saved, and waits: %s.", reason)
+	}
+	return sent.GetReceipt().GetDeliveryId(), err
+}
+
+var imageTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
+
+func (c *sendCommand) form() (api.Encoded, error) {
+	var encoded bytes.Buffer // Writes to it do not fail.
+	form := multipart.NewWriter(&encoded)
+	body, _ := form.CreateFormField("body")
+	if err := json.NewEncoder(body).Encode(api.Object{"message": c.message, "via": "cli", "targets": c.To, "replyTo": c.ReplyTo}); err != nil {
+		return api.Encoded{}, err
+	}
+	for _, path := range c.Attach {
+		content, err := readFile(path, attachment.MaxBytes)
+		if err != nil {
+			return api.Encoded{}, err
+		}
+		if encoded.Len()+len(content) > maxSendBytes {
+			return api.Encoded{}, fmt.Errorf("the files are larger than %d MiB together: send them in several messages", maxSendBytes>>20)
+		}
+		kind, mediaType := "files", http.DetectContentType(content)
+		if slices.Contains(imageTypes, mediaType) {
+			kind = "images"
+		}
+		part, _ := form.CreatePart(textproto.MIMEHeader{
+			"Content-Disposition": {multipart.FileContentDisposition(kind, attachment.Name(filepath.Base(path)))},
+			"Content-Type":        {mediaType},
+		})
+		_, _ = part.Write(content)
+	}
+	err := form.Close()
+	return api.Encoded{Type: form.FormDataContentType(), Bytes: encoded.Bytes()}, err
 }

@@ -6,24 +6,40 @@ import (
 	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"bellteam/internal/daemon"
-	"bellteam/internal/store/layout"
 	"bellteam/internal/supervisor"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
 
-type statusCommand struct {
-	JSON bool `help:"Print JSON, as is done unless the output is a terminal."`
-}
+type statusCommand struct{ serverFlags }
 
-func (c *statusCommand) Run(ctx context.Context, root layout.Root) error {
+// status asks a supervisor on this machine directly, which answers while gateway is down too.
+func (c *statusCommand) status(ctx context.Context, line *kong.Context, global *rootFlag) (*pb.GetStatusResponse, error) {
+	if c.isRemote(line) {
+		s, err := c.ProvideSession(ctx, line, global)
+		if err != nil {
+			return nil, err
+		}
+		status := new(pb.GetStatusResponse)
+		return status, s.get(ctx, "/api/system", status)
+	}
+	root, err := global.root()
+	if err != nil {
+		return nil, err
+	}
 	conn, err := connect(root, daemon.Supervisor)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.Close()
-	status, err := pb.NewSupervisorServiceClient(conn).GetStatus(ctx, &pb.GetStatusRequest{})
+	return pb.NewSupervisorServiceClient(conn).GetStatus(ctx, &pb.GetStatusRequest{})
+}
+
+func (c *statusCommand) Run(ctx context.Context, line *kong.Context, global *rootFlag) error {
+	status, err := c.status(ctx, line, global)
 	if err != nil {
 		return err
 	}

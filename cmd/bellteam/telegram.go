@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 
-	"github.com/mattn/go-isatty"
 	"github.com/skip2/go-qrcode"
 
 	"bellteam/internal/daemon"
@@ -73,14 +68,12 @@ func (telegramStatusCommand) Run(ctx context.Context, root layout.Root) error {
 
 type telegramTokenCommand struct{}
 
-// Run takes no argument, which would leave the token in the shell's history and in the list of processes.
 func (telegramTokenCommand) Run(ctx context.Context, root layout.Root) error {
 	return withTelegram(ctx, root, func(telegram pb.TelegramServiceClient) error {
-		if isatty.IsTerminal(os.Stdin.Fd()) {
-			fmt.Fprint(os.Stderr, "The token from @BotFather: ")
+		token, err := readSecret("The token from @BotFather")
+		if err == nil {
+			_, err = telegram.SetTelegramToken(ctx, &pb.SetTelegramTokenRequest{Token: token})
 		}
-		line, _ := bufio.NewReader(io.LimitReader(os.Stdin, 1<<10)).ReadString('\n') // The server refuses what is no token.
-		_, err := telegram.SetTelegramToken(ctx, &pb.SetTelegramTokenRequest{Token: strings.ToValidUTF8(line, "?")})
 		return err
 	})
 }

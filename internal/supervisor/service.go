@@ -3,6 +3,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -31,6 +32,9 @@ const Generation = 1
 
 func (s service) GetStatus(ctx context.Context, request *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
 	status := &pb.GetStatusResponse{Version: version.String(), Addresses: s.addresses, Generation: Generation}
+	if now, err := os.Stat(s.binary); err == nil {
+		status.BinaryReplaced = !os.SameFile(now, s.startedFrom)
+	}
 	for _, k := range s.keepers {
 		status.Daemons = append(status.Daemons, k.status())
 		if k.name == daemon.Deliverd && k.serving() != nil && !request.GetOmitSeats() {

@@ -47,6 +47,8 @@ type supervisor struct {
 	reaper    *reaper
 	lifeline  *lifeline
 	addresses *pb.Addresses
+	// startedFrom is the file that binary named at the start.
+	startedFrom os.FileInfo
 	// keepers is in the order of daemon.Names.
 	keepers []*keeper
 	work    pb.WorkServiceClient
@@ -61,6 +63,9 @@ func Run(config Config) (err error) {
 	stopping := s.watchSignals()
 	defer s.release()
 	if s.binary, err = ownPath(); err != nil {
+		return err
+	}
+	if s.startedFrom, err = os.Stat(s.binary); err != nil {
 		return err
 	}
 	lock, err := s.claimRoot()

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"bellteam/deliverd/internal/notice"
 	"bellteam/deliverd/internal/reach"
+	"bellteam/internal/content/naming"
 	"bellteam/internal/content/picture"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/changelog"
@@ -134,16 +136,21 @@ func (s *Store) Find(ctx context.Context, reference string) (*pb.Bot, error) {
 	if bot, err := s.Get(ctx, reference); !fault.Is(err, CodeNotFound) {
 		return bot, err
 	}
+	// The id of a bot in the trash does not pass to a bot that has it as its name.
+	var inTrash bool
+	err := s.Log.QueryRowContext(ctx, `SELECT count(*) FROM bots WHERE id = ? AND deleted_at IS NOT NULL`, reference).Scan(&inTrash)
+	if err != nil || inTrash {
+		return nil, cmp.Or(err, notFound(reference))
+	}
 	bots, err := s.List(ctx)
 	if err != nil {
 		return nil, err
 	}
+	namesOf := func(bot *pb.Bot) []string { return []string{bot.GetProfile().GetName(), bot.GetDisplayName()} }
 	var found *pb.Bot
 	var candidates []string
-	for _, bot := range bots {
-		if bot.GetProfile().GetName() == reference || bot.GetDisplayName() == reference {
-			found, candidates = bot, append(candidates, bot.GetId()+" ("+bot.GetDisplayName()+")")
-		}
+	for _, bot := range naming.Matches(bots, reference, namesOf) {
+		found, candidates = bot, append(candidates, bot.GetId()+" ("+bot.GetDisplayName()+")")
 	}
 	switch len(candidates) {
 	case 0:

@@ -37,7 +37,8 @@ func (a *api) botRoutes() []route.Route {
 		route.Call("GET /api/trash/bots", a.bots.ListDeletedBots).
 			Doc("List the deleted bots, newest first."),
 		route.Call("POST /api/bots/{botId}/restore", a.bots.RestoreBot).
-			Doc("Bring a bot back from the trash."),
+			Doc("Bring a bot back from the trash.").
+			Names(route.Names{"botId": a.lookUpDeletedBot}),
 
 		route.Call("GET /api/bots/{botId}/seats", seats.ListExtraSeats).
 			Doc("List a bot's extra seats, oldest first."),

@@ -75,6 +75,7 @@ func (a *api) routes() []route.Route {
 		a.messageRoutes(),
 		a.roomRoutes(),
 		a.postRoutes(),
+		a.nameRoutes(),
 		a.guestRoutes(),
 		shared.TeamRoutes(a.Roomd),
 		a.surfaceRoutes(),
@@ -116,6 +117,7 @@ func New(config Config) http.Handler {
 		AnswersHead: true,
 		SpoolDir:    a.Root.Spool(),
 		Repeats:     new(route.Repeats),
+		Names:       a.names(),
 	}
 	return httpio.Guard(table.Handler())
 }

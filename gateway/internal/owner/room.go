@@ -29,7 +29,8 @@ func (a *api) roomRoutes() []route.Route {
 		route.Call("GET /api/trash/rooms", a.rooms.ListDeletedRooms).
 			Doc("List the deleted rooms, newest first."),
 		route.Call("POST /api/rooms/{roomId}/restore", a.rooms.RestoreRoom).
-			Doc("Bring a room back from the trash."),
+			Doc("Bring a room back from the trash.").
+			Names(route.Names{"roomId": a.lookUpDeletedRoom}),
 	}
 }
 

@@ -37,6 +37,7 @@ type Route struct {
 	maxBody   int64
 	takesForm bool
 	open      bool
+	names     Names
 
 	// Only the OpenAPI document reads the rest.
 	summary             string
@@ -70,7 +71,13 @@ func Call[Request, Response proto.Message](pattern string, rpc RPC[Request, Resp
 func Reply[Request, Response proto.Message](pattern string, answer func(*http.Request, Request) (Response, error)) Route {
 	var response Response
 	return bind(pattern, func(x exchange, request Request) error {
-		response, err := x.once(request, func(r *http.Request) (proto.Message, error) { return answer(r, request) })
+		response, err := x.once(request, func(r *http.Request) (proto.Message, error) {
+			// Only the first attempt looks names up, since it may change them.
+			if err := x.route.names.resolve(r.Context(), request); err != nil {
+				return nil, err
+			}
+			return answer(r, request)
+		})
 		switch {
 		case err != nil:
 			return err
@@ -85,7 +92,12 @@ func Reply[Request, Response proto.Message](pattern string, answer func(*http.Re
 
 // Write binds a route to a function that writes the answer by itself.
 func Write[Request proto.Message](pattern string, write func(http.ResponseWriter, *http.Request, Request) error) Route {
-	return bind(pattern, func(x exchange, request Request) error { return write(x.w, x.r, request) })
+	return bind(pattern, func(x exchange, request Request) error {
+		if err := x.route.names.resolve(x.r.Context(), request); err != nil {
+			return err
+		}
+		return write(x.w, x.r, request)
+	})
 }
 
 // Raw binds a route to a function that reads the request by itself too. r.PathValue gives the path's variables.
@@ -94,6 +106,9 @@ func Raw(pattern string, serve httpio.Handler) Route {
 		// gRPC could not carry such an id.
 		if !utf8.ValidString(x.r.URL.Path) {
 			return fault.Invalid("PATH_INVALID", "The path is not UTF-8. Use ids as the API gives them.")
+		}
+		if err := x.route.names.resolvePath(x.r, x.route.variables()); err != nil {
+			return err
 		}
 		return serve(x.w, x.r)
 	})

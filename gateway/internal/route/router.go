@@ -27,6 +27,8 @@ type Table struct {
 	SpoolDir string
 	// Repeats, if set, lets every write have an idempotency key.
 	Repeats *Repeats
+	// Names, if set, lets requests have names in place of ids.
+	Names Names
 }
 
 // Handler serves the table. It goes behind httpio.Guard, which refuses the paths that would need cleaning.
@@ -52,6 +54,9 @@ func (t Table) Handler() httpio.Handler {
 }
 
 func (t Table) handlerOf(route Route) httpio.Handler {
+	if route.names == nil {
+		route.names = t.Names
+	}
 	return func(w http.ResponseWriter, r *http.Request) error {
 		serve := func(w http.ResponseWriter, admitted *http.Request) error {
 			x, err := t.Repeats.identify(exchange{w: w, r: admitted, route: route, spoolDir: t.SpoolDir})

@@ -26,9 +26,15 @@ type Outcome struct {
 // Try runs a subcommand that may fail.
 func (s *Server) Try(args ...string) Outcome {
 	s.tb.Helper()
+	return s.Pipe("", args...)
+}
+
+// Pipe is Try, with a text on standard input.
+func (s *Server) Pipe(input string, args ...string) Outcome {
+	s.tb.Helper()
 	var stdout, stderr strings.Builder
 	command := s.Command(args...)
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
 	expect.NoError(s.tb, command.Start())
 	overdue := time.AfterFunc(patience, func() { _ = command.Process.Kill() })
 	_ = command.Wait() // The outcome has the status.

@@ -418,6 +418,121 @@ func (x *ExportTarget) GetName() string {
 	return ""
 }
 
+type FindChatRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A name or an id.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// bots or rooms. Both unless given.
+	Kind          string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindChatRequest) Reset() {
+	*x = FindChatRequest{}
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindChatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindChatRequest) ProtoMessage() {}
+
+func (x *FindChatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindChatRequest.ProtoReflect.Descriptor instead.
+func (*FindChatRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *FindChatRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FindChatRequest) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+type FindChatResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// bots or rooms.
+	Kind          string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindChatResponse) Reset() {
+	*x = FindChatResponse{}
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindChatResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindChatResponse) ProtoMessage() {}
+
+func (x *FindChatResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindChatResponse.ProtoReflect.Descriptor instead.
+func (*FindChatResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *FindChatResponse) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *FindChatResponse) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *FindChatResponse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // ItemEvent is a new or changed timeline item, on the detail stream.
 type ItemEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -432,7 +547,7 @@ type ItemEvent struct {
 
 func (x *ItemEvent) Reset() {
 	*x = ItemEvent{}
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[4]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -444,7 +559,7 @@ func (x *ItemEvent) String() string {
 func (*ItemEvent) ProtoMessage() {}
 
 func (x *ItemEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[4]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -457,7 +572,7 @@ func (x *ItemEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ItemEvent.ProtoReflect.Descriptor instead.
 func (*ItemEvent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ItemEvent) GetKind() string {
@@ -495,7 +610,7 @@ type MessagesEvent struct {
 
 func (x *MessagesEvent) Reset() {
 	*x = MessagesEvent{}
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[5]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -507,7 +622,7 @@ func (x *MessagesEvent) String() string {
 func (*MessagesEvent) ProtoMessage() {}
 
 func (x *MessagesEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[5]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -520,7 +635,7 @@ func (x *MessagesEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessagesEvent.ProtoReflect.Descriptor instead.
 func (*MessagesEvent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *MessagesEvent) GetAt() *timestamppb.Timestamp {
@@ -557,7 +672,7 @@ type ChangedEvent struct {
 
 func (x *ChangedEvent) Reset() {
 	*x = ChangedEvent{}
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -569,7 +684,7 @@ func (x *ChangedEvent) String() string {
 func (*ChangedEvent) ProtoMessage() {}
 
 func (x *ChangedEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_gateway_proto_msgTypes[6]
+	mi := &file_bellteam_v1_gateway_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -582,7 +697,7 @@ func (x *ChangedEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangedEvent.ProtoReflect.Descriptor instead.
 func (*ChangedEvent) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{6}
+	return file_bellteam_v1_gateway_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ChangedEvent) GetKind() string {
@@ -623,6 +738,13 @@ const file_bellteam_v1_gateway_proto_rawDesc = "" +
 	"\x06target\x18\x03 \x01(\v2\x19.bellteam.v1.ExportTargetR\x06target\x12-\n" +
 	"\bmessages\x18\x04 \x03(\v2\x11.bellteam.v1.ItemR\bmessages\"F\n" +
 	"\fExportTarget\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"9\n" +
+	"\x0fFindChatRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\"J\n" +
+	"\x10FindChatResponse\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\"V\n" +
@@ -666,7 +788,7 @@ func file_bellteam_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_bellteam_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_bellteam_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_bellteam_v1_gateway_proto_goTypes = []any{
 	(Admission)(0),                // 0: bellteam.v1.Admission
 	(AuthMode)(0),                 // 1: bellteam.v1.AuthMode
@@ -674,20 +796,22 @@ var file_bellteam_v1_gateway_proto_goTypes = []any{
 	(*Health)(nil),                // 3: bellteam.v1.Health
 	(*Export)(nil),                // 4: bellteam.v1.Export
 	(*ExportTarget)(nil),          // 5: bellteam.v1.ExportTarget
-	(*ItemEvent)(nil),             // 6: bellteam.v1.ItemEvent
-	(*MessagesEvent)(nil),         // 7: bellteam.v1.MessagesEvent
-	(*ChangedEvent)(nil),          // 8: bellteam.v1.ChangedEvent
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Item)(nil),                  // 10: bellteam.v1.Item
+	(*FindChatRequest)(nil),       // 6: bellteam.v1.FindChatRequest
+	(*FindChatResponse)(nil),      // 7: bellteam.v1.FindChatResponse
+	(*ItemEvent)(nil),             // 8: bellteam.v1.ItemEvent
+	(*MessagesEvent)(nil),         // 9: bellteam.v1.MessagesEvent
+	(*ChangedEvent)(nil),          // 10: bellteam.v1.ChangedEvent
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Item)(nil),                  // 12: bellteam.v1.Item
 }
 var file_bellteam_v1_gateway_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Session.auth_mode:type_name -> bellteam.v1.AuthMode
 	0,  // 1: bellteam.v1.Session.admitted_by:type_name -> bellteam.v1.Admission
-	9,  // 2: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
+	11, // 2: bellteam.v1.Export.exported_at:type_name -> google.protobuf.Timestamp
 	5,  // 3: bellteam.v1.Export.target:type_name -> bellteam.v1.ExportTarget
-	10, // 4: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
-	10, // 5: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
-	9,  // 6: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
+	12, // 4: bellteam.v1.Export.messages:type_name -> bellteam.v1.Item
+	12, // 5: bellteam.v1.ItemEvent.item:type_name -> bellteam.v1.Item
+	11, // 6: bellteam.v1.MessagesEvent.at:type_name -> google.protobuf.Timestamp
 	7,  // [7:7] is the sub-list for method output_type
 	7,  // [7:7] is the sub-list for method input_type
 	7,  // [7:7] is the sub-list for extension type_name
@@ -708,7 +832,7 @@ func file_bellteam_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_gateway_proto_rawDesc), len(file_bellteam_v1_gateway_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

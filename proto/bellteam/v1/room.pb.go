@@ -600,6 +600,102 @@ func (x *GetRoomResponse) GetRoom() *Room {
 	return nil
 }
 
+type FindRoomRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reference     string                 `protobuf:"bytes,1,opt,name=reference,proto3" json:"reference,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRoomRequest) Reset() {
+	*x = FindRoomRequest{}
+	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRoomRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRoomRequest) ProtoMessage() {}
+
+func (x *FindRoomRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRoomRequest.ProtoReflect.Descriptor instead.
+func (*FindRoomRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *FindRoomRequest) GetReference() string {
+	if x != nil {
+		return x.Reference
+	}
+	return ""
+}
+
+type FindRoomResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRoomResponse) Reset() {
+	*x = FindRoomResponse{}
+	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRoomResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRoomResponse) ProtoMessage() {}
+
+func (x *FindRoomResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRoomResponse.ProtoReflect.Descriptor instead.
+func (*FindRoomResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *FindRoomResponse) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *FindRoomResponse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 type CreateRoomRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Profile       *RoomProfile           `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
@@ -609,7 +705,7 @@ type CreateRoomRequest struct {
 
 func (x *CreateRoomRequest) Reset() {
 	*x = CreateRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	mi := &file_bellteam_v1_room_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +717,7 @@ func (x *CreateRoomRequest) String() string {
 func (*CreateRoomRequest) ProtoMessage() {}
 
 func (x *CreateRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[8]
+	mi := &file_bellteam_v1_room_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +730,7 @@ func (x *CreateRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoomRequest.ProtoReflect.Descriptor instead.
 func (*CreateRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{8}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CreateRoomRequest) GetProfile() *RoomProfile {
@@ -653,7 +749,7 @@ type CreateRoomResponse struct {
 
 func (x *CreateRoomResponse) Reset() {
 	*x = CreateRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	mi := &file_bellteam_v1_room_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +761,7 @@ func (x *CreateRoomResponse) String() string {
 func (*CreateRoomResponse) ProtoMessage() {}
 
 func (x *CreateRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[9]
+	mi := &file_bellteam_v1_room_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +774,7 @@ func (x *CreateRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoomResponse.ProtoReflect.Descriptor instead.
 func (*CreateRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{9}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateRoomResponse) GetRoom() *Room {
@@ -701,7 +797,7 @@ type UpdateRoomRequest struct {
 
 func (x *UpdateRoomRequest) Reset() {
 	*x = UpdateRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[10]
+	mi := &file_bellteam_v1_room_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +809,7 @@ func (x *UpdateRoomRequest) String() string {
 func (*UpdateRoomRequest) ProtoMessage() {}
 
 func (x *UpdateRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[10]
+	mi := &file_bellteam_v1_room_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +822,7 @@ func (x *UpdateRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateRoomRequest.ProtoReflect.Descriptor instead.
 func (*UpdateRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{10}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *UpdateRoomRequest) GetRoomId() string {
@@ -766,7 +862,7 @@ type UpdateRoomResponse struct {
 
 func (x *UpdateRoomResponse) Reset() {
 	*x = UpdateRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[11]
+	mi := &file_bellteam_v1_room_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -778,7 +874,7 @@ func (x *UpdateRoomResponse) String() string {
 func (*UpdateRoomResponse) ProtoMessage() {}
 
 func (x *UpdateRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[11]
+	mi := &file_bellteam_v1_room_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -791,7 +887,7 @@ func (x *UpdateRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateRoomResponse.ProtoReflect.Descriptor instead.
 func (*UpdateRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{11}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *UpdateRoomResponse) GetRoom() *Room {
@@ -811,7 +907,7 @@ type InviteToRoomRequest struct {
 
 func (x *InviteToRoomRequest) Reset() {
 	*x = InviteToRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[12]
+	mi := &file_bellteam_v1_room_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +919,7 @@ func (x *InviteToRoomRequest) String() string {
 func (*InviteToRoomRequest) ProtoMessage() {}
 
 func (x *InviteToRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[12]
+	mi := &file_bellteam_v1_room_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +932,7 @@ func (x *InviteToRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToRoomRequest.ProtoReflect.Descriptor instead.
 func (*InviteToRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{12}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *InviteToRoomRequest) GetRoomId() string {
@@ -862,7 +958,7 @@ type InviteToRoomResponse struct {
 
 func (x *InviteToRoomResponse) Reset() {
 	*x = InviteToRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[13]
+	mi := &file_bellteam_v1_room_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +970,7 @@ func (x *InviteToRoomResponse) String() string {
 func (*InviteToRoomResponse) ProtoMessage() {}
 
 func (x *InviteToRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[13]
+	mi := &file_bellteam_v1_room_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +983,7 @@ func (x *InviteToRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteToRoomResponse.ProtoReflect.Descriptor instead.
 func (*InviteToRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{13}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *InviteToRoomResponse) GetRoom() *Room {
@@ -907,7 +1003,7 @@ type LeaveRoomRequest struct {
 
 func (x *LeaveRoomRequest) Reset() {
 	*x = LeaveRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[14]
+	mi := &file_bellteam_v1_room_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1015,7 @@ func (x *LeaveRoomRequest) String() string {
 func (*LeaveRoomRequest) ProtoMessage() {}
 
 func (x *LeaveRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[14]
+	mi := &file_bellteam_v1_room_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1028,7 @@ func (x *LeaveRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRoomRequest.ProtoReflect.Descriptor instead.
 func (*LeaveRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{14}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LeaveRoomRequest) GetRoomId() string {
@@ -958,7 +1054,7 @@ type LeaveRoomResponse struct {
 
 func (x *LeaveRoomResponse) Reset() {
 	*x = LeaveRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[15]
+	mi := &file_bellteam_v1_room_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -970,7 +1066,7 @@ func (x *LeaveRoomResponse) String() string {
 func (*LeaveRoomResponse) ProtoMessage() {}
 
 func (x *LeaveRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[15]
+	mi := &file_bellteam_v1_room_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -983,7 +1079,7 @@ func (x *LeaveRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRoomResponse.ProtoReflect.Descriptor instead.
 func (*LeaveRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{15}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LeaveRoomResponse) GetRoom() *Room {
@@ -1002,7 +1098,7 @@ type DeleteRoomRequest struct {
 
 func (x *DeleteRoomRequest) Reset() {
 	*x = DeleteRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[16]
+	mi := &file_bellteam_v1_room_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1110,7 @@ func (x *DeleteRoomRequest) String() string {
 func (*DeleteRoomRequest) ProtoMessage() {}
 
 func (x *DeleteRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[16]
+	mi := &file_bellteam_v1_room_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1123,7 @@ func (x *DeleteRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRoomRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{16}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DeleteRoomRequest) GetRoomId() string {
@@ -1046,7 +1142,7 @@ type DeleteRoomResponse struct {
 
 func (x *DeleteRoomResponse) Reset() {
 	*x = DeleteRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[17]
+	mi := &file_bellteam_v1_room_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1154,7 @@ func (x *DeleteRoomResponse) String() string {
 func (*DeleteRoomResponse) ProtoMessage() {}
 
 func (x *DeleteRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[17]
+	mi := &file_bellteam_v1_room_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1167,7 @@ func (x *DeleteRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRoomResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{17}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DeleteRoomResponse) GetRemoved() string {
@@ -1089,7 +1185,7 @@ type ListDeletedRoomsRequest struct {
 
 func (x *ListDeletedRoomsRequest) Reset() {
 	*x = ListDeletedRoomsRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[18]
+	mi := &file_bellteam_v1_room_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1197,7 @@ func (x *ListDeletedRoomsRequest) String() string {
 func (*ListDeletedRoomsRequest) ProtoMessage() {}
 
 func (x *ListDeletedRoomsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[18]
+	mi := &file_bellteam_v1_room_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1210,7 @@ func (x *ListDeletedRoomsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedRoomsRequest.ProtoReflect.Descriptor instead.
 func (*ListDeletedRoomsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{18}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{20}
 }
 
 type ListDeletedRoomsResponse struct {
@@ -1127,7 +1223,7 @@ type ListDeletedRoomsResponse struct {
 
 func (x *ListDeletedRoomsResponse) Reset() {
 	*x = ListDeletedRoomsResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[19]
+	mi := &file_bellteam_v1_room_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1139,7 +1235,7 @@ func (x *ListDeletedRoomsResponse) String() string {
 func (*ListDeletedRoomsResponse) ProtoMessage() {}
 
 func (x *ListDeletedRoomsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[19]
+	mi := &file_bellteam_v1_room_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1152,7 +1248,7 @@ func (x *ListDeletedRoomsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDeletedRoomsResponse.ProtoReflect.Descriptor instead.
 func (*ListDeletedRoomsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{19}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListDeletedRoomsResponse) GetRooms() []*DeletedRoom {
@@ -1171,7 +1267,7 @@ type RestoreRoomRequest struct {
 
 func (x *RestoreRoomRequest) Reset() {
 	*x = RestoreRoomRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[20]
+	mi := &file_bellteam_v1_room_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1279,7 @@ func (x *RestoreRoomRequest) String() string {
 func (*RestoreRoomRequest) ProtoMessage() {}
 
 func (x *RestoreRoomRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[20]
+	mi := &file_bellteam_v1_room_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1292,7 @@ func (x *RestoreRoomRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreRoomRequest.ProtoReflect.Descriptor instead.
 func (*RestoreRoomRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{20}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RestoreRoomRequest) GetRoomId() string {
@@ -1215,7 +1311,7 @@ type RestoreRoomResponse struct {
 
 func (x *RestoreRoomResponse) Reset() {
 	*x = RestoreRoomResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[21]
+	mi := &file_bellteam_v1_room_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1227,7 +1323,7 @@ func (x *RestoreRoomResponse) String() string {
 func (*RestoreRoomResponse) ProtoMessage() {}
 
 func (x *RestoreRoomResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[21]
+	mi := &file_bellteam_v1_room_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1240,7 +1336,7 @@ func (x *RestoreRoomResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreRoomResponse.ProtoReflect.Descriptor instead.
 func (*RestoreRoomResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{21}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RestoreRoomResponse) GetRoom() *Room {
@@ -1259,7 +1355,7 @@ type GetRoomAvatarRequest struct {
 
 func (x *GetRoomAvatarRequest) Reset() {
 	*x = GetRoomAvatarRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[22]
+	mi := &file_bellteam_v1_room_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1271,7 +1367,7 @@ func (x *GetRoomAvatarRequest) String() string {
 func (*GetRoomAvatarRequest) ProtoMessage() {}
 
 func (x *GetRoomAvatarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[22]
+	mi := &file_bellteam_v1_room_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1284,7 +1380,7 @@ func (x *GetRoomAvatarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomAvatarRequest.ProtoReflect.Descriptor instead.
 func (*GetRoomAvatarRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{22}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetRoomAvatarRequest) GetRoomId() string {
@@ -1303,7 +1399,7 @@ type GetRoomAvatarResponse struct {
 
 func (x *GetRoomAvatarResponse) Reset() {
 	*x = GetRoomAvatarResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[23]
+	mi := &file_bellteam_v1_room_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1315,7 +1411,7 @@ func (x *GetRoomAvatarResponse) String() string {
 func (*GetRoomAvatarResponse) ProtoMessage() {}
 
 func (x *GetRoomAvatarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[23]
+	mi := &file_bellteam_v1_room_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1328,7 +1424,7 @@ func (x *GetRoomAvatarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRoomAvatarResponse.ProtoReflect.Descriptor instead.
 func (*GetRoomAvatarResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{23}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetRoomAvatarResponse) GetAvatar() *Avatar {
@@ -1354,7 +1450,7 @@ type PostReceipt struct {
 
 func (x *PostReceipt) Reset() {
 	*x = PostReceipt{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[24]
+	mi := &file_bellteam_v1_room_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1366,7 +1462,7 @@ func (x *PostReceipt) String() string {
 func (*PostReceipt) ProtoMessage() {}
 
 func (x *PostReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[24]
+	mi := &file_bellteam_v1_room_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1379,7 +1475,7 @@ func (x *PostReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PostReceipt.ProtoReflect.Descriptor instead.
 func (*PostReceipt) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{24}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *PostReceipt) GetId() string {
@@ -1434,7 +1530,7 @@ type FailedTarget struct {
 
 func (x *FailedTarget) Reset() {
 	*x = FailedTarget{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[25]
+	mi := &file_bellteam_v1_room_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +1542,7 @@ func (x *FailedTarget) String() string {
 func (*FailedTarget) ProtoMessage() {}
 
 func (x *FailedTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[25]
+	mi := &file_bellteam_v1_room_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +1555,7 @@ func (x *FailedTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailedTarget.ProtoReflect.Descriptor instead.
 func (*FailedTarget) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{25}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FailedTarget) GetId() string {
@@ -1509,7 +1605,7 @@ type SendPostRequest struct {
 
 func (x *SendPostRequest) Reset() {
 	*x = SendPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[26]
+	mi := &file_bellteam_v1_room_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1617,7 @@ func (x *SendPostRequest) String() string {
 func (*SendPostRequest) ProtoMessage() {}
 
 func (x *SendPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[26]
+	mi := &file_bellteam_v1_room_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1630,7 @@ func (x *SendPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendPostRequest.ProtoReflect.Descriptor instead.
 func (*SendPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{26}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SendPostRequest) GetRoomId() string {
@@ -1644,7 +1740,7 @@ type SendPostResponse struct {
 
 func (x *SendPostResponse) Reset() {
 	*x = SendPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[27]
+	mi := &file_bellteam_v1_room_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1656,7 +1752,7 @@ func (x *SendPostResponse) String() string {
 func (*SendPostResponse) ProtoMessage() {}
 
 func (x *SendPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[27]
+	mi := &file_bellteam_v1_room_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1669,7 +1765,7 @@ func (x *SendPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendPostResponse.ProtoReflect.Descriptor instead.
 func (*SendPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{27}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SendPostResponse) GetReceipt() *PostReceipt {
@@ -1696,7 +1792,7 @@ type RespondToPostRequest struct {
 
 func (x *RespondToPostRequest) Reset() {
 	*x = RespondToPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[28]
+	mi := &file_bellteam_v1_room_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1708,7 +1804,7 @@ func (x *RespondToPostRequest) String() string {
 func (*RespondToPostRequest) ProtoMessage() {}
 
 func (x *RespondToPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[28]
+	mi := &file_bellteam_v1_room_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1721,7 +1817,7 @@ func (x *RespondToPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RespondToPostRequest.ProtoReflect.Descriptor instead.
 func (*RespondToPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{28}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RespondToPostRequest) GetAction() string {
@@ -1779,7 +1875,7 @@ type RespondToPostResponse struct {
 
 func (x *RespondToPostResponse) Reset() {
 	*x = RespondToPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[29]
+	mi := &file_bellteam_v1_room_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1791,7 +1887,7 @@ func (x *RespondToPostResponse) String() string {
 func (*RespondToPostResponse) ProtoMessage() {}
 
 func (x *RespondToPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[29]
+	mi := &file_bellteam_v1_room_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1804,7 +1900,7 @@ func (x *RespondToPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RespondToPostResponse.ProtoReflect.Descriptor instead.
 func (*RespondToPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{29}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *RespondToPostResponse) GetId() string {
@@ -1847,7 +1943,7 @@ type PickRespondersRequest struct {
 
 func (x *PickRespondersRequest) Reset() {
 	*x = PickRespondersRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[30]
+	mi := &file_bellteam_v1_room_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1859,7 +1955,7 @@ func (x *PickRespondersRequest) String() string {
 func (*PickRespondersRequest) ProtoMessage() {}
 
 func (x *PickRespondersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[30]
+	mi := &file_bellteam_v1_room_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1872,7 +1968,7 @@ func (x *PickRespondersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PickRespondersRequest.ProtoReflect.Descriptor instead.
 func (*PickRespondersRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{30}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *PickRespondersRequest) GetRoomId() string {
@@ -1905,7 +2001,7 @@ type PickRespondersResponse struct {
 
 func (x *PickRespondersResponse) Reset() {
 	*x = PickRespondersResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[31]
+	mi := &file_bellteam_v1_room_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1917,7 +2013,7 @@ func (x *PickRespondersResponse) String() string {
 func (*PickRespondersResponse) ProtoMessage() {}
 
 func (x *PickRespondersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[31]
+	mi := &file_bellteam_v1_room_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1930,7 +2026,7 @@ func (x *PickRespondersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PickRespondersResponse.ProtoReflect.Descriptor instead.
 func (*PickRespondersResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{31}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *PickRespondersResponse) GetReceipt() *PostReceipt {
@@ -1955,7 +2051,7 @@ type ListPostsRequest struct {
 
 func (x *ListPostsRequest) Reset() {
 	*x = ListPostsRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[32]
+	mi := &file_bellteam_v1_room_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1967,7 +2063,7 @@ func (x *ListPostsRequest) String() string {
 func (*ListPostsRequest) ProtoMessage() {}
 
 func (x *ListPostsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[32]
+	mi := &file_bellteam_v1_room_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1980,7 +2076,7 @@ func (x *ListPostsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPostsRequest.ProtoReflect.Descriptor instead.
 func (*ListPostsRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{32}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ListPostsRequest) GetRoomId() string {
@@ -2034,7 +2130,7 @@ type ListPostsResponse struct {
 
 func (x *ListPostsResponse) Reset() {
 	*x = ListPostsResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[33]
+	mi := &file_bellteam_v1_room_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2142,7 @@ func (x *ListPostsResponse) String() string {
 func (*ListPostsResponse) ProtoMessage() {}
 
 func (x *ListPostsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[33]
+	mi := &file_bellteam_v1_room_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2155,7 @@ func (x *ListPostsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPostsResponse.ProtoReflect.Descriptor instead.
 func (*ListPostsResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{33}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListPostsResponse) GetPage() *ListMessagesResponse {
@@ -2079,7 +2175,7 @@ type GetPostRequest struct {
 
 func (x *GetPostRequest) Reset() {
 	*x = GetPostRequest{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[34]
+	mi := &file_bellteam_v1_room_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2091,7 +2187,7 @@ func (x *GetPostRequest) String() string {
 func (*GetPostRequest) ProtoMessage() {}
 
 func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[34]
+	mi := &file_bellteam_v1_room_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2104,7 +2200,7 @@ func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPostRequest.ProtoReflect.Descriptor instead.
 func (*GetPostRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{34}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *GetPostRequest) GetRoomId() string {
@@ -2130,7 +2226,7 @@ type GetPostResponse struct {
 
 func (x *GetPostResponse) Reset() {
 	*x = GetPostResponse{}
-	mi := &file_bellteam_v1_room_proto_msgTypes[35]
+	mi := &file_bellteam_v1_room_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2142,7 +2238,7 @@ func (x *GetPostResponse) String() string {
 func (*GetPostResponse) ProtoMessage() {}
 
 func (x *GetPostResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_v1_room_proto_msgTypes[35]
+	mi := &file_bellteam_v1_room_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2155,7 +2251,7 @@ func (x *GetPostResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPostResponse.ProtoReflect.Descriptor instead.
 func (*GetPostResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{35}
+	return file_bellteam_v1_room_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *GetPostResponse) GetItem() *Item {
@@ -2208,7 +2304,12 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"omitAvatar\x121\n" +
 	"\x11as_representative\x18\x03 \x01(\bB\x04\xa0\xb5\x18\x01R\x10asRepresentative\"8\n" +
 	"\x0fGetRoomResponse\x12%\n" +
-	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"e\n" +
+	"\x04room\x18\x01 \x01(\v2\x11.bellteam.v1.RoomR\x04room\"/\n" +
+	"\x0fFindRoomRequest\x12\x1c\n" +
+	"\treference\x18\x01 \x01(\tR\treference\"6\n" +
+	"\x10FindRoomResponse\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"e\n" +
 	"\x11CreateRoomRequest\x128\n" +
 	"\aprofile\x18\x01 \x01(\v2\x18.bellteam.v1.RoomProfileB\x04\x98\xb5\x18\x01R\aprofile:\x16\x8a\xb5\x18\x12ROOM_FIELD_INVALID\";\n" +
 	"\x12CreateRoomResponse\x12%\n" +
@@ -2319,10 +2420,11 @@ const file_bellteam_v1_room_proto_rawDesc = "" +
 	"\x13POST_OUTCOME_POSTED\x10\x04\x12.\n" +
 	"*POST_OUTCOME_POSTED_WITH_FAILED_DELIVERIES\x10\x05\x12\x1f\n" +
 	"\x1bPOST_OUTCOME_ALREADY_POSTED\x10\x06\x12\x1b\n" +
-	"\x17POST_OUTCOME_SUPPRESSED\x10\a2\xbd\a\n" +
+	"\x17POST_OUTCOME_SUPPRESSED\x10\a2\x91\b\n" +
 	"\vRoomService\x12Y\n" +
 	"\tListRooms\x12\x1d.bellteam.v1.ListRoomsRequest\x1a\x1e.bellteam.v1.ListRoomsResponse\"\r\x8a\xb5\x18\towner bot\x12Z\n" +
-	"\aGetRoom\x12\x1b.bellteam.v1.GetRoomRequest\x1a\x1c.bellteam.v1.GetRoomResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12\\\n" +
+	"\aGetRoom\x12\x1b.bellteam.v1.GetRoomRequest\x1a\x1c.bellteam.v1.GetRoomResponse\"\x14\x8a\xb5\x18\x10owner bot daemon\x12R\n" +
+	"\bFindRoom\x12\x1c.bellteam.v1.FindRoomRequest\x1a\x1d.bellteam.v1.FindRoomResponse\"\t\x8a\xb5\x18\x05owner\x12\\\n" +
 	"\n" +
 	"CreateRoom\x12\x1e.bellteam.v1.CreateRoomRequest\x1a\x1f.bellteam.v1.CreateRoomResponse\"\r\x8a\xb5\x18\towner bot\x12\\\n" +
 	"\n" +
@@ -2354,7 +2456,7 @@ func file_bellteam_v1_room_proto_rawDescGZIP() []byte {
 }
 
 var file_bellteam_v1_room_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_bellteam_v1_room_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_bellteam_v1_room_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_bellteam_v1_room_proto_goTypes = []any{
 	(PostOutcome)(0),                 // 0: bellteam.v1.PostOutcome
 	(*RoomProfile)(nil),              // 1: bellteam.v1.RoomProfile
@@ -2365,114 +2467,118 @@ var file_bellteam_v1_room_proto_goTypes = []any{
 	(*ListRoomsResponse)(nil),        // 6: bellteam.v1.ListRoomsResponse
 	(*GetRoomRequest)(nil),           // 7: bellteam.v1.GetRoomRequest
 	(*GetRoomResponse)(nil),          // 8: bellteam.v1.GetRoomResponse
-	(*CreateRoomRequest)(nil),        // 9: bellteam.v1.CreateRoomRequest
-	(*CreateRoomResponse)(nil),       // 10: bellteam.v1.CreateRoomResponse
-	(*UpdateRoomRequest)(nil),        // 11: bellteam.v1.UpdateRoomRequest
-	(*UpdateRoomResponse)(nil),       // 12: bellteam.v1.UpdateRoomResponse
-	(*InviteToRoomRequest)(nil),      // 13: bellteam.v1.InviteToRoomRequest
-	(*InviteToRoomResponse)(nil),     // 14: bellteam.v1.InviteToRoomResponse
-	(*LeaveRoomRequest)(nil),         // 15: bellteam.v1.LeaveRoomRequest
-	(*LeaveRoomResponse)(nil),        // 16: bellteam.v1.LeaveRoomResponse
-	(*DeleteRoomRequest)(nil),        // 17: bellteam.v1.DeleteRoomRequest
-	(*DeleteRoomResponse)(nil),       // 18: bellteam.v1.DeleteRoomResponse
-	(*ListDeletedRoomsRequest)(nil),  // 19: bellteam.v1.ListDeletedRoomsRequest
-	(*ListDeletedRoomsResponse)(nil), // 20: bellteam.v1.ListDeletedRoomsResponse
-	(*RestoreRoomRequest)(nil),       // 21: bellteam.v1.RestoreRoomRequest
-	(*RestoreRoomResponse)(nil),      // 22: bellteam.v1.RestoreRoomResponse
-	(*GetRoomAvatarRequest)(nil),     // 23: bellteam.v1.GetRoomAvatarRequest
-	(*GetRoomAvatarResponse)(nil),    // 24: bellteam.v1.GetRoomAvatarResponse
-	(*PostReceipt)(nil),              // 25: bellteam.v1.PostReceipt
-	(*FailedTarget)(nil),             // 26: bellteam.v1.FailedTarget
-	(*SendPostRequest)(nil),          // 27: bellteam.v1.SendPostRequest
-	(*SendPostResponse)(nil),         // 28: bellteam.v1.SendPostResponse
-	(*RespondToPostRequest)(nil),     // 29: bellteam.v1.RespondToPostRequest
-	(*RespondToPostResponse)(nil),    // 30: bellteam.v1.RespondToPostResponse
-	(*PickRespondersRequest)(nil),    // 31: bellteam.v1.PickRespondersRequest
-	(*PickRespondersResponse)(nil),   // 32: bellteam.v1.PickRespondersResponse
-	(*ListPostsRequest)(nil),         // 33: bellteam.v1.ListPostsRequest
-	(*ListPostsResponse)(nil),        // 34: bellteam.v1.ListPostsResponse
-	(*GetPostRequest)(nil),           // 35: bellteam.v1.GetPostRequest
-	(*GetPostResponse)(nil),          // 36: bellteam.v1.GetPostResponse
-	(*Item)(nil),                     // 37: bellteam.v1.Item
-	(*timestamppb.Timestamp)(nil),    // 38: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),    // 39: google.protobuf.FieldMask
-	(*EditBase)(nil),                 // 40: bellteam.v1.EditBase
-	(*Avatar)(nil),                   // 41: bellteam.v1.Avatar
-	(*Fault)(nil),                    // 42: bellteam.v1.Fault
-	(*Upload)(nil),                   // 43: bellteam.v1.Upload
-	(*ScheduleMark)(nil),             // 44: bellteam.v1.ScheduleMark
-	(*MessageAddress)(nil),           // 45: bellteam.v1.MessageAddress
-	(*Quote)(nil),                    // 46: bellteam.v1.Quote
-	(*ListMessagesResponse)(nil),     // 47: bellteam.v1.ListMessagesResponse
+	(*FindRoomRequest)(nil),          // 9: bellteam.v1.FindRoomRequest
+	(*FindRoomResponse)(nil),         // 10: bellteam.v1.FindRoomResponse
+	(*CreateRoomRequest)(nil),        // 11: bellteam.v1.CreateRoomRequest
+	(*CreateRoomResponse)(nil),       // 12: bellteam.v1.CreateRoomResponse
+	(*UpdateRoomRequest)(nil),        // 13: bellteam.v1.UpdateRoomRequest
+	(*UpdateRoomResponse)(nil),       // 14: bellteam.v1.UpdateRoomResponse
+	(*InviteToRoomRequest)(nil),      // 15: bellteam.v1.InviteToRoomRequest
+	(*InviteToRoomResponse)(nil),     // 16: bellteam.v1.InviteToRoomResponse
+	(*LeaveRoomRequest)(nil),         // 17: bellteam.v1.LeaveRoomRequest
+	(*LeaveRoomResponse)(nil),        // 18: bellteam.v1.LeaveRoomResponse
+	(*DeleteRoomRequest)(nil),        // 19: bellteam.v1.DeleteRoomRequest
+	(*DeleteRoomResponse)(nil),       // 20: bellteam.v1.DeleteRoomResponse
+	(*ListDeletedRoomsRequest)(nil),  // 21: bellteam.v1.ListDeletedRoomsRequest
+	(*ListDeletedRoomsResponse)(nil), // 22: bellteam.v1.ListDeletedRoomsResponse
+	(*RestoreRoomRequest)(nil),       // 23: bellteam.v1.RestoreRoomRequest
+	(*RestoreRoomResponse)(nil),      // 24: bellteam.v1.RestoreRoomResponse
+	(*GetRoomAvatarRequest)(nil),     // 25: bellteam.v1.GetRoomAvatarRequest
+	(*GetRoomAvatarResponse)(nil),    // 26: bellteam.v1.GetRoomAvatarResponse
+	(*PostReceipt)(nil),              // 27: bellteam.v1.PostReceipt
+	(*FailedTarget)(nil),             // 28: bellteam.v1.FailedTarget
+	(*SendPostRequest)(nil),          // 29: bellteam.v1.SendPostRequest
+	(*SendPostResponse)(nil),         // 30: bellteam.v1.SendPostResponse
+	(*RespondToPostRequest)(nil),     // 31: bellteam.v1.RespondToPostRequest
+	(*RespondToPostResponse)(nil),    // 32: bellteam.v1.RespondToPostResponse
+	(*PickRespondersRequest)(nil),    // 33: bellteam.v1.PickRespondersRequest
+	(*PickRespondersResponse)(nil),   // 34: bellteam.v1.PickRespondersResponse
+	(*ListPostsRequest)(nil),         // 35: bellteam.v1.ListPostsRequest
+	(*ListPostsResponse)(nil),        // 36: bellteam.v1.ListPostsResponse
+	(*GetPostRequest)(nil),           // 37: bellteam.v1.GetPostRequest
+	(*GetPostResponse)(nil),          // 38: bellteam.v1.GetPostResponse
+	(*Item)(nil),                     // 39: bellteam.v1.Item
+	(*timestamppb.Timestamp)(nil),    // 40: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),    // 41: google.protobuf.FieldMask
+	(*EditBase)(nil),                 // 42: bellteam.v1.EditBase
+	(*Avatar)(nil),                   // 43: bellteam.v1.Avatar
+	(*Fault)(nil),                    // 44: bellteam.v1.Fault
+	(*Upload)(nil),                   // 45: bellteam.v1.Upload
+	(*ScheduleMark)(nil),             // 46: bellteam.v1.ScheduleMark
+	(*MessageAddress)(nil),           // 47: bellteam.v1.MessageAddress
+	(*Quote)(nil),                    // 48: bellteam.v1.Quote
+	(*ListMessagesResponse)(nil),     // 49: bellteam.v1.ListMessagesResponse
 }
 var file_bellteam_v1_room_proto_depIdxs = []int32{
 	1,  // 0: bellteam.v1.Room.profile:type_name -> bellteam.v1.RoomProfile
 	2,  // 1: bellteam.v1.RoomSummary.room:type_name -> bellteam.v1.Room
-	37, // 2: bellteam.v1.RoomSummary.recent:type_name -> bellteam.v1.Item
-	38, // 3: bellteam.v1.DeletedRoom.deleted_at:type_name -> google.protobuf.Timestamp
-	38, // 4: bellteam.v1.DeletedRoom.expires_at:type_name -> google.protobuf.Timestamp
+	39, // 2: bellteam.v1.RoomSummary.recent:type_name -> bellteam.v1.Item
+	40, // 3: bellteam.v1.DeletedRoom.deleted_at:type_name -> google.protobuf.Timestamp
+	40, // 4: bellteam.v1.DeletedRoom.expires_at:type_name -> google.protobuf.Timestamp
 	3,  // 5: bellteam.v1.ListRoomsResponse.rooms:type_name -> bellteam.v1.RoomSummary
 	2,  // 6: bellteam.v1.GetRoomResponse.room:type_name -> bellteam.v1.Room
 	1,  // 7: bellteam.v1.CreateRoomRequest.profile:type_name -> bellteam.v1.RoomProfile
 	2,  // 8: bellteam.v1.CreateRoomResponse.room:type_name -> bellteam.v1.Room
 	1,  // 9: bellteam.v1.UpdateRoomRequest.profile:type_name -> bellteam.v1.RoomProfile
-	39, // 10: bellteam.v1.UpdateRoomRequest.update_mask:type_name -> google.protobuf.FieldMask
-	40, // 11: bellteam.v1.UpdateRoomRequest.edit_base:type_name -> bellteam.v1.EditBase
+	41, // 10: bellteam.v1.UpdateRoomRequest.update_mask:type_name -> google.protobuf.FieldMask
+	42, // 11: bellteam.v1.UpdateRoomRequest.edit_base:type_name -> bellteam.v1.EditBase
 	2,  // 12: bellteam.v1.UpdateRoomResponse.room:type_name -> bellteam.v1.Room
 	2,  // 13: bellteam.v1.InviteToRoomResponse.room:type_name -> bellteam.v1.Room
 	2,  // 14: bellteam.v1.LeaveRoomResponse.room:type_name -> bellteam.v1.Room
 	4,  // 15: bellteam.v1.ListDeletedRoomsResponse.rooms:type_name -> bellteam.v1.DeletedRoom
 	2,  // 16: bellteam.v1.RestoreRoomResponse.room:type_name -> bellteam.v1.Room
-	41, // 17: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
+	43, // 17: bellteam.v1.GetRoomAvatarResponse.avatar:type_name -> bellteam.v1.Avatar
 	0,  // 18: bellteam.v1.PostReceipt.delivery:type_name -> bellteam.v1.PostOutcome
-	26, // 19: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
-	42, // 20: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
-	42, // 21: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
-	43, // 22: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
-	43, // 23: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
-	44, // 24: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
-	43, // 25: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
-	45, // 26: bellteam.v1.SendPostRequest.forward:type_name -> bellteam.v1.MessageAddress
-	46, // 27: bellteam.v1.SendPostRequest.forwarded:type_name -> bellteam.v1.Quote
-	25, // 28: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	28, // 19: bellteam.v1.PostReceipt.failed_targets:type_name -> bellteam.v1.FailedTarget
+	44, // 20: bellteam.v1.PostReceipt.routing_error:type_name -> bellteam.v1.Fault
+	44, // 21: bellteam.v1.FailedTarget.reason:type_name -> bellteam.v1.Fault
+	45, // 22: bellteam.v1.SendPostRequest.images:type_name -> bellteam.v1.Upload
+	45, // 23: bellteam.v1.SendPostRequest.image:type_name -> bellteam.v1.Upload
+	46, // 24: bellteam.v1.SendPostRequest.schedule:type_name -> bellteam.v1.ScheduleMark
+	45, // 25: bellteam.v1.SendPostRequest.files:type_name -> bellteam.v1.Upload
+	47, // 26: bellteam.v1.SendPostRequest.forward:type_name -> bellteam.v1.MessageAddress
+	48, // 27: bellteam.v1.SendPostRequest.forwarded:type_name -> bellteam.v1.Quote
+	27, // 28: bellteam.v1.SendPostResponse.receipt:type_name -> bellteam.v1.PostReceipt
 	0,  // 29: bellteam.v1.RespondToPostResponse.delivery:type_name -> bellteam.v1.PostOutcome
-	26, // 30: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
-	42, // 31: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
-	25, // 32: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
-	47, // 33: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
-	37, // 34: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
+	28, // 30: bellteam.v1.RespondToPostResponse.failed_targets:type_name -> bellteam.v1.FailedTarget
+	44, // 31: bellteam.v1.RespondToPostResponse.routing_error:type_name -> bellteam.v1.Fault
+	27, // 32: bellteam.v1.PickRespondersResponse.receipt:type_name -> bellteam.v1.PostReceipt
+	49, // 33: bellteam.v1.ListPostsResponse.page:type_name -> bellteam.v1.ListMessagesResponse
+	39, // 34: bellteam.v1.GetPostResponse.item:type_name -> bellteam.v1.Item
 	5,  // 35: bellteam.v1.RoomService.ListRooms:input_type -> bellteam.v1.ListRoomsRequest
 	7,  // 36: bellteam.v1.RoomService.GetRoom:input_type -> bellteam.v1.GetRoomRequest
-	9,  // 37: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
-	11, // 38: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
-	13, // 39: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
-	15, // 40: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
-	17, // 41: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
-	19, // 42: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
-	21, // 43: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
-	23, // 44: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
-	27, // 45: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
-	29, // 46: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
-	31, // 47: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
-	33, // 48: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
-	35, // 49: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
-	6,  // 50: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
-	8,  // 51: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
-	10, // 52: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
-	12, // 53: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
-	14, // 54: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
-	16, // 55: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
-	18, // 56: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
-	20, // 57: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
-	22, // 58: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
-	24, // 59: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
-	28, // 60: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
-	30, // 61: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
-	32, // 62: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
-	34, // 63: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
-	36, // 64: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
-	50, // [50:65] is the sub-list for method output_type
-	35, // [35:50] is the sub-list for method input_type
+	9,  // 37: bellteam.v1.RoomService.FindRoom:input_type -> bellteam.v1.FindRoomRequest
+	11, // 38: bellteam.v1.RoomService.CreateRoom:input_type -> bellteam.v1.CreateRoomRequest
+	13, // 39: bellteam.v1.RoomService.UpdateRoom:input_type -> bellteam.v1.UpdateRoomRequest
+	15, // 40: bellteam.v1.RoomService.InviteToRoom:input_type -> bellteam.v1.InviteToRoomRequest
+	17, // 41: bellteam.v1.RoomService.LeaveRoom:input_type -> bellteam.v1.LeaveRoomRequest
+	19, // 42: bellteam.v1.RoomService.DeleteRoom:input_type -> bellteam.v1.DeleteRoomRequest
+	21, // 43: bellteam.v1.RoomService.ListDeletedRooms:input_type -> bellteam.v1.ListDeletedRoomsRequest
+	23, // 44: bellteam.v1.RoomService.RestoreRoom:input_type -> bellteam.v1.RestoreRoomRequest
+	25, // 45: bellteam.v1.RoomService.GetRoomAvatar:input_type -> bellteam.v1.GetRoomAvatarRequest
+	29, // 46: bellteam.v1.PostService.SendPost:input_type -> bellteam.v1.SendPostRequest
+	31, // 47: bellteam.v1.PostService.RespondToPost:input_type -> bellteam.v1.RespondToPostRequest
+	33, // 48: bellteam.v1.PostService.PickResponders:input_type -> bellteam.v1.PickRespondersRequest
+	35, // 49: bellteam.v1.PostService.ListPosts:input_type -> bellteam.v1.ListPostsRequest
+	37, // 50: bellteam.v1.PostService.GetPost:input_type -> bellteam.v1.GetPostRequest
+	6,  // 51: bellteam.v1.RoomService.ListRooms:output_type -> bellteam.v1.ListRoomsResponse
+	8,  // 52: bellteam.v1.RoomService.GetRoom:output_type -> bellteam.v1.GetRoomResponse
+	10, // 53: bellteam.v1.RoomService.FindRoom:output_type -> bellteam.v1.FindRoomResponse
+	12, // 54: bellteam.v1.RoomService.CreateRoom:output_type -> bellteam.v1.CreateRoomResponse
+	14, // 55: bellteam.v1.RoomService.UpdateRoom:output_type -> bellteam.v1.UpdateRoomResponse
+	16, // 56: bellteam.v1.RoomService.InviteToRoom:output_type -> bellteam.v1.InviteToRoomResponse
+	18, // 57: bellteam.v1.RoomService.LeaveRoom:output_type -> bellteam.v1.LeaveRoomResponse
+	20, // 58: bellteam.v1.RoomService.DeleteRoom:output_type -> bellteam.v1.DeleteRoomResponse
+	22, // 59: bellteam.v1.RoomService.ListDeletedRooms:output_type -> bellteam.v1.ListDeletedRoomsResponse
+	24, // 60: bellteam.v1.RoomService.RestoreRoom:output_type -> bellteam.v1.RestoreRoomResponse
+	26, // 61: bellteam.v1.RoomService.GetRoomAvatar:output_type -> bellteam.v1.GetRoomAvatarResponse
+	30, // 62: bellteam.v1.PostService.SendPost:output_type -> bellteam.v1.SendPostResponse
+	32, // 63: bellteam.v1.PostService.RespondToPost:output_type -> bellteam.v1.RespondToPostResponse
+	34, // 64: bellteam.v1.PostService.PickResponders:output_type -> bellteam.v1.PickRespondersResponse
+	36, // 65: bellteam.v1.PostService.ListPosts:output_type -> bellteam.v1.ListPostsResponse
+	38, // 66: bellteam.v1.PostService.GetPost:output_type -> bellteam.v1.GetPostResponse
+	51, // [51:67] is the sub-list for method output_type
+	35, // [35:51] is the sub-list for method input_type
 	35, // [35:35] is the sub-list for extension type_name
 	35, // [35:35] is the sub-list for extension extendee
 	0,  // [0:35] is the sub-list for field type_name
@@ -2487,14 +2593,14 @@ func file_bellteam_v1_room_proto_init() {
 	file_bellteam_v1_avatar_proto_init()
 	file_bellteam_v1_message_proto_init()
 	file_bellteam_v1_wire_proto_init()
-	file_bellteam_v1_room_proto_msgTypes[32].OneofWrappers = []any{}
+	file_bellteam_v1_room_proto_msgTypes[34].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_v1_room_proto_rawDesc), len(file_bellteam_v1_room_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

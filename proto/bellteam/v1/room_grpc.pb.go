@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	RoomService_ListRooms_FullMethodName        = "/bellteam.v1.RoomService/ListRooms"
 	RoomService_GetRoom_FullMethodName          = "/bellteam.v1.RoomService/GetRoom"
+	RoomService_FindRoom_FullMethodName         = "/bellteam.v1.RoomService/FindRoom"
 	RoomService_CreateRoom_FullMethodName       = "/bellteam.v1.RoomService/CreateRoom"
 	RoomService_UpdateRoom_FullMethodName       = "/bellteam.v1.RoomService/UpdateRoom"
 	RoomService_InviteToRoom_FullMethodName     = "/bellteam.v1.RoomService/InviteToRoom"
@@ -44,6 +45,8 @@ type RoomServiceClient interface {
 	ListRooms(ctx context.Context, in *ListRoomsRequest, opts ...grpc.CallOption) (*ListRoomsResponse, error)
 	// GetRoom is for members. It also serves other daemons to check what the calling bot may do.
 	GetRoom(ctx context.Context, in *GetRoomRequest, opts ...grpc.CallOption) (*GetRoomResponse, error)
+	// FindRoom resolves an id or a name. It fails with ROOM_NOT_FOUND or ROOM_AMBIGUOUS.
+	FindRoom(ctx context.Context, in *FindRoomRequest, opts ...grpc.CallOption) (*FindRoomResponse, error)
 	// CreateRoom makes a calling bot a member and the representative.
 	CreateRoom(ctx context.Context, in *CreateRoomRequest, opts ...grpc.CallOption) (*CreateRoomResponse, error)
 	// UpdateRoom is for the representative.
@@ -82,6 +85,16 @@ func (c *roomServiceClient) GetRoom(ctx context.Context, in *GetRoomRequest, opt
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetRoomResponse)
 	err := c.cc.Invoke(ctx, RoomService_GetRoom_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *roomServiceClient) FindRoom(ctx context.Context, in *FindRoomRequest, opts ...grpc.CallOption) (*FindRoomResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindRoomResponse)
+	err := c.cc.Invoke(ctx, RoomService_FindRoom_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -181,6 +194,8 @@ type RoomServiceServer interface {
 	ListRooms(context.Context, *ListRoomsRequest) (*ListRoomsResponse, error)
 	// GetRoom is for members. It also serves other daemons to check what the calling bot may do.
 	GetRoom(context.Context, *GetRoomRequest) (*GetRoomResponse, error)
+	// FindRoom resolves an id or a name. It fails with ROOM_NOT_FOUND or ROOM_AMBIGUOUS.
+	FindRoom(context.Context, *FindRoomRequest) (*FindRoomResponse, error)
 	// CreateRoom makes a calling bot a member and the representative.
 	CreateRoom(context.Context, *CreateRoomRequest) (*CreateRoomResponse, error)
 	// UpdateRoom is for the representative.
@@ -209,6 +224,9 @@ func (UnimplementedRoomServiceServer) ListRooms(context.Context, *ListRoomsReque
 }
 func (UnimplementedRoomServiceServer) GetRoom(context.Context, *GetRoomRequest) (*GetRoomResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetRoom not implemented")
+}
+func (UnimplementedRoomServiceServer) FindRoom(context.Context, *FindRoomRequest) (*FindRoomResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindRoom not implemented")
 }
 func (UnimplementedRoomServiceServer) CreateRoom(context.Context, *CreateRoomRequest) (*CreateRoomResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateRoom not implemented")
@@ -286,6 +304,24 @@ func _RoomService_GetRoom_Handler(srv interface{}, ctx context.Context, dec func
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(RoomServiceServer).GetRoom(ctx, req.(*GetRoomRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RoomService_FindRoom_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindRoomRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RoomServiceServer).FindRoom(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RoomService_FindRoom_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RoomServiceServer).FindRoom(ctx, req.(*FindRoomRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -448,6 +484,10 @@ var RoomService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetRoom",
 			Handler:    _RoomService_GetRoom_Handler,
+		},
+		{
+			MethodName: "FindRoom",
+			Handler:    _RoomService_FindRoom_Handler,
 		},
 		{
 			MethodName: "CreateRoom",

@@ -279,9 +279,11 @@ type GetStatusResponse struct {
 	Version   string        `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
 	Addresses *Addresses    `protobuf:"bytes,4,opt,name=addresses,proto3" json:"addresses,omitempty"`
 	// The supervisor can run only daemons of its own generation.
-	Generation    int32 `protobuf:"varint,5,opt,name=generation,proto3" json:"generation,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Generation int32 `protobuf:"varint,5,opt,name=generation,proto3" json:"generation,omitempty"`
+	// Another file has taken the place of the one that the supervisor was started from.
+	BinaryReplaced bool `protobuf:"varint,6,opt,name=binary_replaced,json=binaryReplaced,proto3" json:"binary_replaced,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *GetStatusResponse) Reset() {
@@ -347,6 +349,13 @@ func (x *GetStatusResponse) GetGeneration() int32 {
 		return x.Generation
 	}
 	return 0
+}
+
+func (x *GetStatusResponse) GetBinaryReplaced() bool {
+	if x != nil {
+		return x.BinaryReplaced
+	}
+	return false
 }
 
 // Addresses are where the server listens, as host:port.
@@ -916,7 +925,7 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\aseat_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x01R\x06seatId\"7\n" +
 	"\x10GetStatusRequest\x12#\n" +
 	"\n" +
-	"omit_seats\x18\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\tomitSeats\"\xed\x01\n" +
+	"omit_seats\x18\x01 \x01(\bB\x04\xa0\xb5\x18\x01R\tomitSeats\"\x9c\x02\n" +
 	"\x11GetStatusResponse\x123\n" +
 	"\adaemons\x18\x01 \x03(\v2\x19.bellteam.v1.DaemonStatusR\adaemons\x12-\n" +
 	"\x05seats\x18\x02 \x03(\v2\x17.bellteam.v1.SeatStatusR\x05seats\x12\x18\n" +
@@ -924,7 +933,8 @@ const file_bellteam_v1_system_proto_rawDesc = "" +
 	"\taddresses\x18\x04 \x01(\v2\x16.bellteam.v1.AddressesR\taddresses\x12$\n" +
 	"\n" +
 	"generation\x18\x05 \x01(\x05B\x04\xa0\xb5\x18\x01R\n" +
-	"generation\"I\n" +
+	"generation\x12-\n" +
+	"\x0fbinary_replaced\x18\x06 \x01(\bB\x04\xa0\xb5\x18\x01R\x0ebinaryReplaced\"I\n" +
 	"\tAddresses\x12\x14\n" +
 	"\x05owner\x18\x01 \x01(\tR\x05owner\x12\x10\n" +
 	"\x03mcp\x18\x02 \x01(\tR\x03mcp\x12\x14\n" +

@@ -102,7 +102,7 @@ func (s *Store) check(ctx context.Context, before, after *pb.RoomProfile) error 
 			continue
 		}
 		if _, err := s.Directory.Bot(ctx, id); fault.Is(err, directory.CodeBotNotFound) {
-			return fault.Invalid(codeMembersInvalid, "There is no bot with the id %.100q. memberIds takes ids, not names.", id)
+			return fault.Invalid(codeMembersInvalid, "There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has the ids for memberIds.", id)
 		} else if err != nil {
 			return err
 		}

@@ -62,6 +62,14 @@ func (s Service) isListedApart(ctx context.Context, r *room.Room) (bool, error) 
 	return len(cards) == 0, err
 }
 
+func (s Service) FindRoom(ctx context.Context, request *pb.FindRoomRequest) (*pb.FindRoomResponse, error) {
+	found, err := s.Rooms.Find(ctx, request.GetReference())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.FindRoomResponse{Id: found.ID, Name: found.Profile.GetName()}, nil
+}
+
 func (s Service) summarize(ctx context.Context, r *room.Room) (summary *pb.RoomSummary, err error) {
 	summary = &pb.RoomSummary{Room: show(ctx, r)}
 	if !r.IsGuestRoom() {

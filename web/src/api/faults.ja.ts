@@ -191,6 +191,8 @@ export const japaneseFaults: Record<string, string> = {
   WORK_NOT_FOUND: "この作業の記録はありません。記録は最長30日で削除されます。",
   STEP_NOT_FOUND: "この操作の記録はありません。記録は最長30日で削除されます。",
   CARD_NOT_FOUND: "このカードは見つかりません。",
+  CHAT_NOT_FOUND: "その名前のBotもルームも見つかりません。",
+  ROOM_AMBIGUOUS: "同じ名前のルームが複数あります。IDで指定してください。",
   ROOM_NOT_FOUND: "このルームは見つかりません。削除された可能性があります。",
   ROOM_NAME_INVALID: "名前は1〜100文字で入力してください。",
   ROOM_PURPOSE_INVALID: "目的は8000文字以内で入力してください。",

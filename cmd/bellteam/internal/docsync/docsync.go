@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 	"google.golang.org/grpc/codes"
 
+	"bellteam/cmd/bellteam/internal/api"
 	"bellteam/internal/content/mirror"
 	"bellteam/internal/fault"
 	"bellteam/internal/store/layout"
@@ -102,7 +103,7 @@ func (s *Sync) follow(ctx context.Context, handle func([]*pb.DocumentRoom) error
 	defer cancel()
 	dead := time.AfterFunc(idleTimeout, cancel)
 	defer dead.Stop()
-	body, err := client{s.Server, s.Key}.open(ctx, "GET", "/api/documents/changes", nil)
+	body, err := s.client().Open(ctx, "/api/documents/changes")
 	if err != nil {
 		return err
 	}
@@ -191,5 +192,7 @@ func (s *Sync) folder(roomID string) *mirror.Folder {
 		s.Say(trouble.String())
 		return nil
 	}
-	return &mirror.Folder{Base: s.Dir, Path: roomID, RoomID: roomID, Server: client{s.Server, s.Key}, Tell: tell}
+	return &mirror.Folder{Base: s.Dir, Path: roomID, RoomID: roomID, Server: s.client(), Tell: tell}
 }
+
+func (s *Sync) client() client { return client{&api.Client{Address: s.Server, Token: s.Key}} }

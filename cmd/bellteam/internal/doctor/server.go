@@ -2,12 +2,17 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 
 	"bellteam/deliverd"
 	"bellteam/internal/daemon"
+	"bellteam/internal/network/socket"
 	"bellteam/internal/rpc"
+	"bellteam/internal/supervisor"
+	"bellteam/internal/version"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -16,10 +21,14 @@ func checkServer(_ context.Context, in *installation) (findings []*pb.Finding) {
 	if !in.up {
 		return []*pb.Finding{warning(subject, fmt.Sprintf("Not running on %s.", in.Root), "Start it with `bellteam up`.")}
 	}
+	if _, err := socket.ReadSecret(in.Root); in.status == nil && errors.Is(err, fs.ErrNotExist) {
+		return []*pb.Finding{broken(subject, "The running supervisor is older than this binary, and cannot be asked.", startAnew)}
+	}
 	if in.status == nil {
 		return []*pb.Finding{broken(subject, "The supervisor runs, but does not answer.", "Kill `bellteam up` and start it again.")}
 	}
 	findings = append(findings, ok(subject, "BellTeam %s runs on %s.", in.status.GetVersion(), in.Root))
+	findings = append(findings, checkAge(in.status)...)
 	for _, d := range in.status.GetDaemons() {
 		if d.GetProblem() != "" {
 			fix := fmt.Sprintf("`bellteam logs %[1]s` shows more. "+
@@ -28,6 +37,26 @@ func checkServer(_ context.Context, in *installation) (findings []*pb.Finding) {
 		}
 	}
 	return findings
+}
+
+const startAnew = "Stop the server and start it again, as with `systemctl restart bellteam`."
+
+// checkAge compares the running supervisor with this binary. Two builds may have one version, so it also goes by the file.
+func checkAge(status *pb.GetStatusResponse) []*pb.Finding {
+	const subject = "version"
+	running, own := status.GetVersion(), version.String()
+	older := fmt.Sprintf("The running supervisor (%s) is older than the binary (%s).", running, own)
+	switch {
+	case status.GetGeneration() < supervisor.Generation:
+		return []*pb.Finding{broken(subject, older+" It cannot run this version's daemons.", startAnew)}
+	case status.GetBinaryReplaced():
+		return []*pb.Finding{warning(subject, older,
+			"`bellteam restart --all` renews the daemons, if you have not run it yet. The supervisor is renewed when the server next starts.")}
+	case running != own:
+		return []*pb.Finding{warning(subject, fmt.Sprintf("The server was started from another file, which is %s. This one is %s.", running, own),
+			"To upgrade, put the newer file in the place of the server's, and run `bellteam restart --all`.")}
+	}
+	return nil
 }
 
 func checkPorts(_ context.Context, in *installation) (findings []*pb.Finding) {

@@ -37,7 +37,7 @@ func TestRoomsAreMadeEditedAndRestored(t *testing.T) {
 	} {
 		s.Do("PATCH "+room.Path, body).Refuses(400, code)
 	}
-	s.Do("POST /api/rooms", `{"name":"Other", "memberIds":["Mio"]}`).Refuses(400, "ROOM_MEMBERS_INVALID", "not names")
+	s.Do("POST /api/rooms", `{"name":"Other", "memberIds":["Nobody"]}`).Refuses(400, "ROOM_MEMBERS_INVALID", "Nobody")
 	room.Update(systest.Object{"memberIds": systest.IDs(mio)}).Is(`{"room":{"name":"Desk", "representativeId":null, "avatar":%q}}`, picture.DataURL())
 
 	room.Update(systest.Object{"memberIds": []string{}})

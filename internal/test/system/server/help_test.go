@@ -15,6 +15,6 @@ func TestANewcomersGuessesOnTheCommandLineLeadSomewhere(t *testing.T) {
 	expect.Mentions(t, s.Run("--version"), s.Run("version"))
 	systest.CommandFails(t, s.Try("start"), "bellteam up")
 	systest.CommandFails(t, s.Try("stop"), "Ctrl-C")
-	systest.CommandFails(t, s.Try("send", "Mio"), "Usage: bellteam send <bot> <text>", "bellteam send --help")
+	systest.CommandFails(t, s.Try("send", "Mio"), "Usage: bellteam send <chat> [<text> ...]", "bellteam send --help")
 	systest.CommandFails(t, s.Try("stauts"), `"status"`, "`bellteam --help`")
 }

@@ -156,6 +156,7 @@ func TestAnUpgradeKeepsTheTurnAndItsToolsAlive(t *testing.T) {
 			}
 			install(program)
 			s.Run("restart", "--all")
+			expect.Mentions(t, s.Try("doctor").Stdout, "is older than the binary")
 			for _, d := range s.Status().Daemons {
 				if running, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", d.PID)); d.Restarts != 1 || runtime.GOOS == "linux" && running != installed {
 					t.Errorf("%+v runs %s, want one restart and %s", d, running, installed)
