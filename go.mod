@@ -43,8 +43,6 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
-require golang.org/x/term v0.48.0 // indirect
-
 require (
 	github.com/golang-jwt/jwt/v4 v4.5.2 // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect
@@ -75,6 +73,7 @@ require (
 	golang.org/x/oauth2 v0.37.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
+	golang.org/x/term v0.48.0
 	golang.org/x/time v0.15.0
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20261110000943-09e21b237f2c // indirect
 	google.golang.org/grpc/cmd/protoc-gen-go-grpc v1.6.2 // indirect

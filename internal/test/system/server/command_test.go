@@ -170,7 +170,7 @@ func TestTheCommandLineManagesATeamFromAnotherMachine(t *testing.T) {
 	s.Get(mio.Path + "/schedules").Is(`{"schedules":[{"kind":"once", "at":"2090-01-31T00:00:00.000Z", "prompt":"<absent>"}]}`)
 	remote("resume")
 	remote("schedule", "run", "Mio", "News")
-	s.AwaitRuns(mio.Path+"/schedules/"+s.Get(mio.Path+"/schedules").Text("schedules.0.id"), `[{"status":"ok"}]`)
+	s.AwaitRuns(mio.Path+"/schedules/"+s.Get(mio.Path+"/schedules").Text("schedules.0.id"), `{"status":"ok"}`)
 	expect.Mentions(t, remote("schedule", "runs", "Mio", "News")+remote("schedules", "Mio"), "ok      ran", "off   $ echo ran")
 	systest.CommandFails(t, s.Try("schedule", "add", "Mio", "--prompt", "When?"), "--cron")
 	remote("schedule", "remove", "Mio", "News")
