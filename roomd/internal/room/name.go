@@ -10,7 +10,7 @@ import (
 	"bellteam/internal/store/layout"
 )
 
-// Find resolves an id or a name. The rooms that guests have opened go only by their ids, so that no guest can
+// Find resolves an id or a name. The rooms that accounts have made go only by their ids, so that no account can
 // attract the owner's posts by choosing a name.
 func (s *Store) Find(ctx context.Context, reference string) (*Room, error) {
 	if r, err := s.Get(ctx, reference); !fault.Is(err, CodeNotFound) {
@@ -29,7 +29,7 @@ func (s *Store) Find(ctx context.Context, reference string) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	rooms = slices.DeleteFunc(rooms, (*Room).IsGuestRoom)
+	rooms = slices.DeleteFunc(rooms, func(r *Room) bool { return r.IsGuestRoom() || r.IsAccounts })
 	switch found := naming.Matches(rooms, reference, func(r *Room) []string { return []string{r.Profile.GetName()} }); len(found) {
 	case 0:
 		return nil, notFound(reference)
