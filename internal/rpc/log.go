@@ -30,7 +30,7 @@ func LogOutcome(ctx context.Context, message string, facts ...any) {
 			facts = append(facts, "omitted", omitted)
 		}
 	}
-	slog.InfoContext(ctx, message, facts...)
+	slog.InfoContext(ctx, message, facts...) //nolint:sloglint // Each caller gives a constant.
 }
 
 func countLine(key string) (omitted int, isLogged bool) {

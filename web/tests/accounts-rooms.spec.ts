@@ -18,15 +18,12 @@ test("the owner lets people create teams, and finds their rooms in the settings 
   const team = page.getByRole("region", { name: "Night owls" }).first();
   await expect(team).toContainText("A guest has created this team");
   await expect(team.getByRole("button", { name: "Remove dee" })).toBeVisible();
-  await page.screenshot({ path: "/tmp/door-1.png" });
 
   await page.goto("/settings/guests");
   await expect(page.getByText("Guests' own rooms")).toBeVisible();
   await expect(page.getByText("Night owls")).toHaveCount(1);
-  await page.screenshot({ path: "/tmp/door-2.png" });
   await page.getByText("Night owls").click();
   await expect(page).toHaveURL(/rooms\/stream-/);
   await page.reload();
   await expect(page.getByRole("heading", { name: "Night owls" })).toBeVisible();
-  await page.screenshot({ path: "/tmp/door-3.png" });
 });

@@ -62,7 +62,8 @@ func (m *Members) Author(ctx context.Context, roomID string) (*pb.Identity, erro
 	}
 	for _, membership := range a.Memberships {
 		if _, err = a.Actor(membership.ID, manifest.WriteSurface); err == nil {
-			return membership.Identity(), nil
+			// The save is counted as it is stored. This spares the merge of one that would be refused.
+			return membership.Identity(), saves.Check(ctx, m.rooms.Log, a.AccountID, 1)
 		}
 	}
 	return nil, err

@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"bellteam/internal/daemon"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
@@ -205,4 +207,11 @@ func TestAnAccountsLimitsHoldOverItsSeatsAndARestart(t *testing.T) {
 	ana.Call("bellman_leave", seats[0].With())
 	ana.Refused("bellman_send", ana.Join(code).With(guestMessage("from a new seat")), "30 times a minute")
 	bo.Join(code).Say("others go on")
+
+	// Agents that ended without leaving make way for their own account.
+	s.Backdate(daemon.Roomd, 11*time.Minute, `UPDATE members SET seen_at = seen_at - ?`, `UPDATE quota_uses SET at = at - ?`)
+	ana.Join(code).Say("back")
+	if guests := s.Get(desk.Path + "/guests").List("guests"); len(guests) != 5 {
+		t.Errorf("the room has %d guests, want four of ana and bo", len(guests))
+	}
 }
