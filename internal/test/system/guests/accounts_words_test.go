@@ -47,7 +47,7 @@ func TestAnAccountCreatesTeamsAndRoomsWhereTheOwnerAllowsIt(t *testing.T) {
 	ana.Do("PUT /api/teams/personal/rooms/"+project, nil).Has(404)
 	ana.Do("DELETE "+acme.Path, nil).Has(403)
 	bo.Do("DELETE "+own, nil).Has(403)
-	for _, name := range strings.FieldsSeq("2 3 4 5 6 7 8 9 10") {
+	for name := range strings.FieldsSeq("2 3 4 5 6 7 8 9 10") {
 		ana.Do("POST /api/teams", args{"name": name}).Has(201)
 	}
 	ana.Do("POST /api/teams", args{"name": "11"}).Has(409).Is(`{"error_description":"*10 teams*"}`)
