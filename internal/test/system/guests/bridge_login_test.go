@@ -20,32 +20,47 @@ import (
 	"bellteam/internal/test/systest"
 )
 
+// A browser is a program for $BROWSER that notes the tabs which it is asked to open.
+type browser struct {
+	program, opened string
+	person          *systest.Guest
+	t               *testing.T
+}
+
+func newBrowser(t *testing.T, person *systest.Guest) browser {
+	dir := t.TempDir()
+	b := browser{filepath.Join(dir, "browser"), filepath.Join(dir, "opened"), person, t}
+	expect.NoError(t, os.WriteFile(b.program, []byte("#!/bin/sh\necho \"$1\" >> "+b.opened+"\n"), 0o700))
+	return b
+}
+
+// answer plays the person in the one tab that has opened, and gives the page on which they end.
+func (b browser) answer(allow bool) string {
+	var tabs []string
+	systest.Eventually(b.t, func() error {
+		text, err := os.ReadFile(b.opened)
+		if tabs = strings.Fields(string(text)); len(tabs) == 0 {
+			return errors.Join(errors.New("no tab has opened"), err)
+		}
+		return os.Remove(b.opened)
+	})
+	expect.Equal(b.t, "tabs", len(tabs), 1)
+	response, err := http.Get(b.person.Consent(strings.TrimPrefix(tabs[0], b.person.URL+"/authorize"), allow).String())
+	expect.NoError(b.t, err)
+	defer response.Body.Close()
+	page, _ := io.ReadAll(response.Body)
+	return string(page)
+}
+
 func TestBridgesWithoutAKeyShareOneSignIn(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
 	ana, home := s.CreatePerson("ana"), t.TempDir()
-	browser, opened := filepath.Join(home, "browser"), filepath.Join(home, "opened")
-	expect.NoError(t, os.WriteFile(browser, []byte("#!/bin/sh\necho \"$1\" >> "+opened+"\n"), 0o700))
+	browser := newBrowser(t, ana)
 	command := func(args ...string) *exec.Cmd {
 		command := exec.CommandContext(t.Context(), s.Binary, append([]string{"bridge"}, args...)...)
-		command.Env = []string{"HOME=" + home, "BELLMAN_URL=" + ana.URL + "/mcp", "BROWSER=" + browser}
+		command.Env = []string{"HOME=" + home, "BELLMAN_URL=" + ana.URL + "/mcp", "BROWSER=" + browser.program}
 		return command
-	}
-	// answer plays the person in the one tab that has opened, and gives the page on which they end.
-	answer := func(allow bool) string {
-		var tabs []string
-		systest.Eventually(t, func() error {
-			text, err := os.ReadFile(opened)
-			if tabs = strings.Fields(string(text)); len(tabs) == 0 {
-				return errors.Join(errors.New("no tab has opened"), err)
-			}
-			return os.Remove(opened)
-		})
-		expect.Equal(t, "tabs", len(tabs), 1)
-		response, err := http.Get(ana.Consent(strings.TrimPrefix(tabs[0], ana.URL+"/authorize"), allow).String())
-		expect.NoError(t, err)
-		page, _ := io.ReadAll(response.Body)
-		return string(page)
 	}
 
 	// The first bridge starts although the person takes their time. The others wait for its sign-in.
@@ -55,7 +70,7 @@ func TestBridgesWithoutAKeyShareOneSignIn(t *testing.T) {
 	for range 3 {
 		go func() { started <- systest.Connect(t, &mcp.CommandTransport{Command: command()}) }()
 	}
-	expect.Mentions(t, answer(true), "is signed in")
+	expect.Mentions(t, browser.answer(true), "is signed in")
 	bridges = append(bridges, <-started, <-started, <-started)
 	systest.Eventually(t, func() error {
 		if said := bridges[0].Begin("bellman_rooms", nil)(); !strings.Contains(said, `"rooms"`) {
@@ -88,7 +103,7 @@ func TestBridgesWithoutAKeyShareOneSignIn(t *testing.T) {
 		expect.NoError(t, userfile.ReadJSON(files[0], &after))
 		expect.Equal(t, "the refresh token is new", after["refreshToken"] != before["refreshToken"], true)
 	}
-	if _, err := os.Stat(opened); err == nil {
+	if _, err := os.Stat(browser.opened); err == nil {
 		t.Error("a second tab has opened")
 	}
 
@@ -100,7 +115,7 @@ func TestBridgesWithoutAKeyShareOneSignIn(t *testing.T) {
 		login, said := command("login"), new(strings.Builder)
 		login.Stdout, login.Stderr = said, said
 		expect.NoError(t, login.Start())
-		answer(allow)
+		browser.answer(allow)
 		expect.Equal(t, "login succeeds", login.Wait() == nil, allow)
 		expect.Mentions(t, said.String(), map[bool]string{false: "denied", true: `Signed in as "ana"`}[allow])
 	}

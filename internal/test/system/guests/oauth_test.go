@@ -4,13 +4,18 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
+	"bellteam/internal/daemon"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/scripted"
 	"bellteam/internal/test/systest"
@@ -108,9 +113,9 @@ func TestAClientGoesFromA401ToTokensThatAreOnlyTheAgents(t *testing.T) {
 func TestAClientIsKnownByItsMetadataDocument(t *testing.T) {
 	t.Parallel()
 	var fetches atomic.Int32
-	site, err := scripted.StartSite([]string{"app.example"}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site, err := scripted.StartSite([]string{"app.example", "claude.ai", "chatgpt.com"}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fetches.Add(1)
-		id, more := "https://app.example"+r.URL.Path, ""
+		id, more := "https://"+r.Host+r.URL.Path, ""
 		switch r.URL.Path {
 		case "/moved":
 			http.Redirect(w, r, "/client.json", http.StatusFound)
@@ -120,10 +125,12 @@ func TestAClientIsKnownByItsMetadataDocument(t *testing.T) {
 			more = strings.Repeat(" ", 20<<10)
 		case "/signs":
 			more = `, "token_endpoint_auth_method":"private_key_jwt"`
+		case "/prefers-to-sign": // As ChatGPT's does.
+			more = `, "token_endpoint_auth_method":"private_key_jwt", "token_endpoint_auth_methods_supported":["none", "private_key_jwt"]`
 		case "/page":
 			more = "<html>"
 		}
-		fmt.Fprintf(w, `{"client_id":%q, "client_name":"App", "redirect_uris":["http://localhost/callback"]%s}`, id, more)
+		fmt.Fprintf(w, `{"client_id":%q, "client_name":"App", "redirect_uris":["http://localhost/callback", "http://127.0.0.1/callback"]%s}`, id, more)
 	}))
 	expect.NoError(t, err)
 	defer site.Close()
@@ -147,5 +154,42 @@ func TestAClientIsKnownByItsMetadataDocument(t *testing.T) {
 	} {
 		describe(ana, "client_id", "https://app.example"+path).Has(400).Is(`{"code":"CLIENT_DOCUMENT_UNUSABLE", "error_description":"*%s*"}`, cause)
 	}
+	app.ID = "https://app.example/prefers-to-sign"
 	ana.Using(app.Refresh(app.Connect(ana)).Text("access_token")).Call("bellman_rooms")
+
+	signInWithTheCLIs(t, s, ana)
+}
+
+// signInWithTheCLIs runs Claude Code and Codex as a guest would. Both name a metadata document.
+func signInWithTheCLIs(t *testing.T, s *systest.Server, person *systest.Guest) {
+	home, browser := t.TempDir(), newBrowser(t, person)
+	config, err := os.ReadFile(filepath.Join(s.Home, ".codex/config.toml"))
+	expect.NoError(t, err)
+	systest.Plant(t, filepath.Join(home, ".codex/config.toml"), string(config))
+	run := func(line string, signsIn bool) string {
+		command := exec.CommandContext(systest.Context(t), "/bin/sh", "-c", line)
+		command.Dir, command.Env = home, append(slices.Clone(s.Env), "HOME="+home, "BROWSER="+browser.program)
+		said := new(strings.Builder)
+		command.Stdout, command.Stderr, command.WaitDelay = said, said, time.Second
+		if signsIn {
+			_, err = command.StdinPipe() // At the end of its input, a login gives up.
+		}
+		expect.NoError(t, err, command.Start())
+		if signsIn {
+			browser.answer(true)
+		}
+		if err := command.Wait(); err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, said)
+		}
+		return said.String()
+	}
+	run("claude mcp add --transport http bellman "+person.URL+"/mcp", false)
+	run("script -qec 'claude mcp login bellman' /dev/null", true) // It needs a terminal.
+	run("codex mcp add bellman --url "+person.URL+"/mcp", true)
+
+	// With their tokens run out, each must refresh to call a tool.
+	s.Backdate(daemon.Roomd, 2*time.Hour, `UPDATE oauth_access_tokens SET expires_at = expires_at - ?`)
+	const prompt = " '[[tool bellman_rooms {}]]'"
+	expect.Mentions(t, run("claude --print --allowedTools=mcp__bellman"+prompt, false), `"rooms"`)
+	expect.Mentions(t, run("codex exec --skip-git-repo-check -c mcp_servers.bellman.required=true"+prompt, false), `"rooms"`)
 }
