@@ -29,6 +29,7 @@ import (
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
 	"bellteam/roomd/internal/oauth"
+	"bellteam/roomd/internal/people"
 	"bellteam/roomd/internal/post"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
@@ -103,6 +104,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	gp.RegisterSignInServiceServer(p.GRPC, signin.Service{Log: log, GuestURL: c.GuestURL})
 	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions, DemoteBanned: team.DemoteBanned})
 	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})
+	gp.RegisterPeopleServiceServer(p.GRPC, people.Service{Log: log, Rooms: rooms, Sender: sender})
 	gp.RegisterGuestServiceServer(p.GRPC, guests)
 	gp.RegisterGuestSurfaceServiceServer(p.GRPC, guests)
 	search.Serve(p, c.Root, timeline.History(rooms))

@@ -3,11 +3,13 @@ import "./ui/base.css";
 import { render } from "preact";
 import { followToken } from "./api/credential";
 import { App } from "./app/App";
+import { setViewer } from "./app/viewer";
 import { applyAppearance } from "./features/appearance/theme";
 import { resumeSending } from "./features/composer/outbox";
 import { leaveWhenUnpaired, needsPairing } from "./features/devices/admission";
 import { followTaps } from "./features/notifications/taps";
 import { adoptLocale } from "./features/owner/store";
+import { isUnarchived } from "./features/rooms/store";
 import { ignoreComposingKeys } from "./lib/ime";
 import { trackViewport } from "./lib/viewport";
 import { connect } from "./live/connection";
@@ -24,6 +26,7 @@ followToken();
 void needsPairing().then((needed) => (needed ? render(<Pairing />, page) : startApp()));
 
 function startApp() {
+  setViewer({ isOwner: true, is: (id) => id === "user", mayEdit: isUnarchived, sendLimit: 96 });
   connect();
   leaveWhenUnpaired();
   handleDownloads();

@@ -18,6 +18,8 @@ import (
 // app, and any other request gets the route.
 func withApp(table route.Table) route.Table {
 	serveApp := table.AdmitOpen(webapp.New(web.People))
+	// The app tries a write again when its answer is lost.
+	table.Repeats = new(route.Repeats)
 	admit, unmatched := table.Admit, table.Unmatched
 	table.Admit = func(next httpio.Handler) httpio.Handler {
 		admitted := admit(next)

@@ -73,6 +73,7 @@ func (a *api) routes() []route.Route {
 		a.surfaceRoutes(),
 		a.documentRoutes(),
 		a.teamRoutes(),
+		a.conversationRoutes(),
 		a.hookRoutes(),
 	)
 }

@@ -2,7 +2,6 @@ package shared
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -46,43 +45,17 @@ func DocumentRoutes(stopping context.Context, roomd grpc.ClientConnInterface) []
 
 // watch ends when gateway or roomd stops. The client comes back, and its first line says how things stand.
 func (d documents) watch(w http.ResponseWriter, r *http.Request, request *pb.WatchDocumentsRequest) error {
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	defer context.AfterFunc(d.stopping, cancel)()
-	stream, err := d.WatchDocuments(ctx, request)
-	if err != nil {
-		return err
-	}
-	first, err := stream.Recv()
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", linesType)
-	w.Header().Set("Cache-Control", "no-store, no-transform")
-	w.Header().Set("X-Accel-Buffering", "no")
-	changes := make(chan *pb.WatchDocumentsResponse)
-	go func() {
-		defer cancel()
-		for change, err := stream.Recv(); err == nil; change, err = stream.Recv() {
-			select {
-			case changes <- change:
-			case <-ctx.Done():
+	return Stream[pb.WatchDocumentsResponse]{
+		Open: func(ctx context.Context) (grpc.ServerStreamingClient[pb.WatchDocumentsResponse], error) {
+			return d.WatchDocuments(ctx, request)
+		},
+		MediaType: linesType,
+		Format: func(rooms *pb.WatchDocumentsResponse) string {
+			if rooms == nil {
+				return "\n"
 			}
-		}
-	}()
-	control := http.NewResponseController(w)
-	for line := wire.Marshal(first); r.Method != http.MethodHead; {
-		if _, err := fmt.Fprintf(w, "%s\n", line); err != nil || control.Flush() != nil {
-			break
-		}
-		select {
-		case change := <-changes:
-			line = wire.Marshal(change)
-		case <-time.After(heartbeat):
-			line = nil
-		case <-ctx.Done():
-			return nil
-		}
-	}
-	return nil
+			return string(wire.Marshal(rooms)) + "\n"
+		},
+		Heartbeat: heartbeat,
+	}.Serve(d.stopping, w, r)
 }

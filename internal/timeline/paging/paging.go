@@ -25,6 +25,8 @@ const (
 type Timeline struct {
 	DB         sqlite.Querier
 	Column, ID string
+	// Since hides the items up to that sequence number.
+	Since int64
 	// Read, if set, gives the items of the rows that meet a condition, for a view whose rows hold them in parts.
 	Read func(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error)
 }
@@ -98,7 +100,7 @@ func (t Timeline) Get(ctx context.Context, id string) (*pb.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(items) == 0 {
+	if len(items) == 0 || (t.Since > 0 && items[0].GetSequence() <= t.Since) {
 		return nil, fault.NotFound(CodeNotFound, "This conversation has no such message.")
 	}
 	return items[0], nil
@@ -111,7 +113,7 @@ func (t Timeline) Latest(ctx context.Context, limit int) ([]*pb.Item, error) {
 
 // After gives the items just after a sequence number, oldest first.
 func (t Timeline) After(ctx context.Context, sequence int64, limit int) ([]*pb.Item, error) {
-	return t.read(ctx, `sequence > ? ORDER BY sequence LIMIT ?`, sequence, limit)
+	return t.read(ctx, `sequence > ? ORDER BY sequence LIMIT ?`, max(sequence, t.Since), limit)
 }
 
 // Between gives the items after one sequence number and up to another, oldest first: at most the last page of them.
@@ -120,7 +122,7 @@ func (t Timeline) Between(ctx context.Context, after, through int64) ([]*pb.Item
 }
 
 func (t Timeline) last(ctx context.Context, limit int, after, through int64) ([]*pb.Item, error) {
-	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, after, through, limit)
+	items, err := t.read(ctx, `sequence > ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?`, max(after, t.Since), through, limit)
 	slices.Reverse(items)
 	return items, err
 }

@@ -2386,11 +2386,11 @@ const file_bellteam_v1_surface_proto_rawDesc = "" +
 	"\x15WriteSurfaceArguments\x12\x17\n" +
 	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x123\n" +
 	"\x04item\x18\x02 \x01(\v2\x19.bellteam.v1.SurfaceWriteB\x04\x98\xb5\x18\x01R\x04item\x12\x12\n" +
-	"\x04file\x18\x03 \x01(\tR\x04file2\xe2\x04\n" +
+	"\x04file\x18\x03 \x01(\tR\x04file2\xf2\x04\n" +
 	"\x0eSurfaceService\x12_\n" +
-	"\vReadSurface\x12\x1f.bellteam.v1.ReadSurfaceRequest\x1a .bellteam.v1.ReadSurfaceResponse\"\r\x8a\xb5\x18\towner bot\x12p\n" +
-	"\x12ListSurfaceChanges\x12&.bellteam.v1.ListSurfaceChangesRequest\x1a'.bellteam.v1.ListSurfaceChangesResponse\"\t\x8a\xb5\x18\x05owner\x12s\n" +
-	"\x13ListSurfaceVersions\x12'.bellteam.v1.ListSurfaceVersionsRequest\x1a(.bellteam.v1.ListSurfaceVersionsResponse\"\t\x8a\xb5\x18\x05owner\x12b\n" +
+	"\vReadSurface\x12\x1f.bellteam.v1.ReadSurfaceRequest\x1a .bellteam.v1.ReadSurfaceResponse\"\r\x8a\xb5\x18\towner bot\x12x\n" +
+	"\x12ListSurfaceChanges\x12&.bellteam.v1.ListSurfaceChangesRequest\x1a'.bellteam.v1.ListSurfaceChangesResponse\"\x11\x8a\xb5\x18\rowner account\x12{\n" +
+	"\x13ListSurfaceVersions\x12'.bellteam.v1.ListSurfaceVersionsRequest\x1a(.bellteam.v1.ListSurfaceVersionsResponse\"\x11\x8a\xb5\x18\rowner account\x12b\n" +
 	"\fWriteSurface\x12 .bellteam.v1.WriteSurfaceRequest\x1a!.bellteam.v1.WriteSurfaceResponse\"\r\x8a\xb5\x18\towner bot\x12S\n" +
 	"\aAddBlob\x12\x1b.bellteam.v1.AddBlobRequest\x1a\x1c.bellteam.v1.AddBlobResponse\"\r\x8a\xb5\x18\towner bot\x12O\n" +
 	"\aGetBlob\x12\x1b.bellteam.v1.GetBlobRequest\x1a\x1c.bellteam.v1.GetBlobResponse\"\t\x8a\xb5\x18\x05ownerB'Z%bellteam/proto/bellteam/v1;bellteamv1b\x06proto3"

@@ -36,7 +36,7 @@ func (s *Service) showEvent(ctx context.Context, r *room.Room, e *rp.Event) (sho
 	switch mark := e.GetPost().GetPost().GetGuest(); {
 	case e.GetCard() != nil, e.GetSender().GetId() == speaker.Scheduler, mark.GetType() == event.ActionRequest:
 		return nil, nil
-	case mark != nil:
+	case mark != nil && len(e.GetPost().GetImageUrls())+len(e.GetPost().GetFiles()) == 0:
 		shown.Type, shown.Payload, shown.RefId = mark.GetType(), mark.GetPayload(), mark.GetRefId()
 	case e.GetPost() != nil:
 		err = s.showPost(ctx, r, e.GetPost(), shown)
@@ -80,7 +80,7 @@ func (s *Service) showMembership(ctx context.Context, r *room.Room, m *rp.Member
 	shown.Payload = wire.JSON(payload)
 }
 
-// showPost makes a message of a post by the owner or a bot.
+// showPost makes a message of a post by the owner or a bot, or of a person's that has attachments.
 func (s *Service) showPost(ctx context.Context, r *room.Room, post *pb.Item, shown *gp.Event) error {
 	payload := map[string]any{"text": quote.InText(post)}
 	var attached []map[string]string

@@ -22,6 +22,9 @@ import (
 // attachmentID has a post's cursor and an attachment's place in it. Guests fetch one as they do a blob.
 const attachmentID = "post-%d-%d"
 
+// AttachmentID names an attachment for DownloadBlob. A post's images count from 1, and its files follow.
+func AttachmentID(cursor int64, place int) string { return fmt.Sprintf(attachmentID, cursor, place) }
+
 func (s *Service) ShowSurface(ctx context.Context, request *gp.ShowSurfaceRequest) (*gp.ShowSurfaceResponse, error) {
 	a, err := s.Rooms.Enter(ctx, roomOf(request))
 	if err != nil {
@@ -77,7 +80,7 @@ func (s *Service) DownloadBlob(ctx context.Context, request *gp.DownloadBlobRequ
 // attachmentsOf gives a post's images and then its files.
 func attachmentsOf(root layout.Root, post *pb.Item, cursor int64) (all []*pb.GetBlobResponse) {
 	add := func(name, kind, path string) {
-		file := &pb.Blob{Id: fmt.Sprintf(attachmentID, cursor, len(all)+1), Name: name, Type: kind}
+		file := &pb.Blob{Id: AttachmentID(cursor, len(all)+1), Name: name, Type: kind}
 		all = append(all, &pb.GetBlobResponse{Blob: file, Path: path})
 	}
 	for i, url := range post.GetImageUrls() {

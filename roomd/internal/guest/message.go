@@ -61,6 +61,9 @@ func (out *sending) post(ctx context.Context) error {
 	item := timeline.NewPost(out.id, out.bots.snapshot, out.from.Identity(), render(out.Type, out.Payload))
 	item.Via = text.Cut(cmp.Or(out.from.Brief.GetAgent().GetClient(), "api"), text.MaxVia)
 	item.Post.Guest = &pb.GuestMark{Type: out.Type, Payload: out.Payload, RefId: out.RefID}
+	if err := out.addDraft(ctx, item); err != nil {
+		return err
+	}
 	item.Post.Mentions = routing.Mentioned(item)
 
 	// Until the owner speaks again, all that guests set off in a room is one chain for the loop brake.

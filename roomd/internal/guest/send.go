@@ -48,6 +48,13 @@ type Message struct {
 	RefID string
 	// Key, if set, makes a later send with the same key a repeat.
 	Key string
+
+	draft *draft
+}
+
+// id is the same for a repeat.
+func (m Message) id(ctx context.Context) string {
+	return rpc.DeriveID("send", m.RoomID, m.MemberID, cmp.Or(m.Key, rpc.RequestID(ctx)))
 }
 
 // A sendType is one row of what can be sent.
@@ -97,7 +104,6 @@ func countSend(ctx context.Context, tx *changelog.Tx, accountID, roomID string) 
 // A sending is one Send inside its transaction.
 type sending struct {
 	Message
-	// id is the same for a repeat.
 	id      string
 	tx      *changelog.Tx
 	room    *room.Room
@@ -116,9 +122,7 @@ func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRe
 	if m.Key != "" && (len(m.Key) < 8 || text.Length(m.Key) > 80) {
 		return nil, false, fault.Invalid("IDEMPOTENCY_KEY_INVALID", "idempotency_key must have 8 to 80 characters.")
 	}
-	out := &sending{
-		Message: m, id: rpc.DeriveID("send", m.RoomID, m.MemberID, cmp.Or(m.Key, rpc.RequestID(ctx))), receipt: new(rp.Receipt),
-	}
+	out := &sending{Message: m, id: m.id(ctx), receipt: new(rp.Receipt)}
 	if kind.toBots {
 		if out.bots, err = s.audience(ctx, m.RoomID); err != nil {
 			return nil, false, err

@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -37,6 +38,15 @@ type Access struct {
 // Enter gives a room to a caller who is a member of it, or to an account that has been one.
 func (s *Store) Enter(ctx context.Context, id string) (*Access, error) {
 	return s.EnterIn(ctx, s.Log, id)
+}
+
+// EnterReading is Enter for a caller who still reads the room. To an account, any other is a room that is not there.
+func (s *Store) EnterReading(ctx context.Context, id string) (*Access, error) {
+	a, err := s.Enter(ctx, id)
+	if errors.Is(err, ErrNoMembership) || (err == nil && a.IsCutOff()) {
+		return nil, fault.NotFound(CodeNotFound, "You are in no such room. It may have been deleted, or you have been removed from it.")
+	}
+	return a, err
 }
 
 // EnterIn is Enter within a transaction.
@@ -151,6 +161,24 @@ func (a *Access) Actor(memberID, verb string) (*member.Member, error) {
 // Active gives the caller's memberships that have not ended.
 func (a *Access) Active() []*member.Member {
 	return slices.DeleteFunc(slices.Clone(a.Memberships), func(m *member.Member) bool { return !m.IsActive() })
+}
+
+// Acting gives the membership that acts for a caller who names none: of the active ones, that with the most verbs,
+// and among equals the one that the team gives, or else the newest.
+func (a *Access) Acting() *member.Member {
+	best := a.Memberships[0]
+	for _, m := range a.Active() {
+		more := len(a.Verbs(m.Role)) - len(a.Verbs(best.Role))
+		if !best.IsActive() || more > 0 || (more == 0 && m.ByTeam) {
+			best = m
+		}
+	}
+	return best
+}
+
+// IsByTeam reports whether the caller is one of the people of the room's team.
+func (a *Access) IsByTeam() bool {
+	return slices.ContainsFunc(a.Memberships, func(m *member.Member) bool { return m.ByTeam })
 }
 
 // Reads reports whether any of the caller's memberships may see an event.

@@ -17,7 +17,7 @@ import (
 	"bellteam/roomd/internal/room"
 )
 
-// Service is the surface as the owner and the bots use it.
+// Service is the surface as the owner and the bots use it. The people's app reads its versions too.
 type Service struct {
 	Log   *changelog.Log
 	Rooms *room.Store
@@ -56,21 +56,27 @@ func anyUntrusted[E interface{ GetTrust() string }](entries []E) bool {
 }
 
 func (s Service) ListSurfaceChanges(ctx context.Context, request *pb.ListSurfaceChangesRequest) (*pb.ListSurfaceChangesResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
+	a, err := s.Rooms.EnterReading(ctx, request.GetRoomId())
+	if err != nil {
 		return nil, err
 	}
-	versions, more, err := pageOfVersions(ctx, s.Log, `INDEXED BY surface_latest JOIN events USING (room_id, cursor)
-		WHERE latest AND room_id = ? AND cursor > ? ORDER BY surface_versions.cursor`, request.GetRoomId(), request.GetAfter())
+	sight := a.Widest().Range
+	versions, more, err := pageInSight(ctx, s.Log, sight, max(request.GetAfter(), sight.After),
+		`INDEXED BY surface_latest JOIN events USING (room_id, cursor)
+		WHERE latest AND room_id = ? AND cursor > ? ORDER BY surface_versions.cursor`, a.ID)
 	return &pb.ListSurfaceChangesResponse{Versions: versions, More: more}, err
 }
 
 func (s Service) ListSurfaceVersions(ctx context.Context, request *pb.ListSurfaceVersionsRequest) (*pb.ListSurfaceVersionsResponse, error) {
-	if _, err := s.Rooms.Enter(ctx, request.GetRoomId()); err != nil {
+	a, err := s.Rooms.EnterReading(ctx, request.GetRoomId())
+	if err != nil {
 		return nil, err
 	}
-	versions, more, err := pageOfVersions(ctx, s.Log, `JOIN events USING (room_id, cursor)
-		WHERE room_id = ? AND key = ? AND cursor < ? AND NOT moved ORDER BY surface_versions.cursor DESC`,
-		request.GetRoomId(), request.GetKey(), cmp.Or(request.GetBefore(), math.MaxInt64))
+	sight := a.Widest().Range
+	versions, more, err := pageInSight(ctx, s.Log, sight, cmp.Or(request.GetBefore(), math.MaxInt64),
+		`JOIN events USING (room_id, cursor)
+		WHERE room_id = ? AND key = ? AND cursor > ? AND cursor < ? AND NOT moved ORDER BY surface_versions.cursor DESC`,
+		a.ID, request.GetKey(), sight.After)
 	return &pb.ListSurfaceVersionsResponse{Versions: versions, More: more}, err
 }
 

@@ -75,3 +75,21 @@ func pageOfVersions(ctx context.Context, db sqlite.Querier, clauses string, args
 		`SELECT body, cursor FROM surface_versions `+clauses+` LIMIT ?`, append(args, historyPage+1)...)
 	return versions[:min(len(versions), historyPage)], len(versions) > historyPage, err
 }
+
+// pageInSight is pageOfVersions for one reader. from is the clauses' last argument: the cursor beyond which the page
+// begins. A page with more to follow is never empty, since the client goes on from its last version.
+func pageInSight(ctx context.Context, db sqlite.Querier, sight event.Range, from int64, clauses string, args ...any) (
+	seen []*pb.SurfaceVersion, more bool, err error,
+) {
+	for more = true; more && err == nil && len(seen) == 0; {
+		var versions []*pb.SurfaceVersion
+		versions, more, err = pageOfVersions(ctx, db, clauses, append(args, from)...)
+		for _, version := range versions {
+			from = version.GetItem().GetCursor()
+			if sight.After == 0 || sees(sight, version) {
+				seen = append(seen, version)
+			}
+		}
+	}
+	return seen, more, err
+}

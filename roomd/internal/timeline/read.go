@@ -31,6 +31,18 @@ func Of(db sqlite.Querier, roomID string) paging.Timeline {
 	return paging.Timeline{DB: db, Column: "room_id", ID: roomID, Read: read}
 }
 
+// ForAccount gives the part of a room's timeline that an account reads: no cards, no posts of schedules or webhooks, and
+// nothing from before it joined unless it was given the history. a must come from Store.EnterReading.
+func ForAccount(db sqlite.Querier, a *room.Access) paging.Timeline {
+	const isForPeople = `+type = 'post' AND (SELECT sender_id FROM events WHERE events.id = items.id) != 'scheduler' AND `
+	t := Of(db, a.ID)
+	t.Since = a.Widest().Range.After
+	t.Read = func(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error) {
+		return read(ctx, db, isForPeople+condition, args...)
+	}
+	return t
+}
+
 func read(ctx context.Context, db sqlite.Querier, condition string, args ...any) ([]*pb.Item, error) {
 	return sqlite.All(ctx, db, scan,
 		`SELECT body, sequence, snapshot, routing, coalesce(deliveries, '') FROM items WHERE `+condition, args...)

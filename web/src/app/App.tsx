@@ -1,6 +1,7 @@
 import "./shell.css";
 import { PauseBanner } from "../features/control/Pause";
 import { ConversationList } from "../features/list/ConversationList";
+import { entries } from "../features/list/sections";
 import { Search } from "../features/search/Search";
 import { isFirstRun } from "../features/setup/store";
 import { lazy, Toasts } from "../ui";
@@ -14,7 +15,7 @@ const FirstRun = lazy(() => import("../features/setup/FirstRun"), "FirstRun");
 
 export function App() {
   const path = pathname.value;
-  useTitle();
+  useTitle(entries);
 
   if (path === "/" && isFirstRun.value) {
     return (

@@ -27,14 +27,14 @@ type ReadOptions<R extends Get> = OptionsArgument<"get", R, Freshness>;
 
 /** A resource that the whole app shares. */
 export function resource<R extends Get>(route: R, ...options: ReadOptions<R>) {
-  const shared = create<R>(route, options);
+  const shared = idleResource<R>(route, options);
   keepFresh(shared, options[0]);
   return shared;
 }
 
 /** A resource that lives as long as its component. It starts afresh when the route or its values change. */
 export function useResource<R extends Get>(route: R, ...options: ReadOptions<R>) {
-  const own = useMemo(() => create<R>(route, options), [route, JSON.stringify(options)]);
+  const own = useMemo(() => idleResource<R>(route, options), [route, JSON.stringify(options)]);
   useEffect(() => keepFresh(own, options[0]), [own]);
   return own;
 }
@@ -42,7 +42,8 @@ export function useResource<R extends Get>(route: R, ...options: ReadOptions<R>)
 /** Its callers have checked the options against the route. To do so again for any route is too much for tsc. */
 const read = api.get as (route: string, options: unknown) => Promise<unknown>;
 
-function create<R extends Get>(route: R, options: ReadOptions<R>): Resource<Answer<"get", R>> {
+/** A resource that reads nothing until it is given to `keepFresh`. */
+export function idleResource<R extends Get>(route: R, options: ReadOptions<R>): Resource<Answer<"get", R>> {
   const data = signal<Answer<"get", R>>();
   const fault = signal<Fault>();
   const reload = coalesced(async () => {

@@ -1,11 +1,17 @@
 import "../app/shell.css";
+import { useEffect } from "preact/hooks";
+import { ConnectionBanner } from "../app/ConnectionBanner";
 import { match, pathname } from "../app/router";
 import { findScreen, Shell } from "../app/Shell";
-import { Toasts } from "../ui";
+import { useTitle } from "../app/title";
+import { keepFresh } from "../live/resource";
+import { Loaded, Toasts } from "../ui";
+import { entries } from "./list/entries";
 import { RoomList } from "./list/RoomList";
 import { pages, routes } from "./routes";
-import { isSignedIn } from "./session";
+import { account, isSignedIn } from "./session";
 import { SignIn } from "./signin/SignIn";
+import { start } from "./start";
 
 export function App() {
   return (
@@ -21,6 +27,18 @@ function Content({ path }: { path: string }) {
     const params = match(pattern, path);
     if (params) return <>{page(params)}</>;
   }
-  if (!isSignedIn.value) return <SignIn />;
-  return <Shell screen={findScreen(routes, path)} list={<RoomList />} />;
+  return isSignedIn.value ? <SignedIn path={path} /> : <SignIn />;
+}
+
+function SignedIn({ path }: { path: string }) {
+  useEffect(() => keepFresh(account), []);
+  useTitle(entries);
+  return (
+    <>
+      <ConnectionBanner />
+      <Loaded from={account}>
+        {({ id }) => start(id) && <Shell screen={findScreen(routes, path)} list={<RoomList />} />}
+      </Loaded>
+    </>
+  );
 }

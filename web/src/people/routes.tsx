@@ -1,15 +1,53 @@
 import type { ComponentChildren } from "preact";
 import type { Route } from "../app/Shell";
+import { linkedMessageId } from "../features/conversation/conversation";
+import { detailsPinned } from "../features/details/DetailsButton";
+import { wide } from "../lib/viewport";
 import { lazy } from "../ui";
+import { RoomScreen } from "./room/RoomScreen";
 import { isSignedIn } from "./session";
 import { SignIn } from "./signin/SignIn";
+import { roomById } from "./store";
+import { Welcome } from "./Welcome";
 
+const Bans = lazy(() => import("./settings/Bans"), "BansScreen");
 const Consent = lazy(() => import("./consent/Consent"), "Consent");
+const Details = lazy(() => import("./room/Details"), "Details");
+const Document = lazy(() => import("./room/Document"), "Document");
+const NewDocument = lazy(() => import("../features/documents/NewDocument"), "NewDocument");
+const Presets = lazy(() => import("./settings/Presets"), "Presets");
+const Settings = lazy(() => import("./settings/Settings"), "Settings");
+const TeamScreen = lazy(() => import("./team/TeamScreen"), "TeamScreen");
 
 type Page = [pattern: string, page: (params: Record<string, string>) => ComponentChildren];
 
 /** These take the whole window, and are shown whether or not the person is signed in. */
 export const pages: Page[] = [["/authorize", () => (isSignedIn.value ? <Consent /> : <SignIn />)]];
 
+const roomScreen: Route[1] = ({ id = "", section }) => {
+  const room = roomById(id);
+  const isOpen = section ?? (wide.value && detailsPinned.value);
+  const details = room && isOpen && <Details key={id} room={room} section={section} />;
+  // A jump to a message opens the conversation afresh.
+  const main = <RoomScreen key={`${id}/${linkedMessageId()}`} id={id} />;
+  return { main, details, front: details && section ? "details" : "main" };
+};
+
 /** These are shown beside the list of rooms, once the person is signed in. */
-export const routes: Route[] = [["/", () => ({ main: null, front: "side" })]];
+export const routes: Route[] = [
+  ["/", () => ({ main: <Welcome />, front: "side" })],
+  ["/rooms/:id", roomScreen],
+  ["/rooms/:id/:section", roomScreen],
+  ["/rooms/:id/documents/new", ({ id = "" }) => ({ main: <NewDocument key={id} roomId={id} />, front: "main" })],
+  [
+    "/rooms/:id/documents/:kind/:name",
+    ({ id = "", kind = "", name = "" }) => ({
+      main: <Document key={`${id}/${kind}/${name}`} roomId={id} kind={kind} name={name} />,
+      front: "main",
+    }),
+  ],
+  ["/teams/:id", ({ id = "" }) => ({ main: <TeamScreen key={id} id={id} />, front: "main" })],
+  ["/settings", () => ({ main: <Settings />, front: "main" })],
+  ["/settings/presets", () => ({ main: <Presets />, front: "main" })],
+  ["/settings/bans", () => ({ main: <Bans />, front: "main" })],
+];

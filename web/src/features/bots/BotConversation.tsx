@@ -6,10 +6,11 @@ import { address } from "../../lib/address";
 import { media } from "../../lib/viewport";
 import { Avatar, Empty, IconButton, Loaded } from "../../ui";
 import { ContextButton } from "../context/ContextButton";
+import { SlashMenu } from "../context/SlashMenu";
 import { Gone } from "../composer/Gone";
 import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
-import { ConversationView } from "../conversation/ConversationView";
+import { OwnersView } from "../conversation/OwnersView";
 import { Message, Typing } from "../conversation/Message";
 import type { Timeline } from "../conversation/timeline";
 import { useTimeline } from "../conversation/useTimeline";
@@ -57,10 +58,11 @@ function Chat({ bot, timeline }: { bot: BotSummary; timeline: Timeline<Item> }) 
   );
   return (
     <BotContext.Provider value={context}>
-      <ConversationView
+      <OwnersView
         {...{ conversation, timeline, author, header }}
         name={bot.name}
         Row={BotItem}
+        suggestions={(box) => <SlashMenu botId={bot.id} box={box} />}
         empty={
           <Empty picture={<Avatar face={face} size={72} />} title={t.sayHello(bot.name)} text={t.startsOnMessage} />
         }

@@ -1,30 +1,32 @@
 import "./composer.css";
 import { ArrowUp, Paperclip, X } from "lucide-preact";
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { hasMouse } from "../../lib/viewport";
 import { Alert, common, Explanation, FilePicker, IconButton } from "../../ui";
-import { SlashMenu } from "../context/SlashMenu";
 import type { Conversation } from "../conversation/conversation";
 import { FileLabel } from "../files/Files";
 import { useObjectUrls } from "../images/useObjectUrls";
 import { DraftQuote } from "../quotes/DraftQuote";
-import { Completion } from "../signals/Completion";
 import { hasAny } from "./attachment";
 import { draftOf } from "./draft";
 import { send } from "./outbox";
 import { enterSends, isSendKey, sendKeyName } from "./sendKey";
 import { t } from "./text";
 
+/** Draws what is offered while one types in the box. */
+export type Suggestions = (box: RefObject<HTMLTextAreaElement | null>) => ComponentChildren;
+
 interface Props {
   conversation: Conversation;
   name: string;
   fields?: () => object;
+  suggestions: Suggestions;
   onSend: () => void;
   children?: ComponentChildren;
 }
 
-export function Composer({ conversation, name, fields, onSend, children }: Props) {
+export function Composer({ conversation, name, fields, suggestions, onSend, children }: Props) {
   const draft = draftOf(conversation);
   const box = useRef<HTMLTextAreaElement>(null);
   const text = draft.text.value;
@@ -75,8 +77,7 @@ export function Composer({ conversation, name, fields, onSend, children }: Props
           onInput={(event) => (draft.text.value = event.currentTarget.value)}
           enterkeyhint={enterSends.value ? "send" : "enter"}
         />
-        {conversation.kind === "rooms" && <Completion roomId={conversation.id} box={box} />}
-        {conversation.kind === "bots" && <SlashMenu botId={conversation.id} box={box} />}
+        {suggestions(box)}
         {ready && <kbd aria-hidden>{sendKeyName()}</kbd>}
         {/* The box keeps the focus, and so a phone keeps its keyboard. */}
         <span onMouseDown={(event) => event.preventDefault()}>

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { api } from "../../api/client";
 import { asFault, Fault, isTemporary } from "../../api/fault";
+import { viewer } from "../../app/viewer";
 import { backoff } from "../../lib/async";
 import { randomKey } from "../../lib/browser";
 import { on } from "../../live/events";
@@ -22,7 +23,6 @@ export interface Send extends Content {
   setOut?: boolean;
 }
 
-const LARGEST_SEND = 96 * 2 ** 20;
 const PART_HEADER = 1024;
 
 const saved = browserStore<Send>("outbox");
@@ -154,6 +154,6 @@ function waitToRetry(ms: number, cancelled: AbortSignal): Promise<void> {
 /** The server would hang up in mid upload, which looks like a broken connection and would be retried for ever. */
 function checkSize({ text, images, files }: Send): void {
   const parts = [text, ...images, ...files];
-  if (new Blob(parts).size + PART_HEADER * parts.length > LARGEST_SEND)
-    throw new Fault("REQUEST_TOO_LARGE", t.tooLarge);
+  if (new Blob(parts).size + PART_HEADER * parts.length > viewer.sendLimit * 2 ** 20)
+    throw new Fault("REQUEST_TOO_LARGE", t.tooLarge(viewer.sendLimit));
 }

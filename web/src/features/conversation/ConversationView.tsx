@@ -3,29 +3,27 @@ import { ArrowDown } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button, Failure, IconButton, Loading } from "../../ui";
-import { Composer } from "../composer/Composer";
+import { Composer, type Suggestions } from "../composer/Composer";
 import { DropZone } from "../composer/DropZone";
 import { Outgoing } from "../composer/Outgoing";
 import { useMarkRead } from "../list/unread";
-import { Thread } from "../quotes/quote";
+import { Thread, type ForwardPicker } from "../quotes/quote";
 import { markFound, openedHit } from "../search/found";
-import { useWorkLog, WorkContext } from "../work/store";
-import { WorkRows } from "../work/WorkRows";
 import { openAtNewest, type Conversation } from "./conversation";
 import { Edge } from "./Edge";
-import { Rows, type RowProps } from "./Rows";
+import { Rows, type Interlude, type RowProps } from "./Rows";
 import { useScrollKeeper, type ScrollKeeper } from "./scroll";
 import { t } from "./text";
 import type { ConversationItem, Timeline } from "./timeline";
 
-interface Props<T extends ConversationItem> {
+export interface ViewProps<T extends ConversationItem> {
   conversation: Conversation;
-  /** Whom the owner is writing to. */
+  /** Whom the viewer is writing to. */
   name: string;
   timeline: Timeline<T>;
   /** Draws one item. It is called again only when the item changes or a signal that it reads does. */
   Row: ComponentType<RowProps<T>>;
-  /** Who wrote an item: "user" for the owner. Rows by one author run together. */
+  /** Who wrote an item. Rows by one author run together. */
   author: (item: T) => string;
   header: ComponentChildren;
   /** Shown while there are no items. */
@@ -38,17 +36,20 @@ interface Props<T extends ConversationItem> {
   closed?: ComponentChildren;
   /** More fields for the body of a send. */
   sendFields?: () => object;
+  suggestions: Suggestions;
+  Interlude?: Interlude;
+  /** Without it, messages cannot be forwarded. */
+  ForwardPicker?: ForwardPicker;
 }
 
 /** All that conversations of any kind have in common: the scrolling timeline and the composer. */
-export function ConversationView<T extends ConversationItem>(props: Props<T>) {
-  const { conversation, name, timeline, Row, author } = props;
+export function ConversationView<T extends ConversationItem>(props: ViewProps<T>) {
+  const { conversation, name, timeline, Row, author, Interlude, ForwardPicker } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const keeper = useScrollKeeper(scroller);
   const items = timeline.items.value;
   const fault = timeline.fault.value;
   const hasNewer = timeline.hasNewer.value;
-  const work = useWorkLog(conversation, timeline);
 
   keeper.hasMoreBelow = () => timeline.hasNewer.peek();
   const toEnd = () => (hasNewer ? openAtNewest() : keeper.toEnd());
@@ -70,7 +71,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
       if (row) keeper.show(row);
       return !!row;
     }
-    return { conversation, canReply, show };
+    return { conversation, canReply, show, ForwardPicker };
   }, [canReply]);
 
   return (
@@ -94,9 +95,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
             {!!items?.length && (
               <Log keeper={keeper}>
                 <Thread.Provider value={thread}>
-                  <WorkContext.Provider value={work}>
-                    <Rows items={items} Row={Row} author={author} />
-                  </WorkContext.Provider>
+                  <Rows {...{ items, Row, author, Interlude }} />
                 </Thread.Provider>
               </Log>
             )}
@@ -110,7 +109,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
                 failed={t.newerFailed}
               />
             )}
-            <WorkContext.Provider value={work}>{items && !hasNewer && <WorkRows />}</WorkContext.Provider>
+            {items && !hasNewer && Interlude && <Interlude />}
             {items && !hasNewer && props.footer}
             {!hasNewer && <Outgoing conversation={conversation} timeline={timeline} />}
           </div>
@@ -118,7 +117,7 @@ export function ConversationView<T extends ConversationItem>(props: Props<T>) {
         <ToEnd keeper={keeper} newest={hasNewer ? undefined : items?.at(-1)?.id} toEnd={toEnd} />
       </div>
       {props.closed ?? (
-        <Composer conversation={conversation} name={name} fields={props.sendFields} onSend={toEnd}>
+        <Composer conversation={conversation} name={name} fields={props.sendFields} suggestions={props.suggestions} onSend={toEnd}>
           {props.composerTools}
         </Composer>
       )}

@@ -1,12 +1,16 @@
 import { FileText, Plus, SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Document } from "../../api/schema";
+import { viewer } from "../../app/viewer";
 import { address } from "../../lib/address";
 import { Badge, Button, Empty, Group, Loaded, Row } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
 import { documentUrl } from "./link";
 import { byline, isDeleted, isWritable, useDocuments } from "./store";
 import { t } from "./text";
+
+/** Only the owner can open a deleted document's history, and restore it. */
+const isListed = (document: Document) => viewer.isOwner || !isDeleted(document);
 
 /** A room's documents by kind, or those that match a search. */
 export function Documents({ conversation: { id: roomId } }: ConversationProps) {
@@ -39,8 +43,8 @@ export function Documents({ conversation: { id: roomId } }: ConversationProps) {
       />
       <Loaded from={list}>
         {({ documents }) =>
-          documents.length > 0 ? (
-            groups(documents)
+          documents.some(isListed) ? (
+            groups(documents.filter(isListed))
           ) : query.trim() ? (
             <Empty icon={SearchX} title={t.noMatch} />
           ) : (
@@ -61,7 +65,7 @@ function DocumentRow({ roomId, document }: { roomId: string; document: Document 
   const url = documentUrl({ roomId, ...document });
   return (
     <Row title={document.name} detail={document.excerpt ?? byline(document)} href={url}>
-      {document.untrusted && <Badge>{t.untrusted}</Badge>}
+      {document.untrusted && viewer.isOwner && <Badge>{t.untrusted}</Badge>}
       {document.conflict && <Badge tone="warning">{t.conflict}</Badge>}
     </Row>
   );

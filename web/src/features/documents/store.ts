@@ -1,9 +1,8 @@
 import { api } from "../../api/client";
 import type { Document } from "../../api/schema";
+import { nameFor, viewer } from "../../app/viewer";
 import { briefTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { common } from "../../ui";
-import { roomById } from "../rooms/store";
 import type { DocumentRef } from "./link";
 
 export const DOCUMENT = "/api/rooms/{roomId}/documents/{kind}/{name}";
@@ -15,7 +14,7 @@ export const changes = ["documents"];
 export const useDocuments = (roomId: string, query = "") =>
   useResource("/api/rooms/{roomId}/documents", { path: { roomId }, query: { deleted: true, query }, changes });
 
-export const isWritable = (roomId: string) => (roomById(roomId)?.status ?? "archived") !== "archived";
+export const isWritable = (roomId: string) => viewer.mayEdit(roomId);
 
 export const isDeleted = ({ change }: Document) => change === "deleted";
 
@@ -23,7 +22,7 @@ export const isAt = (target: DocumentRef) => (document: Document) => keyOf(docum
 
 const keyOf = ({ kind, name }: Omit<DocumentRef, "roomId">) => `${kind}/${name}`.normalize().toLowerCase();
 
-export const authorOf = ({ authorId, authorName }: Document) => (authorId === "user" ? common.you : authorName);
+export const authorOf = ({ authorId, authorName }: Document) => nameFor(authorId, authorName);
 
 export const byline = (document: Document) => `${authorOf(document)} · ${briefTime(document.at)}`;
 

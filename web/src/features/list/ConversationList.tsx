@@ -9,8 +9,8 @@ import { conversationUrl } from "../conversation/conversation";
 import { Notices } from "../notices/Notices";
 import { ownerFace } from "../owner/store";
 import { SearchButton } from "../search/Search";
-import { byLastAction, matches, type Entry, type ListSection } from "./entry";
-import { EntryRow } from "./EntryRow";
+import { byLastAction, matches, type ListSection } from "./entry";
+import { Entries, moveFocus } from "./Entries";
 import { listSections } from "./sections";
 import { t } from "./text";
 
@@ -69,18 +69,9 @@ function Section({ section, filter }: { section: ListSection; filter: string }) 
   const shown = shownOf(section, filter);
   if (filter && shown.length === 0) return null;
 
-  const folded = shown.filter((entry) => entry.folded && !filter);
   const rows = () =>
     shown.length > 0 ? (
-      <>
-        <Entries entries={shown.filter((entry) => !folded.includes(entry))} />
-        {folded.length > 0 && (
-          <details class="list-folded">
-            <summary>{t.archived(folded.length)}</summary>
-            <Entries entries={folded} />
-          </details>
-        )}
-      </>
+      <Entries entries={shown} unfolded={!!filter} />
     ) : hint ? (
       <p class="list-hint muted small">{hint()}</p>
     ) : (
@@ -102,23 +93,4 @@ function Section({ section, filter }: { section: ListSection; filter: string }) 
       <Loaded from={source}>{rows}</Loaded>
     </section>
   );
-}
-
-function Entries({ entries }: { entries: Entry[] }) {
-  return (
-    <ul>
-      {entries.map((entry) => (
-        <EntryRow key={entry.conversation.id} entry={entry} />
-      ))}
-    </ul>
-  );
-}
-
-/** The arrow keys walk from the filter down the rows. */
-function moveFocus(event: KeyboardEvent & { currentTarget: HTMLElement }) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, .entry")];
-  stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
 }

@@ -4,13 +4,11 @@ import { useContext, useState } from "preact/hooks";
 import type { Item } from "../../api/schema";
 import { copyText } from "../../lib/browser";
 import { media } from "../../lib/viewport";
-import { common, CopyButton, Group, IconButton, InfoDialog, lazy, Row, toast } from "../../ui";
+import { common, CopyButton, Group, IconButton, InfoDialog, Row, toast } from "../../ui";
 import { draftOf } from "../composer/draft";
 import { t as words } from "../conversation/text";
 import { draftQuote, Thread } from "./quote";
 import { t } from "./text";
-
-const ForwardTargets = lazy(() => import("./ForwardTargets"), "ForwardTargets");
 
 /** There is a pointer, and room for three buttons beside a bubble. quotes.css has the same query. */
 const hasToolbar = media("(hover: hover) and (width >= 760px)");
@@ -20,7 +18,7 @@ export function MessageActions({ item, speaker, text }: { item: Item; speaker: s
   const thread = useContext(Thread);
   const [dialog, setDialog] = useState<"menu" | "forward">();
   if (!thread) return null;
-  const { conversation, canReply } = thread;
+  const { conversation, canReply, ForwardPicker } = thread;
 
   const close = () => setDialog(undefined);
   const forward = () => setDialog("forward");
@@ -40,7 +38,7 @@ export function MessageActions({ item, speaker, text }: { item: Item; speaker: s
         {hasToolbar.value ? (
           <>
             {canReply && <IconButton small icon={Reply} label={t.reply} onClick={reply} />}
-            <IconButton small icon={Forward} label={t.forward} onClick={forward} />
+            {ForwardPicker && <IconButton small icon={Forward} label={t.forward} onClick={forward} />}
             {text && <CopyButton text={text} label={words.copyMessage} />}
           </>
         ) : (
@@ -51,14 +49,14 @@ export function MessageActions({ item, speaker, text }: { item: Item; speaker: s
         <InfoDialog title={speaker} onClose={close}>
           <Group>
             {canReply && <Row icon={Reply} title={t.reply} onClick={reply} />}
-            <Row icon={Forward} title={t.forward} onClick={forward} />
+            {ForwardPicker && <Row icon={Forward} title={t.forward} onClick={forward} />}
             {text && <Row icon={Copy} title={words.copyMessage} onClick={copy} />}
           </Group>
         </InfoDialog>
       )}
-      {dialog === "forward" && (
+      {dialog === "forward" && ForwardPicker && (
         <InfoDialog title={t.forwardTo} onClose={close}>
-          <ForwardTargets quote={draftQuote(item, speaker, conversation)} />
+          <ForwardPicker quote={draftQuote(item, speaker, conversation)} />
         </InfoDialog>
       )}
     </>

@@ -1,6 +1,6 @@
-import { createContext } from "preact";
+import { createContext, type ComponentType } from "preact";
 import type { Item, Quote } from "../../api/schema";
-import { common } from "../../ui";
+import { nameFor, viewer } from "../../app/viewer";
 import type { Conversation } from "../conversation/conversation";
 import { guestNames, isGuest } from "../guests/names";
 import { plainPreview } from "../markdown/parse";
@@ -8,11 +8,15 @@ import { t } from "./text";
 
 const PREVIEW = 300;
 
+/** Offers the conversations to which a message can be forwarded. */
+export type ForwardPicker = ComponentType<{ quote: Quote }>;
+
 /** The conversation that the messages below are in. */
 export const Thread = createContext<
   | {
       conversation: Conversation;
       canReply: boolean;
+      ForwardPicker?: ForwardPicker;
       /** Scrolls to a message, if it is loaded. */
       show: (messageId: string) => boolean;
     }
@@ -41,9 +45,8 @@ export function quoteFields(quote?: Quote): object {
 }
 
 export function authorOf({ sender }: Quote): string {
-  if (sender?.id === "user") return common.you;
-  if (sender && isGuest(sender.id)) return `${sender.name} (${guestNames.guest})`;
-  return sender?.name || t.earlier;
+  if (sender && viewer.isOwner && isGuest(sender.id)) return `${sender.name} (${guestNames.guest})`;
+  return (sender && nameFor(sender.id, sender.name)) || t.earlier;
 }
 
 /** A quote in one line. */

@@ -1,19 +1,18 @@
 import { Webhook } from "lucide-preact";
-import type { ComponentChildren } from "preact";
 import type { Item } from "../../api/schema";
-import { Avatar, Badge, common, type Face } from "../../ui";
+import { Badge, common } from "../../ui";
 import { CardView } from "../cards/CardView";
 import { revealHidden } from "../cards/reveal";
 import { DeliveryMark, type DeliveryStage } from "../conversation/Delivery";
 import { contentOf, Message } from "../conversation/Message";
 import type { RowProps } from "../conversation/Rows";
+import { Speaker } from "../conversation/Speaker";
 import { guestNames } from "../guests/names";
 import { t as hooks } from "../hooks/title";
 import { botNameIn, teamOf } from "../teams/store";
 import { PostStatus } from "./PostStatus";
 import { senderFace } from "./store";
 import { t } from "./text";
-import { tintOf } from "./tint";
 
 export function Post({ item, continues }: RowProps<Item>) {
   if (item.card) return <CardView card={item.card} />;
@@ -49,17 +48,6 @@ export function Post({ item, continues }: RowProps<Item>) {
         <PostStatus post={item} />
       </Message>
     </Speaker>
-  );
-}
-
-/** An avatar, and beside it bubbles that are edged in its colour. */
-export function Speaker(props: { face: Face; continues?: boolean; children: ComponentChildren }) {
-  const { face, continues, children } = props;
-  return (
-    <div class="speaker" data-color={face.color} style={{ "--tint": face.src && tintOf(face.src) }}>
-      {!continues && <Avatar face={face} size={34} />}
-      <div class="speaker-words">{children}</div>
-    </div>
   );
 }
 

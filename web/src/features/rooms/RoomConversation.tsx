@@ -8,17 +8,19 @@ import { t as bots } from "../bots/text";
 import { Gone } from "../composer/Gone";
 import { StopButton } from "../control/buttons";
 import { ConversationHeader } from "../conversation/ConversationHeader";
-import { ConversationView } from "../conversation/ConversationView";
+import { OwnersView } from "../conversation/OwnersView";
 import { Typing } from "../conversation/Message";
+import { Speaker } from "../conversation/Speaker";
 import type { Timeline } from "../conversation/timeline";
 import { useTimeline } from "../conversation/useTimeline";
 import { guestNames } from "../guests/names";
 import { SurfaceButton } from "../surface/SurfaceButton";
+import { Completion } from "../signals/Completion";
 import { useReadSignals } from "../signals/store";
 import { teamNames } from "../teams/names";
 import { isStream, teamLabelOf } from "../teams/store";
 import { Archived } from "./Archived";
-import { Post, Speaker } from "./Post";
+import { Post } from "./Post";
 import { chosenIn, Responders } from "./Responders";
 import { accountsRooms, membersOf, roomById, roomFace, rooms, statusOf } from "./store";
 import { t } from "./text";
@@ -61,9 +63,10 @@ function RoomChat({ room, timeline }: { room: RoomSummary; timeline: Timeline<It
   ]
     .filter(Boolean)
     .join(" · ");
+  const mentionable = membersOf(room).map((bot) => ({ ...bot, face: faceOf(bot) }));
   useReadSignals(room.id);
   return (
-    <ConversationView
+    <OwnersView
       {...{ conversation, timeline, author }}
       name={room.name}
       Row={Post}
@@ -85,6 +88,7 @@ function RoomChat({ room, timeline }: { room: RoomSummary; timeline: Timeline<It
         <Working key={bot.id} bot={bot} roomId={room.id} />
       ))}
       closed={room.status === "archived" ? <Archived roomId={room.id} /> : undefined}
+      suggestions={(box) => <Completion members={mentionable} box={box} />}
       composerTools={<Responders room={room} />}
       sendFields={() => ({ targets: chosenIn(room) })}
     />

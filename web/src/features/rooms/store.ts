@@ -23,6 +23,8 @@ const findIn = (list: typeof rooms | undefined, id: string) => list?.data.value?
 
 export const roomById = (id: string) => findIn(rooms, id) ?? findIn(apart.value, id);
 
+export const isUnarchived = (id: string) => (roomById(id)?.status ?? "archived") !== "archived";
+
 export const roomFace = ({ id, name, avatarVersion }: RoomSummary): Face => ({
   name,
   icon: Users,

@@ -1,31 +1,39 @@
 import "./signals.css";
 import type { RefObject } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
-import type { BotSummary } from "../../api/schema";
-import { Avatar } from "../../ui";
-import { faceOf } from "../bots/store";
+import { Avatar, type Face } from "../../ui";
 import { useOptionKeys } from "../composer/optionKeys";
 import { bestMatches } from "../list/entry";
-import { membersOf, roomById } from "../rooms/store";
 import { t } from "./text";
 
 /** An @ that is no part of an address, and what follows it up to the caret. */
 const BEGUN = /(?<![\w/\\@+=`])[@＠][^\s@＠]{0,40}$/;
 
+export interface Mentionable {
+  id: string;
+  name: string;
+  position?: string;
+  face: Face;
+}
+
+interface Props {
+  members: Mentionable[];
+  box: RefObject<HTMLTextAreaElement | null>;
+}
+
 /** Offers a room's members while an @ is being typed in the box. */
-export function Completion({ roomId, box }: { roomId: string; box: RefObject<HTMLTextAreaElement | null> }) {
+export function Completion({ members, box }: Props) {
   const id = useId();
   const [begun, setBegun] = useState<string>();
   const [step, setStep] = useState(0);
-  const members = membersOf(roomById(roomId));
   const offered = begun ? bestMatches(members, begun.slice(1)) : [];
   const active = offered.at(step % offered.length);
 
-  function complete(bot: BotSummary) {
+  function complete(member: Mentionable) {
     const field = box.current;
     if (!field || !begun) return;
-    const hasNamesake = members.some((other) => other !== bot && other.name === bot.name);
-    const mention = `@${hasNamesake ? `${bot.name} ${bot.position}`.trim() : bot.name} `;
+    const hasNamesake = members.some((other) => other !== member && other.name === member.name);
+    const mention = `@${hasNamesake ? `${member.name} ${member.position ?? ""}`.trim() : member.name} `;
     field.setRangeText(mention, field.selectionStart - begun.length, field.selectionStart, "end");
     field.dispatchEvent(new Event("input"));
   }
@@ -59,11 +67,11 @@ export function Completion({ roomId, box }: { roomId: string; box: RefObject<HTM
     // The box keeps the focus, and so a phone keeps its keyboard.
     <div class="completion" onMouseDown={(event) => event.preventDefault()}>
       <ul role="listbox" aria-label={t.completions}>
-        {offered.map((bot) => (
-          <li id={`${id}-${bot.id}`} role="option" aria-selected={bot === active} onClick={() => complete(bot)}>
-            <Avatar face={faceOf(bot)} size={24} />
+        {offered.map((member) => (
+          <li id={`${id}-${member.id}`} role="option" aria-selected={member === active} onClick={() => complete(member)}>
+            <Avatar face={member.face} size={24} />
             <span class="truncate">
-              {bot.name} <span class="muted small">{bot.position}</span>
+              {member.name} <span class="muted small">{member.position}</span>
             </span>
           </li>
         ))}

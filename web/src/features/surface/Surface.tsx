@@ -14,6 +14,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { SurfaceItem } from "../../api/schema";
+import { viewer } from "../../app/viewer";
 import { keepFresh } from "../../live/resource";
 import { Button, common, Empty, FilePicker, IconButton, Loaded, toastFault } from "../../ui";
 import type { ConversationProps } from "../conversation/conversation";
@@ -46,28 +47,29 @@ export function Surface({ conversation: { id } }: ConversationProps) {
     for (const file of files) reveal(scene, await board.upload(file));
   }
 
+  const mayEdit = viewer.mayEdit(id);
   const item = board.find(chosen.value)?.item;
   return (
     <div class="surface">
       <Loaded from={board}>{() => <Canvas {...scene} />}</Loaded>
       {board.data.value && board.present.value.length === 0 && (
         <Empty icon={Shapes} title={t.empty} text={t.about}>
-          <Button icon={Plus} onClick={() => setOpen({ dialog: "editor" })}>
+          {mayEdit && <Button icon={Plus} onClick={() => setOpen({ dialog: "editor" })}>
             {t.addFirst}
-          </Button>
+          </Button>}
         </Empty>
       )}
       <div class="surface-tools">
-        <IconButton icon={Plus} label={t.add} onClick={() => setOpen({ dialog: "editor" })} />
+        {mayEdit && <><IconButton icon={Plus} label={t.add} onClick={() => setOpen({ dialog: "editor" })} />
         <FilePicker multiple onPick={(files) => void upload(files).catch(toastFault)}>
           {(pick) => <IconButton icon={Paperclip} label={t.upload} onClick={pick} />}
         </FilePicker>
-        <IconButton icon={ArchiveRestore} label={t.removed} onClick={() => setOpen({ dialog: "removed" })} />
+        <IconButton icon={ArchiveRestore} label={t.removed} onClick={() => setOpen({ dialog: "removed" })} /></>}
         <IconButton icon={ZoomOut} label={t.zoomOut} onClick={() => camera.zoom(0.8)} />
         <IconButton icon={ZoomIn} label={t.zoomIn} onClick={() => camera.zoom(1.25)} />
         <IconButton icon={Maximize} label={t.fit} onClick={() => camera.fit()} />
       </div>
-      {item && (
+      {item && mayEdit && (
         <div class="surface-tools surface-chosen" role="toolbar" aria-label={nameOf(item)}>
           <span class="truncate">{nameOf(item)}</span>
           <IconButton icon={Pencil} label={common.edit} onClick={() => setOpen({ dialog: "editor", item })} />

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { SurfaceAuthor, SurfaceItem, SurfaceVersion } from "../../api/schema";
-import { Badge, common } from "../../ui";
+import { nameFor, viewer } from "../../app/viewer";
+import { Badge } from "../../ui";
 import { guestNames, isGuest } from "../guests/names";
 import { nameOf, type Board } from "./board";
 import { Content } from "./Content";
@@ -17,8 +18,8 @@ interface Props {
 export function Author({ by }: { by: SurfaceAuthor }) {
   return (
     <span class="surface-author">
-      <span class="truncate">{by.member_id === "user" ? common.you : by.label}</span>
-      {isGuest(by.member_id) && <Badge tone="warning">{guestNames.guest}</Badge>}
+      <span class="truncate">{nameFor(by.member_id, by.label)}</span>
+      {viewer.isOwner && isGuest(by.member_id) && <Badge tone="warning">{guestNames.guest}</Badge>}
     </span>
   );
 }

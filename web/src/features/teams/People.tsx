@@ -6,30 +6,37 @@ import { dateAndTime } from "../../lib/time";
 import { Button, ChoiceField, common, confirm, CopyButton, IconButton, InfoDialog, Row, type Bound } from "../../ui";
 import { Copyable, LoopbackWarning } from "../guests/Copyable";
 import { FormDialog } from "./FormDialog";
-import { teams } from "./store";
 import { t } from "./text";
 
+const ROLES = ["member", "admin", "owner"];
 const MEMBER = "/api/teams/{teamId}/members/{accountId}";
 
-/** The rows of a team's people and invitations. */
-export function People({ team }: { team: Team }) {
+interface Props {
+  team: Team;
+  /** The viewer's id among the team's members. */
+  selfId: string;
+  reload: () => Promise<void>;
+}
+
+/** The rows of a team's people and invitations, with what the viewer's role allows. */
+export function People({ team, selfId, reload }: Props) {
   const [inviting, setInviting] = useState(false);
   const [link, setLink] = useState<string>();
   const teamId = team.id;
 
   const withdraw = (invitationId: string) =>
-    api.delete("/api/teams/{teamId}/invitations/{invitationId}", { path: { teamId, invitationId } }).then(teams.reload);
+    api.delete("/api/teams/{teamId}/invitations/{invitationId}", { path: { teamId, invitationId } }).then(reload);
 
   async function invite(role: string) {
     const { invitation } = await api.post("/api/teams/{teamId}/invitations", { path: { teamId }, body: { role } });
     setLink(invitation.url);
-    void teams.reload();
+    void reload();
   }
 
   return (
     <>
       {team.members.map((member) => (
-        <Person key={member.id} member={member} teamId={teamId} />
+        <Person key={member.id} {...{ member, team, selfId, reload }} />
       ))}
       {team.invitations.map(({ id, role, url, expiresAt }) => (
         <Row
@@ -44,7 +51,9 @@ export function People({ team }: { team: Team }) {
           </Button>
         </Row>
       ))}
-      <Row icon={UserPlus} title={t.invite} onClick={() => setInviting(true)} />
+      {team.role !== "member" && (
+        <Row icon={UserPlus} title={t.invite} onClick={() => (team.role === "owner" ? setInviting(true) : invite("member"))} />
+      )}
       {inviting && (
         <FormDialog
           title={t.invite}
@@ -72,25 +81,26 @@ function RoleField(field: Bound) {
   return <ChoiceField label={t.role} hint={t.adminHint} options={options} {...field} />;
 }
 
-function Person({ member: { id, label, role }, teamId }: { member: TeamMember; teamId: string }) {
+function Person({ member: { id, label, role }, team, selfId, reload }: Props & { member: TeamMember }) {
   const [editing, setEditing] = useState(false);
-  if (id === "user") return <Row icon={UserRound} title={common.you} detail={t.roles.owner} />;
-  const path = { teamId, accountId: id };
+  const isBelowViewer = selfId === "user" ? id !== selfId : ROLES.indexOf(role) < ROLES.indexOf(team.role);
+  if (!isBelowViewer) return <Row icon={UserRound} title={id === selfId ? common.you : label} detail={t.roles[role]} />;
+  const path = { teamId: team.id, accountId: id };
 
   async function remove() {
     const question = { title: t.removeNamed(label), text: t.removeText, action: common.remove, danger: true };
-    if (await confirm(question)) await api.delete(MEMBER, { path }).then(teams.reload);
+    if (await confirm(question)) await api.delete(MEMBER, { path }).then(reload);
   }
 
   return (
     <Row icon={UserRound} title={label} detail={t.roles[role]}>
-      <IconButton small icon={Pencil} label={t.manage(label)} onClick={() => setEditing(true)} />
+      {team.role === "owner" && <IconButton small icon={Pencil} label={t.manage(label)} onClick={() => setEditing(true)} />}
       <IconButton small icon={UserRoundX} label={t.removeNamed(label)} onClick={remove} />
       {editing && (
         <FormDialog
           title={label}
           initial={role === "owner" ? "admin" : role}
-          onSubmit={(chosen) => api.put(MEMBER, { path, body: { role: chosen } }).then(teams.reload)}
+          onSubmit={(chosen) => api.put(MEMBER, { path, body: { role: chosen } }).then(reload)}
           onClose={() => setEditing(false)}
         >
           {(field) => <RoleField {...field} />}

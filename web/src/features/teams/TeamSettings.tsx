@@ -85,7 +85,7 @@ function SharedTeam({ team }: { team: Team }) {
         {candidates.length > 0 && !team.creatorId && (
           <Row icon={Plus} title={t.addRoom} onClick={() => setAsking("room")} />
         )}
-        <People team={team} />
+        <People team={team} selfId="user" reload={teams.reload} />
         <Row icon={Pencil} title={t.rename} onClick={() => setAsking("name")} />
         <Row icon={Trash2} title={t.delete} danger onClick={remove} />
       </Group>
