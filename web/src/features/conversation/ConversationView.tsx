@@ -117,7 +117,13 @@ export function ConversationView<T extends ConversationItem>(props: ViewProps<T>
         <ToEnd keeper={keeper} newest={hasNewer ? undefined : items?.at(-1)?.id} toEnd={toEnd} />
       </div>
       {props.closed ?? (
-        <Composer conversation={conversation} name={name} fields={props.sendFields} suggestions={props.suggestions} onSend={toEnd}>
+        <Composer
+          conversation={conversation}
+          name={name}
+          fields={props.sendFields}
+          suggestions={props.suggestions}
+          onSend={toEnd}
+        >
           {props.composerTools}
         </Composer>
       )}

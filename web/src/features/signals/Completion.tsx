@@ -68,7 +68,12 @@ export function Completion({ members, box }: Props) {
     <div class="completion" onMouseDown={(event) => event.preventDefault()}>
       <ul role="listbox" aria-label={t.completions}>
         {offered.map((member) => (
-          <li id={`${id}-${member.id}`} role="option" aria-selected={member === active} onClick={() => complete(member)}>
+          <li
+            id={`${id}-${member.id}`}
+            role="option"
+            aria-selected={member === active}
+            onClick={() => complete(member)}
+          >
             <Avatar face={member.face} size={24} />
             <span class="truncate">
               {member.name} <span class="muted small">{member.position}</span>

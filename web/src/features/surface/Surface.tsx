@@ -54,17 +54,23 @@ export function Surface({ conversation: { id } }: ConversationProps) {
       <Loaded from={board}>{() => <Canvas {...scene} />}</Loaded>
       {board.data.value && board.present.value.length === 0 && (
         <Empty icon={Shapes} title={t.empty} text={t.about}>
-          {mayEdit && <Button icon={Plus} onClick={() => setOpen({ dialog: "editor" })}>
-            {t.addFirst}
-          </Button>}
+          {mayEdit && (
+            <Button icon={Plus} onClick={() => setOpen({ dialog: "editor" })}>
+              {t.addFirst}
+            </Button>
+          )}
         </Empty>
       )}
       <div class="surface-tools">
-        {mayEdit && <><IconButton icon={Plus} label={t.add} onClick={() => setOpen({ dialog: "editor" })} />
-        <FilePicker multiple onPick={(files) => void upload(files).catch(toastFault)}>
-          {(pick) => <IconButton icon={Paperclip} label={t.upload} onClick={pick} />}
-        </FilePicker>
-        <IconButton icon={ArchiveRestore} label={t.removed} onClick={() => setOpen({ dialog: "removed" })} /></>}
+        {mayEdit && (
+          <>
+            <IconButton icon={Plus} label={t.add} onClick={() => setOpen({ dialog: "editor" })} />
+            <FilePicker multiple onPick={(files) => void upload(files).catch(toastFault)}>
+              {(pick) => <IconButton icon={Paperclip} label={t.upload} onClick={pick} />}
+            </FilePicker>
+            <IconButton icon={ArchiveRestore} label={t.removed} onClick={() => setOpen({ dialog: "removed" })} />
+          </>
+        )}
         <IconButton icon={ZoomOut} label={t.zoomOut} onClick={() => camera.zoom(0.8)} />
         <IconButton icon={ZoomIn} label={t.zoomIn} onClick={() => camera.zoom(1.25)} />
         <IconButton icon={Maximize} label={t.fit} onClick={() => camera.fit()} />

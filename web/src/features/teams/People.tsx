@@ -52,7 +52,11 @@ export function People({ team, selfId, reload }: Props) {
         </Row>
       ))}
       {team.role !== "member" && (
-        <Row icon={UserPlus} title={t.invite} onClick={() => (team.role === "owner" ? setInviting(true) : invite("member"))} />
+        <Row
+          icon={UserPlus}
+          title={t.invite}
+          onClick={() => (team.role === "owner" ? setInviting(true) : invite("member"))}
+        />
       )}
       {inviting && (
         <FormDialog
@@ -94,7 +98,9 @@ function Person({ member: { id, label, role }, team, selfId, reload }: Props & {
 
   return (
     <Row icon={UserRound} title={label} detail={t.roles[role]}>
-      {team.role === "owner" && <IconButton small icon={Pencil} label={t.manage(label)} onClick={() => setEditing(true)} />}
+      {team.role === "owner" && (
+        <IconButton small icon={Pencil} label={t.manage(label)} onClick={() => setEditing(true)} />
+      )}
       <IconButton small icon={UserRoundX} label={t.removeNamed(label)} onClick={remove} />
       {editing && (
         <FormDialog

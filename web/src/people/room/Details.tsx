@@ -31,7 +31,13 @@ export function Details({ room, section }: { room: Room; section?: string }) {
   const url = conversationUrl(conversation);
   const sections: Section[] = [
     { id: "documents", icon: FileText, title: t.documents, view: <Documents conversation={conversation} /> },
-    { id: "surface", icon: Shapes, title: surfaceName.title, view: <Surface conversation={conversation} />, fill: true },
+    {
+      id: "surface",
+      icon: Shapes,
+      title: surfaceName.title,
+      view: <Surface conversation={conversation} />,
+      fill: true,
+    },
     { id: "members", icon: Users, title: t.members, view: <Members room={room} /> },
   ];
   const open = sections.find(({ id }) => id === section);

@@ -46,7 +46,8 @@ export function Post({ item, continues }: RowProps<Item>) {
 /** Below one's own post: why a bot that one might expect to answer does not. */
 function Unanswered({ post }: { post: Item }) {
   const { status, responders = [] } = post.routing ?? {};
-  const isExpected = (id: string) => (responders.length === 0 || post.mentions?.includes(id)) && !responders.includes(id);
+  const isExpected = (id: string) =>
+    (responders.length === 0 || post.mentions?.includes(id)) && !responders.includes(id);
   const asleep = status === "ready" ? (post.guest?.asleepIds.filter(isExpected) ?? []) : [];
   return (
     <>

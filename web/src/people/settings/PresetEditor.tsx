@@ -36,7 +36,9 @@ export function PresetEditor({ preset, taken, reload, close }: Props) {
   async function save() {
     const name = values.name.trim();
     if (!savedName && taken.includes(name)) throw new Fault("NAME", t.nameTaken);
-    const byName = Object.fromEntries(roles.map((role) => [nameOf(role.id), { ...role, id: undefined, name: undefined }]));
+    const byName = Object.fromEntries(
+      roles.map((role) => [nameOf(role.id), { ...role, id: undefined, name: undefined }]),
+    );
     if (Object.keys(byName).length < roles.length) throw new Fault("NAME", t.sameRoles);
     const body = {
       ...preset,
@@ -53,6 +55,7 @@ export function PresetEditor({ preset, taken, reload, close }: Props) {
   }
 
   const choices = roles.map(({ id, name }) => ({ value: id, label: name }));
+  const verbs = Object.entries(t.verbs).map(([value, label]) => ({ value, label }));
   const needed = [values.default_role, values.creator_role, preset.host?.role];
   return (
     <Form onSubmit={save} onCancel={close}>
@@ -65,10 +68,24 @@ export function PresetEditor({ preset, taken, reload, close }: Props) {
       {roles.map(({ id, name, can, description = "" }) => (
         <Group key={id} title={name || t.newRole}>
           <TextField required verbatim label={t.roleName} value={name} onChange={(name) => change(id, { name })} />
-          <TextField label={t.description} value={description} onChange={(description) => change(id, { description })} />
-          <ManyField label={t.can} options={optionsOf<string>(t.verbs)} value={can} onChange={(can) => change(id, { can })} />
+          <TextField
+            label={t.description}
+            value={description}
+            onChange={(description) => change(id, { description })}
+          />
+          <ManyField
+            label={t.can}
+            options={verbs}
+            value={can}
+            onChange={(can) => change(id, { can })}
+          />
           {!needed.includes(id) && (
-            <Row icon={Trash2} title={t.removeRole} danger onClick={() => setRoles(roles.filter((role) => role.id !== id))} />
+            <Row
+              icon={Trash2}
+              title={t.removeRole}
+              danger
+              onClick={() => setRoles(roles.filter((role) => role.id !== id))}
+            />
           )}
         </Group>
       ))}

@@ -40,7 +40,12 @@ export function Presets() {
       <Group title={t.builtIn}>
         {builtin.map((preset) => (
           <Row key={preset.name} title={preset.name} detail={summaryOf(preset)}>
-            <IconButton small icon={Copy} label={t.copyNamed(preset.name)} onClick={() => edit({ ...preset, name: "" })} />
+            <IconButton
+              small
+              icon={Copy}
+              label={t.copyNamed(preset.name)}
+              onClick={() => edit({ ...preset, name: "" })}
+            />
           </Row>
         ))}
       </Group>
@@ -52,7 +57,12 @@ export function Presets() {
       <Loaded from={found}>
         {({ builtin, mine }) =>
           edited ? (
-            <PresetEditor preset={edited} taken={mine.map(({ name }) => name)} reload={found.reload} close={closeEditor} />
+            <PresetEditor
+              preset={edited}
+              taken={mine.map(({ name }) => name)}
+              reload={found.reload}
+              close={closeEditor}
+            />
           ) : (
             list(builtin, mine)
           )

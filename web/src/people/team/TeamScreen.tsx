@@ -24,7 +24,9 @@ function Details({ team }: { team: Team }) {
 
   async function leave() {
     if (await confirm({ title: t.leaveNamed(team.name), text: t.leaveText, action: t.leave, danger: true }))
-      await api.delete("/api/teams/{teamId}/members/{accountId}", { path: { ...path, accountId: "me" } }).then(showList);
+      await api
+        .delete("/api/teams/{teamId}/members/{accountId}", { path: { ...path, accountId: "me" } })
+        .then(showList);
   }
 
   async function remove() {
