@@ -93,13 +93,17 @@ test("a post that a bot may not answer says so, and one that it may gets its ans
   await page.getByRole("option", { name: "Planner" }).click();
   await chat.box.pressSequentially("are you there?");
   await chat.sendButton.click();
-  await expect(chat.row("@Planner are you there?")).toContainText(/Planner\.\S+ was not woken\. It acts without asking/);
+  await expect(chat.row("@Planner are you there?")).toContainText(
+    /Planner\.\S+ was not woken\. It acts without asking/,
+  );
 
   await server.api(`PATCH /api${team.room}/guests`, { wakeAuto: true });
   await chat.send("[[hold people]] and now?");
   await expect(chat.scroller.getByRole("img", { name: /Planner\.\S+ is working/ })).toBeVisible();
   await server.release("people");
-  await expect(chat.row("echo:")).toContainText(/Planner\.\S+ Bot/);
+  await expect(chat.row("and now?")).toContainText("finished without replying here");
+  await chat.send("hello");
+  await expect(chat.row("echo: hello")).toContainText(/Planner\.\S+ Bot/);
   await expect(chat.scroller.getByRole("img", { name: /is working/ })).toBeHidden();
   await expect(chat.row("was not woken")).toHaveCount(1);
 });
@@ -211,7 +215,7 @@ test("an admin invites and removes, and a room's creator bans and keeps presets 
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByRole("button", { name: "Edit: audit" })).toBeVisible();
   expect((await bo.api<ListPresetsResponse>("GET /presets")).mine).toMatchObject([
-    { default_role: "auditor", roles: { auditor: { can: ["send", "respond_actions", "invite"] } } },
+    { default_role: "auditor", roles: { auditor: { can: ["send", "invite", "respond_actions"] } } },
   ]);
 
   // Bo's agent opens a room from that preset, and Ana's joins it by a code that Bo makes here.
@@ -226,7 +230,9 @@ test("an admin invites and removes, and a room's creator bans and keeps presets 
   await dialog.getByRole("button", { name: "Make a code" }).click();
   const link = await dialog.getByRole("group", { name: "Link" }).locator("code").innerText();
   await dialog.getByRole("button", { name: "Close" }).click();
-  const { connect_token } = await ana.call<{ connect_token: string }>("bellman_connect", { join_code: link.split("/").at(-1) });
+  const { connect_token } = await ana.call<{ connect_token: string }>("bellman_connect", {
+    join_code: link.split("/").at(-1),
+  });
   await ana.call("bellman_confirm", { connect_token, brief });
   await page.getByRole("button", { name: `Remove ${ana.label}` }).click();
   await dialog.getByLabel("Afterwards").selectOption("Ban them from all my rooms");
@@ -246,6 +252,32 @@ test("an admin invites and removes, and a room's creator bans and keeps presets 
   await dialog.getByRole("button", { name: "Delete" }).click();
   await expect(page.getByText("You are in no room yet")).toBeVisible();
   await server.api(`DELETE /api/keys/${bo.label}`);
+});
+
+test("a person creates a team and a room once the owner allows it @phone", async ({ page, server, ana, chat }) => {
+  await ana.open(page, "/");
+  await expect(entry(page, "Voyage")).toBeVisible();
+  await expect(entry(page, "New")).toHaveCount(0);
+  await server.api("PATCH /api/teams", { mayCreate: true });
+  await entry(page, "New team").click();
+  await page.getByLabel("Team's name").fill("Choir");
+  await page.getByRole("button", { name: "Create a team" }).click();
+  await expect(page.getByRole("main")).toContainText(/You\s*Owner/);
+  await page.getByRole("button", { name: "Back" }).click();
+  await entry(page, "New room in Choir").click();
+  await page.getByLabel("Name").fill("Concert");
+  await page.getByLabel("Purpose").fill("Plan the evening");
+  await page.getByRole("button", { name: "Create the room" }).click();
+  await expect(chat.scroller).toContainText("Plan the evening");
+  await chat.send("first");
+  await expect(chat.row("first").getByRole("button", { name: "Reply or copy" })).toBeVisible();
+
+  await (await chat.details()).getByRole("link", { name: "People of Choir" }).click();
+  await page.getByRole("button", { name: "Delete the team" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await expect(entry(page, "Voyage")).toBeVisible();
+  await expect(entry(page, "Concert")).toHaveCount(0);
+  await server.api("PATCH /api/teams", { mayCreate: false });
 });
 
 const repository = resolve(import.meta.dirname, "../..");

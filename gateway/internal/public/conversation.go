@@ -155,8 +155,5 @@ func (c conversations) keepBlob(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return shared.ReceiveBlob(w, r, c.Root.Spool(), r.PathValue("roomId"), func(file *pb.AddBlobRequest) (*pb.Blob, error) {
-		kept, err := c.surface.UploadBlob(r.Context(), &gp.UploadBlobRequest{File: file, MemberId: memberID})
-		return kept.GetBlob(), err
-	})
+	return c.receiveBlob(w, r, r.PathValue("roomId"), memberID)
 }

@@ -106,17 +106,21 @@ func (a *api) sendSurface(w http.ResponseWriter, r *http.Request, payload proto.
 	return err
 }
 
-// upload reads a body only from a member who may keep it.
 func (a *api) upload(w http.ResponseWriter, r *http.Request) error {
+	return a.receiveBlob(w, r, r.PathValue("room_id"), memberOf(r))
+}
+
+// receiveBlob reads a body only from a member who may keep it.
+func (a *api) receiveBlob(w http.ResponseWriter, r *http.Request, roomID, memberID string) error {
 	if r.ContentLength > blob.MaxBytes {
 		return blob.TooLarge()
 	}
-	announced := &gp.CheckUploadRequest{RoomId: r.PathValue("room_id"), MemberId: memberOf(r), Bytes: max(r.ContentLength, 1)}
+	announced := &gp.CheckUploadRequest{RoomId: roomID, MemberId: memberID, Bytes: max(r.ContentLength, 1)}
 	if _, err := a.surface.CheckUpload(r.Context(), announced); err != nil {
 		return err
 	}
-	return shared.ReceiveBlob(w, r, a.Root.Spool(), r.PathValue("room_id"), func(file *pb.AddBlobRequest) (*pb.Blob, error) {
-		kept, err := a.surface.UploadBlob(r.Context(), &gp.UploadBlobRequest{File: file, MemberId: memberOf(r)})
+	return shared.ReceiveBlob(w, r, a.Root.Spool(), roomID, func(file *pb.AddBlobRequest) (*pb.Blob, error) {
+		kept, err := a.surface.UploadBlob(r.Context(), &gp.UploadBlobRequest{File: file, MemberId: memberID})
 		return kept.GetBlob(), err
 	})
 }

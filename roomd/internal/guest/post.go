@@ -123,5 +123,11 @@ func (out *sending) addDraft(ctx context.Context, post *pb.Item) error {
 	post.Message, post.Quote = item.GetMessage(), item.GetQuote()
 	post.ImageUrls, post.Files = item.GetImageUrls(), item.GetFiles()
 	post.Via, post.IdempotencyKey = item.GetVia(), item.GetIdempotencyKey()
-	return out.room.ChargeAttachments(ctx, out.tx, out.draft.bytes)
+	if out.draft.bytes == 0 {
+		return nil
+	}
+	return cmp.Or(
+		out.room.ChargeAttachments(ctx, out.tx, out.draft.bytes),
+		uploadedBytes.Spend(ctx, out.tx, out.from.AccountID, out.draft.bytes),
+	)
 }

@@ -105,6 +105,7 @@ func showAnswering(a *room.Access, post *pb.Item) *pb.Post {
 				Target:   delivery.GetTarget(),
 				Delivery: delivery.GetDelivery(),
 				ReplyId:  delivery.GetReplyId(),
+				NoReply:  delivery.GetNoReply(),
 			})
 		}
 	}

@@ -14,9 +14,6 @@ const attachmentQuota = 500 << 20
 
 // ChargeAttachments counts what an account has attached to a post, and fails if the room has no space for it.
 func (r *Room) ChargeAttachments(ctx context.Context, tx *changelog.Tx, bytes int64) error {
-	if bytes == 0 {
-		return nil
-	}
 	used, err := sqlite.One[int64](ctx, tx, `INSERT INTO rooms (id, attached_bytes) VALUES (?1, ?2)
 		ON CONFLICT DO UPDATE SET attached_bytes = attached_bytes + ?2 RETURNING attached_bytes`, r.ID, bytes)
 	if err == nil && used > attachmentQuota {

@@ -15,6 +15,8 @@ const Consent = lazy(() => import("./consent/Consent"), "Consent");
 const Details = lazy(() => import("./room/Details"), "Details");
 const Document = lazy(() => import("./room/Document"), "Document");
 const NewDocument = lazy(() => import("../features/documents/NewDocument"), "NewDocument");
+const NewRoom = lazy(() => import("./team/create"), "NewRoom");
+const NewTeam = lazy(() => import("./team/create"), "NewTeam");
 const Presets = lazy(() => import("./settings/Presets"), "Presets");
 const Settings = lazy(() => import("./settings/Settings"), "Settings");
 const TeamScreen = lazy(() => import("./team/TeamScreen"), "TeamScreen");
@@ -47,6 +49,8 @@ export const routes: Route[] = [
     }),
   ],
   ["/teams/:id", ({ id = "" }) => ({ main: <TeamScreen key={id} id={id} />, front: "main" })],
+  ["/teams/:id/new", ({ id = "" }) => ({ main: <NewRoom key={id} teamId={id} />, front: "main" })],
+  ["/new/team", () => ({ main: <NewTeam />, front: "main" })],
   ["/settings", () => ({ main: <Settings />, front: "main" })],
   ["/settings/presets", () => ({ main: <Presets />, front: "main" })],
   ["/settings/bans", () => ({ main: <Bans />, front: "main" })],

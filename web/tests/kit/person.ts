@@ -1,5 +1,10 @@
 import type { Page } from "@playwright/test";
-import type { CreateKeyResponse, CreateRoomResponse, CreateTeamResponse, InviteToTeamResponse } from "../../src/api/schema";
+import type {
+  CreateKeyResponse,
+  CreateRoomResponse,
+  CreateTeamResponse,
+  InviteToTeamResponse,
+} from "../../src/api/schema";
 import type { Server } from "./server";
 
 let count = 0;
@@ -47,7 +52,11 @@ export class Person {
     const [method, path] = route.split(" ");
     const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
       method,
-      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json", Accept: "application/json, text/event-stream" },
+      headers: {
+        Authorization: `Bearer ${this.token}`,
+        "Content-Type": "application/json",
+        Accept: "application/json, text/event-stream",
+      },
       body: JSON.stringify(body),
     });
     const text = await response.text();

@@ -50,7 +50,7 @@ func TestThePeoplesAppGetsOnlyWhatTheAccountMaySee(t *testing.T) {
 	write(shapes(args{"kind": "text", "title": "secret", "body": "secret"})...)
 	write(args{"key": "plan", "kind": "text", "body": "secret"}, args{"key": "gone", "kind": "text", "title": "secret", "body": "x"})
 	ana := s.CreateGuest("ana").Join(room.Invite())
-	s.Do("POST "+posts, args{"message": "one", "replyTo": secret}).Has(202)
+	s.Do("POST "+posts, args{"message": "one", "replyTo": secret}).Has(200)
 	write(shapes(args{"placement": args{"x": 5, "y": 5, "w": 300, "h": 200}})...)
 	write(args{"key": "gone", "remove": true})
 	write(args{"key": "plan", "kind": "text", "body": "open"})
@@ -108,14 +108,12 @@ func TestAPersonsAttachmentsReachTheBotsAndTheGuestsOnce(t *testing.T) {
 		}
 	}
 
-	// A restart forgets the first answer, so roomd has to know the repeat.
+	// gateway keeps the first answer by its address, so it is roomd that has to know this repeat, as after a restart.
 	form := systest.Form(`{"message":"look at these"}`, image, file)
 	first := ana.Do("POST "+posts, form, systest.FormHeader, "Idempotency-Key: attempt-1").Has(201)
 	expect.Mentions(t, s.AwaitRequest("look at these").Input, `from="guest" trust="untrusted"`, "plan.html")
 	room.AwaitQuiet()
-	s.Do("POST /api/system/daemons/gateway/restart", nil)
-	systest.Eventually(t, func() error { return s.Get("/api/system").Fits(`{}`) })
-	ana.Do("POST "+posts, form, systest.FormHeader, "Idempotency-Key: attempt-1").Has(201).Is(string(first.Raw))
+	ana.Do("POST "+posts+"?again", form, systest.FormHeader, "Idempotency-Key: attempt-1").Has(201).Is(string(first.Raw))
 	keptAre(2)
 
 	shown := ana.Do("GET "+posts, nil).Is(`{"items":[{"idempotencyKey":"attempt-1", "files":[{"name":"plan.html"}]},

@@ -3,6 +3,7 @@ import { texts } from "../../lib/i18n";
 export const t = texts({
   en: {
     actions: "Reply, forward or copy",
+    fewerActions: "Reply or copy",
     reply: "Reply",
     forward: "Forward",
     forwardTo: "Forward to",
@@ -18,6 +19,7 @@ export const t = texts({
   },
   ja: {
     actions: "返信・転送・コピー",
+    fewerActions: "返信・コピー",
     reply: "返信",
     forward: "転送",
     forwardTo: "転送先",

@@ -1,5 +1,6 @@
 import "../../features/list/list.css";
-import { Mail, Settings, UsersRound } from "lucide-preact";
+import "./actions.css";
+import { Mail, Plus, Settings, UsersRound } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Entries, moveFocus } from "../../features/list/Entries";
 import { byLastAction } from "../../features/list/entry";
@@ -18,6 +19,7 @@ export function RoomList() {
           <Avatar face={{ name: account.data.value?.label ?? "" }} size={36} />
         </a>
         <h1 class="pane-title">BellTeam</h1>
+        {teams.data.value?.mayCreate && <IconButton icon={Plus} label={t.newTeam} href="/new/team" />}
         <IconButton icon={Settings} label={t.settings} href="/settings" />
       </PaneHeader>
       <div class="pane-body">
@@ -39,7 +41,14 @@ function Sections() {
         <Section
           key={id}
           title={name}
-          action={<IconButton icon={UsersRound} label={t.aboutTeam(name)} href={address`/teams/${id}`} />}
+          action={
+            <span class="list-actions">
+              {teams.data.value?.mayCreate && (
+                <IconButton icon={Plus} label={t.newRoom(name)} href={address`/teams/${id}/new`} />
+              )}
+              <IconButton icon={UsersRound} label={t.aboutTeam(name)} href={address`/teams/${id}`} />
+            </span>
+          }
         >
           <Entries entries={byLastAction(all.filter(({ teamId }) => teamId === id))} />
         </Section>

@@ -55,13 +55,10 @@ function Unanswered({ post }: { post: Item }) {
         <DeliveryNote key={id}>{t.asleep(botName(post, id))}</DeliveryNote>
       ))}
       {status === "failed" && <DeliveryNote failed>{t.failed(t.bot)}</DeliveryNote>}
-      {post.deliveries?.map(({ target, delivery }) =>
-        delivery === "failed" ? (
-          <DeliveryNote failed>{t.failed(botName(post, target))}</DeliveryNote>
-        ) : (
-          delivery === "queued" && <DeliveryNote>{t.waits(botName(post, target))}</DeliveryNote>
-        ),
-      )}
+      {post.deliveries?.map(({ target, delivery, noReply }) => {
+        const say = delivery === "failed" ? t.failed : delivery === "queued" ? t.waits : noReply && t.silent;
+        return say && <DeliveryNote failed={delivery === "failed"}>{say(botName(post, target))}</DeliveryNote>;
+      })}
     </>
   );
 }

@@ -73,12 +73,7 @@ export function PresetEditor({ preset, taken, reload, close }: Props) {
             value={description}
             onChange={(description) => change(id, { description })}
           />
-          <ManyField
-            label={t.can}
-            options={verbs}
-            value={can}
-            onChange={(can) => change(id, { can })}
-          />
+          <ManyField label={t.can} options={verbs} value={can} onChange={(can) => change(id, { can })} />
           {!needed.includes(id) && (
             <Row
               icon={Trash2}
