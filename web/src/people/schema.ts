@@ -334,6 +334,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the rooms that the account reads, each with its newest post. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListConversationsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/documents/changes": {
         parameters: {
             query?: never;
@@ -359,6 +396,139 @@ export interface paths {
                     content: {
                         "application/x-ndjson": unknown;
                     };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow what changes in the account's rooms and teams. A ping comes at once, and after 15 s of silence. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/event-stream": string;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/blobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a file for items to name. The body is its bytes. */
+        post: {
+            parameters: {
+                query?: {
+                    /** @description The file's name. */
+                    name?: string;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BlobReceipt"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/blobs/{blobId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a file of the surface or of a post. All but images come as downloads. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description The ETag of the copy at hand. */
+                    "If-None-Match"?: string;
+                };
+                path: {
+                    roomId: string;
+                    blobId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "*/*": unknown;
+                    };
+                };
+                /** @description Not Modified */
+                304: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
                 };
                 default: components["responses"]["Fault"];
             };
@@ -488,6 +658,254 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["GetDocumentResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page of a room's posts, oldest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description How many: 10 unless given, and at most 200. */
+                    limit?: number;
+                    /** @description A post's id, for older ones. */
+                    before?: string;
+                    /** @description A post's id, for the next 200. */
+                    after?: string;
+                    /** @description A post's id, for it and those on each side. */
+                    around?: string;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReadPostsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Post text, images and files. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: {
+                    /** @description A repeat with the same key gives the first result and does nothing. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["WritePostRequest"];
+                    "multipart/form-data": {
+                        body?: components["schemas"]["WritePostRequest"];
+                        files?: string[];
+                        images?: string[];
+                    };
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WritePostResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/surface": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Apply up to 100 writes, all or none. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["WriteSurfaceRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WriteSurfaceResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/surface-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the newest version of each key of the surface that has changed, oldest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The cursor of the last version at hand. */
+                    after?: number;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSurfaceChangesResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/surface/{key}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an item's versions, newest first. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A cursor, for older ones. */
+                    before?: number;
+                };
+                header?: never;
+                path: {
+                    roomId: string;
+                    key: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListSurfaceVersionsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say that the credential is good. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Session"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -1743,6 +2161,130 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/rooms/{room_id}/members/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a member from a room that the account has opened, as bellman_evict does. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    room_id: string;
+                    member_id: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["EvictResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/rooms/{room_id}/members/{member_id}/codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Issue or revoke a join code in the name of one of the account's memberships, as bellman_invite does. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    room_id: string;
+                    member_id: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["InviteRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["InviteResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/rooms/{room_id}/memberships/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End one of the account's own memberships, as bellman_leave does. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    room_id: string;
+                    member_id: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LeaveResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/rooms/{room_id}/messages": {
         parameters: {
             query?: never;
@@ -2110,6 +2652,8 @@ export interface components {
             createdAt: string;
             usedAt: string | null;
         };
+        /** @enum {string} */
+        Admission: "device" | "token" | "first_run" | "network" | "address" | "proxy" | "access" | "command";
         Agent: {
             provider: string;
             model: string;
@@ -2126,6 +2670,13 @@ export interface components {
             key: string;
             cursor: number;
         };
+        Attachment: {
+            name: string;
+            size: number;
+            url: string;
+        };
+        /** @enum {string} */
+        AuthMode: "local" | "cloudflare";
         Ban: {
             ban_id: string;
             label: string;
@@ -2154,11 +2705,68 @@ export interface components {
         BlobRef: {
             id: string;
         };
+        Card: {
+            id: string;
+            botId: string;
+            kind: components["schemas"]["CardKind"];
+            status: components["schemas"]["CardStatus"];
+            title: string;
+            reason: string;
+            detail: string;
+            format: components["schemas"]["DetailFormat"];
+            mcpServer?: string;
+            mcpTool?: string;
+            options: string[];
+            /** Format: date-time */
+            at: string;
+            answer?: string;
+            /** Format: date-time */
+            closedAt?: string;
+            allowOther?: boolean;
+            multiple?: boolean;
+            optionNotes?: string[];
+            other?: boolean;
+            offersAlways?: boolean;
+            always?: boolean;
+            roomId?: string;
+            toolId?: string;
+            path?: string;
+            device?: string;
+            withdrawal?: components["schemas"]["Fault"];
+            wanted?: components["schemas"]["WantedAccess"];
+            callId?: string;
+            summary?: string;
+            offers?: components["schemas"]["RuleOffer"][];
+            offer?: string;
+            denial?: string;
+            result?: components["schemas"]["CardResult"];
+        };
+        /** @enum {string} */
+        CardKind: "approval" | "loop_brake" | "question" | "secret" | "guest_request";
+        CardResult: {
+            failed: boolean;
+            exitCode?: number;
+        };
+        /** @enum {string} */
+        CardStatus: "open" | "answered" | "withdrawn";
         ClientIdentity: {
             name: string;
             publisher: string;
             redirect_host: string;
             local: boolean;
+        };
+        Conversation: {
+            id: string;
+            name: string;
+            purpose: string;
+            status: string;
+            teamId?: string;
+            mine: boolean;
+            memberId: string;
+            verbs: string[];
+            ownIds: string[];
+            roles: string[];
+            recent?: components["schemas"]["Item"];
         };
         CreateSignInLinkRequest: {
             label?: string;
@@ -2186,6 +2794,12 @@ export interface components {
             /** Format: date-time */
             purge_at: string;
         };
+        /** @enum {string} */
+        DeliveryState: "queued" | "running" | "delivered" | "failed";
+        /** @enum {string} */
+        DetailFormat: "text" | "command" | "diff" | "json";
+        /** @enum {string} */
+        Direction: "outgoing" | "incoming" | "sent" | "received";
         Document: {
             kind: string;
             name: string;
@@ -2204,6 +2818,7 @@ export interface components {
         };
         /** @enum {string} */
         DocumentChange: "edited" | "merged" | "restored" | "deleted" | "trusted";
+        Empty: Record<string, never>;
         Ends: {
             from: string;
             to: string;
@@ -2220,6 +2835,14 @@ export interface components {
             session_status: string;
             banned: string | null;
             also_removed_from: number;
+        };
+        Fault: {
+            error: string;
+            message?: string;
+        };
+        Folder: {
+            path: string;
+            write: boolean;
         };
         GetConsentResponse: {
             client: components["schemas"]["ClientIdentity"];
@@ -2249,6 +2872,10 @@ export interface components {
             retry_after?: number;
             code?: string;
         };
+        GuestMark: {
+            type: string;
+            asleepIds: string[];
+        };
         Handle: {
             member_id: string;
             room_role: string;
@@ -2273,11 +2900,35 @@ export interface components {
             idle_after_seconds: number | null;
             repeat_after_seconds: number | null;
         };
+        Identity: {
+            id: string;
+            name: string;
+            position: string;
+            role: string;
+        };
         InstructHostRequest: {
             instructions?: string;
         };
         InstructHostResponse: {
             instructions: string | null;
+        };
+        InviteRequest: {
+            session_id?: string;
+            role?: string;
+            revoke?: boolean;
+            permanent?: boolean;
+        };
+        InviteResponse: {
+            join_code: string | null;
+            join_url?: string;
+            /** Format: date-time */
+            join_code_expires_at: string;
+            share_instructions?: string;
+            permanent?: boolean;
+            role?: string;
+            replaced_previous?: boolean;
+            revoked?: boolean;
+            roles?: string[];
         };
         InviteToTeamRequest: {
             role?: string;
@@ -2292,14 +2943,64 @@ export interface components {
             refresh_token: string;
             scope: string;
         };
+        Item: {
+            id: string;
+            kind: components["schemas"]["ItemKind"];
+            direction?: components["schemas"]["Direction"];
+            /** Format: date-time */
+            at: string;
+            message: string;
+            image: boolean;
+            image_count?: number;
+            image_url?: string;
+            image_urls?: string[];
+            delivery?: components["schemas"]["DeliveryState"];
+            reason?: string;
+            reasonMessage?: string;
+            peer?: string;
+            peerName?: string;
+            peerPosition?: string;
+            peerRole?: string;
+            card?: components["schemas"]["Card"];
+            answers?: string[];
+            resentAs?: string;
+            sentBy?: components["schemas"]["Identity"];
+            sequence: number;
+            files?: components["schemas"]["Attachment"][];
+            sender?: components["schemas"]["Identity"];
+            schema?: string;
+            room?: components["schemas"]["RoomSnapshot"];
+            targets?: components["schemas"]["Identity"][];
+            schedule?: components["schemas"]["ScheduleMark"] | null;
+            responseTo?: string;
+            routing?: components["schemas"]["Routing"];
+            deliveries?: components["schemas"]["MemberDelivery"][];
+            mentions?: string[];
+            guest?: components["schemas"]["GuestMark"];
+            owner_question?: components["schemas"]["OwnerQuestion"];
+            secret_request?: components["schemas"]["SecretRequest"];
+            via?: string;
+            idempotencyKey?: string;
+            seatId?: string;
+            quote?: components["schemas"]["Quote"];
+        };
+        /** @enum {string} */
+        ItemKind: "message" | "interim" | "peer" | "card" | "owner_question" | "secret_request" | "schedule";
         JoinTeamRequest: {
             code?: string;
         };
         JoinTeamResponse: {
             team: components["schemas"]["Team"];
         };
+        LeaveResponse: {
+            left: boolean;
+            session_status: string;
+        };
         ListBansResponse: {
             bans: components["schemas"]["Ban"][];
+        };
+        ListConversationsResponse: {
+            conversations: components["schemas"]["Conversation"][];
         };
         ListDocumentsResponse: {
             documents: components["schemas"]["Document"][];
@@ -2316,6 +3017,14 @@ export interface components {
             rooms: components["schemas"]["ListedRoom"][];
             truncated: boolean;
             viewer: string;
+        };
+        ListSurfaceChangesResponse: {
+            versions: components["schemas"]["SurfaceVersion"][];
+            more: boolean;
+        };
+        ListSurfaceVersionsResponse: {
+            versions: components["schemas"]["SurfaceVersion"][];
+            more: boolean;
         };
         ListTeamsResponse: {
             teams: components["schemas"]["Team"][];
@@ -2340,6 +3049,16 @@ export interface components {
             presence?: string;
             beat?: components["schemas"]["Beat"];
         };
+        MemberDelivery: {
+            target: string;
+            delivery: components["schemas"]["DeliveryState"];
+            catchUp?: boolean;
+            reason?: string;
+            reasonMessage?: string;
+            replyId?: string;
+            noReply?: boolean;
+            deliveryId?: string;
+        };
         NewDevice: {
             name: string;
             attempt: string;
@@ -2350,6 +3069,20 @@ export interface components {
         Origin: {
             memberId: string;
             label: string;
+        };
+        OwnerQuestion: {
+            id: string;
+            botId: string;
+            question: string;
+            options: string[];
+            allowOther: boolean;
+            /** Format: date-time */
+            at: string;
+            status: components["schemas"]["CardStatus"];
+            answer?: string;
+            /** Format: date-time */
+            answeredAt?: string;
+            other?: boolean;
         };
         Placement: {
             x?: number;
@@ -2373,6 +3106,20 @@ export interface components {
             housekeeping?: components["schemas"]["Housekeeping"];
             public?: boolean;
             heartbeat_on?: string;
+        };
+        Quote: {
+            messageId?: string;
+            sender: components["schemas"]["Identity"];
+            text: string;
+            forwarded?: boolean;
+            botId?: string;
+            roomId?: string;
+            imageCount?: number;
+            fileCount?: number;
+        };
+        ReadPostsResponse: {
+            items: components["schemas"]["Item"][];
+            has_more: boolean;
         };
         ReceiveHookEventResponse: {
             id: string;
@@ -2407,6 +3154,34 @@ export interface components {
             host: components["schemas"]["Host"] | null;
             housekeeping: components["schemas"]["HousekeepingSeconds"] | null;
             text: components["schemas"]["Untrusted"];
+        };
+        RoomSnapshot: {
+            id: string;
+            name: string;
+            purpose: string;
+            representative: components["schemas"]["Identity"] | null;
+            members: components["schemas"]["Identity"][];
+        };
+        Routing: {
+            status: components["schemas"]["RoutingStatus"];
+            responders: string[];
+            method?: components["schemas"]["RoutingMethod"];
+            error?: string;
+            errorMessage?: string;
+        };
+        /** @enum {string} */
+        RoutingMethod: "targets" | "jev" | "named" | "representative" | "last_speaker" | "first_member" | "nobody" | "picked" | "replied_to";
+        /** @enum {string} */
+        RoutingStatus: "pending" | "ready" | "failed";
+        Rule: {
+            id?: string;
+            prefix?: string;
+            edits?: string;
+            tool?: string;
+        };
+        RuleOffer: {
+            id: string;
+            rules: components["schemas"]["Rule"][];
         };
         SaveDocumentRequest: {
             content?: string;
@@ -2457,12 +3232,43 @@ export interface components {
         SayResponse: {
             cursor: number;
         };
+        ScheduleMark: {
+            id: string;
+            name: string;
+            hook?: boolean;
+        };
+        /** @enum {string} */
+        SecretNotification: "pending" | "sent" | "failed";
+        SecretRequest: {
+            id: string;
+            botId: string;
+            roomId: string | null;
+            toolId: string;
+            label: string;
+            message: string;
+            /** Format: date-time */
+            at: string;
+            status: components["schemas"]["SecretStatus"];
+            path?: string;
+            notification?: components["schemas"]["SecretNotification"];
+        };
+        /** @enum {string} */
+        SecretStatus: "pending" | "submitted" | "cancelled";
         SendResponse: {
             room_members: string[];
             cursor: number;
             replayed?: boolean;
             count?: number;
             applied?: components["schemas"]["Applied"];
+        };
+        Session: {
+            authenticated: boolean;
+            authMode: components["schemas"]["AuthMode"];
+            pairable?: boolean;
+            admittedBy?: components["schemas"]["Admission"];
+            deviceId?: string;
+            deviceName?: string;
+            addressHidden?: boolean;
         };
         SetTeamRoleRequest: {
             role?: string;
@@ -2535,6 +3341,11 @@ export interface components {
             window: string;
             next: string | null;
         };
+        SurfaceVersion: {
+            item: components["schemas"]["SurfaceItem"];
+            removed: boolean;
+            by: components["schemas"]["SurfaceAuthor"];
+        };
         SurfaceWrite: {
             key: string;
             kind?: string;
@@ -2590,6 +3401,35 @@ export interface components {
             origin: components["schemas"]["Origin"];
             data: unknown | null;
         };
+        Upload: {
+            mime: string;
+            data: string;
+        };
+        WantedAccess: {
+            folder?: components["schemas"]["Folder"];
+            sharedTools?: boolean;
+            chat?: string;
+        };
+        WatchConversationsResponse: {
+            kind: string;
+            id?: string;
+        };
+        WritePostRequest: {
+            message?: string;
+            replyTo?: string;
+            via?: string;
+            images?: components["schemas"]["Upload"][];
+        };
+        WritePostResponse: {
+            cursor: number;
+        };
+        WriteSurfaceRequest: {
+            items?: components["schemas"]["SurfaceWrite"][];
+        };
+        WriteSurfaceResponse: {
+            cursor: number;
+            count: number;
+        };
     };
     responses: {
         /** @description A code for programs, and a sentence for people. */
@@ -2608,16 +3448,24 @@ export interface components {
     pathItems: never;
 }
 export type Account = components['schemas']['Account'];
+export type Admission = components['schemas']['Admission'];
 export type Agent = components['schemas']['Agent'];
 export type AnswerConsentRequest = components['schemas']['AnswerConsentRequest'];
 export type AnswerConsentResponse = components['schemas']['AnswerConsentResponse'];
 export type Applied = components['schemas']['Applied'];
+export type Attachment = components['schemas']['Attachment'];
+export type AuthMode = components['schemas']['AuthMode'];
 export type Ban = components['schemas']['Ban'];
 export type Beat = components['schemas']['Beat'];
 export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
+export type Card = components['schemas']['Card'];
+export type CardKind = components['schemas']['CardKind'];
+export type CardResult = components['schemas']['CardResult'];
+export type CardStatus = components['schemas']['CardStatus'];
 export type ClientIdentity = components['schemas']['ClientIdentity'];
+export type Conversation = components['schemas']['Conversation'];
 export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkRequest'];
 export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
@@ -2625,50 +3473,81 @@ export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
 export type CreateTeamRoomRequest = components['schemas']['CreateTeamRoomRequest'];
 export type CreateTeamRoomResponse = components['schemas']['CreateTeamRoomResponse'];
 export type DeleteRoomResponse = components['schemas']['DeleteRoomResponse'];
+export type DeliveryState = components['schemas']['DeliveryState'];
+export type DetailFormat = components['schemas']['DetailFormat'];
+export type Direction = components['schemas']['Direction'];
 export type Document = components['schemas']['Document'];
 export type DocumentChange = components['schemas']['DocumentChange'];
+export type Empty = components['schemas']['Empty'];
 export type Ends = components['schemas']['Ends'];
 export type EvictRequest = components['schemas']['EvictRequest'];
 export type EvictResponse = components['schemas']['EvictResponse'];
+export type Fault = components['schemas']['Fault'];
+export type Folder = components['schemas']['Folder'];
 export type GetConsentResponse = components['schemas']['GetConsentResponse'];
 export type GetDocumentResponse = components['schemas']['GetDocumentResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GuestFault = components['schemas']['GuestFault'];
+export type GuestMark = components['schemas']['GuestMark'];
 export type Handle = components['schemas']['Handle'];
 export type Host = components['schemas']['Host'];
 export type Housekeeping = components['schemas']['Housekeeping'];
 export type HousekeepingSeconds = components['schemas']['HousekeepingSeconds'];
+export type Identity = components['schemas']['Identity'];
 export type InstructHostRequest = components['schemas']['InstructHostRequest'];
 export type InstructHostResponse = components['schemas']['InstructHostResponse'];
+export type InviteRequest = components['schemas']['InviteRequest'];
+export type InviteResponse = components['schemas']['InviteResponse'];
 export type InviteToTeamRequest = components['schemas']['InviteToTeamRequest'];
 export type InviteToTeamResponse = components['schemas']['InviteToTeamResponse'];
 export type IssueTokensResponse = components['schemas']['IssueTokensResponse'];
+export type Item = components['schemas']['Item'];
+export type ItemKind = components['schemas']['ItemKind'];
 export type JoinTeamRequest = components['schemas']['JoinTeamRequest'];
 export type JoinTeamResponse = components['schemas']['JoinTeamResponse'];
+export type LeaveResponse = components['schemas']['LeaveResponse'];
 export type ListBansResponse = components['schemas']['ListBansResponse'];
+export type ListConversationsResponse = components['schemas']['ListConversationsResponse'];
 export type ListDocumentsResponse = components['schemas']['ListDocumentsResponse'];
 export type ListEventsResponse = components['schemas']['ListEventsResponse'];
 export type ListPresetsResponse = components['schemas']['ListPresetsResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
+export type ListSurfaceChangesResponse = components['schemas']['ListSurfaceChangesResponse'];
+export type ListSurfaceVersionsResponse = components['schemas']['ListSurfaceVersionsResponse'];
 export type ListTeamsResponse = components['schemas']['ListTeamsResponse'];
 export type ListedRoom = components['schemas']['ListedRoom'];
 export type Member = components['schemas']['Member'];
+export type MemberDelivery = components['schemas']['MemberDelivery'];
 export type NewDevice = components['schemas']['NewDevice'];
 export type OpenStreamResponse = components['schemas']['OpenStreamResponse'];
 export type Origin = components['schemas']['Origin'];
+export type OwnerQuestion = components['schemas']['OwnerQuestion'];
 export type Placement = components['schemas']['Placement'];
 export type Preset = components['schemas']['Preset'];
+export type Quote = components['schemas']['Quote'];
+export type ReadPostsResponse = components['schemas']['ReadPostsResponse'];
 export type ReceiveHookEventResponse = components['schemas']['ReceiveHookEventResponse'];
 export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
 export type Role = components['schemas']['Role'];
 export type RoomBlock = components['schemas']['RoomBlock'];
+export type RoomSnapshot = components['schemas']['RoomSnapshot'];
+export type Routing = components['schemas']['Routing'];
+export type RoutingMethod = components['schemas']['RoutingMethod'];
+export type RoutingStatus = components['schemas']['RoutingStatus'];
+export type Rule = components['schemas']['Rule'];
+export type RuleOffer = components['schemas']['RuleOffer'];
 export type SaveDocumentRequest = components['schemas']['SaveDocumentRequest'];
 export type SaveDocumentResponse = components['schemas']['SaveDocumentResponse'];
 export type SavePresetRequest = components['schemas']['SavePresetRequest'];
 export type SavePresetResponse = components['schemas']['SavePresetResponse'];
 export type SayRequest = components['schemas']['SayRequest'];
 export type SayResponse = components['schemas']['SayResponse'];
+export type ScheduleMark = components['schemas']['ScheduleMark'];
+export type SecretNotification = components['schemas']['SecretNotification'];
+export type SecretRequest = components['schemas']['SecretRequest'];
+export type SecretStatus = components['schemas']['SecretStatus'];
 export type SendResponse = components['schemas']['SendResponse'];
+export type Session = components['schemas']['Session'];
 export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
 export type Shape = components['schemas']['Shape'];
 export type SignInRequest = components['schemas']['SignInRequest'];
@@ -2681,6 +3560,7 @@ export type SurfaceFrame = components['schemas']['SurfaceFrame'];
 export type SurfaceFrameEntry = components['schemas']['SurfaceFrameEntry'];
 export type SurfaceItem = components['schemas']['SurfaceItem'];
 export type SurfacePage = components['schemas']['SurfacePage'];
+export type SurfaceVersion = components['schemas']['SurfaceVersion'];
 export type SurfaceWrite = components['schemas']['SurfaceWrite'];
 export type SurrenderTokenResponse = components['schemas']['SurrenderTokenResponse'];
 export type Team = components['schemas']['Team'];
@@ -2689,6 +3569,13 @@ export type TeamInvitation = components['schemas']['TeamInvitation'];
 export type TeamMember = components['schemas']['TeamMember'];
 export type TeamRoom = components['schemas']['TeamRoom'];
 export type Untrusted = components['schemas']['Untrusted'];
+export type Upload = components['schemas']['Upload'];
+export type WantedAccess = components['schemas']['WantedAccess'];
+export type WatchConversationsResponse = components['schemas']['WatchConversationsResponse'];
+export type WritePostRequest = components['schemas']['WritePostRequest'];
+export type WritePostResponse = components['schemas']['WritePostResponse'];
+export type WriteSurfaceRequest = components['schemas']['WriteSurfaceRequest'];
+export type WriteSurfaceResponse = components['schemas']['WriteSurfaceResponse'];
 export type ResponseFault = components['responses']['Fault'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;

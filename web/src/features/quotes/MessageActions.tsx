@@ -42,7 +42,12 @@ export function MessageActions({ item, speaker, text }: { item: Item; speaker: s
             {text && <CopyButton text={text} label={words.copyMessage} />}
           </>
         ) : (
-          <IconButton small icon={Ellipsis} label={ForwardPicker ? t.actions : t.fewerActions} onClick={() => setDialog("menu")} />
+          <IconButton
+            small
+            icon={Ellipsis}
+            label={ForwardPicker ? t.actions : t.fewerActions}
+            onClick={() => setDialog("menu")}
+          />
         )}
       </div>
       {dialog === "menu" && (
