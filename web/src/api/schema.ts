@@ -3736,6 +3736,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a bot or a room by its name or its id. A bot comes before a room of the same name. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A name or an id. */
+                    name?: string;
+                    /** @description bots or rooms. Both unless given. */
+                    kind?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["FindChatResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/folders": {
         parameters: {
             query?: never;
@@ -10148,6 +10190,11 @@ export interface components {
         };
         /** @enum {string} */
         FileStatus: "modified" | "added" | "deleted" | "renamed";
+        FindChatResponse: {
+            kind: string;
+            id: string;
+            name: string;
+        };
         Folder: {
             path: string;
             write: boolean;
@@ -11966,6 +12013,7 @@ export type Fault = components['schemas']['Fault'];
 export type FileDiff = components['schemas']['FileDiff'];
 export type FilePreview = components['schemas']['FilePreview'];
 export type FileStatus = components['schemas']['FileStatus'];
+export type FindChatResponse = components['schemas']['FindChatResponse'];
 export type Folder = components['schemas']['Folder'];
 export type GetApnsKeysResponse = components['schemas']['GetApnsKeysResponse'];
 export type GetApnsStatusResponse = components['schemas']['GetApnsStatusResponse'];
