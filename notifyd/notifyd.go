@@ -1,5 +1,5 @@
-// Package notifyd is the daemon that sends push notifications, talks to Telegram, and keeps what else the Apple
-// app needs of a server: its diagnostics and its purchase.
+// Package notifyd is the daemon that sends notifications, talks to Telegram, has speech transcribed, and keeps what
+// else the Apple app needs of a server: its diagnostics and its purchase.
 package notifyd
 
 import (
@@ -13,6 +13,7 @@ import (
 	"bellteam/internal/store/layout"
 	"bellteam/notifyd/internal/apns"
 	"bellteam/notifyd/internal/browser"
+	"bellteam/notifyd/internal/channel"
 	"bellteam/notifyd/internal/device"
 	"bellteam/notifyd/internal/diagnostic"
 	"bellteam/notifyd/internal/feed"
@@ -21,6 +22,7 @@ import (
 	"bellteam/notifyd/internal/silence"
 	"bellteam/notifyd/internal/subscription"
 	"bellteam/notifyd/internal/telegram"
+	"bellteam/notifyd/internal/voice"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -63,19 +65,24 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 		Credentials: credential.In(c.Root),
 	}
 	quiet := silence.Service{Log: log, Bots: bots, Rooms: rooms, Owner: pb.NewOwnerServiceClient(deliverd)}
-	news := &feed.Feed{Log: log, Devices: devices, Silence: quiet, Bots: bots, Rooms: rooms}
+	news := &feed.Feed{Outlet: devices, Log: log, Silence: quiet, Deliverd: deliverd, Roomd: roomd}
 
 	pb.RegisterApnsServiceServer(p.GRPC, apple)
 	pb.RegisterDeviceServiceServer(p.GRPC, devices)
 	pb.RegisterSilenceServiceServer(p.GRPC, quiet)
 	pb.RegisterDiagnosticServiceServer(p.GRPC, diagnostics)
 	pb.RegisterSubscriptionServiceServer(p.GRPC, &subscription.Service{Product: c.Product, Log: log, Client: client, Deliverd: deliverd})
-	p.Go(func(ctx context.Context) error { return news.Follow(ctx, daemon.Deliverd, deliverd) })
-	p.Go(func(ctx context.Context) error { return news.Follow(ctx, daemon.Roomd, roomd) })
-	p.Go(func(ctx context.Context) error { return news.WatchDisk(ctx, deliverd) })
 	p.Go(news.Run)
 
-	messenger := &telegram.Service{Root: c.Root, Log: log, Deliverd: deliverd, Roomd: roomd, Silence: quiet}
+	channels := &channel.Service{Root: c.Root, Log: log, Deliverd: deliverd, Roomd: roomd, Silence: quiet}
+	pb.RegisterChannelServiceServer(p.GRPC, channels)
+	channels.Start(ctx)
+	p.Defer(channels.Close)
+
+	speech := voice.Service{Settings: settings.In(c.Root), Transport: client.Transport}
+	pb.RegisterVoiceServiceServer(p.GRPC, speech)
+
+	messenger := &telegram.Service{Root: c.Root, Log: log, Deliverd: deliverd, Roomd: roomd, Silence: quiet, Voice: speech}
 	pb.RegisterTelegramServiceServer(p.GRPC, messenger)
 	messenger.Start(ctx)
 	p.Defer(messenger.Close)

@@ -19,6 +19,7 @@ const (
 	Cloudflare    = "cloudflare"
 	Diagnostics   = "diagnostics"
 	Notifications = "notifications"
+	Transcription = "transcription"
 )
 
 // RoutingKey is the field that holds the key for Jev.
@@ -62,6 +63,12 @@ var features = []Feature{
 	}},
 	{Notifications, "Notifications", []field{
 		{key: "relayUrl", label: "Relay URL", optional: true, check: checkOrigin},
+	}},
+	{Transcription, "Voice input", []field{
+		{key: "url", label: "Transcription URL", variable: "BELLTEAM_TRANSCRIPTION_URL", check: checkURL},
+		{key: "apiKey", label: "API key", secret: true, optional: true, check: checkToken},
+		{key: "model", label: "Model", optional: true, check: checkToken},
+		{key: "language", label: "Language", optional: true, check: checkToken},
 	}},
 }
 

@@ -24,6 +24,11 @@ const (
 
 // valuesOf checks the values of a request, and adds the secret that it names.
 func (s *Service) valuesOf(ctx context.Context, f settings.Feature, request *pb.UpdateSettingRequest) (map[string]string, error) {
+	// Whoever transcribes hears the owner, and what it answers reaches bots as the owner's own words.
+	if request.GetFeatureId() == settings.Transcription && rpc.PrincipalOf(ctx).IsBot() {
+		return nil, fault.Forbidden("FEATURE_OWNER_ONLY",
+			"Only the owner changes transcription. Tell them what to enter under Settings → Optional features.")
+	}
 	values, secretKey := map[string]string{}, f.SecretKey()
 	for _, key := range slices.Sorted(maps.Keys(request.GetValues())) {
 		if key != "" && key == secretKey && rpc.PrincipalOf(ctx).IsBot() {

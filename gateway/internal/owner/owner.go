@@ -100,6 +100,8 @@ func (a *api) routes() []route.Route {
 		a.pushRoutes(),
 		a.diagnosticRoutes(),
 		a.telegramRoutes(),
+		a.channelRoutes(),
+		a.voiceRoutes(),
 		a.subscriptionRoutes(),
 		a.pairingRoutes(),
 		a.systemRoutes(),

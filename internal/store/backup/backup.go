@@ -36,7 +36,9 @@ var excluded = []string{
 }
 
 // logins are left out unless they are asked for. An old list of the owner's devices would let in those revoked since.
-var logins = []string{credential.Path, layout.Relative.Telegram(), "home", "state/api-keys", "shared/tools/github/gh/hosts.yml"}
+var logins = []string{
+	credential.Path, layout.Relative.Telegram(), layout.Relative.Channels(), "home", "state/api-keys", "shared/tools/github/gh/hosts.yml",
+}
 
 // A Manifest describes an archive.
 type Manifest struct {

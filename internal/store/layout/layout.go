@@ -90,6 +90,9 @@ func (r Root) Log(name string) string { return r.Path("logs", name+".log") }
 // Telegram has the Telegram bot's token, and the account that is paired with it.
 func (r Root) Telegram() string { return r.Path("state", "telegram.json") }
 
+// Channels has the channels that get notifications. Their URLs are secrets.
+func (r Root) Channels() string { return r.Path("state", "channels.json") }
+
 // Spool holds uploads on their way from gateway to another daemon.
 func (r Root) Spool() string { return r.Path("state", "spool") }
 

@@ -122,15 +122,9 @@ func contact(device *pb.Device) string {
 
 // payloadOf is what the web app's service worker reads.
 func payloadOf(device *pb.Device, alert *pb.Alert) []byte {
-	path := "/" + push.Conversation(alert)
-	if push.IsCard(alert) {
-		path = "/inbox"
-	} else if alert.GetKind() == pb.AlertKind_ALERT_KIND_NOTICE {
-		path = "/"
-	}
 	payload, _ := json.Marshal(map[string]string{ // Strings always encode.
 		"title": push.Title(alert), "body": push.Body(alert, device.GetLanguage()),
-		"kind": wire.Name(alert.GetKind()), "id": alert.GetId(), "path": path,
+		"kind": wire.Name(alert.GetKind()), "id": alert.GetId(), "path": push.Path(alert),
 	})
 	return payload
 }

@@ -17,8 +17,8 @@ import (
 // diskNag is the least time between two pushes about a disk that keeps filling up.
 const diskNag = time.Hour
 
-// WatchDisk makes the one alert that a daemon cannot save: that its disk is full.
-func (f *Feed) WatchDisk(ctx context.Context, conn grpc.ClientConnInterface) error {
+// watchDisk makes the one alert that a daemon cannot save: that its disk is full.
+func (f *Feed) watchDisk(ctx context.Context, conn grpc.ClientConnInterface) error {
 	var told time.Time
 	for {
 		stream, err := grpc_health_v1.NewHealthClient(conn).Watch(ctx, &grpc_health_v1.HealthCheckRequest{Service: daemon.StorageHealth})

@@ -1,23 +1,26 @@
-// Package feed turns the alerts in other daemons' change logs into pushes.
+// Package feed turns the alerts in other daemons' change logs into notifications.
 //
 // A position is stored only after its alerts were sent, so a crash loses none. It can repeat the last
-// few, which a device shows as one with the first.
+// few, which a device shows as one with the first, and a channel twice.
 package feed
 
 import (
 	"context"
 	"log/slog"
 	"maps"
+	"path"
+	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 
 	"bellteam/internal/content/text"
+	"bellteam/internal/daemon"
 	"bellteam/internal/store/changelog"
 	"bellteam/internal/store/sqlite"
 	"bellteam/internal/wait"
-	"bellteam/notifyd/internal/device"
 	"bellteam/notifyd/internal/silence"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -25,13 +28,25 @@ import (
 // maxName keeps a push within the 2 KiB of a Web Push, even if JSON escapes every character.
 const maxName = 80
 
+// An Outlet is where a feed's alerts go: all the devices, or one channel.
+type Outlet interface {
+	// Any reports whether an alert would go anywhere.
+	Any(context.Context) (bool, error)
+	// Broadcast sends alerts in order.
+	Broadcast(context.Context, []*pb.Alert) error
+}
+
 // Feed sends what its followers have gathered.
 type Feed struct {
-	Log     *changelog.Log
-	Devices device.Service
-	Silence silence.Service
-	Bots    pb.BotServiceClient
-	Rooms   pb.RoomServiceClient
+	// Name keeps its positions apart from those of other feeds. The devices' feed has none.
+	Name string
+	// Since is when the outlet was made. Older alerts are no news to it.
+	Since    time.Time
+	Outlet   Outlet
+	Log      *changelog.Log
+	Silence  silence.Service
+	Deliverd grpc.ClientConnInterface
+	Roomd    grpc.ClientConnInterface
 
 	arrived wait.Broadcast
 	mu      sync.Mutex // Guards waiting.
@@ -45,8 +60,23 @@ type batch struct {
 	positions map[string]int64
 }
 
-// Follow gathers the alerts of one daemon's log until ctx ends.
-func (f *Feed) Follow(ctx context.Context, name string, conn grpc.ClientConnInterface) error {
+// Run feeds the outlet until ctx ends.
+func (f *Feed) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return f.follow(ctx, path.Join(f.Name, daemon.Deliverd), f.Deliverd) })
+	group.Go(func() error { return f.follow(ctx, path.Join(f.Name, daemon.Roomd), f.Roomd) })
+	group.Go(func() error { return f.watchDisk(ctx, f.Deliverd) })
+	group.Go(func() error { return f.sendBatches(ctx) })
+	return group.Wait()
+}
+
+// Forget removes the positions of a feed that has ended for good.
+func Forget(ctx context.Context, log *changelog.Log, name string) error {
+	return log.Exec(ctx, `DELETE FROM positions WHERE log IN (?, ?)`, path.Join(name, daemon.Deliverd), path.Join(name, daemon.Roomd))
+}
+
+// follow gathers the alerts of one daemon's log until ctx ends.
+func (f *Feed) follow(ctx context.Context, name string, conn grpc.ClientConnInterface) error {
 	stored, err := sqlite.One[int64](ctx, f.Log, `SELECT coalesce(max(position), 0) FROM positions WHERE log = ?`, name)
 	if err != nil {
 		return err
@@ -89,8 +119,8 @@ func (f *Feed) take() (taken batch) {
 	return taken
 }
 
-// Run sends each batch until ctx ends.
-func (f *Feed) Run(ctx context.Context) error {
+// sendBatches sends each batch until ctx ends.
+func (f *Feed) sendBatches(ctx context.Context) error {
 	for {
 		arrived, taken := f.arrived.Next(), f.take()
 		err := f.send(ctx, taken.alerts)
@@ -98,7 +128,7 @@ func (f *Feed) Run(ctx context.Context) error {
 			err = f.store(ctx, taken.positions)
 		}
 		if err != nil && ctx.Err() == nil {
-			slog.WarnContext(ctx, "send pushes", "error", err)
+			slog.WarnContext(ctx, "send notifications", "feed", f.Name, "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -109,10 +139,11 @@ func (f *Feed) Run(ctx context.Context) error {
 }
 
 func (f *Feed) send(ctx context.Context, alerts []*pb.Alert) error {
+	alerts = slices.DeleteFunc(alerts, func(alert *pb.Alert) bool { return alert.GetAt().AsTime().Before(f.Since) })
 	if len(alerts) == 0 {
 		return nil
 	}
-	if found, err := f.Devices.Any(ctx); !found {
+	if found, err := f.Outlet.Any(ctx); !found {
 		return err
 	}
 	alerts, err := f.Silence.Filter(ctx, alerts)
@@ -123,17 +154,17 @@ func (f *Feed) send(ctx context.Context, alerts []*pb.Alert) error {
 	for _, alert := range alerts {
 		f.name(ctx, alert)
 	}
-	return f.Devices.Broadcast(ctx, alerts)
+	return f.Outlet.Broadcast(ctx, alerts)
 }
 
 // name fills in the names that an alert lacks. A push without them is better than none.
 func (f *Feed) name(ctx context.Context, alert *pb.Alert) {
 	if alert.GetSenderId() != "" && alert.GetSenderName() == "" {
-		found, _ := f.Bots.GetBot(ctx, &pb.GetBotRequest{BotId: alert.GetSenderId(), OmitAvatar: true})
+		found, _ := pb.NewBotServiceClient(f.Deliverd).GetBot(ctx, &pb.GetBotRequest{BotId: alert.GetSenderId(), OmitAvatar: true})
 		alert.SenderName = found.GetBot().GetProfile().GetName()
 	}
 	if alert.GetRoomId() != "" && alert.GetRoomName() == "" {
-		found, _ := f.Rooms.GetRoom(ctx, &pb.GetRoomRequest{RoomId: alert.GetRoomId(), OmitAvatar: true})
+		found, _ := pb.NewRoomServiceClient(f.Roomd).GetRoom(ctx, &pb.GetRoomRequest{RoomId: alert.GetRoomId(), OmitAvatar: true})
 		alert.RoomName = found.GetRoom().GetProfile().GetName()
 	}
 	alert.SenderName, alert.RoomName = text.Cut(alert.GetSenderName(), maxName), text.Cut(alert.GetRoomName(), maxName)

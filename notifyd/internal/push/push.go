@@ -51,6 +51,17 @@ func Conversation(alert *pb.Alert) string {
 	return ""
 }
 
+// Path gives the screen of the web app that a tap opens.
+func Path(alert *pb.Alert) string {
+	switch {
+	case IsCard(alert):
+		return "/inbox"
+	case alert.GetKind() == pb.AlertKind_ALERT_KIND_NOTICE:
+		return "/"
+	}
+	return "/" + Conversation(alert)
+}
+
 // IsCard is true for an alert of something that waits for the owner's answer.
 func IsCard(alert *pb.Alert) bool {
 	kind := alert.GetKind()

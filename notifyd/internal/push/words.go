@@ -66,6 +66,8 @@ func noticePhrases(code string) (english, japanese string) {
 		return "Has no BellTeam tools", "BellTeamのツールを使えません"
 	case "BOT_STUCK":
 		return "Seems to be stuck", "処理が止まっているようです"
+	case "CHANNEL_FAILED":
+		return "Notifications do not reach one of your channels", "通知が届かないチャンネルがあります"
 	case changelog.CodeDiskFull:
 		return "The server's disk is full", "サーバーのディスクがいっぱいです"
 	default:

@@ -22,6 +22,8 @@ type draft struct {
 	ReplyTo string `json:"replyTo,omitempty"`
 	// Author is set where the owner has forwarded somebody else's message.
 	Author string `json:"author,omitempty"`
+	// Remark tells the owner what has become of a voice note.
+	Remark string `json:"remark,omitempty"`
 }
 
 // A draftFile is still on Telegram's servers.
@@ -31,6 +33,7 @@ type draftFile struct {
 	Size int64  `json:"size"`
 	// IsPhoto marks a JPEG that Telegram has made.
 	IsPhoto bool `json:"isPhoto,omitempty"`
+	// IsVoice marks a voice note that has yet to be transcribed.
 	IsVoice bool `json:"isVoice,omitempty"`
 }
 

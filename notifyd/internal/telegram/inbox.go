@@ -82,7 +82,7 @@ func (s *session) pass(ctx context.Context, d *draft) error {
 	if err := s.store.remember(ctx, d.messageID, keyOf(d.messageID, "own"), subject{chat: d.chat, itemID: itemID}); err != nil {
 		return err
 	}
-	if remark != "" {
+	if remark = joinTexts(d.Remark, remark); remark != "" {
 		if err := s.answer(ctx, d.messageID, "outcome", remark); err != nil {
 			return err
 		}
@@ -93,6 +93,9 @@ func (s *session) pass(ctx context.Context, d *draft) error {
 
 // deliver gives the id of the new item, and anything that the owner should know of it.
 func (s *session) deliver(ctx context.Context, d *draft) (itemID, remark string, err error) {
+	if err := s.transcribe(ctx, d); err != nil {
+		return "", "", err
+	}
 	folder := s.Root.ThisRun("telegram-" + strconv.Itoa(d.messageID))
 	defer os.RemoveAll(folder)
 	message, err := s.compose(ctx, d, folder)

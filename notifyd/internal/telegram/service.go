@@ -22,6 +22,7 @@ import (
 	"bellteam/internal/store/layout"
 	"bellteam/notifyd/internal/silence"
 	"bellteam/notifyd/internal/telegram/botapi"
+	"bellteam/notifyd/internal/voice"
 	pb "bellteam/proto/bellteam/v1"
 )
 
@@ -37,6 +38,7 @@ type Service struct {
 	Deliverd grpc.ClientConnInterface
 	Roomd    grpc.ClientConnInterface
 	Silence  silence.Service
+	Voice    voice.Service
 
 	health health
 	// mu guards the rest. The setup is written only by the session, or under mu while none runs.

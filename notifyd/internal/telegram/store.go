@@ -131,6 +131,14 @@ func (s store) closeAlbum(ctx context.Context, d *draft) error {
 	return s.log.Exec(ctx, `UPDATE telegram_inbox SET album = '' WHERE message_id = ?`, d.messageID)
 }
 
+func (s store) rewrite(ctx context.Context, d *draft) error {
+	content, err := json.Marshal(d)
+	if err != nil {
+		return err
+	}
+	return s.log.Exec(ctx, `UPDATE telegram_inbox SET draft = ? WHERE message_id = ?`, string(content), d.messageID)
+}
+
 func (s store) dequeue(ctx context.Context, d *draft) error {
 	return s.log.Exec(ctx, `DELETE FROM telegram_inbox WHERE message_id = ?`, d.messageID)
 }

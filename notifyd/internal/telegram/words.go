@@ -12,6 +12,8 @@ type words struct {
 
 	edited, cannotRead, tooLarge, notFetched, notSent, waits, unanswered string
 
+	heard, notHeard string
+
 	guest, whole, notAttached string
 
 	asks, access, guestAsks, brake, secret, inFile, ownWords, done string
@@ -60,6 +62,9 @@ var english = words{
 	notSent:    "Not sent. %s",
 	waits:      "Your message waits. %s",
 	unanswered: "Posted, but it has not reached a member who answers. %s",
+
+	heard:    "Heard: %s",
+	notHeard: "The voice note was not transcribed, so it goes as a file. %s",
 
 	guest:       "%s (guest)",
 	whole:       "The message is long. This file has all of it.",
@@ -120,6 +125,9 @@ var japanese = words{
 	notSent:    "送信できませんでした。%s",
 	waits:      "メッセージは待機中です。%s",
 	unanswered: "投稿しましたが、回答するメンバーには届いていません。%s",
+
+	heard:    "文字起こし：%s",
+	notHeard: "文字起こしができなかったため、ボイスメッセージはファイルとして送ります。%s",
 
 	guest:       "%s（ゲスト）",
 	whole:       "長いメッセージのため、全文をこのファイルに入れました。",

@@ -35,7 +35,7 @@ type SettingServiceClient interface {
 	// UpdateSetting merges what is sent. A bot cannot send a secret, and one that has to ask waits for
 	// the owner's consent. Any bot's change of whom Cloudflare Access lets in is held by a card.
 	// It fails with FEATURE_NOT_FOUND, FEATURE_INPUT_INVALID, FEATURE_VALUE_INVALID,
-	// FEATURE_UNCONFIGURED, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
+	// FEATURE_UNCONFIGURED, FEATURE_OWNER_ONLY, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
 	UpdateSetting(ctx context.Context, in *UpdateSettingRequest, opts ...grpc.CallOption) (*UpdateSettingResponse, error)
 }
 
@@ -79,7 +79,7 @@ type SettingServiceServer interface {
 	// UpdateSetting merges what is sent. A bot cannot send a secret, and one that has to ask waits for
 	// the owner's consent. Any bot's change of whom Cloudflare Access lets in is held by a card.
 	// It fails with FEATURE_NOT_FOUND, FEATURE_INPUT_INVALID, FEATURE_VALUE_INVALID,
-	// FEATURE_UNCONFIGURED, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
+	// FEATURE_UNCONFIGURED, FEATURE_OWNER_ONLY, FEATURE_SECRET_VALUE_FORBIDDEN or FEATURE_SECRET_REQUEST_INVALID.
 	UpdateSetting(context.Context, *UpdateSettingRequest) (*UpdateSettingResponse, error)
 }
 

@@ -20,7 +20,7 @@ var unsurveyed = []string{
 	// They read the server's folders.
 	"/api/folders", "/api/bots/*/changes", "/api/bots/*/changes/*", "/api/bots/*/project",
 	// A backup leaves the owner's devices out.
-	"/api/devices", "/api/pairing", "/api/pairing/*", "/api/telegram",
+	"/api/devices", "/api/pairing", "/api/pairing/*", "/api/telegram", "/api/channels",
 	// They are streams and searches.
 	"/api/events", "/api/documents/changes", "/api/search", "/api/bots/*/memory", "/api/bots/*/knowledge",
 	// They repeat a timeline.

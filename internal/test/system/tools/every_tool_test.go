@@ -123,7 +123,8 @@ func (tour *toolTour) ownerAndSettings() {
 	tour.call("update_settings", systest.Object{
 		"featureId": "notifications", "enabled": false, "values": systest.Object{"relayUrl": "https://relay.example"},
 	}).At("setting").Is(relay)
-	tour.call("get_settings", nil).Is(`{"settings":[{"id":"routing"}, {"id":"callBridge"}, {"id":"cloudflare"}, {"id":"diagnostics"}, %s]}`, relay)
+	tour.call("get_settings", nil).Is(`{"settings":[{"id":"routing"}, {"id":"callBridge"}, {"id":"cloudflare"}, {"id":"diagnostics"}, %s,
+		{"id":"transcription"}]}`, relay)
 	tour.call("complete_setup", nil).
 		Is(`{"phase":"ready", "harness":"claude", "harnesses":"<any>", "guideBotId":"bot-guide", "complete":true, "auth":null}`)
 }
