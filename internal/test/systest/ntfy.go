@@ -1,0 +1,74 @@
+package systest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"bellteam/internal/test/expect"
+	"bellteam/internal/test/testenv"
+)
+
+// Ntfy is a real ntfy server, which `.ci/install tools` provides.
+type Ntfy struct{ front *httptest.Server }
+
+// An NtfyMessage is what a subscriber gets.
+type NtfyMessage struct{ Title, Message, Click string }
+
+// StartNtfy runs a server until the test ends. It listens on a socket behind a proxy, since it cannot pick a free port.
+func StartNtfy(t *testing.T) *Ntfy {
+	t.Helper()
+	checkout, err := testenv.Checkout()
+	expect.NoError(t, err)
+	socket, config := filepath.Join(testenv.SocketDir(t), "ntfy"), filepath.Join(t.TempDir(), "server.yml")
+	Plant(t, config, "listen-http: '-'\nlisten-unix: "+socket+"\nvisitor-request-limit-burst: 1000000\n")
+	server := exec.CommandContext(t.Context(), filepath.Join(checkout, ".build", "ntfy"), "serve", "--config", config)
+	server.Env = []string{}
+	if err := server.Start(); err != nil {
+		t.Fatalf("start ntfy, which `make needs-tools` installs: %v", err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+
+	dial := func(_, _ string) (net.Conn, error) { return new(net.Dialer).DialContext(t.Context(), "unix", socket) }
+	Eventually(t, func() error {
+		conn, err := dial("", "")
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "ntfy"})
+	proxy.Transport = &http.Transport{Dial: dial}
+	n := &Ntfy{front: httptest.NewServer(proxy)}
+	t.Cleanup(n.front.Close)
+	return n
+}
+
+// URL is a topic's shoutrrr URL.
+func (n *Ntfy) URL(topic string) string {
+	return fmt.Sprintf("ntfy://%s/%s?scheme=http", n.front.Listener.Addr(), topic)
+}
+
+// Messages gives all that a topic has had, oldest first. It may be used in any goroutine.
+func (n *Ntfy) Messages(topic string) (all []NtfyMessage, err error) {
+	response, err := n.front.Client().Get(n.front.URL + "/" + topic + "/json?poll=1") //nolint:noctx // A poll ends at once.
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("ntfy answered %s", response.Status)
+	}
+	for lines := json.NewDecoder(response.Body); err == nil && lines.More(); {
+		all = append(all, NtfyMessage{})
+		err = lines.Decode(&all[len(all)-1])
+	}
+	return all, err
+}
