@@ -27,7 +27,7 @@ func StartNtfy(t *testing.T) *Ntfy {
 	t.Helper()
 	checkout, err := testenv.Checkout()
 	expect.NoError(t, err)
-	socket, config := filepath.Join(testenv.SocketDir(t), "ntfy"), filepath.Join(t.TempDir(), "server.yml")
+	socket, config := filepath.Join(string(testenv.SocketRoot(t)), "ntfy"), filepath.Join(t.TempDir(), "server.yml")
 	Plant(t, config, "listen-http: '-'\nlisten-unix: "+socket+"\nvisitor-request-limit-burst: 1000000\n")
 	server := exec.CommandContext(t.Context(), filepath.Join(checkout, ".build", "ntfy"), "serve", "--config", config)
 	server.Env = []string{}
