@@ -25,7 +25,9 @@ func (g *Guest) RegisterClient(name, redirect string) OAuthClient {
 }
 
 // Client gives a client whose id is known.
-func (g *Guest) Client(id, redirect string) OAuthClient { return OAuthClient{id, redirect, g.Using("")} }
+func (g *Guest) Client(id, redirect string) OAuthClient {
+	return OAuthClient{id, redirect, g.Using("")}
+}
 
 // Query is a sound authorization request, with changes as names and values in turn.
 func (c OAuthClient) Query(changes ...string) string {

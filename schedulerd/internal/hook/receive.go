@@ -34,9 +34,10 @@ var (
 		"X-Hub-Signature-256 does not fit the body. Check that the sender has the current signing secret.")
 	errFull = fault.RateLimited(time.Minute, "Too many events wait for this webhook's bot already.")
 
-	ignoredWhileOff = fault.Conflict("HOOK_DISABLED", "The webhook was switched off.")
-	ignoredAsPing   = fault.Conflict("HOOK_PING", "GitHub was checking that the webhook works. It does.")
-	ignoredAsRepeat = fault.Conflict("HOOK_REPEAT", "An event with the same delivery id had come before.")
+	// These are reasons to ignore an event. The owner sees them among the recent events.
+	errSwitchedOff = fault.Conflict("HOOK_DISABLED", "The webhook was switched off.")
+	errPing        = fault.Conflict("HOOK_PING", "GitHub was checking that the webhook works. It does.")
+	errRepeat      = fault.Conflict("HOOK_REPEAT", "An event with the same delivery id had come before.")
 )
 
 func readByToken(ctx context.Context, db sqlite.Querier, token string) (*hook, error) {
@@ -92,9 +93,9 @@ func (s *Service) ReceiveHookEvent(ctx context.Context, request *pb.ReceiveHookE
 			return err
 		case first != "":
 			id = first
-			return e.storeAs(ctx, tx, pb.HookEventStatus_HOOK_EVENT_STATUS_IGNORED, ignoredAsRepeat)
+			return e.storeAs(ctx, tx, pb.HookEventStatus_HOOK_EVENT_STATUS_IGNORED, errRepeat)
 		case !current.GetEnabled():
-			return e.storeAs(ctx, tx, pb.HookEventStatus_HOOK_EVENT_STATUS_IGNORED, ignoredWhileOff)
+			return e.storeAs(ctx, tx, pb.HookEventStatus_HOOK_EVENT_STATUS_IGNORED, errSwitchedOff)
 		case uninteresting != nil:
 			return e.storeAs(ctx, tx, pb.HookEventStatus_HOOK_EVENT_STATUS_IGNORED, uninteresting)
 		}
@@ -140,7 +141,7 @@ func (s *Service) refuse(ctx context.Context, h *hook, e event, refusal error) e
 // whyUninteresting is nil for an event that is worth a turn.
 func whyUninteresting(h *hook, body payload.Payload) *fault.Error {
 	if body.Headers.IsPing() {
-		return ignoredAsPing
+		return errPing
 	}
 	for _, line := range h.GetFilter() {
 		if condition, err := payload.ParseCondition(line); err != nil || !body.Meets(condition) {

@@ -112,14 +112,14 @@ func (c *Client) Updates(ctx context.Context, offset int64, wait bool) ([]*model
 		Result      []json.RawMessage
 		Description string
 		Parameters  struct {
-			RetryAfter time.Duration `json:"retry_after"`
+			RetryAfter int `json:"retry_after"` // In seconds.
 		}
 	}
 	if json.Unmarshal(body, &answer) != nil {
 		return nil, &Error{Reason: fmt.Sprintf("the answer, with status %d, is not Telegram's", status)}
 	}
 	if !answer.OK {
-		return nil, c.refusal(status, answer.Description, answer.Parameters.RetryAfter*time.Second)
+		return nil, c.refusal(status, answer.Description, time.Duration(answer.Parameters.RetryAfter)*time.Second)
 	}
 	updates := make([]*models.Update, len(answer.Result))
 	for i, raw := range answer.Result {
