@@ -49,6 +49,8 @@ require (
 	github.com/mattn/go-colorable v0.1.15 // indirect
 	github.com/nicholas-fedor/shoutrrr v0.17.0 // indirect
 	golang.org/x/term v0.48.0 // indirect
+	github.com/mtibben/confusables v0.0.0-20210201002637-9d1b0723b659
+	github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f
 )
 
 require (

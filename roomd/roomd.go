@@ -28,8 +28,10 @@ import (
 	"bellteam/roomd/internal/document"
 	"bellteam/roomd/internal/fanout"
 	"bellteam/roomd/internal/guest"
+	"bellteam/roomd/internal/label"
 	"bellteam/roomd/internal/oauth"
 	"bellteam/roomd/internal/people"
+	"bellteam/roomd/internal/person"
 	"bellteam/roomd/internal/post"
 	"bellteam/roomd/internal/request"
 	"bellteam/roomd/internal/room"
@@ -87,6 +89,11 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	roomCards := roomapi.Cards{Log: log, Rooms: rooms, Cards: cards, Secrets: pb.NewSecretServiceClient(forCaller)}
 	documents := document.Service{Store: &document.Store{Log: log}, Authorizer: document.NewMembers(rooms)}
 	guests := &bellman.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender, Blobs: blobs, Server: p.GRPC}
+	labels := label.NewGuard(log, rooms.Directory)
+	accounts := account.Service{
+		Log: log, GuestURL: c.GuestURL, Give: labels.Give, Dismiss: person.Dismiss, CredentialOfToken: oauth.CredentialOf,
+	}
+	teams := team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender}
 	pb.RegisterRoomServiceServer(p.GRPC, roomapi.Service{Log: log, Rooms: rooms, Outbox: outbox, Cards: pb.NewCardServiceClient(forCaller)})
 	pb.RegisterPostServiceServer(p.GRPC, post.Service{
 		Runner: runner.Runner{Root: c.Root, Home: c.Home, Reach: runner.ReachAt(forCaller)},
@@ -97,14 +104,14 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	pb.RegisterSurfaceServiceServer(p.GRPC, surface.Service{Log: log, Rooms: rooms, Blobs: blobs})
 	pb.RegisterSignalServiceServer(p.GRPC, timeline.Signals{Log: log, Rooms: rooms})
 	pb.RegisterDocumentServiceServer(p.GRPC, documents)
-	gp.RegisterAccountServiceServer(p.GRPC, account.Service{
-		Log: log, GuestURL: c.GuestURL, Dismiss: admission.Dismiss, CredentialOfToken: oauth.CredentialOf,
-	})
+	gp.RegisterAccountServiceServer(p.GRPC, accounts)
 	gp.RegisterOAuthServiceServer(p.GRPC, oauth.New(log, c.GuestURL))
-	gp.RegisterSignInServiceServer(p.GRPC, signin.Service{Log: log, GuestURL: c.GuestURL})
+	gp.RegisterSignInServiceServer(p.GRPC, signin.New(admissions, labels))
+	gp.RegisterPersonServiceServer(p.GRPC, person.Service{Log: log, Accounts: accounts, Labels: labels, Teams: teams})
+	gp.RegisterRoomInvitationServiceServer(p.GRPC, admission.InvitationService{Admissions: admissions})
 	gp.RegisterAdmissionServiceServer(p.GRPC, admission.Service{Admissions: admissions, DemoteBanned: team.DemoteBanned})
-	gp.RegisterTeamServiceServer(p.GRPC, team.Service{Log: log, Rooms: rooms, Admissions: admissions, Sender: sender})
 	gp.RegisterPeopleServiceServer(p.GRPC, people.Service{Log: log, Rooms: rooms, Sender: sender})
+	gp.RegisterTeamServiceServer(p.GRPC, teams)
 	gp.RegisterGuestServiceServer(p.GRPC, guests)
 	gp.RegisterGuestSurfaceServiceServer(p.GRPC, guests)
 	search.Serve(p, c.Root, timeline.History(rooms))
@@ -125,6 +132,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(followOwn(log, guests.Hear))
 	p.Go(followOwn(log, approvals.HearRooms))
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
+	p.Go(follow(deliverd, labels.Hear, pb.ChangeKind_CHANGE_KIND_BOTS))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
 	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
 	p.Go(follow(deliverd, approvals.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))

@@ -22,9 +22,6 @@ func (a *api) guestRoutes() []route.Route {
 		route.Call("DELETE /api/keys/{label}", accounts.RevokeKey).
 			Doc("Revoke a key, and take its guest out of every room.").
 			Status(http.StatusNoContent),
-		route.Call("POST /api/keys/{label}/links", gp.NewSignInServiceClient(a.Roomd).CreateSignInLink).
-			Doc("Make a link that signs one browser in to an account, within 24 hours.").
-			Status(http.StatusCreated),
 		route.Call("GET /api/hosts", admission.ListHosts).
 			Doc("List the bots that guests may seat as a host."),
 		route.Call("PUT /api/hosts/{botId}", admission.OfferHost).

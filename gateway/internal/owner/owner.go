@@ -77,6 +77,7 @@ func (a *api) routes() []route.Route {
 		a.postRoutes(),
 		a.nameRoutes(),
 		a.guestRoutes(),
+		a.signInRoutes(),
 		shared.TeamRoutes(a.Roomd),
 		a.surfaceRoutes(),
 		a.documentRoutes(),

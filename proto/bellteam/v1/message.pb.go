@@ -1083,10 +1083,12 @@ type Post struct {
 	Deliveries []*MemberDelivery `protobuf:"bytes,7,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
 	ChainId    string            `protobuf:"bytes,8,opt,name=chain_id,json=chainId,proto3" json:"chain_id,omitempty"`
 	// The ids of those whom the text mentions with an @.
-	Mentions      []string   `protobuf:"bytes,20,rep,name=mentions,proto3" json:"mentions,omitempty"`
-	Guest         *GuestMark `protobuf:"bytes,30,opt,name=guest,proto3" json:"guest,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Mentions []string   `protobuf:"bytes,20,rep,name=mentions,proto3" json:"mentions,omitempty"`
+	Guest    *GuestMark `protobuf:"bytes,30,opt,name=guest,proto3" json:"guest,omitempty"`
+	// The accounts' memberships among the mentions, under the names that they had then.
+	MentionedGuests []*Identity `protobuf:"bytes,140,rep,name=mentioned_guests,json=mentionedGuests,proto3" json:"mentioned_guests,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Post) Reset() {
@@ -1189,6 +1191,13 @@ func (x *Post) GetGuest() *GuestMark {
 	return nil
 }
 
+func (x *Post) GetMentionedGuests() []*Identity {
+	if x != nil {
+		return x.MentionedGuests
+	}
+	return nil
+}
+
 // GuestMark is on a post that a guest has written.
 type GuestMark struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1197,8 +1206,10 @@ type GuestMark struct {
 	// The bots that it may not wake.
 	AsleepIds []string `protobuf:"bytes,2,rep,name=asleep_ids,json=asleepIds,proto3" json:"asleep_ids,omitempty"`
 	// What the guest sent, of which the post's message is a rendering.
-	Payload       *Json  `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
-	RefId         string `protobuf:"bytes,4,opt,name=ref_id,json=refId,proto3" json:"ref_id,omitempty"`
+	Payload *Json  `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
+	RefId   string `protobuf:"bytes,4,opt,name=ref_id,json=refId,proto3" json:"ref_id,omitempty"`
+	// person, or agent if it came with a key or from a connected client.
+	WrittenBy     string `protobuf:"bytes,140,opt,name=written_by,json=writtenBy,proto3" json:"written_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1257,6 +1268,13 @@ func (x *GuestMark) GetPayload() *Json {
 func (x *GuestMark) GetRefId() string {
 	if x != nil {
 		return x.RefId
+	}
+	return ""
+}
+
+func (x *GuestMark) GetWrittenBy() string {
+	if x != nil {
+		return x.WrittenBy
 	}
 	return ""
 }
@@ -2565,7 +2583,7 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"\x06bot_id\x18\x01 \x01(\tR\x05botId\x12\x17\n" +
 	"\aroom_id\x18\x02 \x01(\tR\x06roomId\x12\x1d\n" +
 	"\n" +
-	"message_id\x18\x03 \x01(\tR\tmessageId\"\xc6\x03\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\"\x8f\x04\n" +
 	"\x04Post\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\tR\x06schema\x12-\n" +
 	"\x04room\x18\x02 \x01(\v2\x19.bellteam.v1.RoomSnapshotR\x04room\x12/\n" +
@@ -2579,13 +2597,16 @@ const file_bellteam_v1_message_proto_rawDesc = "" +
 	"deliveries\x12\x1f\n" +
 	"\bchain_id\x18\b \x01(\tB\x04\xa0\xb5\x18\x01R\achainId\x12 \n" +
 	"\bmentions\x18\x14 \x03(\tB\x04\x90\xb5\x18\x01R\bmentions\x122\n" +
-	"\x05guest\x18\x1e \x01(\v2\x16.bellteam.v1.GuestMarkB\x04\x90\xb5\x18\x01R\x05guest\"\x8e\x01\n" +
+	"\x05guest\x18\x1e \x01(\v2\x16.bellteam.v1.GuestMarkB\x04\x90\xb5\x18\x01R\x05guest\x12G\n" +
+	"\x10mentioned_guests\x18\x8c\x01 \x03(\v2\x15.bellteam.v1.IdentityB\x04\xa0\xb5\x18\x01R\x0fmentionedGuests\"\xb4\x01\n" +
 	"\tGuestMark\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1d\n" +
 	"\n" +
 	"asleep_ids\x18\x02 \x03(\tR\tasleepIds\x121\n" +
 	"\apayload\x18\x03 \x01(\v2\x11.bellteam.v1.JsonB\x04\xa0\xb5\x18\x01R\apayload\x12\x1b\n" +
-	"\x06ref_id\x18\x04 \x01(\tB\x04\xa0\xb5\x18\x01R\x05refId\"\xd2\x02\n" +
+	"\x06ref_id\x18\x04 \x01(\tB\x04\xa0\xb5\x18\x01R\x05refId\x12$\n" +
+	"\n" +
+	"written_by\x18\x8c\x01 \x01(\tB\x04\x90\xb5\x18\x01R\twrittenBy\"\xd2\x02\n" +
 	"\fRoomSnapshot\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -2813,41 +2834,42 @@ var file_bellteam_v1_message_proto_depIdxs = []int32{
 	16, // 16: bellteam.v1.Post.routing:type_name -> bellteam.v1.Routing
 	17, // 17: bellteam.v1.Post.deliveries:type_name -> bellteam.v1.MemberDelivery
 	13, // 18: bellteam.v1.Post.guest:type_name -> bellteam.v1.GuestMark
-	34, // 19: bellteam.v1.GuestMark.payload:type_name -> bellteam.v1.Json
-	6,  // 20: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
-	6,  // 21: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
-	6,  // 22: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
-	3,  // 23: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
-	4,  // 24: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
-	2,  // 25: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
-	5,  // 26: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
-	2,  // 27: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
-	30, // 28: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
-	7,  // 29: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
-	7,  // 30: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
-	7,  // 31: bellteam.v1.SendMessageRequest.files:type_name -> bellteam.v1.Upload
-	11, // 32: bellteam.v1.SendMessageRequest.forward:type_name -> bellteam.v1.MessageAddress
-	10, // 33: bellteam.v1.SendMessageRequest.forwarded:type_name -> bellteam.v1.Quote
-	18, // 34: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	18, // 35: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
-	9,  // 36: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
-	9,  // 37: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
-	19, // 38: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
-	20, // 39: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
-	22, // 40: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
-	24, // 41: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
-	26, // 42: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
-	28, // 43: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
-	21, // 44: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
-	23, // 45: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
-	25, // 46: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
-	27, // 47: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
-	29, // 48: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
-	44, // [44:49] is the sub-list for method output_type
-	39, // [39:44] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	6,  // 19: bellteam.v1.Post.mentioned_guests:type_name -> bellteam.v1.Identity
+	34, // 20: bellteam.v1.GuestMark.payload:type_name -> bellteam.v1.Json
+	6,  // 21: bellteam.v1.RoomSnapshot.representative:type_name -> bellteam.v1.Identity
+	6,  // 22: bellteam.v1.RoomSnapshot.members:type_name -> bellteam.v1.Identity
+	6,  // 23: bellteam.v1.RoomSnapshot.owner:type_name -> bellteam.v1.Identity
+	3,  // 24: bellteam.v1.Routing.status:type_name -> bellteam.v1.RoutingStatus
+	4,  // 25: bellteam.v1.Routing.method:type_name -> bellteam.v1.RoutingMethod
+	2,  // 26: bellteam.v1.MemberDelivery.delivery:type_name -> bellteam.v1.DeliveryState
+	5,  // 27: bellteam.v1.Receipt.delivery:type_name -> bellteam.v1.Acceptance
+	2,  // 28: bellteam.v1.QueueItem.status:type_name -> bellteam.v1.DeliveryState
+	30, // 29: bellteam.v1.QueueItem.started_at:type_name -> google.protobuf.Timestamp
+	7,  // 30: bellteam.v1.SendMessageRequest.images:type_name -> bellteam.v1.Upload
+	7,  // 31: bellteam.v1.SendMessageRequest.image:type_name -> bellteam.v1.Upload
+	7,  // 32: bellteam.v1.SendMessageRequest.files:type_name -> bellteam.v1.Upload
+	11, // 33: bellteam.v1.SendMessageRequest.forward:type_name -> bellteam.v1.MessageAddress
+	10, // 34: bellteam.v1.SendMessageRequest.forwarded:type_name -> bellteam.v1.Quote
+	18, // 35: bellteam.v1.SendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	18, // 36: bellteam.v1.ResendMessageResponse.receipt:type_name -> bellteam.v1.Receipt
+	9,  // 37: bellteam.v1.ListMessagesResponse.items:type_name -> bellteam.v1.Item
+	9,  // 38: bellteam.v1.GetMessageResponse.item:type_name -> bellteam.v1.Item
+	19, // 39: bellteam.v1.ListQueueResponse.items:type_name -> bellteam.v1.QueueItem
+	20, // 40: bellteam.v1.MessageService.SendMessage:input_type -> bellteam.v1.SendMessageRequest
+	22, // 41: bellteam.v1.MessageService.ResendMessage:input_type -> bellteam.v1.ResendMessageRequest
+	24, // 42: bellteam.v1.MessageService.ListMessages:input_type -> bellteam.v1.ListMessagesRequest
+	26, // 43: bellteam.v1.MessageService.GetMessage:input_type -> bellteam.v1.GetMessageRequest
+	28, // 44: bellteam.v1.MessageService.ListQueue:input_type -> bellteam.v1.ListQueueRequest
+	21, // 45: bellteam.v1.MessageService.SendMessage:output_type -> bellteam.v1.SendMessageResponse
+	23, // 46: bellteam.v1.MessageService.ResendMessage:output_type -> bellteam.v1.ResendMessageResponse
+	25, // 47: bellteam.v1.MessageService.ListMessages:output_type -> bellteam.v1.ListMessagesResponse
+	27, // 48: bellteam.v1.MessageService.GetMessage:output_type -> bellteam.v1.GetMessageResponse
+	29, // 49: bellteam.v1.MessageService.ListQueue:output_type -> bellteam.v1.ListQueueResponse
+	45, // [45:50] is the sub-list for method output_type
+	40, // [40:45] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_v1_message_proto_init() }

@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"bellteam/internal/content/lookalike"
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
@@ -24,7 +25,8 @@ import (
 // ChangeKind names a change of the accounts in the change log.
 const ChangeKind = pb.ChangeKind_CHANGE_KIND_KEYS
 
-const codeLabelInvalid = "KEY_LABEL_INVALID"
+// MaxLabel is how many characters a label can have.
+const MaxLabel = 60
 
 // ErrKeyInvalid is the same for a key that never was and for one that is revoked.
 var ErrKeyInvalid = fault.Unauthenticated("KEY_INVALID",
@@ -35,6 +37,8 @@ type Service struct {
 	Log *changelog.Log
 	// GuestURL is where guests reach their listener.
 	GuestURL string
+	// Give runs a write if the owner may give a label to an account.
+	Give func(ctx context.Context, label string, write func(*changelog.Tx) error) error
 	// Dismiss ends what an account has, in the transaction that revokes it.
 	Dismiss func(ctx context.Context, tx *changelog.Tx, accountID string) error
 	// CredentialOfToken, if set, gives the id of the client's credential that an OAuth token stands for, or "".
@@ -89,19 +93,17 @@ func live(ctx context.Context, db sqlite.Querier, clauses string, args ...any) (
 // CreateKey makes an account. A repeat gives it another key, as nobody has seen the first.
 func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*gp.CreateKeyResponse, error) {
 	id, label := "u_"+rpc.DeriveID("account", rpc.RequestID(ctx)), strings.TrimSpace(request.GetLabel())
-	if err := checkLabel(label); err != nil {
+	if err := CheckLabel("label", "KEY_LABEL_INVALID", label); err != nil {
 		return nil, err
 	}
 	created := &gp.CreateKeyResponse{Key: NewSecret("qk_"), McpUrl: s.GuestURL + "/mcp"}
-	return created, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+	return created, s.Give(ctx, label, func(tx *changelog.Tx) error {
 		if namesakes, err := live(ctx, tx, `AND label = ? AND id != ?`, label, id); err != nil {
 			return err
 		} else if len(namesakes) > 0 {
 			return fault.Conflict("KEY_LABEL_TAKEN", "There is a key for %q already. Revoke it, or choose another label.", label)
 		}
-		tx.Changed(ChangeKind, "")
-		err := tx.Exec(ctx, `INSERT OR REPLACE INTO accounts (id, label, created_at) VALUES (?, ?, ?)`,
-			id, label, time.Now().UnixMilli())
+		_, err := Create(ctx, tx, id, label, "")
 		key := Credential{ID: CredentialID("key", id), AccountID: id, Kind: Key}
 		if err := cmp.Or(err, key.Save(ctx, tx, created.GetKey())); err != nil {
 			return err
@@ -111,32 +113,39 @@ func (s Service) CreateKey(ctx context.Context, request *gp.CreateKeyRequest) (*
 	})
 }
 
-// checkLabel keeps out what a route's path cannot hold.
-func checkLabel(label string) error {
-	if strings.ContainsFunc(label, func(r rune) bool { return r == '/' || !unicode.IsGraphic(r) }) || label == "." || label == ".." {
-		return fault.Invalid(codeLabelInvalid, "label must be a name on one line, with no slash and no invisible character.")
+// CheckLabel keeps out what a route's path cannot hold, and what cannot be seen. Its fault has a code, and names a key.
+func CheckLabel(key, code, label string) error {
+	isUnfit := func(r rune) bool { return r == '/' || !unicode.IsGraphic(r) }
+	if strings.ContainsFunc(label, isUnfit) || label == "." || label == ".." || label != "" && lookalike.IsBlank(label) {
+		return fault.Invalid(code, "%s must be a name on one line, with no slash and no invisible character.", key)
 	}
-	return text.Check(text.Rule{Key: "label", Code: codeLabelInvalid, Value: label, Min: 1, Max: 60})
+	return text.Check(text.Rule{Key: key, Code: code, Value: label, Min: 1, Max: MaxLabel})
 }
 
 func (s Service) ListKeys(ctx context.Context, _ *gp.ListKeysRequest) (*gp.ListKeysResponse, error) {
-	accounts, err := live(ctx, s.Log, `ORDER BY label`)
+	accounts, err := All(ctx, s.Log)
 	return &gp.ListKeysResponse{Keys: accounts}, err
 }
 
 func (s Service) RevokeKey(ctx context.Context, request *gp.RevokeKeyRequest) (*gp.RevokeKeyResponse, error) {
 	return new(gp.RevokeKeyResponse), s.Log.Write(ctx, func(tx *changelog.Tx) error {
-		ids, err := sqlite.All(ctx, tx, sqlite.Column[string],
-			`UPDATE accounts SET revoke_request = ?1 WHERE label = ?2 AND revoke_request IN ('', ?1) RETURNING id`,
-			rpc.RequestID(ctx), strings.TrimSpace(request.GetLabel()))
+		ids, err := sqlite.All(ctx, tx, sqlite.Column[string], `SELECT id FROM accounts WHERE label = ? AND revoke_request IN ('', ?)`,
+			strings.TrimSpace(request.GetLabel()), rpc.RequestID(ctx))
 		if err != nil {
 			return err
 		} else if len(ids) == 0 {
 			return errNoAccount(request.GetLabel())
 		}
-		tx.Changed(ChangeKind, "")
-		return cmp.Or(removeCredentials(ctx, tx, ids[0]), s.Dismiss(ctx, tx, ids[0]))
+		return s.Revoke(ctx, tx, ids[0])
 	})
+}
+
+// Revoke ends an account. Its row stays, since the logs name it.
+func (s Service) Revoke(ctx context.Context, tx *changelog.Tx, id string) error {
+	if err := tx.Exec(ctx, `UPDATE accounts SET revoke_request = ? WHERE id = ?`, rpc.RequestID(ctx), id); err != nil {
+		return err
+	}
+	return cmp.Or(RemoveCredentials(ctx, tx, id), s.Dismiss(ctx, tx, id))
 }
 
 func (s Service) CheckKey(ctx context.Context, request *gp.CheckKeyRequest) (*gp.CheckKeyResponse, error) {

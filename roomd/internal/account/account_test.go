@@ -1,6 +1,7 @@
 package account_test
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"testing"
@@ -19,7 +20,10 @@ func TestEachOfAnAccountsCredentialsProvesItUntilTheAccountIsRevoked(t *testing.
 	log, err := changelog.Open(ctx, filepath.Join(t.TempDir(), "roomd.db"), schema.Migrations, func(bool) {})
 	expect.NoError(t, err)
 	defer log.Close()
-	service := account.Service{Log: log, Dismiss: admission.Dismiss}
+	give := func(ctx context.Context, _ string, write func(*changelog.Tx) error) error {
+		return log.Write(ctx, write)
+	}
+	service := account.Service{Log: log, Give: give, Dismiss: admission.Dismiss}
 	proves := func(secret, want string) {
 		t.Helper()
 		checked, err := service.CheckKey(ctx, &gp.CheckKeyRequest{Key: secret})

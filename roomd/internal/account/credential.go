@@ -68,7 +68,9 @@ func RemoveCredential(ctx context.Context, tx *changelog.Tx, accountID, id strin
 	return tx.Exec(ctx, `DELETE FROM credentials WHERE id = ? AND account_id = ?`, id, accountID)
 }
 
-func removeCredentials(ctx context.Context, tx *changelog.Tx, accountID string) error {
+// RemoveCredentials ends them all.
+func RemoveCredentials(ctx context.Context, tx *changelog.Tx, accountID string) error {
+	tx.Changed(ChangeKind, "")
 	return tx.Exec(ctx, `DELETE FROM credentials WHERE account_id = ?`, accountID)
 }
 

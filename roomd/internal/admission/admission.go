@@ -134,27 +134,32 @@ func (s *Admissions) Join(ctx context.Context, joiner *member.Member, token stri
 		if err != nil {
 			return err
 		}
-		r, stale, err := s.admit(ctx, tx, ticket.RoomID, joiner.AccountID)
-		if err == nil && stale != nil {
-			err = depart(ctx, tx, r, stale, member.TimedOut)
-		}
-		if err != nil {
-			return err
-		}
-		if namesake, err := member.Guest(ctx, tx, r.ID, joiner.ID); err != nil || namesake != nil {
-			return cmp.Or[error](err, fault.Unavailable("MEMBER_ID_TAKEN",
-				"By chance the new seat's id is taken. Call bellman_confirm again."))
-		}
-		joiner.RoomID, joiner.Role = r.ID, ticket.Role
-		if err := member.Join(ctx, tx, joiner, ticket.History); err != nil {
-			return err
-		}
-		guests, err := member.CountGuests(ctx, tx, r.ID)
-		if err == nil && guests >= r.MaxGuests() {
-			_, err = deleteCodes(ctx, tx, r.ID, "")
-		}
-		return err
+		return s.seat(ctx, tx, joiner, ticket)
 	})
+}
+
+// seat makes a member by what a ticket offers.
+func (s *Admissions) seat(ctx context.Context, tx *changelog.Tx, joiner *member.Member, ticket *Ticket) error {
+	r, stale, err := s.admit(ctx, tx, ticket.RoomID, joiner.AccountID)
+	if err == nil && stale != nil {
+		err = depart(ctx, tx, r, stale, member.TimedOut)
+	}
+	if err != nil {
+		return err
+	}
+	if namesake, err := member.Guest(ctx, tx, r.ID, joiner.ID); err != nil || namesake != nil {
+		return cmp.Or[error](err, fault.Unavailable("MEMBER_ID_TAKEN",
+			"By chance the new seat's id is taken. Call bellman_confirm again."))
+	}
+	joiner.RoomID, joiner.Role = r.ID, ticket.Role
+	if err := member.Join(ctx, tx, joiner, ticket.History); err != nil {
+		return err
+	}
+	guests, err := member.CountGuests(ctx, tx, r.ID)
+	if err == nil && guests >= r.MaxGuests() {
+		_, err = deleteCodes(ctx, tx, r.ID, "")
+	}
+	return err
 }
 
 // ChangeTeams runs a change of the teams or the bans, and brings the memberships in step with it.

@@ -93,8 +93,16 @@ func (s *Admissions) Invitation(code *Code) *gp.Invitation {
 	return &gp.Invitation{
 		JoinCode: code.Text, JoinUrl: s.joinURL(code), JoinCodeExpiresAt: timestamppb.New(code.ExpiresAt),
 		ShareInstructions: "Give the code or the link to whoever is to join. " +
-			"They tell their agent: Join the Bellman room " + code.Text + ". It lasts 15 minutes.",
+			"They tell their agent: Join the Bellman room " + code.Text + ". It lasts 15 minutes. " + Sharing(code.History),
 	}
+}
+
+// Sharing says in words what an invitation shows of the room's past.
+func Sharing(history bool) string {
+	if history {
+		return "The existing work surface is shared, with the earlier messages and documents."
+	}
+	return "The existing work surface is not shared, nor are the earlier messages and documents: only what is written after joining."
 }
 
 // LiveCodes lists a room's codes by role, with their text only for one who may invite.

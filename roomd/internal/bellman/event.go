@@ -32,6 +32,7 @@ func (s *Service) showEvent(ctx context.Context, r *room.Room, e *rp.Event) (sho
 	shown = &gp.Event{
 		Cursor: e.GetCursor(), Type: e.GetType(), From: showSender(e.GetSender()), At: e.GetAt(),
 		Payload: e.GetPayload(), RefId: e.GetRefId(), Ambient: e.GetAmbient(),
+		WrittenBy: e.GetPost().GetPost().GetGuest().GetWrittenBy(), Mentions: e.GetPost().GetPost().GetMentions(),
 	}
 	switch mark := e.GetPost().GetPost().GetGuest(); {
 	case e.GetCard() != nil, e.GetSender().GetId() == speaker.Scheduler, mark.GetType() == event.ActionRequest:

@@ -11,6 +11,7 @@ import (
 	gp "bellteam/proto/bellteam/guest/v1"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/account"
+	"bellteam/roomd/internal/admission"
 	"bellteam/roomd/internal/manifest"
 	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/surface"
@@ -77,6 +78,8 @@ func (s *Service) Connect(ctx context.Context, request *gp.ConnectRequest) (*gp.
 		ConnectTokenExpiresAt: timestamppb.New(ticket.ExpiresAt),
 		Session:               &gp.Session{Mode: r.Manifest.GetMode(), MaxMembers: int32(r.MaxGuests())},
 		Surface:               new(pb.SurfacePreview),
+		SurfaceShared:         ticket.History,
+		Sharing:               admission.Sharing(ticket.History),
 	}
 	if preview.Session.ActiveMembers, err = s.countMembers(ctx, r); err != nil {
 		return nil, err

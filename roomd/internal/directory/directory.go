@@ -58,6 +58,15 @@ func (d Client) Profile(ctx context.Context, id string) (*pb.BotProfile, error) 
 	return found.GetBot().GetProfile(), err
 }
 
+// Profiles gives those of all the bots.
+func (d Client) Profiles(ctx context.Context) (profiles []*pb.BotProfile, err error) {
+	listed, err := d.bots.ListBots(ctx, new(pb.ListBotsRequest))
+	for _, bot := range listed.GetBots() {
+		profiles = append(profiles, bot.GetProfile())
+	}
+	return profiles, err
+}
+
 // Owner gives the owner's identity. A broken profile costs only the name.
 func (d Client) Owner(ctx context.Context) (*pb.Identity, error) {
 	found, err := d.owner.GetOwner(ctx, &pb.GetOwnerRequest{OmitAvatar: true})

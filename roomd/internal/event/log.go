@@ -93,6 +93,12 @@ func Read(ctx context.Context, db sqlite.Querier, roomID string, after int64, li
 		roomID, after, limit)
 }
 
+// SentBy is Read for the events of one sender.
+func SentBy(ctx context.Context, db sqlite.Querier, roomID, senderID string, after int64, limit int) ([]*rp.Event, error) {
+	return sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE room_id = ? AND sender_id = ? AND cursor > ?
+		ORDER BY cursor LIMIT ?`, roomID, senderID, after, limit)
+}
+
 // At gives the event at a cursor, or nil.
 func At(ctx context.Context, db sqlite.Querier, roomID string, cursor int64) (*rp.Event, error) {
 	return sqlite.First(sqlite.All(ctx, db, Scan, `SELECT body, cursor FROM events WHERE room_id = ? AND cursor = ?`, roomID, cursor))

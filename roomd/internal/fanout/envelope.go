@@ -27,6 +27,9 @@ func (o *Outbox) envelope(post *pb.Item, d duty) *pb.Envelope {
 	}
 	label("room", room.GetName())
 	label("room_id", room.GetId())
+	if writtenBy := post.GetPost().GetGuest().GetWrittenBy(); writtenBy != "" {
+		label("written_by", writtenBy)
+	}
 	if schedule := post.GetPost().GetSchedule(); schedule.GetHook() {
 		label("webhook", schedule.GetName())
 	} else if schedule != nil {

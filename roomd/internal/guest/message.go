@@ -64,7 +64,13 @@ func (out *sending) post(ctx context.Context) error {
 	if err := out.addDraft(ctx, item); err != nil {
 		return err
 	}
-	item.Post.Mentions = routing.Mentioned(item)
+	item.Post.Guest.WrittenBy = "agent"
+	if rpc.PrincipalOf(ctx).IsPerson {
+		item.Post.Guest.WrittenBy, item.Via = "person", "web"
+	}
+	if err := routing.NoteMentions(ctx, out.tx, item); err != nil {
+		return err
+	}
 
 	// Until the owner speaks again, all that guests set off in a room is one chain for the loop brake.
 	since, err := event.LastPostBy(ctx, out.tx, out.RoomID, speaker.Owner, math.MaxInt64)

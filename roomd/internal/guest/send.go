@@ -40,6 +40,9 @@ const (
 	maxPayload         = 20000
 )
 
+var errAgentInStream = fault.Forbidden("STREAM_PERSON_ONLY", "A team's stream takes only what a person posts from a browser "+
+	"that is signed in. A key or a connected client can read it, and post in the team's other rooms.")
+
 // A Message is what one of the caller's memberships sends.
 type Message struct {
 	RoomID, MemberID, Type string
@@ -132,6 +135,9 @@ func (s *Sender) Send(ctx context.Context, m Message) (receipt *rp.Receipt, isRe
 		out.tx, out.room = tx, a.Room
 		if out.from, err = a.Actor(m.MemberID, kind.verb); err != nil {
 			return err
+		}
+		if a.Kind == room.KindStream && m.Type != event.Surface && !rpc.PrincipalOf(ctx).IsPerson {
+			return errAgentInStream
 		}
 		if isRepeat, err = out.storeOnce(ctx, kind); err != nil || isRepeat {
 			return err

@@ -160,3 +160,8 @@ func writeOut(m *gp.Manifest, presets []*gp.Preset) error {
 	m.Housekeeping = cmp.Or(m.GetHousekeeping(), preset.GetHousekeeping())
 	return nil
 }
+
+// DeletePresets removes all that an account has saved.
+func DeletePresets(ctx context.Context, tx *changelog.Tx, accountID string) error {
+	return tx.Exec(ctx, `DELETE FROM presets WHERE account_id = ?`, accountID)
+}

@@ -172,6 +172,5 @@ func (s Service) annotate(ctx context.Context, post *pb.Item, request *pb.SendPo
 		}
 		post.Via = profile.GetHarness()
 	}
-	post.Post.Mentions = routing.Mentioned(post)
-	return err
+	return cmp.Or(err, routing.NoteMentions(ctx, s.Log, post))
 }

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,9 +10,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/timeline/speaker"
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/directory"
+	membership "bellteam/roomd/internal/member"
 )
 
 // A handle is one way to write someone after an @, folded.
@@ -21,6 +24,22 @@ type handle struct{ text, id string }
 type mention struct {
 	from, to int
 	ids      []string
+}
+
+// NoteMentions marks a new post with those whom it mentions, the room's guests included.
+func NoteMentions(ctx context.Context, db sqlite.Querier, post *pb.Item) error {
+	if !strings.ContainsAny(post.GetMessage(), "@＠") {
+		return nil
+	}
+	guests, err := membership.GuestIdentities(ctx, db, post.GetPost().GetRoom().GetId())
+	// A room can have thousands, so only those whose name stands after an @ are looked at closely.
+	text := fold(post.GetMessage())
+	guests = slices.DeleteFunc(guests, func(guest *pb.Identity) bool { return !strings.Contains(text, "@"+fold(guest.GetName())) })
+	post.Post.MentionedGuests = guests
+	ids := Mentioned(post)
+	post.Post.Mentions = ids
+	post.Post.MentionedGuests = slices.DeleteFunc(guests, func(guest *pb.Identity) bool { return !slices.Contains(ids, guest.GetId()) })
+	return err
 }
 
 // Mentioned gives the ids of those in the room whom a post mentions, but for its sender.
@@ -48,10 +67,10 @@ func firstNamed(post *pb.Item) *pb.Identity {
 		if named := Named(text[end:m.from], members); named != nil {
 			return named
 		}
-		if i := slices.IndexFunc(members, func(member *pb.Identity) bool { return slices.Contains(m.ids, member.GetId()) }); i >= 0 {
+		if i := slices.IndexFunc(members, func(bot *pb.Identity) bool { return slices.Contains(m.ids, bot.GetId()) }); i >= 0 {
 			return members[i]
 		}
-		end = m.to // It is of the owner, whose handle may hold a member's name.
+		end = m.to // It is of the owner or a guest, whose handle may hold a member's name.
 	}
 	return Named(text[end:], members)
 }
@@ -77,7 +96,7 @@ func mentionsIn(post *pb.Item) (text string, found []mention) {
 		return "", nil
 	}
 	text = norm.NFKC.String(post.GetMessage())
-	prose, handles := blankCode(text), handlesOf(post.GetPost().GetRoom())
+	prose, handles := blankCode(text), handlesOf(post.GetPost())
 	for at := 0; ; at++ {
 		offset := strings.IndexByte(prose[at:], '@')
 		if offset < 0 {
@@ -95,7 +114,8 @@ func mentionsIn(post *pb.Item) (text string, found []mention) {
 }
 
 // handlesOf lists the longest first, so that a position after the name tells namesakes apart.
-func handlesOf(room *pb.RoomSnapshot) []handle {
+func handlesOf(post *pb.Post) []handle {
+	room := post.GetRoom()
 	owner := room.GetOwner()
 	var handles []handle
 	add := func(id string, texts ...string) {
@@ -104,10 +124,13 @@ func handlesOf(room *pb.RoomSnapshot) []handle {
 		}
 	}
 	add(speaker.Owner, directory.OwnerLabel, owner.GetName(), directory.Handle(owner))
-	for _, member := range room.GetMembers() {
-		id, name := member.GetId(), member.GetName()
+	for _, bot := range room.GetMembers() {
+		id, name := bot.GetId(), bot.GetName()
 		// A guest knows the owner only as owner.
-		add(id, id, name, name+" "+member.GetPosition(), directory.FullName(member, owner), name+"."+directory.OwnerLabel)
+		add(id, id, name, name+" "+bot.GetPosition(), directory.FullName(bot, owner), name+"."+directory.OwnerLabel)
+	}
+	for _, guest := range post.GetMentionedGuests() {
+		add(guest.GetId(), guest.GetName())
 	}
 	slices.SortStableFunc(handles, func(a, b handle) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return handles

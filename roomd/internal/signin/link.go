@@ -1,102 +1,102 @@
-// Package signin serves SignInService: the ways by which a person's browser becomes a device of an account.
 package signin
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"encoding/base64"
 	"errors"
-	"strings"
 	"time"
 
+	"github.com/skip2/go-qrcode"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
+	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/account"
 )
 
 const (
+	linkPrefix = "SIGNIN-"
 	// deviceLinkLife is short, since both devices are at hand. The owner's link has to reach the person first.
 	deviceLinkLife = 10 * time.Minute
 	ownerLinkLife  = 24 * time.Hour
 )
 
-var errNoLink = fault.NotFound("LINK_NOT_FOUND", "This sign-in link is unknown, used or expired. Make a new one, or ask the owner for one.")
-
-// Service serves SignInService.
-type Service struct {
-	Log *changelog.Log
-	// GuestURL is where people reach the public door.
-	GuestURL string
-}
-
-// codeOf gives the code of a link, which may be typed whole.
-func codeOf(typed string) string {
-	return strings.ToUpper(strings.TrimSpace(typed[strings.LastIndex(typed, "#")+1:]))
-}
+var errNoLink = fault.NotFound("LINK_NOT_FOUND",
+	"This sign-in link is unknown, used or expired. Make a new one on a device that is signed in, or ask the server's owner.")
 
 func (s Service) CreateSignInLink(ctx context.Context, request *gp.CreateSignInLinkRequest) (*gp.CreateSignInLinkResponse, error) {
-	code, maker := "SIGNIN-"+rand.Text(), rpc.PrincipalOf(ctx)
-	response := &gp.CreateSignInLinkResponse{Url: s.GuestURL + "/join#" + code}
-	return response, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		var whose *gp.Account
-		life := deviceLinkLife
-		if maker.Kind == rpc.KindOwner {
-			life = ownerLinkLife
-			whose, err = account.Labelled(ctx, tx, request.GetLabel())
-		} else {
-			whose, err = account.Person(ctx, tx)
-		}
+	code, maker, life := linkPrefix+rand.Text(), rpc.PrincipalOf(ctx), deviceLinkLife
+	if maker.Kind == rpc.KindOwner {
+		life = ownerLinkLife
+	}
+	expires := time.Now().Add(life)
+	err := s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		whose, err := accountToLink(ctx, tx, request)
 		if err != nil {
 			return err
 		}
-		expires := time.Now().Add(life)
-		response.ExpiresAt = timestamppb.New(expires)
+		if err := tx.Exec(ctx, `DELETE FROM sign_in_links WHERE expires_at < ?`, s.Log.Believed(time.Now()).UnixMilli()); err != nil {
+			return err
+		}
 		return tx.Exec(ctx, `INSERT OR REPLACE INTO sign_in_links (hash, account_id, by_id, expires_at) VALUES (?, ?, ?, ?)`,
 			account.Hash(code), whose.GetId(), maker.CredentialID, expires.UnixMilli())
 	})
+	if err != nil {
+		return nil, err
+	}
+	url := s.Admissions.LinkTo(code)
+	const pixelsToAModule = -6
+	picture, err := qrcode.Encode(url, qrcode.Medium, pixelsToAModule)
+	return &gp.CreateSignInLinkResponse{
+		Url:       url,
+		ExpiresAt: timestamppb.New(expires),
+		QrCode:    "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture),
+	}, err
+}
+
+// accountToLink gives a person their own account, and the owner the one that is named, shut if so asked.
+func accountToLink(ctx context.Context, tx *changelog.Tx, request *gp.CreateSignInLinkRequest) (*gp.Account, error) {
+	if rpc.PrincipalOf(ctx).Kind != rpc.KindOwner {
+		return account.Person(ctx, tx)
+	}
+	whose, err := account.Labelled(ctx, tx, request.GetLabel())
+	if err == nil && request.GetRevokeAll() {
+		err = ShutOut(ctx, tx, whose.GetId())
+	}
+	return whose, err
+}
+
+// findLink gives the account of a link that an attempt can use. A link ends with the device that made it, and a
+// repeat does not bring back a device that was removed.
+func findLink(ctx context.Context, db sqlite.Querier, code, attempt string) (*gp.Account, error) {
+	accountID, err := sqlite.One[string](ctx, db, `SELECT account_id FROM sign_in_links WHERE hash = ? AND expires_at > ?
+		AND (by_id = '' OR by_id IN (SELECT id FROM credentials))
+		AND (used_by = '' OR used_by = ? AND used_by IN (SELECT id FROM credentials))`,
+		account.Hash(code), time.Now().UnixMilli(), deviceIDOf(attempt))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, errNoLink
+	} else if err != nil {
+		return nil, err
+	}
+	return account.ByID(ctx, db, accountID)
 }
 
 func (s Service) SignIn(ctx context.Context, request *gp.SignInRequest) (*gp.SignInResponse, error) {
 	code, response := codeOf(request.GetCode()), new(gp.SignInResponse)
-	deviceID := deviceIDOf(ctx, code, request.GetDevice())
-	return response, s.Log.Write(ctx, func(tx *changelog.Tx) (err error) {
-		// A link ends with the device that made it, and a repeat does not bring back a device that was removed.
-		var accountID string
-		err = tx.QueryRowContext(ctx, `UPDATE sign_in_links SET used_by = ?2 WHERE hash = ?1 AND expires_at > ?3
-			AND (by_id = '' OR by_id IN (SELECT id FROM credentials))
-			AND (used_by = '' OR used_by = ?2 AND used_by IN (SELECT id FROM credentials)) RETURNING account_id`,
-			account.Hash(code), deviceID, time.Now().UnixMilli()).Scan(&accountID)
-		if errors.Is(err, sql.ErrNoRows) {
-			return errNoLink
-		} else if err != nil {
+	attempt := attemptOf(ctx, code, request.GetDevice())
+	return response, s.Log.Write(ctx, func(tx *changelog.Tx) error {
+		whose, err := findLink(ctx, tx, code, attempt)
+		if err != nil {
 			return err
 		}
-		response.SignedIn, err = addDevice(ctx, tx, accountID, deviceID, request.GetDevice())
-		return err
+		if response.SignedIn, err = addDevice(ctx, tx, whose.GetId(), attempt, request.GetDevice()); err != nil {
+			return err
+		}
+		return tx.Exec(ctx, `UPDATE sign_in_links SET used_by = ? WHERE hash = ?`, deviceIDOf(attempt), account.Hash(code))
 	})
-}
-
-// deviceIDOf is the same for a repeat of one browser's attempt with one code.
-func deviceIDOf(ctx context.Context, code string, device *gp.NewDevice) string {
-	return account.CredentialID("device", code, cmp.Or(device.GetAttempt(), rpc.RequestID(ctx)))
-}
-
-func addDevice(ctx context.Context, tx *changelog.Tx, accountID, id string, device *gp.NewDevice) (*gp.SignedIn, error) {
-	name := cmp.Or(strings.TrimSpace(device.GetName()), "Browser")
-	if err := text.Check(text.Rule{Key: "device.name", Code: "DEVICE_NAME_INVALID", Value: name, Max: 60, OneLine: true}); err != nil {
-		return nil, err
-	}
-	whose, err := account.ByID(ctx, tx, accountID)
-	if err != nil {
-		return nil, err
-	}
-	signedIn := &gp.SignedIn{Account: whose, Token: account.NewSecret("qd_")}
-	tx.Changed(account.ChangeKind, "")
-	return signedIn, account.Credential{ID: id, AccountID: accountID, Kind: account.Device, Name: name}.Save(ctx, tx, signedIn.GetToken())
 }

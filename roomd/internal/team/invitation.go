@@ -18,27 +18,21 @@ import (
 	"bellteam/internal/store/sqlite"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/account"
+	"bellteam/roomd/internal/admission"
 )
 
 const (
-	invitationLife = 7 * 24 * time.Hour
-	maxInvitations = 50
-
 	// standing selects the invitations that have not expired, and whose maker may still invite.
 	standing = `team_invitations AS i WHERE expires_at > unixepoch('subsec') * 1000
 		AND (by_id = '' OR by_id IN (SELECT account_id FROM teammates WHERE team_id = i.team_id AND role != 'member'))`
 )
-
-var errNoInvitation = fault.NotFound("INVITATION_NOT_FOUND",
-	"This invitation is unknown, used, withdrawn or over 7 days old. Ask for a new one.")
 
 // invitations gives the unused ones that the caller could have made.
 func (s Service) invitations(ctx context.Context, db sqlite.Querier, t *gp.Team) ([]*gp.TeamInvitation, error) {
 	all, err := sqlite.All(ctx, db, func(rows *sql.Rows) (*gp.TeamInvitation, error) {
 		i, expires := new(gp.TeamInvitation), int64(0)
 		err := rows.Scan(&i.Id, &i.Role, &i.Code, &expires)
-		// A browser keeps the fragment to itself, and so out of proxies' logs.
-		i.Url, i.ExpiresAt = s.Admissions.GuestURL+"/team#"+i.GetCode(), timestamppb.New(time.UnixMilli(expires))
+		i.Url, i.ExpiresAt = s.Admissions.LinkTo(i.GetCode()), timestamppb.New(time.UnixMilli(expires))
 		return i, err
 	}, `SELECT id, role, code, expires_at FROM `+standing+` AND team_id = ? AND used_by = '' ORDER BY expires_at`, t.GetId())
 	return slices.DeleteFunc(all, func(i *gp.TeamInvitation) bool { return rank(i.GetRole()) >= rank(t.GetRole()) }), err
@@ -63,15 +57,15 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 		}
 		err := tx.Exec(ctx, `INSERT OR IGNORE INTO team_invitations (id, team_id, role, code, by_id, expires_at)
 			VALUES (?, ?, ?, ?, ?, ?)`,
-			id, t.GetId(), role, "TEAM-"+rand.Text(), callerID(ctx), time.Now().Add(invitationLife).UnixMilli())
+			id, t.GetId(), role, CodePrefix+rand.Text(), callerID(ctx), time.Now().Add(admission.InvitationLife).UnixMilli())
 		if err != nil {
 			return err
 		}
 		open, err := s.invitations(ctx, tx, t)
 		response.Invitation = withID(open, id)
-		if len(open) > maxInvitations {
+		if len(open) > admission.MaxInvitations {
 			return fault.Conflict("INVITATION_LIMIT",
-				"This team has %d open invitations, which is the limit. Withdraw one.", maxInvitations)
+				"This team has %d open invitations, which is the limit. Withdraw one.", admission.MaxInvitations)
 		}
 		return err
 	})
@@ -80,7 +74,7 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 func (s Service) WithdrawInvitation(ctx context.Context, request *gp.WithdrawInvitationRequest) (*gp.WithdrawInvitationResponse, error) {
 	return new(gp.WithdrawInvitationResponse), s.edit(ctx, request.GetTeamId(), admin, func(tx *changelog.Tx, t *gp.Team) error {
 		if open, err := s.invitations(ctx, tx, t); withID(open, request.GetInvitationId()) == nil {
-			return cmp.Or[error](err, errNoInvitation)
+			return cmp.Or[error](err, admission.ErrNoInvitation)
 		}
 		return tx.Exec(ctx, `DELETE FROM team_invitations WHERE id = ?`, request.GetInvitationId())
 	})
@@ -111,7 +105,7 @@ func accept(ctx context.Context, tx *changelog.Tx, code string) (teamID string, 
 	var offered, usedBy string
 	err = tx.QueryRowContext(ctx, `SELECT team_id, role, used_by FROM `+standing+` AND code = ?`, code).Scan(&teamID, &offered, &usedBy)
 	if errors.Is(err, sql.ErrNoRows) {
-		return "", errNoInvitation
+		return "", admission.ErrNoInvitation
 	} else if err != nil {
 		return "", err
 	}
@@ -121,7 +115,7 @@ func accept(ctx context.Context, tx *changelog.Tx, code string) (teamID string, 
 	case rank(held) >= rank(offered):
 		return teamID, nil
 	case usedBy != "":
-		return "", errNoInvitation
+		return "", admission.ErrNoInvitation
 	}
 	if err := tx.Exec(ctx, `UPDATE team_invitations SET used_by = ? WHERE code = ?`, caller.GetId(), code); err != nil {
 		return "", err

@@ -466,8 +466,12 @@ type ConnectResponse struct {
 	Room                  *RoomBlock             `protobuf:"bytes,4,opt,name=room,proto3" json:"room,omitempty"`
 	CreatorBrief          *v1.Untrusted          `protobuf:"bytes,5,opt,name=creator_brief,json=creatorBrief,proto3" json:"creator_brief,omitempty"`
 	Surface               *v1.SurfacePreview     `protobuf:"bytes,10,opt,name=surface,proto3" json:"surface,omitempty"`
-	unknownFields         protoimpl.UnknownFields
-	sizeCache             protoimpl.SizeCache
+	// Without it, an empty surface says nothing of the room's own.
+	SurfaceShared bool `protobuf:"varint,140,opt,name=surface_shared,json=surfaceShared,proto3" json:"surface_shared,omitempty"`
+	// The same in words.
+	Sharing       string `protobuf:"bytes,141,opt,name=sharing,proto3" json:"sharing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ConnectResponse) Reset() {
@@ -540,6 +544,20 @@ func (x *ConnectResponse) GetSurface() *v1.SurfacePreview {
 		return x.Surface
 	}
 	return nil
+}
+
+func (x *ConnectResponse) GetSurfaceShared() bool {
+	if x != nil {
+		return x.SurfaceShared
+	}
+	return false
+}
+
+func (x *ConnectResponse) GetSharing() string {
+	if x != nil {
+		return x.Sharing
+	}
+	return ""
 }
 
 type Session struct {
@@ -3589,7 +3607,7 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\x04plan\x18\x04 \x01(\tR\x04plan\x120\n" +
 	"\x04room\x18\x05 \x01(\v2\x1c.bellteam.guest.v1.RoomBlockR\x04room\"-\n" +
 	"\x0eConnectRequest\x12\x1b\n" +
-	"\tjoin_code\x18\x01 \x01(\tR\bjoinCode\"\xe7\x02\n" +
+	"\tjoin_code\x18\x01 \x01(\tR\bjoinCode\"\xaa\x03\n" +
 	"\x0fConnectResponse\x12#\n" +
 	"\rconnect_token\x18\x01 \x01(\tR\fconnectToken\x12S\n" +
 	"\x18connect_token_expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x15connectTokenExpiresAt\x124\n" +
@@ -3597,7 +3615,9 @@ const file_bellteam_guest_v1_guest_proto_rawDesc = "" +
 	"\x04room\x18\x04 \x01(\v2\x1c.bellteam.guest.v1.RoomBlockR\x04room\x12;\n" +
 	"\rcreator_brief\x18\x05 \x01(\v2\x16.bellteam.v1.UntrustedR\fcreatorBrief\x125\n" +
 	"\asurface\x18\n" +
-	" \x01(\v2\x1b.bellteam.v1.SurfacePreviewR\asurface\"\x80\x01\n" +
+	" \x01(\v2\x1b.bellteam.v1.SurfacePreviewR\asurface\x12&\n" +
+	"\x0esurface_shared\x18\x8c\x01 \x01(\bR\rsurfaceShared\x12\x19\n" +
+	"\asharing\x18\x8d\x01 \x01(\tR\asharing\"\x80\x01\n" +
 	"\aSession\x12\x12\n" +
 	"\x04mode\x18\x01 \x01(\tR\x04mode\x12%\n" +
 	"\x0eactive_members\x18\x02 \x01(\x05R\ractiveMembers\x12\x1f\n" +

@@ -1005,7 +1005,11 @@ type Event struct {
 	RefId string                 `protobuf:"bytes,5,opt,name=ref_id,json=refId,proto3" json:"ref_id,omitempty"`
 	At    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
 	// It should wake no agent.
-	Ambient       bool `protobuf:"varint,7,opt,name=ambient,proto3" json:"ambient,omitempty"`
+	Ambient bool `protobuf:"varint,7,opt,name=ambient,proto3" json:"ambient,omitempty"`
+	// For an account's post: person, or agent if it came with a key or from a connected client.
+	WrittenBy string `protobuf:"bytes,140,opt,name=written_by,json=writtenBy,proto3" json:"written_by,omitempty"`
+	// The ids of the members that a post mentions with an @.
+	Mentions      []string `protobuf:"bytes,141,rep,name=mentions,proto3" json:"mentions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1087,6 +1091,20 @@ func (x *Event) GetAmbient() bool {
 		return x.Ambient
 	}
 	return false
+}
+
+func (x *Event) GetWrittenBy() string {
+	if x != nil {
+		return x.WrittenBy
+	}
+	return ""
+}
+
+func (x *Event) GetMentions() []string {
+	if x != nil {
+		return x.Mentions
+	}
+	return nil
 }
 
 type Sender struct {
@@ -1373,7 +1391,7 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\x0elast_report_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\flastReportAt\x12,\n" +
 	"\x12silent_for_seconds\x18\x03 \x01(\x03R\x10silentForSeconds\x12\x16\n" +
 	"\x06silent\x18\x04 \x01(\bR\x06silent\x120\n" +
-	"\x04note\x18\x05 \x01(\v2\x16.bellteam.v1.UntrustedB\x04\x88\xb5\x18\x01R\x04note\"\xf8\x01\n" +
+	"\x04note\x18\x05 \x01(\v2\x16.bellteam.v1.UntrustedB\x04\x88\xb5\x18\x01R\x04note\"\xc1\x02\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\x03R\x06cursor\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
@@ -1381,7 +1399,10 @@ const file_bellteam_guest_v1_shape_proto_rawDesc = "" +
 	"\apayload\x18\x04 \x01(\v2\x11.bellteam.v1.JsonR\apayload\x12\x1b\n" +
 	"\x06ref_id\x18\x05 \x01(\tB\x04\x88\xb5\x18\x01R\x05refId\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1e\n" +
-	"\aambient\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\aambient\";\n" +
+	"\aambient\x18\a \x01(\bB\x04\x90\xb5\x18\x01R\aambient\x12$\n" +
+	"\n" +
+	"written_by\x18\x8c\x01 \x01(\tB\x04\x90\xb5\x18\x01R\twrittenBy\x12!\n" +
+	"\bmentions\x18\x8d\x01 \x03(\tB\x04\x90\xb5\x18\x01R\bmentions\";\n" +
 	"\x06Sender\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\"\x80\x01\n" +

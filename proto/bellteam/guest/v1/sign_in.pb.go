@@ -23,103 +23,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type CreateSignInLinkRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The owner names the account. A person's link is for their own.
-	Label         string `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CreateSignInLinkRequest) Reset() {
-	*x = CreateSignInLinkRequest{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CreateSignInLinkRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CreateSignInLinkRequest) ProtoMessage() {}
-
-func (x *CreateSignInLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CreateSignInLinkRequest.ProtoReflect.Descriptor instead.
-func (*CreateSignInLinkRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *CreateSignInLinkRequest) GetLabel() string {
-	if x != nil {
-		return x.Label
-	}
-	return ""
-}
-
-type CreateSignInLinkResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CreateSignInLinkResponse) Reset() {
-	*x = CreateSignInLinkResponse{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CreateSignInLinkResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CreateSignInLinkResponse) ProtoMessage() {}
-
-func (x *CreateSignInLinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CreateSignInLinkResponse.ProtoReflect.Descriptor instead.
-func (*CreateSignInLinkResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *CreateSignInLinkResponse) GetUrl() string {
-	if x != nil {
-		return x.Url
-	}
-	return ""
-}
-
-func (x *CreateSignInLinkResponse) GetExpiresAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.ExpiresAt
-	}
-	return nil
-}
-
 // NewDevice is the browser that asks to be signed in.
 type NewDevice struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -133,7 +36,7 @@ type NewDevice struct {
 
 func (x *NewDevice) Reset() {
 	*x = NewDevice{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[2]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -145,7 +48,7 @@ func (x *NewDevice) String() string {
 func (*NewDevice) ProtoMessage() {}
 
 func (x *NewDevice) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[2]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -158,7 +61,7 @@ func (x *NewDevice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewDevice.ProtoReflect.Descriptor instead.
 func (*NewDevice) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{2}
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *NewDevice) GetName() string {
@@ -187,7 +90,7 @@ type SignedIn struct {
 
 func (x *SignedIn) Reset() {
 	*x = SignedIn{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[3]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -199,7 +102,7 @@ func (x *SignedIn) String() string {
 func (*SignedIn) ProtoMessage() {}
 
 func (x *SignedIn) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[3]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -212,7 +115,7 @@ func (x *SignedIn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignedIn.ProtoReflect.Descriptor instead.
 func (*SignedIn) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{3}
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *SignedIn) GetAccount() *Account {
@@ -229,18 +132,539 @@ func (x *SignedIn) GetToken() string {
 	return ""
 }
 
-type SignInRequest struct {
+type PreviewLinkRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Device        *NewDevice             `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewLinkRequest) Reset() {
+	*x = PreviewLinkRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewLinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewLinkRequest) ProtoMessage() {}
+
+func (x *PreviewLinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewLinkRequest.ProtoReflect.Descriptor instead.
+func (*PreviewLinkRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PreviewLinkRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *PreviewLinkRequest) GetDevice() *NewDevice {
+	if x != nil {
+		return x.Device
+	}
+	return nil
+}
+
+// LinkPreview is what the holder of a link is told.
+type LinkPreview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The link, or its code.
-	Code          string     `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	Device        *NewDevice `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
+	// room, team or device.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The room's or the team's, or for a device the account's.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// An account's label, or owner.
+	InvitedBy string `protobuf:"bytes,3,opt,name=invited_by,json=invitedBy,proto3" json:"invited_by,omitempty"`
+	Role      string `protobuf:"bytes,4,opt,name=role,proto3" json:"role,omitempty"`
+	// What the role may do in a room.
+	Verbs []string `protobuf:"bytes,5,rep,name=verbs,proto3" json:"verbs,omitempty"`
+	// The messages, documents and work surface from before are shared too.
+	History bool `protobuf:"varint,6,opt,name=history,proto3" json:"history,omitempty"`
+	// Somebody without an account can accept it.
+	TakesNewcomers bool `protobuf:"varint,7,opt,name=takes_newcomers,json=takesNewcomers,proto3" json:"takes_newcomers,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *LinkPreview) Reset() {
+	*x = LinkPreview{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LinkPreview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LinkPreview) ProtoMessage() {}
+
+func (x *LinkPreview) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LinkPreview.ProtoReflect.Descriptor instead.
+func (*LinkPreview) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *LinkPreview) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *LinkPreview) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *LinkPreview) GetInvitedBy() string {
+	if x != nil {
+		return x.InvitedBy
+	}
+	return ""
+}
+
+func (x *LinkPreview) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *LinkPreview) GetVerbs() []string {
+	if x != nil {
+		return x.Verbs
+	}
+	return nil
+}
+
+func (x *LinkPreview) GetHistory() bool {
+	if x != nil {
+		return x.History
+	}
+	return false
+}
+
+func (x *LinkPreview) GetTakesNewcomers() bool {
+	if x != nil {
+		return x.TakesNewcomers
+	}
+	return false
+}
+
+type PreviewLinkResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Link          *LinkPreview           `protobuf:"bytes,1,opt,name=link,proto3" json:"link,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewLinkResponse) Reset() {
+	*x = PreviewLinkResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewLinkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewLinkResponse) ProtoMessage() {}
+
+func (x *PreviewLinkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewLinkResponse.ProtoReflect.Descriptor instead.
+func (*PreviewLinkResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *PreviewLinkResponse) GetLink() *LinkPreview {
+	if x != nil {
+		return x.Link
+	}
+	return nil
+}
+
+type SignUpRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An invitation. It may be left out where the owner allows that.
+	Code   string     `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Name   string     `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Device *NewDevice `protobuf:"bytes,3,opt,name=device,proto3" json:"device,omitempty"`
+	// From FinishProviderSignIn, if the person has come by a provider.
+	Proof         string `protobuf:"bytes,4,opt,name=proof,proto3" json:"proof,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignUpRequest) Reset() {
+	*x = SignUpRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignUpRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignUpRequest) ProtoMessage() {}
+
+func (x *SignUpRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignUpRequest.ProtoReflect.Descriptor instead.
+func (*SignUpRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SignUpRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *SignUpRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SignUpRequest) GetDevice() *NewDevice {
+	if x != nil {
+		return x.Device
+	}
+	return nil
+}
+
+func (x *SignUpRequest) GetProof() string {
+	if x != nil {
+		return x.Proof
+	}
+	return ""
+}
+
+type SignUpResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	SignedIn *SignedIn              `protobuf:"bytes,1,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
+	// The room, or the team's stream.
+	RoomId        string `protobuf:"bytes,2,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignUpResponse) Reset() {
+	*x = SignUpResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignUpResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignUpResponse) ProtoMessage() {}
+
+func (x *SignUpResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignUpResponse.ProtoReflect.Descriptor instead.
+func (*SignUpResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *SignUpResponse) GetSignedIn() *SignedIn {
+	if x != nil {
+		return x.SignedIn
+	}
+	return nil
+}
+
+func (x *SignUpResponse) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+type AcceptInvitationRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AcceptInvitationRequest) Reset() {
+	*x = AcceptInvitationRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AcceptInvitationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AcceptInvitationRequest) ProtoMessage() {}
+
+func (x *AcceptInvitationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AcceptInvitationRequest.ProtoReflect.Descriptor instead.
+func (*AcceptInvitationRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *AcceptInvitationRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+type AcceptInvitationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The room, or the team's stream.
+	RoomId        string `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AcceptInvitationResponse) Reset() {
+	*x = AcceptInvitationResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AcceptInvitationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AcceptInvitationResponse) ProtoMessage() {}
+
+func (x *AcceptInvitationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AcceptInvitationResponse.ProtoReflect.Descriptor instead.
+func (*AcceptInvitationResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AcceptInvitationResponse) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+type CreateSignInLinkRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The owner names the account. A person's link is for their own.
+	Label string `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	// For the owner, when a device was stolen: first end all the account's devices, keys, clients and providers.
+	RevokeAll     bool `protobuf:"varint,2,opt,name=revoke_all,json=revokeAll,proto3" json:"revoke_all,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSignInLinkRequest) Reset() {
+	*x = CreateSignInLinkRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSignInLinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSignInLinkRequest) ProtoMessage() {}
+
+func (x *CreateSignInLinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSignInLinkRequest.ProtoReflect.Descriptor instead.
+func (*CreateSignInLinkRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CreateSignInLinkRequest) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *CreateSignInLinkRequest) GetRevokeAll() bool {
+	if x != nil {
+		return x.RevokeAll
+	}
+	return false
+}
+
+type CreateSignInLinkResponse struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Url       string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// The link as a picture, in a data: URL.
+	QrCode        string `protobuf:"bytes,3,opt,name=qr_code,json=qrCode,proto3" json:"qr_code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSignInLinkResponse) Reset() {
+	*x = CreateSignInLinkResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSignInLinkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSignInLinkResponse) ProtoMessage() {}
+
+func (x *CreateSignInLinkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSignInLinkResponse.ProtoReflect.Descriptor instead.
+func (*CreateSignInLinkResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CreateSignInLinkResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *CreateSignInLinkResponse) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+func (x *CreateSignInLinkResponse) GetQrCode() string {
+	if x != nil {
+		return x.QrCode
+	}
+	return ""
+}
+
+type SignInRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Device        *NewDevice             `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SignInRequest) Reset() {
 	*x = SignInRequest{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[4]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -252,7 +676,7 @@ func (x *SignInRequest) String() string {
 func (*SignInRequest) ProtoMessage() {}
 
 func (x *SignInRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[4]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -265,7 +689,7 @@ func (x *SignInRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignInRequest.ProtoReflect.Descriptor instead.
 func (*SignInRequest) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{4}
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SignInRequest) GetCode() string {
@@ -291,7 +715,7 @@ type SignInResponse struct {
 
 func (x *SignInResponse) Reset() {
 	*x = SignInResponse{}
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[5]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -303,7 +727,7 @@ func (x *SignInResponse) String() string {
 func (*SignInResponse) ProtoMessage() {}
 
 func (x *SignInResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[5]
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -316,7 +740,7 @@ func (x *SignInResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignInResponse.ProtoReflect.Descriptor instead.
 func (*SignInResponse) Descriptor() ([]byte, []int) {
-	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{5}
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SignInResponse) GetSignedIn() *SignedIn {
@@ -326,31 +750,1552 @@ func (x *SignInResponse) GetSignedIn() *SignedIn {
 	return nil
 }
 
+type GetSignInOptionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSignInOptionsRequest) Reset() {
+	*x = GetSignInOptionsRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSignInOptionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSignInOptionsRequest) ProtoMessage() {}
+
+func (x *GetSignInOptionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSignInOptionsRequest.ProtoReflect.Descriptor instead.
+func (*GetSignInOptionsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{13}
+}
+
+type GetSignInOptionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Who can make an account: invited, providers or anyone.
+	SignUp        string            `protobuf:"bytes,1,opt,name=sign_up,json=signUp,proto3" json:"sign_up,omitempty"`
+	Providers     []*ProviderOption `protobuf:"bytes,2,rep,name=providers,proto3" json:"providers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSignInOptionsResponse) Reset() {
+	*x = GetSignInOptionsResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSignInOptionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSignInOptionsResponse) ProtoMessage() {}
+
+func (x *GetSignInOptionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSignInOptionsResponse.ProtoReflect.Descriptor instead.
+func (*GetSignInOptionsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *GetSignInOptionsResponse) GetSignUp() string {
+	if x != nil {
+		return x.SignUp
+	}
+	return ""
+}
+
+func (x *GetSignInOptionsResponse) GetProviders() []*ProviderOption {
+	if x != nil {
+		return x.Providers
+	}
+	return nil
+}
+
+type ProviderOption struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProviderOption) Reset() {
+	*x = ProviderOption{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProviderOption) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProviderOption) ProtoMessage() {}
+
+func (x *ProviderOption) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProviderOption.ProtoReflect.Descriptor instead.
+func (*ProviderOption) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ProviderOption) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ProviderOption) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type BeginProviderSignInRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ProviderId    string                 `protobuf:"bytes,1,opt,name=provider_id,json=providerId,proto3" json:"provider_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BeginProviderSignInRequest) Reset() {
+	*x = BeginProviderSignInRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BeginProviderSignInRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BeginProviderSignInRequest) ProtoMessage() {}
+
+func (x *BeginProviderSignInRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BeginProviderSignInRequest.ProtoReflect.Descriptor instead.
+func (*BeginProviderSignInRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *BeginProviderSignInRequest) GetProviderId() string {
+	if x != nil {
+		return x.ProviderId
+	}
+	return ""
+}
+
+type BeginProviderSignInResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// The browser keeps it to itself until it is back.
+	Ticket        string `protobuf:"bytes,2,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BeginProviderSignInResponse) Reset() {
+	*x = BeginProviderSignInResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BeginProviderSignInResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BeginProviderSignInResponse) ProtoMessage() {}
+
+func (x *BeginProviderSignInResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BeginProviderSignInResponse.ProtoReflect.Descriptor instead.
+func (*BeginProviderSignInResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *BeginProviderSignInResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *BeginProviderSignInResponse) GetTicket() string {
+	if x != nil {
+		return x.Ticket
+	}
+	return ""
+}
+
+// ProviderReturn is what a browser has when it is back from a provider.
+type ProviderReturn struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	ProviderId string                 `protobuf:"bytes,1,opt,name=provider_id,json=providerId,proto3" json:"provider_id,omitempty"`
+	Ticket     string                 `protobuf:"bytes,2,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// These two are from the query.
+	State         string `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	Code          string `protobuf:"bytes,4,opt,name=code,proto3" json:"code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProviderReturn) Reset() {
+	*x = ProviderReturn{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProviderReturn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProviderReturn) ProtoMessage() {}
+
+func (x *ProviderReturn) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProviderReturn.ProtoReflect.Descriptor instead.
+func (*ProviderReturn) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ProviderReturn) GetProviderId() string {
+	if x != nil {
+		return x.ProviderId
+	}
+	return ""
+}
+
+func (x *ProviderReturn) GetTicket() string {
+	if x != nil {
+		return x.Ticket
+	}
+	return ""
+}
+
+func (x *ProviderReturn) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *ProviderReturn) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+type FinishProviderSignInRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Returned      *ProviderReturn        `protobuf:"bytes,1,opt,name=returned,proto3" json:"returned,omitempty"`
+	Device        *NewDevice             `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FinishProviderSignInRequest) Reset() {
+	*x = FinishProviderSignInRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FinishProviderSignInRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FinishProviderSignInRequest) ProtoMessage() {}
+
+func (x *FinishProviderSignInRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FinishProviderSignInRequest.ProtoReflect.Descriptor instead.
+func (*FinishProviderSignInRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *FinishProviderSignInRequest) GetReturned() *ProviderReturn {
+	if x != nil {
+		return x.Returned
+	}
+	return nil
+}
+
+func (x *FinishProviderSignInRequest) GetDevice() *NewDevice {
+	if x != nil {
+		return x.Device
+	}
+	return nil
+}
+
+// FinishProviderSignInResponse has one of its fields.
+type FinishProviderSignInResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SignedIn      *SignedIn              `protobuf:"bytes,1,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
+	Newcomer      *Newcomer              `protobuf:"bytes,2,opt,name=newcomer,proto3" json:"newcomer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FinishProviderSignInResponse) Reset() {
+	*x = FinishProviderSignInResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FinishProviderSignInResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FinishProviderSignInResponse) ProtoMessage() {}
+
+func (x *FinishProviderSignInResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FinishProviderSignInResponse.ProtoReflect.Descriptor instead.
+func (*FinishProviderSignInResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *FinishProviderSignInResponse) GetSignedIn() *SignedIn {
+	if x != nil {
+		return x.SignedIn
+	}
+	return nil
+}
+
+func (x *FinishProviderSignInResponse) GetNewcomer() *Newcomer {
+	if x != nil {
+		return x.Newcomer
+	}
+	return nil
+}
+
+// Newcomer is somebody whom a provider knows, and who has no account here.
+type Newcomer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For SignUp, within 30 minutes.
+	Proof string `protobuf:"bytes,1,opt,name=proof,proto3" json:"proof,omitempty"`
+	// What the provider calls them.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Newcomer) Reset() {
+	*x = Newcomer{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Newcomer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Newcomer) ProtoMessage() {}
+
+func (x *Newcomer) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Newcomer.ProtoReflect.Descriptor instead.
+func (*Newcomer) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Newcomer) GetProof() string {
+	if x != nil {
+		return x.Proof
+	}
+	return ""
+}
+
+func (x *Newcomer) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type LinkIdentityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Returned      *ProviderReturn        `protobuf:"bytes,1,opt,name=returned,proto3" json:"returned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LinkIdentityRequest) Reset() {
+	*x = LinkIdentityRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LinkIdentityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LinkIdentityRequest) ProtoMessage() {}
+
+func (x *LinkIdentityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LinkIdentityRequest.ProtoReflect.Descriptor instead.
+func (*LinkIdentityRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *LinkIdentityRequest) GetReturned() *ProviderReturn {
+	if x != nil {
+		return x.Returned
+	}
+	return nil
+}
+
+type LinkIdentityResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LinkIdentityResponse) Reset() {
+	*x = LinkIdentityResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LinkIdentityResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LinkIdentityResponse) ProtoMessage() {}
+
+func (x *LinkIdentityResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LinkIdentityResponse.ProtoReflect.Descriptor instead.
+func (*LinkIdentityResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{23}
+}
+
+// Provider is an outside service that people can sign in with. Its secret is never shown.
+type Provider struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// github or oidc.
+	Kind     string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name     string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Issuer   string `protobuf:"bytes,4,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	ClientId string `protobuf:"bytes,5,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	// To be registered with the provider.
+	CallbackUrl   string `protobuf:"bytes,6,opt,name=callback_url,json=callbackUrl,proto3" json:"callback_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Provider) Reset() {
+	*x = Provider{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Provider) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Provider) ProtoMessage() {}
+
+func (x *Provider) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Provider.ProtoReflect.Descriptor instead.
+func (*Provider) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Provider) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Provider) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Provider) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Provider) GetIssuer() string {
+	if x != nil {
+		return x.Issuer
+	}
+	return ""
+}
+
+func (x *Provider) GetClientId() string {
+	if x != nil {
+		return x.ClientId
+	}
+	return ""
+}
+
+func (x *Provider) GetCallbackUrl() string {
+	if x != nil {
+		return x.CallbackUrl
+	}
+	return ""
+}
+
+type GetSignInSettingsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSignInSettingsRequest) Reset() {
+	*x = GetSignInSettingsRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSignInSettingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSignInSettingsRequest) ProtoMessage() {}
+
+func (x *GetSignInSettingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSignInSettingsRequest.ProtoReflect.Descriptor instead.
+func (*GetSignInSettingsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{25}
+}
+
+type GetSignInSettingsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Who can make an account: invited, providers or anyone.
+	SignUp    string      `protobuf:"bytes,1,opt,name=sign_up,json=signUp,proto3" json:"sign_up,omitempty"`
+	Providers []*Provider `protobuf:"bytes,2,rep,name=providers,proto3" json:"providers,omitempty"`
+	// A provider's callback URL is this and its id.
+	CallbackPrefix string `protobuf:"bytes,3,opt,name=callback_prefix,json=callbackPrefix,proto3" json:"callback_prefix,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetSignInSettingsResponse) Reset() {
+	*x = GetSignInSettingsResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSignInSettingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSignInSettingsResponse) ProtoMessage() {}
+
+func (x *GetSignInSettingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSignInSettingsResponse.ProtoReflect.Descriptor instead.
+func (*GetSignInSettingsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *GetSignInSettingsResponse) GetSignUp() string {
+	if x != nil {
+		return x.SignUp
+	}
+	return ""
+}
+
+func (x *GetSignInSettingsResponse) GetProviders() []*Provider {
+	if x != nil {
+		return x.Providers
+	}
+	return nil
+}
+
+func (x *GetSignInSettingsResponse) GetCallbackPrefix() string {
+	if x != nil {
+		return x.CallbackPrefix
+	}
+	return ""
+}
+
+type SetSignUpRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SignUp        string                 `protobuf:"bytes,1,opt,name=sign_up,json=signUp,proto3" json:"sign_up,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetSignUpRequest) Reset() {
+	*x = SetSignUpRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetSignUpRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetSignUpRequest) ProtoMessage() {}
+
+func (x *SetSignUpRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetSignUpRequest.ProtoReflect.Descriptor instead.
+func (*SetSignUpRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *SetSignUpRequest) GetSignUp() string {
+	if x != nil {
+		return x.SignUp
+	}
+	return ""
+}
+
+type SetSignUpResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetSignUpResponse) Reset() {
+	*x = SetSignUpResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetSignUpResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetSignUpResponse) ProtoMessage() {}
+
+func (x *SetSignUpResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetSignUpResponse.ProtoReflect.Descriptor instead.
+func (*SetSignUpResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{28}
+}
+
+type SaveProviderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// github, google, or a word of your own for any other OIDC provider.
+	ProviderId string `protobuf:"bytes,1,opt,name=provider_id,json=providerId,proto3" json:"provider_id,omitempty"`
+	// What its button says.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// For github it is the address of a GitHub Enterprise Server. github and google need none.
+	Issuer        string `protobuf:"bytes,3,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	ClientId      string `protobuf:"bytes,4,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	ClientSecret  string `protobuf:"bytes,5,opt,name=client_secret,json=clientSecret,proto3" json:"client_secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SaveProviderRequest) Reset() {
+	*x = SaveProviderRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SaveProviderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SaveProviderRequest) ProtoMessage() {}
+
+func (x *SaveProviderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SaveProviderRequest.ProtoReflect.Descriptor instead.
+func (*SaveProviderRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *SaveProviderRequest) GetProviderId() string {
+	if x != nil {
+		return x.ProviderId
+	}
+	return ""
+}
+
+func (x *SaveProviderRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SaveProviderRequest) GetIssuer() string {
+	if x != nil {
+		return x.Issuer
+	}
+	return ""
+}
+
+func (x *SaveProviderRequest) GetClientId() string {
+	if x != nil {
+		return x.ClientId
+	}
+	return ""
+}
+
+func (x *SaveProviderRequest) GetClientSecret() string {
+	if x != nil {
+		return x.ClientSecret
+	}
+	return ""
+}
+
+type SaveProviderResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Provider      *Provider              `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SaveProviderResponse) Reset() {
+	*x = SaveProviderResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SaveProviderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SaveProviderResponse) ProtoMessage() {}
+
+func (x *SaveProviderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SaveProviderResponse.ProtoReflect.Descriptor instead.
+func (*SaveProviderResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *SaveProviderResponse) GetProvider() *Provider {
+	if x != nil {
+		return x.Provider
+	}
+	return nil
+}
+
+type DeleteProviderRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ProviderId    string                 `protobuf:"bytes,1,opt,name=provider_id,json=providerId,proto3" json:"provider_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteProviderRequest) Reset() {
+	*x = DeleteProviderRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteProviderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteProviderRequest) ProtoMessage() {}
+
+func (x *DeleteProviderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteProviderRequest.ProtoReflect.Descriptor instead.
+func (*DeleteProviderRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *DeleteProviderRequest) GetProviderId() string {
+	if x != nil {
+		return x.ProviderId
+	}
+	return ""
+}
+
+type DeleteProviderResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteProviderResponse) Reset() {
+	*x = DeleteProviderResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteProviderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteProviderResponse) ProtoMessage() {}
+
+func (x *DeleteProviderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteProviderResponse.ProtoReflect.Descriptor instead.
+func (*DeleteProviderResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{32}
+}
+
+// RoomInvitation lets one person in, within 7 days.
+type RoomInvitation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Role  string                 `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
+	// The messages, documents and work surface from before are shared too.
+	History       bool                   `protobuf:"varint,3,opt,name=history,proto3" json:"history,omitempty"`
+	Url           string                 `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RoomInvitation) Reset() {
+	*x = RoomInvitation{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoomInvitation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoomInvitation) ProtoMessage() {}
+
+func (x *RoomInvitation) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoomInvitation.ProtoReflect.Descriptor instead.
+func (*RoomInvitation) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *RoomInvitation) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RoomInvitation) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *RoomInvitation) GetHistory() bool {
+	if x != nil {
+		return x.History
+	}
+	return false
+}
+
+func (x *RoomInvitation) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *RoomInvitation) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+type ListRoomInvitationsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RoomId        string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRoomInvitationsRequest) Reset() {
+	*x = ListRoomInvitationsRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRoomInvitationsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRoomInvitationsRequest) ProtoMessage() {}
+
+func (x *ListRoomInvitationsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRoomInvitationsRequest.ProtoReflect.Descriptor instead.
+func (*ListRoomInvitationsRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ListRoomInvitationsRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+type ListRoomInvitationsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The unused ones.
+	Invitations []*RoomInvitation `protobuf:"bytes,1,rep,name=invitations,proto3" json:"invitations,omitempty"`
+	// Those that the caller can give, the default first. There are none if it may not invite.
+	Roles []*GuestRole `protobuf:"bytes,2,rep,name=roles,proto3" json:"roles,omitempty"`
+	// An invitation to this room cannot leave the history out.
+	AlwaysHistory bool `protobuf:"varint,3,opt,name=always_history,json=alwaysHistory,proto3" json:"always_history,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRoomInvitationsResponse) Reset() {
+	*x = ListRoomInvitationsResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRoomInvitationsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRoomInvitationsResponse) ProtoMessage() {}
+
+func (x *ListRoomInvitationsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRoomInvitationsResponse.ProtoReflect.Descriptor instead.
+func (*ListRoomInvitationsResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ListRoomInvitationsResponse) GetInvitations() []*RoomInvitation {
+	if x != nil {
+		return x.Invitations
+	}
+	return nil
+}
+
+func (x *ListRoomInvitationsResponse) GetRoles() []*GuestRole {
+	if x != nil {
+		return x.Roles
+	}
+	return nil
+}
+
+func (x *ListRoomInvitationsResponse) GetAlwaysHistory() bool {
+	if x != nil {
+		return x.AlwaysHistory
+	}
+	return false
+}
+
+type InviteToRoomRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RoomId        string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	Role          string                 `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
+	History       bool                   `protobuf:"varint,3,opt,name=history,proto3" json:"history,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InviteToRoomRequest) Reset() {
+	*x = InviteToRoomRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InviteToRoomRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InviteToRoomRequest) ProtoMessage() {}
+
+func (x *InviteToRoomRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InviteToRoomRequest.ProtoReflect.Descriptor instead.
+func (*InviteToRoomRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *InviteToRoomRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *InviteToRoomRequest) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *InviteToRoomRequest) GetHistory() bool {
+	if x != nil {
+		return x.History
+	}
+	return false
+}
+
+type InviteToRoomResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Invitation    *RoomInvitation        `protobuf:"bytes,1,opt,name=invitation,proto3" json:"invitation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InviteToRoomResponse) Reset() {
+	*x = InviteToRoomResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InviteToRoomResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InviteToRoomResponse) ProtoMessage() {}
+
+func (x *InviteToRoomResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InviteToRoomResponse.ProtoReflect.Descriptor instead.
+func (*InviteToRoomResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *InviteToRoomResponse) GetInvitation() *RoomInvitation {
+	if x != nil {
+		return x.Invitation
+	}
+	return nil
+}
+
+type WithdrawRoomInvitationRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RoomId        string                 `protobuf:"bytes,1,opt,name=room_id,json=roomId,proto3" json:"room_id,omitempty"`
+	InvitationId  string                 `protobuf:"bytes,2,opt,name=invitation_id,json=invitationId,proto3" json:"invitation_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawRoomInvitationRequest) Reset() {
+	*x = WithdrawRoomInvitationRequest{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawRoomInvitationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawRoomInvitationRequest) ProtoMessage() {}
+
+func (x *WithdrawRoomInvitationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawRoomInvitationRequest.ProtoReflect.Descriptor instead.
+func (*WithdrawRoomInvitationRequest) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *WithdrawRoomInvitationRequest) GetRoomId() string {
+	if x != nil {
+		return x.RoomId
+	}
+	return ""
+}
+
+func (x *WithdrawRoomInvitationRequest) GetInvitationId() string {
+	if x != nil {
+		return x.InvitationId
+	}
+	return ""
+}
+
+type WithdrawRoomInvitationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawRoomInvitationResponse) Reset() {
+	*x = WithdrawRoomInvitationResponse{}
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawRoomInvitationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawRoomInvitationResponse) ProtoMessage() {}
+
+func (x *WithdrawRoomInvitationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_bellteam_guest_v1_sign_in_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawRoomInvitationResponse.ProtoReflect.Descriptor instead.
+func (*WithdrawRoomInvitationResponse) Descriptor() ([]byte, []int) {
+	return file_bellteam_guest_v1_sign_in_proto_rawDescGZIP(), []int{39}
+}
+
 var File_bellteam_guest_v1_sign_in_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_sign_in_proto_rawDesc = "" +
 	"\n" +
-	"\x1fbellteam/guest/v1/sign_in.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/owner.proto\x1a\x18bellteam/v1/access.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"/\n" +
-	"\x17CreateSignInLinkRequest\x12\x14\n" +
-	"\x05label\x18\x01 \x01(\tR\x05label\"g\n" +
-	"\x18CreateSignInLinkResponse\x12\x10\n" +
-	"\x03url\x18\x01 \x01(\tR\x03url\x129\n" +
-	"\n" +
-	"expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"9\n" +
+	"\x1fbellteam/guest/v1/sign_in.proto\x12\x11bellteam.guest.v1\x1a\x1dbellteam/guest/v1/owner.proto\x1a\x18bellteam/v1/access.proto\x1a\x16bellteam/v1/wire.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"9\n" +
 	"\tNewDevice\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\tR\aattempt\"V\n" +
 	"\bSignedIn\x124\n" +
 	"\aaccount\x18\x01 \x01(\v2\x1a.bellteam.guest.v1.AccountR\aaccount\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"Y\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\"^\n" +
+	"\x12PreviewLinkRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x124\n" +
+	"\x06device\x18\x02 \x01(\v2\x1c.bellteam.guest.v1.NewDeviceR\x06device\"\xc1\x01\n" +
+	"\vLinkPreview\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"invited_by\x18\x03 \x01(\tR\tinvitedBy\x12\x12\n" +
+	"\x04role\x18\x04 \x01(\tR\x04role\x12\x14\n" +
+	"\x05verbs\x18\x05 \x03(\tR\x05verbs\x12\x18\n" +
+	"\ahistory\x18\x06 \x01(\bR\ahistory\x12'\n" +
+	"\x0ftakes_newcomers\x18\a \x01(\bR\x0etakesNewcomers\"I\n" +
+	"\x13PreviewLinkResponse\x122\n" +
+	"\x04link\x18\x01 \x01(\v2\x1e.bellteam.guest.v1.LinkPreviewR\x04link\"\x95\x01\n" +
+	"\rSignUpRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12$\n" +
+	"\x04name\x18\x02 \x01(\tB\x10\xaa\xb5\x18\fNAME_INVALIDR\x04name\x124\n" +
+	"\x06device\x18\x03 \x01(\v2\x1c.bellteam.guest.v1.NewDeviceR\x06device\x12\x14\n" +
+	"\x05proof\x18\x04 \x01(\tR\x05proof\"c\n" +
+	"\x0eSignUpResponse\x128\n" +
+	"\tsigned_in\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.SignedInR\bsignedIn\x12\x17\n" +
+	"\aroom_id\x18\x02 \x01(\tR\x06roomId\"-\n" +
+	"\x17AcceptInvitationRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\"3\n" +
+	"\x18AcceptInvitationResponse\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\"N\n" +
+	"\x17CreateSignInLinkRequest\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12\x1d\n" +
+	"\n" +
+	"revoke_all\x18\x02 \x01(\bR\trevokeAll\"\x80\x01\n" +
+	"\x18CreateSignInLinkResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x129\n" +
+	"\n" +
+	"expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x17\n" +
+	"\aqr_code\x18\x03 \x01(\tR\x06qrCode\"Y\n" +
 	"\rSignInRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x124\n" +
 	"\x06device\x18\x02 \x01(\v2\x1c.bellteam.guest.v1.NewDeviceR\x06device\"J\n" +
 	"\x0eSignInResponse\x128\n" +
-	"\tsigned_in\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.SignedInR\bsignedIn2\xeb\x01\n" +
-	"\rSignInService\x12~\n" +
+	"\tsigned_in\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.SignedInR\bsignedIn\"\x19\n" +
+	"\x17GetSignInOptionsRequest\"t\n" +
+	"\x18GetSignInOptionsResponse\x12\x17\n" +
+	"\asign_up\x18\x01 \x01(\tR\x06signUp\x12?\n" +
+	"\tproviders\x18\x02 \x03(\v2!.bellteam.guest.v1.ProviderOptionR\tproviders\"4\n" +
+	"\x0eProviderOption\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"=\n" +
+	"\x1aBeginProviderSignInRequest\x12\x1f\n" +
+	"\vprovider_id\x18\x01 \x01(\tR\n" +
+	"providerId\"G\n" +
+	"\x1bBeginProviderSignInResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06ticket\x18\x02 \x01(\tR\x06ticket\"s\n" +
+	"\x0eProviderReturn\x12\x1f\n" +
+	"\vprovider_id\x18\x01 \x01(\tR\n" +
+	"providerId\x12\x16\n" +
+	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x14\n" +
+	"\x05state\x18\x03 \x01(\tR\x05state\x12\x12\n" +
+	"\x04code\x18\x04 \x01(\tR\x04code\"\x92\x01\n" +
+	"\x1bFinishProviderSignInRequest\x12=\n" +
+	"\breturned\x18\x01 \x01(\v2!.bellteam.guest.v1.ProviderReturnR\breturned\x124\n" +
+	"\x06device\x18\x02 \x01(\v2\x1c.bellteam.guest.v1.NewDeviceR\x06device\"\x9d\x01\n" +
+	"\x1cFinishProviderSignInResponse\x12>\n" +
+	"\tsigned_in\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.SignedInB\x04\x88\xb5\x18\x01R\bsignedIn\x12=\n" +
+	"\bnewcomer\x18\x02 \x01(\v2\x1b.bellteam.guest.v1.NewcomerB\x04\x88\xb5\x18\x01R\bnewcomer\"4\n" +
+	"\bNewcomer\x12\x14\n" +
+	"\x05proof\x18\x01 \x01(\tR\x05proof\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"T\n" +
+	"\x13LinkIdentityRequest\x12=\n" +
+	"\breturned\x18\x01 \x01(\v2!.bellteam.guest.v1.ProviderReturnR\breturned\"\x16\n" +
+	"\x14LinkIdentityResponse\"\x9a\x01\n" +
+	"\bProvider\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x16\n" +
+	"\x06issuer\x18\x04 \x01(\tR\x06issuer\x12\x1b\n" +
+	"\tclient_id\x18\x05 \x01(\tR\bclientId\x12!\n" +
+	"\fcallback_url\x18\x06 \x01(\tR\vcallbackUrl\"\x1a\n" +
+	"\x18GetSignInSettingsRequest\"\x98\x01\n" +
+	"\x19GetSignInSettingsResponse\x12\x17\n" +
+	"\asign_up\x18\x01 \x01(\tR\x06signUp\x129\n" +
+	"\tproviders\x18\x02 \x03(\v2\x1b.bellteam.guest.v1.ProviderR\tproviders\x12'\n" +
+	"\x0fcallback_prefix\x18\x03 \x01(\tR\x0ecallbackPrefix\"@\n" +
+	"\x10SetSignUpRequest\x12,\n" +
+	"\asign_up\x18\x01 \x01(\tB\x13\xaa\xb5\x18\x0fSIGN_UP_INVALIDR\x06signUp\"\x13\n" +
+	"\x11SetSignUpResponse\"\xba\x01\n" +
+	"\x13SaveProviderRequest\x12\x1f\n" +
+	"\vprovider_id\x18\x01 \x01(\tR\n" +
+	"providerId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06issuer\x18\x03 \x01(\tR\x06issuer\x12\x1b\n" +
+	"\tclient_id\x18\x04 \x01(\tR\bclientId\x12#\n" +
+	"\rclient_secret\x18\x05 \x01(\tR\fclientSecret:\x14\x8a\xb5\x18\x10PROVIDER_INVALID\"O\n" +
+	"\x14SaveProviderResponse\x127\n" +
+	"\bprovider\x18\x01 \x01(\v2\x1b.bellteam.guest.v1.ProviderR\bprovider\"8\n" +
+	"\x15DeleteProviderRequest\x12\x1f\n" +
+	"\vprovider_id\x18\x01 \x01(\tR\n" +
+	"providerId\"\x18\n" +
+	"\x16DeleteProviderResponse\"\x9b\x01\n" +
+	"\x0eRoomInvitation\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04role\x18\x02 \x01(\tR\x04role\x12\x18\n" +
+	"\ahistory\x18\x03 \x01(\bR\ahistory\x12\x10\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\x129\n" +
+	"\n" +
+	"expires_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"5\n" +
+	"\x1aListRoomInvitationsRequest\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\"\xbd\x01\n" +
+	"\x1bListRoomInvitationsResponse\x12C\n" +
+	"\vinvitations\x18\x01 \x03(\v2!.bellteam.guest.v1.RoomInvitationR\vinvitations\x122\n" +
+	"\x05roles\x18\x02 \x03(\v2\x1c.bellteam.guest.v1.GuestRoleR\x05roles\x12%\n" +
+	"\x0ealways_history\x18\x03 \x01(\bR\ralwaysHistory\"\x88\x01\n" +
+	"\x13InviteToRoomRequest\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12$\n" +
+	"\x04role\x18\x02 \x01(\tB\x10\xaa\xb5\x18\fROLE_INVALIDR\x04role\x12\x18\n" +
+	"\ahistory\x18\x03 \x01(\bR\ahistory:\x18\x8a\xb5\x18\x14INVITE_FIELD_INVALID\"Y\n" +
+	"\x14InviteToRoomResponse\x12A\n" +
+	"\n" +
+	"invitation\x18\x01 \x01(\v2!.bellteam.guest.v1.RoomInvitationR\n" +
+	"invitation\"]\n" +
+	"\x1dWithdrawRoomInvitationRequest\x12\x17\n" +
+	"\aroom_id\x18\x01 \x01(\tR\x06roomId\x12#\n" +
+	"\rinvitation_id\x18\x02 \x01(\tR\finvitationId\" \n" +
+	"\x1eWithdrawRoomInvitationResponse2\xdb\v\n" +
+	"\rSignInService\x12i\n" +
+	"\vPreviewLink\x12%.bellteam.guest.v1.PreviewLinkRequest\x1a&.bellteam.guest.v1.PreviewLinkResponse\"\v\x8a\xb5\x18\avisitor\x12Z\n" +
+	"\x06SignUp\x12 .bellteam.guest.v1.SignUpRequest\x1a!.bellteam.guest.v1.SignUpResponse\"\v\x8a\xb5\x18\avisitor\x12x\n" +
+	"\x10AcceptInvitation\x12*.bellteam.guest.v1.AcceptInvitationRequest\x1a+.bellteam.guest.v1.AcceptInvitationResponse\"\v\x8a\xb5\x18\aaccount\x12~\n" +
 	"\x10CreateSignInLink\x12*.bellteam.guest.v1.CreateSignInLinkRequest\x1a+.bellteam.guest.v1.CreateSignInLinkResponse\"\x11\x8a\xb5\x18\rowner account\x12Z\n" +
-	"\x06SignIn\x12 .bellteam.guest.v1.SignInRequest\x1a!.bellteam.guest.v1.SignInResponse\"\v\x8a\xb5\x18\avisitorB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
+	"\x06SignIn\x12 .bellteam.guest.v1.SignInRequest\x1a!.bellteam.guest.v1.SignInResponse\"\v\x8a\xb5\x18\avisitor\x12x\n" +
+	"\x10GetSignInOptions\x12*.bellteam.guest.v1.GetSignInOptionsRequest\x1a+.bellteam.guest.v1.GetSignInOptionsResponse\"\v\x8a\xb5\x18\avisitor\x12\x81\x01\n" +
+	"\x13BeginProviderSignIn\x12-.bellteam.guest.v1.BeginProviderSignInRequest\x1a..bellteam.guest.v1.BeginProviderSignInResponse\"\v\x8a\xb5\x18\avisitor\x12\x84\x01\n" +
+	"\x14FinishProviderSignIn\x12..bellteam.guest.v1.FinishProviderSignInRequest\x1a/.bellteam.guest.v1.FinishProviderSignInResponse\"\v\x8a\xb5\x18\avisitor\x12l\n" +
+	"\fLinkIdentity\x12&.bellteam.guest.v1.LinkIdentityRequest\x1a'.bellteam.guest.v1.LinkIdentityResponse\"\v\x8a\xb5\x18\aaccount\x12y\n" +
+	"\x11GetSignInSettings\x12+.bellteam.guest.v1.GetSignInSettingsRequest\x1a,.bellteam.guest.v1.GetSignInSettingsResponse\"\t\x8a\xb5\x18\x05owner\x12a\n" +
+	"\tSetSignUp\x12#.bellteam.guest.v1.SetSignUpRequest\x1a$.bellteam.guest.v1.SetSignUpResponse\"\t\x8a\xb5\x18\x05owner\x12j\n" +
+	"\fSaveProvider\x12&.bellteam.guest.v1.SaveProviderRequest\x1a'.bellteam.guest.v1.SaveProviderResponse\"\t\x8a\xb5\x18\x05owner\x12p\n" +
+	"\x0eDeleteProvider\x12(.bellteam.guest.v1.DeleteProviderRequest\x1a).bellteam.guest.v1.DeleteProviderResponse\"\t\x8a\xb5\x18\x05owner2\xa8\x03\n" +
+	"\x15RoomInvitationService\x12\x87\x01\n" +
+	"\x13ListRoomInvitations\x12-.bellteam.guest.v1.ListRoomInvitationsRequest\x1a..bellteam.guest.v1.ListRoomInvitationsResponse\"\x11\x8a\xb5\x18\rowner account\x12r\n" +
+	"\fInviteToRoom\x12&.bellteam.guest.v1.InviteToRoomRequest\x1a'.bellteam.guest.v1.InviteToRoomResponse\"\x11\x8a\xb5\x18\rowner account\x12\x90\x01\n" +
+	"\x16WithdrawRoomInvitation\x120.bellteam.guest.v1.WithdrawRoomInvitationRequest\x1a1.bellteam.guest.v1.WithdrawRoomInvitationResponse\"\x11\x8a\xb5\x18\rowner accountB*Z(bellteam/proto/bellteam/guest/v1;guestv1b\x06proto3"
 
 var (
 	file_bellteam_guest_v1_sign_in_proto_rawDescOnce sync.Once
@@ -364,31 +2309,110 @@ func file_bellteam_guest_v1_sign_in_proto_rawDescGZIP() []byte {
 	return file_bellteam_guest_v1_sign_in_proto_rawDescData
 }
 
-var file_bellteam_guest_v1_sign_in_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_bellteam_guest_v1_sign_in_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_bellteam_guest_v1_sign_in_proto_goTypes = []any{
-	(*CreateSignInLinkRequest)(nil),  // 0: bellteam.guest.v1.CreateSignInLinkRequest
-	(*CreateSignInLinkResponse)(nil), // 1: bellteam.guest.v1.CreateSignInLinkResponse
-	(*NewDevice)(nil),                // 2: bellteam.guest.v1.NewDevice
-	(*SignedIn)(nil),                 // 3: bellteam.guest.v1.SignedIn
-	(*SignInRequest)(nil),            // 4: bellteam.guest.v1.SignInRequest
-	(*SignInResponse)(nil),           // 5: bellteam.guest.v1.SignInResponse
-	(*timestamppb.Timestamp)(nil),    // 6: google.protobuf.Timestamp
-	(*Account)(nil),                  // 7: bellteam.guest.v1.Account
+	(*NewDevice)(nil),                      // 0: bellteam.guest.v1.NewDevice
+	(*SignedIn)(nil),                       // 1: bellteam.guest.v1.SignedIn
+	(*PreviewLinkRequest)(nil),             // 2: bellteam.guest.v1.PreviewLinkRequest
+	(*LinkPreview)(nil),                    // 3: bellteam.guest.v1.LinkPreview
+	(*PreviewLinkResponse)(nil),            // 4: bellteam.guest.v1.PreviewLinkResponse
+	(*SignUpRequest)(nil),                  // 5: bellteam.guest.v1.SignUpRequest
+	(*SignUpResponse)(nil),                 // 6: bellteam.guest.v1.SignUpResponse
+	(*AcceptInvitationRequest)(nil),        // 7: bellteam.guest.v1.AcceptInvitationRequest
+	(*AcceptInvitationResponse)(nil),       // 8: bellteam.guest.v1.AcceptInvitationResponse
+	(*CreateSignInLinkRequest)(nil),        // 9: bellteam.guest.v1.CreateSignInLinkRequest
+	(*CreateSignInLinkResponse)(nil),       // 10: bellteam.guest.v1.CreateSignInLinkResponse
+	(*SignInRequest)(nil),                  // 11: bellteam.guest.v1.SignInRequest
+	(*SignInResponse)(nil),                 // 12: bellteam.guest.v1.SignInResponse
+	(*GetSignInOptionsRequest)(nil),        // 13: bellteam.guest.v1.GetSignInOptionsRequest
+	(*GetSignInOptionsResponse)(nil),       // 14: bellteam.guest.v1.GetSignInOptionsResponse
+	(*ProviderOption)(nil),                 // 15: bellteam.guest.v1.ProviderOption
+	(*BeginProviderSignInRequest)(nil),     // 16: bellteam.guest.v1.BeginProviderSignInRequest
+	(*BeginProviderSignInResponse)(nil),    // 17: bellteam.guest.v1.BeginProviderSignInResponse
+	(*ProviderReturn)(nil),                 // 18: bellteam.guest.v1.ProviderReturn
+	(*FinishProviderSignInRequest)(nil),    // 19: bellteam.guest.v1.FinishProviderSignInRequest
+	(*FinishProviderSignInResponse)(nil),   // 20: bellteam.guest.v1.FinishProviderSignInResponse
+	(*Newcomer)(nil),                       // 21: bellteam.guest.v1.Newcomer
+	(*LinkIdentityRequest)(nil),            // 22: bellteam.guest.v1.LinkIdentityRequest
+	(*LinkIdentityResponse)(nil),           // 23: bellteam.guest.v1.LinkIdentityResponse
+	(*Provider)(nil),                       // 24: bellteam.guest.v1.Provider
+	(*GetSignInSettingsRequest)(nil),       // 25: bellteam.guest.v1.GetSignInSettingsRequest
+	(*GetSignInSettingsResponse)(nil),      // 26: bellteam.guest.v1.GetSignInSettingsResponse
+	(*SetSignUpRequest)(nil),               // 27: bellteam.guest.v1.SetSignUpRequest
+	(*SetSignUpResponse)(nil),              // 28: bellteam.guest.v1.SetSignUpResponse
+	(*SaveProviderRequest)(nil),            // 29: bellteam.guest.v1.SaveProviderRequest
+	(*SaveProviderResponse)(nil),           // 30: bellteam.guest.v1.SaveProviderResponse
+	(*DeleteProviderRequest)(nil),          // 31: bellteam.guest.v1.DeleteProviderRequest
+	(*DeleteProviderResponse)(nil),         // 32: bellteam.guest.v1.DeleteProviderResponse
+	(*RoomInvitation)(nil),                 // 33: bellteam.guest.v1.RoomInvitation
+	(*ListRoomInvitationsRequest)(nil),     // 34: bellteam.guest.v1.ListRoomInvitationsRequest
+	(*ListRoomInvitationsResponse)(nil),    // 35: bellteam.guest.v1.ListRoomInvitationsResponse
+	(*InviteToRoomRequest)(nil),            // 36: bellteam.guest.v1.InviteToRoomRequest
+	(*InviteToRoomResponse)(nil),           // 37: bellteam.guest.v1.InviteToRoomResponse
+	(*WithdrawRoomInvitationRequest)(nil),  // 38: bellteam.guest.v1.WithdrawRoomInvitationRequest
+	(*WithdrawRoomInvitationResponse)(nil), // 39: bellteam.guest.v1.WithdrawRoomInvitationResponse
+	(*Account)(nil),                        // 40: bellteam.guest.v1.Account
+	(*timestamppb.Timestamp)(nil),          // 41: google.protobuf.Timestamp
+	(*GuestRole)(nil),                      // 42: bellteam.guest.v1.GuestRole
 }
 var file_bellteam_guest_v1_sign_in_proto_depIdxs = []int32{
-	6, // 0: bellteam.guest.v1.CreateSignInLinkResponse.expires_at:type_name -> google.protobuf.Timestamp
-	7, // 1: bellteam.guest.v1.SignedIn.account:type_name -> bellteam.guest.v1.Account
-	2, // 2: bellteam.guest.v1.SignInRequest.device:type_name -> bellteam.guest.v1.NewDevice
-	3, // 3: bellteam.guest.v1.SignInResponse.signed_in:type_name -> bellteam.guest.v1.SignedIn
-	0, // 4: bellteam.guest.v1.SignInService.CreateSignInLink:input_type -> bellteam.guest.v1.CreateSignInLinkRequest
-	4, // 5: bellteam.guest.v1.SignInService.SignIn:input_type -> bellteam.guest.v1.SignInRequest
-	1, // 6: bellteam.guest.v1.SignInService.CreateSignInLink:output_type -> bellteam.guest.v1.CreateSignInLinkResponse
-	5, // 7: bellteam.guest.v1.SignInService.SignIn:output_type -> bellteam.guest.v1.SignInResponse
-	6, // [6:8] is the sub-list for method output_type
-	4, // [4:6] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	40, // 0: bellteam.guest.v1.SignedIn.account:type_name -> bellteam.guest.v1.Account
+	0,  // 1: bellteam.guest.v1.PreviewLinkRequest.device:type_name -> bellteam.guest.v1.NewDevice
+	3,  // 2: bellteam.guest.v1.PreviewLinkResponse.link:type_name -> bellteam.guest.v1.LinkPreview
+	0,  // 3: bellteam.guest.v1.SignUpRequest.device:type_name -> bellteam.guest.v1.NewDevice
+	1,  // 4: bellteam.guest.v1.SignUpResponse.signed_in:type_name -> bellteam.guest.v1.SignedIn
+	41, // 5: bellteam.guest.v1.CreateSignInLinkResponse.expires_at:type_name -> google.protobuf.Timestamp
+	0,  // 6: bellteam.guest.v1.SignInRequest.device:type_name -> bellteam.guest.v1.NewDevice
+	1,  // 7: bellteam.guest.v1.SignInResponse.signed_in:type_name -> bellteam.guest.v1.SignedIn
+	15, // 8: bellteam.guest.v1.GetSignInOptionsResponse.providers:type_name -> bellteam.guest.v1.ProviderOption
+	18, // 9: bellteam.guest.v1.FinishProviderSignInRequest.returned:type_name -> bellteam.guest.v1.ProviderReturn
+	0,  // 10: bellteam.guest.v1.FinishProviderSignInRequest.device:type_name -> bellteam.guest.v1.NewDevice
+	1,  // 11: bellteam.guest.v1.FinishProviderSignInResponse.signed_in:type_name -> bellteam.guest.v1.SignedIn
+	21, // 12: bellteam.guest.v1.FinishProviderSignInResponse.newcomer:type_name -> bellteam.guest.v1.Newcomer
+	18, // 13: bellteam.guest.v1.LinkIdentityRequest.returned:type_name -> bellteam.guest.v1.ProviderReturn
+	24, // 14: bellteam.guest.v1.GetSignInSettingsResponse.providers:type_name -> bellteam.guest.v1.Provider
+	24, // 15: bellteam.guest.v1.SaveProviderResponse.provider:type_name -> bellteam.guest.v1.Provider
+	41, // 16: bellteam.guest.v1.RoomInvitation.expires_at:type_name -> google.protobuf.Timestamp
+	33, // 17: bellteam.guest.v1.ListRoomInvitationsResponse.invitations:type_name -> bellteam.guest.v1.RoomInvitation
+	42, // 18: bellteam.guest.v1.ListRoomInvitationsResponse.roles:type_name -> bellteam.guest.v1.GuestRole
+	33, // 19: bellteam.guest.v1.InviteToRoomResponse.invitation:type_name -> bellteam.guest.v1.RoomInvitation
+	2,  // 20: bellteam.guest.v1.SignInService.PreviewLink:input_type -> bellteam.guest.v1.PreviewLinkRequest
+	5,  // 21: bellteam.guest.v1.SignInService.SignUp:input_type -> bellteam.guest.v1.SignUpRequest
+	7,  // 22: bellteam.guest.v1.SignInService.AcceptInvitation:input_type -> bellteam.guest.v1.AcceptInvitationRequest
+	9,  // 23: bellteam.guest.v1.SignInService.CreateSignInLink:input_type -> bellteam.guest.v1.CreateSignInLinkRequest
+	11, // 24: bellteam.guest.v1.SignInService.SignIn:input_type -> bellteam.guest.v1.SignInRequest
+	13, // 25: bellteam.guest.v1.SignInService.GetSignInOptions:input_type -> bellteam.guest.v1.GetSignInOptionsRequest
+	16, // 26: bellteam.guest.v1.SignInService.BeginProviderSignIn:input_type -> bellteam.guest.v1.BeginProviderSignInRequest
+	19, // 27: bellteam.guest.v1.SignInService.FinishProviderSignIn:input_type -> bellteam.guest.v1.FinishProviderSignInRequest
+	22, // 28: bellteam.guest.v1.SignInService.LinkIdentity:input_type -> bellteam.guest.v1.LinkIdentityRequest
+	25, // 29: bellteam.guest.v1.SignInService.GetSignInSettings:input_type -> bellteam.guest.v1.GetSignInSettingsRequest
+	27, // 30: bellteam.guest.v1.SignInService.SetSignUp:input_type -> bellteam.guest.v1.SetSignUpRequest
+	29, // 31: bellteam.guest.v1.SignInService.SaveProvider:input_type -> bellteam.guest.v1.SaveProviderRequest
+	31, // 32: bellteam.guest.v1.SignInService.DeleteProvider:input_type -> bellteam.guest.v1.DeleteProviderRequest
+	34, // 33: bellteam.guest.v1.RoomInvitationService.ListRoomInvitations:input_type -> bellteam.guest.v1.ListRoomInvitationsRequest
+	36, // 34: bellteam.guest.v1.RoomInvitationService.InviteToRoom:input_type -> bellteam.guest.v1.InviteToRoomRequest
+	38, // 35: bellteam.guest.v1.RoomInvitationService.WithdrawRoomInvitation:input_type -> bellteam.guest.v1.WithdrawRoomInvitationRequest
+	4,  // 36: bellteam.guest.v1.SignInService.PreviewLink:output_type -> bellteam.guest.v1.PreviewLinkResponse
+	6,  // 37: bellteam.guest.v1.SignInService.SignUp:output_type -> bellteam.guest.v1.SignUpResponse
+	8,  // 38: bellteam.guest.v1.SignInService.AcceptInvitation:output_type -> bellteam.guest.v1.AcceptInvitationResponse
+	10, // 39: bellteam.guest.v1.SignInService.CreateSignInLink:output_type -> bellteam.guest.v1.CreateSignInLinkResponse
+	12, // 40: bellteam.guest.v1.SignInService.SignIn:output_type -> bellteam.guest.v1.SignInResponse
+	14, // 41: bellteam.guest.v1.SignInService.GetSignInOptions:output_type -> bellteam.guest.v1.GetSignInOptionsResponse
+	17, // 42: bellteam.guest.v1.SignInService.BeginProviderSignIn:output_type -> bellteam.guest.v1.BeginProviderSignInResponse
+	20, // 43: bellteam.guest.v1.SignInService.FinishProviderSignIn:output_type -> bellteam.guest.v1.FinishProviderSignInResponse
+	23, // 44: bellteam.guest.v1.SignInService.LinkIdentity:output_type -> bellteam.guest.v1.LinkIdentityResponse
+	26, // 45: bellteam.guest.v1.SignInService.GetSignInSettings:output_type -> bellteam.guest.v1.GetSignInSettingsResponse
+	28, // 46: bellteam.guest.v1.SignInService.SetSignUp:output_type -> bellteam.guest.v1.SetSignUpResponse
+	30, // 47: bellteam.guest.v1.SignInService.SaveProvider:output_type -> bellteam.guest.v1.SaveProviderResponse
+	32, // 48: bellteam.guest.v1.SignInService.DeleteProvider:output_type -> bellteam.guest.v1.DeleteProviderResponse
+	35, // 49: bellteam.guest.v1.RoomInvitationService.ListRoomInvitations:output_type -> bellteam.guest.v1.ListRoomInvitationsResponse
+	37, // 50: bellteam.guest.v1.RoomInvitationService.InviteToRoom:output_type -> bellteam.guest.v1.InviteToRoomResponse
+	39, // 51: bellteam.guest.v1.RoomInvitationService.WithdrawRoomInvitation:output_type -> bellteam.guest.v1.WithdrawRoomInvitationResponse
+	36, // [36:52] is the sub-list for method output_type
+	20, // [20:36] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_bellteam_guest_v1_sign_in_proto_init() }
@@ -403,9 +2427,9 @@ func file_bellteam_guest_v1_sign_in_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bellteam_guest_v1_sign_in_proto_rawDesc), len(file_bellteam_guest_v1_sign_in_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   40,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_bellteam_guest_v1_sign_in_proto_goTypes,
 		DependencyIndexes: file_bellteam_guest_v1_sign_in_proto_depIdxs,

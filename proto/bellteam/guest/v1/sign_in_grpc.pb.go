@@ -19,8 +19,19 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SignInService_CreateSignInLink_FullMethodName = "/bellteam.guest.v1.SignInService/CreateSignInLink"
-	SignInService_SignIn_FullMethodName           = "/bellteam.guest.v1.SignInService/SignIn"
+	SignInService_PreviewLink_FullMethodName          = "/bellteam.guest.v1.SignInService/PreviewLink"
+	SignInService_SignUp_FullMethodName               = "/bellteam.guest.v1.SignInService/SignUp"
+	SignInService_AcceptInvitation_FullMethodName     = "/bellteam.guest.v1.SignInService/AcceptInvitation"
+	SignInService_CreateSignInLink_FullMethodName     = "/bellteam.guest.v1.SignInService/CreateSignInLink"
+	SignInService_SignIn_FullMethodName               = "/bellteam.guest.v1.SignInService/SignIn"
+	SignInService_GetSignInOptions_FullMethodName     = "/bellteam.guest.v1.SignInService/GetSignInOptions"
+	SignInService_BeginProviderSignIn_FullMethodName  = "/bellteam.guest.v1.SignInService/BeginProviderSignIn"
+	SignInService_FinishProviderSignIn_FullMethodName = "/bellteam.guest.v1.SignInService/FinishProviderSignIn"
+	SignInService_LinkIdentity_FullMethodName         = "/bellteam.guest.v1.SignInService/LinkIdentity"
+	SignInService_GetSignInSettings_FullMethodName    = "/bellteam.guest.v1.SignInService/GetSignInSettings"
+	SignInService_SetSignUp_FullMethodName            = "/bellteam.guest.v1.SignInService/SetSignUp"
+	SignInService_SaveProvider_FullMethodName         = "/bellteam.guest.v1.SignInService/SaveProvider"
+	SignInService_DeleteProvider_FullMethodName       = "/bellteam.guest.v1.SignInService/DeleteProvider"
 )
 
 // SignInServiceClient is the client API for SignInService service.
@@ -28,13 +39,35 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // SignInService lets people in. Served by roomd. A browser that is signed in is called a device, and its
-// token is one more credential of the account.
+// token is one more credential of the account. A link may be given whole, or as its code. One that has
+// ended is LINK_NOT_FOUND if it was for a device, and INVITATION_NOT_FOUND otherwise.
 type SignInServiceClient interface {
+	// PreviewLink says what a link would do, and does nothing.
+	PreviewLink(ctx context.Context, in *PreviewLinkRequest, opts ...grpc.CallOption) (*PreviewLinkResponse, error)
+	// SignUp makes an account with its first device, and accepts its invitation. It fails with SIGN_UP_CLOSED,
+	// ACCOUNT_REQUIRED, PROOF_EXPIRED, NAME_INVALID or NAME_TAKEN, and then the invitation stays unused.
+	SignUp(ctx context.Context, in *SignUpRequest, opts ...grpc.CallOption) (*SignUpResponse, error)
+	// AcceptInvitation is for one who has an account.
+	AcceptInvitation(ctx context.Context, in *AcceptInvitationRequest, opts ...grpc.CallOption) (*AcceptInvitationResponse, error)
 	// CreateSignInLink is for a person who adds a device, and for the owner when a person has none. It ends the
 	// same maker's earlier link. It fails with PERSON_REQUIRED or KEY_NOT_FOUND.
 	CreateSignInLink(ctx context.Context, in *CreateSignInLinkRequest, opts ...grpc.CallOption) (*CreateSignInLinkResponse, error)
-	// SignIn uses up such a link. It fails with LINK_NOT_FOUND.
+	// SignIn uses up such a link.
 	SignIn(ctx context.Context, in *SignInRequest, opts ...grpc.CallOption) (*SignInResponse, error)
+	// GetSignInOptions gives what the sign-in page offers.
+	GetSignInOptions(ctx context.Context, in *GetSignInOptionsRequest, opts ...grpc.CallOption) (*GetSignInOptionsResponse, error)
+	// BeginProviderSignIn gives the provider's page. The server keeps nothing until the browser is back.
+	BeginProviderSignIn(ctx context.Context, in *BeginProviderSignInRequest, opts ...grpc.CallOption) (*BeginProviderSignInResponse, error)
+	// FinishProviderSignIn fails with PROVIDER_NOT_FOUND, PROVIDER_STATE_INVALID or PROVIDER_FAILED.
+	FinishProviderSignIn(ctx context.Context, in *FinishProviderSignInRequest, opts ...grpc.CallOption) (*FinishProviderSignInResponse, error)
+	// LinkIdentity ends the same round trip for a person who is signed in. It also fails with IDENTITY_TAKEN.
+	LinkIdentity(ctx context.Context, in *LinkIdentityRequest, opts ...grpc.CallOption) (*LinkIdentityResponse, error)
+	GetSignInSettings(ctx context.Context, in *GetSignInSettingsRequest, opts ...grpc.CallOption) (*GetSignInSettingsResponse, error)
+	SetSignUp(ctx context.Context, in *SetSignUpRequest, opts ...grpc.CallOption) (*SetSignUpResponse, error)
+	// SaveProvider first reads an OIDC provider's discovery document. It fails with PROVIDER_INVALID or PROVIDER_FAILED.
+	SaveProvider(ctx context.Context, in *SaveProviderRequest, opts ...grpc.CallOption) (*SaveProviderResponse, error)
+	// DeleteProvider leaves the devices signed in that came by it.
+	DeleteProvider(ctx context.Context, in *DeleteProviderRequest, opts ...grpc.CallOption) (*DeleteProviderResponse, error)
 }
 
 type signInServiceClient struct {
@@ -43,6 +76,36 @@ type signInServiceClient struct {
 
 func NewSignInServiceClient(cc grpc.ClientConnInterface) SignInServiceClient {
 	return &signInServiceClient{cc}
+}
+
+func (c *signInServiceClient) PreviewLink(ctx context.Context, in *PreviewLinkRequest, opts ...grpc.CallOption) (*PreviewLinkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PreviewLinkResponse)
+	err := c.cc.Invoke(ctx, SignInService_PreviewLink_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) SignUp(ctx context.Context, in *SignUpRequest, opts ...grpc.CallOption) (*SignUpResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignUpResponse)
+	err := c.cc.Invoke(ctx, SignInService_SignUp_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) AcceptInvitation(ctx context.Context, in *AcceptInvitationRequest, opts ...grpc.CallOption) (*AcceptInvitationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AcceptInvitationResponse)
+	err := c.cc.Invoke(ctx, SignInService_AcceptInvitation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *signInServiceClient) CreateSignInLink(ctx context.Context, in *CreateSignInLinkRequest, opts ...grpc.CallOption) (*CreateSignInLinkResponse, error) {
@@ -65,18 +128,120 @@ func (c *signInServiceClient) SignIn(ctx context.Context, in *SignInRequest, opt
 	return out, nil
 }
 
+func (c *signInServiceClient) GetSignInOptions(ctx context.Context, in *GetSignInOptionsRequest, opts ...grpc.CallOption) (*GetSignInOptionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSignInOptionsResponse)
+	err := c.cc.Invoke(ctx, SignInService_GetSignInOptions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) BeginProviderSignIn(ctx context.Context, in *BeginProviderSignInRequest, opts ...grpc.CallOption) (*BeginProviderSignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(BeginProviderSignInResponse)
+	err := c.cc.Invoke(ctx, SignInService_BeginProviderSignIn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) FinishProviderSignIn(ctx context.Context, in *FinishProviderSignInRequest, opts ...grpc.CallOption) (*FinishProviderSignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FinishProviderSignInResponse)
+	err := c.cc.Invoke(ctx, SignInService_FinishProviderSignIn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) LinkIdentity(ctx context.Context, in *LinkIdentityRequest, opts ...grpc.CallOption) (*LinkIdentityResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LinkIdentityResponse)
+	err := c.cc.Invoke(ctx, SignInService_LinkIdentity_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) GetSignInSettings(ctx context.Context, in *GetSignInSettingsRequest, opts ...grpc.CallOption) (*GetSignInSettingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSignInSettingsResponse)
+	err := c.cc.Invoke(ctx, SignInService_GetSignInSettings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) SetSignUp(ctx context.Context, in *SetSignUpRequest, opts ...grpc.CallOption) (*SetSignUpResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetSignUpResponse)
+	err := c.cc.Invoke(ctx, SignInService_SetSignUp_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) SaveProvider(ctx context.Context, in *SaveProviderRequest, opts ...grpc.CallOption) (*SaveProviderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SaveProviderResponse)
+	err := c.cc.Invoke(ctx, SignInService_SaveProvider_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *signInServiceClient) DeleteProvider(ctx context.Context, in *DeleteProviderRequest, opts ...grpc.CallOption) (*DeleteProviderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteProviderResponse)
+	err := c.cc.Invoke(ctx, SignInService_DeleteProvider_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SignInServiceServer is the server API for SignInService service.
 // All implementations should embed UnimplementedSignInServiceServer
 // for forward compatibility.
 //
 // SignInService lets people in. Served by roomd. A browser that is signed in is called a device, and its
-// token is one more credential of the account.
+// token is one more credential of the account. A link may be given whole, or as its code. One that has
+// ended is LINK_NOT_FOUND if it was for a device, and INVITATION_NOT_FOUND otherwise.
 type SignInServiceServer interface {
+	// PreviewLink says what a link would do, and does nothing.
+	PreviewLink(context.Context, *PreviewLinkRequest) (*PreviewLinkResponse, error)
+	// SignUp makes an account with its first device, and accepts its invitation. It fails with SIGN_UP_CLOSED,
+	// ACCOUNT_REQUIRED, PROOF_EXPIRED, NAME_INVALID or NAME_TAKEN, and then the invitation stays unused.
+	SignUp(context.Context, *SignUpRequest) (*SignUpResponse, error)
+	// AcceptInvitation is for one who has an account.
+	AcceptInvitation(context.Context, *AcceptInvitationRequest) (*AcceptInvitationResponse, error)
 	// CreateSignInLink is for a person who adds a device, and for the owner when a person has none. It ends the
 	// same maker's earlier link. It fails with PERSON_REQUIRED or KEY_NOT_FOUND.
 	CreateSignInLink(context.Context, *CreateSignInLinkRequest) (*CreateSignInLinkResponse, error)
-	// SignIn uses up such a link. It fails with LINK_NOT_FOUND.
+	// SignIn uses up such a link.
 	SignIn(context.Context, *SignInRequest) (*SignInResponse, error)
+	// GetSignInOptions gives what the sign-in page offers.
+	GetSignInOptions(context.Context, *GetSignInOptionsRequest) (*GetSignInOptionsResponse, error)
+	// BeginProviderSignIn gives the provider's page. The server keeps nothing until the browser is back.
+	BeginProviderSignIn(context.Context, *BeginProviderSignInRequest) (*BeginProviderSignInResponse, error)
+	// FinishProviderSignIn fails with PROVIDER_NOT_FOUND, PROVIDER_STATE_INVALID or PROVIDER_FAILED.
+	FinishProviderSignIn(context.Context, *FinishProviderSignInRequest) (*FinishProviderSignInResponse, error)
+	// LinkIdentity ends the same round trip for a person who is signed in. It also fails with IDENTITY_TAKEN.
+	LinkIdentity(context.Context, *LinkIdentityRequest) (*LinkIdentityResponse, error)
+	GetSignInSettings(context.Context, *GetSignInSettingsRequest) (*GetSignInSettingsResponse, error)
+	SetSignUp(context.Context, *SetSignUpRequest) (*SetSignUpResponse, error)
+	// SaveProvider first reads an OIDC provider's discovery document. It fails with PROVIDER_INVALID or PROVIDER_FAILED.
+	SaveProvider(context.Context, *SaveProviderRequest) (*SaveProviderResponse, error)
+	// DeleteProvider leaves the devices signed in that came by it.
+	DeleteProvider(context.Context, *DeleteProviderRequest) (*DeleteProviderResponse, error)
 }
 
 // UnimplementedSignInServiceServer should be embedded to have
@@ -86,11 +251,44 @@ type SignInServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedSignInServiceServer struct{}
 
+func (UnimplementedSignInServiceServer) PreviewLink(context.Context, *PreviewLinkRequest) (*PreviewLinkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewLink not implemented")
+}
+func (UnimplementedSignInServiceServer) SignUp(context.Context, *SignUpRequest) (*SignUpResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SignUp not implemented")
+}
+func (UnimplementedSignInServiceServer) AcceptInvitation(context.Context, *AcceptInvitationRequest) (*AcceptInvitationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AcceptInvitation not implemented")
+}
 func (UnimplementedSignInServiceServer) CreateSignInLink(context.Context, *CreateSignInLinkRequest) (*CreateSignInLinkResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateSignInLink not implemented")
 }
 func (UnimplementedSignInServiceServer) SignIn(context.Context, *SignInRequest) (*SignInResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SignIn not implemented")
+}
+func (UnimplementedSignInServiceServer) GetSignInOptions(context.Context, *GetSignInOptionsRequest) (*GetSignInOptionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSignInOptions not implemented")
+}
+func (UnimplementedSignInServiceServer) BeginProviderSignIn(context.Context, *BeginProviderSignInRequest) (*BeginProviderSignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method BeginProviderSignIn not implemented")
+}
+func (UnimplementedSignInServiceServer) FinishProviderSignIn(context.Context, *FinishProviderSignInRequest) (*FinishProviderSignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FinishProviderSignIn not implemented")
+}
+func (UnimplementedSignInServiceServer) LinkIdentity(context.Context, *LinkIdentityRequest) (*LinkIdentityResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method LinkIdentity not implemented")
+}
+func (UnimplementedSignInServiceServer) GetSignInSettings(context.Context, *GetSignInSettingsRequest) (*GetSignInSettingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSignInSettings not implemented")
+}
+func (UnimplementedSignInServiceServer) SetSignUp(context.Context, *SetSignUpRequest) (*SetSignUpResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetSignUp not implemented")
+}
+func (UnimplementedSignInServiceServer) SaveProvider(context.Context, *SaveProviderRequest) (*SaveProviderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SaveProvider not implemented")
+}
+func (UnimplementedSignInServiceServer) DeleteProvider(context.Context, *DeleteProviderRequest) (*DeleteProviderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteProvider not implemented")
 }
 func (UnimplementedSignInServiceServer) testEmbeddedByValue() {}
 
@@ -110,6 +308,60 @@ func RegisterSignInServiceServer(s grpc.ServiceRegistrar, srv SignInServiceServe
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&SignInService_ServiceDesc, srv)
+}
+
+func _SignInService_PreviewLink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PreviewLinkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).PreviewLink(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_PreviewLink_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).PreviewLink(ctx, req.(*PreviewLinkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_SignUp_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SignUpRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).SignUp(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_SignUp_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).SignUp(ctx, req.(*SignUpRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_AcceptInvitation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AcceptInvitationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).AcceptInvitation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_AcceptInvitation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).AcceptInvitation(ctx, req.(*AcceptInvitationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _SignInService_CreateSignInLink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -148,6 +400,150 @@ func _SignInService_SignIn_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SignInService_GetSignInOptions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSignInOptionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).GetSignInOptions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_GetSignInOptions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).GetSignInOptions(ctx, req.(*GetSignInOptionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_BeginProviderSignIn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(BeginProviderSignInRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).BeginProviderSignIn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_BeginProviderSignIn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).BeginProviderSignIn(ctx, req.(*BeginProviderSignInRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_FinishProviderSignIn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FinishProviderSignInRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).FinishProviderSignIn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_FinishProviderSignIn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).FinishProviderSignIn(ctx, req.(*FinishProviderSignInRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_LinkIdentity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LinkIdentityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).LinkIdentity(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_LinkIdentity_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).LinkIdentity(ctx, req.(*LinkIdentityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_GetSignInSettings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSignInSettingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).GetSignInSettings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_GetSignInSettings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).GetSignInSettings(ctx, req.(*GetSignInSettingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_SetSignUp_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetSignUpRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).SetSignUp(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_SetSignUp_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).SetSignUp(ctx, req.(*SetSignUpRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_SaveProvider_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SaveProviderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).SaveProvider(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_SaveProvider_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).SaveProvider(ctx, req.(*SaveProviderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SignInService_DeleteProvider_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteProviderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SignInServiceServer).DeleteProvider(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SignInService_DeleteProvider_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SignInServiceServer).DeleteProvider(ctx, req.(*DeleteProviderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SignInService_ServiceDesc is the grpc.ServiceDesc for SignInService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -156,12 +552,240 @@ var SignInService_ServiceDesc = grpc.ServiceDesc{
 	HandlerType: (*SignInServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{
+			MethodName: "PreviewLink",
+			Handler:    _SignInService_PreviewLink_Handler,
+		},
+		{
+			MethodName: "SignUp",
+			Handler:    _SignInService_SignUp_Handler,
+		},
+		{
+			MethodName: "AcceptInvitation",
+			Handler:    _SignInService_AcceptInvitation_Handler,
+		},
+		{
 			MethodName: "CreateSignInLink",
 			Handler:    _SignInService_CreateSignInLink_Handler,
 		},
 		{
 			MethodName: "SignIn",
 			Handler:    _SignInService_SignIn_Handler,
+		},
+		{
+			MethodName: "GetSignInOptions",
+			Handler:    _SignInService_GetSignInOptions_Handler,
+		},
+		{
+			MethodName: "BeginProviderSignIn",
+			Handler:    _SignInService_BeginProviderSignIn_Handler,
+		},
+		{
+			MethodName: "FinishProviderSignIn",
+			Handler:    _SignInService_FinishProviderSignIn_Handler,
+		},
+		{
+			MethodName: "LinkIdentity",
+			Handler:    _SignInService_LinkIdentity_Handler,
+		},
+		{
+			MethodName: "GetSignInSettings",
+			Handler:    _SignInService_GetSignInSettings_Handler,
+		},
+		{
+			MethodName: "SetSignUp",
+			Handler:    _SignInService_SetSignUp_Handler,
+		},
+		{
+			MethodName: "SaveProvider",
+			Handler:    _SignInService_SaveProvider_Handler,
+		},
+		{
+			MethodName: "DeleteProvider",
+			Handler:    _SignInService_DeleteProvider_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "bellteam/guest/v1/sign_in.proto",
+}
+
+const (
+	RoomInvitationService_ListRoomInvitations_FullMethodName    = "/bellteam.guest.v1.RoomInvitationService/ListRoomInvitations"
+	RoomInvitationService_InviteToRoom_FullMethodName           = "/bellteam.guest.v1.RoomInvitationService/InviteToRoom"
+	RoomInvitationService_WithdrawRoomInvitation_FullMethodName = "/bellteam.guest.v1.RoomInvitationService/WithdrawRoomInvitation"
+)
+
+// RoomInvitationServiceClient is the client API for RoomInvitationService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// RoomInvitationService keeps the links that let one person into a room. Served by roomd. An account needs a role
+// with the verb invite, and sees only the invitations that it has made. They end when its membership does.
+type RoomInvitationServiceClient interface {
+	ListRoomInvitations(ctx context.Context, in *ListRoomInvitationsRequest, opts ...grpc.CallOption) (*ListRoomInvitationsResponse, error)
+	// InviteToRoom fails with ROLE_INVALID, ROOM_FULL, ROOM_CLOSED, STREAM_PEOPLE_ONLY or INVITATION_LIMIT.
+	InviteToRoom(ctx context.Context, in *InviteToRoomRequest, opts ...grpc.CallOption) (*InviteToRoomResponse, error)
+	WithdrawRoomInvitation(ctx context.Context, in *WithdrawRoomInvitationRequest, opts ...grpc.CallOption) (*WithdrawRoomInvitationResponse, error)
+}
+
+type roomInvitationServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewRoomInvitationServiceClient(cc grpc.ClientConnInterface) RoomInvitationServiceClient {
+	return &roomInvitationServiceClient{cc}
+}
+
+func (c *roomInvitationServiceClient) ListRoomInvitations(ctx context.Context, in *ListRoomInvitationsRequest, opts ...grpc.CallOption) (*ListRoomInvitationsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRoomInvitationsResponse)
+	err := c.cc.Invoke(ctx, RoomInvitationService_ListRoomInvitations_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *roomInvitationServiceClient) InviteToRoom(ctx context.Context, in *InviteToRoomRequest, opts ...grpc.CallOption) (*InviteToRoomResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InviteToRoomResponse)
+	err := c.cc.Invoke(ctx, RoomInvitationService_InviteToRoom_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *roomInvitationServiceClient) WithdrawRoomInvitation(ctx context.Context, in *WithdrawRoomInvitationRequest, opts ...grpc.CallOption) (*WithdrawRoomInvitationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WithdrawRoomInvitationResponse)
+	err := c.cc.Invoke(ctx, RoomInvitationService_WithdrawRoomInvitation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// RoomInvitationServiceServer is the server API for RoomInvitationService service.
+// All implementations should embed UnimplementedRoomInvitationServiceServer
+// for forward compatibility.
+//
+// RoomInvitationService keeps the links that let one person into a room. Served by roomd. An account needs a role
+// with the verb invite, and sees only the invitations that it has made. They end when its membership does.
+type RoomInvitationServiceServer interface {
+	ListRoomInvitations(context.Context, *ListRoomInvitationsRequest) (*ListRoomInvitationsResponse, error)
+	// InviteToRoom fails with ROLE_INVALID, ROOM_FULL, ROOM_CLOSED, STREAM_PEOPLE_ONLY or INVITATION_LIMIT.
+	InviteToRoom(context.Context, *InviteToRoomRequest) (*InviteToRoomResponse, error)
+	WithdrawRoomInvitation(context.Context, *WithdrawRoomInvitationRequest) (*WithdrawRoomInvitationResponse, error)
+}
+
+// UnimplementedRoomInvitationServiceServer should be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedRoomInvitationServiceServer struct{}
+
+func (UnimplementedRoomInvitationServiceServer) ListRoomInvitations(context.Context, *ListRoomInvitationsRequest) (*ListRoomInvitationsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRoomInvitations not implemented")
+}
+func (UnimplementedRoomInvitationServiceServer) InviteToRoom(context.Context, *InviteToRoomRequest) (*InviteToRoomResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InviteToRoom not implemented")
+}
+func (UnimplementedRoomInvitationServiceServer) WithdrawRoomInvitation(context.Context, *WithdrawRoomInvitationRequest) (*WithdrawRoomInvitationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WithdrawRoomInvitation not implemented")
+}
+func (UnimplementedRoomInvitationServiceServer) testEmbeddedByValue() {}
+
+// UnsafeRoomInvitationServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to RoomInvitationServiceServer will
+// result in compilation errors.
+type UnsafeRoomInvitationServiceServer interface {
+	mustEmbedUnimplementedRoomInvitationServiceServer()
+}
+
+func RegisterRoomInvitationServiceServer(s grpc.ServiceRegistrar, srv RoomInvitationServiceServer) {
+	// If the following call panics, it indicates UnimplementedRoomInvitationServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&RoomInvitationService_ServiceDesc, srv)
+}
+
+func _RoomInvitationService_ListRoomInvitations_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRoomInvitationsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RoomInvitationServiceServer).ListRoomInvitations(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RoomInvitationService_ListRoomInvitations_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RoomInvitationServiceServer).ListRoomInvitations(ctx, req.(*ListRoomInvitationsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RoomInvitationService_InviteToRoom_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InviteToRoomRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RoomInvitationServiceServer).InviteToRoom(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RoomInvitationService_InviteToRoom_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RoomInvitationServiceServer).InviteToRoom(ctx, req.(*InviteToRoomRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RoomInvitationService_WithdrawRoomInvitation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WithdrawRoomInvitationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RoomInvitationServiceServer).WithdrawRoomInvitation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RoomInvitationService_WithdrawRoomInvitation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RoomInvitationServiceServer).WithdrawRoomInvitation(ctx, req.(*WithdrawRoomInvitationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// RoomInvitationService_ServiceDesc is the grpc.ServiceDesc for RoomInvitationService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var RoomInvitationService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "bellteam.guest.v1.RoomInvitationService",
+	HandlerType: (*RoomInvitationServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "ListRoomInvitations",
+			Handler:    _RoomInvitationService_ListRoomInvitations_Handler,
+		},
+		{
+			MethodName: "InviteToRoom",
+			Handler:    _RoomInvitationService_InviteToRoom_Handler,
+		},
+		{
+			MethodName: "WithdrawRoomInvitation",
+			Handler:    _RoomInvitationService_WithdrawRoomInvitation_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
