@@ -22,8 +22,15 @@ export default defineConfig({
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: chromium,
-      // Under this name the server is what it is on a LAN: plain HTTP/1.1, and not a secure context.
-      args: ["--host-resolver-rules=MAP bellteam.local 127.0.0.1", "--disable-gpu", "--disable-quic"],
+      args: [
+        // Under this name the server is what it is on a LAN: plain HTTP/1.1, and not a secure context.
+        "--host-resolver-rules=MAP bellteam.local 127.0.0.1",
+        "--disable-gpu",
+        "--disable-quic",
+        // A microphone that beeps, and that every page may use.
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+      ],
     },
   },
   // A test runs at both sizes, unless it is tagged @desk or @phone.

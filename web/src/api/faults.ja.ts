@@ -21,6 +21,9 @@ export const japaneseFaults: Record<string, string> = {
   TELEGRAM_TOKEN_INVALID:
     "Telegramのボットのトークンが正しくありません。BotFatherから現在のトークンをコピーしてください。",
   TELEGRAM_BLOCKED: "Telegramでボットがブロックされています。ボットのチャットを開いて、再開してください。",
+  CHANNEL_NOT_FOUND: "このチャンネルはありません。削除された可能性があります。",
+  TRANSCRIPTION_OFF: "音声入力がオフです。設定の「追加機能」で文字起こしのURLを指定してください。",
+  NO_SPEECH: "録音から音声を聞き取れませんでした。",
   TELEGRAM_OFF: "先にTelegramのボットのトークンを保存してください。",
   TELEGRAM_PAIRED: "すでにペアリングされています。先に解除してください。",
   TEAM_NAME_INVALID: "チーム名は1行で、1〜60文字にしてください。",
@@ -244,6 +247,8 @@ export const japanesePatterns: Record<string, [english: RegExp, japanese: string
     "$1が利用上限に達したため、$2で続けます。",
   ],
   CONVERSATION_FALLBACK_DOWN: [/^(.+) is not working\. Carrying on with (.+)\.$/, "$1が使えないため、$2で続けます。"],
+  CHANNEL_EXISTS: [/^The channel "(.+)" has this URL already\.$/, "このURLは、チャンネル「$1」に登録済みです。"],
+  CHANNEL_LIMIT: [/^There are (\d+) channels.*/, "チャンネルは$1個までです。先にどれかを削除してください。"],
   CONVERSATION_FALLBACK_ENDED: [/^Back on (.+)\.$/, "$1に戻りました。"],
 };
 
@@ -268,6 +273,13 @@ export const japaneseSummaries: Record<string, string> = {
   PUSH_REFUSED: "通知サービスに拒否されました。",
   PUSH_SERVICE_UNREACHABLE: "通知サービスが応答しません。",
   PUSH_ENDPOINT_INVALID: "このブラウザの通知先は使えません。",
+  CHANNEL_URL_INVALID: "このURLは使えません。",
+  CHANNEL_INVALID: "チャンネルの名前か、リンク先のアドレスが正しくありません。",
+  CHANNEL_FAILED: "チャンネルに通知が届いていません。",
+  CHANNEL_FILE_INVALID: "チャンネルの設定ファイルを読めません。",
+  AUDIO_INVALID: "この音声は文字にできません。",
+  TRANSCRIPTION_UNREACHABLE: "サーバーから文字起こしのサービスに接続できません。",
+  TRANSCRIPTION_FAILED: "文字起こしのサービスでエラーが起きました。",
   TELEGRAM_UNREACHABLE: "サーバーからTelegramに接続できません。",
   TELEGRAM_CONFLICT: "別のプログラムが、このTelegramのボットのメッセージを受け取っています。",
   TELEGRAM_FILE_INVALID: "Telegramの設定ファイルを読めません。",

@@ -38,9 +38,14 @@ export interface CallOptions {
   attachments?: Attachments;
   /** A write's Idempotency-Key, for a caller that has to keep it across a reload. Others get one by themselves. */
   key?: string;
+  /** How many milliseconds a write may be silent before it is sent again, for one that is known to be slow. */
+  patience?: number;
 }
 
-export type Options<M extends Method, R extends Route<M>> = Pick<CallOptions, "signal" | "attachments" | "key"> &
+export type Options<M extends Method, R extends Route<M>> = Pick<
+  CallOptions,
+  "signal" | "attachments" | "key" | "patience"
+> &
   ([Variables<R>] extends [never] ? unknown : { path: Record<Variables<R>, string | number> }) &
   Pick<Operation<M, R>["parameters"], "query" | "header"> &
   RequestBodyOption<Operation<M, R>>;

@@ -3342,6 +3342,171 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/channels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the channels that get notifications, without their URLs. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListChannelsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Add a channel by its shoutrrr URL. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateChannelRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateChannelResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/channels/{channelId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a channel. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    channelId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Change a channel's name, links or language, or whether it gets the text. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    channelId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UpdateChannelRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UpdateChannelResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/channels/{channelId}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a channel a notification, and say how that went. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    channelId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TestChannelResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/clones": {
         parameters: {
             query?: never;
@@ -9166,6 +9331,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/transcriptions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turn speech into text. The body is the audio, of up to 25 MiB, and nothing is kept. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "audio/*": unknown;
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TranscribeResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/trash/bots": {
         parameters: {
             query?: never;
@@ -9863,6 +10069,17 @@ export interface components {
             removed: number;
             unshown?: components["schemas"]["Unshown"];
         };
+        Channel: {
+            id: string;
+            name: string;
+            service: string;
+            withText: boolean;
+            linkBase: string;
+            language: string;
+            /** Format: date-time */
+            createdAt: string;
+            problem?: components["schemas"]["Fault"];
+        };
         CharacterSheet: {
             file: string;
             size: number;
@@ -9955,6 +10172,16 @@ export interface components {
         };
         CreateBotResponse: {
             bot: components["schemas"]["Bot"];
+        };
+        CreateChannelRequest: {
+            url?: string;
+            withText?: boolean;
+            name?: string;
+            linkBase?: string;
+            language?: string;
+        };
+        CreateChannelResponse: {
+            channel: components["schemas"]["Channel"];
         };
         CreateHookRequest: {
             name?: string;
@@ -10488,6 +10715,9 @@ export interface components {
         };
         ListCardsResponse: {
             cards: components["schemas"]["Card"][];
+        };
+        ListChannelsResponse: {
+            channels: components["schemas"]["Channel"][];
         };
         ListCharacterSheetsResponse: {
             sheets: components["schemas"]["CharacterSheet"][];
@@ -11662,6 +11892,9 @@ export interface components {
         };
         /** @enum {string} */
         TelegramState: "off" | "unpaired" | "pairing" | "paired";
+        TestChannelResponse: {
+            channel: components["schemas"]["Channel"];
+        };
         TestDevicesResponse: {
             devices: components["schemas"]["Device"][];
         };
@@ -11680,6 +11913,9 @@ export interface components {
         TestSetupResponse: {
             subscription: components["schemas"]["AppSubscription"];
             reply: string;
+        };
+        TranscribeResponse: {
+            text: string;
         };
         TrustNetworkRequest: {
             trusted?: boolean;
@@ -11724,6 +11960,15 @@ export interface components {
             harnessChanged: boolean;
             configurationChanged: boolean;
             applying: boolean;
+        };
+        UpdateChannelRequest: {
+            withText?: boolean;
+            name?: string;
+            linkBase?: string;
+            language?: string;
+        };
+        UpdateChannelResponse: {
+            channel: components["schemas"]["Channel"];
         };
         UpdateControlRequest: {
             paused?: boolean;
@@ -11950,6 +12195,7 @@ export type CardStatus = components['schemas']['CardStatus'];
 export type Cause = components['schemas']['Cause'];
 export type ChangedEvent = components['schemas']['ChangedEvent'];
 export type ChangedFile = components['schemas']['ChangedFile'];
+export type Channel = components['schemas']['Channel'];
 export type CharacterSheet = components['schemas']['CharacterSheet'];
 export type ChooseHarnessRequest = components['schemas']['ChooseHarnessRequest'];
 export type ChooseHarnessResponse = components['schemas']['ChooseHarnessResponse'];
@@ -11966,6 +12212,8 @@ export type CoverRoomsRequest = components['schemas']['CoverRoomsRequest'];
 export type CoverRoomsResponse = components['schemas']['CoverRoomsResponse'];
 export type CreateBotRequest = components['schemas']['CreateBotRequest'];
 export type CreateBotResponse = components['schemas']['CreateBotResponse'];
+export type CreateChannelRequest = components['schemas']['CreateChannelRequest'];
+export type CreateChannelResponse = components['schemas']['CreateChannelResponse'];
 export type CreateHookRequest = components['schemas']['CreateHookRequest'];
 export type CreateHookResponse = components['schemas']['CreateHookResponse'];
 export type CreateInviteRequest = components['schemas']['CreateInviteRequest'];
@@ -12066,6 +12314,7 @@ export type ListAccessChangesResponse = components['schemas']['ListAccessChanges
 export type ListBackupsResponse = components['schemas']['ListBackupsResponse'];
 export type ListBotsResponse = components['schemas']['ListBotsResponse'];
 export type ListCardsResponse = components['schemas']['ListCardsResponse'];
+export type ListChannelsResponse = components['schemas']['ListChannelsResponse'];
 export type ListCharacterSheetsResponse = components['schemas']['ListCharacterSheetsResponse'];
 export type ListCredentialsResponse = components['schemas']['ListCredentialsResponse'];
 export type ListDeletedBotsResponse = components['schemas']['ListDeletedBotsResponse'];
@@ -12279,12 +12528,14 @@ export type Telegram = components['schemas']['Telegram'];
 export type TelegramAccount = components['schemas']['TelegramAccount'];
 export type TelegramCode = components['schemas']['TelegramCode'];
 export type TelegramState = components['schemas']['TelegramState'];
+export type TestChannelResponse = components['schemas']['TestChannelResponse'];
 export type TestDevicesResponse = components['schemas']['TestDevicesResponse'];
 export type TestHookRequest = components['schemas']['TestHookRequest'];
 export type TestHookResponse = components['schemas']['TestHookResponse'];
 export type TestMcpServerResponse = components['schemas']['TestMcpServerResponse'];
 export type TestSetupRequest = components['schemas']['TestSetupRequest'];
 export type TestSetupResponse = components['schemas']['TestSetupResponse'];
+export type TranscribeResponse = components['schemas']['TranscribeResponse'];
 export type TrustNetworkRequest = components['schemas']['TrustNetworkRequest'];
 export type TrustNetworkResponse = components['schemas']['TrustNetworkResponse'];
 export type UnregisterDeviceRequest = components['schemas']['UnregisterDeviceRequest'];
@@ -12292,6 +12543,8 @@ export type UnregisterDeviceResponse = components['schemas']['UnregisterDeviceRe
 export type Unshown = components['schemas']['Unshown'];
 export type UpdateBotRequest = components['schemas']['UpdateBotRequest'];
 export type UpdateBotResponse = components['schemas']['UpdateBotResponse'];
+export type UpdateChannelRequest = components['schemas']['UpdateChannelRequest'];
+export type UpdateChannelResponse = components['schemas']['UpdateChannelResponse'];
 export type UpdateControlRequest = components['schemas']['UpdateControlRequest'];
 export type UpdateControlResponse = components['schemas']['UpdateControlResponse'];
 export type UpdateGuestsRequest = components['schemas']['UpdateGuestsRequest'];

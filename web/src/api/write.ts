@@ -40,7 +40,7 @@ export const leavesOpen = (fault: Fault) => isTemporary(fault) || fault.status =
 async function persist(options: CallOptions & { key: string }, attempt: Attempt): Promise<unknown> {
   for (let failures = 0; ; failures++) {
     try {
-      return await attemptWithin(PATIENCE * 2 ** failures, options, attempt);
+      return await attemptWithin((options.patience ?? PATIENCE) * 2 ** failures, options, attempt);
     } catch (error) {
       if (asFault(error).code !== "UNREACHABLE" || options.signal?.aborted) throw error;
     }

@@ -2,6 +2,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import type { ListBotsResponse } from "../../src/api/schema";
 import { Proxy } from "./proxy";
 import { Server } from "./server";
+import { Service } from "./service";
 
 export { expect };
 
@@ -13,6 +14,8 @@ interface Fixtures {
   server: Server;
   /** A proxy in front of the server. Open `front.origin + path` to go through it. */
   front: Proxy;
+  /** Something outside for the server to call. */
+  service: Service;
   chat: Chat;
   /** Whether the browser starts as a paired device. */
   paired: boolean;
@@ -43,6 +46,13 @@ export const test = base.extend<Fixtures, { sharedServer: Server }>({
     const proxy = await Proxy.start(server.port);
     await use(proxy);
     proxy.stop();
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  service: async ({}, use) => {
+    const service = await Service.start();
+    await use(service);
+    service.stop();
   },
 
   // Any test fails on an uncaught error, a breach of the CSP or a request to another host.

@@ -22,11 +22,12 @@ interface Props {
   name: string;
   fields?: () => object;
   suggestions: Suggestions;
+  microphone?: ComponentChildren;
   onSend: () => void;
   children?: ComponentChildren;
 }
 
-export function Composer({ conversation, name, fields, suggestions, onSend, children }: Props) {
+export function Composer({ conversation, name, fields, suggestions, microphone, onSend, children }: Props) {
   const draft = draftOf(conversation);
   const box = useRef<HTMLTextAreaElement>(null);
   const text = draft.text.value;
@@ -79,6 +80,7 @@ export function Composer({ conversation, name, fields, suggestions, onSend, chil
         />
         {suggestions(box)}
         {ready && <kbd aria-hidden>{sendKeyName()}</kbd>}
+        {microphone}
         {/* The box keeps the focus, and so a phone keeps its keyboard. */}
         <span onMouseDown={(event) => event.preventDefault()}>
           <IconButton type="submit" variant="primary" icon={ArrowUp} label={t.send} disabled={!ready} />

@@ -37,6 +37,8 @@ export interface ViewProps<T extends ConversationItem> {
   /** More fields for the body of a send. */
   sendFields?: () => object;
   suggestions: Suggestions;
+  /** Beside the button that sends. */
+  microphone?: ComponentChildren;
   Interlude?: Interlude;
   /** Without it, messages cannot be forwarded. */
   ForwardPicker?: ForwardPicker;
@@ -122,6 +124,7 @@ export function ConversationView<T extends ConversationItem>(props: ViewProps<T>
           name={name}
           fields={props.sendFields}
           suggestions={props.suggestions}
+          microphone={props.microphone}
           onSend={toEnd}
         >
           {props.composerTools}

@@ -1,4 +1,5 @@
 import { lazy } from "../../ui";
+import { Voice } from "../voice/Voice";
 import { useWorkLog, WorkContext } from "../work/store";
 import { WorkRows } from "../work/WorkRows";
 import { ConversationView, type ViewProps } from "./ConversationView";
@@ -6,12 +7,17 @@ import type { ConversationItem } from "./timeline";
 
 const ForwardTargets = lazy(() => import("../quotes/ForwardTargets"), "ForwardTargets");
 
-/** A conversation with what only the owner has: the bots' work between the messages, and forwarding. */
+/** A conversation with what only the owner has: the bots' work between the messages, forwarding, and dictation. */
 export function OwnersView<T extends ConversationItem>(props: ViewProps<T>) {
   const work = useWorkLog(props.conversation, props.timeline);
   return (
     <WorkContext.Provider value={work}>
-      <ConversationView {...props} Interlude={WorkRows} ForwardPicker={ForwardTargets} />
+      <ConversationView
+        {...props}
+        Interlude={WorkRows}
+        ForwardPicker={ForwardTargets}
+        microphone={<Voice conversation={props.conversation} />}
+      />
     </WorkContext.Provider>
   );
 }

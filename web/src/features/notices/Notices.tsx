@@ -46,6 +46,7 @@ const remedies: Record<string, (notice: Notice) => { href: string; label: string
   project: ({ topic }) => ({ href: address`/bots/${topic.split("/")[1] ?? ""}/project`, label: project.project }),
   mcp: ({ botId }) => ({ href: address`/bots/${botId ?? ""}/mcp-servers`, label: mcp.title }),
   push: () => ({ href: "/settings/notifications", label: notifications.title }),
+  channel: () => ({ href: "/settings/notifications", label: notifications.title }),
   telegram: () => ({ href: "/settings/telegram", label: "Telegram" }),
   backup: () => ({ href: "/settings/system", label: system.title }),
   "usage-limit": () => ({ href: "/settings/usage", label: usage.title }),

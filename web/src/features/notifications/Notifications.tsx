@@ -1,10 +1,13 @@
 import { Bell, Globe, Send, Smartphone, X } from "lucide-preact";
 import { api } from "../../api/client";
 import { explain } from "../../api/fault";
-import type { Device } from "../../api/schema";
+import type { Channel, Device } from "../../api/schema";
+import { useEditor } from "../../app/editor";
 import { shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Alert, Badge, Button, Group, IconButton, Loaded, Row, toast } from "../../ui";
+import { ChannelEditor } from "../channels/ChannelEditor";
+import { Channels } from "../channels/Channels";
 import { Apple } from "./Apple";
 import { QuietHours } from "./Silence";
 import { forget, whyCannotSubscribe, ownDeviceId, subscribe } from "./subscription";
@@ -12,9 +15,12 @@ import { t } from "./text";
 
 export function Notifications() {
   const all = useResource("/api/notifications/devices");
+  const [editing, edit] = useEditor<{ channel?: Channel }>();
+  if (editing) return <ChannelEditor saved={editing.channel} />;
   return (
     <>
       <Loaded from={all}>{({ devices }) => <Devices devices={devices} reload={all.reload} />}</Loaded>
+      <Channels onEdit={(channel) => edit({ channel })} />
       <QuietHours />
       <Apple />
     </>

@@ -7,7 +7,7 @@ export const t = texts({
     noDevices: "No device gets notifications yet.",
     subscribe: "Notify this browser",
     needsHttps:
-      "Browsers allow notifications only over HTTPS. Open BellTeam through Cloudflare Tunnel, Tailscale or a reverse proxy, and come back here.",
+      "Browsers allow notifications only over HTTPS. Open BellTeam through Cloudflare Tunnel, Tailscale or a reverse proxy, and come back here. Or add a channel below.",
     unsupported:
       "This browser has no push notifications. On an iPhone or iPad, add BellTeam to the Home Screen and open it from there.",
     blocked: "This browser blocks BellTeam’s notifications. Allow them in its settings for this site.",
@@ -53,7 +53,7 @@ export const t = texts({
     noDevices: "通知を受け取る端末はまだありません。",
     subscribe: "このブラウザで受け取る",
     needsHttps:
-      "ブラウザの通知にはHTTPSが必要です。Cloudflare Tunnel、Tailscale、リバースプロキシのいずれかでBellTeamを開いてから、この画面へ戻ってください。",
+      "ブラウザの通知にはHTTPSが必要です。Cloudflare Tunnel、Tailscale、リバースプロキシのいずれかでBellTeamを開いてから、この画面へ戻ってください。下の通知チャンネルは、HTTPSなしでも使えます。",
     unsupported:
       "このブラウザはプッシュ通知に対応していません。iPhone・iPadでは、BellTeamをホーム画面に追加して、そこから開いてください。",
     blocked: "このブラウザはBellTeamの通知をブロックしています。サイトの設定で許可してください。",

@@ -34,6 +34,16 @@ export const features = texts<Record<string, FeatureText>>({
       hint: "They go through the relay if one is given here, and else with the key under Notifications. Browsers need neither.",
       fields: { relayUrl: "Relay URL (optional)" },
     },
+    transcription: {
+      title: "Voice input",
+      hint: "Adds a microphone to the message box, and turns Telegram’s voice notes into text. Recordings go to this service, which needs OpenAI’s transcription API. For whisper.cpp’s server, the URL ends in /inference.",
+      fields: {
+        url: "Transcription URL, such as https://api.openai.com/v1",
+        apiKey: "API key (optional)",
+        model: "Model (optional), by default whisper-1",
+        language: "Spoken language (optional), such as en",
+      },
+    },
     diagnostics: {
       title: "Diagnostics admin API",
       hint: "Lets a monitor that has this key read and resolve the diagnostics, on a port of its own.",
@@ -64,6 +74,16 @@ export const features = texts<Record<string, FeatureText>>({
       title: "iPhone・Macアプリへの通知",
       hint: "中継URLがあれば中継を使い、なければ「通知」で登録した鍵で送ります。ブラウザへの通知にはどちらも要りません。",
       fields: { relayUrl: "中継URL（任意）" },
+    },
+    transcription: {
+      title: "音声入力",
+      hint: "入力欄にマイクを追加し、Telegramのボイスメッセージも文字にします。録音は、OpenAIの文字起こしAPIに対応したこのサービスへ送ります。whisper.cppのサーバーでは、URLの末尾を /inference にします。",
+      fields: {
+        url: "文字起こしのURL（例: https://api.openai.com/v1）",
+        apiKey: "APIキー（任意）",
+        model: "モデル（任意。既定は whisper-1）",
+        language: "話す言語（任意。例: ja）",
+      },
     },
     diagnostics: {
       title: "診断の管理API",
