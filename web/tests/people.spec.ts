@@ -255,7 +255,10 @@ test("an admin invites and removes, and a room's creator bans and keeps presets 
 });
 
 test("a person creates a team and a room once the owner allows it @phone", async ({ page, server, ana, chat }) => {
-  await ana.open(page, "/");
+  // Her browser is signed in as v0.1 left it.
+  await page.goto(`${ana.origin}/icon.svg`);
+  await page.evaluate((key) => localStorage.setItem("teamKey", key), ana.token);
+  await page.goto(`${ana.origin}/team`);
   await expect(entry(page, "Voyage")).toBeVisible();
   await expect(entry(page, "New")).toHaveCount(0);
   await server.api("PATCH /api/teams", { mayCreate: true });

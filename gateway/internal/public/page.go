@@ -4,22 +4,18 @@ import (
 	_ "embed"
 	"html"
 	"io"
-	"io/fs"
 	"net/http"
 	"strings"
 
 	"bellteam/gateway/internal/route"
+	"bellteam/gateway/internal/webapp"
 	"bellteam/internal/content/joincode"
 	"bellteam/internal/fault"
 	"bellteam/web"
 )
 
-var (
-	//go:embed join.html
-	joinPage string
-	//go:embed team.html
-	teamPage string
-)
+//go:embed join.html
+var joinPage string
 
 func (a *api) pageRoutes() []route.Route {
 	return []route.Route{
@@ -27,13 +23,9 @@ func (a *api) pageRoutes() []route.Route {
 			Doc("Read the page behind a join link.").
 			ReturnsMedia("text/html").
 			OpenToAnyone(),
-		route.Raw("GET /team", serveTeamPage).
-			Doc("Read the page on which a person uses their teams.").
+		route.Raw("GET /team", webapp.New(web.People)).
+			Doc("Read the people's app, at the address of a team's invitations.").
 			ReturnsMedia("text/html").
-			OpenToAnyone(),
-		route.Raw("GET /team.js", serveTeamScript).
-			Doc("Read that page's script.").
-			ReturnsMedia("text/javascript").
 			OpenToAnyone(),
 	}
 }
@@ -50,33 +42,10 @@ func (a *api) serveJoinPage(w http.ResponseWriter, r *http.Request) error {
 		language = "ja"
 	}
 	blanks := strings.NewReplacer("$LANGUAGE", language, "$CODE", code, "$URL", html.EscapeString(a.URL))
-	return servePage(w, "style-src 'unsafe-inline'", blanks.Replace(joinPage))
-}
-
-// serveTeamPage gives everyone the same page. All that it shows comes from routes that need a key.
-func serveTeamPage(w http.ResponseWriter, _ *http.Request) error {
-	return servePage(w, "script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; form-action 'none'", teamPage)
-}
-
-// serveTeamScript gives what is built from web/src/team.
-func serveTeamScript(w http.ResponseWriter, _ *http.Request) error {
-	script, err := fs.ReadFile(web.Files, "team.js")
-	if err != nil {
-		return err
-	}
-	return serveText(w, "text/javascript", string(script))
-}
-
-// servePage takes the directives that the page needs in its Content-Security-Policy.
-func servePage(w http.ResponseWriter, directives, page string) error {
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; "+directives+"; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("X-Robots-Tag", "noindex")
-	return serveText(w, "text/html", page)
-}
-
-func serveText(w http.ResponseWriter, mediaType, text string) error {
-	w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
-	_, _ = io.WriteString(w, text)
+	_, _ = io.WriteString(w, blanks.Replace(joinPage))
 	return nil
 }

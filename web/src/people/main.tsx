@@ -8,10 +8,11 @@ import { ignoreComposingKeys } from "../lib/ime";
 import { trackViewport } from "../lib/viewport";
 import { handleDownloads } from "../ui/downloads";
 import { App } from "./App";
+import { takeOverTeamKey } from "./teamKey";
 
 applyAppearance();
 ignoreComposingKeys();
 trackViewport();
 followToken();
 handleDownloads();
-render(<App />, document.getElementById("app") ?? document.body);
+if (!takeOverTeamKey()) render(<App />, document.getElementById("app") ?? document.body);

@@ -42,7 +42,7 @@ func TestThePublicDoorsDocumentSaysWhichRoutesNeedAKey(t *testing.T) {
 		}
 	}
 	slices.Sort(open)
-	if want := []string{"GET /j/{code}", "GET /team", "GET /team.js", "POST /api/sign-in/link", "POST /hooks/{token}"}; !slices.Equal(open, want) {
+	if want := []string{"GET /j/{code}", "GET /team", "POST /api/sign-in/link", "POST /hooks/{token}"}; !slices.Equal(open, want) {
 		t.Errorf("open to anyone are %q, want %q", open, want)
 	}
 }
