@@ -73,7 +73,16 @@ test("a conversation is live, has older pages and attachments, and outlasts 200 
   await expect(mine.locator("img")).not.toHaveJSProperty("naturalWidth", 0);
   const [download] = await Promise.all([page.waitForEvent("download"), mine.getByText("notes.txt").click()]);
   expect(readFileSync(await download.path(), "utf8")).toBe("my notes");
+
+  const bo = await Person.create(server, "bo");
+  await bo.api("POST /api/teams/join", { code: (await team.invite()).code });
+  await bo.api(`POST /api${team.room}/messages`, { message: "by his key" });
+  await ana.api(`POST /api${team.room}/messages`, { message: "by her key" });
+  await expect(chat.row("by his key")).toContainText(`${bo.label} Agent`);
+  await expect(chat.row("by her key")).toContainText("Your agent");
+  await expect(mine).not.toContainText("Your agent");
   await expectAccessible(page);
+  await server.api(`DELETE /api/keys/${bo.label}`);
 
   await entry(page, "lunch?").click();
   await expect(page).toHaveTitle(`${team.name} · BellTeam`);

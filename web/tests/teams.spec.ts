@@ -3,7 +3,7 @@ import { expect, test } from "./kit";
 
 test("a person accepts an invitation, and talks with the owner in the stream @desk", async ({
   page,
-  context,
+  browser,
   server,
   chat,
 }) => {
@@ -24,29 +24,40 @@ test("a person accepts an invitation, and talks with the owner in the stream @de
   const link = (await dialog.getByRole("group", { name: "Link" }).locator("code").textContent()) ?? "";
   await dialog.getByRole("button", { name: "Close" }).click();
 
-  const hers = await context.newPage();
-  await hers.goto(link.replace("127.0.0.1", "bellteam.local"));
-  await hers.getByLabel("Key").fill("mistyped");
+  // She comes as v0.1's docs told her to: to /team, with a key.
+  const hers = await browser.newPage();
+  const door = `http://bellteam.local:${new URL(link).port}`;
+  const herList = hers.getByRole("navigation");
+  await hers.goto(`${door}/team${new URL(link).hash}`);
+  await hers.getByRole("button", { name: "I have an account already" }).click();
+  await hers.getByLabel("Link or key").fill("mistyped");
   await hers.getByRole("button", { name: "Sign in" }).click();
-  await expect(hers.getByRole("status")).toContainText("Check it, or ask");
-  await hers.getByLabel("Key").fill(key);
+  await expect(hers.getByRole("alert")).toContainText("Check it, or ask");
+  await hers.getByLabel("Link or key").fill(key);
   await hers.getByRole("button", { name: "Sign in" }).click();
-  await hers.getByRole("button", { name: "Accept the invitation" }).click();
-  await expect(hers.getByRole("option")).toHaveText(["Acme / Stream", "Acme / Voyage"]);
+  await hers.getByRole("button", { name: "Join as mika" }).click();
+  await expect(herList.getByRole("link", { name: "Voyage" })).toBeVisible();
+  await expect(team).toContainText(/mika\s*Member/);
+
+  // The stream takes her posts once her browser is signed in as herself.
+  const { url } = await server.api<{ url: string }>("POST /api/keys/mika/links", {});
+  await hers.goto(url.replace("127.0.0.1", "bellteam.local"));
+  await hers.getByRole("button", { name: "Sign in" }).click();
+  await herList.getByRole("link", { name: "Stream" }).click();
   await hers.getByRole("textbox", { name: "Message" }).fill("hello <b>all</b>");
   await hers.getByRole("button", { name: "Send" }).click();
 
-  await expect(team).toContainText(/mika\s*Member/);
   await team.getByRole("button", { name: "Stream" }).click();
   await expect(chat.row("hello <b>all</b>")).toContainText("mika");
   await chat.send("welcome");
-  await expect(hers.getByRole("listitem")).toHaveText([/^mika .*hello <b>all<\/b>$/, /welcome$/]);
+  await expect(hers.locator(".bubble")).toHaveText([/^hello <b>all<\/b>/, /^welcome/]);
   await expect(chat.row("welcome")).not.toContainText("No bot was in the room");
 
   await page.goto("/settings/teams");
   await team.getByRole("button", { name: "Delete the team" }).click();
   await dialog.getByRole("button", { name: "Delete" }).click();
-  await expect(hers.getByRole("status")).toContainText("You are in no team");
+  await expect(herList).toContainText("You are in no room yet");
+  await hers.close();
 
   const { rooms } = await server.api<ListRoomsResponse>("GET /api/rooms?avatar=omit");
   for (const { id, name } of rooms) if (id === room.id || name === "Acme") await server.api(`DELETE /api/rooms/${id}`);

@@ -16,6 +16,7 @@ export const t = texts({
     members: (n: number) => (n === 1 ? "1 member" : `${n} members`),
     bot: "Bot",
     agent: "Agent",
+    yourAgent: "Your agent",
     firstPost: "Nothing that you can read has been said here yet.",
     gone: "You are not in this room. It may have been deleted or moved.",
     readOnly: byName({
@@ -45,6 +46,7 @@ export const t = texts({
     members: (n) => `${n}人`,
     bot: "Bot",
     agent: "エージェント",
+    yourAgent: "あなたのエージェント",
     firstPost: "読める発言はまだありません。",
     gone: "このルームには参加していません。削除されたか、移された可能性があります。",
     readOnly: {

@@ -28,8 +28,10 @@ export async function createTeam(server: Server, roomName: string, memberIds: st
   };
 }
 
-/** An account, with a credential for the public door. */
+/** An account. Its browser is signed in as the person, and its key is their agent's. */
 export class Person {
+  private device = "";
+
   private constructor(
     readonly label: string,
     readonly token: string,
@@ -40,14 +42,18 @@ export class Person {
   static async create(server: Server, name: string): Promise<Person> {
     const label = `${name}${++count}`;
     const { key, mcpUrl } = await server.api<CreateKeyResponse>("POST /api/keys", { label });
-    return new Person(label, key, Number(new URL(mcpUrl).port));
+    const person = new Person(label, key, Number(new URL(mcpUrl).port));
+    const { url } = await server.api<{ url: string }>(`POST /api/keys/${label}/links`, {});
+    const { signedIn } = await person.api<{ signedIn: { token: string } }>("POST /api/sign-in/link", { code: url });
+    person.device = signedIn.token;
+    return person;
   }
 
   get origin(): string {
     return `http://bellteam.local:${this.port}`;
   }
 
-  /** Calls the public door past the page. */
+  /** Calls the public door past the page, with the key. */
   async api<T>(route: string, body?: object): Promise<T> {
     const [method, path] = route.split(" ");
     const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
@@ -75,7 +81,7 @@ export class Person {
   /** Signs the page in, and opens an address of the app. */
   async open(page: Page, path: string, origin = this.origin): Promise<void> {
     await page.goto(`${origin}/icon.svg`);
-    await page.evaluate((token) => localStorage.setItem("bellteam:token", token), this.token);
+    await page.evaluate((token) => localStorage.setItem("bellteam:token", token), this.device);
     await page.goto(origin + path);
   }
 }

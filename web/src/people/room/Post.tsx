@@ -9,7 +9,10 @@ import { Badge, common } from "../../ui";
 import { t } from "../text";
 import { isBot, memberFace } from "./roster";
 
-export const authorOf = ({ sender }: Item) => sender?.id ?? "";
+const isByAgent = (post: Item) => post.guest?.writtenBy === "agent";
+
+/** A person and their agent can share a membership, but their posts are never grouped under one name. */
+export const authorOf = (post: Item) => `${post.sender?.id}/${isByAgent(post)}`;
 
 /** A post changes until its bots have been chosen, and have finished with it. */
 export const isUnsettled = ({ routing, deliveries = [] }: Item) =>
@@ -23,14 +26,14 @@ export function Post({ item, continues }: RowProps<Item>) {
   if (item.guest?.type === "action_request") content.text = t.approved;
   if (viewer.is(id)) {
     return (
-      <Message {...content} own speaker={common.you}>
+      <Message {...content} own speaker={common.you} heading={isByAgent(item) && t.yourAgent}>
         <Unanswered post={item} />
       </Message>
     );
   }
   const name = nameFor(id, label);
   // A badge cannot be typed into a name.
-  const badge = isBot(id) && t.bot;
+  const badge = isBot(id) ? t.bot : isByAgent(item) && t.agent;
   return (
     <Speaker face={memberFace(id, name)} continues={continues}>
       {!continues && (
