@@ -228,6 +228,239 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the person's account, with its devices, keys, clients and identities. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetOwnAccountResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        /** Delete the account. What it has written stays in the rooms. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Change the account's name. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RenameAccountRequest"];
+                };
+            };
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        trace?: never;
+    };
+    "/api/account/credentials/{credentialId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a device, a key, a client or an identity. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    credentialId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the account and all that it has written, as an array of {kind, roomId, data}. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": Record<string, never>;
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let a provider, from which the browser is back, sign in to this account. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["LinkIdentityRequest"];
+                };
+            };
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a key for the person's agent. It is shown only this once. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateOwnKeyRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CreateOwnKeyResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/account/links": {
         parameters: {
             query?: never;
@@ -439,6 +672,47 @@ export interface paths {
         };
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept an invitation to a room or a team. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AcceptInvitationRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AcceptInvitationResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -666,6 +940,110 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a room's open invitations, and the roles that one can give. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListRoomInvitationsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Make a link that lets one person into a room, within 7 days. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["InviteToRoomRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["InviteToRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/invitations/{invitationId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw such a link. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    invitationId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         options?: never;
         head?: never;
         patch?: never;
@@ -919,6 +1297,166 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the providers, and say who can sign up. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetSignInOptionsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make an account, accept its invitation and sign the browser in. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SignUpRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SignUpResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give the page on which a provider signs a person in. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["BeginProviderSignInRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BeginProviderSignInResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in a browser that is back from a provider. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["FinishProviderSignInRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["FinishProviderSignInResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sign-in/link": {
         parameters: {
             query?: never;
@@ -949,6 +1487,47 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["SignInResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say what an invitation or a sign-in link would do. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PreviewLinkRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["PreviewLinkResponse"];
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -2493,7 +3072,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read the page on which a person uses their teams. */
+        /** Read the people's app, at the address of a team's invitations. */
         get: {
             parameters: {
                 query?: never;
@@ -2510,43 +3089,6 @@ export interface paths {
                     };
                     content: {
                         "text/html": unknown;
-                    };
-                };
-                default: components["responses"]["Fault"];
-            };
-        };
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/team.js": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Read that page's script. */
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "text/javascript": unknown;
                     };
                 };
                 default: components["responses"]["Fault"];
@@ -2645,6 +3187,12 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AcceptInvitationRequest: {
+            code?: string;
+        };
+        AcceptInvitationResponse: {
+            roomId: string;
+        };
         Account: {
             id: string;
             label: string;
@@ -2689,6 +3237,13 @@ export interface components {
             silent_for_seconds: number;
             silent: boolean;
             note: components["schemas"]["Untrusted"] | null;
+        };
+        BeginProviderSignInRequest: {
+            providerId?: string;
+        };
+        BeginProviderSignInResponse: {
+            url: string;
+            ticket: string;
         };
         Blob: {
             id: string;
@@ -2768,13 +3323,21 @@ export interface components {
             roles: string[];
             recent?: components["schemas"]["Item"];
         };
+        CreateOwnKeyRequest: {
+            name?: string;
+        };
+        CreateOwnKeyResponse: {
+            key: string;
+        };
         CreateSignInLinkRequest: {
             label?: string;
+            revokeAll?: boolean;
         };
         CreateSignInLinkResponse: {
             url: string;
             /** Format: date-time */
             expiresAt: string;
+            qrCode: string;
         };
         CreateTeamRequest: {
             name?: string;
@@ -2788,6 +3351,14 @@ export interface components {
         };
         CreateTeamRoomResponse: {
             room: components["schemas"]["TeamRoom"];
+        };
+        Credential: {
+            id: string;
+            name: string;
+            /** Format: date-time */
+            createdAt: string;
+            usedAt: string | null;
+            current: boolean;
         };
         DeleteRoomResponse: {
             id: string;
@@ -2840,6 +3411,14 @@ export interface components {
             error: string;
             message?: string;
         };
+        FinishProviderSignInRequest: {
+            returned?: components["schemas"]["ProviderReturn"];
+            device?: components["schemas"]["NewDevice"];
+        };
+        FinishProviderSignInResponse: {
+            signedIn: components["schemas"]["SignedIn"] | null;
+            newcomer: components["schemas"]["Newcomer"] | null;
+        };
         Folder: {
             path: string;
             write: boolean;
@@ -2854,6 +3433,14 @@ export interface components {
             content: string;
             diff?: string;
         };
+        GetOwnAccountResponse: {
+            account: components["schemas"]["Account"];
+            devices: components["schemas"]["Credential"][];
+            keys: components["schemas"]["Credential"][];
+            clients: components["schemas"]["Credential"][];
+            identities: components["schemas"]["Credential"][];
+            mcpUrl: string;
+        };
         GetRoomResponse: {
             id: string;
             session_status: string;
@@ -2866,6 +3453,10 @@ export interface components {
             departed_omitted: number;
             my_handles: components["schemas"]["Handle"][];
         };
+        GetSignInOptionsResponse: {
+            signUp: string;
+            providers: components["schemas"]["ProviderOption"][];
+        };
         GuestFault: {
             error: string;
             error_description?: string;
@@ -2875,6 +3466,11 @@ export interface components {
         GuestMark: {
             type: string;
             asleepIds: string[];
+            writtenBy?: string;
+        };
+        GuestRole: {
+            name: string;
+            verbs: string[];
         };
         Handle: {
             member_id: string;
@@ -2929,6 +3525,13 @@ export interface components {
             replaced_previous?: boolean;
             revoked?: boolean;
             roles?: string[];
+        };
+        InviteToRoomRequest: {
+            role?: string;
+            history?: boolean;
+        };
+        InviteToRoomResponse: {
+            invitation: components["schemas"]["RoomInvitation"];
         };
         InviteToTeamRequest: {
             role?: string;
@@ -2996,6 +3599,18 @@ export interface components {
             left: boolean;
             session_status: string;
         };
+        LinkIdentityRequest: {
+            returned?: components["schemas"]["ProviderReturn"];
+        };
+        LinkPreview: {
+            kind: string;
+            name: string;
+            invitedBy: string;
+            role: string;
+            verbs: string[];
+            history: boolean;
+            takesNewcomers: boolean;
+        };
         ListBansResponse: {
             bans: components["schemas"]["Ban"][];
         };
@@ -3012,6 +3627,11 @@ export interface components {
         ListPresetsResponse: {
             builtin: components["schemas"]["Preset"][];
             mine: components["schemas"]["Preset"][];
+        };
+        ListRoomInvitationsResponse: {
+            invitations: components["schemas"]["RoomInvitation"][];
+            roles: components["schemas"]["GuestRole"][];
+            alwaysHistory: boolean;
         };
         ListRoomsResponse: {
             rooms: components["schemas"]["ListedRoom"][];
@@ -3063,6 +3683,10 @@ export interface components {
             name: string;
             attempt: string;
         };
+        Newcomer: {
+            proof: string;
+            name: string;
+        };
         OpenStreamResponse: {
             roomId: string;
         };
@@ -3107,6 +3731,23 @@ export interface components {
             public?: boolean;
             heartbeat_on?: string;
         };
+        PreviewLinkRequest: {
+            code?: string;
+            device?: components["schemas"]["NewDevice"];
+        };
+        PreviewLinkResponse: {
+            link: components["schemas"]["LinkPreview"];
+        };
+        ProviderOption: {
+            id: string;
+            name: string;
+        };
+        ProviderReturn: {
+            providerId: string;
+            ticket: string;
+            state: string;
+            code: string;
+        };
         Quote: {
             messageId?: string;
             sender: components["schemas"]["Identity"];
@@ -3123,6 +3764,9 @@ export interface components {
         };
         ReceiveHookEventResponse: {
             id: string;
+        };
+        RenameAccountRequest: {
+            name?: string;
         };
         RenameTeamRequest: {
             name?: string;
@@ -3154,6 +3798,14 @@ export interface components {
             host: components["schemas"]["Host"] | null;
             housekeeping: components["schemas"]["HousekeepingSeconds"] | null;
             text: components["schemas"]["Untrusted"];
+        };
+        RoomInvitation: {
+            id: string;
+            role: string;
+            history: boolean;
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
         };
         RoomSnapshot: {
             id: string;
@@ -3284,6 +3936,16 @@ export interface components {
         };
         SignInResponse: {
             signedIn: components["schemas"]["SignedIn"];
+        };
+        SignUpRequest: {
+            code?: string;
+            name?: string;
+            device?: components["schemas"]["NewDevice"];
+            proof?: string;
+        };
+        SignUpResponse: {
+            signedIn: components["schemas"]["SignedIn"];
+            roomId: string;
         };
         SignedIn: {
             account: components["schemas"]["Account"];
@@ -3447,6 +4109,8 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AcceptInvitationRequest = components['schemas']['AcceptInvitationRequest'];
+export type AcceptInvitationResponse = components['schemas']['AcceptInvitationResponse'];
 export type Account = components['schemas']['Account'];
 export type Admission = components['schemas']['Admission'];
 export type Agent = components['schemas']['Agent'];
@@ -3457,6 +4121,8 @@ export type Attachment = components['schemas']['Attachment'];
 export type AuthMode = components['schemas']['AuthMode'];
 export type Ban = components['schemas']['Ban'];
 export type Beat = components['schemas']['Beat'];
+export type BeginProviderSignInRequest = components['schemas']['BeginProviderSignInRequest'];
+export type BeginProviderSignInResponse = components['schemas']['BeginProviderSignInResponse'];
 export type Blob = components['schemas']['Blob'];
 export type BlobReceipt = components['schemas']['BlobReceipt'];
 export type BlobRef = components['schemas']['BlobRef'];
@@ -3466,12 +4132,15 @@ export type CardResult = components['schemas']['CardResult'];
 export type CardStatus = components['schemas']['CardStatus'];
 export type ClientIdentity = components['schemas']['ClientIdentity'];
 export type Conversation = components['schemas']['Conversation'];
+export type CreateOwnKeyRequest = components['schemas']['CreateOwnKeyRequest'];
+export type CreateOwnKeyResponse = components['schemas']['CreateOwnKeyResponse'];
 export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkRequest'];
 export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
 export type CreateTeamRoomRequest = components['schemas']['CreateTeamRoomRequest'];
 export type CreateTeamRoomResponse = components['schemas']['CreateTeamRoomResponse'];
+export type Credential = components['schemas']['Credential'];
 export type DeleteRoomResponse = components['schemas']['DeleteRoomResponse'];
 export type DeliveryState = components['schemas']['DeliveryState'];
 export type DetailFormat = components['schemas']['DetailFormat'];
@@ -3483,12 +4152,17 @@ export type Ends = components['schemas']['Ends'];
 export type EvictRequest = components['schemas']['EvictRequest'];
 export type EvictResponse = components['schemas']['EvictResponse'];
 export type Fault = components['schemas']['Fault'];
+export type FinishProviderSignInRequest = components['schemas']['FinishProviderSignInRequest'];
+export type FinishProviderSignInResponse = components['schemas']['FinishProviderSignInResponse'];
 export type Folder = components['schemas']['Folder'];
 export type GetConsentResponse = components['schemas']['GetConsentResponse'];
 export type GetDocumentResponse = components['schemas']['GetDocumentResponse'];
+export type GetOwnAccountResponse = components['schemas']['GetOwnAccountResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
+export type GetSignInOptionsResponse = components['schemas']['GetSignInOptionsResponse'];
 export type GuestFault = components['schemas']['GuestFault'];
 export type GuestMark = components['schemas']['GuestMark'];
+export type GuestRole = components['schemas']['GuestRole'];
 export type Handle = components['schemas']['Handle'];
 export type Host = components['schemas']['Host'];
 export type Housekeeping = components['schemas']['Housekeeping'];
@@ -3498,6 +4172,8 @@ export type InstructHostRequest = components['schemas']['InstructHostRequest'];
 export type InstructHostResponse = components['schemas']['InstructHostResponse'];
 export type InviteRequest = components['schemas']['InviteRequest'];
 export type InviteResponse = components['schemas']['InviteResponse'];
+export type InviteToRoomRequest = components['schemas']['InviteToRoomRequest'];
+export type InviteToRoomResponse = components['schemas']['InviteToRoomResponse'];
 export type InviteToTeamRequest = components['schemas']['InviteToTeamRequest'];
 export type InviteToTeamResponse = components['schemas']['InviteToTeamResponse'];
 export type IssueTokensResponse = components['schemas']['IssueTokensResponse'];
@@ -3506,11 +4182,14 @@ export type ItemKind = components['schemas']['ItemKind'];
 export type JoinTeamRequest = components['schemas']['JoinTeamRequest'];
 export type JoinTeamResponse = components['schemas']['JoinTeamResponse'];
 export type LeaveResponse = components['schemas']['LeaveResponse'];
+export type LinkIdentityRequest = components['schemas']['LinkIdentityRequest'];
+export type LinkPreview = components['schemas']['LinkPreview'];
 export type ListBansResponse = components['schemas']['ListBansResponse'];
 export type ListConversationsResponse = components['schemas']['ListConversationsResponse'];
 export type ListDocumentsResponse = components['schemas']['ListDocumentsResponse'];
 export type ListEventsResponse = components['schemas']['ListEventsResponse'];
 export type ListPresetsResponse = components['schemas']['ListPresetsResponse'];
+export type ListRoomInvitationsResponse = components['schemas']['ListRoomInvitationsResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
 export type ListSurfaceChangesResponse = components['schemas']['ListSurfaceChangesResponse'];
 export type ListSurfaceVersionsResponse = components['schemas']['ListSurfaceVersionsResponse'];
@@ -3519,17 +4198,24 @@ export type ListedRoom = components['schemas']['ListedRoom'];
 export type Member = components['schemas']['Member'];
 export type MemberDelivery = components['schemas']['MemberDelivery'];
 export type NewDevice = components['schemas']['NewDevice'];
+export type Newcomer = components['schemas']['Newcomer'];
 export type OpenStreamResponse = components['schemas']['OpenStreamResponse'];
 export type Origin = components['schemas']['Origin'];
 export type OwnerQuestion = components['schemas']['OwnerQuestion'];
 export type Placement = components['schemas']['Placement'];
 export type Preset = components['schemas']['Preset'];
+export type PreviewLinkRequest = components['schemas']['PreviewLinkRequest'];
+export type PreviewLinkResponse = components['schemas']['PreviewLinkResponse'];
+export type ProviderOption = components['schemas']['ProviderOption'];
+export type ProviderReturn = components['schemas']['ProviderReturn'];
 export type Quote = components['schemas']['Quote'];
 export type ReadPostsResponse = components['schemas']['ReadPostsResponse'];
 export type ReceiveHookEventResponse = components['schemas']['ReceiveHookEventResponse'];
+export type RenameAccountRequest = components['schemas']['RenameAccountRequest'];
 export type RenameTeamRequest = components['schemas']['RenameTeamRequest'];
 export type Role = components['schemas']['Role'];
 export type RoomBlock = components['schemas']['RoomBlock'];
+export type RoomInvitation = components['schemas']['RoomInvitation'];
 export type RoomSnapshot = components['schemas']['RoomSnapshot'];
 export type Routing = components['schemas']['Routing'];
 export type RoutingMethod = components['schemas']['RoutingMethod'];
@@ -3552,6 +4238,8 @@ export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
 export type Shape = components['schemas']['Shape'];
 export type SignInRequest = components['schemas']['SignInRequest'];
 export type SignInResponse = components['schemas']['SignInResponse'];
+export type SignUpRequest = components['schemas']['SignUpRequest'];
+export type SignUpResponse = components['schemas']['SignUpResponse'];
 export type SignedIn = components['schemas']['SignedIn'];
 export type SurfaceAuthor = components['schemas']['SurfaceAuthor'];
 export type SurfaceBatch = components['schemas']['SurfaceBatch'];
