@@ -16,7 +16,7 @@ FUZZTIME ?= 3m
 VERSION ?= $(shell git describe --tags --always 2>/dev/null)
 
 .PHONY: help run demo build release test-release fixture test test-go test-race test-web test-ios test-image lint lint-ios vet-darwin bench bench-web chaos fuzz generate proto openapi web \
-  clis web-modules test-tools standin needs-tools needs-chromium needs-swift
+  clis web-modules test-tools standin needs-tools needs-ntfy needs-chromium needs-swift
 
 help:
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -35,10 +35,10 @@ release: web-modules ## Build the archives and the .deb files into .build/releas
 
 # test-race runs the package tests, so test-go need not.
 test: PACKAGES := ./internal/test/system/...
-test: needs-tools needs-chromium needs-swift test-go test-race test-web test-ios ## Install what the tests need, and run them all.
+test: needs-tools needs-ntfy needs-chromium needs-swift test-go test-race test-web test-ios ## Install what the tests need, and run them all.
 
 # Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
-test-go: needs-tools build standin clis ## Run the Go tests. ARGS go to `go test`.
+test-go: needs-tools needs-ntfy build standin clis ## Run the Go tests. ARGS go to `go test`.
 	@echo "CHAOS_SEED=$$CHAOS_SEED"
 	go test -count=1 -timeout=20m -parallel=3 $(ARGS) $(PACKAGES)
 
@@ -46,7 +46,7 @@ test-go: needs-tools build standin clis ## Run the Go tests. ARGS go to `go test
 test-race: export CGO_ENABLED := 1
 test-race: export GOFLAGS := -trimpath -buildvcs=false
 test-race: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam-race
-test-race: needs-tools clis ## Run the package tests and a short chaos test with the race detector. ARGS go to `go test`.
+test-race: needs-tools needs-ntfy clis ## Run the package tests and a short chaos test with the race detector. ARGS go to `go test`.
 	@$(MAKE) -s standin
 	go build -race -o .build/bellteam-race ./cmd/bellteam
 	go test -race -count=1 -timeout=20m -parallel=3 $(ARGS) $$(go list ./... | grep -v /internal/test/system/)
@@ -90,7 +90,7 @@ bench: build clis ## Run the benchmarks of docs/performance.md. ARGS=-bench=NAME
 bench-web: needs-chromium build clis test-tools web-modules ## Measure the frames of scrolling through 5,000 messages.
 	cd web && ../.build/isolate npm run bench
 
-chaos: build standin clis ## Kill 500 daemons at random under load. CHAOS_SEED=N changes the choices.
+chaos: needs-ntfy build standin clis ## Kill 500 daemons at random under load. CHAOS_SEED=N changes the choices.
 	go test -count=1 -timeout=60m -v -run=KillingDaemons ./internal/test/system/chaos -chaos.kills=500 $(ARGS)
 
 # `go test -fuzz` measures the coverage of every dependency too, which makes a run several times slower.
@@ -121,7 +121,7 @@ test-tools:
 	go build -o .build/ ./internal/test/scripted/demo ./internal/test/testenv/isolate ./internal/test/oauthclient
 
 # Each installs what is missing of its part, as root or through sudo.
-needs-tools needs-chromium needs-swift:
+needs-tools needs-ntfy needs-chromium needs-swift:
 	@.ci/install $(@:needs-%=%)
 needs-chromium: web-modules
 

@@ -31,6 +31,7 @@ type commandLine struct {
 	Bridge  bridgeCommand  `cmd:"" group:"guests" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
 
 	Telegram telegramCommand `cmd:"" group:"access" help:"Set up, pair and unpair the Telegram bot."`
+	Channel  channelCommand  `cmd:"" group:"access" aliases:"channels" help:"Send notifications to ntfy, Slack, e-mail and other services."`
 
 	Send   sendCommand  `cmd:"" group:"talk" help:"Write to a bot or a room, and print the answer."`
 	Chat   chatCommand  `cmd:"" group:"talk" help:"Print a chat or a room, and with -f follow it."`
@@ -38,6 +39,8 @@ type commandLine struct {
 	Stop   stopCommand  `cmd:"" group:"talk" help:"End the turn of a bot, or the turns in a room."`
 	Pause  serverAction `cmd:"" group:"talk" call:"PATCH /api/control" body:"{\"paused\":true}" help:"Hold all work but your own messages."`
 	Resume serverAction `cmd:"" group:"talk" call:"PATCH /api/control" body:"{\"paused\":false}" help:"End the pause."`
+
+	Transcribe transcribeCommand `cmd:"" group:"talk" help:"Print the words of a recording."`
 
 	Bot      botCommand      `cmd:"" group:"team" aliases:"bots" help:"List, create, edit and delete bots."`
 	Room     roomCommand     `cmd:"" group:"team" aliases:"rooms" help:"List, create, edit and delete rooms."`

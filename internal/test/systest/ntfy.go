@@ -16,7 +16,7 @@ import (
 	"bellteam/internal/test/testenv"
 )
 
-// Ntfy is a real ntfy server, which `.ci/install tools` provides.
+// Ntfy is a real ntfy server, which `make needs-ntfy` provides.
 type Ntfy struct{ front *httptest.Server }
 
 // An NtfyMessage is what a subscriber gets.
@@ -25,15 +25,12 @@ type NtfyMessage struct{ Title, Message, Click string }
 // StartNtfy runs a server until the test ends. It listens on a socket behind a proxy, since it cannot pick a free port.
 func StartNtfy(t *testing.T) *Ntfy {
 	t.Helper()
-	checkout, err := testenv.Checkout()
-	expect.NoError(t, err)
 	socket, config := filepath.Join(string(testenv.SocketRoot(t)), "ntfy"), filepath.Join(t.TempDir(), "server.yml")
 	Plant(t, config, "listen-http: '-'\nlisten-unix: "+socket+"\nvisitor-request-limit-burst: 1000000\n")
-	server := exec.CommandContext(t.Context(), filepath.Join(checkout, ".build", "ntfy"), "serve", "--config", config)
+	server := exec.CommandContext(t.Context(), testenv.Ntfy(t), "serve", "--config", config)
 	server.Env = []string{}
-	if err := server.Start(); err != nil {
-		t.Fatalf("start ntfy, which `make needs-tools` installs: %v", err)
-	}
+	server.SysProcAttr = testenv.EndWithParent()
+	expect.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 
 	dial := func(_, _ string) (net.Conn, error) { return new(net.Dialer).DialContext(t.Context(), "unix", socket) }

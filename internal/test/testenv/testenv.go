@@ -149,3 +149,17 @@ func Checkout() (string, error) {
 	}
 	return "", errors.New("the working directory is not inside a checkout of BellTeam")
 }
+
+// Ntfy returns the path of a real ntfy server.
+func Ntfy(tb testing.TB) string {
+	tb.Helper()
+	root, err := Checkout()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	path := filepath.Join(root, ".build", "ntfy")
+	if _, err := os.Stat(path); err != nil {
+		tb.Fatalf("ntfy is not installed; run `make needs-ntfy`: %v", err)
+	}
+	return path
+}

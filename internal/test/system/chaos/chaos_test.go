@@ -34,7 +34,7 @@ var chaosKills = flag.Int("chaos.kills", 24, "how many daemons the chaos test ki
 // when the killing is over.
 type workload func(c *chaos) (check func())
 
-var workloads = []workload{conversations, rooms, schedules, hooks, pushes}
+var workloads = []workload{conversations, rooms, schedules, hooks, pushes, channels}
 
 func TestKillingDaemonsAtRandomLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()

@@ -242,7 +242,7 @@ func TestCardsAreButtonsInTelegramButSecretsAreNotTakenThere(t *testing.T) {
 	expect.Equal(t, "the buttons left", len(phone.Await("touch second", "Denied (on tests").Buttons), 0)
 	mio.AwaitIdle()
 
-	long := "touch third # " + strings.Repeat("x", 5000) + " end"
+	long := "touch third " + strings.Repeat("again ", 800) + "end"
 	mio.Send("[[sh " + long + "]]")
 	card = phone.Await("This card is too long for a message")
 	expect.Mentions(t, string(phone.Received("card.txt")[0].File), long)
