@@ -44,13 +44,10 @@ require (
 )
 
 require (
-	github.com/eclipse/paho.golang v0.23.0 // indirect
-	github.com/gorilla/websocket v1.5.3 // indirect
 	github.com/mattn/go-colorable v0.1.15 // indirect
-	github.com/nicholas-fedor/shoutrrr v0.17.0 // indirect
-	golang.org/x/term v0.48.0 // indirect
 	github.com/mtibben/confusables v0.0.0-20210201002637-9d1b0723b659
-	github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f
+	github.com/nicholas-fedor/shoutrrr v0.17.0
+	golang.org/x/term v0.48.0
 )
 
 require (
@@ -83,7 +80,6 @@ require (
 	golang.org/x/oauth2 v0.37.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
-	golang.org/x/term v0.48.0
 	golang.org/x/time v0.15.0
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20261110000943-09e21b237f2c // indirect
 	google.golang.org/grpc/cmd/protoc-gen-go-grpc v1.6.2 // indirect

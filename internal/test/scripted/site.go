@@ -29,9 +29,10 @@ func StartSite(hosts []string, handler http.Handler, protocols ...string) (*Site
 	return s, nil
 }
 
-// Close stops listening.
+// Close stops listening, and cuts off the requests that still wait, such as a long poll.
 func (s *Site) Close() {
 	s.proxy.Close()
+	s.server.CloseClientConnections()
 	s.server.Close()
 }
 
