@@ -36,7 +36,8 @@ type sender struct {
 	// life ends its requests, which shoutrrr makes without a context.
 	life   context.Context
 	client *http.Client
-	// idle is the service after a success. It is kept because Matrix signs in each time that one is made.
+	// idle is Matrix's service after a success, since each new one signs in. No other is used twice: ntfy's would send
+	// its first title and link again.
 	idle atomic.Pointer[types.Service]
 }
 
@@ -77,7 +78,9 @@ func (s *sender) send(ctx context.Context, n notification) error {
 		if err := service.Send(message, &params); err != nil {
 			return err
 		}
-		s.idle.Store(&service)
+		if schemeOf(s.address) == "matrix" {
+			s.idle.Store(&service)
+		}
 		return nil
 	})
 }

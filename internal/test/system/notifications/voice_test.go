@@ -43,7 +43,7 @@ func TestSpeechBecomesTextAndAVoiceNoteIsNeverLost(t *testing.T) {
 	set(fields{"model": ""})
 	file := filepath.Join(t.TempDir(), "memo.MP3")
 	systest.Plant(t, file, "ID3 牛乳を買う")
-	expect.Lines(t, s.Run("transcribe", file), "牛乳を買う")
+	expect.Equal(t, "the words", s.Run("transcribe", file), "牛乳を買う\n")
 
 	phone.Say("", fields{"voice": phone.Upload("", []byte("OggSWater the roses"))})
 	phone.Await("Heard: Water the roses")
