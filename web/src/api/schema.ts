@@ -4545,7 +4545,11 @@ export interface paths {
                 };
                 cookie?: never;
             };
-            requestBody?: never;
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["CreateSignInLinkRequest"];
+                };
+            };
             responses: {
                 /** @description Created */
                 201: {
@@ -5549,6 +5553,130 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/people/providers/{providerId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Switch on GitHub, Google or another OIDC provider. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    providerId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SaveProviderRequest"];
+                };
+            };
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SaveProviderResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        post?: never;
+        /** Switch a provider off. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    providerId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/people/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read who can sign up, and the providers that people can sign in with. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GetSignInSettingsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Say who can sign up. */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetSignUpRequest"];
+                };
+            };
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         trace?: never;
     };
     "/api/queue": {
@@ -6722,6 +6850,110 @@ export interface paths {
             };
         };
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a room's open invitations, and the roles that one can give. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description OK */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ListRoomInvitationsResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        put?: never;
+        /** Make a link that lets one person into a room, within 7 days. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["InviteToRoomRequest"];
+                };
+            };
+            responses: {
+                /** @description Created */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["InviteToRoomResponse"];
+                    };
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rooms/{roomId}/invitations/{invitationId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw such a link. */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    roomId: string;
+                    invitationId: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                default: components["responses"]["Fault"];
+            };
+        };
         options?: never;
         head?: never;
         patch?: never;
@@ -10229,10 +10461,14 @@ export interface components {
         CreateRoomResponse: {
             room: components["schemas"]["Room"];
         };
+        CreateSignInLinkRequest: {
+            revokeAll?: boolean;
+        };
         CreateSignInLinkResponse: {
             url: string;
             /** Format: date-time */
             expiresAt: string;
+            qrCode: string;
         };
         CreateTeamRequest: {
             name?: string;
@@ -10538,6 +10774,11 @@ export interface components {
             complete: boolean;
             auth: components["schemas"]["Auth"] | null;
         };
+        GetSignInSettingsResponse: {
+            signUp: string;
+            providers: components["schemas"]["Provider"][];
+            callbackPrefix: string;
+        };
         GetSilenceResponse: {
             quietHours: components["schemas"]["QuietHours"];
             muted: string[];
@@ -10579,6 +10820,7 @@ export interface components {
         GuestMark: {
             type: string;
             asleepIds: string[];
+            writtenBy?: string;
         };
         GuestRole: {
             name: string;
@@ -10628,6 +10870,13 @@ export interface components {
             name: string;
             position: string;
             role: string;
+        };
+        InviteToRoomRequest: {
+            role?: string;
+            history?: boolean;
+        };
+        InviteToRoomResponse: {
+            invitation: components["schemas"]["RoomInvitation"];
         };
         InviteToTeamRequest: {
             role?: string;
@@ -10810,6 +11059,11 @@ export interface components {
         };
         ListQueueResponse: {
             items: components["schemas"]["QueueItem"][];
+        };
+        ListRoomInvitationsResponse: {
+            invitations: components["schemas"]["RoomInvitation"][];
+            roles: components["schemas"]["GuestRole"][];
+            alwaysHistory: boolean;
         };
         ListRoomsResponse: {
             rooms: components["schemas"]["RoomSummary"][];
@@ -11093,6 +11347,14 @@ export interface components {
             folder: boolean;
             size: number;
         };
+        Provider: {
+            id: string;
+            kind: string;
+            name: string;
+            issuer: string;
+            clientId: string;
+            callbackUrl: string;
+        };
         PushBotRequest: {
             url?: string;
         };
@@ -11269,6 +11531,14 @@ export interface components {
             presence: string;
             brief: components["schemas"]["Brief"] | null;
         };
+        RoomInvitation: {
+            id: string;
+            role: string;
+            history: boolean;
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
         RoomSnapshot: {
             id: string;
             name: string;
@@ -11332,6 +11602,15 @@ export interface components {
         };
         SaveDocumentResponse: {
             document: components["schemas"]["Document"];
+        };
+        SaveProviderRequest: {
+            name?: string;
+            issuer?: string;
+            clientId?: string;
+            clientSecret?: string;
+        };
+        SaveProviderResponse: {
+            provider: components["schemas"]["Provider"];
         };
         SavedKnowledge: {
             id: string;
@@ -11615,6 +11894,9 @@ export interface components {
         };
         SetScheduleResponse: {
             schedule: components["schemas"]["Schedule"];
+        };
+        SetSignUpRequest: {
+            signUp?: string;
         };
         SetTeamPolicyRequest: {
             mayCreate?: boolean;
@@ -12222,6 +12504,7 @@ export type CreateKeyRequest = components['schemas']['CreateKeyRequest'];
 export type CreateKeyResponse = components['schemas']['CreateKeyResponse'];
 export type CreateRoomRequest = components['schemas']['CreateRoomRequest'];
 export type CreateRoomResponse = components['schemas']['CreateRoomResponse'];
+export type CreateSignInLinkRequest = components['schemas']['CreateSignInLinkRequest'];
 export type CreateSignInLinkResponse = components['schemas']['CreateSignInLinkResponse'];
 export type CreateTeamRequest = components['schemas']['CreateTeamRequest'];
 export type CreateTeamResponse = components['schemas']['CreateTeamResponse'];
@@ -12284,6 +12567,7 @@ export type GetQuestionResponse = components['schemas']['GetQuestionResponse'];
 export type GetRoomResponse = components['schemas']['GetRoomResponse'];
 export type GetSandboxResponse = components['schemas']['GetSandboxResponse'];
 export type GetSetupResponse = components['schemas']['GetSetupResponse'];
+export type GetSignInSettingsResponse = components['schemas']['GetSignInSettingsResponse'];
 export type GetSilenceResponse = components['schemas']['GetSilenceResponse'];
 export type GetStatusResponse = components['schemas']['GetStatusResponse'];
 export type GetStepResponse = components['schemas']['GetStepResponse'];
@@ -12302,6 +12586,8 @@ export type Hook = components['schemas']['Hook'];
 export type HookEvent = components['schemas']['HookEvent'];
 export type HookEventStatus = components['schemas']['HookEventStatus'];
 export type Identity = components['schemas']['Identity'];
+export type InviteToRoomRequest = components['schemas']['InviteToRoomRequest'];
+export type InviteToRoomResponse = components['schemas']['InviteToRoomResponse'];
 export type InviteToTeamRequest = components['schemas']['InviteToTeamRequest'];
 export type InviteToTeamResponse = components['schemas']['InviteToTeamResponse'];
 export type Item = components['schemas']['Item'];
@@ -12340,6 +12626,7 @@ export type ListMessagesResponse = components['schemas']['ListMessagesResponse']
 export type ListModelsResponse = components['schemas']['ListModelsResponse'];
 export type ListNoticesResponse = components['schemas']['ListNoticesResponse'];
 export type ListQueueResponse = components['schemas']['ListQueueResponse'];
+export type ListRoomInvitationsResponse = components['schemas']['ListRoomInvitationsResponse'];
 export type ListRoomsResponse = components['schemas']['ListRoomsResponse'];
 export type ListRulesResponse = components['schemas']['ListRulesResponse'];
 export type ListScheduleRunsResponse = components['schemas']['ListScheduleRunsResponse'];
@@ -12394,6 +12681,7 @@ export type PostOutcome = components['schemas']['PostOutcome'];
 export type PreviewScheduleRequest = components['schemas']['PreviewScheduleRequest'];
 export type PreviewScheduleResponse = components['schemas']['PreviewScheduleResponse'];
 export type ProjectEntry = components['schemas']['ProjectEntry'];
+export type Provider = components['schemas']['Provider'];
 export type PushBotRequest = components['schemas']['PushBotRequest'];
 export type PushBotResponse = components['schemas']['PushBotResponse'];
 export type QueueItem = components['schemas']['QueueItem'];
@@ -12425,6 +12713,7 @@ export type ReviseMemoryRequest = components['schemas']['ReviseMemoryRequest'];
 export type Right = components['schemas']['Right'];
 export type Room = components['schemas']['Room'];
 export type RoomGuest = components['schemas']['RoomGuest'];
+export type RoomInvitation = components['schemas']['RoomInvitation'];
 export type RoomSnapshot = components['schemas']['RoomSnapshot'];
 export type RoomSummary = components['schemas']['RoomSummary'];
 export type Routing = components['schemas']['Routing'];
@@ -12438,6 +12727,8 @@ export type Sandbox = components['schemas']['Sandbox'];
 export type SandboxGap = components['schemas']['SandboxGap'];
 export type SaveDocumentRequest = components['schemas']['SaveDocumentRequest'];
 export type SaveDocumentResponse = components['schemas']['SaveDocumentResponse'];
+export type SaveProviderRequest = components['schemas']['SaveProviderRequest'];
+export type SaveProviderResponse = components['schemas']['SaveProviderResponse'];
 export type SavedKnowledge = components['schemas']['SavedKnowledge'];
 export type SavedMemory = components['schemas']['SavedMemory'];
 export type Schedule = components['schemas']['Schedule'];
@@ -12478,6 +12769,7 @@ export type SetQuietHoursRequest = components['schemas']['SetQuietHoursRequest']
 export type SetQuietHoursResponse = components['schemas']['SetQuietHoursResponse'];
 export type SetScheduleRequest = components['schemas']['SetScheduleRequest'];
 export type SetScheduleResponse = components['schemas']['SetScheduleResponse'];
+export type SetSignUpRequest = components['schemas']['SetSignUpRequest'];
 export type SetTeamPolicyRequest = components['schemas']['SetTeamPolicyRequest'];
 export type SetTeamRoleRequest = components['schemas']['SetTeamRoleRequest'];
 export type SetTelegramTokenRequest = components['schemas']['SetTelegramTokenRequest'];
