@@ -37,16 +37,20 @@ func (s Service) admit(
 
 // admitTo is admit and consent for a change to a stored schedule. leadsToRun says that the change
 // makes it run.
-func (s Service) admitTo(ctx context.Context, named *pb.ScheduleHolder, id, title string, leadsToRun bool) (schedule.Holder, error) {
-	holder, _, err := s.admit(ctx, named, toChange)
+func (s Service) admitTo(
+	ctx context.Context, named *pb.ScheduleHolder, reference, title string, leadsToRun bool,
+) (holder schedule.Holder, id string, err error) {
+	if holder, _, err = s.admit(ctx, named, toChange); err == nil {
+		id, err = s.idOf(ctx, holder, reference)
+	}
 	if err != nil || !rpc.PrincipalOf(ctx).IsBot() {
-		return holder, err
+		return holder, id, err
 	}
 	stored, err := s.Planner.Get(ctx, holder, id)
 	if err != nil {
-		return holder, err
+		return holder, id, err
 	}
-	return holder, s.consent(ctx, holder, title, stored, leadsToRun && stored.Command != nil)
+	return holder, id, s.consent(ctx, holder, title, stored, leadsToRun && stored.Command != nil)
 }
 
 // consent waits for the owner where a bot that has to ask would have a command run, and where

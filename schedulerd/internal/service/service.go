@@ -42,6 +42,11 @@ func (s Service) SetSchedule(ctx context.Context, request *pb.SetScheduleRequest
 	if err != nil {
 		return nil, err
 	}
+	if given := request.GetSchedule(); given.GetId() != "" {
+		if given.Id, err = s.idOf(ctx, holder, given.GetId()); err != nil {
+			return nil, err
+		}
+	}
 	rule.DefaultZone(request.GetSchedule().GetTiming(), settings.OwnerZone(s.World.Runner.Root))
 	wanted, err := schedule.Check(holder.Kind, request.GetSchedule())
 	if err != nil {
@@ -68,29 +73,29 @@ func (s Service) SwitchSchedule(ctx context.Context, request *pb.SwitchScheduleR
 	if request.Enabled == nil {
 		return nil, fault.Invalid("SCHEDULE_ENABLED_INVALID", "enabled must be true or false.")
 	}
-	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "switch_schedule", request.GetEnabled())
+	holder, id, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "switch_schedule", request.GetEnabled())
 	if err != nil {
 		return nil, err
 	}
-	saved, err := s.Planner.Switch(ctx, holder, request.GetId(), request.GetEnabled())
+	saved, err := s.Planner.Switch(ctx, holder, id, request.GetEnabled())
 	return &pb.SwitchScheduleResponse{Schedule: saved}, err
 }
 
 func (s Service) RemoveSchedule(ctx context.Context, request *pb.RemoveScheduleRequest) (*pb.RemoveScheduleResponse, error) {
-	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "remove_schedule", false)
+	holder, id, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "remove_schedule", false)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.RemoveScheduleResponse{Removed: request.GetId()}, s.Planner.Remove(ctx, holder, request.GetId())
+	return &pb.RemoveScheduleResponse{Removed: id}, s.Planner.Remove(ctx, holder, id)
 }
 
 func (s Service) RunSchedule(ctx context.Context, request *pb.RunScheduleRequest) (*pb.RunScheduleResponse, error) {
-	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "run_schedule", true)
+	holder, id, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "run_schedule", true)
 	if err != nil {
 		return nil, err
 	}
-	skipped, err := s.Planner.RunNow(ctx, holder, request.GetId())
-	return &pb.RunScheduleResponse{Ran: request.GetId(), Skipped: skipped}, err
+	skipped, err := s.Planner.RunNow(ctx, holder, id)
+	return &pb.RunScheduleResponse{Ran: id, Skipped: skipped}, err
 }
 
 func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleRunsRequest) (*pb.ListScheduleRunsResponse, error) {
@@ -98,17 +103,20 @@ func (s Service) ListScheduleRuns(ctx context.Context, request *pb.ListScheduleR
 	if err != nil {
 		return nil, err
 	}
-	runs, err := s.Planner.Runs(ctx, holder, request.GetId(), int(request.GetLimit()))
+	id, err := s.idOf(ctx, holder, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.Planner.Runs(ctx, holder, id, int(request.GetLimit()))
 	return &pb.ListScheduleRunsResponse{Runs: runs}, err
 }
 
 func (s Service) CancelScheduleRun(ctx context.Context, request *pb.CancelScheduleRunRequest) (*pb.CancelScheduleRunResponse, error) {
-	holder, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "cancel_schedule_run", false)
+	holder, id, err := s.admitTo(ctx, request.GetHolder(), request.GetId(), "cancel_schedule_run", false)
 	if err != nil {
 		return nil, err
 	}
-	return &pb.CancelScheduleRunResponse{Cancelled: request.GetRunId()}, s.Planner.Cancel(ctx,
-		holder, request.GetId(), request.GetRunId())
+	return &pb.CancelScheduleRunResponse{Cancelled: request.GetRunId()}, s.Planner.Cancel(ctx, holder, id, request.GetRunId())
 }
 
 func (s Service) ListWaitingCommands(context.Context, *pb.ListWaitingCommandsRequest) (*pb.ListWaitingCommandsResponse, error) {

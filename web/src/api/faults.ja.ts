@@ -99,6 +99,7 @@ export const japaneseFaults: Record<string, string> = {
   HOOK_LIMIT_REACHED: "Webhookは100件までです。先にいくつか削除してください。",
   SCHEDULE_NOT_FOUND: "この予定は見つかりません。削除された可能性があります。",
   COMMAND_AWAITS_APPROVAL: "schedule.json に直接書かれたコマンドのため、あなたの許可を待っています。",
+  SCHEDULE_AMBIGUOUS: "同じ名前の予定が複数あります。IDで指定してください。",
   SCHEDULE_RUN_NOT_WAITING: "この実行はもう待機していません。結果は予定の履歴で確認できます。",
   SCHEDULE_REMOVED: "実行中に予定が削除されました。",
   SCHEDULE_DISABLED: "待機中に予定が停止されました。",
