@@ -40,6 +40,10 @@ func (a *api) receiveHookEvent(w http.ResponseWriter, r *http.Request) error {
 	} else if err != nil {
 		return err
 	}
+	// Small devices can often be given only a URL, and put their values in its query.
+	if len(event.GetBody()) == 0 && r.URL.RawQuery != "" && event.GetHeaders()["x-hub-signature-256"] == "" {
+		event.Body, event.Headers["content-type"] = []byte(r.URL.RawQuery), "application/x-www-form-urlencoded"
+	}
 	receipt, err := hooks.ReceiveHookEvent(r.Context(), event)
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func (h *Hook) Send(body string, headers ...string) *Response {
 	address, err := url.Parse(h.URL)
 	expect.NoError(h.server.tb, err)
 	sender := &Guest{server: h.server, URL: address.Scheme + "://" + address.Host}
-	return sender.Do("POST "+address.Path, body, append(headers, NoToken)...)
+	return sender.Do("POST "+address.RequestURI(), body, append(headers, NoToken)...)
 }
 
 // SendAsGitHub posts an event with the headers that GitHub documents.

@@ -28,6 +28,7 @@ const (
 var (
 	errNoHook   = fault.NotFound(codeNotFound, "There is no webhook at this URL. It may have been deleted, or given a new one.")
 	errTooLarge = fault.Invalid("HOOK_EVENT_TOO_LARGE", "The body is larger than 1 MiB, the limit of an event.")
+	errNotGzip  = fault.Invalid("HOOK_EVENT_DAMAGED", "Content-Encoding says gzip, but the body cannot be unpacked.")
 	errUnsigned = fault.Unauthenticated("HOOK_SIGNATURE_MISSING",
 		"This webhook needs the header X-Hub-Signature-256. Give the sender the signing secret.")
 	errBadSignature = fault.Unauthenticated("HOOK_SIGNATURE_INVALID",
@@ -72,8 +73,14 @@ func (s *Service) ReceiveHookEvent(ctx context.Context, request *pb.ReceiveHookE
 	if refusal := s.admit(h, request); refusal != nil {
 		return nil, s.refuse(ctx, h, e, refusal)
 	}
-	body := payload.Read(headers, request.GetBody())
-	e.kind, e.text = headers.Type(), body.Text
+	content, err := headers.Unpack(request.GetBody())
+	if err != nil {
+		return nil, s.refuse(ctx, h, e, errNotGzip)
+	} else if len(content) > payload.MaxBytes {
+		return nil, s.refuse(ctx, h, e, errTooLarge)
+	}
+	body := payload.Read(headers, content)
+	e.kind, e.text, e.size = headers.Type(), body.Text, len(content)
 	uninteresting := whyUninteresting(h, body)
 
 	id := e.id

@@ -4,11 +4,13 @@ package payload
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"mime"
 	"mime/multipart"
 	"net/url"
@@ -51,6 +53,18 @@ func (h Headers) Signs(body []byte, secret string) bool {
 	wanted := hmac.New(sha256.New, []byte(secret))
 	wanted.Write(body)
 	return isSHA256 && err == nil && hmac.Equal(given, wanted.Sum(nil))
+}
+
+// Unpack undoes the gzip that a sender has declared. It stops one byte past MaxBytes.
+func (h Headers) Unpack(body []byte) ([]byte, error) {
+	if !strings.EqualFold(h["content-encoding"], "gzip") {
+		return body, nil
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(unpacked, MaxBytes+1))
 }
 
 // A Payload is an event as a filter and a bot read it.

@@ -1,6 +1,7 @@
 package schedules_test
 
 import (
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -107,6 +108,29 @@ func TestABurstOfEventsCostsOneTurnAndOutlastsARestart(t *testing.T) {
 	s.Get("/api/queue").Is(`{"items":[]}`)
 	awaitNewest(`{"status":"cancelled", "reason":"HOOK_SWITCHED_OFF"}`)
 	expect.Contains(t, "the usage", string(s.Get("/api/usage").Raw), `"cause":"hook"`)
+}
+
+func TestAnEventMayBeCompressedOrStandInTheQuery(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	hook := s.AddHook(s.CreateBot("Mio", "claude").Path, systest.Object{
+		"name": "Door", "prompt": "Note it.", "filter": []string{"state = open"}, "windowSeconds": 3600,
+	})
+	packed := func(text string) string {
+		var content strings.Builder
+		writer := gzip.NewWriter(&content)
+		_, err := writer.Write([]byte(text))
+		expect.NoError(t, err, writer.Close())
+		return content.String()
+	}
+	const isPacked = "Content-Encoding: gzip"
+	hook.Send(packed(`{"state": "open"}`), isPacked).Has(http.StatusAccepted)
+	hook.Send(packed(strings.Repeat(" ", 2<<20)), isPacked).Has(http.StatusRequestEntityTooLarge)
+	hook.Send("plain", isPacked).Has(http.StatusBadRequest)
+	hook.URL += "?state=open&room=hall"
+	hook.Send("").Has(http.StatusAccepted)
+	hook.AwaitEvents(`{"status":"waiting", "excerpt":%q}, {"reason":"HOOK_EVENT_DAMAGED"}, {"reason":"HOOK_EVENT_TOO_LARGE"},
+		{"status":"waiting", "excerpt":%q}`, `{"room":"hall","state":"open"}`, `{"state":"open"}`)
 }
 
 func TestAHookPostsInItsRoomAndGoesWithIt(t *testing.T) {

@@ -105,6 +105,7 @@ export const reasons = texts<Record<string, string>>({
     HOOK_SIGNATURE_MISSING: "署名がありません。送信元に署名用シークレットを設定してください。",
     HOOK_SIGNATURE_INVALID: "署名が一致しません。送信元の署名用シークレットを確認してください。",
     HOOK_EVENT_TOO_LARGE: "内容が上限の1 MiBを超えています。",
+    HOOK_EVENT_DAMAGED: "gzip形式と指定されていますが、展開できません。",
     RATE_LIMITED: "イベントが多すぎるため、受け付けませんでした。",
   },
 });
