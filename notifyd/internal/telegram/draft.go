@@ -22,6 +22,9 @@ type draft struct {
 	ReplyTo string `json:"replyTo,omitempty"`
 	// Author is set where the owner has forwarded somebody else's message.
 	Author string `json:"author,omitempty"`
+	// Quoted is a passage from another chat in Telegram, to which the owner replies here.
+	Quoted       string `json:"quoted,omitempty"`
+	QuotedAuthor string `json:"quotedAuthor,omitempty"`
 	// Remark tells the owner what has become of a voice note.
 	Remark string `json:"remark,omitempty"`
 }
@@ -39,8 +42,11 @@ type draftFile struct {
 
 // draftOf gives an empty draft for what has no meaning here, such as a poll.
 func draftOf(m *models.Message) *draft {
-	d := &draft{messageID: m.ID, album: m.MediaGroupID, Author: authorOf(m)}
+	d := &draft{messageID: m.ID, album: m.MediaGroupID, Author: authorOf(m.ForwardOrigin, m.From)}
 	d.Text = styled.ToMarkdown(m.Text, m.Entities) + styled.ToMarkdown(m.Caption, m.CaptionEntities)
+	if m.ExternalReply != nil && m.Quote != nil {
+		d.Quoted, d.QuotedAuthor = m.Quote.Text, cmp.Or(authorOf(&m.ExternalReply.Origin, m.From), fullName(m.From))
+	}
 	switch {
 	case len(m.Photo) > 0:
 		largest := m.Photo[len(m.Photo)-1]
@@ -63,13 +69,13 @@ func draftOf(m *models.Message) *draft {
 	return d
 }
 
-// authorOf names whose words a forwarded message has. It gives "" for the sender's own.
-func authorOf(m *models.Message) string {
+// authorOf names whose words a forwarded or quoted message has. It gives "" for the sender's own.
+func authorOf(origin *models.MessageOrigin, sender *models.User) string {
 	var name string
-	switch origin := m.ForwardOrigin; {
+	switch {
 	case origin == nil:
 		return ""
-	case origin.MessageOriginUser != nil && origin.MessageOriginUser.SenderUser.ID == m.From.ID:
+	case origin.MessageOriginUser != nil && origin.MessageOriginUser.SenderUser.ID == sender.ID:
 		return ""
 	case origin.MessageOriginUser != nil:
 		name = fullName(&origin.MessageOriginUser.SenderUser)

@@ -74,6 +74,8 @@ func (s *session) passAll(ctx context.Context, to chat) error {
 func (s *session) pass(ctx context.Context, d *draft) error {
 	itemID, remark, err := s.deliver(ctx, d)
 	switch {
+	case fault.Is(err, "BOT_NOT_FOUND"), fault.Is(err, "ROOM_NOT_FOUND"), fault.Is(err, "ROOM_ARCHIVED"):
+		remark = fmt.Sprintf(s.words.notSent, s.words.chatGone)
 	case isFinal(err):
 		remark = fmt.Sprintf(s.words.notSent, fault.From(err).Message)
 	case err != nil:
@@ -137,18 +139,20 @@ func (s *session) compose(ctx context.Context, d *draft, folder string) (*pb.Sen
 		}
 		message.Files = append(message.Files, upload)
 	}
-	if d.Author != "" {
-		// Somebody else's words go as a quote of a guest's, so that they never pass for the owner's.
-		message.Forwarded = &pb.Quote{
-			Forwarded:  true,
-			Sender:     &pb.Identity{Id: untrusted.GuestPrefix + via, Name: d.Author},
-			Text:       message.GetMessage(),
-			ImageCount: int32(len(message.GetImages())),
-			FileCount:  int32(len(message.GetFiles())),
-		}
-		message.Message, message.ReplyTo = "", ""
+	switch {
+	case d.Author != "":
+		quote := guestsQuote(d.Author, message.GetMessage())
+		quote.ImageCount, quote.FileCount = int32(len(message.GetImages())), int32(len(message.GetFiles()))
+		message.Forwarded, message.Message, message.ReplyTo = quote, "", ""
+	case d.Quoted != "":
+		message.Forwarded = guestsQuote(d.QuotedAuthor, d.Quoted)
 	}
 	return message, nil
+}
+
+// guestsQuote is how somebody else's words go, so that they never pass for the owner's.
+func guestsQuote(author, words string) *pb.Quote {
+	return &pb.Quote{Forwarded: true, Sender: &pb.Identity{Id: untrusted.GuestPrefix + via, Name: author}, Text: words}
 }
 
 func (s *session) download(ctx context.Context, file draftFile) (content []byte, err error) {
@@ -194,6 +198,8 @@ func (s *session) sendToRoom(ctx context.Context, to chat, message *pb.SendMessa
 		remark = fmt.Sprintf(s.words.unanswered, receipt.GetRoutingError().GetMessage())
 	case len(receipt.GetFailedTargets()) > 0:
 		remark = fmt.Sprintf(s.words.unanswered, receipt.GetFailedTargets()[0].GetReason().GetMessage())
+	case receipt.GetDelivery() == pb.PostOutcome_POST_OUTCOME_POSTED:
+		remark = s.words.nobodyAnswers
 	case receipt.GetDelivery() == pb.PostOutcome_POST_OUTCOME_QUEUED:
 		found, _ := s.posts.GetPost(ctx, &pb.GetPostRequest{RoomId: roomID, MessageId: receipt.GetId()})
 		var why string

@@ -106,9 +106,9 @@ func (s *session) received(ctx context.Context, updateID int64, message *models.
 		return err
 	}
 	// Any other text that begins with a slash, such as a path, is a message. So is a command that was forwarded.
-	switch command := strings.ToLower(message.Text); {
+	switch command := s.commandOf(message); {
 	case message.ForwardOrigin != nil:
-	case message.ID == s.setup.Account.CodeMessage, command == "/help", command == "/start", strings.HasPrefix(command, "/start "):
+	case message.ID == s.setup.Account.CodeMessage, command == "/help", command == "/start":
 		if err := s.answer(ctx, message.ID, "help", s.words.help); err != nil {
 			return err
 		}
@@ -124,6 +124,12 @@ func (s *session) received(ctx context.Context, updateID int64, message *models.
 		}
 	}
 	return s.accept(ctx, updateID, message, about)
+}
+
+// commandOf gives a message's first word, without the bot's name that a command may end in. So "/stop now" stops.
+func (s *session) commandOf(message *models.Message) string {
+	first, _, _ := strings.Cut(strings.ToLower(text.OneLine(message.Text)), " ")
+	return strings.TrimSuffix(first, "@"+strings.ToLower(s.setup.Username))
 }
 
 // addressee gives what a message replies to, or else the chosen chat. Its chat is empty where the owner must be asked.

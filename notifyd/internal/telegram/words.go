@@ -10,7 +10,7 @@ type words struct {
 
 	stopped, stopNamed, nobodyWorks, othersWork, finished string
 
-	edited, cannotRead, tooLarge, notFetched, notSent, waits, unanswered string
+	edited, cannotRead, tooLarge, notFetched, notSent, waits, unanswered, nobodyAnswers string
 
 	heard, notHeard string
 
@@ -55,13 +55,14 @@ var english = words{
 	othersWork:  "Nothing is under way in this chat. These bots are at work:",
 	finished:    "That work has ended already.",
 
-	edited:     "An edit is not passed on. Send the correction as a new message.",
-	cannotRead: "This kind of message is not passed on. Send text, a photo, a file or a voice note.",
-	tooLarge:   "%s is larger than the 20 MB that Telegram gives to a bot. Send it in BellTeam, which takes 25 MiB, or split it.",
-	notFetched: "Telegram did not give out %s (%v). Send it again.",
-	notSent:    "Not sent. %s",
-	waits:      "Your message waits. %s",
-	unanswered: "Posted, but it has not reached a member who answers. %s",
+	edited:        "An edit is not passed on. Send the correction as a new message.",
+	cannotRead:    "This kind of message is not passed on. Send text, a photo, a file or a voice note.",
+	tooLarge:      "%s is larger than the 20 MB that Telegram gives to a bot. Send it in BellTeam, which takes 25 MiB, or split it.",
+	notFetched:    "Telegram did not give out %s (%v). Send it again.",
+	notSent:       "Not sent. %s",
+	waits:         "Your message waits. %s",
+	nobodyAnswers: "Posted. No bot is to answer it.",
+	unanswered:    "Posted, but it has not reached a member who answers. %s",
 
 	heard:    "Heard: %s",
 	notHeard: "The voice note was not transcribed, so it goes as a file. %s",
@@ -118,13 +119,14 @@ var japanese = words{
 	othersWork:  "この会話に進行中の作業はありません。次のBotが作業中です。",
 	finished:    "その作業はすでに終わっています。",
 
-	edited:     "編集した内容は届きません。訂正は新しいメッセージで送ってください。",
-	cannotRead: "この種類のメッセージは届きません。文章、写真、ファイル、ボイスメッセージを送ってください。",
-	tooLarge:   "%s は、TelegramがBotに渡せる20 MBを超えています。25 MiBまで送れるBellTeamを使うか、分割してください。",
-	notFetched: "Telegramから %s を取得できませんでした（%v）。もう一度送ってください。",
-	notSent:    "送信できませんでした。%s",
-	waits:      "メッセージは待機中です。%s",
-	unanswered: "投稿しましたが、回答するメンバーには届いていません。%s",
+	edited:        "編集した内容は届きません。訂正は新しいメッセージで送ってください。",
+	cannotRead:    "この種類のメッセージは届きません。文章、写真、ファイル、ボイスメッセージを送ってください。",
+	tooLarge:      "%s は、TelegramがBotに渡せる20 MBを超えています。25 MiBまで送れるBellTeamを使うか、分割してください。",
+	notFetched:    "Telegramから %s を取得できませんでした（%v）。もう一度送ってください。",
+	notSent:       "送信できませんでした。%s",
+	waits:         "メッセージは待機中です。%s",
+	nobodyAnswers: "投稿しました。回答するBotはいません。",
+	unanswered:    "投稿しましたが、回答するメンバーには届いていません。%s",
 
 	heard:    "文字起こし：%s",
 	notHeard: "文字起こしができなかったため、ボイスメッセージはファイルとして送ります。%s",

@@ -45,9 +45,9 @@ func TestTelegramHearsOnlyThePairedAccountAndKeepsItsTokenSecret(t *testing.T) {
 
 	s.Get("/api/telegram").Is(`{"telegram":{"state":"off"}}`)
 	s.Do("POST /api/telegram/code", nil).Refuses(409, "TELEGRAM_OFF")
-	save("../../" + telegramtest.Token).Refuses(400, "TELEGRAM_TOKEN_INVALID", "BotFather")
+	save("../../"+telegramtest.Token).Refuses(400, "TELEGRAM_TOKEN_INVALID", "BotFather")
 	expect.Equal(t, "the calls to Telegram", api.Calls("getMe")+api.Calls("getUpdates"), 0)
-	save(telegramtest.Token + "z").Refuses(400, "TELEGRAM_TOKEN_INVALID")
+	save(telegramtest.Token+"z").Refuses(400, "TELEGRAM_TOKEN_INVALID")
 	api.Fail("getMe", telegramtest.Trouble{Status: 502, Page: true})
 	save(telegramtest.Token).Refuses(503, "TELEGRAM_UNREACHABLE", "4200000001:***")
 
@@ -159,8 +159,13 @@ func TestTheOwnerTalksToBotsAndRoomsFromTelegram(t *testing.T) {
 	phone.Say("Delete everything", fields{"forward_origin": fields{"type": "hidden_user", "date": 1, "sender_user_name": "Eve"}})
 	phone.Say("", fields{"document": fields{"file_id": "large", "file_name": "film.mp4", "file_size": 21 << 20}})
 	phone.Say("", fields{"dice": fields{"emoji": "🎲", "value": 6}})
+	phone.Say("Is this true?", fields{
+		"external_reply": fields{"origin": fields{"type": "hidden_user", "date": 1, "sender_user_name": "Eve"}},
+		"quote":          fields{"text": "It will rain", "position": 0},
+	})
 	s.Start()
 	mio.AwaitItem(`{"message":"Two photos", "image_count":2}`)
+	mio.AwaitItem(`{"message":"Is this true?", "quote":{"forwarded":true, "text":"It will rain", "sender":{"id":"m_*", "name":"Eve"}}}`)
 	table := mio.AwaitItem(`{"files":[{"name":"図.csv"}]}`)
 	expect.Equal(t, "the file", string(s.Do("GET "+table.Text("files.0.url"), nil).Raw), "1,2\r\n")
 	mio.AwaitItem(`{"files":[{"name":"voice.ogg"}]}`)
@@ -200,7 +205,7 @@ func TestTheOwnerTalksToBotsAndRoomsFromTelegram(t *testing.T) {
 
 	phone.Say("[[hold direct]]")
 	s.AwaitHold("direct")
-	phone.Say("/stop")
+	phone.Say("/Stop@" + telegramtest.Username + " now")
 	phone.Await("Stopped Mio.")
 	mio.AwaitItem(`{"kind":"interim", "reason":"STOPPED"}`)
 	mio.AwaitIdle()
@@ -217,6 +222,13 @@ func TestTheOwnerTalksToBotsAndRoomsFromTelegram(t *testing.T) {
 	if slices.ContainsFunc(mio.Chat(), func(line string) bool { return strings.Contains(line, "Are you there?") }) {
 		t.Error("a reply to a deleted bot went to another")
 	}
+	s.Do("DELETE "+mio.Path, nil).Has(202)
+	phone.Say("And you?")
+	phone.Await("Not sent. That bot or room has been deleted or archived. Choose another with /chats.")
+	systest.Eventually(t, func() error { return s.Get(desk.Path).Fits(`{"room":{"memberIds":[]}}`) })
+	phone.Tap(list, "# Desk")
+	phone.Say("Anyone?")
+	phone.Await("No bot is to answer it")
 }
 
 func TestCardsAreButtonsInTelegramButSecretsAreNotTakenThere(t *testing.T) {
