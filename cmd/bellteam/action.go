@@ -79,6 +79,7 @@ func (a entryArguments[On]) call(ctx context.Context, s *session, method, path s
 type entry struct {
 	ID, Name, Prefix, Tool, Edits string
 
+	in   chat
 	path string
 	// listed is its JSON.
 	listed []byte
@@ -97,6 +98,7 @@ func (a entryArguments[On]) find(ctx context.Context, s *session, list string) (
 	}
 	found := naming.Matches(entriesIn(answer), a.Name, func(e entry) []string { return []string{e.ID, e.Name, e.Prefix, e.Tool, e.Edits} })
 	if len(found) == 1 {
+		found[0].in = on
 		found[0].path = on.path() + list + "/" + url.PathEscape(cmp.Or(found[0].ID, found[0].Name))
 		return found[0], nil
 	}

@@ -29,6 +29,7 @@ type exchange struct {
 func awaitAnswers(ctx context.Context, s *session, in chat, id string) error {
 	e := &exchange{session: s, chat: in, id: id, told: map[string]bool{}}
 	return s.Watch(ctx, api.Watcher{
+		ChatID: in.GetId(),
 		CatchUp: func() error {
 			if err := e.look(ctx); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"bellteam/internal/wire"
@@ -33,6 +34,9 @@ func (botListCommand) Run(ctx context.Context, s *session) error {
 	bots := table{{"ID", "NAME", "CLI", "STATE"}}
 	for _, bot := range listed.GetBots() {
 		bots.add(bot.GetId(), bot.GetDisplayName(), bot.GetProfile().GetHarness(), presence(bot))
+	}
+	if control := new(pb.Control); s.Call(ctx, http.MethodGet, "/api/control", nil, control) == nil && control.GetPaused() {
+		remark("The team is paused: only your own messages go. `bellteam resume` ends that.")
 	}
 	return s.print(&bots)
 }
@@ -99,11 +103,38 @@ type botCreateCommand struct {
 }
 
 func (c *botCreateCommand) Run(ctx context.Context, s *session) error {
+	if c.CLI == nil {
+		cli, err := likeliestCLI(ctx, s)
+		if err != nil {
+			return err
+		}
+		c.CLI = &cli
+	}
 	created := new(pb.CreateBotResponse)
 	if err := s.call(ctx, http.MethodPost, "/api/bots", c, created); err != nil {
 		return err
 	}
 	return s.print(fmt.Sprintln(created.GetBot().GetId()))
+}
+
+// likeliestCLI gives one that is installed, and rather one that a bot uses already, since that is signed in.
+func likeliestCLI(ctx context.Context, s *session) (string, error) {
+	catalog, team := new(pb.ListHarnessesResponse), new(pb.ListBotsResponse)
+	if err := cmp.Or(s.get(ctx, "/api/harnesses", catalog), s.get(ctx, "/api/bots?avatar=omit", team)); err != nil {
+		return "", err
+	}
+	var installed []string
+	for _, cli := range catalog.GetHarnesses() {
+		if cli.GetInstalled() {
+			installed = append(installed, cli.GetId())
+		}
+	}
+	for _, bot := range team.GetBots() {
+		if used := bot.GetProfile().GetHarness(); slices.Contains(installed, used) {
+			return used, nil
+		}
+	}
+	return cmp.Or(append(installed, "claude")...), nil
 }
 
 type botEditCommand struct {

@@ -37,6 +37,7 @@ func (c *chatCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	return s.Watch(ctx, api.Watcher{
+		ChatID:  in.GetId(),
 		CatchUp: func() error { return t.printMissed(ctx) },
 		Item: func(event *pb.ItemEvent) error {
 			if event.GetId() == in.GetId() {
@@ -109,7 +110,7 @@ func (t *transcript) printItem(item *pb.Item) {
 		// A message is indented, so that none of its lines can pass for the heading of another.
 		fmt.Print(printable(when(item.GetAt()) + "  " + text.OneLine(t.author(item)) + "\n" + indent(t.body(item)) + indent(ended) + "\n"))
 	default:
-		fmt.Print(printable(brief(item.GetMessage()) + "\n" + indent(ended) + "\n"))
+		fmt.Print(printable(brief(t.body(item)) + "\n" + indent(ended) + "\n"))
 	}
 }
 

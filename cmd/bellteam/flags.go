@@ -116,7 +116,7 @@ func (s *siteURL) UnmarshalText(text []byte) error {
 	given := strings.TrimSpace(string(text))
 	site, ok := lan.ParseHTTP(strings.TrimSuffix(given, "/"))
 	if !ok || site.String() != site.Scheme+"://"+site.Host {
-		return fmt.Errorf("%q is not an address such as https://guests.example.com", given)
+		return fmt.Errorf("%q is not an address such as http://192.168.1.20:4180 or https://example.com, with no path", given)
 	}
 	*s = siteURL(site.String())
 	return nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"reflect"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -69,32 +70,40 @@ type seconds int32
 func (s *seconds) UnmarshalText(given []byte) error {
 	duration, err := time.ParseDuration(string(given))
 	if *s = seconds(duration / time.Second); err != nil || time.Duration(*s)*time.Second != duration {
-		return fmt.Errorf("%q is not a time in whole seconds, such as 90s, 10m or 2h", given)
+		return fmt.Errorf("%q is not a time in seconds, minutes or hours, such as 90s, 10m or 48h", given)
 	}
 	return nil
 }
+
+const zonedTimeFormat = timeFormat + " MST"
 
 type scheduleFlags struct {
 	Cron     string   `xor:"due" placeholder:"'0 9 * * *'" help:"When it is due, as a cron expression."`
 	At       string   `xor:"due" placeholder:"TIME" help:"Once, at a time such as '2030-01-31 09:00'."`
 	In       *seconds `xor:"due" placeholder:"30m" help:"Once, after so long."`
-	Timezone string   `placeholder:"ZONE" help:"An IANA name (default: that of your profile for --cron, and this machine's for --at)."`
+	Timezone string   `placeholder:"ZONE" help:"An IANA name (default: this machine's, and for --cron that of your profile if it has one)."`
 	Prompt   *prose   `xor:"does" placeholder:"TEXT" help:"What the bot or the room is told. - reads standard input."`
 	Command  *prose   `xor:"does" placeholder:"TEXT" help:"A shell command to run in the bot's folder, in place of a prompt."`
 	Timeout  *seconds `placeholder:"1h" help:"How long the command may take."`
 	To       []string `sep:"none" placeholder:"BOT" help:"In a room: a member who is to answer. May be repeated."`
 }
 
-// apply puts the flags that were given into a schedule.
-func (f scheduleFlags) apply(schedule *pb.Schedule) error {
+// apply puts the flags that were given into a schedule of a chat.
+func (f scheduleFlags) apply(ctx context.Context, s *session, in chat, schedule *pb.Schedule) error {
 	const once = pb.ScheduleKind_SCHEDULE_KIND_ONCE
+	if err := in.checkTargets(f.To); err != nil {
+		return err
+	}
 	switch {
 	case f.Cron != "":
-		schedule.Timing = &pb.Timing{Kind: pb.ScheduleKind_SCHEDULE_KIND_CRON, Expression: &f.Cron, Timezone: cmp.Or(schedule.GetTiming(), new(pb.Timing)).Timezone}
-	case f.In != nil:
-		schedule.Timing = &pb.Timing{Kind: once, At: timestamppb.New(time.Now().Add(time.Duration(*f.In) * time.Second))}
-	case f.At != "":
-		at, err := parseTime(f.At, f.Timezone)
+		owner := new(pb.GetOwnerResponse)
+		if err := s.get(ctx, "/api/owner?avatar=omit", owner); err != nil {
+			return err
+		}
+		zone := cmp.Or(schedule.GetTiming().GetTimezone(), owner.GetOwner().GetDetails().GetTimezone(), machineZone())
+		schedule.Timing = &pb.Timing{Kind: pb.ScheduleKind_SCHEDULE_KIND_CRON, Expression: &f.Cron, Timezone: &zone}
+	case f.In != nil || f.At != "":
+		at, err := f.singleTime()
 		if err != nil {
 			return err
 		}
@@ -115,6 +124,20 @@ func (f scheduleFlags) apply(schedule *pb.Schedule) error {
 		schedule.Targets = f.To
 	}
 	return nil
+}
+
+// singleTime refuses a time that has passed, since the server would run that schedule at once.
+func (f scheduleFlags) singleTime() (at time.Time, err error) {
+	now := time.Now()
+	if f.In != nil {
+		at = now.Add(time.Duration(*f.In) * time.Second)
+	} else if at, err = parseTime(f.At, f.Timezone); err != nil {
+		return at, err
+	}
+	if at.Before(now) {
+		return at, fmt.Errorf("%s has passed: it is %s now", at.Format(zonedTimeFormat), now.In(at.Location()).Format(zonedTimeFormat))
+	}
+	return at, nil
 }
 
 func parseTime(typed, zoneName string) (time.Time, error) {
@@ -139,13 +162,19 @@ type scheduleAddCommand struct {
 
 func (c *scheduleAddCommand) Run(ctx context.Context, s *session) error {
 	schedule, saved := &pb.Schedule{Name: c.Name}, new(pb.SetScheduleResponse)
-	if err := c.apply(schedule); err != nil {
+	in, err := c.find(ctx, s)
+	if err != nil {
 		return err
 	}
-	if err := s.callOn(ctx, c, http.MethodPost, "/schedules", schedule, saved); err != nil {
+	if err := c.apply(ctx, s, in, schedule); err != nil {
 		return err
 	}
-	remark("It is next due at %s (%s).", when(saved.GetSchedule().GetNextRunAt()), timingText(saved.GetSchedule().GetTiming()))
+	if err := s.call(ctx, http.MethodPost, in.path("schedules"), schedule, saved); err != nil {
+		return err
+	}
+	if next := saved.GetSchedule().GetNextRunAt(); next != nil {
+		remark("It is next due at %s (%s).", next.AsTime().Local().Format(zonedTimeFormat), timingText(saved.GetSchedule().GetTiming()))
+	}
 	return s.print(fmt.Sprintln(saved.GetSchedule().GetId()))
 }
 
@@ -157,6 +186,9 @@ type scheduleEditCommand struct {
 }
 
 func (c *scheduleEditCommand) Run(ctx context.Context, s *session) error {
+	if reflect.ValueOf(c.scheduleFlags).IsZero() && c.Rename == "" {
+		return errNothingToChange
+	}
 	found, err := c.find(ctx, s, "/schedules")
 	if err != nil {
 		return err
@@ -170,7 +202,7 @@ func (c *scheduleEditCommand) Run(ctx context.Context, s *session) error {
 	withoutID := wire.Encoder{Omit: []string{"id"}}
 	base := &pb.EditBase{Base: &pb.Json{Text: withoutID.Marshal(schedule)}}
 	schedule.Name = cmp.Or(c.Rename, schedule.GetName())
-	if err := c.apply(schedule); err != nil {
+	if err := c.apply(ctx, s, found.in, schedule); err != nil {
 		return err
 	}
 	body := withoutID.Marshal(&pb.SetScheduleRequest{Schedule: schedule, EditBase: base})

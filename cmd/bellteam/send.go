@@ -25,7 +25,7 @@ type sendCommand struct {
 	serverFlags
 	chatArgument
 
-	Text    []string `arg:"" optional:"" help:"The message, in one or several words. A - at the end adds standard input, and so does no text at all. Put -- before a word that starts with a dash."`
+	Text    []string `arg:"" optional:"" help:"The message, in one or several words. A - at either end adds standard input there, and so does no text at all. Put -- before a word that starts with a dash."`
 	Attach  []string `short:"a" sep:"none" placeholder:"FILE" help:"An image or a file to send along. May be repeated."`
 	To      []string `sep:"none" placeholder:"BOT" help:"In a room: a member who is to answer. May be repeated."`
 	ReplyTo string   `placeholder:"ID" help:"The message that this one answers."`
@@ -38,15 +38,22 @@ type sendCommand struct {
 func (c *sendCommand) Validate() error {
 	words := c.Text
 	isPiped := len(words)+len(c.Attach) == 0 && c.Chat != "" && !inputIsTerminal()
+	isInputFirst := false
 	if last := len(words) - 1; last >= 0 && words[last] == "-" {
 		words, isPiped = words[:last], true
+	} else if last > 0 && words[0] == "-" {
+		words, isPiped, isInputFirst = words[1:], true, true
 	}
 	if c.message = strings.Join(words, " "); isPiped {
 		input, err := readInput()
 		if err != nil {
 			return fmt.Errorf("%w, so send it as a file with --attach", err)
 		}
-		c.message = strings.TrimSpace(c.message + "\n\n" + input)
+		parts := []string{c.message, strings.TrimRight(input, "\n")}
+		if isInputFirst {
+			slices.Reverse(parts)
+		}
+		c.message = strings.TrimSpace(strings.Join(parts, "\n\n"))
 	}
 	if c.message == "" && len(c.Text)+len(c.Attach) == 0 {
 		return errors.New("there is no message")
@@ -59,8 +66,8 @@ func (c *sendCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if len(c.To) > 0 && !to.isRoom() {
-		return fmt.Errorf("--to chooses who answers in a room, and %s is a bot", to.GetName())
+	if err := to.checkTargets(c.To); err != nil {
+		return err
 	}
 	form, err := c.form()
 	if err != nil {

@@ -49,6 +49,9 @@ func (f *serverFlags) isRemote(line *kong.Context) bool {
 // ProvideSession is called by kong.
 func (f *serverFlags) ProvideSession(ctx context.Context, line *kong.Context, global *rootFlag) (*session, error) {
 	if !f.isRemote(line) {
+		if isTyped(line, "token") || isTyped(line, "token-file") {
+			return nil, errors.New("a token is for a server on another machine: name that with --url")
+		}
 		root, err := global.root()
 		if err != nil {
 			return nil, err
@@ -118,6 +121,13 @@ func (c chat) path(parts ...string) string {
 }
 
 func (c chat) isRoom() bool { return c.GetKind() == "rooms" }
+
+func (c chat) checkTargets(to []string) error {
+	if len(to) > 0 && !c.isRoom() {
+		return fmt.Errorf("--to chooses who answers in a room, and %s is a bot", c.GetName())
+	}
+	return nil
+}
 
 // A target is the first argument of a command, which names a bot or a room.
 type target interface {

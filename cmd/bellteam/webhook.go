@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -54,7 +55,14 @@ func (c *webhookShowCommand) Run(ctx context.Context, s *session) error {
 	if err := s.Decode(found.listed, hook); err != nil {
 		return err
 	}
-	set := hook.GetSettings()
+	nameOf, err := s.botNames(ctx)
+	if err != nil {
+		return err
+	}
+	set, answerers := hook.GetSettings(), []string{}
+	for _, id := range set.GetTargets() {
+		answerers = append(answerers, nameOf(id))
+	}
 	s.answer = found.listed
 	return s.print(facts(
 		"Name", set.GetName(),
@@ -64,6 +72,7 @@ func (c *webhookShowCommand) Run(ctx context.Context, s *session) error {
 		"Filter", strings.Join(set.GetFilter(), "\n"),
 		"Window", fmt.Sprintf("%ds", set.GetWindowSeconds()),
 		"Turns per hour", fmt.Sprint(set.GetTurnsPerHour()),
+		"To", strings.Join(answerers, ", "),
 		"Prompt", set.GetPrompt(),
 	))
 }
@@ -113,6 +122,9 @@ type webhookEditCommand struct {
 }
 
 func (c *webhookEditCommand) Run(ctx context.Context, s *session) error {
+	if reflect.ValueOf(c.webhookFlags).IsZero() && c.Rename == nil {
+		return errNothingToChange
+	}
 	updated := new(pb.UpdateHookResponse)
 	if err := c.Hook.call(ctx, s, http.MethodPatch, "/hooks/{}", c, updated); err != nil {
 		return err

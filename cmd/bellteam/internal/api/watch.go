@@ -32,7 +32,10 @@ var (
 
 // A Watcher is told of the items of all chats and rooms.
 type Watcher struct {
-	// CatchUp reads what the stream has not told. It is called first, and again after each gap.
+	// ChatID is the bot or the room that it is there for.
+	ChatID string
+	// CatchUp reads what the stream has not told. It is called first, after each gap, and when the bot or the room
+	// itself has changed. So a deletion ends the Watch.
 	CatchUp func() error
 	// Item gets an item that is new or has changed. It may be one that CatchUp has read already.
 	Item func(*pb.ItemEvent) error
@@ -98,6 +101,11 @@ func (c *Client) watchOnce(ctx context.Context, watcher Watcher, caughtUp func()
 		case event == "ready" || event == "resync":
 			if err = watcher.CatchUp(); err == nil {
 				caughtUp()
+			}
+		case event == "changed":
+			changed := new(pb.ChangedEvent)
+			if err = Final(c.Decode(value, changed)); err == nil && changed.GetId() == watcher.ChatID {
+				err = watcher.CatchUp()
 			}
 		case event == "item":
 			changed := new(pb.ItemEvent)

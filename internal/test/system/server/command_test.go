@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"bellteam/internal/test/expect"
@@ -52,13 +53,15 @@ func awaitCard(t *testing.T, s *systest.Server, text string) (id string) {
 func TestADaysTalkOnTheCommandLine(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
-	mio := s.Bot(strings.TrimSpace(s.Run("bot", "create", "Mio", "--cli", "claude", "--permissions", "ask")))
+	mio := s.Bot(strings.TrimSpace(s.Run("bot", "create", "Mio", "--permissions", "ask")))
+	s.Get(mio.Path).Is(`{"bot":{"harness":"claude"}}`)
 	s.CreateBot("R/D", "codex")
 	readUntil := follow(t, s.Command("chat", "mio", "-f"))
 
 	expect.Equal(t, "the answer", s.Pipe("\ufeffone\r\ntwo\r\n", "send", "Mio", "Read:", "-"), systest.Outcome{Stdout: "echo: Read:\n\none\ntwo\n"})
 	expect.Mentions(t, readUntil("echo: Read:"), "  You\n    Read:\n", "  Mio\n")
 	systest.CommandFails(t, s.Pipe(strings.Repeat("x", 1<<20+1), "send", "Mio"), "1 MiB", "--attach")
+	expect.Equal(t, "the answer", s.Pipe("a log\n", "send", "R/D", "-", "Why?").Stdout, "echo: a log\n\nWhy?\n")
 	systest.CommandFails(t, s.Pipe("\xff", "send", "Mio"), "UTF-8")
 	systest.CommandFails(t, s.Try("send", "Mio", "-a", "missing.txt"), "missing.txt")
 
@@ -128,6 +131,13 @@ func TestADaysTalkOnTheCommandLine(t *testing.T) {
 		})
 	}
 	systest.CommandFails(t, s.Try("send", "room:Mio", "--to", "R/D", "[[error 500]]"), "R/D: ")
+
+	// Nobody is left waiting for a bot that has been deleted.
+	var waiting sync.WaitGroup
+	waiting.Go(func() { systest.CommandFails(t, s.Try("send", "Mio", "[[hold last]]"), "BOT_NOT_FOUND") })
+	s.AwaitHold("last")
+	s.Run("bot", "delete", "Mio")
+	waiting.Wait()
 }
 
 func TestTheCommandLineManagesATeamFromAnotherMachine(t *testing.T) {
@@ -155,6 +165,8 @@ func TestTheCommandLineManagesATeamFromAnotherMachine(t *testing.T) {
 	expect.Equal(t, "the fallbacks", remote("fallback", "Mio", "--clear"), "")
 	remote("pause")
 	s.Get("/api/control").Is(`{"paused":true}`)
+	expect.Mentions(t, s.Try("bots").Stderr, "paused")
+	systest.CommandFails(t, s.Try("bots", "--token-file", tokenFile), "--url")
 
 	room := s.Room(remote("room", "create", "Plans", "Mio"))
 	remote("room", "edit", "plans", "--add", ren.ID)
@@ -173,6 +185,21 @@ func TestTheCommandLineManagesATeamFromAnotherMachine(t *testing.T) {
 	s.AwaitRuns(mio.Path+"/schedules/"+s.Get(mio.Path+"/schedules").Text("schedules.0.id"), `{"status":"ok"}`)
 	expect.Mentions(t, remote("schedule", "runs", "Mio", "News")+remote("schedules", "Mio"), "ok      ran", "off   $ echo ran")
 	systest.CommandFails(t, s.Try("schedule", "add", "Mio", "--prompt", "When?"), "--cron")
+	systest.CommandFails(t, s.Try("schedule", "add", "Mio", "--at", "2020-01-31 09:00", "--prompt", "Late"), "has passed")
+	systest.CommandFails(t, s.Try("schedule", "add", "Mio", "--in", "1h", "--prompt", "Who?", "--to", ren.ID), "Mio is a bot")
+	systest.CommandFails(t, s.Try("schedule", "edit", "Mio", "News"), "what to change")
+
+	// While the profile has no zone, a schedule gets that of the machine on which it is typed.
+	systest.Output(t, "", "env", "-i", "TZ=America/Lima", s.Binary, "--root", s.Root, "schedule", "add", "Plans", "Weekly", "--cron", "@weekly", "--prompt", "Go.")
+	byName := "/api/rooms/plans/schedules/weekly"
+	s.Do("PATCH "+byName, `{"enabled":false}`).Has(200).Is(`{"schedule":{"timezone":"America/Lima", "enabled":false}}`)
+	s.Do("PUT "+byName, `{"name":"Weekly", "kind":"cron", "expression":"@monthly", "prompt":"Go."}`).Has(200)
+	s.Get(byName + "/runs").Is(`{"runs":[]}`)
+	twin := strings.TrimSpace(s.Run("schedule", "add", "Plans", "Weekly", "--in", "48h", "--prompt", "Again."))
+	s.Do("DELETE "+byName, nil).Refuses(400, "SCHEDULE_AMBIGUOUS", twin)
+	remote("schedule", "remove", "Plans", twin)
+	s.Do("DELETE "+byName, nil).Has(204)
+	s.Get(room.Path + "/schedules").Is(`{"schedules":[]}`)
 	remote("schedule", "remove", "Mio", "News")
 	systest.CommandFails(t, s.Try("schedule", "remove", "Mio", "News"), `"News" is not among the schedules of Mio`)
 
@@ -180,6 +207,7 @@ func TestTheCommandLineManagesATeamFromAnotherMachine(t *testing.T) {
 	s.Get(room.Path+"/hooks").Is(`{"hooks":[{"url":%q, "signingSecret":%q, "filter":["action = opened"], "windowSeconds":60}]}`, secrets[0], secrets[1])
 	expect.Mentions(t, remote("hook", "show", "Plans", "ci/main"), secrets[0], secrets[1])
 	remote("hook", "edit", "Plans", "CI/main", "--filter", "", "--no-signed")
+	systest.CommandFails(t, s.Try("hook", "edit", "Plans", "CI/main"), "what to change")
 	remote("hook", "off", "Plans", "CI/main")
 	renewed := strings.TrimSpace(s.Run("hook", "renew", "Plans", "CI/main"))
 	hook := s.Get(room.Path+"/hooks").Is(`{"hooks":[{"url":%q, "signed":false, "filter":[], "enabled":false, "windowSeconds":60}]}`, renewed)
