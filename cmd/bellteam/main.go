@@ -27,6 +27,7 @@ type commandLine struct {
 	Open    openCommand    `cmd:"" group:"access" help:"Print a link and a QR code that pair one browser."`
 	Device  deviceCommand  `cmd:"" group:"access" help:"Approve, list and revoke paired devices."`
 	Token   tokenCommand   `cmd:"" group:"access" help:"Make, list and revoke the owner's tokens, for scripts."`
+	People  peopleCommand  `cmd:"" group:"guests" help:"Invite people, and say how they sign in."`
 	Key     keyCommand     `cmd:"" group:"guests" help:"Make, list and revoke guests' keys."`
 	Bridge  bridgeCommand  `cmd:"" group:"guests" help:"On a guest's machine: a stdio MCP server in front of a BellTeam's rooms."`
 

@@ -120,11 +120,14 @@ func (s *Admissions) AcceptInvitation(ctx context.Context, tx *changelog.Tx, cod
 type InvitationService struct{ *Admissions }
 
 // inviter gives the caller's membership that may invite. It is empty for the owner.
-func inviter(a *room.Access) (memberID string, err error) {
+func inviter(ctx context.Context, db sqlite.Querier, a *room.Access) (memberID string, err error) {
 	if a.Kind == room.KindStream {
 		return "", room.ErrPeopleOnly
 	} else if a.AccountID == "" {
 		return "", a.RequireWritable()
+	}
+	if _, err := account.Person(ctx, db); err != nil {
+		return "", err
 	}
 	for _, m := range a.Memberships {
 		if _, err = a.Actor(m.ID, manifest.Invite); err == nil {
@@ -157,7 +160,10 @@ func (s InvitationService) ListRoomInvitations(
 		return nil, err
 	}
 	response := &gp.ListRoomInvitationsResponse{AlwaysHistory: a.IsGuestRoom()}
-	if _, refusal := inviter(a); refusal == nil {
+	if a.AccountID != "" && !rpc.PrincipalOf(ctx).IsPerson {
+		return response, nil
+	}
+	if _, refusal := inviter(ctx, s.Log, a); refusal == nil {
 		for _, role := range a.GuestRoles() {
 			response.Roles = append(response.Roles, &gp.GuestRole{Name: role, Verbs: a.Verbs(role)})
 		}
@@ -169,7 +175,7 @@ func (s InvitationService) ListRoomInvitations(
 func (s InvitationService) InviteToRoom(ctx context.Context, request *gp.InviteToRoomRequest) (*gp.InviteToRoomResponse, error) {
 	id, response := rpc.DeriveID("invitation", rpc.RequestID(ctx)), new(gp.InviteToRoomResponse)
 	return response, s.Rooms.Write(ctx, request.GetRoomId(), func(tx *changelog.Tx, a *room.Access) error {
-		memberID, err := inviter(a)
+		memberID, err := inviter(ctx, tx, a)
 		if err != nil {
 			return err
 		}
@@ -211,6 +217,11 @@ func (s InvitationService) WithdrawRoomInvitation(
 		return tx.Exec(ctx, `DELETE FROM room_invitations WHERE room_id = ? AND id = ? AND ? IN ('', by_id)`,
 			a.ID, request.GetInvitationId(), a.AccountID)
 	})
+}
+
+// WithdrawInvitationsOf ends the unused invitations to rooms that an account has made.
+func WithdrawInvitationsOf(ctx context.Context, tx *changelog.Tx, accountID string) error {
+	return tx.Exec(ctx, `DELETE FROM room_invitations WHERE by_id = ? AND used_by = ''`, accountID)
 }
 
 // IsBannedEverywhere reports whether the owner keeps an account out of all the owner's rooms.

@@ -119,7 +119,8 @@ func (c *Client) Begin(ctx context.Context, p Provider) (url, ticket string, err
 
 // Finish spends the code with which a browser has come back.
 func (c *Client) Finish(ctx context.Context, p Provider, ticket, state, code string) (Identity, error) {
-	if state != derive("state", p, ticket) {
+	// Anybody could work out the state of an empty ticket, and send a browser that has none here.
+	if ticket == "" || state != derive("state", p, ticket) {
 		return Identity{}, fault.Invalid("PROVIDER_STATE_INVALID", "This sign-in was not begun in this browser. Begin again.")
 	}
 	who, err := c.identify(withTimeout(ctx), p, ticket, code)

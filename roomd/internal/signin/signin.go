@@ -4,9 +4,11 @@ package signin
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"strings"
 
 	"bellteam/internal/content/text"
+	"bellteam/internal/fault"
 	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	gp "bellteam/proto/bellteam/guest/v1"
@@ -14,10 +16,15 @@ import (
 	"bellteam/roomd/internal/admission"
 	"bellteam/roomd/internal/label"
 	"bellteam/roomd/internal/provider"
+	"bellteam/roomd/internal/team"
 )
 
-// maxDevices never keeps a person out: the device that was used longest ago makes way.
-const maxDevices = 20
+const (
+	// maxDevices never keeps a person out: the device that was used longest ago makes way.
+	maxDevices = 20
+	// minAttempt keeps an attempt from being guessed.
+	minAttempt = 16
+)
 
 // Service serves SignInService.
 type Service struct {
@@ -37,14 +44,18 @@ func codeOf(typed string) string {
 	return strings.ToUpper(strings.TrimSpace(typed[strings.LastIndex(typed, "#")+1:]))
 }
 
-// attemptOf is the same for a repeat of one browser's attempt with one code.
-func attemptOf(ctx context.Context, code string, device *gp.NewDevice) string {
-	return rpc.DeriveID("attempt", code, cmp.Or(device.GetAttempt(), rpc.RequestID(ctx)))
+// attemptOf is the same for a repeat of one browser's attempt with one code. A repeat gets a token, so the request's
+// id, which two strangers might both choose, does not stand in for a missing attempt.
+func attemptOf(code string, device *gp.NewDevice) string {
+	return rpc.DeriveID("attempt", code, cmp.Or(device.GetAttempt(), rand.Text()))
 }
 
 func deviceIDOf(attempt string) string { return account.CredentialID("device", attempt) }
 
 func addDevice(ctx context.Context, tx *changelog.Tx, accountID, attempt string, device *gp.NewDevice) (*gp.SignedIn, error) {
+	if length := len(device.GetAttempt()); length > 0 && length < minAttempt {
+		return nil, fault.Invalid("ATTEMPT_INVALID", "device.attempt must be a random text of at least %d characters.", minAttempt)
+	}
 	name := cmp.Or(strings.TrimSpace(device.GetName()), "Browser")
 	if err := text.Check(text.Rule{Key: "device.name", Code: "DEVICE_NAME_INVALID", Value: name, Max: 60, OneLine: true}); err != nil {
 		return nil, err
@@ -59,10 +70,13 @@ func addDevice(ctx context.Context, tx *changelog.Tx, accountID, attempt string,
 }
 
 // ShutOut ends every way into an account: its credentials, its sign-in links and its identities at providers.
+// The invitations that it has made end too, or whoever had the account could come back by one.
 func ShutOut(ctx context.Context, tx *changelog.Tx, accountID string) error {
 	return cmp.Or(
 		account.RemoveCredentials(ctx, tx, accountID),
 		provider.UnlinkAll(ctx, tx, accountID),
+		admission.WithdrawInvitationsOf(ctx, tx, accountID),
+		team.WithdrawInvitationsOf(ctx, tx, accountID),
 		tx.Exec(ctx, `DELETE FROM sign_in_links WHERE account_id = ?`, accountID),
 	)
 }

@@ -32,3 +32,9 @@ func AcceptInvitation(ctx context.Context, tx *changelog.Tx, code string) error 
 	_, err := accept(ctx, tx, code)
 	return err
 }
+
+// WithdrawInvitationsOf ends the unused invitations to teams that an account has made.
+func WithdrawInvitationsOf(ctx context.Context, tx *changelog.Tx, accountID string) error {
+	tx.Changed(changeKind, "")
+	return tx.Exec(ctx, `DELETE FROM team_invitations WHERE by_id = ? AND used_by = ''`, accountID)
+}

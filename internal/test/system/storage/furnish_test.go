@@ -143,6 +143,8 @@ func (f *furnishing) addGuests() {
 	team := f.CreateTeam("Studio")
 	team.Admit(f.visitor, "member")
 	team.Invite("admin")
+	f.desk.InvitePerson()
+	f.visitor.Person().LinkIdentity(f.StandInForGitHub().As(7, "visitor")).Has(204)
 	f.Do("PUT /api/hosts/"+f.mio.ID, args{"offered": true}).Has(204)
 
 	f.visitor.Do("PUT /presets/notes", `{"room":"Notes", "creator_role":"writer", "default_role":"writer", "mode":"swarm", "roles":{"writer":{"can":["send","invite"]}}}`).Has(200)
@@ -229,6 +231,8 @@ func (f *furnishing) putOffExpiry() {
 		`UPDATE oauth_clients SET used_at = used_at - ?`,
 		`UPDATE oauth_connections SET expires_at = expires_at - ?`,
 		`UPDATE oauth_access_tokens SET expires_at = expires_at - ?`,
+		`UPDATE room_invitations SET expires_at = expires_at - ?`,
+		`UPDATE sign_in_links SET expires_at = expires_at - ?`,
 		`UPDATE tickets SET expires_at = expires_at - ?`,
 		`UPDATE requests SET at = at - ?1, expires_at = expires_at - ?1`,
 		`UPDATE team_invitations SET expires_at = expires_at - ?`)
