@@ -28,7 +28,8 @@ type NewDevice struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the account's list of devices is to call it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// A random text that the browser keeps to itself. If an answer is lost, the same attempt can use the link again.
+	// A random text of 16 characters or more, which the browser keeps to itself. If an answer is lost, the same attempt
+	// can use the link again.
 	Attempt       string `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

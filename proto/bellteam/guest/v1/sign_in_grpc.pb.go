@@ -618,8 +618,9 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// RoomInvitationService keeps the links that let one person into a room. Served by roomd. An account needs a role
-// with the verb invite, and sees only the invitations that it has made. They end when its membership does.
+// RoomInvitationService keeps the links that let one person into a room. Served by roomd. A person needs a role
+// with the verb invite, and sees only the invitations that they have made. Those end when the membership does. Since a
+// link can make an account, an agent neither makes one (PERSON_REQUIRED) nor sees one.
 type RoomInvitationServiceClient interface {
 	ListRoomInvitations(ctx context.Context, in *ListRoomInvitationsRequest, opts ...grpc.CallOption) (*ListRoomInvitationsResponse, error)
 	// InviteToRoom fails with ROLE_INVALID, ROOM_FULL, ROOM_CLOSED, STREAM_PEOPLE_ONLY or INVITATION_LIMIT.
@@ -669,8 +670,9 @@ func (c *roomInvitationServiceClient) WithdrawRoomInvitation(ctx context.Context
 // All implementations should embed UnimplementedRoomInvitationServiceServer
 // for forward compatibility.
 //
-// RoomInvitationService keeps the links that let one person into a room. Served by roomd. An account needs a role
-// with the verb invite, and sees only the invitations that it has made. They end when its membership does.
+// RoomInvitationService keeps the links that let one person into a room. Served by roomd. A person needs a role
+// with the verb invite, and sees only the invitations that they have made. Those end when the membership does. Since a
+// link can make an account, an agent neither makes one (PERSON_REQUIRED) nor sees one.
 type RoomInvitationServiceServer interface {
 	ListRoomInvitations(context.Context, *ListRoomInvitationsRequest) (*ListRoomInvitationsResponse, error)
 	// InviteToRoom fails with ROLE_INVALID, ROOM_FULL, ROOM_CLOSED, STREAM_PEOPLE_ONLY or INVITATION_LIMIT.
