@@ -42,7 +42,7 @@ type Invitation struct {
 	ByID, UsedBy string
 }
 
-// LinkTo gives the page for an invitation's or a device's code. A browser keeps the fragment to itself, and so out of proxies' logs.
+// LinkTo gives the page for a room's or a device's code. A browser keeps the fragment to itself, and so out of proxies' logs.
 func (s *Admissions) LinkTo(code string) string { return s.GuestURL + "/join#" + code }
 
 type roomInvitation struct {

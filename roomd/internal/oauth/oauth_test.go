@@ -39,7 +39,10 @@ func newFixture(tb testing.TB) fixture {
 	expect.NoError(tb, err)
 	tb.Cleanup(func() { _ = log.Close() })
 	dismiss := func(context.Context, *changelog.Tx, string) error { return nil }
-	return fixture{New(log, issuer), account.Service{Log: log, Dismiss: dismiss, CredentialOfToken: CredentialOf}, tb}
+	give := func(ctx context.Context, _ string, write func(*changelog.Tx) error) error {
+		return log.Write(ctx, write)
+	}
+	return fixture{New(log, issuer), account.Service{Log: log, Give: give, Dismiss: dismiss, CredentialOfToken: CredentialOf}, tb}
 }
 
 func (f fixture) request() context.Context { return rpc.NewRequest(f.tb.Context()) }

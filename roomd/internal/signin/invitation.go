@@ -17,7 +17,7 @@ import (
 
 func (s Service) PreviewLink(ctx context.Context, request *gp.PreviewLinkRequest) (*gp.PreviewLinkResponse, error) {
 	code := codeOf(request.GetCode())
-	attempt := attemptOf(code, request.GetDevice())
+	attempt := attemptOf(ctx, code, request.GetDevice())
 	if strings.HasPrefix(code, linkPrefix) {
 		whose, err := findLink(ctx, s.Log, code, attempt)
 		return &gp.PreviewLinkResponse{Link: &gp.LinkPreview{Kind: "device", Name: whose.GetLabel()}}, err

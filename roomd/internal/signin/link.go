@@ -88,7 +88,7 @@ func findLink(ctx context.Context, db sqlite.Querier, code, attempt string) (*gp
 
 func (s Service) SignIn(ctx context.Context, request *gp.SignInRequest) (*gp.SignInResponse, error) {
 	code, response := codeOf(request.GetCode()), new(gp.SignInResponse)
-	attempt := attemptOf(code, request.GetDevice())
+	attempt := attemptOf(ctx, code, request.GetDevice())
 	return response, s.Log.Write(ctx, func(tx *changelog.Tx) error {
 		whose, err := findLink(ctx, tx, code, attempt)
 		if err != nil {

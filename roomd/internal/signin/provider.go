@@ -44,7 +44,7 @@ func (s Service) FinishProviderSignIn(
 			response.Newcomer = &gp.Newcomer{Name: who.Name}
 			response.Newcomer.Proof, err = who.Hold(ctx, tx)
 		default:
-			attempt := attemptOf(accountID+request.GetReturned().GetTicket(), request.GetDevice())
+			attempt := attemptOf(ctx, accountID+request.GetReturned().GetTicket(), request.GetDevice())
 			response.SignedIn, err = addDevice(ctx, tx, accountID, attempt, request.GetDevice())
 		}
 		return err

@@ -83,7 +83,7 @@ func (s Service) admit(ctx context.Context, db sqlite.Querier, up signUp) (*admi
 
 func (s Service) SignUp(ctx context.Context, request *gp.SignUpRequest) (*gp.SignUpResponse, error) {
 	up := signUp{SignUpRequest: request, code: codeOf(request.GetCode())}
-	up.attempt = attemptOf(up.code, request.GetDevice())
+	up.attempt = attemptOf(ctx, up.code, request.GetDevice())
 	up.accountID = "u_" + rpc.DeriveID("account", up.attempt)
 	// This comes before the name is looked at, so that a stranger cannot ask which names are taken.
 	if _, err := s.admit(ctx, s.Log, up); err != nil {

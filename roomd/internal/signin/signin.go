@@ -4,7 +4,6 @@ package signin
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"strings"
 
 	"bellteam/internal/content/text"
@@ -44,10 +43,9 @@ func codeOf(typed string) string {
 	return strings.ToUpper(strings.TrimSpace(typed[strings.LastIndex(typed, "#")+1:]))
 }
 
-// attemptOf is the same for a repeat of one browser's attempt with one code. A repeat gets a token, so the request's
-// id, which two strangers might both choose, does not stand in for a missing attempt.
-func attemptOf(code string, device *gp.NewDevice) string {
-	return rpc.DeriveID("attempt", code, cmp.Or(device.GetAttempt(), rand.Text()))
+// attemptOf is the same for a repeat of one browser's attempt with one code.
+func attemptOf(ctx context.Context, code string, device *gp.NewDevice) string {
+	return rpc.DeriveID("attempt", code, cmp.Or(device.GetAttempt(), rpc.RequestID(ctx)))
 }
 
 func deviceIDOf(attempt string) string { return account.CredentialID("device", attempt) }

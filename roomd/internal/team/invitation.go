@@ -32,7 +32,7 @@ func (s Service) invitations(ctx context.Context, db sqlite.Querier, t *gp.Team)
 	all, err := sqlite.All(ctx, db, func(rows *sql.Rows) (*gp.TeamInvitation, error) {
 		i, expires := new(gp.TeamInvitation), int64(0)
 		err := rows.Scan(&i.Id, &i.Role, &i.Code, &expires)
-		i.Url, i.ExpiresAt = s.Admissions.LinkTo(i.GetCode()), timestamppb.New(time.UnixMilli(expires))
+		i.Url, i.ExpiresAt = s.Admissions.GuestURL+"/team#"+i.GetCode(), timestamppb.New(time.UnixMilli(expires))
 		return i, err
 	}, `SELECT id, role, code, expires_at FROM `+standing+` AND team_id = ? AND used_by = '' ORDER BY expires_at`, t.GetId())
 	return slices.DeleteFunc(all, func(i *gp.TeamInvitation) bool { return rank(i.GetRole()) >= rank(t.GetRole()) }), err

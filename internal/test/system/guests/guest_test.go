@@ -62,7 +62,7 @@ func TestAKeyOpensOnlyTheGuestsListenerUntilItIsRevoked(t *testing.T) {
 		}
 	}
 	s.Get("/api/keys").Is(`{"keys":[{"label":"ana","usedAt":null,"key":"<absent>"},{"label":"bo","usedAt":"<time>"}]}`)
-	for _, path := range []string{"/", "/api/bots", "/api/keys", "/api/events", "/metrics"} {
+	for _, path := range []string{"/", "/api/bots", "/api/keys", "/api/people/settings", "/metrics"} {
 		bo.Do("GET "+path, nil).Has(404).Is(`{"error":"not_found"}`)
 	}
 	bo.Do("GET /mcp", nil).Has(405)

@@ -95,7 +95,7 @@ func TestAStreamIsForPeopleAndLastsAsLongAsItsTeam(t *testing.T) {
 	s.Do("POST /api/teams/personal/invitations", args{}).Refuses(409, "TEAM_PERSONAL")
 	s.Do("DELETE /api/teams/personal", nil).Refuses(409, "TEAM_PERSONAL")
 
-	acme, ana, bot := s.CreateTeam("Acme"), s.CreateGuest("ana"), s.CreateBot("Planner", "claude")
+	acme, ana, bot := s.CreateTeam("Acme"), s.CreatePerson("ana"), s.CreateBot("Planner", "claude")
 	stream, say := "/api/rooms/"+acme.Stream, "POST /rooms/"+acme.Stream+"/messages"
 	acme.Admit(ana, "member")
 	s.Do("POST "+stream+"/messages", args{"message": "welcome"}).Has(200)

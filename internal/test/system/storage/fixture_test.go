@@ -53,6 +53,9 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 					}
 					now := response.JSON
 					now.Raw = []byte(strings.ReplaceAll(reading(response), s.Root, then.Root))
+					if path == "/api/settings" {
+						now.Raw = withoutNewFeatures(t, now, shape)
+					}
 					if err := now.Fits(string(shape)); err != nil {
 						t.Error(err)
 					}
@@ -67,6 +70,21 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			checkUnfinishedGoesOn(t, s)
 		})
 	}
+}
+
+// withoutNewFeatures takes the features that a release did not have out of the list of settings. They must be off.
+func withoutNewFeatures(t *testing.T, now systest.JSON, then json.RawMessage) []byte {
+	var kept []json.RawMessage
+	for _, feature := range now.List("settings") {
+		if strings.Contains(string(then), `"`+feature.Text("id")+`"`) {
+			kept = append(kept, feature.Raw)
+		} else {
+			feature.Is(`{"enabled":false}`)
+		}
+	}
+	list, err := json.Marshal(args{"settings": kept})
+	expect.NoError(t, err)
+	return list
 }
 
 // holdClaude makes Claude Code wait at the gate as it starts.

@@ -184,6 +184,7 @@ func (f *furnishing) addHooks() {
 		hook.SendAsGitHub("issues", "2", `{"action":"opened"}`).Has(202)
 		hook.AwaitEvents(`{"status":"delivered"}, {"status":"ignored"}`)
 	}
+	f.Do("DELETE "+f.AddHook(f.mio.Path, args{"name": "Retired", "prompt": "Read it."}).Path, nil).Has(204)
 	f.desk.AwaitQuiet()
 }
 
