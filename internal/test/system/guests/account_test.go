@@ -2,6 +2,7 @@ package guests_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,11 +118,11 @@ func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
 	team.Admit(ana, "admin")
 	fromAna := ana.Do("POST "+team.Path+"/invitations", args{}).Has(201).Text("invitation.url")
 	room.Send("not hers")
-	s.Do("PUT "+room.Path+"/documents/notes/theirs", "not hers", "If-None-Match: *").Has(201)
+	s.Do("PUT "+room.Path+"/documents/notes/theirs", "not hers", "If-None-Match: *").Has(200)
 	ana.Do("POST "+room.Path+"/messages", args{"message": "her post"}).Has(201)
-	agent.Do("POST /rooms/"+room.ID+"/messages", args{"text": "her agent wrote"})
+	agent.Do("POST /rooms/"+room.ID+"/messages", args{"text": "her agent wrote"}).Has(201)
 	ana.Do("PUT "+room.Path+"/surface", args{"items": []args{textCard("mine", "her card")}}).Has(200)
-	ana.Do("PUT "+room.Path+"/documents/notes/mine", "her document", "If-None-Match: *").Has(201)
+	ana.Do("PUT "+room.Path+"/documents/notes/mine", "her document", "If-None-Match: *").Has(200)
 
 	exported := ana.Do("GET /api/account/export", nil)
 	exported.HasHeaders("Content-Disposition: attachment*")
@@ -156,13 +157,13 @@ func TestAPersonsPostsAreToldFromTheirAgents(t *testing.T) {
 	ana, bo := door.SignUp(room.InvitePerson(), "Ana Lee"), door.SignUp(room.InvitePerson(), "Ana")
 	agent, posts := ana.Agent(), room.Path+"/messages"
 	ana.Do("POST "+posts, args{"message": "@Mio, by hand"}).Has(201)
-	s.AwaitRequest("written_by")
+	expect.Mentions(t, s.AwaitRequest("by hand").Input, `trust="untrusted"`, `written_by="person"`)
 	agent.Do("POST "+posts, args{"message": "by a key"}).Has(201)
 	room.AwaitQuiet()
-	for _, item := range room.Items() {
-		if by, isHers := map[string]string{"@Mio, by hand": "person", "by a key": "agent"}[item.Text("message")]; isHers {
-			item.Is(`{"guest":{"writtenBy":%q}}`, by)
-		}
+	items := room.Items()
+	for message, by := range map[string]string{"@Mio, by hand": "person", "by a key": "agent"} {
+		at := slices.IndexFunc(items, func(item systest.JSON) bool { return item.Text("message") == message })
+		items[at].Is(`{"guest":{"writtenBy":%q}}`, by)
 	}
 	expect.Mentions(t, string(bo.Do("GET /rooms/"+room.ID+"/events", nil).Raw), `"written_by":"person"`, `"written_by":"agent"`)
 

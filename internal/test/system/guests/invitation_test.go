@@ -1,6 +1,7 @@
 package guests_test
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"bellteam/internal/daemon"
+	"bellteam/internal/store/layout"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
 )
@@ -162,4 +164,13 @@ func TestNoAccountPassesForTheOwnerABotOrAnother(t *testing.T) {
 	systest.Eventually(t, func() error { return ana.Do("GET /api/account", nil).Fits(`{"account":{"label":"Mio (guest)"}}`) })
 	ana.Do("POST "+room.Path+"/messages", args{"message": "Hello"}).Has(201)
 	reads(t, ana, room.ID, "Mio (guest): Hello")
+
+	// v0.1 took any label.
+	s.Stop()
+	db, err := sql.Open("sqlite", layout.Root(s.Root).Database(daemon.Roomd))
+	expect.NoError(t, err)
+	_, err = db.Exec(`UPDATE accounts SET label = 'Owner' WHERE label = 'Bo'`)
+	expect.NoError(t, err, db.Close())
+	s.Start()
+	systest.Eventually(t, func() error { return s.Get("/api/keys").Fits(`{"keys":[{"label":"Mio (guest)"}, {"label":"Owner (guest)"}]}`) })
 }

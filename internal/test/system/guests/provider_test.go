@@ -1,6 +1,8 @@
 package guests_test
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +55,9 @@ func TestPeopleSignInWithAnOIDCProvider(t *testing.T) {
 	failsWith(comeBack(door, hers), 400, "PROVIDER_STATE_INVALID")
 	hers["state"] = his["state"]
 	failsWith(comeBack(door, hers), 502, "PROVIDER_FAILED")
+	ofNoTicket := sha256.Sum256([]byte("state work "))
+	hers["ticket"], hers["state"] = "", hex.EncodeToString(ofNoTicket[:16])
+	failsWith(comeBack(door, hers), 400, "PROVIDER_STATE_INVALID")
 
 	s.Run("people", "sign-up", "providers")
 	failsWith(door.TrySignUp("", "Bo"), 403, "SIGN_UP_CLOSED")
