@@ -43,7 +43,7 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
-require github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f // indirect
+require github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f
 
 require (
 	github.com/mattn/go-colorable v0.1.15 // indirect
