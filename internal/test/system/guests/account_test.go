@@ -122,7 +122,7 @@ func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
 	ana.Do("POST "+room.Path+"/messages", args{"message": "her post"}).Has(201)
 	agent.Do("POST /rooms/"+room.ID+"/messages", args{"text": "her agent wrote"}).Has(201)
 	ana.Do("PUT "+room.Path+"/surface", args{"items": []args{textCard("mine", "her card")}}).Has(200)
-	ana.Do("PUT "+room.Path+"/documents/notes/mine", "her document", "If-None-Match: *").Has(200)
+	ana.Do("POST "+room.Path+"/documents/notes/mine/versions", args{"content": "her document"}).Has(200)
 
 	exported := ana.Do("GET /api/account/export", nil)
 	exported.HasHeaders("Content-Disposition: attachment*")
@@ -149,6 +149,15 @@ func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
 	namesake.Do("GET /api/account/export", nil).Is(`[{"kind":"account"}, {"kind":"membership"}, {"data":{"type":"member_joined"}}]`)
 }
 
+func withMessage(t *testing.T, posts []systest.JSON, message string) systest.JSON {
+	t.Helper()
+	at := slices.IndexFunc(posts, func(post systest.JSON) bool { return post.Text("message") == message })
+	if at < 0 {
+		t.Fatalf("no post says %q", message)
+	}
+	return posts[at]
+}
+
 func TestAPersonsPostsAreToldFromTheirAgents(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
@@ -160,19 +169,17 @@ func TestAPersonsPostsAreToldFromTheirAgents(t *testing.T) {
 	expect.Mentions(t, s.AwaitRequest("by hand").Input, `trust="untrusted"`, `written_by="person"`)
 	agent.Do("POST "+posts, args{"message": "by a key"}).Has(201)
 	room.AwaitQuiet()
-	items := room.Items()
-	for message, by := range map[string]string{"@Mio, by hand": "person", "by a key": "agent"} {
-		at := slices.IndexFunc(items, func(item systest.JSON) bool { return item.Text("message") == message })
-		items[at].Is(`{"guest":{"writtenBy":%q}}`, by)
-	}
+	withMessage(t, room.Items(), "@Mio, by hand").Is(`{"guest":{"writtenBy":"person"}}`)
+	withMessage(t, room.Items(), "by a key").Is(`{"guest":{"writtenBy":"agent"}}`)
 	expect.Mentions(t, string(bo.Do("GET /rooms/"+room.ID+"/events", nil).Raw), `"written_by":"person"`, `"written_by":"agent"`)
 
 	// The longest name that fits is the one that is meant, and code mentions nobody.
 	anasID := ana.Do("GET /api/conversations", nil).Text("conversations.0.memberId")
 	room.Item(room.Send("Thanks, @ana lee, and `@Ana`").Text("id")).Is(`{"mentions":[%q]}`, anasID)
-	bo.Do("POST "+posts, args{"message": "＠Ana Lee?"}).Has(201)
 	room.AwaitQuiet()
-	expect.Equal(t, "mentions of her", strings.Count(string(ana.Do("GET "+posts+"?limit=50", nil).Raw), `"mentions":["`+anasID+`"]`), 2)
+	bo.Do("POST "+posts, args{"message": "＠Ana Lee?"}).Has(201)
+	read := ana.Do("GET "+posts+"?limit=50", nil).List("items")
+	withMessage(t, read, "＠Ana Lee?").Is(`{"mentions":[%q]}`, anasID)
 
 	team.Admit(ana, "member")
 	stream := "/api/rooms/" + team.Stream + "/messages"

@@ -22,7 +22,7 @@ var unsurveyed = []string{
 	// A backup leaves the owner's devices out.
 	"/api/devices", "/api/pairing", "/api/pairing/*", "/api/telegram", "/api/channels",
 	// They are streams and searches.
-	"/api/events", "/api/documents/changes", "/api/search", "/api/bots/*/memory", "/api/bots/*/knowledge",
+	"/api/events", "/api/documents/changes", "/api/search", "/api/find", "/api/bots/*/memory", "/api/bots/*/knowledge",
 	// They repeat a timeline.
 	"/api/*/*/export", "/api/*/*/messages/*", "/api/cards/*", "/api/owner-questions/*", "/api/secret-requests/*",
 	// A bot's work has each step whole.
