@@ -32,7 +32,7 @@ test("a guest gets a key and a code, talks, asks for an action and is removed @d
 
   await page.goto(`/rooms/${room.id}`);
   const details = await chat.details();
-  await details.getByRole("button", { name: "Invite a guest" }).click();
+  await details.getByRole("button", { name: "Invite an agent" }).click();
   await expect(dialog).toContainText("Planner can act without asking");
   await dialog.getByRole("button", { name: "Make a code" }).click();
   const { connect_token } = await call("bellman_connect", { join_code: await copyable("Code") });

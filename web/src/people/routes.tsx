@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { hash } from "../app/router";
 import type { Route } from "../app/Shell";
 import { linkedMessageId } from "../features/conversation/conversation";
 import { detailsPinned } from "../features/details/DetailsButton";
@@ -6,10 +7,13 @@ import { wide } from "../lib/viewport";
 import { lazy } from "../ui";
 import { RoomScreen } from "./room/RoomScreen";
 import { isSignedIn } from "./session";
+import { Callback } from "./signin/Callback";
+import { Join } from "./signin/Join";
 import { SignIn } from "./signin/SignIn";
 import { roomById } from "./store";
 import { Welcome } from "./Welcome";
 
+const Account = lazy(() => import("./account/Account"), "Account");
 const Bans = lazy(() => import("./settings/Bans"), "BansScreen");
 const Consent = lazy(() => import("./consent/Consent"), "Consent");
 const Details = lazy(() => import("./room/Details"), "Details");
@@ -23,8 +27,15 @@ const TeamScreen = lazy(() => import("./team/TeamScreen"), "TeamScreen");
 
 type Page = [pattern: string, page: (params: Record<string, string>) => ComponentChildren];
 
+const join = () => <Join key={hash.value} code={hash.value.slice(1)} />;
+
 /** These take the whole window, and are shown whether or not the person is signed in. */
-export const pages: Page[] = [["/authorize", () => (isSignedIn.value ? <Consent /> : <SignIn />)]];
+export const pages: Page[] = [
+  ["/authorize", () => (isSignedIn.value ? <Consent /> : <SignIn />)],
+  ["/join", join],
+  ["/team", join], // A team's invitations from v0.1 have this address.
+  ["/signin/callback/:id", ({ id = "" }) => <Callback providerId={id} />],
+];
 
 const roomScreen: Route[1] = ({ id = "", section }) => {
   const room = roomById(id);
@@ -51,6 +62,7 @@ export const routes: Route[] = [
   ["/teams/:id", ({ id = "" }) => ({ main: <TeamScreen key={id} id={id} />, front: "main" })],
   ["/teams/:id/new", ({ id = "" }) => ({ main: <NewRoom key={id} teamId={id} />, front: "main" })],
   ["/new/team", () => ({ main: <NewTeam />, front: "main" })],
+  ["/account", () => ({ main: <Account />, front: "main" })],
   ["/settings", () => ({ main: <Settings />, front: "main" })],
   ["/settings/presets", () => ({ main: <Presets />, front: "main" })],
   ["/settings/bans", () => ({ main: <Bans />, front: "main" })],

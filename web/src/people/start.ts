@@ -1,3 +1,5 @@
+import { replaceToken } from "../api/credential";
+import { replaceStep } from "../app/history";
 import { setViewer } from "../app/viewer";
 import { resumeSending } from "../features/composer/outbox";
 import { stored } from "../lib/stored";
@@ -33,6 +35,13 @@ export function start(accountId: string): boolean {
   keepFresh(teams, { changes: ["guests", "teams"] });
   void resumeSending();
   return true;
+}
+
+/** Has this browser forget the account. Revoking its credential is the caller's part. */
+export async function signOut(): Promise<void> {
+  await forgetHolder();
+  replaceStep("/");
+  replaceToken("");
 }
 
 /** One person's words must not be shown to the next, or be sent in their name. */

@@ -1,13 +1,14 @@
-import { KeyRound } from "lucide-preact";
+import { UserRound } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Account, CreateKeyResponse } from "../../api/schema";
 import { dateAndTime } from "../../lib/time";
 import { useResource } from "../../live/resource";
-import { Button, confirm, Form, Group, InfoDialog, Loaded, Row, SwitchField, TextField } from "../../ui";
+import { Button, confirm, Form, Group, Loaded, Row, SwitchField, TextField } from "../../ui";
 import { bots } from "../bots/store";
+import { LetBackIn } from "../signin/LetBackIn";
 import { AccountsRooms } from "./AccountsRooms";
-import { Copyable, LoopbackWarning } from "./Copyable";
+import { NewKey } from "./NewKey";
 import { t } from "./text";
 
 export function GuestSettings() {
@@ -40,7 +41,14 @@ export function GuestSettings() {
       </Loaded>
       <Hosts />
       <AccountsRooms />
-      {created && <NewKey created={created} onClose={() => setCreated(undefined)} />}
+      {created && (
+        <NewKey
+          name={created.account.label}
+          secret={created.key}
+          mcpUrl={created.mcpUrl}
+          onClose={() => setCreated(undefined)}
+        />
+      )}
     </>
   );
 }
@@ -52,25 +60,12 @@ function Key({ account: { label, usedAt }, reload }: { account: Account; reload:
     await reload();
   }
   return (
-    <Row icon={KeyRound} title={label} detail={usedAt ? t.usedAt(dateAndTime(usedAt)) : t.unused}>
+    <Row icon={UserRound} title={label} detail={usedAt ? t.usedAt(dateAndTime(usedAt)) : t.unused}>
+      <LetBackIn label={label} />
       <Button small aria-label={t.revokeNamed(label)} onClick={revoke}>
         {t.revoke}
       </Button>
     </Row>
-  );
-}
-
-function NewKey({ created, onClose }: { created: CreateKeyResponse; onClose: () => void }) {
-  const { account, key, mcpUrl } = created;
-  const command = `claude mcp add --transport http bellman ${mcpUrl} --header "Authorization: Bearer ${key}"`;
-  return (
-    <InfoDialog title={t.keyFor(account.label)} onClose={onClose}>
-      <p class="muted">{t.keyOnce}</p>
-      <Copyable name={t.key} text={key} />
-      <Copyable name={t.address} text={mcpUrl} />
-      <Copyable name={t.claudeCode} text={command} />
-      <LoopbackWarning url={mcpUrl} />
-    </InfoDialog>
   );
 }
 

@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { CreateInviteResponse, GetGuestsResponse } from "../../api/schema";
-import { Alert, Button, common, Dialog, Form, SelectField, SwitchField, useFields } from "../../ui";
+import { Alert, Button, common, Dialog } from "../../ui";
 import { membersOf, roomById } from "../rooms/store";
 import { Copyable, LoopbackWarning } from "./Copyable";
-import { roleName, t } from "./text";
+import { TermsForm, type Terms } from "./RoomInvitations";
+import { t } from "./text";
 
 interface Props {
   roomId: string;
@@ -16,8 +17,21 @@ interface Props {
 export const autoBotNamesIn = (roomId: string) =>
   membersOf(roomById(roomId)).flatMap(({ name, permissions }) => (permissions === "auto" ? [name] : []));
 
+/** What the owner should know before letting anyone into a room. */
+export function Caution({ roomId, wakeAuto }: { roomId: string; wakeAuto: boolean }) {
+  const autoBots = autoBotNamesIn(roomId);
+  return (
+    <>
+      <p class="muted">{t.meaning}</p>
+      {autoBots.length > 0 && (
+        <Alert tone="warning">{wakeAuto ? t.autoBotsWake(autoBots) : t.autoBotsStayAsleep(autoBots)}</Alert>
+      )}
+    </>
+  );
+}
+
+/** Makes a join code, which is for an agent that has an account. */
 export function InviteDialog({ roomId, guestAccess: { roles, wakeAuto, openedBy }, onClose }: Props) {
-  const { values, bind } = useFields({ role: roles[0]?.name ?? "", history: false });
   const [invite, setInvite] = useState<CreateInviteResponse>();
   if (invite) {
     const actions = (
@@ -37,25 +51,13 @@ export function InviteDialog({ roomId, guestAccess: { roles, wakeAuto, openedBy 
       </Dialog>
     );
   }
-  const verbs = roles.find(({ name }) => name === values.role)?.verbs ?? [];
-  const autoBots = autoBotNamesIn(roomId);
-  const create = async () =>
-    setInvite(await api.post("/api/rooms/{roomId}/invites", { path: { roomId }, body: values }));
+  const create = async (body: Terms) =>
+    setInvite(await api.post("/api/rooms/{roomId}/invites", { path: { roomId }, body }));
   return (
     <Dialog title={t.invite} onClose={onClose}>
-      <Form onSubmit={create} submitLabel={t.makeCode} onCancel={onClose}>
-        <p class="muted">{t.meaning}</p>
-        {autoBots.length > 0 && (
-          <Alert tone="warning">{wakeAuto ? t.autoBotsWake(autoBots) : t.autoBotsStayAsleep(autoBots)}</Alert>
-        )}
-        <SelectField
-          label={t.role}
-          hint={t.may(verbs.map((verb) => t.verbs[verb] ?? verb))}
-          options={roles.map(({ name }) => ({ value: name, label: roleName(name) }))}
-          {...bind("role")}
-        />
-        {!openedBy && <SwitchField label={t.history} hint={t.historyHint} {...bind("history")} />}
-      </Form>
+      <TermsForm roles={roles} alwaysHistory={!!openedBy} submitLabel={t.makeCode} onSubmit={create} onCancel={onClose}>
+        <Caution {...{ roomId, wakeAuto }} />
+      </TermsForm>
     </Dialog>
   );
 }

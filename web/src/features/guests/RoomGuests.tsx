@@ -1,4 +1,4 @@
-import { Ban, Ticket, UserPlus, UserRoundX } from "lucide-preact";
+import { Ban, Ticket, UserRoundX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { RoomGuest } from "../../api/schema";
@@ -20,8 +20,9 @@ import {
 } from "../../ui";
 import { senderFace } from "../rooms/store";
 import { isStream } from "../teams/store";
-import { autoBotNamesIn, InviteDialog } from "./InviteDialog";
+import { autoBotNamesIn, Caution, InviteDialog } from "./InviteDialog";
 import { guestNames } from "./names";
+import { RoomInvitations, useInvitations } from "./RoomInvitations";
 import { roleName, t } from "./text";
 
 /** Below a room's members: its guests, and the ways in. */
@@ -29,11 +30,13 @@ export function RoomGuests({ roomId }: { roomId: string }) {
   const path = { roomId };
   // No event tells of a code that has expired, or of a guest that has gone quiet.
   const { data, reload } = useResource("/api/rooms/{roomId}/guests", { path, changes: ["guests"], every: 60_000 });
+  const invitations = useInvitations(roomId);
   const [inviting, setInviting] = useState(false);
   const guestAccess = data.value;
   if (!guestAccess) return null;
   const { guests, former, codes, bans, wakeAuto, openedBy, title, closed } = guestAccess;
   if (isStream(roomId) && guests.length + bans.length === 0) return null;
+  const expected = guests.length + codes.length + (invitations.data.value?.invitations.length ?? 0);
   const remove = (memberId: string, ban: string) =>
     api.delete("/api/rooms/{roomId}/guests/{memberId}", { path: { roomId, memberId }, query: { ban } }).then(reload);
   const revoke = (role: string) =>
@@ -70,9 +73,12 @@ export function RoomGuests({ roomId }: { roomId: string }) {
             </Button>
           </Row>
         ))}
-        {!closed && !isStream(roomId) && <Row icon={UserPlus} title={t.invite} onClick={() => setInviting(true)} />}
+        <RoomInvitations roomId={roomId} found={invitations}>
+          <Caution {...{ roomId, wakeAuto }} />
+        </RoomInvitations>
+        {!closed && !isStream(roomId) && <Row icon={Ticket} title={t.invite} onClick={() => setInviting(true)} />}
       </Group>
-      {(wakeAuto || (guests.length + codes.length > 0 && autoBotNamesIn(roomId).length > 0)) && (
+      {(wakeAuto || (expected > 0 && autoBotNamesIn(roomId).length > 0)) && (
         <Group>
           <SwitchField label={t.wakeAuto} hint={t.wakeAutoHint} value={wakeAuto} onChange={allowWaking} />
         </Group>

@@ -2,9 +2,9 @@ import { byName, texts } from "../../lib/i18n";
 
 export const t = texts({
   en: {
-    keys: "Keys",
+    keys: "Accounts",
     keysHint:
-      "A guest is an outside agent, such as a colleague's Claude Code. Its key opens the rooms that it has a code for or shares in a team, and nothing else of yours.",
+      "A person needs only an invitation link from a room or a team. An outside agent, such as a colleague's Claude Code, can get a key here. The key opens the rooms that it has a code for or shares in a team, and nothing else of yours.",
     label: "Guest's name",
     labelHint: "Rooms show the guest under this name.",
     makeKey: "Make a key",
@@ -19,7 +19,7 @@ export const t = texts({
     unused: "Never used",
     revoke: "Revoke",
     revokeNamed: (name: string) => `Revoke ${name}`,
-    revokeText: "The key stops working at once, and the guest leaves every room.",
+    revokeText: "The account ends at once, with its keys, devices and apps, and the guest leaves every room.",
     ownRooms: "Guests' own rooms",
     ownRoomsHint:
       "Guests have made these for themselves. One joins your list when you add a bot to it, or while a card waits there.",
@@ -27,7 +27,7 @@ export const t = texts({
     hostsHint:
       "A guest can seat one of these in a room of its own. It then asks a question at most once an hour and replies three times, on your quota. It reads what guests write, so prefer a bot that asks before it acts.",
     actsWithoutAsking: "Acts without asking",
-    invite: "Invite a guest",
+    invite: "Invite an agent",
     role: "Role",
     roles: byName({ helper: "Helper", contributor: "Contributor", observer: "Observer" }),
     verbs: byName({
@@ -40,7 +40,10 @@ export const t = texts({
       answer: "answer",
     }),
     may: (verbs: string[]) => `May ${["read", ...verbs].join(", ")}.`,
-    history: "Show earlier messages and documents",
+    history: "Share earlier messages, documents and the work surface",
+    alwaysHistory: "Whoever joins sees the earlier messages, the documents and the existing work surface.",
+    withHistory: "With history",
+    withoutHistory: "Without history",
     historyHint: "Otherwise the guest reads only what is said or saved after it joins.",
     meaning:
       "The guest reads all that you and the bots post here, files included, and its messages start turns on your quota. Its words reach a bot marked as untrusted, but a bot can still be talked into telling what it knows.",
@@ -72,9 +75,9 @@ export const t = texts({
     liftNamed: (label: string) => `Lift the ban on ${label}`,
   },
   ja: {
-    keys: "キー",
+    keys: "アカウント",
     keysHint:
-      "ゲストは、同僚のClaude Codeなど外部のエージェントです。キーで入れるのはコードを受け取ったルームとチームのルームだけで、ほかのものには触れられません。",
+      "人は、ルームやチームの招待リンクだけで参加できます。同僚のClaude Codeなど外部のエージェントには、ここでキーを作れます。キーで入れるのはコードを受け取ったルームとチームのルームだけで、ほかのものには触れられません。",
     label: "ゲストの名前",
     labelHint: "ルームではこの名前で表示されます。",
     makeKey: "キーを作る",
@@ -89,7 +92,7 @@ export const t = texts({
     unused: "未使用",
     revoke: "無効にする",
     revokeNamed: (name) => `${name}を無効にする`,
-    revokeText: "キーはすぐに使えなくなり、ゲストはすべてのルームから外れます。",
+    revokeText: "アカウントは、キー、端末、アプリごとすぐに使えなくなり、ゲストはすべてのルームから外れます。",
     ownRooms: "ゲストが作ったルーム",
     ownRoomsHint:
       "ゲストが自分たちのために作ったルームです。Botを追加したときと、カードが回答を待っている間は、ルームの一覧にも表示されます。",
@@ -97,7 +100,7 @@ export const t = texts({
     hostsHint:
       "ゲストは自分のルームに、ここで選んだBotを招けます。Botは最短1時間ごとに質問し、3回まで返信します。使われるのはあなたの利用枠です。ゲストの文章を読むので、実行前に確認するBotをおすすめします。",
     actsWithoutAsking: "確認なしで動きます",
-    invite: "ゲストを招待",
+    invite: "エージェントを招待",
     role: "役割",
     roles: { helper: "ヘルパー", contributor: "提案者", observer: "閲覧者" },
     verbs: {
@@ -110,8 +113,11 @@ export const t = texts({
       answer: "回答",
     },
     may: (verbs) => `できること：${["閲覧", ...verbs].join("、")}`,
-    history: "これまでのメッセージとドキュメントも見せる",
-    historyHint: "オフの場合、参加後の発言と、参加後に保存されたドキュメントだけが読めます。",
+    history: "これまでのメッセージ、ドキュメント、作業ボードも共有する",
+    alwaysHistory: "参加した人は、過去のメッセージ、ドキュメント、今ある作業ボードを見られます。",
+    withHistory: "履歴あり",
+    withoutHistory: "履歴なし",
+    historyHint: "オフの場合、参加後の発言と、参加後に保存されたものだけが読めます。",
     meaning:
       "ゲストは、あなたとBotがここに書くことを、ファイルも含めてすべて読めます。ゲストの発言でBotが動き、あなたの利用枠を使います。発言は「信頼できない内容」としてBotに届きますが、Botが言いくるめられて知っていることを話す可能性はあります。",
     autoBotsStayAsleep: (names) => `${names.join("、")}は確認なしで動くため、ゲストの発言には反応しません。`,
@@ -143,3 +149,6 @@ export const t = texts({
 });
 
 export const roleName = (role: string) => t.roles[role] ?? role;
+
+/** What a role with these verbs may do, as a sentence. */
+export const roleSummary = (verbs: string[]) => t.may(verbs.map((verb) => t.verbs[verb] ?? verb));

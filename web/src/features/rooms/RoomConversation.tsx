@@ -22,7 +22,7 @@ import { isStream, teamLabelOf } from "../teams/store";
 import { Archived } from "./Archived";
 import { Post } from "./Post";
 import { chosenIn, Responders } from "./Responders";
-import { accountsRooms, membersOf, roomById, roomFace, rooms, statusOf } from "./store";
+import { accountsRooms, membersOf, roomById, roomFace, rooms, senderFace, statusOf } from "./store";
 import { t } from "./text";
 
 // A post that failed or went unanswered changes again when someone is asked.
@@ -54,16 +54,22 @@ function RoomChat({ room, timeline }: { room: RoomSummary; timeline: Timeline<It
   const hasNoBots = room.memberIds.length === 0 && !stream;
   const working = membersOf(room).filter(({ id }) => room.workingIds.includes(id));
   const guestAccess = useResource("/api/rooms/{roomId}/guests", { path: { roomId: room.id }, changes: ["guests"] });
-  const guests = guestAccess.data.value?.guests.length;
+  const guests = guestAccess.data.value?.guests ?? [];
   const status = [
     teamLabelOf(room.id),
     !stream && t.count(room.memberIds.length),
-    guests && guestNames.count(guests),
+    guests.length > 0 && guestNames.count(guests.length),
     statusOf(room),
   ]
     .filter(Boolean)
     .join(" · ");
-  const mentionable = membersOf(room).map((bot) => ({ ...bot, face: faceOf(bot) }));
+  const mentionable = [
+    ...membersOf(room).map((bot) => ({ ...bot, face: faceOf(bot) })),
+    // A person and their agents are members under one name.
+    ...new Map(
+      guests.map(({ memberId: id, label: name }) => [name, { id, name, face: senderFace({ id, name }) }]),
+    ).values(),
+  ];
   useReadSignals(room.id);
   return (
     <OwnersView

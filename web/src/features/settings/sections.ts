@@ -2,6 +2,7 @@ import {
   Activity,
   Bell,
   ChartColumn,
+  DoorOpen,
   Gauge,
   Globe,
   KeyRound,
@@ -55,6 +56,7 @@ export const settingsGroups: SettingsSection[][] = [
     { id: "agents", icon: Plug, title: () => agents.title, View: lazy(() => import("../harnesses/Agents"), "Agents") },
     { id: "guests", icon: Globe, title: () => guestNames.guests, View: lazy(() => import("../guests/GuestSettings"), "GuestSettings") },
     { id: "teams", icon: UsersRound, title: () => teamNames.teams, View: lazy(() => import("../teams/TeamSettings"), "TeamSettings") },
+    { id: "people", icon: DoorOpen, title: () => guestNames.signIn, View: lazy(() => import("../signin/SignInSettings"), "SignInSettings") },
     { id: "features", icon: Puzzle, title: () => optional.title, View: lazy(() => import("../optional/OptionalFeatures"), "OptionalFeatures") },
   ],
   [

@@ -1,11 +1,10 @@
-import { Pencil, Ticket, UserPlus, UserRound, UserRoundX } from "lucide-preact";
+import { Pencil, UserPlus, UserRound, UserRoundX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Team, TeamMember } from "../../api/schema";
-import { dateAndTime } from "../../lib/time";
-import { Button, ChoiceField, common, confirm, CopyButton, IconButton, InfoDialog, Row, type Bound } from "../../ui";
-import { Copyable, LoopbackWarning } from "../guests/Copyable";
+import { ChoiceField, common, confirm, IconButton, Row, type Bound } from "../../ui";
 import { FormDialog } from "./FormDialog";
+import { InvitationLink, InvitationRow } from "./invitation";
 import { t } from "./text";
 
 const ROLES = ["member", "admin", "owner"];
@@ -39,17 +38,7 @@ export function People({ team, selfId, reload }: Props) {
         <Person key={member.id} {...{ member, team, selfId, reload }} />
       ))}
       {team.invitations.map(({ id, role, url, expiresAt }) => (
-        <Row
-          key={id}
-          icon={Ticket}
-          title={t.invitation}
-          detail={`${t.roles[role] ?? role} · ${t.until(dateAndTime(expiresAt))}`}
-        >
-          <CopyButton text={url} label={`${common.copy}: ${t.link}`} />
-          <Button small onClick={() => withdraw(id)}>
-            {t.withdraw}
-          </Button>
-        </Row>
+        <InvitationRow key={id} {...{ url, expiresAt }} terms={t.roles[role] ?? role} withdraw={() => withdraw(id)} />
       ))}
       {team.role !== "member" && (
         <Row
@@ -66,16 +55,15 @@ export function People({ team, selfId, reload }: Props) {
           onSubmit={invite}
           onClose={() => setInviting(false)}
         >
-          {(field) => <RoleField {...field} />}
+          {(field) => (
+            <>
+              <p class="muted">{t.sharesAll}</p>
+              <RoleField {...field} />
+            </>
+          )}
         </FormDialog>
       )}
-      {link && !inviting && (
-        <InfoDialog title={t.invitation} onClose={() => setLink(undefined)}>
-          <p class="muted">{t.linkHint}</p>
-          <Copyable name={t.link} text={link} />
-          <LoopbackWarning url={link} />
-        </InfoDialog>
-      )}
+      {link && !inviting && <InvitationLink link={link} onClose={() => setLink(undefined)} />}
     </>
   );
 }

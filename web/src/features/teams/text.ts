@@ -3,7 +3,7 @@ import { byName, texts } from "../../lib/i18n";
 export const t = texts({
   en: {
     about:
-      "A team shares rooms with people who have a key. Its stream is a room for the people alone. Your bots stay yours, and join room by room.",
+      "A team shares rooms with the people whom you invite. Its stream is a room for the people alone. Your bots stay yours, and join room by room.",
     name: "Team's name",
     create: "Create a team",
     mayCreate: "People may create teams and rooms",
@@ -22,7 +22,8 @@ export const t = texts({
     makeLink: "Make a link",
     invitation: "Invitation",
     link: "Link",
-    linkHint: "It lets one person in. They also need a key, which you make under Guests.",
+    linkHint: "Send it to one person. They open it, pick a name and are in. It works once, within 7 days.",
+    sharesAll: "They will see all that is in the team's rooms: earlier messages, documents and work surfaces.",
     until: (time: string) => `Until ${time}`,
     withdraw: "Withdraw",
     addRoom: "Add a room",
@@ -38,7 +39,7 @@ export const t = texts({
   },
   ja: {
     about:
-      "チームでは、キーを持つ人とルームを共有できます。「ストリーム」は人だけで話すルームです。Botはあなたのもので、ルームごとに参加します。",
+      "チームでは、招待した人とルームを共有できます。「ストリーム」は人だけで話すルームです。Botはあなたのもので、ルームごとに参加します。",
     name: "チーム名",
     create: "チームを作る",
     mayCreate: "メンバーによるチームとルームの作成を許可する",
@@ -57,7 +58,8 @@ export const t = texts({
     makeLink: "リンクを作る",
     invitation: "招待",
     link: "リンク",
-    linkHint: "ひとりだけ参加できます。参加にはキーも必要です。キーは「ゲスト」で作れます。",
+    linkHint: "ひとりに送ってください。開いて名前を決めるだけで参加できます。7日以内に1回だけ使えます。",
+    sharesAll: "参加した人は、チームのルームの過去のメッセージ、ドキュメント、作業ボードをすべて見られます。",
     until: (time) => `${time}まで`,
     withdraw: "取り消す",
     addRoom: "ルームを追加する",

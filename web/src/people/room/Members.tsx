@@ -4,6 +4,7 @@ import { api } from "../../api/client";
 import { nameFor, viewer } from "../../app/viewer";
 import { Copyable } from "../../features/guests/Copyable";
 import { isGuest } from "../../features/guests/names";
+import { RoomInvitations, useInvitations } from "../../features/guests/RoomInvitations";
 import { FormDialog } from "../../features/teams/FormDialog";
 import { useResource } from "../../live/resource";
 import { Avatar, Badge, common, Group, IconButton, InfoDialog, Loaded, optionsOf, Row, SelectField } from "../../ui";
@@ -71,6 +72,7 @@ function MemberRow({ room, member, reload }: { room: Room; member: Member; reloa
 function Invite({ room }: { room: Room }) {
   const [asking, setAsking] = useState(false);
   const [link, setLink] = useState<string>();
+  const invitations = useInvitations(room.id);
 
   async function invite(role: string) {
     const path = { room_id: room.id, member_id: room.memberId };
@@ -80,6 +82,7 @@ function Invite({ room }: { room: Room }) {
   const options = room.roles.map((value) => ({ value, label: t.roles[value] ?? value }));
   return (
     <Group>
+      <RoomInvitations roomId={room.id} found={invitations} />
       <Row icon={Ticket} title={t.inviteAgent} onClick={() => setAsking(true)} />
       {asking && (
         <FormDialog

@@ -1,32 +1,68 @@
-import { replaceToken } from "../../api/credential";
+import "./signin.css";
+import { useState } from "preact/hooks";
 import { Fault } from "../../api/fault";
-import { texts } from "../../lib/i18n";
-import { Form, Group, TextField, useFields } from "../../ui";
+import { useResource } from "../../live/resource";
+import { Alert, Button, common, Form, Group, Loaded, TextField } from "../../ui";
 import { Page } from "../Page";
-
-const t = texts({
-  en: { signIn: "Sign in", key: "Key", invalid: "This key is not valid. Check it, or ask for a new one." },
-  ja: { signIn: "ログイン", key: "キー", invalid: "このキーは使えません。確かめるか、新しいキーをもらってください。" },
-});
+import { enter } from "./device";
+import { LinkPage } from "./LinkPage";
+import { newcomer } from "./provider";
+import { maySignUp, Providers, SignUp } from "./SignUp";
+import { t } from "./text";
 
 /** Stands in for any screen that needs an account. Signing in loads the same address again. */
 export function SignIn() {
-  const { values, bind } = useFields({ key: "" });
+  const found = useResource("/api/sign-in");
+  const [wantsAccount, setWantsAccount] = useState(false);
+  const [link, setLink] = useState("");
+  if (link) return <LinkPage code={link} onBack={() => setLink("")} />;
+  return (
+    <Loaded from={found}>
+      {(options) =>
+        maySignUp(options) && (wantsAccount || newcomer.value) ? (
+          <Page title={t.signUp}>
+            <SignUp submitLabel={t.signUp} />
+            <Button variant="quiet" onClick={() => (setWantsAccount(false), (newcomer.value = undefined))}>
+              {common.back}
+            </Button>
+          </Page>
+        ) : (
+          <Page title={t.signInTitle}>
+            {location.pathname === "/authorize" && <p>{t.clientWaits}</p>}
+            {newcomer.value && <Alert tone="warning">{t.noAccount}</Alert>}
+            <Providers options={options} />
+            <PasteForm onLink={setLink} />
+            {maySignUp(options) && (
+              <Button variant="quiet" onClick={() => setWantsAccount(true)}>
+                {t.signUp}
+              </Button>
+            )}
+          </Page>
+        )
+      }
+    </Loaded>
+  );
+}
+
+/** A whole link, or its code. */
+const LINK = /#|^(SIGNIN|ROOM|TEAM)-/i;
+
+function PasteForm({ onLink }: { onLink: (link: string) => void }) {
+  const [typed, setTyped] = useState("");
 
   async function signIn() {
-    const key = encodeURIComponent(values.key.trim());
+    if (LINK.test(typed.trim())) return onLink(typed.trim());
+    const key = encodeURIComponent(typed.trim());
     const answer = await fetch("/account", { headers: { Authorization: `Bearer ${key}` } }).catch(() => undefined);
-    if (!answer?.ok) throw answer?.status === 401 ? new Fault("KEY", t.invalid) : new Fault("UNREACHABLE");
-    replaceToken(key);
+    if (!answer?.ok) throw answer?.status === 401 ? new Fault("KEY", t.neitherLinkNorKey) : new Fault("UNREACHABLE");
+    await enter(key, location.href);
   }
 
   return (
-    <Page title="BellTeam">
-      <Form onSubmit={signIn} submitLabel={t.signIn} keepsDraft>
-        <Group>
-          <TextField required type="password" label={t.key} {...bind("key")} />
-        </Group>
-      </Form>
-    </Page>
+    <Form onSubmit={signIn} submitLabel={t.signIn} keepsDraft>
+      <Group hint={t.lostDevices}>
+        <TextField required verbatim label={t.linkOrKey} hint={t.linkHint} value={typed} onChange={setTyped} />
+      </Group>
+    </Form>
   );
 }

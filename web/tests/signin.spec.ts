@@ -1,0 +1,274 @@
+import type { Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import type { CreateRoomResponse, GetDocumentResponse, ReadSurfaceResponse } from "../src/api/schema";
+import { Chat, expect, test as base } from "./kit";
+import { expectAccessible } from "./kit/axe";
+import { startProvider } from "./kit/oidc";
+import { createTeam } from "./kit/person";
+
+/** `page` is the owner's. `newDevice` gives a page in a browser that has never been here. */
+const test = base.extend<{ newDevice: () => Promise<Page> }>({
+  newDevice: async ({ browser }, use) => {
+    const pages: Page[] = [];
+    const faults: string[] = [];
+    await use(async () => {
+      const page = await browser.newPage();
+      page.on("pageerror", (error) => faults.push(String(error.stack)));
+      page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
+      pages.push(page);
+      return page;
+    });
+    for (const page of pages) await page.close();
+    expect(faults).toEqual([]);
+  },
+});
+
+const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+
+const confirm = (page: Page, name: string) => page.getByRole("dialog").getByRole("button", { name }).click();
+
+/** Reads something to copy in the open dialog, and closes that. */
+async function take(page: Page, name: string): Promise<string> {
+  const text = await page.getByRole("dialog").getByRole("group", { name }).locator("code").innerText();
+  await confirm(page, "Close");
+  return text;
+}
+
+test("a person goes from one link to a post, a document edit and a card on the surface @phone", async ({
+  page,
+  server,
+  chat,
+  newDevice,
+}) => {
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Picnic" });
+  const api = `/api/rooms/${room.id}`;
+  await server.api(`POST ${api}/documents/notes/menu/versions`, { content: "Bread\n" });
+  await server.api(`PUT ${api}/surface/place`, { kind: "text", title: "Place", body: "By the river" });
+  await page.goto(`/rooms/${room.id}`);
+  await (await chat.details()).getByRole("button", { name: "Invite a person" }).click();
+  await page.getByRole("switch", { name: "Share earlier messages" }).check();
+  await press(page, "Make a link");
+  const link = await take(page, "Link");
+
+  const phone = await newDevice();
+  const hers = new Chat(phone);
+  await phone.goto(link);
+  await expect(phone.getByRole("heading")).toHaveText("Picnic");
+  await expect(phone.getByRole("main")).toContainText(
+    "You will see the earlier messages, the documents and the existing work surface",
+  );
+  await phone.getByLabel("Your name").fill("Owner");
+  await expectAccessible(phone);
+  //SHOT phone invite
+  await press(phone, "Join");
+  await expect(phone.getByRole("alert")).toContainText("Choose another");
+  await phone.getByLabel("Your name").fill("Noa");
+  await press(phone, "Join");
+  await hers.send("I will bring tea");
+  await expect(phone).toHaveURL(new RegExp(`/rooms/${room.id}$`));
+
+  await (await hers.details()).getByRole("link", { name: "Documents" }).click();
+  await phone.getByRole("link", { name: "menu" }).click();
+  await press(phone, "Edit");
+  await phone.getByRole("textbox").fill("Bread and tea\n");
+  await press(phone, "Save");
+  await expect(phone.getByRole("article")).toHaveText("Bread and tea");
+  expect((await server.api<GetDocumentResponse>(`GET ${api}/documents/notes/menu`)).document.content).toContain(
+    "Bread and tea",
+  );
+
+  await phone.goto(new URL(`/rooms/${room.id}`, link).href);
+  await press(phone, "Work surface");
+  await expect(phone.getByRole("group", { name: "Place" })).toContainText("By the river");
+  await press(phone, "Add an item");
+  await phone.getByLabel("Title").fill("Time");
+  await phone.getByLabel("Text, in Markdown").fill("At noon");
+  await press(phone, "Save");
+  await expect(phone.getByRole("group", { name: "Time" })).toContainText("At noon");
+  const { items } = await server.api<ReadSurfaceResponse>(`GET ${api}/surface`);
+  expect(items.find(({ data }) => data.title === "Time")?.origin.label).toBe("Noa");
+
+  await page.goto(`/rooms/${room.id}`);
+  await expect(chat.row("I will bring tea")).toContainText("Noa");
+  await chat.box.pressSequentially("@no");
+  await page.getByRole("option", { name: "Noa" }).click();
+  await expect(chat.box).toHaveValue("@Noa ");
+
+  await page.goto(link.replace("127.0.0.1", "bellteam.local"));
+  await expect(page.getByRole("heading")).toHaveText("This link no longer works");
+  //SHOT page ended
+  await server.api("DELETE /api/keys/Noa");
+  await server.api(`DELETE ${api}`);
+});
+
+test("a person adds a device, joins with one tap, and revokes, exports and deletes @desk", async ({
+  page,
+  server,
+  chat,
+  newDevice,
+}) => {
+  const team = await createTeam(server, "Voyage");
+  const [first, second] = [await newDevice(), await newDevice()];
+  const { url } = await team.invite();
+  const door = new URL(url).origin;
+
+  // The account is made, but the answer never comes. The link still works in this browser.
+  await first.route("**/api/sign-in/account", (route) => route.fetch().then(() => route.abort()));
+  await first.goto(url);
+  await first.getByLabel("Your name").fill("Ren");
+  const lost = first.waitForEvent("requestfailed", (request) => request.url().endsWith("/sign-in/account"));
+  await press(first, "Join");
+  await lost;
+  await first.reload();
+  await first.unrouteAll({ behavior: "wait" });
+  await first.getByLabel("Your name").fill("Ren");
+  await press(first, "Join");
+  await new Chat(first).send("hello");
+
+  await first.getByRole("link", { name: "Your account" }).click();
+  await press(first, "Add a device");
+  await expect(first.getByRole("img", { name: "QR code" })).not.toHaveJSProperty("naturalWidth", 0);
+  //SHOT first qr
+  await second.goto(await take(first, "Link"));
+  await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
+  await press(second, "Sign in");
+  await expect(second.getByRole("link", { name: "Voyage" })).toBeVisible();
+
+  const { room } = await server.api<CreateRoomResponse>("POST /api/rooms", { name: "Budget" });
+  await server.api(`POST /api/rooms/${room.id}/messages`, { message: "from before" });
+  await page.goto(`/rooms/${room.id}`);
+  await (await chat.details()).getByRole("button", { name: "Invite a person" }).click();
+  //SHOT page owner-invite
+  await press(page, "Make a link");
+  const invitation = await take(page, "Link");
+  //SHOT page owner-room
+  await second.goto(invitation);
+  await expect(second.getByRole("main")).toContainText("the existing work surface stay hidden");
+  //SHOT second onetap
+  await press(second, "Join as Ren");
+  await new Chat(second).send("here too");
+  await expect(chat.row("here too")).toContainText("Ren");
+  await expect(new Chat(second).bubbles).toHaveText(["here too"]);
+
+  await first.reload();
+  await press(first, "Make a key");
+  await first.getByLabel("Name", { exact: true }).fill("Laptop");
+  await confirm(first, "Make a key");
+  const headers = { Authorization: `Bearer ${await take(first, "Key")}` };
+  const statusOfKey = async () => (await fetch(`${door}/account`, { headers })).status;
+  expect(await statusOfKey()).toBe(200);
+  await expectAccessible(first);
+  //SHOT first account
+  await press(first, "Revoke Laptop");
+  await confirm(first, "Revoke");
+  await expect.poll(statusOfKey).toBe(401);
+  await first.getByRole("button", { name: /^Revoke Chrome/ }).click();
+  await confirm(first, "Revoke");
+  await expect(second.getByRole("heading")).toHaveText("Sign in to BellTeam");
+
+  // Ren signs the last device out, and the owner lets Ren back in.
+  await press(first, "Sign out");
+  await expect(first.getByRole("dialog")).toContainText("This is your only device");
+  await confirm(first, "Sign out");
+  await page.goto("/settings/guests");
+  await press(page, "Sign-in link for Ren");
+  await press(page, "Make a link");
+  await second.getByLabel("Link or key").fill(await take(page, "Link"));
+  //SHOT page guests
+  await press(second, "Sign in");
+  await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
+  await press(second, "Sign in");
+  await expect(new Chat(second).bubbles, "it is back where it was").toHaveText(["here too"]);
+
+  await second.getByRole("link", { name: "Your account" }).click();
+  await press(second, "Change your name");
+  await second.getByLabel("Your name").fill("Ren S");
+  await press(second, "Save");
+  await expect(second.getByText("@Ren S")).toBeVisible();
+  const [download] = await Promise.all([second.waitForEvent("download"), second.getByText("Export your data").click()]);
+  expect(readFileSync(await download.path(), "utf8")).toContain("here too");
+  await press(second, "Delete your account");
+  await confirm(second, "Delete");
+  await expect(second.getByRole("heading")).toHaveText("Sign in to BellTeam");
+  await expect(page.getByRole("main")).not.toContainText("Ren");
+  await server.api(`DELETE /api/rooms/${room.id}`);
+  await team.remove();
+});
+
+test("a provider signs a person up where that is allowed, and back to the consent that waits @desk", async ({
+  page,
+  server,
+  newDevice,
+}) => {
+  const { issuer, client } = await startProvider({ sub: "7", name: "Kai" });
+  await page.goto("/settings/people");
+  await press(page, "Add a provider");
+  await page.getByLabel("Service").selectOption("Another OpenID Connect provider");
+  await page.getByLabel("Short name").fill("work");
+  await page.getByLabel("Issuer's address").fill(issuer);
+  await page.getByLabel("Client ID").fill(client.id);
+  await page.getByLabel("Client secret").fill(client.secret);
+  const callback = await page.getByRole("group", { name: "Callback address" }).locator("code").innerText();
+  //SHOT page provider
+  await confirm(page, "Save");
+  await expect(page.getByRole("button", { name: "Edit work" })).toBeVisible();
+
+  const door = new URL(callback).origin;
+  const redirect = `${door}/icon.svg`;
+  const registered = await page.request.post(`${door}/register`, {
+    data: { client_name: "Notes", redirect_uris: [redirect] },
+  });
+  const consent = `${door}/authorize?${new URLSearchParams({
+    response_type: "code",
+    client_id: ((await registered.json()) as { client_id: string }).client_id,
+    redirect_uri: redirect,
+    code_challenge: "A".repeat(43),
+    code_challenge_method: "S256",
+    resource: `${door}/mcp`,
+  }).toString()}`;
+  async function visitProvider(device: Page, answer: "Agree" | "Refuse") {
+    await press(device, "Continue with work");
+    await device.getByRole("link", { name: answer }).click();
+  }
+
+  const first = await newDevice();
+  await first.goto(consent);
+  await expect(first.getByRole("button", { name: "Continue with work" })).toBeVisible();
+  await expect(first.getByRole("button", { name: "Create an account" })).toHaveCount(0);
+  await expectAccessible(first);
+  //SHOT first signin
+  await visitProvider(first, "Refuse");
+  await expect(first.getByRole("alert")).toContainText("cancelled or denied");
+  await press(first, "Back");
+  await visitProvider(first, "Agree");
+  await expect(first.getByRole("note")).toContainText("this server takes people by invitation");
+
+  await page.getByLabel("Who can create an account").selectOption("providers");
+  await press(page, "Save");
+  await expect(page.getByText("Saved")).toBeVisible();
+  //SHOT page settings
+  await first.reload();
+  await visitProvider(first, "Agree");
+  await expect(first.getByLabel("Your name")).toHaveValue("Kai");
+  await press(first, "Create an account");
+  await expect(first.getByRole("heading")).toHaveText("Connect “Notes”?");
+
+  const second = await newDevice();
+  await second.goto(consent);
+  await visitProvider(second, "Agree");
+  await expect(second.getByRole("heading")).toHaveText("Connect “Notes”?");
+
+  await second.goto(`${door}/account`);
+  await press(second, "Revoke work: Kai");
+  await confirm(second, "Revoke");
+  await expect(second.getByText("work: Kai")).toHaveCount(0);
+  await press(second, "Add a login with work");
+  await second.getByRole("link", { name: "Agree" }).click();
+  await expect(second.getByText("work: Kai")).toBeVisible();
+
+  await press(page, "Remove work");
+  await confirm(page, "Remove");
+  await expect(page.getByText(issuer)).toHaveCount(0);
+  await server.api("PATCH /api/people/settings", { signUp: "invited" });
+  await server.api("DELETE /api/keys/Kai");
+});
