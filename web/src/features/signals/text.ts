@@ -5,12 +5,12 @@ export const t = texts({
     mentions: "Mentions",
     markAllRead: "Mark all as read",
     completions: "Members to mention",
-    hint: "A mentioned member gets a note, and answers unless another is chosen.",
+    hint: "A mentioned member gets a note. A bot answers, unless another is chosen.",
   },
   ja: {
     mentions: "メンション",
     markAllRead: "すべて既読にする",
     completions: "メンションするメンバー",
-    hint: "メンションした相手に知らせます。ほかに返信役がいなければ、その相手が答えます。",
+    hint: "メンションした相手に知らせます。Botなら、ほかに返信役がいないときに答えます。",
   },
 });
