@@ -4,7 +4,7 @@ import type { CreateRoomResponse, GetDocumentResponse, ReadSurfaceResponse } fro
 import { Chat, expect, test as base } from "./kit";
 import { expectAccessible } from "./kit/axe";
 import { startProvider } from "./kit/oidc";
-import { createTeam } from "./kit/person";
+import { createTeam, Person } from "./kit/person";
 
 /** `page` is the owner's. `newDevice` gives a page in a browser that has never been here. */
 const test = base.extend<{ newDevice: () => Promise<Page> }>({
@@ -47,9 +47,11 @@ test("a person goes from one link to a post, a document edit and a card on the s
   await page.goto(`/rooms/${room.id}`);
   await (await chat.details()).getByRole("button", { name: "Invite a person" }).click();
   await page.getByRole("switch", { name: "Share earlier messages" }).check();
+  //SHOT page owner-invite
   await press(page, "Make a link");
   const link = await take(page, "Link");
 
+  //SHOT page owner-room
   const phone = await newDevice();
   const hers = new Chat(phone);
   await phone.goto(link);
@@ -73,7 +75,7 @@ test("a person goes from one link to a post, a document edit and a card on the s
   await phone.getByRole("textbox").fill("Bread and tea\n");
   await press(phone, "Save");
   await expect(phone.getByRole("article")).toHaveText("Bread and tea");
-  expect((await server.api<GetDocumentResponse>(`GET ${api}/documents/notes/menu`)).document.content).toContain(
+  expect((await server.api<GetDocumentResponse>(`GET ${api}/documents/notes/menu/versions/2`)).content).toContain(
     "Bread and tea",
   );
 
@@ -138,10 +140,8 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await server.api(`POST /api/rooms/${room.id}/messages`, { message: "from before" });
   await page.goto(`/rooms/${room.id}`);
   await (await chat.details()).getByRole("button", { name: "Invite a person" }).click();
-  //SHOT page owner-invite
   await press(page, "Make a link");
   const invitation = await take(page, "Link");
-  //SHOT page owner-room
   await second.goto(invitation);
   await expect(second.getByRole("main")).toContainText("the existing work surface stay hidden");
   //SHOT second onetap
@@ -271,4 +271,33 @@ test("a provider signs a person up where that is allowed, and back to the consen
   await expect(page.getByText(issuer)).toHaveCount(0);
   await server.api("PATCH /api/people/settings", { signUp: "invited" });
   await server.api("DELETE /api/keys/Kai");
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP", paired: false });
+
+  test("a v0.1 invitation is accepted with a key, and then says that it is used @phone", async ({ page, server, chat }) => {
+    const team = await createTeam(server, "航海");
+    const mio = await Person.create(server, "mio");
+    const link = `${mio.origin}/team#${(await team.invite()).code}`;
+    await page.goto(link);
+    await expect(page.getByRole("main")).toContainText("これまでの内容も共有されます");
+    //SHOT page ja-invite
+    await press(page, "アカウントを持っている");
+    await page.getByLabel("リンクまたはキー").fill("mistyped");
+    await press(page, "ログイン");
+    await expect(page.getByRole("alert")).toContainText("リンクでも有効なキーでもありません");
+    await page.getByLabel("リンクまたはキー").fill(mio.token);
+    await press(page, "ログイン");
+    await press(page, `${mio.label}として参加する`);
+    await expect(chat.scroller).toContainText(team.name);
+
+    await page.goto(link);
+    await expect(page.getByRole("alert")).toContainText("この招待は、使用済みか");
+    await page.goto(`${mio.origin}/account`);
+    await press(page, "ログアウト");
+    await expect(page.getByRole("heading")).toHaveText("BellTeamにログイン");
+    await server.api(`DELETE /api/keys/${mio.label}`);
+    await team.remove();
+  });
 });

@@ -8,7 +8,6 @@ import { useResource } from "../../live/resource";
 import { Alert, Button, Form, Group, Loaded, Row } from "../../ui";
 import { Page } from "../Page";
 import type { LinkPreview } from "../schema";
-import { reloadLists } from "../store";
 import { maySignUp, Providers, SignUp } from "./SignUp";
 import { t } from "./text";
 
@@ -25,7 +24,6 @@ export function Invitation(props: Props) {
 
   async function accept() {
     const { roomId } = await api.post("/api/invitations/accept", { body: { code } });
-    await reloadLists();
     navigate(address`/rooms/${roomId}`, { replace: true });
   }
 
