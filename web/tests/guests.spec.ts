@@ -42,7 +42,7 @@ test("a guest gets a key and a code, talks, asks for an action and is removed @d
   await expect(details.getByText("Helper · Cursor · Review the plan")).toBeVisible();
 
   await call("bellman_send", { session_id, member_id, type: "message", payload: { text: "hello <b>all</b>" } });
-  await expect(chat.row("hello <b>all</b>")).toContainText(/dee\s*Guest.*Planner was not woken/);
+  await expect(chat.row("hello <b>all</b>")).toContainText(/dee\s*Guest · Agent.*Planner was not woken/);
   await call("bellman_send", {
     session_id,
     member_id,

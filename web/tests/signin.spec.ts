@@ -47,11 +47,9 @@ test("a person goes from one link to a post, a document edit and a card on the s
   await page.goto(`/rooms/${room.id}`);
   await (await chat.details()).getByRole("button", { name: "Invite a person" }).click();
   await page.getByRole("switch", { name: "Share earlier messages" }).check();
-  //SHOT page owner-invite
   await press(page, "Make a link");
   const link = await take(page, "Link");
 
-  //SHOT page owner-room
   const phone = await newDevice();
   const hers = new Chat(phone);
   await phone.goto(link);
@@ -61,7 +59,6 @@ test("a person goes from one link to a post, a document edit and a card on the s
   );
   await phone.getByLabel("Your name").fill("Owner");
   await expectAccessible(phone);
-  //SHOT phone invite
   await press(phone, "Join");
   await expect(phone.getByRole("alert")).toContainText("Choose another");
   await phone.getByLabel("Your name").fill("Noa");
@@ -91,14 +88,13 @@ test("a person goes from one link to a post, a document edit and a card on the s
   expect(items.find(({ data }) => data.title === "Time")?.origin.label).toBe("Noa");
 
   await page.goto(`/rooms/${room.id}`);
-  await expect(chat.row("I will bring tea")).toContainText("Noa");
+  await expect(chat.row("I will bring tea")).toContainText("Noa (Guest)");
   await chat.box.pressSequentially("@no");
   await page.getByRole("option", { name: "Noa" }).click();
   await expect(chat.box).toHaveValue("@Noa ");
 
   await page.goto(link.replace("127.0.0.1", "bellteam.local"));
   await expect(page.getByRole("heading")).toHaveText("This link no longer works");
-  //SHOT page ended
   await server.api("DELETE /api/keys/Noa");
   await server.api(`DELETE ${api}`);
 });
@@ -118,11 +114,10 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await first.route("**/api/sign-in/account", (route) => route.fetch().then(() => route.abort()));
   await first.goto(url);
   await first.getByLabel("Your name").fill("Ren");
-  const lost = first.waitForEvent("requestfailed", (request) => request.url().endsWith("/sign-in/account"));
   await press(first, "Join");
-  await lost;
+  await expect(first.getByRole("alert")).toContainText("this may not have been done");
+  await first.unrouteAll();
   await first.reload();
-  await first.unrouteAll({ behavior: "wait" });
   await first.getByLabel("Your name").fill("Ren");
   await press(first, "Join");
   await new Chat(first).send("hello");
@@ -130,7 +125,6 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await first.getByRole("link", { name: "Your account" }).click();
   await press(first, "Add a device");
   await expect(first.getByRole("img", { name: "QR code" })).not.toHaveJSProperty("naturalWidth", 0);
-  //SHOT first qr
   await second.goto(await take(first, "Link"));
   await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
   await press(second, "Sign in");
@@ -144,7 +138,6 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   const invitation = await take(page, "Link");
   await second.goto(invitation);
   await expect(second.getByRole("main")).toContainText("the existing work surface stay hidden");
-  //SHOT second onetap
   await press(second, "Join as Ren");
   await new Chat(second).send("here too");
   await expect(chat.row("here too")).toContainText("Ren");
@@ -158,7 +151,6 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   const statusOfKey = async () => (await fetch(`${door}/account`, { headers })).status;
   expect(await statusOfKey()).toBe(200);
   await expectAccessible(first);
-  //SHOT first account
   await press(first, "Revoke Laptop");
   await confirm(first, "Revoke");
   await expect.poll(statusOfKey).toBe(401);
@@ -174,7 +166,6 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await press(page, "Sign-in link for Ren");
   await press(page, "Make a link");
   await second.getByLabel("Link or key").fill(await take(page, "Link"));
-  //SHOT page guests
   await press(second, "Sign in");
   await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
   await press(second, "Sign in");
@@ -182,7 +173,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
 
   await second.getByRole("link", { name: "Your account" }).click();
   await press(second, "Change your name");
-  await second.getByLabel("Your name").fill("Ren S");
+  await second.getByRole("textbox", { name: "Your name" }).fill("Ren S");
   await press(second, "Save");
   await expect(second.getByText("@Ren S")).toBeVisible();
   const [download] = await Promise.all([second.waitForEvent("download"), second.getByText("Export your data").click()]);
@@ -209,7 +200,6 @@ test("a provider signs a person up where that is allowed, and back to the consen
   await page.getByLabel("Client ID").fill(client.id);
   await page.getByLabel("Client secret").fill(client.secret);
   const callback = await page.getByRole("group", { name: "Callback address" }).locator("code").innerText();
-  //SHOT page provider
   await confirm(page, "Save");
   await expect(page.getByRole("button", { name: "Edit work" })).toBeVisible();
 
@@ -236,7 +226,6 @@ test("a provider signs a person up where that is allowed, and back to the consen
   await expect(first.getByRole("button", { name: "Continue with work" })).toBeVisible();
   await expect(first.getByRole("button", { name: "Create an account" })).toHaveCount(0);
   await expectAccessible(first);
-  //SHOT first signin
   await visitProvider(first, "Refuse");
   await expect(first.getByRole("alert")).toContainText("cancelled or denied");
   await press(first, "Back");
@@ -246,7 +235,6 @@ test("a provider signs a person up where that is allowed, and back to the consen
   await page.getByLabel("Who can create an account").selectOption("providers");
   await press(page, "Save");
   await expect(page.getByText("Saved")).toBeVisible();
-  //SHOT page settings
   await first.reload();
   await visitProvider(first, "Agree");
   await expect(first.getByLabel("Your name")).toHaveValue("Kai");
@@ -276,13 +264,16 @@ test("a provider signs a person up where that is allowed, and back to the consen
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP", paired: false });
 
-  test("a v0.1 invitation is accepted with a key, and then says that it is used @phone", async ({ page, server, chat }) => {
+  test("a v0.1 invitation is accepted with a key, and then says that it is used @phone", async ({
+    page,
+    server,
+    chat,
+  }) => {
     const team = await createTeam(server, "航海");
     const mio = await Person.create(server, "mio");
     const link = `${mio.origin}/team#${(await team.invite()).code}`;
     await page.goto(link);
     await expect(page.getByRole("main")).toContainText("これまでの内容も共有されます");
-    //SHOT page ja-invite
     await press(page, "アカウントを持っている");
     await page.getByLabel("リンクまたはキー").fill("mistyped");
     await press(page, "ログイン");

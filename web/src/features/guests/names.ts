@@ -5,6 +5,7 @@ export const guestNames = texts({
   en: {
     guests: "Guests",
     guest: "Guest",
+    agent: "Agent",
     signIn: "People's sign-in",
     count: (guests: number) => (guests === 1 ? "1 guest" : `${guests} guests`),
     asks: (guest: string, bot: string) => `${guest} asks ${bot} to act`,
@@ -19,6 +20,7 @@ export const guestNames = texts({
   ja: {
     guests: "ゲスト",
     guest: "ゲスト",
+    agent: "エージェント",
     signIn: "メンバーのログイン",
     count: (guests) => `ゲスト${guests}人`,
     asks: (guest, bot) => `${guest}が${bot}に作業を依頼しています`,

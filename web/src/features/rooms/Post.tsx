@@ -30,6 +30,7 @@ export function Post({ item, continues }: RowProps<Item>) {
   const roomId = item.room?.id ?? "";
   const name = schedule ? schedule.name || t.schedule : item.guest ? sender.name : botNameIn(roomId, sender.name);
   const isOutsider = item.guest && !teamOf(roomId)?.members.some(({ id }) => sender.id === `m_${id}`);
+  const marks = [isOutsider && guestNames.guest, item.guest?.writtenBy === "agent" && guestNames.agent].filter(Boolean);
   const aside = schedule?.hook ? hooks.one : schedule ? t.schedule : sender.position;
   const face = schedule?.hook ? { name, icon: Webhook } : senderFace(sender);
   return (
@@ -37,12 +38,12 @@ export function Post({ item, continues }: RowProps<Item>) {
       {!continues && (
         <p class="speaker-name truncate" aria-hidden>
           {name} {aside !== name && <span class="position">{aside}</span>}
-          {isOutsider && <Badge tone="warning">{guestNames.guest}</Badge>}
+          {marks.length > 0 && <Badge tone={isOutsider ? "warning" : "neutral"}>{marks.join(" · ")}</Badge>}
         </p>
       )}
       <Message
         {...content}
-        speaker={isOutsider ? `${name} (${guestNames.guest})` : name}
+        speaker={marks.length > 0 ? `${name} (${marks.join(", ")})` : name}
         heading={approved && guestNames.approved}
       >
         <PostStatus post={item} />

@@ -31,7 +31,9 @@ const unsettled = ({ card, routing, deliveries = [] }: Item) =>
     ? card.status === "open"
     : routing?.status !== "ready" || deliveries.some(({ delivery, noReply }) => delivery !== "delivered" || noReply);
 
-const author = ({ card, sender, schedule }: Item) => card?.id ?? schedule?.id ?? sender?.id ?? "";
+// A person and their agent can share a membership, but not a heading.
+const author = ({ card, sender, schedule, guest }: Item) =>
+  card?.id ?? schedule?.id ?? `${sender?.id}/${guest?.writtenBy}`;
 
 export function RoomConversation({ id }: { id: string }) {
   const timeline = useTimeline({ kind: "rooms", id }, unsettled);
