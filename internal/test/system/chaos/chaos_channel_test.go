@@ -28,7 +28,9 @@ func channels(c *chaos) (check func()) {
 		ctx, before, words := systest.Context(c.t), len(seen), fmt.Sprint("cry ", n)
 		_, err := pb.NewMessageServiceClient(conn).SendMessage(rpc.WithPrincipal(ctx, rpc.Bot(bot.ID, bot.ID)),
 			&pb.SendMessageRequest{Target: "user", Message: words})
-		tells := func(m systest.NtfyMessage) bool { return m.Message == words || strings.HasPrefix(m.Message, "There is news") }
+		tells := func(m systest.NtfyMessage) bool {
+			return m.Message == words || strings.HasPrefix(m.Message, "There is news")
+		}
 		for ; err == nil && !slices.ContainsFunc(seen[before:], tells); seen, err = ntfy.Messages("chaos") {
 			if time.Sleep(50 * time.Millisecond); ctx.Err() != nil {
 				return fmt.Errorf("%q never reached the channel", words)
