@@ -191,6 +191,32 @@ test("an edit of a document merges with the owner's @desk", async ({ page, serve
   await expect(page.getByRole("button", { name: "Edit" })).toHaveCount(0);
 });
 
+test("the surface is live, and takes a person's edit, restore and image @phone", async ({
+  page,
+  server,
+  team,
+  ana,
+}) => {
+  const card = (name: string) => page.getByRole("region", { name: "Canvas" }).getByRole("group", { name });
+  await ana.open(page, `${team.room}/surface`);
+  await expect(page.getByText("Nothing here yet")).toBeVisible();
+  const items = [{ key: "plan", kind: "text", title: "Plan", body: "Sail on Friday." }];
+  await server.api(`PUT /api${team.room}/surface`, { items });
+  await card("Plan").getByRole("button", { name: "Plan" }).click();
+  const tools = page.getByRole("toolbar", { name: "Plan" });
+  await tools.getByRole("button", { name: "Edit" }).click();
+  await page.getByLabel("Text, in Markdown").fill("Stay ashore.");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(card("Plan")).toContainText(/You.*Stay ashore/);
+  await tools.getByRole("button", { name: "Versions" }).click();
+  await page.getByRole("button", { name: "Restore" }).click();
+  await expect(card("Plan")).toContainText("Sail on Friday.");
+
+  const image = await picture(page);
+  await page.locator(".surface input[type=file]").setInputFiles(image);
+  await expect(card(image.name).getByRole("img")).not.toHaveJSProperty("naturalWidth", 0);
+});
+
 test("an admin invites and removes, and a room's creator bans and keeps presets @desk", async ({
   page,
   server,
