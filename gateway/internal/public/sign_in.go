@@ -62,7 +62,7 @@ func (a *api) accountRoutes() []route.Route {
 			Doc("Delete the account. What it has written stays in the rooms.").
 			Status(http.StatusNoContent),
 		route.Raw("GET /api/account/export", a.exportAccount).
-			Doc("Download the account and all that it has written, as an array of {kind, roomId, data}.").
+			Doc("Download the account and all that it has written, as {records: [{kind, roomId, data}]}.").
 			ReturnsMedia(route.JSON),
 		route.Call("POST /api/account/links", signIn.CreateSignInLink).
 			Doc("Make a link that signs one more browser in, within 10 minutes.").
@@ -90,13 +90,13 @@ func (a *api) exportAccount(w http.ResponseWriter, r *http.Request) error {
 	}
 	httpio.SetJSON(w)
 	w.Header().Set("Content-Disposition", httpio.Disposition("attachment", "bellteam-account.json"))
-	for before := "[\n"; err == nil; before = ",\n" {
+	for before := `{"records":[` + "\n"; err == nil; before = ",\n" {
 		_, _ = w.Write(append([]byte(before), wire.Marshal(record)...))
 		record, err = records.Recv()
 	}
 	if !errors.Is(err, io.EOF) {
 		panic(http.ErrAbortHandler) // Half an export must not pass for a whole one.
 	}
-	_, _ = io.WriteString(w, "\n]\n")
+	_, _ = io.WriteString(w, "\n]}\n")
 	return nil
 }

@@ -351,7 +351,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download the account and all that it has written, as an array of {kind, roomId, data}. */
+        /** Download the account and all that it has written, as {records: [{kind, roomId, data}]}. */
         get: {
             parameters: {
                 query?: never;

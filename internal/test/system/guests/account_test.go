@@ -107,6 +107,15 @@ func TestAPersonAddsAndRevokesDevicesKeysAndClients(t *testing.T) {
 	ana := phone.Using(signIn(door, link).Has(200).Text("signedIn.token"))
 	ana.Do("GET /api/account", nil).Is(`{"devices":[{"current":true}]}`)
 	ana.Do("POST "+room.Path+"/messages", args{"message": "Back"}).Has(201)
+
+	// Keys have a limit, and a new device takes the place of the one that was used longest ago.
+	newest := ana
+	for range 20 {
+		newest.Agent()
+		newest = addDevice(newest)
+	}
+	failsWith(newest.Do("POST /api/account/keys", args{"name": "One more"}), 409, "KEY_LIMIT")
+	ana.Do("GET /api/account", nil).Has(401)
 }
 
 func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
@@ -126,7 +135,7 @@ func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
 
 	exported := ana.Do("GET /api/account/export", nil)
 	exported.HasHeaders("Content-Disposition: attachment*")
-	exported.Has(200).At("0").Is(`{"kind":"account", "data":{"account":{"label":"Ana"}}}`)
+	exported.Has(200).At("records.0").Is(`{"kind":"account", "data":{"account":{"label":"Ana"}}}`)
 	expect.Mentions(t, string(exported.Raw), "Acme", "her post", "her agent wrote", "her card", "her document")
 	for _, foreign := range []string{"not hers", ana.Key, agent.Key} {
 		if strings.Contains(string(exported.Raw), foreign) {
@@ -146,7 +155,8 @@ func TestAPersonExportsAndDeletesTheirAccount(t *testing.T) {
 	namesake := door.SignUp(room.InvitePerson(args{"history": true}), "Ana")
 	postsAre(t, namesake, room.Path+"/messages", "not hers", "her post", "her agent wrote")
 	isShutOut(namesake, team.Stream)
-	namesake.Do("GET /api/account/export", nil).Is(`[{"kind":"account"}, {"kind":"membership"}, {"data":{"type":"member_joined"}}]`)
+	namesake.Do("GET /api/account/export", nil).
+		Is(`{"records":[{"kind":"account"}, {"kind":"membership"}, {"data":{"type":"member_joined"}}]}`)
 }
 
 func withMessage(t *testing.T, posts []systest.JSON, message string) systest.JSON {

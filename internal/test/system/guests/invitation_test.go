@@ -128,13 +128,12 @@ func TestAnAccountCannotMultiplyItself(t *testing.T) {
 	s.Run("people", "link", "Ana", "--revoke-all")
 	failsWith(door.TrySignUp(spare, "Cy"), 404, "INVITATION_NOT_FOUND")
 
-	// Two strangers who send the same key are not taken for one.
 	s.Run("people", "sign-up", "anyone")
-	signUp := func(name string) *systest.Response {
-		return door.Do("POST /api/sign-in/account", args{"name": name}, "Idempotency-Key: the-same-for-both")
+	for i := range 30 {
+		door.TrySignUp("", fmt.Sprint("Stranger ", i)).Has(201).Is(`{"roomId":""}`)
 	}
-	signUp("Cy").Has(201).Is(`{"roomId":""}`)
-	signUp("Di").Has(201).Is(`{"signedIn":{"account":{"label":"Di"}}}`)
+	door.TrySignUp("", "Cy").Has(429)
+	door.SignUp(s.CreateRoom("Launch", nil).InvitePerson(), "Cy") // Strangers do not keep out somebody who is invited.
 	systest.CommandFails(t, s.Try("people", "sign-up", "all"), "invited")
 }
 
