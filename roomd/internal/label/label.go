@@ -131,12 +131,13 @@ func (g *Guard) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	accounts, err := account.All(ctx, g.Log)
-	if len(accounts) == 0 {
+	switch {
+	case len(accounts) == 0:
 		clear(g.heard)
 		return err
-	} else if seen.GetStart() != nil {
+	case seen.GetStart() != nil:
 		clear(g.heard)
-	} else if !g.mayClash(ctx, seen.GetChange().GetChanged()) {
+	case !g.mayClash(ctx, seen.GetChange().GetChanged()):
 		return nil
 	}
 	taken, _, err := g.everyReserved(ctx)

@@ -171,5 +171,7 @@ func TestNoAccountPassesForTheOwnerABotOrAnother(t *testing.T) {
 	_, err = db.Exec(`UPDATE accounts SET label = 'Owner' WHERE label = 'Bo'`)
 	expect.NoError(t, err, db.Close())
 	s.Start()
-	systest.Eventually(t, func() error { return s.Get("/api/keys").Fits(`{"keys":[{"label":"Mio (guest)"}, {"label":"Owner (guest)"}]}`) })
+	systest.Eventually(t, func() error {
+		return s.Get("/api/keys").Fits(`{"keys":[{"label":"Mio (guest)"}, {"label":"Owner (guest)"}]}`)
+	})
 }
