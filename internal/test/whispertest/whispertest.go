@@ -48,6 +48,9 @@ func reply(w http.ResponseWriter, status int, body object) {
 	_ = json.NewEncoder(w).Encode(body)
 }
 
+// segments ends a line after each sentence.
+var segments = strings.NewReplacer(". ", ".\n ", "。", "。\n")
+
 // serveWhisper is the server without --convert, which cannot read Opus. It answers its errors with 200.
 func serveWhisper(w http.ResponseWriter, r *http.Request) {
 	name, content := upload(r)
@@ -60,7 +63,7 @@ func serveWhisper(w http.ResponseWriter, r *http.Request) {
 	case speech == "":
 		reply(w, http.StatusOK, object{"text": " [BLANK_AUDIO]\n"})
 	default:
-		reply(w, http.StatusOK, object{"text": " " + strings.ReplaceAll(speech, ". ", ".\n ") + "\n"})
+		reply(w, http.StatusOK, object{"text": " " + segments.Replace(speech) + "\n"})
 	}
 }
 

@@ -118,6 +118,15 @@ func complete(address *url.URL) {
 	}
 }
 
+// tidy takes out what whisper.cpp adds: a mark for silence, and a line end after each segment, the last one too.
+// A segment brings its own space where the language has one, and may end within a word.
+func tidy(transcript string) string {
+	if strings.HasSuffix(transcript, "\n") {
+		transcript = strings.ReplaceAll(transcript, "\n", "")
+	}
+	return text.OneLine(strings.ReplaceAll(transcript, "[BLANK_AUDIO]", ""))
+}
+
 // readReply goes by the body as well as the status, since whisper.cpp can answer an error with 200.
 func readReply(status int, reply []byte, key string) (string, error) {
 	var answer struct {
@@ -127,8 +136,7 @@ func readReply(status int, reply []byte, key string) (string, error) {
 	}
 	_ = json.Unmarshal(reply, &answer) // What is not JSON has no text.
 	if status == http.StatusOK && answer.Text != nil {
-		// whisper.cpp ends a line after every few words, and has a mark for silence.
-		words := text.OneLine(strings.ReplaceAll(*answer.Text, "[BLANK_AUDIO]", ""))
+		words := tidy(*answer.Text)
 		if words == "" {
 			return "", fault.Invalid("NO_SPEECH", "No speech was heard in the recording.")
 		}

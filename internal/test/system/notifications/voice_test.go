@@ -29,6 +29,7 @@ func TestSpeechBecomesTextAndAVoiceNoteIsNeverLost(t *testing.T) {
 
 	set(fields{"url": service + "/inference"})
 	speak("RIFFOne. Two.").Has(200).Is(`{"text":"One. Two."}`)
+	speak("RIFF一つ。二つ").Has(200).Is(`{"text":"一つ。二つ"}`)
 	speak("RIFF").Refuses(400, "NO_SPEECH")
 	speak("").Refuses(400, "AUDIO_INVALID", "empty")
 	s.Do("POST /api/transcriptions", `{}`).Refuses(400, "AUDIO_INVALID", "audio/wav")
