@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
 
+	"bellteam/internal/content/naming"
 	"bellteam/internal/daemon"
 	"bellteam/internal/store/layout"
 	pb "bellteam/proto/bellteam/v1"
@@ -46,13 +46,15 @@ func (a channelArgument) with(ctx context.Context, root layout.Root, use func(pb
 		if err != nil {
 			return err
 		}
-		named := slices.DeleteFunc(listed.GetChannels(), func(c *pb.Channel) bool {
-			return c.GetId() != a.Channel && !strings.EqualFold(c.GetName(), a.Channel)
-		})
-		if len(named) != 1 {
-			return fmt.Errorf("%d channels have that name. Give an id from `bellteam channel list`", len(named))
+		namesOf := func(c *pb.Channel) []string { return []string{c.GetId(), c.GetName()} }
+		switch named := naming.Matches(listed.GetChannels(), a.Channel, namesOf); len(named) {
+		case 0:
+			return fmt.Errorf("there is no channel %q: `bellteam channel list` has their names", a.Channel)
+		case 1:
+			return use(channels, named[0].GetId())
+		default:
+			return fmt.Errorf("several channels are called %q: `bellteam channel list` has their ids", a.Channel)
 		}
-		return use(channels, named[0].GetId())
 	})
 }
 

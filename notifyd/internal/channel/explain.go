@@ -30,6 +30,10 @@ func explain(err error, address string) error {
 		return errNoAnswer
 	case strings.Contains(reason, "connection refused"):
 		return errors.New("its server refuses the connection")
+	case strings.Contains(reason, "HTTP response to HTTPS client") && schemeOf(address) == "ntfy":
+		return errors.New("its server has no HTTPS. Add the channel anew, with ?scheme=http at the end of its URL")
+	case strings.Contains(reason, "HTTP response to HTTPS client"):
+		return errors.New("its server has no HTTPS, and the URL does not say so")
 	case strings.Contains(reason, "no such host"):
 		return errors.New("its host name is not known")
 	}

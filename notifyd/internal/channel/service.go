@@ -6,6 +6,7 @@ package channel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -121,11 +122,23 @@ func (s *Service) CreateChannel(ctx context.Context, request *pb.CreateChannelRe
 	if len(all) >= maxChannels {
 		return nil, fault.Conflict("CHANNEL_LIMIT", "There are %d channels, which is the limit. Remove one first.", maxChannels)
 	}
+	if text.OneLine(request.GetName()) == "" {
+		added.Name = freeName(all, added.Name)
+	}
 	if err := write(s.Root, append(all, added)); err != nil {
 		return nil, s.Log.Explain(err)
 	}
 	s.outletLocked(added)
 	return &pb.CreateChannelResponse{Channel: added.view()}, nil
+}
+
+// freeName numbers a default name that is taken, so that a notice says which channel it means.
+func freeName(all []*channel, service string) string {
+	name := service
+	for n := 2; slices.ContainsFunc(all, func(c *channel) bool { return strings.EqualFold(c.Name, name) }); n++ {
+		name = fmt.Sprintf("%s-%d", service, n)
+	}
+	return name
 }
 
 func (s *Service) UpdateChannel(_ context.Context, request *pb.UpdateChannelRequest) (*pb.UpdateChannelResponse, error) {
