@@ -26,7 +26,14 @@ type NtfyMessage struct{ Title, Message, Click string }
 func StartNtfy(t *testing.T) *Ntfy {
 	t.Helper()
 	socket, config := filepath.Join(string(testenv.SocketRoot(t)), "ntfy"), filepath.Join(t.TempDir(), "server.yml")
-	Plant(t, config, "listen-http: '-'\nlisten-unix: "+socket+"\nvisitor-request-limit-burst: 1000000\n")
+	// With its cache in memory, ntfy answers 500 (database table is locked) when a poll and a message meet.
+	Plant(t, config, fmt.Sprintf(`
+listen-http: "-"
+listen-unix: %q
+visitor-request-limit-burst: 1000000
+cache-file: %q
+cache-startup-queries: pragma journal_mode = WAL; pragma synchronous = off;
+`, socket, filepath.Join(t.TempDir(), "cache.db")))
 	server := exec.CommandContext(t.Context(), testenv.Ntfy(t), "serve", "--config", config)
 	server.Env = []string{}
 	server.SysProcAttr = testenv.EndWithParent()
