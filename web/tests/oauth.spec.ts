@@ -41,7 +41,7 @@ test("the TypeScript SDK goes from a 401 through consent to a tool call and a re
   browser,
   server,
 }) => {
-  const { page, mcpUrl } = await signIn(browser, server, "tess");
+  const { page, door, mcpUrl } = await signIn(browser, server, "tess");
   const site = await startSite();
   const kept: {
     client?: mcp.StoredOAuthClientInformation;
@@ -101,6 +101,11 @@ test("the TypeScript SDK goes from a 401 through consent to a tool call and a re
   expect(fromPage).toEqual([200, 201, 200, "blocked"]);
 
   await client.close();
+  await page.goto(`${door}/account`);
+  await page.getByRole("button", { name: "Revoke <b>TS</b> SDK" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
+  const headers = { Authorization: `Bearer ${kept.tokens?.access_token}` };
+  await expect.poll(async () => (await fetch(mcpUrl, { method: "POST", headers })).status).toBe(401);
   await page.close();
   await server.api("DELETE /api/keys/tess");
 });

@@ -143,7 +143,15 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await expect(chat.row("here too")).toContainText("Ren");
   await expect(new Chat(second).bubbles).toHaveText(["here too"]);
 
-  await first.reload();
+  await press(page, "Invite a person");
+  await press(page, "Make a link");
+  const withdrawn = await take(page, "Link");
+  await press(page, "Withdraw");
+  await expect(page.getByRole("button", { name: "Withdraw" })).toHaveCount(0);
+  await first.goto(withdrawn);
+  await expect(first.getByRole("heading")).toHaveText("This link no longer works");
+
+  await first.goto(`${door}/account`);
   await press(first, "Make a key");
   await first.getByLabel("Name", { exact: true }).fill("Laptop");
   await confirm(first, "Make a key");

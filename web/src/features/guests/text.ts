@@ -44,9 +44,9 @@ export const t = texts({
     alwaysHistory: "Whoever joins sees the earlier messages, the documents and the existing work surface.",
     withHistory: "With history",
     withoutHistory: "Without history",
-    historyHint: "Otherwise the guest reads only what is said or saved after it joins.",
+    historyHint: "Otherwise the guest reads only what is said or saved after they join.",
     meaning:
-      "The guest reads all that you and the bots post here, files included, and its messages start turns on your quota. Its words reach a bot marked as untrusted, but a bot can still be talked into telling what it knows.",
+      "The guest reads all that you and the bots post here, files included, and their messages start turns on your quota. Their words reach a bot marked as untrusted, but a bot can still be talked into telling what it knows.",
     autoBotsStayAsleep: (names: string[]) =>
       `${names.join(", ")} can act without asking, so a guest's message does not wake them.`,
     autoBotsWake: (names: string[]) =>

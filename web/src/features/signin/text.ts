@@ -40,7 +40,7 @@ export const t = texts({
     makeLink: "Make a link",
     revokeAll: "End all other access first",
     revokeAllHint:
-      "For a stolen device: the account's devices, keys, apps and logins stop working. It keeps its rooms.",
+      "For a stolen device: the account's devices, keys, apps, logins and open invitations stop working. It keeps its rooms.",
     giveOnlyTo: (label: string) => `Whoever uses this link is signed in as ${label}. Give it to nobody else.`,
   },
   ja: {
@@ -82,7 +82,7 @@ export const t = texts({
     makeLink: "リンクを作る",
     revokeAll: "先にほかのアクセスをすべて無効にする",
     revokeAllHint:
-      "端末を盗まれたときに使います。端末、キー、アプリ、ログイン連携が無効になります。ルームには残ります。",
+      "端末を盗まれたときに使います。端末、キー、アプリ、ログイン連携、未使用の招待が無効になります。ルームには残ります。",
     giveOnlyTo: (label) => `このリンクを使った人は${label}としてログインします。本人にだけ渡してください。`,
   },
 });

@@ -59,8 +59,8 @@ export const t = texts({
       "そのログインに対応するアカウントはありません。このサーバーは招待制なので、下に招待リンクを貼り付けてください。アカウントがある場合は、リンクでログインしてから、アカウントのページで連携してください。",
 
     theOwner: "サーバーのオーナー",
-    invitesToRoom: (inviter) => `${inviter}から、このルームへの招待です。`,
-    invitesToTeam: (inviter) => `${inviter}から、このチームへの招待です。`,
+    invitesToRoom: (inviter) => `${inviter}からの、ルームへの招待`,
+    invitesToTeam: (inviter) => `${inviter}からの、チームへの招待`,
     role: (role) => `あなたの役割：${role}`,
     inTeam: "チームのストリームとルームで、読み書きができます。",
     shared: "これまでの内容も共有されます",
