@@ -27,6 +27,9 @@ const press = (page: Page, name: string) => page.getByRole("button", { name, exa
 
 const confirm = (page: Page, name: string) => page.getByRole("dialog").getByRole("button", { name }).click();
 
+const expectTitle = (page: Page, name: string) =>
+  expect(page.getByRole("heading", { name, exact: true })).toBeVisible();
+
 /** Reads something to copy in the open dialog, and closes that. */
 async function take(page: Page, name: string): Promise<string> {
   const text = await page.getByRole("dialog").getByRole("group", { name }).locator("code").innerText();
@@ -53,7 +56,7 @@ test("a person goes from one link to a post, a document edit and a card on the s
   const phone = await newDevice();
   const hers = new Chat(phone);
   await phone.goto(link);
-  await expect(phone.getByRole("heading")).toHaveText("Picnic");
+  await expectTitle(phone, "Picnic");
   await expect(phone.getByRole("main")).toContainText(
     "You will see the earlier messages, the documents and the existing work surface",
   );
@@ -94,7 +97,7 @@ test("a person goes from one link to a post, a document edit and a card on the s
   await expect(chat.box).toHaveValue("@Noa ");
 
   await page.goto(link.replace("127.0.0.1", "bellteam.local"));
-  await expect(page.getByRole("heading")).toHaveText("This link no longer works");
+  await expectTitle(page, "This link no longer works");
   await server.api("DELETE /api/keys/Noa");
   await server.api(`DELETE ${api}`);
 });
@@ -126,7 +129,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await press(first, "Add a device");
   await expect(first.getByRole("img", { name: "QR code" })).not.toHaveJSProperty("naturalWidth", 0);
   await second.goto(await take(first, "Link"));
-  await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
+  await expectTitle(second, "Sign in as Ren?");
   await press(second, "Sign in");
   await expect(second.getByRole("link", { name: "Voyage" })).toBeVisible();
 
@@ -149,7 +152,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await press(page, "Withdraw");
   await expect(page.getByRole("button", { name: "Withdraw" })).toHaveCount(0);
   await first.goto(withdrawn);
-  await expect(first.getByRole("heading")).toHaveText("This link no longer works");
+  await expectTitle(first, "This link no longer works");
 
   await first.goto(`${door}/account`);
   await press(first, "Make a key");
@@ -164,7 +167,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await expect.poll(statusOfKey).toBe(401);
   await first.getByRole("button", { name: /^Revoke Chrome/ }).click();
   await confirm(first, "Revoke");
-  await expect(second.getByRole("heading")).toHaveText("Sign in to BellTeam");
+  await expectTitle(second, "Sign in to BellTeam");
 
   // Ren signs the last device out, and the owner lets Ren back in.
   await press(first, "Sign out");
@@ -175,7 +178,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   await press(page, "Make a link");
   await second.getByLabel("Link or key").fill(await take(page, "Link"));
   await press(second, "Sign in");
-  await expect(second.getByRole("heading")).toHaveText("Sign in as Ren?");
+  await expectTitle(second, "Sign in as Ren?");
   await press(second, "Sign in");
   await expect(new Chat(second).bubbles, "it is back where it was").toHaveText(["here too"]);
 
@@ -188,7 +191,7 @@ test("a person adds a device, joins with one tap, and revokes, exports and delet
   expect(readFileSync(await download.path(), "utf8")).toContain("here too");
   await press(second, "Delete your account");
   await confirm(second, "Delete");
-  await expect(second.getByRole("heading")).toHaveText("Sign in to BellTeam");
+  await expectTitle(second, "Sign in to BellTeam");
   await expect(page.getByRole("main")).not.toContainText("Ren");
   await server.api(`DELETE /api/rooms/${room.id}`);
   await team.remove();
@@ -247,12 +250,12 @@ test("a provider signs a person up where that is allowed, and back to the consen
   await visitProvider(first, "Agree");
   await expect(first.getByLabel("Your name")).toHaveValue("Kai");
   await press(first, "Create an account");
-  await expect(first.getByRole("heading")).toHaveText("Connect “Notes”?");
+  await expectTitle(first, "Connect “Notes”?");
 
   const second = await newDevice();
   await second.goto(consent);
   await visitProvider(second, "Agree");
-  await expect(second.getByRole("heading")).toHaveText("Connect “Notes”?");
+  await expectTitle(second, "Connect “Notes”?");
 
   await second.goto(`${door}/account`);
   await press(second, "Revoke work: Kai");
@@ -295,7 +298,7 @@ test.describe("in Japanese", () => {
     await expect(page.getByRole("alert")).toContainText("この招待は、使用済みか");
     await page.goto(`${mio.origin}/account`);
     await press(page, "ログアウト");
-    await expect(page.getByRole("heading")).toHaveText("BellTeamにログイン");
+    await expectTitle(page, "BellTeamにログイン");
     await server.api(`DELETE /api/keys/${mio.label}`);
     await team.remove();
   });
