@@ -1,1 +1,0 @@
-import{Fr as e,Rn as t,Sn as n,nn as r}from"./index-m7eZ8hRg.js";function i({title:i,initial:a,submitLabel:o,onSubmit:s,onClose:c,children:l}){let[u,d]=e(a);return t(n,{title:i,onClose:c,children:t(r,{onSubmit:()=>s(u).then(c),submitLabel:o,onCancel:c,children:l({value:u,onChange:d})})})}export{i as t};

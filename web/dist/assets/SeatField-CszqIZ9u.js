@@ -1,9 +1,0 @@
-import{Fr as e,Mn as t,Rn as n,Sn as r,Vt as i,W as a,nn as o,on as s,rn as c,u as l,v as u}from"./index-m7eZ8hRg.js";import{t as d}from"./text-BxS31TMM.js";import{i as f,r as p}from"./Diff-QWr4J2A1.js";var m=3,h=300,g={added:`+`,removed:`-`,same:` `};function _({diff:e,line:t}){let n=f(e),r=n.findIndex(e=>p(e)&&e.kind===t.kind&&e.number===t.number)+1,i=n.slice(Math.max(0,r-1-m),r);return i.slice(i.findLastIndex(e=>!p(e))+1).filter(p).map(({kind:e,text:t})=>g[e]+(t.length>h?`${t.slice(0,h)}…`:t)).join(`
-`)}var v=(e,t)=>"`".repeat(Math.max(t,...(e.match(/`+/g)??[]).map(e=>e.length+1)));function y(e,t){let[n,r]=[l(e.path).replaceAll(`
-`,` `),l(_(e))],[i,a]=[v(n,1),v(r,3)],o=n.includes("`")?`${i} ${n} ${i}`:i+n+i;return`${(e.line.kind===`removed`?d.onRemovedLine:d.onLine)(o,e.line.number)}${e.where?` (${e.where})`:``}:
-
-${a}diff
-${r}
-${a}
-
-${t.trim()}`}function b({botId:i,spot:a,close:c}){let[f,p]=e(``);return n(r,{title:d.commentOn(a.line.number),onClose:c,children:n(o,{onSubmit:function(){return u({kind:`bots`,id:i},{text:y(a,f),images:[],files:[]}),t(d.sent),c(),Promise.resolve()},submitLabel:d.send,onCancel:c,children:[n(`p`,{class:`commented-line`,children:[n(`span`,{class:`muted`,children:l(a.path)}),n(`code`,{class:`verbatim`,children:l(_(a))})]}),n(s,{label:d.comment,rows:3,required:!0,value:f,onChange:p})]})})}function x({botId:e,...t}){let r={botId:e},o=i(`/api/bots/{botId}`,{path:r,query:{avatar:`omit`}}).data.value?.bot,s=i(`/api/bots/{botId}/seats`,{path:r}).data.value?.seats;if(!o?.worktree||!s?.length)return null;let l=s.map(({id:e,roomIds:t})=>({value:e,label:t.map(e=>a(e)?.name??e).join(`, `)}));return n(c,{label:d.seat,options:[{value:``,label:d.mainSeat},...l],...t})}export{b as n,x as t};

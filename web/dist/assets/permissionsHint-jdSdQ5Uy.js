@@ -1,1 +1,0 @@
-import{Vt as e}from"./index-m7eZ8hRg.js";import{n as t}from"./text-BnxO0HdF.js";function n(n,r=!0){let i=e(`/api/system/sandbox`).data.value?.sandbox?.landlock!==0;return n===`auto`&&!(i&&r)?t.unconfinedAutoHint:n==="default"&&!i?t.askHint:t[`${n}Hint`]}export{n as t};
