@@ -12,14 +12,14 @@ import (
 	gp "bellteam/proto/bellteam/guest/v1"
 )
 
-// withBellmanFaults answers a fault in the form that Bellman's clients read: {error, error_description}.
+// withBellmanFaults answers an error in the form that Bellman's clients read: {error, error_description}.
 func withBellmanFaults(next httpio.Handler) httpio.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := next(w, r)
-		refusal, isFault := fault.As(err)
-		if !isFault {
-			return err
+		if err == nil {
+			return nil
 		}
+		refusal := httpio.Shown(r, err)
 		status, name := bellmanName(refusal)
 		if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter)))

@@ -95,7 +95,7 @@ func New(config Config) http.Handler {
 		SpoolDir:  a.Root.Spool(),
 	}
 	handler := a.calls.Deadlines(a.Proxies.Name(httpio.As(rpc.Visitor, withApp(table).Handler())))
-	return a.withCORS(httpio.Guard(withBellmanFaults(a.withChallenge(handler)), originOf(a.URL)))
+	return a.withCORS(httpio.Stamp(withBellmanFaults(httpio.Screen(a.withChallenge(handler), originOf(a.URL)))))
 }
 
 func refuseUnmatched(w http.ResponseWriter, _ *http.Request, allowed []string) error {

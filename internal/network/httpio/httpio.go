@@ -31,18 +31,21 @@ type Handler func(http.ResponseWriter, *http.Request) error
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	received := *r // The handler may replace the body.
-	err := h(w, r)
-	if err == nil {
-		return
+	if err := h(w, r); err != nil {
+		shown := Shown(r, err)
+		Refuse(w, &received, shown.HTTPStatus(), shown.Proto())
 	}
+}
+
+// Shown gives what a client is told of a handler's error, and logs one that is no fault.
+func Shown(r *http.Request, err error) *fault.Error {
 	if _, isFault := fault.As(err); !isFault {
 		if r.Context().Err() != nil {
 			panic(http.ErrAbortHandler) // The client has hung up. If it still reads, a return would tell it 200.
 		}
 		slog.ErrorContext(r.Context(), "request failed", "method", r.Method, "error", err)
 	}
-	shown := fault.From(err)
-	Refuse(w, &received, shown.HTTPStatus(), shown.Proto())
+	return fault.From(err)
 }
 
 // Refuse is Reply for a request whose body may still be arriving. The answer does not wait for that.
@@ -58,14 +61,22 @@ func Refuse(w http.ResponseWriter, r *http.Request, status int, message proto.Me
 	}
 }
 
-// Guard gives each request an id, and refuses cross-origin writes and paths that lead elsewhere.
+// Guard is Stamp and Screen, for a listener whose errors have the usual form.
+func Guard(next http.Handler) http.Handler {
+	return Stamp(Screen(func(w http.ResponseWriter, r *http.Request) error {
+		next.ServeHTTP(w, r)
+		return nil
+	}))
+}
+
+// Screen refuses cross-origin writes and paths that lead elsewhere.
 // ownOrigins are the listener's own, even behind a proxy that rewrites Host.
-func Guard(next http.Handler, ownOrigins ...string) http.Handler {
+func Screen(next Handler, ownOrigins ...string) Handler {
 	origins := http.NewCrossOriginProtection()
 	for _, origin := range ownOrigins {
 		_ = origins.AddTrustedOrigin(origin) // One that is not well formed is not trusted.
 	}
-	guarded := Handler(func(w http.ResponseWriter, r *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if origins.Check(r) != nil {
 			return fault.Forbidden("CROSS_ORIGIN_REFUSED",
 				"A page of another site cannot change anything in BellTeam. Use BellTeam's own page.")
@@ -74,9 +85,12 @@ func Guard(next http.Handler, ownOrigins ...string) http.Handler {
 			return fault.Invalid("PATH_INVALID",
 				"A part of the path is . or .., or holds an encoded slash. Use ids as the API gives them.")
 		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
+		return next(w, r)
+	}
+}
+
+// Stamp gives each request an id, and each answer the headers that keep it from other sites' pages.
+func Stamp(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx := rpc.NewRequest(r.Context())
 		header := w.Header()
@@ -85,7 +99,7 @@ func Guard(next http.Handler, ownOrigins ...string) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
-		guarded.ServeHTTP(w, r.WithContext(ctx))
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -95,4 +96,18 @@ func TestThePublicDoorLogsWritesAndRefusalsButNoSecret(t *testing.T) {
 			t.Errorf("the logs hold %q", secret)
 		}
 	}
+}
+
+func TestEveryErrorOfThePublicDoorHasTheDocumentedForm(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	ada := s.CreateGuest("ada")
+	own := ada.Start(systest.Citing("swarm"))
+	ada.Do("GET /rooms/a%2Fb", nil).Has(400).Is(`{"error":"invalid_request", "code":"PATH_INVALID"}`)
+	ada.Do("POST /api/teams/join", args{}, "Sec-Fetch-Site: cross-site").Has(403).Is(`{"error":"forbidden", "code":"CROSS_ORIGIN_REFUSED"}`)
+
+	spool := filepath.Join(s.Root, "state", "spool")
+	expect.NoError(t, os.RemoveAll(spool), os.WriteFile(spool, nil, 0o600))
+	ada.Do("POST /rooms/"+own.RoomID+"/blobs?name=a&member_id="+own.MemberID, "x").Has(500).
+		Is(`{"error":"internal_server_error", "error_description":"Something went wrong*", "code":"INTERNAL_ERROR"}`)
 }
