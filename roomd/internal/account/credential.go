@@ -28,7 +28,8 @@ const (
 	Client CredentialKind = "client"
 )
 
-var errPersonRequired = fault.Forbidden("PERSON_REQUIRED",
+// ErrPersonRequired refuses an account's agent.
+var ErrPersonRequired = fault.Forbidden("PERSON_REQUIRED",
 	"Only the person can do this, from a browser that is signed in. A key or a connected client cannot.")
 
 // A Credential is one secret of an account. Only the secret's hash is stored.
@@ -109,7 +110,7 @@ func (c Credential) Touch(ctx context.Context, log *changelog.Log) {
 // Person is Caller for what an account's agent must not do.
 func Person(ctx context.Context, db sqlite.Querier) (*gp.Account, error) {
 	if !rpc.PrincipalOf(ctx).IsPerson {
-		return nil, errPersonRequired
+		return nil, ErrPersonRequired
 	}
 	return Caller(ctx, db)
 }

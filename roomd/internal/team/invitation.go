@@ -27,8 +27,14 @@ const (
 		AND (by_id = '' OR by_id IN (SELECT account_id FROM teammates WHERE team_id = i.team_id AND role != 'member'))`
 )
 
+// isAgent tells who gets no invitation. By one, an agent could make an account and speak as that account's person.
+func isAgent(ctx context.Context) bool { return callerID(ctx) != "" && !rpc.PrincipalOf(ctx).IsPerson }
+
 // invitations gives the unused ones that the caller could have made.
 func (s Service) invitations(ctx context.Context, db sqlite.Querier, t *gp.Team) ([]*gp.TeamInvitation, error) {
+	if isAgent(ctx) {
+		return nil, nil
+	}
 	all, err := sqlite.All(ctx, db, func(rows *sql.Rows) (*gp.TeamInvitation, error) {
 		i, expires := new(gp.TeamInvitation), int64(0)
 		err := rows.Scan(&i.Id, &i.Role, &i.Code, &expires)
@@ -52,6 +58,9 @@ func (s Service) InviteToTeam(ctx context.Context, request *gp.InviteToTeamReque
 	}
 	id, response := rpc.DeriveID("invitation", rpc.RequestID(ctx)), new(gp.InviteToTeamResponse)
 	return response, s.edit(ctx, request.GetTeamId(), above(role), func(tx *changelog.Tx, t *gp.Team) error {
+		if isAgent(ctx) {
+			return account.ErrPersonRequired
+		}
 		if err := tx.Exec(ctx, `DELETE FROM team_invitations WHERE expires_at < ?`, s.Log.Believed(time.Now()).UnixMilli()); err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func TestAnAccountCreatesTeamsAndRoomsWhereTheOwnerAllowsIt(t *testing.T) {
 	created := ana.Do("POST /api/teams", args{"name": "Acme"}).Has(201).Is(`{"team":{"role":"owner","rooms":[{"name":"Acme"}]}}`)
 	own := "/api/teams/" + created.At("team").Text("id")
 	ana.Do("POST /api/teams", args{"name": "acme"}).Has(409)
-	invitation := ana.Do("POST "+own+"/invitations", args{"role": "admin"}).Has(201).At("invitation")
+	invitation := ana.Person().Do("POST "+own+"/invitations", args{"role": "admin"}).Has(201).At("invitation")
 	bo.Do("POST /api/teams/join", args{"code": invitation.Text("code")}).Has(200)
 	project := bo.Do("POST "+own+"/rooms", args{"name": "Ours", "purpose": "Build it"}).Has(201).At("room").Text("id")
 	ana.Do("POST /rooms/"+project+"/messages", args{"text": "@owner hello"}).Has(201)

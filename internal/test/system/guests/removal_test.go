@@ -28,7 +28,7 @@ func TestRemovingOrBanningAGuestEndsEveryWayIn(t *testing.T) {
 	s.Get(guests).Is(`{"former":[], "bans":[{"label":"bo"}]}`)
 	bo.Refused("bellman_connect", args{"join_code": room.Invite()}, "can't join")
 
-	team, cy := s.CreateTeam("Acme"), s.CreateGuest("cy")
+	team, cy := s.CreateTeam("Acme"), s.CreateGuest("cy").Person()
 	team.Admit(cy, "admin")
 	made := cy.Do("POST "+team.Path+"/invitations", args{}).Has(201).At("invitation").Text("code")
 	seen := team.Invite("member").Text("code")

@@ -133,7 +133,8 @@ func TestAStreamIsForPeopleAndLastsAsLongAsItsTeam(t *testing.T) {
 func TestEachTeamRoleManagesOnlyThoseBelowIt(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
-	acme, ana, bo, cy := s.CreateTeam("Acme"), s.CreateGuest("ana"), s.CreateGuest("bo"), s.CreateGuest("cy")
+	acme, agent := s.CreateTeam("Acme"), s.CreateGuest("ana")
+	ana, bo, cy := agent.Person(), s.CreateGuest("bo").Person(), s.CreateGuest("cy")
 	s.Do("POST /api/teams", args{"name": " acme "}).Refuses(409, "TEAM_NAME_TAKEN")
 	s.Do("POST /api/teams", args{"name": " "}).Refuses(400, "TEAM_NAME_INVALID")
 	s.Do("POST "+acme.Path+"/invitations", args{"role": "owner"}).Refuses(400, "TEAM_ROLE_INVALID")
@@ -152,6 +153,8 @@ func TestEachTeamRoleManagesOnlyThoseBelowIt(t *testing.T) {
 	forAdmin, forMember := acme.Invite("admin"), anaInvites()
 	ana.Do("GET /api/teams", nil).Has(200).Is(`{"teams":[{"invitations":[{"role":"member"}]}]}`)
 	bo.Do("GET /api/teams", nil).Has(200).Is(`{"teams":[{"invitations":[]}]}`)
+	agent.Do("GET /api/teams", nil).Has(200).Is(`{"teams":[{"invitations":[]}]}`)
+	failsWith(agent.Do("POST "+acme.Path+"/invitations", args{}), 403, "PERSON_REQUIRED")
 	for _, line := range []string{"PATCH " + acme.Path, "POST " + acme.Path + "/invitations", "DELETE " + admin} {
 		bo.Do(line, args{"role": "member"}).Has(403)
 	}
