@@ -132,7 +132,7 @@ func (c Config) setUp(ctx context.Context, p *daemon.Process) error {
 	p.Go(followOwn(log, guests.Hear))
 	p.Go(followOwn(log, approvals.HearRooms))
 	p.Go(follow(deliverd, outbox.Hear, pb.ChangeKind_CHANGE_KIND_ROOM_DELIVERIES))
-	p.Go(follow(deliverd, labels.Hear, pb.ChangeKind_CHANGE_KIND_BOTS))
+	p.Go(follow(deliverd, labels.Hear, pb.ChangeKind_CHANGE_KIND_BOTS, pb.ChangeKind_CHANGE_KIND_OWNER))
 	p.Go(follow(deliverd, rooms.Hear, pb.ChangeKind_CHANGE_KIND_TRASH))
 	p.Go(follow(deliverd, roomCards.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
 	p.Go(follow(deliverd, approvals.Hear, pb.ChangeKind_CHANGE_KIND_CARDS))
@@ -154,9 +154,9 @@ func followOwn(log *changelog.Log, hear listener) func(context.Context) error {
 
 // follow watches deliverd's log from its end. No listener keeps a position: as each watch
 // starts, it asks deliverd how things stand, which also covers a log that no longer reaches back.
-func follow(deliverd grpc.ClientConnInterface, hear listener, kind pb.ChangeKind) func(context.Context) error {
+func follow(deliverd grpc.ClientConnInterface, hear listener, kinds ...pb.ChangeKind) func(context.Context) error {
 	return func(ctx context.Context) error {
-		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) }, kind)
+		changelog.FollowRemote(ctx, deliverd, nil, func(seen *pb.WatchResponse) error { return hear(ctx, seen) }, kinds...)
 		return nil
 	}
 }

@@ -46,6 +46,13 @@ func HasCredential(ctx context.Context, db sqlite.Querier, accountID, id string)
 	return sqlite.One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM credentials WHERE id = ? AND account_id = ?)`, id, accountID)
 }
 
+// IsOnlyOwnersKey reports whether an account has the key that the owner made it with, and nobody has signed in to it.
+// That key alone has no name.
+func IsOnlyOwnersKey(ctx context.Context, db sqlite.Querier, accountID string) (bool, error) {
+	return sqlite.One[bool](ctx, db, `SELECT coalesce(min(kind = ? AND name = ''), false) FROM credentials WHERE account_id = ?`,
+		Key, accountID)
+}
+
 // Credentials lists an account's by their kind, the oldest first.
 func Credentials(ctx context.Context, db sqlite.Querier, accountID string) (map[CredentialKind][]*gp.Credential, error) {
 	byKind := map[CredentialKind][]*gp.Credential{}

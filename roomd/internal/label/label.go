@@ -25,7 +25,7 @@ import (
 
 var ownerWords = []string{directory.OwnerLabel, "オーナー"}
 
-// Guard checks new labels, and renames an account when a bot takes its name.
+// Guard checks new labels, and renames an account when the owner or a bot takes its name.
 type Guard struct {
 	Log       *changelog.Log
 	Directory directory.Client
@@ -125,8 +125,8 @@ func Rename(ctx context.Context, tx *changelog.Tx, accountID, label string) erro
 	return cmp.Or(account.Relabel(ctx, tx, accountID, label), member.Relabel(ctx, tx, accountID, label))
 }
 
-// Hear follows deliverd's changes of the bots. deliverd knows no accounts, so where a new bot and an account
-// have one name, the account gives way.
+// Hear follows deliverd's changes of the owner and the bots. deliverd knows no accounts, so where one of those
+// takes an account's name, the account gives way.
 func (g *Guard) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -140,22 +140,42 @@ func (g *Guard) Hear(ctx context.Context, seen *pb.WatchResponse) error {
 	case !g.mayClash(ctx, seen.GetChange().GetChanged()):
 		return nil
 	}
-	taken, _, err := g.everyReserved(ctx)
-	for _, a := range accounts {
-		if err == nil && taken.has(a.GetLabel()) {
-			err = g.giveWay(ctx, a, accounts, taken)
-		}
-	}
-	if err != nil {
+	if err = g.settle(ctx, accounts); err != nil {
 		clear(g.heard) // The change will be heard again.
 	}
 	return err
 }
 
+// settle renames each account that could pass for the owner or a bot.
+func (g *Guard) settle(ctx context.Context, accounts []*gp.Account) error {
+	taken, owner, err := g.everyReserved(ctx)
+	if err != nil {
+		return err
+	}
+	var owners names
+	owners.add(owner.GetName())
+	for _, a := range accounts {
+		clashes := taken.has(a.GetLabel())
+		if !clashes && owners.has(a.GetLabel()) {
+			isOwnersAgent, err := account.IsOnlyOwnersKey(ctx, g.Log, a.GetId())
+			if err != nil {
+				return err
+			}
+			clashes = !isOwnersAgent
+		}
+		if clashes {
+			if err := g.giveWay(ctx, a, accounts, slices.Concat(taken, owners)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // mayClash passes over the many changes, such as a turn's start, that leave a bot's name as it was.
 func (g *Guard) mayClash(ctx context.Context, changed *pb.Changed) bool {
 	if changed.GetKind() != pb.ChangeKind_CHANGE_KIND_BOTS {
-		return false
+		return changed.GetKind() == pb.ChangeKind_CHANGE_KIND_OWNER
 	}
 	bot, err := g.Directory.Bot(ctx, changed.GetId())
 	name := bot.GetName() + " " + bot.GetPosition()
@@ -167,7 +187,6 @@ func (g *Guard) mayClash(ctx context.Context, changed *pb.Changed) bool {
 }
 
 func (g *Guard) giveWay(ctx context.Context, a *gp.Account, accounts []*gp.Account, taken names) error {
-	taken = slices.Clone(taken)
 	for _, other := range accounts {
 		taken.add(other.GetLabel())
 	}

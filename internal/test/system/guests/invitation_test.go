@@ -137,6 +137,24 @@ func TestAnAccountCannotMultiplyItself(t *testing.T) {
 	systest.CommandFails(t, s.Try("people", "sign-up", "all"), "invited")
 }
 
+func TestAnAccountLetsFiftyNewcomersInWithinThirtyDays(t *testing.T) {
+	t.Parallel()
+	s := systest.Start(t)
+	door, team := s.Visitor(), s.CreateTeam("Acme")
+	ana := door.SignUp(team.Invite("admin").Text("url"), "Ana")
+	invite := func() string { return ana.Do("POST "+team.Path+"/invitations", args{}).Has(201).Text("invitation.url") }
+	for range 50 {
+		door.SignUp(invite(), "Bo").Do("DELETE /api/account", nil).Has(204) // One who has gone still counts.
+	}
+	link := invite()
+	preview(door, link).Is(`{"link":{"takesNewcomers":false}}`)
+	failsWith(door.TrySignUp(link, "Cy"), 403, "ACCOUNT_REQUIRED")
+	door.SignUp(team.Invite("member").Text("url"), "Di") // The owner's links are not counted.
+
+	s.Backdate(daemon.Roomd, 31*24*time.Hour, `UPDATE accounts SET created_at = created_at - ?`)
+	door.SignUp(link, "Cy")
+}
+
 func TestNoAccountPassesForTheOwnerABotOrAnother(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t)
@@ -164,6 +182,13 @@ func TestNoAccountPassesForTheOwnerABotOrAnother(t *testing.T) {
 	ana.Do("POST "+room.Path+"/messages", args{"message": "Hello"}).Has(201)
 	reads(t, ana, room.ID, "Mio (guest): Hello")
 
+	// A key with the owner's name is the owner's own agent, and keeps it.
+	s.CreateGuest("Aki Sato")
+	cy := door.SignUp(link, "Cy")
+	s.Do("PATCH /api/owner", args{"name": "CY"}).Has(200)
+	systest.Eventually(t, func() error { return cy.Do("GET /api/account", nil).Fits(`{"account":{"label":"Cy (guest)"}}`) })
+	s.Do("PATCH /api/owner", args{"name": "Aki Sato"}).Has(200)
+
 	// v0.1 took any label.
 	s.Stop()
 	db, err := sql.Open("sqlite", layout.Root(s.Root).Database(daemon.Roomd))
@@ -172,6 +197,7 @@ func TestNoAccountPassesForTheOwnerABotOrAnother(t *testing.T) {
 	expect.NoError(t, err, db.Close())
 	s.Start()
 	systest.Eventually(t, func() error {
-		return s.Get("/api/keys").Fits(`{"keys":[{"label":"Mio (guest)"}, {"label":"Owner (guest)"}]}`)
+		return s.Get("/api/keys").
+			Fits(`{"keys":[{"label":"Aki Sato"}, {"label":"Cy (guest)"}, {"label":"Mio (guest)"}, {"label":"Owner (guest)"}]}`)
 	})
 }
