@@ -60,7 +60,7 @@ type Config struct {
 	// BotFolders are written by every bot.
 	BotFolders []string
 	// ClosedPorts are kept from every confined bot.
-	ClosedPorts []uint32
+	ClosedPorts []int32
 	// IdleClose is how long a CLI may have nothing to do before it is closed. Zero keeps it.
 	IdleClose time.Duration
 	// StuckAfter is how long a turn may be silent before the owner is told. Zero never tells.

@@ -53,7 +53,7 @@ func (b Bot) Command(ctx context.Context, path string, args ...string) *exec.Cmd
 			Write:       b.Reach.GetWrite(),
 			UnixSockets: b.Reach.GetUnixSockets(),
 			ClosedPorts: b.Reach.GetClosedPorts(),
-			Mark:        b.Reach.GetMark(),
+			Mark:        uint64(b.Reach.GetMark()),
 		})
 	}
 	return cmd

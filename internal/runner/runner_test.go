@@ -21,6 +21,8 @@ var startsOtherPrograms = []string{
 	"deliverd/internal/git/git.go", "deliverd/internal/login/key.go", "deliverd/internal/direct/login.go", "deliverd/internal/clihome/*",
 	// What reads Aiterm's and Throughline's records.
 	"deliverd/internal/aiterm/waiter.go", "deliverd/internal/throughline/throughline.go",
+	// The browser in which a guest signs the bridge in, on the guest's own machine.
+	"cmd/bellteam/internal/login/browser.go",
 }
 
 func TestABotsCodeStartsOnlyThroughTheRunner(t *testing.T) {

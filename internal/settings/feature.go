@@ -143,7 +143,13 @@ func (f Feature) Describe(s State) *pb.Setting {
 		setting.Status = pb.SettingStatus_SETTING_STATUS_ENABLED
 	}
 	for _, field := range f.fields {
-		shown := &pb.SettingField{Key: field.key, Label: field.label, Secret: field.secret, Configured: s.Values[field.key] != ""}
+		shown := &pb.SettingField{
+			Key:        field.key,
+			Label:      field.label,
+			Secret:     field.secret,
+			Optional:   field.optional,
+			Configured: s.Values[field.key] != "",
+		}
 		if !field.secret {
 			shown.Value = s.Values[field.key]
 		}

@@ -26,7 +26,7 @@ func eachContract(t *testing.T, check func(*testing.T, proto.Message, *rand.Rand
 			count++
 			random := rand.New(rand.NewPCG(1, uint64(len(kind.Descriptor().Name()))))
 			for range 20 {
-				check(t, randomMessage(kind.New(), random).Interface(), random)
+				check(t, randomMessage(kind.New(), random, 0).Interface(), random)
 			}
 		}
 		return !t.Failed()
@@ -80,8 +80,11 @@ func TestDamagedInputIsReadOrGetsAFault(t *testing.T) {
 	})
 }
 
+// maxDepth is where lists stay empty, so that a message that holds a list of itself has an end.
+const maxDepth = 6
+
 // randomMessage sets every field that the schema promises, and each other one by chance.
-func randomMessage(message protoreflect.Message, random *rand.Rand) protoreflect.Message {
+func randomMessage(message protoreflect.Message, random *rand.Rand, depth int) protoreflect.Message {
 	switch message.Interface().(type) {
 	case *timestamppb.Timestamp:
 		return timestamppb.New(time.UnixMilli(random.Int64N(1 << 42))).ProtoReflect()
@@ -95,26 +98,26 @@ func randomMessage(message protoreflect.Message, random *rand.Rand) protoreflect
 	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
 		switch field := fields.Get(i); {
-		case mayBeUnset[field] && random.IntN(2) == 0:
+		case mayBeUnset[field] && random.IntN(2) == 0, field.IsList() && depth >= maxDepth:
 		case field.IsMap():
 			entries := message.Mutable(field).Map()
 			for range random.IntN(3) {
-				key := randomValue(field.MapKey(), protoreflect.Value{}, random).MapKey()
-				entries.Set(key, randomValue(field.MapValue(), entries.NewValue(), random))
+				key := randomValue(field.MapKey(), protoreflect.Value{}, random, depth).MapKey()
+				entries.Set(key, randomValue(field.MapValue(), entries.NewValue(), random, depth))
 			}
 		case field.IsList():
 			list := message.Mutable(field).List()
 			for range random.IntN(3) {
-				list.Append(randomValue(field, list.NewElement(), random))
+				list.Append(randomValue(field, list.NewElement(), random, depth))
 			}
 		default:
-			message.Set(field, randomValue(field, message.NewField(field), random))
+			message.Set(field, randomValue(field, message.NewField(field), random, depth))
 		}
 	}
 	return message
 }
 
-func randomValue(field protoreflect.FieldDescriptor, empty protoreflect.Value, random *rand.Rand) protoreflect.Value {
+func randomValue(field protoreflect.FieldDescriptor, empty protoreflect.Value, random *rand.Rand, depth int) protoreflect.Value {
 	pieces := []string{"a", " ", "\n", `"`, `\`, "\x00", "鈴", "🔔", "\u2028", "null"}
 	var built []byte
 	for range random.IntN(4) {
@@ -137,6 +140,6 @@ func randomValue(field protoreflect.FieldDescriptor, empty protoreflect.Value, r
 		values := field.Enum().Values()
 		return protoreflect.ValueOf(values.Get(1 + random.IntN(values.Len()-1)).Number())
 	default:
-		return protoreflect.ValueOf(randomMessage(empty.Message(), random))
+		return protoreflect.ValueOf(randomMessage(empty.Message(), random, depth+1))
 	}
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -10,11 +12,17 @@ type Schemas struct {
 	// Components, if not nil, collects messages and enums by name, and schemas refer to them as an
 	// OpenAPI document does.
 	Components map[string]*jsonschema.Schema
+	// outer are the messages that hold the one being written out in place.
+	outer []protoreflect.MessageDescriptor
 }
 
 // Output describes what Marshal writes of a message.
 func (s Schemas) Output(message protoreflect.MessageDescriptor) *jsonschema.Schema {
 	return s.named(message, func() *jsonschema.Schema {
+		if slices.Contains(s.outer, message) {
+			return &jsonschema.Schema{Type: "object"} // It holds itself, so writing it out would never end.
+		}
+		s.outer = append(slices.Clip(s.outer), message)
 		object := s.object(Fields(message))
 		for _, field := range Fields(message) {
 			if !field.conditional && (field.Nullable || (!field.OmitEmpty && field.ContainingOneof() == nil)) {

@@ -34,7 +34,7 @@ func TestMessagesAreWrittenAsClientsExpect(t *testing.T) {
 		"a 64-bit number is a number, and an empty optional is there": {
 			&pb.Item{Sequence: 1 << 40, PeerRole: new("")}, `{"id":"","message":"","image":false,"peerRole":"","sequence":1099511627776}`,
 		},
-		"text stays on one line": {&pb.Delta{Text: "a\r\n\"<鈴>\x00\xff"}, `{"botId":"","text":"a\r\n\"<鈴>\u0000�"}`},
+		"text stays on one line": {&pb.Delta{Text: "a\r\n\"<鈴>\x00\xff"}, `{"botId":"","text":"a\r\n\"<鈴>\u0000�","part":0}`},
 	} {
 		if got := string(wire.Marshal(test.message)); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)

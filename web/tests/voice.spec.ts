@@ -23,8 +23,11 @@ test("speech joins the draft, even after a failure and a reload @desk", async ({
   const form = page.locator("form").filter({ hasText: "Voice input" });
   await form.getByRole("switch").check();
   await form.getByLabel("Transcription URL").fill(`${service.origin}/inference`);
+  await form.getByLabel("API key").fill("not-needed");
   await form.getByRole("button", { name: "Save" }).click();
-  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+  // The key is optional, so the feature stays on without it.
+  await form.getByRole("button", { name: "Remove the key" }).click();
+  await expect(form.getByRole("button", { name: "Remove the key" })).toBeHidden();
   await page.goto(origin + bot.url);
 
   await button(page, "Dictate").click();

@@ -136,7 +136,8 @@ func TestLastEventsWaitForDeliverd(t *testing.T) {
 		t.Errorf("Send gave %v, want %s", err, driver.CodeSeatClosed)
 	}
 	b.Follow(seat)
-	if started, said, exited := b.Next(), b.Next(), b.Next(); started.GetTurnStarted() == nil || said.GetInterimWords() != "Working." || exited.GetExited() == nil {
+	started, said, exited := b.Next(), b.Next(), b.NextBesideSteps()
+	if started.GetTurnStarted() == nil || said.GetInterimWords() != "Working." || exited.GetExited() == nil {
 		t.Errorf("the events were %v, %v and %v", started, said, exited)
 	}
 	s.awaitNothingLeft(seat.PID())

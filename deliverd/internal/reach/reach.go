@@ -23,7 +23,7 @@ type Service struct {
 	// CommonFolders are written by every bot.
 	CommonFolders []string
 	// ClosedPorts are kept from every confined bot.
-	ClosedPorts []uint32
+	ClosedPorts []int32
 }
 
 // Of gives all that a bot's code can reach. seatID may be empty.
@@ -41,7 +41,7 @@ func (s Service) Of(ctx context.Context, botID, seatID string) (*pb.Reach, error
 		Write:       []string{resolved(s.Root.Bot(botID))},
 		UnixSockets: access.GetUnixSockets(),
 		ClosedPorts: s.ClosedPorts,
-		Mark:        runner.Mark(s.Root, botID),
+		Mark:        int64(runner.Mark(s.Root, botID)),
 		Landlock:    int32(sandbox.Version()),
 	}
 	if seatID != "" && seatID != botID {

@@ -127,13 +127,13 @@ func (s ruleset) allowPath(rights uint64, path string) error {
 	return landlock.LandlockAddPathBeneathRule(s.fd, &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: int(file.Fd())}, 0)
 }
 
-func (s ruleset) allowPortsBut(closed []uint32) error {
+func (s ruleset) allowPortsBut(closed []int32) error {
 	if s.guarded.HandledAccessNet == 0 {
 		return nil
 	}
 	rule := &landlock.NetPortAttr{AllowedAccess: landlock.AccessNetConnectTCP}
 	for rule.Port = range uint64(math.MaxUint16 + 1) {
-		if slices.Contains(closed, uint32(rule.Port)) {
+		if slices.Contains(closed, int32(rule.Port)) {
 			continue
 		}
 		if err := landlock.LandlockAddNetPortRule(s.fd, rule, 0); err != nil {

@@ -121,7 +121,7 @@ func parse(arguments []string) (rules Rules, command []string, err error) {
 		case "write":
 			rules.Write = append(rules.Write, value)
 		case "closed-port":
-			rules.ClosedPorts = append(rules.ClosedPorts, uint32(number))
+			rules.ClosedPorts = append(rules.ClosedPorts, int32(number))
 		case "--":
 			return rules, arguments[i+1:], nil
 		}

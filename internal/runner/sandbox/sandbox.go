@@ -33,7 +33,7 @@ type Rules struct {
 	// UnixSockets allows them also where Landlock cannot keep them to the folders of Write.
 	UnixSockets bool
 	// ClosedPorts are TCP ports, on any host. Landlock takes a rule for each of the others, so they slow the start.
-	ClosedPorts []uint32
+	ClosedPorts []int32
 	// Mark is what MarkOf gives for each of the processes. None of them can shed it.
 	Mark uint64
 }

@@ -95,7 +95,7 @@ func TestEachVersionStopsWhatItCan(t *testing.T) {
 	open, closed := listen(t, "tcp", "127.0.0.1:0").(*net.TCPAddr).Port, listen(t, "tcp", "127.0.0.1:0").(*net.TCPAddr).Port
 	listen(t, "unix", "others")
 	listen(t, "unix", fmt.Sprint("@sandbox-test-", os.Getpid()))
-	rules.Write, rules.ClosedPorts, rules.UnixSockets = []string{own}, []uint32{uint32(closed)}, true
+	rules.Write, rules.ClosedPorts, rules.UnixSockets = []string{own}, []int32{int32(closed)}, true
 	failuresUnder := func(version int) (failures map[string]string) {
 		self, _ := os.Executable()
 		cmd := exec.Command(self)

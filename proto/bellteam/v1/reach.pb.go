@@ -234,11 +234,11 @@ type Reach struct {
 	// As in BotAccess.
 	UnixSockets bool `protobuf:"varint,4,opt,name=unix_sockets,json=unixSockets,proto3" json:"unix_sockets,omitempty"`
 	// TCP ports to which it cannot connect, on any host.
-	ClosedPorts []uint32 `protobuf:"varint,5,rep,packed,name=closed_ports,json=closedPorts,proto3" json:"closed_ports,omitempty"`
+	ClosedPorts []int32 `protobuf:"varint,5,rep,packed,name=closed_ports,json=closedPorts,proto3" json:"closed_ports,omitempty"`
 	// The version of Landlock that enforces it, or 0 for none.
 	Landlock int32 `protobuf:"varint,6,opt,name=landlock,proto3" json:"landlock,omitempty"`
 	// What the bot's processes are known by. See sandbox.Rules.
-	Mark          uint64 `protobuf:"varint,7,opt,name=mark,proto3" json:"mark,omitempty"`
+	Mark          int64 `protobuf:"varint,7,opt,name=mark,proto3" json:"mark,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -301,7 +301,7 @@ func (x *Reach) GetUnixSockets() bool {
 	return false
 }
 
-func (x *Reach) GetClosedPorts() []uint32 {
+func (x *Reach) GetClosedPorts() []int32 {
 	if x != nil {
 		return x.ClosedPorts
 	}
@@ -315,7 +315,7 @@ func (x *Reach) GetLandlock() int32 {
 	return 0
 }
 
-func (x *Reach) GetMark() uint64 {
+func (x *Reach) GetMark() int64 {
 	if x != nil {
 		return x.Mark
 	}
@@ -581,9 +581,9 @@ const file_bellteam_v1_reach_proto_rawDesc = "" +
 	"\x04read\x18\x02 \x03(\tR\x04read\x12\x14\n" +
 	"\x05write\x18\x03 \x03(\tR\x05write\x12!\n" +
 	"\funix_sockets\x18\x04 \x01(\bR\vunixSockets\x12!\n" +
-	"\fclosed_ports\x18\x05 \x03(\rR\vclosedPorts\x12\x1a\n" +
+	"\fclosed_ports\x18\x05 \x03(\x05R\vclosedPorts\x12\x1a\n" +
 	"\blandlock\x18\x06 \x01(\x05R\blandlock\x12\x12\n" +
-	"\x04mark\x18\a \x01(\x04R\x04mark\"R\n" +
+	"\x04mark\x18\a \x01(\x03R\x04mark\"R\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\blandlock\x18\x01 \x01(\x05R\blandlock\x12+\n" +
 	"\x04gaps\x18\x02 \x03(\x0e2\x17.bellteam.v1.SandboxGapR\x04gaps\"A\n" +

@@ -219,8 +219,10 @@ type SettingField struct {
 	Label  string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	Secret bool                   `protobuf:"varint,3,opt,name=secret,proto3" json:"secret,omitempty"`
 	// Always empty for a secret.
-	Value         string `protobuf:"bytes,4,opt,name=value,proto3" json:"value,omitempty"`
-	Configured    bool   `protobuf:"varint,5,opt,name=configured,proto3" json:"configured,omitempty"`
+	Value      string `protobuf:"bytes,4,opt,name=value,proto3" json:"value,omitempty"`
+	Configured bool   `protobuf:"varint,5,opt,name=configured,proto3" json:"configured,omitempty"`
+	// The feature works without it.
+	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -286,6 +288,13 @@ func (x *SettingField) GetValue() string {
 func (x *SettingField) GetConfigured() bool {
 	if x != nil {
 		return x.Configured
+	}
+	return false
+}
+
+func (x *SettingField) GetOptional() bool {
+	if x != nil {
+		return x.Optional
 	}
 	return false
 }
@@ -507,7 +516,7 @@ const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"\x06fields\x18\x06 \x03(\v2\x19.bellteam.v1.SettingFieldR\x06fields\"<\n" +
 	"\fSettingError\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x84\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xa6\x01\n" +
 	"\fSettingField\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x16\n" +
@@ -515,7 +524,8 @@ const file_bellteam_v1_setting_proto_rawDesc = "" +
 	"\x05value\x18\x04 \x01(\tR\x05value\x12\x1e\n" +
 	"\n" +
 	"configured\x18\x05 \x01(\bR\n" +
-	"configured\"\x15\n" +
+	"configured\x12 \n" +
+	"\boptional\x18\x06 \x01(\bB\x04\x90\xb5\x18\x01R\boptional\"\x15\n" +
 	"\x13ListSettingsRequest\"H\n" +
 	"\x14ListSettingsResponse\x120\n" +
 	"\bsettings\x18\x01 \x03(\v2\x14.bellteam.v1.SettingR\bsettings\"\x9c\x03\n" +

@@ -94,15 +94,17 @@ func (s *Store) edit(ctx context.Context, id string, change func(*pb.RoomProfile
 
 // check tidies a profile, and looks into what is new in it.
 func (s *Store) check(ctx context.Context, before, after *pb.RoomProfile) error {
+	typed := slices.Clone(after.GetMemberIds())
 	if err := tidy(after); err != nil {
 		return err
 	}
-	for _, id := range after.GetMemberIds() {
+	for i, id := range after.GetMemberIds() {
 		if slices.Contains(before.GetMemberIds(), id) {
 			continue
 		}
 		if _, err := s.Directory.Bot(ctx, id); fault.Is(err, directory.CodeBotNotFound) {
-			return fault.Invalid(codeMembersInvalid, "There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has the ids for memberIds.", id)
+			return fault.Invalid(codeMembersInvalid,
+				"There is no bot %.100q. The list of bots (list_bots, or `bellteam bots`) has the ids for memberIds.", typed[i])
 		} else if err != nil {
 			return err
 		}

@@ -11937,6 +11937,7 @@ export interface components {
             secret: boolean;
             value: string;
             configured: boolean;
+            optional?: boolean;
         };
         /** @enum {string} */
         SettingStatus: "unconfigured" | "disabled" | "enabled";

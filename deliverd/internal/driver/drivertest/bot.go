@@ -149,6 +149,16 @@ func (b *Bot) Next() *pb.SeatEvent {
 	return nil
 }
 
+// NextBesideSteps returns the next event that is not a report of steps. Those come in batches, at a pace of their own.
+func (b *Bot) NextBesideSteps() *pb.SeatEvent {
+	b.t.Helper()
+	for {
+		if event := b.Next(); event.GetSteps() == nil {
+			return event
+		}
+	}
+}
+
 // Turn reads events until a turn ends. Nobody may ask for permission on the way.
 func (b *Bot) Turn() Turn {
 	b.t.Helper()

@@ -256,7 +256,7 @@ func claudeSubagent(t *testing.T, b *Bot) {
 	turn := b.Chat(`[[tool Agent {"description":"Dig","run_in_background":true,"prompt":"[[say Digging.]] [[sh true]] [[hold agent]] [[say Dug.]]"}]] [[say Sent off.]]`)
 	expect.Equal(t, "answer", turn.GetAnswer(), "Sent off.")
 	b.Model.Release("agent")
-	expect.Equal(t, "a turn starts", b.Next().GetTurnStarted() != nil, true)
+	expect.Equal(t, "a turn starts", b.NextBesideSteps().GetTurnStarted() != nil, true)
 	woken := b.Turn()
 	expect.Equal(t, "deliveries", woken.GetDeliveryIds(), nil)
 	expect.Contains(t, "the answer", woken.GetAnswer(), "Dig")

@@ -74,7 +74,7 @@ func stopSeat(t *testing.T, b *Bot) {
 	second, _ := b.Send("[[hold second]]")
 	b.interrupt(first, second)
 	AwaitGone(t, commands...)
-	expect.Equal(t, "the seat has ended", b.Next().GetExited() != nil, true)
+	expect.Equal(t, "the seat has ended", b.NextBesideSteps().GetExited() != nil, true)
 }
 
 func stopAtOnce(_ *testing.T, b *Bot) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -104,7 +105,8 @@ func TestBotsThatAskRunDirectBesideAitermsAndGetNothingTwice(t *testing.T) {
 		Hooks struct{ SessionStart []struct{ Command string } }
 	}
 	_ = json.Unmarshal([]byte(systest.ReadFile(t, filepath.Join(s.Home, ".cursor", "hooks.json"))), &hooks)
-	if command := hooks.Hooks.SessionStart[0].Command; command != "'"+s.Binary+"' hook cursor-instructions" {
+	command := hooks.Hooks.SessionStart[0].Command
+	if command != "'"+s.Binary+"' hook cursor-instructions" {
 		t.Errorf("Cursor's hook is %s", command)
 	}
 	s.Do("PUT /api/user-rules", `{"text":"Answer in haiku."}`).Has(http.StatusOK)
@@ -116,9 +118,11 @@ func TestBotsThatAskRunDirectBesideAitermsAndGetNothingTwice(t *testing.T) {
 		}
 		return nil
 	})
-	outside := s.Run("hook", "cursor-instructions")
-	s.Env = append(s.Env, "AITERM_SESSION_ID="+cursor.ID)
-	if inside := s.Run("hook", "cursor-instructions"); outside != "{}" || !strings.HasPrefix(inside, `{"additional_context":"`) || !strings.Contains(inside, "# User rules") {
+	runHook := func(env ...string) string {
+		return systest.Output(t, "", slices.Concat([]string{"env", "-i"}, s.Env, env, []string{"/bin/sh", "-c", command})...)
+	}
+	outside, inside := runHook(), runHook("AITERM_SESSION_ID="+cursor.ID)
+	if outside != "{}" || !strings.HasPrefix(inside, `{"additional_context":"`) || !strings.Contains(inside, "# User rules") {
 		t.Errorf("the hook printed %q outside a seat of Aiterm's, and inside %q", outside, inside)
 	}
 }

@@ -16,7 +16,7 @@ func TestBashCompletesCommandsFlagsAndValues(t *testing.T) {
 	const script = `eval "$("$0" completion bash)"; COMP_WORDS=(bellteam "$@"); COMP_CWORD=$#; _bellteam "$0" "${!#}"; echo "${COMPREPLY[@]}"`
 	binary := systest.New(t).Binary
 	for typed, want := range map[string]string{
-		"res": "restart restore", "dae": "", "--root up bac": "backup", "backup --l": "--logins", "backup ": "",
+		"res": "restart resume restore", "dae": "", "--root up bac": "backup", "backup --l": "--logins", "backup ": "",
 		"up --driver = d": "direct", "up --trust-proxy --permissions ": "ask auto", "restart no": "notifyd", "completion z": "zsh",
 		"logs su": "supervisor", "up --driver=d": "--driver=direct", // Zsh and fish keep the latter in one word.
 	} {

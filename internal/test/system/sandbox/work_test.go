@@ -80,7 +80,8 @@ func TestCodexRunsAnAllowedCommandInsideTheSandbox(t *testing.T) {
 	s.Start()
 	bot := s.CreateBot("Mio", "codex", systest.Object{"permissions": "ask"})
 
-	bot.Send("[[sh touch mine && echo wrote it; ls " + s.Root + "]]")
+	// Codex reads the two outputs apart, so their order holds only if they are one.
+	bot.Send("[[sh touch mine && echo wrote it; ls " + s.Root + " 2>&1]]")
 	s.Do("POST "+s.AwaitOpenCard("*touch mine*")+"/answer", `{"choice":"allow"}`).Has(200)
 
 	bot.AwaitItem(`{"direction":"incoming", "message":"*wrote it*Permission denied*"}`)
