@@ -173,6 +173,44 @@ test("a message arrives once though its answer is lost, and never in another roo
   front.stop();
 });
 
+test("a mention stands out until it is seen, and a key gets no box in the stream @desk", async ({
+  page,
+  server,
+  team,
+  ana,
+  chat,
+}) => {
+  await ana.open(page, `/rooms/${team.streamId}`);
+  await expect(chat.box).toBeVisible();
+  await say(server, team.room, `@${ana.label} have a look`);
+  await say(server, team.room, "and something else");
+  await expect(entry(page, "and something else")).toContainText("@ You");
+  await entry(page, "Voyage").click();
+  await expect(chat.row("have a look")).toContainText("Mentions you");
+  await expect(chat.row("something else")).not.toContainText("Mentions you");
+  await page.goto(`${ana.origin}/rooms/${team.streamId}`);
+  await expect(entry(page, "and something else")).not.toContainText("@ You");
+
+  await page.evaluate((key) => localStorage.setItem("bellteam:token", key), ana.token);
+  await page.reload();
+  await expect(page.getByRole("main")).toContainText("signed in with a key, which cannot post in a stream");
+  await expect(chat.box).toHaveCount(0);
+});
+
+test("a browser that signs in to another account is no device of the first @phone", async ({ page, server, ana }) => {
+  const bo = await Person.create(server, "bo");
+  const { url } = await server.api<{ url: string }>(`POST /api/keys/${bo.label}/links`, {});
+  await ana.open(page, url.slice(new URL(url).origin.length));
+  const token = await page.evaluate(() => localStorage.getItem("bellteam:token"));
+  await expect(page.getByRole("main")).toContainText(`signed in as ${ana.label}`);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByRole("link", { name: "Your account" }).click();
+  await expect(page.getByText(`@${bo.label}`)).toBeVisible();
+  const headers = { Authorization: `Bearer ${token}` };
+  expect((await fetch(`http://127.0.0.1:${ana.port}/account`, { headers })).status).toBe(401);
+  await server.api(`DELETE /api/keys/${bo.label}`);
+});
+
 test("an edit of a document merges with the owner's @desk", async ({ page, server, team, ana }) => {
   const versions = `/api${team.room}/documents/spec/plan/versions`;
   const { document } = await server.api<GetDocumentResponse>(`POST ${versions}`, { content: "a\n\nb\n\nc\n" });

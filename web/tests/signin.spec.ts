@@ -296,6 +296,7 @@ test.describe("in Japanese", () => {
 
     await page.goto(link);
     await expect(page.getByRole("alert")).toContainText("この招待は、使用済みか");
+    await expect(page.getByRole("main")).toContainText("新しいものは要りません");
     await page.goto(`${mio.origin}/account`);
     await press(page, "ログアウト");
     await expectTitle(page, "BellTeamにログイン");

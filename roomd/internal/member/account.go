@@ -17,6 +17,16 @@ func GuestIdentities(ctx context.Context, db sqlite.Querier, roomID string) ([]*
 	}, `SELECT id, label FROM `+activeGuests, roomID)
 }
 
+// NoteMention makes a post the newest that mentions some of a room's guests.
+func NoteMention(ctx context.Context, tx *changelog.Tx, roomID, postID string, guests []*pb.Identity) error {
+	for _, guest := range guests {
+		if err := tx.Exec(ctx, `UPDATE members SET mention_id = ? WHERE room_id = ? AND id = ?`, postID, roomID, guest.GetId()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Relabel gives an account's memberships its new label.
 func Relabel(ctx context.Context, tx *changelog.Tx, accountID, label string) error {
 	roomIDs, err := sqlite.All(ctx, tx, sqlite.Column[string], `UPDATE members SET label = ? WHERE account_id = ? RETURNING room_id`,

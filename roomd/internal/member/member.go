@@ -63,6 +63,8 @@ type Member struct {
 	ReportedAt, ReportCursor int64
 	// Asks counts the heartbeats that it has left unanswered.
 	Asks int
+	// MentionID is the newest post that mentions it.
+	MentionID string
 }
 
 // Join logs that a member has joined, and saves it. With history it also reads what came before.

@@ -8,6 +8,7 @@ import (
 
 	"bellteam/internal/content/text"
 	"bellteam/internal/fault"
+	"bellteam/internal/rpc"
 	"bellteam/internal/store/changelog"
 	gp "bellteam/proto/bellteam/guest/v1"
 	"bellteam/roomd/internal/guest"
@@ -38,7 +39,7 @@ func (s Service) ListConversations(ctx context.Context, _ *gp.ListConversationsR
 		} else if err != nil {
 			return nil, err
 		}
-		conversation := describe(a)
+		conversation := describe(ctx, a)
 		newest, err := s.postsOf(a).Latest(ctx, 1)
 		if err != nil {
 			return nil, err
@@ -57,10 +58,10 @@ func (s Service) GetConversation(ctx context.Context, request *gp.GetConversatio
 	if err != nil {
 		return nil, err
 	}
-	return &gp.GetConversationResponse{Conversation: describe(a)}, nil
+	return &gp.GetConversationResponse{Conversation: describe(ctx, a)}, nil
 }
 
-func describe(a *room.Access) *gp.Conversation {
+func describe(ctx context.Context, a *room.Access) *gp.Conversation {
 	acting := a.Acting()
 	conversation := &gp.Conversation{
 		Id:       a.ID,
@@ -73,11 +74,15 @@ func describe(a *room.Access) *gp.Conversation {
 	for _, m := range a.Memberships {
 		conversation.OwnIds = append(conversation.OwnIds, m.ID)
 	}
+	for _, m := range a.Active() {
+		conversation.MentionId = cmp.Or(conversation.GetMentionId(), m.MentionID)
+	}
 	if a.IsByTeam() {
 		conversation.TeamId = a.TeamID
 	}
 	if conversation.GetStatus() == "active" {
 		conversation.Verbs = a.Verbs(acting.Role)
+		conversation.NeedsPerson = a.Kind == room.KindStream && !rpc.PrincipalOf(ctx).IsPerson
 		if a.Allows(acting.Role, manifest.Invite) {
 			conversation.Roles = a.GuestRoles()
 		}

@@ -15,6 +15,7 @@ import (
 	pb "bellteam/proto/bellteam/v1"
 	"bellteam/roomd/internal/directory"
 	"bellteam/roomd/internal/event"
+	"bellteam/roomd/internal/member"
 	"bellteam/roomd/internal/room"
 )
 
@@ -56,6 +57,11 @@ func AddPost(ctx context.Context, tx *changelog.Tx, post *pb.Item) error {
 		return err
 	}
 	announce(tx, post, true)
+	if post.GetSender().GetId() != speaker.Scheduler { // Guests do not read its posts.
+		if err := member.NoteMention(ctx, tx, RoomOf(post), post.GetId(), post.GetPost().GetMentionedGuests()); err != nil {
+			return err
+		}
+	}
 
 	// Guests mostly talk among themselves. They reach the owner by a mention, and only in the owner's rooms.
 	r, err := room.Load(ctx, tx, RoomOf(post))

@@ -3322,6 +3322,8 @@ export interface components {
             ownIds: string[];
             roles: string[];
             recent?: components["schemas"]["Item"];
+            mentionId?: string;
+            needsPerson?: boolean;
         };
         CreateOwnKeyRequest: {
             name?: string;

@@ -17,6 +17,9 @@ export const t = texts({
     bot: "Bot",
     agent: "Agent",
     yourAgent: "Your agent",
+    mentionsYou: "Mentions you",
+    streamByKey:
+      "This browser is signed in with a key, which cannot post in a stream. Ask the server's owner for a sign-in link.",
     firstPost: "Nothing that you can read has been said here yet.",
     gone: "You are not in this room. It may have been deleted or moved.",
     readOnly: byName({
@@ -47,6 +50,9 @@ export const t = texts({
     bot: "Bot",
     agent: "エージェント",
     yourAgent: "あなたのエージェント",
+    mentionsYou: "あなた宛て",
+    streamByKey:
+      "このブラウザはキーでログインしているため、ストリームには投稿できません。サーバーのオーナーにログイン用のリンクを頼んでください。",
     firstPost: "読める発言はまだありません。",
     gone: "このルームには参加していません。削除されたか、移された可能性があります。",
     readOnly: {

@@ -3,6 +3,7 @@ package guests_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,9 +39,7 @@ func TestThePeoplesAppGetsOnlyWhatTheAccountMaySee(t *testing.T) {
 	shapes := func(change args) (items []args) {
 		for i := range 100 {
 			items = append(items, args{"key": fmt.Sprint("old-", i)})
-			for key, value := range change {
-				items[i][key] = value
-			}
+			maps.Copy(items[i], change)
 		}
 		return items
 	}

@@ -42,7 +42,11 @@ type Conversation struct {
 	// The roles that a join code can give, the default first. Empty without the verb invite.
 	Roles []string `protobuf:"bytes,10,rep,name=roles,proto3" json:"roles,omitempty"`
 	// The newest post, with only the beginning of its text.
-	Recent        *v1.Item `protobuf:"bytes,11,opt,name=recent,proto3" json:"recent,omitempty"`
+	Recent *v1.Item `protobuf:"bytes,11,opt,name=recent,proto3" json:"recent,omitempty"`
+	// The id of the newest post that mentions the account.
+	MentionId string `protobuf:"bytes,12,opt,name=mention_id,json=mentionId,proto3" json:"mention_id,omitempty"`
+	// It is a stream and the caller is the account's agent, so a post is refused whatever the verbs.
+	NeedsPerson   bool `protobuf:"varint,13,opt,name=needs_person,json=needsPerson,proto3" json:"needs_person,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -152,6 +156,20 @@ func (x *Conversation) GetRecent() *v1.Item {
 		return x.Recent
 	}
 	return nil
+}
+
+func (x *Conversation) GetMentionId() string {
+	if x != nil {
+		return x.MentionId
+	}
+	return ""
+}
+
+func (x *Conversation) GetNeedsPerson() bool {
+	if x != nil {
+		return x.NeedsPerson
+	}
+	return false
 }
 
 type ListConversationsRequest struct {
@@ -674,7 +692,7 @@ var File_bellteam_guest_v1_people_proto protoreflect.FileDescriptor
 
 const file_bellteam_guest_v1_people_proto_rawDesc = "" +
 	"\n" +
-	"\x1ebellteam/guest/v1/people.proto\x12\x11bellteam.guest.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\"\xaa\x02\n" +
+	"\x1ebellteam/guest/v1/people.proto\x12\x11bellteam.guest.v1\x1a\x18bellteam/v1/access.proto\x1a\x19bellteam/v1/message.proto\x1a\x16bellteam/v1/wire.proto\"\xf8\x02\n" +
 	"\fConversation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -687,7 +705,10 @@ const file_bellteam_guest_v1_people_proto_rawDesc = "" +
 	"\aown_ids\x18\t \x03(\tR\x06ownIds\x12\x14\n" +
 	"\x05roles\x18\n" +
 	" \x03(\tR\x05roles\x12/\n" +
-	"\x06recent\x18\v \x01(\v2\x11.bellteam.v1.ItemB\x04\x90\xb5\x18\x01R\x06recent\"\x1a\n" +
+	"\x06recent\x18\v \x01(\v2\x11.bellteam.v1.ItemB\x04\x90\xb5\x18\x01R\x06recent\x12#\n" +
+	"\n" +
+	"mention_id\x18\f \x01(\tB\x04\x90\xb5\x18\x01R\tmentionId\x12'\n" +
+	"\fneeds_person\x18\r \x01(\bB\x04\x90\xb5\x18\x01R\vneedsPerson\"\x1a\n" +
 	"\x18ListConversationsRequest\"b\n" +
 	"\x19ListConversationsResponse\x12E\n" +
 	"\rconversations\x18\x01 \x03(\v2\x1f.bellteam.guest.v1.ConversationR\rconversations\"1\n" +

@@ -4,7 +4,7 @@ import { Avatar } from "../../ui";
 import { conversationUrl, isOpen } from "../conversation/conversation";
 import type { Entry } from "./entry";
 import { presenceText, t } from "./text";
-import { isUnread } from "./unread";
+import { isMentioned, isUnread } from "./unread";
 
 export function EntryRow({ entry }: { entry: Entry }) {
   const { conversation, face, position, presence, preview, at, openCards } = entry;
@@ -31,6 +31,7 @@ export function EntryRow({ entry }: { entry: Entry }) {
               {t.needsYou}
             </span>
           )}
+          {isMentioned(entry) && <span class="entry-cards">{t.mentioned}</span>}
           {unread && <span class="entry-unread" role="img" aria-label={t.unread} />}
         </span>
       </a>

@@ -16,6 +16,8 @@ export interface Entry {
   at?: string;
   /** The newest item that would mark the conversation unread: a bot's words to the owner. */
   lastIncomingId?: string | null;
+  /** The newest post that mentions the viewer, for one who has no inbox. */
+  lastMentionId?: string;
   /** How many cards wait for the owner. */
   openCards?: number;
   /** Archived, and so out of the way until asked for. */

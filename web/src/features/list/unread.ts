@@ -19,6 +19,12 @@ const known = stored<string[]>("known", []);
 export const isUnread = ({ conversation, lastIncomingId }: Entry) =>
   !!lastIncomingId && !inView(conversation) && !seen.value[conversationUrl(conversation)]?.includes(lastIncomingId);
 
+/** For each conversation, the newest mention that this device has seen. Later posts do not push it out. */
+const seenMentions = stored<Record<string, string>>("seenMentions", {});
+
+export const isMentioned = ({ conversation, lastMentionId }: Entry) =>
+  !!lastMentionId && seenMentions.value[conversationUrl(conversation)] !== lastMentionId;
+
 export const needsOwner = (entry: Entry) => isUnread(entry) || !!entry.openCards;
 
 /** The address of the conversation whose newest items are on the screen. Being open is not enough. */
@@ -41,9 +47,13 @@ export function trackUnread(kind: Conversation["kind"], entries: () => Entry[] |
     if (!listed) return;
     const first = !known.peek().includes(kind);
     if (first) known.value = [...known.peek(), kind];
-    for (const { conversation, lastIncomingId } of listed) {
+    for (const entry of listed) {
+      const { conversation, lastIncomingId, lastMentionId = "" } = entry;
+      const key = conversationUrl(conversation);
+      if (isMentioned(entry) && (first || inView(conversation) || seen.value[key]?.includes(lastMentionId)))
+        seenMentions.value = { ...seenMentions.peek(), [key]: lastMentionId };
       // Reading `seen` runs this again when the timeline's ids have pushed the list's out.
-      const marked = lastIncomingId && seen.value[conversationUrl(conversation)]?.includes(lastIncomingId);
+      const marked = lastIncomingId && seen.value[key]?.includes(lastIncomingId);
       if (lastIncomingId && !marked && (first || inView(conversation))) markSeen(conversation, [lastIncomingId]);
     }
   });

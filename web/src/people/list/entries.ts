@@ -20,6 +20,7 @@ export const entries = computed(() =>
       preview: recent ? preview(recent) : "",
       at: recent?.at,
       lastIncomingId: recent?.sender && !viewer.is(recent.sender.id) ? recent.id : undefined,
+      lastMentionId: room.mentionId,
     };
   }),
 );

@@ -41,7 +41,14 @@ export function Post({ item, continues }: RowProps<Item>) {
           {name} {badge && <Badge>{badge}</Badge>}
         </p>
       )}
-      <Message {...content} speaker={badge ? `${name} (${badge})` : name} />
+      <Message
+        {...content}
+        speaker={badge ? `${name} (${badge})` : name}
+        {...(item.mentions?.some((mentioned) => viewer.is(mentioned)) && {
+          class: "mentions-you",
+          heading: t.mentionsYou,
+        })}
+      />
     </Speaker>
   );
 }

@@ -69,6 +69,7 @@ function Chat({ room }: { room: Room }) {
     t.statuses[room.status],
   ];
   const hint = isStream(room) ? teamNames.peopleOnly : room.purpose || t.firstPost;
+  const whyReadOnly = room.needsPerson ? t.streamByKey : !room.verbs.includes("send") && t.readOnly[room.status];
   return (
     <ConversationView
       {...{ conversation, timeline }}
@@ -82,7 +83,7 @@ function Chat({ room }: { room: Room }) {
       }
       empty={<Empty picture={<Avatar face={face} size={72} />} title={room.name} text={hint} />}
       footer={<Working posts={timeline.items.value ?? []} />}
-      closed={room.verbs.includes("send") ? undefined : <p class="read-only muted">{t.readOnly[room.status]}</p>}
+      closed={whyReadOnly ? <p class="read-only muted">{whyReadOnly}</p> : undefined}
       suggestions={(box) => <Completion members={mentionable} box={box} />}
     />
   );

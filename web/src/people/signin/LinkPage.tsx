@@ -37,6 +37,7 @@ export function LinkPage({ code, onBack, onHasAccount = onBack }: Props) {
     return (
       <Page title={hasEnded ? t.ended : t.cannotOpen}>
         <ProblemAlert of={fault} action={!hasEnded && <RetryButton onClick={preview} />} />
+        {hasEnded && isSignedIn.value && <p>{t.usedByYou}</p>}
         {onBack ? (
           <Button onClick={onBack}>{common.back}</Button>
         ) : (

@@ -32,6 +32,7 @@ export const t = texts({
     needsAccount: "This invitation is only for people who have an account here. Sign in to accept it.",
 
     ended: "This link no longer works",
+    usedByYou: "If you have used it yourself, you need no new one: this browser is signed in.",
     cannotOpen: "This link cannot be opened",
     toRooms: "Go to your rooms",
     signInAs: (name: string) => `Sign in as ${name}?`,
@@ -74,6 +75,7 @@ export const t = texts({
     needsAccount: "この招待は、アカウントを持っている人だけが使えます。ログインしてください。",
 
     ended: "このリンクはもう使えません",
+    usedByYou: "自分で使ったリンクなら、新しいものは要りません。このブラウザはログイン済みです。",
     cannotOpen: "このリンクを開けません",
     toRooms: "ルームの一覧へ",
     signInAs: (name) => `${name}としてログインしますか？`,
