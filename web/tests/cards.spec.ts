@@ -109,29 +109,30 @@ test("a card that slides under the finger takes no tap until it has come to rest
   expect(await calls[1]).toContain("APPROVAL_DENIED");
 });
 
-test("a double tap answers neither a card's dialog nor the card under it @phone", async ({ page, server }) => {
+test("a double tap answers neither a dialog nor the card under it @desk", async ({ page, server, chat }) => {
   const victim = await server.createBot("Victim");
   const bot = await server.createBot("Asker", { permissions: "ask" });
-  await server.api(`PATCH /api${bot.url}`, { confined: false });
   const call = bot.call("restart_session", { botId: victim.id }).catch(String);
   const dialog = page.getByRole("dialog");
-  const everything = page.getByRole("button", { name: "Always allow" });
+  const allow = page.getByRole("button", { name: "Allow", exact: true });
   async function tapAtOnce(button: Locator) {
     const place = await button.boundingBox();
     await page.mouse.click((place?.x ?? 0) + 20, (place?.y ?? 0) + 20);
   }
   await page.clock.install();
-  await page.goto("/inbox");
-  await everything.click({ trial: true });
+  await page.goto(bot.url);
+  const remove = (await chat.details()).getByRole("button", { name: /^Delete/ });
+  await allow.click({ trial: true });
+  await remove.click({ trial: true });
   await page.clock.pauseAt(Date.now() + 60_000);
-  await tapAtOnce(everything);
+  await tapAtOnce(remove);
   await tapAtOnce(dialog.getByRole("button").last());
   await expect(dialog).toBeVisible();
 
   await page.clock.runFor(1000);
   await tapAtOnce(dialog.getByRole("button", { name: "Cancel" }));
   await expect(dialog).toBeHidden();
-  await tapAtOnce(page.getByRole("button", { name: "Allow", exact: true }));
+  await tapAtOnce(allow);
 
   await page.clock.resume();
   await page.getByRole("button", { name: "Deny" }).click();

@@ -21,18 +21,25 @@ interface Fixtures {
   paired: boolean;
 }
 
-export const test = base.extend<Fixtures, { sharedServer: Server }>({
-  sharedServer: [
+export const test = base.extend<Fixtures, { serverFor: (file: string) => Promise<Server> }>({
+  // Each file has a new server. Files go to whichever worker is free, so one must not meet what another has left.
+  serverFor: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const server = await Server.start();
-      await use(server);
-      await server.stop();
+      let current: { file: string; server: Server } | undefined;
+      await use(async (file) => {
+        if (current?.file === file) return current.server;
+        await current?.server.stop();
+        current = { file, server: await Server.start() };
+        return current.server;
+      });
+      await current?.server.stop();
     },
     { scope: "worker", timeout: 120_000 },
   ],
 
-  server: async ({ sharedServer: server }, use) => {
+  server: async ({ serverFor }, use, { file }) => {
+    const server = await serverFor(file);
     await use(server);
     const { bots } = await server.api<ListBotsResponse>("GET /api/bots");
     for (const { id } of bots) await server.api(`DELETE /api/bots/${id}`);

@@ -9,8 +9,7 @@ export function TrustNetwork() {
   const session = useResource("/api/session");
   const trusted = devices.data.value?.trustNetwork;
   if (trusted === undefined) return null;
-  const change = (trusted: boolean) =>
-    api.put("/api/trusted-network", { body: { trusted } }).then(devices.reload);
+  const change = (trusted: boolean) => api.put("/api/trusted-network", { body: { trusted } }).then(devices.reload);
   return (
     <>
       <Group>

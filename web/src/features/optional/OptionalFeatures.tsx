@@ -33,7 +33,10 @@ function Feature({ setting, text, reload }: { setting: Setting; text: FeatureTex
     ([key, value]) => key in fields.edits && (key !== secret?.key || value),
   );
   const forget = secret?.configured && (
-    <Button variant="quiet" onClick={() => save({ enabled: secret.optional ? undefined : false, values: { [secret.key]: "" } })}>
+    <Button
+      variant="quiet"
+      onClick={() => save({ enabled: secret.optional ? undefined : false, values: { [secret.key]: "" } })}
+    >
       {t.forget}
     </Button>
   );

@@ -4,12 +4,11 @@ import { api } from "../../api/client";
 import { FormDialog } from "../../features/teams/FormDialog";
 import { useResource } from "../../live/resource";
 import { Alert, Avatar, BackButton, confirmDelete, Group, IconButton, Loaded, Pane, Row, TextField } from "../../ui";
-import type { GetOwnAccountResponse } from "../schema";
 import { account } from "../session";
 import { t as signIn } from "../signin/text";
 import { signOut } from "../start";
 import { t as words } from "../text";
-import { Clients, Devices, Identities, Keys } from "./credentials";
+import { Clients, Devices, Identities, Keys, type SectionProps } from "./credentials";
 import { t } from "./text";
 
 export function Account() {
@@ -29,11 +28,6 @@ export function Account() {
       )}
     </Pane>
   );
-}
-
-export interface SectionProps {
-  own: GetOwnAccountResponse;
-  reload: () => Promise<void>;
 }
 
 function Sections(props: SectionProps) {

@@ -9,11 +9,15 @@ import { FormDialog } from "../../features/teams/FormDialog";
 import { dateAndTime, shortDate } from "../../lib/time";
 import { useResource } from "../../live/resource";
 import { Badge, Button, common, confirm, Group, Row, TextField } from "../../ui";
-import type { CreateSignInLinkResponse, Credential } from "../schema";
+import type { CreateSignInLinkResponse, Credential, GetOwnAccountResponse } from "../schema";
 import { goToProvider } from "../signin/provider";
 import { signOut } from "../start";
-import type { SectionProps } from "./Account";
 import { t } from "./text";
+
+export interface SectionProps {
+  own: GetOwnAccountResponse;
+  reload: () => Promise<void>;
+}
 
 interface RowsProps {
   icon: LucideIcon;
