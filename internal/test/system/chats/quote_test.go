@@ -76,6 +76,7 @@ func TestRepliesAndForwardsKeepWhoWroteWhat(t *testing.T) {
 		}
 		heard(t, "Check this", byMio+` images="1" files="1"`)
 		passed := ren.AwaitItem(`{"message":"Check this", "quote":{"forwarded":true, "botId":%q}}`, mio.ID)
+		ren.AwaitIdle()
 		expect.Equal(t, "copies", strings.Count(strings.Join(ren.Chat(), "\n"), "owner: Check this"), 1)
 
 		post := room.Post(systest.Object{"forward": systest.Object{"botId": ren.ID, "messageId": passed.Text("id")}}).Has(http.StatusOK)
