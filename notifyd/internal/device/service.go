@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,9 +101,13 @@ func (s Service) RegisterBrowser(ctx context.Context, request *pb.RegisterBrowse
 	return &pb.RegisterBrowserResponse{Device: device}, s.Log.Write(ctx, func(tx *changelog.Tx) error { return register(ctx, tx, device) })
 }
 
-// ListDevices gives them oldest first.
+// ListDevices gives them oldest first. It leaves out those that are no longer paired, which the next push drops.
 func (s Service) ListDevices(ctx context.Context, _ *pb.ListDevicesRequest) (*pb.ListDevicesResponse, error) {
 	devices, err := list(ctx, s.Log)
+	devices = slices.DeleteFunc(devices, func(device *pb.Device) bool {
+		_, gone := errors.AsType[push.Gone](s.checkPaired(device))
+		return gone
+	})
 	return &pb.ListDevicesResponse{Devices: devices}, err
 }
 

@@ -112,7 +112,7 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 	var ownSteps int
 	expect.NoError(t, ownCopy.QueryRow(`SELECT count(*) FROM steps`).Scan(&ownSteps))
 
-	// It pushes what was unsent, to devices that only the first stand-in knows.
+	// Whatever it sends out must go to the first stand-in.
 	cloud, err := furnished.cloud.Env(filepath.Join(t.TempDir(), "cloud.pem"))
 	expect.NoError(t, err)
 	restored.Env = append(restored.Env, cloud...)
@@ -143,6 +143,10 @@ func TestABackupTakenUnderLoadRestoresEverythingAsOfOneMoment(t *testing.T) {
 		systest.Eventually(t, func() error { return server.Get("/api/queue").Fits(`{"items":[{"message":"Are you there?"}]}`) })
 	}
 	before, after := survey(t, s), survey(t, restored)
+	// Pushes go only to paired devices, and those are among the logins.
+	const pushedTo = "/api/notifications/devices"
+	expect.Mentions(t, before[pushedTo], "laptop")
+	before[pushedTo] = `{"devices":[]}`
 	for _, readings := range []map[string]string{before, after} {
 		maps.DeleteFunc(readings, func(path, _ string) bool { return strings.HasPrefix(path, "/api/trash/") })
 		for path, reading := range readings {
