@@ -37,20 +37,23 @@ release: web-modules ## Build the archives and the .deb files into .build/releas
 test: PACKAGES := ./internal/test/system/...
 test: needs-tools needs-ntfy needs-chromium needs-swift test-go test-race test-web test-ios ## Install what the tests need, and run them all.
 
-# Tests spend much of their time waiting, so more of them run at once than a small machine has cores.
+# Tests spend much of their time waiting, so more of them run at once than a small machine has cores. `make lint` does the vetting.
 test-go: needs-tools needs-ntfy build standin clis ## Run the Go tests. ARGS go to `go test`.
 	@echo "CHAOS_SEED=$$CHAOS_SEED"
-	go test -count=1 -timeout=20m -parallel=3 $(ARGS) $(PACKAGES)
+	go test -vet=off -count=1 -timeout=20m -parallel=3 $(ARGS) $(PACKAGES)
 
 # The race detector needs cgo. The whole-system tests are left out, since the server that they start is not in their process.
 test-race: export CGO_ENABLED := 1
-test-race: export GOFLAGS := -trimpath -buildvcs=false
+# SQLite is C that was translated to Go. Watching its every access to memory would make it many times slower.
+test-race: export GOFLAGS := -trimpath -buildvcs=false -gcflags=modernc.org/...=-race=false
+# Else each process waits a second at its end.
+test-race: export GORACE := atexit_sleep_ms=0
 test-race: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam-race
 test-race: needs-tools needs-ntfy clis ## Run the package tests and a short chaos test with the race detector. ARGS go to `go test`.
 	@$(MAKE) -s standin
 	go build -race -o .build/bellteam-race ./cmd/bellteam
-	go test -race -count=1 -timeout=20m -parallel=3 $(ARGS) $$(go list ./... | grep -v /internal/test/system/)
-	go test -count=1 -timeout=20m -v -run='KillingDaemons.*Nothing$$' ./internal/test/system/chaos
+	go test -race -vet=off -count=1 -timeout=20m -parallel=3 $(ARGS) $$(go list ./... | grep -v /internal/test/system/)
+	go test -vet=off -count=1 -timeout=20m -v -run='KillingDaemons.*Nothing$$' ./internal/test/system/chaos
 
 test-web: needs-tools needs-chromium build clis test-tools web-modules ## Run the browser tests. ARGS go to Playwright.
 	cd web && ../.build/isolate npm test -- $(ARGS)

@@ -7,12 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"bellteam/internal/fault"
+	"bellteam/internal/test/expect"
 	"bellteam/internal/wire"
 	pb "bellteam/proto/bellteam/v1"
 )
@@ -46,16 +48,17 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 }
 
 func TestWhatIsWrittenFitsItsSchema(t *testing.T) {
+	schemas := map[protoreflect.MessageDescriptor]*jsonschema.Resolved{}
 	eachContract(t, func(t *testing.T, message proto.Message, _ *rand.Rand) {
-		schema, err := wire.Schemas{}.Output(message.ProtoReflect().Descriptor()).Resolve(nil)
+		kind := message.ProtoReflect().Descriptor()
+		if schemas[kind] == nil {
+			schema, err := wire.Schemas{}.Output(kind).Resolve(nil)
+			expect.NoError(t, err)
+			schemas[kind] = schema
+		}
 		var value any
-		if err == nil {
-			err = json.Unmarshal(wire.Marshal(message), &value)
-		}
-		if err == nil {
-			err = schema.Validate(value)
-		}
-		if err != nil {
+		expect.NoError(t, json.Unmarshal(wire.Marshal(message), &value))
+		if err := schemas[kind].Validate(value); err != nil {
 			t.Errorf("%s %s: %v", proto.MessageName(message), wire.Marshal(message), err)
 		}
 	})
