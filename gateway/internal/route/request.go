@@ -28,7 +28,10 @@ func (x exchange) readBody(request proto.Message, uploads *spool.Batch) error {
 		return nil
 	}
 	decoder := wire.Decoder{Bounded: true, Visit: uploads.Take, Accepts: func(key string) bool {
-		return slices.ContainsFunc(fields, func(field wire.Field) bool { return field.JSONName() == key })
+		// A client may send back all that it has read, the id included. The path is read afterwards, and wins.
+		inPath := slices.ContainsFunc(x.route.variables(), func(v variable) bool { return v.key == key })
+		return inPath && x.r.Method != http.MethodPatch ||
+			slices.ContainsFunc(fields, func(field wire.Field) bool { return field.JSONName() == key })
 	}}
 	return httpio.ReadBody(x.r, x.route.maxBody, func(body io.Reader) error {
 		if boundary, isForm := formBoundary(x.r); isForm && x.route.takesForm {

@@ -29,6 +29,8 @@ func TestAScheduledPromptIsDeliveredEditedRunAndDeleted(t *testing.T) {
 	s.Get(all).Is(`{"schedules":[{"id":%q, "enabled":false, "lastRunAt":"<time>", "nextRunAt":null, "timezone":"<absent>", "command":"<absent>"}]}`, id)
 
 	edited := s.Do("PUT "+path, `{"kind":"interval_days", "intervalDays":2, "startDate":"2099-01-01", "time":"09:00", "prompt":"[[hold news]]"}`).Has(http.StatusOK)
+	// What was read can be sent back as it is.
+	s.Do("PUT "+path, edited.At("schedule").Raw).Has(http.StatusOK).Is(string(edited.Raw))
 	edited.Is(`{"schedule":{"id":%q, "name":"", "enabled":true, "at":"<absent>", "timezone":"Asia/Tokyo", "lastRunAt":null, "nextRunAt":"2099-01-01T00:00:00.000Z"}}`, id)
 	s.RunNow(path)
 	s.AwaitHold("news")

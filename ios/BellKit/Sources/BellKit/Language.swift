@@ -13,6 +13,8 @@ struct JapaneseFaults {
       .flatMap { try? String(contentsOf: $0, encoding: .utf8) } ?? "")
 
   private let replacements, summaries: [Substring: Substring]
+  /// Replacements that keep the names in the server's sentence.
+  let patterns: [Substring: (english: String, japanese: String)]
 
   init(table: String) {
     let halves = table.components(separatedBy: "const japaneseSummaries").map { half in
@@ -20,10 +22,15 @@ struct JapaneseFaults {
     }
     replacements = halves[0]
     summaries = halves.dropFirst().first ?? [:]
+    let entries = table.matches(of: #/([A-Z0-9_]+): \[\s*/(.*)/,\s+"(.*)"/#)
+    patterns = Dictionary(entries.map { ($0.1, (String($0.2), String($0.3))) }) { first, _ in first }
   }
 
   func explain(_ code: String, _ sentence: String) -> String {
     let bare = code.prefix { $0 != ":" }
+    if let (english, japanese) = patterns[bare] {
+      return sentence.replacingOccurrences(of: english, with: japanese, options: .regularExpression)
+    }
     return String(replacements[bare] ?? (summaries[bare] ?? "") + sentence)
   }
 }

@@ -181,7 +181,9 @@ struct TextTests {
     let faults = JapaneseFaults(table: table)
     let codes = table.matches(of: /\n  ([A-Z0-9_]+):/).map { String($0.1) }
     #expect(codes.count > 50)
-    #expect(codes.filter { faults.explain($0 + ": 42", "English") == "English" } == [])
+    let unchanged = codes.filter { faults.explain($0 + ": 42", "English") == "English" }
+    #expect(Set(unchanged) == Set(faults.patterns.keys.map(String.init)))
+    #expect(faults.explain("CONVERSATION_FALLBACK_ENDED", "Back on Codex.") == "Codexに戻りました。")
     #expect(!faults.explain("DISK_FULL", "English").contains("English"))
     #expect(faults.explain(codes[codes.count - 1], "English").hasSuffix("English"))
     #expect(faults.explain("NEWER", "English") == "English")
