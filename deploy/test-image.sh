@@ -29,6 +29,10 @@ cat >"$store/containers.conf" <<EOF
 containers.default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
 network.network_config_dir = "$store/networks"
 EOF
+# Debian 12's netavark forwards nothing to a port that Compose publishes on 0.0.0.0. Its other backend does.
+if [[ -x /usr/lib/cni/bridge && $(podman --version) == *" 4."* ]]; then
+  echo 'network.network_backend = "cni"' >>"$store/containers.conf"
+fi
 
 # The bases take the names that the Dockerfile asks for.
 go_image=$(sed -n 's/^ARG GO_IMAGE=//p' deploy/Dockerfile)

@@ -68,7 +68,7 @@ func (d *deployment) passTheFirstRun() {
 
 // checkABot wants an answer, a call of one of BellTeam's tools, and a command, in a turn that outlasts its daemon.
 func (d *deployment) checkABot(harness string) {
-	bot := d.CreateBot(harness, harness)
+	bot := d.CreateBot("On "+harness, harness)
 	d.Get(bot.Path).Is(`{"bot":{"driver":"direct"}}`)
 	expect.Equal(d.t, harness+"'s answer", bot.Ask("hello"), "echo: hello")
 	expect.Mentions(d.t, bot.Ask("[[tool get_self]]"), bot.ID)
