@@ -15,6 +15,7 @@ func (b *Bot) Allow(title string) {
 // CallAllowed calls a tool that needs a card, allows that, and gives the tool's result.
 func (b *Bot) CallAllowed(tool string, arguments Object) JSON {
 	b.server.tb.Helper()
+	b.AwaitIdle() // The end of a turn would withdraw the card.
 	result := b.Seat().Begin(tool, arguments)
 	b.Allow(tool)
 	text := result()
