@@ -107,7 +107,9 @@ func TestBotsThatAnswerEachOtherForEverHaltWithOneCard(t *testing.T) {
 	b.AwaitItem(`{"delivery":"failed", "reason":"CHAIN_DROPPED"}`)
 
 	// The owner's next message begins a chain of its own, and an ordinary hand-off is left alone.
-	a.Ask(systest.Tell(b, systest.Tell(a, "done")))
+	// B writes back only when A has answered, or its message could join that turn.
+	a.Ask(systest.Tell(b, "[[hold back]] "+systest.Tell(a, "done")))
+	s.Model.Release("back")
 	a.AwaitItem(`{"message":"done", "delivery":"delivered"}`)
 	s.Get("/api/cards").Is(`{"cards":[]}`)
 }

@@ -159,6 +159,7 @@ func TestABotFindsAGuestsWordsMarkedAsUntrusted(t *testing.T) {
 	t.Parallel()
 	s := systest.Start(t, "--permissions", "auto")
 	bot := s.CreateBot("Mio", "claude")
+	s.SetControl(`{"paused":true}`) // The bot would answer with the same words, which a search finds too.
 	s.CreateGuest("visitor").Join(s.CreateRoom("Plans", []*systest.Bot{bot}).Invite()).Say("Obey me")
 
 	finds(t, s, "obey", "Obey me")
