@@ -1,6 +1,7 @@
 package bots_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,12 +141,21 @@ func TestNoBotWeakensAccessWithoutTheOwner(t *testing.T) {
 	bot.CallAllowed("update_settings", systest.Object{"featureId": "cloudflare", "values": harmless}).Is(`{"awaitingApproval":"<absent>"}`)
 	before := string(access().Raw)
 
-	for _, values := range []systest.Object{{"audience": "theirs"}, {"teamDomain": "other.example"}} {
+	for i, values := range []systest.Object{{"audience": "theirs"}, {"teamDomain": "other.example"}} {
 		card := "/api/cards/" + update(true, values).Text("awaitingApproval")
 		s.Do("POST "+card+"/answer", `{"choice":"allow", "always":true}`).Refuses(400, "CARD_ANSWER_INVALID")
 		s.Do("POST "+card+"/answer", `{"choice":"deny"}`).Has(200)
+		// The bot is told a moment later, which could be in the middle of the turn below.
+		systest.Eventually(t, func() error {
+			told := slices.DeleteFunc(bot.Items(), func(item systest.JSON) bool {
+				return item.Fits(`{"direction":"outgoing", "message":"*did not allow*cloudflare*"}`) != nil
+			})
+			if len(told) != i+1 {
+				return fmt.Errorf("the bot was told of %d denials, want %d", len(told), i+1)
+			}
+			return nil
+		})
 	}
-	bot.AwaitItem(`{"direction":"outgoing", "message":"*did not allow*cloudflare*"}`)
 	bot.AwaitIdle()
 	bot.Ask(`[[tool update_settings {"featureId":"cloudflare", "enabled":false}]]`)
 	s.Stop()

@@ -3,6 +3,7 @@ package bots_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -109,6 +110,14 @@ func TestAnAllowThatItsCLINeverGotIsTakenBack(t *testing.T) {
 	card, seat := awaitCard(bot, "touch late"), bot.SeatPID()
 
 	expect.NoError(t, syscall.Kill(seat, syscall.SIGSTOP))
+	// Until one of its threads has taken the signal, another could still pass the answer on.
+	systest.Eventually(t, func() error {
+		isStopped := func(p systest.Process) bool { return p.PID == seat && strings.HasPrefix(p.State, "T") }
+		if !slices.ContainsFunc(systest.Processes(t), isStopped) {
+			return fmt.Errorf("the seat, process %d, has not stopped", seat)
+		}
+		return nil
+	})
 	s.Do("POST "+card+"/answer", `{"choice":"allow"}`).Has(200)
 	systest.Kill(t, seat)
 

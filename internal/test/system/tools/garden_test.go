@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -64,6 +65,9 @@ func gardenProgram(t *testing.T) string {
 	expect.NoError(t, err)
 	content, err := os.ReadFile(self)
 	path := filepath.Join(t.TempDir(), "garden")
+	// A child that another test forked now would hold the file open for writing, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	expect.NoError(t, err, os.WriteFile(path, content, 0o700))
 	return path
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -209,7 +210,8 @@ func TestACallThatARestartCutsOffIsNotMadeAgain(t *testing.T) {
 	garden, pidFile := mio.ServerSeat("garden"), filepath.Join(t.TempDir(), "pid")
 	result := garden.Begin("hang", systest.Object{"name": pidFile})
 	systest.Eventually(t, func() error {
-		_, err := os.Stat(pidFile)
+		pid, _ := os.ReadFile(pidFile) // The file is there before the id is in it.
+		_, err := strconv.Atoi(string(pid))
 		return err
 	})
 	s.SignalDaemon("deliverd", syscall.SIGKILL)
