@@ -84,8 +84,9 @@ func TestAnOfferedBotHostsAGuestsRoomAndRepliesThreeTimes(t *testing.T) {
 	ana := s.CreateGuest("ana").Start(systest.Citing("social"))
 	ana.Joined.Is(`{"room":{"host":{"role":"host","model":"haiku"},"text":{"data":{"host_instructions":"Ask *"}}}}`)
 	ana.Do("PUT /rooms/"+ana.RoomID+"/host", args{"instructions": " Ask about <tests> "}).Has(200).Is(`{"instructions":"Ask about <tests>"}`)
-	s.Backdate(daemon.Roomd, time.Hour, `UPDATE rooms SET opened_at = opened_at - ?`)
 	ana.Say("too early")
+	s.Backdate(daemon.Roomd, time.Hour, `UPDATE rooms SET opened_at = opened_at - ?`)
+	s.Do("PUT /api/hosts/"+mio.ID, args{"offered": true}).Has(204) // The clock looks at a room again only after a change.
 
 	tick := ana.Next("heartbeat")
 	tick.Is(`{"ambient":true,"payload":{"cadence_seconds":3600,"members":[]}}`)
