@@ -1,6 +1,7 @@
 package notifications_test
 
 import (
+	"database/sql"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,8 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"bellteam/internal/daemon"
+	"bellteam/internal/store/layout"
+	"bellteam/internal/store/sqlite"
 	"bellteam/internal/test/expect"
 	"bellteam/internal/test/systest"
+	pb "bellteam/proto/bellteam/v1"
 )
 
 func TestARealNtfyGetsABotsAnswerWhileOtherChannelsHangAndFail(t *testing.T) {
@@ -93,6 +98,7 @@ func TestARealNtfyGetsABotsAnswerWhileOtherChannelsHangAndFail(t *testing.T) {
 	heard = append(heard, "美緒|One"+chat, "BellTeam|Notifications do not reach one of your channels|"+s.URL+"/")
 	awaitTopic(secret, heard...)
 	expect.Equal(t, "the tries", refused.Load(), 3)
+	awaitChannelsCaughtUp(t, s)
 	s.Run("restart", "notifyd")
 	s.Run("channel", "edit", "ntfy", "--no-with-text")
 	say("Two")
@@ -119,4 +125,31 @@ func TestARealNtfyGetsABotsAnswerWhileOtherChannelsHangAndFail(t *testing.T) {
 	s.Get("/api/notices").Is(`{"notices":[]}`)
 	s.Run("channel", "test", "ntfy")
 	awaitTopic(secret, append(heard, "BellTeam|Notifications work|"+s.URL+"/")...)
+}
+
+// awaitChannelsCaughtUp waits until each channel has stored its place after deliverd's last alert. It does so only once
+// the alert is sent, so a restart in between would send it again.
+func awaitChannelsCaughtUp(t *testing.T, s *systest.Server) {
+	t.Helper()
+	open := func(name string) *sql.DB {
+		db, err := sql.Open("sqlite", "file:"+layout.Root(s.Root).Database(name)+"?mode=ro&_pragma=busy_timeout(5000)")
+		expect.NoError(t, err)
+		return db
+	}
+	deliverd, notifyd := open(daemon.Deliverd), open(daemon.Notifyd)
+	defer deliverd.Close()
+	defer notifyd.Close()
+	systest.Eventually(t, func() error {
+		slowest, err := sqlite.One[int64](t.Context(), notifyd, `SELECT min(position) FROM positions WHERE log LIKE 'channel/%/deliverd'`)
+		if err != nil {
+			return err
+		}
+		later, err := sqlite.All(t.Context(), deliverd, sqlite.Message[pb.Change], `SELECT change FROM changes WHERE position > ?`, slowest)
+		for _, change := range later {
+			if change.GetAlert() != nil {
+				return fmt.Errorf("a channel stands at %d, before the alert %v", slowest, change.GetAlert())
+			}
+		}
+		return err
+	})
 }
