@@ -44,8 +44,7 @@ test-go: needs-tools needs-ntfy build standin clis ## Run the Go tests. ARGS go 
 
 # The race detector needs cgo. The whole-system tests are left out, since the server that they start is not in their process.
 test-race: export CGO_ENABLED := 1
-# SQLite is C that was translated to Go. Watching its every access to memory would make it many times slower.
-test-race: export GOFLAGS := -trimpath -buildvcs=false -gcflags=modernc.org/...=-race=false
+test-race: export GOFLAGS := -trimpath -buildvcs=false
 # Else each process waits a second at its end.
 test-race: export GORACE := atexit_sleep_ms=0
 test-race: export BELLTEAM_TEST_BINARY := $(CURDIR)/.build/bellteam-race
