@@ -136,7 +136,8 @@ func TestARealCLIInTmuxReachesItsInputBoxAndWorksWithNoPrompt(t *testing.T) {
 			t.Parallel()
 			term := startInTerminal(t, name, serveTool(t))
 
-			term.paste("first [[tool sendmessage {}]]")
+			const first = "first [[tool sendmessage {}]]"
+			term.paste(first)
 			term.awaitInputBox("sent by bot-1")
 
 			outside := filepath.Join(term.Home, "outside")
@@ -144,9 +145,9 @@ func TestARealCLIInTmuxReachesItsInputBoxAndWorksWithNoPrompt(t *testing.T) {
 			term.awaitInputBox("42-written")
 			expect.Equal(t, "the file outside the bot's folder", systest.ReadFile(t, outside), "42-written\n")
 
-			// Claude Code also asks the model for a title, with no instructions and no tools.
+			// Both CLIs also ask the model for a title, without the tools. Only Codex gives the instructions with that.
 			instructed, err := term.Model.Await(systest.Context(t), func(r *scripted.Request) bool {
-				return strings.Contains(string(r.Body), "Water the tulips.")
+				return strings.Contains(string(r.Body), "Water the tulips.") && slices.Contains(r.Prompts, first)
 			})
 			expect.NoError(t, err)
 			request := string(instructed.Body)
