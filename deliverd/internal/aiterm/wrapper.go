@@ -25,6 +25,8 @@ func unattendedFlags(harness, dir string) []string {
 			"-c", fmt.Sprintf(`projects={%q={trust_level="trusted"}}`, dir),
 			// A login shell would lose the bot's PATH.
 			"-c", "allow_login_shell=false",
+			// Otherwise a first turn waits only a moment for its tools, and then goes without them.
+			"-c", "mcp_optional_startup_grace_ms=0",
 		}
 	case grok:
 		return []string{"--always-approve"}
